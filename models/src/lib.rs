@@ -1,0 +1,1 @@
+//! The vocabulary, invariants and generator of schedcheck.

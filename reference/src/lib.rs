@@ -1,0 +1,1 @@
+//! The reference batch scheduler of schedcheck.
