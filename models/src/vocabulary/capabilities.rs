@@ -1,0 +1,201 @@
+//! What a target declares that it can do. Nothing else is asked of it.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::spelling::words;
+use super::{Action, Backfill, Bytes, Cluster, Epilog, JobState, Request, Scenario, Seconds, Select};
+
+words! {
+    /// Every target takes `submit` and `finish` of whole-node jobs, and shows its jobs and nodes.
+    Feature, "a feature" {
+        Cancel = "cancel",
+        Epilog = "epilog",
+        Hold = "hold",
+        Requeue = "requeue",
+        Suspend = "suspend",
+        /// Changing a job's time limit.
+        UpdateLimit = "update-limit",
+        /// `down`, `drain` and `resume_node`.
+        NodeState = "node-state",
+        Reconfigure = "reconfigure",
+        Restart = "restart",
+        Consumable = "consumable",
+        Memory = "memory",
+        Gres = "gres",
+        Licenses = "licenses",
+        /// Required and excluded nodes.
+        NodeChoice = "node-choice",
+        SpecializedCores = "specialized-cores",
+        Backfill = "backfill",
+        /// Changing anything else about a job.
+        UpdateJob = "update-job",
+        Partitions = "partitions",
+        /// Accounts, QOS and their limits.
+        Accounts = "accounts",
+        Multifactor = "multifactor",
+        Arrays = "arrays",
+        Dependencies = "dependencies",
+        /// Begin times, deadlines and minimum times.
+        TimeWindows = "time-windows",
+        Reservations = "reservations",
+        Preemption = "preemption",
+        /// `add_nodes` and `remove_nodes`.
+        NodeChanges = "node-changes",
+        Crash = "crash",
+        /// Shows the expected start of each job that it promises to plan.
+        Estimates = "estimates",
+        /// Shows each job's shares, and the counters of nodes, licenses and scopes.
+        Counters = "counters",
+    }
+}
+
+pub type Features = BTreeSet<Feature>;
+
+/// What holds for a target whatever its cluster.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Capabilities {
+    pub name: String,
+    pub version: String,
+    pub features: Features,
+    /// The same steps always give the same history, so a finding needs no confirming.
+    #[serde(default)]
+    pub deterministic: bool,
+    #[serde(default)]
+    pub avoid: Vec<Avoid>,
+}
+
+/// A verb that must not be sent while any job is in some state. The runner skips it then.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Avoid {
+    pub verb: String,
+    pub while_job: JobState,
+    pub why: String,
+}
+
+words! {
+    #[derive(Default)]
+    Planned, "a backfill promise" {
+        /// No start is promised.
+        #[default]
+        None = "none",
+        /// No lower job delays the first that waits.
+        FirstJob = "first-job",
+        /// No lower job delays any that waits.
+        EveryJob = "every-job",
+    }
+}
+
+/// Which of the things that a job was given stay counted as its own in some phase.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Holds {
+    pub cpus: bool,
+    pub memory: bool,
+    pub gres: bool,
+    pub licenses: bool,
+}
+
+impl Holds {
+    pub const EVERYTHING: Holds = Holds { cpus: true, memory: true, gres: true, licenses: true };
+}
+
+/// What a target promises for one cluster.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Promises {
+    pub planned: Planned,
+    /// Whether the plan also keeps licenses for a waiting job.
+    pub plans_licenses: bool,
+    /// A start further ahead than this is not promised.
+    pub window: Seconds,
+    /// Times are right to within this, and what is due is done within this.
+    pub resolution: Seconds,
+    /// Time limits are rounded up to a multiple of this.
+    pub limit_unit: Seconds,
+    /// Memory is rounded up to a multiple of this.
+    pub memory_unit: Bytes,
+    pub suspended_holds: Holds,
+    /// On the nodes where the job is still completing; its licenses, until the last has finished.
+    pub completing_holds: Holds,
+    /// A crash may undo what happened this long before it.
+    pub crash_loses: Seconds,
+}
+
+fn those<const N: usize>(uses: [(Feature, bool); N]) -> impl Iterator<Item = Feature> {
+    uses.into_iter().filter_map(|(feature, used)| used.then_some(feature))
+}
+
+impl Cluster {
+    /// The features that this needs, before it is completed.
+    pub fn features(&self) -> Features {
+        those([
+            (Feature::Consumable, self.select == Select::Consumable),
+            (Feature::Backfill, self.backfill != Backfill::None),
+            (Feature::Gres, self.nodes.iter().any(|group| !group.gres.is_empty())),
+            (Feature::SpecializedCores, self.nodes.iter().any(|group| group.specialized > 0)),
+            (Feature::Licenses, !self.licenses.is_empty()),
+            (Feature::Partitions, !self.partitions.is_empty()),
+            (Feature::Accounts, self.has_accounts()),
+            (Feature::Multifactor, self.priority.is_some()),
+            (Feature::Preemption, self.preempt.is_some()),
+        ])
+        .collect()
+    }
+}
+
+impl Request {
+    fn features(&self) -> impl Iterator<Item = Feature> + use<> {
+        those([
+            (Feature::Memory, self.memory.is_some()),
+            (Feature::Gres, !self.gres.is_empty()),
+            (Feature::Licenses, !self.licenses.is_empty()),
+            (Feature::NodeChoice, !self.nodelist.is_empty() || !self.exclude.is_empty()),
+            (Feature::TimeWindows, self.begin.or(self.deadline).or(self.min_limit).is_some()),
+            (Feature::Dependencies, !self.dependency.is_empty()),
+            (Feature::Arrays, self.array.is_some()),
+            (Feature::Hold, self.hold),
+            (Feature::Epilog, self.epilog != Epilog::Instant),
+        ])
+    }
+}
+
+impl Action {
+    pub fn features(&self) -> Features {
+        use Action::*;
+        let feature = match self {
+            Submit(request) => return request.features().collect(),
+            Finish(_) => return Features::new(),
+            Cancel(_) => Feature::Cancel,
+            EndEpilog(_) => Feature::Epilog,
+            Hold(_) | Release(_) => Feature::Hold,
+            Requeue(_) => Feature::Requeue,
+            Suspend(_) | Resume(_) => Feature::Suspend,
+            Update(update) => {
+                let only_limit =
+                    super::JobUpdate { job: update.job, limit: update.limit, ..Default::default() };
+                if **update == only_limit { Feature::UpdateLimit } else { Feature::UpdateJob }
+            }
+            Down(_) | Drain(_) | ResumeNode(_) => Feature::NodeState,
+            Reconfigure => Feature::Reconfigure,
+            Restart => Feature::Restart,
+            Crash => Feature::Crash,
+            UpdatePartition(_) | RemovePartition(_) => Feature::Partitions,
+            AddNodes(_) | RemoveNodes(_) => Feature::NodeChanges,
+            Reserve(_) | UpdateReservation(_) | DeleteReservation(_) => Feature::Reservations,
+            SetLimits(_) => Feature::Accounts,
+        };
+        Features::from([feature])
+    }
+}
+
+impl Scenario {
+    /// The features that a target must declare to play this.
+    pub fn features(&self) -> Features {
+        let actions = self.steps.iter().flat_map(|step| step.actions());
+        actions.flat_map(Action::features).chain(self.cluster.features()).collect()
+    }
+}

@@ -1,0 +1,241 @@
+//! A cluster's configuration.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::spelling::{is_default, list, words};
+use super::{
+    Account, Action, Bytes, Counts, Hostlist, Limits, Name, NameSet, Partition, Preemption, PriorityWeights,
+    Qos, Request, Resources, Scope, Seconds, Terms,
+};
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Cluster {
+    /// In the order in which they are declared to the scheduler.
+    pub nodes: Vec<NodeGroup>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub select: Select,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub backfill: Backfill,
+    /// How far ahead backfill plans. Left out: [`Cluster::DEFAULT_WINDOW`].
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub window: Option<Seconds>,
+    /// The grain of backfill's plan. Left out: the target's own.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub resolution: Option<Seconds>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub licenses: Counts,
+    /// The first is the default. See [`Cluster::complete`] for this and other lists left out.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub partitions: Vec<Partition>,
+    /// The first is the default.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "list")]
+    pub users: Vec<Name>,
+    /// A user's default account is the first that has the user.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub accounts: Vec<Account>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub qos: Vec<Qos>,
+    /// Left out: first come, first served.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub priority: Option<PriorityWeights>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub preempt: Option<Preemption>,
+    /// Parameters of slurm.conf. Other targets ignore them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub slurm: BTreeMap<String, String>,
+}
+
+/// Nodes that are alike.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NodeGroup {
+    pub names: Hostlist,
+    #[serde(default = "NodeGroup::default_cpus")]
+    pub cpus: u64,
+    #[serde(default = "NodeGroup::default_memory")]
+    pub memory: Bytes,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub gres: Counts,
+    /// How many of the CPUs are kept for the system, and given to no job.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub specialized: u64,
+}
+
+impl NodeGroup {
+    fn default_cpus() -> u64 {
+        1
+    }
+
+    fn default_memory() -> Bytes {
+        Bytes::mebibytes(1024)
+    }
+
+    pub fn new(names: Hostlist) -> Self {
+        let (cpus, memory) = (Self::default_cpus(), Self::default_memory());
+        NodeGroup { names, cpus, memory, gres: Counts::new(), specialized: 0 }
+    }
+
+    /// What jobs can use on each node.
+    pub fn capacity(&self) -> Resources {
+        Resources {
+            cpus: self.cpus.saturating_sub(self.specialized),
+            memory: self.memory,
+            gres: self.gres.clone(),
+        }
+    }
+}
+
+words! {
+    #[derive(Default)]
+    Select, "a way to select nodes" {
+        /// Jobs share a node's CPUs, memory and GRES.
+        #[default]
+        Consumable = "consumable",
+        /// Every job is exclusive.
+        WholeNode = "whole-node",
+    }
+}
+
+words! {
+    #[derive(Default)]
+    Backfill, "a kind of backfill" {
+        /// No job passes one that waits for the same nodes.
+        None = "none",
+        /// A job may pass others if it does not delay the first.
+        #[default]
+        Easy = "easy",
+        /// A job may pass others if it delays none of them.
+        Conservative = "conservative",
+    }
+}
+
+impl Cluster {
+    pub const DEFAULT_WINDOW: Seconds = Seconds::days(7);
+
+    /// Fills in what a scenario may leave out: the partition `all` and the user `user`; and, if there is
+    /// any account, QOS or priority weight, the account `main`, each account's users and the QOS `normal`.
+    ///
+    /// Targets and invariants only ever see a completed cluster.
+    pub fn complete(mut self) -> Cluster {
+        if self.partitions.is_empty() {
+            self.partitions.push(Partition { name: "all".into(), ..Partition::default() });
+        }
+        if self.users.is_empty() {
+            self.users.push("user".into());
+        }
+        if self.has_accounts() {
+            if self.accounts.is_empty() {
+                self.accounts.push(Account { name: "main".into(), ..Account::default() });
+            }
+            for account in self.accounts.iter_mut().filter(|account| account.users.is_empty()) {
+                account.users = self.users.clone();
+            }
+            if self.find_qos(Qos::default_name()).is_none() {
+                self.qos.push(Qos { name: Qos::default_name(), ..Qos::default() });
+            }
+        }
+        self
+    }
+
+    pub fn has_accounts(&self) -> bool {
+        !self.accounts.is_empty() || !self.qos.is_empty() || self.priority.is_some()
+    }
+
+    pub fn node_names(&self) -> impl Iterator<Item = Name> + '_ {
+        self.nodes.iter().flat_map(|group| group.names.iter().copied())
+    }
+
+    pub fn find_partition(&self, name: Name) -> Option<&Partition> {
+        self.partitions.iter().find(|partition| partition.name == name)
+    }
+
+    pub fn find_qos(&self, name: Name) -> Option<&Qos> {
+        self.qos.iter().find(|qos| qos.name == name)
+    }
+
+    pub fn find_account(&self, name: Name) -> Option<&Account> {
+        self.accounts.iter().find(|account| account.name == name)
+    }
+
+    pub fn limits(&self, scope: Scope) -> Option<&Limits> {
+        Some(match (scope.qos, scope.account, scope.user) {
+            (Some(qos), None, None) => &self.find_qos(qos)?.group,
+            (Some(qos), Some(_), None) => &self.find_qos(qos)?.per_account,
+            (Some(qos), None, Some(_)) => &self.find_qos(qos)?.per_user,
+            (None, Some(account), None) => &self.find_account(account)?.group,
+            (None, Some(account), Some(_)) => &self.find_account(account)?.per_user,
+            _ => return None,
+        })
+    }
+
+    /// What a request asks for here, with every default filled in.
+    pub fn terms(&self, request: &Request) -> Terms {
+        let user = request.user.or(self.users.first().copied()).unwrap_or_default();
+        let own_account = || self.accounts.iter().find(|account| account.users.contains(&user));
+        let mut partitions = request.partition.clone();
+        if partitions.is_empty() {
+            partitions.extend(self.partitions.first().map(|partition| partition.name));
+        }
+        Terms {
+            nodes: request.nodes.unwrap_or(1).max(request.nodelist.len() as u32),
+            each: Resources {
+                cpus: request.cpus.unwrap_or(1),
+                memory: request.memory.unwrap_or(Request::DEFAULT_MEMORY),
+                gres: request.gres.clone(),
+            },
+            licenses: request.licenses.clone(),
+            exclusive: request.exclusive,
+            nodelist: request.nodelist.clone(),
+            exclude: request.exclude.clone(),
+            limit: request.limit.unwrap_or(Request::DEFAULT_LIMIT),
+            min_limit: request.min_limit,
+            deadline: request.deadline,
+            partitions,
+            user,
+            account: request.account.or_else(|| own_account().map(|account| account.name)),
+            qos: request.qos.or_else(|| self.has_accounts().then(Qos::default_name)),
+            reservation: request.reservation,
+        }
+    }
+
+    /// Follows an action that the target accepted. Most actions change no configuration.
+    pub fn amend(&mut self, action: &Action) {
+        match action {
+            Action::UpdatePartition(update) => {
+                for partition in self.partitions.iter_mut().filter(|partition| partition.name == update.name)
+                {
+                    partition.nodes = update.nodes.clone().or(partition.nodes.take());
+                    partition.tier = update.tier.unwrap_or(partition.tier);
+                    partition.max_time = update.max_time.or(partition.max_time);
+                    partition.state = update.state.unwrap_or(partition.state);
+                }
+            }
+            Action::RemovePartition(name) => self.partitions.retain(|partition| partition.name != *name),
+            Action::AddNodes(group) => self.nodes.push(group.clone()),
+            Action::RemoveNodes(names) => {
+                let removed: NameSet = names.iter().copied().collect();
+                let listed = self.partitions.iter_mut().filter_map(|partition| partition.nodes.as_mut());
+                for list in self.nodes.iter_mut().map(|group| &mut group.names).chain(listed) {
+                    *list = list.iter().copied().filter(|name| !removed.contains(name)).collect();
+                }
+                self.nodes.retain(|group| !group.names.is_empty());
+            }
+            Action::SetLimits(update) => {
+                for qos in self.qos.iter_mut().filter(|qos| Some(qos.name) == update.qos) {
+                    qos.group.extend(&update.group);
+                    qos.per_user.extend(&update.per_user);
+                    qos.per_account.extend(&update.per_account);
+                }
+                for account in self.accounts.iter_mut().filter(|account| Some(account.name) == update.account)
+                {
+                    account.group.extend(&update.group);
+                    account.per_user.extend(&update.per_user);
+                }
+            }
+            _ => {}
+        }
+    }
+}

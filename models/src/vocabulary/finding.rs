@@ -1,0 +1,61 @@
+//! What an invariant reports.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Name, Scope, Seconds};
+
+/// One broken invariant at one moment.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Violation {
+    pub invariant: String,
+    pub signature: Signature,
+    /// The index of the scenario's step, from zero. Absent if the fresh cluster was wrong already.
+    pub step: Option<usize>,
+    pub time: Seconds,
+    pub subjects: Vec<Subject>,
+    pub expected: String,
+    pub observed: String,
+    /// An earlier violation had tainted one of the subjects, so this is no finding of its own.
+    pub consequence: bool,
+}
+
+/// What tells one bug of an invariant from another. It holds no names and no numbers.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Serialize, Deserialize)]
+pub struct Signature {
+    /// What is wrong: `gres too high`.
+    pub symptom: String,
+    /// The verbs of the moment at which it showed: `requeue`, `refused update`, or `time` if there was none.
+    pub after: BTreeSet<String>,
+    /// What the jobs concerned are and have been through: `array`, `restart while completing`.
+    /// Steps that are not needed add to this, so it narrows as a scenario shrinks.
+    pub context: BTreeSet<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    Job(Name),
+    Node(Name),
+    License(Name),
+    Partition(Name),
+    Reservation(Name),
+    Scope(Scope),
+    Controller,
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Subject::Job(name) => write!(f, "job {name}"),
+            Subject::Node(name) => write!(f, "node {name}"),
+            Subject::License(name) => write!(f, "license {name}"),
+            Subject::Partition(name) => write!(f, "partition {name}"),
+            Subject::Reservation(name) => write!(f, "reservation {name}"),
+            Subject::Scope(scope) => scope.fmt(f),
+            Subject::Controller => f.write_str("the controller"),
+        }
+    }
+}

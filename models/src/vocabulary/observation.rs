@@ -1,0 +1,235 @@
+//! What a target shows of itself. A view holds what the scheduler says, right or wrong.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::spelling::{is_default, words};
+use super::{Hostlist, Measure, Name, PartitionState, ReservationFlag, Resources, Scope, Seconds, Terms};
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Observation {
+    /// The target's own clock.
+    pub now: Seconds,
+    /// Absent in a snapshot, which lists everything. A delta lists at least what changed since the last
+    /// observation, and says here what is no longer there.
+    #[serde(skip_serializing_if = "is_default")]
+    pub gone: Option<Gone>,
+    pub jobs: Vec<JobView>,
+    pub nodes: Vec<NodeView>,
+    pub partitions: Vec<PartitionView>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub reservations: Vec<ReservationView>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub licenses: Vec<LicenseView>,
+    /// A scope that a snapshot leaves out has counted nothing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub usage: Vec<UsageView>,
+    /// The scheduler's own reports, since the last observation, that a counter went wrong.
+    #[serde(skip_serializing_if = "is_default")]
+    pub complaints: Vec<Complaint>,
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Gone {
+    pub jobs: Vec<Name>,
+    pub nodes: Vec<Name>,
+    pub partitions: Vec<Name>,
+    pub reservations: Vec<Name>,
+}
+
+/// A set of nodes in each of the forms in which the scheduler shows it.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct NodeSetView {
+    pub names: Hostlist,
+    #[serde(skip_serializing_if = "is_default")]
+    pub count: Option<u32>,
+    /// Values of [`NodeView::index`], in any order.
+    #[serde(skip_serializing_if = "is_default")]
+    pub indices: Option<Arc<[u32]>>,
+}
+
+words! {
+    #[derive(Default)]
+    JobState, "a job state" {
+        #[default]
+        Pending = "pending",
+        Running = "running",
+        Suspended = "suspended",
+        /// The run is over, and some node has not finished its epilog. The job then ends or waits again.
+        Completing = "completing",
+        Completed = "completed",
+        Failed = "failed",
+        Cancelled = "cancelled",
+        Timeout = "timeout",
+        NodeFail = "node-fail",
+        Preempted = "preempted",
+        Deadline = "deadline",
+    }
+}
+
+impl JobState {
+    pub fn has_ended(self) -> bool {
+        self > JobState::Completing
+    }
+
+    /// Running or suspended.
+    pub fn is_active(self) -> bool {
+        matches!(self, JobState::Running | JobState::Suspended)
+    }
+
+    /// Running, suspended or completing.
+    pub fn is_on_nodes(self) -> bool {
+        self.is_active() || self == JobState::Completing
+    }
+}
+
+/// One job, or one task of an array.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct JobView {
+    pub job: Name,
+    pub state: JobState,
+    /// A waiting job that will not start until it is released.
+    #[serde(skip_serializing_if = "is_default")]
+    pub held: bool,
+    /// How often it has been requeued.
+    #[serde(skip_serializing_if = "is_default")]
+    pub restarts: u32,
+    /// Higher goes first within a tier. Equal priorities may go in any order.
+    pub priority: u64,
+    pub terms: Arc<Terms>,
+    /// A waiting job's earliest start: its begin time, or a pause after a requeue.
+    #[serde(skip_serializing_if = "is_default")]
+    pub begin: Option<Seconds>,
+    /// A waiting job that counts as [`Measure::Accruing`].
+    #[serde(skip_serializing_if = "is_default")]
+    pub accruing: bool,
+    /// The start of the current or last run; for a waiting job, the expected start.
+    #[serde(skip_serializing_if = "is_default")]
+    pub start: Option<Seconds>,
+    /// For a running job, when its limit runs out; for one that is over, when its run ended.
+    #[serde(skip_serializing_if = "is_default")]
+    pub end: Option<Seconds>,
+    /// The nodes that the plan keeps for a waiting job.
+    #[serde(skip_serializing_if = "is_default")]
+    pub planned: Hostlist,
+    /// Where the job runs, is suspended or is still completing. Empty in other states.
+    #[serde(skip_serializing_if = "is_default")]
+    pub nodes: NodeSetView,
+    /// What a running, suspended or completing job was given, whether or not it still holds it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub shares: Vec<Share>,
+    /// The exit code of a completed or failed job.
+    #[serde(skip_serializing_if = "is_default")]
+    pub exit: Option<u8>,
+}
+
+/// The same resources on each of some nodes. GRES are named with the node's type.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Share {
+    pub nodes: Hostlist,
+    pub each: Resources,
+}
+
+words! {
+    #[derive(Default)]
+    NodeState, "a node state" {
+        /// No job runs here.
+        #[default]
+        Idle = "idle",
+        /// Running jobs hold some of the CPUs.
+        Mixed = "mixed",
+        /// Running jobs hold all the CPUs that jobs can use.
+        Allocated = "allocated",
+        Down = "down",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct NodeView {
+    pub node: Name,
+    /// The node's place in the scheduler's bitmaps.
+    #[serde(skip_serializing_if = "is_default")]
+    pub index: Option<u32>,
+    pub state: NodeState,
+    /// Takes no new job.
+    #[serde(skip_serializing_if = "is_default")]
+    pub drain: bool,
+    /// Some job is completing here.
+    #[serde(skip_serializing_if = "is_default")]
+    pub completing: bool,
+    /// The controller has not heard from the node, so it starts no job there.
+    #[serde(skip_serializing_if = "is_default")]
+    pub silent: bool,
+    /// What jobs can use: specialized cores are left out.
+    pub capacity: Resources,
+    /// The scheduler's counters.
+    pub used: Resources,
+}
+
+impl NodeView {
+    pub fn is_in_service(&self) -> bool {
+        self.state != NodeState::Down && !self.drain && !self.silent
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PartitionView {
+    pub partition: Name,
+    pub nodes: NodeSetView,
+    pub tier: u16,
+    /// [`Seconds::UNLIMITED`] if there is none.
+    pub max_time: Seconds,
+    pub state: PartitionState,
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ReservationView {
+    pub reservation: Name,
+    pub nodes: NodeSetView,
+    /// Of a recurring reservation: the current or next occurrence.
+    pub start: Seconds,
+    pub end: Seconds,
+    pub users: Vec<Name>,
+    pub flags: Vec<ReservationFlag>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LicenseView {
+    pub license: Name,
+    pub total: u64,
+    pub used: u64,
+}
+
+/// The counters and limits of one scope. A job counts under its account, under its QOS, and under its
+/// partition's QOS if that is another. A measure that the scheduler does not show is left out.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct UsageView {
+    pub scope: Scope,
+    pub used: BTreeMap<Measure, u64>,
+    pub limits: super::Limits,
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Complaint {
+    /// Which counter went wrong and how, without names or numbers: `license use count underflow`.
+    pub kind: String,
+    /// The scheduler's whole message.
+    pub text: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub job: Option<Name>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub node: Option<Name>,
+}

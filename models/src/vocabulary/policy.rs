@@ -1,0 +1,203 @@
+//! Partitions, accounts, QOS and the limits that they set.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::spelling::{is_default, list, words};
+use super::units::time_limit;
+use super::{Hostlist, Name, Seconds};
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Partition {
+    pub name: Name,
+    /// Left out: every node, those added later too.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub nodes: Option<Hostlist>,
+    /// Jobs of a higher tier are scheduled first, whatever their priority.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tier: u16,
+    /// A job with a longer limit may be accepted, but waits.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "time_limit")]
+    pub max_time: Option<Seconds>,
+    /// Every job gets whole nodes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub exclusive: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub state: PartitionState,
+    /// A QOS whose limits and counters cover every job of the partition.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub qos: Option<Name>,
+}
+
+words! {
+    #[derive(Default)]
+    PartitionState, "a partition state" {
+        #[default]
+        Up = "up",
+        /// Accepts jobs and starts none.
+        Down = "down",
+        /// Accepts no job and starts those that it has.
+        Drain = "drain",
+    }
+}
+
+/// Who may preempt whom, and what happens to the victim.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Preemption {
+    pub by: PreemptBy,
+    pub mode: PreemptMode,
+}
+
+words! {
+    PreemptBy, "a ground for preemption" {
+        /// A higher tier preempts a lower one.
+        Partition = "partition",
+        /// A QOS preempts those in its `preempts`.
+        Qos = "qos",
+    }
+}
+
+words! {
+    PreemptMode, "a preemption mode" {
+        Requeue = "requeue",
+        Cancel = "cancel",
+        /// The victim gives up only its CPUs, and resumes when they are free again.
+        Suspend = "suspend",
+    }
+}
+
+/// The weights of multifactor priority. Each factor lies between 0 and 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PriorityWeights {
+    /// The factor is the time that a job has accrued, and is full at [`PriorityWeights::FULL_AGE`].
+    pub age: u32,
+    /// The factor is the priority of the job's QOS over the highest that any QOS has.
+    pub qos: u32,
+    /// The factor falls as the job's account and user use more than their shares.
+    pub fair_share: u32,
+}
+
+impl PriorityWeights {
+    pub const FULL_AGE: Seconds = Seconds::days(1);
+}
+
+/// An account. Each of its users may use every QOS.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Account {
+    pub name: Name,
+    /// Left out: every user.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "list")]
+    pub users: Vec<Name>,
+    /// Left out: one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shares: Option<u32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub group: Limits,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub per_user: Limits,
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Qos {
+    pub name: Name,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub priority: u32,
+    /// Multiplies what a job adds to run minutes and to fair-share usage. Left out: one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub usage_factor: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "list")]
+    pub preempts: Vec<Name>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub group: Limits,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub per_user: Limits,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub per_account: Limits,
+}
+
+impl Qos {
+    /// The QOS of a job that names none. It exists without being declared.
+    pub fn default_name() -> Name {
+        Name::new("normal")
+    }
+}
+
+words! {
+    /// A quantity that is counted, and can be limited, for a [`Scope`].
+    Measure, "a limit" {
+        /// Jobs that run or are suspended.
+        Jobs = "jobs",
+        /// Jobs that wait, run or are suspended. A submission past the limit is refused.
+        Submitted = "submitted",
+        /// Waiting jobs whose priority grows with age.
+        Accruing = "accruing",
+        /// CPUs given to jobs that run or are suspended.
+        Cpus = "cpus",
+        /// Over running jobs: CPUs times the minutes left to the limit, times the usage factor.
+        RunMinutes = "run-minutes",
+    }
+}
+
+/// As in Slurm, a limit of the partition's QOS overrides the job's QOS's limit on the same measure,
+/// which overrides the account's.
+pub type Limits = std::collections::BTreeMap<Measure, u64>;
+
+/// The jobs that one set of limits and counters covers: a QOS, one user or account in a QOS, an
+/// account, or one user in an account.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Scope {
+    #[serde(skip_serializing_if = "is_default")]
+    pub qos: Option<Name>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub account: Option<Name>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub user: Option<Name>,
+}
+
+impl fmt::Display for Scope {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let parts = [("user", self.user), ("account", self.account), ("QOS", self.qos)];
+        let named: Vec<_> =
+            parts.iter().filter_map(|(kind, name)| Some(format!("{kind} {}", (*name)?))).collect();
+        f.write_str(&named.join(" in "))
+    }
+}
+
+/// Sets limits of exactly one QOS or account. Those not named stay as they are.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LimitUpdate {
+    #[serde(skip_serializing_if = "is_default")]
+    pub qos: Option<Name>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub account: Option<Name>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub group: Limits,
+    #[serde(skip_serializing_if = "is_default")]
+    pub per_user: Limits,
+    /// For a QOS only.
+    #[serde(skip_serializing_if = "is_default")]
+    pub per_account: Limits,
+}
+
+/// Changes the fields that it names, in the running scheduler and in its configuration.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PartitionUpdate {
+    pub name: Name,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub nodes: Option<Hostlist>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tier: Option<u16>,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "time_limit")]
+    pub max_time: Option<Seconds>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub state: Option<PartitionState>,
+}

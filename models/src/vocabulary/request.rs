@@ -1,0 +1,283 @@
+//! What a job asks for.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::spelling::{ParseError, is_default, list, spelled, words};
+use super::units::time_limit;
+use super::{Bytes, Counts, Hostlist, Name, Resources, Seconds};
+
+/// A submission, as a scenario writes it. [`super::Cluster::terms`] fills in its defaults.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Request {
+    pub job: Name,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub nodes: Option<u32>,
+    /// CPUs, memory and GRES are for each node.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cpus: Option<u64>,
+    #[serde(default, skip_serializing_if = "is_default", alias = "mem")]
+    pub memory: Option<Bytes>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub gres: Counts,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub licenses: Counts,
+    /// Shares its nodes with no running job, and gets all their CPUs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub exclusive: bool,
+    /// Nodes that must be among the job's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub nodelist: Hostlist,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub exclude: Hostlist,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "time_limit", alias = "time")]
+    pub limit: Option<Seconds>,
+    /// The scheduler may cut the limit down to this, to start the job sooner.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "time_limit")]
+    pub min_limit: Option<Seconds>,
+    /// The earliest start.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub begin: Option<Seconds>,
+    /// The job does not start unless its limit ends by then.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub deadline: Option<Seconds>,
+    /// With several, the job runs in one of them.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "list")]
+    pub partition: Vec<Name>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub user: Option<Name>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub account: Option<Name>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub qos: Option<Name>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reservation: Option<Name>,
+    /// All must be met. A job with one that can never be met stays pending.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "list")]
+    pub dependency: Vec<Dependency>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub array: Option<Array>,
+    /// Submitted held.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hold: bool,
+    /// The runner sends `finish` once the job has run this long. A target ignores it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub runtime: Option<Seconds>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub epilog: Epilog,
+}
+
+impl Request {
+    pub const DEFAULT_MEMORY: Bytes = Bytes::mebibytes(1);
+    pub const DEFAULT_LIMIT: Seconds = Seconds::hours(1);
+
+    /// The jobs that this makes: itself, or the tasks `a_0`, `a_1` and so on of an array `a`.
+    pub fn job_names(&self) -> Vec<Name> {
+        match self.array {
+            None => vec![self.job],
+            Some(array) => {
+                (array.first..=array.last).map(|task| Name::new(&format!("{}_{task}", self.job))).collect()
+            }
+        }
+    }
+}
+
+/// What a job asks for, without defaults. A target shows its own reading of these.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Terms {
+    pub nodes: u32,
+    /// Asked for on each node, which may be less than the job was given.
+    pub each: Resources,
+    #[serde(skip_serializing_if = "is_default")]
+    pub licenses: Counts,
+    #[serde(skip_serializing_if = "is_default")]
+    pub exclusive: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub nodelist: Hostlist,
+    #[serde(skip_serializing_if = "is_default")]
+    pub exclude: Hostlist,
+    pub limit: Seconds,
+    #[serde(skip_serializing_if = "is_default")]
+    pub min_limit: Option<Seconds>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub deadline: Option<Seconds>,
+    /// A job that has started shows only the one in which it runs.
+    pub partitions: Vec<Name>,
+    pub user: Name,
+    /// The account and the QOS are absent in a cluster without accounts.
+    #[serde(skip_serializing_if = "is_default")]
+    pub account: Option<Name>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub qos: Option<Name>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub reservation: Option<Name>,
+}
+
+/// Changes the fields that it names, as an administrator.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct JobUpdate {
+    pub job: Name,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "time_limit")]
+    pub limit: Option<Seconds>,
+    /// Only for a waiting job: the runner never resizes one that runs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub nodes: Option<u32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub memory: Option<Bytes>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub licenses: Option<Counts>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub begin: Option<Seconds>,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "list")]
+    pub partition: Vec<Name>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub account: Option<Name>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub qos: Option<Name>,
+}
+
+impl Terms {
+    pub fn amend(&mut self, update: &JobUpdate) {
+        self.limit = update.limit.unwrap_or(self.limit);
+        self.nodes = update.nodes.unwrap_or(self.nodes);
+        self.each.memory = update.memory.unwrap_or(self.each.memory);
+        self.account = update.account.or(self.account);
+        self.qos = update.qos.or(self.qos);
+        if let Some(licenses) = &update.licenses {
+            self.licenses = licenses.clone();
+        }
+        if !update.partition.is_empty() {
+            self.partitions = update.partition.clone();
+        }
+    }
+}
+
+/// What the epilog does on each node, after each run of a job.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Epilog {
+    #[default]
+    Instant,
+    /// Fails at once, which drains the node.
+    Failing,
+    /// Keeps the node completing until `end_epilog`.
+    Held,
+    /// To a target, the same as `Held`: the runner sends `end_epilog` after this long.
+    Timed(Seconds),
+}
+
+impl Epilog {
+    pub fn waits(self) -> bool {
+        matches!(self, Epilog::Held | Epilog::Timed(_))
+    }
+}
+
+impl FromStr for Epilog {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        match text.trim().to_ascii_lowercase().as_str() {
+            "instant" => Ok(Epilog::Instant),
+            "failing" => Ok(Epilog::Failing),
+            "held" => Ok(Epilog::Held),
+            _ => text.parse().map(Epilog::Timed).map_err(|_| {
+                ParseError::new(text, "an epilog", "use instant, held, failing or a time such as 5m")
+            }),
+        }
+    }
+}
+
+impl fmt::Display for Epilog {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Epilog::Instant => f.write_str("instant"),
+            Epilog::Failing => f.write_str("failing"),
+            Epilog::Held => f.write_str("held"),
+            Epilog::Timed(length) => length.fmt(f),
+        }
+    }
+}
+
+spelled!(Epilog, "an epilog", deserialize_str);
+
+words! {
+    After, "a kind of dependency" {
+        /// The other job has started, or was cancelled.
+        Start = "after",
+        End = "afterany",
+        Success = "afterok",
+        Failure = "afternotok",
+    }
+}
+
+/// Spelled `afterok:a`. The other job is a plain job or one task of an array.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Dependency {
+    pub after: After,
+    pub job: Name,
+}
+
+impl FromStr for Dependency {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let (after, job) = text
+            .split_once(':')
+            .ok_or_else(|| ParseError::new(text, "a dependency", "write it as afterok:JOB"))?;
+        Ok(Dependency { after: after.parse()?, job: job.parse()? })
+    }
+}
+
+impl fmt::Display for Dependency {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", self.after, self.job)
+    }
+}
+
+spelled!(Dependency, "a dependency such as afterok:a", deserialize_str);
+
+/// Spelled `0-9`, or `0-9%2` to run at most two tasks at once.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Array {
+    pub first: u32,
+    pub last: u32,
+    pub throttle: Option<u32>,
+}
+
+impl Array {
+    pub const MAX_TASKS: u32 = 100_000;
+}
+
+impl FromStr for Array {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let refuse = |cause: &str| ParseError::new(text, "an array", cause);
+        let number =
+            |digits: &str| digits.trim().parse::<u32>().map_err(|_| refuse("write it as 0-9 or 0-9%2"));
+        let (range, throttle) =
+            text.split_once('%').map_or((text, None), |(range, most)| (range, Some(most)));
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        let array =
+            Array { first: number(first)?, last: number(last)?, throttle: throttle.map(number).transpose()? };
+        match array.last.checked_sub(array.first) {
+            None => Err(refuse("the range runs backwards")),
+            Some(Array::MAX_TASKS..) => Err(refuse(&format!("it has more than {} tasks", Array::MAX_TASKS))),
+            Some(_) if array.throttle == Some(0) => Err(refuse("the throttle must be at least 1")),
+            Some(_) => Ok(array),
+        }
+    }
+}
+
+impl fmt::Display for Array {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}-{}", self.first, self.last)?;
+        self.throttle.map_or(Ok(()), |most| write!(f, "%{most}"))
+    }
+}
+
+spelled!(Array, "an array such as 0-9%2", deserialize_str);

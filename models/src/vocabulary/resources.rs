@@ -1,0 +1,33 @@
+//! What one node has, or one job holds on one node.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::spelling::is_default;
+use super::{Bytes, Name};
+
+/// Counts by name: licenses, or GRES spelled `gpu` or, with a type, `gpu:a100`. No count is zero.
+pub type Counts = BTreeMap<Name, u64>;
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Resources {
+    pub cpus: u64,
+    pub memory: Bytes,
+    #[serde(skip_serializing_if = "is_default")]
+    pub gres: Counts,
+}
+
+/// Whether GRES of the `kind` that a node has can serve a request for `wanted`: `gpu:a100` serves `gpu`.
+pub fn gres_serves(kind: Name, wanted: Name) -> bool {
+    kind == wanted || kind.as_str().split_once(':').is_some_and(|(untyped, _)| untyped == wanted.as_str())
+}
+
+impl fmt::Display for Resources {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} CPUs, {}", self.cpus, self.memory)?;
+        self.gres.iter().try_for_each(|(kind, count)| write!(f, ", {kind}:{count}"))
+    }
+}

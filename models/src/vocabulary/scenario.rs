@@ -1,0 +1,176 @@
+//! A cluster and the steps that are played on it.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use serde::de::{self, DeserializeSeed, EnumAccess, IntoDeserializer, VariantAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::spelling::is_default;
+use super::units::time_limit;
+use super::{Action, Cluster, Hostlist, JobState, Name, NodeState, Seconds};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scenario {
+    pub schema: u32,
+    #[serde(default)]
+    pub name: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub about: String,
+    pub cluster: Cluster,
+    pub steps: Vec<Step>,
+}
+
+impl Scenario {
+    pub const SCHEMA: u32 = 1;
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Step {
+    Do(Action),
+    /// Several actions before one scheduling pass.
+    Together(Vec<Action>),
+    Advance(Seconds),
+    At(Seconds),
+    Expect(Box<Expect>),
+}
+
+impl Step {
+    pub fn actions(&self) -> &[Action] {
+        match self {
+            Step::Do(action) => std::slice::from_ref(action),
+            Step::Together(actions) => actions,
+            _ => &[],
+        }
+    }
+}
+
+/// An extra check of the last observation. It names one job, node or reservation, or only `accepted`.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Expect {
+    /// Whether the target accepted every action of the last step that had any.
+    #[serde(skip_serializing_if = "is_default")]
+    pub accepted: Option<bool>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub job: Option<Name>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub node: Option<Name>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub reservation: Option<Name>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub state: Option<ExpectedState>,
+    /// Of a job or a reservation. For a waiting job, its expected start.
+    #[serde(skip_serializing_if = "is_default")]
+    pub start: Option<Seconds>,
+    /// Of a job or a reservation, in any order. For a waiting job, its planned nodes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub nodes: Option<Hostlist>,
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "time_limit")]
+    pub limit: Option<Seconds>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub partition: Option<Name>,
+}
+
+/// A job's or a node's state; `held`, `drain` or `completing` for those flags; or `gone`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ExpectedState {
+    Job(JobState),
+    Node(NodeState),
+    Held,
+    Drain,
+    Gone,
+}
+
+impl ExpectedState {
+    fn all() -> impl Iterator<Item = ExpectedState> {
+        let jobs = JobState::ALL.iter().copied().map(ExpectedState::Job);
+        let nodes = NodeState::ALL.iter().copied().map(ExpectedState::Node);
+        jobs.chain(nodes).chain([ExpectedState::Held, ExpectedState::Drain, ExpectedState::Gone])
+    }
+}
+
+impl fmt::Display for ExpectedState {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            ExpectedState::Job(state) => state.word(),
+            ExpectedState::Node(state) => state.word(),
+            ExpectedState::Held => "held",
+            ExpectedState::Drain => "drain",
+            ExpectedState::Gone => "gone",
+        })
+    }
+}
+
+impl std::str::FromStr for ExpectedState {
+    type Err = super::ParseError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let wanted = text.trim().to_ascii_lowercase().replace('_', "-");
+        Self::all().find(|state| state.to_string() == wanted).ok_or_else(|| {
+            let known: Vec<String> = Self::all().map(|state| state.to_string()).collect();
+            super::ParseError::new(text, "a state", format!("use one of {}", known.join(", ")))
+        })
+    }
+}
+
+super::spelling::spelled!(ExpectedState, "a state", deserialize_str);
+
+impl Serialize for Step {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Step::Do(action) => action.serialize(serializer),
+            Step::Together(actions) => serializer.serialize_newtype_variant("Step", 1, "together", actions),
+            Step::Advance(length) => serializer.serialize_newtype_variant("Step", 2, "advance", length),
+            Step::At(time) => serializer.serialize_newtype_variant("Step", 3, "at", time),
+            Step::Expect(expect) => serializer.serialize_newtype_variant("Step", 4, "expect", expect),
+        }
+    }
+}
+
+static STEP_KEYS: LazyLock<Vec<&str>> =
+    LazyLock::new(|| [Action::VERBS, &["together", "advance", "at", "expect"]].concat());
+
+/// An enum whose key has been read already. Unlike an untagged enum, it keeps the reader's positions.
+struct Keyed<V>(String, V);
+
+impl<'de, V: VariantAccess<'de>> EnumAccess<'de> for Keyed<V> {
+    type Error = V::Error;
+    type Variant = V;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, V), V::Error> {
+        Ok((seed.deserialize(self.0.into_deserializer())?, self.1))
+    }
+}
+
+impl<'de> Deserialize<'de> for Step {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct OneKey;
+
+        impl<'de> Visitor<'de> for OneKey {
+            type Value = Step;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a step: a map with one key, or a bare word")
+            }
+
+            fn visit_enum<A: EnumAccess<'de>>(self, step: A) -> Result<Step, A::Error> {
+                let (key, value): (String, _) = step.variant()?;
+                match key.as_str() {
+                    "together" => value.newtype_variant().map(Step::Together),
+                    "advance" => value.newtype_variant().map(Step::Advance),
+                    "at" => value.newtype_variant().map(Step::At),
+                    "expect" => value.newtype_variant().map(Step::Expect),
+                    verb if Action::VERBS.contains(&verb) => {
+                        Action::deserialize(de::value::EnumAccessDeserializer::new(Keyed(key, value)))
+                            .map(Step::Do)
+                    }
+                    unknown => Err(de::Error::unknown_variant(unknown, &STEP_KEYS)),
+                }
+            }
+        }
+
+        deserializer.deserialize_enum("Step", &STEP_KEYS, OneKey)
+    }
+}

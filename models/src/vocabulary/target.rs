@@ -1,0 +1,52 @@
+//! The scheduler under test.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Capabilities, Cluster, Observation, Promises, Seconds};
+
+/// A batch scheduler on a virtual clock.
+pub trait Target {
+    fn describe(&mut self) -> Result<Capabilities, TargetError>;
+
+    /// Throws away any earlier cluster and starts this one, at time zero or within seconds of it.
+    /// The cluster is [completed](Cluster::complete), and the observation shows all of it.
+    fn start(&mut self, cluster: &Cluster) -> Result<(Promises, Observation), TargetError>;
+
+    /// Moves the clock to `at` unless it is later already, applies the actions in order, runs a
+    /// scheduling pass, lets everything settle and observes. There is one reply for each action.
+    ///
+    /// A target may spend a few seconds of its clock on this. It need not stop on the way to `at`:
+    /// the runner calls it at each time at which it knows that something is due.
+    fn step(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError>;
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reply {
+    Accepted,
+    /// With the scheduler's own words.
+    Refused(String),
+}
+
+impl Reply {
+    pub fn is_accepted(&self) -> bool {
+        *self == Reply::Accepted
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TargetError {
+    /// The target cannot run on this machine. The text gives the cause and the cure.
+    #[error("{0}")]
+    Unavailable(String),
+    /// The target cannot be configured as this cluster asks. Other clusters may work.
+    #[error("the target cannot run this cluster: {0}")]
+    Unsupported(String),
+    /// The scheduler crashed or hung, which is a finding. `kind` is the cause without names or numbers.
+    #[error("the scheduler died ({kind}): {detail}")]
+    Died { kind: String, detail: String },
+    /// The adapter failed, which says nothing about the scheduler.
+    #[error("the adapter failed: {0}")]
+    Adapter(String),
+}
