@@ -1,1 +1,4 @@
 //! A property-based conformance harness for HPC batch schedulers.
+
+pub mod protocol;
+pub mod slurm;

@@ -1,0 +1,10 @@
+//! The [`Target`](schedcheck_models::Target) trait as JSON lines on a program's standard input and output.
+
+mod child;
+mod message;
+mod remote;
+mod server;
+
+pub use message::{MAX_LINE_BYTES, VERSION};
+pub use remote::Remote;
+pub use server::serve;
