@@ -2,3 +2,8 @@
 
 pub mod protocol;
 pub mod slurm;
+
+pub mod scenario;
+mod yaml;
+
+pub use yaml::InputError;

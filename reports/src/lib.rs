@@ -1,1 +1,5 @@
 //! Renders the results of schedcheck runs.
+
+mod text;
+
+pub use text::printable;

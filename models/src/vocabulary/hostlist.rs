@@ -1,5 +1,6 @@
 //! Lists of node names in Slurm's notation: `n[0-3,07],login1`.
 
+use std::cell::Cell;
 use std::fmt;
 use std::ops::Deref;
 use std::str::FromStr;
@@ -9,7 +10,7 @@ use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 use serde::{Serialize, Serializer};
 
 use super::name::{MAX_NAME_BYTES, Name};
-use super::spelling::ParseError;
+use super::spelling::{ParseError, visit_numbers_as_text};
 
 /// The most names that one hostlist, or one cluster, may hold.
 pub const MAX_NODES: usize = 500_000;
@@ -17,6 +18,22 @@ pub const MAX_NODES: usize = 500_000;
 /// Node names in the order written, with their zero padding. Cloning costs nothing.
 #[derive(Clone, PartialEq, Eq, Hash, Default)]
 pub struct Hostlist(Arc<[Name]>);
+
+thread_local! {
+    /// How many names this thread's hostlists have spelled, and how many they may.
+    static ALLOWANCE: Cell<Option<(u64, u64)>> = const { Cell::new(None) };
+}
+
+impl Hostlist {
+    /// Refuses the hostlists that `read` parses once they spell over `most` names together, because a
+    /// short text can hold many lists that are each within [`MAX_NODES`].
+    pub fn within_total<T>(most: u64, read: impl FnOnce() -> T) -> T {
+        let outer = ALLOWANCE.replace(Some((0, most)));
+        let value = read();
+        ALLOWANCE.set(outer);
+        value
+    }
+}
 
 impl Deref for Hostlist {
     type Target = [Name];
@@ -113,6 +130,12 @@ impl FromStr for Hostlist {
                 return Err(refuse(format!("a name is longer than {MAX_NAME_BYTES} bytes")));
             }
         }
+        if let Some((spent, most)) = ALLOWANCE.get() {
+            if spent + total > most {
+                return Err(refuse(format!("with those before it, it spells more than {most} names")));
+            }
+            ALLOWANCE.set(Some((spent + total, most)));
+        }
         let mut names = Vec::with_capacity(total as usize);
         patterns.iter().for_each(|pattern| expand(pattern, "", &mut names));
         Ok(Hostlist(names.into()))
@@ -198,6 +221,8 @@ impl<'de> Deserialize<'de> for Hostlist {
                 let parts = Vec::<String>::deserialize(de::value::SeqAccessDeserializer::new(items))?;
                 self.visit_str(&parts.join(","))
             }
+
+            visit_numbers_as_text!();
         }
 
         deserializer.deserialize_any(TextOrList)

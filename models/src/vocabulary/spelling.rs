@@ -13,10 +13,15 @@ pub struct ParseError(pub String);
 
 impl ParseError {
     pub(crate) fn new(text: &str, kind: &str, cause: impl fmt::Display) -> Self {
-        let shown: String = text.chars().take(60).collect();
-        let cut = if shown.len() < text.len() { "..." } else { "" };
-        ParseError(format!("`{}{cut}` is not {kind}: {cause}", shown.escape_debug()))
+        let (text, cause) = (shortened(text, 60), shortened(&cause.to_string(), 300));
+        ParseError(format!("`{}` is not {kind}: {cause}", text.escape_debug()))
     }
+}
+
+fn shortened(text: &str, most_chars: usize) -> String {
+    text.char_indices()
+        .nth(most_chars)
+        .map_or_else(|| text.to_string(), |(end, _)| format!("{}...", &text[..end]))
 }
 
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -34,6 +39,7 @@ macro_rules! visit_numbers_as_text {
         }
     )+};
 }
+pub(crate) use visit_numbers_as_text;
 
 pub(crate) struct Scalar<T>(pub &'static str, pub fn(&str) -> Result<T, ParseError>);
 

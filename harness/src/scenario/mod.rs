@@ -1,0 +1,99 @@
+//! Scenario files: finding, reading, checking and writing them.
+
+mod mentions;
+mod validate;
+mod write;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use schedcheck_models::Scenario;
+
+pub(crate) use mentions::{Kind, mentions};
+pub(crate) use validate::flaws;
+pub use write::to_yaml;
+pub(crate) use write::{cluster_lines, step_line, tree};
+
+use crate::yaml::{Document, InputError, read_text};
+
+/// The file beside a saved finding that would accept it. It is no scenario.
+pub(crate) const KNOWN_FILE: &str = "known.yaml";
+
+/// Reads and checks a scenario. `file` names it in messages, and if it has no name of its own.
+pub fn parse(file: &Path, text: &str) -> Result<Scenario, InputError> {
+    let document = Document { file, text };
+    let mut scenario: Scenario = document.parse()?;
+    if let Some(flaw) = flaws(&scenario).first() {
+        return Err(document.refuse(&flaw.place, &flaw.cause));
+    }
+    if scenario.name.is_empty() {
+        scenario.name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    }
+    Ok(scenario)
+}
+
+pub fn load(file: &Path) -> Result<Scenario, InputError> {
+    parse(file, &read_text(file)?)
+}
+
+/// A scenario, and where it came from: a path, or `area/name` in the built-in suite.
+#[derive(Debug, Clone)]
+pub struct Written {
+    pub source: String,
+    pub scenario: Scenario,
+}
+
+pub fn built_in() -> Result<Vec<Written>, InputError> {
+    let read = |(source, text): &(&str, &str)| {
+        Ok(Written { source: source.to_string(), scenario: parse(Path::new(source), text)? })
+    };
+    schedcheck_scenarios::SUITE.iter().map(read).collect()
+}
+
+/// Loads files, and the YAML files at any depth of folders. What is no path may name an area or a
+/// scenario of the built-in suite.
+pub fn gather(paths: &[PathBuf]) -> Result<Vec<Written>, InputError> {
+    let mut gathered = Vec::new();
+    for path in paths {
+        let before = gathered.len();
+        let mut files = Vec::new();
+        if path.is_dir() {
+            yaml_files(path, &mut files)?;
+        } else if path.exists() {
+            files.push(path.clone());
+        } else {
+            let is_named = |written: &Written| {
+                Path::new(&written.source).starts_with(path) || Path::new(&written.scenario.name) == path
+            };
+            gathered.extend(built_in()?.into_iter().filter(is_named));
+        }
+        for file in files {
+            gathered.push(Written { source: file.display().to_string(), scenario: load(&file)? });
+        }
+        if gathered.len() == before {
+            let missing = "there is no such file, folder or built-in scenario";
+            let cause = if path.is_dir() { "the folder holds no .yaml or .yml file" } else { missing };
+            return Err(InputError::new(path, cause));
+        }
+    }
+    Ok(gathered)
+}
+
+fn yaml_files(folder: &Path, files: &mut Vec<PathBuf>) -> Result<(), InputError> {
+    let entries = fs::read_dir(folder).and_then(Iterator::collect);
+    let mut entries: Vec<fs::DirEntry> = entries.map_err(|error| InputError::new(folder, error))?;
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries {
+        let name = entry.file_name().to_string_lossy().to_ascii_lowercase();
+        if name.starts_with('.') || name == KNOWN_FILE {
+            continue;
+        }
+        // A link to a folder is not followed, so that a loop of links cannot repeat files.
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            yaml_files(&entry.path(), files)?;
+        } else if name.ends_with(".yaml") || name.ends_with(".yml") {
+            files.push(entry.path());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,264 @@
+//! What a scenario's types cannot say: each name is defined once, and before it is used.
+
+use std::collections::{HashMap, HashSet};
+
+use schedcheck_models::{
+    Action, Cluster, Counts, Expect, ExpectedState, JobState, MAX_NODES, Name, NameSet, NodeGroup, Qos,
+    Request, Scenario, Seconds, Step,
+};
+
+use super::mentions::{Kind, mentions};
+use crate::yaml::Place;
+
+const MAX_JOBS: u64 = 1_000_000;
+
+/// A value that must be changed or taken out.
+#[derive(Debug)]
+pub(crate) struct Flaw {
+    pub place: Place,
+    pub cause: String,
+}
+
+/// The flaws of the cluster, or else those of the first step that has any.
+pub(crate) fn flaws(scenario: &Scenario) -> Vec<Flaw> {
+    let mut check = Check::default();
+    let cause =
+        format!("schema {} is unknown; this schedcheck reads schema {}", scenario.schema, Scenario::SCHEMA);
+    check.require(scenario.schema == Scenario::SCHEMA, &Place::top("schema"), &cause);
+    check.cluster(&scenario.cluster, &Place::top("cluster"));
+    for (index, step) in scenario.steps.iter().enumerate() {
+        if !check.flaws.is_empty() {
+            break;
+        }
+        check.step(step, &Place::top("steps").item(index));
+    }
+    check.flaws
+}
+
+#[derive(Default)]
+struct Check {
+    /// What was removed stays here: naming it again is a fair test of the target.
+    defined: HashSet<(Kind, Name)>,
+    /// What was removed, and so may be defined again.
+    removed: HashSet<(Kind, Name)>,
+    /// The first task of each array.
+    arrays: HashMap<Name, Name>,
+    nodes: usize,
+    jobs: u64,
+    has_acted: bool,
+    flaws: Vec<Flaw>,
+}
+
+impl Check {
+    fn flaw(&mut self, place: &Place, cause: String) {
+        self.flaws.push(Flaw { place: place.clone(), cause });
+    }
+
+    fn require(&mut self, holds: bool, place: &Place, cause: &str) {
+        if !holds {
+            self.flaw(place, cause.into());
+        }
+    }
+
+    fn define(&mut self, kind: Kind, names: impl IntoIterator<Item = Name>, place: &Place) {
+        for name in names {
+            if name == Name::undefined() {
+                return self.flaw(place, format!("`{name}` is kept as the name that nothing defines"));
+            } else if !self.defined.insert((kind, name)) && !self.removed.remove(&(kind, name)) {
+                return self.flaw(place, format!("{} `{name}` is defined twice", kind.word()));
+            }
+        }
+    }
+
+    /// Names in an action, which may use `nosuch` to see it refused.
+    fn uses(&mut self, kind: Kind, names: &[Name], place: &Place) {
+        let names: Vec<Name> = names.iter().copied().filter(|name| *name != Name::undefined()).collect();
+        self.needs(kind, &names, place);
+    }
+
+    fn needs(&mut self, kind: Kind, names: &[Name], place: &Place) {
+        let mut seen = NameSet::default();
+        for &name in names {
+            if !self.defined.contains(&(kind, name)) {
+                let cause = match (kind, self.arrays.get(&name)) {
+                    (Kind::Job, Some(task)) => format!("`{name}` is an array; name one task, as in `{task}`"),
+                    (Kind::Job, _) => format!("no earlier step submits a job `{name}`"),
+                    (Kind::Reservation, _) => format!("no earlier step makes a reservation `{name}`"),
+                    _ => format!("the cluster has no {} `{name}`", kind.word()),
+                };
+                return self.flaw(place, cause);
+            } else if kind != Kind::Job && !seen.insert(name) {
+                return self.flaw(place, format!("{} `{name}` is listed twice", kind.word()));
+            }
+        }
+    }
+
+    fn counts(&mut self, counts: &Counts, place: &Place) {
+        for (name, _) in counts.iter().filter(|(_, count)| **count == 0) {
+            self.flaw(&place.field(name.as_str()), format!("the count of `{name}` is zero; leave it out"));
+        }
+    }
+
+    fn node_group(&mut self, group: &NodeGroup, place: &Place) {
+        self.nodes += group.names.len();
+        self.require(!group.names.is_empty(), place, "the group names no node");
+        self.require(self.nodes <= MAX_NODES, place, &format!("the cluster has more than {MAX_NODES} nodes"));
+        self.define(Kind::Node, group.names.iter().copied(), &place.field("names"));
+        self.require(group.cpus > 0, &place.field("cpus"), "a node needs at least one CPU");
+        self.require(group.memory.0 > 0, &place.field("memory"), "a node needs some memory");
+        let leaves_some = group.specialized < group.cpus.max(1);
+        self.require(leaves_some, &place.field("specialized"), "specialized cores must leave jobs a CPU");
+        self.counts(&group.gres, &place.field("gres"));
+        for kind in group.gres.keys() {
+            let untyped = kind.as_str().split(':').next().unwrap_or_default();
+            self.defined.extend([(Kind::Gres, *kind), (Kind::Gres, Name::new(untyped))]);
+        }
+    }
+
+    fn cluster(&mut self, cluster: &Cluster, place: &Place) {
+        let item = |list: &str, index: usize| place.field(list).item(index);
+        self.require(!cluster.nodes.is_empty(), &place.field("nodes"), "the cluster has no nodes");
+        for (index, group) in cluster.nodes.iter().enumerate() {
+            self.node_group(group, &item("nodes", index));
+        }
+        for (field, time) in [("window", cluster.window), ("resolution", cluster.resolution)] {
+            let is_sound = time.is_none_or(|time| time > Seconds::ZERO && time < Seconds::UNLIMITED);
+            self.require(is_sound, &place.field(field), "this time can be neither zero nor unlimited");
+        }
+        self.counts(&cluster.licenses, &place.field("licenses"));
+        self.define(Kind::License, cluster.licenses.keys().copied(), &place.field("licenses"));
+        self.define(Kind::User, cluster.users.iter().copied(), &place.field("users"));
+        for (index, partition) in cluster.partitions.iter().enumerate() {
+            self.define(Kind::Partition, [partition.name], &item("partitions", index));
+        }
+        for (index, account) in cluster.accounts.iter().enumerate() {
+            self.define(Kind::Account, [account.name], &item("accounts", index));
+        }
+        for (index, qos) in cluster.qos.iter().enumerate() {
+            self.define(Kind::Qos, [qos.name], &item("qos", index));
+        }
+        self.defaults(cluster);
+        for (index, partition) in cluster.partitions.iter().enumerate() {
+            let place = item("partitions", index);
+            self.needs(Kind::Node, partition.nodes.as_deref().unwrap_or_default(), &place.field("nodes"));
+            self.needs(Kind::Qos, partition.qos.as_slice(), &place.field("qos"));
+        }
+        for (index, account) in cluster.accounts.iter().enumerate() {
+            self.needs(Kind::User, &account.users, &item("accounts", index).field("users"));
+        }
+        for (index, Qos { preempts, usage_factor, .. }) in cluster.qos.iter().enumerate() {
+            let place = item("qos", index);
+            self.needs(Kind::Qos, preempts, &place.field("preempts"));
+            let is_sound = usage_factor.is_none_or(|factor| factor.is_finite() && factor >= 0.0);
+            self.require(is_sound, &place.field("usage_factor"), "a usage factor is a number from 0 up");
+        }
+    }
+
+    /// Defines what [`Cluster::complete`] adds.
+    fn defaults(&mut self, cluster: &Cluster) {
+        let cluster = cluster.clone().complete();
+        self.defined.extend(cluster.partitions.iter().map(|partition| (Kind::Partition, partition.name)));
+        self.defined.extend(cluster.users.iter().map(|user| (Kind::User, *user)));
+        self.defined.extend(cluster.accounts.iter().map(|account| (Kind::Account, account.name)));
+        self.defined.extend(cluster.qos.iter().map(|qos| (Kind::Qos, qos.name)));
+    }
+
+    fn step(&mut self, step: &Step, place: &Place) {
+        match step {
+            Step::Do(action) => self.action(action, place),
+            Step::Together(actions) => {
+                self.require(!actions.is_empty(), place, "`together` needs at least one action");
+                for (index, action) in actions.iter().enumerate() {
+                    self.action(action, &place.field("together").item(index));
+                }
+            }
+            Step::Advance(time) | Step::At(time) => {
+                self.require(*time < Seconds::UNLIMITED, place, "the clock cannot move without limit");
+            }
+            Step::Expect(expect) => self.expect(expect, &place.field("expect")),
+        }
+    }
+
+    fn action(&mut self, action: &Action, step: &Place) {
+        self.has_acted = true;
+        let place = &step.field(action.verb());
+        for mention in mentions(action) {
+            if mention.field.is_empty() {
+                self.require(!mention.names.is_empty(), place, "the list is empty");
+                self.uses(mention.kind, &mention.names, place);
+            } else if !mention.names.is_empty() {
+                self.uses(mention.kind, &mention.names, &place.field(mention.field));
+            }
+        }
+        match action {
+            Action::Submit(request) => self.submit(request, place),
+            Action::Update(update) => {
+                update.licenses.iter().for_each(|counts| self.counts(counts, &place.field("licenses")));
+            }
+            Action::AddNodes(group) => self.node_group(group, place),
+            Action::RemoveNodes(nodes) => self.removed.extend(nodes.iter().map(|node| (Kind::Node, *node))),
+            Action::Reserve(reservation) => {
+                let is_sized = reservation.nodes.is_empty() == reservation.count.is_some();
+                self.require(is_sized, place, "a reservation needs either `nodes` or `count`");
+                self.define(Kind::Reservation, [reservation.name], place);
+            }
+            Action::DeleteReservation(name) => self.removed.extend([(Kind::Reservation, *name)]),
+            Action::SetLimits(update) => {
+                let has_one = update.qos.is_some() != update.account.is_some();
+                self.require(has_one, place, "`set_limits` needs either `qos` or `account`");
+                let fits = update.account.is_none() || update.per_account.is_empty();
+                self.require(fits, &place.field("per_account"), "only a QOS has limits per account");
+            }
+            _ => {}
+        }
+    }
+
+    fn submit(&mut self, request: &Request, place: &Place) {
+        self.counts(&request.gres, &place.field("gres"));
+        self.counts(&request.licenses, &place.field("licenses"));
+        self.jobs += request.array.map_or(1, |array| u64::from(array.last - array.first) + 1);
+        if self.jobs > MAX_JOBS {
+            return self.flaw(place, format!("the scenario submits more than {MAX_JOBS} jobs"));
+        }
+        let names = request.job_names();
+        let is_taken = self.arrays.contains_key(&request.job)
+            || (request.array.is_some() && self.defined.contains(&(Kind::Job, request.job)));
+        self.require(!is_taken, place, &format!("job `{}` is defined twice", request.job));
+        self.arrays.extend(request.array.map(|_| (request.job, names[0])));
+        self.define(Kind::Job, names, place);
+    }
+
+    fn expect(&mut self, expect: &Expect, place: &Place) {
+        let Expect { accepted, job, node, reservation, state, start, nodes, limit, partition } = expect;
+        self.uses(Kind::Job, job.as_slice(), &place.field("job"));
+        self.uses(Kind::Node, node.as_slice(), &place.field("node"));
+        self.uses(Kind::Reservation, reservation.as_slice(), &place.field("reservation"));
+        self.needs(Kind::Node, nodes.as_deref().unwrap_or_default(), &place.field("nodes"));
+        self.needs(Kind::Partition, partition.as_slice(), &place.field("partition"));
+        self.require(accepted.is_none() || self.has_acted, place, "no action comes before this `accepted`");
+
+        let of_job = limit.is_some() || partition.is_some();
+        let of_span = start.is_some() || nodes.is_some();
+        let checks = state.is_some() || of_span || of_job;
+        let subjects = [job, node, reservation].into_iter().flatten().count();
+        if subjects > 1 || (subjects == 0 && (checks || accepted.is_none())) {
+            return self.flaw(
+                place,
+                "`expect` needs one of `job`, `node` and `reservation`, or only `accepted`".into(),
+            );
+        }
+        self.require(subjects == 0 || checks, place, "this expects nothing; add `state`, for example");
+        self.require(!of_job || job.is_some(), place, "only a job has a `limit` or a `partition`");
+        self.require(!of_span || node.is_none(), place, "a node has no `start` and no `nodes`");
+        if let Some(state) = state {
+            let fits = match state {
+                ExpectedState::Gone => true,
+                ExpectedState::Job(JobState::Completing) => reservation.is_none(),
+                ExpectedState::Job(_) | ExpectedState::Held => job.is_some(),
+                ExpectedState::Node(_) | ExpectedState::Drain => node.is_some(),
+            };
+            let subject = job.map(|_| "job").or(node.map(|_| "node")).unwrap_or("reservation");
+            self.require(fits, &place.field("state"), &format!("`{state}` is no state of a {subject}"));
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Reads and writes YAML. No other module knows the library.
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use schedcheck_models::Hostlist;
+use schedcheck_reports::printable;
+use serde::de::{Deserialize, DeserializeOwned, IgnoredAny};
+use serde_json::Value;
+use serde_saphyr::path_map::PathKey;
+use serde_saphyr::{Location, MessageFormatter, Options, UserMessageFormatter};
+
+const MAX_FILE_BYTES: u64 = 8 << 20;
+const MAX_VALUES: usize = 1_000_000;
+const MAX_DEPTH: usize = 16;
+const MAX_ALIASES: usize = 10_000;
+const MAX_HOSTLIST_NAMES: u64 = 4_000_000;
+
+/// A file that cannot be used: its name, the place if there is one, and the cause.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub struct InputError {
+    pub file: String,
+    pub line: Option<usize>,
+    pub cause: String,
+    quoted: String,
+}
+
+impl InputError {
+    pub fn new(file: &Path, cause: impl fmt::Display) -> Self {
+        InputError {
+            file: file.display().to_string(),
+            line: None,
+            cause: cause.to_string(),
+            quoted: String::new(),
+        }
+    }
+}
+
+impl fmt::Display for InputError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (file, cause) = (printable(&self.file), printable(&self.cause));
+        match self.line {
+            Some(line) => write!(f, "{file}:{line}: {cause}\n{line:>5} | {}", printable(&self.quoted)),
+            None => write!(f, "{file}: {cause}"),
+        }
+    }
+}
+
+/// One level of the way from the top of a document to a value.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Key {
+    Field(String),
+    Item(usize),
+}
+
+/// Where a value is in a document.
+#[derive(Debug, Clone, PartialEq, Eq, Default)]
+pub struct Place(pub Vec<Key>);
+
+impl Place {
+    pub fn top(field: &str) -> Place {
+        Place::default().field(field)
+    }
+
+    pub fn field(&self, name: &str) -> Place {
+        Place([&self.0[..], &[Key::Field(name.into())]].concat())
+    }
+
+    pub fn item(&self, index: usize) -> Place {
+        Place([&self.0[..], &[Key::Item(index)]].concat())
+    }
+}
+
+/// The text of a YAML file, with its name for messages.
+pub struct Document<'a> {
+    pub file: &'a Path,
+    pub text: &'a str,
+}
+
+pub fn read_text(file: &Path) -> Result<String, InputError> {
+    let mut bytes = Vec::new();
+    File::open(file)
+        .and_then(|opened| opened.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|error| InputError::new(file, error))?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(InputError::new(file, format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20)));
+    }
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if malformed {
+        let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER));
+        let document = Document { file, text: &text };
+        return Err(document.error(line.map(|index| index + 1), "this is not UTF-8; save the file as UTF-8"));
+    }
+    Ok(text.into_owned())
+}
+
+fn options() -> Options {
+    serde_saphyr::options! {
+        budget: serde_saphyr::budget! {
+            max_nodes: MAX_VALUES,
+            max_events: 2 * MAX_VALUES,
+            max_depth: MAX_DEPTH,
+            max_aliases: MAX_ALIASES,
+            enforce_alias_anchor_ratio: false,
+        },
+        // These keep `no`, `007` and `1_0` the names that they look like.
+        strict_booleans: true,
+        leading_zero_numbers_as_strings: true,
+        allow_numeric_underscores: false,
+    }
+}
+
+fn line_of(location: Location) -> Option<usize> {
+    usize::try_from(location.line()).ok().filter(|line| *line > 0)
+}
+
+/// Whether a line holds something like `{names: n[0-3]}`, where YAML takes the bracket for a list.
+fn has_bare_hostlist(line: &str) -> bool {
+    let mut unquoted = line.split(['"', '\'']).step_by(2);
+    line.contains(['{', ','])
+        && unquoted.any(|text| {
+            text.as_bytes().windows(2).any(|pair| pair[0].is_ascii_alphanumeric() && pair[1] == b'[')
+        })
+}
+
+impl Document<'_> {
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, InputError> {
+        if self.text.lines().all(|line| line.trim().is_empty() || line.trim().starts_with('#')) {
+            return Err(self.error(None, "the file is empty"));
+        }
+        let read = || serde_saphyr::from_str_with_options(self.text, options());
+        Hostlist::within_total(MAX_HOSTLIST_NAMES, read).map_err(|error| {
+            let error = error.without_snippet();
+            let cause = match error.budget_breach() {
+                Some(_) => format!(
+                    "a file may have at most {MAX_VALUES} values, {MAX_DEPTH} levels and {MAX_ALIASES} aliases"
+                ),
+                None => UserMessageFormatter.format_message(error).into_owned(),
+            };
+            let mut error = self.error(error.location().and_then(line_of), &cause);
+            if has_bare_hostlist(&error.quoted) {
+                error.cause += "; inside {...} or [...], put a hostlist in quotes: \"n[0-3]\"";
+            }
+            error
+        })
+    }
+
+    /// An error about a value that was read, on the line where it is written.
+    pub fn refuse(&self, place: &Place, cause: &str) -> InputError {
+        let key = place.0.iter().fold(PathKey::new(), |path, key| match key {
+            Key::Field(name) => path.join_key(name.as_str()),
+            Key::Item(index) => path.join_index(*index),
+        });
+        let places = serde_saphyr::with_deserializer_from_str_with_options(self.text, options(), |reader| {
+            reader.with_path_map(|reader| IgnoredAny::deserialize(reader))
+        });
+        let found = places.ok().and_then(|(_, places)| places.locations_exact_or_ancestor(&key));
+        self.error(found.and_then(|found| line_of(found.reference_location)), cause)
+    }
+
+    fn error(&self, line: Option<usize>, cause: &str) -> InputError {
+        let text = line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default();
+        let cause: String = cause.chars().take(1000).collect();
+        InputError { line, quoted: text.chars().take(200).collect(), ..InputError::new(self.file, cause) }
+    }
+}
+
+/// Whether every YAML reader takes this for a string even without quotes.
+fn is_plain(text: &str) -> bool {
+    const RESERVED: [&str; 12] =
+        ["true", "false", "null", "yes", "no", "on", "off", "y", "n", "nan", "inf", "infinity"];
+    let is_word = text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && !text.ends_with(' ')
+        && !RESERVED.iter().any(|word| word.eq_ignore_ascii_case(text));
+    let is_quantity =
+        text.starts_with(|c| matches!(c, '1'..='9')) && text.ends_with(|c: char| c.is_ascii_alphabetic());
+    (is_word || is_quantity) && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-. ".contains(c))
+}
+
+/// A string on one line, quoted if it needs to be.
+pub fn scalar(text: &str) -> String {
+    if is_plain(text) {
+        return text.into();
+    }
+    let escaped = text.chars().map(|c| match c {
+        '"' | '\\' => format!("\\{c}"),
+        ' '..='~' => c.to_string(),
+        _ if c.is_alphanumeric() => c.to_string(),
+        '\0'..='\u{ffff}' => format!("\\u{:04x}", c as u32),
+        _ => format!("\\U{:08x}", c as u32),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
+}
+
+/// A value on one line: `{job: a, gres: {gpu: 1}}`.
+pub fn flow(value: &Value) -> String {
+    match value {
+        Value::String(text) => scalar(text),
+        Value::Array(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
+        Value::Object(fields) => {
+            let fields = fields.iter().map(|(key, value)| format!("{}: {}", scalar(key), flow(value)));
+            format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
+        }
+        other => other.to_string(),
+    }
+}

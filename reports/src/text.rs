@@ -1,0 +1,14 @@
+//! Keeps text from users and targets from acting on a terminal.
+
+/// Spells out control codes, line breaks and marks that reorder text, as `\u{1b}` or `\n`.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
