@@ -1,7 +1,46 @@
 //! Real, unmodified Slurm as a target: a private cluster on a virtual clock, behind the protocol.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `machine` | namespaces, the frozen clock, and processes that run on it |
+//! | `config`, `command` | the vocabulary as Slurm's files and command lines |
+//! | `read` | Slurm's output as views |
+//! | `live` | one running cluster, which joins the three |
 
-use std::path::Path;
-use std::process::ExitCode;
+#[cfg(target_os = "linux")]
+mod adapter;
+#[cfg(target_os = "linux")]
+mod command;
+#[cfg(target_os = "linux")]
+mod config;
+#[cfg(target_os = "linux")]
+mod database;
+#[cfg(target_os = "linux")]
+mod install;
+#[cfg(target_os = "linux")]
+mod live;
+#[cfg(target_os = "linux")]
+mod machine;
+#[cfg(target_os = "linux")]
+mod names;
+#[cfg(target_os = "linux")]
+mod read;
+#[cfg(target_os = "linux")]
+mod scripts;
+#[cfg(target_os = "linux")]
+mod spelling;
+
+#[cfg(target_os = "linux")]
+pub use adapter::{adapter_main, doctor};
+
+#[cfg(target_os = "linux")]
+type Outcome<T = ()> = Result<T, schedcheck_models::TargetError>;
+
+/// For `map_err`, where a failure says nothing about Slurm.
+#[cfg(target_os = "linux")]
+fn failed<E: std::fmt::Display>(task: &str) -> impl FnOnce(E) -> schedcheck_models::TargetError {
+    move |error| schedcheck_models::TargetError::Adapter(format!("cannot {task}: {error}"))
+}
 
 /// One thing that the Slurm target needs of this machine.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -13,13 +52,22 @@ pub struct Check {
     pub outcome: Result<String, String>,
 }
 
-const UNFINISHED: &str = "this build has no Slurm adapter";
+#[cfg(not(target_os = "linux"))]
+pub use elsewhere::{adapter_main, doctor};
 
-pub fn adapter_main(_dir: Option<&Path>) -> ExitCode {
-    eprintln!("{UNFINISHED}");
-    ExitCode::from(3)
-}
+#[cfg(not(target_os = "linux"))]
+mod elsewhere {
+    use std::path::Path;
+    use std::process::ExitCode;
 
-pub fn doctor(_dir: Option<&Path>) -> Vec<Check> {
-    vec![Check { name: "slurm".into(), required: true, outcome: Err(UNFINISHED.into()) }]
+    const LINUX_ONLY: &str = "the Slurm target needs Linux's namespaces. Run schedcheck in a Linux machine";
+
+    pub fn adapter_main(_dir: Option<&Path>) -> ExitCode {
+        eprintln!("{LINUX_ONLY}");
+        ExitCode::from(3)
+    }
+
+    pub fn doctor(_dir: Option<&Path>) -> Vec<super::Check> {
+        vec![super::Check { name: "Linux".into(), required: true, outcome: Err(LINUX_ONLY.into()) }]
+    }
 }

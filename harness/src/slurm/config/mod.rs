@@ -1,0 +1,147 @@
+//! A cluster as Slurm's configuration.
+
+pub mod accounts;
+mod nodes;
+mod parameters;
+
+use schedcheck_models::{
+    Backfill, Bytes, Cluster, Holds, Partition, Planned, PreemptBy, PreemptMode, Preemption, Promises,
+    Seconds,
+};
+
+pub use self::nodes::Ports;
+use self::parameters::Parameters;
+use super::machine::sandbox::{ADMIN, RUN};
+use super::names::{Names, node_list};
+use super::{scripts, spelling};
+
+pub const ACCOUNTING_PORT: u16 = 6819;
+
+/// Everything that the daemons read. An error from here is a cluster that Slurm cannot have.
+pub struct Config {
+    pub slurm_conf: String,
+    pub gres_conf: String,
+    /// How many files must stand in for GPUs.
+    pub devices: u64,
+    pub promises: Promises,
+}
+
+impl Config {
+    pub fn new(cluster: &Cluster, names: &Names, ports: &mut Ports) -> Result<Config, String> {
+        let parameters = Parameters::new(cluster, names)?;
+        let nodes = nodes::declare(cluster, names, ports)?;
+        let mut slurm_conf = format!("{}{parameters}{}", plumbing(), nodes.slurm_conf);
+        for (place, partition) in cluster.partitions.iter().enumerate() {
+            slurm_conf += &partition_line(cluster, partition, place == 0, names)?;
+        }
+        let promises = promises(cluster, &parameters);
+        Ok(Config { slurm_conf, gres_conf: nodes.gres_conf, devices: nodes.devices, promises })
+    }
+}
+
+/// What makes the cluster private and able to run on a frozen clock. No scenario can change it.
+fn plumbing() -> String {
+    format!(
+        "ClusterName=lab
+SlurmctldHost=localhost(127.0.0.1)
+SlurmctldPort=6817
+SlurmUser={ADMIN}
+SlurmdUser={ADMIN}
+AuthType=auth/none
+CredType=cred/none
+CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+PluginDir={RUN}/plugins
+StateSaveLocation={RUN}/state
+SlurmdSpoolDir={RUN}/spool/%n
+SlurmctldPidFile={RUN}/slurmctld.pid
+SlurmdPidFile={RUN}/spool/%n/pid
+SlurmctldLogFile=/dev/null
+SlurmdLogFile=/dev/null
+TmpFS={RUN}
+Epilog={RUN}/{epilog}
+MailProg=/bin/true
+ProctrackType=proctrack/pgid
+TaskPlugin=task/none
+JobAcctGatherType=jobacct_gather/none
+MpiDefault=none
+SlurmdParameters=config_overrides
+SlurmdTimeout=0
+SlurmctldTimeout=0
+EpilogMsgTime=1
+TreeWidth=65533
+",
+        epilog = scripts::EPILOG
+    )
+}
+
+pub fn slurmdbd_conf() -> String {
+    format!(
+        "AuthType=auth/none
+DbdHost=localhost
+DbdAddr=127.0.0.1
+DbdPort={ACCOUNTING_PORT}
+SlurmUser={ADMIN}
+PidFile={RUN}/slurmdbd.pid
+LogFile=/dev/null
+PluginDir={RUN}/plugins
+StorageType=accounting_storage/mysql
+StorageHost=127.0.0.1
+StoragePort=3306
+StorageUser=slurm
+StorageLoc=accounting
+"
+    )
+}
+
+fn partition_line(
+    cluster: &Cluster,
+    partition: &Partition,
+    is_default: bool,
+    names: &Names,
+) -> Result<String, String> {
+    if partition.tier > 65_533 {
+        return Err(format!("the tier of `{}` is above Slurm's highest, 65533", partition.name));
+    }
+    let nodes = partition.nodes.as_ref().map_or(Ok("ALL".into()), node_list)?;
+    let mut line = format!(
+        "PartitionName={} Nodes=\"{nodes}\" PriorityTier={} MaxTime={} State={}",
+        names.word(partition.name),
+        partition.tier,
+        spelling::length(partition.max_time.unwrap_or(Seconds::UNLIMITED)),
+        spelling::partition_state(partition.state),
+    );
+    if is_default {
+        line += " Default=YES";
+    }
+    if let Some(qos) = partition.qos {
+        line += &format!(" QOS={}", names.word(qos));
+    }
+    if partition.exclusive {
+        line += " OverSubscribe=EXCLUSIVE";
+    } else if cluster.preempt == Some(Preemption { by: PreemptBy::Qos, mode: PreemptMode::Suspend }) {
+        // Within one partition, a preemptor needs leave to use the CPUs of its suspended victim.
+        line += " OverSubscribe=FORCE:1";
+    }
+    Ok(line + "\n")
+}
+
+fn promises(cluster: &Cluster, parameters: &Parameters) -> Promises {
+    let number = |name| parameters.scheduler_option(name).and_then(|value| value.parse().ok());
+    Promises {
+        planned: match cluster.backfill {
+            Backfill::None => Planned::None,
+            Backfill::Easy => Planned::FirstJob,
+            Backfill::Conservative => Planned::EveryJob,
+        },
+        plans_licenses: parameters.scheduler_option("bf_licenses").is_some(),
+        window: number("bf_window").map_or(Seconds::days(1), Seconds::minutes),
+        // Time limits are checked every 30 s, and a job that is overdue is planned to end 30 s later.
+        resolution: Seconds(number("bf_resolution").unwrap_or(60).max(60)),
+        limit_unit: Seconds::minutes(1),
+        memory_unit: Bytes::mebibytes(1),
+        suspended_holds: Holds { cpus: false, ..Holds::EVERYTHING },
+        completing_holds: Holds { licenses: true, ..Holds::default() },
+        // Most changes are saved within 5 s. Some, such as a start by backfill, only every 300 s.
+        crash_loses: Seconds(310),
+    }
+}

@@ -1,0 +1,139 @@
+//! Finds Slurm's programs and plugins, and checks how they were built.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fmt, fs, io};
+
+const PROGRAMS: [&str; 5] = ["slurmctld", "slurmd", "sbatch", "scancel", "scontrol"];
+
+#[derive(Clone)]
+pub struct Install {
+    folders: Vec<PathBuf>,
+    pub plugins: PathBuf,
+}
+
+/// Where programs are looked for on this machine. Daemons are often not on a user's `PATH`.
+pub fn system_folders() -> Vec<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&path).filter(|folder| folder.is_absolute()).chain(["/usr/sbin".into()]).collect()
+}
+
+pub fn find_in(folders: &[PathBuf], name: &str) -> Option<PathBuf> {
+    folders.iter().map(|folder| folder.join(name)).find(|file| file.is_file())
+}
+
+/// The folder above a program's `bin` or `sbin`.
+pub fn prefix_of(program: &Path) -> Option<PathBuf> {
+    Some(program.canonicalize().ok()?.parent()?.parent()?.to_owned())
+}
+
+fn plugins_under(prefix: &Path) -> Option<PathBuf> {
+    let multiarch = format!("lib/{}-linux-gnu", env::consts::ARCH);
+    let folders = ["lib", "lib64", &multiarch]
+        .map(|lib| ["slurm", "slurm-wlm"].map(|name| prefix.join(lib).join(name)));
+    folders.into_iter().flatten().find(|folder| folder.join("sched_backfill.so").exists())
+}
+
+impl Install {
+    /// Like every error here, gives the cause and the cure.
+    pub fn find(dir: Option<&Path>) -> Result<Install, String> {
+        let (folders, place, cure) = match dir {
+            None => (
+                system_folders(),
+                "on PATH or in /usr/sbin".into(),
+                "Install Slurm (on Debian: apt-get install slurmctld slurmd slurm-client), or use slurm:DIR",
+            ),
+            Some(dir) => {
+                let dir =
+                    std::path::absolute(dir).map_err(|error| format!("`{}`: {error}", dir.display()))?;
+                let place = format!("in bin or sbin of {}", dir.display());
+                (
+                    vec![dir.join("bin"), dir.join("sbin")],
+                    place,
+                    "Give the prefix under which Slurm is installed",
+                )
+            }
+        };
+        let mut found = Vec::new();
+        for name in PROGRAMS {
+            found.push(find_in(&folders, name).ok_or_else(|| format!("there is no {name} {place}. {cure}"))?);
+        }
+        let plugins = prefix_of(&found[0]).and_then(|prefix| plugins_under(&prefix)).ok_or_else(|| {
+            format!("there are no Slurm plugins in the lib folder beside {}. {cure}", found[0].display())
+        })?;
+        Ok(Install { folders, plugins })
+    }
+
+    pub fn program(&self, name: &str) -> Option<PathBuf> {
+        find_in(&self.folders, name)
+    }
+
+    /// A command with none of the caller's environment.
+    pub fn command(&self, name: &str) -> Command {
+        let mut command = Command::new(self.program(name).unwrap_or_else(|| self.folders[0].join(name)));
+        command.env_clear();
+        command
+    }
+
+    pub fn version(&self) -> Result<String, String> {
+        let banner = self.ask_offline(&["--version"])?;
+        match banner.split_whitespace().collect::<Vec<_>>()[..] {
+            [_, version] => Ok(version.into()),
+            _ => Err(format!("`scontrol --version` printed `{}`. Install Slurm again", banner.trim())),
+        }
+    }
+
+    pub fn check_auth_none(&self) -> Result<(), String> {
+        match ["auth_none.so", "cred_none.so"].into_iter().find(|file| !self.plugins.join(file).exists()) {
+            None => Ok(()),
+            Some(file) => Err(format!(
+                "this Slurm was built without auth/none or cred/none: {} has no {file}. Use Debian's packages, \
+                 or `make install` from source, which includes both",
+                self.plugins.display()
+            )),
+        }
+    }
+
+    /// Only such a build lets two nodes have one host.
+    pub fn check_multiple_slurmd(&self) -> Result<(), String> {
+        if self.ask_offline(&["show", "aliases", "localhost"])?.split_whitespace().eq(["one", "two"]) {
+            return Ok(());
+        }
+        Err("this Slurm was built without multiple-slurmd. Use Debian's packages, or configure it with \
+             --enable-multiple-slurmd"
+            .into())
+    }
+
+    /// Runs a command of `scontrol` that contacts no daemon, with a configuration of our own.
+    fn ask_offline(&self, arguments: &[&str]) -> Result<String, String> {
+        let ask = || {
+            let mut conf = tempfile::tempfile()?;
+            conf.write_all(b"ClusterName=probe\nSlurmctldHost=localhost\n")?;
+            conf.write_all(b"NodeName=one NodeHostname=localhost\nNodeName=two NodeHostname=localhost\n")?;
+            let mut scontrol = self.command("scontrol");
+            scontrol.env("SLURM_CONF", "/proc/self/fd/0").stdin(conf).args(arguments).output()
+        };
+        let output = ask().map_err(|error| format!("scontrol does not run: {error}. Install Slurm again"))?;
+        Ok(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
+    }
+
+    /// Every program loads all plugins of some kinds, so leaving out those for other hardware saves time.
+    pub fn link_plugins(&self, folder: &Path) -> io::Result<()> {
+        const UNUSED: [&str; 7] = ["pmi", "cray", "hdf5", "influx", "rsmi", "nvml", "openapi"];
+        for entry in fs::read_dir(&self.plugins)? {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if name.ends_with(".so") && !UNUSED.iter().any(|part| name.contains(part)) {
+                std::os::unix::fs::symlink(entry.path(), folder.join(name))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Install {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "with plugins in {}", self.plugins.display())
+    }
+}

@@ -1,0 +1,210 @@
+//! One running cluster: its start, its steps and its observation.
+
+mod actions;
+
+use nix::sys::signal::Signal;
+use schedcheck_models::{
+    Action, Cluster, JobState, Name, NameMap, Observation, Promises, Reply, Seconds, TargetError,
+};
+
+use super::config::{self, Config, Ports};
+use super::database::Database;
+use super::install::Install;
+use super::machine::{Daemon, Machine, Printed, Trace, make_folder, sandbox, write};
+use super::names::Names;
+use super::read::{self, JobIds, Reader, Snapshot};
+use super::spelling::{EPOCH, unix_time};
+use super::{Outcome, failed, scripts};
+
+/// A new controller asks the nodes to register this many seconds after its first round.
+const CHECK_IN: u64 = 3;
+/// The seconds between two of Slurm's checks of time limits.
+const LIMIT_CHECK: u64 = 30;
+const FIRST_UID: u32 = 2000;
+
+pub struct Live {
+    machine: Machine,
+    install: Install,
+    /// Follows every accepted change, as slurm.conf does.
+    cluster: Cluster,
+    promises: Promises,
+    names: Names,
+    ports: Ports,
+    uids: NameMap<u32>,
+    jobs: JobIds,
+    /// What Slurm showed last, unless something was done since.
+    shown: Option<Snapshot>,
+}
+
+impl Live {
+    pub fn start(install: &Install, cluster: &Cluster, trace: Trace) -> Outcome<Live> {
+        let (names, mut ports) = (Names::default(), Ports::default());
+        let config = Config::new(cluster, &names, &mut ports).map_err(TargetError::Unsupported)?;
+        let mut live = Live {
+            machine: Machine::new(EPOCH - CHECK_IN, trace)?,
+            install: install.clone(),
+            cluster: cluster.clone(),
+            promises: config.promises.clone(),
+            names,
+            ports,
+            uids: cluster.users.iter().copied().zip(FIRST_UID..).collect(),
+            jobs: JobIds::default(),
+            shown: None,
+        };
+        live.boot(&config).map_err(|error| match error {
+            // A daemon that exits as it starts has rejected its configuration.
+            TargetError::Died { kind, detail } if kind.ends_with("exited") => {
+                TargetError::Unsupported(format!("{kind}:\n{detail}"))
+            }
+            other => other,
+        })?;
+        Ok(live)
+    }
+
+    fn boot(&mut self, config: &Config) -> Outcome {
+        ["state", "plugins", "devices"].into_iter().try_for_each(make_folder)?;
+        self.install.link_plugins(&sandbox::path("plugins")).map_err(failed("link the plugins"))?;
+        let users = self.cluster.users.iter().map(|user| (self.names.word(*user).as_str(), self.uids[user]));
+        sandbox::set_users(users).map_err(failed("make the users"))?;
+        scripts::install()?;
+        write_config(config)?;
+        if self.cluster.has_accounts() {
+            self.create_accounts()?;
+        }
+        self.start_controller(&self.cluster.node_names().collect::<Vec<_>>())?;
+        match self.show()?.observation.nodes.iter().find(|node| !node.is_in_service()).map(|node| node.node) {
+            None => Ok(()),
+            Some(node) => {
+                let log = self.machine.read_log("slurmd")? + &self.machine.read_log("slurmctld")?;
+                let errors: Vec<_> =
+                    log.lines().filter(|line| line.contains(node.as_str())).take(5).collect();
+                Err(TargetError::Unsupported(format!(
+                    "`{node}` did not come into service: {}",
+                    errors.join("\n")
+                )))
+            }
+        }
+    }
+
+    fn create_accounts(&mut self) -> Outcome {
+        let script =
+            config::accounts::creation(&self.cluster, &self.names).map_err(TargetError::Unsupported)?;
+        let database = Database::find(&self.install).map_err(TargetError::Unsupported)?;
+        database.start(&mut self.machine, &self.install)?;
+        let printed = self.machine.run(self.install.command("sacctmgr").args(["-i", "-Q"]), None, &script)?;
+        if printed.succeeded {
+            Ok(())
+        } else {
+            Err(TargetError::Unsupported(format!("sacctmgr: {}", printed.stderr)))
+        }
+    }
+
+    /// Also starts the daemons of new nodes, and returns once all nodes have registered.
+    fn start_controller(&mut self, new_nodes: &[Name]) -> Outcome {
+        self.machine.launch(Daemon::Controller, self.install.command("slurmctld").arg("-D"))?;
+        self.machine.settle()?;
+        for node in new_nodes {
+            make_folder(&format!("spool/{node}"))?;
+            let mut slurmd = self.install.command("slurmd");
+            self.machine.launch(Daemon::Node(node.as_str()), slurmd.args(["-D", "-N", node.as_str()]))?;
+        }
+        self.machine.settle()?;
+        self.machine.chores()?;
+        self.machine.jump_to(self.machine.now() + CHECK_IN);
+        self.machine.chores()
+    }
+
+    fn restart(&mut self, signal: Signal, new_nodes: &[Name]) -> Outcome {
+        self.machine.stop(&Daemon::Controller, signal)?;
+        self.start_controller(new_nodes)
+    }
+
+    pub fn promises(&self) -> Promises {
+        self.promises.clone()
+    }
+
+    /// Takes at least a second, because Slurm runs at most one backfill pass in each.
+    pub fn step(&mut self, at: Seconds, actions: &[Action]) -> Outcome<Vec<Reply>> {
+        let (now, then) = (self.machine.now(), unix_time(at));
+        if then > now + LIMIT_CHECK && self.has_overdue_job() {
+            // Without this stop, the job would seem to run through the whole jump.
+            self.machine.jump_to(now + LIMIT_CHECK);
+            self.machine.round()?;
+            self.shown = None;
+        }
+        self.machine.jump_to(then.max(now + 1));
+        let mut replies = Vec::new();
+        for action in actions {
+            replies.push(self.apply(action)?);
+            self.shown = None;
+        }
+        self.machine.round()?;
+        self.shown = None;
+        Ok(replies)
+    }
+
+    fn has_overdue_job(&self) -> bool {
+        self.shown.as_ref().is_some_and(|Snapshot { observation, .. }| {
+            let mut running = observation.jobs.iter().filter(|job| job.state == JobState::Running);
+            running.any(|job| job.end.is_some_and(|end| end <= observation.now))
+        })
+    }
+
+    pub fn observe(&mut self) -> Outcome<Observation> {
+        let mut observation = self.show()?.observation.clone();
+        let log = self.machine.read_log("slurmctld")?;
+        if let Some(shown) = &self.shown {
+            observation.complaints = read::complaints(&log, shown, &self.names);
+        }
+        // Nothing in these is reported, but they would fill the memory.
+        ["slurmd", "slurmdbd"]
+            .into_iter()
+            .try_for_each(|program| self.machine.read_log(program).map(drop))?;
+        Ok(observation)
+    }
+
+    fn show(&mut self) -> Outcome<&Snapshot> {
+        let snapshot = match self.shown.take() {
+            Some(snapshot) => snapshot,
+            None => self.ask()?,
+        };
+        Ok(self.shown.insert(snapshot))
+    }
+
+    fn ask(&mut self) -> Outcome<Snapshot> {
+        let mut script =
+            String::from("show job\nshow node\nshow partition\nshow reservation\nshow licenses\n");
+        if self.cluster.has_accounts() {
+            script += "show assoc_mgr flags=assoc,qos\n";
+        }
+        // Backfill skips its pass unless something has changed since the last. A node's comment is the
+        // change with the least effect: an update of a partition would rebuild the select plugin's counters.
+        script.extend(
+            self.cluster.node_names().next().map(|node| format!("update NodeName={node} Comment=-\n")),
+        );
+        let printed =
+            self.machine.run(self.install.command("scontrol").args(["-a", "-d", "-o"]), None, &script)?;
+        let Printed { succeeded, stdout, stderr } = printed;
+        if !succeeded {
+            return Err(TargetError::Adapter(format!(
+                "scontrol failed to show the cluster: {}",
+                stderr.trim()
+            )));
+        }
+        let reader = Reader {
+            names: &self.names,
+            uids: &self.uids,
+            has_accounts: self.cluster.has_accounts(),
+            now: Seconds(self.machine.now().saturating_sub(EPOCH)),
+        };
+        let snapshot = reader.snapshot(&stdout).map_err(failed("read what scontrol shows"))?;
+        self.jobs.clone_from(&snapshot.ids);
+        Ok(snapshot)
+    }
+}
+
+fn write_config(config: &Config) -> Outcome {
+    write("slurm.conf", &config.slurm_conf)?;
+    write("gres.conf", &config.gres_conf)?;
+    (0..config.devices).try_for_each(|index| write(&format!("devices/gpu{index}"), ""))
+}

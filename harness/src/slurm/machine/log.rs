@@ -1,0 +1,71 @@
+//! What the daemons print, and a transcript for whoever wants to see the plain Slurm commands.
+
+use std::collections::VecDeque;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::Command;
+use std::rc::Rc;
+use std::{env, fmt};
+
+const TAIL_LINES: usize = 8;
+
+/// The standard error of every process of one program.
+pub struct Log {
+    file: PathBuf,
+    tail: VecDeque<String>,
+}
+
+impl Log {
+    pub fn new(file: PathBuf) -> Log {
+        Log { file, tail: VecDeque::new() }
+    }
+
+    pub fn writer(&self) -> io::Result<File> {
+        File::options().append(true).create(true).open(&self.file)
+    }
+
+    /// Empties the file, which lives in memory. The writers must be at rest.
+    pub fn take(&mut self) -> io::Result<String> {
+        let text = String::from_utf8_lossy(&fs::read(&self.file)?).into_owned();
+        if !text.is_empty() {
+            self.writer()?.set_len(0)?;
+        }
+        let lines: Vec<_> =
+            text.lines().rev().filter(|line| !line.contains("debug")).take(TAIL_LINES).collect();
+        self.tail.extend(lines.into_iter().rev().map(String::from));
+        self.tail.drain(..self.tail.len().saturating_sub(TAIL_LINES));
+        Ok(text)
+    }
+
+    pub fn tail(&self) -> String {
+        Vec::from(self.tail.clone()).join("\n")
+    }
+}
+
+/// Appends every command, its output and the daemons' logs to the file `SCHEDCHECK_SLURM_TRACE`.
+#[derive(Clone)]
+pub struct Trace(Option<Rc<File>>);
+
+impl Trace {
+    pub fn from_environment() -> Trace {
+        let open = |name| File::options().append(true).create(true).open(name);
+        let file = env::var_os("SCHEDCHECK_SLURM_TRACE").map(open).transpose();
+        let file = file.inspect_err(|error| eprintln!("cannot open SCHEDCHECK_SLURM_TRACE: {error}"));
+        Trace(file.ok().flatten().map(Rc::new))
+    }
+
+    pub fn note(&self, text: fmt::Arguments) {
+        if let Some(mut file) = self.0.as_deref() {
+            let text = text.to_string();
+            let _ = text.lines().try_for_each(|line| file.write_all(format!("{line}\n").as_bytes()));
+        }
+    }
+
+    pub fn command(&self, command: &Command) {
+        if self.0.is_some() {
+            let arguments: Vec<_> = command.get_args().map(|word| word.to_string_lossy()).collect();
+            self.note(format_args!("$ {} {}", command.get_program().display(), arguments.join(" ")));
+        }
+    }
+}

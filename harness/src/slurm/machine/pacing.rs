@@ -1,0 +1,148 @@
+//! Decides which timed waits end, and in which order.
+//!
+//! The controller's main thread runs its background loop: a second of sleep, then time limits,
+//! reservations, pings and the main scheduling pass. It and the backfill thread run only in a round.
+
+use std::collections::HashMap;
+use std::fs;
+
+use super::clock::{SECOND_US, Wait, WaitKind};
+use super::{Daemon, Machine};
+use crate::slurm::Outcome;
+
+/// How often one settling releases one thread, so that a thread that polls for ever cannot prolong it.
+const MOST_RELEASES: u32 = 40;
+/// A pass can enable another, as when it preempts a job or starts one on which another depends.
+const MOST_PASSES: u32 = 12;
+
+impl Machine {
+    /// Lets all work in progress finish, within the current second.
+    pub fn settle(&mut self) -> Outcome {
+        let mut releases = HashMap::<i32, u32>::new();
+        loop {
+            self.await_rest()?;
+            let mut waits = self.live_waits();
+            waits.retain(|wait| releases.get(&wait.tid).is_none_or(|&count| count < MOST_RELEASES));
+            let mut chosen: Vec<Wait> =
+                waits.iter().copied().filter(|wait| self.ends_at_once(wait)).collect();
+            if chosen.is_empty() {
+                let short = waits.into_iter().filter(|wait| self.is_short_deadline(wait));
+                let Some(next) = short.min_by_key(|wait| (wait.until_us(), *wait)) else { return Ok(()) };
+                self.clock.set_us(next.until_us().max(self.clock.now_us()));
+                chosen.push(next);
+            }
+            for wait in chosen {
+                *releases.entry(wait.tid).or_default() += 1;
+                *self.slept_us.entry(wait.tid).or_default() += wait.length_us;
+                self.clock.release(&wait);
+            }
+        }
+    }
+
+    /// Does all that is due: the daemons' chores, main passes until one changes nothing, and a backfill pass.
+    pub fn round(&mut self) -> Outcome {
+        self.chores()?;
+        let before = self.census.generation();
+        for wait in self.due_waits().into_iter().filter(|wait| self.is_backfill(wait)) {
+            self.clock.release(&wait);
+        }
+        self.settle()?;
+        if self.census.generation() != before { self.main_passes() } else { Ok(()) }
+    }
+
+    /// A round without backfill.
+    pub fn chores(&mut self) -> Outcome {
+        if self.release_chores() {
+            self.settle()?;
+        }
+        self.main_passes()
+    }
+
+    fn main_passes(&mut self) -> Outcome {
+        for _ in 0..MOST_PASSES {
+            let Some(wait) = self.live_waits().into_iter().find(|wait| self.is_background_loop(wait)) else {
+                break;
+            };
+            // To start, end or ping anything, the controller creates a thread.
+            let before = self.census.generation();
+            self.clock.hurry(wait.tid, SECOND_US - wait.length_us);
+            self.clock.release(&wait);
+            self.settle()?;
+            if self.census.generation() == before {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Releases what is due, except the two schedulers. Returns whether there was anything.
+    ///
+    /// slurmdbd's timers stay parked: they only roll up usage, hour by hour, which nothing here reads.
+    pub(super) fn release_chores(&mut self) -> bool {
+        let is_chore = |wait: &Wait| {
+            self.daemons.get(&wait.pid) != Some(&Daemon::Accounting)
+                && !self.is_background_loop(wait)
+                && !self.is_backfill(wait)
+        };
+        self.due_waits().into_iter().filter(is_chore).filter(|wait| self.clock.release(wait)).count() > 0
+    }
+
+    pub(super) fn release_all_of(&self, pid: i32, other_threads_too: bool) {
+        for wait in self.live_waits() {
+            if wait.pid == pid && (wait.tid == pid || other_threads_too) {
+                self.clock.release(&wait);
+            }
+        }
+    }
+
+    fn live_waits(&self) -> Vec<Wait> {
+        let (live, stale): (Vec<_>, Vec<_>) =
+            self.clock.waits().partition(|wait| self.census.lives(wait.tid));
+        stale.iter().for_each(|wait| self.clock.discard(wait));
+        live
+    }
+
+    fn due_waits(&self) -> Vec<Wait> {
+        let mut waits = self.live_waits();
+        waits.retain(|wait| wait.until_us() < self.second_us() + SECOND_US);
+        waits
+    }
+
+    fn second_us(&self) -> i64 {
+        self.now() as i64 * SECOND_US
+    }
+
+    fn ends_at_once(&self, wait: &Wait) -> bool {
+        match self.daemons.get(&wait.pid) {
+            Some(Daemon::Controller | Daemon::Accounting) => {
+                let slept_us = self.slept_us.get(&wait.tid).copied().unwrap_or(0);
+                wait.kind == WaitKind::Sleep
+                    && wait.since_us >= self.second_us()
+                    && slept_us + wait.length_us < SECOND_US
+                    && !self.is_background_loop(wait)
+            }
+            // Before it reconfigures, slurmd waits for its epilogs and answers nobody.
+            Some(Daemon::Node(_)) if wait.tid == wait.pid => true,
+            // Nodes sleep only between the stages of a launch, a suspension or a kill.
+            _ => wait.kind == WaitKind::Sleep,
+        }
+    }
+
+    /// An expired deadline is not short: its thread is catching up, a second at a time.
+    fn is_short_deadline(&self, wait: &Wait) -> bool {
+        let second_us = self.second_us();
+        wait.kind == WaitKind::Deadline
+            && wait.length_us > 0
+            && wait.since_us >= second_us
+            && wait.until_us() < second_us + SECOND_US
+    }
+
+    fn is_background_loop(&self, wait: &Wait) -> bool {
+        self.daemons.get(&wait.tid) == Some(&Daemon::Controller)
+    }
+
+    fn is_backfill(&self, wait: &Wait) -> bool {
+        self.daemons.get(&wait.pid) == Some(&Daemon::Controller)
+            && fs::read(format!("/proc/{}/comm", wait.tid)).is_ok_and(|name| name == b"bckfl\n")
+    }
+}

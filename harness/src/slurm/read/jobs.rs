@@ -1,0 +1,141 @@
+//! `show job`.
+
+use std::sync::Arc;
+
+use schedcheck_models::{JobState, JobView, Name, NodeSetView, Resources, Seconds, Share, Terms};
+
+use super::record::{Record, counts, parse, ranges};
+use super::{JobId, Read, Reader, Snapshot};
+
+fn state(word: &str) -> Read<JobState> {
+    Ok(match word {
+        "PENDING" | "REQUEUED" | "REQUEUE_HOLD" | "RESV_DEL_HOLD" | "SPECIAL_EXIT" => JobState::Pending,
+        "RUNNING" | "CONFIGURING" | "RESIZING" | "SIGNALING" => JobState::Running,
+        "SUSPENDED" => JobState::Suspended,
+        "COMPLETING" => JobState::Completing,
+        "COMPLETED" => JobState::Completed,
+        "FAILED" | "OUT_OF_MEMORY" => JobState::Failed,
+        "CANCELLED" => JobState::Cancelled,
+        "TIMEOUT" => JobState::Timeout,
+        "NODE_FAIL" | "BOOT_FAIL" => JobState::NodeFail,
+        "PREEMPTED" => JobState::Preempted,
+        "DEADLINE" => JobState::Deadline,
+        _ => return Err(format!("an unknown job state `{word}`")),
+    })
+}
+
+/// The tasks of `3`, `0-4,7%2` or `1-9:2`.
+fn tasks(text: &str) -> Read<Vec<u32>> {
+    let list = text.split('%').next().unwrap_or_default();
+    let (list, stride) = list.split_once(':').unwrap_or((list, "1"));
+    let stride = parse::<std::num::NonZeroUsize>(stride)?.get();
+    Ok(ranges(list)?.into_iter().flat_map(|range| range.step_by(stride)).collect())
+}
+
+/// The first of `2` or `2-2`.
+fn node_count(record: &Record) -> Read<u32> {
+    parse(record.text("NumNodes")?.split('-').next().unwrap_or_default())
+}
+
+impl Reader<'_> {
+    /// One record can stand for several waiting tasks of an array.
+    pub(super) fn add_jobs(&self, record: &Record, snapshot: &mut Snapshot) -> Read<()> {
+        let view = self.job(record)?;
+        let own_number = record.parse("JobId")?;
+        let ids = match record.optional("ArrayTaskId") {
+            None => vec![JobId { number: own_number, task: None }],
+            Some(list) => {
+                let number = record.parse("ArrayJobId")?;
+                tasks(list)?.into_iter().map(|task| JobId { number, task: Some(task) }).collect()
+            }
+        };
+        for id in ids {
+            let job = id.task.map_or(view.job, |task| Name::new(&format!("{}_{task}", view.job)));
+            snapshot.observation.jobs.push(JobView { job, ..view.clone() });
+            snapshot.ids.insert(job, id);
+            snapshot.by_number.entry(own_number).or_insert(job);
+        }
+        Ok(())
+    }
+
+    fn job(&self, record: &Record) -> Read<JobView> {
+        let state = state(record.text("JobState")?)?;
+        let waits = state == JobState::Pending;
+        let priority = record.parse("Priority")?;
+        let mut view = JobView {
+            job: self.names.original(record.text("JobName")?),
+            state,
+            held: waits && priority == 0,
+            restarts: record.parse("Restarts")?,
+            priority,
+            terms: Arc::new(self.terms(record, state)?),
+            start: record.instant("StartTime")?,
+            ..JobView::default()
+        };
+        if waits {
+            view.begin = record.instant("EligibleTime")?.filter(|&begin| begin > self.now);
+            view.accruing = record.instant("AccrueTime")?.is_some();
+            view.planned = record.hosts("SchedNodeList")?;
+        } else if state != JobState::Suspended {
+            view.end = record.instant("EndTime")?;
+        }
+        if state.is_on_nodes() {
+            view.nodes = NodeSetView {
+                names: record.hosts("NodeList")?,
+                count: Some(node_count(record)?),
+                indices: None,
+            };
+            view.shares = record
+                .sections(|key, _| key == "Nodes")
+                .iter()
+                .map(|share| self.share(share))
+                .collect::<Read<_>>()?;
+        }
+        if matches!(state, JobState::Completed | JobState::Failed) {
+            view.exit = Some(parse(record.text("ExitCode")?.split(':').next().unwrap_or_default())?);
+        }
+        Ok(view)
+    }
+
+    fn share(&self, section: &Record) -> Read<Share> {
+        let cpus = ranges(section.text("CPU_IDs")?)?.into_iter().map(|range| range.count() as u64).sum();
+        let gres = counts(section.optional("GRES"), |kind| self.names.original_gres(kind))?;
+        Ok(Share {
+            nodes: section.hosts("Nodes")?,
+            each: Resources { cpus, memory: section.mebibytes("Mem")?, gres },
+        })
+    }
+
+    fn terms(&self, record: &Record, state: JobState) -> Read<Terms> {
+        let name = |key| record.optional(key).map(|word| self.names.original(word));
+        let nodes = match record.tres("TRES", "node") {
+            // Here NumNodes counts the nodes that have not finished.
+            Some(all) if state == JobState::Completing => parse(all)?,
+            _ => node_count(record)?,
+        };
+        let user = record.text("UserId")?.split('(').next().unwrap_or_default();
+        Ok(Terms {
+            nodes,
+            each: Resources {
+                cpus: record.parse("MinCPUsNode")?,
+                memory: record.parse("MinMemoryNode").or_else(|_| record.parse("MinMemoryCPU"))?,
+                gres: counts(record.optional("TresPerNode"), |kind| self.names.original_gres(kind))?,
+            },
+            licenses: counts(record.optional("Licenses"), |word| self.names.original(word))?,
+            exclusive: record.text("OverSubscribe")? == "NO",
+            nodelist: record.hosts("ReqNodeList")?,
+            exclude: record.hosts("ExcNodeList")?,
+            limit: match record.text("TimeLimit")? {
+                "Partition_Limit" => Seconds::UNLIMITED,
+                limit => parse(limit)?,
+            },
+            min_limit: record.optional("TimeMin").map(parse).transpose()?,
+            deadline: record.instant("Deadline")?,
+            partitions: record.list("Partition").map(|word| self.names.original(word)).collect(),
+            user: self.names.original(user),
+            account: name("Account").filter(|_| self.has_accounts),
+            qos: name("QOS").filter(|_| self.has_accounts),
+            reservation: name("Reservation"),
+        })
+    }
+}

@@ -1,0 +1,107 @@
+//! What `scontrol -d -o show` prints, as views. An error is output that cannot be read.
+
+mod jobs;
+mod log;
+mod nodes;
+mod record;
+mod usage;
+
+use std::collections::HashMap;
+use std::fmt;
+
+use schedcheck_models::{Name, NameMap, Observation, Seconds};
+
+pub use self::log::complaints;
+use self::record::Record;
+use super::names::Names;
+
+type Read<T> = Result<T, String>;
+
+/// How a command names a job. A task that still waits with others has no number of its own.
+#[derive(Debug, Clone, Copy)]
+pub struct JobId {
+    pub number: u32,
+    pub task: Option<u32>,
+}
+
+impl fmt::Display for JobId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", self.number)?;
+        self.task.map_or(Ok(()), |task| write!(f, "_{task}"))
+    }
+}
+
+pub type JobIds = NameMap<JobId>;
+
+#[derive(Default)]
+pub struct Snapshot {
+    pub observation: Observation,
+    pub ids: JobIds,
+    /// By the number that scripts and logs use.
+    pub by_number: HashMap<u32, Name>,
+}
+
+pub struct Reader<'a> {
+    pub names: &'a Names,
+    pub uids: &'a NameMap<u32>,
+    pub has_accounts: bool,
+    pub now: Seconds,
+}
+
+/// Prompts, headings and the ways of saying that a list is empty.
+const NO_RECORD: [&str; 7] = [
+    "show ",
+    "update ",
+    "No ",
+    "Current Association Manager",
+    "Association Records",
+    "QOS Records",
+    "User Records",
+];
+
+impl Reader<'_> {
+    pub fn snapshot(&self, output: &str) -> Read<Snapshot> {
+        let mut snapshot = Snapshot::default();
+        snapshot.observation.now = self.now;
+        // By partition: the indices of the nodes that its bitmap holds.
+        let mut members = NameMap::<Vec<u32>>::default();
+        for line in output.lines().map(|line| line.trim_start_matches("scontrol: ").trim()) {
+            if !(line.is_empty()
+                || line == "scontrol:"
+                || NO_RECORD.iter().any(|start| line.starts_with(start)))
+            {
+                self.add(&Record::new(line), &mut snapshot, &mut members)
+                    .map_err(|cause| format!("{cause} in `{line}`"))?;
+            }
+        }
+        for partition in &mut snapshot.observation.partitions {
+            partition.nodes.indices = Some(members.remove(&partition.partition).unwrap_or_default().into());
+        }
+        if snapshot.observation.nodes.is_empty() {
+            Err(format!("no node in `{output}`"))
+        } else {
+            Ok(snapshot)
+        }
+    }
+
+    fn add(&self, record: &Record, snapshot: &mut Snapshot, members: &mut NameMap<Vec<u32>>) -> Read<()> {
+        let observation = &mut snapshot.observation;
+        match record.kind() {
+            "JobId" => self.add_jobs(record, snapshot)?,
+            "NodeName" => {
+                let index = observation.nodes.len() as u32;
+                observation.nodes.push(self.node(record, index)?);
+                for partition in record.list("Partitions") {
+                    members.entry(self.names.original(partition)).or_default().push(index);
+                }
+            }
+            "PartitionName" => observation.partitions.push(self.partition(record)?),
+            "ReservationName" => observation.reservations.push(self.reservation(record)?),
+            "LicenseName" => observation.licenses.push(self.license(record)?),
+            "ClusterName" => observation.usage.extend(self.association(record)?),
+            "QOS" => observation.usage.extend(self.qos(record)?),
+            _ => return Err("an unknown kind of record".into()),
+        }
+        Ok(())
+    }
+}

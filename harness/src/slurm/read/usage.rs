@@ -1,0 +1,85 @@
+//! `show assoc_mgr`: the counters and limits of associations and QOS.
+
+use schedcheck_models::{Measure, Name, Scope, UsageView};
+
+use super::record::{Record, parse};
+use super::{Read, Reader};
+
+const GROUP: &[(Measure, &str)] = &[
+    (Measure::Jobs, "GrpJobs"),
+    (Measure::Submitted, "GrpSubmitJobs"),
+    (Measure::Accruing, "GrpJobsAccrue"),
+    (Measure::Cpus, "GrpTRES"),
+    (Measure::RunMinutes, "GrpTRESRunMins"),
+];
+/// Shown only where there is a limit.
+const USER_IN_ACCOUNT: &[(Measure, &str)] = &[
+    (Measure::Jobs, "MaxJobs"),
+    (Measure::Submitted, "MaxSubmitJobs"),
+    (Measure::Accruing, "MaxJobsAccrue"),
+];
+const USER_IN_QOS: &[(Measure, &str)] = &[
+    (Measure::Jobs, "MaxJobsPU"),
+    (Measure::Submitted, "MaxSubmitJobsPU"),
+    (Measure::Accruing, "MaxJobsAccruePU"),
+    (Measure::Cpus, "MaxTRESPU"),
+];
+const ACCOUNT_IN_QOS: &[(Measure, &str)] = &[
+    (Measure::Jobs, "MaxJobsPA"),
+    (Measure::Submitted, "MaxSubmitJobsPA"),
+    (Measure::Accruing, "MaxJobsAccruePA"),
+    (Measure::Cpus, "MaxTRESPA"),
+];
+
+/// Each value is spelled `LIMIT(USED)`, with `N` for no limit.
+fn view<'a>(
+    scope: Scope,
+    record: &Record,
+    keys: impl IntoIterator<Item = &'a (Measure, &'a str)>,
+) -> Read<UsageView> {
+    let mut view = UsageView { scope, ..UsageView::default() };
+    for &(measure, key) in keys {
+        let value = if key.contains("TRES") { record.tres(key, "cpu") } else { Some(record.text(key)?) };
+        let Some(value) = value.filter(|value| !value.is_empty()) else { continue };
+        let (limit, used) = value.split_once('(').ok_or_else(|| format!("an unreadable {key}"))?;
+        view.used.insert(measure, parse(used.trim_end_matches([')', '}']))?);
+        if limit != "N" {
+            view.limits.insert(measure, parse(limit)?);
+        }
+    }
+    Ok(view)
+}
+
+impl Reader<'_> {
+    /// The name in `name(id)`.
+    fn named(&self, record: &Record, key: &str) -> Option<Name> {
+        record.optional(key).and_then(|text| text.split('(').next()).map(|word| self.names.original(word))
+    }
+
+    pub(super) fn association(&self, record: &Record) -> Read<Option<UsageView>> {
+        if record.text("Account")? == "root" {
+            return Ok(None);
+        }
+        let scope =
+            Scope { qos: None, account: self.named(record, "Account"), user: self.named(record, "UserName") };
+        let own_limits = if scope.user.is_some() { USER_IN_ACCOUNT } else { &[] };
+        view(scope, record, GROUP.iter().chain(own_limits)).map(Some)
+    }
+
+    /// After the QOS's own values come sections such as `2000={MaxJobsPU=N(1) ...}`.
+    pub(super) fn qos(&self, record: &Record) -> Read<Vec<UsageView>> {
+        let whole = Scope { qos: self.named(record, "QOS"), ..Scope::default() };
+        let mut views = vec![view(whole, record, GROUP)?];
+        for section in record.sections(|_, value| value.starts_with('{')) {
+            let (holder, inside) = section.unwrap_braces()?;
+            views.push(if inside.kind() == "MaxJobsPA" {
+                view(Scope { account: Some(self.names.original(holder)), ..whole }, &inside, ACCOUNT_IN_QOS)?
+            } else {
+                let uid: u32 = parse(holder)?;
+                let user = self.uids.iter().find(|(_, known)| **known == uid).map(|(user, _)| *user);
+                view(Scope { user: Some(user.unwrap_or(Name::new(holder))), ..whole }, &inside, USER_IN_QOS)?
+            });
+        }
+        Ok(views)
+    }
+}
