@@ -3,6 +3,7 @@
 pub mod protocol;
 pub mod slurm;
 
+pub mod runner;
 pub mod scenario;
 mod yaml;
 

@@ -2,6 +2,12 @@
 //!
 //! This crate does no I/O and does not know how any scheduler decides.
 
+mod generator;
+mod invariants;
 mod vocabulary;
+mod world;
 
+pub use generator::{Choices, Focus, Generator};
+pub use invariants::{Count, INVARIANTS, Invariant, Judge, Tally};
 pub use vocabulary::*;
+pub use world::{Job, JobId, Moment, World};

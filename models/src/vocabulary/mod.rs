@@ -12,7 +12,7 @@ mod request;
 mod reservation;
 mod resources;
 mod scenario;
-mod spelling;
+pub(crate) mod spelling;
 mod target;
 mod units;
 

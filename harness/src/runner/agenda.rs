@@ -1,0 +1,91 @@
+//! The times at which something is due: the runner stops there, and ends runs and timed epilogs.
+
+use std::collections::BTreeSet;
+
+use schedcheck_models::*;
+
+/// A recurring reservation is due for ever, so one long advance stops only this often for reservations.
+const RESERVATION_STOPS: u32 = 1000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Event {
+    Finish,
+    EndEpilog,
+    Look,
+}
+
+#[derive(Default)]
+pub(super) struct Agenda {
+    /// Entries go stale as jobs change, and are checked when their time comes.
+    entries: BTreeSet<(Seconds, JobId, Event, Name)>,
+    reservation_stops: u32,
+}
+
+fn events(world: &World, job: &Job) -> [Option<(Seconds, Event)>; 3] {
+    let look = |time: Seconds| Some((time, Event::Look));
+    // A target has one resolution to do what is due.
+    let later = |time: Seconds| look(time + world.resolution() + Seconds(1));
+    let terms = &job.view.terms;
+    match job.view.state {
+        _ if !job.shown => [None; 3],
+        JobState::Running => {
+            let finish = job.request.runtime.map(|runtime| job.has_run_for(runtime));
+            let end = job.limit_ends();
+            [finish.filter(|&time| time < end).map(|time| (time, Event::Finish)), look(end), later(end)]
+        }
+        JobState::Completing => match job.request.epilog {
+            Epilog::Timed(length) => [Some((job.since + length, Event::EndEpilog)), None, None],
+            _ => [None; 3],
+        },
+        JobState::Pending => {
+            let last_start = terms.deadline.map(|deadline| deadline - terms.limit);
+            [job.view.begin.and_then(look), job.view.begin.and_then(later), last_start.and_then(later)]
+        }
+        _ => [None; 3],
+    }
+}
+
+impl Agenda {
+    pub fn follow(&mut self, judge: &Judge) {
+        let world = judge.world();
+        let times = |view: &JobView| (view.state, view.restarts, view.end, view.begin, view.terms.limit);
+        for (job, _) in
+            judge.changed_jobs().filter(|(job, before)| before.map(times) != Some(times(&job.view)))
+        {
+            let due = events(world, job).into_iter().flatten();
+            self.entries.extend(due.map(|(time, event)| (time, job.id, event, job.name())));
+        }
+    }
+
+    pub fn begin_advance(&mut self) {
+        self.reservation_stops = 0;
+    }
+
+    /// The first stop up to `end`, with the actions that are due by then.
+    pub fn next_stop(&mut self, world: &World, end: Seconds) -> Option<(Seconds, Vec<Action>)> {
+        let edge = self.next_edge(world).filter(|&edge| edge <= end);
+        let (mut stop, mut actions) = (edge, Vec::new());
+        while let Some(&(time, _, event, name)) = self.entries.first() {
+            if time > stop.unwrap_or(end).max(world.now) {
+                break;
+            }
+            self.entries.pop_first();
+            let current =
+                world.job(name).is_some_and(|job| events(world, job).contains(&Some((time, event))));
+            match event {
+                Event::Finish if current => actions.push(Action::Finish(name.into())),
+                Event::EndEpilog if current => actions.push(Action::EndEpilog(name.into())),
+                Event::Look if current && time > world.now => {}
+                _ => continue,
+            }
+            stop = Some(time.max(world.now));
+        }
+        self.reservation_stops += u32::from(edge.is_some() && stop == edge);
+        stop.map(|time| (time, actions))
+    }
+
+    fn next_edge(&self, world: &World) -> Option<Seconds> {
+        let edges = world.reservations().flat_map(|view| [view.start, view.end]);
+        edges.filter(|&edge| edge > world.now && self.reservation_stops < RESERVATION_STOPS).min()
+    }
+}

@@ -1,0 +1,192 @@
+//! Plays steps on a target, and judges each moment.
+
+mod agenda;
+mod skip;
+
+use schedcheck_models::*;
+
+use agenda::Agenda;
+
+#[derive(Debug, Clone, Default)]
+pub struct Outcome {
+    /// In the order in which they showed, consequences too.
+    pub violations: Vec<Violation>,
+    pub tally: Tally,
+    /// How often the target was stepped and judged. One `advance` can be several.
+    pub steps: u64,
+    pub skipped: Vec<Skipped>,
+    /// Why the case could not go on. A scheduler's death is a violation instead.
+    pub error: Option<TargetError>,
+}
+
+/// A step, or one action of a `together`, that did not apply.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Skipped {
+    pub step: usize,
+    pub why: String,
+}
+
+/// Asked about each violation that is no consequence. True ends the case.
+pub type Stop<'a> = &'a mut dyn FnMut(&Violation) -> bool;
+
+pub fn play(
+    target: &mut dyn Target,
+    capabilities: &Capabilities,
+    scenario: &Scenario,
+    stop: Stop,
+) -> Outcome {
+    let mut steps = scenario.steps.iter();
+    drive(target, capabilities, &scenario.cluster, stop, |run| steps.next().map(|step| run.step(step)))
+}
+
+/// Plays a case as the generator makes it, and returns the steps that were played.
+pub fn generate(
+    target: &mut dyn Target,
+    capabilities: &Capabilities,
+    mut generator: Generator,
+    stop: Stop,
+) -> (Scenario, Outcome) {
+    let (cluster, mut steps) = (generator.cluster().clone(), Vec::new());
+    let outcome = drive(target, capabilities, &cluster, stop, |run| {
+        let step = generator.next_step(run.judge.world())?;
+        let result = run.step(&step);
+        steps.push(step);
+        Some(result)
+    });
+    (
+        Scenario { schema: Scenario::SCHEMA, name: String::new(), about: String::new(), cluster, steps },
+        outcome,
+    )
+}
+
+fn drive(
+    target: &mut dyn Target,
+    capabilities: &Capabilities,
+    cluster: &Cluster,
+    stop: Stop,
+    mut play_next: impl FnMut(&mut Run) -> Option<Result<(), Ended>>,
+) -> Outcome {
+    let cluster = cluster.clone().complete();
+    let started = target.start(&cluster);
+    let promises = started.as_ref().map(|(promises, _)| promises.clone()).unwrap_or_default();
+    let judge = Judge::new(cluster, promises, capabilities);
+    let mut run = Run {
+        target,
+        capabilities,
+        stop,
+        judge,
+        agenda: Agenda::default(),
+        step: None,
+        outcome: Outcome::default(),
+    };
+    let mut result = run.judge_moment(&[], started.map(|(_, observation)| (Vec::new(), observation)));
+    while result.is_ok() {
+        run.step = Some(run.step.map_or(0, |step| step + 1));
+        result = play_next(&mut run).unwrap_or(Err(Ended));
+    }
+    Outcome { tally: run.judge.tally().clone(), ..run.outcome }
+}
+
+/// The case is over; the outcome says why.
+struct Ended;
+
+struct Run<'a> {
+    target: &'a mut dyn Target,
+    capabilities: &'a Capabilities,
+    stop: Stop<'a>,
+    judge: Judge,
+    agenda: Agenda,
+    step: Option<usize>,
+    outcome: Outcome,
+}
+
+impl Run<'_> {
+    fn now(&self) -> Seconds {
+        self.judge.world().now
+    }
+
+    fn step(&mut self, step: &Step) -> Result<(), Ended> {
+        match step {
+            Step::Advance(length) => self.advance_to(self.now() + *length),
+            Step::At(time) if *time + self.judge.world().resolution() < self.now() => {
+                self.skip(format!("the clock is past {time} already"));
+                Ok(())
+            }
+            Step::At(time) => self.advance_to(*time),
+            Step::Expect(expect) => self.record(self.judge.expect(expect).into_iter().collect()),
+            Step::Do(_) | Step::Together(_) => {
+                let mut actions: Vec<Action> = Vec::new();
+                for action in step.actions() {
+                    match skip::reason(self.judge.world(), self.capabilities, &actions, action) {
+                        Some(why) => self.skip(format!("{}: {why}", action.verb())),
+                        None => actions.push(action.clone()),
+                    }
+                }
+                if actions.is_empty() { Ok(()) } else { self.send(self.now(), &actions) }
+            }
+        }
+    }
+
+    fn skip(&mut self, why: String) {
+        self.outcome.skipped.push(Skipped { step: self.step.unwrap_or(0), why });
+    }
+
+    /// Stops on the way wherever something is due, as a slip can heal.
+    fn advance_to(&mut self, end: Seconds) -> Result<(), Ended> {
+        let end = end.min(Seconds::MAX);
+        self.agenda.begin_advance();
+        loop {
+            let stop = self.agenda.next_stop(self.judge.world(), end);
+            let (at, actions) = stop.unwrap_or((end, Vec::new()));
+            if at <= self.now() && actions.is_empty() {
+                return Ok(());
+            }
+            self.send(at, &actions)?;
+            if self.now() < at {
+                let behind = format!("its clock shows {} after a step to {at}", self.now());
+                self.outcome.error = Some(TargetError::Adapter(behind));
+                return Err(Ended);
+            }
+        }
+    }
+
+    fn send(&mut self, at: Seconds, actions: &[Action]) -> Result<(), Ended> {
+        let result = self.target.step(at, actions);
+        self.outcome.steps += 1;
+        self.judge_moment(actions, result)
+    }
+
+    fn judge_moment(
+        &mut self,
+        actions: &[Action],
+        result: Result<(Vec<Reply>, Observation), TargetError>,
+    ) -> Result<(), Ended> {
+        match result {
+            Ok((replies, observation)) if replies.len() == actions.len() => {
+                let violations = self.judge.observe(Moment { actions, replies: &replies, observation });
+                self.agenda.follow(&self.judge);
+                return self.record(violations);
+            }
+            Ok((replies, _)) => {
+                let miscount = format!("it gave {} replies to {} actions", replies.len(), actions.len());
+                self.outcome.error = Some(TargetError::Adapter(miscount));
+            }
+            Err(TargetError::Died { kind, detail }) => {
+                let violations = self.judge.died(actions, &kind, &detail);
+                self.record(violations)?;
+            }
+            Err(error) => self.outcome.error = Some(error),
+        }
+        Err(Ended)
+    }
+
+    fn record(&mut self, violations: Vec<Violation>) -> Result<(), Ended> {
+        let mut ended = false;
+        for mut violation in violations {
+            violation.step = self.step;
+            ended |= !violation.consequence && (self.stop)(&violation);
+            self.outcome.violations.push(violation);
+        }
+        if ended { Err(Ended) } else { Ok(()) }
+    }
+}

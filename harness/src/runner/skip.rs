@@ -1,0 +1,83 @@
+//! Which actions are not sent, so that any subsequence of a scenario is a scenario.
+//!
+//! Everything else is sent, in any state: refusing it is the target's business.
+
+use schedcheck_models::*;
+
+/// Why `action` does not apply after the `earlier` actions of the same step.
+pub(super) fn reason(
+    world: &World,
+    capabilities: &Capabilities,
+    earlier: &[Action],
+    action: &Action,
+) -> Option<String> {
+    let avoided = |avoid: &&Avoid| avoid.verb == action.verb() && world.has_job_in(avoid.while_job);
+    if let Some(avoid) = capabilities.avoid.iter().find(avoided) {
+        return Some(format!("the target avoids it while a job is {}: {}", avoid.while_job, avoid.why));
+    }
+    let submitted = |name: Name| {
+        earlier
+            .iter()
+            .any(|action| matches!(action, Action::Submit(request) if request.job_names().contains(&name)))
+    };
+    let is_job = |name: Name| {
+        name == Name::undefined() || world.job(name).is_some_and(|job| job.shown) || submitted(name)
+    };
+    let depends_on = match action {
+        Action::Submit(request) => &request.dependency[..],
+        _ => &[],
+    };
+    if let Some(name) =
+        action.job().into_iter().chain(depends_on.iter().map(|other| other.job)).find(|&name| !is_job(name))
+    {
+        return Some(format!("there is no job {name}"));
+    }
+    if let Some(name) = nodes(action).find(|&name| name != Name::undefined() && world.node(name).is_none()) {
+        return Some(format!("there is no node {name}"));
+    }
+    let state = action.job().and_then(|name| world.job(name)).map(|job| job.view.state);
+    let follows = earlier.iter().any(|other| other.job().is_some() && other.job() == action.job());
+    let cluster = &world.cluster;
+    let why = match action {
+        Action::Submit(request)
+            if request.job_names().into_iter().any(|name| world.job(name).is_some() || submitted(name)) =>
+        {
+            "a job of that name was submitted already"
+        }
+        Action::Finish(_) if state != Some(JobState::Running) || follows => "the job is not running",
+        Action::EndEpilog(_) if state.is_none() => "the job has not run",
+        Action::Update(update)
+            if update.nodes.is_some() && (state != Some(JobState::Pending) || !earlier.is_empty()) =>
+        {
+            "only a job that is sure to be waiting is resized"
+        }
+        Action::AddNodes(group) if group.names.iter().any(|&name| world.node(name).is_some()) => {
+            "the node is there already"
+        }
+        Action::RemoveNodes(names) if cluster.node_names().all(|name| names.contains(&name)) => {
+            "no node would be left"
+        }
+        Action::RemovePartition(name) if cluster.find_partition(*name).is_none() => {
+            "there is no such partition"
+        }
+        Action::RemovePartition(_) if cluster.partitions.len() == 1 => "no partition would be left",
+        _ => return None,
+    };
+    Some(why.to_string())
+}
+
+fn nodes(action: &Action) -> impl Iterator<Item = Name> + '_ {
+    let lists = match action {
+        Action::Submit(request) => [Some(&request.nodelist), Some(&request.exclude)],
+        Action::EndEpilog(end) => [Some(&end.nodes), None],
+        Action::Down(nodes)
+        | Action::Drain(nodes)
+        | Action::ResumeNode(nodes)
+        | Action::RemoveNodes(nodes) => [Some(nodes), None],
+        Action::UpdatePartition(update) => [update.nodes.as_ref(), None],
+        Action::Reserve(reservation) => [Some(&reservation.nodes), None],
+        Action::UpdateReservation(update) => [update.nodes.as_ref(), None],
+        _ => [None, None],
+    };
+    lists.into_iter().flatten().flat_map(|list| list.iter().copied())
+}

@@ -1,0 +1,169 @@
+//! The one generator: a function of a stream of choices and of what the target last showed.
+
+mod admin;
+mod choices;
+mod cluster;
+mod healing;
+mod jobs;
+mod swarm;
+
+pub use choices::Choices;
+pub use swarm::Focus;
+
+use crate::JobState::*;
+use crate::*;
+use healing::Healing;
+use swarm::Swarm;
+
+/// Makes one kind of action, or none if the world has nothing to do it to.
+type Maker = fn(&mut Draw) -> Option<Action>;
+
+/// Each maker, with the feature that turns it on and its usual weight.
+const MAKERS: &[(Option<Feature>, u64, Maker)] = &[
+    (None, 24, |draw| draw.submit()),
+    (None, 6, |draw| draw.finish()),
+    (Some(Feature::Cancel), 4, |draw| draw.on_job(&[Pending, Running, Suspended], Action::Cancel)),
+    (Some(Feature::Epilog), 4, |draw| draw.end_epilog()),
+    (Some(Feature::Hold), 2, |draw| draw.on_job(&[Pending], Action::Hold)),
+    (Some(Feature::Hold), 3, |draw| draw.release()),
+    (Some(Feature::Requeue), 6, |draw| draw.requeue()),
+    (Some(Feature::Suspend), 5, |draw| draw.on_job(&[Running], Action::Suspend)),
+    (Some(Feature::Suspend), 4, |draw| draw.on_job(&[Suspended], Action::Resume)),
+    (Some(Feature::UpdateLimit), 4, |draw| draw.update_limit()),
+    (Some(Feature::UpdateJob), 10, |draw| draw.update_job()),
+    (Some(Feature::NodeState), 4, |draw| draw.take_out(Action::Down)),
+    (Some(Feature::NodeState), 2, |draw| draw.take_out(Action::Drain)),
+    (Some(Feature::NodeState), 5, |draw| draw.resume_node()),
+    (Some(Feature::Reconfigure), 4, |_| Some(Action::Reconfigure)),
+    (Some(Feature::Restart), 3, |_| Some(Action::Restart)),
+    (Some(Feature::Crash), 3, |_| Some(Action::Crash)),
+    (Some(Feature::Partitions), 4, |draw| draw.update_partition()),
+    (Some(Feature::Partitions), 1, |draw| draw.remove_partition()),
+    (Some(Feature::NodeChanges), 2, |draw| draw.add_nodes()),
+    (Some(Feature::NodeChanges), 2, |draw| draw.remove_nodes()),
+    (Some(Feature::Reservations), 5, |draw| draw.reserve()),
+    (Some(Feature::Reservations), 3, |draw| draw.update_reservation()),
+    (Some(Feature::Reservations), 1, |draw| draw.some_reservation().map(Action::DeleteReservation)),
+    (Some(Feature::Accounts), 2, |draw| draw.set_limits()),
+];
+
+const ADVANCE_PERCENT: u64 = 18;
+
+pub struct Generator {
+    choices: Choices,
+    swarm: Swarm,
+    cluster: Cluster,
+    makers: Vec<(Maker, u64)>,
+    steps_left: u64,
+    names_used: u32,
+    last_job: Option<JobId>,
+    /// A step that was made together with the one before it.
+    next: Option<Step>,
+    healing: Healing,
+}
+
+/// What a maker works with.
+struct Draw<'a> {
+    choices: &'a mut Choices,
+    swarm: &'a Swarm,
+    world: &'a World,
+    names_used: &'a mut u32,
+    last_job: &'a mut Option<JobId>,
+}
+
+impl Generator {
+    /// The case uses only what the target declares. With no focus, it may be of any area.
+    pub fn new(mut choices: Choices, capabilities: &Capabilities, _focus: Option<Focus>) -> Generator {
+        let swarm = Swarm::choose(&mut choices, capabilities);
+        let cluster = cluster::cluster(&mut choices, &swarm);
+        let chosen = MAKERS.iter().filter(|(feature, ..)| feature.is_none_or(|feature| swarm.has(feature)));
+        let makers = chosen.map(|&(_, weight, maker)| (maker, weight * choices.between(1, 3))).collect();
+        let steps_left = choices.between(10, 50);
+        let healing = Healing::default();
+        Generator {
+            choices,
+            swarm,
+            cluster,
+            makers,
+            steps_left,
+            names_used: 0,
+            last_job: None,
+            next: None,
+            healing,
+        }
+    }
+
+    pub fn cluster(&self) -> &Cluster {
+        &self.cluster
+    }
+
+    /// The next step, or none when the case is over.
+    pub fn next_step(&mut self, world: &World) -> Option<Step> {
+        if self.next.is_some() {
+            return self.next.take();
+        }
+        let Some(left) = self.steps_left.checked_sub(1) else { return self.healing.next(world) };
+        self.steps_left = left;
+        let Generator { choices, swarm, names_used, last_job, makers, .. } = self;
+        let draw = &mut Draw { choices, swarm, world, names_used, last_job };
+        if draw.choices.percent(ADVANCE_PERCENT) {
+            return Some(Step::Advance(draw.pause()));
+        }
+        let action = draw.action(makers);
+        // Mostly let the state be saved first: after a crash that may lose it, less can be judged.
+        if action == Action::Crash && world.promises.crash_loses > Seconds::ZERO && draw.choices.percent(75) {
+            self.next = Some(Step::Do(action));
+            return Some(Step::Advance(world.promises.crash_loses + Seconds(1)));
+        }
+        if !(draw.swarm.together && draw.choices.percent(25)) || action.rebuilds() {
+            return Some(Step::Do(action));
+        }
+        let more: Vec<Action> = (0..draw.choices.between(1, 2)).map(|_| draw.action(makers)).collect();
+        let actions: Vec<Action> =
+            [action].into_iter().chain(more.into_iter().filter(|more| !more.rebuilds())).collect();
+        Some(Step::Together(actions))
+    }
+}
+
+impl Draw<'_> {
+    fn action(&mut self, makers: &[(Maker, u64)]) -> Action {
+        loop {
+            if let Some(action) = self.choices.weighted(makers).and_then(|make| make(self)) {
+                return action;
+            }
+        }
+    }
+
+    fn fresh_name(&mut self, prefix: &str) -> Name {
+        *self.names_used += 1;
+        Name::new(&format!("{prefix}{}", self.names_used))
+    }
+
+    fn is_invalid(&mut self, chance: u64) -> bool {
+        self.swarm.invalid && self.choices.percent(chance)
+    }
+
+    /// A whole minute a little ahead, often the next hour.
+    fn soon(&mut self) -> Seconds {
+        let ahead = self.world.now + Seconds::minutes(self.choices.one_of([2, 10, 30, 60, 120]));
+        ahead.round_up(Seconds::minutes(self.choices.one_of([1, 1, 60])))
+    }
+
+    /// How long to advance: some usual time, or to just before, at or after the next end of a limit or hour.
+    fn pause(&mut self) -> Seconds {
+        let now = self.world.now;
+        let next_end =
+            self.world.running.first().map(|&(end, _)| end).filter(|&end| end < now + Seconds::days(1));
+        let edge = match self.choices.between(0, 9) {
+            0..=3 => next_end,
+            4 => Some((now + Seconds(1)).round_up(Seconds::hours(self.choices.one_of([1, 1, 24])))),
+            _ => None,
+        };
+        match edge {
+            Some(edge) => {
+                (edge + Seconds(self.choices.one_of([0, 1, 1, 62, 301])) - Seconds(1) - now).max(Seconds(1))
+            }
+            None => Seconds(self.choices.one_of([1, 30, 130, 300, 900, 1800, 3600, 7200, 14_400])),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Which features one case uses. Few features at a time meet each other far more often than all at once.
+
+use super::Choices;
+use crate::vocabulary::spelling::words;
+use crate::*;
+
+words! {
+    Focus, "an area" {
+        Scheduling = "scheduling",
+    }
+}
+
+pub(super) struct Swarm {
+    features: Features,
+    /// Numbers lean toward 2^16, 2^31 and 2^32.
+    pub wide: bool,
+    /// Actions name things that are not there, or ask for more than there is.
+    pub invalid: bool,
+    /// Several actions come before one pass.
+    pub together: bool,
+}
+
+impl Swarm {
+    pub fn choose(choices: &mut Choices, capabilities: &Capabilities) -> Swarm {
+        let density = choices.one_of([15, 30, 50, 75]);
+        let chance = |feature: Feature| match feature {
+            Feature::Backfill => 85,
+            Feature::Consumable => 80,
+            Feature::Cancel | Feature::Epilog => 30 + density * 2 / 3,
+            Feature::Crash | Feature::NodeChanges | Feature::SpecializedCores => density / 2,
+            _ => density,
+        };
+        let features =
+            capabilities.features.iter().copied().filter(|&feature| choices.percent(chance(feature)));
+        let features = features.collect();
+        Swarm {
+            features,
+            wide: choices.percent(20),
+            invalid: choices.percent(40),
+            together: choices.percent(25),
+        }
+    }
+
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features.contains(&feature)
+    }
+}

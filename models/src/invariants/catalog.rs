@@ -1,0 +1,184 @@
+//! Every invariant's id, what it says, and what it leaves out. `docs/invariants.md` is made from this.
+
+use crate::Feature;
+
+#[derive(Debug)]
+pub struct Invariant {
+    pub id: &'static str,
+    pub holds: &'static str,
+    /// When it applies, and each exemption with its cause.
+    pub details: &'static str,
+    /// Without these it is unsupported.
+    pub needs: &'static [Feature],
+}
+
+macro_rules! invariants {
+    ($($variant:ident = $id:literal [$($need:ident),*] $holds:literal $details:literal)+) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+        pub(super) enum Id {
+            $($variant),+
+        }
+
+        pub const INVARIANTS: &[Invariant] =
+            &[$(Invariant { id: $id, holds: $holds, details: $details, needs: &[$(Feature::$need),*] }),+];
+    };
+}
+
+invariants! {
+    NoSlip = "plan.no-slip" [Backfill, Estimates]
+    "A planned job's expected start never gets later, or vanishes, without a cause."
+    "It applies to the first waiting job among those that compete for its nodes or licenses, and to the next \
+     eleven if the target plans every job. Each estimate is compared with the earliest since the last cause, so \
+     small slips cannot add up. The causes are: a job that may be higher started or changed its plan; a node was \
+     lost; a partition, limit or reservation changed; the job was updated; a running job was lengthened, suspended, \
+     resumed, requeued or preempted, or ran past its limit by more than the resolution; a restart or reconfigure. \
+     Freed resources and lower jobs are never causes, and a completing node excuses only a start of now plus the \
+     resolution. No start is promised beyond the window, while a limit may be in the way, or while a license is short \
+     on a target that does not plan licenses. A job that is due may lose its slot to a reservation."
+
+    Kept = "plan.kept" [Backfill]
+    "The first waiting job starts once the jobs that were in its way have released their resources."
+    "It needs no estimate: the judge works out for itself when enough nodes will be free, and has the same causes \
+     as plan.no-slip. The job may be three resolutions late, counted from then or from when a job last lingered in \
+     its epilog or past its limit. It does not apply while a reservation has any of the job's nodes, as the scheduler \
+     may then keep other nodes for it than the judge would."
+
+    Feasible = "plan.feasible" [Backfill, Estimates]
+    "Planned nodes can be free by the expected start, and a job is due now only if it can start now."
+    "Planned nodes are enough, are in service, and have room once the jobs that end by then, and those that the job \
+     may preempt, are gone. The first job may be due without starting only while some job is completing or overdue."
+
+    Progress = "plan.progress" []
+    "The first waiting job starts when there are nodes for it, and an emptied cluster accepts what it did before."
+    "It fires only with a witness: nodes in service that satisfy the whole request, with no epilog, suspended job, \
+     limit, reservation or possibly higher job in the way, for more than two resolutions. Generated cases end by \
+     healing every fault, draining the queue and submitting earlier requests again."
+
+    Order = "plan.order" []
+    "No lower job starts in the place of the first waiting job."
+    "A job of the same partition that asks for at least as much of everything must not pass the first job. \
+     Without backfill no job of its partition may, unless the first job waits for licenses, for named nodes or for \
+     nodes that are reserved or out of service."
+
+    Priority = "plan.priority" []
+    "Priorities follow the order of submission, or the weights."
+    "Two waiting jobs are compared only where the weights leave no doubt: fair share may be anything in its range, \
+     and age may be ten minutes stale. Jobs that were held, requeued or updated are left out."
+
+    MatchesJobs = "counter.matches-jobs" [Counters]
+    "Each CPU, memory, GRES, license, QOS and account counter equals the sum of what its jobs hold."
+    "This sees an underflow that was clamped to zero. The target declares what suspended and completing jobs hold. \
+     A completing job may or may not count as submitted, as it may be on its way back to the queue. Run minutes \
+     lie between zero and the whole limits of the jobs, as a scheduler counts them down when it likes. Where an \
+     administrator resumed a job beside another, the two may share CPUs."
+
+    NoUnderflow = "counter.no-underflow" [Counters]
+    "No counter wraps, and the target reports no underflow."
+    "It applies each time that a job gives its resources back."
+
+    Capacity = "alloc.capacity" []
+    "Jobs hold no more of a node, or of a license, than there is."
+    "Specialized cores are not there for jobs. CPUs are not judged where an administrator resumed a job beside another."
+
+    AsRequested = "alloc.as-requested" []
+    "A job gets what it asked for."
+    "That is the number of nodes, the required and none of the excluded ones, nodes of its partition, and at least \
+     its CPUs, memory and GRES on each. An exclusive job gets every CPU."
+
+    UsableNodes = "alloc.usable-nodes" []
+    "No job starts on a drained node, and none runs on a down one."
+    "A start in the very moment in which the node is drained or resumed is not judged, as it may have come first."
+
+    Exclusive = "alloc.exclusive" []
+    "An exclusive job shares its nodes with no running job."
+    "A job is exclusive by its request, its partition or the way that nodes are selected. An administrator may \
+     resume a job beside it."
+
+    Transition = "job.transition" []
+    "A job changes state only for a cause, and each accepted command has its effect."
+    "The causes are commands, the time limit, the deadline, preemption, and the loss of a node, partition or \
+     reservation. The state in which a job ends, and its exit code, match the cause. A job is completing on a node \
+     for as long as its epilog is held there, and no longer."
+
+    NotLost = "job.not-lost" []
+    "Each accepted job is shown until it has ended, and no other job is."
+    "A crash may lose what happened in the time that the target declares."
+
+    TimeLimit = "job.time-limit" []
+    "A job may run for its limit, not counting suspensions, and no longer."
+    "A job that is seen past its limit is ended within the resolution. Any end a year or more away counts as none."
+
+    Eligible = "job.eligible" []
+    "No job starts while held, before its begin time or its dependencies, or too late for its deadline."
+    "A dependency that was met once stays met, even if the other job is requeued."
+
+    Preemption = "job.preemption" [Preemption]
+    "A job is preempted only for one that may preempt it, and a suspended victim resumes."
+    "Which victims are picked is the scheduler's choice. A victim resumes within two resolutions of having its \
+     nodes to itself."
+
+    NodeState = "node.state" []
+    "A node is idle, mixed, allocated or completing as its jobs make it."
+    "Suspended jobs and specialized cores leave a node idle."
+
+    Service = "node.service" [NodeState]
+    "A node goes down, drains and returns as commanded, and otherwise only when an epilog fails."
+    "Whether a down node is drained as well is not judged."
+
+    Preserved = "state.preserved" [Restart]
+    "A restart, reconfigure or crash changes no request, allocation or setting."
+    "Estimates and priorities may change. What happened within the time that the target declares before a crash may be \
+     undone; nothing is then concluded from the history of those jobs, nodes and reservations, though their counters \
+     must still add up."
+
+    Refusal = "state.refusal" []
+    "A refused command changes nothing."
+    "It applies to whatever a moment names or changes if all its commands were refused."
+
+    ReadsBack = "state.reads-back" []
+    "Requests, settings and accepted updates read back as they were written."
+    "Time limits and memory may be rounded up to the declared units. A job with a minimum time may have its limit cut \
+     to that. A job may lose a node, partition or reservation that is no longer there."
+
+    NodeSet = "order.node-set" []
+    "The names, indices and count of a set of nodes agree wherever it is shown."
+    "It applies to the nodes and shares of jobs, and to the nodes of partitions and reservations."
+
+    Width = "width.round-trip" []
+    "Every size, count and time reads back as written, however large."
+    "It applies to counts and seconds from 2^15 and to sizes from 2^31 bytes. A refusal is fine. A difference that \
+     is no multiple of 2^16, or of 2^32 bytes, is reported under state.* unless the number is 2^31 or more."
+
+    UsageLimit = "limit.usage" [Accounts]
+    "No submission or start takes a QOS, account or user past a limit."
+    "Only the limits that nothing overrides are judged: those of the partition's QOS, else the job's QOS, else the \
+     account. Usage may stand above a limit that was lowered, and an administrator's update of a job overrides limits."
+
+    PartitionLimit = "limit.partition" [Partitions]
+    "A job starts only in a partition that is up and allows its time, and a drained partition accepts none."
+    "An administrator's update of a job overrides the maximum time."
+
+    Throttle = "limit.array-throttle" [Arrays]
+    "No task starts beyond its array's throttle."
+    "Suspended tasks are not counted."
+
+    Owners = "reservation.owners" [Reservations]
+    "Reserved nodes serve their owners alone, and a job in a reservation stays inside it."
+    "A job outside it may use its nodes if the job's limit ends before it starts. Of a recurring reservation, the \
+     current or next occurrence is judged."
+
+    ReservedNodes = "reservation.nodes" [Reservations]
+    "A reservation has the nodes, or as many, as were asked for."
+    "It takes no node from another reservation unless one has maint or overlap, and none from a running job unless \
+     it has ignore-jobs. One that was made by count may exchange nodes; with replace-down it must, when a node is down \
+     and another is free."
+
+    Lifetime = "reservation.lifetime" [Reservations]
+    "A reservation lasts until its end, its deletion or its purge, and then goes or recurs."
+    "It may outlast its end while jobs still name it. A purge may take twice the idle time, as a scheduler may \
+     count that from when it first looks."
+
+    Alive = "target.alive" []
+    "The scheduler neither crashes nor hangs."
+    "It applies at every step. An adapter that fails or goes silent makes the run inconclusive instead."
+}

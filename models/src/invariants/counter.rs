@@ -1,0 +1,151 @@
+//! `counter.*`: each counter is the sum of what the jobs hold, and none underflows.
+//!
+//! The sums come from the jobs' own views, so this holds whatever the target chose to give them.
+
+use super::catalog::Id;
+use super::scene::Scene;
+use super::verdicts::{Verdict, Verdicts};
+use crate::world::Node;
+use crate::*;
+
+/// What the jobs on a node hold there, in the phases in which the target says that they do.
+#[derive(Default)]
+pub(super) struct Held {
+    pub cpus: u128,
+    pub memory: u128,
+    pub gres: std::collections::BTreeMap<Name, u128>,
+    /// A job that was resumed runs here beside another. An administrator may do that to taken CPUs.
+    pub resumed_beside_another: bool,
+}
+
+impl Held {
+    pub fn on(world: &World, node: &Node) -> Held {
+        let mut held = Held::default();
+        for tenant in &node.tenants {
+            let job = &world.jobs[tenant.job];
+            let holds = world.holds_while(job.view.state);
+            held.cpus += if holds.cpus { tenant.given.cpus.into() } else { 0 };
+            held.memory += if holds.memory { tenant.given.memory.0.into() } else { 0 };
+            for (&kind, &count) in tenant.given.gres.iter().filter(|_| holds.gres) {
+                *held.gres.entry(kind).or_default() += u128::from(count);
+            }
+            held.resumed_beside_another |= node.tenants.len() > 1
+                && job.is(JobState::Running)
+                && job.suspensions > 0
+                && job.has_met("resume");
+        }
+        held
+    }
+}
+
+pub(super) fn bytes(count: u128) -> Bytes {
+    Bytes(count.try_into().unwrap_or(u64::MAX))
+}
+
+/// One counter beside the values that it may have.
+struct Comparison {
+    what: &'static str,
+    shown: u64,
+    least: u128,
+    most: u128,
+}
+
+impl Comparison {
+    fn exact(what: &'static str, shown: u64, held: u128) -> Comparison {
+        Comparison { what, shown, least: held, most: held }
+    }
+
+    /// Just below 2^32 or 2^64, and far from right.
+    fn has_wrapped(&self) -> bool {
+        let shown = u128::from(self.shown);
+        let near = |top: u128| shown < top && top - shown <= top >> 12 && self.most < top / 2;
+        near(1 << 64) || self.what != "memory" && near(1 << 32)
+    }
+
+    fn verdict(&self, subject: Subject) -> Verdict {
+        let Comparison { what, shown, least, most } = *self;
+        let text = |count: u128| if what == "memory" { bytes(count).to_string() } else { count.to_string() };
+        let (symptom, right) = match u128::from(shown) {
+            _ if self.has_wrapped() => ("wrapped", most),
+            shown if shown > most => ("too high", most),
+            shown if shown < least => ("too low", least),
+            _ => return Ok(()),
+        };
+        fail!(
+            format!("{what} {symptom}"),
+            ("{subject} counts what its jobs hold: {what} {}", text(right)),
+            ("it counts {}", text(shown.into()))
+        )
+    }
+}
+
+fn report(subject: Subject, comparisons: impl IntoIterator<Item = Comparison>, verdicts: &mut Verdicts) {
+    let mut wrong = comparisons.into_iter().filter_map(|each| Some((each.verdict(subject).err()?, each)));
+    match wrong.next() {
+        Some((problem, each)) if each.has_wrapped() => {
+            verdicts.check(Id::NoUnderflow, &[subject], Err(problem))
+        }
+        first => {
+            verdicts.check(Id::MatchesJobs, &[subject], first.map_or(Ok(()), |(problem, _)| Err(problem)))
+        }
+    }
+}
+
+pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
+    let (world, change) = (scene.world, scene.change);
+    if !world.has(Feature::Counters) {
+        return;
+    }
+    for node in change.nodes.iter().filter_map(|(name, _)| world.nodes.get(name)) {
+        let (held, used) = (Held::on(world, node), &node.view.used);
+        let mut cpus = Comparison::exact("cpus", used.cpus, held.cpus);
+        if held.resumed_beside_another {
+            // Two jobs may be on the same CPUs, and each of those is counted once.
+            cpus.least = 1;
+        }
+        let gres = node.view.capacity.gres.keys().chain(used.gres.keys()).map(|kind| {
+            let shown = used.gres.get(kind).copied().unwrap_or(0);
+            Comparison::exact("gres", shown, held.gres.get(kind).copied().unwrap_or(0))
+        });
+        let memory = Comparison::exact("memory", used.memory.0, held.memory);
+        report(Subject::Node(node.view.node), [cpus, memory].into_iter().chain(gres), verdicts);
+    }
+    for view in change.licenses.iter().filter_map(|name| world.licenses.get(name)) {
+        let licenses = Comparison::exact("licenses", view.used, world.holdings.license(view.license).counted);
+        report(Subject::License(view.license), [licenses], verdicts);
+    }
+    for &scope in &change.scopes {
+        let compare = |measure: Measure, shown: u64| {
+            let bounds = world.holdings.usage(scope, measure);
+            Comparison { what: measure.word(), shown, least: bounds.least, most: bounds.most }
+        };
+        match world.usage.get(&scope) {
+            Some(view) => {
+                report(Subject::Scope(scope), view.used.iter().map(|(&m, &n)| compare(m, n)), verdicts)
+            }
+            None => report(Subject::Scope(scope), [compare(Measure::Submitted, 0)], verdicts),
+        }
+    }
+    check_complaints(scene, verdicts);
+}
+
+fn check_complaints(scene: &Scene, verdicts: &mut Verdicts) {
+    let complain = |complaint: &Complaint| -> Verdict {
+        fail!(complaint.kind, "no counter goes below zero", ("the scheduler reports: {}", complaint.text))
+    };
+    for complaint in &scene.change.complaints {
+        let job = complaint.job.and_then(|name| scene.world.job(name));
+        let named = [complaint.node.map(Subject::Node), complaint.job.map(Subject::Job)];
+        let subjects: Vec<Subject> = named.into_iter().flatten().collect();
+        // Where the message names no counter, any that is known to be wrong may be the one.
+        let explained = complaint.node.is_none()
+            && verdicts.tainted.iter().any(|subject| match subject {
+                Subject::Node(node) => job.is_none_or(|job| job.view.nodes.names.contains(node)),
+                subject => matches!(subject, Subject::License(_) | Subject::Scope(_)) && job.is_none(),
+            });
+        verdicts.check_unless(explained, Id::NoUnderflow, &subjects, complain(complaint));
+    }
+    for (job, _) in scene.jobs().filter(|(job, changed)| changed.stopped(job)) {
+        verdicts.check(Id::NoUnderflow, &[job.subject()], Ok(()));
+    }
+}

@@ -1,0 +1,282 @@
+//! `job.transition` and `job.not-lost`: a job changes state only for a cause, and each command has its effect.
+//!
+//! One moment can hide several changes, so causes are gathered as the states that they allow, and a
+//! completing job keeps them until it gets there. Preemption and time limits have invariants of their own.
+
+use std::collections::BTreeMap;
+
+use super::catalog::Id;
+use super::scene::Scene;
+use super::verdicts::{Verdict, Verdicts};
+use crate::JobState::*;
+use crate::world::JobChange;
+use crate::*;
+
+#[derive(Default, Clone, Copy)]
+struct States(u16);
+
+impl States {
+    fn add(&mut self, states: &[JobState]) {
+        states.iter().for_each(|&state| self.0 |= 1 << state as u16);
+    }
+
+    fn has(self, state: JobState) -> bool {
+        self.0 & 1 << state as u16 != 0
+    }
+
+    fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    /// Where each completing job may go.
+    fates: BTreeMap<JobId, States>,
+    /// Completing jobs that no epilog holds, and since when.
+    let_go: BTreeMap<JobId, Seconds>,
+}
+
+impl Ledger {
+    pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
+        let world = scene.world;
+        for (job, changed) in scene.jobs() {
+            let subjects = &[job.subject()];
+            let mut fates = self.fates.remove(&job.id).unwrap_or_default();
+            if !job.is(Completing) {
+                self.let_go.remove(&job.id);
+            }
+            if world.is_unsure(job.subject()) {
+                continue;
+            }
+            if changed.before.is_none() || !job.shown || scene.rebuilt {
+                verdicts.check(Id::NotLost, subjects, not_lost(scene, job, changed));
+            }
+            if !job.shown || job.id >= scene.change.first_stranger {
+                continue;
+            }
+            fates.0 |= causes(scene, job, changed).0;
+            let done = scene.done_to_job(job);
+            let place = |view: &JobView| (view.state, view.held, view.restarts, view.nodes.names.len());
+            if changed.before.as_ref().map(place) != Some(place(&job.view)) {
+                let id = if done.is_empty() { scene.blame(Id::Transition) } else { Id::Transition };
+                let verdict =
+                    has_cause(scene, job, changed, fates).and_then(|()| epilog_waits(scene, job, changed));
+                verdicts.check(id, subjects, verdict);
+            }
+            if let ([action], Some(before)) = (done, &changed.before) {
+                verdicts.check(Id::Transition, subjects, took_effect(scene, action, job, before));
+            }
+            if job.is(Completing) {
+                self.fates.insert(job.id, fates);
+                let ended =
+                    |action: &&Action| matches!(action, Action::EndEpilog(end) if end.nodes.is_empty());
+                if !job.request.epilog.waits() || changed.was(Completing) && done.iter().any(ended) {
+                    self.let_go.entry(job.id).or_insert(world.now);
+                }
+            }
+        }
+        self.let_go.retain(|&id, &mut since| {
+            let (job, overdue) = (&world.jobs[id], world.now > since + world.patience());
+            let stuck = || {
+                fail!(
+                    "stuck completing",
+                    ("{} ends with its epilog, at {since}", job.name()),
+                    "it is completing"
+                )
+            };
+            if overdue {
+                verdicts.check(Id::Transition, &[job.subject()], stuck());
+            }
+            !overdue
+        });
+    }
+}
+
+fn not_lost(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
+    let name = job.name();
+    let accepted = job.id < scene.change.first_stranger;
+    require!(accepted, "job from nowhere", "no job {name}, as none was accepted", "the target shows one");
+    // A scheduler may forget a job that is over.
+    let was_over = changed.before.as_ref().is_some_and(|before| before.state.has_ended());
+    let ended_now =
+        scene.done_to_job(job).iter().any(|done| matches!(done, Action::Cancel(_) | Action::Finish(_)));
+    let state = job.view.state;
+    require!(
+        job.shown || was_over || ended_now,
+        format!("{state} job lost"),
+        "{name} is still there",
+        "it is gone"
+    );
+    Ok(())
+}
+
+/// Whether the reservation of a job has ended, moved or been deleted.
+fn lost_reservation(scene: &Scene, terms: &Terms) -> bool {
+    let world = scene.world;
+    terms.reservation.is_some_and(|name| {
+        scene.change.reservations.contains_key(&name)
+            || world.reservation(name).is_none_or(|view| view.end <= world.now + world.resolution())
+    })
+}
+
+/// The states to which this moment may send a job, at once or by way of completing.
+fn causes(scene: &Scene, job: &Job, changed: &JobChange) -> States {
+    let world = scene.world;
+    let mut fates = States::default();
+    let before = changed.before.as_ref().unwrap_or(&job.view);
+    for action in scene.done_to_job(job) {
+        match action {
+            Action::Finish(Finish { exit: 0, .. }) => fates.add(&[Completed]),
+            Action::Finish(_) => fates.add(&[Failed]),
+            Action::Cancel(_) => fates.add(&[Cancelled]),
+            Action::Requeue(_) => fates.add(&[Pending]),
+            _ => {}
+        }
+    }
+    if before.state.has_ended() && changed.before.is_some() && fates.is_empty() {
+        return fates;
+    }
+    let waited = !changed.before.as_ref().is_some_and(|before| before.state.is_on_nodes());
+    for action in scene.accepted() {
+        match action {
+            // A waiting job may start on a node just before it is lost.
+            Action::Down(_) if waited && scene.actions.len() > 1 => fates.add(&[Pending, NodeFail]),
+            Action::RemovePartition(name) if before.terms.partitions.contains(name) => {
+                fates.add(&[Cancelled, Failed, NodeFail]);
+            }
+            Action::RemoveNodes(_) if waited => fates.add(&[Cancelled, Failed, NodeFail]),
+            _ => {}
+        }
+    }
+    if before.nodes.names.iter().any(|&node| scene.lost_node(node)) {
+        fates.add(&[Pending, NodeFail]);
+    }
+    if super::time_limit::may_have_run_out(scene, job, changed) {
+        fates.add(&[Timeout]);
+    }
+    if lost_reservation(scene, &before.terms) {
+        fates.add(&[Timeout, Cancelled]);
+    }
+    if let Some(deadline) = before.terms.deadline {
+        let last_start = deadline - before.terms.limit.max(job.terms().limit);
+        if waited && world.now + world.resolution() >= last_start || !waited && fates.has(Pending) {
+            fates.add(&[Deadline]);
+        }
+    }
+    match world.cluster.preempt.map(|preempt| preempt.mode) {
+        Some(PreemptMode::Requeue) => fates.add(&[Pending]),
+        Some(PreemptMode::Cancel) => fates.add(&[Preempted]),
+        _ => {}
+    }
+    fates
+}
+
+/// Whether only preemption can explain that a job stopped running in this moment.
+pub(super) fn is_preempted(scene: &Scene, job: &Job, changed: &JobChange) -> bool {
+    let Some(before) = changed.before.as_ref().filter(|before| before.state == Running) else { return false };
+    let otherwise = !scene.done_to_job(job).is_empty()
+        || before.nodes.names.iter().any(|&node| scene.lost_node(node))
+        || scene.accepted().any(|action| matches!(action, Action::RemovePartition(_)))
+        || lost_reservation(scene, &before.terms)
+        || super::time_limit::may_have_run_out(scene, job, changed);
+    job.shown && (changed.stopped(job) || job.is(Suspended)) && !otherwise
+}
+
+fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: States) -> Verdict {
+    let (name, view, done) = (job.name(), &job.view, scene.done_to_job(job));
+    let fresh = JobView { held: job.request.hold, ..JobView::default() };
+    let before = changed.before.as_ref().unwrap_or(&fresh);
+    let (was, state) = (before.state, view.state);
+    let said = |verb: &str| done.iter().any(|action| action.verb() == verb);
+    let suspends = scene.world.cluster.preempt.is_some_and(|preempt| preempt.mode == PreemptMode::Suspend);
+    let requeued = view.restarts > before.restarts;
+    let explained = match (was, state) {
+        _ if requeued && !fates.has(Pending) => false,
+        (Running | Pending, Suspended) => said("suspend") || suspends,
+        (Suspended, Running) => said("resume") || suspends || requeued,
+        (Pending, Running) => true,
+        _ if was == state => true,
+        (_, Completing) => !fates.is_empty(),
+        (_, Pending | Running | Suspended) => fates.has(Pending),
+        (_, ended) => fates.has(ended),
+    };
+    let change = if was == state { "requeued".to_string() } else { format!("{was} to {state}") };
+    require!(
+        explained,
+        format!("{change} without a cause"),
+        "{name} stays {was}, or has a cause",
+        "it went {change}"
+    );
+
+    if (was, state) == (Pending, Pending) && !requeued && before.held != view.held {
+        let by_hand = said(if view.held { "hold" } else { "release" }) || said("requeue");
+        // A job that can no longer run as it asked may be held for its owner to mend.
+        let stranded = view.held && (lost_reservation(scene, &before.terms) || fates.has(NodeFail));
+        let word = if view.held { "held" } else { "released" };
+        require!(by_hand || stranded, format!("{word} without a cause"), "{name} is not {word}", "it is");
+    }
+    Ok(())
+}
+
+/// A job stays completing on each node on which its epilog is held.
+fn epilog_waits(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
+    let Some(before) = changed.before.as_ref().filter(|_| job.request.epilog.waits()) else { return Ok(()) };
+    if before.state != Completing && !changed.stopped(job) {
+        return Ok(());
+    }
+    let mut released: NameSet = job.view.nodes.names.iter().copied().filter(|_| job.is(Completing)).collect();
+    for action in scene.done_to_job(job) {
+        match action {
+            Action::EndEpilog(end) if end.nodes.is_empty() => return Ok(()),
+            Action::EndEpilog(end) => released.extend(end.nodes.iter()),
+            _ => {}
+        }
+    }
+    let is_lost = |node: Name| scene.lost_node(node) || scene.world.is_unsure(Subject::Node(node));
+    let early = before.nodes.names.iter().find(|&&node| !released.contains(&node) && !is_lost(node));
+    let Some(node) = early else { return Ok(()) };
+    fail!("left before its epilog ended", ("{} is completing on {node}", job.name()), "it has left that node")
+}
+
+fn took_effect(scene: &Scene, action: &Action, job: &Job, before: &JobView) -> Verdict {
+    let (name, view, was, state) = (job.name(), &job.view, before.state, job.view.state);
+    let waits = was == Pending && state == Pending;
+    let alone = scene.actions.len() == 1;
+    let (right, wanted) = match action {
+        Action::Cancel(_) if was <= Suspended => (state >= Completing, "over"),
+        Action::Finish(_) if was == Running => {
+            (state >= Completing || view.restarts > before.restarts, "over")
+        }
+        Action::Requeue(Requeue { hold: true, .. }) if state == Pending => (view.held, "held"),
+        Action::Requeue(_) if was.is_active() => {
+            (!state.is_active() || view.restarts > before.restarts, "requeued")
+        }
+        Action::Requeue(_) if was.has_ended() && view.terms.deadline.is_none() && alone => {
+            (!state.has_ended(), "requeued")
+        }
+        Action::Hold(_) if waits => (view.held, "held"),
+        Action::Release(_) if waits && before.terms.reservation.is_none() => (!view.held, "released"),
+        Action::Suspend(_) if was == Running => (state != Running, "suspended"),
+        Action::Resume(_) if was == Suspended && scene.world.cluster.preempt.is_none() => {
+            (state != Suspended, "running")
+        }
+        _ => (true, ""),
+    };
+    let verb = action.verb();
+    require!(
+        right,
+        format!("{verb} had no effect"),
+        "{name} is {wanted} after an accepted {verb}",
+        "it is {state}"
+    );
+    if let (Action::Finish(finish), Completed | Failed, Some(exit)) = (action, state, view.exit) {
+        require!(
+            exit == finish.exit,
+            "exit code differs",
+            ("{name} ends with {}", finish.exit),
+            "it has {exit}"
+        );
+    }
+    Ok(())
+}

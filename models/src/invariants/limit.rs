@@ -1,0 +1,123 @@
+//! `limit.*`: no submission or start takes a partition, an array, a QOS or an account past its limits.
+//!
+//! Usage may stand above a limit that was lowered, so only the moments that add to it are judged.
+
+use super::catalog::Id;
+use super::scene::Scene;
+use super::verdicts::{Verdict, Verdicts};
+use crate::*;
+
+pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
+    let world = scene.world;
+    // An administrator's update overrides limits, and may come before or after a start in one moment.
+    let overridden =
+        scene.accepted().any(|action| matches!(action, Action::SetLimits(_) | Action::Update(_)))
+            || scene.started().any(|(job, _)| job.has_met("update"));
+    for (job, changed) in scene.jobs().filter(|(job, _)| job.shown && !world.is_unsure(job.subject())) {
+        let (started, submitted) = (changed.started(job), changed.before.is_none());
+        let steady = !job.terms().partitions.iter().any(|name| scene.change.partitions.contains_key(name));
+        let restricts =
+            |view: &PartitionView| view.state != PartitionState::Up || view.max_time < Seconds::UNLIMITED;
+        if (started || submitted) && steady && partitions(world, job).any(restricts) {
+            verdicts.check(
+                Id::PartitionLimit,
+                &[job.subject()],
+                partition_admits(world, job, started, submitted),
+            );
+        }
+        let resumed = scene.accepted().any(|action| matches!(action, Action::Resume(_)));
+        if let Some(throttle) =
+            job.request.array.and_then(|array| array.throttle).filter(|_| started && !resumed)
+        {
+            verdicts.check(Id::Throttle, &[job.subject()], within_throttle(world, job, throttle));
+        }
+        let accrues = job.view.accruing && !changed.before.as_ref().is_some_and(|before| before.accruing);
+        let requeued =
+            scene.actions.len() > 1 && scene.accepted().any(|action| matches!(action, Action::Requeue(_)));
+        for &measure in Measure::ALL.iter().filter(|_| !overridden) {
+            let adds = match measure {
+                Measure::Submitted => submitted && !requeued && job.request.partition.len() < 2,
+                Measure::Accruing => accrues && job.request.partition.len() < 2,
+                Measure::Jobs | Measure::Cpus | Measure::RunMinutes => started,
+            };
+            for (scope, limit) in if adds { binding_limits(world, job.terms(), measure) } else { Vec::new() }
+            {
+                let verdict = within_limit(world, job, scope, measure, limit);
+                verdicts.check(Id::UsageLimit, &[Subject::Scope(scope), job.subject()], verdict);
+            }
+        }
+    }
+}
+
+fn partitions<'a>(world: &'a World, job: &'a Job) -> impl Iterator<Item = &'a PartitionView> {
+    job.terms().partitions.iter().filter_map(|name| world.partitions.get(name))
+}
+
+fn partition_admits(world: &World, job: &Job, started: bool, submitted: bool) -> Verdict {
+    let (name, limit) = (job.name(), job.terms().limit);
+    let drained = job.request.partition.len() < 2
+        && partitions(world, job).all(|view| view.state == PartitionState::Drain);
+    require!(
+        !(submitted && drained),
+        "accepted by a drained partition",
+        "{name} is refused",
+        "it was accepted"
+    );
+    for PartitionView { partition, state, max_time, .. } in partitions(world, job).filter(|_| started) {
+        let up = *state != PartitionState::Down;
+        require!(up, "started in a down partition", "{name} waits, as {partition} is down", "it started");
+        require!(
+            limit <= *max_time || job.has_met("update"),
+            "started past the maximum time",
+            "{name} waits, as {partition} allows {max_time}",
+            "it started with a limit of {limit}"
+        );
+    }
+    Ok(())
+}
+
+fn within_throttle(world: &World, job: &Job, throttle: u32) -> Verdict {
+    let (array, running) = (job.request.job, world.holdings.tasks(job.request.job).running);
+    require!(
+        running <= throttle.into(),
+        "too many tasks",
+        "at most {throttle} tasks of {array} run",
+        "{running} do"
+    );
+    Ok(())
+}
+
+/// The limits on a measure that nothing overrides.
+fn binding_limits(world: &World, terms: &Terms, measure: Measure) -> Vec<(Scope, u64)> {
+    let limited = |scope| Some((scope, world.limit(scope, measure)?));
+    let mut limits: Vec<(Scope, u64)> = world.scopes(terms).into_iter().filter_map(limited).collect();
+    let overriding = limits.first().map(|(scope, _)| scope.qos);
+    limits.retain(|(scope, _)| Some(scope.qos) == overriding);
+    limits
+}
+
+fn within_limit(world: &World, job: &Job, scope: Scope, measure: Measure, limit: u64) -> Verdict {
+    let used = match measure {
+        Measure::RunMinutes => run_minutes_left(world, scope),
+        _ => world.holdings.usage(scope, measure).least,
+    };
+    let name = job.name();
+    require!(
+        used <= limit.into(),
+        format!("too many {measure}"),
+        "{scope} has at most {limit} {measure}",
+        "{used}, with {name}"
+    );
+    Ok(())
+}
+
+/// At the least. A job that an administrator has updated is left out, as it may have been lengthened.
+fn run_minutes_left(world: &World, scope: Scope) -> u128 {
+    let running = world.running.iter().map(|&(end, id)| (end, &world.jobs[id]));
+    let counted = running.filter(|(_, job)| job.suspensions == 0 && !job.has_met("update"));
+    let minutes = counted.filter(|(_, job)| world.scopes(job.terms()).contains(&scope)).map(|(end, job)| {
+        let left = end.min(world.now + super::time_limit::AS_GOOD_AS_NEVER) - world.now - world.resolution();
+        (job.view.cpus_given() as f64 * (left.0 / 60) as f64 * world.usage_factor(job.terms())) as u128
+    });
+    minutes.fold(0, u128::saturating_add)
+}

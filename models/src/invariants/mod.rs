@@ -1,0 +1,156 @@
+//! The invariants. They see only the history, and never ask which target they judge.
+
+#[macro_use]
+mod verdicts;
+
+mod alloc;
+mod catalog;
+mod counter;
+mod eligible;
+mod expect;
+mod lifecycle;
+mod limit;
+mod node;
+mod node_set;
+mod plan;
+mod preemption;
+mod reading;
+mod reservation;
+mod scene;
+mod settings;
+mod terms;
+mod time_limit;
+
+pub use catalog::{INVARIANTS, Invariant};
+pub use verdicts::{Count, Tally};
+
+use crate::world::Change;
+use crate::*;
+use catalog::Id;
+use scene::Scene;
+use verdicts::{Problem, Verdicts};
+
+/// Judges one history, a moment at a time. The caller fills in [`Violation::step`].
+pub struct Judge {
+    world: World,
+    change: Change,
+    verdicts: Verdicts,
+    lifecycle: lifecycle::Ledger,
+    terms: terms::Ledger,
+    time_limits: time_limit::Ledger,
+    preemption: preemption::Ledger,
+    reservations: reservation::Ledger,
+    plan: plan::Ledger,
+    /// Whether every action of the last moment that had any was accepted.
+    last_accepted: bool,
+}
+
+impl Judge {
+    /// The first moment to [`Judge::observe`] is the target's start, with no actions.
+    pub fn new(cluster: Cluster, promises: Promises, capabilities: &Capabilities) -> Judge {
+        Judge {
+            world: World::new(cluster, promises, capabilities.features.clone()),
+            change: Change::default(),
+            verdicts: Verdicts::default(),
+            lifecycle: Default::default(),
+            terms: Default::default(),
+            time_limits: Default::default(),
+            preemption: Default::default(),
+            reservations: Default::default(),
+            plan: Default::default(),
+            last_accepted: true,
+        }
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    pub fn tally(&self) -> &Tally {
+        &self.verdicts.tally
+    }
+
+    /// The jobs that the last moment changed or named, each with its view before.
+    pub fn changed_jobs(&self) -> impl Iterator<Item = (&Job, Option<&JobView>)> {
+        self.change.jobs.iter().map(|changed| (&self.world.jobs[changed.id], changed.before.as_ref()))
+    }
+
+    pub fn observe(&mut self, moment: Moment) -> Vec<Violation> {
+        let (actions, replies) = (moment.actions, moment.replies);
+        let first = self.world.nodes.is_empty() && self.world.jobs.is_empty();
+        if !replies.is_empty() {
+            self.last_accepted = replies.iter().all(Reply::is_accepted);
+        }
+        self.change = self.world.absorb(moment);
+        let scene = &Scene::new(&self.world, &self.change, actions, replies);
+        let verdicts = &mut self.verdicts;
+        // A violation taints its subjects for those after it, so causes come before their effects.
+        verdicts.check(Id::Alive, &[], Ok(()));
+        node_set::check(scene, verdicts);
+        settings::check(scene, first, verdicts);
+        self.terms.check(scene, verdicts);
+        self.lifecycle.check(scene, verdicts);
+        self.preemption.check(scene, verdicts);
+        self.time_limits.check(scene, verdicts);
+        eligible::check(scene, verdicts);
+        self.reservations.check(scene, verdicts);
+        counter::check(scene, verdicts);
+        alloc::check(scene, verdicts);
+        node::check(scene, verdicts);
+        limit::check(scene, verdicts);
+        self.plan.check(scene, verdicts);
+        violations(scene, verdicts)
+    }
+
+    /// The scheduler crashed or hung on these actions.
+    pub fn died(&mut self, actions: &[Action], kind: &str, detail: &str) -> Vec<Violation> {
+        let (change, replies) = (Change::default(), vec![Reply::Accepted; actions.len()]);
+        let problem = Problem {
+            symptom: kind.to_string(),
+            expected: "the scheduler keeps answering".to_string(),
+            observed: detail.to_string(),
+        };
+        self.verdicts.check(Id::Alive, &[], Err(problem));
+        violations(&Scene::new(&self.world, &change, actions, &replies), &mut self.verdicts)
+    }
+
+    /// Checks a scenario's own expectation, which is no invariant and is not tallied.
+    pub fn expect(&self, expect: &Expect) -> Option<Violation> {
+        let Problem { symptom, expected, observed } =
+            expect::check(&self.world, self.last_accepted, expect).err()?;
+        let named = [
+            expect.job.map(Subject::Job),
+            expect.node.map(Subject::Node),
+            expect.reservation.map(Subject::Reservation),
+        ];
+        let subjects: Vec<Subject> = named.into_iter().flatten().collect();
+        Some(Violation {
+            invariant: "scenario.expect".to_string(),
+            signature: Signature { symptom, ..Signature::default() },
+            step: None,
+            time: self.world.now,
+            consequence: subjects.iter().any(|subject| self.verdicts.tainted.contains(subject)),
+            subjects,
+            expected,
+            observed,
+        })
+    }
+}
+
+fn violations(scene: &Scene, verdicts: &mut Verdicts) -> Vec<Violation> {
+    let violation = |mut breach: verdicts::Breach| {
+        let mut seen = std::collections::HashSet::new();
+        breach.subjects.retain(|&subject| seen.insert(subject));
+        Violation {
+            invariant: INVARIANTS[breach.id as usize].id.to_string(),
+            signature: scene.signature(breach.problem.symptom, &breach.subjects),
+            step: None,
+            time: scene.world.now,
+            subjects: breach.subjects,
+            expected: breach.problem.expected,
+            observed: breach.problem.observed,
+            consequence: breach.consequence,
+        }
+    };
+    verdicts.breaches.drain(..).map(violation).collect()
+}

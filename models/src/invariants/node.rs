@@ -1,0 +1,131 @@
+//! `node.*`: a node's state follows from its jobs, and it leaves and enters service only when told to.
+
+use super::catalog::Id;
+use super::scene::Scene;
+use super::verdicts::{Verdict, Verdicts};
+use crate::world::Node;
+use crate::*;
+
+pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
+    let world = scene.world;
+    let failed = FailedEpilogs::find(scene);
+    for (name, before) in &scene.change.nodes {
+        let Some(node) = world.nodes.get(name) else { continue };
+        let subjects = &[Subject::Node(*name)];
+        if world.is_unsure(subjects[0]) {
+            continue;
+        }
+        let fresh = NodeView::default();
+        let before = before.as_ref().unwrap_or(&fresh);
+        let flags = |view: &NodeView| (view.state == NodeState::Down, view.drain);
+        let commanded = !scene.done_to_node(*name).is_empty() || failed.certain.contains(name);
+        if commanded || flags(before) != flags(&node.view) || !before.is_in_service() {
+            let id = if commanded { Id::Service } else { scene.blame(Id::Service) };
+            verdicts.check(id, subjects, service(scene, before, &node.view, &failed));
+        }
+        if node.view.state != NodeState::Down && !node.view.silent {
+            verdicts.check(Id::NodeState, subjects, follows_jobs(world, node));
+        }
+    }
+}
+
+/// Nodes on which an epilog failed in this moment.
+#[derive(Default)]
+struct FailedEpilogs {
+    certain: NameSet,
+    possible: NameSet,
+    /// A run with a failing epilog may have begun and ended unseen.
+    anywhere: bool,
+}
+
+impl FailedEpilogs {
+    fn find(scene: &Scene) -> FailedEpilogs {
+        let mut failed = FailedEpilogs::default();
+        for (job, changed) in scene.jobs() {
+            let were = changed.before.iter().flat_map(|before| before.nodes.names.iter().copied());
+            let fails = |action: &&Action| matches!(action, Action::EndEpilog(end) if end.exit != 0);
+            let done = scene.done_to_job(job);
+            if job.request.epilog == Epilog::Failing {
+                let over = changed.stopped(job) && !job.is(JobState::Completing);
+                let sure = over && !scene.rebuilt && !scene.world.is_unsure(job.subject());
+                if sure { &mut failed.certain } else { &mut failed.possible }.extend(were);
+                let was_on_nodes = changed.before.as_ref().is_some_and(|before| before.state.is_on_nodes());
+                let requeued =
+                    changed.before.as_ref().map_or(0, |before| before.restarts) < job.view.restarts;
+                failed.anywhere |= !was_on_nodes && (job.view.state > JobState::Suspended || requeued);
+            } else if let [Action::EndEpilog(EndEpilog { nodes, exit: 1.., .. })] = done {
+                let named: NameSet = nodes.iter().copied().collect();
+                failed.certain.extend(were.filter(|node| named.is_empty() || named.contains(node)));
+            } else if done.iter().any(fails) {
+                failed.possible.extend(were);
+            }
+        }
+        failed
+    }
+}
+
+fn service(scene: &Scene, before: &NodeView, view: &NodeView, failed: &FailedEpilogs) -> Verdict {
+    let name = view.node;
+    let (mut down, mut drain) = (Some(before.state == NodeState::Down), Some(before.drain));
+    let done = scene.done_to_node(name);
+    for action in done {
+        match action {
+            // Whether a down node is also drained makes no difference to any job.
+            Action::Down(_) => (down, drain) = (Some(true), None),
+            Action::Drain(_) => drain = Some(true),
+            _ => (down, drain) = (Some(false), Some(false)),
+        }
+    }
+    if failed.certain.contains(&name) && done.is_empty() && down == Some(false) {
+        drain = Some(true);
+    } else if drain == Some(false)
+        && (failed.anywhere || failed.possible.contains(&name) || failed.certain.contains(&name))
+    {
+        drain = None;
+    }
+    for (flag, wanted, shown) in
+        [("down", down, view.state == NodeState::Down), ("drained", drain, view.drain)]
+    {
+        require!(wanted != Some(true) || shown, format!("not {flag}"), "{name} is {flag}", "it is not");
+        require!(
+            wanted != Some(false) || !shown,
+            format!("{flag} without a cause"),
+            "{name} is not {flag}",
+            "it is"
+        );
+    }
+    Ok(())
+}
+
+fn follows_jobs(world: &World, node: &Node) -> Verdict {
+    let (view, name) = (&node.view, node.view.node);
+    let tenants = |state| node.tenants.iter().filter(move |tenant| world.jobs[tenant.job].is(state));
+    let all = view.capacity.cpus;
+    let cpus = tenants(JobState::Running)
+        .fold(0u64, |sum, tenant| sum.saturating_add(if tenant.whole { all } else { tenant.given.cpus }));
+    let (right, shown) = match cpus {
+        0 => (NodeState::Idle, view.state),
+        _ if cpus < all => (NodeState::Mixed, view.state),
+        _ => (NodeState::Allocated, view.state),
+    };
+    let shares_cpus = cpus > 0 && super::counter::Held::on(world, node).resumed_beside_another;
+    require!(
+        shown == right || shares_cpus && shown != NodeState::Idle,
+        format!("{right} shown as {shown}"),
+        "{name} is {right}: running jobs hold {cpus} of its {all} CPUs",
+        "it is {shown}"
+    );
+    match (tenants(JobState::Completing).next(), view.completing) {
+        (Some(tenant), false) => {
+            fail!(
+                "completing not shown",
+                ("{name} is completing {}", world.jobs[tenant.job].name()),
+                "it is not"
+            )
+        }
+        (None, true) => {
+            fail!("completing without a job", "{name} is not completing", "it is, with no such job")
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,53 @@
+//! What may legitimately make a waiting job start later. Freed resources and lower jobs never do.
+
+use super::standing::is_surely_lower;
+use crate::invariants::scene::Scene;
+use crate::*;
+
+/// A cause for every waiting job.
+pub(super) fn for_all(scene: &Scene) -> bool {
+    let (world, change) = (scene.world, scene.change);
+    let lost_node = change.nodes.iter().any(|(name, before)| {
+        before.as_ref().is_some_and(NodeView::is_in_service)
+            && !world.node(*name).is_some_and(NodeView::is_in_service)
+    });
+    let rules_changed = scene.accepted().any(|action| {
+        matches!(action, Action::SetLimits(_) | Action::Down(_) | Action::Drain(_) | Action::Suspend(_))
+    });
+    let reshaped =
+        change.partitions.iter().any(|(name, before)| before.as_ref() != world.partitions.get(name))
+            || change.reservations.iter().any(|(&name, before)| before.as_ref() != world.reservation(name));
+    let disturbed = scene.jobs().any(|(job, changed)| {
+        changed.before.as_ref().is_some_and(|before| {
+            let runs_longer =
+                before.state == JobState::Running && job.is(JobState::Running) && before.end < job.view.end;
+            runs_longer
+                || before.restarts != job.view.restarts
+                || (before.state == JobState::Suspended) != job.is(JobState::Suspended)
+                || world.cluster.preempt.is_some()
+                    && crate::invariants::lifecycle::is_preempted(scene, job, changed)
+        })
+    });
+    let overran = world.running.first().is_some_and(|&(end, _)| end + world.resolution() < world.now);
+    scene.rebuilt || lost_node || rules_changed || reshaped || disturbed || overran
+}
+
+/// A cause for this job: it was changed itself, or a rival that was not surely lower started.
+pub(super) fn for_job(scene: &Scene, job: &Job) -> bool {
+    let world = scene.world;
+    let earlier =
+        scene.jobs().find(|(other, _)| other.id == job.id).and_then(|(_, changed)| changed.before.as_ref());
+    let passed = scene.jobs().any(|(other, changed)| {
+        let waited = changed.before.as_ref().is_none_or(|before| !before.state.is_on_nodes());
+        let ran = changed.started(other) || waited && other.is(JobState::Completing);
+        let lower = |view: &JobView| {
+            earlier.into_iter().chain([&job.view]).all(|own| is_surely_lower(world, view, own))
+        };
+        let views = || changed.before.iter().chain([&other.view]);
+        // A job shows only the partition in which it runs, and may have passed by way of another.
+        let one_partition = other.request.partition.len() < 2 || changed.before.is_some();
+        ran && views().any(|view| world.compete(&view.terms, job.terms()))
+            && !(views().all(lower) && one_partition)
+    });
+    passed || !scene.done_to_job(job).is_empty()
+}

@@ -1,0 +1,94 @@
+//! Where a waiting job stands: whether it may start, and who may go before it.
+//!
+//! Each question has a sure answer and a doubtful one. A promise is claimed only on sure ones.
+
+use std::cmp::Reverse;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::invariants::eligible::{is_surely_met, may_be_met};
+use crate::*;
+
+/// How many waiting jobs are looked at, from the head of the queue.
+const DEPTH: usize = 64;
+/// How many of them are followed at once.
+const FOLLOWED: usize = 12;
+
+pub(super) struct Standing {
+    pub id: JobId,
+    /// No job that may be eligible and competes with it may go before it.
+    pub first: bool,
+    /// Changes whenever the jobs before it do, or their plans.
+    pub ahead: u64,
+}
+
+fn may_be_eligible(world: &World, job: &Job) -> bool {
+    job.view.begin.is_none_or(|begin| begin <= world.now + world.resolution())
+        && job.request.dependency.iter().all(|dependency| may_be_met(world, dependency))
+}
+
+fn is_surely_eligible(world: &World, job: &Job) -> bool {
+    let terms = job.terms();
+    let open = |name: &Name| match world.partitions.get(name) {
+        Some(view) => view.state == PartitionState::Up && terms.limit <= view.max_time,
+        None => !world.has(Feature::Partitions),
+    };
+    let throttle = job.request.array.and_then(|array| array.throttle);
+    job.view.begin.max(job.begin).is_none_or(|begin| begin + world.resolution() <= world.now)
+        && job.request.dependency.iter().all(|dependency| is_surely_met(world, dependency))
+        && !terms.partitions.is_empty()
+        && terms.partitions.iter().all(open)
+        && terms.reservation == job.request.reservation
+        && throttle.is_none_or(|most| world.holdings.tasks(job.request.job).on_nodes < most.into())
+        && !world.is_unsure(job.subject())
+        && !limit_may_be_in_the_way(world, terms)
+}
+
+/// Every limit counts here, those that another overrides too.
+fn limit_may_be_in_the_way(world: &World, terms: &Terms) -> bool {
+    let cpus = world.most_cpus_for(terms);
+    // A scheduler may leave the usage factor out when it tests a job.
+    let minutes =
+        world.full_run_minutes(terms, cpus).max(cpus.saturating_mul(terms.limit.0.div_ceil(60).into()));
+    world.scopes(terms).into_iter().any(|scope| {
+        [(Measure::Jobs, 1), (Measure::Cpus, cpus), (Measure::RunMinutes, minutes)].into_iter().any(
+            |(measure, own)| {
+                let after = world.holdings.usage(scope, measure).most.saturating_add(own);
+                let reached = |limit: u64| {
+                    after > limit.into() || measure == Measure::RunMinutes && after == limit.into()
+                };
+                world.limit(scope, measure).is_some_and(reached)
+            },
+        )
+    })
+}
+
+pub(super) fn is_surely_lower(world: &World, lower: &JobView, than: &JobView) -> bool {
+    world.best_rank(lower) < world.worst_rank(than)
+}
+
+/// The jobs at the head of the queue that are surely eligible.
+pub(super) fn standings(world: &World, only_first: bool) -> Vec<Standing> {
+    let head: Vec<_> =
+        world.queue.iter().take(DEPTH).map(|&(Reverse(rank), id)| (rank, &world.jobs[id])).collect();
+    let mut standings = Vec::new();
+    for &(_, job) in &head {
+        let worst = world.worst_rank(&job.view);
+        let beyond_sight = head.len() == DEPTH && head[DEPTH - 1].0 >= worst;
+        let before = head.iter().take_while(|(rank, _)| *rank >= worst).map(|&(_, other)| other);
+        let rivals = before.filter(|other| other.id != job.id && world.compete(other.terms(), job.terms()));
+        let first = !rivals.clone().any(|rival| may_be_eligible(world, rival));
+        if beyond_sight || only_first && !first || !is_surely_eligible(world, job) {
+            continue;
+        }
+        let mut hasher = DefaultHasher::new();
+        for rival in rivals.filter(|_| !first) {
+            (rival.id, rival.view.start, &rival.view.planned, may_be_eligible(world, rival))
+                .hash(&mut hasher);
+        }
+        standings.push(Standing { id: job.id, first, ahead: hasher.finish() });
+        if standings.len() == FOLLOWED {
+            break;
+        }
+    }
+    standings
+}

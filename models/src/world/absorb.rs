@@ -1,0 +1,337 @@
+//! Follows one moment, and notes what it changed.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::job::starts_run;
+use super::{Job, JobId, Node, World};
+use crate::*;
+
+/// One call of [`Target::step`], and what came of it.
+pub struct Moment<'a> {
+    pub actions: &'a [Action],
+    pub replies: &'a [Reply],
+    pub observation: Observation,
+}
+
+/// Everything that changed in a moment or was named by one of its actions, as it was before.
+/// A restart or reconfigure names everything that is alive.
+#[derive(Default)]
+pub(crate) struct Change {
+    pub then: Seconds,
+    pub jobs: Vec<JobChange>,
+    pub nodes: Vec<(Name, Option<NodeView>)>,
+    pub partitions: BTreeMap<Name, Option<PartitionView>>,
+    pub reservations: BTreeMap<Name, Option<ReservationView>>,
+    pub licenses: BTreeSet<Name>,
+    pub scopes: BTreeSet<Scope>,
+    pub complaints: Vec<Complaint>,
+    /// The first of the jobs that the target shows although it accepted none of their names.
+    pub first_stranger: JobId,
+}
+
+pub(crate) struct JobChange {
+    pub id: JobId,
+    pub before: Option<JobView>,
+}
+
+impl JobChange {
+    pub fn was(&self, state: JobState) -> bool {
+        self.before.as_ref().is_some_and(|before| before.state == state)
+    }
+
+    pub fn started(&self, job: &Job) -> bool {
+        job.shown && starts_run(self.before.as_ref(), &job.view)
+    }
+
+    /// Whether the run that the job was in is over.
+    pub fn stopped(&self, job: &Job) -> bool {
+        self.before.as_ref().is_some_and(|before| before.state.is_active())
+            && (!job.shown || !job.view.state.is_active() || self.started(job))
+    }
+}
+
+/// The names in `known` that a snapshot's list leaves out.
+fn left_out(known: impl Iterator<Item = Name>, listed: impl Iterator<Item = Name>) -> Vec<Name> {
+    let listed: NameSet = listed.collect();
+    let mut missing: Vec<Name> = known.filter(|name| !listed.contains(name)).collect();
+    missing.sort();
+    missing
+}
+
+impl World {
+    pub(crate) fn absorb(&mut self, moment: Moment) -> Change {
+        let Moment { actions, replies, mut observation } = moment;
+        let mut change = Change { then: self.now, ..Change::default() };
+        self.moment += 1;
+        self.now = self.now.max(observation.now);
+        for (action, reply) in actions.iter().zip(replies) {
+            self.follow_action(action, reply.is_accepted(), &mut change);
+        }
+        change.first_stranger = self.jobs.len();
+        let gone = observation.gone.take().unwrap_or_else(|| self.complete_snapshot(&mut observation));
+        self.follow_nodes(observation.nodes, &gone.nodes, &mut change);
+        self.follow_partitions(observation.partitions, &gone.partitions, &mut change);
+        self.follow_reservations(observation.reservations, &gone.reservations, &mut change);
+        observation.jobs.into_iter().for_each(|view| self.follow_job(view.job, Some(view), &mut change));
+        gone.jobs.into_iter().for_each(|name| self.follow_job(name, None, &mut change));
+        for view in observation.licenses {
+            if self.licenses.insert(view.license, view) != Some(view) {
+                change.licenses.insert(view.license);
+            }
+        }
+        for view in observation.usage {
+            if self.usage.get(&view.scope) != Some(&view) {
+                change.scopes.insert(view.scope);
+                self.usage.insert(view.scope, view);
+            }
+        }
+        change.complaints = observation.complaints;
+        change.nodes.iter().for_each(|(name, _)| self.recount_room(*name));
+        self.note_unsaved(actions, &change);
+        change
+    }
+
+    /// Turns a snapshot into a delta: what it leaves out is gone, or has counted nothing.
+    fn complete_snapshot(&self, snapshot: &mut Observation) -> Gone {
+        let listed: BTreeSet<Scope> = snapshot.usage.iter().map(|view| view.scope).collect();
+        for view in self.usage.values().filter(|view| !listed.contains(&view.scope)) {
+            let used = view.used.keys().map(|&measure| (measure, 0)).collect();
+            let limits = self.cluster.limits(view.scope).cloned().unwrap_or_default();
+            snapshot.usage.push(UsageView { scope: view.scope, used, limits });
+        }
+        let shown = self.jobs.iter().filter(|job| job.shown).map(Job::name);
+        Gone {
+            jobs: left_out(shown, snapshot.jobs.iter().map(|view| view.job)),
+            nodes: left_out(self.nodes.keys().copied(), snapshot.nodes.iter().map(|view| view.node)),
+            partitions: left_out(
+                self.partitions.keys().copied(),
+                snapshot.partitions.iter().map(|v| v.partition),
+            ),
+            reservations: left_out(
+                self.reservations.keys().copied(),
+                snapshot.reservations.iter().map(|view| view.reservation),
+            ),
+        }
+    }
+
+    fn add_job(&mut self, name: Name, request: Arc<Request>) -> JobId {
+        let id = self.jobs.len();
+        self.jobs.push(Job::new(id, name, request, self.now));
+        self.job_ids.insert(name, id);
+        id
+    }
+
+    fn touch_job(&mut self, id: JobId, change: &mut Change) -> &mut Job {
+        let job = &mut self.jobs[id];
+        if std::mem::replace(&mut job.touched, self.moment) != self.moment {
+            change.jobs.push(JobChange { id, before: job.shown.then(|| job.view.clone()) });
+        }
+        job
+    }
+
+    pub(super) fn touch_node(&mut self, name: Name, change: &mut Change) -> Option<&mut Node> {
+        let node = self.nodes.get_mut(&name)?;
+        if std::mem::replace(&mut node.touched, self.moment) != self.moment {
+            change.nodes.push((name, Some(node.view.clone())));
+        }
+        Some(node)
+    }
+
+    fn touch_partition(&self, name: Name, change: &mut Change) {
+        change.partitions.entry(name).or_insert_with(|| self.partitions.get(&name).cloned());
+    }
+
+    fn touch_reservation(&self, name: Name, change: &mut Change) {
+        change.reservations.entry(name).or_insert_with(|| self.reservations.get(&name).cloned());
+    }
+
+    fn follow_action(&mut self, action: &Action, accepted: bool, change: &mut Change) {
+        let mut concerned: Vec<JobId> =
+            action.job().and_then(|name| self.job_ids.get(&name).copied()).into_iter().collect();
+        match action {
+            Action::Submit(request) if accepted => {
+                let request = Arc::new(Request::clone(request));
+                for name in request.job_names() {
+                    let id = self.add_job(name, request.clone());
+                    self.touch_job(id, change);
+                }
+            }
+            Action::Down(names) | Action::Drain(names) | Action::ResumeNode(names) => {
+                for &name in names.iter() {
+                    let tenants = self.touch_node(name, change).into_iter().flat_map(|node| &node.tenants);
+                    concerned.extend(tenants.map(|tenant| tenant.job));
+                }
+            }
+            Action::UpdatePartition(update) => self.touch_partition(update.name, change),
+            Action::Reserve(reservation) => self.touch_reservation(reservation.name, change),
+            Action::UpdateReservation(update) => self.touch_reservation(update.name, change),
+            Action::DeleteReservation(name) => self.touch_reservation(*name, change),
+            Action::SetLimits(_) => change.scopes.extend(self.usage.keys()),
+            _ if action.rebuilds() => {
+                concerned.extend(&self.live);
+                for name in self.cluster.node_names().collect::<Vec<_>>() {
+                    self.touch_node(name, change);
+                }
+                self.partitions.keys().for_each(|&name| self.touch_partition(name, change));
+                self.reservations.keys().for_each(|&name| self.touch_reservation(name, change));
+                change.licenses.extend(self.licenses.keys());
+                change.scopes.extend(self.usage.keys());
+            }
+            _ => {}
+        }
+        for id in concerned {
+            let job = self.touch_job(id, change);
+            if accepted {
+                job.follow_action(action);
+            }
+        }
+        if accepted {
+            self.cluster.amend(action);
+        }
+    }
+
+    fn follow_nodes(&mut self, views: Vec<NodeView>, gone: &[Name], change: &mut Change) {
+        for view in views {
+            let name = view.node;
+            self.most_cpus = self.most_cpus.max(view.capacity.cpus);
+            match self.nodes.get(&name) {
+                Some(node) if node.view == view => {}
+                Some(_) => {
+                    self.touch_node(name, change).into_iter().zip([view]).for_each(|(n, v)| n.view = v)
+                }
+                None => {
+                    self.nodes.entry(name).or_insert(Node::new(view)).touched = self.moment;
+                    change.nodes.push((name, None));
+                }
+            }
+        }
+        for &name in gone {
+            self.touch_node(name, change);
+            self.remove_node(name);
+        }
+    }
+
+    fn follow_partitions(&mut self, views: Vec<PartitionView>, gone: &[Name], change: &mut Change) {
+        let mut changed = false;
+        let news = views.into_iter().map(|view| (view.partition, Some(view)));
+        for (name, view) in news.chain(gone.iter().map(|&name| (name, None))) {
+            if self.partitions.get(&name) != view.as_ref() {
+                changed = true;
+                self.touch_partition(name, change);
+                let old = self.partitions.remove(&name).map(|old| old.nodes.names).unwrap_or_default();
+                let new = view.as_ref().map(|view| view.nodes.names.clone()).unwrap_or_default();
+                self.change_members(name, |memberships| &mut memberships.partitions, (&old, &new));
+                self.partitions.extend(view.map(|view| (name, view)));
+            }
+        }
+        if changed {
+            self.find_overlapping_partitions();
+            let reranked =
+                self.queue.iter().map(|&(_, id)| (Reverse(self.best_rank(&self.jobs[id].view)), id));
+            self.queue = reranked.collect();
+        }
+    }
+
+    fn follow_reservations(&mut self, views: Vec<ReservationView>, gone: &[Name], change: &mut Change) {
+        let news = views.into_iter().map(|view| (view.reservation, Some(view)));
+        for (name, view) in news.chain(gone.iter().map(|&name| (name, None))) {
+            if self.reservations.get(&name) != view.as_ref() {
+                self.touch_reservation(name, change);
+                let old = self.reservations.remove(&name).map(|old| old.nodes.names).unwrap_or_default();
+                let new = view.as_ref().map(|view| view.nodes.names.clone()).unwrap_or_default();
+                self.change_members(name, |memberships| &mut memberships.reservations, (&old, &new));
+                self.reservations.extend(view.map(|view| (name, view)));
+            }
+        }
+    }
+
+    fn follow_job(&mut self, name: Name, view: Option<JobView>, change: &mut Change) {
+        let id = match self.job_ids.get(&name) {
+            Some(&id) => id,
+            None if view.is_some() => {
+                self.add_job(name, Arc::new(Request { job: name, ..Request::default() }))
+            }
+            None => return,
+        };
+        let job = &self.jobs[id];
+        if job.shown.then_some(&job.view) == view.as_ref() {
+            return;
+        }
+        let now = self.now;
+        let job = self.touch_job(id, change);
+        let before = match view {
+            Some(view) => job.follow_view(view, now),
+            None => std::mem::take(&mut job.shown).then(|| job.view.clone()),
+        };
+        let (request, after) = (job.request.clone(), job.shown.then(|| job.view.clone()));
+        let both = before.as_ref().zip(after.as_ref());
+        let stays =
+            both.is_some_and(|(a, b)| a.state == b.state && a.nodes == b.nodes && a.shares == b.shares);
+        let holds_the_same =
+            stays && both.is_some_and(|(a, b)| a.accruing == b.accruing && a.terms == b.terms);
+        for (view, add) in [(before, false), (after, true)] {
+            let Some(view) = view else { continue };
+            self.index_job(id, &view, add);
+            if !holds_the_same {
+                self.count_holdings(&request, &view, add, change);
+            }
+            match (stays, add) {
+                (true, _) => {}
+                (false, true) => self.move_in(id, change),
+                (false, false) => self.move_out(id, &view, change),
+            }
+        }
+    }
+
+    fn index_job(&mut self, id: JobId, view: &JobView, add: bool) {
+        fn put<T: Ord>(set: &mut BTreeSet<T>, item: T, add: bool) {
+            if add {
+                set.insert(item)
+            } else {
+                set.remove(&item)
+            };
+        }
+        match view.state {
+            JobState::Pending if view.held => {}
+            JobState::Pending => {
+                let place = (Reverse(self.best_rank(view)), id);
+                put(&mut self.queue, place, add);
+            }
+            JobState::Running => put(&mut self.running, (view.end.unwrap_or(Seconds::UNLIMITED), id), add),
+            JobState::Suspended => put(&mut self.suspended, id, add),
+            JobState::Completing => put(&mut self.completing, id, add),
+            _ => return,
+        }
+        put(&mut self.live, id, add);
+    }
+
+    /// Remembers what changed for as long as a crash may undo it, and doubts all that when one comes.
+    fn note_unsaved(&mut self, actions: &[Action], change: &Change) {
+        let loses = self.promises.crash_loses;
+        if loses == Seconds::ZERO {
+            return;
+        }
+        while self.unsaved.front().is_some_and(|&(time, _)| time + loses < change.then) {
+            self.unsaved.pop_front();
+        }
+        let crashed = actions.contains(&Action::Crash);
+        // What a lone crash changes is the very thing to judge.
+        if !crashed || actions.len() > 1 {
+            let jobs = change.jobs.iter().filter_map(|changed| {
+                let job = &self.jobs[changed.id];
+                let named = actions.iter().any(|action| action.job() == Some(job.name()));
+                let differs = changed.before.as_ref().map(JobView::essence) != Some(job.view.essence());
+                (named || differs).then(|| job.subject())
+            });
+            let nodes = change.nodes.iter().map(|&(name, _)| Subject::Node(name));
+            let reservations = change.reservations.keys().map(|&name| Subject::Reservation(name));
+            let subjects: Vec<_> = jobs.chain(nodes).chain(reservations).collect();
+            self.unsaved.extend(subjects.into_iter().map(|subject| (self.now, subject)));
+        }
+        if crashed {
+            self.unsure.extend(self.unsaved.iter().map(|&(_, subject)| subject));
+        }
+    }
+}

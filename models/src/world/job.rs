@@ -1,0 +1,139 @@
+//! One job: what it asked for, what the target shows of it, and what it has been through.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crate::*;
+
+/// A job's place in the order of submission.
+pub type JobId = usize;
+
+pub struct Job {
+    pub id: JobId,
+    /// The tasks of an array share one.
+    pub request: Arc<Request>,
+    /// The last that was shown.
+    pub view: JobView,
+    /// False before the target first shows the job, and after it forgets it.
+    pub shown: bool,
+    pub submitted: Seconds,
+    /// When it was first seen in its present state.
+    pub since: Seconds,
+    /// The earliest start that a submission or an update asked for.
+    pub(crate) begin: Option<Seconds>,
+    /// Of the current run, not counting a suspension that still lasts.
+    pub(crate) suspended_for: Seconds,
+    pub(crate) suspensions: u64,
+    pub(crate) reached: Reached,
+    /// Each accepted verb that concerned the job, with the state in which it found the job.
+    pub(crate) marks: BTreeSet<(&'static str, JobState)>,
+    pub(super) touched: u64,
+}
+
+/// What a job may have done at some time, if only between two observations.
+#[derive(Default, Clone, Copy)]
+pub(crate) struct Reached {
+    pub start: bool,
+    pub success: bool,
+    pub failure: bool,
+}
+
+impl Job {
+    pub(super) fn new(id: JobId, name: Name, request: Arc<Request>, now: Seconds) -> Job {
+        Job {
+            id,
+            begin: request.begin,
+            request,
+            view: JobView { job: name, ..JobView::default() },
+            shown: false,
+            submitted: now,
+            since: now,
+            suspended_for: Seconds::ZERO,
+            suspensions: 0,
+            reached: Reached::default(),
+            marks: BTreeSet::new(),
+            touched: 0,
+        }
+    }
+
+    pub fn name(&self) -> Name {
+        self.view.job
+    }
+
+    pub(crate) fn subject(&self) -> Subject {
+        Subject::Job(self.name())
+    }
+
+    pub(crate) fn terms(&self) -> &Terms {
+        &self.view.terms
+    }
+
+    pub fn is(&self, state: JobState) -> bool {
+        self.shown && self.view.state == state
+    }
+
+    /// Whether an accepted action with this verb ever concerned the job.
+    pub(crate) fn has_met(&self, verb: &str) -> bool {
+        self.marks.iter().any(|(met, _)| *met == verb)
+    }
+
+    /// When a running job will have run for `length`, with suspensions left out.
+    pub fn has_run_for(&self, length: Seconds) -> Seconds {
+        self.view.start.unwrap_or(self.since) + self.suspended_for + length
+    }
+
+    /// When a running job's limit runs out, as the target says.
+    pub fn limit_ends(&self) -> Seconds {
+        self.view.end.unwrap_or(Seconds::UNLIMITED)
+    }
+
+    pub(super) fn follow_action(&mut self, action: &Action) {
+        self.marks.insert((action.verb(), self.view.state));
+        match action {
+            Action::Finish(Finish { exit: 0, .. }) => self.reached.success = true,
+            Action::Finish(_) | Action::Cancel(_) => self.reached.failure = true,
+            Action::Update(update) => self.begin = update.begin.or(self.begin),
+            _ => {}
+        }
+    }
+
+    /// Takes the new view, and returns the one before it.
+    pub(super) fn follow_view(&mut self, view: JobView, now: Seconds) -> Option<JobView> {
+        let before = std::mem::replace(&mut self.view, view);
+        let before = std::mem::replace(&mut self.shown, true).then_some(before);
+        let state = self.view.state;
+        let new_run = starts_run(before.as_ref(), &self.view);
+        match before.as_ref().map(|view| view.state) {
+            _ if new_run => (self.suspended_for, self.suspensions) = (Seconds::ZERO, 0),
+            Some(JobState::Suspended) if state != JobState::Suspended => {
+                self.suspended_for = self.suspended_for + (now - self.since);
+                self.suspensions += 1;
+            }
+            _ => {}
+        }
+        if new_run || before.as_ref().is_none_or(|before| before.state != state) {
+            self.since = now;
+        }
+        self.reached.start |= state != JobState::Pending;
+        self.reached.success |= state == JobState::Completed;
+        self.reached.failure |= match state {
+            JobState::Completing => !self.reached.success || self.view.restarts > 0,
+            _ => state.has_ended() && state != JobState::Completed,
+        };
+        before
+    }
+}
+
+/// Whether `view` shows a run that `before` did not.
+pub(super) fn starts_run(before: Option<&JobView>, view: &JobView) -> bool {
+    view.state.is_active()
+        && before.is_none_or(|before| !before.state.is_active() || before.restarts < view.restarts)
+}
+
+impl JobView {
+    /// What a scheduler keeps of a job, as against what it works out anew in each pass.
+    pub(crate) fn essence(&self) -> impl PartialEq + '_ {
+        let run = self.state.is_on_nodes().then_some((self.start, &self.nodes.names, &self.shares));
+        (self.state, self.held, self.restarts, &self.terms, self.begin, run)
+    }
+}

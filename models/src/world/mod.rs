@@ -1,0 +1,141 @@
+//! What a target has shown so far, indexed so that following a step costs what the step changed.
+
+mod absorb;
+mod holdings;
+mod job;
+mod node;
+mod policy;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
+
+pub use absorb::Moment;
+pub(crate) use absorb::{Change, JobChange};
+pub(crate) use holdings::Holdings;
+pub use job::{Job, JobId};
+pub(crate) use node::{Node, Room};
+pub(crate) use policy::Rank;
+
+use crate::*;
+
+pub struct World {
+    /// The configuration, with every accepted change.
+    pub cluster: Cluster,
+    pub promises: Promises,
+    pub features: Features,
+    pub now: Seconds,
+
+    /// In the order of submission.
+    pub(crate) jobs: Vec<Job>,
+    job_ids: NameMap<JobId>,
+    /// Jobs that are shown and have not ended.
+    pub(crate) live: BTreeSet<JobId>,
+    /// Waiting jobs that are not held, by the best rank that each can have.
+    pub(crate) queue: BTreeSet<(Reverse<Rank>, JobId)>,
+    /// Running jobs, by the end of their limit.
+    pub(crate) running: BTreeSet<(Seconds, JobId)>,
+    pub(crate) suspended: BTreeSet<JobId>,
+    pub(crate) completing: BTreeSet<JobId>,
+    pub(crate) holdings: Holdings,
+
+    pub(crate) nodes: NameMap<Node>,
+    /// How many nodes offer each kind of room.
+    pub(crate) rooms: BTreeMap<Room, u32>,
+    /// Pairs of partitions that have a node in common, in both orders.
+    overlapping: BTreeSet<(Name, Name)>,
+    /// The most CPUs that any node has had.
+    most_cpus: u64,
+
+    pub(crate) partitions: BTreeMap<Name, PartitionView>,
+    /// Partitions as they were declared. A job may outlast its partition.
+    declared: NameMap<Partition>,
+    pub(crate) reservations: BTreeMap<Name, ReservationView>,
+    pub(crate) licenses: BTreeMap<Name, LicenseView>,
+    pub(crate) usage: BTreeMap<Scope, UsageView>,
+
+    /// What changed so lately that a crash may undo it.
+    unsaved: VecDeque<(Seconds, Subject)>,
+    unsure: HashSet<Subject>,
+    /// Counts the moments, to mark what one moment has touched.
+    moment: u64,
+}
+
+impl World {
+    pub(crate) fn new(cluster: Cluster, promises: Promises, features: Features) -> World {
+        World {
+            declared: cluster
+                .partitions
+                .iter()
+                .map(|partition| (partition.name, partition.clone()))
+                .collect(),
+            cluster,
+            promises,
+            features,
+            now: Seconds::ZERO,
+            jobs: Vec::new(),
+            job_ids: NameMap::default(),
+            live: BTreeSet::new(),
+            queue: BTreeSet::new(),
+            running: BTreeSet::new(),
+            suspended: BTreeSet::new(),
+            completing: BTreeSet::new(),
+            holdings: Holdings::default(),
+            nodes: NameMap::default(),
+            rooms: BTreeMap::new(),
+            overlapping: BTreeSet::new(),
+            most_cpus: 0,
+            partitions: BTreeMap::new(),
+            reservations: BTreeMap::new(),
+            licenses: BTreeMap::new(),
+            usage: BTreeMap::new(),
+            unsaved: VecDeque::new(),
+            unsure: HashSet::new(),
+            moment: 0,
+        }
+    }
+
+    /// A job that was accepted or shown, even if the target has forgotten it since.
+    pub fn job(&self, name: Name) -> Option<&Job> {
+        self.job_ids.get(&name).map(|&id| &self.jobs[id])
+    }
+
+    pub fn node(&self, name: Name) -> Option<&NodeView> {
+        self.nodes.get(&name).map(|node| &node.view)
+    }
+
+    pub fn reservation(&self, name: Name) -> Option<&ReservationView> {
+        self.reservations.get(&name)
+    }
+
+    pub fn reservations(&self) -> impl Iterator<Item = &ReservationView> {
+        self.reservations.values()
+    }
+
+    pub fn has_job_in(&self, state: JobState) -> bool {
+        match state {
+            JobState::Running => !self.running.is_empty(),
+            JobState::Suspended => !self.suspended.is_empty(),
+            JobState::Completing => !self.completing.is_empty(),
+            _ => self.jobs.iter().any(|job| job.shown && job.view.state == state),
+        }
+    }
+
+    pub(crate) fn has(&self, feature: Feature) -> bool {
+        self.features.contains(&feature)
+    }
+
+    /// How far off a time may be.
+    pub fn resolution(&self) -> Seconds {
+        self.promises.resolution.max(Seconds(1))
+    }
+
+    /// How long something that is due may stay undone: one resolution to notice it, and one to do it.
+    pub fn patience(&self) -> Seconds {
+        self.resolution() + self.resolution()
+    }
+
+    /// Whether a crash was allowed to undo part of the subject's history, so that nothing follows from it.
+    pub(crate) fn is_unsure(&self, subject: Subject) -> bool {
+        !self.unsure.is_empty() && self.unsure.contains(&subject)
+    }
+}

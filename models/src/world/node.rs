@@ -1,0 +1,169 @@
+//! One node: the jobs on it, and the room that they leave for another.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{Change, Job, JobId, World};
+use crate::*;
+
+pub(crate) struct Node {
+    pub view: NodeView,
+    pub tenants: Vec<Tenant>,
+    pub memberships: Arc<Memberships>,
+    room: Option<Room>,
+    pub(super) touched: u64,
+}
+
+/// A job that runs, is suspended or is completing on a node.
+pub(crate) struct Tenant {
+    pub job: JobId,
+    pub given: Arc<Resources>,
+    /// It has the node to itself.
+    pub whole: bool,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Memberships {
+    pub partitions: Vec<Name>,
+    pub reservations: Vec<Name>,
+}
+
+/// What a node certainly has to offer. Nodes with equal rooms are interchangeable.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Room {
+    pub free: Resources,
+    pub empty: bool,
+    /// The room is there only once an epilog has ended.
+    pub completing: bool,
+    pub memberships: Arc<Memberships>,
+}
+
+impl Node {
+    pub(super) fn new(view: NodeView) -> Node {
+        Node { view, tenants: Vec::new(), memberships: Arc::default(), room: None, touched: 0 }
+    }
+}
+
+impl World {
+    /// The room that is left beside the running jobs that `stay`.
+    pub(crate) fn room_beside(&self, node: &Node, stay: impl Fn(&Job) -> bool) -> Room {
+        let mut room = Room {
+            free: node.view.capacity.clone(),
+            empty: true,
+            completing: node.view.completing,
+            memberships: node.memberships.clone(),
+        };
+        for tenant in &node.tenants {
+            let job = &self.jobs[tenant.job];
+            room.completing |= job.is(JobState::Completing);
+            if job.is(JobState::Running) && stay(job) {
+                let (free, given) = (&mut room.free, &tenant.given);
+                room.empty = false;
+                free.cpus = if tenant.whole { 0 } else { free.cpus.saturating_sub(given.cpus) };
+                free.memory.0 = free.memory.0.saturating_sub(given.memory.0);
+                for (kind, count) in &mut free.gres {
+                    *count = count.saturating_sub(given.gres.get(kind).copied().unwrap_or(0));
+                }
+            }
+        }
+        room
+    }
+
+    /// Nothing is certain of a node that is out of service, or to which a suspended job may return.
+    pub(crate) fn offers_room(&self, node: &Node) -> bool {
+        node.view.is_in_service()
+            && !node.tenants.iter().any(|tenant| self.jobs[tenant.job].is(JobState::Suspended))
+    }
+
+    pub(super) fn recount_room(&mut self, name: Name) {
+        let Some(node) = self.nodes.get(&name) else { return };
+        let room = self.offers_room(node).then(|| self.room_beside(node, |_| true));
+        if room != node.room {
+            if let Some(room) = &room {
+                match self.rooms.get_mut(room) {
+                    Some(count) => *count += 1,
+                    None => drop(self.rooms.insert(room.clone(), 1)),
+                }
+            }
+            let old = self.nodes.get_mut(&name).and_then(|node| std::mem::replace(&mut node.room, room));
+            self.uncount_room(old);
+        }
+    }
+
+    pub(super) fn remove_node(&mut self, name: Name) -> Option<NodeView> {
+        let node = self.nodes.remove(&name)?;
+        self.uncount_room(node.room);
+        Some(node.view)
+    }
+
+    fn uncount_room(&mut self, room: Option<Room>) {
+        let Some(room) = room else { return };
+        match self.rooms.get_mut(&room) {
+            Some(count @ 2..) => *count -= 1,
+            _ => drop(self.rooms.remove(&room)),
+        }
+    }
+
+    pub(super) fn move_out(&mut self, id: JobId, view: &JobView, change: &mut Change) {
+        for &name in view.nodes.names.iter() {
+            if let Some(node) = self.touch_node(name, change) {
+                node.tenants.retain(|tenant| tenant.job != id);
+            }
+        }
+    }
+
+    pub(super) fn move_in(&mut self, id: JobId, change: &mut Change) {
+        let view = &self.jobs[id].view;
+        if !view.state.is_on_nodes() {
+            return;
+        }
+        let (names, whole) = (view.nodes.names.clone(), self.needs_whole_nodes(&view.terms));
+        let mut shares = NameMap::default();
+        let usual = Arc::new(view.shares.first().map_or(&view.terms.each, |share| &share.each).clone());
+        for share in view.shares.iter().skip(1) {
+            let each = Arc::new(share.each.clone());
+            shares.extend(share.nodes.iter().map(|&name| (name, each.clone())));
+        }
+        for &name in names.iter() {
+            if let Some(node) = self.touch_node(name, change) {
+                node.tenants.push(Tenant {
+                    job: id,
+                    given: shares.get(&name).unwrap_or(&usual).clone(),
+                    whole,
+                });
+            }
+        }
+    }
+
+    /// Moves nodes out of and into a partition or a reservation, whose list `kind` picks.
+    pub(super) fn change_members(
+        &mut self,
+        group: Name,
+        kind: fn(&mut Memberships) -> &mut Vec<Name>,
+        (old, new): (&[Name], &[Name]),
+    ) {
+        // Neighbours are mostly alike, and then share one allocation.
+        let mut last: Option<(Arc<Memberships>, bool, Arc<Memberships>)> = None;
+        for (name, joins) in old.iter().map(|name| (name, false)).chain(new.iter().map(|name| (name, true))) {
+            let Some(node) = self.nodes.get_mut(name) else { continue };
+            last = last.filter(|(from, joined, _)| *from == node.memberships && *joined == joins);
+            let (_, _, changed) = last.get_or_insert_with(|| {
+                let mut changed = Memberships::clone(&node.memberships);
+                let list = kind(&mut changed);
+                list.retain(|&other| other != group);
+                list.extend(joins.then_some(group));
+                list.sort();
+                (node.memberships.clone(), joins, Arc::new(changed))
+            });
+            node.memberships = changed.clone();
+        }
+        old.iter().chain(new).for_each(|&name| self.recount_room(name));
+    }
+
+    pub(super) fn find_overlapping_partitions(&mut self) {
+        let kinds: BTreeSet<_> = self.nodes.values().map(|node| &node.memberships.partitions).collect();
+        let pairs =
+            kinds.iter().flat_map(|list| list.iter().flat_map(|&a| list.iter().map(move |&b| (a, b))));
+        self.overlapping = pairs.collect();
+    }
+}
