@@ -1,0 +1,21 @@
+schema: 1
+name: preempt-by-qos-cancel
+about: A job in the way of a QOS that may preempt it is cancelled.
+cluster:
+  nodes:
+    - {names: n0, cpus: 2}
+  qos:
+    - {name: normal, priority: 1}
+    - {name: high, priority: 10, preempts: normal}
+  priority: {qos: 1000}
+  preempt: {by: qos, mode: cancel}
+steps:
+  - submit: {job: victim, cpus: 2, limit: 3h}
+  - advance: 5m
+  - submit: {job: urgent, qos: high, cpus: 2}
+  - advance: 3m
+  - expect: {job: urgent, state: running}
+  - expect: {job: victim, state: preempted}
+  - finish: urgent
+  - advance: 5m
+  - expect: {job: victim, state: preempted}
