@@ -1,10 +1,26 @@
 //! A property-based conformance harness for HPC batch schedulers.
+//!
+//! [`drive::fuzz`] and [`drive::run`] check any [`Target`](schedcheck_models::Target) and return a report.
+//!
+//! ```
+//! use schedcheck::drive::{Campaign, Setup, fuzz};
+//! use schedcheck_reference::Reference;
+//!
+//! let campaign = Campaign { seed: 1, cases: Some(20), ..Campaign::default() };
+//! let report = fuzz(&Setup::new(&|| Box::new(Reference::new(None))), &campaign);
+//! assert!(report.findings.is_empty());
+//! ```
 
+pub mod drive;
+mod known;
+mod out;
 pub mod protocol;
-pub mod slurm;
-
 pub mod runner;
 pub mod scenario;
+pub mod shrink;
+pub mod slurm;
 mod yaml;
 
+pub use known::Known;
+pub use out::OutDir;
 pub use yaml::InputError;

@@ -10,7 +10,7 @@ use schedcheck_reports::printable;
 use serde::de::{Deserialize, DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use serde_saphyr::path_map::PathKey;
-use serde_saphyr::{Location, MessageFormatter, Options, UserMessageFormatter};
+use serde_saphyr::{Error, Location, MessageFormatter, Options, UserMessageFormatter};
 
 const MAX_FILE_BYTES: u64 = 8 << 20;
 const MAX_VALUES: usize = 1_000_000;
@@ -125,6 +125,37 @@ fn has_bare_hostlist(line: &str) -> bool {
         })
 }
 
+/// The library speaks of Rust's types, which mean nothing to the author of a file.
+fn cause_of(error: &Error) -> String {
+    let whole_number =
+        |most: u64| format!("expected a whole number from 0 to {most}, without quotes or leading zeros");
+    match error {
+        Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. } => {
+            format!(
+                "a file may have at most {MAX_VALUES} values, {MAX_DEPTH} levels and {MAX_ALIASES} aliases"
+            )
+        }
+        Error::InvalidScalar { ty: "u8", .. } => whole_number(u8::MAX.into()),
+        Error::InvalidScalar { ty: "u16", .. } => whole_number(u16::MAX.into()),
+        Error::InvalidScalar { ty: "u32", .. } => whole_number(u32::MAX.into()),
+        Error::InvalidScalar { ty: "u64", .. } => whole_number(u64::MAX),
+        Error::InvalidScalar { ty: "f64", .. } => "expected a number such as 1.5".into(),
+        Error::ExpectedMappingEndAfterEnumVariantValue { .. }
+        | Error::ExpectedStringKeyForExternallyTaggedEnum { .. }
+        | Error::ExternallyTaggedEnumExpectedScalarOrMapping { .. } => {
+            "a step is a map with one key, or a bare word; start each with `- `, and indent its fields".into()
+        }
+        Error::UnexpectedValueForUnitEnumVariant { .. } => "this step takes no value".into(),
+        _ => UserMessageFormatter
+            .format_message(error)
+            .replace("unknown variant", "unknown step")
+            .replace("invalid type: unit variant, expected newtype variant", "this step needs a value")
+            .replace("expected mapping start", "expected a map such as {key: value}")
+            .replace("expected sequence start", "expected a list such as [a, b]")
+            .replace("expected string scalar", "expected one name or text"),
+    }
+}
+
 impl Document<'_> {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, InputError> {
         if self.text.lines().all(|line| line.trim().is_empty() || line.trim().starts_with('#')) {
@@ -132,15 +163,9 @@ impl Document<'_> {
         }
         let read = || serde_saphyr::from_str_with_options(self.text, options());
         Hostlist::within_total(MAX_HOSTLIST_NAMES, read).map_err(|error| {
-            let error = error.without_snippet();
-            let cause = match error.budget_breach() {
-                Some(_) => format!(
-                    "a file may have at most {MAX_VALUES} values, {MAX_DEPTH} levels and {MAX_ALIASES} aliases"
-                ),
-                None => UserMessageFormatter.format_message(error).into_owned(),
-            };
-            let mut error = self.error(error.location().and_then(line_of), &cause);
-            if has_bare_hostlist(&error.quoted) {
+            let is_syntax = matches!(error.original_error(), Error::ExternalMessage { .. });
+            let mut error = self.error(error.location().and_then(line_of), &cause_of(error.original_error()));
+            if is_syntax && has_bare_hostlist(&error.quoted) {
                 error.cause += "; inside {...} or [...], put a hostlist in quotes: \"n[0-3]\"";
             }
             error

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use schedcheck_models::Scenario;
 
-pub(crate) use mentions::{Kind, mentions};
+pub(crate) use mentions::mentions;
 pub(crate) use validate::flaws;
 pub use write::to_yaml;
 pub(crate) use write::{cluster_lines, step_line, tree};

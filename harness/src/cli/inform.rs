@@ -1,0 +1,99 @@
+//! `list`, `explain` and `doctor`.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::ValueEnum;
+use schedcheck::{InputError, scenario, slurm};
+use schedcheck_models::{INVARIANTS, Invariant};
+use schedcheck_reference::Fault;
+use schedcheck_reports::printable;
+use schedcheck_scenarios::SUITE;
+
+use super::target::TargetSpec;
+use super::{inconclusive, say};
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Listing {
+    Invariants,
+    Faults,
+    Scenarios,
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub fn list(what: Listing) -> Result<ExitCode, InputError> {
+    let rows: Vec<(String, String)> = match what {
+        Listing::Invariants => {
+            INVARIANTS.iter().map(|listed| (listed.id.into(), listed.holds.into())).collect()
+        }
+        Listing::Faults => {
+            Fault::ALL.iter().map(|fault| (fault.name().into(), fault.about().into())).collect()
+        }
+        Listing::Scenarios => scenario::built_in()?
+            .into_iter()
+            .map(|written| (written.scenario.name, written.scenario.about))
+            .collect(),
+    };
+    let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+    rows.iter().for_each(|(name, about)| say(&format!("{name:width$}  {}\n", one_line(about))));
+    Ok(ExitCode::SUCCESS)
+}
+
+fn of_invariant(invariant: &Invariant) -> String {
+    let mut text = format!("{}\n\n{}\n\n{}\n", invariant.id, invariant.holds, invariant.details.trim());
+    if !invariant.needs.is_empty() {
+        let needs: Vec<&str> = invariant.needs.iter().map(|feature| feature.word()).collect();
+        text += &format!("\nThe target must declare: {}.\n", needs.join(", "));
+    }
+    text
+}
+
+fn of_fault(fault: &Fault) -> String {
+    let (name, about, trips) = (fault.name(), fault.about(), fault.trips());
+    format!("{name}\n\n{about}\n\nIt trips `{trips}`. To see it: schedcheck fuzz --target reference:{name}\n")
+}
+
+/// Prints all that has this name. `plan`, `plan.` and `plan.*` name a family of invariants.
+pub fn explain(id: &str) -> Result<ExitCode, InputError> {
+    let family = id.trim_end_matches(['.', '*']);
+    let is_named =
+        |invariant: &&Invariant| invariant.id == id || invariant.id.split('.').next() == Some(family);
+    let invariants = INVARIANTS.iter().filter(is_named).map(of_invariant);
+    let faults = Fault::ALL.iter().filter(|fault| fault.name() == id).map(of_fault);
+    let scenarios = SUITE.iter().filter(|(source, _)| *source == id || source.rsplit('/').next() == Some(id));
+    let texts: Vec<String> =
+        invariants.chain(faults).chain(scenarios.map(|(_, text)| text.to_string())).collect();
+    if texts.is_empty() {
+        let cause = "no invariant, planted fault or built-in scenario has this name; see `schedcheck list`";
+        return Err(InputError::new(Path::new(id), cause));
+    }
+    say(&texts.join("\n"));
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn doctor(target: &TargetSpec) -> ExitCode {
+    let mut is_ready = true;
+    let mut show = |name: &str, is_required: bool, outcome: Result<String, String>| {
+        is_ready &= outcome.is_ok() || !is_required;
+        let (mark, text) = match outcome {
+            Ok(text) => ("ok", text),
+            Err(text) => (if is_required { "FAILED" } else { "missing" }, text),
+        };
+        say(&format!("{mark:<8}{name}: {}\n", printable(&one_line(&text))));
+    };
+    if let TargetSpec::Slurm(dir) = target {
+        slurm::doctor(dir.as_deref())
+            .into_iter()
+            .for_each(|check| show(&check.name, check.required, check.outcome));
+    } else {
+        let described = target.new_target().describe().map(|declared| {
+            let features: Vec<&str> = declared.features.iter().map(|feature| feature.word()).collect();
+            format!("{} {}, with {}", declared.name, declared.version, features.join(", "))
+        });
+        show("target", true, described.map_err(|error| error.to_string()));
+    }
+    if is_ready { ExitCode::SUCCESS } else { inconclusive() }
+}

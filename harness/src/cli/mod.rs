@@ -1,0 +1,138 @@
+//! The command line: its words, and which code each calls.
+
+mod inform;
+mod play;
+mod target;
+
+use std::io::{self, Write};
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{Args, Parser};
+use schedcheck::drive::Shard;
+use schedcheck::{protocol, slurm};
+use schedcheck_models::{Focus, ParseError, Seconds};
+use schedcheck_reports::Verdict;
+
+use self::inform::Listing;
+use self::target::TargetSpec;
+
+const BAD_INPUT: u8 = 2;
+const EXIT_CODES: &str = "Exit codes: 0 pass, 1 a new finding, 2 bad usage or input, 3 inconclusive.";
+
+/// Checks a batch scheduler against invariants, on a virtual clock.
+#[derive(Parser)]
+#[command(name = "schedcheck", version, after_help = EXIT_CODES)]
+enum Command {
+    /// Play scenario files or folders; with none, the built-in suite
+    Run {
+        /// A file, a folder, or an area or a scenario of the built-in suite
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        #[command(flatten)]
+        shared: Shared,
+    },
+    /// Generate scenarios, check them, and shrink those that fail
+    Fuzz {
+        #[command(flatten)]
+        fuzz: Fuzz,
+        #[command(flatten)]
+        shared: Shared,
+    },
+    /// List invariants, planted faults or built-in scenarios
+    List { what: Listing },
+    /// Describe an invariant, a planted fault or a built-in scenario
+    Explain { id: String },
+    /// Check that this machine can run a target
+    Doctor {
+        /// slurm, slurm:DIR, exec:COMMAND or reference
+        #[arg(long, default_value = "slurm")]
+        target: TargetSpec,
+    },
+    /// Speak the protocol for a target, on standard input and output
+    Serve {
+        #[arg(default_value = "reference")]
+        target: TargetSpec,
+    },
+    #[command(hide = true)]
+    SlurmAdapter { dir: Option<PathBuf> },
+}
+
+#[derive(Args)]
+struct Shared {
+    /// reference, reference:FAULT, slurm, slurm:DIR or exec:COMMAND
+    #[arg(long, default_value = "reference")]
+    target: TargetSpec,
+    /// Where report.json and findings go
+    #[arg(long, value_name = "DIR", default_value = "schedcheck-out")]
+    out: PathBuf,
+    /// Findings that do not fail the run
+    #[arg(long, value_name = "FILE")]
+    known: Option<PathBuf>,
+    /// How many clusters to run at once [default: the number of cores]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// Stop after the first new finding
+    #[arg(long)]
+    fail_fast: bool,
+}
+
+#[derive(Args)]
+struct Fuzz {
+    /// [default: a random one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Stop after this many cases, over all shards [default: 1000, unless --time is given]
+    #[arg(long, value_name = "N")]
+    cases: Option<NonZeroU64>,
+    /// Start no case after this long [default: 10m, unless --cases is given]
+    #[arg(long, value_parser = real_time)]
+    time: Option<Duration>,
+    /// Generate cases of one area
+    #[arg(long, value_name = "AREA")]
+    focus: Option<Focus>,
+    /// Play only the Ith of every N cases, from 1/N to N/N
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// How long to shrink one finding [default: 90s]
+    #[arg(long, value_name = "TIME", value_parser = real_time)]
+    shrink_time: Option<Duration>,
+}
+
+fn real_time(text: &str) -> Result<Duration, ParseError> {
+    text.parse().map(|time: Seconds| Duration::from_secs(time.min(Seconds::MAX).0))
+}
+
+/// A closed pipe, as under `head`, must not change the exit code.
+fn say(text: &str) {
+    io::stdout().write_all(text.as_bytes()).ok();
+}
+
+fn complain(error: impl std::fmt::Display) {
+    writeln!(io::stderr(), "error: {error}").ok();
+}
+
+fn inconclusive() -> ExitCode {
+    Verdict::Inconclusive.exit_code().into()
+}
+
+fn serve(target: &TargetSpec) -> ExitCode {
+    let served = protocol::serve(&mut *target.new_target(), io::stdin().lock(), io::stdout().lock());
+    served.map_err(complain).map_or_else(|()| inconclusive(), |()| ExitCode::SUCCESS)
+}
+
+pub fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Run { paths, shared } => play::run(&paths, &shared),
+        Command::Fuzz { fuzz, shared } => play::fuzz(&fuzz, &shared),
+        Command::List { what } => inform::list(what),
+        Command::Explain { id } => inform::explain(&id),
+        Command::Doctor { target } => Ok(inform::doctor(&target)),
+        Command::Serve { target } => Ok(serve(&target)),
+        // No thread exists yet, which entering a user namespace requires.
+        Command::SlurmAdapter { dir } => Ok(slurm::adapter_main(dir.as_deref())),
+    };
+    result.map_err(complain).unwrap_or(BAD_INPUT.into())
+}

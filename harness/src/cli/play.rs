@@ -1,0 +1,103 @@
+//! `run` and `fuzz`: sets a driver up, shows its progress, and prints and saves its report.
+
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use schedcheck::drive::{self, Campaign, Event, Setup};
+use schedcheck::{InputError, Known, OutDir, scenario};
+use schedcheck_reports::{Report, Verdict, printable, terminal};
+
+use super::{Fuzz, Shared, complain, inconclusive, say};
+
+const DEFAULT_CASES: u64 = 1_000;
+const DEFAULT_TIME: Duration = Duration::from_secs(600);
+
+pub fn run(paths: &[PathBuf], shared: &Shared) -> Result<ExitCode, InputError> {
+    let scenarios = if paths.is_empty() { scenario::built_in()? } else { scenario::gather(paths)? };
+    drive(shared, Some(scenarios.len() as u64), None, |setup| drive::run(&setup, &scenarios))
+}
+
+pub fn fuzz(fuzz: &Fuzz, shared: &Shared) -> Result<ExitCode, InputError> {
+    let (cases, time) = match (fuzz.cases.map(u64::from), fuzz.time) {
+        (None, None) => (Some(DEFAULT_CASES), Some(DEFAULT_TIME)),
+        given => given,
+    };
+    let seed = fuzz.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 32);
+    let campaign = Campaign { seed, cases, time, focus: fuzz.focus, shard: fuzz.shard.unwrap_or_default() };
+    drive(shared, campaign.own_cases(), time, |setup| {
+        writeln!(io::stderr(), "fuzzing {} with seed {seed}", printable(&shared.target.to_string())).ok();
+        let shrink_time = fuzz.shrink_time.unwrap_or(setup.shrink_time);
+        drive::fuzz(&Setup { shrink_time, ..setup }, &campaign)
+    })
+}
+
+/// It draws only on a terminal. Without a number of cases, it fills with time.
+fn progress_bar(cases: Option<u64>, time: Option<Duration>) -> ProgressBar {
+    let template =
+        if cases.is_some() { "{bar:40} {pos}/{len} {elapsed}" } else { "{bar:40} {msg} cases {elapsed}" };
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::new(cases.or(time.map(|time| time.as_secs())).unwrap_or(0)).with_style(style);
+    bar.enable_steady_tick(Duration::from_millis(250));
+    bar
+}
+
+fn wants_colour() -> bool {
+    let variable = |name| std::env::var_os(name).unwrap_or_default();
+    io::stdout().is_terminal() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb"
+}
+
+fn drive(
+    shared: &Shared,
+    cases: Option<u64>,
+    time: Option<Duration>,
+    driver: impl FnOnce(Setup) -> Report,
+) -> Result<ExitCode, InputError> {
+    let known = shared.known.as_deref().map(Known::load).transpose()?.unwrap_or_default();
+    let out = OutDir::open(&shared.out, &shared.target.to_string())?;
+    let bar = progress_bar(cases, time);
+    let ended = AtomicU64::new(0);
+    let watch = |event: Event| match event {
+        Event::CaseEnded if cases.is_some() => bar.inc(1),
+        Event::CaseEnded => {
+            bar.set_message(ended.fetch_add(1, Relaxed).saturating_add(1).to_string());
+            bar.set_position(bar.elapsed().as_secs());
+        }
+        Event::Found(found) => {
+            let (invariant, symptom) =
+                (&found.violation.invariant, printable(&found.violation.signature.symptom));
+            let notice =
+                format!("case {} at {:.1} s: {invariant}: {symptom}; shrinking", found.case, found.seconds);
+            bar.suspend(|| writeln!(io::stderr(), "{notice}").ok());
+        }
+    };
+    let new_target = || shared.target.new_target();
+    let defaults = Setup::new(&new_target);
+    let jobs = shared.jobs.map_or(defaults.jobs, usize::from);
+    let mut report = driver(Setup {
+        known,
+        out: Some(&out),
+        jobs,
+        fail_fast: shared.fail_fast,
+        watch: &watch,
+        ..defaults
+    });
+    bar.finish_and_clear();
+
+    if report.target.name.is_empty() {
+        report.target.name = shared.target.to_string();
+    }
+    let written = out.write_report(&report);
+    say(&terminal::render(&report, wants_colour()));
+    if let Err(error) = written {
+        complain(InputError::new(&out.report_path(), error));
+        if report.verdict == Verdict::Pass {
+            return Ok(inconclusive());
+        }
+    }
+    Ok(report.verdict.exit_code().into())
+}

@@ -1,0 +1,230 @@
+//! `fuzz`: generates cases on several threads, and examines what they find.
+
+use std::collections::BTreeSet;
+use std::str::FromStr;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use schedcheck_models::{Capabilities, Choices, Focus, Generator, Target, TargetError, Violation};
+use schedcheck_reports::Report;
+
+use super::examine::{Case, Examiner};
+use super::groups::Groups;
+use super::totals::Totals;
+use super::{Event, Setup};
+use crate::runner;
+
+/// After this many cases in a row that the target could not play, more are pointless.
+const MOST_FAILURES: u32 = 5;
+const MOST_UNSUPPORTED: u32 = 1_000;
+/// How many of the cases in which the adapter failed are saved and listed.
+const MOST_PROBLEMS: usize = 20;
+
+#[derive(Debug, Clone, Default)]
+pub struct Campaign {
+    pub seed: u64,
+    /// The campaign is cases 0 to `cases - 1`, over all its shards. Without it and `time`, it never ends.
+    pub cases: Option<u64>,
+    /// No case starts after this. Shrinking may take a quarter as long again.
+    pub time: Option<Duration>,
+    pub focus: Option<Focus>,
+    pub shard: Shard,
+}
+
+/// Spelled `I/N`, from `1/N`: every Nth case, starting with the Ith.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Shard {
+    first: u64,
+    count: u64,
+}
+
+impl Default for Shard {
+    fn default() -> Self {
+        Shard { first: 0, count: 1 }
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers =
+            text.split_once('/').and_then(|(own, all)| own.parse::<u32>().ok().zip(all.parse::<u32>().ok()));
+        let (own, count) =
+            numbers.filter(|(own, all)| (1..=*all).contains(own)).ok_or("write I/N, with I from 1 to N")?;
+        Ok(Shard { first: u64::from(own - 1), count: count.into() })
+    }
+}
+
+impl Campaign {
+    /// How many cases this shard has.
+    pub fn own_cases(&self) -> Option<u64> {
+        self.cases.map(|cases| cases.saturating_sub(self.shard.first).div_ceil(self.shard.count))
+    }
+}
+
+#[derive(Default)]
+struct Progress {
+    started: u64,
+    /// The numbers of the cases that are being played or examined.
+    open: BTreeSet<u64>,
+    has_stopped: bool,
+    failures_in_a_row: u32,
+    unsupported_in_a_row: u32,
+    unsupported: u64,
+    totals: Totals,
+    groups: Groups,
+}
+
+struct Fuzzing<'a> {
+    setup: &'a Setup<'a>,
+    campaign: &'a Campaign,
+    began: Instant,
+    progress: Mutex<Progress>,
+    changed: Condvar,
+}
+
+/// An open case. It closes even in a panic, so that no other thread waits for it forever.
+struct Open<'a>(&'a Fuzzing<'a>, u64);
+
+impl Drop for Open<'_> {
+    fn drop(&mut self) {
+        let mut progress = self.0.lock();
+        progress.open.remove(&self.1);
+        progress.has_stopped |= std::thread::panicking();
+        self.0.changed.notify_all();
+    }
+}
+
+/// Case `i` depends only on the seed, `i` and the target. On a deterministic target the findings do
+/// not depend on the number of jobs either.
+pub fn fuzz(setup: &Setup, campaign: &Campaign) -> Report {
+    let began = Instant::now();
+    let fuzzing = Fuzzing { setup, campaign, began, progress: Mutex::default(), changed: Condvar::new() };
+    let cases = campaign.own_cases().unwrap_or(u64::MAX);
+    let target = setup.on_targets(cases, |target, capabilities| fuzzing.work(target, capabilities));
+    let progress = fuzzing.progress.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let report = progress.totals.report(target, progress.groups.into_findings(), began);
+    Report { seed: Some(campaign.seed), unsupported_cases: progress.unsupported, ..report }
+}
+
+impl Fuzzing<'_> {
+    fn lock(&self) -> MutexGuard<'_, Progress> {
+        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn lock_when(&self, is_ready: impl Fn(&Progress) -> bool) -> MutexGuard<'_, Progress> {
+        let waited =
+            self.changed.wait_while(self.lock(), |progress| !progress.has_stopped && !is_ready(progress));
+        waited.unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn open_next(&self) -> Option<Open<'_>> {
+        let mut progress = self.lock();
+        let is_done = self.campaign.own_cases().is_some_and(|cases| progress.started >= cases)
+            || self.campaign.time.is_some_and(|time| self.began.elapsed() >= time);
+        if is_done || progress.has_stopped {
+            return None;
+        }
+        let number = self.campaign.shard.first + progress.started * self.campaign.shard.count;
+        progress.started += 1;
+        progress.open.insert(number);
+        Some(Open(self, number))
+    }
+
+    fn work(&self, target: &mut dyn Target, capabilities: &Capabilities) {
+        let Campaign { seed, focus, .. } = *self.campaign;
+        let mut examiner = Examiner { setup: self.setup, target, capabilities, problems: Vec::new() };
+        while let Some(open) = self.open_next() {
+            let number = open.1;
+            let generator = Generator::new(Choices::for_case(seed, number), capabilities, focus);
+            let mut is_new = |violation: &Violation| self.setup.known.is_new(violation);
+            let (mut scenario, outcome) =
+                runner::generate(examiner.target, capabilities, generator, &mut is_new);
+            scenario.name = format!("seed-{seed}-case-{number}");
+            let seconds = self.began.elapsed().as_secs_f64();
+            let case = Case { number, seconds, source: None, scenario: &scenario, outcome: &outcome };
+            if self.examine(&mut examiner, &case) {
+                self.count(&case);
+            }
+            (self.setup.watch)(Event::CaseEnded);
+        }
+        examiner.problems.iter().for_each(|problem| self.lock().totals.problem(problem));
+    }
+
+    /// Returns false if the case must not count, because `fail_fast` ended the run before its turn.
+    fn examine(&self, examiner: &mut Examiner, case: &Case) -> bool {
+        let violations = case.distinct(self.setup);
+        if violations.is_empty() {
+            return true;
+        }
+        // What is a repeat depends on what came before, so findings that must repeat go in order.
+        let in_order = examiner.capabilities.deterministic;
+        let progress = self.lock_when(|progress| !in_order || progress.open.first() == Some(&case.number));
+        if self.setup.fail_fast && progress.groups.has_failed() {
+            return false;
+        }
+        drop(progress);
+        for violation in violations {
+            if let Some((entry, _)) = self.setup.known.find(violation) {
+                self.lock().groups.count_known(entry, || examiner.record(case, violation).finding);
+            } else if self
+                .lock_when(|progress| !progress.groups.is_pending(violation))
+                .groups
+                .claim(violation)
+            {
+                let mut record = examiner.record(case, violation);
+                examiner.shrink(&mut record, self.shrink_deadline());
+                let mut progress = self.lock();
+                for slot in progress.groups.settle(record).into_iter().filter_map(|repeat| repeat.slot) {
+                    self.setup.out.inspect(|out| out.withdraw(&slot));
+                }
+                progress.has_stopped |= self.setup.fail_fast && progress.groups.has_failed();
+                self.changed.notify_all();
+            }
+        }
+        true
+    }
+
+    fn shrink_deadline(&self) -> Instant {
+        let left = self.campaign.time.map(|time| (time + time / 4).saturating_sub(self.began.elapsed()));
+        Instant::now() + self.setup.shrink_time.min(left.unwrap_or(Duration::MAX))
+    }
+
+    fn count(&self, case: &Case) {
+        let progress = &mut *self.lock();
+        progress.totals.add(case.outcome);
+        let Some(error) = &case.outcome.error else {
+            (progress.failures_in_a_row, progress.unsupported_in_a_row) = (0, 0);
+            return;
+        };
+        match error {
+            TargetError::Unavailable(_) => {
+                progress.totals.problem(error);
+                progress.has_stopped = true;
+            }
+            TargetError::Unsupported(_) => {
+                progress.unsupported += 1;
+                progress.unsupported_in_a_row += 1;
+                if progress.unsupported_in_a_row == MOST_UNSUPPORTED {
+                    progress.totals.problem(format!("{MOST_UNSUPPORTED} cases in a row ended so: {error}"));
+                    progress.has_stopped = true;
+                }
+            }
+            TargetError::Adapter(_) | TargetError::Died { .. } => {
+                progress.failures_in_a_row += 1;
+                progress.has_stopped |= progress.failures_in_a_row >= MOST_FAILURES;
+                if progress.totals.problems.len() < MOST_PROBLEMS {
+                    let saved =
+                        self.setup.out.map(|out| out.save_scenario(&out.claim("problems")?, case.scenario));
+                    let replay = saved.and_then(Result::ok).map(|command| format!("\nreplay: {command}"));
+                    progress.totals.problem(format!(
+                        "case {}: {error}{}",
+                        case.number,
+                        replay.unwrap_or_default()
+                    ));
+                }
+            }
+        }
+    }
+}

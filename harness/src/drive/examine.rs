@@ -1,0 +1,179 @@
+//! Turns a violation into a finding: saves it, confirms it and shrinks it.
+
+use std::io;
+use std::time::Instant;
+
+use schedcheck_models::{Capabilities, Scenario, Target, Violation};
+use schedcheck_reports::{Finding, Reruns};
+
+use super::{Event, Setup};
+use crate::known;
+use crate::out::Slot;
+use crate::runner::{self, Outcome};
+use crate::scenario::{cluster_lines, step_line};
+use crate::shrink::{Budget, Failure, shrink};
+
+const RERUNS: u32 = 3;
+
+/// A case that has ended.
+pub(super) struct Case<'a> {
+    pub number: u64,
+    pub seconds: f64,
+    pub source: Option<&'a str>,
+    pub scenario: &'a Scenario,
+    pub outcome: &'a Outcome,
+}
+
+/// Whether two violations could be one bug.
+pub(super) fn is_alike(a: &Violation, b: &Violation) -> bool {
+    a.invariant == b.invariant && a.signature.symptom == b.signature.symptom
+}
+
+impl Case<'_> {
+    /// The violations that are no consequences: the first of each known entry, and of each new kind.
+    pub fn distinct(&self, setup: &Setup) -> Vec<&Violation> {
+        let entry = |violation: &Violation| setup.known.find(violation).map(|(number, _)| number);
+        let mut firsts: Vec<&Violation> = Vec::new();
+        for violation in self.outcome.violations.iter().filter(|violation| !violation.consequence) {
+            if !firsts.iter().any(|first| is_alike(first, violation) && entry(first) == entry(violation)) {
+                firsts.push(violation);
+            }
+        }
+        firsts
+    }
+}
+
+/// A finding, and where it is saved.
+pub(super) struct Record {
+    pub finding: Finding,
+    pub slot: Option<Slot>,
+}
+
+/// One thread's target, and what that thread could not save.
+pub(super) struct Examiner<'a> {
+    pub setup: &'a Setup<'a>,
+    pub target: &'a mut dyn Target,
+    pub capabilities: &'a Capabilities,
+    pub problems: Vec<String>,
+}
+
+/// The first consequence of each kind among those that share a subject with the violation.
+fn consequences(outcome: &Outcome, cause: &Violation) -> Vec<Violation> {
+    let is_alone = outcome.violations.iter().all(|other| other.consequence || is_alike(other, cause));
+    let mut found: Vec<Violation> = Vec::new();
+    for later in outcome.violations.iter().filter(|later| later.consequence && later.time >= cause.time) {
+        let follows = is_alone || later.subjects.iter().any(|subject| cause.subjects.contains(subject));
+        if follows && !found.iter().any(|listed| is_alike(listed, later)) {
+            found.push(later.clone());
+        }
+    }
+    found
+}
+
+fn show(finding: &mut Finding, Failure { scenario, violation }: Failure) {
+    finding.steps = scenario.steps.len();
+    finding.cluster_lines = cluster_lines(&scenario.cluster);
+    finding.step_lines = scenario.steps.iter().map(step_line).collect();
+    finding.known_entry = known::entry_for(&violation);
+    finding.played = scenario;
+    finding.violation = violation;
+}
+
+impl Examiner<'_> {
+    /// Saves a violation as it was seen.
+    pub fn record(&mut self, case: &Case, violation: &Violation) -> Record {
+        let reason = self.setup.known.find(violation).map(|(_, entry)| entry.reason.clone());
+        let mut finding = Finding {
+            violation: violation.clone(),
+            known: reason.is_some(),
+            reason,
+            steps: 0,
+            scenario: None,
+            replay: None,
+            source: case.source.map(String::from),
+            case: case.number,
+            seconds: case.seconds,
+            occurrences: 1,
+            shrunk_from: None,
+            reruns: None,
+            consequences: consequences(case.outcome, violation),
+            cluster_lines: Vec::new(),
+            step_lines: Vec::new(),
+            known_entry: String::new(),
+            played: case.scenario.clone(),
+        };
+        show(&mut finding, Failure::new(case.scenario, case.outcome, violation));
+        let slot = self.setup.out.and_then(|out| self.saved(out.claim("findings")));
+        let mut record = Record { finding, slot };
+        self.save(&mut record);
+        record
+    }
+
+    fn saved<T>(&mut self, result: io::Result<T>) -> Option<T> {
+        result.map_err(|error| self.problems.push(format!("a finding could not be saved: {error}"))).ok()
+    }
+
+    fn save(&mut self, Record { finding, slot }: &mut Record) {
+        if let Some((out, slot)) = self.setup.out.zip(slot.as_ref()) {
+            self.saved(out.save_finding(slot, finding));
+        }
+    }
+
+    /// Plays a scenario on a fresh cluster, until it fails like `wanted` in a way that is not known.
+    fn replay(&mut self, scenario: &Scenario, wanted: &Violation) -> Option<(Failure, Outcome)> {
+        if !scenario.features().is_subset(&self.capabilities.features) {
+            return None;
+        }
+        let mut is_it = |seen: &Violation| is_alike(seen, wanted) && self.setup.known.is_new(seen);
+        let outcome = runner::play(self.target, self.capabilities, scenario, &mut is_it);
+        let seen = outcome.violations.iter().find(|seen| is_it(seen))?;
+        Some((Failure::new(scenario, &outcome, seen), outcome))
+    }
+
+    fn rerun(&mut self, finding: &Finding, runs: u32) -> Reruns {
+        let seen = (0..runs).filter(|_| self.replay(&finding.played, &finding.violation).is_some()).count();
+        Reruns { seen: seen as u32, runs }
+    }
+
+    /// Measures how often a new finding comes back, unless the target promises that it always does.
+    pub fn confirm(&mut self, record: &mut Record) {
+        if !self.capabilities.deterministic {
+            record.finding.reruns = Some(self.rerun(&record.finding, RERUNS));
+            self.save(record);
+        }
+    }
+
+    /// Confirms a new finding, and shrinks it if it comes back.
+    pub fn shrink(&mut self, record: &mut Record, deadline: Instant) {
+        (self.setup.watch)(Event::Found(&record.finding));
+        let original = record.finding.clone();
+        let is_deterministic = self.capabilities.deterministic;
+        // One return is enough to go on. The rate is measured on the short scenario, where it is cheap.
+        let first_return = (1..=RERUNS).find(|_| is_deterministic || self.rerun(&original, 1).seen > 0);
+        let Some(runs) = first_return else {
+            record.finding.reruns = Some(Reruns { seen: 0, runs: RERUNS });
+            return self.save(record);
+        };
+        if let Some((out, slot)) = self.setup.out.zip(record.slot.as_ref()) {
+            self.saved(out.save_original(slot, &original.played));
+        }
+        let budget = Budget { deadline, pairs_above_steps: if is_deterministic { 3 } else { 8 } };
+        let start = Failure { scenario: original.played.clone(), violation: original.violation.clone() };
+        let mut later = original.consequences.clone();
+        let shrunk = shrink(start, budget, &mut |candidate| {
+            let (failure, outcome) = self.replay(candidate, &original.violation)?;
+            later = consequences(&outcome, &failure.violation);
+            Some(failure)
+        });
+        show(&mut record.finding, shrunk);
+        record.finding.consequences = later;
+        record.finding.shrunk_from = Some(original.steps);
+        if !is_deterministic {
+            record.finding.reruns = Some(self.rerun(&record.finding, RERUNS));
+            if record.finding.reruns.is_some_and(|reruns| reruns.seen == 0) {
+                record.finding = Finding { reruns: Some(Reruns { seen: 1, runs }), ..original };
+            }
+        }
+        self.save(record);
+    }
+}

@@ -1,0 +1,98 @@
+//! `run`: plays written scenarios to their ends.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
+
+use schedcheck_models::TargetError;
+use schedcheck_reports::{Finding, Report, ScenarioResult, SkippedStep, Status};
+
+use super::examine::{Case, Examiner};
+use super::totals::Totals;
+use super::{Event, Setup};
+use crate::runner::{self, Outcome};
+use crate::scenario::{Written, step_line};
+
+/// One scenario's part of the report.
+struct Played {
+    result: ScenarioResult,
+    findings: Vec<Finding>,
+    /// Absent if the target lacks a feature.
+    outcome: Option<Outcome>,
+    problems: Vec<String>,
+}
+
+fn result_of(written: &Written, status: Status, why: Option<String>) -> ScenarioResult {
+    let (name, source) = (written.scenario.name.clone(), written.source.clone());
+    ScenarioResult { name, source, status, why, skipped: Vec::new() }
+}
+
+fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instant) -> Played {
+    let Written { source, scenario } = written;
+    let needed = scenario.features();
+    let lacking: Vec<&str> =
+        needed.difference(&examiner.capabilities.features).map(|lacked| lacked.word()).collect();
+    if !lacking.is_empty() {
+        let why = format!("the target does not declare {}", lacking.join(", "));
+        let result = result_of(written, Status::Unsupported, Some(why));
+        return Played { result, findings: Vec::new(), outcome: None, problems: Vec::new() };
+    }
+    let outcome = runner::play(examiner.target, examiner.capabilities, scenario, &mut |_| false);
+    let seconds = began.elapsed().as_secs_f64();
+    let case = Case { number: number as u64, seconds, source: Some(source), scenario, outcome: &outcome };
+    let mut findings = Vec::new();
+    for violation in case.distinct(examiner.setup) {
+        let mut record = examiner.record(&case, violation);
+        if !record.finding.known {
+            examiner.confirm(&mut record);
+        }
+        findings.push(record.finding);
+    }
+    let mut problems = std::mem::take(&mut examiner.problems);
+    let (status, why) = match &outcome.error {
+        None if outcome.steps == 0 => (Status::NotExercised, Some("no step was played".into())),
+        None => (Status::Passed, None),
+        Some(TargetError::Unsupported(why)) => (Status::Unsupported, Some(why.clone())),
+        Some(TargetError::Unavailable(why)) => {
+            problems.push(why.clone());
+            (Status::Inconclusive, Some("the target could not start".into()))
+        }
+        Some(error) => {
+            problems.push(format!("{source}: {error}"));
+            (Status::Inconclusive, Some("the adapter failed".into()))
+        }
+    };
+    let mut result = result_of(written, findings.iter().map(Finding::status).fold(status, Status::min), why);
+    result.skipped.extend(outcome.skipped.iter().map(|skipped| SkippedStep {
+        step: skipped.step,
+        text: scenario.steps.get(skipped.step).map(step_line).unwrap_or_default(),
+        why: skipped.why.clone(),
+    }));
+    Played { result, findings, outcome: Some(outcome), problems }
+}
+
+/// A written scenario is not shrunk, and goes on after a violation to show what follows from it.
+pub fn run(setup: &Setup, scenarios: &[Written]) -> Report {
+    let began = Instant::now();
+    let (next, has_stopped) = (AtomicUsize::new(0), AtomicBool::new(false));
+    let all: Mutex<Vec<Option<Played>>> = Mutex::new(scenarios.iter().map(|_| None).collect());
+    let target = setup.on_targets(scenarios.len() as u64, |target, capabilities| {
+        let mut examiner = Examiner { setup, target, capabilities, problems: Vec::new() };
+        while !has_stopped.load(Relaxed) {
+            let number = next.fetch_add(1, Relaxed);
+            let Some(written) = scenarios.get(number) else { break };
+            let played = play(&mut examiner, written, number, began);
+            has_stopped.fetch_or(setup.fail_fast && played.result.status == Status::Failed, Relaxed);
+            all.lock().unwrap_or_else(PoisonError::into_inner)[number] = Some(played);
+            (setup.watch)(Event::CaseEnded);
+        }
+    });
+    let (mut totals, mut findings, mut results) = (Totals::default(), Vec::new(), Vec::new());
+    for played in all.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().flatten() {
+        played.outcome.iter().for_each(|outcome| totals.add(outcome));
+        played.problems.iter().for_each(|problem| totals.problem(problem));
+        findings.extend(played.findings);
+        results.push(played.result);
+    }
+    Report { scenarios: results, ..totals.report(target, findings, began) }
+}

@@ -1,0 +1,70 @@
+//! Adds up cases, and makes the report.
+
+use std::time::Instant;
+
+use schedcheck_models::{Capabilities, INVARIANTS, Tally, TargetError};
+use schedcheck_reports::{Finding, InvariantResult, Report, Status, Verdict};
+
+use crate::runner::Outcome;
+
+#[derive(Default)]
+pub(super) struct Totals {
+    cases: u64,
+    steps: u64,
+    tally: Tally,
+    pub problems: Vec<String>,
+}
+
+impl Totals {
+    pub fn add(&mut self, outcome: &Outcome) {
+        self.cases += u64::from(outcome.error.is_none() || outcome.steps > 0);
+        self.steps += outcome.steps;
+        self.tally.merge(&outcome.tally);
+    }
+
+    pub fn problem(&mut self, problem: impl ToString) {
+        let problem = problem.to_string();
+        if !self.problems.contains(&problem) {
+            self.problems.push(problem);
+        }
+    }
+
+    pub fn report(
+        mut self,
+        (target, error): (Capabilities, Option<TargetError>),
+        findings: Vec<Finding>,
+        began: Instant,
+    ) -> Report {
+        let has_started = error.is_none();
+        error.into_iter().for_each(|error| self.problem(error));
+        let result = |invariant: &schedcheck_models::Invariant| {
+            let count = self.tally.iter().find(|(counted, _)| counted.id == invariant.id);
+            let (applied, violated) = count.map_or((0, 0), |(_, count)| (count.applied, count.violated));
+            let own = findings.iter().filter(|finding| finding.violation.invariant == invariant.id);
+            let is_declared = invariant.needs.iter().all(|feature| target.features.contains(feature));
+            let status = own.map(Finding::status).min().unwrap_or(match applied {
+                0 if has_started && !is_declared => Status::Unsupported,
+                0 => Status::NotExercised,
+                _ => Status::Passed,
+            });
+            InvariantResult { id: invariant.id.into(), status, applied, violated }
+        };
+        let invariants = INVARIANTS.iter().map(result).collect();
+        let mut report = Report {
+            schema: Report::SCHEMA,
+            verdict: Verdict::Inconclusive,
+            target,
+            seed: None,
+            cases: self.cases,
+            steps: self.steps,
+            unsupported_cases: 0,
+            seconds: began.elapsed().as_secs_f64(),
+            invariants,
+            findings,
+            scenarios: Vec::new(),
+            problems: self.problems,
+        };
+        report.verdict = report.judge();
+        report
+    }
+}

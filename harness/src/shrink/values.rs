@@ -1,0 +1,160 @@
+//! Edits that leave simpler values. They work on the scenario as its file spells it, so a new field
+//! of the vocabulary is shrunk without a word here.
+
+use std::collections::BTreeMap;
+
+use schedcheck_models::{Action, Array, Bytes, Hostlist, Name, Scenario, Seconds, Step};
+use serde_json::Value;
+
+use super::edit::Edit;
+use crate::scenario::tree;
+use crate::yaml::{Key, Place};
+
+const HOSTLIST_KEYS: [&str; 7] =
+    ["nodes", "nodelist", "exclude", "down", "drain", "resume_node", "remove_nodes"];
+
+/// Every value under one key of the file, with its place, parents first.
+fn values_under(scenario: &Scenario, key: &str) -> Vec<(Place, Value)> {
+    fn walk(place: Place, value: &Value, found: &mut Vec<(Place, Value)>) {
+        found.push((
+            place.clone(),
+            if value.is_object() || value.is_array() { Value::Null } else { value.clone() },
+        ));
+        match value {
+            Value::Object(fields) => {
+                fields.iter().for_each(|(key, inner)| walk(place.field(key), inner, found))
+            }
+            Value::Array(items) => {
+                items.iter().enumerate().for_each(|(n, inner)| walk(place.item(n), inner, found))
+            }
+            _ => {}
+        }
+    }
+    let mut found = Vec::new();
+    walk(Place::top(key), &tree(scenario)[key], &mut found);
+    found
+}
+
+fn last_field(place: &Place) -> &str {
+    match place.0.last() {
+        Some(Key::Field(name)) => name,
+        _ => "",
+    }
+}
+
+fn removal(places: impl IntoIterator<Item = Place>) -> Edit {
+    Edit::Values(places.into_iter().map(|place| (place, None)).collect())
+}
+
+/// Accounts go early, because a target may need a database for them.
+pub(super) fn accounts(scenario: &Scenario) -> Vec<Edit> {
+    let cluster = tree(&scenario.cluster);
+    let without = |keys: &[&str]| {
+        removal(
+            keys.iter().filter(|key| cluster.get(key).is_some()).map(|key| Place::top("cluster").field(key)),
+        )
+    };
+    let keys = ["preempt", "accounts", "qos", "priority"];
+    if scenario.cluster.has_accounts() { vec![without(&keys), without(&keys[1..])] } else { Vec::new() }
+}
+
+/// Takes one field out of all the submissions that have it.
+pub(super) fn whole_fields(scenario: &Scenario) -> Vec<Edit> {
+    let mut places: BTreeMap<String, Vec<Place>> = BTreeMap::new();
+    for (place, _) in values_under(scenario, "steps") {
+        if let [.., Key::Field(verb), Key::Field(field)] = &place.0[..]
+            && verb == "submit"
+        {
+            places.entry(field.clone()).or_default().push(place);
+        }
+    }
+    places.into_values().filter(|places| places.len() > 1).map(removal).collect()
+}
+
+/// Turns an array into a plain job, which takes the steps of all its tasks.
+pub(super) fn arrays(scenario: &Scenario) -> Vec<Edit> {
+    let values = values_under(scenario, "steps");
+    let mut edits = Vec::new();
+    for (index, step) in scenario.steps.iter().enumerate() {
+        let Step::Do(Action::Submit(request)) = step else { continue };
+        if request.array.is_some() {
+            let tasks = request.job_names();
+            let is_task = |value: &Value| tasks.iter().any(|task| value.as_str() == Some(task.as_str()));
+            let renamed = values.iter().filter(|(_, value)| is_task(value));
+            let renamed = renamed.map(|(place, _)| (place.clone(), Some(request.job.as_str().into())));
+            let array = Place::top("steps").item(index).field("submit").field("array");
+            edits.push(Edit::Values(renamed.chain([(array, None)]).collect()));
+        }
+    }
+    edits
+}
+
+pub(super) fn node_chunks(scenario: &Scenario, size: usize) -> Vec<Edit> {
+    let nodes: Vec<Name> = scenario.cluster.node_names().collect();
+    nodes.rchunks(size).map(|chunk| Edit::DropNodes(chunk.to_vec())).collect()
+}
+
+pub(super) fn of_steps(scenario: &Scenario) -> Vec<Edit> {
+    // A step and its verb are not values.
+    simpler_values(values_under(scenario, "steps"), 4)
+}
+
+pub(super) fn of_cluster(scenario: &Scenario) -> Vec<Edit> {
+    simpler_values(values_under(scenario, "cluster"), 2)
+}
+
+/// Removals come before smaller values, because they are worth more to a reader.
+fn simpler_values(values: Vec<(Place, Value)>, least_depth: usize) -> Vec<Edit> {
+    let removable = values.iter().filter(|(place, _)| place.0.len() >= least_depth);
+    let mut edits: Vec<Edit> = removable.map(|(place, _)| removal([place.clone()])).collect();
+    for (place, value) in &values {
+        let replace = |value| Edit::Values(vec![(place.clone(), Some(value))]);
+        edits.extend(simpler(last_field(place), value).into_iter().map(replace));
+    }
+    edits
+}
+
+/// The candidates that are below a value, smallest first.
+fn below<const N: usize>(value: u64, mut candidates: [u64; N]) -> impl Iterator<Item = u64> {
+    candidates.sort_unstable();
+    candidates.into_iter().filter(move |candidate| (1..value).contains(candidate))
+}
+
+fn simpler(field: &str, value: &Value) -> Vec<Value> {
+    if let Some(count) = value.as_u64() {
+        let lower = if count <= 4 { count.saturating_sub(1) } else { count.div_ceil(2) };
+        return below(count, [1, 2, lower]).map(Value::from).collect();
+    }
+    let Some(text) = value.as_str() else { return Vec::new() };
+    let spelled: Vec<String> = if HOSTLIST_KEYS.contains(&field) {
+        let nodes: Hostlist = text.parse().unwrap_or_default();
+        let size = if nodes.len() <= 4 { 1 } else { nodes.len().div_ceil(2) };
+        let without = |chunk: &[Name]| nodes.iter().copied().filter(|node| !chunk.contains(node)).collect();
+        let shorter = nodes.rchunks(size).map(without).filter(|rest: &Hostlist| !rest.is_empty());
+        shorter.map(|rest| rest.to_string()).collect()
+    } else if field == "array" {
+        text.parse().map_or(Vec::new(), simpler_arrays)
+    } else if field == "memory" {
+        let Bytes(size) = text.parse().unwrap_or_default();
+        let whole = 1 << (size.max(1).ilog2() / 10 * 10);
+        below(size, [1 << 20, 1 << 30, size / whole * whole]).map(|size| Bytes(size).to_string()).collect()
+    } else if let Ok(Seconds(time)) = text.parse() {
+        let rounded = |unit: Seconds| if time < Seconds::MAX.0 { time / unit.0 * unit.0 } else { 0 };
+        let unit = [Seconds::days(1), Seconds::hours(1), Seconds::minutes(1)]
+            .into_iter()
+            .find(|unit| unit.0 <= time);
+        let candidates = [60, 3_600, unit.map_or(0, rounded), rounded(Seconds::minutes(1))];
+        below(time, candidates).map(|time| Seconds(time).to_string()).collect()
+    } else {
+        Vec::new()
+    };
+    spelled.into_iter().map(Value::from).collect()
+}
+
+fn simpler_arrays(array: Array) -> Vec<String> {
+    let tasks = u64::from(array.last - array.first) + 1;
+    let shorter = below(tasks, [2, tasks / 2, tasks - 1])
+        .map(|tasks| Array { last: array.first + (tasks - 1) as u32, ..array });
+    let unthrottled = array.throttle.map(|_| Array { throttle: None, ..array });
+    unthrottled.into_iter().chain(shorter).map(|array| array.to_string()).collect()
+}

@@ -1,0 +1,177 @@
+//! A finished run as a value. Its JSON form is report.json.
+
+use std::fmt;
+
+use schedcheck_models::{Capabilities, Scenario, Violation};
+use serde::Serialize;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Report {
+    pub schema: u32,
+    pub verdict: Verdict,
+    pub target: Capabilities,
+    /// Absent where written scenarios were played.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
+    /// Cases and their steps. Reruns that confirm or shrink a finding are not counted.
+    pub cases: u64,
+    pub steps: u64,
+    /// Generated cases that the target could not run.
+    pub unsupported_cases: u64,
+    /// Real time.
+    pub seconds: f64,
+    pub invariants: Vec<InvariantResult>,
+    pub findings: Vec<Finding>,
+    /// Written scenarios only.
+    pub scenarios: Vec<ScenarioResult>,
+    /// What went wrong that says nothing about the scheduler.
+    pub problems: Vec<String>,
+}
+
+impl Report {
+    pub const SCHEMA: u32 = 1;
+
+    /// The verdict that the rest of the report calls for.
+    pub fn judge(&self) -> Verdict {
+        let has = |status| self.findings.iter().any(|finding| finding.status() == status);
+        if has(Status::Failed) {
+            Verdict::Fail
+        } else if has(Status::Unconfirmed) || !self.problems.is_empty() || !self.checked_something() {
+            Verdict::Inconclusive
+        } else {
+            Verdict::Pass
+        }
+    }
+
+    pub fn checked_something(&self) -> bool {
+        self.steps > 0 && self.invariants.iter().any(|invariant| invariant.applied > 0)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Pass,
+    Fail,
+    Inconclusive,
+}
+
+impl Verdict {
+    pub fn exit_code(self) -> u8 {
+        match self {
+            Verdict::Pass => 0,
+            Verdict::Fail => 1,
+            Verdict::Inconclusive => 3,
+        }
+    }
+}
+
+/// Of an invariant or a scenario. Where several hold, the first counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Failed,
+    /// Violated once, and in no rerun.
+    Unconfirmed,
+    /// The adapter failed, or the target could not start.
+    Inconclusive,
+    Known,
+    Passed,
+    NotExercised,
+    Unsupported,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Status::Failed => "failed",
+            Status::Unconfirmed => "unconfirmed",
+            Status::Inconclusive => "inconclusive",
+            Status::Known => "known",
+            Status::Passed => "passed",
+            Status::NotExercised => "not exercised",
+            Status::Unsupported => "unsupported",
+        })
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct InvariantResult {
+    pub id: String,
+    pub status: Status,
+    pub applied: u64,
+    pub violated: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct ScenarioResult {
+    pub name: String,
+    /// A path, or `area/name` in the built-in suite.
+    pub source: String,
+    pub status: Status,
+    /// Why it is unsupported or inconclusive.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why: Option<String>,
+    pub skipped: Vec<SkippedStep>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct SkippedStep {
+    /// From zero, as in a violation.
+    pub step: usize,
+    pub text: String,
+    pub why: String,
+}
+
+/// How often a finding came back on fresh clusters.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Reruns {
+    pub seen: u32,
+    pub runs: u32,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Finding {
+    #[serde(flatten)]
+    pub violation: Violation,
+    pub known: bool,
+    /// The known file's reason.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The length of the scenario, which ends with the violating step.
+    pub steps: usize,
+    /// The saved scenario's path from the output folder. Absent if nothing was saved.
+    pub scenario: Option<String>,
+    /// The command that plays the saved scenario.
+    pub replay: Option<String>,
+    /// The written scenario in which it showed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    /// The first case that showed it, from zero, and the real seconds until that case ended.
+    pub case: u64,
+    pub seconds: f64,
+    /// How many cases showed it.
+    pub occurrences: u64,
+    /// The length before shrinking. Absent if it was not shrunk.
+    pub shrunk_from: Option<usize>,
+    pub reruns: Option<Reruns>,
+    /// Later violations on the same subjects.
+    pub consequences: Vec<Violation>,
+    /// The scenario's cluster and steps, as the lines of its file.
+    pub cluster_lines: Vec<String>,
+    pub step_lines: Vec<String>,
+    /// The entry of a known file that would accept it.
+    pub known_entry: String,
+    #[serde(skip)]
+    pub played: Scenario,
+}
+
+impl Finding {
+    pub fn status(&self) -> Status {
+        match self.reruns {
+            _ if self.known => Status::Known,
+            Some(Reruns { seen: 0, .. }) => Status::Unconfirmed,
+            _ => Status::Failed,
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! A report as text for a terminal or a log.
+
+use schedcheck_models::Violation;
+
+use crate::{Finding, Report, ScenarioResult, Status, Verdict, printable};
+
+const MOST_STEPS: usize = 25;
+const MOST_ITEMS: usize = 8;
+const MOST_CHARS: usize = 2_000;
+
+#[derive(Clone, Copy)]
+enum Style {
+    Bold = 1,
+    Faint = 2,
+    Red = 31,
+    Green = 32,
+    Yellow = 33,
+}
+
+impl From<Status> for Style {
+    fn from(status: Status) -> Style {
+        match status {
+            Status::Failed => Style::Red,
+            Status::Passed => Style::Green,
+            Status::Known | Status::Unconfirmed | Status::Inconclusive => Style::Yellow,
+            Status::NotExercised | Status::Unsupported => Style::Faint,
+        }
+    }
+}
+
+/// Every line goes through [`Page::line`], which is what keeps control codes out.
+struct Page {
+    text: String,
+    colour: bool,
+}
+
+impl Page {
+    fn line(&mut self, style: impl Into<Style>, label: &str, rest: &str) {
+        let label = printable(label);
+        let cut = rest.char_indices().nth(MOST_CHARS).map(|(end, _)| format!("{}...", &rest[..end]));
+        let rest = printable(cut.as_deref().unwrap_or(rest));
+        if self.colour && !label.is_empty() {
+            self.text += &format!("\x1b[{}m{label}\x1b[0m{rest}\n", style.into() as u8);
+        } else {
+            self.text += &format!("{label}{rest}\n");
+        }
+    }
+
+    fn plain(&mut self, text: &str) {
+        self.line(Style::Bold, "", text);
+    }
+
+    fn field(&mut self, label: &str, text: &str) {
+        self.line(Style::Faint, &format!("  {label:<11}"), text);
+    }
+
+    fn fields(&mut self, label: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) {
+        for (index, line) in lines.into_iter().enumerate() {
+            self.field(if index == 0 { label } else { "" }, line.as_ref());
+        }
+    }
+}
+
+fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    match count.try_into().unwrap_or(u64::MAX) {
+        1 => format!("1 {noun}"),
+        count => format!("{count} {noun}s"),
+    }
+}
+
+/// The first few items, and how many more there are.
+fn few(items: impl ExactSizeIterator<Item = String>) -> Vec<String> {
+    let more = items.len().checked_sub(MOST_ITEMS).filter(|more| *more > 0);
+    items.take(MOST_ITEMS).chain(more.map(|more| format!("and {more} more"))).collect()
+}
+
+fn headline(violation: &Violation) -> String {
+    format!("{}: {}", violation.invariant, violation.signature.symptom)
+}
+
+fn scenario(page: &mut Page, result: &ScenarioResult) {
+    let why = result.why.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
+    page.line(result.status, &format!("{:<14}", result.status), &format!("{}{why}", result.source));
+    let skipped =
+        result.skipped.iter().map(|step| format!("step {} ({}): {}", step.step + 1, step.text, step.why));
+    for line in few(skipped) {
+        page.line(Style::Yellow, "  skipped     ", &line);
+    }
+}
+
+fn sightings(finding: &Finding) -> String {
+    let mut text = match &finding.source {
+        Some(source) => format!("in {source}"),
+        None => format!(
+            "in {}, first in case {} after {:.1} s",
+            counted(finding.occurrences, "case"),
+            finding.case,
+            finding.seconds
+        ),
+    };
+    if let Some(length) = finding.shrunk_from {
+        text += &format!("; shrunk from {} to {}", counted(length, "step"), finding.steps);
+    }
+    if let Some(reruns) = finding.reruns {
+        text += &format!("; came back in {} of {}", reruns.seen, counted(reruns.runs, "rerun"));
+    }
+    text
+}
+
+fn finding(page: &mut Page, finding: &Finding) {
+    let violation = &finding.violation;
+    page.line(finding.status(), &format!("{} ", finding.status()).to_uppercase(), &headline(violation));
+    if let Some(reason) = &finding.reason {
+        page.field("reason", reason.trim());
+    } else {
+        let step =
+            violation.step.map_or("on the fresh cluster".into(), |step| format!("in step {}", step + 1));
+        page.field("time", &format!("{}, {step}", violation.time));
+        if !violation.subjects.is_empty() {
+            page.field("about", &few(violation.subjects.iter().map(ToString::to_string)).join(", "));
+        }
+        page.field("expected", &violation.expected);
+        page.field("observed", &violation.observed);
+        page.fields("cluster", &finding.cluster_lines);
+        let hidden = finding.step_lines.len().saturating_sub(MOST_STEPS);
+        let steps =
+            finding.step_lines.iter().zip(1..).skip(hidden).map(|(step, n)| format!("{n:>2}. {step}"));
+        page.fields("steps", (hidden > 0).then(|| format!("({hidden} earlier)")).into_iter().chain(steps));
+        let later = |later: &Violation| format!("at {}, {}", later.time, headline(later));
+        page.fields("led to", few(finding.consequences.iter().map(later)));
+    }
+    page.field("seen", &sightings(finding));
+    page.fields("replay", &finding.replay);
+    if !finding.known {
+        page.fields("to accept", finding.known_entry.lines());
+    }
+    page.plain("");
+}
+
+fn summary(page: &mut Page, report: &Report) {
+    let count = |status| report.findings.iter().filter(|finding| finding.status() == status).count();
+    let mut parts = vec![counted(count(Status::Failed), "new finding")];
+    for status in [Status::Unconfirmed, Status::Known] {
+        parts.extend((count(status) > 0).then(|| format!("{} {status}", count(status))));
+    }
+    let noun = if report.seed.is_some() { "case" } else { "scenario" };
+    let mut played = format!("{}, {}", counted(report.cases, noun), counted(report.steps, "step"));
+    let unsupported = report.scenarios.iter().filter(|result| result.status == Status::Unsupported).count();
+    let unsupported = report.unsupported_cases + unsupported as u64;
+    if unsupported > 0 {
+        played += &format!(", {} unsupported", counted(unsupported, noun));
+    }
+    if !report.checked_something() && report.findings.is_empty() {
+        parts = vec!["nothing was checked".into()];
+    }
+    let (style, word) = match report.verdict {
+        Verdict::Pass => (Style::Green, "PASS"),
+        Verdict::Fail => (Style::Red, "FAIL"),
+        Verdict::Inconclusive => (Style::Yellow, "INCONCLUSIVE"),
+    };
+    let target = format!("{} {}", report.target.name, report.target.version);
+    let seed = report.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
+    let (target, parts) = (target.trim(), parts.join(", "));
+    page.line(style, word, &format!(" {target}: {parts} ({played}{seed}, {:.1} s)", report.seconds));
+}
+
+/// What matters most comes last, where it stays on the screen.
+pub fn render(report: &Report, colour: bool) -> String {
+    let page = &mut Page { text: String::new(), colour };
+    report.scenarios.iter().for_each(|result| scenario(page, result));
+    if !report.scenarios.is_empty() {
+        page.plain("");
+    }
+    if report.checked_something() {
+        let width = report.invariants.iter().map(|invariant| invariant.id.len()).max().unwrap_or(0);
+        page.line(
+            Style::Bold,
+            &format!("{:14}{:width$}{:>12}{:>10}", "", "invariant", "applied", "violated"),
+            "",
+        );
+        for result in &report.invariants {
+            let counts = format!("{:width$}{:>12}{:>10}", result.id, result.applied, result.violated);
+            page.line(result.status, &format!("{:<14}", result.status), &counts);
+        }
+        page.plain("");
+    }
+    for known in [true, false] {
+        report.findings.iter().filter(|found| found.known == known).for_each(|found| finding(page, found));
+    }
+    for avoid in &report.target.avoid {
+        let text = format!("`{}` while a job is {}: {}", avoid.verb, avoid.while_job, avoid.why);
+        page.line(Style::Yellow, "avoided: ", &text);
+    }
+    for problem in few(report.problems.iter().cloned()) {
+        for (index, line) in problem.lines().take(MOST_STEPS).enumerate() {
+            page.line(Style::Yellow, if index == 0 { "problem: " } else { "       | " }, line);
+        }
+    }
+    summary(page, report);
+    std::mem::take(&mut page.text)
+}
