@@ -34,6 +34,11 @@ pub struct Entry {
     pub with: BTreeSet<String>,
 }
 
+/// A failed `expect` is none. Its signature could not tell one bug from another.
+fn is_invariant(id: &str) -> bool {
+    INVARIANTS.iter().any(|invariant| invariant.id == id)
+}
+
 impl Entry {
     fn accepts(&self, Violation { invariant, signature, .. }: &Violation) -> bool {
         self.invariant == *invariant
@@ -62,7 +67,7 @@ impl Known {
                 return refuse("reason", "say why this finding is accepted");
             } else if entry.symptom.trim().is_empty() {
                 return refuse("symptom", "the symptom is empty");
-            } else if !INVARIANTS.iter().any(|invariant| invariant.id == entry.invariant) {
+            } else if !is_invariant(&entry.invariant) {
                 return refuse("invariant", "there is no such invariant; see `schedcheck list invariants`");
             }
         }
@@ -82,6 +87,9 @@ impl Known {
 
 /// The narrowest entry that accepts a violation. It does not load until someone gives it a reason.
 pub(crate) fn entry_for(Violation { invariant, signature, .. }: &Violation) -> String {
+    if !is_invariant(invariant) {
+        return String::new();
+    }
     let mut entry = format!(
         "- reason: \"\"\n  invariant: {}\n  symptom: {}\n",
         scalar(invariant),

@@ -130,7 +130,7 @@ impl OutDir {
         finding.replay = Some(self.save_scenario(slot, &finding.played)?);
         finding.scenario = Some(format!("{}/{SCENARIO}", slot.0));
         let folder = self.root.join(&slot.0);
-        if !finding.known {
+        if !finding.known && !finding.known_entry.is_empty() {
             write_whole(&folder.join(KNOWN_FILE), &known::file_of(&finding.known_entry))?;
         }
         write_whole(&folder.join(FINDING), &json(finding)?)

@@ -160,7 +160,7 @@ pub struct Finding {
     /// The scenario's cluster and steps, as the lines of its file.
     pub cluster_lines: Vec<String>,
     pub step_lines: Vec<String>,
-    /// The entry of a known file that would accept it.
+    /// The entry of a known file that would accept it. Empty for a failed `expect`, which none accepts.
     pub known_entry: String,
     #[serde(skip)]
     pub played: Scenario,

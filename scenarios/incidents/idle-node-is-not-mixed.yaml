@@ -3,7 +3,7 @@ name: idle-node-is-not-mixed
 about: Where nodes are not shared, a node whose job is ending is never shown as mixed.
 cluster:
   nodes:
-    - {names: "n[0-1]", cpus: 8, specialized: 2}
+    - {names: "n[0-1]", cpus: 8}
   select: whole-node
 steps:
   - submit: {job: a, nodes: 2, epilog: held}

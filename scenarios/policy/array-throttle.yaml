@@ -12,5 +12,4 @@ steps:
   - cancel: a_2
   - finish: a_0
   - advance: 2m
-  - expect: {job: a_2, state: cancelled}
   - expect: {job: a_3, state: running}

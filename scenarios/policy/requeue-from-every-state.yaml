@@ -13,7 +13,8 @@ steps:
   - finish: completing
   - finish: completed
   - cancel: cancelled
-  - requeue: suspended
+  - requeue: {job: suspended, hold: true}
+  - release: suspended
   - requeue: completing
   - end_epilog: completing
   - requeue: completed

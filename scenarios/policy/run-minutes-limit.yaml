@@ -6,6 +6,7 @@ cluster:
     - {names: n0, cpus: 8}
   qos:
     - {name: normal, group: {run-minutes: 180}}
+  priority: {age: 1000}       # Slurm counts run minutes down only under multifactor priority
 steps:
   - submit: {job: a, cpus: 2, limit: 1h}
   - submit: {job: b, cpus: 2, limit: 1h}

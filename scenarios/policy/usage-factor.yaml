@@ -5,7 +5,8 @@ cluster:
   nodes:
     - {names: n0, cpus: 8}
   qos:
-    - {name: costly, usage_factor: 2, group: {run-minutes: 180}}
+    - {name: costly, usage_factor: 2, group: {run-minutes: 150}}
+  priority: {age: 1000}
 steps:
   - submit: {job: a, qos: costly, limit: 1h}
   - submit: {job: b, qos: costly, limit: 1h}

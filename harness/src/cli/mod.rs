@@ -37,7 +37,7 @@ enum Command {
     /// Generate scenarios, check them, and shrink those that fail
     Fuzz {
         #[command(flatten)]
-        fuzz: Fuzz,
+        fuzz: FuzzOptions,
         #[command(flatten)]
         shared: Shared,
     },
@@ -80,7 +80,7 @@ struct Shared {
 }
 
 #[derive(Args)]
-struct Fuzz {
+struct FuzzOptions {
     /// [default: a random one]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,

@@ -12,7 +12,7 @@ use schedcheck::drive::{self, Campaign, Event, Setup};
 use schedcheck::{InputError, Known, OutDir, scenario};
 use schedcheck_reports::{Report, Verdict, printable, terminal};
 
-use super::{Fuzz, Shared, complain, inconclusive, say};
+use super::{FuzzOptions, Shared, complain, inconclusive, say};
 
 const DEFAULT_CASES: u64 = 1_000;
 const DEFAULT_TIME: Duration = Duration::from_secs(600);
@@ -22,7 +22,7 @@ pub fn run(paths: &[PathBuf], shared: &Shared) -> Result<ExitCode, InputError> {
     drive(shared, Some(scenarios.len() as u64), None, |setup| drive::run(&setup, &scenarios))
 }
 
-pub fn fuzz(fuzz: &Fuzz, shared: &Shared) -> Result<ExitCode, InputError> {
+pub fn fuzz(fuzz: &FuzzOptions, shared: &Shared) -> Result<ExitCode, InputError> {
     let (cases, time) = match (fuzz.cases.map(u64::from), fuzz.time) {
         (None, None) => (Some(DEFAULT_CASES), Some(DEFAULT_TIME)),
         given => given,
