@@ -114,7 +114,8 @@ impl Target for Slurm {
 
     fn step(&mut self, at: Seconds, actions: &[Action]) -> Outcome<(Vec<Reply>, Observation)> {
         let mut live = self.live.take().ok_or(TargetError::Adapter("no cluster is running".into()))?;
-        let stepped = (live.step(at, actions)?, live.observe()?);
+        let stepped = live.step(at, actions).and_then(|replies| Ok((replies, live.observe()?)));
+        let stepped = stepped.map_err(|error| live.explain(error))?;
         self.live = Some(live);
         Ok(stepped)
     }

@@ -5,8 +5,7 @@ mod nodes;
 mod parameters;
 
 use schedcheck_models::{
-    Backfill, Bytes, Cluster, Holds, Partition, Planned, PreemptBy, PreemptMode, Preemption, Promises,
-    Seconds,
+    Backfill, Bytes, Cluster, Holds, Partition, Planned, PreemptBy, PreemptMode, Preemption, Promises, Seconds, Select,
 };
 
 pub use self::nodes::Ports;
@@ -28,6 +27,9 @@ pub struct Config {
 
 impl Config {
     pub fn new(cluster: &Cluster, names: &Names, ports: &mut Ports) -> Result<Config, String> {
+        if cluster.partitions.is_empty() {
+            return Err("Slurm needs at least one partition".into());
+        }
         let parameters = Parameters::new(cluster, names)?;
         let nodes = nodes::declare(cluster, names, ports)?;
         let mut slurm_conf = format!("{}{parameters}{}", plumbing(), nodes.slurm_conf);
@@ -116,7 +118,7 @@ fn partition_line(
     if let Some(qos) = partition.qos {
         line += &format!(" QOS={}", names.word(qos));
     }
-    if partition.exclusive {
+    if partition.exclusive || cluster.select == Select::WholeNode {
         line += " OverSubscribe=EXCLUSIVE";
     } else if cluster.preempt == Some(Preemption { by: PreemptBy::Qos, mode: PreemptMode::Suspend }) {
         // Within one partition, a preemptor needs leave to use the CPUs of its suspended victim.

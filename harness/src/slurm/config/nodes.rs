@@ -19,7 +19,9 @@ const FIRST_PORT: usize = 7000;
 pub struct Ports(NameMap<usize>);
 
 impl Ports {
-    fn of(&mut self, node: Name) -> usize {
+    pub fn has(&self, node: Name) -> bool { self.0.contains_key(&node) }
+
+fn of(&mut self, node: Name) -> usize {
         let next = FIRST_PORT + self.0.len();
         *self.0.entry(node).or_insert(next)
     }

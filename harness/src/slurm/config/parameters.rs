@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use schedcheck_models::{Backfill, Cluster, PreemptBy, PreemptMode, PriorityWeights, Seconds, Select};
+use schedcheck_models::{Backfill, Cluster, PreemptBy, PreemptMode, PriorityWeights, Seconds};
 
 use super::ACCOUNTING_PORT;
 use crate::slurm::names::Names;
@@ -127,12 +127,9 @@ fn scheduler_options(cluster: &Cluster) -> BTreeMap<String, String> {
 fn implied(cluster: &Cluster, names: &Names) -> BTreeMap<&'static str, String> {
     let mut values = BTreeMap::new();
     let mut set = |key, value: &dyn fmt::Display| values.insert(key, value.to_string());
-    let (select, consumed) = match cluster.select {
-        Select::Consumable => ("select/cons_tres", "CR_Core_Memory"),
-        Select::WholeNode => ("select/linear", "CR_Memory"),
-    };
-    set("SelectType", &select);
-    set("SelectTypeParameters", &consumed);
+    // Whole nodes come from exclusive partitions, because select/linear counts no GRES and no specialized cores.
+    set("SelectType", &"select/cons_tres");
+    set("SelectTypeParameters", &"CR_Core_Memory");
     set(
         "SchedulerType",
         &if cluster.backfill == Backfill::None { "sched/builtin" } else { "sched/backfill" },

@@ -74,7 +74,8 @@ impl Live {
             .trim()
             .parse()
             .map_err(failed(&format!("read `{}` from sbatch", printed.stdout)))?;
-        let tasks = (0..).map(|place| request.array.map(|array| array.first + place));
+        self.accepted.insert(request.job, number);
+let tasks = (0..).map(|place| request.array.map(|array| array.first + place));
         self.jobs.extend(request.job_names().into_iter().zip(tasks.map(|task| JobId { number, task })));
         Ok(Reply::Accepted)
     }

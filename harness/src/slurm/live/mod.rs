@@ -2,6 +2,8 @@
 
 mod actions;
 
+use std::os::unix::fs::symlink;
+
 use nix::sys::signal::Signal;
 use schedcheck_models::{
     Action, Cluster, JobState, Name, NameMap, Observation, Promises, Reply, Seconds, TargetError,
@@ -31,7 +33,8 @@ pub struct Live {
     names: Names,
     ports: Ports,
     uids: NameMap<u32>,
-    jobs: JobIds,
+    accepted: NameMap<u32>,
+ jobs: JobIds,
     /// What Slurm showed last, unless something was done since.
     shown: Option<Snapshot>,
 }
@@ -48,7 +51,8 @@ impl Live {
             names,
             ports,
             uids: cluster.users.iter().copied().zip(FIRST_UID..).collect(),
-            jobs: JobIds::default(),
+            accepted: NameMap::default(),
+jobs: JobIds::default(),
             shown: None,
         };
         live.boot(&config).map_err(|error| match error {
@@ -154,13 +158,26 @@ impl Live {
         let mut observation = self.show()?.observation.clone();
         let log = self.machine.read_log("slurmctld")?;
         if let Some(shown) = &self.shown {
-            observation.complaints = read::complaints(&log, shown, &self.names);
+            observation.complaints = read::complaints(&log, shown, &|word| self.is_name(word));
         }
         // Nothing in these is reported, but they would fill the memory.
         ["slurmd", "slurmdbd"]
             .into_iter()
             .try_for_each(|program| self.machine.read_log(program).map(drop))?;
         Ok(observation)
+    }
+
+    fn is_name(&self, word: &str) -> bool {
+        self.names.is_known(word) || self.ports.has(word.into())
+    }
+
+    /// Tells deaths apart by the daemon's fatal message.
+    pub fn explain(&self, error: TargetError) -> TargetError {
+        let TargetError::Died { mut kind, detail } = error else { return error };
+        if let Some((_, fatal)) = detail.lines().find_map(|line| line.split_once("fatal: ")) {
+            kind = format!("{kind}: {}", read::gist(fatal, &|word| self.is_name(word)));
+        }
+        TargetError::Died { kind, detail }
     }
 
     fn show(&mut self) -> Outcome<&Snapshot> {
@@ -193,7 +210,7 @@ impl Live {
         }
         let reader = Reader {
             names: &self.names,
-            uids: &self.uids,
+            uids: &self.uids, accepted: &self.accepted,
             has_accounts: self.cluster.has_accounts(),
             now: Seconds(self.machine.now().saturating_sub(EPOCH)),
         };
@@ -206,5 +223,7 @@ impl Live {
 fn write_config(config: &Config) -> Outcome {
     write("slurm.conf", &config.slurm_conf)?;
     write("gres.conf", &config.gres_conf)?;
-    (0..config.devices).try_for_each(|index| write(&format!("devices/gpu{index}"), ""))
+    let devices = (0..config.devices).map(|index| sandbox::path(format!("devices/gpu{index}")));
+    let mut missing = devices.filter(|device| !device.exists());
+    missing.try_for_each(|device| symlink("/dev/null", device)).map_err(failed("make a GPU's device"))
 }

@@ -49,6 +49,10 @@ impl Reader<'_> {
                 tasks(list)?.into_iter().map(|task| JobId { number, task: Some(task) }).collect()
             }
         };
+        // Slurm keeps a failed record of some submissions that it refuses. The reply has told of those.
+        if view.state.has_ended() && ids.iter().all(|id| self.accepted.get(&view.job) != Some(&id.number)) {
+            return Ok(());
+        }
         for id in ids {
             let job = id.task.map_or(view.job, |task| Name::new(&format!("{}_{task}", view.job)));
             snapshot.observation.jobs.push(JobView { job, ..view.clone() });

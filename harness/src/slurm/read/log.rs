@@ -1,9 +1,8 @@
 //! The controller's log. Slurm clamps a counter that goes wrong, and this is often the only trace.
 
-use schedcheck_models::{Complaint, Name};
+use schedcheck_models::Complaint;
 
 use super::Snapshot;
-use crate::slurm::names::Names;
 
 /// `job overflow` is not here: Slurm logs it when a job is resumed on busy CPUs, which it allows.
 const SIGNS: [&str; 7] = [
@@ -16,33 +15,41 @@ const SIGNS: [&str; 7] = [
     "bad node_offset",
 ];
 
-pub fn complaints(log: &str, shown: &Snapshot, names: &Names) -> Vec<Complaint> {
-    let lines = log.lines().map(|line| line.trim_start_matches("slurmctld: "));
-    lines.filter_map(|line| complaint(line, shown, names)).collect()
+type IsName<'a> = &'a dyn Fn(&str) -> bool;
+
+pub fn complaints(log: &str, shown: &Snapshot, is_name: IsName) -> Vec<Complaint> {
+    let has_sign = |text: &str| SIGNS.iter().any(|sign| text.contains(sign));
+    let lines = log.lines().filter(|line| has_sign(line)).map(|line| line.trim_start_matches("slurmctld: "));
+    let complaint = |line: &str| {
+        let words: Vec<_> = words(line).collect();
+        let node = |word: &&str| {
+            shown.observation.nodes.iter().map(|view| view.node).find(|node| node.as_str() == word.trim_end_matches(':'))
+        };
+        Complaint {
+            kind: gist(line, is_name),
+            text: line.into(),
+            job: job_number(&words).and_then(|number| shown.by_number.get(&number).copied()),
+            node: words.iter().find_map(node),
+        }
+    };
+    // Something that is merely named `underflow` is no complaint.
+    lines.map(complaint).filter(|complaint| has_sign(&complaint.kind)).collect()
 }
 
-fn complaint(line: &str, shown: &Snapshot, names: &Names) -> Option<Complaint> {
-    if !SIGNS.iter().any(|sign| line.contains(sign)) {
-        return None;
-    }
-    let words: Vec<_> =
-        line.split_whitespace().map(|word| word.trim_matches(['(', ')', ',', '\''])).collect();
-    let is_node = |word: &str| shown.observation.nodes.iter().any(|node| node.node.as_str() == word);
+fn words(line: &str) -> impl Iterator<Item = &str> {
+    line.split_whitespace().map(|word| word.trim_matches(['(', ')', ',', '\'', '!', '.']))
+}
+
+/// A message without names, numbers and prefixes such as `error:`.
+pub fn gist(line: &str, is_name: IsName) -> String {
+    // A counter may be spelled `grp_used_tres(cpu)`.
+    let stems = words(line).filter_map(|word| word.split(['(', '[']).next());
     let is_general = |word: &&str| {
-        word.chars().all(|c| c.is_ascii_alphabetic() || "_-".contains(c))
-            && !names.is_known(word)
-            && !is_node(word)
+        !word.is_empty() && word.chars().all(|c| c.is_ascii_alphabetic() || "_-".contains(c)) && !is_name(word)
     };
-    let mut kind: Vec<_> = words.iter().copied().filter(is_general).collect();
-    while kind.pop_if(|word| matches!(*word, "" | "for" | "on" | "by" | "is")).is_some() {}
-    let kind = kind.join(" ");
-    // A job that is merely named `underflow` is no complaint.
-    SIGNS.iter().any(|sign| kind.contains(sign)).then(|| Complaint {
-        kind,
-        text: line.into(),
-        job: job_number(&words).and_then(|number| shown.by_number.get(&number).copied()),
-        node: words.iter().map(|word| word.trim_end_matches(':')).find(|word| is_node(word)).map(Name::new),
-    })
+    let mut general: Vec<_> = stems.filter(is_general).collect();
+    while general.pop_if(|word| matches!(*word, "for" | "on" | "by" | "is")).is_some() {}
+    general.join(" ")
 }
 
 /// Spelled `job 7`, `JobId=7` or, for a task of an array, `JobId=5_1(7`.

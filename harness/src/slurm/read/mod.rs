@@ -11,7 +11,7 @@ use std::fmt;
 
 use schedcheck_models::{Name, NameMap, Observation, Seconds};
 
-pub use self::log::complaints;
+pub use self::log::{complaints, gist};
 use self::record::Record;
 use super::names::Names;
 
@@ -44,6 +44,8 @@ pub struct Snapshot {
 pub struct Reader<'a> {
     pub names: &'a Names,
     pub uids: &'a NameMap<u32>,
+    /// By a request's name, the number that `sbatch` gave it.
+    pub accepted: &'a NameMap<u32>,
     pub has_accounts: bool,
     pub now: Seconds,
 }

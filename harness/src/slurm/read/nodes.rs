@@ -73,11 +73,7 @@ impl Reader<'_> {
     pub(super) fn license(&self, record: &Record) -> Read<LicenseView> {
         Ok(LicenseView {
             license: self.names.original(record.text("LicenseName")?),
-            // Slurm prints its unsigned total as a signed number.
-            total: record
-                .parse::<u32>("Total")
-                .or_else(|_| record.parse("Total").map(i32::cast_unsigned))?
-                .into(),
+            total: record.parse("Total")?,
             used: record.parse("Used")?,
         })
     }
