@@ -6,7 +6,7 @@ use schedcheck_models::{
 
 use super::machine::sandbox::RUN;
 use super::names::{Names, node_list};
-use super::read::JobIds;
+use super::read::Handles;
 use super::{scripts, spelling};
 
 pub struct CommandLine {
@@ -44,7 +44,7 @@ impl CommandLine {
 pub struct Translator<'a> {
     pub cluster: &'a Cluster,
     pub names: &'a Names,
-    pub jobs: &'a JobIds,
+    pub jobs: &'a Handles,
 }
 
 type Translated = Result<CommandLine, String>;
@@ -79,8 +79,17 @@ impl Translator<'_> {
         }
     }
 
+    /// Gives a task of an array a record of its own, as any update does.
+    pub fn single_out(&self, task: Name) -> Option<CommandLine> {
+        let id = self.jobs.get(&task)?.id;
+        id.task.map(|_| CommandLine::scontrol(&["update"]).set("JobId", id).set("Comment", "-"))
+    }
+
     fn id(&self, job: Name) -> Result<String, String> {
-        self.jobs.get(&job).map(ToString::to_string).ok_or_else(|| format!("Slurm has no job `{job}`"))
+        self.jobs
+            .get(&job)
+            .map(|handle| handle.id.to_string())
+            .ok_or_else(|| format!("Slurm has no job `{job}`"))
     }
 
     fn word(&self, name: Option<Name>) -> Option<Name> {
@@ -121,10 +130,17 @@ impl Translator<'_> {
     }
 
     fn update_job(&self, update: &JobUpdate) -> Translated {
+        let cpus_each = self.jobs.get(&update.job).map(|handle| handle.cpus_each);
         Ok(CommandLine::scontrol(&["update"])
             .set("JobId", self.id(update.job)?)
             .set_some("TimeLimit", update.limit.map(spelling::length))
             .set_some("NumNodes", update.nodes.map(|count| format!("{count}-{count}")))
+            // Slurm derived both from the old count, and would keep them.
+            .set_some("NumTasks", update.nodes)
+            .set_some(
+                "NumCPUs",
+                update.nodes.zip(cpus_each).map(|(count, cpus)| u64::from(count).saturating_mul(cpus)),
+            )
             .set_some("MinMemoryNode", update.memory.map(spelling::mebibytes))
             .set_some(
                 "Licenses",

@@ -5,10 +5,11 @@ mod nodes;
 mod parameters;
 
 use schedcheck_models::{
-    Backfill, Bytes, Cluster, Holds, Partition, Planned, PreemptBy, PreemptMode, Preemption, Promises, Seconds, Select,
+    Backfill, Bytes, Cluster, Holds, Partition, Planned, PreemptBy, PreemptMode, Preemption, Promises,
+    Seconds, Select,
 };
 
-pub use self::nodes::Ports;
+pub use self::nodes::Registry;
 use self::parameters::Parameters;
 use super::machine::sandbox::{ADMIN, RUN};
 use super::names::{Names, node_list};
@@ -26,12 +27,12 @@ pub struct Config {
 }
 
 impl Config {
-    pub fn new(cluster: &Cluster, names: &Names, ports: &mut Ports) -> Result<Config, String> {
+    pub fn new(cluster: &Cluster, names: &Names, registry: &mut Registry) -> Result<Config, String> {
         if cluster.partitions.is_empty() {
             return Err("Slurm needs at least one partition".into());
         }
         let parameters = Parameters::new(cluster, names)?;
-        let nodes = nodes::declare(cluster, names, ports)?;
+        let nodes = nodes::declare(cluster, names, registry)?;
         let mut slurm_conf = format!("{}{parameters}{}", plumbing(), nodes.slurm_conf);
         for (place, partition) in cluster.partitions.iter().enumerate() {
             slurm_conf += &partition_line(cluster, partition, place == 0, names)?;

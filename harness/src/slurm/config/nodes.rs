@@ -14,16 +14,22 @@ const MOST_CPUS: u64 = 65_533;
 const MOST_GPUS: u64 = 1024;
 const FIRST_PORT: usize = 7000;
 
-/// A node keeps its port when others come and go.
+/// What must outlast a change of the nodes.
 #[derive(Default, Clone)]
-pub struct Ports(NameMap<usize>);
+pub struct Registry {
+    ports: NameMap<usize>,
+    /// Slurm drops a saved job that asks for a GRES which is no longer declared.
+    gres_names: BTreeSet<&'static str>,
+}
 
-impl Ports {
-    pub fn has(&self, node: Name) -> bool { self.0.contains_key(&node) }
+impl Registry {
+    pub fn has_node(&self, node: Name) -> bool {
+        self.ports.contains_key(&node)
+    }
 
-fn of(&mut self, node: Name) -> usize {
-        let next = FIRST_PORT + self.0.len();
-        *self.0.entry(node).or_insert(next)
+    fn port(&mut self, node: Name) -> usize {
+        let next = FIRST_PORT + self.ports.len();
+        *self.ports.entry(node).or_insert(next)
     }
 }
 
@@ -34,7 +40,7 @@ pub struct Declared {
     pub devices: u64,
 }
 
-pub fn declare(cluster: &Cluster, names: &Names, ports: &mut Ports) -> Result<Declared, String> {
+pub fn declare(cluster: &Cluster, names: &Names, registry: &mut Registry) -> Result<Declared, String> {
     let count = cluster.node_names().count();
     if !(1..=MOST_NODES).contains(&count) {
         return Err(format!("the Slurm target runs from 1 to {MOST_NODES} nodes, not {count}"));
@@ -46,18 +52,19 @@ pub fn declare(cluster: &Cluster, names: &Names, ports: &mut Ports) -> Result<De
 
     let mut declared = Declared::default();
     let kinds = cluster.nodes.iter().flat_map(|group| group.gres.keys());
-    let kinds: BTreeSet<_> = kinds.map(|&kind| names.gres_parts(kind).0.as_str()).collect();
-    if !kinds.is_empty() {
-        declared.slurm_conf = format!("GresTypes={}\n", Vec::from_iter(kinds).join(","));
+    registry.gres_names.extend(kinds.map(|&kind| names.gres_parts(kind).0.as_str()));
+    if !registry.gres_names.is_empty() {
+        declared.slurm_conf =
+            format!("GresTypes={}\n", Vec::from_iter(registry.gres_names.clone()).join(","));
     }
     for group in cluster.nodes.iter().filter(|group| !group.names.is_empty()) {
-        declared.slurm_conf += &node_line(group, names, ports)?;
+        declared.slurm_conf += &node_line(group, names, registry)?;
         declare_gres(group, names, &mut declared)?;
     }
     Ok(declared)
 }
 
-fn node_line(group: &NodeGroup, names: &Names, ports: &mut Ports) -> Result<String, String> {
+fn node_line(group: &NodeGroup, names: &Names, registry: &mut Registry) -> Result<String, String> {
     let NodeGroup { cpus, specialized, .. } = *group;
     if cpus > MOST_CPUS || specialized >= cpus {
         return Err(format!(
@@ -66,7 +73,7 @@ fn node_line(group: &NodeGroup, names: &Names, ports: &mut Ports) -> Result<Stri
     } else if group.memory.0 == 0 || !group.memory.0.is_multiple_of(1 << 20) {
         return Err(format!("a node of Slurm has whole mebibytes of memory, not {}", group.memory));
     }
-    let ports: Vec<_> = group.names.iter().map(|&node| ports.of(node).to_string()).collect();
+    let ports: Vec<_> = group.names.iter().map(|&node| registry.port(node).to_string()).collect();
     let mut line = format!(
         "NodeName={} NodeHostname=localhost NodeAddr=127.0.0.1 Port=[{}] \
          CPUs={cpus} Sockets=1 CoresPerSocket={cpus} ThreadsPerCore=1 RealMemory={}",

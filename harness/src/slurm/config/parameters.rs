@@ -167,6 +167,8 @@ fn implied(cluster: &Cluster, names: &Names) -> BTreeMap<&'static str, String> {
             PreemptMode::Suspend => "SUSPEND,GANG",
         };
         set("PreemptMode", &mode);
+        // Within one partition, a suspended victim and its preemptor take turns. This is the longest turn.
+        set("SchedulerTimeSlice", &65_533);
     }
     values
 }

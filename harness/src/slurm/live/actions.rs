@@ -3,13 +3,15 @@
 use std::fs;
 
 use nix::sys::signal::Signal;
-use schedcheck_models::{Action, EndEpilog, Finish, JobState, LimitUpdate, Name, NodeState, Reply, Request};
+use schedcheck_models::{
+    Action, EndEpilog, Finish, JobState, LimitUpdate, Name, NodeState, Reply, Request, Terms,
+};
 
 use super::{Live, write_config};
 use crate::slurm::command::{CommandLine, Translator};
 use crate::slurm::config::{Config, accounts};
 use crate::slurm::machine::{Daemon, Printed, sandbox};
-use crate::slurm::read::JobId;
+use crate::slurm::read::{Handle, JobId};
 use crate::slurm::scripts::{self, Waiter};
 use crate::slurm::{Outcome, failed};
 
@@ -21,6 +23,13 @@ impl Live {
     pub(super) fn apply(&mut self, action: &Action) -> Outcome<Reply> {
         match action {
             Action::Submit(request) => self.submit(request, action),
+            Action::Cancel(job) => {
+                // A task that is cancelled while it shares a record with others would vanish without a trace.
+                if let Some(line) = self.translator().single_out(*job) {
+                    self.run(&line, None)?;
+                }
+                self.command(action)
+            }
             Action::Finish(finish) => self.finish(finish),
             Action::EndEpilog(end) => self.end_epilog(end),
             Action::Restart => self.restart(Signal::SIGTERM, &[]).map(|()| Reply::Accepted),
@@ -44,8 +53,8 @@ impl Live {
         }
     }
 
-    fn translate(&self, action: &Action) -> Result<CommandLine, String> {
-        Translator { cluster: &self.cluster, names: &self.names, jobs: &self.jobs }.translate(action)
+    fn translator(&self) -> Translator<'_> {
+        Translator { cluster: &self.cluster, names: &self.names, jobs: &self.jobs }
     }
 
     fn run(&mut self, line: &CommandLine, uid: Option<u32>) -> Outcome<Printed> {
@@ -53,16 +62,16 @@ impl Live {
     }
 
     fn command(&mut self, action: &Action) -> Outcome<Reply> {
-        match self.translate(action) {
+        match self.translator().translate(action) {
             Ok(line) => self.run(&line, None).map(|printed| reply(&printed)),
             Err(cause) => refused(cause),
         }
     }
 
     fn submit(&mut self, request: &Request, action: &Action) -> Outcome<Reply> {
-        let user = self.cluster.terms(request).user;
+        let Terms { user, each, .. } = self.cluster.terms(request);
         let Some(&uid) = self.uids.get(&user) else { return refused(format!("there is no user `{user}`")) };
-        let printed = match self.translate(action) {
+        let printed = match self.translator().translate(action) {
             Ok(line) => self.run(&line, Some(uid))?,
             Err(cause) => return refused(cause),
         };
@@ -75,8 +84,9 @@ impl Live {
             .parse()
             .map_err(failed(&format!("read `{}` from sbatch", printed.stdout)))?;
         self.accepted.insert(request.job, number);
-let tasks = (0..).map(|place| request.array.map(|array| array.first + place));
-        self.jobs.extend(request.job_names().into_iter().zip(tasks.map(|task| JobId { number, task })));
+        let tasks = (0..).map(|place| request.array.map(|array| array.first + place));
+        let handles = tasks.map(|task| Handle { id: JobId { number, task }, cpus_each: each.cpus });
+        self.jobs.extend(request.job_names().into_iter().zip(handles));
         Ok(Reply::Accepted)
     }
 
@@ -128,9 +138,9 @@ let tasks = (0..).map(|place| request.array.map(|array| array.first + place));
         if let Some(unknown) = self.unknown_subject(action) {
             return refused(format!("the configuration has no `{unknown}`"));
         }
-        let (mut cluster, mut ports) = (self.cluster.clone(), self.ports.clone());
+        let (mut cluster, mut registry) = (self.cluster.clone(), self.registry.clone());
         cluster.amend(action);
-        let config = match Config::new(&cluster, &self.names, &mut ports) {
+        let config = match Config::new(&cluster, &self.names, &mut registry) {
             Ok(config) => config,
             Err(cause) => return refused(cause),
         };
@@ -140,7 +150,7 @@ let tasks = (0..).map(|place| request.array.map(|array| array.first + place));
             return refused(cause);
         }
         write_config(&config)?;
-        (self.cluster, self.ports) = (cluster, ports);
+        (self.cluster, self.registry) = (cluster, registry);
         match action {
             Action::RemovePartition(_) => return self.command(&Action::Reconfigure),
             Action::AddNodes(group) => self.restart(Signal::SIGTERM, &group.names)?,

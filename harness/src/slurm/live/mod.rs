@@ -9,12 +9,12 @@ use schedcheck_models::{
     Action, Cluster, JobState, Name, NameMap, Observation, Promises, Reply, Seconds, TargetError,
 };
 
-use super::config::{self, Config, Ports};
+use super::config::{self, Config, Registry};
 use super::database::Database;
 use super::install::Install;
 use super::machine::{Daemon, Machine, Printed, Trace, make_folder, sandbox, write};
 use super::names::Names;
-use super::read::{self, JobIds, Reader, Snapshot};
+use super::read::{self, Handles, Reader, Snapshot};
 use super::spelling::{EPOCH, unix_time};
 use super::{Outcome, failed, scripts};
 
@@ -31,28 +31,28 @@ pub struct Live {
     cluster: Cluster,
     promises: Promises,
     names: Names,
-    ports: Ports,
+    registry: Registry,
     uids: NameMap<u32>,
     accepted: NameMap<u32>,
- jobs: JobIds,
+    jobs: Handles,
     /// What Slurm showed last, unless something was done since.
     shown: Option<Snapshot>,
 }
 
 impl Live {
     pub fn start(install: &Install, cluster: &Cluster, trace: Trace) -> Outcome<Live> {
-        let (names, mut ports) = (Names::default(), Ports::default());
-        let config = Config::new(cluster, &names, &mut ports).map_err(TargetError::Unsupported)?;
+        let (names, mut registry) = (Names::default(), Registry::default());
+        let config = Config::new(cluster, &names, &mut registry).map_err(TargetError::Unsupported)?;
         let mut live = Live {
             machine: Machine::new(EPOCH - CHECK_IN, trace)?,
             install: install.clone(),
             cluster: cluster.clone(),
             promises: config.promises.clone(),
             names,
-            ports,
+            registry,
             uids: cluster.users.iter().copied().zip(FIRST_UID..).collect(),
             accepted: NameMap::default(),
-jobs: JobIds::default(),
+            jobs: Handles::default(),
             shown: None,
         };
         live.boot(&config).map_err(|error| match error {
@@ -168,7 +168,7 @@ jobs: JobIds::default(),
     }
 
     fn is_name(&self, word: &str) -> bool {
-        self.names.is_known(word) || self.ports.has(word.into())
+        self.names.is_known(word) || self.registry.has_node(word.into())
     }
 
     /// Tells deaths apart by the daemon's fatal message.
@@ -210,12 +210,13 @@ jobs: JobIds::default(),
         }
         let reader = Reader {
             names: &self.names,
-            uids: &self.uids, accepted: &self.accepted,
+            uids: &self.uids,
+            accepted: &self.accepted,
             has_accounts: self.cluster.has_accounts(),
             now: Seconds(self.machine.now().saturating_sub(EPOCH)),
         };
         let snapshot = reader.snapshot(&stdout).map_err(failed("read what scontrol shows"))?;
-        self.jobs.clone_from(&snapshot.ids);
+        self.jobs.clone_from(&snapshot.handles);
         Ok(snapshot)
     }
 }

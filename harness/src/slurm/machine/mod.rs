@@ -140,8 +140,8 @@ impl Machine {
         self.trace.note(format_args!("# {signal} to {daemon:?}"));
         self.awaited.insert(pid, None);
         kill(Pid::from_raw(pid), signal).map_err(failed("signal a daemon"))?;
-        self.await_exit(pid, &format!("{} does not stop", daemon.program()), |machine, attempt| {
-            machine.release_all_of(pid, attempt > 0);
+        self.await_exit(pid, &format!("{} does not stop", daemon.program()), |machine| {
+            machine.hasten_exit(pid)
         })?;
         self.daemons.remove(&pid);
         Ok(())
@@ -163,7 +163,7 @@ impl Machine {
         self.awaited.insert(pid, None);
         let program = command.get_program().display().to_string();
         let hang = format!("{} gets no answer", program.rsplit('/').next().unwrap_or_default());
-        let succeeded = self.await_exit(pid, &hang, |_, _| {})?;
+        let succeeded = self.await_exit(pid, &hang, |_| {})?;
         let read = |name| fs::read(path(name)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         let (stdout, stderr) = (read("stdout"), read("stderr"));
         let (stdout, stderr) =
@@ -173,7 +173,7 @@ impl Machine {
     }
 
     /// Returns whether the process succeeded. If `nudge` does not get it to end, the clock ticks a little.
-    fn await_exit(&mut self, pid: i32, hang: &str, nudge: impl Fn(&mut Self, u32)) -> Outcome<bool> {
+    fn await_exit(&mut self, pid: i32, hang: &str, nudge: impl Fn(&Self)) -> Outcome<bool> {
         const NUDGES: u32 = 20;
         const TICKS: u32 = 15;
         let started = Instant::now();
@@ -185,7 +185,7 @@ impl Machine {
             } else if started.elapsed() > PATIENCE {
                 break;
             }
-            nudge(self, attempt);
+            nudge(self);
             if attempt >= NUDGES {
                 // The kernel or the database may be waiting on the real clock.
                 thread::sleep(Duration::from_millis(20));

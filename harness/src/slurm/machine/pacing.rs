@@ -87,11 +87,14 @@ impl Machine {
         self.due_waits().into_iter().filter(is_chore).filter(|wait| self.clock.release(wait)).count() > 0
     }
 
-    pub(super) fn release_all_of(&self, pid: i32, other_threads_too: bool) {
-        for wait in self.live_waits() {
-            if wait.pid == pid && (wait.tid == pid || other_threads_too) {
-                self.clock.release(&wait);
-            }
+    /// Releases the main thread or, if that is joining others, those with the shortest timers. A longer
+    /// timer must not fire early: the one that reports jobs to slurmdbd can crash a controller that is stopping.
+    pub(super) fn hasten_exit(&self, pid: i32) {
+        let waits: Vec<_> = self.live_waits().into_iter().filter(|wait| wait.pid == pid).collect();
+        let rank = |wait: &Wait| (wait.tid != pid, (wait.length_us + SECOND_US - 1) / SECOND_US);
+        let first = waits.iter().map(rank).min();
+        for wait in waits.iter().filter(|wait| Some(rank(wait)) == first) {
+            self.clock.release(wait);
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schedcheck_models::{JobState, JobView, Name, NodeSetView, Resources, Seconds, Share, Terms};
 
 use super::record::{Record, counts, parse, ranges};
-use super::{JobId, Read, Reader, Snapshot};
+use super::{Handle, JobId, Read, Reader, Snapshot};
 
 fn state(word: &str) -> Read<JobState> {
     Ok(match word {
@@ -56,7 +56,7 @@ impl Reader<'_> {
         for id in ids {
             let job = id.task.map_or(view.job, |task| Name::new(&format!("{}_{task}", view.job)));
             snapshot.observation.jobs.push(JobView { job, ..view.clone() });
-            snapshot.ids.insert(job, id);
+            snapshot.handles.insert(job, Handle { id, cpus_each: view.terms.each.cpus });
             snapshot.by_number.entry(own_number).or_insert(job);
         }
         Ok(())

@@ -31,12 +31,19 @@ impl fmt::Display for JobId {
     }
 }
 
-pub type JobIds = NameMap<JobId>;
+/// What a command must know of a job.
+#[derive(Debug, Clone, Copy)]
+pub struct Handle {
+    pub id: JobId,
+    pub cpus_each: u64,
+}
+
+pub type Handles = NameMap<Handle>;
 
 #[derive(Default)]
 pub struct Snapshot {
     pub observation: Observation,
-    pub ids: JobIds,
+    pub handles: Handles,
     /// By the number that scripts and logs use.
     pub by_number: HashMap<u32, Name>,
 }

@@ -75,8 +75,8 @@ impl Reader<'_> {
             views.push(if inside.kind() == "MaxJobsPA" {
                 view(Scope { account: Some(self.names.original(holder)), ..whole }, &inside, ACCOUNT_IN_QOS)?
             } else {
-                let uid: u32 = parse(holder)?;
-                let user = self.uids.iter().find(|(_, known)| **known == uid).map(|(user, _)| *user);
+                let user =
+                    self.uids.iter().find(|(_, uid)| holder.parse() == Ok(**uid)).map(|(user, _)| *user);
                 view(Scope { user: Some(user.unwrap_or(Name::new(holder))), ..whole }, &inside, USER_IN_QOS)?
             });
         }
