@@ -46,6 +46,150 @@ faults! {
         "A reconfigure or restart rebuilds the counters without a suspended job's memory and GRES.";
     IdleShownMixed = "idle-shown-mixed", "node.state",
         "Without node sharing, an idle node shows as mixed while a job completes there.";
+    BackfillIgnoresPlan = "backfill-ignores-plan", "plan.",
+        "A lower job starts on nodes that are kept for the first job.";
+    LicensesNotPlanned = "licenses-not-planned", "plan.",
+        "A lower job takes licenses that the first job waits for.";
+    PlanIgnoresMemory = "plan-ignores-memory", "plan.feasible",
+        "Backfill plans a job on nodes whose memory is still in use by then.";
+    JobWaitsForEstimate = "job-waits-for-estimate", "plan.",
+        "A planned job does not start when its nodes become free early.";
+    ReleasedJobNotQueued = "released-job-not-queued", "plan.",
+        "A released job never returns to the queue.";
+    NewestJobFirst = "newest-job-first", "plan.",
+        "The queue is served in the reverse order of submission.";
+    GresLeak = "gres-leak", "counter.matches-jobs",
+        "A job that loses a node never gives back its GRES.";
+    LicenseReturnedTwice = "license-returned-twice", "counter.",
+        "A reconfigure or restart rebuilds the license counters without completing jobs.";
+    CpusReturnedTwice = "cpus-returned-twice", "counter.",
+        "A suspended job gives back its CPUs again when it resumes or ends.";
+    MemoryOvercommitted = "memory-overcommitted", "alloc.capacity",
+        "A job starts on a node whose memory is in use.";
+    ExcludeIgnored = "exclude-ignored", "alloc.as-requested",
+        "A job starts on a node that it excluded.";
+    DrainedNodeUsed = "drained-node-used", "alloc.usable-nodes",
+        "Node selection overlooks the drain flag.";
+    ExclusiveJobShares = "exclusive-job-shares", "alloc.",
+        "An exclusive job starts beside other jobs, with the CPUs that they leave.";
+    CancelledJobReturns = "cancelled-job-returns", "job.transition",
+        "Cancelling a suspended job requeues it.";
+    RestartLosesJob = "restart-loses-job", "job.not-lost",
+        "A restart loses a job that was requeued.";
+    LimitUpdateKeepsEnd = "limit-update-keeps-end", "job.time-limit",
+        "A running job's new time limit does not move its end.";
+    SuspensionUsesLimit = "suspension-uses-limit", "job.time-limit",
+        "The time that a job was suspended counts against its limit.";
+    RequeueIgnoresHold = "requeue-ignores-hold", "job.eligible",
+        "A held job starts if it was once requeued.";
+    FailedEpilogIgnored = "failed-epilog-ignored", "node.service",
+        "A node stays in service after its epilog has failed.";
+    RestartForgetsDrain = "restart-forgets-drain", "state.preserved",
+        "A restart returns drained nodes to service.";
+    RestartReleasesHolds = "restart-releases-holds", "state.preserved",
+        "A restart releases held jobs.";
+    IndicesOfSortedNames = "indices-of-sorted-names", "order.node-set",
+        "Node sets give indices in sorted order, and nodes in declared order.";
+    MemorySavedIn32Bits = "memory-saved-in-32-bits", "width.round-trip",
+        "A job's memory passes through 32 bits when the state is saved.";
+    RequeueCrashes = "requeue-crashes", "target.alive",
+        "Requeueing a completing job kills the controller.";
+    NodeInOnePartition = "node-in-one-partition", "state.",
+        "A node that is in several partitions joins only the first.";
+    ExclusivePartitionShares = "exclusive-partition-shares", "alloc.",
+        "Jobs of an exclusive partition share nodes.";
+    TierIgnored = "tier-ignored", "plan.",
+        "The queue is ordered without regard to partition tiers.";
+    MaxTimeIgnored = "max-time-ignored", "limit.partition",
+        "A job starts with a limit over its partition's maximum time.";
+    DownPartitionStartsJobs = "down-partition-starts-jobs", "limit.partition",
+        "A partition that is down starts jobs.";
+    FirstPartitionShown = "first-partition-shown", "alloc.",
+        "A job that names several partitions is filed under the first, wherever it runs.";
+    RefusedUpdateDropsNodes = "refused-update-drops-nodes", "state.refusal",
+        "A partition loses its nodes when a new list of them is refused.";
+    RemovedPartitionKeepsJobs = "removed-partition-keeps-jobs", "job.",
+        "Jobs live on after their partition is removed.";
+    JobLimitOffByOne = "job-limit-off-by-one", "limit.usage",
+        "One job more than the limit may run.";
+    ArrayCountsAsOneJob = "array-counts-as-one-job", "limit.usage",
+        "The submit limit counts an array as one job.";
+    AccrueLimitIgnored = "accrue-limit-ignored", "limit.usage",
+        "Every eligible job accrues age, whatever the limit.";
+    CpuLimitCountsOneNode = "cpu-limit-counts-one-node", "limit.usage",
+        "The CPU limit is checked against one node's CPUs.";
+    RunMinutesOmitNewJob = "run-minutes-omit-new-job", "limit.usage",
+        "The run-minute limit is checked without the job that starts.";
+    UsageFactorIgnored = "usage-factor-ignored", "counter.matches-jobs",
+        "Run minutes are counted without the usage factor.";
+    PartitionQosIgnored = "partition-qos-ignored", "limit.usage",
+        "The limits of a partition's QOS are not enforced.";
+    QosPriorityIgnored = "qos-priority-ignored", "plan.priority",
+        "Multifactor priority leaves out the QOS.";
+    AgeCountsDown = "age-counts-down", "plan.priority",
+        "A job's priority falls as it waits.";
+    ThrottleForgotten = "throttle-forgotten", "limit.array-throttle",
+        "A reconfigure or restart forgets how many tasks of an array run.";
+    AfterokAcceptsFailure = "afterok-accepts-failure", "job.eligible",
+        "An afterok dependency is met by any end.";
+    BeginIgnored = "begin-ignored", "job.eligible",
+        "A job starts before its begin time.";
+    DeadlineIgnored = "deadline-ignored", "job.eligible",
+        "A job starts although it cannot end by its deadline.";
+    MinimumTimeUndercut = "minimum-time-undercut", "state.reads-back",
+        "Backfill cuts a job's limit below its minimum time.";
+    MemoryUpdateIgnored = "memory-update-ignored", "state.reads-back",
+        "An update of a waiting job's memory is accepted and not made.";
+    RequeuedJobUncounted = "requeued-job-uncounted", "counter.",
+        "A job that had ended is not counted as submitted when it is requeued.";
+    JobRunsIntoReservation = "job-runs-into-reservation", "reservation.owners",
+        "A job starts on nodes that are reserved from before its limit ends.";
+    ReservationAdmitsAnyone = "reservation-admits-anyone", "reservation.owners",
+        "Any user's job may run in a reservation.";
+    ReservationOneShort = "reservation-one-short", "reservation.nodes",
+        "A reservation by count gets one node too few.";
+    RecurringReservationEnds = "recurring-reservation-ends", "reservation.lifetime",
+        "A recurring reservation ends after its first occurrence.";
+    MaintAdmitsJobs = "maint-admits-jobs", "reservation.owners",
+        "A maintenance reservation keeps no job off its nodes.";
+    ReservationOverJobs = "reservation-over-jobs", "reservation.",
+        "A reservation covers running jobs without the ignore-jobs flag.";
+    ReservationsOverlap = "reservations-overlap", "reservation.",
+        "Reservations share nodes without the overlap flag.";
+    DrainedNodeNotReplaced = "drained-node-not-replaced", "reservation.nodes",
+        "A replace-down reservation keeps a drained node.";
+    UsedReservationPurged = "used-reservation-purged", "reservation.lifetime",
+        "A purge-comp reservation ends while jobs use it.";
+    ReservationUpdateKeepsEnd = "reservation-update-keeps-end", "reservation.",
+        "A reservation's new duration is accepted and not set.";
+    DeletedReservationStays = "deleted-reservation-stays", "reservation.lifetime",
+        "Deleting a reservation that has begun is accepted and not done.";
+    EqualTierPreempts = "equal-tier-preempts", "job.preemption",
+        "A job preempts jobs of its own tier.";
+    AnyQosPreempts = "any-qos-preempts", "job.preemption",
+        "A job preempts jobs of a QOS that its own does not list.";
+    VictimNotRequeued = "victim-not-requeued", "job.preemption",
+        "Preemption by requeue ends its victim.";
+    VictimNotCancelled = "victim-not-cancelled", "job.preemption",
+        "Preemption by cancel requeues its victim.";
+    VictimNeverResumes = "victim-never-resumes", "job.preemption",
+        "A job that preemption has suspended stays so when its CPUs are free.";
+    AddedNodesInNoPartition = "added-nodes-in-no-partition", "state.",
+        "Added nodes join no partition.";
+    RemovedNodeKeepsJobs = "removed-node-keeps-jobs", "alloc.",
+        "Jobs go on running on nodes that were removed.";
+    CrashLosesReservations = "crash-loses-reservations", "state.preserved",
+        "A crash loses every reservation, however old.";
+}
+
+/// The fault, if any, that a scheduler has.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Planted(pub Option<Fault>);
+
+impl Planted {
+    pub fn is(self, fault: Fault) -> bool {
+        self.0 == Some(fault)
+    }
 }
 
 impl fmt::Display for Fault {

@@ -1,37 +1,55 @@
-//! The reference batch scheduler of schedcheck.
+//! The reference batch scheduler of schedcheck: a whole scheduler, into which a [`Fault`] can be planted.
+//!
+//! It knows no invariant, and uses no clock, file, thread or hash order.
 
+mod backfill;
+mod calendar;
+mod controller;
 mod fault;
+mod raw_time;
+mod select;
 
+use controller::Controller;
 pub use fault::Fault;
-use schedcheck_models::*;
+use schedcheck_models::{
+    Action, Capabilities, Cluster, Feature, Observation, Promises, Reply, Seconds, Target, TargetError,
+};
+
+/// A job's place in the order of submission.
+type JobId = usize;
 
 pub struct Reference {
     fault: Option<Fault>,
+    controller: Option<Controller>,
 }
 
 impl Reference {
     pub fn new(fault: Option<Fault>) -> Reference {
-        Reference { fault }
-    }
-
-    fn missing<T>(&self) -> Result<T, TargetError> {
-        Err(TargetError::Unavailable(format!(
-            "the reference has no controller yet (fault: {:?})",
-            self.fault
-        )))
+        Reference { fault, controller: None }
     }
 }
 
 impl Target for Reference {
     fn describe(&mut self) -> Result<Capabilities, TargetError> {
-        self.missing()
+        Ok(Capabilities {
+            name: self.fault.map_or("reference".into(), |fault| format!("reference:{fault}")),
+            version: env!("CARGO_PKG_VERSION").into(),
+            features: Feature::ALL.iter().copied().collect(),
+            deterministic: true,
+            ..Capabilities::default()
+        })
     }
 
-    fn start(&mut self, _: &Cluster) -> Result<(Promises, Observation), TargetError> {
-        self.missing()
+    fn start(&mut self, cluster: &Cluster) -> Result<(Promises, Observation), TargetError> {
+        self.controller = None;
+        let controller = Controller::new(cluster.clone(), fault::Planted(self.fault))?;
+        let controller = self.controller.insert(controller);
+        Ok((controller.promises(), controller.snapshot()))
     }
 
-    fn step(&mut self, _: Seconds, _: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
-        self.missing()
+    fn step(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
+        let not_started = || TargetError::Adapter("no cluster has been started".into());
+        let controller = self.controller.as_mut().ok_or_else(not_started)?;
+        Ok((controller.step(at, actions)?, controller.delta()))
     }
 }

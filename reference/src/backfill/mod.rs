@@ -1,0 +1,151 @@
+//! The plan: nodes and licenses that are kept for waiting jobs, and the searches that respect it.
+
+mod earliest;
+mod search;
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
+
+pub use earliest::Outlook;
+use schedcheck_models::{Counts, Name, Resources, Seconds};
+pub use search::{Demand, Search, Victims};
+
+use crate::JobId;
+use crate::calendar::Span;
+use crate::select::{NodeId, Nodes, Placement, PoolId};
+
+/// The time and the nodes that are kept for one job.
+#[derive(Debug)]
+pub struct Slot {
+    pub job: JobId,
+    pub span: Span,
+    pub nodes: Vec<NodeId>,
+    /// Those that have CPUs to spare meanwhile.
+    open: Vec<NodeId>,
+    pools: Vec<PoolId>,
+    reservation: Option<Name>,
+}
+
+#[derive(Debug)]
+struct Hold<T> {
+    job: JobId,
+    span: Span,
+    what: T,
+}
+
+/// The least that is left for `job` at any time in `span`, once other jobs' holds are met.
+///
+/// Running jobs only ever give back, so the least is at the start of the span or of some hold.
+fn least_left<T>(
+    holds: &[Hold<T>],
+    job: JobId,
+    span: Span,
+    amount: impl Fn(&T) -> u64,
+    free_at: impl Fn(Seconds) -> u64,
+) -> u64 {
+    let others = || holds.iter().filter(|hold| hold.job != job && hold.span.overlaps(span));
+    let left_at = |time| {
+        let held = others().filter(|hold| hold.span.contains(time));
+        held.fold(free_at(time), |left, hold| left.saturating_sub(amount(&hold.what)))
+    };
+    let later = others().map(|hold| hold.span.from).filter(|time| *time > span.from);
+    later.map(left_at).fold(left_at(span.from), u64::min)
+}
+
+/// A set of nodes that is emptied in constant time.
+#[derive(Debug, Default)]
+struct Marks {
+    stamps: Vec<Cell<u64>>,
+    current: Cell<u64>,
+}
+
+impl Marks {
+    fn new(nodes: usize) -> Marks {
+        Marks { stamps: vec![Cell::new(0); nodes], current: Cell::new(1) }
+    }
+
+    fn clear(&self) {
+        self.current.set(self.current.get() + 1);
+    }
+
+    fn has(&self, node: NodeId) -> bool {
+        self.stamps[node].get() == self.current.get()
+    }
+
+    /// False if it was there already.
+    fn insert(&self, node: NodeId) -> bool {
+        self.stamps[node].replace(self.current.get()) != self.current.get()
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Plan {
+    pub slots: Vec<Slot>,
+    node_holds: Vec<Vec<Hold<Resources>>>,
+    license_holds: Vec<Hold<Counts>>,
+    ends: BTreeSet<Seconds>,
+    /// Without backfill: the pools for which a job waits.
+    pub closed: Vec<PoolId>,
+    /// From this time on, the mere passing of time may change the plan.
+    pub expires: Seconds,
+    picked: Marks,
+    freed: Marks,
+}
+
+impl Plan {
+    pub fn new(nodes: usize) -> Plan {
+        let node_holds = std::iter::repeat_with(Vec::new).take(nodes).collect();
+        Plan { node_holds, picked: Marks::new(nodes), freed: Marks::new(nodes), ..Plan::default() }
+    }
+
+    pub fn clear(&mut self) {
+        for node in self.slots.drain(..).flat_map(|slot| slot.nodes) {
+            self.node_holds[node].clear();
+        }
+        self.license_holds.clear();
+        self.ends.clear();
+        self.closed.clear();
+        self.expires = Seconds::UNLIMITED;
+    }
+
+    pub fn expire_at(&mut self, time: Seconds) {
+        self.expires = self.expires.min(time);
+    }
+
+    pub fn keep(&mut self, demand: &Demand, span: Span, placement: Placement, all: &Nodes) {
+        let Demand { job, terms, .. } = demand;
+        let (nodes, open, pools) = (Vec::with_capacity(placement.len()), Vec::new(), Vec::new());
+        let mut slot = Slot { job: *job, span, nodes, open, pools, reservation: terms.reservation };
+        for (id, what) in placement {
+            self.node_holds[id].push(Hold { job: *job, span, what });
+            slot.nodes.push(id);
+            if all[id].used.cpus < all.capacity(id).cpus {
+                slot.open.push(id);
+            }
+            if !slot.pools.contains(&all[id].pool) {
+                slot.pools.push(all[id].pool);
+            }
+        }
+        if !terms.licenses.is_empty() {
+            self.license_holds.push(Hold { job: *job, span, what: terms.licenses.clone() });
+        }
+        self.ends.insert(span.until);
+        self.expire_at(span.from);
+        self.slots.push(slot);
+    }
+
+    /// Whether another job already waits for a node that this one could use.
+    pub fn has_rival(&self, demand: &Demand, all: &Nodes) -> bool {
+        let rivals = |slot: &&Slot| slot.job != demand.job && slot.reservation == demand.terms.reservation;
+        self.slots.iter().filter(rivals).any(|slot| {
+            if demand.required.len() == demand.count() {
+                let is_kept = |id: &NodeId| self.node_holds[*id].iter().any(|hold| hold.job == slot.job);
+                return demand.required.iter().any(is_kept);
+            }
+            slot.pools.iter().any(|pool| demand.pools.contains(pool))
+                && slot.nodes.iter().any(|id| {
+                    demand.pools.contains(&all[*id].pool) && demand.excluded.binary_search(id).is_err()
+                })
+        })
+    }
+}

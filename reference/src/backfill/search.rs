@@ -1,0 +1,207 @@
+//! Finds nodes for one job over one span of time.
+
+use std::sync::Arc;
+
+use schedcheck_models::{JobState, Name, ReservationFlag, Resources, Seconds, Terms};
+
+use super::{Plan, least_left};
+use crate::JobId;
+use crate::calendar::{Booking, Calendar, Span};
+use crate::fault::{Fault, Planted};
+use crate::select::{Licenses, NodeId, Nodes, Placement, Pool, PoolId, Tenant, share_of};
+
+/// What a job needs in one of its partitions.
+#[derive(Debug)]
+pub struct Demand {
+    pub job: JobId,
+    pub terms: Arc<Terms>,
+    pub partition: Name,
+    /// Takes every CPU of its nodes.
+    pub whole: bool,
+    /// Both are sorted.
+    pub required: Vec<NodeId>,
+    pub excluded: Vec<NodeId>,
+    /// The pools whose nodes could hold it, the smallest nodes first.
+    pub pools: Vec<PoolId>,
+}
+
+impl Demand {
+    pub fn count(&self) -> usize {
+        self.terms.nodes as usize
+    }
+
+    pub fn cpus_in(&self, pool: &Pool) -> u64 {
+        if self.whole { pool.traits.capacity.cpus } else { self.terms.each.cpus }
+    }
+
+    /// Whether there are enough nodes, were they all empty.
+    pub fn is_possible(&self, nodes: &Nodes, in_service_only: bool) -> bool {
+        self.fits_in(&self.pools, nodes, in_service_only)
+    }
+
+    fn fits_in(&self, pools: &[PoolId], nodes: &Nodes, in_service_only: bool) -> bool {
+        let counts = |id: &NodeId| {
+            pools.contains(&nodes[*id].pool) && (!in_service_only || nodes[*id].is_in_service())
+        };
+        let size = |pool: &Pool| if in_service_only { pool.in_service } else { pool.members.len() };
+        let total: usize = pools.iter().map(|pool| size(&nodes.pools[*pool])).sum();
+        self.required.iter().all(|id| counts(id) && self.excluded.binary_search(id).is_err())
+            && total - self.excluded.iter().filter(|id| counts(id)).count() >= self.count()
+    }
+}
+
+/// Running jobs that a search may count as gone.
+#[derive(Clone, Copy)]
+pub struct Victims<'a> {
+    /// Sorted.
+    pub jobs: &'a [JobId],
+    /// They are only suspended, and so give up nothing but CPUs.
+    pub stay: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    pub nodes: &'a Nodes,
+    pub licenses: &'a Licenses,
+    pub calendar: &'a Calendar,
+    pub plan: &'a Plan,
+    pub demand: &'a Demand,
+    pub victims: Option<Victims<'a>>,
+    pub now: Seconds,
+    pub fault: Planted,
+}
+
+impl Search<'_> {
+    /// Nodes on which the job can start now, and delay no planned job.
+    pub fn start_now(&self, limit: Seconds) -> Option<Placement> {
+        if self.most_open() < self.demand.count() {
+            return None;
+        }
+        let span = Span::new(self.now, limit);
+        // A job that ends in time takes kept nodes first, which leaves the others to longer jobs.
+        let later = self.plan.slots.iter().filter(|slot| slot.span.from >= span.until);
+        self.pick(span, later.flat_map(|slot| slot.open.iter().copied()))
+    }
+
+    pub(super) fn most_open(&self) -> usize {
+        let pools = self.demand.pools.iter().map(|pool| &self.nodes.pools[*pool]);
+        pools.map(|pool| pool.most_open(self.least_cpus(pool))).sum()
+    }
+
+    fn least_cpus(&self, pool: &Pool) -> u64 {
+        match self.fault.is(Fault::ExclusiveJobShares) {
+            true => self.demand.terms.each.cpus,
+            false => self.demand.cpus_in(pool),
+        }
+    }
+
+    /// Takes the required nodes, and then what fits of `first` and of the open nodes.
+    pub fn pick(&self, span: Span, first: impl Iterator<Item = NodeId>) -> Option<Placement> {
+        let (demand, picked) = (self.demand, &self.plan.picked);
+        let pools: Vec<PoolId> =
+            self.unreserved(span).filter(|pool| !self.plan.closed.contains(pool)).collect();
+        let in_service: usize = pools.iter().map(|pool| self.nodes.pools[*pool].in_service).sum();
+        if in_service < demand.count() || !self.has_licenses(span) {
+            return None;
+        }
+        let grant = |id: NodeId| {
+            pools
+                .contains(&self.nodes[id].pool)
+                .then(|| self.grant(id, span))
+                .flatten()
+                .map(|each| (id, each))
+        };
+        let mut placement = demand.required.iter().map(|id| grant(*id)).collect::<Option<Placement>>()?;
+        picked.clear();
+        for id in demand.required.iter().chain(&demand.excluded) {
+            picked.insert(*id);
+        }
+        let open = pools.iter().map(|pool| &self.nodes.pools[*pool]);
+        let open = open.flat_map(|pool| pool.open(self.least_cpus(pool)));
+        let others = first.chain(open).filter(|id| picked.insert(*id)).filter_map(grant);
+        placement.extend(others.take(demand.count().saturating_sub(placement.len())));
+        (placement.len() >= demand.count()).then_some(placement)
+    }
+
+    fn unreserved(&self, span: Span) -> impl Iterator<Item = PoolId> {
+        self.demand.pools.iter().copied().filter(move |pool| self.may_use(*pool, span))
+    }
+
+    /// Whether reservations leave the job enough nodes, were they all empty.
+    pub fn has_unreserved_nodes(&self, span: Span) -> bool {
+        let pools: Vec<PoolId> = self.unreserved(span).collect();
+        self.demand.fits_in(&pools, self.nodes, true)
+    }
+
+    fn may_use(&self, pool: PoolId, span: Span) -> bool {
+        let own = self.demand.terms.reservation.and_then(|name| self.calendar.get(name));
+        let span = if self.fault.is(Fault::JobRunsIntoReservation) {
+            Span::new(span.from, Seconds(1))
+        } else {
+            span
+        };
+        let bars = |other: &Booking| {
+            other.overlaps(span)
+                && !own.is_some_and(|own| own.name == other.name || own.outranks(other))
+                && !(self.fault.is(Fault::MaintAdmitsJobs) && other.has(ReservationFlag::Maint))
+        };
+        let mut covering = self.nodes.pools[pool].traits.reservations.iter();
+        own.is_none_or(|own| own.overlaps(Span::new(span.from, Seconds(1))))
+            && !covering.any(|name| self.calendar.get(*name).is_some_and(bars))
+    }
+
+    fn has_licenses(&self, span: Span) -> bool {
+        let holds = if self.fault.is(Fault::LicensesNotPlanned) { &[][..] } else { &self.plan.license_holds };
+        self.demand.terms.licenses.iter().all(|(name, wanted)| {
+            let Some(license) = self.licenses.get(*name) else { return false };
+            let free_at = |time| if time > self.now { license.free_by(time) } else { license.free() };
+            let amount = |counts: &schedcheck_models::Counts| counts.get(name).copied().unwrap_or(0);
+            least_left(holds, self.demand.job, span, amount, free_at) >= *wanted
+        })
+    }
+
+    /// What the job would get on this node, if it fits there for the whole span.
+    pub fn grant(&self, id: NodeId, span: Span) -> Option<Resources> {
+        let (node, wanted) = (&self.nodes[id], &self.demand.terms.each);
+        let pool = &self.nodes.pools[node.pool];
+        let is_planning = span.from > self.now;
+        let awaits_epilogs = is_planning || self.victims.is_some_and(|victims| !victims.stay);
+        let awaits_epilogs = awaits_epilogs && !self.fault.is(Fault::CompletingSlip);
+        if node.down
+            || (node.drain && !self.fault.is(Fault::DrainedNodeUsed))
+            || (node.completing > 0 && !awaits_epilogs)
+        {
+            return None;
+        }
+        let free_cpus = self.room(id, span, true, |of| of.cpus);
+        let memory_fits = self.room(id, span, false, |of| of.memory.0) >= wanted.memory.0
+            || self.fault.is(if is_planning { Fault::PlanIgnoresMemory } else { Fault::MemoryOvercommitted });
+        if free_cpus < self.least_cpus(pool) || !memory_fits {
+            return None;
+        }
+        let room_for = |kind: &Name| self.room(id, span, false, |of| of.gres.get(kind).copied().unwrap_or(0));
+        let free_gres = || pool.traits.capacity.gres.keys().map(|kind| (*kind, room_for(kind))).collect();
+        let gres = share_of(&wanted.gres, free_gres)?;
+        Some(Resources { cpus: self.demand.cpus_in(pool).min(free_cpus), memory: wanted.memory, gres })
+    }
+
+    /// The least of one resource that is free on a node during the span.
+    fn room(&self, id: NodeId, span: Span, is_cpus: bool, amount: impl Fn(&Resources) -> u64) -> u64 {
+        let node = &self.nodes[id];
+        let free = amount(self.nodes.capacity(id)).saturating_sub(amount(&node.used));
+        let is_victim = |tenant: &Tenant| {
+            self.victims.is_some_and(|victims| {
+                (is_cpus || !victims.stay)
+                    && tenant.state == JobState::Running
+                    && victims.jobs.binary_search(&tenant.job).is_ok()
+            })
+        };
+        let free_at = |time| {
+            let gone = node.tenants.iter().filter(|tenant| tenant.leaves <= time || is_victim(tenant));
+            gone.fold(free, |sum, tenant| sum.saturating_add(amount(&tenant.holds)))
+        };
+        let ignores_plan = self.fault.is(Fault::BackfillIgnoresPlan) && span.from == self.now;
+        let holds = if ignores_plan { &[][..] } else { &self.plan.node_holds[id] };
+        least_left(holds, self.demand.job, span, &amount, free_at)
+    }
+}

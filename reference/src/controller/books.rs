@@ -1,0 +1,159 @@
+//! Keeps every counter and index in step with the jobs.
+//!
+//! A job is taken out of the books, changed and entered again, so no transition has counting of its own.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use schedcheck_models::{JobState, Resources, Seconds};
+
+use super::Controller;
+use super::job::{Job, too_late};
+use crate::JobId;
+use crate::fault::Fault;
+use crate::select::{Sign, Tenant};
+
+/// Why a job enters the books or leaves them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cause {
+    Change,
+    Rebuild,
+    NodeLoss,
+}
+
+fn file<T: Ord>(set: &mut BTreeSet<T>, item: T, sign: Sign) {
+    match sign {
+        Sign::Add => set.insert(item),
+        Sign::Remove => set.remove(&item),
+    };
+}
+
+impl Controller {
+    pub(super) fn change(&mut self, id: JobId, change: impl FnOnce(&mut Job)) {
+        self.change_for(Cause::Change, id, change);
+    }
+
+    pub(super) fn change_for(&mut self, cause: Cause, id: JobId, change: impl FnOnce(&mut Job)) {
+        let before = self.jobs[id].state;
+        self.book(id, Sign::Remove, cause);
+        change(&mut self.jobs[id]);
+        self.enter(id);
+        self.progress.is_stale = true;
+        if self.jobs[id].state != before || before == JobState::Completing {
+            self.unblocked.extend(self.dependents.range((id, 0)..(id + 1, 0)).map(|pair| pair.1));
+        }
+    }
+
+    /// Works out what follows from a new or changed record, and books it.
+    pub(super) fn enter(&mut self, id: JobId) {
+        let (now, job) = (self.now, &mut self.jobs[id]);
+        let begin = job.begin.filter(|begin| *begin > now && !self.fault.is(Fault::BeginIgnored));
+        let too_late =
+            if self.fault.is(Fault::DeadlineIgnored) { Seconds::UNLIMITED } else { too_late(&job.terms) };
+        let is_held = job.held && !(self.fault.is(Fault::RequeueIgnoresHold) && job.restarts > 0);
+        job.is_eligible =
+            job.state == JobState::Pending && !is_held && begin.is_none() && job.awaits.is_empty();
+        job.alarm = match (job.state, &job.run) {
+            (JobState::Pending, _) => begin.map_or(too_late, |begin| begin.min(too_late)),
+            (JobState::Running, Some(run)) => run.end,
+            _ => Seconds::UNLIMITED,
+        };
+        if !job.is_eligible {
+            job.estimate = None;
+        }
+        let accrues = self.jobs[id].is_eligible && self.may_accrue(id);
+        self.jobs[id].accruing_since = accrues.then(|| self.jobs[id].accruing_since.unwrap_or(now));
+        if self.jobs[id].state == JobState::Pending {
+            self.jobs[id].priority = self.priority(id);
+        }
+        self.last_job_change = now;
+        self.book(id, Sign::Add, Cause::Change);
+    }
+
+    pub(super) fn book(&mut self, id: JobId, sign: Sign, cause: Cause) {
+        self.touch_job(id);
+        let job = &self.jobs[id];
+        if job.state.has_ended() {
+            return;
+        }
+        self.complaints.job = Some(job.name);
+        if job.alarm < Seconds::UNLIMITED {
+            file(&mut self.alarms, (job.alarm, id), sign);
+        }
+        for (_, other) in &job.awaits {
+            file(&mut self.dependents, (*other, id), sign);
+        }
+        if job.is_eligible && job.accruing_since.is_none() && self.cluster.has_accounts() {
+            file(&mut self.not_accruing, id, sign);
+        }
+        if job.state == JobState::Suspended && job.run.as_ref().is_some_and(|run| run.is_displaced) {
+            file(&mut self.displaced, id, sign);
+        }
+        if let Some(throttle) = job.throttle.filter(|_| job.state.is_active())
+            && !(self.fault.is(Fault::ThrottleForgotten) && cause == Cause::Rebuild)
+        {
+            let _ = sign.apply(self.active_tasks.entry(throttle.first_task).or_default(), 1);
+        }
+        if let Some(booking) = job.terms.reservation.and_then(|name| self.calendar.get_mut(name)) {
+            file(&mut booking.jobs, id, sign);
+            if sign == Sign::Remove {
+                booking.last_used = self.now;
+            }
+        }
+        self.book_queue(id, sign);
+        self.book_usage(id, sign);
+        self.book_resources(id, sign, cause);
+    }
+
+    fn book_resources(&mut self, id: JobId, sign: Sign, cause: Cause) {
+        let (job, fault, log) = (&self.jobs[id], self.fault, &mut self.complaints);
+        let Some(run) = &job.run else { return };
+        let state = job.state;
+        let leaves = match state {
+            JobState::Running => run.end,
+            JobState::Completing => Seconds::ZERO,
+            _ => Seconds::UNLIMITED,
+        };
+        if !(fault.is(Fault::LicenseReturnedTwice)
+            && cause == Cause::Rebuild
+            && state == JobState::Completing)
+        {
+            self.licenses.book(id, &job.terms.licenses, leaves, sign, log);
+        }
+        match sign {
+            Sign::Add => self.nodes.departures.insert((leaves, id), run.nodes.clone()),
+            Sign::Remove => self.nodes.departures.remove(&(leaves, id)),
+        };
+        let mut book = |names: &[_], holds: Resources, given: &Resources| {
+            let mut counted = holds.clone();
+            match (fault.0, cause, state, sign) {
+                (Some(Fault::SuspendedUnderflow), Cause::Rebuild, JobState::Suspended, _) => {
+                    counted = Resources::default()
+                }
+                (Some(Fault::GresLeak), Cause::NodeLoss, ..) => counted.gres.clear(),
+                (Some(Fault::CpusReturnedTwice), _, JobState::Suspended, Sign::Remove) => {
+                    counted.cpus = given.cpus
+                }
+                _ => {}
+            }
+            let tenant = Tenant { job: id, state, leaves, holds: Arc::new(holds) };
+            for name in names {
+                if let Some(node) = self.nodes.id(*name) {
+                    self.nodes.book(node, &tenant, &counted, sign, log);
+                }
+            }
+        };
+        if state == JobState::Completing {
+            return book(&run.nodes, Resources::default(), &Resources::default());
+        }
+        for share in &run.shares {
+            let cpus = if state == JobState::Running { share.each.cpus } else { 0 };
+            book(&share.nodes, Resources { cpus, ..share.each.clone() }, &share.each);
+        }
+    }
+
+    /// The jobs that have not ended. This reads the whole history, so only a rebuild may ask.
+    pub(super) fn live_jobs(&self) -> Vec<JobId> {
+        (0..self.jobs.len()).filter(|id| !self.jobs[*id].state.has_ended()).collect()
+    }
+}

@@ -1,0 +1,71 @@
+//! What the passing of time does.
+
+use schedcheck_models::{JobState, Seconds};
+
+use super::Controller;
+use super::books::Cause;
+use super::job::too_late;
+use crate::calendar::{Booking, CYCLE};
+use crate::fault::Fault;
+
+/// The clock stops here, so that no sum of times is mistaken for "never".
+const END_OF_TIME: Seconds = Seconds(1 << 62);
+
+impl Controller {
+    /// Each event on the way gets its own pass. Those at `at` share one with the step's actions.
+    pub(super) fn advance(&mut self, at: Seconds) {
+        let at = at.min(END_OF_TIME);
+        while self.now < at {
+            self.skip_quiet_cycles(at);
+            let time = self.next_alarm().min(self.next_reservation_event()).clamp(self.now + Seconds(1), at);
+            self.progress.is_stale |= self.calendar.next_edge(self.now, false) <= time;
+            self.set_clock(time);
+            self.handle_due();
+            if self.now < at {
+                self.schedule();
+            }
+        }
+    }
+
+    fn next_alarm(&self) -> Seconds {
+        self.alarms.first().map_or(Seconds::UNLIMITED, |alarm| alarm.0)
+    }
+
+    fn set_clock(&mut self, time: Seconds) {
+        self.usage.pass_time(time - self.now);
+        self.now = time;
+    }
+
+    /// Once recurring reservations have gone round twice and moved no job, more rounds will move none.
+    fn skip_quiet_cycles(&mut self, at: Seconds) {
+        let now = self.now;
+        if now < self.last_job_change + CYCLE + CYCLE || at < now + CYCLE + CYCLE {
+            return;
+        }
+        let is_cycling = |booking: &Booking| booking.period().is_some() && booking.start <= now + CYCLE;
+        let others = self.calendar.0.iter().filter(|booking| !is_cycling(booking));
+        let edges = others.flat_map(|booking| [booking.start, booking.span().until, booking.purge_time()]);
+        let next = edges.filter(|edge| *edge > now).fold(at.min(self.next_alarm()), Seconds::min);
+        let skipped = Seconds(((next - now).0 / CYCLE.0).saturating_sub(1) * CYCLE.0);
+        for booking in self.calendar.0.iter_mut().filter(|booking| is_cycling(booking)) {
+            booking.start = booking.start + skipped;
+            self.changes.reservations.insert(booking.name);
+            self.progress.is_stale = true;
+        }
+        self.set_clock(now + skipped);
+    }
+
+    pub(super) fn handle_due(&mut self) {
+        while let Some(&(_, id)) = self.alarms.first().filter(|alarm| alarm.0 <= self.now) {
+            let job = &self.jobs[id];
+            if job.state == JobState::Running {
+                self.end_run(id, JobState::Timeout, Cause::Change);
+            } else if too_late(&job.terms) <= self.now && !self.fault.is(Fault::DeadlineIgnored) {
+                self.change(id, |job| job.state = JobState::Deadline);
+            } else {
+                self.change(id, |_| {});
+            }
+        }
+        self.end_due_reservations();
+    }
+}

@@ -1,0 +1,117 @@
+//! A job's record.
+
+use std::sync::Arc;
+
+use schedcheck_models::{After, Epilog, Hostlist, JobState, Name, Seconds, Share, Terms};
+use serde::{Deserialize, Serialize};
+
+use crate::{JobId, raw_time};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Job {
+    pub name: Name,
+    pub state: JobState,
+    pub terms: Arc<Terms>,
+    /// Those that it asked for. The terms of a job that has started name only one.
+    pub partitions: Vec<Name>,
+    /// The dependencies that are not met yet.
+    pub awaits: Vec<(After, JobId)>,
+    pub throttle: Option<Throttle>,
+    pub epilog: Epilog,
+    pub held: bool,
+    pub restarts: u32,
+    pub priority: u64,
+    #[serde(with = "raw_time::optional")]
+    pub begin: Option<Seconds>,
+    #[serde(with = "raw_time::optional")]
+    pub accruing_since: Option<Seconds>,
+    /// The current or last run. A waiting job has none.
+    pub run: Option<Run>,
+    pub is_eligible: bool,
+    /// The next time at which the clock alone changes the job.
+    #[serde(with = "raw_time")]
+    pub alarm: Seconds,
+    #[serde(skip)]
+    pub estimate: Option<Estimate>,
+    #[serde(skip)]
+    pub changed: bool,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Throttle {
+    pub first_task: JobId,
+    pub most: u32,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Run {
+    #[serde(with = "raw_time")]
+    pub start: Seconds,
+    /// When its limit runs out, or when it was over.
+    #[serde(with = "raw_time")]
+    pub end: Seconds,
+    /// When it started or was last resumed, and how long it had run by then.
+    #[serde(with = "raw_time")]
+    pub resumed: Seconds,
+    #[serde(with = "raw_time")]
+    pub elapsed: Seconds,
+    /// Those that it has not left yet, in the declared order.
+    pub nodes: Hostlist,
+    pub shares: Vec<Share>,
+    /// Suspended by preemption, and not by an administrator.
+    pub is_displaced: bool,
+    /// The state that follows completing.
+    pub outcome: JobState,
+    pub exit: Option<u8>,
+}
+
+impl Run {
+    pub fn cpus(&self) -> u128 {
+        self.shares.iter().map(|share| share.nodes.len() as u128 * u128::from(share.each.cpus)).sum()
+    }
+
+    pub fn set_end(&mut self, limit: Seconds) {
+        self.end = self.resumed + (limit - self.elapsed);
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Estimate {
+    pub start: Seconds,
+    pub nodes: Hostlist,
+}
+
+/// The shortest limit with which a job may start.
+pub fn least_limit(terms: &Terms) -> Seconds {
+    terms.min_limit.map_or(terms.limit, |least| least.min(terms.limit))
+}
+
+/// The first time at which it is too late to start.
+pub fn too_late(terms: &Terms) -> Seconds {
+    terms.deadline.map_or(Seconds::UNLIMITED, |deadline| deadline + Seconds(1) - least_limit(terms))
+}
+
+impl Job {
+    pub fn terms_mut(&mut self) -> &mut Terms {
+        Arc::make_mut(&mut self.terms)
+    }
+
+    pub fn run_mut(&mut self) -> &mut Run {
+        self.run.get_or_insert_default()
+    }
+
+    /// Waiting, or about to wait again.
+    pub fn will_wait(&self) -> bool {
+        let returns = || self.run.as_ref().is_some_and(|run| run.outcome == JobState::Pending);
+        self.state == JobState::Pending || (self.state == JobState::Completing && returns())
+    }
+
+    pub fn meets(&self, after: After) -> bool {
+        match after {
+            After::Start => !self.will_wait(),
+            After::End => self.state.has_ended(),
+            After::Success => self.state == JobState::Completed,
+            After::Failure => self.state.has_ended() && self.state != JobState::Completed,
+        }
+    }
+}

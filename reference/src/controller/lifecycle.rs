@@ -1,0 +1,115 @@
+//! The three places through which every run passes: its start, its end and the end of its epilogs.
+
+use schedcheck_models::{Epilog, Hostlist, JobState, Name, Resources, Seconds, Share};
+
+use super::Controller;
+use super::books::Cause;
+use super::job::{Job, Run};
+use crate::JobId;
+use crate::fault::Fault;
+use crate::select::{NodeId, Placement};
+
+/// How long a requeued job waits before it may start again, as in Slurm.
+const REQUEUE_PAUSE: Seconds = Seconds::minutes(2);
+
+impl Job {
+    pub(super) fn count_requeue(&mut self, now: Seconds) {
+        self.restarts = self.restarts.saturating_add(1);
+        self.begin = self.begin.max(Some(now + REQUEUE_PAUSE));
+    }
+
+    pub(super) fn return_to_queue(&mut self) {
+        self.state = JobState::Pending;
+        self.run = None;
+        if self.terms.partitions != self.partitions {
+            self.terms_mut().partitions = self.partitions.clone();
+        }
+    }
+
+    /// Stays on these nodes alone. With none left, it ends or waits again.
+    fn complete_on(&mut self, nodes: Hostlist) {
+        self.state = JobState::Completing;
+        let run = self.run_mut();
+        run.nodes = nodes;
+        if run.nodes.is_empty() {
+            run.shares = Vec::new();
+            self.state = run.outcome;
+        }
+        if self.state == JobState::Pending {
+            self.return_to_queue();
+        }
+    }
+}
+
+impl Controller {
+    pub(super) fn start_run(&mut self, id: JobId, partition: Name, limit: Seconds, mut placement: Placement) {
+        placement.sort_unstable_by_key(|(node, _)| *node);
+        let nodes = self.nodes.names(placement.iter().map(|(node, _)| *node));
+        let mut run = Run {
+            start: self.now,
+            resumed: self.now,
+            shares: shares(&nodes, placement),
+            nodes,
+            ..Run::default()
+        };
+        run.set_end(limit);
+        let partition =
+            if self.fault.is(Fault::FirstPartitionShown) { self.jobs[id].partitions[0] } else { partition };
+        self.change(id, |job| {
+            job.state = JobState::Running;
+            job.run = Some(run);
+            if job.terms.limit != limit || job.terms.partitions != [partition] {
+                let terms = job.terms_mut();
+                (terms.limit, terms.partitions) = (limit, vec![partition]);
+            }
+        });
+    }
+
+    /// Ends a running or suspended job's run. The outcome `Pending` requeues it.
+    pub(super) fn end_run(&mut self, id: JobId, outcome: JobState, cause: Cause) {
+        let (now, job) = (self.now, &self.jobs[id]);
+        let (epilog, names) = (job.epilog, job.run.as_ref().map(|run| run.nodes.clone()).unwrap_or_default());
+        let alive: Vec<NodeId> = match epilog {
+            Epilog::Instant => Vec::new(),
+            _ => self.nodes.known(&names).filter(|node| !self.nodes[*node].down).collect(),
+        };
+        let waiting = self.nodes.names(alive.iter().copied().filter(|_| epilog.waits()));
+        self.change_for(cause, id, |job| {
+            let run = job.run_mut();
+            (run.end, run.outcome) = (now, outcome);
+            if outcome == JobState::Pending {
+                job.count_requeue(now);
+            }
+            job.complete_on(waiting);
+        });
+        if epilog == Epilog::Failing {
+            self.fail_epilogs(&alive);
+        }
+    }
+
+    /// A completing job leaves these nodes, which are sorted.
+    pub(super) fn leave_nodes(&mut self, id: JobId, left: &[NodeId]) {
+        let Some(run) = &self.jobs[id].run else { return };
+        let staying = self.nodes.known(&run.nodes).filter(|node| left.binary_search(node).is_err());
+        let staying = self.nodes.names(staying);
+        self.change(id, |job| job.complete_on(staying));
+    }
+
+    pub(super) fn fail_epilogs(&mut self, nodes: &[NodeId]) {
+        if !self.fault.is(Fault::FailedEpilogIgnored) {
+            self.set_service(nodes, |node| node.drain = true);
+        }
+    }
+}
+
+/// Groups the nodes on which a job gets the same.
+fn shares(names: &Hostlist, placement: Placement) -> Vec<Share> {
+    if placement.windows(2).all(|pair| pair[0].1 == pair[1].1) {
+        return placement.into_iter().take(1).map(|(_, each)| Share { nodes: names.clone(), each }).collect();
+    }
+    let mut groups = std::collections::BTreeMap::<Resources, Vec<Name>>::new();
+    for (name, (_, each)) in names.iter().zip(placement) {
+        groups.entry(each).or_default().push(*name);
+    }
+    groups.into_iter().map(|(each, names)| Share { nodes: names.into_iter().collect(), each }).collect()
+}

@@ -1,0 +1,177 @@
+//! The controller: it takes commands, follows the clock and owns every table.
+
+mod books;
+mod clock;
+mod job;
+mod job_commands;
+mod lifecycle;
+mod limits;
+mod nodes;
+mod partitions;
+mod pass;
+mod preempt;
+mod priority;
+mod reservations;
+mod state;
+mod submit;
+mod usage;
+mod views;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use job::Job;
+use priority::QueueKey;
+use schedcheck_models::{
+    Action, Backfill, Bytes, Cluster, Holds, Name, NameMap, Planned, Promises, Reply, Seconds, TargetError,
+};
+use usage::Usage;
+use views::Changes;
+
+use crate::JobId;
+use crate::backfill::Plan;
+use crate::calendar::Calendar;
+use crate::fault::Planted;
+use crate::select::{Complaints, Licenses, Nodes};
+
+enum Failure {
+    /// Nothing has changed.
+    Refused(&'static str),
+    Died(TargetError),
+}
+
+type Outcome<T = ()> = Result<T, Failure>;
+
+fn require(holds: bool, otherwise: &'static str) -> Outcome {
+    if holds { Ok(()) } else { Err(Failure::Refused(otherwise)) }
+}
+
+fn found<T>(value: Option<T>, otherwise: &'static str) -> Outcome<T> {
+    value.ok_or(Failure::Refused(otherwise))
+}
+
+#[derive(Default)]
+pub struct Controller {
+    fault: Planted,
+    now: Seconds,
+    /// The configuration, with every accepted change.
+    cluster: Cluster,
+    jobs: Vec<Job>,
+    calendar: Calendar,
+
+    // These follow from the jobs, and `books` keeps them so.
+    job_ids: NameMap<JobId>,
+    nodes: Nodes,
+    licenses: Licenses,
+    usage: Usage,
+    /// Eligible jobs, once for each of their partitions, with their node counts.
+    queue: BTreeMap<QueueKey, u32>,
+    alarms: BTreeSet<(Seconds, JobId)>,
+    /// Pairs of a job and one that waits for it.
+    dependents: BTreeSet<(JobId, JobId)>,
+    /// How many tasks of each throttled array run or are suspended.
+    active_tasks: BTreeMap<JobId, u64>,
+    /// Eligible jobs that a limit keeps from accruing age.
+    not_accruing: BTreeSet<JobId>,
+    /// Jobs that preemption has suspended.
+    displaced: BTreeSet<JobId>,
+
+    plan: Plan,
+    progress: pass::Progress,
+    /// Jobs whose dependencies may have been met.
+    unblocked: BTreeSet<JobId>,
+    last_job_change: Seconds,
+    changes: Changes,
+    complaints: Complaints,
+}
+
+impl Controller {
+    pub fn new(cluster: Cluster, fault: Planted) -> Result<Controller, TargetError> {
+        let twice = |name| TargetError::Unsupported(format!("the node {name} is declared twice"));
+        let nodes = Nodes::new(&cluster.nodes).map_err(twice)?;
+        let mut controller = Controller {
+            fault,
+            plan: Plan::new(nodes.len()),
+            nodes,
+            licenses: Licenses::new(&cluster.licenses),
+            usage: Usage::new(&cluster),
+            cluster,
+            ..Controller::default()
+        };
+        (0..controller.cluster.partitions.len()).for_each(|place| controller.fill_partition(place));
+        Ok(controller)
+    }
+
+    pub fn promises(&self) -> Promises {
+        Promises {
+            planned: match self.cluster.backfill {
+                Backfill::None => Planned::None,
+                Backfill::Easy => Planned::FirstJob,
+                Backfill::Conservative => Planned::EveryJob,
+            },
+            plans_licenses: self.cluster.backfill != Backfill::None,
+            window: self.window(),
+            resolution: self.resolution(),
+            limit_unit: Seconds(1),
+            memory_unit: Bytes(1),
+            suspended_holds: Holds { cpus: false, ..Holds::EVERYTHING },
+            completing_holds: Holds { licenses: true, ..Holds::default() },
+            crash_loses: Seconds::ZERO,
+        }
+    }
+
+    fn window(&self) -> Seconds {
+        self.cluster.window.unwrap_or(Cluster::DEFAULT_WINDOW)
+    }
+
+    fn resolution(&self) -> Seconds {
+        self.cluster.resolution.unwrap_or_default().max(Seconds(1))
+    }
+
+    pub fn step(&mut self, at: Seconds, actions: &[Action]) -> Result<Vec<Reply>, TargetError> {
+        self.advance(at);
+        let mut replies = Vec::with_capacity(actions.len());
+        for action in actions {
+            replies.push(match self.apply(action) {
+                Ok(()) => Reply::Accepted,
+                Err(Failure::Refused(why)) => Reply::Refused(why.into()),
+                Err(Failure::Died(error)) => return Err(error),
+            });
+            self.handle_due();
+        }
+        self.schedule();
+        Ok(replies)
+    }
+
+    fn apply(&mut self, action: &Action) -> Outcome {
+        match action {
+            Action::Submit(request) => self.submit(request),
+            Action::Cancel(job) => self.cancel(self.job_id(*job)?),
+            Action::Finish(finish) => self.finish(self.job_id(finish.job)?, finish.exit),
+            Action::EndEpilog(end) => self.end_epilog(self.job_id(end.job)?, end),
+            Action::Hold(job) => self.set_held(self.job_id(*job)?, true),
+            Action::Release(job) => self.set_held(self.job_id(*job)?, false),
+            Action::Requeue(requeue) => self.requeue(self.job_id(requeue.job)?, requeue.hold),
+            Action::Suspend(job) => self.suspend(self.job_id(*job)?, false),
+            Action::Resume(job) => self.resume(self.job_id(*job)?),
+            Action::Update(update) => self.update(self.job_id(update.job)?, update),
+            Action::Down(names) => self.down(names),
+            Action::Drain(names) => self.drain(names),
+            Action::ResumeNode(names) => self.resume_nodes(names),
+            Action::Reconfigure => self.reconfigure(),
+            Action::Restart => self.restart(),
+            Action::Crash => self.crash(),
+            Action::UpdatePartition(update) => self.update_partition(update, action),
+            Action::RemovePartition(name) => self.remove_partition(*name, action),
+            Action::AddNodes(group) => self.add_nodes(group, action),
+            Action::RemoveNodes(names) => self.remove_nodes(names, action),
+            Action::Reserve(reservation) => self.reserve(reservation),
+            Action::UpdateReservation(update) => self.update_reservation(update),
+            Action::DeleteReservation(name) => self.delete_reservation(*name),
+            Action::SetLimits(update) => self.set_limits(update, action),
+        }
+    }
+
+    fn job_id(&self, name: Name) -> Outcome<JobId> {
+        found(self.job_ids.get(&name).copied(), "there is no such job")
+    }
+}

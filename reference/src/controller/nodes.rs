@@ -1,0 +1,91 @@
+//! Commands that take nodes out of service, return them, add them and remove them.
+
+use std::collections::BTreeSet;
+
+use schedcheck_models::{Action, Hostlist, JobState, MAX_NODES, Name, NameSet, NodeGroup};
+
+use super::books::Cause;
+use super::{Controller, Outcome, found, require};
+use crate::JobId;
+use crate::fault::Fault;
+use crate::select::{Node, NodeId, Sign, Traits};
+
+impl Controller {
+    pub(super) fn node_ids(&self, names: &[Name]) -> Outcome<Vec<NodeId>> {
+        require(!names.is_empty(), "no node is named")?;
+        found(self.nodes.resolve(names), "there is no such node")
+    }
+
+    /// The one place where nodes leave service or return to it.
+    pub(super) fn set_service(&mut self, ids: &[NodeId], change: impl Fn(&mut Node)) {
+        ids.iter().for_each(|id| self.nodes.change(*id, &change));
+        self.progress.is_stale = true;
+    }
+
+    pub(super) fn down(&mut self, names: &[Name]) -> Outcome {
+        let ids = self.node_ids(names)?;
+        self.set_service(&ids, |node| node.down = true);
+        let tenants = ids.iter().flat_map(|id| &self.nodes[*id].tenants);
+        for job in tenants.map(|tenant| tenant.job).collect::<BTreeSet<JobId>>() {
+            match self.jobs[job].state {
+                JobState::Completing => self.leave_nodes(job, &ids),
+                _ => self.end_run(job, JobState::Pending, Cause::NodeLoss),
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn drain(&mut self, names: &[Name]) -> Outcome {
+        let ids = self.node_ids(names)?;
+        self.set_service(&ids, |node| node.drain = true);
+        Ok(())
+    }
+
+    pub(super) fn resume_nodes(&mut self, names: &[Name]) -> Outcome {
+        let ids = self.node_ids(names)?;
+        require(!ids.iter().all(|id| self.nodes[*id].is_in_service()), "the nodes are in service")?;
+        self.set_service(&ids, |node| (node.down, node.drain) = (false, false));
+        Ok(())
+    }
+
+    pub(super) fn add_nodes(&mut self, group: &NodeGroup, action: &Action) -> Outcome {
+        let names: NameSet = group.names.iter().copied().collect();
+        require(!names.is_empty(), "no node is named")?;
+        let are_new = names.len() == group.names.len() && self.nodes.known(&group.names).next().is_none();
+        require(are_new, "a node has that name already")?;
+        require(self.nodes.len() + names.len() <= MAX_NODES, "there would be too many nodes")?;
+        require(group.cpus > group.specialized, "the nodes have no CPUs for jobs")?;
+        self.cluster.amend(action);
+        self.restart()?;
+        if self.fault.is(Fault::AddedNodesInNoPartition) {
+            let added = self.nodes.len() - names.len()..self.nodes.len();
+            for name in self.cluster.partitions.iter().map(|partition| partition.name) {
+                self.nodes
+                    .regroup(added.clone(), |traits| Traits::set(&mut traits.partitions, name, Sign::Remove));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn remove_nodes(&mut self, names: &[Name], action: &Action) -> Outcome {
+        require(self.node_ids(names)?.len() < self.nodes.len(), "no node would be left")?;
+        if !self.fault.is(Fault::RemovedNodeKeepsJobs) {
+            self.down(names)?;
+        }
+        self.replace_lost_nodes();
+        let removed: NameSet = names.iter().copied().collect();
+        let strip = |list: &mut Hostlist| {
+            *list = list.iter().copied().filter(|name| !removed.contains(name)).collect();
+        };
+        // The restart rebuilds the books, so these records can change outside them.
+        self.calendar.0.iter_mut().for_each(|booking| strip(&mut booking.nodes));
+        for job in self.jobs.iter_mut().filter(|job| job.state == JobState::Completing) {
+            let shares = &mut job.run_mut().shares;
+            shares.iter_mut().for_each(|share| strip(&mut share.nodes));
+            shares.retain(|share| !share.nodes.is_empty());
+        }
+        self.changes.gone.nodes.extend(names);
+        self.cluster.amend(action);
+        self.restart()
+    }
+}

@@ -1,0 +1,283 @@
+//! The scheduling pass: it walks the queue, starts what can start and plans what must wait.
+
+use std::cmp::Reverse;
+use std::ops::Bound::{Excluded, Unbounded};
+use std::sync::Arc;
+
+use schedcheck_models::{After, Backfill, Measure, Partition, PartitionState, Seconds, Select, Terms};
+
+use super::Controller;
+use super::job::{Estimate, least_limit};
+use super::priority::QueueKey;
+use crate::JobId;
+use crate::backfill::{Demand, Outlook, Search, Slot};
+use crate::calendar::Span;
+use crate::fault::Fault;
+use crate::select::{Placement, Pool};
+
+/// How much of the last pass still holds. A new job at the back of the queue needs no more than its own turn.
+#[derive(Debug, Default)]
+pub struct Progress {
+    /// Something has changed that may change the fate of jobs that were considered.
+    pub is_stale: bool,
+    pub considered: Option<QueueKey>,
+    /// A job that could use any node waits, so no job behind it is first.
+    is_blocked: bool,
+    /// A start may have brought a job that was considered to a limit.
+    needs_review: bool,
+    /// How many of the plan's slots the estimates reflect, and the jobs that show one.
+    published: Option<usize>,
+    estimated: Vec<JobId>,
+    pub prioritized: Seconds,
+    /// A job that a limit kept from accruing age may do so now.
+    pub may_accrue: bool,
+}
+
+impl Controller {
+    pub(super) fn schedule(&mut self) {
+        self.refresh_priorities();
+        self.progress.is_stale |= self.plan.expires <= self.now;
+        loop {
+            self.meet_dependencies();
+            if self.progress.is_stale {
+                self.replace_lost_nodes();
+                self.resume_displaced();
+                self.plan.clear();
+                let progress = &mut self.progress;
+                (progress.considered, progress.published) = (None, None);
+                (progress.is_stale, progress.is_blocked, progress.needs_review) = (false, false, false);
+            }
+            while !self.progress.is_stale
+                && self.unblocked.is_empty()
+                && let Some(key) = self.next_in_queue()
+            {
+                self.consider(key);
+                self.progress.considered = Some(key);
+            }
+            self.progress.is_stale |= self.progress.needs_review;
+            if !self.progress.is_stale && self.unblocked.is_empty() {
+                break;
+            }
+        }
+        self.progress.considered = self.progress.considered.max(self.queue.keys().next_back().copied());
+        self.publish_estimates();
+        if self.progress.may_accrue {
+            self.start_accruing();
+            self.progress.may_accrue = false;
+        }
+    }
+
+    /// A dependency that is met stays met, as in Slurm.
+    fn meet_dependencies(&mut self) {
+        while let Some(id) = self.unblocked.pop_first() {
+            let mut awaits = self.jobs[id].awaits.clone();
+            let lenient = self.fault.is(Fault::AfterokAcceptsFailure);
+            awaits.retain(|&(after, other)| {
+                !self.jobs[other].meets(if lenient && after == After::Success { After::End } else { after })
+            });
+            if awaits.len() < self.jobs[id].awaits.len() {
+                self.change(id, |job| job.awaits = awaits);
+            }
+        }
+    }
+
+    fn next_in_queue(&self) -> Option<QueueKey> {
+        let mut rest = self.queue.range((self.progress.considered.map_or(Unbounded, Excluded), Unbounded));
+        if !self.progress.is_blocked || self.cluster.preempt.is_some() {
+            return rest.next().map(|(key, _)| *key);
+        }
+        let open: usize = self.nodes.pools.iter().map(|pool| pool.most_open(1)).sum();
+        if open == 0 || self.cluster.backfill == Backfill::None {
+            return None;
+        }
+        rest.find(|(_, nodes)| **nodes as usize <= open).map(|(key, _)| *key)
+    }
+
+    /// Absent if a required node is no longer configured.
+    pub(super) fn demand(&self, job: JobId, terms: &Arc<Terms>, partition: &Partition) -> Option<Demand> {
+        let serves = |pool: &Pool| {
+            !pool.members.is_empty()
+                && pool.traits.partitions.contains(&partition.name)
+                && terms.reservation.is_none_or(|name| pool.traits.reservations.contains(&name))
+                && pool.traits.could_hold(&terms.each)
+        };
+        let all = &self.nodes.pools;
+        let mut pools: Vec<_> = (0..all.len()).filter(|pool| serves(&all[*pool])).collect();
+        pools.sort_unstable_by_key(|pool| (all[*pool].traits.capacity.cpus, all[*pool].members.first()));
+        let mut excluded: Vec<_> = self.nodes.known(&terms.exclude).collect();
+        excluded.sort_unstable();
+        excluded.dedup();
+        excluded.retain(|_| !self.fault.is(Fault::ExcludeIgnored));
+        let whole = terms.exclusive
+            || self.cluster.select == Select::WholeNode
+            || (partition.exclusive && !self.fault.is(Fault::ExclusivePartitionShares));
+        let required = self.nodes.resolve(&terms.nodelist)?;
+        Some(Demand {
+            job,
+            terms: terms.clone(),
+            partition: partition.name,
+            whole,
+            required,
+            excluded,
+            pools,
+        })
+    }
+
+    pub(super) fn search<'a>(&'a self, demand: &'a Demand) -> Search<'a> {
+        let Controller { nodes, licenses, calendar, plan, now, fault, .. } = self;
+        Search { nodes, licenses, calendar, plan, demand, victims: None, now: *now, fault: *fault }
+    }
+
+    fn consider(&mut self, key: QueueKey) {
+        let (job, partition) = (&self.jobs[key.job], &self.cluster.partitions[key.partition]);
+        let active = |first_task| self.active_tasks.get(&first_task).copied().unwrap_or(0);
+        let max_time = partition.max_time.filter(|_| !self.fault.is(Fault::MaxTimeIgnored));
+        let deadline = job.terms.deadline.filter(|_| !self.fault.is(Fault::DeadlineIgnored));
+        let time_left = deadline.map(|deadline| deadline - self.now);
+        let longest = max_time.into_iter().chain(time_left).fold(job.terms.limit, Seconds::min);
+        if job.throttle.is_some_and(|throttle| active(throttle.first_task) >= throttle.most.into())
+            || (partition.state == PartitionState::Down && !self.fault.is(Fault::DownPartitionStartsJobs))
+            || longest < least_limit(&job.terms)
+        {
+            return;
+        }
+        let Some(demand) = self.demand(key.job, &job.terms, partition) else { return };
+        if !demand.is_possible(&self.nodes, true) {
+            return;
+        }
+        let fewest_cpus =
+            demand.count() as u128 * u128::from(demand.cpus_in(&self.nodes.pools[demand.pools[0]]));
+        if !self.is_within_limits(&demand, fewest_cpus, least_limit(&demand.terms)) {
+            return;
+        }
+        let is_early = self.jobs[key.job].estimate.as_ref().is_some_and(|estimate| estimate.start > self.now);
+        if !(self.fault.is(Fault::JobWaitsForEstimate) && is_early) {
+            let mut is_barred = false;
+            for limit in self.limits_to_try(&demand.terms, longest) {
+                let Some(placement) = self.search(&demand).start_now(limit) else { continue };
+                is_barred = !self.is_within_limits(&demand, cpus(&placement), limit);
+                if !is_barred {
+                    return self.start(&demand, limit, placement);
+                }
+            }
+            if is_barred || self.preempt_for(&demand, longest) {
+                return;
+            }
+        }
+        self.wait(&demand, longest);
+    }
+
+    pub(super) fn is_within_limits(&mut self, demand: &Demand, cpus: u128, limit: Seconds) -> bool {
+        let barring = self.barring_limit(&demand.terms, demand.partition, cpus, limit);
+        if barring == Some(Measure::RunMinutes) {
+            self.plan.expire_at(self.now + Seconds(1));
+        }
+        barring.is_none()
+    }
+
+    /// The longest limit; and for a job with a minimum time, each that ends as something else begins.
+    fn limits_to_try(&self, terms: &Terms, longest: Seconds) -> impl Iterator<Item = Seconds> + use<> {
+        let mut shorter = Vec::new();
+        if terms.min_limit.is_some() {
+            let least =
+                if self.fault.is(Fault::MinimumTimeUndercut) { Seconds(1) } else { least_limit(terms) };
+            let reserved = self.calendar.0.iter().filter_map(|booking| booking.occurrence(self.now));
+            let spans = self.plan.slots.iter().map(|slot| slot.span).chain(reserved);
+            shorter.extend(spans.map(|span| (span.from - self.now).min(Seconds::MAX)).chain([least]));
+            shorter.retain(|limit| (least..longest).contains(limit));
+            shorter.sort_unstable_by_key(|limit| Reverse(*limit));
+            shorter.dedup();
+        }
+        std::iter::once(longest).chain(shorter)
+    }
+
+    /// A start only takes resources away, so the jobs before it need no second look, with two exceptions.
+    pub(super) fn start(&mut self, demand: &Demand, limit: Seconds, placement: Placement) {
+        let was_stale = self.progress.is_stale;
+        self.start_run(demand.job, demand.partition, limit, placement);
+        let has_slot =
+            demand.terms.partitions.len() > 1 && self.plan.slots.iter().any(|slot| slot.job == demand.job);
+        self.progress.is_stale = was_stale || has_slot;
+        let is_counted = demand.terms.account.is_some() || self.jobs[demand.job].throttle.is_some();
+        self.progress.needs_review |=
+            is_counted && !(self.plan.slots.is_empty() && self.plan.closed.is_empty());
+    }
+
+    fn wait(&mut self, demand: &Demand, limit: Seconds) {
+        let job = &self.jobs[demand.job];
+        let mut familiar = None;
+        match self.cluster.backfill {
+            Backfill::None => return self.close_partition(demand, limit),
+            Backfill::Easy if self.progress.is_blocked || self.plan.has_rival(demand, &self.nodes) => return,
+            Backfill::Easy => {}
+            // Moving a job to other nodes could delay those that were planned around it.
+            Backfill::Conservative => familiar = job.estimate.as_ref().map(|estimate| &estimate.nodes[..]),
+        }
+        match self.search(demand).earliest(limit, self.window(), familiar.unwrap_or_default()) {
+            Outlook::Planned(span, placement) => {
+                self.plan.keep(demand, span, placement, &self.nodes);
+                self.progress.is_blocked |=
+                    self.cluster.backfill == Backfill::Easy && self.could_use_any_node(demand);
+            }
+            Outlook::NotBefore(time) => self.plan.expire_at(time - self.window()),
+        }
+    }
+
+    /// Without backfill, a job keeps all behind it off its partition's nodes, unless a reservation is in its way.
+    fn close_partition(&mut self, demand: &Demand, limit: Seconds) {
+        if !self.search(demand).has_unreserved_nodes(Span::new(self.now, limit)) {
+            return;
+        }
+        if !self.calendar.0.is_empty() {
+            // As time passes, its limit may come to reach into a reservation.
+            self.plan.expire_at(self.now + Seconds(1));
+        }
+        for (id, pool) in self.nodes.pools.iter().enumerate() {
+            let is_wanted = pool.traits.partitions.contains(&demand.partition)
+                && demand.terms.reservation.is_none_or(|name| pool.traits.reservations.contains(&name));
+            if is_wanted && !self.plan.closed.contains(&id) {
+                self.plan.closed.push(id);
+            }
+        }
+        self.progress.is_blocked |= self.could_use_any_node(demand);
+    }
+
+    fn could_use_any_node(&self, demand: &Demand) -> bool {
+        let usable: usize = demand.pools.iter().map(|pool| self.nodes.pools[*pool].members.len()).sum();
+        let Terms { nodelist, exclude, reservation, partitions, .. } = &*demand.terms;
+        usable == self.nodes.len()
+            && nodelist.is_empty()
+            && exclude.is_empty()
+            && reservation.is_none()
+            && partitions.len() == 1
+    }
+
+    /// A job with several slots, one for each partition, shows the earliest.
+    fn publish_estimates(&mut self) {
+        let published = self.progress.published.replace(self.plan.slots.len());
+        let mut slots: Vec<&Slot> = self.plan.slots[published.unwrap_or(0)..].iter().collect();
+        slots.sort_by_key(|slot| (slot.job, slot.span.from));
+        slots.dedup_by_key(|slot| slot.job);
+        let dropped =
+            if published.is_none() { std::mem::take(&mut self.progress.estimated) } else { Vec::new() };
+        let dropped =
+            dropped.into_iter().filter(|id| slots.binary_search_by_key(id, |slot| slot.job).is_err());
+        let estimates = slots.iter().map(|slot| {
+            let mut nodes = slot.nodes.clone();
+            nodes.sort_unstable();
+            let start = slot.span.from.round_up(self.resolution());
+            (slot.job, Some(Estimate { start, nodes: self.nodes.names(nodes) }))
+        });
+        for (id, estimate) in dropped.map(|id| (id, None)).chain(estimates).collect::<Vec<_>>() {
+            self.progress.estimated.extend(estimate.is_some().then_some(id));
+            if self.jobs[id].estimate != estimate {
+                self.jobs[id].estimate = estimate;
+                self.touch_job(id);
+            }
+        }
+    }
+}
+
+pub fn cpus(placement: &Placement) -> u128 {
+    placement.iter().map(|(_, each)| u128::from(each.cpus)).sum()
+}

@@ -1,0 +1,127 @@
+//! Preemption: a job that cannot start makes room by ending or suspending lesser jobs.
+
+use std::cmp::Reverse;
+
+use schedcheck_models::{JobState, Name, PreemptBy, PreemptMode, Seconds};
+
+use super::Controller;
+use super::books::Cause;
+use super::pass::cpus;
+use crate::JobId;
+use crate::backfill::{Demand, Search, Victims};
+use crate::calendar::Span;
+use crate::fault::Fault;
+use crate::select::{NodeId, Placement};
+
+impl Controller {
+    fn tier(&self, partition: Name) -> u16 {
+        self.cluster.find_partition(partition).map_or(0, |partition| partition.tier)
+    }
+
+    fn may_preempt(&self, by: PreemptBy, demand: &Demand, victim: JobId) -> bool {
+        let victim = &self.jobs[victim];
+        let (own_tier, tier) = (self.tier(demand.partition), self.tier(victim.terms.partitions[0]));
+        let own_qos = demand.terms.qos.and_then(|name| self.cluster.find_qos(name));
+        victim.state == JobState::Running
+            && match by {
+                PreemptBy::Partition => {
+                    own_tier > tier || (self.fault.is(Fault::EqualTierPreempts) && own_tier == tier)
+                }
+                PreemptBy::Qos => own_qos.zip(victim.terms.qos).is_some_and(|(own, qos)| {
+                    own.name != qos && (own.preempts.contains(&qos) || self.fault.is(Fault::AnyQosPreempts))
+                }),
+            }
+    }
+
+    /// True if it preempted some job, after which the pass starts again.
+    pub(super) fn preempt_for(&mut self, demand: &Demand, limit: Seconds) -> bool {
+        let Some(preemption) = self.cluster.preempt else { return false };
+        let suspends = preemption.mode == PreemptMode::Suspend;
+        let Some((victims, placement)) = self.choose_victims(demand, limit, preemption.by, suspends) else {
+            return false;
+        };
+        if victims.is_empty() || !self.is_within_limits(demand, cpus(&placement), limit) {
+            return false;
+        }
+        for id in victims {
+            match (preemption.mode, self.fault.0) {
+                (PreemptMode::Suspend, fault) => {
+                    drop(self.suspend(id, fault != Some(Fault::VictimNeverResumes)))
+                }
+                (PreemptMode::Requeue, Some(Fault::VictimNotRequeued)) => {
+                    self.end_run(id, JobState::Preempted, Cause::Change)
+                }
+                (PreemptMode::Requeue, _) | (_, Some(Fault::VictimNotCancelled)) => {
+                    self.end_run(id, JobState::Pending, Cause::Change)
+                }
+                (PreemptMode::Cancel, _) => self.end_run(id, JobState::Preempted, Cause::Change),
+            }
+        }
+        // Suspended victims would resume at the start of the next pass. Other victims may have epilogs to run.
+        if suspends {
+            self.start(demand, limit, placement);
+        }
+        true
+    }
+
+    /// Prefers nodes that need no victim, and then the victims that have run for the shortest time.
+    fn choose_victims(
+        &self,
+        demand: &Demand,
+        limit: Seconds,
+        by: PreemptBy,
+        stay: bool,
+    ) -> Option<(Vec<JobId>, Placement)> {
+        let on_nodes = self.nodes.departures.keys().map(|(_, id)| *id);
+        let mut candidates: Vec<JobId> = on_nodes.filter(|id| self.may_preempt(by, demand, *id)).collect();
+        if candidates.is_empty() {
+            return None;
+        }
+        candidates.sort_unstable();
+        let span = Span::new(self.now, limit);
+        let search = self.search(demand);
+        let without = |jobs: &[JobId], node: NodeId| {
+            Search { victims: Some(Victims { jobs, stay }), ..search }.grant(node, span)
+        };
+        let youth = |id: &JobId| Reverse((self.jobs[*id].run.as_ref().map(|run| run.start), *id));
+        let mut youngest_first = candidates.clone();
+        youngest_first.sort_unstable_by_key(youth);
+
+        let completing = self.nodes.departures.range(..(Seconds(1), 0)).map(|(_, names)| names);
+        let occupied =
+            youngest_first.iter().filter_map(|id| self.jobs[*id].run.as_ref()).map(|run| &run.nodes);
+        let busy = || completing.clone().chain(occupied.clone()).flat_map(|names| self.nodes.known(names));
+        let open = demand.pools.iter().flat_map(|pool| self.nodes.pools[*pool].open(1));
+        let free = open.chain(busy()).filter(|node| without(&[], *node).is_some());
+        let all = Search { victims: Some(Victims { jobs: &candidates, stay }), ..search };
+        let mut placement = all.pick(span, free.chain(busy()))?;
+
+        let mut victims: Vec<JobId> = Vec::new();
+        for (node, each) in &mut placement {
+            let mut here: Vec<JobId> = self.nodes[*node].tenants.iter().map(|tenant| tenant.job).collect();
+            here.retain(|id| candidates.binary_search(id).is_ok());
+            here.sort_unstable_by_key(youth);
+            let mut here = here.into_iter();
+            *each = loop {
+                if let Some(each) = without(&victims, *node) {
+                    break each;
+                }
+                let next = here.next()?;
+                if let Err(place) = victims.binary_search(&next) {
+                    victims.insert(place, next);
+                }
+            };
+        }
+        Some((victims, placement))
+    }
+
+    /// Each resumes as soon as its CPUs are free, before any waiting job can take them.
+    pub(super) fn resume_displaced(&mut self) {
+        for id in self.displaced.clone() {
+            if self.resume(id).is_ok() {
+                // Its limit may have been cut below the time that it has run.
+                self.handle_due();
+            }
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Saves the state, and builds every table anew from it.
+
+use schedcheck_models::{Bytes, JobState, Name, Scope, TargetError};
+use serde::{Deserialize, Serialize};
+
+use super::books::Cause;
+use super::job::Job;
+use super::{Controller, Failure, Outcome};
+use crate::calendar::Calendar;
+use crate::fault::Fault;
+use crate::select::Sign;
+
+/// All that outlives the controller, beside its configuration. It holds no counter and no node index.
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    jobs: Vec<Job>,
+    out_of_service: Vec<SavedNode>,
+    calendar: Calendar,
+    consumed: Vec<(Scope, u128)>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedNode {
+    name: Name,
+    down: bool,
+    drain: bool,
+}
+
+impl Controller {
+    pub(super) fn reconfigure(&mut self) -> Outcome {
+        let saved = self.save();
+        self.restore(saved)
+    }
+
+    pub(super) fn restart(&mut self) -> Outcome {
+        let died = |error: serde_json::Error| {
+            Failure::Died(TargetError::Died { kind: "unreadable state".into(), detail: error.to_string() })
+        };
+        let text = serde_json::to_string(&self.save()).map_err(died)?;
+        let mut saved: Saved = serde_json::from_str(&text).map_err(died)?;
+        match self.fault.0 {
+            Some(Fault::RestartForgetsDrain) => {
+                saved.out_of_service.iter_mut().for_each(|node| node.drain = false)
+            }
+            Some(Fault::RestartReleasesHolds) => saved.jobs.iter_mut().for_each(|job| job.held = false),
+            Some(Fault::MemorySavedIn32Bits) => saved.jobs.iter_mut().for_each(truncate_memory),
+            _ => {}
+        }
+        self.restore(saved)?;
+        if self.fault.is(Fault::RestartLosesJob) {
+            self.lose(self.jobs.iter().rposition(|job| job.state == JobState::Pending && job.restarts > 0));
+        }
+        Ok(())
+    }
+
+    /// The state counts as saved after every command, so a crash loses nothing.
+    pub(super) fn crash(&mut self) -> Outcome {
+        if self.fault.is(Fault::CrashLosesReservations) {
+            self.changes.gone.reservations.extend(self.calendar.0.drain(..).map(|booking| booking.name));
+        }
+        self.restart()
+    }
+
+    fn lose(&mut self, job: Option<crate::JobId>) {
+        let Some(id) = job else { return };
+        self.change(id, |job| job.state = JobState::Cancelled);
+        self.job_ids.remove(&self.jobs[id].name);
+        self.changes.gone.jobs.push(self.jobs[id].name);
+    }
+
+    fn save(&mut self) -> Saved {
+        let nodes = (0..self.nodes.len()).map(|id| &self.nodes[id]).filter(|node| !node.is_in_service());
+        Saved {
+            out_of_service: nodes
+                .map(|node| SavedNode { name: node.name, down: node.down, drain: node.drain })
+                .collect(),
+            jobs: std::mem::take(&mut self.jobs),
+            calendar: std::mem::take(&mut self.calendar),
+            consumed: self.usage.tallies.iter().map(|tally| (tally.scope, tally.consumed)).collect(),
+        }
+    }
+
+    fn restore(&mut self, saved: Saved) -> Outcome {
+        let fresh = Controller::new(std::mem::take(&mut self.cluster), self.fault).map_err(Failure::Died)?;
+        let old = std::mem::replace(self, fresh);
+        (self.now, self.last_job_change) = (old.now, old.now);
+        (self.changes.gone, self.complaints) = (old.changes.gone, old.complaints);
+        for SavedNode { name, down, drain } in saved.out_of_service {
+            if let Some(id) = self.nodes.id(name) {
+                self.nodes.change(id, |node| (node.down, node.drain) = (down, drain));
+            }
+        }
+        for mut booking in saved.calendar.0 {
+            booking.jobs.clear();
+            self.store(booking);
+        }
+        for (scope, consumed) in saved.consumed {
+            let place = self.usage.touch(scope);
+            self.usage.tallies[place].consumed = consumed;
+        }
+        self.jobs = saved.jobs;
+        for (id, job) in self.jobs.iter_mut().enumerate() {
+            (job.changed, job.estimate) = (false, None);
+            self.job_ids.insert(job.name, id);
+            self.unblocked.extend((!job.awaits.is_empty()).then_some(id));
+        }
+        (0..self.jobs.len()).for_each(|id| self.book(id, Sign::Add, Cause::Rebuild));
+        (self.progress.is_stale, self.progress.may_accrue) = (true, true);
+        Ok(())
+    }
+}
+
+fn truncate_memory(job: &mut Job) {
+    job.terms_mut().each.memory = Bytes(job.terms.each.memory.0 & u64::from(u32::MAX));
+}

@@ -1,0 +1,118 @@
+//! Which requests are accepted.
+
+use std::sync::Arc;
+
+use schedcheck_models::{Array, Epilog, MAX_NAME_BYTES, Name, PartitionState, Request, Seconds, Terms};
+
+use super::job::{Job, Throttle, too_late};
+use super::{Controller, Outcome, found, require};
+use crate::fault::Fault;
+
+/// Names and times must have a spelling, or the state could not be saved.
+pub fn check_name(name: Name) -> Outcome {
+    require((1..=MAX_NAME_BYTES).contains(&name.as_str().len()), "the name is empty or too long")
+}
+
+pub fn check_time(time: Seconds) -> Outcome {
+    require(time <= Seconds::MAX || time == Seconds::UNLIMITED, "the time is too large")
+}
+
+impl Controller {
+    pub(super) fn submit(&mut self, request: &Request) -> Outcome {
+        let terms = self.cluster.terms(request);
+        self.check_terms(&terms)?;
+        self.check_partitions_accept(&terms.partitions)?;
+        request.begin.map_or(Ok(()), check_time)?;
+        require(
+            terms.min_limit.is_none_or(|least| least <= terms.limit),
+            "the minimum time is over the limit",
+        )?;
+        let first_start = self.now.max(request.begin.unwrap_or_default());
+        require(terms.deadline.is_none() || first_start < too_late(&terms), "the deadline cannot be met")?;
+        if let Some(name) = terms.reservation {
+            let booking = found(self.calendar.get(name), "there is no such reservation")?;
+            let is_owner =
+                booking.users.contains(&terms.user) || self.fault.is(Fault::ReservationAdmitsAnyone);
+            require(is_owner, "the reservation is for other users")?;
+        }
+        let awaits = request.dependency.iter().map(|on| Ok((on.after, self.job_id(on.job)?)));
+        let awaits = awaits.collect::<Outcome<Vec<_>>>()?;
+        if let Some(Array { first, last, throttle }) = request.array {
+            let is_valid = first <= last && last - first < Array::MAX_TASKS && throttle != Some(0);
+            require(is_valid, "the array is not valid")?;
+        }
+        let names = request.job_names();
+        names.iter().try_for_each(|name| check_name(*name))?;
+        require(!names.iter().any(|name| self.job_ids.contains_key(name)), "a job has that name already")?;
+        let count = if self.fault.is(Fault::ArrayCountsAsOneJob) { 1 } else { names.len() };
+        self.check_submit_limits(&terms, count)?;
+
+        let throttle = request.array.and_then(|array| array.throttle);
+        let template = Job {
+            partitions: terms.partitions.clone(),
+            terms: Arc::new(terms),
+            awaits,
+            throttle: throttle.map(|most| Throttle { first_task: self.jobs.len(), most }),
+            epilog: if request.epilog.waits() { Epilog::Held } else { request.epilog },
+            held: request.hold,
+            begin: request.begin,
+            ..Job::default()
+        };
+        for (name, job) in names.iter().zip(std::iter::repeat_n(template, names.len())) {
+            let id = self.jobs.len();
+            self.jobs.push(Job { name: *name, ..job });
+            self.job_ids.insert(*name, id);
+            self.enter(id);
+            if !request.dependency.is_empty() {
+                self.unblocked.insert(id);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_partitions_accept(&self, names: &[Name]) -> Outcome {
+        let mut partitions = names.iter().filter_map(|name| self.cluster.find_partition(*name));
+        require(
+            partitions.all(|partition| partition.state != PartitionState::Drain),
+            "the partition takes no jobs",
+        )
+    }
+
+    /// Refuses what names something undefined, and what the configured nodes could never satisfy.
+    pub(super) fn check_terms(&self, terms: &Terms) -> Outcome {
+        let cluster = &self.cluster;
+        require(terms.nodes > 0 && terms.each.cpus > 0, "the job asks for no nodes or no CPUs")?;
+        require(
+            terms.nodes as usize >= terms.nodelist.len(),
+            "the job requires more nodes than it asks for",
+        )?;
+        for limit in terms.min_limit.into_iter().chain([terms.limit]) {
+            require(limit > Seconds::ZERO, "the time limit is zero")?;
+            check_time(limit)?;
+        }
+        terms.deadline.map_or(Ok(()), check_time)?;
+        require(cluster.users.contains(&terms.user), "there is no such user")?;
+        if terms.account.is_some() || cluster.has_accounts() {
+            let account = terms.account.and_then(|name| cluster.find_account(name));
+            require(
+                account.is_some_and(|account| account.users.contains(&terms.user)),
+                "the user has no such account",
+            )?;
+        }
+        require(terms.qos.is_none_or(|name| cluster.find_qos(name).is_some()), "there is no such QOS")?;
+        require(terms.each.gres.values().all(|count| *count > 0), "a GRES count is zero")?;
+        for (name, count) in &terms.licenses {
+            let total = found(cluster.licenses.get(name), "there is no such license")?;
+            require((1..=*total).contains(count), "there are not that many licenses")?;
+        }
+        require(terms.exclude.iter().all(|name| self.nodes.id(*name).is_some()), "there is no such node")?;
+        let partitions = terms.partitions.iter().map(|name| cluster.find_partition(*name));
+        let partitions = found(partitions.collect::<Option<Vec<_>>>(), "there is no such partition")?;
+        let anywhere = Arc::new(Terms { reservation: None, ..terms.clone() });
+        let mut demands = partitions.iter().filter_map(|partition| self.demand(0, &anywhere, partition));
+        require(
+            demands.any(|demand| demand.is_possible(&self.nodes, false)),
+            "no nodes could ever satisfy the request",
+        )
+    }
+}

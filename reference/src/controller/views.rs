@@ -1,0 +1,154 @@
+//! What the controller shows of itself.
+
+use std::collections::BTreeSet;
+
+use schedcheck_models::{
+    Gone, Hostlist, JobState, JobView, Measure, Name, NodeSetView, NodeState, NodeView, Observation,
+    PartitionView, ReservationView, Seconds, Select, UsageView,
+};
+
+use super::Controller;
+use super::usage::{RUN_MINUTE, Tally};
+use crate::JobId;
+use crate::fault::Fault;
+use crate::select::NodeId;
+
+/// What has changed since the last observation. Nodes, licenses and scopes keep their own lists.
+#[derive(Debug, Default)]
+pub struct Changes {
+    jobs: Vec<JobId>,
+    pub partitions: BTreeSet<Name>,
+    pub reservations: BTreeSet<Name>,
+    pub gone: Gone,
+}
+
+impl Controller {
+    pub(super) fn touch_job(&mut self, id: JobId) {
+        if !std::mem::replace(&mut self.jobs[id].changed, true) {
+            self.changes.jobs.push(id);
+        }
+    }
+
+    pub fn snapshot(&mut self) -> Observation {
+        (0..self.jobs.len()).for_each(|id| self.touch_job(id));
+        (0..self.nodes.len()).for_each(|id| self.nodes.change(id, |_| {}));
+        self.changes.partitions.extend(self.cluster.partitions.iter().map(|partition| partition.name));
+        self.changes.reservations.extend(self.calendar.0.iter().map(|booking| booking.name));
+        self.usage.changed.extend(0..self.usage.tallies.len());
+        let delta = self.delta();
+        Observation { gone: None, licenses: self.licenses.views(true), ..delta }
+    }
+
+    pub fn delta(&mut self) -> Observation {
+        let Changes { mut jobs, partitions, reservations, mut gone } = std::mem::take(&mut self.changes);
+        // A name may have come back within the step.
+        gone.nodes.retain(|name| self.nodes.id(*name).is_none());
+        gone.reservations.retain(|name| self.calendar.get(*name).is_none());
+        jobs.iter().for_each(|id| self.jobs[*id].changed = false);
+        jobs.retain(|id| !gone.jobs.contains(&self.jobs[*id].name));
+        jobs.sort_unstable();
+        let scopes = std::mem::take(&mut self.usage.changed);
+        Observation {
+            now: self.now,
+            gone: Some(gone),
+            jobs: jobs.into_iter().map(|id| self.job_view(id)).collect(),
+            nodes: self.nodes.take_changed().into_iter().map(|id| self.node_view(id)).collect(),
+            partitions: partitions.into_iter().filter_map(|name| self.partition_view(name)).collect(),
+            reservations: reservations.into_iter().filter_map(|name| self.reservation_view(name)).collect(),
+            licenses: self.licenses.views(false),
+            usage: scopes.into_iter().map(|place| self.usage_view(&self.usage.tallies[place])).collect(),
+            complaints: std::mem::take(&mut self.complaints.list),
+        }
+    }
+
+    fn node_set(&self, names: &Hostlist) -> NodeSetView {
+        let sorted_place = |id: NodeId| {
+            (0..self.nodes.len()).filter(|other| self.nodes[*other].name < self.nodes[id].name).count()
+        };
+        let index =
+            |id| if self.fault.is(Fault::IndicesOfSortedNames) { sorted_place(id) } else { id } as u32;
+        let indices = self.nodes.known(names).map(index).collect();
+        NodeSetView { names: names.clone(), count: Some(names.len() as u32), indices: Some(indices) }
+    }
+
+    fn job_view(&self, id: JobId) -> JobView {
+        let job = &self.jobs[id];
+        let is_waiting = job.state == JobState::Pending;
+        let run = job.run.as_ref();
+        let on_nodes = run.filter(|_| job.state.is_on_nodes());
+        JobView {
+            job: job.name,
+            state: job.state,
+            held: job.held && is_waiting,
+            restarts: job.restarts,
+            priority: job.priority,
+            terms: job.terms.clone(),
+            begin: job.begin.filter(|_| is_waiting),
+            accruing: job.accruing_since.is_some(),
+            start: run.map(|run| run.start).or(job.estimate.as_ref().map(|estimate| estimate.start)),
+            end: run.filter(|_| job.state != JobState::Suspended).map(|run| run.end),
+            planned: job.estimate.as_ref().map(|estimate| estimate.nodes.clone()).unwrap_or_default(),
+            nodes: on_nodes.map(|run| self.node_set(&run.nodes)).unwrap_or_default(),
+            shares: on_nodes.map(|run| run.shares.clone()).unwrap_or_default(),
+            exit: run.and_then(|run| run.exit).filter(|_| job.state.has_ended()),
+        }
+    }
+
+    fn node_view(&self, id: NodeId) -> NodeView {
+        let (node, capacity) = (&self.nodes[id], self.nodes.capacity(id));
+        let is_unshared = self.cluster.select == Select::WholeNode;
+        let state = match node.used.cpus {
+            _ if node.down => NodeState::Down,
+            0 if self.fault.is(Fault::IdleShownMixed) && is_unshared && node.completing > 0 => {
+                NodeState::Mixed
+            }
+            0 => NodeState::Idle,
+            cpus if cpus < capacity.cpus => NodeState::Mixed,
+            _ => NodeState::Allocated,
+        };
+        NodeView {
+            node: node.name,
+            index: Some(id as u32),
+            state,
+            drain: node.drain,
+            completing: node.completing > 0,
+            silent: false,
+            capacity: capacity.clone(),
+            used: node.used.clone(),
+        }
+    }
+
+    fn partition_view(&self, name: Name) -> Option<PartitionView> {
+        let partition = self.cluster.find_partition(name)?;
+        let mut ids: Vec<NodeId> = self.nodes.in_partition(name).collect();
+        ids.sort_unstable();
+        Some(PartitionView {
+            partition: name,
+            nodes: self.node_set(&self.nodes.names(ids)),
+            tier: partition.tier,
+            max_time: partition.max_time.unwrap_or(Seconds::UNLIMITED),
+            state: partition.state,
+        })
+    }
+
+    fn reservation_view(&self, name: Name) -> Option<ReservationView> {
+        let booking = self.calendar.get(name)?;
+        Some(ReservationView {
+            reservation: name,
+            nodes: self.node_set(&booking.nodes),
+            start: booking.start,
+            end: booking.span().until,
+            users: booking.users.clone(),
+            flags: booking.flags.clone(),
+        })
+    }
+
+    fn usage_view(&self, tally: &Tally) -> UsageView {
+        let shown = |measure: &Measure| {
+            let unit = if *measure == Measure::RunMinutes { RUN_MINUTE } else { 1 };
+            (*measure, u64::try_from(tally.used(*measure, self.now) / unit).unwrap_or(u64::MAX))
+        };
+        let limits = self.cluster.limits(tally.scope).cloned().unwrap_or_default();
+        UsageView { scope: tally.scope, used: Measure::ALL.iter().map(shown).collect(), limits }
+    }
+}
