@@ -16,8 +16,9 @@ pub struct Report {
     /// Cases and their steps. Reruns that confirm or shrink a finding are not counted.
     pub cases: u64,
     pub steps: u64,
-    /// Generated cases that the target could not run.
+    /// Generated cases that the target could not run, and some of its reasons.
     pub unsupported_cases: u64,
+    pub unsupported_reasons: Vec<String>,
     /// Real time.
     pub seconds: f64,
     pub invariants: Vec<InvariantResult>,

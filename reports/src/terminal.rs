@@ -191,6 +191,9 @@ pub fn render(report: &Report, colour: bool) -> String {
         let text = format!("`{}` while a job is {}: {}", avoid.verb, avoid.while_job, avoid.why);
         page.line(Style::Yellow, "avoided: ", &text);
     }
+    for why in few(report.unsupported_reasons.iter().cloned()) {
+        page.line(Status::Unsupported, "unsupported: ", &why);
+    }
     for problem in few(report.problems.iter().cloned()) {
         for (index, line) in problem.lines().take(MOST_STEPS).enumerate() {
             page.line(Style::Yellow, if index == 0 { "problem: " } else { "       | " }, line);

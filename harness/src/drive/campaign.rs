@@ -17,8 +17,8 @@ use crate::runner;
 /// After this many cases in a row that the target could not play, more are pointless.
 const MOST_FAILURES: u32 = 5;
 const MOST_UNSUPPORTED: u32 = 1_000;
-/// How many of the cases in which the adapter failed are saved and listed.
-const MOST_PROBLEMS: usize = 20;
+/// How many of the cases that the target could not play are described in the report.
+const MOST_LISTED: usize = 20;
 
 #[derive(Debug, Clone, Default)]
 pub struct Campaign {
@@ -72,6 +72,7 @@ struct Progress {
     failures_in_a_row: u32,
     unsupported_in_a_row: u32,
     unsupported: u64,
+    unsupported_reasons: BTreeSet<String>,
     totals: Totals,
     groups: Groups,
 }
@@ -105,7 +106,12 @@ pub fn fuzz(setup: &Setup, campaign: &Campaign) -> Report {
     let target = setup.on_targets(cases, |target, capabilities| fuzzing.work(target, capabilities));
     let progress = fuzzing.progress.into_inner().unwrap_or_else(PoisonError::into_inner);
     let report = progress.totals.report(target, progress.groups.into_findings(), began);
-    Report { seed: Some(campaign.seed), unsupported_cases: progress.unsupported, ..report }
+    Report {
+        seed: Some(campaign.seed),
+        unsupported_cases: progress.unsupported,
+        unsupported_reasons: progress.unsupported_reasons.into_iter().collect(),
+        ..report
+    }
 }
 
 impl Fuzzing<'_> {
@@ -203,7 +209,10 @@ impl Fuzzing<'_> {
                 progress.totals.problem(error);
                 progress.has_stopped = true;
             }
-            TargetError::Unsupported(_) => {
+            TargetError::Unsupported(why) => {
+                if progress.unsupported_reasons.len() < MOST_LISTED {
+                    progress.unsupported_reasons.insert(why.clone());
+                }
                 progress.unsupported += 1;
                 progress.unsupported_in_a_row += 1;
                 if progress.unsupported_in_a_row == MOST_UNSUPPORTED {
@@ -214,7 +223,7 @@ impl Fuzzing<'_> {
             TargetError::Adapter(_) | TargetError::Died { .. } => {
                 progress.failures_in_a_row += 1;
                 progress.has_stopped |= progress.failures_in_a_row >= MOST_FAILURES;
-                if progress.totals.problems.len() < MOST_PROBLEMS {
+                if progress.totals.problems.len() < MOST_LISTED {
                     let saved =
                         self.setup.out.map(|out| out.save_scenario(&out.claim("problems")?, case.scenario));
                     let replay = saved.and_then(Result::ok).map(|command| format!("\nreplay: {command}"));

@@ -58,6 +58,7 @@ impl Totals {
             cases: self.cases,
             steps: self.steps,
             unsupported_cases: 0,
+            unsupported_reasons: Vec::new(),
             seconds: began.elapsed().as_secs_f64(),
             invariants,
             findings,

@@ -137,7 +137,7 @@ fn simpler(field: &str, value: &Value) -> Vec<Value> {
     } else if field == "memory" {
         let Bytes(size) = text.parse().unwrap_or_default();
         let whole = 1 << (size.max(1).ilog2() / 10 * 10);
-        below(size, [1 << 20, 1 << 30, size / whole * whole]).map(|size| Bytes(size).to_string()).collect()
+        below(size, [1 << 30, size / whole * whole]).map(|size| Bytes(size).to_string()).collect()
     } else if let Ok(Seconds(time)) = text.parse() {
         let rounded = |unit: Seconds| if time < Seconds::MAX.0 { time / unit.0 * unit.0 } else { 0 };
         let unit = [Seconds::days(1), Seconds::hours(1), Seconds::minutes(1)]
