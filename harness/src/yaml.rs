@@ -145,6 +145,7 @@ fn cause_of(error: &Error) -> String {
         | Error::ExternallyTaggedEnumExpectedScalarOrMapping { .. } => {
             "a step is a map with one key, or a bare word; start each with `- `, and indent its fields".into()
         }
+        Error::NullIntoString { .. } => "the value is missing; give one, or leave the key out".into(),
         Error::UnexpectedValueForUnitEnumVariant { .. } => "this step takes no value".into(),
         _ => UserMessageFormatter
             .format_message(error)
@@ -167,6 +168,8 @@ impl Document<'_> {
             let mut error = self.error(error.location().and_then(line_of), &cause_of(error.original_error()));
             if is_syntax && has_bare_hostlist(&error.quoted) {
                 error.cause += "; inside {...} or [...], put a hostlist in quotes: \"n[0-3]\"";
+            } else if error.quoted.contains('\u{a0}') {
+                error.cause += "; the line has a no-break space, which YAML does not take for a space";
             }
             error
         })

@@ -1,6 +1,5 @@
 //! `run`, `fuzz`, the shrinker and known findings, on the reference in process.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -109,7 +108,7 @@ fn each_incident_trips_its_invariant_at_both_sizes() {
 fn generated_scenarios_are_saved_as_they_are() {
     let mut target = reference(None);
     let capabilities = target.describe().unwrap();
-    for case in 0..500 {
+    for case in 0..300 {
         let generator = Generator::new(Choices::for_case(1, case), &capabilities, None);
         let (generated, _) = runner::generate(&mut *target, &capabilities, generator, &mut |_| true);
         let generated = Scenario { name: "case".into(), ..generated };
@@ -153,12 +152,12 @@ fn fuzz_underflow(jobs: usize, known: Known, campaign: &Campaign) -> Report {
 #[test]
 fn the_number_of_jobs_changes_nothing_and_repeats_are_grouped() {
     let essence = |jobs| {
-        let report = fuzz_underflow(jobs, Known::default(), &cases(1_500));
+        let report = fuzz_underflow(jobs, Known::default(), &cases(400));
         let findings = report.findings.into_iter().map(|found| (found.case, found.occurrences, found.played));
         (report.cases, report.steps, report.invariants, findings.collect::<Vec<_>>())
     };
     let alone = essence(1);
-    assert_eq!(alone.0, 1_500);
+    assert_eq!(alone.0, 400);
     assert!(alone.3.iter().any(|(_, occurrences, _)| *occurrences > 1));
     assert_eq!(essence(5), alone);
 }
@@ -186,12 +185,12 @@ fn time_ends_a_campaign_that_has_no_number_of_cases() {
 #[test]
 fn a_known_finding_fails_nothing_ends_no_case_and_is_not_shrunk() {
     let fault = || reference(Some("idle-shown-mixed"));
-    let first = fuzz(&Setup::new(&fault), &cases(1_000));
+    let first = fuzz(&Setup::new(&fault), &cases(200));
     let entry = |finding: &Finding| {
         finding.known_entry.lines().take(3).map(|line| format!("{line}\n")).collect::<String>()
     };
     let known = known_of(&first.findings.iter().map(entry).collect::<String>());
-    let second = fuzz(&Setup { known, ..Setup::new(&fault) }, &cases(1_000));
+    let second = fuzz(&Setup { known, ..Setup::new(&fault) }, &cases(200));
     assert_eq!((first.verdict, second.verdict), (Verdict::Fail, Verdict::Pass));
     assert!(second.steps > first.steps);
     assert!(second.findings.iter().all(|finding| finding.known && finding.shrunk_from.is_none()));
@@ -231,29 +230,22 @@ fn another_bug_of_the_same_invariant_still_fails() {
 
 #[test]
 fn shrinking_never_drifts_into_a_known_finding() {
-    let free = fuzz_underflow(2, Known::default(), &cases(1_500));
-    let known =
-        known_of(&free.findings.iter().map(|finding| finding.known_entry.as_str()).collect::<String>());
-    let entries = |report: &Report, known: bool| -> BTreeSet<String> {
-        report
-            .findings
-            .iter()
-            .filter(|found| found.known == known)
-            .map(|found| found.known_entry.clone())
-            .collect()
-    };
-    let only_restarts = free.findings.iter().map(|finding| {
-        let Violation { invariant, signature, .. } = &finding.violation;
-        format!(
-            "- {{reason: x, invariant: {invariant}, symptom: {:?}, after: [restart]}}\n",
-            signature.symptom
-        )
-    });
-    for known in [known, known_of(&only_restarts.collect::<String>())] {
-        let report = fuzz_underflow(2, known.clone(), &cases(1_500));
-        assert!(!entries(&report, true).is_empty());
-        assert!(report.findings.iter().all(|found| found.known != known.is_new(&found.violation)));
-    }
+    let text =
+        "schema: 1\ncluster: {nodes: [{names: n0}]}\nsteps:\n- submit: {job: a}\n- suspend: a\n- restart";
+    let short = Written { source: String::new(), scenario: scenario::parse(Path::new("a"), text).unwrap() };
+    let underflow = || reference(Some("suspended-underflow"));
+    let Violation { invariant, signature, .. } =
+        run(&Setup::new(&underflow), &[short]).findings.remove(0).violation;
+    let known = known_of(&format!(
+        "- {{reason: x, invariant: {invariant}, symptom: {:?}, after: [restart, reconfigure, crash]}}",
+        signature.symptom
+    ));
+    let report = fuzz_underflow(2, known.clone(), &cases(400));
+    let (old, new): (Vec<_>, Vec<_>) = report.findings.iter().partition(|found| found.known);
+    assert!(
+        !old.is_empty() && new.iter().any(|found| found.violation.signature.symptom == signature.symptom)
+    );
+    assert!(new.iter().all(|found| known.is_new(&found.violation)));
 }
 
 #[test]

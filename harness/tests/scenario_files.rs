@@ -52,6 +52,8 @@ fn a_bad_step_is_refused_on_its_line() {
         ("submit: {job: b, reservation: r}", "reservation `r`"),
         ("submit: {job: b, dependency: \"afterok:c\"}", "job `c`"),
         ("submit: {job: b, array: 0-4000000000}", "more than"),
+        ("cancel:", "value is missing"),
+        ("cancel:\u{a0}a", "no-break space"),
         ("submit", "needs a value"),
         ("submit: b", "expected a map"),
         ("restart: now", "takes no value"),
