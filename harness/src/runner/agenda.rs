@@ -85,7 +85,11 @@ impl Agenda {
     }
 
     fn next_edge(&self, world: &World) -> Option<Seconds> {
-        let edges = world.reservations().flat_map(|view| [view.start, view.end]);
+        // A target may need one look to see that a reservation is over, and another to move it on.
+        let pause = world.resolution() + Seconds(1);
+        let edges = world
+            .reservations()
+            .flat_map(|view| [view.start, view.end, view.end + pause, view.end + pause + pause]);
         edges.filter(|&edge| edge > world.now && self.reservation_stops < RESERVATION_STOPS).min()
     }
 }

@@ -91,6 +91,12 @@ fn within_throttle(world: &World, job: &Job, throttle: u32) -> Verdict {
 fn binding_limits(world: &World, terms: &Terms, measure: Measure) -> Vec<(Scope, u64)> {
     let limited = |scope| Some((scope, world.limit(scope, measure)?));
     let mut limits: Vec<(Scope, u64)> = world.scopes(terms).into_iter().filter_map(limited).collect();
+    if measure == Measure::Accruing
+        && limits.iter().any(|(scope, _)| scope.qos.is_some() && scope.qos != terms.qos)
+    {
+        // Schedulers differ in whether a partition's QOS limits accrual, and so in whether it overrides.
+        return Vec::new();
+    }
     let overriding = limits.first().map(|(scope, _)| scope.qos);
     limits.retain(|(scope, _)| Some(scope.qos) == overriding);
     limits

@@ -48,6 +48,9 @@ impl Ledger {
         for (&name, before) in &scene.change.reservations {
             let done: Vec<&Action> = scene.accepted().filter(|action| names(action) == Some(name)).collect();
             let record = self.records.entry(name).or_default();
+            if before.as_ref().map(|view| view.end) != world.reservation(name).map(|view| view.end) {
+                record.due = None;
+            }
             for action in &done {
                 record.follow(action, world.now);
             }

@@ -118,6 +118,11 @@ impl World {
         if view.terms.account.is_some() && !view.state.has_ended() {
             let amounts = self.measures(view);
             for scope in self.scopes(&view.terms) {
+                let mut amounts = amounts;
+                if scope.qos.is_some() && scope.qos != view.terms.qos {
+                    // A partition's QOS need not count the jobs that accrue.
+                    amounts[Measure::Accruing as usize].least = 0;
+                }
                 for (sum, amount) in self.holdings.scopes.entry(scope).or_default().iter_mut().zip(amounts) {
                     apply(&mut sum.least, amount.least);
                     apply(&mut sum.most, amount.most);
