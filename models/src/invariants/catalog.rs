@@ -34,7 +34,7 @@ invariants! {
      resumed, requeued or preempted, or ran past its limit by more than the resolution; a restart or reconfigure. \
      Freed resources and lower jobs are never causes, and a completing node excuses only a start of now plus the \
      resolution. No start is promised beyond the window, while a limit may be in the way, or while a license is short \
-     on a target that does not plan licenses. A job that is due may lose its slot to a reservation."
+     on a target that does not plan licenses. A job that is due may lose its slot to a reservation or to a higher job."
 
     Kept = "plan.kept" [Backfill]
     "The first waiting job starts once the jobs that were in its way have released their resources."

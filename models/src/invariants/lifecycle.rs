@@ -55,7 +55,7 @@ impl Ledger {
             if !job.shown || job.id >= scene.change.first_stranger {
                 continue;
             }
-            fates.0 |= causes(scene, job, changed).0;
+            add_causes(scene, job, changed, &mut fates);
             let done = scene.done_to_job(job);
             let place = |view: &JobView| (view.state, view.held, view.restarts, view.nodes.names.len());
             if changed.before.as_ref().map(place) != Some(place(&job.view)) {
@@ -112,18 +112,17 @@ fn not_lost(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
 }
 
 /// Whether the reservation of a job has ended, moved or been deleted.
-fn lost_reservation(scene: &Scene, terms: &Terms) -> bool {
+fn lost_reservation(scene: &Scene, job: &Job) -> bool {
     let world = scene.world;
-    terms.reservation.is_some_and(|name| {
+    job.request.reservation.is_some_and(|name| {
         scene.change.reservations.contains_key(&name)
             || world.reservation(name).is_none_or(|view| view.end <= world.now + world.resolution())
     })
 }
 
-/// The states to which this moment may send a job, at once or by way of completing.
-fn causes(scene: &Scene, job: &Job, changed: &JobChange) -> States {
+/// Adds the states to which this moment may send a job, at once or by way of completing.
+fn add_causes(scene: &Scene, job: &Job, changed: &JobChange, fates: &mut States) {
     let world = scene.world;
-    let mut fates = States::default();
     let before = changed.before.as_ref().unwrap_or(&job.view);
     for action in scene.done_to_job(job) {
         match action {
@@ -135,7 +134,7 @@ fn causes(scene: &Scene, job: &Job, changed: &JobChange) -> States {
         }
     }
     if before.state.has_ended() && changed.before.is_some() && fates.is_empty() {
-        return fates;
+        return;
     }
     let waited = !changed.before.as_ref().is_some_and(|before| before.state.is_on_nodes());
     for action in scene.accepted() {
@@ -155,21 +154,20 @@ fn causes(scene: &Scene, job: &Job, changed: &JobChange) -> States {
     if super::time_limit::may_have_run_out(scene, job, changed) {
         fates.add(&[Timeout]);
     }
-    if lost_reservation(scene, &before.terms) {
+    if lost_reservation(scene, job) {
         fates.add(&[Timeout, Cancelled]);
     }
-    if let Some(deadline) = before.terms.deadline {
-        let last_start = deadline - before.terms.limit.max(job.terms().limit);
-        if waited && world.now + world.resolution() >= last_start || !waited && fates.has(Pending) {
-            fates.add(&[Deadline]);
-        }
-    }
+
     match world.cluster.preempt.map(|preempt| preempt.mode) {
         Some(PreemptMode::Requeue) => fates.add(&[Pending]),
         Some(PreemptMode::Cancel) => fates.add(&[Preempted]),
         _ => {}
     }
-    fates
+    if let Some(deadline) = before.terms.deadline.filter(|_| waited || fates.has(Pending))
+        && world.now + world.resolution() + before.terms.limit.max(job.terms().limit) >= deadline
+    {
+        fates.add(&[Deadline]);
+    }
 }
 
 /// Whether only preemption can explain that a job stopped running in this moment.
@@ -178,7 +176,7 @@ pub(super) fn is_preempted(scene: &Scene, job: &Job, changed: &JobChange) -> boo
     let otherwise = !scene.done_to_job(job).is_empty()
         || before.nodes.names.iter().any(|&node| scene.lost_node(node))
         || scene.accepted().any(|action| matches!(action, Action::RemovePartition(_)))
-        || lost_reservation(scene, &before.terms)
+        || lost_reservation(scene, job)
         || super::time_limit::may_have_run_out(scene, job, changed);
     job.shown && (changed.stopped(job) || job.is(Suspended)) && !otherwise
 }
@@ -212,7 +210,7 @@ fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: States) -> Ve
     if (was, state) == (Pending, Pending) && !requeued && before.held != view.held {
         let by_hand = said(if view.held { "hold" } else { "release" }) || said("requeue");
         // A job that can no longer run as it asked may be held for its owner to mend.
-        let stranded = view.held && (lost_reservation(scene, &before.terms) || fates.has(NodeFail));
+        let stranded = view.held && (lost_reservation(scene, job) || fates.has(NodeFail));
         let word = if view.held { "held" } else { "released" };
         require!(by_hand || stranded, format!("{word} without a cause"), "{name} is not {word}", "it is");
     }

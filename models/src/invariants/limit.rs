@@ -5,14 +5,12 @@
 use super::catalog::Id;
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
+use crate::world::JobChange;
 use crate::*;
 
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     let world = scene.world;
-    // An administrator's update overrides limits, and may come before or after a start in one moment.
-    let overridden =
-        scene.accepted().any(|action| matches!(action, Action::SetLimits(_) | Action::Update(_)))
-            || scene.started().any(|(job, _)| job.has_met("update"));
+    let resumed = scene.accepted().any(|action| matches!(action, Action::Resume(_)));
     for (job, changed) in scene.jobs().filter(|(job, _)| job.shown && !world.is_unsure(job.subject())) {
         let (started, submitted) = (changed.started(job), changed.before.is_none());
         let steady = !job.terms().partitions.iter().any(|name| scene.change.partitions.contains_key(name));
@@ -25,27 +23,50 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
                 partition_admits(world, job, started, submitted),
             );
         }
-        let resumed = scene.accepted().any(|action| matches!(action, Action::Resume(_)));
         if let Some(throttle) =
             job.request.array.and_then(|array| array.throttle).filter(|_| started && !resumed)
         {
             verdicts.check(Id::Throttle, &[job.subject()], within_throttle(world, job, throttle));
         }
-        let accrues = job.view.accruing && !changed.before.as_ref().is_some_and(|before| before.accruing);
-        let requeued =
-            scene.actions.len() > 1 && scene.accepted().any(|action| matches!(action, Action::Requeue(_)));
-        for &measure in Measure::ALL.iter().filter(|_| !overridden) {
-            let adds = match measure {
-                Measure::Submitted => submitted && !requeued && job.request.partition.len() < 2,
-                Measure::Accruing => accrues && job.request.partition.len() < 2,
-                Measure::Jobs | Measure::Cpus | Measure::RunMinutes => started,
-            };
-            for (scope, limit) in if adds { binding_limits(world, job.terms(), measure) } else { Vec::new() }
-            {
-                let verdict = within_limit(world, job, scope, measure, limit);
-                verdicts.check(Id::UsageLimit, &[Subject::Scope(scope), job.subject()], verdict);
-            }
+    }
+    // An administrator's update overrides limits, and may come before or after a start in one moment.
+    let overridden =
+        scene.accepted().any(|action| matches!(action, Action::SetLimits(_) | Action::Update(_)));
+    if !overridden && !scene.change.scopes.is_empty() {
+        Measure::ALL.iter().for_each(|&measure| check_usage(scene, measure, verdicts));
+    }
+}
+
+fn check_usage(scene: &Scene, measure: Measure, verdicts: &mut Verdicts) {
+    let world = scene.world;
+    let adds = |(job, changed): &(&Job, &JobChange)| match (measure, &changed.before) {
+        (Measure::Submitted, before) => {
+            before.as_ref().is_none_or(|before| before.state > JobState::Suspended)
+                && job.view.state <= JobState::Suspended
         }
+        (Measure::Accruing, before) => {
+            job.view.accruing && !before.as_ref().is_some_and(|before| before.accruing)
+        }
+        _ => changed.started(job),
+    };
+    let (mut bound, mut unbound) = (Vec::new(), Vec::new());
+    for (job, changed) in scene.jobs().filter(adds).filter(|(job, _)| job.shown) {
+        let is_bound = !world.is_unsure(job.subject())
+            && match measure {
+                // A requeue is no submission, and one partition that admits a job is enough.
+                Measure::Submitted => changed.before.is_none() && job.request.partition.len() < 2,
+                Measure::Accruing => job.terms().partitions.len() < 2,
+                _ => !job.has_met("update"),
+            };
+        let limits = if is_bound { binding_limits(world, job.terms(), measure) } else { Vec::new() };
+        let scopes = world.scopes(job.terms()).into_iter();
+        unbound.extend(scopes.filter(|&scope| limits.iter().all(|&(limited, _)| limited != scope)));
+        bound.extend(limits.into_iter().map(|(scope, limit)| (job, scope, limit)));
+    }
+    // A job that the limit does not bind may have come last, and taken the scope past it.
+    for (job, scope, limit) in bound.into_iter().filter(|(_, scope, _)| !unbound.contains(scope)) {
+        let verdict = within_limit(world, job, scope, measure, limit);
+        verdicts.check(Id::UsageLimit, &[Subject::Scope(scope), job.subject()], verdict);
     }
 }
 

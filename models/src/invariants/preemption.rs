@@ -65,8 +65,15 @@ fn has_preemptor(scene: &Scene, victim: &JobView) -> Verdict {
     let changed = scene.jobs().map(|(job, _)| &job.view);
     let alive = world.live.iter().map(|&id| &world.jobs[id].view);
     let mut others = changed.chain(earlier).chain(alive).filter(|other| other.job != victim.job);
+    // A job that has started no longer shows the partition by whose tier it preempted.
+    let by_another_partition = scene.jobs().any(|(job, _)| {
+        let asked = Terms { partitions: job.request.partition.clone(), ..job.terms().clone() };
+        job.name() != victim.job && world.may_preempt(&asked, &victim.terms)
+    });
     require!(
-        rules_changed || others.any(|other| world.may_preempt(&other.terms, &victim.terms)),
+        rules_changed
+            || by_another_partition
+            || others.any(|other| world.may_preempt(&other.terms, &victim.terms)),
         "preempted without a preemptor",
         ("{} runs on, as no job may preempt it", victim.job),
         "it was stopped"

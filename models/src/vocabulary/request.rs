@@ -86,7 +86,7 @@ impl Request {
 }
 
 /// What a job asks for, without defaults. A target shows its own reading of these.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Terms {
     pub nodes: u32,

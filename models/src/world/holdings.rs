@@ -70,7 +70,8 @@ impl World {
 
     /// The run minutes of a whole run, rounded up. The cap keeps sums of them from overflowing.
     pub(crate) fn full_run_minutes(&self, terms: &Terms, cpus: u128) -> u128 {
-        let minutes = terms.limit.0.div_ceil(60) as f64;
+        let minutes =
+            if terms.limit == Seconds::UNLIMITED { f64::MAX } else { terms.limit.0.div_ceil(60) as f64 };
         ((cpus as f64 * minutes * self.usage_factor(terms)).ceil() as u128).min(1 << 96)
     }
 

@@ -21,7 +21,9 @@ pub(super) fn for_all(scene: &Scene) -> bool {
         changed.before.as_ref().is_some_and(|before| {
             let runs_longer =
                 before.state == JobState::Running && job.is(JobState::Running) && before.end < job.view.end;
+            let takes_more = before.state.is_active() && before.terms.licenses != job.terms().licenses;
             runs_longer
+                || takes_more
                 || before.restarts != job.view.restarts
                 || (before.state == JobState::Suspended) != job.is(JobState::Suspended)
                 || world.cluster.preempt.is_some()

@@ -113,9 +113,9 @@ impl Ledger {
         }
 
         let estimate = job.view.start;
-        // A job that is due and cannot start may lose its slot to a reservation that comes next.
-        let may_miss_slot =
-            |earliest: Seconds| earliest <= now + world.resolution() && !world.reservations.is_empty();
+        // A job that is due and cannot start may lose its slot to a reservation or a higher job that comes next.
+        let slot_ends = !claim.first || !world.reservations.is_empty();
+        let may_miss_slot = |earliest: Seconds| slot_ends && earliest <= now + world.resolution();
         claim.earliest = claim.earliest.filter(|&earliest| in_time(earliest) && !may_miss_slot(earliest));
         if let Some(earliest) = claim.earliest {
             report.check(Id::NoSlip, has_not_slipped(world, job, earliest));
