@@ -102,6 +102,10 @@ impl Generator {
         if self.next.is_some() {
             return self.next.take();
         }
+        if world.forgot.is_some() {
+            // Little can be judged from here on.
+            self.steps_left = self.steps_left.min(3);
+        }
         let Some(left) = self.steps_left.checked_sub(1) else { return self.healing.next(world) };
         self.steps_left = left;
         let Generator { choices, swarm, names_used, last_job, makers, .. } = self;

@@ -45,8 +45,8 @@ invariants! {
 
     Feasible = "plan.feasible" [Backfill, Estimates]
     "Planned nodes can be free by the expected start, and a job is due now only if it can start now."
-    "Planned nodes are enough, are in service, and have room once the jobs that end by then, and those that the job \
-     may preempt, are gone. The first job may be due without starting only while some job is completing or overdue."
+    "Planned nodes are enough, are in service, and have room once the jobs that end by then, those that the job \
+     may preempt, and those that an administrator resumed onto CPUs that may have been taken, are gone. The first job may be due without starting only while some job is completing or overdue."
 
     Progress = "plan.progress" []
     "The first waiting job starts when there are nodes for it, and an emptied cluster accepts what it did before."
@@ -68,7 +68,8 @@ invariants! {
     MatchesJobs = "counter.matches-jobs" [Counters]
     "Each CPU, memory, GRES, license, QOS and account counter equals the sum of what its jobs hold."
     "This sees an underflow that was clamped to zero. The target declares what suspended and completing jobs hold. \
-     A completing job may or may not count as submitted, as it may be on its way back to the queue. Run minutes \
+     A completing job may or may not count as submitted or accruing, as it may be on its way back to the queue, and a \
+     partition's QOS need not count accruing jobs. Run minutes \
      lie between zero and the whole limits of the jobs, as a scheduler counts them down when it likes. Where an \
      administrator resumed a job beside another, the two may share CPUs."
 
@@ -129,7 +130,8 @@ invariants! {
     "A restart, reconfigure or crash changes no request, allocation or setting."
     "Estimates and priorities may change. What happened within the time that the target declares before a crash may be \
      undone; nothing is then concluded from the history of those jobs, nodes and reservations, though their counters \
-     must still add up."
+     must still add up. Once a crash has really undone part of a job's history that holds for all jobs and nodes, as \
+     the nodes remember what the controller forgot."
 
     Refusal = "state.refusal" []
     "A refused command changes nothing."
@@ -147,7 +149,7 @@ invariants! {
     Width = "width.round-trip" []
     "Every size, count and time reads back as written, however large."
     "It applies to counts and seconds from 2^15 and to sizes from 2^31 bytes. A refusal is fine. A difference that \
-     is no multiple of 2^16, or of 2^32 bytes, is reported under state.* unless the number is 2^31 or more."
+     is neither a wrap at 16 or 32 bits nor a float's rounding is reported under state.* unless the number is 2^31 or more."
 
     UsageLimit = "limit.usage" [Accounts]
     "No submission or start takes a QOS, account or user past a limit."

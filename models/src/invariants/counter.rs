@@ -29,10 +29,7 @@ impl Held {
             for (&kind, &count) in tenant.given.gres.iter().filter(|_| holds.gres) {
                 *held.gres.entry(kind).or_default() += u128::from(count);
             }
-            held.resumed_beside_another |= node.tenants.len() > 1
-                && job.is(JobState::Running)
-                && job.suspensions > 0
-                && job.has_met("resume");
+            held.resumed_beside_another |= node.tenants.len() > 1 && job.was_resumed();
         }
         held
     }
@@ -134,17 +131,17 @@ fn check_complaints(scene: &Scene, verdicts: &mut Verdicts) {
     let complain = |complaint: &Complaint| -> Verdict {
         fail!(complaint.kind, "no counter goes below zero", ("the scheduler reports: {}", complaint.text))
     };
-    for complaint in &scene.change.complaints {
-        let job = complaint.job.and_then(|name| scene.world.job(name));
+    let change = scene.change;
+    for (number, complaint) in change.complaints.iter().enumerate() {
         let named = [complaint.node.map(Subject::Node), complaint.job.map(Subject::Job)];
-        let subjects: Vec<Subject> = named.into_iter().flatten().collect();
-        // Where the message names no counter, any that is known to be wrong may be the one.
-        let explained = complaint.node.is_none()
-            && verdicts.tainted.iter().any(|subject| match subject {
-                Subject::Node(node) => job.is_none_or(|job| job.view.nodes.names.contains(node)),
-                subject => matches!(subject, Subject::License(_) | Subject::Scope(_)) && job.is_none(),
-            });
-        verdicts.check_unless(explained, Id::NoUnderflow, &subjects, complain(complaint));
+        let mut subjects: Vec<Subject> = named.into_iter().flatten().collect();
+        if complaint.node.is_none() {
+            // Any of these may be the counter that is meant.
+            subjects.extend(change.licenses.iter().copied().map(Subject::License));
+            subjects.extend(change.scopes.iter().copied().map(Subject::Scope));
+        }
+        // One slip makes a scheduler complain of each counter that it touches.
+        verdicts.check_unless(number > 0, Id::NoUnderflow, &subjects, complain(complaint));
     }
     for (job, _) in scene.jobs().filter(|(job, changed)| changed.stopped(job)) {
         verdicts.check(Id::NoUnderflow, &[job.subject()], Ok(()));

@@ -56,9 +56,19 @@ impl Reading {
     fn number<T: Display>(&mut self, what: &str, written: u64, shown: u64, narrow: u64, unit: fn(u64) -> T) {
         self.wide |= written >= narrow / 2;
         if written != shown && self.difference.is_none() {
-            let wrapped = written.abs_diff(shown).is_multiple_of(narrow);
-            self.truncated = written >= narrow / 2 && (wrapped || written / narrow >= 1 << 15);
+            let off = written.abs_diff(shown);
+            let loss = match () {
+                _ if written < narrow / 2 => None,
+                _ if off.is_multiple_of(1 << 32) => Some("wrapped at 32 bits"),
+                _ if off.is_multiple_of(narrow) => Some("wrapped at 16 bits"),
+                // As a single-precision float would leave it.
+                _ if off <= written >> 24 => Some("lost precision"),
+                _ => (written / narrow >= 1 << 15).then_some("differs"),
+            };
             self.differs(what, unit(written), unit(shown));
+            if let (Some(loss), Some(problem)) = (loss, &mut self.difference) {
+                (self.truncated, problem.symptom) = (true, format!("{what} {loss}"));
+            }
         }
     }
 

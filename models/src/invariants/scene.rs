@@ -108,6 +108,12 @@ impl<'a> Scene<'a> {
             jobs.extend(world.live.iter().map(|&id| &world.jobs[id]).filter(|job| concerns(&job.view)));
         }
         let mut context: BTreeSet<String> = cluster_traits(world).map(String::from).collect();
+        for subject in &subjects {
+            let Subject::Reservation(name) = subject else { continue };
+            let before = self.change.reservations.get(name).and_then(Option::as_ref);
+            let flags = world.reservation(*name).or(before).into_iter().flat_map(|view| &view.flags);
+            context.extend(flags.map(|flag| format!("{flag} reservation")));
+        }
         for job in jobs {
             context.extend(job_traits(job).map(String::from));
             let phase = |state: JobState| if state.has_ended() { "ended" } else { state.word() };

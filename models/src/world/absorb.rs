@@ -332,6 +332,15 @@ impl World {
         }
         if crashed {
             self.unsure.extend(self.unsaved.iter().map(|&(_, subject)| subject));
+            let is_undone = |changed: &JobChange| {
+                let job = &self.jobs[changed.id];
+                let same =
+                    job.shown && changed.before.as_ref().map(JobView::essence) == Some(job.view.essence());
+                !same && self.unsure.contains(&job.subject())
+            };
+            if change.jobs.iter().any(is_undone) {
+                self.forgot.get_or_insert(self.moment);
+            }
         }
     }
 }

@@ -86,7 +86,10 @@ impl World {
                 least: (active || view.state == JobState::Pending).into(),
                 most: (!view.state.has_ended()).into(),
             },
-            Measure::Accruing => exactly(view.accruing.into()),
+            Measure::Accruing => Bounds {
+                least: view.accruing.into(),
+                most: (view.accruing || view.state == JobState::Completing).into(),
+            },
             Measure::Cpus => exactly(cpus),
             // A scheduler may count the minutes down as seldom as it likes.
             Measure::RunMinutes => Bounds { least: 0, most: self.full_run_minutes(&view.terms, cpus) },

@@ -77,6 +77,11 @@ impl Job {
         self.marks.iter().any(|(met, _)| *met == verb)
     }
 
+    /// Whether an administrator resumed this run, which may have put it on CPUs that were taken.
+    pub(crate) fn was_resumed(&self) -> bool {
+        self.is(JobState::Running) && self.suspensions > 0 && self.has_met("resume")
+    }
+
     /// When a running job will have run for `length`, with suspensions left out.
     pub fn has_run_for(&self, length: Seconds) -> Seconds {
         self.view.start.unwrap_or(self.since) + self.suspended_for + length

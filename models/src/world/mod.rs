@@ -56,6 +56,9 @@ pub struct World {
     /// What changed so lately that a crash may undo it.
     unsaved: VecDeque<(Seconds, Subject)>,
     unsure: HashSet<Subject>,
+    /// The moment in which a crash undid part of a job's history. Its nodes remember what the controller
+    /// has forgotten, and its id may be given out again, so any job or node may be upset from then on.
+    pub(crate) forgot: Option<u64>,
     /// Counts the moments, to mark what one moment has touched.
     moment: u64,
 }
@@ -90,6 +93,7 @@ impl World {
             usage: BTreeMap::new(),
             unsaved: VecDeque::new(),
             unsure: HashSet::new(),
+            forgot: None,
             moment: 0,
         }
     }
@@ -136,6 +140,7 @@ impl World {
 
     /// Whether a crash was allowed to undo part of the subject's history, so that nothing follows from it.
     pub(crate) fn is_unsure(&self, subject: Subject) -> bool {
-        !self.unsure.is_empty() && self.unsure.contains(&subject)
+        self.forgot.is_some_and(|moment| moment < self.moment)
+            || !self.unsure.is_empty() && self.unsure.contains(&subject)
     }
 }

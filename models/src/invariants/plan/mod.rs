@@ -237,8 +237,9 @@ fn is_feasible(world: &World, job: &Job, start: Seconds, said_due: Option<Second
                 "it is planned on {at}"
             );
         };
-        let room = world
-            .room_beside(node, |other| other.limit_ends() > by && !world.may_preempt(terms, other.terms()));
+        let room = world.room_beside(node, |other| {
+            other.limit_ends() > by && !other.was_resumed() && !world.may_preempt(terms, other.terms())
+        });
         require!(
             witness::has_space(world, terms, &room, true) && (room.empty || !terms.exclusive),
             "planned node is not free by then",
