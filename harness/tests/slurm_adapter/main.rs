@@ -1,0 +1,8 @@
+//! The Slurm adapter against the Slurm of this machine, which must be 22.05 with slurmdbd and MariaDB.
+#![cfg(target_os = "linux")]
+
+mod faults;
+mod isolation;
+mod jobs;
+mod lab;
+mod policy;
