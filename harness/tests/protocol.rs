@@ -98,10 +98,7 @@ fn bad_output_is_quoted_with_the_likely_mistake() {
         (&format!("echo '{STARTED}'; echo '{STARTED}'"), ["answered `started`", "`stepped` was due"]),
         (&no_reply, ["0 replies to 1 actions", "in order"]),
         ("echo no licence server >&2; exit 7", ["exit status: 7", "no licence server"]),
-        (
-            "yes noise | head -c 1000000 >&2; echo last >&2; exit 1",
-            ["noise\nlast", "ended without an answer"],
-        ),
+        ("yes noise | head -n 200000 >&2; echo last >&2; exit 1", ["noise\nlast", "ended without an answer"]),
         ("cat /dev/zero", ["longer than 256 MiB", "cannot be read"]),
     ];
     for (text, parts) in cases {

@@ -132,8 +132,16 @@ fn jobs_outlive_a_restart_a_reconfigure_and_a_late_crash() {
         assert_eq!((&lab.shown.jobs, &lab.shown.nodes), (&before.jobs, &before.nodes), "{action}");
     }
     lab.play(&["finish: a"]);
-    lab.together(&["submit: {job: lost}", "crash", "submit: {job: heir}"]);
-    assert_eq!(lab.states(["a", "b", "heir"]), [Completed, Running, Running]);
+    assert_eq!(lab.states(["a", "b"]), [Completed, Running]);
+}
+
+#[test]
+fn a_job_that_a_crash_lost_is_not_taken_for_the_one_that_gets_its_number() {
+    let mut lab = Lab::with("");
+    lab.play(&["submit: {job: a, hold: true}", "restart", "submit: {job: b, hold: true}"]);
+    lab.together(&["submit: {job: lost, hold: true}", "crash", "submit: {job: heir}"]);
+    lab.refuses("cancel: lost", "no job");
+    assert_eq!(lab.states(["a", "heir"]), [Pending, Running]);
 }
 
 #[test]

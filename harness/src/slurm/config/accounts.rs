@@ -81,7 +81,7 @@ pub fn creation(cluster: &Cluster, names: &Names) -> Result<String, String> {
 /// The commands that make the change, each as its words.
 pub fn update(update: &LimitUpdate, names: &Names) -> Result<Vec<Vec<String>>, String> {
     let modify = |entity: &str, key: &str, name: Name, options: String| {
-        let command = format!("modify {entity} where {key}={} set{options}", names.word(name));
+        let command = format!("-i modify {entity} where {key}={} set{options}", names.word(name));
         (!options.is_empty()).then(|| command.split(' ').map(String::from).collect())
     };
     let commands = match (update.qos, update.account) {

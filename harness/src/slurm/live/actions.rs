@@ -4,7 +4,7 @@ use std::fs;
 
 use nix::sys::signal::Signal;
 use schedcheck_models::{
-    Action, EndEpilog, Finish, JobState, LimitUpdate, Name, NodeState, Reply, Request, Terms,
+    Action, EndEpilog, Finish, JobState, LimitUpdate, Name, NodeState, Reply, Request, TargetError, Terms,
 };
 
 use super::{Live, write_config};
@@ -58,7 +58,15 @@ impl Live {
     }
 
     fn run(&mut self, line: &CommandLine, uid: Option<u32>) -> Outcome<Printed> {
-        self.machine.run(self.install.command(line.program).args(&line.words), uid, "")
+        let printed = self.machine.run(self.install.command(line.program).args(&line.words), uid, "")?;
+        if printed.lost_contact() {
+            return Err(TargetError::Adapter(format!(
+                "{} lost contact: {}",
+                line.program,
+                printed.stderr.trim()
+            )));
+        }
+        Ok(printed)
     }
 
     fn command(&mut self, action: &Action) -> Outcome<Reply> {
@@ -190,8 +198,7 @@ impl Live {
         // sacctmgr fails where the limits are already as asked, so one success is enough.
         let mut outcome = Reply::Refused("no limit is named".into());
         for words in commands {
-            let printed =
-                self.machine.run(self.install.command("sacctmgr").arg("-i").args(words), None, "")?;
+            let printed = self.run(&CommandLine { program: "sacctmgr", words }, None)?;
             if !outcome.is_accepted() {
                 outcome = reply(&printed);
             }

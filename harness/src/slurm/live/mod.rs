@@ -199,8 +199,13 @@ impl Live {
         script.extend(
             self.cluster.node_names().next().map(|node| format!("update NodeName={node} Comment=-\n")),
         );
-        let printed =
-            self.machine.run(self.install.command("scontrol").args(["-a", "-d", "-o"]), None, &script)?;
+        let mut run =
+            || self.machine.run(self.install.command("scontrol").args(["-a", "-d", "-o"]), None, &script);
+        let mut printed = run()?;
+        if printed.lost_contact() {
+            // Very rarely the controller drops a connection. Asking again changes nothing.
+            printed = run()?;
+        }
         let Printed { succeeded, stdout, stderr } = printed;
         if !succeeded {
             return Err(TargetError::Adapter(format!(

@@ -57,6 +57,15 @@ pub struct Printed {
     pub stderr: String,
 }
 
+impl Printed {
+    /// The command failed without an answer, which is no refusal.
+    pub fn lost_contact(&self) -> bool {
+        const SIGNS: [&str; 5] =
+            ["Broken pipe", "Connection reset", "Unable to contact", "Socket timed out", "Zero Bytes"];
+        !self.succeeded && SIGNS.iter().any(|sign| self.stderr.contains(sign))
+    }
+}
+
 pub struct Machine {
     clock: Clock,
     census: Census,
@@ -219,6 +228,9 @@ impl Machine {
             };
             let asked_for = self.awaited.get_mut(&pid).map(|end| *end = Some(succeeded)).is_some();
             let crashed = signal.is_some_and(|signal| !matches!(signal, Signal::SIGKILL | Signal::SIGTERM));
+            if let Some(signal) = signal.filter(|_| asked_for && !self.daemons.contains_key(&pid)) {
+                return Err(TargetError::Adapter(format!("one of Slurm's commands got {signal}")));
+            }
             if let Some(daemon) = self.daemons.get(&pid).filter(|_| crashed || !asked_for) {
                 let program = daemon.program();
                 let end = signal.map_or("exited".into(), |signal| format!("got {signal}"));
