@@ -99,7 +99,8 @@ invariants! {
     "A job changes state only for a cause, and each accepted command has its effect."
     "The causes are commands, the time limit, the deadline, preemption, and the loss of a node, partition or \
      reservation. The state in which a job ends, and its exit code, match the cause. A job is completing on a node \
-     for as long as its epilog is held there, and no longer."
+     for as long as its epilog is held there, and no longer. A scheduler may hold a job that no nodes of one of its \
+     partitions could run, or that names a reservation."
 
     NotLost = "job.not-lost" []
     "Each accepted job is shown until it has ended, and no other job is."

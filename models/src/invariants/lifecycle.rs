@@ -209,12 +209,16 @@ fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: States) -> Ve
 
     if (was, state) == (Pending, Pending) && !requeued && before.held != view.held {
         let by_hand = said(if view.held { "hold" } else { "release" }) || said("requeue");
-        // A job that can no longer run as it asked may be held for its owner to mend.
-        let stranded = view.held && (lost_reservation(scene, job) || fates.has(NodeFail));
+        let stranded = || view.held && may_be_stranded(scene.world, job);
         let word = if view.held { "held" } else { "released" };
-        require!(by_hand || stranded, format!("{word} without a cause"), "{name} is not {word}", "it is");
+        require!(by_hand || stranded(), format!("{word} without a cause"), "{name} is not {word}", "it is");
     }
     Ok(())
+}
+
+/// A job that cannot run as it asked, however long it waits, may be held for its owner to mend.
+fn may_be_stranded(world: &World, job: &Job) -> bool {
+    job.request.reservation.is_some() || !super::plan::fits_when_empty(world, job.terms())
 }
 
 /// A job stays completing on each node on which its epilog is held.
@@ -254,7 +258,7 @@ fn took_effect(scene: &Scene, action: &Action, job: &Job, before: &JobView) -> V
             (!state.has_ended(), "requeued")
         }
         Action::Hold(_) if waits => (view.held, "held"),
-        Action::Release(_) if waits && before.terms.reservation.is_none() => (!view.held, "released"),
+        Action::Release(_) if waits => (!view.held || may_be_stranded(scene.world, job), "released"),
         Action::Suspend(_) if was == Running => (state != Running, "suspended"),
         Action::Resume(_) if was == Suspended && scene.world.cluster.preempt.is_none() => {
             (state != Suspended, "running")

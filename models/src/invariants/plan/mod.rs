@@ -17,6 +17,7 @@ use super::verdicts::{Verdict, Verdicts};
 use crate::*;
 use standing::Standing;
 use witness::Need;
+pub(super) use witness::fits_when_empty;
 
 #[derive(Default)]
 pub(super) struct Ledger {

@@ -130,6 +130,21 @@ pub(super) fn has_licenses_now(world: &World, terms: &Terms) -> bool {
         .all(|&name| leaves_licenses(world, terms, name, world.holdings.license(name).at_most))
 }
 
+/// Whether each of the job's partitions has nodes for it, whatever their state. It looks at every node.
+pub(in crate::invariants) fn fits_when_empty(world: &World, terms: &Terms) -> bool {
+    let excluded: NameSet = terms.exclude.iter().copied().collect();
+    Need::each(world, terms).all(|need| {
+        let fits = |node: &&Node| {
+            node.memberships.partitions.contains(&need.partition)
+                && !excluded.contains(&node.view.node)
+                && has_space(world, terms, &world.room_beside(node, |_| false), false)
+        };
+        need.is_coherent()
+            && need.listed(&terms.nodelist).all(|node| node.as_ref().is_some_and(fits))
+            && world.nodes.values().filter(fits).count() >= terms.nodes as usize
+    })
+}
+
 /// Whether a reservation has, or is for, anything that the job could use.
 pub(super) fn meets_a_reservation(world: &World, terms: &Terms) -> bool {
     let usable = |room: &Room| terms.partitions.iter().any(|name| room.memberships.partitions.contains(name));
