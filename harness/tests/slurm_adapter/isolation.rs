@@ -13,7 +13,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, geteuid};
 use schedcheck::protocol::Remote;
 use schedcheck::slurm::doctor;
-use schedcheck_models::{Feature, JobState, Target, TargetError};
+use schedcheck_models::{Feature, JobState, Seconds, Target, TargetError};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -164,6 +164,12 @@ fn a_scenario_sets_only_policy() {
     }
     let lab = Lab::with("slurm: {schedulerparameters: 'bf_resolution=600,bf_licenses'}");
     assert_eq!((lab.promises.resolution.0, lab.promises.plans_licenses), (600, true));
+}
+
+#[test]
+fn a_time_that_slurm_cannot_reach_is_no_finding() {
+    let outcome = Lab::with("").slurm.step(Seconds(1 << 32), &[]);
+    assert!(matches!(outcome, Err(TargetError::Unsupported(_))), "{outcome:?}");
 }
 
 fn under(prefix: &Path) -> Remote {

@@ -22,6 +22,8 @@ use super::{Outcome, failed, scripts};
 const CHECK_IN: u64 = 3;
 /// The seconds between two of Slurm's checks of time limits.
 const LIMIT_CHECK: u64 = 30;
+/// Slurm plans up to a year ahead in 32 bits, and can spin once that wraps.
+const LAST_TIME: u64 = u32::MAX as u64 - Seconds::days(400).0;
 const FIRST_UID: u32 = 2000;
 
 pub struct Live {
@@ -130,7 +132,11 @@ impl Live {
     /// Takes at least a second, because Slurm runs at most one backfill pass in each.
     pub fn step(&mut self, at: Seconds, actions: &[Action]) -> Outcome<Vec<Reply>> {
         let (now, then) = (self.machine.now(), unix_time(at));
-        if then > now + LIMIT_CHECK && self.has_overdue_job() {
+        if then > LAST_TIME {
+            return Err(TargetError::Unsupported(format!(
+                "{at} is too near 2106, when Slurm's 32-bit times end"
+            )));
+        } else if then > now + LIMIT_CHECK && self.has_overdue_job() {
             // Without this stop, the job would seem to run through the whole jump.
             self.machine.jump_to(now + LIMIT_CHECK);
             self.machine.round()?;
