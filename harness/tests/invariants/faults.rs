@@ -1,0 +1,46 @@
+//! Fuzzing finds every planted fault, and nothing in the sound reference. `benches/faults.rs` tries ten seeds.
+
+use std::collections::BTreeSet;
+
+use schedcheck::drive::{Campaign, Setup, fuzz};
+use schedcheck_models::{INVARIANTS, Target};
+use schedcheck_reference::{Fault, Reference};
+use schedcheck_reports::Report;
+
+fn campaign(fault: Option<Fault>, cases: u64) -> Report {
+    let new_target = move || -> Box<dyn Target> { Box::new(Reference::new(fault)) };
+    let setup = Setup { fail_fast: true, ..Setup::new(&new_target) };
+    fuzz(&setup, &Campaign { seed: 1, cases: Some(cases), ..Campaign::default() })
+}
+
+#[test]
+fn every_fault_is_found_and_every_invariant_finds_one() {
+    let (mut missed, mut tripped) = (Vec::new(), BTreeSet::new());
+    for &fault in Fault::ALL {
+        let report = campaign(Some(fault), 20_000);
+        let found: Vec<_> =
+            report.findings.iter().map(|f| (f.violation.invariant.clone(), f.steps)).collect();
+        if !found.iter().any(|(invariant, steps)| invariant.starts_with(fault.trips()) && *steps <= 10) {
+            missed.push(format!("{fault} must trip {} in ten steps, and gave {found:?}", fault.trips()));
+        }
+        for finding in report.findings {
+            tripped.extend(
+                finding.consequences.into_iter().chain([finding.violation]).map(|each| each.invariant),
+            );
+        }
+    }
+    assert!(missed.is_empty(), "{}", missed.join("\n"));
+    let idle: Vec<_> =
+        INVARIANTS.iter().map(|invariant| invariant.id).filter(|id| !tripped.contains(*id)).collect();
+    assert!(idle.is_empty(), "no fault trips {idle:?}");
+}
+
+#[test]
+fn the_sound_reference_has_no_finding_and_exercises_every_invariant() {
+    let report = campaign(None, 3_000);
+    assert_eq!(report.findings.iter().map(|finding| &finding.step_lines).collect::<Vec<_>>(), [&[""; 0]; 0]);
+    assert_eq!(report.problems, [""; 0]);
+    for invariant in &report.invariants {
+        assert!(invariant.applied > 0, "{} never applied", invariant.id);
+    }
+}

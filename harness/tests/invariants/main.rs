@@ -1,0 +1,6 @@
+//! Who checks the checker: planted faults must be found, and each exemption must end where it says.
+
+mod exemptions;
+mod faults;
+mod liar;
+mod runner;
