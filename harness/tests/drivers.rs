@@ -314,6 +314,14 @@ fn a_generated_finding_that_never_returns_is_unconfirmed() {
 }
 
 #[test]
+fn without_time_to_shrink_a_finding_is_still_confirmed() {
+    let target = altered(unsteady, |_| Ok(reference(Some("idle-shown-mixed"))));
+    let setup = Setup { jobs: 1, fail_fast: true, shrink_time: Duration::ZERO, ..Setup::new(&target) };
+    let finding = fuzz(&setup, &cases(20_000)).findings.remove(0);
+    assert_eq!((finding.shrunk_from, finding.status()), (Some(finding.steps), Status::Failed));
+}
+
+#[test]
 fn what_is_not_declared_is_unsupported() {
     let target = altered(
         |declared| {

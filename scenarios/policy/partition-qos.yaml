@@ -9,6 +9,7 @@ cluster:
     - {name: debug, qos: one}
   qos:
     - {name: one, group: {jobs: 1}}
+  priority: {age: 1000}       # without it, Slurm 22.05 never returns the run minutes of a partition's QOS
 steps:
   - submit: {job: a, partition: debug}
   - submit: {job: b, partition: debug}

@@ -180,7 +180,7 @@ impl Fuzzing<'_> {
                 .claim(violation)
             {
                 let mut record = examiner.record(case, violation);
-                examiner.shrink(&mut record, self.shrink_deadline());
+                examiner.shrink(&mut record, self.campaign.time.map(|time| self.began + time + time / 4));
                 let mut progress = self.lock();
                 for slot in progress.groups.settle(record).into_iter().filter_map(|repeat| repeat.slot) {
                     self.setup.out.inspect(|out| out.withdraw(&slot));
@@ -190,11 +190,6 @@ impl Fuzzing<'_> {
             }
         }
         true
-    }
-
-    fn shrink_deadline(&self) -> Instant {
-        let left = self.campaign.time.map(|time| (time + time / 4).saturating_sub(self.began.elapsed()));
-        Instant::now() + self.setup.shrink_time.min(left.unwrap_or(Duration::MAX))
     }
 
     fn count(&self, case: &Case) {

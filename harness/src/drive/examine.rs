@@ -1,7 +1,7 @@
 //! Turns a violation into a finding: saves it, confirms it and shrinks it.
 
 use std::io;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use schedcheck_models::{Capabilities, Scenario, Target, Violation};
 use schedcheck_reports::{Finding, Reruns};
@@ -14,6 +14,8 @@ use crate::scenario::{cluster_lines, step_line};
 use crate::shrink::{Budget, Failure, shrink};
 
 const RERUNS: u32 = 3;
+/// How long after the end of a run a rate is still measured. A rerun that hangs can take minutes.
+const RERUN_GRACE: Duration = Duration::from_secs(15);
 
 /// A case that has ended.
 pub(super) struct Case<'a> {
@@ -130,26 +132,34 @@ impl Examiner<'_> {
         Some((Failure::new(scenario, &outcome, seen), outcome))
     }
 
-    fn rerun(&mut self, finding: &Finding, runs: u32) -> Reruns {
-        let seen = (0..runs).filter(|_| self.replay(&finding.played, &finding.violation).is_some()).count();
-        Reruns { seen: seen as u32, runs }
+    fn comes_back(&mut self, finding: &Finding) -> bool {
+        self.replay(&finding.played, &finding.violation).is_some()
+    }
+
+    fn rate(&mut self, finding: &Finding, end: Option<Instant>) -> Reruns {
+        let mut reruns = Reruns { seen: 0, runs: 0 };
+        while reruns.runs < RERUNS && end.is_none_or(|end| Instant::now() < end + RERUN_GRACE) {
+            reruns.seen += u32::from(self.comes_back(finding));
+            reruns.runs += 1;
+        }
+        reruns
     }
 
     /// Measures how often a new finding comes back, unless the target promises that it always does.
     pub fn confirm(&mut self, record: &mut Record) {
         if !self.capabilities.deterministic {
-            record.finding.reruns = Some(self.rerun(&record.finding, RERUNS));
+            record.finding.reruns = Some(self.rate(&record.finding, None));
             self.save(record);
         }
     }
 
-    /// Confirms a new finding, and shrinks it if it comes back.
-    pub fn shrink(&mut self, record: &mut Record, deadline: Instant) {
+    /// Confirms a new finding, and shrinks it if it comes back. `end` is when the whole run should be over.
+    pub fn shrink(&mut self, record: &mut Record, end: Option<Instant>) {
         (self.setup.watch)(Event::Found(&record.finding));
         let original = record.finding.clone();
         let is_deterministic = self.capabilities.deterministic;
         // One return is enough to go on. The rate is measured on the short scenario, where it is cheap.
-        let first_return = (1..=RERUNS).find(|_| is_deterministic || self.rerun(&original, 1).seen > 0);
+        let first_return = (1..=RERUNS).find(|_| is_deterministic || self.comes_back(&original));
         let Some(runs) = first_return else {
             record.finding.reruns = Some(Reruns { seen: 0, runs: RERUNS });
             return self.save(record);
@@ -157,6 +167,8 @@ impl Examiner<'_> {
         if let Some((out, slot)) = self.setup.out.zip(record.slot.as_ref()) {
             self.saved(out.save_original(slot, &original.played));
         }
+        let deadline = Instant::now() + self.setup.shrink_time;
+        let deadline = end.map_or(deadline, |end| end.min(deadline));
         let budget = Budget { deadline, pairs_above_steps: if is_deterministic { 3 } else { 8 } };
         let start = Failure { scenario: original.played.clone(), violation: original.violation.clone() };
         let mut later = original.consequences.clone();
@@ -169,9 +181,11 @@ impl Examiner<'_> {
         record.finding.consequences = later;
         record.finding.shrunk_from = Some(original.steps);
         if !is_deterministic {
-            record.finding.reruns = Some(self.rerun(&record.finding, RERUNS));
-            if record.finding.reruns.is_some_and(|reruns| reruns.seen == 0) {
-                record.finding = Finding { reruns: Some(Reruns { seen: 1, runs }), ..original };
+            let confirmed = Some(Reruns { seen: 1, runs });
+            match self.rate(&record.finding, end) {
+                Reruns { runs: 0, .. } => record.finding.reruns = confirmed,
+                Reruns { seen: 0, .. } => record.finding = Finding { reruns: confirmed, ..original },
+                rate => record.finding.reruns = Some(rate),
             }
         }
         self.save(record);
