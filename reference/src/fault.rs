@@ -48,21 +48,23 @@ faults! {
         "Without node sharing, an idle node shows as mixed while a job completes there.";
     BackfillIgnoresPlan = "backfill-ignores-plan", "plan.",
         "A lower job starts on nodes that are kept for the first job.";
-    LicensesNotPlanned = "licenses-not-planned", "plan.",
+    LicensesNotPlanned = "licenses-not-planned", "plan.no-slip",
         "A lower job takes licenses that the first job waits for.";
+    WideJobNotPlanned = "wide-job-not-planned", "plan.kept",
+        "EASY backfill keeps no nodes for a job that needs several.";
     PlanIgnoresMemory = "plan-ignores-memory", "plan.feasible",
         "Backfill plans a job on nodes whose memory is still in use by then.";
     JobWaitsForEstimate = "job-waits-for-estimate", "plan.",
         "A planned job does not start when its nodes become free early.";
-    ReleasedJobNotQueued = "released-job-not-queued", "plan.",
+    ReleasedJobNotQueued = "released-job-not-queued", "plan.progress",
         "A released job never returns to the queue.";
-    NewestJobFirst = "newest-job-first", "plan.",
+    NewestJobFirst = "newest-job-first", "plan.order",
         "The queue is served in the reverse order of submission.";
     GresLeak = "gres-leak", "counter.matches-jobs",
         "A job that loses a node never gives back its GRES.";
     LicenseReturnedTwice = "license-returned-twice", "counter.",
         "A reconfigure or restart rebuilds the license counters without completing jobs.";
-    CpusReturnedTwice = "cpus-returned-twice", "counter.",
+    CpusReturnedTwice = "cpus-returned-twice", "counter.no-underflow",
         "A suspended job gives back its CPUs again when it resumes or ends.";
     MemoryOvercommitted = "memory-overcommitted", "alloc.capacity",
         "A job starts on a node whose memory is in use.";
@@ -70,7 +72,7 @@ faults! {
         "A job starts on a node that it excluded.";
     DrainedNodeUsed = "drained-node-used", "alloc.usable-nodes",
         "Node selection overlooks the drain flag.";
-    ExclusiveJobShares = "exclusive-job-shares", "alloc.",
+    ExclusiveJobShares = "exclusive-job-shares", "alloc.exclusive",
         "An exclusive job starts beside other jobs, with the CPUs that they leave.";
     CancelledJobReturns = "cancelled-job-returns", "job.transition",
         "Cancelling a suspended job requeues it.";
@@ -94,7 +96,7 @@ faults! {
         "A job's memory passes through 32 bits when the state is saved.";
     RequeueCrashes = "requeue-crashes", "target.alive",
         "Requeueing a completing job kills the controller.";
-    NodeInOnePartition = "node-in-one-partition", "state.",
+    NodeInOnePartition = "node-in-one-partition", "state.reads-back",
         "A node that is in several partitions joins only the first.";
     ExclusivePartitionShares = "exclusive-partition-shares", "alloc.",
         "Jobs of an exclusive partition share nodes.";
@@ -104,7 +106,7 @@ faults! {
         "A job starts with a limit over its partition's maximum time.";
     DownPartitionStartsJobs = "down-partition-starts-jobs", "limit.partition",
         "A partition that is down starts jobs.";
-    FirstPartitionShown = "first-partition-shown", "alloc.",
+    FirstPartitionShown = "first-partition-shown", "alloc.as-requested",
         "A job that names several partitions is filed under the first, wherever it runs.";
     RefusedUpdateDropsNodes = "refused-update-drops-nodes", "state.refusal",
         "A partition loses its nodes when a new list of them is refused.";
@@ -152,15 +154,15 @@ faults! {
         "A recurring reservation ends after its first occurrence.";
     MaintAdmitsJobs = "maint-admits-jobs", "reservation.owners",
         "A maintenance reservation keeps no job off its nodes.";
-    ReservationOverJobs = "reservation-over-jobs", "reservation.",
+    ReservationOverJobs = "reservation-over-jobs", "reservation.nodes",
         "A reservation covers running jobs without the ignore-jobs flag.";
-    ReservationsOverlap = "reservations-overlap", "reservation.",
+    ReservationsOverlap = "reservations-overlap", "reservation.nodes",
         "Reservations share nodes without the overlap flag.";
-    DrainedNodeNotReplaced = "drained-node-not-replaced", "reservation.nodes",
-        "A replace-down reservation keeps a drained node.";
-    UsedReservationPurged = "used-reservation-purged", "reservation.lifetime",
-        "A purge-comp reservation ends while jobs use it.";
-    ReservationUpdateKeepsEnd = "reservation-update-keeps-end", "reservation.",
+    DownNodeNotReplaced = "down-node-not-replaced", "reservation.nodes",
+        "A replace-down reservation keeps a node that is down.";
+    UnusedReservationStays = "unused-reservation-stays", "reservation.lifetime",
+        "A purge-comp reservation lasts although no job uses it.";
+    ReservationUpdateKeepsEnd = "reservation-update-keeps-end", "state.reads-back",
         "A reservation's new duration is accepted and not set.";
     DeletedReservationStays = "deleted-reservation-stays", "reservation.lifetime",
         "Deleting a reservation that has begun is accepted and not done.";
@@ -168,15 +170,15 @@ faults! {
         "A job preempts jobs of its own tier.";
     AnyQosPreempts = "any-qos-preempts", "job.preemption",
         "A job preempts jobs of a QOS that its own does not list.";
-    VictimNotRequeued = "victim-not-requeued", "job.preemption",
+    VictimNotRequeued = "victim-not-requeued", "job.transition",
         "Preemption by requeue ends its victim.";
-    VictimNotCancelled = "victim-not-cancelled", "job.preemption",
+    VictimNotCancelled = "victim-not-cancelled", "job.transition",
         "Preemption by cancel requeues its victim.";
     VictimNeverResumes = "victim-never-resumes", "job.preemption",
         "A job that preemption has suspended stays so when its CPUs are free.";
     AddedNodesInNoPartition = "added-nodes-in-no-partition", "state.",
         "Added nodes join no partition.";
-    RemovedNodeKeepsJobs = "removed-node-keeps-jobs", "alloc.",
+    RemovedNodeKeepsJobs = "removed-node-keeps-jobs", "order.node-set",
         "Jobs go on running on nodes that were removed.";
     CrashLosesReservations = "crash-loses-reservations", "state.preserved",
         "A crash loses every reservation, however old.";

@@ -2,6 +2,7 @@
 
 mod earliest;
 mod search;
+mod shortage;
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
@@ -88,6 +89,7 @@ pub struct Plan {
     pub closed: Vec<PoolId>,
     /// From this time on, the mere passing of time may change the plan.
     pub expires: Seconds,
+    shortages: shortage::Shortages,
     picked: Marks,
     freed: Marks,
 }
@@ -104,6 +106,7 @@ impl Plan {
         }
         self.license_holds.clear();
         self.ends.clear();
+        self.shortages.clear();
         self.closed.clear();
         self.expires = Seconds::UNLIMITED;
     }

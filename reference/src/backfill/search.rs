@@ -101,7 +101,12 @@ impl Search<'_> {
         let pools: Vec<PoolId> =
             self.unreserved(span).filter(|pool| !self.plan.closed.contains(pool)).collect();
         let in_service: usize = pools.iter().map(|pool| self.nodes.pools[*pool].in_service).sum();
-        if in_service < demand.count() || !self.has_licenses(span) {
+        // A job with several partitions may have a slot of its own, which is not in its way.
+        let is_plain = span.from == self.now && self.victims.is_none() && demand.terms.partitions.len() == 1;
+        if in_service < demand.count()
+            || !self.has_licenses(span)
+            || (is_plain && self.plan.shortages.rule_out(demand, &pools, span.until))
+        {
             return None;
         }
         let grant = |id: NodeId| {
@@ -120,6 +125,11 @@ impl Search<'_> {
         let open = open.flat_map(|pool| pool.open(self.least_cpus(pool)));
         let others = first.chain(open).filter(|id| picked.insert(*id)).filter_map(grant);
         placement.extend(others.take(demand.count().saturating_sub(placement.len())));
+        if is_plain && placement.len() < demand.count() {
+            let starts =
+                self.plan.slots.iter().map(|slot| slot.span.from).filter(|start| *start < span.until);
+            self.plan.shortages.note(demand, pools, starts.max().unwrap_or_default(), placement.len());
+        }
         (placement.len() >= demand.count()).then_some(placement)
     }
 
@@ -167,10 +177,7 @@ impl Search<'_> {
         let is_planning = span.from > self.now;
         let awaits_epilogs = is_planning || self.victims.is_some_and(|victims| !victims.stay);
         let awaits_epilogs = awaits_epilogs && !self.fault.is(Fault::CompletingSlip);
-        if node.down
-            || (node.drain && !self.fault.is(Fault::DrainedNodeUsed))
-            || (node.completing > 0 && !awaits_epilogs)
-        {
+        if node.unavailable || (node.completing > 0 && !awaits_epilogs) {
             return None;
         }
         let free_cpus = self.room(id, span, true, |of| of.cpus);

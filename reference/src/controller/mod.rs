@@ -12,10 +12,13 @@ mod pass;
 mod preempt;
 mod priority;
 mod reservations;
+#[cfg(test)]
+mod self_check;
 mod state;
 mod submit;
 mod usage;
 mod views;
+mod waiting;
 
 use std::collections::{BTreeMap, BTreeSet};
 

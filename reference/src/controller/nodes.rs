@@ -18,7 +18,12 @@ impl Controller {
 
     /// The one place where nodes leave service or return to it.
     pub(super) fn set_service(&mut self, ids: &[NodeId], change: impl Fn(&mut Node)) {
-        ids.iter().for_each(|id| self.nodes.change(*id, &change));
+        for id in ids {
+            self.nodes.change(*id, |node| {
+                change(node);
+                node.unavailable = node.down || (node.drain && !self.fault.is(Fault::DrainedNodeUsed));
+            });
+        }
         self.progress.is_stale = true;
     }
 
@@ -43,7 +48,10 @@ impl Controller {
 
     pub(super) fn resume_nodes(&mut self, names: &[Name]) -> Outcome {
         let ids = self.node_ids(names)?;
-        require(!ids.iter().all(|id| self.nodes[*id].is_in_service()), "the nodes are in service")?;
+        require(
+            ids.iter().any(|id| self.nodes[*id].down || self.nodes[*id].drain),
+            "the nodes are in service",
+        )?;
         self.set_service(&ids, |node| (node.down, node.drain) = (false, false));
         Ok(())
     }

@@ -7,11 +7,10 @@ use std::sync::Arc;
 use schedcheck_models::{After, Backfill, Measure, Partition, PartitionState, Seconds, Select, Terms};
 
 use super::Controller;
-use super::job::{Estimate, least_limit};
+use super::job::least_limit;
 use super::priority::QueueKey;
 use crate::JobId;
-use crate::backfill::{Demand, Outlook, Search, Slot};
-use crate::calendar::Span;
+use crate::backfill::{Demand, Search};
 use crate::fault::Fault;
 use crate::select::{Placement, Pool};
 
@@ -22,12 +21,12 @@ pub struct Progress {
     pub is_stale: bool,
     pub considered: Option<QueueKey>,
     /// A job that could use any node waits, so no job behind it is first.
-    is_blocked: bool,
+    pub is_blocked: bool,
     /// A start may have brought a job that was considered to a limit.
     needs_review: bool,
     /// How many of the plan's slots the estimates reflect, and the jobs that show one.
-    published: Option<usize>,
-    estimated: Vec<JobId>,
+    pub published: Option<usize>,
+    pub estimated: Vec<JobId>,
     pub prioritized: Seconds,
     /// A job that a limit kept from accruing age may do so now.
     pub may_accrue: bool,
@@ -201,80 +200,6 @@ impl Controller {
         let is_counted = demand.terms.account.is_some() || self.jobs[demand.job].throttle.is_some();
         self.progress.needs_review |=
             is_counted && !(self.plan.slots.is_empty() && self.plan.closed.is_empty());
-    }
-
-    fn wait(&mut self, demand: &Demand, limit: Seconds) {
-        let job = &self.jobs[demand.job];
-        let mut familiar = None;
-        match self.cluster.backfill {
-            Backfill::None => return self.close_partition(demand, limit),
-            Backfill::Easy if self.progress.is_blocked || self.plan.has_rival(demand, &self.nodes) => return,
-            Backfill::Easy => {}
-            // Moving a job to other nodes could delay those that were planned around it.
-            Backfill::Conservative => familiar = job.estimate.as_ref().map(|estimate| &estimate.nodes[..]),
-        }
-        match self.search(demand).earliest(limit, self.window(), familiar.unwrap_or_default()) {
-            Outlook::Planned(span, placement) => {
-                self.plan.keep(demand, span, placement, &self.nodes);
-                self.progress.is_blocked |=
-                    self.cluster.backfill == Backfill::Easy && self.could_use_any_node(demand);
-            }
-            Outlook::NotBefore(time) => self.plan.expire_at(time - self.window()),
-        }
-    }
-
-    /// Without backfill, a job keeps all behind it off its partition's nodes, unless a reservation is in its way.
-    fn close_partition(&mut self, demand: &Demand, limit: Seconds) {
-        if !self.search(demand).has_unreserved_nodes(Span::new(self.now, limit)) {
-            return;
-        }
-        if !self.calendar.0.is_empty() {
-            // As time passes, its limit may come to reach into a reservation.
-            self.plan.expire_at(self.now + Seconds(1));
-        }
-        for (id, pool) in self.nodes.pools.iter().enumerate() {
-            let is_wanted = pool.traits.partitions.contains(&demand.partition)
-                && demand.terms.reservation.is_none_or(|name| pool.traits.reservations.contains(&name));
-            if is_wanted && !self.plan.closed.contains(&id) {
-                self.plan.closed.push(id);
-            }
-        }
-        self.progress.is_blocked |= self.could_use_any_node(demand);
-    }
-
-    fn could_use_any_node(&self, demand: &Demand) -> bool {
-        let usable: usize = demand.pools.iter().map(|pool| self.nodes.pools[*pool].members.len()).sum();
-        let Terms { nodelist, exclude, reservation, partitions, .. } = &*demand.terms;
-        usable == self.nodes.len()
-            && nodelist.is_empty()
-            && exclude.is_empty()
-            && reservation.is_none()
-            && partitions.len() == 1
-    }
-
-    /// A job with several slots, one for each partition, shows the earliest.
-    fn publish_estimates(&mut self) {
-        let published = self.progress.published.replace(self.plan.slots.len());
-        let mut slots: Vec<&Slot> = self.plan.slots[published.unwrap_or(0)..].iter().collect();
-        slots.sort_by_key(|slot| (slot.job, slot.span.from));
-        slots.dedup_by_key(|slot| slot.job);
-        let dropped =
-            if published.is_none() { std::mem::take(&mut self.progress.estimated) } else { Vec::new() };
-        let dropped =
-            dropped.into_iter().filter(|id| slots.binary_search_by_key(id, |slot| slot.job).is_err());
-        let estimates = slots.iter().map(|slot| {
-            let mut nodes = slot.nodes.clone();
-            nodes.sort_unstable();
-            let start = slot.span.from.round_up(self.resolution());
-            (slot.job, Some(Estimate { start, nodes: self.nodes.names(nodes) }))
-        });
-        for (id, estimate) in dropped.map(|id| (id, None)).chain(estimates).collect::<Vec<_>>() {
-            self.progress.estimated.extend(estimate.is_some().then_some(id));
-            if self.jobs[id].estimate != estimate {
-                self.jobs[id].estimate = estimate;
-                self.touch_job(id);
-            }
-        }
     }
 }
 

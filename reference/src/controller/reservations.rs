@@ -169,7 +169,7 @@ impl Controller {
     }
 
     fn end_of(&self, booking: &Booking) -> Seconds {
-        let is_unused = booking.jobs.is_empty() || self.fault.is(Fault::UsedReservationPurged);
+        let is_unused = booking.jobs.is_empty() && !self.fault.is(Fault::UnusedReservationStays);
         booking.span().until.min(if is_unused { booking.purge_time() } else { Seconds::UNLIMITED })
     }
 
@@ -207,7 +207,7 @@ impl Controller {
             let own: Vec<NodeId> = self.nodes.known(&booking.nodes).collect();
             let mut ids = own.clone();
             let is_lost = |id: NodeId| {
-                self.nodes[id].down || (self.nodes[id].drain && !self.fault.is(Fault::DrainedNodeNotReplaced))
+                self.nodes[id].drain || (self.nodes[id].down && !self.fault.is(Fault::DownNodeNotReplaced))
             };
             for (id, spare) in ids.iter_mut().filter(|id| is_lost(**id)).zip(self.spare_nodes(booking, &own))
             {

@@ -69,7 +69,7 @@ impl Controller {
     }
 
     fn save(&mut self) -> Saved {
-        let nodes = (0..self.nodes.len()).map(|id| &self.nodes[id]).filter(|node| !node.is_in_service());
+        let nodes = (0..self.nodes.len()).map(|id| &self.nodes[id]).filter(|node| node.down || node.drain);
         Saved {
             out_of_service: nodes
                 .map(|node| SavedNode { name: node.name, down: node.down, drain: node.drain })
@@ -87,7 +87,7 @@ impl Controller {
         (self.changes.gone, self.complaints) = (old.changes.gone, old.complaints);
         for SavedNode { name, down, drain } in saved.out_of_service {
             if let Some(id) = self.nodes.id(name) {
-                self.nodes.change(id, |node| (node.down, node.drain) = (down, drain));
+                self.set_service(&[id], |node| (node.down, node.drain) = (down, drain));
             }
         }
         for mut booking in saved.calendar.0 {

@@ -146,9 +146,10 @@ impl Controller {
     fn usage_view(&self, tally: &Tally) -> UsageView {
         let shown = |measure: &Measure| {
             let unit = if *measure == Measure::RunMinutes { RUN_MINUTE } else { 1 };
-            (*measure, u64::try_from(tally.used(*measure, self.now) / unit).unwrap_or(u64::MAX))
+            // A job without a limit has run minutes that no number can show.
+            Some((*measure, u64::try_from(tally.used(*measure, self.now) / unit).ok()?))
         };
         let limits = self.cluster.limits(tally.scope).cloned().unwrap_or_default();
-        UsageView { scope: tally.scope, used: Measure::ALL.iter().map(shown).collect(), limits }
+        UsageView { scope: tally.scope, used: Measure::ALL.iter().filter_map(shown).collect(), limits }
     }
 }

@@ -39,6 +39,8 @@ pub struct Node {
     pub pool: PoolId,
     pub down: bool,
     pub drain: bool,
+    /// Takes no new job. Selection reads this, and not the flags from which it follows.
+    pub unavailable: bool,
     pub used: Resources,
     pub completing: u32,
     pub tenants: Vec<Tenant>,
@@ -47,7 +49,7 @@ pub struct Node {
 
 impl Node {
     pub fn is_in_service(&self) -> bool {
-        !self.down && !self.drain
+        !self.unavailable
     }
 }
 
