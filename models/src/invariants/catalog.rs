@@ -71,7 +71,8 @@ invariants! {
      A completing job may or may not count as submitted or accruing, as it may be on its way back to the queue, and a \
      partition's QOS need not count accruing jobs. Run minutes \
      lie between zero and the whole limits of the jobs, as a scheduler counts them down when it likes. Where an \
-     administrator resumed a job beside another, the two may share CPUs."
+     administrator resumed a job beside another, the two may share CPUs. The CPUs of a job that preemption has \
+     suspended may stay counted."
 
     NoUnderflow = "counter.no-underflow" [Counters]
     "No counter wraps, and the target reports no underflow."
@@ -121,7 +122,8 @@ invariants! {
 
     NodeState = "node.state" []
     "A node is idle, mixed, allocated or completing as its jobs make it."
-    "Suspended jobs and specialized cores leave a node idle."
+    "Suspended jobs and specialized cores leave a node idle, though a job that preemption has suspended may \
+     count as running."
 
     Service = "node.service" [NodeState]
     "A node goes down, drains and returns as commanded, and otherwise only when an epilog fails."
@@ -141,7 +143,7 @@ invariants! {
     ReadsBack = "state.reads-back" []
     "Requests, settings and accepted updates read back as they were written."
     "Time limits and memory may be rounded up to the declared units. A job with a minimum time may have its limit cut \
-     to that. A job may lose a node, partition or reservation that is no longer there."
+     to that. A job may lose a node, partition or reservation that is no longer there, and a drained partition."
 
     NodeSet = "order.node-set" []
     "The names, indices and count of a set of nodes agree wherever it is shown."

@@ -16,6 +16,8 @@ pub(super) struct Held {
     pub gres: std::collections::BTreeMap<Name, u128>,
     /// A job that was resumed runs here beside another. An administrator may do that to taken CPUs.
     pub resumed_beside_another: bool,
+    /// The CPUs of jobs that preemption may have suspended. A scheduler may keep counting them.
+    pub victims_cpus: u128,
 }
 
 impl Held {
@@ -28,6 +30,9 @@ impl Held {
             held.memory += if holds.memory { tenant.given.memory.0.into() } else { 0 };
             for (&kind, &count) in tenant.given.gres.iter().filter(|_| holds.gres) {
                 *held.gres.entry(kind).or_default() += u128::from(count);
+            }
+            if job.is(JobState::Suspended) && world.preempts_by(PreemptMode::Suspend) {
+                held.victims_cpus += u128::from(tenant.given.cpus);
             }
             held.resumed_beside_another |= node.tenants.len() > 1 && job.was_resumed();
         }
@@ -97,6 +102,7 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     for node in change.nodes.iter().filter_map(|(name, _)| world.nodes.get(name)) {
         let (held, used) = (Held::on(world, node), &node.view.used);
         let mut cpus = Comparison::exact("cpus", used.cpus, held.cpus);
+        cpus.most += held.victims_cpus;
         if held.resumed_beside_another {
             // Two jobs may be on the same CPUs, and each of those is counted once.
             cpus.least = 1;

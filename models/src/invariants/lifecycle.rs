@@ -187,7 +187,7 @@ fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: States) -> Ve
     let before = changed.before.as_ref().unwrap_or(&fresh);
     let (was, state) = (before.state, view.state);
     let said = |verb: &str| done.iter().any(|action| action.verb() == verb);
-    let suspends = scene.world.cluster.preempt.is_some_and(|preempt| preempt.mode == PreemptMode::Suspend);
+    let suspends = scene.world.preempts_by(PreemptMode::Suspend);
     let requeued = view.restarts > before.restarts;
     let explained = match (was, state) {
         _ if requeued && !fates.has(Pending) => false,

@@ -108,9 +108,12 @@ fn follows_jobs(world: &World, node: &Node) -> Verdict {
         _ if cpus < all => (NodeState::Mixed, view.state),
         _ => (NodeState::Allocated, view.state),
     };
-    let shares_cpus = cpus > 0 && super::counter::Held::on(world, node).resumed_beside_another;
+    let may_differ = || {
+        let held = super::counter::Held::on(world, node);
+        held.resumed_beside_another && shown != NodeState::Idle || held.victims_cpus > 0 && shown > right
+    };
     require!(
-        shown == right || shares_cpus && shown != NodeState::Idle,
+        shown == right || may_differ(),
         format!("{right} shown as {shown}"),
         "{name} is {right}: running jobs hold {cpus} of its {all} CPUs",
         "it is {shown}"

@@ -129,7 +129,7 @@ fn those<const N: usize>(traits: [(&'static str, bool); N]) -> impl Iterator<Ite
 
 fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
     let cluster = &world.cluster;
-    let preempts = |mode| cluster.preempt.is_some_and(|preempt| preempt.mode == mode);
+    let preempts = |mode| world.preempts_by(mode);
     those([
         ("whole nodes", cluster.select == Select::WholeNode),
         ("specialized cores", cluster.nodes.iter().any(|group| group.specialized > 0)),

@@ -25,6 +25,17 @@ impl Ledger {
                     asked.amend(update);
                 }
             }
+            // A drained partition accepts no job, so it may be left out of a job's several.
+            let is_drained = |name: &Name| {
+                let before = scene.change.partitions.get(name).and_then(Option::as_ref);
+                before
+                    .into_iter()
+                    .chain(world.partitions.get(name))
+                    .any(|view| view.state == PartitionState::Drain)
+            };
+            if job.is(JobState::Pending) {
+                asked.partitions.retain(|name| view.terms.partitions.contains(name) || !is_drained(name));
+            }
             let readable = job.shown && (view.state == JobState::Pending || view.state.is_active());
             if !readable || job.id >= scene.change.first_stranger || world.is_unsure(job.subject()) {
                 continue;

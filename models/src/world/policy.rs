@@ -31,6 +31,10 @@ impl World {
         Rank { favoured: false, tier: self.tiers(&view.terms).min().unwrap_or(0), priority: view.priority }
     }
 
+    pub(crate) fn preempts_by(&self, mode: PreemptMode) -> bool {
+        self.cluster.preempt.is_some_and(|preempt| preempt.mode == mode)
+    }
+
     pub(crate) fn may_preempt(&self, preemptor: &Terms, victim: &Terms) -> bool {
         match self.cluster.preempt.map(|preempt| preempt.by) {
             None => false,
