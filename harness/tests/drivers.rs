@@ -57,6 +57,10 @@ impl Target for Altered<'_> {
     fn step(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
         self.inner.step(at, actions)
     }
+
+    fn audit(&mut self, audit: &Audit) -> Result<Books, TargetError> {
+        self.inner.audit(audit)
+    }
 }
 
 /// `next` gets the number of the cluster, counted over all threads.

@@ -3,36 +3,43 @@
 use std::fmt;
 use std::str::FromStr;
 
-use schedcheck_models::ParseError;
+use schedcheck_models::{Focus, ParseError};
 
 macro_rules! faults {
-    ($($variant:ident = $name:literal, $trips:literal, $about:literal;)+) => {
+    ($($area:ident: { $($variant:ident = $name:literal, $trips:literal, $about:literal;)+ })+) => {
         /// One bug. Search for a variant's name to find the line that plants it.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Fault {
-            $(#[doc = $about] $variant),+
+            $($(#[doc = $about] $variant,)+)+
         }
 
         impl Fault {
-            pub const ALL: &[Fault] = &[$(Fault::$variant),+];
+            pub const ALL: &[Fault] = &[$($(Fault::$variant,)+)+];
 
             pub fn name(self) -> &'static str {
                 match self {
-                    $(Fault::$variant => $name),+
+                    $($(Fault::$variant => $name,)+)+
                 }
             }
 
             /// What goes wrong, in one sentence.
             pub fn about(self) -> &'static str {
                 match self {
-                    $(Fault::$variant => $about),+
+                    $($(Fault::$variant => $about,)+)+
+                }
+            }
+
+            /// The focus under which `fuzz` finds it soonest.
+            pub fn area(self) -> Focus {
+                match self {
+                    $($(Fault::$variant => Focus::$area,)+)+
                 }
             }
 
             /// The id of the invariant that must catch this, or a prefix such as `plan.`.
             pub fn trips(self) -> &'static str {
                 match self {
-                    $(Fault::$variant => $trips),+
+                    $($(Fault::$variant => $trips,)+)+
                 }
             }
         }
@@ -40,6 +47,7 @@ macro_rules! faults {
 }
 
 faults! {
+    Scheduling: {
     CompletingSlip = "completing-slip", "plan.",
         "Backfill leaves completing nodes out of its plan.";
     SuspendedUnderflow = "suspended-underflow", "counter.",
@@ -182,6 +190,38 @@ faults! {
         "Jobs go on running on nodes that were removed.";
     CrashLosesReservations = "crash-loses-reservations", "state.preserved",
         "A crash loses every reservation, however old.";
+    }
+
+    Accounting: {
+    SortedNodeIndex = "sorted-node-index", "order.node-query",
+        "Job records hold node indices in the declared order, and a query reads them in sorted order.";
+    NewestNodeList = "newest-node-list", "order.node-query",
+        "A query by node reads old records against the newest node list.";
+    EventLeftOpen = "event-left-open", "accounting.events",
+        "A node's down event is not closed when the node returns to service.";
+    DrainingCountsAsDown = "draining-counts-as-down", "accounting.events",
+        "A draining node's event opens while jobs still run there.";
+    QueueLostInCrash = "queue-lost-in-crash", "accounting.",
+        "A crash loses the messages that wait for a stopped database.";
+    RunawayJob = "runaway-job", "accounting.jobs",
+        "The record of a job that ends while suspended stays open.";
+    ZeroStartTime = "zero-start-time", "accounting.jobs",
+        "A job that starts while the database is stopped is recorded without its start time.";
+    RequeueRewritesRecord = "requeue-rewrites-record", "accounting.closed",
+        "Requeuing a job that has ended changes the state in its closed record.";
+    GapCountsAsDown = "gap-counts-as-down", "accounting.",
+        "The time between a node's outage and its reservation counts as down.";
+    SuspensionIsCharged = "suspension-is-charged", "accounting.rollup",
+        "A suspended job's CPUs count as allocated.";
+    DayLosesFirstHour = "day-loses-first-hour", "accounting.rollup",
+        "The rollup of a day leaves out its first hour.";
+    IdleIncludesDown = "idle-includes-down", "accounting.possible",
+        "Down time counts as idle too, so that an hour has more time than is possible.";
+    JobFillsReservation = "job-fills-reservation", "accounting.associations",
+        "A job is taken to use its whole reservation, so the idle rest is charged to nobody.";
+    UsageIn32Bits = "usage-in-32-bits", "width.round-trip",
+        "An association's usage passes through 32 bits.";
+    }
 }
 
 /// The fault, if any, that a scheduler has.

@@ -2,6 +2,7 @@
 //!
 //! It knows no invariant, and uses no clock, file, thread or hash order.
 
+mod accounting;
 mod backfill;
 mod calendar;
 mod controller;
@@ -12,7 +13,8 @@ mod select;
 use controller::Controller;
 pub use fault::Fault;
 use schedcheck_models::{
-    Action, Capabilities, Cluster, Feature, Observation, Promises, Reply, Seconds, Target, TargetError,
+    Action, Audit, Books, Capabilities, Cluster, Feature, Observation, Promises, Reply, Seconds, Target,
+    TargetError,
 };
 
 /// A job's place in the order of submission.
@@ -44,6 +46,7 @@ impl Target for Reference {
         self.controller = None;
         let controller = Controller::new(cluster.clone(), fault::Planted(self.fault))?;
         let controller = self.controller.insert(controller);
+        controller.open_accounts();
         Ok((controller.promises(), controller.snapshot()))
     }
 
@@ -51,5 +54,10 @@ impl Target for Reference {
         let not_started = || TargetError::Adapter("no cluster has been started".into());
         let controller = self.controller.as_mut().ok_or_else(not_started)?;
         Ok((controller.step(at, actions)?, controller.delta()))
+    }
+
+    fn audit(&mut self, audit: &Audit) -> Result<Books, TargetError> {
+        let not_started = || TargetError::Adapter("no cluster has been started".into());
+        self.controller.as_ref().ok_or_else(not_started)?.audit(audit)
     }
 }

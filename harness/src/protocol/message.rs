@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
 
-use schedcheck_models::{Action, Capabilities, Cluster, Observation, Promises, Reply, Seconds, TargetError};
+use schedcheck_models::{
+    Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Reply, Seconds, TargetError,
+};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +20,7 @@ pub enum Call<'a> {
     Describe { protocol: u32 },
     Start { protocol: u32, cluster: Cow<'a, Cluster> },
     Step { at: Seconds, actions: Cow<'a, [Action]> },
+    Audit(Cow<'a, Audit>),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -26,6 +29,7 @@ pub enum Answer {
     Described(Capabilities),
     Started { promises: Promises, observation: Observation },
     Stepped { replies: Vec<Reply>, observation: Observation },
+    Audited(Books),
     Error(TargetError),
 }
 
@@ -35,6 +39,7 @@ impl Answer {
             Answer::Described(_) => "described",
             Answer::Started { .. } => "started",
             Answer::Stepped { .. } => "stepped",
+            Answer::Audited(_) => "audited",
             Answer::Error(_) => "error",
         }
     }

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use schedcheck_models::{
-    Action, Capabilities, Cluster, Observation, Promises, Reply, Seconds, Target, TargetError,
+    Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Reply, Seconds, Target, TargetError,
 };
 
 use super::child::Child;
@@ -101,6 +101,13 @@ impl Target for Remote {
                 actions.len()
             ))),
             other => Err(self.mismatch("stepped", &other)),
+        }
+    }
+
+    fn audit(&mut self, audit: &Audit) -> Result<Books, TargetError> {
+        match self.call(&Call::Audit(Cow::Borrowed(audit)))? {
+            Answer::Audited(books) => Ok(books),
+            other => Err(self.mismatch("audited", &other)),
         }
     }
 }

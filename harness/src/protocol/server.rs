@@ -32,6 +32,8 @@ fn answer(target: &mut dyn Target, call: Call, started: &mut bool) -> Result<Ans
             outcome.map(|(promises, observation)| Answer::Started { promises, observation })
         }
         Call::Step { .. } if !*started => Err(TargetError::Adapter("`step` came before `start`".into())),
+        Call::Audit(_) if !*started => Err(TargetError::Adapter("`audit` came before `start`".into())),
+        Call::Audit(audit) => target.audit(&audit).map(Answer::Audited),
         Call::Step { at, actions } => {
             target.step(at, &actions).map(|(replies, observation)| Answer::Stepped { replies, observation })
         }

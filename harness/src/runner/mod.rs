@@ -1,6 +1,7 @@
 //! Plays steps on a target, and judges each moment.
 
 mod agenda;
+mod audit;
 mod skip;
 
 use schedcheck_models::*;
@@ -81,8 +82,14 @@ fn drive(
     };
     let mut result = run.judge_moment(&[], started.map(|(_, observation)| (Vec::new(), observation)));
     while result.is_ok() {
-        run.step = Some(run.step.map_or(0, |step| step + 1));
-        result = play_next(&mut run).unwrap_or(Err(Ended));
+        let last = run.step.replace(run.step.map_or(0, |step| step + 1));
+        result = match play_next(&mut run) {
+            Some(played) => played.and_then(|()| run.audit(false)),
+            None => {
+                run.step = last;
+                run.close_books().and(Err(Ended))
+            }
+        };
     }
     Outcome { tally: run.judge.tally().clone(), ..run.outcome }
 }

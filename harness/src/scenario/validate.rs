@@ -46,6 +46,7 @@ struct Check {
     nodes: usize,
     jobs: u64,
     has_acted: bool,
+    has_accounting: bool,
     flaws: Vec<Flaw>,
 }
 
@@ -138,6 +139,7 @@ impl Check {
             self.define(Kind::Qos, [qos.name], &item("qos", index));
         }
         self.defaults(cluster);
+        self.has_accounting = cluster.accounting;
         for (index, partition) in cluster.partitions.iter().enumerate() {
             let place = item("partitions", index);
             self.needs(Kind::Node, partition.nodes.as_deref().unwrap_or_default(), &place.field("nodes"));
@@ -203,6 +205,13 @@ impl Check {
                 self.define(Kind::Reservation, [reservation.name], place);
             }
             Action::DeleteReservation(name) => self.removed.extend([(Kind::Reservation, *name)]),
+            Action::StopDatabase | Action::StartDatabase => {
+                self.require(
+                    self.has_accounting,
+                    step,
+                    "there is no database; add `accounting: true` to the cluster",
+                );
+            }
             Action::SetLimits(update) => {
                 let has_one = update.qos.is_some() != update.account.is_some();
                 self.require(has_one, place, "`set_limits` needs either `qos` or `account`");

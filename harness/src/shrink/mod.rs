@@ -137,8 +137,9 @@ impl Shrinker<'_> {
     fn attempt(&mut self, edit: &Edit) -> bool {
         let best = &self.best.scenario;
         let Some(candidate) = edit.applied(best).and_then(repaired) else { return false };
-        // The violation first showed at the last step, so no prefix has it.
+        // The violation first showed at the last step, so no prefix has it but by its closing audit.
         let is_prefix = candidate.cluster == best.cluster && best.steps.starts_with(&candidate.steps);
+        let is_prefix = is_prefix && (!best.cluster.accounting || best.steps.len() == candidate.steps.len());
         if is_prefix || self.is_spent() || !self.played.insert(self.hasher.hash_one(to_yaml(&candidate))) {
             return false;
         }

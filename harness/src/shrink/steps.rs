@@ -41,6 +41,7 @@ pub(super) fn unrelated_jobs(Failure { scenario, violation }: &Failure) -> Vec<E
         | Subject::Partition(name)
         | Subject::Reservation(name) => vec![name],
         Subject::Scope(scope) => [scope.qos, scope.account, scope.user].into_iter().flatten().collect(),
+        Subject::Books(entry) => entry.names(),
         Subject::Controller => Vec::new(),
     });
     let subjects: NameSet = names.collect();
@@ -86,9 +87,10 @@ pub(super) fn job_chunks(scenario: &Scenario, size: usize) -> Vec<Edit> {
     jobs(scenario).rchunks(size).map(|chunk| Edit::DropJobs(chunk.to_vec())).collect()
 }
 
-/// From the end, because later steps depend on earlier ones. The violating step stays.
+/// From the end, because later steps depend on earlier ones. The violating step stays, unless the audit
+/// that ends a case may find the same without it.
 pub(super) fn step_chunks(scenario: &Scenario, size: usize) -> Vec<Edit> {
-    let ends = (1..scenario.steps.len()).rev().step_by(size);
+    let ends = (1..scenario.steps.len() + usize::from(scenario.cluster.accounting)).rev().step_by(size);
     ends.map(|end| Edit::Steps(end.saturating_sub(size)..end, Vec::new())).collect()
 }
 

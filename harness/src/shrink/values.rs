@@ -54,8 +54,12 @@ pub(super) fn accounts(scenario: &Scenario) -> Vec<Edit> {
             keys.iter().filter(|key| cluster.get(key).is_some()).map(|key| Place::top("cluster").field(key)),
         )
     };
-    let keys = ["preempt", "accounts", "qos", "priority"];
-    if scenario.cluster.has_accounts() { vec![without(&keys), without(&keys[1..])] } else { Vec::new() }
+    let keys = ["accounting", "preempt", "accounts", "qos", "priority"];
+    if scenario.cluster.has_accounts() {
+        (0..3).map(|kept| without(&keys[kept..])).collect()
+    } else {
+        Vec::new()
+    }
 }
 
 /// Takes one field out of all the submissions that have it.

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use schedcheck_models::{
-    Action, Avoid, Capabilities, Cluster, Feature, JobState, Observation, Promises, Reply, Seconds, Target,
-    TargetError,
+    Action, Audit, Avoid, Books, Capabilities, Cluster, Feature, JobState, Observation, Promises, Reply,
+    Seconds, Target, TargetError,
 };
 
 use super::database::Database;
@@ -82,7 +82,8 @@ impl Target for Slurm {
         let version = install.version().map_err(TargetError::Unavailable)?;
         check_build(install)?;
         let has_database = Database::find(install).is_ok();
-        let needs_database = |feature| matches!(feature, Feature::Accounts | Feature::Multifactor);
+        let needs_database =
+            |feature| matches!(feature, Feature::Accounts | Feature::Multifactor | Feature::Accounting);
         let avoid = |verb: &str| Avoid {
             verb: verb.into(),
             while_job: JobState::Completing,
@@ -119,6 +120,10 @@ impl Target for Slurm {
         self.live = Some(live);
         Ok(stepped)
     }
+
+    fn audit(&mut self, audit: &Audit) -> Outcome<Books> {
+        self.live.as_mut().ok_or(TargetError::Adapter("no cluster is running".into()))?.audit(audit)
+    }
 }
 
 const FEATURES: &[Feature] = {
@@ -151,6 +156,7 @@ const FEATURES: &[Feature] = {
         Preemption,
         NodeChanges,
         Crash,
+        Accounting,
         Estimates,
         Counters,
     ]

@@ -48,11 +48,11 @@ impl Database {
     pub fn find(install: &Install) -> Result<Database, String> {
         let missing = |what: &str| {
             format!(
-                "there is no {what}, so accounts, QOS and multifactor priority cannot be checked. On Debian: \
+                "there is no {what}, so accounting, accounts, QOS and multifactor priority cannot be checked. On Debian: \
                  apt-get install slurmdbd slurm-wlm-mysql-plugin mariadb-server"
             )
         };
-        for program in ["slurmdbd", "sacctmgr"] {
+        for program in ["slurmdbd", "sacctmgr", "sacct", "sreport"] {
             install.program(program).ok_or_else(|| missing(program))?;
         }
         if !install.plugins.join("accounting_storage_mysql.so").exists() {

@@ -5,8 +5,11 @@
 //! | `machine` | namespaces, the frozen clock, and processes that run on it |
 //! | `config`, `command` | the vocabulary as Slurm's files and command lines |
 //! | `read` | Slurm's output as views |
-//! | `live` | one running cluster, which joins the three |
+//! | `accounting` | an audit as commands of the database's clients |
+//! | `live` | one running cluster, which joins the others |
 
+#[cfg(target_os = "linux")]
+mod accounting;
 #[cfg(target_os = "linux")]
 mod adapter;
 #[cfg(target_os = "linux")]

@@ -9,6 +9,9 @@ fn numbered(prefix: &str, count: u64) -> Vec<Name> {
 
 pub(super) fn cluster(choices: &mut Choices, swarm: &Swarm) -> Cluster {
     let mut cluster = Cluster { nodes: nodes(choices, swarm), ..Cluster::default() };
+    if swarm.has(Feature::Accounting) {
+        super::accounting::adapt_cluster(choices, swarm, &mut cluster);
+    }
     cluster.select = if swarm.has(Feature::Consumable) { Select::Consumable } else { Select::WholeNode };
     cluster.backfill = Backfill::None;
     if swarm.has(Feature::Backfill) {

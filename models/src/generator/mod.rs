@@ -1,5 +1,6 @@
 //! The one generator: a function of a stream of choices and of what the target last showed.
 
+mod accounting;
 mod admin;
 mod choices;
 mod cluster;
@@ -45,6 +46,8 @@ const MAKERS: &[(Option<Feature>, u64, Maker)] = &[
     (Some(Feature::Reservations), 3, |draw| draw.update_reservation()),
     (Some(Feature::Reservations), 1, |draw| draw.some_reservation().map(Action::DeleteReservation)),
     (Some(Feature::Accounts), 2, |draw| draw.set_limits()),
+    (Some(Feature::Accounting), 5, |draw| draw.reserve_much()),
+    (Some(Feature::Accounting), 8, |draw| draw.toggle_database()),
 ];
 
 const ADVANCE_PERCENT: u64 = 18;
@@ -59,7 +62,7 @@ pub struct Generator {
     last_job: Option<JobId>,
     /// A step that was made together with the one before it.
     next: Option<Step>,
-    healing: Healing,
+    healing: Option<Healing>,
 }
 
 /// What a maker works with.
@@ -73,13 +76,15 @@ struct Draw<'a> {
 
 impl Generator {
     /// The case uses only what the target declares. With no focus, it may be of any area.
-    pub fn new(mut choices: Choices, capabilities: &Capabilities, _focus: Option<Focus>) -> Generator {
-        let swarm = Swarm::choose(&mut choices, capabilities);
+    pub fn new(mut choices: Choices, capabilities: &Capabilities, focus: Option<Focus>) -> Generator {
+        let swarm = Swarm::choose(&mut choices, capabilities, focus);
         let cluster = cluster::cluster(&mut choices, &swarm);
         let chosen = MAKERS.iter().filter(|(feature, ..)| feature.is_none_or(|feature| swarm.has(feature)));
         let makers = chosen.map(|&(_, weight, maker)| (maker, weight * choices.between(1, 3))).collect();
-        let steps_left = choices.between(10, 50);
-        let healing = Healing::default();
+        // Accounting goes wrong in few steps, and in what is left as it is when an hour ends.
+        let is_brief = focus == Some(Focus::Accounting) && choices.percent(85);
+        let steps_left = if is_brief { choices.between(6, 24) } else { choices.between(10, 50) };
+        let healing = (!is_brief).then(Healing::default);
         Generator {
             choices,
             swarm,
@@ -106,12 +111,15 @@ impl Generator {
             // Little can be judged from here on.
             self.steps_left = self.steps_left.min(3);
         }
-        let Some(left) = self.steps_left.checked_sub(1) else { return self.healing.next(world) };
+        let Some(left) = self.steps_left.checked_sub(1) else { return self.healing.as_mut()?.next(world) };
         self.steps_left = left;
         let Generator { choices, swarm, names_used, last_job, makers, .. } = self;
         let draw = &mut Draw { choices, swarm, world, names_used, last_job };
         if draw.choices.percent(ADVANCE_PERCENT) {
             return Some(Step::Advance(draw.pause()));
+        }
+        if world.cluster.accounting && draw.choices.percent(10) {
+            return Some(Step::Advance(draw.pause_to_boundary()));
         }
         let action = draw.action(makers);
         // Mostly let the state be saved first: after a crash that may lose it, less can be judged.

@@ -7,6 +7,7 @@ use crate::*;
 words! {
     Focus, "an area" {
         Scheduling = "scheduling",
+        Accounting = "accounting",
     }
 }
 
@@ -18,26 +19,35 @@ pub(super) struct Swarm {
     pub invalid: bool,
     /// Several actions come before one pass.
     pub together: bool,
+    /// The accounting database stops and starts.
+    pub outages: bool,
 }
 
 impl Swarm {
-    pub fn choose(choices: &mut Choices, capabilities: &Capabilities) -> Swarm {
+    pub fn choose(choices: &mut Choices, capabilities: &Capabilities, focus: Option<Focus>) -> Swarm {
         let density = choices.one_of([15, 30, 50, 75]);
         let chance = |feature: Feature| match feature {
             Feature::Backfill => 85,
             Feature::Consumable => 80,
             Feature::Cancel | Feature::Epilog => 30 + density * 2 / 3,
             Feature::Crash | Feature::NodeChanges | Feature::SpecializedCores => density / 2,
+            Feature::Accounting if focus.is_some() => 0,
+            Feature::Accounting => 12,
             _ => density,
+        };
+        let chance = |feature| match focus {
+            Some(Focus::Accounting) => super::accounting::chance(feature, chance(feature)),
+            _ => chance(feature),
         };
         let features =
             capabilities.features.iter().copied().filter(|&feature| choices.percent(chance(feature)));
         let features = features.collect();
         Swarm {
             features,
-            wide: choices.percent(20),
+            wide: choices.percent(if focus == Some(Focus::Accounting) { 30 } else { 20 }),
             invalid: choices.percent(40),
             together: choices.percent(25),
+            outages: choices.percent(35),
         }
     }
 

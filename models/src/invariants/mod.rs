@@ -3,6 +3,7 @@
 #[macro_use]
 mod verdicts;
 
+mod accounting;
 mod alloc;
 mod catalog;
 mod counter;
@@ -41,6 +42,7 @@ pub struct Judge {
     preemption: preemption::Ledger,
     reservations: reservation::Ledger,
     plan: plan::Ledger,
+    accounting: accounting::Ledger,
     /// Whether every action of the last moment that had any was accepted.
     last_accepted: bool,
 }
@@ -58,6 +60,7 @@ impl Judge {
             preemption: Default::default(),
             reservations: Default::default(),
             plan: Default::default(),
+            accounting: Default::default(),
             last_accepted: true,
         }
     }
@@ -99,6 +102,7 @@ impl Judge {
         node::check(scene, verdicts);
         limit::check(scene, verdicts);
         self.plan.check(scene, verdicts);
+        self.accounting.follow(scene);
         violations(scene, verdicts)
     }
 

@@ -52,6 +52,10 @@ pub enum Action {
     UpdateReservation(Box<ReservationUpdate>),
     DeleteReservation(Name),
     SetLimits(Box<LimitUpdate>),
+    /// The accounting database stops. The controller goes on, and keeps its messages for later.
+    StopDatabase,
+    /// The database starts again, and the controller sends what it has kept.
+    StartDatabase,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -140,6 +144,8 @@ verbs! {
     UpdateReservation = "update_reservation",
     DeleteReservation = "delete_reservation",
     SetLimits = "set_limits",
+    StopDatabase = "stop_database",
+    StartDatabase = "start_database",
 }
 
 impl Action {

@@ -44,6 +44,8 @@ words! {
         /// `add_nodes` and `remove_nodes`.
         NodeChanges = "node-changes",
         Crash = "crash",
+        /// A database of records and usage that answers audits, with `stop_database` and `start_database`.
+        Accounting = "accounting",
         /// Shows the expected start of each job that it promises to plan.
         Estimates = "estimates",
         /// Shows each job's shares, and the counters of nodes, licenses and scopes.
@@ -140,6 +142,7 @@ impl Cluster {
             (Feature::Licenses, !self.licenses.is_empty()),
             (Feature::Partitions, !self.partitions.is_empty()),
             (Feature::Accounts, self.has_accounts()),
+            (Feature::Accounting, self.accounting),
             (Feature::Multifactor, self.priority.is_some()),
             (Feature::Preemption, self.preempt.is_some()),
         ])
@@ -187,6 +190,7 @@ impl Action {
             AddNodes(_) | RemoveNodes(_) => Feature::NodeChanges,
             Reserve(_) | UpdateReservation(_) | DeleteReservation(_) => Feature::Reservations,
             SetLimits(_) => Feature::Accounts,
+            StopDatabase | StartDatabase => Feature::Accounting,
         };
         Features::from([feature])
     }

@@ -43,6 +43,9 @@ pub struct Cluster {
     pub priority: Option<PriorityWeights>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub preempt: Option<Preemption>,
+    /// Keeps records and usage in a database, which the runner reads as hours end.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub accounting: bool,
     /// Parameters of slurm.conf. Other targets ignore them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub slurm: BTreeMap<String, String>,
@@ -116,7 +119,8 @@ impl Cluster {
     pub const DEFAULT_WINDOW: Seconds = Seconds::days(7);
 
     /// Fills in what a scenario may leave out: the partition `all` and the user `user`; and, if there is
-    /// any account, QOS or priority weight, the account `main`, each account's users and the QOS `normal`.
+    /// accounting or any account, QOS or priority weight, the account `main`, each account's users and the
+    /// QOS `normal`.
     ///
     /// Targets and invariants only ever see a completed cluster.
     pub fn complete(mut self) -> Cluster {
@@ -141,7 +145,7 @@ impl Cluster {
     }
 
     pub fn has_accounts(&self) -> bool {
-        !self.accounts.is_empty() || !self.qos.is_empty() || self.priority.is_some()
+        !self.accounts.is_empty() || !self.qos.is_empty() || self.priority.is_some() || self.accounting
     }
 
     pub fn node_names(&self) -> impl Iterator<Item = Name> + '_ {

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Name, Scope, Seconds};
+use super::{BookEntry, Name, Scope, Seconds};
 
 /// One broken invariant at one moment.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,6 +43,7 @@ pub enum Subject {
     Partition(Name),
     Reservation(Name),
     Scope(Scope),
+    Books(BookEntry),
     Controller,
 }
 
@@ -55,6 +56,7 @@ impl fmt::Display for Subject {
             Subject::Partition(name) => write!(f, "partition {name}"),
             Subject::Reservation(name) => write!(f, "reservation {name}"),
             Subject::Scope(scope) => scope.fmt(f),
+            Subject::Books(entry) => entry.fmt(f),
             Subject::Controller => f.write_str("the controller"),
         }
     }

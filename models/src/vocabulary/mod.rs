@@ -1,5 +1,6 @@
 //! The words that scenarios, targets and invariants share.
 
+mod accounting;
 mod action;
 mod capabilities;
 mod cluster;
@@ -16,6 +17,7 @@ pub(crate) mod spelling;
 mod target;
 mod units;
 
+pub use accounting::*;
 pub use action::*;
 pub use capabilities::*;
 pub use cluster::*;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Capabilities, Cluster, Observation, Promises, Seconds};
+use super::{Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Seconds};
 
 /// A batch scheduler on a virtual clock.
 pub trait Target {
@@ -18,6 +18,12 @@ pub trait Target {
     /// A target may spend a few seconds of its clock on this. It need not stop on the way to `at`:
     /// the runner calls it at each time at which it knows that something is due.
     fn step(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError>;
+
+    /// Reads the accounting database, and leaves the clock and the cluster as they are. It is called only
+    /// on a cluster with `accounting`, while the database runs.
+    fn audit(&mut self, _audit: &Audit) -> Result<Books, TargetError> {
+        Err(TargetError::Adapter("it declares `accounting` and answers no audit".into()))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

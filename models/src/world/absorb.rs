@@ -168,6 +168,9 @@ impl World {
             Action::Reserve(reservation) => self.touch_reservation(reservation.name, change),
             Action::UpdateReservation(update) => self.touch_reservation(update.name, change),
             Action::DeleteReservation(name) => self.touch_reservation(*name, change),
+            Action::StopDatabase | Action::StartDatabase if accepted => {
+                self.database_is_stopped = *action == Action::StopDatabase;
+            }
             Action::SetLimits(_) => change.scopes.extend(self.usage.keys()),
             _ if action.rebuilds() => {
                 concerned.extend(&self.live);

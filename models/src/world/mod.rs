@@ -24,6 +24,7 @@ pub struct World {
     pub promises: Promises,
     pub features: Features,
     pub now: Seconds,
+    pub database_is_stopped: bool,
 
     /// In the order of submission.
     pub(crate) jobs: Vec<Job>,
@@ -75,6 +76,7 @@ impl World {
             promises,
             features,
             now: Seconds::ZERO,
+            database_is_stopped: false,
             jobs: Vec::new(),
             job_ids: NameMap::default(),
             live: BTreeSet::new(),

@@ -24,6 +24,7 @@ impl Controller {
             if self.now < at {
                 self.schedule();
             }
+            self.account(None);
         }
     }
 

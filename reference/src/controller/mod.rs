@@ -1,5 +1,6 @@
 //! The controller: it takes commands, follows the clock and owns every table.
 
+mod accounting;
 mod books;
 mod clock;
 mod job;
@@ -31,6 +32,7 @@ use usage::Usage;
 use views::Changes;
 
 use crate::JobId;
+use crate::accounting::Accounting;
 use crate::backfill::Plan;
 use crate::calendar::Calendar;
 use crate::fault::Planted;
@@ -60,6 +62,7 @@ pub struct Controller {
     cluster: Cluster,
     jobs: Vec<Job>,
     calendar: Calendar,
+    accounting: Option<Box<Accounting>>,
 
     // These follow from the jobs, and `books` keeps them so.
     job_ids: NameMap<JobId>,
@@ -140,8 +143,10 @@ impl Controller {
                 Err(Failure::Died(error)) => return Err(error),
             });
             self.handle_due();
+            self.account(replies.last().filter(|reply| reply.is_accepted()).and(Some(action)));
         }
         self.schedule();
+        self.account(None);
         Ok(replies)
     }
 
@@ -171,6 +176,8 @@ impl Controller {
             Action::UpdateReservation(update) => self.update_reservation(update),
             Action::DeleteReservation(name) => self.delete_reservation(*name),
             Action::SetLimits(update) => self.set_limits(update, action),
+            Action::StopDatabase => self.set_database_stopped(true),
+            Action::StartDatabase => self.set_database_stopped(false),
         }
     }
 

@@ -98,7 +98,7 @@ impl Controller {
             let place = self.usage.touch(scope);
             self.usage.tallies[place].consumed = consumed;
         }
-        self.jobs = saved.jobs;
+        (self.jobs, self.accounting) = (saved.jobs, old.accounting);
         for (id, job) in self.jobs.iter_mut().enumerate() {
             (job.changed, job.estimate) = (false, None);
             self.job_ids.insert(job.name, id);

@@ -16,7 +16,7 @@ use crate::select::NodeId;
 /// What has changed since the last observation. Nodes, licenses and scopes keep their own lists.
 #[derive(Debug, Default)]
 pub struct Changes {
-    jobs: Vec<JobId>,
+    pub jobs: Vec<JobId>,
     pub partitions: BTreeSet<Name>,
     pub reservations: BTreeSet<Name>,
     pub gone: Gone,
@@ -71,7 +71,7 @@ impl Controller {
         NodeSetView { names: names.clone(), count: Some(names.len() as u32), indices: Some(indices) }
     }
 
-    fn job_view(&self, id: JobId) -> JobView {
+    pub(super) fn job_view(&self, id: JobId) -> JobView {
         let job = &self.jobs[id];
         let is_waiting = job.state == JobState::Pending;
         let run = job.run.as_ref();
@@ -94,7 +94,7 @@ impl Controller {
         }
     }
 
-    fn node_view(&self, id: NodeId) -> NodeView {
+    pub(super) fn node_view(&self, id: NodeId) -> NodeView {
         let (node, capacity) = (&self.nodes[id], self.nodes.capacity(id));
         let is_unshared = self.cluster.select == Select::WholeNode;
         let state = match node.used.cpus {
@@ -131,7 +131,7 @@ impl Controller {
         })
     }
 
-    fn reservation_view(&self, name: Name) -> Option<ReservationView> {
+    pub(super) fn reservation_view(&self, name: Name) -> Option<ReservationView> {
         let booking = self.calendar.get(name)?;
         Some(ReservationView {
             reservation: name,

@@ -131,6 +131,10 @@ impl Nodes {
         }
     }
 
+    pub fn changed(&self) -> &[NodeId] {
+        &self.changed
+    }
+
     pub fn take_changed(&mut self) -> Vec<NodeId> {
         self.changed.iter().for_each(|id| self.nodes[*id].changed = false);
         std::mem::take(&mut self.changed)

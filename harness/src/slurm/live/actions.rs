@@ -48,6 +48,8 @@ impl Live {
             | Action::RemovePartition(_)
             | Action::AddNodes(_)
             | Action::RemoveNodes(_) => self.change_configuration(action),
+            Action::StopDatabase => self.set_database_stopped(true),
+            Action::StartDatabase => self.set_database_stopped(false),
             Action::SetLimits(update) => self.set_limits(update),
             _ => self.command(action),
         }

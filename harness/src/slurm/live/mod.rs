@@ -1,5 +1,6 @@
 //! One running cluster: its start, its steps and its observation.
 
+mod accounting;
 mod actions;
 
 use std::os::unix::fs::symlink;
@@ -39,6 +40,8 @@ pub struct Live {
     jobs: Handles,
     /// What Slurm showed last, unless something was done since.
     shown: Option<Snapshot>,
+    /// The last step only moved the clock.
+    has_waited: bool,
 }
 
 impl Live {
@@ -56,6 +59,7 @@ impl Live {
             accepted: NameMap::default(),
             jobs: Handles::default(),
             shown: None,
+            has_waited: false,
         };
         live.boot(&config).map_err(|error| match error {
             // A daemon that exits as it starts has rejected its configuration.
@@ -136,19 +140,27 @@ impl Live {
             return Err(TargetError::Unsupported(format!(
                 "{at} is too near 2106, when Slurm's 32-bit times end"
             )));
-        } else if then > now + LIMIT_CHECK && self.has_overdue_job() {
-            // Without this stop, the job would seem to run through the whole jump.
+        } else if then > now + LIMIT_CHECK && (self.has_overdue_job() || self.may_end_maintenance()) {
+            // Without this stop, the job or the maintenance would seem to last through the whole jump.
             self.machine.jump_to(now + LIMIT_CHECK);
             self.machine.round()?;
             self.shown = None;
         }
-        self.machine.jump_to(then.max(now + 1));
+        // Commands that follow a wait are given in the very second at which it ended.
+        let is_prompt =
+            std::mem::replace(&mut self.has_waited, actions.is_empty()) && !actions.is_empty() && then <= now;
+        self.machine.jump_to(then.max(now + u64::from(!is_prompt)));
         let mut replies = Vec::new();
         for action in actions {
             replies.push(self.apply(action)?);
             self.shown = None;
         }
+        if is_prompt && self.machine.now() == now {
+            self.machine.chores()?;
+            self.machine.jump_to(now + 1);
+        }
         self.machine.round()?;
+        self.catch_up()?;
         self.shown = None;
         Ok(replies)
     }

@@ -139,7 +139,7 @@ impl Machine {
         Ok(())
     }
 
-    fn pid_of(&self, daemon: &Daemon) -> Option<i32> {
+    pub fn pid_of(&self, daemon: &Daemon) -> Option<i32> {
         self.daemons.iter().find(|(_, known)| *known == daemon).map(|(&pid, _)| pid)
     }
 

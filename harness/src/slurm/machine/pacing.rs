@@ -77,7 +77,7 @@ impl Machine {
 
     /// Releases what is due, except the two schedulers. Returns whether there was anything.
     ///
-    /// slurmdbd's timers stay parked: they only roll up usage, hour by hour, which nothing here reads.
+    /// slurmdbd's timers stay parked: they only roll up usage, hour by hour, and an audit asks for that itself.
     pub(super) fn release_chores(&mut self) -> bool {
         let is_chore = |wait: &Wait| {
             self.daemons.get(&wait.pid) != Some(&Daemon::Accounting)
@@ -96,6 +96,14 @@ impl Machine {
         for wait in waits.iter().filter(|wait| Some(rank(wait)) == first) {
             self.clock.release(wait);
         }
+    }
+
+    /// Lets a periodic thread of the controller do its next round now.
+    pub fn wake_controller_thread(&mut self, name: &str) -> Outcome {
+        for wait in self.live_waits().into_iter().filter(|wait| self.is_controller_thread(wait, name)) {
+            self.clock.release(&wait);
+        }
+        self.settle()
     }
 
     fn live_waits(&self) -> Vec<Wait> {
@@ -145,7 +153,12 @@ impl Machine {
     }
 
     fn is_backfill(&self, wait: &Wait) -> bool {
+        self.is_controller_thread(wait, "bckfl")
+    }
+
+    fn is_controller_thread(&self, wait: &Wait, name: &str) -> bool {
         self.daemons.get(&wait.pid) == Some(&Daemon::Controller)
-            && fs::read(format!("/proc/{}/comm", wait.tid)).is_ok_and(|name| name == b"bckfl\n")
+            && fs::read(format!("/proc/{}/comm", wait.tid))
+                .is_ok_and(|own| own.trim_ascii() == name.as_bytes())
     }
 }

@@ -7,7 +7,7 @@ use schedcheck_models::{JobState, JobView, Name, NodeSetView, Resources, Seconds
 use super::record::{Record, counts, parse, ranges};
 use super::{Handle, JobId, Read, Reader, Snapshot};
 
-fn state(word: &str) -> Read<JobState> {
+pub fn state(word: &str) -> Read<JobState> {
     Ok(match word {
         "PENDING" | "REQUEUED" | "REQUEUE_HOLD" | "RESV_DEL_HOLD" | "SPECIAL_EXIT" => JobState::Pending,
         "RUNNING" | "CONFIGURING" | "RESIZING" | "SIGNALING" => JobState::Running,

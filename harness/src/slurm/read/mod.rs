@@ -11,6 +11,7 @@ use std::fmt;
 
 use schedcheck_models::{Name, NameMap, Observation, Seconds};
 
+pub use self::jobs::state as job_state;
 pub use self::log::{complaints, gist};
 use self::record::Record;
 use super::names::Names;

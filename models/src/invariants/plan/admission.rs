@@ -49,7 +49,10 @@ impl Ledger {
                 ),
                 _ => Ok(()),
             };
-            let tainted = verdicts.tainted.iter().any(|subject| !matches!(subject, Subject::Job(_)));
+            let tainted = verdicts
+                .tainted
+                .iter()
+                .any(|subject| !matches!(subject, Subject::Job(_) | Subject::Books(_)));
             verdicts.check_unless(tainted, Id::Progress, &[], verdict());
         }
     }

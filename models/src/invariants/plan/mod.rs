@@ -271,6 +271,7 @@ impl<'a> Report<'a> {
             Subject::License(name) => terms.licenses.contains_key(&name),
             Subject::Partition(name) => terms.partitions.contains(&name),
             Subject::Scope(scope) => world.scopes(terms).contains(&scope),
+            Subject::Books(_) => false,
             Subject::Reservation(_) | Subject::Controller => true,
         });
         Report { verdicts, subject: job.subject(), tainted }
