@@ -222,6 +222,43 @@ faults! {
     UsageIn32Bits = "usage-in-32-bits", "width.round-trip",
         "An association's usage passes through 32 bits.";
     }
+
+    Cray: {
+    HealthCheckSlip = "health-check-slip", "plan.",
+        "The plan never frees the resources of a job in its health check.";
+    CleaningUnderflow = "cleaning-underflow", "counter.",
+        "A reconfigure or restart rebuilds the counters without a job in its health check.";
+    RestartEndsHealthChecks = "restart-ends-health-checks", "job.health-check",
+        "A restart frees what health checks hold, and does not run them again.";
+    FailedHealthCheckIgnored = "failed-health-check-ignored", "node.service",
+        "A node stays in service after it has failed its health check.";
+    BufferSize32Bit = "buffer-size-32-bit", "width.",
+        "Buffer sizes that a restart reads back from the back end pass through 32 bits.";
+    BufferRoundsDown = "buffer-rounds-down", "buffer.rounding",
+        "A buffer's size is rounded down to granules.";
+    RestartForgetsPool = "restart-forgets-pool", "buffer.matches-back-end",
+        "A restart counts every buffer in the first pool.";
+    OutsideBufferUnnoticed = "outside-buffer-unnoticed", "buffer.matches-back-end",
+        "A buffer that is made without the scheduler is not seen until a restart.";
+    GranularityReadOnce = "granularity-read-once", "buffer.matches-back-end",
+        "A change of a pool's granularity is never seen.";
+    UserKeepsDestroyedSpace = "user-keeps-destroyed-space", "buffer.pools-add-up",
+        "A persistent buffer is never taken off its owner's use.";
+    JobStartsDuringStageIn = "job-starts-during-stage-in", "buffer.stage-order",
+        "A job starts as soon as its buffer is made.";
+    RequeueSkipsStageOut = "requeue-skips-stage-out", "buffer.stage-order",
+        "The buffer of a requeued job is torn down with the data still in it.";
+    CancelLeaksBuffer = "cancel-leaks-buffer", "buffer.no-leak",
+        "A job that is cancelled between its stage-in and its start keeps its buffer.";
+    FailedTeardownForgotten = "failed-teardown-forgotten", "buffer.no-leak",
+        "A teardown that failed is not tried again.";
+    AnyoneDestroysBuffer = "anyone-destroys-buffer", "buffer.persistent",
+        "A job destroys another user's persistent buffer.";
+    ExactBufferWaits = "exact-buffer-waits", "buffer.progress",
+        "A job waits although the free space is exactly what it needs.";
+    SpaceNotKept = "space-not-kept", "buffer.space-kept",
+        "Lower jobs take the buffer space for which the first job waits.";
+    }
 }
 
 /// The fault, if any, that a scheduler has.

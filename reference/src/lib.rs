@@ -4,12 +4,14 @@
 
 mod accounting;
 mod backfill;
+mod burst_buffer;
 mod calendar;
 mod controller;
 mod fault;
 mod raw_time;
 mod select;
 
+pub use burst_buffer::{BackEnd, Instance};
 use controller::Controller;
 pub use fault::Fault;
 use schedcheck_models::{

@@ -140,6 +140,14 @@ impl Fuzzing<'_> {
 
     fn work(&self, target: &mut dyn Target, capabilities: &Capabilities) {
         let Campaign { seed, focus, .. } = *self.campaign;
+        let needed = focus.map_or(&[][..], Focus::needs_one_of);
+        if !needed.is_empty() && !needed.iter().any(|feature| capabilities.features.contains(feature)) {
+            let needed: Vec<&str> = needed.iter().map(|feature| feature.word()).collect();
+            return self
+                .lock()
+                .totals
+                .problem(format!("the area is unsupported: it needs {}", needed.join(" or ")));
+        }
         let mut examiner = Examiner { setup: self.setup, target, capabilities, problems: Vec::new() };
         while let Some(open) = self.open_next() {
             let number = open.1;

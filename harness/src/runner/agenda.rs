@@ -11,6 +11,8 @@ const RESERVATION_STOPS: u32 = 1000;
 enum Event {
     Finish,
     EndEpilog,
+    EndHealthCheck,
+    EndStage,
     Look,
 }
 
@@ -33,6 +35,9 @@ fn events(world: &World, job: &Job) -> [Option<(Seconds, Event)>; 3] {
             let end = job.limit_ends();
             [finish.filter(|&time| time < end).map(|time| (time, Event::Finish)), look(end), later(end)]
         }
+        JobState::Completing if job.view.is_cleaning() => {
+            [job.request.health_check.ends(job.since).map(|time| (time, Event::EndHealthCheck)), None, None]
+        }
         JobState::Completing => match job.request.epilog {
             Epilog::Timed(length) => [Some((job.since + length, Event::EndEpilog)), None, None],
             _ => [None; 3],
@@ -45,15 +50,26 @@ fn events(world: &World, job: &Job) -> [Option<(Seconds, Event)>; 3] {
     }
 }
 
+fn stage_end(world: &World, job: &Job) -> Option<Seconds> {
+    let (stage, since) = world.open_stage(job.name()).filter(|_| job.shown)?;
+    job.request.buffer?.pace(stage).ends(since)
+}
+
 impl Agenda {
     pub fn follow(&mut self, judge: &Judge) {
         let world = judge.world();
-        let times = |view: &JobView| (view.state, view.restarts, view.end, view.begin, view.terms.limit);
+        let times = |view: &JobView| {
+            (view.state, view.restarts, view.end, view.begin, view.terms.limit, view.is_cleaning())
+        };
         for (job, _) in
             judge.changed_jobs().filter(|(job, before)| before.map(times) != Some(times(&job.view)))
         {
             let due = events(world, job).into_iter().flatten();
             self.entries.extend(due.map(|(time, event)| (time, job.id, event, job.name())));
+        }
+        for job in judge.staged_jobs() {
+            self.entries
+                .extend(stage_end(world, job).map(|time| (time, job.id, Event::EndStage, job.name())));
         }
     }
 
@@ -70,11 +86,15 @@ impl Agenda {
                 break;
             }
             self.entries.pop_first();
-            let current =
-                world.job(name).is_some_and(|job| events(world, job).contains(&Some((time, event))));
+            let current = world.job(name).is_some_and(|job| match event {
+                Event::EndStage => stage_end(world, job) == Some(time),
+                _ => events(world, job).contains(&Some((time, event))),
+            });
             match event {
                 Event::Finish if current => actions.push(Action::Finish(name.into())),
                 Event::EndEpilog if current => actions.push(Action::EndEpilog(name.into())),
+                Event::EndHealthCheck if current => actions.push(Action::EndHealthCheck(name.into())),
+                Event::EndStage if current => actions.push(Action::EndStage(name.into())),
                 Event::Look if current && time > world.now => {}
                 _ => continue,
             }

@@ -70,6 +70,7 @@ fn nodes(action: &Action) -> impl Iterator<Item = Name> + '_ {
     let lists = match action {
         Action::Submit(request) => [Some(&request.nodelist), Some(&request.exclude)],
         Action::EndEpilog(end) => [Some(&end.nodes), None],
+        Action::EndHealthCheck(end) => [Some(&end.down), None],
         Action::Down(nodes)
         | Action::Drain(nodes)
         | Action::ResumeNode(nodes)

@@ -13,6 +13,8 @@ pub(crate) enum Kind {
     Account,
     Qos,
     Reservation,
+    Pool,
+    Buffer,
 }
 
 impl Kind {
@@ -27,6 +29,8 @@ impl Kind {
             Kind::Account => "account",
             Kind::Qos => "QOS",
             Kind::Reservation => "reservation",
+            Kind::Pool => "pool",
+            Kind::Buffer => "buffer",
         }
     }
 }
@@ -61,6 +65,15 @@ pub(crate) fn mentions(action: &Action) -> Vec<Mention> {
             vec![of("", Kind::Job, &action.job())]
         }
         EndEpilog(end) => vec![of("job", Kind::Job, [&end.job]), of("nodes", Kind::Node, end.nodes.iter())],
+        EndHealthCheck(end) => {
+            vec![of("job", Kind::Job, [&end.job]), of("down", Kind::Node, end.down.iter())]
+        }
+        EndStage(end) => vec![of("", Kind::Job, [&end.job])],
+        CreateBuffer(outside) => {
+            vec![of("pool", Kind::Pool, &outside.pool), of("user", Kind::User, &outside.user)]
+        }
+        DestroyBuffer(name) => vec![of("", Kind::Buffer, [name])],
+        SetGranularity(new) => vec![of("pool", Kind::Pool, [&new.pool])],
         Update(update) => vec![
             of("job", Kind::Job, [&update.job]),
             of("licenses", Kind::License, update.licenses.iter().flat_map(|counts| counts.keys())),

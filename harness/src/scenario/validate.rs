@@ -36,9 +36,9 @@ pub(crate) fn flaws(scenario: &Scenario) -> Vec<Flaw> {
 }
 
 #[derive(Default)]
-struct Check {
+pub(super) struct Check {
     /// What was removed stays here: naming it again is a fair test of the target.
-    defined: HashSet<(Kind, Name)>,
+    pub(super) defined: HashSet<(Kind, Name)>,
     /// What was removed, and so may be defined again.
     removed: HashSet<(Kind, Name)>,
     /// The first task of each array.
@@ -46,6 +46,7 @@ struct Check {
     nodes: usize,
     jobs: u64,
     has_acted: bool,
+    pub(super) has_pools: bool,
     has_accounting: bool,
     flaws: Vec<Flaw>,
 }
@@ -55,13 +56,13 @@ impl Check {
         self.flaws.push(Flaw { place: place.clone(), cause });
     }
 
-    fn require(&mut self, holds: bool, place: &Place, cause: &str) {
+    pub(super) fn require(&mut self, holds: bool, place: &Place, cause: &str) {
         if !holds {
             self.flaw(place, cause.into());
         }
     }
 
-    fn define(&mut self, kind: Kind, names: impl IntoIterator<Item = Name>, place: &Place) {
+    pub(super) fn define(&mut self, kind: Kind, names: impl IntoIterator<Item = Name>, place: &Place) {
         for name in names {
             if name == Name::undefined() {
                 return self.flaw(place, format!("`{name}` is kept as the name that nothing defines"));
@@ -72,12 +73,12 @@ impl Check {
     }
 
     /// Names in an action, which may use `nosuch` to see it refused.
-    fn uses(&mut self, kind: Kind, names: &[Name], place: &Place) {
+    pub(super) fn uses(&mut self, kind: Kind, names: &[Name], place: &Place) {
         let names: Vec<Name> = names.iter().copied().filter(|name| *name != Name::undefined()).collect();
         self.needs(kind, &names, place);
     }
 
-    fn needs(&mut self, kind: Kind, names: &[Name], place: &Place) {
+    pub(super) fn needs(&mut self, kind: Kind, names: &[Name], place: &Place) {
         let mut seen = NameSet::default();
         for &name in names {
             if !self.defined.contains(&(kind, name)) {
@@ -85,6 +86,7 @@ impl Check {
                     (Kind::Job, Some(task)) => format!("`{name}` is an array; name one task, as in `{task}`"),
                     (Kind::Job, _) => format!("no earlier step submits a job `{name}`"),
                     (Kind::Reservation, _) => format!("no earlier step makes a reservation `{name}`"),
+                    (Kind::Buffer, _) => format!("no earlier step makes a buffer `{name}`"),
                     _ => format!("the cluster has no {} `{name}`", kind.word()),
                 };
                 return self.flaw(place, cause);
@@ -139,6 +141,7 @@ impl Check {
             self.define(Kind::Qos, [qos.name], &item("qos", index));
         }
         self.defaults(cluster);
+        self.pools(cluster, place);
         self.has_accounting = cluster.accounting;
         for (index, partition) in cluster.partitions.iter().enumerate() {
             let place = item("partitions", index);
@@ -192,6 +195,7 @@ impl Check {
                 self.uses(mention.kind, &mention.names, &place.field(mention.field));
             }
         }
+        self.buffers(action, place);
         match action {
             Action::Submit(request) => self.submit(request, place),
             Action::Update(update) => {
@@ -238,7 +242,8 @@ impl Check {
     }
 
     fn expect(&mut self, expect: &Expect, place: &Place) {
-        let Expect { accepted, job, node, reservation, state, start, nodes, limit, partition } = expect;
+        let Expect { accepted, job, node, reservation, state, start, nodes, limit, partition, .. } = expect;
+        let of_buffers = self.expect_buffers(expect, place);
         self.uses(Kind::Job, job.as_slice(), &place.field("job"));
         self.uses(Kind::Node, node.as_slice(), &place.field("node"));
         self.uses(Kind::Reservation, reservation.as_slice(), &place.field("reservation"));
@@ -250,10 +255,10 @@ impl Check {
         let of_span = start.is_some() || nodes.is_some();
         let checks = state.is_some() || of_span || of_job;
         let subjects = [job, node, reservation].into_iter().flatten().count();
-        if subjects > 1 || (subjects == 0 && (checks || accepted.is_none())) {
+        if subjects > 1 || (subjects == 0 && (checks || accepted.is_none() && !of_buffers)) {
             return self.flaw(
                 place,
-                "`expect` needs one of `job`, `node` and `reservation`, or only `accepted`".into(),
+                "`expect` needs one of `job`, `node` and `reservation`, or only `accepted`, `buffer` or `pool`".into(),
             );
         }
         self.require(subjects == 0 || checks, place, "this expects nothing; add `state`, for example");
@@ -263,7 +268,7 @@ impl Check {
             let fits = match state {
                 ExpectedState::Gone => true,
                 ExpectedState::Job(JobState::Completing) => reservation.is_none(),
-                ExpectedState::Job(_) | ExpectedState::Held => job.is_some(),
+                ExpectedState::Job(_) | ExpectedState::Held | ExpectedState::Cleaning => job.is_some(),
                 ExpectedState::Node(_) | ExpectedState::Drain => node.is_some(),
             };
             let subject = job.map(|_| "job").or(node.map(|_| "node")).unwrap_or("reservation");

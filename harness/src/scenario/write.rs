@@ -16,7 +16,10 @@ fn shorten(step: &mut Value) {
     for (verb, argument) in step.as_object_mut().into_iter().flatten() {
         match (verb.as_str(), &mut *argument) {
             ("together", Value::Array(actions)) => actions.iter_mut().for_each(shorten),
-            ("finish" | "end_epilog" | "requeue", Value::Object(fields)) if fields.len() == 1 => {
+            (
+                "finish" | "end_epilog" | "end_health_check" | "end_stage" | "requeue",
+                Value::Object(fields),
+            ) if fields.len() == 1 => {
                 *argument = fields["job"].take();
             }
             _ => {}

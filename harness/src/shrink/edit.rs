@@ -101,6 +101,7 @@ fn hostlists(action: &mut Action) -> Vec<&mut Hostlist> {
     match action {
         Submit(request) => vec![&mut request.nodelist, &mut request.exclude],
         EndEpilog(end) => vec![&mut end.nodes],
+        EndHealthCheck(end) => vec![&mut end.down],
         Down(nodes) | Drain(nodes) | ResumeNode(nodes) | RemoveNodes(nodes) => vec![nodes],
         UpdatePartition(update) => update.nodes.iter_mut().collect(),
         AddNodes(group) => vec![&mut group.names],

@@ -39,7 +39,9 @@ pub(super) fn unrelated_jobs(Failure { scenario, violation }: &Failure) -> Vec<E
         | Subject::Node(name)
         | Subject::License(name)
         | Subject::Partition(name)
+        | Subject::Pool(name)
         | Subject::Reservation(name) => vec![name],
+        Subject::Buffer(buffer) => vec![buffer.name()],
         Subject::Scope(scope) => [scope.qos, scope.account, scope.user].into_iter().flatten().collect(),
         Subject::Books(entry) => entry.names(),
         Subject::Controller => Vec::new(),

@@ -138,7 +138,7 @@ fn simpler(field: &str, value: &Value) -> Vec<Value> {
         shorter.map(|rest| rest.to_string()).collect()
     } else if field == "array" {
         text.parse().map_or(Vec::new(), simpler_arrays)
-    } else if field == "memory" {
+    } else if matches!(field, "memory" | "size" | "granularity") {
         let Bytes(size) = text.parse().unwrap_or_default();
         let whole = 1 << (size.max(1).ilog2() / 10 * 10);
         below(size, [1 << 30, size / whole * whole]).map(|size| Bytes(size).to_string()).collect()

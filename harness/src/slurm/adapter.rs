@@ -157,6 +157,7 @@ const FEATURES: &[Feature] = {
         NodeChanges,
         Crash,
         Accounting,
+        BurstBuffer,
         Estimates,
         Counters,
     ]

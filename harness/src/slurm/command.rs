@@ -19,6 +19,12 @@ impl CommandLine {
         CommandLine { program, words: words.iter().map(|word| word.to_string()).collect() }
     }
 
+    /// Submits this script, if there is one, in the place of the usual one.
+    pub fn with_script(mut self, script: Option<String>) -> Self {
+        self.words.pop_if(|_| script.is_some());
+        self.word_some(script)
+    }
+
     fn scontrol(words: &[&str]) -> Self {
         Self::new("scontrol", words)
     }

@@ -38,6 +38,7 @@ pub(super) fn cluster(choices: &mut Choices, swarm: &Swarm) -> Cluster {
     if swarm.has(Feature::Preemption) {
         add_preemption(choices, &mut cluster);
     }
+    super::cray::add_pools(choices, swarm, &mut cluster);
     cluster
 }
 

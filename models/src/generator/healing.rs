@@ -56,10 +56,12 @@ fn in_one_step(mut actions: Vec<Action>) -> Option<Step> {
 }
 
 fn heal(world: &World) -> Vec<Action> {
-    let mut actions = Vec::new();
+    let mut actions: Vec<Action> = super::cray::heal(world).collect();
     for job in world.live.iter().map(|&id| &world.jobs[id]) {
         actions.extend(match job.view.state {
-            JobState::Completing if job.request.epilog.waits() => Some(Action::EndEpilog(job.name().into())),
+            JobState::Completing if job.request.epilog.waits() && !job.view.is_cleaning() => {
+                Some(Action::EndEpilog(job.name().into()))
+            }
             JobState::Suspended if job.has_met("suspend") => Some(Action::Resume(job.name())),
             JobState::Pending if job.view.held && world.has(Feature::Hold) => {
                 Some(Action::Release(job.name()))
@@ -102,6 +104,8 @@ fn probes(world: &World, wait: Step) -> Vec<Step> {
             hold: false,
             runtime: Some(Seconds(30)),
             epilog: Epilog::Instant,
+            health_check: Pace::Instant,
+            buffer: request.buffer.and_then(super::cray::probe),
             ..request.clone()
         };
         steps.extend([Step::Do(Action::Submit(Box::new(again))), wait.clone()]);

@@ -98,6 +98,7 @@ impl Draw<'_> {
         request.epilog = self.sometimes(Feature::Epilog, 55, Draw::epilog).unwrap_or_default();
         request.runtime = self.choices.maybe(20, |choices| Seconds(choices.one_of([5, 90, 600, 1700, 3600])));
         self.add_policy(&mut request);
+        self.add_cray(&mut request);
         Some(Action::Submit(Box::new(request)))
     }
 

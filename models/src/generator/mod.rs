@@ -4,6 +4,7 @@ mod accounting;
 mod admin;
 mod choices;
 mod cluster;
+mod cray;
 mod healing;
 mod jobs;
 mod swarm;
@@ -46,6 +47,11 @@ const MAKERS: &[(Option<Feature>, u64, Maker)] = &[
     (Some(Feature::Reservations), 3, |draw| draw.update_reservation()),
     (Some(Feature::Reservations), 1, |draw| draw.some_reservation().map(Action::DeleteReservation)),
     (Some(Feature::Accounts), 2, |draw| draw.set_limits()),
+    (Some(Feature::HealthCheck), 5, |draw| draw.end_health_check()),
+    (Some(Feature::BurstBuffer), 12, |draw| draw.end_stage()),
+    (Some(Feature::BurstBuffer), 1, |draw| draw.create_buffer()),
+    (Some(Feature::BurstBuffer), 1, |draw| draw.destroy_buffer()),
+    (Some(Feature::BurstBuffer), 1, |draw| draw.set_granularity()),
     (Some(Feature::Accounting), 5, |draw| draw.reserve_much()),
     (Some(Feature::Accounting), 8, |draw| draw.toggle_database()),
 ];

@@ -8,6 +8,18 @@ words! {
     Focus, "an area" {
         Scheduling = "scheduling",
         Accounting = "accounting",
+        Cray = "cray",
+    }
+}
+
+impl Focus {
+    /// A target that declares none of these has nothing of the area to check.
+    pub fn needs_one_of(self) -> &'static [Feature] {
+        match self {
+            Focus::Cray => &[Feature::BurstBuffer, Feature::HealthCheck],
+            Focus::Accounting => &[Feature::Accounting],
+            _ => &[],
+        }
     }
 }
 
@@ -33,8 +45,13 @@ impl Swarm {
             Feature::Crash | Feature::NodeChanges | Feature::SpecializedCores => density / 2,
             Feature::Accounting if focus.is_some() => 0,
             Feature::Accounting => 12,
+            Feature::BurstBuffer | Feature::HealthCheck if focus.is_some() => 0,
+            Feature::BurstBuffer | Feature::HealthCheck => 10,
             _ => density,
         };
+        let cray = (focus == Some(Focus::Cray)).then(|| super::cray::Mix::choose(choices, capabilities));
+        let chance =
+            |feature| cray.as_ref().map_or(chance(feature), |mix| mix.chance(feature, chance(feature)));
         let chance = |feature| match focus {
             Some(Focus::Accounting) => super::accounting::chance(feature, chance(feature)),
             _ => chance(feature),

@@ -27,14 +27,16 @@ macro_rules! invariants {
 invariants! {
     NoSlip = "plan.no-slip" [Backfill, Estimates]
     "A planned job's expected start never gets later, or vanishes, without a cause."
-    "It applies to the first waiting job among those that compete for its nodes or licenses, and to the next \
-     eleven if the target plans every job. Each estimate is compared with the earliest since the last cause, so \
-     small slips cannot add up. The causes are: a job that may be higher started or changed its plan; a node was \
-     lost; a partition, limit or reservation changed; the job was updated; a running job was lengthened, suspended, \
-     resumed, requeued or preempted, or ran past its limit by more than the resolution; a restart or reconfigure. \
-     Freed resources and lower jobs are never causes, and a completing node excuses only a start of now plus the \
-     resolution. No start is promised beyond the window, while a limit may be in the way, or while a license is short \
-     on a target that does not plan licenses. A job that is due may lose its slot to a reservation or to a higher job."
+    "It applies to the first waiting job among those that compete for its nodes or licenses, and to the next eleven \
+     if the target plans every job. Each estimate is compared with the earliest since the last cause, so small slips \
+     cannot add up. The causes are: a job that may be higher started or changed its plan; a node was lost; a \
+     partition, limit or reservation changed; the job was updated; a running job was lengthened, suspended, resumed, \
+     requeued or preempted, or ran past its limit by more than the resolution; a restart or reconfigure. A job with a \
+     burst buffer is promised nothing until that is staged in, as the back end may take any time. Freed resources and \
+     lower jobs are never causes, and a node that is completing or in its health check excuses only a start of now \
+     plus the resolution. No start is promised beyond the window, while a limit may be in the way, or while a license \
+     is short on a target that does not plan licenses. A job that is due may lose its slot to a reservation or to a \
+     higher job."
 
     Kept = "plan.kept" [Backfill]
     "The first waiting job starts once the jobs that were in its way have released their resources."
@@ -67,12 +69,12 @@ invariants! {
 
     MatchesJobs = "counter.matches-jobs" [Counters]
     "Each CPU, memory, GRES, license, QOS and account counter equals the sum of what its jobs hold."
-    "This sees an underflow that was clamped to zero. The target declares what suspended and completing jobs hold. \
-     A completing job may or may not count as submitted or accruing, as it may be on its way back to the queue, and a \
-     partition's QOS need not count accruing jobs. Run minutes \
-     lie between zero and the whole limits of the jobs, as a scheduler counts them down when it likes. Where an \
-     administrator resumed a job beside another, the two may share CPUs. The CPUs of a job that preemption has \
-     suspended may stay counted."
+    "This sees an underflow that was clamped to zero. The target declares what suspended and completing jobs hold. A \
+     health check holds what the job shows for it. A job that stages out may or may not accrue age. A completing job \
+     may or may not count as submitted or accruing, as it may be on its way back to the queue, and a partition's QOS \
+     need not count accruing jobs. Run minutes lie between zero and the whole limits of the jobs, as a scheduler \
+     counts them down when it likes. Where an administrator resumed a job beside another, the two may share CPUs. The \
+     CPUs of a job that preemption has suspended may stay counted."
 
     NoUnderflow = "counter.no-underflow" [Counters]
     "No counter wraps, and the target reports no underflow."
@@ -100,8 +102,9 @@ invariants! {
     "A job changes state only for a cause, and each accepted command has its effect."
     "The causes are commands, the time limit, the deadline, preemption, and the loss of a node, partition or \
      reservation. The state in which a job ends, and its exit code, match the cause. A job is completing on a node \
-     for as long as its epilog is held there, and no longer. A scheduler may hold a job that no nodes of one of its \
-     partitions could run, or that names a reservation."
+     for as long as its epilog is held there, and no longer. A job may be held when the back end refuses its buffer \
+     or fails its stage-in, or when another user has had the persistent buffer that it creates or destroys. A \
+     scheduler may hold a job that no nodes of one of its partitions could run, or that names a reservation."
 
     NotLost = "job.not-lost" []
     "Each accepted job is shown until it has ended, and no other job is."
@@ -122,8 +125,8 @@ invariants! {
 
     NodeState = "node.state" []
     "A node is idle, mixed, allocated or completing as its jobs make it."
-    "Suspended jobs and specialized cores leave a node idle, though a job that preemption has suspended may \
-     count as running."
+    "Suspended jobs, health checks and specialized cores leave a node idle, though a job that preemption has \
+     suspended may count as running."
 
     Service = "node.service" [NodeState]
     "A node goes down, drains and returns as commanded, and otherwise only when an epilog fails."
@@ -143,7 +146,9 @@ invariants! {
     ReadsBack = "state.reads-back" []
     "Requests, settings and accepted updates read back as they were written."
     "Time limits and memory may be rounded up to the declared units. A job with a minimum time may have its limit cut \
-     to that. A job may lose a node, partition or reservation that is no longer there, and a drained partition."
+     to that. A job may lose a node, partition or reservation that is no longer there, and a drained partition. A job \
+     with a burst buffer may have its begin time put off by up to the declared lag, while its buffer is staged in \
+     again."
 
     NodeSet = "order.node-set" []
     "The names, indices and count of a set of nodes agree wherever it is shown."
@@ -231,6 +236,56 @@ invariants! {
     "The answer is compared with the node lists of the same records, which accounting.jobs compares with the \
      controller. Each audit asks about up to six nodes, over the last day and over the time since the audit before. \
      A run that has no second inside that time may be returned or not."
+
+    HealthCheck = "job.health-check" [HealthCheck]
+    "A health check holds what its job was given from the end of the run until the check ends, and no longer."
+    "That holds across a restart or reconfigure. The check may leave a node that goes down. A job that ends while \
+     suspended need not hold CPUs, as it had given them up. A node that fails the check is judged as after `down`."
+
+    BufferRounding = "buffer.rounding" [BurstBuffer]
+    "The back end is asked for what a job asked: its size rounded up to granules, in its pool and for its user."
+    "After a change of granularity a size may be rounded to the old granules, the new ones or both, as a scheduler may \
+     round when it takes the job."
+
+    BufferTruth = "buffer.matches-back-end" [BurstBuffer]
+    "The scheduler shows the back end's buffers with their sizes, pools and owners, and its pools with their space."
+    "A scheduler polls the back end, so a buffer may be missing, may linger or may keep the size that was ordered, \
+     and a pool's granularity, total and free space may be stale, for the lag that the target declares. No lag \
+     excuses a granularity that the pool never had. The lag of a lingering buffer starts again when another is \
+     dropped, as a poll may drop only one. A job's buffer may keep the ordered size until it is staged in, when the \
+     back end tells the real one. An empty buffer need not be shown, and one that names no pool counts in the first. \
+     A size that lost its upper bits is reported as width.round-trip."
+
+    BufferSums = "buffer.pools-add-up" [BurstBuffer]
+    "The used space of each pool and of each user is the sum of the buffers that the scheduler shows."
+    "There is no exemption."
+
+    BufferStages = "buffer.stage-order" [BurstBuffer]
+    "A job's buffer is staged in, used by one run, staged out and torn down, in that order."
+    "A job runs only while its buffer is staged in, unless it asked for no space of its own and has no buffer. A stage \
+     may be repeated, as after a restart. Teardown may cut a stage-out short if the job was cancelled, or was requeued \
+     and has ended since, as that gives the data up."
+
+    BufferLeak = "buffer.no-leak" [BurstBuffer]
+    "The buffer of a run that is over is torn down, and a teardown that failed is tried again."
+    "The back end must be at work on it within two resolutions. A buffer may wait for its job's epilog and health check. \
+     One whose stage-out failed may be left to an administrator, as it holds the only copy of the data."
+
+    BufferPersistent = "buffer.persistent" [BurstBuffer]
+    "A job starts only once its persistent buffer is made, there or destroyed, and only an owner's job destroys one."
+    "A buffer may have gone again since the job was submitted or staged in, as nothing stops its destruction. A job \
+     need not destroy a buffer that was made after its submission, or less than the declared lag before it."
+
+    BufferProgress = "buffer.progress" [BurstBuffer]
+    "The first waiting job is staged in when there are nodes for it and space for its buffer."
+    "It needs the witness of plan.progress, and space on both sides for the declared lag and two resolutions. It does not \
+     apply while a job that may be higher wants a buffer too, as space may be kept for that one, or to a job that \
+     names another user's persistent buffer or a missing one."
+
+    BufferKept = "buffer.space-kept" [BurstBuffer]
+    "No lower job takes buffer space that the first waiting job needs once the running jobs have given theirs back."
+    "It applies to a target that declares that it keeps space, with the causes of plan.no-slip. A surplus that the back \
+     end grants and a change of granularity are excused, as no plan can foresee them."
 
     Alive = "target.alive" []
     "The scheduler neither crashes nor hangs."

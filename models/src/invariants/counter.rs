@@ -25,7 +25,11 @@ impl Held {
         let mut held = Held::default();
         for tenant in &node.tenants {
             let job = &world.jobs[tenant.job];
-            let holds = world.holds_while(job.view.state);
+            let holds = if job.view.cleaning.is_empty() {
+                world.holds_while(job.view.state)
+            } else {
+                Holds::EVERYTHING
+            };
             held.cpus += if holds.cpus { tenant.given.cpus.into() } else { 0 };
             held.memory += if holds.memory { tenant.given.memory.0.into() } else { 0 };
             for (&kind, &count) in tenant.given.gres.iter().filter(|_| holds.gres) {
@@ -145,6 +149,7 @@ fn check_complaints(scene: &Scene, verdicts: &mut Verdicts) {
             // Any of these may be the counter that is meant.
             subjects.extend(change.licenses.iter().copied().map(Subject::License));
             subjects.extend(change.scopes.iter().copied().map(Subject::Scope));
+            subjects.extend(change.buffers.pools.iter().copied().map(Subject::Pool));
         }
         // One slip makes a scheduler complain of each counter that it touches.
         verdicts.check_unless(number > 0, Id::NoUnderflow, &subjects, complain(complaint));

@@ -24,7 +24,10 @@ fn shown(world: &World, expect: &Expect) -> Option<Shown> {
         let view = &world.job(name).filter(|job| job.shown)?.view;
         let waits = view.state == JobState::Pending;
         Some(Shown {
-            states: flagged(ExpectedState::Job(view.state), &[(ExpectedState::Held, view.held)]),
+            states: flagged(
+                ExpectedState::Job(view.state),
+                &[(ExpectedState::Held, view.held), (ExpectedState::Cleaning, view.is_cleaning())],
+            ),
             start: view.start,
             nodes: if waits { view.planned.clone() } else { view.nodes.names.clone() },
             limit: Some(view.terms.limit),
@@ -52,6 +55,7 @@ pub(super) fn check(world: &World, accepted: bool, expect: &Expect) -> Verdict {
             ("it was {}", word(accepted))
         );
     }
+    super::buffer::check_expectations(world, expect)?;
     let Some(name) = expect.job.or(expect.node).or(expect.reservation) else { return Ok(()) };
     let Some(shown) = shown(world, expect) else {
         require!(expect.state == Some(ExpectedState::Gone), "state", "{name} is there", "it is gone");

@@ -43,7 +43,7 @@ impl Ledger {
         for (job, changed) in scene.jobs() {
             let subjects = &[job.subject()];
             let mut fates = self.fates.remove(&job.id).unwrap_or_default();
-            if !job.is(Completing) {
+            if !job.is(Completing) || job.view.is_cleaning() {
                 self.let_go.remove(&job.id);
             }
             if world.is_unsure(job.subject()) {
@@ -67,8 +67,10 @@ impl Ledger {
             if let ([action], Some(before)) = (done, &changed.before) {
                 verdicts.check(Id::Transition, subjects, took_effect(scene, action, job, before));
             }
-            if job.is(Completing) {
+            if job.is(Completing) || job.is(StageOut) {
                 self.fates.insert(job.id, fates);
+            }
+            if job.is(Completing) && !job.view.is_cleaning() {
                 let ended =
                     |action: &&Action| matches!(action, Action::EndEpilog(end) if end.nodes.is_empty());
                 if !job.request.epilog.waits() || changed.was(Completing) && done.iter().any(ended) {
@@ -195,7 +197,7 @@ fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: States) -> Ve
         (Suspended, Running) => said("resume") || suspends || requeued,
         (Pending, Running) => true,
         _ if was == state => true,
-        (_, Completing) => !fates.is_empty(),
+        (_, Completing | StageOut) => !fates.is_empty(),
         (_, Pending | Running | Suspended) => fates.has(Pending),
         (_, ended) => fates.has(ended),
     };
@@ -209,7 +211,8 @@ fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: States) -> Ve
 
     if (was, state) == (Pending, Pending) && !requeued && before.held != view.held {
         let by_hand = said(if view.held { "hold" } else { "release" }) || said("requeue");
-        let stranded = || view.held && may_be_stranded(scene.world, job);
+        let stranded =
+            || view.held && (may_be_stranded(scene.world, job) || super::buffer::may_hold(scene, job));
         let word = if view.held { "held" } else { "released" };
         require!(by_hand || stranded(), format!("{word} without a cause"), "{name} is not {word}", "it is");
     }
@@ -258,7 +261,10 @@ fn took_effect(scene: &Scene, action: &Action, job: &Job, before: &JobView) -> V
             (!state.has_ended(), "requeued")
         }
         Action::Hold(_) if waits => (view.held, "held"),
-        Action::Release(_) if waits => (!view.held || may_be_stranded(scene.world, job), "released"),
+        Action::Release(_) if waits => (
+            !view.held || may_be_stranded(scene.world, job) || super::buffer::may_hold(scene, job),
+            "released",
+        ),
         Action::Suspend(_) if was == Running => (state != Running, "suspended"),
         Action::Resume(_) if was == Suspended && scene.world.cluster.preempt.is_none() => {
             (state != Suspended, "running")

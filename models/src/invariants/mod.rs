@@ -5,10 +5,12 @@ mod verdicts;
 
 mod accounting;
 mod alloc;
+mod buffer;
 mod catalog;
 mod counter;
 mod eligible;
 mod expect;
+mod health;
 mod lifecycle;
 mod limit;
 mod node;
@@ -42,6 +44,8 @@ pub struct Judge {
     preemption: preemption::Ledger,
     reservations: reservation::Ledger,
     plan: plan::Ledger,
+    health: health::Ledger,
+    buffers: buffer::Ledger,
     accounting: accounting::Ledger,
     /// Whether every action of the last moment that had any was accepted.
     last_accepted: bool,
@@ -60,6 +64,8 @@ impl Judge {
             preemption: Default::default(),
             reservations: Default::default(),
             plan: Default::default(),
+            health: Default::default(),
+            buffers: Default::default(),
             accounting: Default::default(),
             last_accepted: true,
         }
@@ -78,8 +84,18 @@ impl Judge {
         self.change.jobs.iter().map(|changed| (&self.world.jobs[changed.id], changed.before.as_ref()))
     }
 
+    /// The jobs whose buffers began a stage in the last moment.
+    pub fn staged_jobs(&self) -> impl Iterator<Item = &Job> {
+        self.change.buffers.events.iter().filter_map(|event| match event {
+            BackEndEvent::Began { job, .. } => self.world.job(*job),
+            _ => None,
+        })
+    }
+
     pub fn observe(&mut self, moment: Moment) -> Vec<Violation> {
-        let (actions, replies) = (moment.actions, moment.replies);
+        let expanded = with_failed_nodes(moment.actions, moment.replies);
+        let (actions, replies) = expanded.as_ref().map_or((moment.actions, moment.replies), |(a, r)| (a, r));
+        let moment = Moment { actions, replies, observation: moment.observation };
         let first = self.world.nodes.is_empty() && self.world.jobs.is_empty();
         if !replies.is_empty() {
             self.last_accepted = replies.iter().all(Reply::is_accepted);
@@ -97,6 +113,8 @@ impl Judge {
         self.time_limits.check(scene, verdicts);
         eligible::check(scene, verdicts);
         self.reservations.check(scene, verdicts);
+        self.health.check(scene, verdicts);
+        self.buffers.check(scene, verdicts);
         counter::check(scene, verdicts);
         alloc::check(scene, verdicts);
         node::check(scene, verdicts);

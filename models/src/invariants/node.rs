@@ -118,7 +118,7 @@ fn follows_jobs(world: &World, node: &Node) -> Verdict {
         "{name} is {right}: running jobs hold {cpus} of its {all} CPUs",
         "it is {shown}"
     );
-    match (tenants(JobState::Completing).next(), view.completing) {
+    match (tenants(JobState::Completing).find(|tenant| !tenant.is_cleaning), view.completing) {
         (Some(tenant), false) => {
             fail!(
                 "completing not shown",

@@ -97,7 +97,8 @@ impl<'a> Scene<'a> {
             let terms = &view.terms;
             subjects.is_empty()
                 || subjects.contains(&Subject::Job(view.job))
-                || view.nodes.names.iter().any(|&node| subjects.contains(&Subject::Node(node)))
+                || view.occupied().iter().any(|&node| subjects.contains(&Subject::Node(node)))
+                || subjects.contains(&Subject::Buffer(BufferId::Job(view.job)))
                 || terms.licenses.keys().any(|&license| subjects.contains(&Subject::License(license)))
                 || world.scopes(terms).into_iter().any(|scope| subjects.contains(&Subject::Scope(scope)))
         };
@@ -114,6 +115,7 @@ impl<'a> Scene<'a> {
             let flags = world.reservation(*name).or(before).into_iter().flat_map(|view| &view.flags);
             context.extend(flags.map(|flag| format!("{flag} reservation")));
         }
+        context.extend(super::buffer::mishaps(self));
         for job in jobs {
             context.extend(job_traits(job).map(String::from));
             let phase = |state: JobState| if state.has_ended() { "ended" } else { state.word() };
@@ -156,5 +158,7 @@ fn job_traits(job: &Job) -> impl Iterator<Item = &'static str> + use<> {
         ("deadline", request.deadline.is_some()),
         ("dependency", !request.dependency.is_empty()),
         ("requeued", job.view.restarts > 0),
+        ("buffer", request.buffer.is_some()),
+        ("health check", request.health_check.waits()),
     ])
 }

@@ -86,7 +86,11 @@ fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
     // A requeue sets an earliest start of its own.
     let waits_first_time = job.is(JobState::Pending) && job.view.restarts == 0 && !job.view.held;
     if let Some(begin) = job.begin.filter(|&begin| waits_first_time && begin > world.now) {
-        reading.time("begin time", begin, job.view.begin.unwrap_or_default());
+        let shown = job.view.begin.unwrap_or_default();
+        // A new controller may put a job off while it stages the job's buffer in again.
+        let is_put_off =
+            job.request.buffer.is_some() && shown > begin && shown <= world.now + promises.buffer_lag;
+        reading.time("begin time", begin, if is_put_off { begin } else { shown });
     }
 
     let exists = |name: &&Name| world.partitions.contains_key(name);

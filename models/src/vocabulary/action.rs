@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::spelling::{is_default, name_or_map};
 use super::{
-    Hostlist, JobUpdate, LimitUpdate, Name, NodeGroup, PartitionUpdate, Request, Reservation,
-    ReservationUpdate,
+    EndHealthCheck, EndStage, Hostlist, JobUpdate, LimitUpdate, Name, NodeGroup, OutsideBuffer,
+    PartitionUpdate, Regranulation, Request, Reservation, ReservationUpdate,
 };
 
 /// Any action may be tried in any state; a target refuses what it does not allow. Everything but
@@ -52,6 +52,14 @@ pub enum Action {
     UpdateReservation(Box<ReservationUpdate>),
     DeleteReservation(Name),
     SetLimits(Box<LimitUpdate>),
+    #[serde(deserialize_with = "name_or_map")]
+    EndHealthCheck(EndHealthCheck),
+    #[serde(deserialize_with = "name_or_map")]
+    EndStage(EndStage),
+    CreateBuffer(OutsideBuffer),
+    /// Destroys a persistent buffer in the back end, without a word to the scheduler.
+    DestroyBuffer(Name),
+    SetGranularity(Regranulation),
     /// The accounting database stops. The controller goes on, and keeps its messages for later.
     StopDatabase,
     /// The database starts again, and the controller sends what it has kept.
@@ -144,6 +152,11 @@ verbs! {
     UpdateReservation = "update_reservation",
     DeleteReservation = "delete_reservation",
     SetLimits = "set_limits",
+    EndHealthCheck = "end_health_check",
+    EndStage = "end_stage",
+    CreateBuffer = "create_buffer",
+    DestroyBuffer = "destroy_buffer",
+    SetGranularity = "set_granularity",
     StopDatabase = "stop_database",
     StartDatabase = "start_database",
 }
@@ -156,6 +169,8 @@ impl Action {
             Cancel(job) | Hold(job) | Release(job) | Suspend(job) | Resume(job) => Some(*job),
             Finish(finish) => Some(finish.job),
             EndEpilog(end) => Some(end.job),
+            EndHealthCheck(end) => Some(end.job),
+            EndStage(end) => Some(end.job),
             Requeue(requeue) => Some(requeue.job),
             Update(update) => Some(update.job),
             _ => None,

@@ -44,6 +44,9 @@ words! {
         /// `add_nodes` and `remove_nodes`.
         NodeChanges = "node-changes",
         Crash = "crash",
+        /// Pools, the buffers of jobs, and persistent buffers.
+        BurstBuffer = "burst-buffer",
+        HealthCheck = "health-check",
         /// A database of records and usage that answers audits, with `stop_database` and `start_database`.
         Accounting = "accounting",
         /// Shows the expected start of each job that it promises to plan.
@@ -125,6 +128,10 @@ pub struct Promises {
     pub completing_holds: Holds,
     /// A crash may undo what happened this long before it.
     pub crash_loses: Seconds,
+    /// The scheduler shows what it learns by polling the burst buffer's back end within this.
+    pub buffer_lag: Seconds,
+    /// Whether buffer space is kept for the first job that waits for it.
+    pub keeps_buffer_space: bool,
 }
 
 fn those<const N: usize>(uses: [(Feature, bool); N]) -> impl Iterator<Item = Feature> {
@@ -145,6 +152,7 @@ impl Cluster {
             (Feature::Accounting, self.accounting),
             (Feature::Multifactor, self.priority.is_some()),
             (Feature::Preemption, self.preempt.is_some()),
+            (Feature::BurstBuffer, !self.pools.is_empty()),
         ])
         .collect()
     }
@@ -162,6 +170,8 @@ impl Request {
             (Feature::Arrays, self.array.is_some()),
             (Feature::Hold, self.hold),
             (Feature::Epilog, self.epilog != Epilog::Instant),
+            (Feature::BurstBuffer, self.buffer.is_some()),
+            (Feature::HealthCheck, self.health_check.waits()),
         ])
     }
 }
@@ -190,6 +200,8 @@ impl Action {
             AddNodes(_) | RemoveNodes(_) => Feature::NodeChanges,
             Reserve(_) | UpdateReservation(_) | DeleteReservation(_) => Feature::Reservations,
             SetLimits(_) => Feature::Accounts,
+            EndHealthCheck(_) => Feature::HealthCheck,
+            EndStage(_) | CreateBuffer(_) | DestroyBuffer(_) | SetGranularity(_) => Feature::BurstBuffer,
             StopDatabase | StartDatabase => Feature::Accounting,
         };
         Features::from([feature])

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::spelling::{is_default, list, words};
 use super::{
-    Account, Action, Bytes, Counts, Hostlist, Limits, Name, NameSet, Partition, Preemption, PriorityWeights,
-    Qos, Request, Resources, Scope, Seconds, Terms,
+    Account, Action, BufferPool, Bytes, Counts, Hostlist, Limits, Name, NameSet, Partition, Preemption,
+    PriorityWeights, Qos, Request, Resources, Scope, Seconds, Terms,
 };
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
@@ -43,6 +43,9 @@ pub struct Cluster {
     pub priority: Option<PriorityWeights>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub preempt: Option<Preemption>,
+    /// The burst buffer's pools. The first is the default.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pools: Vec<BufferPool>,
     /// Keeps records and usage in a database, which the runner reads as hours end.
     #[serde(default, skip_serializing_if = "is_default")]
     pub accounting: bool,

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BookEntry, Name, Scope, Seconds};
+use super::{BookEntry, BufferId, Name, Scope, Seconds};
 
 /// One broken invariant at one moment.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,6 +43,8 @@ pub enum Subject {
     Partition(Name),
     Reservation(Name),
     Scope(Scope),
+    Buffer(BufferId),
+    Pool(Name),
     Books(BookEntry),
     Controller,
 }
@@ -56,6 +58,8 @@ impl fmt::Display for Subject {
             Subject::Partition(name) => write!(f, "partition {name}"),
             Subject::Reservation(name) => write!(f, "reservation {name}"),
             Subject::Scope(scope) => scope.fmt(f),
+            Subject::Buffer(buffer) => buffer.fmt(f),
+            Subject::Pool(name) => write!(f, "pool {name}"),
             Subject::Books(entry) => entry.fmt(f),
             Subject::Controller => f.write_str("the controller"),
         }

@@ -2,12 +2,15 @@
 
 mod accounting;
 mod action;
+mod buffer;
 mod capabilities;
 mod cluster;
 mod finding;
+mod health;
 mod hostlist;
 mod name;
 mod observation;
+mod pace;
 mod policy;
 mod request;
 mod reservation;
@@ -19,12 +22,15 @@ mod units;
 
 pub use accounting::*;
 pub use action::*;
+pub use buffer::*;
 pub use capabilities::*;
 pub use cluster::*;
 pub use finding::*;
+pub use health::*;
 pub use hostlist::*;
 pub use name::*;
 pub use observation::*;
+pub use pace::*;
 pub use policy::*;
 pub use request::*;
 pub use reservation::*;

@@ -6,7 +6,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{is_default, words};
-use super::{Hostlist, Measure, Name, PartitionState, ReservationFlag, Resources, Scope, Seconds, Terms};
+use super::{
+    BurstBufferView, Hostlist, Measure, Name, PartitionState, ReservationFlag, Resources, Scope, Seconds,
+    Terms,
+};
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -30,6 +33,8 @@ pub struct Observation {
     /// The scheduler's own reports, since the last observation, that a counter went wrong.
     #[serde(skip_serializing_if = "is_default")]
     pub complaints: Vec<Complaint>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub burst_buffer: BurstBufferView,
 }
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
@@ -60,8 +65,10 @@ words! {
         Pending = "pending",
         Running = "running",
         Suspended = "suspended",
-        /// The run is over, and some node has not finished its epilog. The job then ends or waits again.
+        /// The run is over, and an epilog or the health check is not. The job then ends or waits again.
         Completing = "completing",
+        /// The job has left its nodes and its buffer is on its way out. A target need not show this state.
+        StageOut = "stage-out",
         Completed = "completed",
         Failed = "failed",
         Cancelled = "cancelled",
@@ -74,7 +81,7 @@ words! {
 
 impl JobState {
     pub fn has_ended(self) -> bool {
-        self > JobState::Completing
+        self > JobState::StageOut
     }
 
     /// Running or suspended.
@@ -124,6 +131,9 @@ pub struct JobView {
     /// What a running, suspended or completing job was given, whether or not it still holds it.
     #[serde(skip_serializing_if = "is_default")]
     pub shares: Vec<Share>,
+    /// What the health check of a completing job holds, on nodes with and without an epilog.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cleaning: Vec<Share>,
     /// The exit code of a completed or failed job.
     #[serde(skip_serializing_if = "is_default")]
     pub exit: Option<u8>,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::spelling::{ParseError, is_default, list, spelled, words};
 use super::units::time_limit;
-use super::{Bytes, Counts, Hostlist, Name, Resources, Seconds};
+use super::{BufferRequest, Bytes, Counts, Hostlist, Name, Pace, Resources, Seconds};
 
 /// A submission, as a scenario writes it. [`super::Cluster::terms`] fills in its defaults.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
@@ -68,6 +68,11 @@ pub struct Request {
     pub runtime: Option<Seconds>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub epilog: Epilog,
+    /// Runs once the last epilog has ended.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub health_check: Pace,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub buffer: Option<BufferRequest>,
 }
 
 impl Request {

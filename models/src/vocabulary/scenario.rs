@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::spelling::is_default;
 use super::units::time_limit;
-use super::{Action, Cluster, Hostlist, JobState, Name, NodeState, Seconds};
+use super::{Action, Cluster, ExpectBuffer, ExpectPool, Hostlist, JobState, Name, NodeState, Seconds};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -46,7 +46,7 @@ impl Step {
     }
 }
 
-/// An extra check of the last observation. It names one job, node or reservation, or only `accepted`.
+/// An extra check of the last observation. It names at most one job, node or reservation.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Expect {
@@ -71,14 +71,19 @@ pub struct Expect {
     pub limit: Option<Seconds>,
     #[serde(skip_serializing_if = "is_default")]
     pub partition: Option<Name>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub buffer: Option<ExpectBuffer>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub pool: Option<ExpectPool>,
 }
 
-/// A job's or a node's state; `held`, `drain` or `completing` for those flags; or `gone`.
+/// A job's or a node's state; `held`, `cleaning`, `drain` or `completing` for those flags; or `gone`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ExpectedState {
     Job(JobState),
     Node(NodeState),
     Held,
+    Cleaning,
     Drain,
     Gone,
 }
@@ -87,7 +92,12 @@ impl ExpectedState {
     fn all() -> impl Iterator<Item = ExpectedState> {
         let jobs = JobState::ALL.iter().copied().map(ExpectedState::Job);
         let nodes = NodeState::ALL.iter().copied().map(ExpectedState::Node);
-        jobs.chain(nodes).chain([ExpectedState::Held, ExpectedState::Drain, ExpectedState::Gone])
+        jobs.chain(nodes).chain([
+            ExpectedState::Held,
+            ExpectedState::Cleaning,
+            ExpectedState::Drain,
+            ExpectedState::Gone,
+        ])
     }
 }
 
@@ -97,6 +107,7 @@ impl fmt::Display for ExpectedState {
             ExpectedState::Job(state) => state.word(),
             ExpectedState::Node(state) => state.word(),
             ExpectedState::Held => "held",
+            ExpectedState::Cleaning => "cleaning",
             ExpectedState::Drain => "drain",
             ExpectedState::Gone => "gone",
         })

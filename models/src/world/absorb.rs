@@ -27,6 +27,7 @@ pub(crate) struct Change {
     pub licenses: BTreeSet<Name>,
     pub scopes: BTreeSet<Scope>,
     pub complaints: Vec<Complaint>,
+    pub buffers: super::buffers::BufferChange,
     /// The first of the jobs that the target shows although it accepted none of their names.
     pub first_stranger: JobId,
 }
@@ -70,6 +71,7 @@ impl World {
             self.follow_action(action, reply.is_accepted(), &mut change);
         }
         change.first_stranger = self.jobs.len();
+        let is_snapshot = observation.gone.is_none();
         let gone = observation.gone.take().unwrap_or_else(|| self.complete_snapshot(&mut observation));
         self.follow_nodes(observation.nodes, &gone.nodes, &mut change);
         self.follow_partitions(observation.partitions, &gone.partitions, &mut change);
@@ -88,6 +90,7 @@ impl World {
             }
         }
         change.complaints = observation.complaints;
+        self.follow_buffers(observation.burst_buffer, is_snapshot, actions, &mut change);
         change.nodes.iter().for_each(|(name, _)| self.recount_room(*name));
         self.note_unsaved(actions, &change);
         change
@@ -270,8 +273,9 @@ impl World {
         };
         let (request, after) = (job.request.clone(), job.shown.then(|| job.view.clone()));
         let both = before.as_ref().zip(after.as_ref());
-        let stays =
-            both.is_some_and(|(a, b)| a.state == b.state && a.nodes == b.nodes && a.shares == b.shares);
+        let stays = both.is_some_and(|(a, b)| {
+            a.state == b.state && a.nodes == b.nodes && a.shares == b.shares && a.cleaning == b.cleaning
+        });
         let holds_the_same =
             stays && both.is_some_and(|(a, b)| a.accruing == b.accruing && a.terms == b.terms);
         for (view, add) in [(before, false), (after, true)] {
@@ -305,6 +309,7 @@ impl World {
             JobState::Running => put(&mut self.running, (view.end.unwrap_or(Seconds::UNLIMITED), id), add),
             JobState::Suspended => put(&mut self.suspended, id, add),
             JobState::Completing => put(&mut self.completing, id, add),
+            JobState::StageOut => {}
             _ => return,
         }
         put(&mut self.live, id, add);

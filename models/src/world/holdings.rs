@@ -88,7 +88,8 @@ impl World {
             },
             Measure::Accruing => Bounds {
                 least: view.accruing.into(),
-                most: (view.accruing || view.state == JobState::Completing).into(),
+                most: (view.accruing || matches!(view.state, JobState::Completing | JobState::StageOut))
+                    .into(),
             },
             Measure::Cpus => exactly(cpus),
             // A scheduler may count the minutes down as seldom as it likes.

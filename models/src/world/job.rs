@@ -17,7 +17,7 @@ pub struct Job {
     /// False before the target first shows the job, and after it forgets it.
     pub shown: bool,
     pub submitted: Seconds,
-    /// When it was first seen in its present state.
+    /// When it was first seen in its present state, or to be cleaning.
     pub since: Seconds,
     /// The earliest start that a submission or an update asked for.
     pub(crate) begin: Option<Seconds>,
@@ -116,13 +116,17 @@ impl Job {
             }
             _ => {}
         }
-        if new_run || before.as_ref().is_none_or(|before| before.state != state) {
+        if new_run
+            || before
+                .as_ref()
+                .is_none_or(|before| before.state != state || before.is_cleaning() != self.view.is_cleaning())
+        {
             self.since = now;
         }
         self.reached.start |= state != JobState::Pending;
         self.reached.success |= state == JobState::Completed;
         self.reached.failure |= match state {
-            JobState::Completing => !self.reached.success || self.view.restarts > 0,
+            JobState::Completing | JobState::StageOut => !self.reached.success || self.view.restarts > 0,
             _ => state.has_ended() && state != JobState::Completed,
         };
         before

@@ -1,6 +1,7 @@
 //! What a target has shown so far, indexed so that following a step costs what the step changed.
 
 mod absorb;
+mod buffers;
 mod holdings;
 mod job;
 mod node;
@@ -11,6 +12,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
 pub use absorb::Moment;
 pub(crate) use absorb::{Change, JobChange};
+pub(crate) use buffers::RealBuffer;
 pub(crate) use holdings::Holdings;
 pub use job::{Job, JobId};
 pub(crate) use node::{Node, Room};
@@ -53,6 +55,7 @@ pub struct World {
     pub(crate) reservations: BTreeMap<Name, ReservationView>,
     pub(crate) licenses: BTreeMap<Name, LicenseView>,
     pub(crate) usage: BTreeMap<Scope, UsageView>,
+    pub(crate) buffers: buffers::Buffers,
 
     /// What changed so lately that a crash may undo it.
     unsaved: VecDeque<(Seconds, Subject)>,
@@ -93,6 +96,7 @@ impl World {
             reservations: BTreeMap::new(),
             licenses: BTreeMap::new(),
             usage: BTreeMap::new(),
+            buffers: Default::default(),
             unsaved: VecDeque::new(),
             unsure: HashSet::new(),
             forgot: None,

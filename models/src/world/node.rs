@@ -20,6 +20,8 @@ pub(crate) struct Tenant {
     pub given: Arc<Resources>,
     /// It has the node to itself.
     pub whole: bool,
+    /// Only its health check keeps it here.
+    pub is_cleaning: bool,
 }
 
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -105,7 +107,7 @@ impl World {
     }
 
     pub(super) fn move_out(&mut self, id: JobId, view: &JobView, change: &mut Change) {
-        for &name in view.nodes.names.iter() {
+        for &name in view.occupied().iter() {
             if let Some(node) = self.touch_node(name, change) {
                 node.tenants.retain(|tenant| tenant.job != id);
             }
@@ -117,10 +119,13 @@ impl World {
         if !view.state.is_on_nodes() {
             return;
         }
-        let (names, whole) = (view.nodes.names.clone(), self.needs_whole_nodes(&view.terms));
+        let (names, whole) = (view.occupied(), self.needs_whole_nodes(&view.terms));
+        let in_epilog: Option<NameSet> =
+            (!view.cleaning.is_empty()).then(|| view.nodes.names.iter().copied().collect());
+        let given = if view.cleaning.is_empty() { &view.shares } else { &view.cleaning };
         let mut shares = NameMap::default();
-        let usual = Arc::new(view.shares.first().map_or(&view.terms.each, |share| &share.each).clone());
-        for share in view.shares.iter().skip(1) {
+        let usual = Arc::new(given.first().map_or(&view.terms.each, |share| &share.each).clone());
+        for share in given.iter().skip(1) {
             let each = Arc::new(share.each.clone());
             shares.extend(share.nodes.iter().map(|&name| (name, each.clone())));
         }
@@ -130,6 +135,7 @@ impl World {
                     job: id,
                     given: shares.get(&name).unwrap_or(&usual).clone(),
                     whole,
+                    is_cleaning: in_epilog.as_ref().is_some_and(|nodes| !nodes.contains(&name)),
                 });
             }
         }

@@ -100,7 +100,11 @@ impl Agent {
         }
         let is_eligible =
             view.state == JobState::Pending && !view.held && view.begin.is_none_or(|begin| begin <= now);
-        let is = match if view.state == JobState::Completing { outcome } else { view.state } {
+        let is = match if matches!(view.state, JobState::Completing | JobState::StageOut) {
+            outcome
+        } else {
+            view.state
+        } {
             JobState::Pending => {
                 let cpus = terms.each.cpus.saturating_mul(terms.nodes.into());
                 Told::Waiting { asks: (is_eligible && terms.reservation.is_none()).then_some(cpus) }

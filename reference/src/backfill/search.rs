@@ -203,8 +203,11 @@ impl Search<'_> {
                     && victims.jobs.binary_search(&tenant.job).is_ok()
             })
         };
+        // What a health check holds is free from the next second, or for a job that waits for its victims.
+        let awaits_victims = self.victims.is_some_and(|victims| !victims.stay);
         let free_at = |time| {
-            let gone = node.tenants.iter().filter(|tenant| tenant.leaves <= time || is_victim(tenant));
+            let has_left = |tenant: &Tenant| tenant.leaves <= time && (time > self.now || awaits_victims);
+            let gone = node.tenants.iter().filter(|tenant| has_left(tenant) || is_victim(tenant));
             gone.fold(free, |sum, tenant| sum.saturating_add(amount(&tenant.holds)))
         };
         let ignores_plan = self.fault.is(Fault::BackfillIgnoresPlan) && span.from == self.now;

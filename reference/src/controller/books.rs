@@ -38,6 +38,7 @@ impl Controller {
         self.book(id, Sign::Remove, cause);
         change(&mut self.jobs[id]);
         self.enter(id);
+        self.follow_buffer(id);
         self.progress.is_stale = true;
         if self.jobs[id].state != before || before == JobState::Completing {
             self.unblocked.extend(self.dependents.range((id, 0)..(id + 1, 0)).map(|pair| pair.1));
@@ -120,6 +121,9 @@ impl Controller {
         {
             self.licenses.book(id, &job.terms.licenses, leaves, sign, log);
         }
+        if !run.cleaning.is_empty() {
+            return self.book_cleaning(id, sign, cause);
+        }
         match sign {
             Sign::Add => self.nodes.departures.insert((leaves, id), run.nodes.clone()),
             Sign::Remove => self.nodes.departures.remove(&(leaves, id)),
@@ -136,7 +140,13 @@ impl Controller {
                 }
                 _ => {}
             }
-            let tenant = Tenant { job: id, state, leaves, holds: Arc::new(holds) };
+            let tenant = Tenant {
+                job: id,
+                state,
+                leaves,
+                holds: Arc::new(holds),
+                in_epilog: state == JobState::Completing,
+            };
             for name in names {
                 if let Some(node) = self.nodes.id(*name) {
                     self.nodes.book(node, &tenant, &counted, sign, log);

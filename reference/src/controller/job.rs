@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use schedcheck_models::{After, Epilog, Hostlist, JobState, Name, Seconds, Share, Terms};
+use schedcheck_models::{After, BufferRequest, Epilog, Hostlist, JobState, Name, Seconds, Share, Terms};
 use serde::{Deserialize, Serialize};
 
 use crate::{JobId, raw_time};
@@ -18,6 +18,9 @@ pub struct Job {
     pub awaits: Vec<(After, JobId)>,
     pub throttle: Option<Throttle>,
     pub epilog: Epilog,
+    pub has_health_check: bool,
+    pub buffer: Option<BufferRequest>,
+    pub phase: Option<super::buffers::Phase>,
     pub held: bool,
     pub restarts: u32,
     pub priority: u64,
@@ -58,6 +61,8 @@ pub struct Run {
     /// Those that it has not left yet, in the declared order.
     pub nodes: Hostlist,
     pub shares: Vec<Share>,
+    /// What its health check holds.
+    pub cleaning: Vec<Share>,
     /// Suspended by preemption, and not by an administrator.
     pub is_displaced: bool,
     /// The state that follows completing.

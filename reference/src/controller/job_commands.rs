@@ -35,7 +35,9 @@ impl Controller {
         let job = &self.jobs[id];
         let run = found(job.run.as_ref().filter(|_| job.state == JobState::Completing), "no epilog waits")?;
         let mut nodes = self.node_ids(if end.nodes.is_empty() { &run.nodes } else { &end.nodes })?;
-        nodes.retain(|node| self.nodes[*node].tenants.iter().any(|tenant| tenant.job == id));
+        nodes.retain(|node| {
+            self.nodes[*node].tenants.iter().any(|tenant| tenant.job == id && tenant.in_epilog)
+        });
         require(!nodes.is_empty(), "no epilog waits there")?;
         self.leave_nodes(id, &nodes);
         if end.exit != 0 {

@@ -26,12 +26,12 @@ impl Job {
         }
     }
 
-    /// Stays on these nodes alone. With none left, it ends or waits again.
-    fn complete_on(&mut self, nodes: Hostlist) {
+    /// Stays on these nodes alone. With none left and no health check, it ends or waits again.
+    pub(super) fn complete_on(&mut self, nodes: Hostlist) {
         self.state = JobState::Completing;
         let run = self.run_mut();
         run.nodes = nodes;
-        if run.nodes.is_empty() {
+        if run.nodes.is_empty() && run.cleaning.is_empty() {
             run.shares = Vec::new();
             self.state = run.outcome;
         }
@@ -74,9 +74,10 @@ impl Controller {
             _ => self.nodes.known(&names).filter(|node| !self.nodes[*node].down).collect(),
         };
         let waiting = self.nodes.names(alive.iter().copied().filter(|_| epilog.waits()));
+        let cleaning = self.to_clean(id);
         self.change_for(cause, id, |job| {
             let run = job.run_mut();
-            (run.end, run.outcome) = (now, outcome);
+            (run.end, run.outcome, run.cleaning) = (now, outcome, cleaning);
             if outcome == JobState::Pending {
                 job.count_requeue(now);
             }
@@ -92,7 +93,11 @@ impl Controller {
         let Some(run) = &self.jobs[id].run else { return };
         let staying = self.nodes.known(&run.nodes).filter(|node| left.binary_search(node).is_err());
         let staying = self.nodes.names(staying);
-        self.change(id, |job| job.complete_on(staying));
+        let cleaning = super::health::on_live_nodes(&run.cleaning, &self.nodes);
+        self.change(id, |job| {
+            job.run_mut().cleaning = cleaning;
+            job.complete_on(staying);
+        });
     }
 
     pub(super) fn fail_epilogs(&mut self, nodes: &[NodeId]) {

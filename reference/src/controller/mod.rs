@@ -2,7 +2,9 @@
 
 mod accounting;
 mod books;
+mod buffers;
 mod clock;
+mod health;
 mod job;
 mod job_commands;
 mod lifecycle;
@@ -34,6 +36,7 @@ use views::Changes;
 use crate::JobId;
 use crate::accounting::Accounting;
 use crate::backfill::Plan;
+use crate::burst_buffer::BurstBuffer;
 use crate::calendar::Calendar;
 use crate::fault::Planted;
 use crate::select::{Complaints, Licenses, Nodes};
@@ -62,6 +65,7 @@ pub struct Controller {
     cluster: Cluster,
     jobs: Vec<Job>,
     calendar: Calendar,
+    burst_buffer: BurstBuffer,
     accounting: Option<Box<Accounting>>,
 
     // These follow from the jobs, and `books` keeps them so.
@@ -100,6 +104,7 @@ impl Controller {
             nodes,
             licenses: Licenses::new(&cluster.licenses),
             usage: Usage::new(&cluster),
+            burst_buffer: BurstBuffer::new(&cluster.pools, fault),
             cluster,
             ..Controller::default()
         };
@@ -122,6 +127,8 @@ impl Controller {
             suspended_holds: Holds { cpus: false, ..Holds::EVERYTHING },
             completing_holds: Holds { licenses: true, ..Holds::default() },
             crash_loses: Seconds::ZERO,
+            buffer_lag: Seconds::ZERO,
+            keeps_buffer_space: true,
         }
     }
 
@@ -176,6 +183,11 @@ impl Controller {
             Action::UpdateReservation(update) => self.update_reservation(update),
             Action::DeleteReservation(name) => self.delete_reservation(*name),
             Action::SetLimits(update) => self.set_limits(update, action),
+            Action::EndHealthCheck(end) => self.end_health_check(self.job_id(end.job)?, end),
+            Action::EndStage(end) => self.end_stage(self.job_id(end.job)?, end),
+            Action::CreateBuffer(_) | Action::DestroyBuffer(_) | Action::SetGranularity(_) => {
+                self.administer_buffers(action)
+            }
             Action::StopDatabase => self.set_database_stopped(true),
             Action::StartDatabase => self.set_database_stopped(false),
         }

@@ -30,6 +30,8 @@ pub struct Progress {
     pub prioritized: Seconds,
     /// A job that a limit kept from accruing age may do so now.
     pub may_accrue: bool,
+    /// By pool: what the first job that waits for space there leaves to the jobs behind it.
+    pub spare_space: std::collections::BTreeMap<schedcheck_models::Name, u64>,
 }
 
 impl Controller {
@@ -42,6 +44,7 @@ impl Controller {
                 self.replace_lost_nodes();
                 self.resume_displaced();
                 self.plan.clear();
+                self.progress.spare_space.clear();
                 let progress = &mut self.progress;
                 (progress.considered, progress.published) = (None, None);
                 (progress.is_stale, progress.is_blocked, progress.needs_review) = (false, false, false);
@@ -146,7 +149,9 @@ impl Controller {
         }
         let fewest_cpus =
             demand.count() as u128 * u128::from(demand.cpus_in(&self.nodes.pools[demand.pools[0]]));
-        if !self.is_within_limits(&demand, fewest_cpus, least_limit(&demand.terms)) {
+        if !self.is_within_limits(&demand, fewest_cpus, least_limit(&demand.terms))
+            || !self.has_buffer(key.job)
+        {
             return;
         }
         let is_early = self.jobs[key.job].estimate.as_ref().is_some_and(|estimate| estimate.start > self.now);

@@ -47,6 +47,10 @@ impl Controller {
             _ => {}
         }
         self.restore(saved)?;
+        self.burst_buffer.read_back(self.cluster.pools.first().map(|pool| pool.name));
+        if self.fault.is(Fault::RestartEndsHealthChecks) {
+            self.live_jobs().into_iter().for_each(|id| self.release_cleaning(id));
+        }
         if self.fault.is(Fault::RestartLosesJob) {
             self.lose(self.jobs.iter().rposition(|job| job.state == JobState::Pending && job.restarts > 0));
         }
@@ -84,6 +88,7 @@ impl Controller {
         let fresh = Controller::new(std::mem::take(&mut self.cluster), self.fault).map_err(Failure::Died)?;
         let old = std::mem::replace(self, fresh);
         (self.now, self.last_job_change) = (old.now, old.now);
+        self.burst_buffer = old.burst_buffer;
         (self.changes.gone, self.complaints) = (old.changes.gone, old.complaints);
         for SavedNode { name, down, drain } in saved.out_of_service {
             if let Some(id) = self.nodes.id(name) {

@@ -22,6 +22,7 @@ impl Controller {
         let terms = self.cluster.terms(request);
         self.check_terms(&terms)?;
         self.check_partitions_accept(&terms.partitions)?;
+        self.check_buffer(request)?;
         request.begin.map_or(Ok(()), check_time)?;
         require(
             terms.min_limit.is_none_or(|least| least <= terms.limit),
@@ -55,6 +56,8 @@ impl Controller {
             throttle: throttle.map(|most| Throttle { first_task: self.jobs.len(), most }),
             epilog: if request.epilog.waits() { Epilog::Held } else { request.epilog },
             held: request.hold,
+            has_health_check: request.health_check.waits(),
+            buffer: request.buffer,
             begin: request.begin,
             ..Job::default()
         };

@@ -58,6 +58,7 @@ impl Controller {
             licenses: self.licenses.views(false),
             usage: scopes.into_iter().map(|place| self.usage_view(&self.usage.tallies[place])).collect(),
             complaints: std::mem::take(&mut self.complaints.list),
+            burst_buffer: self.burst_buffer.delta(),
         }
     }
 
@@ -73,12 +74,13 @@ impl Controller {
 
     pub(super) fn job_view(&self, id: JobId) -> JobView {
         let job = &self.jobs[id];
-        let is_waiting = job.state == JobState::Pending;
+        let state = self.shown_state(id);
+        let is_waiting = state == JobState::Pending;
         let run = job.run.as_ref();
         let on_nodes = run.filter(|_| job.state.is_on_nodes());
         JobView {
             job: job.name,
-            state: job.state,
+            state,
             held: job.held && is_waiting,
             restarts: job.restarts,
             priority: job.priority,
@@ -90,14 +92,15 @@ impl Controller {
             planned: job.estimate.as_ref().map(|estimate| estimate.nodes.clone()).unwrap_or_default(),
             nodes: on_nodes.map(|run| self.node_set(&run.nodes)).unwrap_or_default(),
             shares: on_nodes.map(|run| run.shares.clone()).unwrap_or_default(),
-            exit: run.and_then(|run| run.exit).filter(|_| job.state.has_ended()),
+            cleaning: on_nodes.map(|run| run.cleaning.clone()).unwrap_or_default(),
+            exit: run.and_then(|run| run.exit).filter(|_| state.has_ended()),
         }
     }
 
     pub(super) fn node_view(&self, id: NodeId) -> NodeView {
         let (node, capacity) = (&self.nodes[id], self.nodes.capacity(id));
         let is_unshared = self.cluster.select == Select::WholeNode;
-        let state = match node.used.cpus {
+        let state = match self.running_cpus(id) {
             _ if node.down => NodeState::Down,
             0 if self.fault.is(Fault::IdleShownMixed) && is_unshared && node.completing > 0 => {
                 NodeState::Mixed

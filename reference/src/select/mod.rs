@@ -31,6 +31,8 @@ pub struct Tenant {
     /// When it is sure to have given back what it holds.
     pub leaves: Seconds,
     pub holds: Arc<Resources>,
+    /// A completing job that is not in its epilog here waits for its health check.
+    pub in_epilog: bool,
 }
 
 #[derive(Debug, Default)]
@@ -154,7 +156,7 @@ impl Nodes {
                 Sign::Add => node.tenants.push(tenant.clone()),
                 Sign::Remove => node.tenants.retain(|other| other.job != tenant.job),
             }
-            if tenant.state == JobState::Completing {
+            if tenant.in_epilog {
                 node.completing = if sign == Sign::Add { node.completing + 1 } else { node.completing - 1 };
             }
             let mut count = |counter: &mut u64, amount, what| {

@@ -146,5 +146,7 @@ fn promises(cluster: &Cluster, parameters: &Parameters) -> Promises {
         completing_holds: Holds { licenses: true, ..Holds::default() },
         // Most changes are saved within 5 s. Some, such as a start by backfill, only every 300 s.
         crash_loses: Seconds(310),
+        buffer_lag: super::datawarp::LAG,
+        keeps_buffer_space: false,
     }
 }

@@ -138,6 +138,9 @@ fn implied(cluster: &Cluster, names: &Names) -> BTreeMap<&'static str, String> {
     // A job that has ended stays in sight.
     set("MinJobAge", &4_000_000_000_u32);
     set("ReturnToService", &1);
+    if !cluster.pools.is_empty() {
+        set("BurstBufferType", &"burst_buffer/datawarp");
+    }
     if !cluster.licenses.is_empty() {
         set("Licenses", &spelling::licenses(&cluster.licenses, names));
     }

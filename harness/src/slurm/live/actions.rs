@@ -38,7 +38,8 @@ impl Live {
                 self.machine.chores()?;
                 self.restart(Signal::SIGKILL, &[])?;
                 // Jobs may have been lost, and their numbers will be used again.
-                self.ask().map(|_| Reply::Accepted)
+                self.ask()?;
+                self.hurry_lost_jobs().map(|()| Reply::Accepted)
             }
             Action::Down(_) => {
                 let reply = self.command(action)?;
@@ -51,6 +52,10 @@ impl Live {
             Action::StopDatabase => self.set_database_stopped(true),
             Action::StartDatabase => self.set_database_stopped(false),
             Action::SetLimits(update) => self.set_limits(update),
+            Action::EndStage(_)
+            | Action::CreateBuffer(_)
+            | Action::DestroyBuffer(_)
+            | Action::SetGranularity(_) => self.tell_datawarp(action),
             _ => self.command(action),
         }
     }
@@ -81,8 +86,12 @@ impl Live {
     fn submit(&mut self, request: &Request, action: &Action) -> Outcome<Reply> {
         let Terms { user, each, .. } = self.cluster.terms(request);
         let Some(&uid) = self.uids.get(&user) else { return refused(format!("there is no user `{user}`")) };
+        let script = match self.buffer_script(request)? {
+            Ok(script) => script,
+            Err(cause) => return refused(cause),
+        };
         let printed = match self.translator().translate(action) {
-            Ok(line) => self.run(&line, Some(uid))?,
+            Ok(line) => self.run(&line.with_script(script), Some(uid))?,
             Err(cause) => return refused(cause),
         };
         if !printed.succeeded {

@@ -2,6 +2,7 @@
 
 mod accounting;
 mod actions;
+mod buffers;
 
 use std::os::unix::fs::symlink;
 
@@ -12,6 +13,7 @@ use schedcheck_models::{
 
 use super::config::{self, Config, Registry};
 use super::database::Database;
+use super::datawarp::DataWarp;
 use super::install::Install;
 use super::machine::{Daemon, Machine, Printed, Trace, make_folder, sandbox, write};
 use super::names::Names;
@@ -77,6 +79,7 @@ impl Live {
         let users = self.cluster.users.iter().map(|user| (self.names.word(*user).as_str(), self.uids[user]));
         sandbox::set_users(users).map_err(failed("make the users"))?;
         scripts::install()?;
+        self.machine.datawarp = DataWarp::install(&self.cluster, &self.names, &self.uids)?;
         write_config(config)?;
         if self.cluster.has_accounts() {
             self.create_accounts()?;
@@ -111,6 +114,7 @@ impl Live {
 
     /// Also starts the daemons of new nodes, and returns once all nodes have registered.
     fn start_controller(&mut self, new_nodes: &[Name]) -> Outcome {
+        self.machine.datawarp.iter_mut().for_each(DataWarp::hang_up);
         self.machine.launch(Daemon::Controller, self.install.command("slurmctld").arg("-D"))?;
         self.machine.settle()?;
         for node in new_nodes {
@@ -174,6 +178,10 @@ impl Live {
 
     pub fn observe(&mut self) -> Outcome<Observation> {
         let mut observation = self.show()?.observation.clone();
+        observation
+            .burst_buffer
+            .back_end
+            .extend(self.machine.datawarp.iter_mut().flat_map(DataWarp::take_record));
         let log = self.machine.read_log("slurmctld")?;
         if let Some(shown) = &self.shown {
             observation.complaints = read::complaints(&log, shown, &|word| self.is_name(word));
@@ -212,6 +220,7 @@ impl Live {
         if self.cluster.has_accounts() {
             script += "show assoc_mgr flags=assoc,qos\n";
         }
+        script.extend(self.machine.datawarp.as_ref().map(|_| "show burst\n"));
         // Backfill skips its pass unless something has changed since the last. A node's comment is the
         // change with the least effect: an update of a partition would rebuild the select plugin's counters.
         script.extend(
@@ -238,7 +247,14 @@ impl Live {
             has_accounts: self.cluster.has_accounts(),
             now: Seconds(self.machine.now().saturating_sub(EPOCH)),
         };
-        let snapshot = reader.snapshot(&stdout).map_err(failed("read what scontrol shows"))?;
+        let (buffers, stdout) = match &self.machine.datawarp {
+            Some(datawarp) => {
+                datawarp.read(&stdout, &self.names).map_err(failed("read the burst buffers"))?
+            }
+            None => (Default::default(), stdout),
+        };
+        let mut snapshot = reader.snapshot(&stdout).map_err(failed("read what scontrol shows"))?;
+        snapshot.observation.burst_buffer = buffers;
         self.jobs.clone_from(&snapshot.handles);
         Ok(snapshot)
     }

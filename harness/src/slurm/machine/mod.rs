@@ -67,6 +67,8 @@ impl Printed {
 }
 
 pub struct Machine {
+    /// Answers calls whenever the cluster is at rest.
+    pub datawarp: Option<super::datawarp::DataWarp>,
     clock: Clock,
     census: Census,
     daemons: BTreeMap<i32, Daemon>,
@@ -93,6 +95,7 @@ impl Machine {
         make_folder("")?;
         write("clock.so", SHIM)?;
         Ok(Machine {
+            datawarp: None,
             clock: Clock::create(&path("clock"), now as i64 * SECOND_US)
                 .map_err(failed("share the clock"))?,
             census: Census::new().map_err(failed("read /proc"))?,

@@ -21,6 +21,12 @@ impl Machine {
         let mut releases = HashMap::<i32, u32>::new();
         loop {
             self.await_rest()?;
+            let (now, census) = (self.now(), &self.census);
+            if let Some(datawarp) = &mut self.datawarp
+                && datawarp.serve(now, |pid| census.lives(pid))?
+            {
+                continue;
+            }
             let mut waits = self.live_waits();
             waits.retain(|wait| releases.get(&wait.tid).is_none_or(|&count| count < MOST_RELEASES));
             let mut chosen: Vec<Wait> =

@@ -13,6 +13,7 @@ pub fn state(word: &str) -> Read<JobState> {
         "RUNNING" | "CONFIGURING" | "RESIZING" | "SIGNALING" => JobState::Running,
         "SUSPENDED" => JobState::Suspended,
         "COMPLETING" => JobState::Completing,
+        "STAGE_OUT" => JobState::StageOut,
         "COMPLETED" => JobState::Completed,
         "FAILED" | "OUT_OF_MEMORY" => JobState::Failed,
         "CANCELLED" => JobState::Cancelled,

@@ -13,7 +13,7 @@ use schedcheck_models::{Name, NameMap, Observation, Seconds};
 
 pub use self::jobs::state as job_state;
 pub use self::log::{complaints, gist};
-use self::record::Record;
+pub use self::record::Record;
 use super::names::Names;
 
 type Read<T> = Result<T, String>;

@@ -218,7 +218,7 @@ fn agrees(job: &Job, run: &Run, record: &JobRecord) -> Verdict {
     let is_last = job.shown
         && job.view.restarts == run.restarts
         && state > JobState::Pending
-        && state != JobState::Completing;
+        && !matches!(state, JobState::Completing | JobState::StageOut);
     match record.end {
         None if !run.span.is_open() => differs("runaway job", format!("ended {end}")),
         Some(_) if run.span.is_open() => differs("closed too soon", "goes on".to_string()),

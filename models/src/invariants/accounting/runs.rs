@@ -147,7 +147,7 @@ impl Career {
             self.runs.len() - 1
         };
         let was_waiting = before.is_none_or(|was| was.state == JobState::Pending);
-        let is_over = view.state.has_ended() || view.state == JobState::Completing;
+        let is_over = view.state >= JobState::Completing;
         let unseen = (requeues > u32::from(was_running) || (is_over && (was_waiting || requeues > 0)))
             .then(|| add(Span::somewhere_in(when)));
         let started = active.map(|view| add(Span::open(told(view.start, when))));
@@ -170,7 +170,8 @@ impl Career {
     ) {
         let (view, request) = (&job.view, &job.request);
         // The record of a job that is requeued, which is completing until then, may wait already.
-        let waits = job.is(JobState::Pending) || job.is(JobState::Completing) && view.restarts > 0;
+        let waits = job.is(JobState::Pending)
+            || (job.is(JobState::Completing) || job.is(JobState::StageOut)) && view.restarts > 0;
         let cpus = asked(world, &view.terms);
         let is_open = self.waits.last().is_some_and(|wait| wait.span.is_open());
         if !is_open && (waits || before.is_none_or(|was| was.restarts < view.restarts)) {

@@ -31,7 +31,11 @@ impl Ledger {
             request.deadline.is_none() && request.reservation.is_none() && request.dependency.is_empty();
         let was_empty = world.live.iter().all(|&id| world.jobs[id].request.job == request.job)
             && scene.jobs().all(|(_, changed)| changed.before.is_none());
-        if !timeless || request.array.is_some() || !was_empty && self.accepted.len() == REMEMBERED {
+        if !timeless
+            || request.array.is_some()
+            || request.buffer.is_some()
+            || !was_empty && self.accepted.len() == REMEMBERED
+        {
             return;
         }
         let terms = world.cluster.terms(request);

@@ -25,6 +25,7 @@ pub(super) struct Ledger {
     /// The last time at which some job was seen to hold resources past its limit or its end.
     lingered: Seconds,
     admission: admission::Ledger,
+    waiting: super::buffer::Waiting,
 }
 
 struct Claim {
@@ -45,7 +46,7 @@ impl Ledger {
         let world = scene.world;
         self.admission.check(scene, verdicts);
         order::check_priorities(scene, verdicts);
-        if self.claims.is_empty() && world.queue.is_empty() {
+        if self.claims.is_empty() && self.waiting.is_empty() && world.queue.is_empty() {
             return;
         }
         let overdue = world.running.first().is_some_and(|&(end, _)| end <= world.now);
@@ -68,8 +69,15 @@ impl Ledger {
                 }
             }
         }
+        let mut lack_only_buffers = Vec::new();
         for standing in standing::standings(world, world.promises.planned != Planned::EveryJob) {
             let job = &world.jobs[standing.id];
+            if !super::buffer::is_ready(world, job) {
+                let has_nodes = || Need::each(world, job.terms()).any(|need| need.is_met_now());
+                let is_plain = standing.first && job.terms().deadline.is_none();
+                lack_only_buffers.extend((is_plain && has_nodes()).then_some(job.id));
+                continue;
+            }
             let kept = old
                 .remove(&job.id)
                 .filter(|claim| (claim.first, claim.ahead) == (standing.first, standing.ahead));
@@ -82,6 +90,8 @@ impl Ledger {
             self.follow(scene, job, &mut claim, is_new, report);
             self.claims.insert(job.id, claim);
         }
+        let undisturbed = |job: &Job| !causes::for_all(scene) && !causes::for_job(scene, job);
+        self.waiting.check(scene, &lack_only_buffers, undisturbed, verdicts);
     }
 
     fn follow(&self, scene: &Scene, job: &Job, claim: &mut Claim, is_new: bool, report: &mut Report) {
@@ -269,6 +279,7 @@ impl<'a> Report<'a> {
                 terms.partitions.iter().any(|partition| node.memberships.partitions.contains(partition))
             }),
             Subject::License(name) => terms.licenses.contains_key(&name),
+            Subject::Buffer(_) | Subject::Pool(_) => job.request.buffer.is_some(),
             Subject::Partition(name) => terms.partitions.contains(&name),
             Subject::Scope(scope) => world.scopes(terms).contains(&scope),
             Subject::Books(_) => false,

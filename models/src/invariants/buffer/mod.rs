@@ -1,0 +1,82 @@
+//! `buffer.*`: the scheduler against the back end's own record, and against its own sums.
+
+mod expect;
+mod orders;
+mod stages;
+mod truth;
+mod waiting;
+
+pub(super) use expect::check as check_expectations;
+pub(super) use waiting::Ledger as Waiting;
+
+use super::scene::Scene;
+use super::verdicts::Verdicts;
+use crate::*;
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    stages: stages::Ledger,
+    truth: truth::Ledger,
+}
+
+impl Ledger {
+    pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
+        if !scene.world.cluster.pools.is_empty() {
+            orders::check(scene, verdicts);
+            self.stages.check(scene, verdicts);
+            self.truth.check(scene, verdicts);
+        }
+    }
+}
+
+/// Whether some buffer or pool is known to be wrong, so that any sum of them may be.
+pub(super) fn is_tainted(verdicts: &Verdicts) -> bool {
+    verdicts.tainted.iter().any(|subject| matches!(subject, Subject::Buffer(_) | Subject::Pool(_)))
+}
+
+/// Whether nothing about a buffer keeps the job from starting.
+pub(super) fn is_ready(world: &World, job: &Job) -> bool {
+    job.request.buffer.is_none_or(|request| {
+        world.is_staged_in(job.name()) && has_persistent(world, &request) && !is_foreign(world, job)
+    })
+}
+
+/// Whether both sides have the persistent buffer that the job uses, if it uses one.
+fn has_persistent(world: &World, request: &BufferRequest) -> bool {
+    request.uses.map(BufferId::Persistent).is_none_or(|buffer| {
+        world.buffers.real.contains_key(&buffer) && world.buffers.shown.contains_key(&buffer)
+    })
+}
+
+/// Whether another user has ever had the buffer that the job creates or destroys.
+fn is_foreign(world: &World, job: &Job) -> bool {
+    let name = job.request.buffer.and_then(|request| request.create.or(request.destroy));
+    let known = name.and_then(|name| world.buffers.persistent.get(&name));
+    known.is_some_and(|known| known.owners.iter().any(|&owner| owner != job.terms().user))
+}
+
+/// Whether the job may be held in this moment because it cannot have its buffer.
+pub(super) fn may_hold(scene: &Scene, job: &Job) -> bool {
+    let Some(request) = job.request.buffer else { return false };
+    let is_own = |buffer| {
+        buffer == BufferId::Job(job.name()) || Some(buffer) == request.create.map(BufferId::Persistent)
+    };
+    let failed = |event: &BackEndEvent| match *event {
+        BackEndEvent::Refused { order } => is_own(order.buffer),
+        BackEndEvent::Ended { job, stage: Stage::In, end: StageEnd::Failed } => is_own(BufferId::Job(job)),
+        _ => false,
+    };
+    is_foreign(scene.world, job) || scene.change.buffers.events.iter().any(failed)
+}
+
+/// What went wrong in the back end in this moment, for a signature.
+pub(super) fn mishaps<'a>(scene: &Scene<'a>) -> impl Iterator<Item = String> + use<'a> {
+    scene.change.buffers.events.iter().filter_map(|event| match *event {
+        BackEndEvent::Refused { order: BufferOrder { buffer: BufferId::Job(_), .. } } => {
+            Some("job buffer refused".to_string())
+        }
+        BackEndEvent::Refused { .. } => Some("persistent buffer refused".to_string()),
+        BackEndEvent::Ended { stage, end, .. } if end != StageEnd::Done => Some(format!("{stage} {end}")),
+        _ => None,
+    })
+}
