@@ -43,6 +43,8 @@ impl Live {
     }
 
     pub fn audit(&mut self, audit: &Audit) -> Outcome<Books> {
+        // Showing an array marks its waiting tasks to be sent again.
+        self.catch_up()?;
         let now = Seconds(self.machine.now().saturating_sub(EPOCH));
         Clients { machine: &mut self.machine, install: &self.install, names: &self.names, now }.audit(audit)
     }

@@ -48,11 +48,13 @@ impl Expected {
         let mut bookings: Vec<Booking> =
             holds.map(|hold| Booking { hold, usable: Bounds::default(), used: Bounds::default() }).collect();
         expected.add_nodes(history, &mut bookings, hour, world.resolution());
-        for career in history.runs.careers.values() {
+        for (&id, career) in &history.runs.careers {
             for run in career.runs.iter().filter(|run| run.span.maybe().overlaps(hour)) {
                 expected.add_run(run, &mut bookings, hour);
             }
-            expected.demand += career.waits.iter().map(|wait| wait.span.seconds_in(hour) * wait.cpus).sum();
+            let demand: Bounds = career.waits.iter().map(|wait| wait.span.seconds_in(hour) * wait.cpus).sum();
+            expected.note("waiting array", demand.most > 0 && world.jobs[id].request.array.is_some());
+            expected.demand += demand;
         }
         bookings.iter().for_each(|booking| expected.share_idle_time(booking, &world.cluster));
         expected.clamp();

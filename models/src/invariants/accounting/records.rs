@@ -23,6 +23,9 @@ impl JobRecord {
 
     fn describe(&self) -> String {
         let JobRecord { state, nodes, cpus, user, account, .. } = self;
+        if self.period().start == Seconds::UNLIMITED {
+            return format!("{state}, with no run");
+        }
         format!("{state} {} on [{nodes}], {cpus} CPUs for {user} in {account}", self.period())
     }
 }
@@ -35,8 +38,10 @@ fn context(world: &World, history: &History, job: Name, period: Period) -> Conte
         context.extend(job.marks.iter().map(|&(verb, state)| format!("{verb} while {}", phase(state))));
         context.extend(job.request.array.map(|_| "array".to_string()));
         context.extend((job.view.restarts > 0).then(|| "requeued".to_string()));
-        let is_undone = history.runs.careers.get(&job.id).is_some_and(|career| career.is_undone);
-        context.extend(is_undone.then(|| "undone by a crash".to_string()));
+        if let Some(career) = history.runs.careers.get(&job.id) {
+            context.extend(career.is_undone.then(|| "undone by a crash".to_string()));
+            context.extend(career.lost_node_completing.then(|| "node lost while completing".to_string()));
+        }
     }
     context
 }

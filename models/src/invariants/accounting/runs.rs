@@ -44,6 +44,8 @@ pub(super) struct Career {
     pub waits: Vec<Wait>,
     /// A crash has undone something about the job, so the database may know it as it was.
     pub is_undone: bool,
+    /// It was completing on a node as that was lost, if only because another was lost just before.
+    pub lost_node_completing: bool,
 }
 
 #[derive(Default)]
@@ -63,6 +65,10 @@ impl Runs {
             let when = if commands > 0 || before.is_none() { timing.commands } else { timing.moment };
             career.follow_runs(scene.world, before, view, when, commands);
             career.follow_waits(scene.world, job, before, when, commands);
+            career.lost_node_completing |= before.is_some_and(|was| {
+                let lost = was.nodes.names.iter().filter(|&&node| scene.lost_node(node)).count();
+                lost > usize::from(was.state.is_active())
+            });
             career.is_undone |= timing.may_undo(scene.world, job.subject());
             if career.is_undone {
                 career.runs.iter_mut().for_each(Run::doubt);
