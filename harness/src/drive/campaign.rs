@@ -17,6 +17,7 @@ use crate::runner;
 /// After this many cases in a row that the target could not play, more are pointless.
 const MOST_FAILURES: u32 = 5;
 const MOST_UNSUPPORTED: u32 = 1_000;
+const LEAST_SHRINKING: Duration = Duration::from_secs(5);
 /// How many of the cases that the target could not play are described in the report.
 const MOST_LISTED: usize = 20;
 
@@ -72,6 +73,8 @@ struct Progress {
     failures_in_a_row: u32,
     unsupported_in_a_row: u32,
     unsupported: u64,
+    /// How much of the campaign's time has gone into confirming and shrinking.
+    examining: Duration,
     unsupported_reasons: BTreeSet<String>,
     totals: Totals,
     groups: Groups,
@@ -182,14 +185,11 @@ impl Fuzzing<'_> {
         for violation in violations {
             if let Some((entry, _)) = self.setup.known.find(violation) {
                 self.lock().groups.count_known(entry, || examiner.record(case, violation).finding);
-            } else if self
-                .lock_when(|progress| !progress.groups.is_pending(violation))
-                .groups
-                .claim(violation)
-            {
+            } else if let Some(began) = self.claim(violation) {
                 let mut record = examiner.record(case, violation);
-                examiner.shrink(&mut record, self.campaign.time.map(|time| self.began + time + time / 4));
+                examiner.shrink(&mut record, self.shrinking_end(began));
                 let mut progress = self.lock();
+                progress.examining += began.elapsed() / self.setup.jobs.max(1) as u32;
                 for slot in progress.groups.settle(record).into_iter().filter_map(|repeat| repeat.slot) {
                     self.setup.out.inspect(|out| out.withdraw(&slot));
                 }
@@ -198,6 +198,20 @@ impl Fuzzing<'_> {
             }
         }
         true
+    }
+
+    /// The time, if the violation is to be examined now.
+    fn claim(&self, violation: &Violation) -> Option<Instant> {
+        let mut progress = self.lock_when(|progress| !progress.groups.is_pending(violation));
+        let is_pressed = self.campaign.time.is_some_and(|time| progress.examining > time / 4);
+        progress.groups.claim(violation, is_pressed).then(Instant::now)
+    }
+
+    /// Findings share half of a campaign's time, so that the first few cannot end the search for others.
+    fn shrinking_end(&self, began: Instant) -> Option<Instant> {
+        let time = self.campaign.time?;
+        let share = (time / 2).saturating_sub(self.lock().examining) / 5;
+        Some((began + share.max(LEAST_SHRINKING)).min(self.began + time + time / 4))
     }
 
     fn count(&self, case: &Case) {

@@ -40,10 +40,10 @@ impl Groups {
     }
 
     /// Counts a violation that is evidently a repeat. Otherwise returns true, and the caller must
-    /// examine it and [`Groups::settle`] it.
-    pub fn claim(&mut self, violation: &Violation) -> bool {
-        let is_capped =
-            self.examined.iter().filter(|other| is_alike(other, violation)).count() >= MOST_EXAMINED;
+    /// examine it and [`Groups::settle`] it. When time `is_pressed`, one of each kind is enough.
+    pub fn claim(&mut self, violation: &Violation, is_pressed: bool) -> bool {
+        let most = if is_pressed { 1 } else { MOST_EXAMINED };
+        let is_capped = self.examined.iter().filter(|other| is_alike(other, violation)).count() >= most;
         let findings = self.new.iter_mut().map(|record| &mut record.finding);
         let nearest =
             findings.filter(|finding| is_alike(&finding.violation, violation)).min_by_key(|finding| {
