@@ -30,6 +30,8 @@ pub(super) struct Expected {
     pub rounding: u128,
     /// How far they may exceed it, as the rules charge time that they do not count as allocated.
     pub surplus: u128,
+    /// The nodes that a reservation may have had.
+    pub reserved: NameSet,
     pub context: Context,
 }
 
@@ -58,6 +60,16 @@ impl Expected {
         }
         bookings.iter().for_each(|booking| expected.share_idle_time(booking, &world.cluster));
         expected.clamp();
+        let mut special = world
+            .cluster
+            .nodes
+            .iter()
+            .filter(|group| group.specialized > 0)
+            .flat_map(|group| group.names.iter());
+        expected.note(
+            "reserved node with specialized cores",
+            special.any(|node| expected.reserved.contains(node)),
+        );
         expected.context.extend(history.incidents(hour));
         expected
     }
@@ -74,6 +86,7 @@ impl Expected {
         hour.charges.iter().for_each(|(&owner, &used)| *self.charges.entry(owner).or_default() += used);
         self.rounding += hour.rounding;
         self.surplus += hour.surplus;
+        self.reserved.extend(&hour.reserved);
         hour.context.iter().for_each(|word| self.note(word, true));
     }
 
@@ -93,6 +106,7 @@ impl Expected {
                 nodes.entry(node).or_insert((cpus, Vec::new())).1.push(place);
             }
         }
+        self.reserved.extend(nodes.keys());
         let in_hour = |spell: &&Spell| spell.span.maybe().overlaps(hour);
         for (&node, spells) in &history.nodes.spells {
             for spell in spells.iter().filter(in_hour) {

@@ -111,9 +111,9 @@ fn bears(cause: BookEntry, column: Column, Sheet { period, expected, rollup }: S
         BookEntry::Records { .. } => {
             matches!(column, Allocated | Demand | Charges | Total) || is_cut && column != Allocated
         }
-        BookEntry::Events { .. } => match column {
+        BookEntry::Events { node } => match column {
             Down | PlannedDown | Total => true,
-            Allocated | Charges => expected.context.contains("reservation"),
+            Allocated | Charges => expected.reserved.contains(&node),
             Reported | Demand => false,
         },
         BookEntry::Usage { column: Total, .. } => column == Total,
