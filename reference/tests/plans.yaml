@@ -98,3 +98,19 @@
     - end_epilog: young
     - expect: {job: young, state: preempted}
     - expect: {job: urgent, state: running}
+
+- schema: 1
+  name: no pass preempts a job that it has started
+  cluster:
+    nodes: [{names: "n[0-3]", cpus: 4}]
+    qos: [{name: high, preempts: [normal]}]
+    preempt: {by: qos, mode: requeue}
+  steps:
+    - reserve: {name: r, nodes: "n[1,3]", duration: 1m}
+    - submit: {job: wide, nodes: 4, qos: high, array: "0-1"}
+    - submit: {job: a, cpus: 2}
+    - submit: {job: b, array: "0-2", epilog: held}
+    - submit: {job: c, cpus: 2, qos: high}
+    - advance: 1h
+    - end_epilog: b_0
+    - expect: {job: b_0, state: running}

@@ -1,6 +1,7 @@
 //! The scheduling pass: it walks the queue, starts what can start and plans what must wait.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Arc;
 
@@ -27,6 +28,8 @@ pub struct Progress {
     /// How many of the plan's slots the estimates reflect, and the jobs that show one.
     pub published: Option<usize>,
     pub estimated: Vec<JobId>,
+    /// With preemption: the jobs that this pass has started, which it does not preempt.
+    pub started: BTreeSet<JobId>,
     pub prioritized: Seconds,
     /// A job that a limit kept from accruing age may do so now.
     pub may_accrue: bool,
@@ -62,6 +65,9 @@ impl Controller {
             }
         }
         self.progress.considered = self.progress.considered.max(self.queue.keys().next_back().copied());
+        if !std::mem::take(&mut self.progress.started).is_empty() {
+            self.plan.expire_at(self.now + Seconds(1));
+        }
         self.publish_estimates();
         if self.progress.may_accrue {
             self.start_accruing();
@@ -198,6 +204,7 @@ impl Controller {
     /// A start only takes resources away, so the jobs before it need no second look, with two exceptions.
     pub(super) fn start(&mut self, demand: &Demand, limit: Seconds, placement: Placement) {
         let was_stale = self.progress.is_stale;
+        self.progress.started.extend(self.cluster.preempt.map(|_| demand.job));
         self.start_run(demand.job, demand.partition, limit, placement);
         let has_slot =
             demand.terms.partitions.len() > 1 && self.plan.slots.iter().any(|slot| slot.job == demand.job);

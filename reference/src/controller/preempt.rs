@@ -72,7 +72,8 @@ impl Controller {
         by: PreemptBy,
         stay: bool,
     ) -> Option<(Vec<JobId>, Placement)> {
-        let on_nodes = self.nodes.departures.keys().map(|(_, id)| *id);
+        let on_nodes =
+            self.nodes.departures.keys().map(|(_, id)| *id).filter(|id| !self.progress.started.contains(id));
         let mut candidates: Vec<JobId> = on_nodes.filter(|id| self.may_preempt(by, demand, *id)).collect();
         if candidates.is_empty() {
             return None;
