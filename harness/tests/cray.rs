@@ -273,6 +273,18 @@ fn stages_are_left_out_or_cut_short_only_where_no_data_is_wanted() {
 }
 
 #[test]
+fn a_buffer_is_not_ordered_again_while_it_is_there() {
+    let twice = showing(|shown| {
+        let again = events(shown).iter().find_map(|event| match *event {
+            BackEndEvent::Made { order, .. } => Some(BackEndEvent::Refused { order }),
+            _ => None,
+        });
+        events(shown).extend(again);
+    });
+    assert!(twice.trips("buffer.stage-order", "submit: {job: a, buffer: {size: 1G}}"));
+}
+
+#[test]
 fn a_buffer_stays_only_for_an_epilog_or_for_data_that_did_not_get_out() {
     let no_teardown = showing(|shown| {
         events(shown).retain(|event| match event {

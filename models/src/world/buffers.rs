@@ -37,6 +37,8 @@ pub(crate) struct Buffers {
     pub real: BTreeMap<BufferId, RealBuffer>,
     pub real_pools: BTreeMap<Name, RealPool>,
     pub persistent: BTreeMap<Name, Persistent>,
+    /// By job: the last stage that failed since its last buffer was made.
+    pub failures: NameMap<Stage>,
     pub shown: BTreeMap<BufferId, BufferView>,
     pub shown_pools: BTreeMap<Name, PoolView>,
     pub shown_users: BTreeMap<Name, Bytes>,
@@ -162,8 +164,11 @@ impl Buffers {
             BackEndEvent::Made { order, granted } => {
                 let real = RealBuffer { order, size: granted, made: now, stage: None, since: now };
                 self.real.insert(order.buffer, real);
-                if let BufferId::Persistent(name) = order.buffer {
-                    self.persistent.entry(name).or_default().owners.insert(order.user);
+                match order.buffer {
+                    BufferId::Job(job) => drop(self.failures.remove(&job)),
+                    BufferId::Persistent(name) => {
+                        self.persistent.entry(name).or_default().owners.extend([order.user])
+                    }
                 }
             }
             BackEndEvent::Refused { .. } => {}
@@ -173,6 +178,7 @@ impl Buffers {
                 }
             }
             BackEndEvent::Ended { job, stage, end } => {
+                self.failures.extend((end == StageEnd::Failed).then_some((job, stage)));
                 if let Some(real) = self.real.get_mut(&BufferId::Job(job)) {
                     real.stage = Some((stage, Some(end)));
                 }

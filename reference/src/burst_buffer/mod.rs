@@ -19,6 +19,8 @@ pub struct BurstBuffer {
     pools: BTreeMap<Name, PoolView>,
     buffers: BTreeMap<BufferId, BufferView>,
     users: BTreeMap<Name, u64>,
+    /// By pool: the sum of the jobs' own buffers.
+    held_by_jobs: BTreeMap<Name, u64>,
     changed: BTreeSet<BufferId>,
     changed_users: BTreeSet<Name>,
     changed_pools: bool,
@@ -37,6 +39,10 @@ impl BurstBuffer {
 
     pub fn space(&self, pool: Name) -> Option<PoolSpace> {
         self.pools.get(&pool).map(|view| view.space)
+    }
+
+    pub fn held_by_jobs(&self, pool: Name) -> u64 {
+        self.held_by_jobs.get(&pool).copied().unwrap_or(0)
     }
 
     pub fn read_pools(&mut self) {
@@ -86,6 +92,9 @@ impl BurstBuffer {
             let _ = sign.apply(&mut pool.used.0, view.size.0);
         }
         let is_persistent = matches!(view.buffer, BufferId::Persistent(_));
+        if let Some(pool) = view.pool.filter(|_| !is_persistent) {
+            let _ = sign.apply(self.held_by_jobs.entry(pool).or_default(), view.size.0);
+        }
         if !(self.fault.is(Fault::UserKeepsDestroyedSpace) && is_persistent && sign == Sign::Remove) {
             let _ = sign.apply(self.users.entry(view.user).or_default(), view.size.0);
         }

@@ -105,7 +105,8 @@ impl Controller {
         true
     }
 
-    /// What is left over at the first end of a job that makes room for `size`, if any end does.
+    /// What is left over at the first end of a job that makes room for `size`. Absent if it would not fit
+    /// even beside the persistent buffers alone.
     fn spare_space(&self, pool: Name, free: u64, size: u64) -> Option<u64> {
         let leaving = self.nodes.departures.keys().map(|&(_, id)| BufferId::Job(self.jobs[id].name));
         let returns = leaving.filter_map(|buffer| self.burst_buffer.get(buffer));
@@ -114,6 +115,7 @@ impl Controller {
             Some(*sum)
         });
         sums.find_map(|sum| sum.checked_sub(size))
+            .or_else(|| (size <= free + self.burst_buffer.held_by_jobs(pool)).then_some(0))
     }
 
     /// Moves the buffer on after any change of its job.

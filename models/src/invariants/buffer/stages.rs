@@ -10,6 +10,7 @@ use crate::*;
 /// What one job's present buffer has been through.
 #[derive(Default)]
 struct Trail {
+    made: bool,
     staged_in: bool,
     /// The job was seen to run with it.
     used: bool,
@@ -67,7 +68,8 @@ impl Ledger {
     fn follow(&mut self, job: &Job, event: &BackEndEvent) -> Option<(Id, Verdict)> {
         let trail = self.trails.entry(job.name()).or_default();
         match *event {
-            BackEndEvent::Made { .. } => *trail = Trail::default(),
+            BackEndEvent::Made { .. } => *trail = Trail { made: true, ..Trail::default() },
+            BackEndEvent::Refused { .. } if trail.made => return Some((Id::BufferStages, set_up_twice(job))),
             BackEndEvent::Began { stage, .. } => {
                 let verdict = may_begin(job, trail, stage);
                 trail.began_stage_out |= stage == Stage::Out;
@@ -147,6 +149,19 @@ fn may_begin(job: &Job, trail: &Trail, stage: Stage) -> Verdict {
         "its {stage} began {too}"
     );
     Ok(())
+}
+
+fn set_up_twice(job: &Job) -> Verdict {
+    let uses = job.request.buffer.is_some_and(|request| request.uses.is_some());
+    fail!(
+        if uses {
+            "setup before teardown, for a job that uses a persistent buffer"
+        } else {
+            "setup before teardown"
+        },
+        ("the buffer of {} is torn down before it is made again", job.name()),
+        "the back end was asked for another"
+    )
 }
 
 fn leaks(world: &World, job: &Job, since: Seconds) -> Verdict {

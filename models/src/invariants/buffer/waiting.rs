@@ -7,6 +7,7 @@ use super::{has_persistent, is_foreign};
 use crate::invariants::catalog::Id;
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
+use crate::world::RealBuffer;
 use crate::*;
 
 /// For each job that is first and lacks only its buffer: since when there has been space for that.
@@ -107,9 +108,13 @@ fn gets_it(world: &World, job: &Job, since: Seconds) -> Verdict {
     let wish = [("create", request.create), ("use", request.uses), ("destroy", request.destroy)]
         .into_iter()
         .find_map(|(verb, name)| name.map(|_| format!(" to {verb} a buffer")));
+    let symptom = match world.buffers.failures.get(&name) {
+        Some(stage) => format!("waits beside free space after a failed {stage}"),
+        None => format!("waits{} beside free space", wish.unwrap_or_default()),
+    };
     require!(
         world.now <= since + world.patience() + world.promises.buffer_lag,
-        format!("waits{} beside free space", wish.unwrap_or_default()),
+        symptom,
         "{name} is staged in: it is first, and there have been nodes and space for it since {since}",
         "it has no buffer"
     );
@@ -153,16 +158,20 @@ fn keeps_its_space(scene: &Scene, job: &Job) -> Option<Verdict> {
     if !is_contested || !takers.iter().all(is_lower) || !steady || request(job).persistent().is_some() {
         return None;
     }
-    let running =
-        world.running.iter().map(|&(_, id)| world.jobs[id].name()).filter(|job| !takers.contains(job));
-    let returning = running.filter_map(|job| world.buffers.real.get(&BufferId::Job(job)));
-    let left = free(world, pool)
-        + returning.filter(|real| real.order.pool == pool).map(|real| u128::from(real.size.0)).sum::<u128>();
+    let returns = |real: &&RealBuffer| {
+        let BufferId::Job(owner) = real.order.buffer else { return false };
+        let awaits_run = matches!(real.stage, Some((Stage::In, _)))
+            && world.job(owner).is_some_and(|job| job.is(JobState::Pending));
+        real.order.pool == pool && !awaits_run && !takers.contains(&owner)
+    };
+    let returning: u128 =
+        world.buffers.real.values().filter(returns).map(|real| u128::from(real.size.0)).sum();
+    let left = free(world, pool) + returning;
     let kept = || {
         require!(
             need <= left,
             "a lower job took its space",
-            "{name} gets its buffer in {pool} when the running jobs have given theirs back",
+            "{name} gets its buffer in {pool} when the jobs that have started give theirs back",
             ("{} took so much that it cannot", takers[0])
         );
         Ok(())
