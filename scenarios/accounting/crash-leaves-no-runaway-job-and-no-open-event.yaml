@@ -7,8 +7,6 @@ cluster:
     - {names: "n[1-4]", cpus: 2}
 steps:
   - at: 6m
-  - submit: {job: a, nodelist: n1}
-  - submit: {job: b, nodelist: n1}
-  - down: n2
-  - down: n3
+  - together: [{submit: {job: a, nodelist: n1}}, {down: n2}]
+  - together: [{submit: {job: b, nodelist: n1}}, {down: n3}]
   - crash
