@@ -196,14 +196,14 @@ fn charges_may_be_rounded_down_and_exceed_the_cluster_only_by_what_it_leaves_out
     let sum = |flags| {
         probe(
             "accounting.associations",
-            "sum",
+            "the sum",
             &format!("{{reserve: {{name: r, nodes: n1, duration: 10m, flags: [{flags}]}}}}"),
         )
     };
     sum("").allows(1199..=1200, set);
     sum("maint").allows(0..=1200, set);
     sum("ignore-jobs").allows(0..=1200, set);
-    probe("accounting.associations", "charge", TEN_MINUTES).allows(600..=600, |books, first| {
+    probe("accounting.associations", "the usage", TEN_MINUTES).allows(600..=600, |books, first| {
         let charges = &mut books.rollups[0].charges;
         (charges[0].used, charges[1].used) = (first, 1200 - first);
     });

@@ -40,9 +40,12 @@ pub struct Played {
 }
 
 impl Played {
-    pub fn has(&self, invariant: &str, symptom: &str) -> bool {
-        let is_it =
-            |seen: &Violation| seen.invariant == invariant && seen.signature.symptom.starts_with(symptom);
+    /// `words` begin the symptom, or what was expected.
+    pub fn has(&self, invariant: &str, words: &str) -> bool {
+        let is_it = |seen: &Violation| {
+            seen.invariant == invariant
+                && [&seen.signature.symptom, &seen.expected].iter().any(|text| text.starts_with(words))
+        };
         self.violations.iter().any(|seen| is_it(seen) && !seen.consequence)
     }
 

@@ -46,14 +46,14 @@ fn a_reservation_inflates_down_time() {
 #[test]
 fn the_idle_time_of_a_reservation_overflows_or_is_lost() {
     let played = on_slurm(&built_in("idle-reservation-past-31-bits"));
-    assert!(played.has("width.round-trip", "sum of charges wrapped"));
+    assert!(played.has("width.round-trip", "charges wrapped"));
     assert_eq!(
         (played.hour(1).allocated, played.charges(1)),
         (2_160_000_000, vec![18_446_744_071_574_584_320])
     );
 
     let played = on_slurm(&built_in("accounts-share-a-whole-reservation"));
-    assert!(played.has("accounting.associations", "sum of charges too low"));
+    assert!(played.has("accounting.associations", "charges too low"));
     assert_eq!((played.hour(0).allocated, played.charges(0)), (4800, vec![2099, 1798]));
 }
 

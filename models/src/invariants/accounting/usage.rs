@@ -44,11 +44,11 @@ impl Review<'_> {
         let allocated = u128::from(rollup.allocated);
         let sum =
             Bounds { least: allocated.saturating_sub(expected.rounding), most: allocated + expected.surplus };
-        let words = ("sum of charges", "the sum over all associations");
+        let words = ("charges", "the sum over all associations");
         self.check_figure(sheet, Id::Associations, Column::Charges, words, sum, charges.values().sum());
         for ((account, user), used) in charges {
             let bounds = expected.charges.get(&(account, user)).copied().unwrap_or_default();
-            let words = ("charge", &format!("the usage of {user} in {account}")[..]);
+            let words = ("charges", &format!("the usage of {user} in {account}")[..]);
             self.check_figure(sheet, Id::Associations, Column::Charges, words, bounds, used);
         }
     }
