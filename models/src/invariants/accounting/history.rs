@@ -71,6 +71,9 @@ impl History {
                 Action::AddNodes(_) | Action::RemoveNodes(_) => {
                     ["node list changed", "node list changed while the database was stopped"]
                 }
+                Action::UpdateReservation(_) => {
+                    ["reservation updated", "reservation updated while the database was stopped"]
+                }
                 _ if action.rebuilds() => ["rebuild", "rebuild while the database was stopped"],
                 _ => continue,
             };
