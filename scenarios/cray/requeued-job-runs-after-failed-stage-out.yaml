@@ -1,5 +1,5 @@
 schema: 1
-name: requeued-job-runs-after-failed-stage
+name: requeued-job-runs-after-failed-stage-out
 about: A job that is requeued runs again after a failed stage-out. Slurm 22.05 leaves it waiting, though not held.
 cluster:
   nodes:
