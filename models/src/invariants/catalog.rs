@@ -183,7 +183,7 @@ invariants! {
     "A reservation has the nodes, or as many, as were asked for."
     "It takes no node from another reservation unless one has maint or overlap, and none from a running job unless \
      it has ignore-jobs. One that was made by count may exchange nodes; with replace-down it must, when a node is down \
-     and another is free."
+     or drained and another is free."
 
     Lifetime = "reservation.lifetime" [Reservations]
     "A reservation lasts until its end, its deletion or its purge, and then goes or recurs."

@@ -21,6 +21,7 @@ mod reading;
 mod reservation;
 mod scene;
 mod settings;
+mod signature;
 mod terms;
 mod time_limit;
 

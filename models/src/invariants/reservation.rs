@@ -323,14 +323,13 @@ impl Record {
         }
 
         if view.flags.contains(&ReplaceDown) {
-            let is_down = |node: &&Name| world.node(**node).is_some_and(|node| node.state == NodeState::Down);
-            let lost = view.nodes.names.iter().find(is_down);
+            let out = |node: &&Name| world.node(**node).is_some_and(|node| !node.is_in_service());
+            let lost = view.nodes.names.iter().find(out);
             let first = world.cluster.partitions.first().map(|partition| partition.name);
             let spares = world.rooms.iter().filter(|(room, _)| {
                 let inside = first.is_some_and(|first| room.memberships.partitions.contains(&first));
                 room.empty && !room.completing && inside && room.memberships.reservations.is_empty()
             });
-            let out = |node: &&Name| world.node(**node).is_some_and(|node| !node.is_in_service());
             let enough = spares.map(|(_, &count)| count as usize).sum::<usize>()
                 >= view.nodes.names.iter().filter(out).count();
             let active = view.start <= now && now < view.end && scene.change.partitions.is_empty();

@@ -1,0 +1,103 @@
+//! Words that tell one bug of an invariant from another.
+
+use std::collections::BTreeSet;
+
+use super::scene::Scene;
+use crate::*;
+
+/// For how many jobs every node is tried, to see whether they could ever run.
+const TRIED: usize = 16;
+
+impl Scene<'_> {
+    pub fn signature(&self, symptom: String, subjects: &[Subject]) -> Signature {
+        let verb = |(action, reply): (&Action, &Reply)| match reply {
+            Reply::Accepted => action.verb().to_string(),
+            Reply::Refused(_) => format!("refused {}", action.verb()),
+        };
+        let mut after: BTreeSet<String> = self.actions.iter().zip(self.replies).map(verb).collect();
+        if self.actions.is_empty() {
+            after.insert("time".to_string());
+        }
+        Signature { symptom, after, context: self.context(subjects) }
+    }
+
+    fn context(&self, subjects: &[Subject]) -> BTreeSet<String> {
+        let world = self.world;
+        let subjects: BTreeSet<Subject> = subjects.iter().copied().collect();
+        let concerns = |view: &JobView| {
+            let terms = &view.terms;
+            subjects.is_empty()
+                || subjects.contains(&Subject::Job(view.job))
+                || view.occupied().iter().any(|&node| subjects.contains(&Subject::Node(node)))
+                || subjects.contains(&Subject::Buffer(BufferId::Job(view.job)))
+                || terms.licenses.keys().any(|&license| subjects.contains(&Subject::License(license)))
+                || world.scopes(terms).into_iter().any(|scope| subjects.contains(&Subject::Scope(scope)))
+        };
+        let mut jobs: Vec<(&Job, Option<&JobView>)> =
+            self.jobs().map(|(job, changed)| (job, changed.before.as_ref())).collect();
+        jobs.retain(|&(job, before)| before.into_iter().chain([&job.view]).any(concerns));
+        // A node has few jobs, and any of them may be at fault. Elsewhere the others would be noise.
+        if jobs.is_empty() || subjects.iter().any(|subject| matches!(subject, Subject::Node(_))) {
+            let alive = world.live.iter().map(|&id| &world.jobs[id]);
+            jobs.extend(alive.filter(|job| concerns(&job.view)).map(|job| (job, None)));
+        }
+        let mut context: BTreeSet<String> = cluster_traits(world).map(String::from).collect();
+        for subject in &subjects {
+            let Subject::Reservation(name) = subject else { continue };
+            let before = self.change.reservations.get(name).and_then(Option::as_ref);
+            let flags = world.reservation(*name).or(before).into_iter().flat_map(|view| &view.flags);
+            context.extend(flags.map(|flag| format!("{flag} reservation")));
+        }
+        context.extend(super::buffer::mishaps(self));
+        for (number, (job, before)) in jobs.into_iter().enumerate() {
+            for view in before.into_iter().chain([&job.view]).filter(|view| view.state == JobState::Pending) {
+                let cannot_run = number < TRIED && !super::plan::fits_when_empty(world, &view.terms);
+                context.extend(those([("held", view.held), ("cannot run", cannot_run)]).map(String::from));
+            }
+            context.extend(job_traits(job).map(String::from));
+            let phase = |state: JobState| if state.has_ended() { "ended" } else { state.word() };
+            context.extend(job.marks.iter().map(|&(verb, state)| format!("{verb} while {}", phase(state))));
+        }
+        context
+    }
+}
+
+fn those<const N: usize>(traits: [(&'static str, bool); N]) -> impl Iterator<Item = &'static str> {
+    traits.into_iter().filter_map(|(word, applies)| applies.then_some(word))
+}
+
+fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
+    let cluster = &world.cluster;
+    let preempts = |mode| world.preempts_by(mode);
+    those([
+        ("whole nodes", cluster.select == Select::WholeNode),
+        ("specialized cores", cluster.nodes.iter().any(|group| group.specialized > 0)),
+        ("preemption by requeue", preempts(PreemptMode::Requeue)),
+        ("preemption by cancel", preempts(PreemptMode::Cancel)),
+        ("preemption by suspend", preempts(PreemptMode::Suspend)),
+        ("partition qos", cluster.partitions.iter().any(|partition| partition.qos.is_some())),
+        ("usage factor", cluster.qos.iter().any(|qos| qos.usage_factor.is_some())),
+        ("reservations", !world.reservations.is_empty()),
+        ("no multifactor", cluster.has_accounts() && cluster.priority.is_none()),
+        ("own parameters", !cluster.slurm.is_empty()),
+    ])
+}
+
+fn job_traits(job: &Job) -> impl Iterator<Item = &'static str> + use<> {
+    let request = &job.request;
+    those([
+        ("array", request.array.is_some()),
+        ("gres", !request.gres.is_empty()),
+        ("licenses", !request.licenses.is_empty()),
+        ("several partitions", request.partition.len() > 1),
+        ("in a reservation", request.reservation.is_some()),
+        ("required nodes", !request.nodelist.is_empty()),
+        ("minimum time", request.min_limit.is_some()),
+        ("limit of decades", (Seconds::days(20 * 365)..Seconds::UNLIMITED).contains(&job.terms().limit)),
+        ("deadline", request.deadline.is_some()),
+        ("dependency", !request.dependency.is_empty()),
+        ("requeued", job.view.restarts > 0),
+        ("buffer", request.buffer.is_some()),
+        ("health check", request.health_check.waits()),
+    ])
+}
