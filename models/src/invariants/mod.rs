@@ -166,7 +166,11 @@ fn violations(scene: &Scene, verdicts: &mut Verdicts) -> Vec<Violation> {
         breach.subjects.retain(|&subject| seen.insert(subject));
         Violation {
             invariant: INVARIANTS[breach.id as usize].id.to_string(),
-            signature: scene.signature(breach.problem.symptom, &breach.subjects),
+            signature: scene.signature(
+                INVARIANTS[breach.id as usize].id,
+                breach.problem.symptom,
+                &breach.subjects,
+            ),
             step: None,
             time: scene.world.now,
             subjects: breach.subjects,

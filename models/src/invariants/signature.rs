@@ -9,7 +9,7 @@ use crate::*;
 const TRIED: usize = 16;
 
 impl Scene<'_> {
-    pub fn signature(&self, symptom: String, subjects: &[Subject]) -> Signature {
+    pub fn signature(&self, invariant: &str, symptom: String, subjects: &[Subject]) -> Signature {
         let verb = |(action, reply): (&Action, &Reply)| match reply {
             Reply::Accepted => action.verb().to_string(),
             Reply::Refused(_) => format!("refused {}", action.verb()),
@@ -18,7 +18,18 @@ impl Scene<'_> {
         if self.actions.is_empty() {
             after.insert("time".to_string());
         }
-        Signature { symptom, after, context: self.context(subjects) }
+        let mut context = self.context(subjects);
+        if invariant.starts_with("plan.") {
+            // A start depends on the other jobs as much as on its own.
+            let others = self.world.live.iter().map(|&id| &self.world.jobs[id]);
+            for job in others.filter(|job| !subjects.contains(&job.subject())) {
+                context.extend(history(job).map(|word| format!("other job: {word}")));
+            }
+            context.extend(
+                those([("no backfill", self.world.cluster.backfill == Backfill::None)]).map(String::from),
+            );
+        }
+        Signature { symptom, after, context }
     }
 
     fn context(&self, subjects: &[Subject]) -> BTreeSet<String> {
@@ -54,9 +65,7 @@ impl Scene<'_> {
                 let cannot_run = number < TRIED && !super::plan::fits_when_empty(world, &view.terms);
                 context.extend(those([("held", view.held), ("cannot run", cannot_run)]).map(String::from));
             }
-            context.extend(job_traits(job).map(String::from));
-            let phase = |state: JobState| if state.has_ended() { "ended" } else { state.word() };
-            context.extend(job.marks.iter().map(|&(verb, state)| format!("{verb} while {}", phase(state))));
+            context.extend(history(job));
         }
         context
     }
@@ -81,6 +90,13 @@ fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
         ("no multifactor", cluster.has_accounts() && cluster.priority.is_none()),
         ("own parameters", !cluster.slurm.is_empty()),
     ])
+}
+
+/// What a job is and has been through.
+fn history(job: &Job) -> impl Iterator<Item = String> + '_ {
+    let phase = |state: JobState| if state.has_ended() { "ended" } else { state.word() };
+    let marks = job.marks.iter().map(move |&(verb, state)| format!("{verb} while {}", phase(state)));
+    job_traits(job).map(String::from).chain(marks)
 }
 
 fn job_traits(job: &Job) -> impl Iterator<Item = &'static str> + use<> {
