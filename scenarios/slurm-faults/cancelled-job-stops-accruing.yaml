@@ -1,12 +1,12 @@
 schema: 1
 name: cancelled-job-stops-accruing
-about: A job that is cancelled while it is held no longer counts as accruing.
+about: A job that is cancelled no longer counts as accruing, even after an update that no node could meet.
 cluster:
   nodes:
-    - {names: "n[1-2]", cpus: 2}
+    - {names: n1, memory: 1G}
   accounts: [{name: lab}]
 steps:
-  - reserve: {name: r, nodes: n1, start: 1h, duration: 1h}
-  - submit: {job: a, reservation: r}
-  - delete_reservation: r
-  - cancel: a
+  - submit: {job: a}
+  - submit: {job: b}
+  - update: {job: b, memory: 2G}
+  - cancel: b
