@@ -1,0 +1,136 @@
+# Faults of Slurm 22.05.8. docs/findings.md has the steps of each, and its right and wrong values.
+schema: 1
+findings:
+  # Plans
+  - reason: Without bf_window_linear, backfill groups the ends of jobs in windows that double.
+    invariant: plan.no-slip
+    symptom: expected start slipped
+    with: [own parameters]
+  - reason: &fifo sched/builtin with priority/basic starts jobs in the order of submission, whatever priority a release gave them.
+    invariant: plan.order
+    symptom: a lower job took its place
+    with: [no backfill, "other job: release while pending"]
+  - reason: *fifo
+    invariant: plan.order
+    symptom: passed without backfill
+    with: [no backfill, "other job: release while pending"]
+  - reason: *fifo
+    invariant: plan.progress
+    symptom: waits beside free nodes
+    with: [no backfill, "other job: release while pending"]
+
+  # Counters of nodes and licenses
+  - reason: &stale-gres A requeued job whose last completing node goes down keeps the GRES record of its earlier run.
+    invariant: counter.matches-jobs
+    symptom: gres too high
+    with: [down while completing, requeued, gres]
+  - reason: *stale-gres
+    invariant: alloc.as-requested
+    symptom: too few gres
+    with: [down while completing, requeued, gres]
+  - reason: GresUsed still shows the GRES of a job that ended with its partition.
+    invariant: counter.matches-jobs
+    symptom: gres too high
+    after: [remove_partition]
+  - reason: A restart or reconfigure does not count the licenses of a completing job, whose end then returns them.
+    invariant: counter.matches-jobs
+    symptom: licenses too low
+    after: [restart, reconfigure, crash, add_nodes, remove_nodes]
+  - reason: A job that is resumed onto a CPU that was taken is counted on none of its nodes.
+    invariant: counter.matches-jobs
+    symptom: cpus too low
+    with: [resume while suspended]
+  - reason: The end of an exclusive job takes the specialized cores off its CPU count too.
+    invariant: counter.no-underflow
+    symptom: cpu_cnt underflow
+    with: [specialized cores]
+
+  # Counters of QOS and accounts
+  - reason: &ended-twice Requeueing a job whose run is over ends that run a second time.
+    invariant: counter.matches-jobs
+    symptom: submitted too low
+    with: [requeue while ended]
+  - reason: *ended-twice
+    invariant: counter.matches-jobs
+    symptom: submitted too low
+    with: [requeue while completing]
+  - reason: *ended-twice
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    after: [requeue]
+  - reason: A requeued job whose last completing node goes down keeps its accrue time, and is not counted.
+    invariant: counter.matches-jobs
+    symptom: accruing too low
+    after: [down]
+    with: [requeued]
+  - reason: A job that Slurm itself has held stays counted as accruing when it ends.
+    invariant: counter.matches-jobs
+    symptom: accruing too high
+    with: [held]
+  - reason: priority/basic never gives run minutes back to a partition's QOS.
+    invariant: counter.matches-jobs
+    symptom: run-minutes too high
+    with: [partition qos, no multifactor]
+  - reason: &factor priority/basic gives run minutes back without the usage factor.
+    invariant: counter.matches-jobs
+    symptom: run-minutes too high
+    with: [usage factor, no multifactor]
+  - reason: *factor
+    invariant: counter.no-underflow
+    symptom: grp_used_tres_run_secs underflow
+    with: [usage factor, no multifactor]
+  - reason: &suspended Run minutes do not follow a suspension, or a change of a suspended job's limit.
+    invariant: counter.matches-jobs
+    symptom: run-minutes too high
+    with: [update while suspended]
+  - reason: *suspended
+    invariant: counter.no-underflow
+    symptom: grp_used_tres_run_secs underflow
+    with: [suspend while running]
+  - reason: A job is checked against a limit on run minutes without its own usage factor.
+    invariant: limit.usage
+    symptom: too many run-minutes
+    with: [usage factor]
+
+  # Commands
+  - reason: A refused update of a partition's nodes drops the nodes that it had.
+    invariant: order.node-set
+    symptom: partition count disagrees with names
+    after: [refused update_partition]
+  - reason: &applied An update, hold or release of a job that its partition cannot run is done, and then reported as failed.
+    invariant: state.refusal
+    symptom: node count differs
+    with: [cannot run]
+  - reason: *applied
+    invariant: state.refusal
+    symptom: time limit differs
+    with: [cannot run]
+  - reason: *applied
+    invariant: state.refusal
+    symptom: held without a cause
+    with: [cannot run]
+  - reason: *applied
+    invariant: state.refusal
+    symptom: released without a cause
+    with: [cannot run]
+  - reason: A reservation by count is accepted with fewer nodes if no more are available.
+    invariant: reservation.nodes
+    symptom: wrong node count
+    after: [reserve, update_reservation]
+
+  # Widths
+  - reason: &long A time limit passes through 32 bits of seconds.
+    invariant: width.round-trip
+    symptom: time limit differs
+    after: [submit, update]
+  - reason: *long
+    invariant: width.round-trip
+    symptom: time limit wrapped at 32 bits
+    after: [submit, update]
+  - reason: scontrol prints a job's memory through a single-precision float.
+    invariant: width.round-trip
+    symptom: memory lost precision
+    after: [submit, update]
+  - reason: A license total in slurm.conf passes through 32 bits.
+    invariant: width.round-trip
+    symptom: license total wrapped at 32 bits
