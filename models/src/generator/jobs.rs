@@ -172,7 +172,9 @@ impl Draw<'_> {
     fn limit(&mut self) -> Seconds {
         match self.choices.between(0, 99) {
             0..14 if self.swarm.wide => Seconds::minutes(self.choices.near_power([11, 16, 26])),
-            14..20 if self.swarm.wide => Seconds(self.choices.near_power([16, 32])).round_up(Seconds::minutes(1)),
+            14..20 if self.swarm.wide => {
+                Seconds(self.choices.near_power([16, 32])).round_up(Seconds::minutes(1))
+            }
             20..23 => Seconds::UNLIMITED,
             23..35 => Seconds::minutes(self.choices.between(1, 300)),
             _ => Seconds::minutes(self.choices.one_of([1, 5, 10, 30, 60, 60, 120, 180, 240])),

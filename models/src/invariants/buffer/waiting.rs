@@ -10,6 +10,9 @@ use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::world::RealBuffer;
 use crate::*;
 
+/// How many waiting jobs are searched for one that was denied space.
+const RIVALS: usize = 16;
+
 /// For each job that is first and lacks only its buffer: since when there has been space for that.
 #[derive(Default)]
 pub(in crate::invariants) struct Ledger(BTreeMap<JobId, Option<Seconds>>);
@@ -154,7 +157,8 @@ fn keeps_its_space(scene: &Scene, job: &Job) -> Option<Verdict> {
             && self::need(world, other).0 == pool
             && has_space(world, other)
     };
-    let is_contested = !takers.is_empty() || scene.jobs().any(|(other, _)| is_held_back(other));
+    let is_contested =
+        !takers.is_empty() || world.queue.iter().take(RIVALS).any(|&(_, id)| is_held_back(&world.jobs[id]));
     if !is_contested || !takers.iter().all(is_lower) || !steady || request(job).persistent().is_some() {
         return None;
     }
