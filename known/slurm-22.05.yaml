@@ -18,6 +18,10 @@ findings:
     invariant: plan.progress
     symptom: waits beside free nodes
     with: [no backfill, "other job: release while pending"]
+  - reason: The main scheduler passes over a job that needs reserved nodes, and gives away the nodes that backfill keeps for it.
+    invariant: plan.no-slip
+    symptom: expected start slipped
+    with: [needs reserved nodes]
 
   # Counters of nodes and licenses
   - reason: &stale-gres A requeued job whose last completing node goes down keeps the GRES record of its earlier run.
@@ -32,14 +36,22 @@ findings:
     invariant: counter.matches-jobs
     symptom: gres too high
     after: [remove_partition]
-  - reason: A restart or reconfigure does not count the licenses of a completing job, whose end then returns them.
+  - reason: &license A restart or reconfigure does not count the licenses of a completing job, whose end then returns them.
     invariant: counter.matches-jobs
     symptom: licenses too low
-    after: [restart, reconfigure, crash, add_nodes, remove_nodes]
-  - reason: A job that is resumed onto a CPU that was taken is counted on none of its nodes.
+    with: [rebuild while completing]
+  - reason: *license
+    invariant: counter.matches-jobs
+    symptom: licenses too low
+    after: [remove_nodes, remove_partition]
+  - reason: &resumed A job that is resumed onto a CPU that was taken is counted on none of its nodes.
     invariant: counter.matches-jobs
     symptom: cpus too low
     with: [resume while suspended]
+  - reason: *resumed
+    invariant: counter.no-underflow
+    symptom: node_state mis-count
+    with: ["other job: resume while suspended"]
   - reason: The end of an exclusive job takes the specialized cores off its CPU count too.
     invariant: counter.no-underflow
     symptom: cpu_cnt underflow
@@ -58,6 +70,14 @@ findings:
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
     after: [requeue]
+  - reason: A job that a restart requeues, because its node is gone, is taken off counters that do not have it yet.
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    after: [remove_nodes]
+  - reason: A restart counts a requeued job that is completing as accruing, and nothing takes it off again.
+    invariant: counter.matches-jobs
+    symptom: accruing too high
+    with: [rebuild while completing, requeued]
   - reason: A requeued job whose last completing node goes down keeps its accrue time, and is not counted.
     invariant: counter.matches-jobs
     symptom: accruing too low
@@ -97,21 +117,14 @@ findings:
     invariant: order.node-set
     symptom: partition count disagrees with names
     after: [refused update_partition]
-  - reason: &applied An update, hold or release of a job that its partition cannot run is done, and then reported as failed.
+  - reason: A refused update of a partition's nodes applies its other fields.
     invariant: state.refusal
-    symptom: node count differs
-    with: [cannot run]
-  - reason: *applied
+    symptom: partition changed
+    after: [refused update_partition]
+  - reason: An update, hold or release of a job that its partition cannot run is done, and then reported as failed.
     invariant: state.refusal
-    symptom: time limit differs
-    with: [cannot run]
-  - reason: *applied
-    invariant: state.refusal
-    symptom: held without a cause
-    with: [cannot run]
-  - reason: *applied
-    invariant: state.refusal
-    symptom: released without a cause
+    symptom: job changed
+    after: [refused update, refused hold, refused release]
     with: [cannot run]
   - reason: A reservation by count is accepted with fewer nodes if no more are available.
     invariant: reservation.nodes

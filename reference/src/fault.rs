@@ -118,7 +118,7 @@ faults! {
         "A job that names several partitions is filed under the first, wherever it runs.";
     RefusedUpdateDropsNodes = "refused-update-drops-nodes", "state.refusal",
         "A partition loses its nodes when a new list of them is refused.";
-    RemovedPartitionKeepsJobs = "removed-partition-keeps-jobs", "counter.matches-jobs",
+    RemovedPartitionKeepsJobs = "removed-partition-keeps-jobs", "job.",
         "Jobs live on after their partition is removed.";
     JobLimitOffByOne = "job-limit-off-by-one", "limit.usage",
         "One job more than the limit may run.";

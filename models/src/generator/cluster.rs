@@ -33,7 +33,7 @@ pub(super) fn cluster(choices: &mut Choices, swarm: &Swarm) -> Cluster {
         add_accounts(choices, swarm, &mut cluster);
     }
     if swarm.has(Feature::Partitions) {
-        add_partitions(choices, &mut cluster);
+        add_partitions(choices, swarm, &mut cluster);
     }
     if swarm.has(Feature::Preemption) {
         add_preemption(choices, &mut cluster);
@@ -117,7 +117,7 @@ fn add_accounts(choices: &mut Choices, swarm: &Swarm, cluster: &mut Cluster) {
             per_user: some_limits(choices, MEMBER_MEASURES),
         });
     }
-    for name in numbered("q", choices.between(0, 2)) {
+    for name in numbered("q", choices.between(swarm.has(Feature::Preemption).into(), 2)) {
         cluster.qos.push(Qos {
             name,
             priority: choices.one_of([0, 1, 5, 10]),
@@ -134,10 +134,10 @@ fn add_accounts(choices: &mut Choices, swarm: &Swarm, cluster: &mut Cluster) {
     }
 }
 
-fn add_partitions(choices: &mut Choices, cluster: &mut Cluster) {
+fn add_partitions(choices: &mut Choices, swarm: &Swarm, cluster: &mut Cluster) {
     let nodes: Vec<Name> = cluster.node_names().collect();
     let qos: Vec<Name> = cluster.qos.iter().map(|qos| qos.name).collect();
-    for name in numbered("p", choices.between(1, 3)) {
+    for name in numbered("p", choices.between(1 + u64::from(swarm.has(Feature::Preemption)), 3)) {
         let listed = if cluster.partitions.is_empty() { 30 } else { 70 };
         cluster.partitions.push(Partition {
             name,

@@ -43,6 +43,8 @@ impl Swarm {
             Feature::Consumable => 80,
             Feature::Cancel | Feature::Epilog => 30 + density * 2 / 3,
             Feature::Crash | Feature::NodeChanges | Feature::SpecializedCores => density / 2,
+            Feature::Accounts | Feature::Multifactor => density / 2,
+            Feature::Preemption => density * 2 / 3,
             Feature::Accounting if focus.is_some() => 0,
             Feature::Accounting => 12,
             Feature::BurstBuffer | Feature::HealthCheck if focus.is_some() => 0,
@@ -58,7 +60,14 @@ impl Swarm {
         };
         let features =
             capabilities.features.iter().copied().filter(|&feature| choices.percent(chance(feature)));
-        let features = features.collect();
+        let mut features: Features = features.collect();
+        // These mean nothing alone.
+        let ground = choices.one_of([Feature::Partitions, Feature::Accounts]);
+        for (feature, needed) in [(Feature::Preemption, ground), (Feature::Multifactor, Feature::Accounts)] {
+            if features.contains(&feature) && capabilities.features.contains(&needed) {
+                features.insert(needed);
+            }
+        }
         Swarm {
             features,
             wide: choices.percent(if focus == Some(Focus::Accounting) { 30 } else { 20 }),

@@ -141,7 +141,7 @@ invariants! {
 
     Refusal = "state.refusal" []
     "A refused command changes nothing."
-    "It applies to whatever a moment names or changes if all its commands were refused."
+    "It applies to what a refused command names, and to all that a moment changes if all its commands were refused."
 
     ReadsBack = "state.reads-back" []
     "Requests, settings and accepted updates read back as they were written."

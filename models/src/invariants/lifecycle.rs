@@ -59,7 +59,11 @@ impl Ledger {
             let done = scene.done_to_job(job);
             let place = |view: &JobView| (view.state, view.held, view.restarts, view.nodes.names.len());
             if changed.before.as_ref().map(place) != Some(place(&job.view)) {
-                let id = if done.is_empty() { scene.blame(Id::Transition) } else { Id::Transition };
+                let id = if done.is_empty() {
+                    scene.blame_for(job.subject(), Id::Transition)
+                } else {
+                    Id::Transition
+                };
                 let verdict =
                     has_cause(scene, job, changed, fates).and_then(|()| epilog_waits(scene, job, changed));
                 verdicts.check(id, subjects, verdict);
@@ -222,6 +226,18 @@ fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: States) -> Ve
 /// A job that cannot run as it asked, however long it waits, may be held for its owner to mend.
 fn may_be_stranded(world: &World, job: &Job) -> bool {
     job.request.reservation.is_some() || !super::plan::fits_when_empty(world, job.terms())
+}
+
+fn has_a_partition(world: &World, job: &Job) -> Verdict {
+    let (name, state) = (job.name(), job.view.state);
+    let has_one = job.terms().partitions.iter().any(|partition| world.partitions.contains_key(partition));
+    require!(
+        has_one || job.view.held,
+        "outlives its partition",
+        "{name} ends with its partition",
+        "it is {state}"
+    );
+    Ok(())
 }
 
 /// A job stays completing on each node on which its epilog is held.

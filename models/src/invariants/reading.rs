@@ -115,7 +115,7 @@ impl Reading {
             if self.wide && right {
                 verdicts.check(Id::Width, subjects, Ok(()));
             }
-            verdicts.check(scene.blame(usual), subjects, verdict);
+            verdicts.check(scene.blame_for(self.subject, usual), subjects, verdict);
         }
         right
     }

@@ -111,7 +111,7 @@ fn is_gone(name: Name, view: Option<&ReservationView>, why: &str) -> Verdict {
 }
 
 fn users_of(world: &World, name: Name) -> impl Iterator<Item = &Job> {
-    world.live.iter().map(|&id| &world.jobs[id]).filter(move |job| job.terms().reservation == Some(name))
+    world.live.iter().map(|&id| &world.jobs[id]).filter(move |job| job.request.reservation == Some(name))
 }
 
 fn may_end(scene: &Scene, before: &ReservationView) -> Verdict {

@@ -65,6 +65,21 @@ impl<'a> Scene<'a> {
         self.culprit.unwrap_or(usual)
     }
 
+    /// As `blame`, but a refused command answers for its subject in any moment.
+    pub fn blame_for(&self, subject: Subject, usual: Id) -> Id {
+        let names = |action: &Action| match (subject, action) {
+            (Subject::Partition(name), Action::UpdatePartition(update)) => update.name == name,
+            (Subject::Reservation(name), Action::UpdateReservation(update)) => update.name == name,
+            _ => action.job().map(Subject::Job) == Some(subject),
+        };
+        let refused = self
+            .actions
+            .iter()
+            .zip(self.replies)
+            .any(|(action, reply)| !reply.is_accepted() && names(action));
+        if refused && !self.rebuilt { Id::Refusal } else { self.blame(usual) }
+    }
+
     pub fn jobs(&self) -> impl Iterator<Item = (&'a Job, &'a JobChange)> + use<'a> {
         let world = self.world;
         self.change.jobs.iter().map(move |changed| (&world.jobs[changed.id], changed))

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::plan::{fits_when_empty, needs_reserved_nodes};
 use super::scene::Scene;
 use crate::*;
 
@@ -19,15 +20,20 @@ impl Scene<'_> {
             after.insert("time".to_string());
         }
         let mut context = self.context(subjects);
-        if invariant.starts_with("plan.") {
-            // A start depends on the other jobs as much as on its own.
+        let of_plan = invariant.starts_with("plan.");
+        if of_plan || invariant == "counter.no-underflow" {
+            // A start, or a complaint, may be due to other jobs as much as to the one that it names.
             let others = self.world.live.iter().map(|&id| &self.world.jobs[id]);
             for job in others.filter(|job| !subjects.contains(&job.subject())) {
                 context.extend(history(job).map(|word| format!("other job: {word}")));
             }
-            context.extend(
-                those([("no backfill", self.world.cluster.backfill == Backfill::None)]).map(String::from),
-            );
+        }
+        if let (true, Some(&Subject::Job(name))) = (of_plan, subjects.first()) {
+            let needs_reserved =
+                self.world.job(name).is_some_and(|job| needs_reserved_nodes(self.world, job.terms()));
+            let no_backfill = self.world.cluster.backfill == Backfill::None;
+            let traits = those([("no backfill", no_backfill), ("needs reserved nodes", needs_reserved)]);
+            context.extend(traits.map(String::from));
         }
         Signature { symptom, after, context }
     }
@@ -62,7 +68,7 @@ impl Scene<'_> {
         context.extend(super::buffer::mishaps(self));
         for (number, (job, before)) in jobs.into_iter().enumerate() {
             for view in before.into_iter().chain([&job.view]).filter(|view| view.state == JobState::Pending) {
-                let cannot_run = number < TRIED && !super::plan::fits_when_empty(world, &view.terms);
+                let cannot_run = number < TRIED && !fits_when_empty(world, &view.terms);
                 context.extend(those([("held", view.held), ("cannot run", cannot_run)]).map(String::from));
             }
             context.extend(history(job));
@@ -95,7 +101,10 @@ fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
 /// What a job is and has been through.
 fn history(job: &Job) -> impl Iterator<Item = String> + '_ {
     let phase = |state: JobState| if state.has_ended() { "ended" } else { state.word() };
-    let marks = job.marks.iter().map(move |&(verb, state)| format!("{verb} while {}", phase(state)));
+    let marks = job.marks.iter().flat_map(move |&(verb, state)| {
+        let verbs = [Some(verb), Action::REBUILDING.contains(&verb).then_some("rebuild")];
+        verbs.into_iter().flatten().map(move |verb| format!("{verb} while {}", phase(state)))
+    });
     job_traits(job).map(String::from).chain(marks)
 }
 

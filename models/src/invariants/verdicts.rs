@@ -90,7 +90,14 @@ impl Verdicts {
         let consequence = tainted || subjects.iter().any(|subject| self.tainted.contains(subject));
         let count = &mut self.tally.0[id as usize];
         count.applied += u64::from(!consequence);
-        let Err(problem) = verdict else { return };
+        let Err(mut problem) = verdict else { return };
+        // The refused verb tells such faults apart, better than the field that happened to change.
+        match subjects.first().filter(|_| id == Id::Refusal) {
+            Some(Subject::Job(_)) => problem.symptom = "job changed".to_string(),
+            Some(Subject::Partition(_)) => problem.symptom = "partition changed".to_string(),
+            Some(Subject::Reservation(_)) => problem.symptom = "reservation changed".to_string(),
+            _ => {}
+        }
         if !self.reported.insert((id, problem.symptom.clone(), subjects.first().copied())) {
             return;
         }

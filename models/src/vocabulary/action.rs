@@ -177,9 +177,11 @@ impl Action {
         }
     }
 
+    pub const REBUILDING: &[&str] =
+        &["reconfigure", "restart", "crash", "remove_partition", "add_nodes", "remove_nodes"];
+
     /// Whether the controller builds its tables anew, which may change estimates and nothing else.
     pub fn rebuilds(&self) -> bool {
-        use Action::*;
-        matches!(self, Reconfigure | Restart | Crash | RemovePartition(_) | AddNodes(_) | RemoveNodes(_))
+        Self::REBUILDING.contains(&self.verb())
     }
 }

@@ -40,7 +40,11 @@ impl Ledger {
         }
         let terms = world.cluster.terms(request);
         if !self.accepted.contains(&terms) {
-            if reply.is_accepted() && self.accepted.len() < REMEMBERED {
+            // A scheduler may accept a job that could never run, if it does not look at once.
+            if reply.is_accepted()
+                && self.accepted.len() < REMEMBERED
+                && super::fits_when_empty(world, &terms)
+            {
                 self.accepted.push(terms);
             }
         } else if was_empty && world.reservations.is_empty() {

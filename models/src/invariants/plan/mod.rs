@@ -17,7 +17,7 @@ use super::verdicts::{Verdict, Verdicts};
 use crate::*;
 use standing::Standing;
 use witness::Need;
-pub(super) use witness::fits_when_empty;
+pub(super) use witness::{fits_when_empty, needs_reserved_nodes};
 
 #[derive(Default)]
 pub(super) struct Ledger {

@@ -132,10 +132,20 @@ pub(super) fn has_licenses_now(world: &World, terms: &Terms) -> bool {
 
 /// Whether each of the job's partitions has nodes for it, whatever their state. It looks at every node.
 pub(in crate::invariants) fn fits_when_empty(world: &World, terms: &Terms) -> bool {
+    fits_among(world, terms, |_| true)
+}
+
+pub(in crate::invariants) fn needs_reserved_nodes(world: &World, terms: &Terms) -> bool {
+    let is_open = |node: &Node| node.memberships.reservations.is_empty() && node.view.is_in_service();
+    !world.reservations.is_empty() && !fits_among(world, terms, is_open)
+}
+
+fn fits_among(world: &World, terms: &Terms, counts: impl Fn(&Node) -> bool) -> bool {
     let excluded: NameSet = terms.exclude.iter().copied().collect();
     Need::each(world, terms).all(|need| {
         let fits = |node: &&Node| {
             node.memberships.partitions.contains(&need.partition)
+                && counts(node)
                 && !excluded.contains(&node.view.node)
                 && has_space(world, terms, &world.room_beside(node, |_| false), false)
         };
