@@ -147,3 +147,48 @@ findings:
   - reason: A license total in slurm.conf passes through 32 bits.
     invariant: width.round-trip
     symptom: license total wrapped at 32 bits
+
+  # Burst buffers
+  - reason: &granted A buffer keeps the size that Slurm ordered, whatever the back end granted, until a restart.
+    invariant: buffer.matches-back-end
+    symptom: job buffer keeps the size that was ordered
+  - reason: *granted
+    invariant: buffer.matches-back-end
+    symptom: persistent buffer keeps the size that was ordered
+  - reason: &unsaved A buffer's pool is only in a state file that is saved every 30 s.
+    invariant: buffer.matches-back-end
+    symptom: persistent buffer has no pool
+    after: [crash]
+  - reason: *unsaved
+    invariant: buffer.matches-back-end
+    symptom: job buffer has no pool
+    after: [crash]
+  - reason: Slurm never learns the pool of a buffer that it did not make.
+    invariant: buffer.matches-back-end
+    symptom: outside buffer has no pool
+  - reason: A reconfigure sets the default pool's granularity to one byte until the next poll.
+    invariant: buffer.matches-back-end
+    symptom: granularity that the pool never had
+    after: [reconfigure, remove_partition]
+  - reason: &refused The space of a failed setup is given back at once, and again at teardown.
+    invariant: buffer.pools-add-up
+    symptom: pool use too low
+    with: [job buffer refused]
+  - reason: *refused
+    invariant: buffer.pools-add-up
+    symptom: user use too low
+    with: [job buffer refused]
+  - reason: *refused
+    invariant: counter.no-underflow
+    symptom: used_space underflow
+    with: [job buffer refused]
+  - reason: Backfill's estimate resets the stage of a requeued job that only uses a persistent buffer.
+    invariant: buffer.stage-order
+    symptom: setup before teardown, for a job that uses a persistent buffer
+    with: [requeued]
+  - reason: &reason The failure of a stage stays the job's reason, and no job with that reason is eligible.
+    invariant: buffer.progress
+    symptom: waits beside free space after a failed stage-out
+  - reason: *reason
+    invariant: buffer.progress
+    symptom: waits beside free space after a failed teardown
