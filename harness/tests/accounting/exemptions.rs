@@ -88,9 +88,23 @@ fn an_outage_has_no_fixed_column_only_under_maintenance_that_ignores_jobs() {
 }
 
 #[test]
-fn a_job_may_count_only_for_the_time_that_it_runs_outside_its_reservation() {
+fn a_job_that_stays_inside_its_reservation_adds_nothing() {
     let inside = format!("{TEN_MINUTES}, {{submit: {{job: a, reservation: r, limit: 10m}}}}");
     column("allocated", &inside).allows_column(1200..=1200, |rollup| &mut rollup.allocated);
+}
+
+#[test]
+fn a_lost_node_may_be_replaced_unseen_only_where_a_purge_can_free_one() {
+    let steps = |flags| {
+        let others = format!(
+            r#"{{reserve: {{name: s, nodes: "n[2-4]", duration: 1h, flags: [ignore-jobs, {flags}]}}}}"#
+        );
+        format!(
+            "{{reserve: {{name: r, count: 1, duration: 10m, flags: replace-down}}}}, {others}, {{down: n1}}"
+        )
+    };
+    column("allocated", &steps("purge-comp")).allows_column(0..=4800, |rollup| &mut rollup.allocated);
+    column("allocated", &steps("")).allows_column(0..=0, |rollup| &mut rollup.allocated);
 }
 
 #[test]

@@ -216,7 +216,7 @@ invariants! {
      resolution after maintenance ends, as a scheduler may take that long to notice. The time that a job runs outside its reservation may count or not. \
      A job that was held, updated or requeued, or has a begin time, dependency, array or reservation, may add any part \
      of its wait to the demand, as schedulers differ on when it is eligible. Jobs and reservations that a crash has \
-     undone may count or not."
+     undone may count or not. A reservation that may have changed twice in one step may have had any nodes in between."
 
     Possible = "accounting.possible" [Accounting]
     "No period has more time than is possible."

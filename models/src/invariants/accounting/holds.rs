@@ -47,12 +47,17 @@ impl Holds {
                 }
             }
         }
+        let mut changed = scene.change.reservations.values().flatten();
+        let may_have_purged = changed.any(|before| before.flags.contains(&ReservationFlag::PurgeComp));
         for (&name, before) in &scene.change.reservations {
             let view = scene.world.reservation(name);
             let commands = scene.accepted().filter(|action| names(action) == Some(name)).count();
             let is_same = before.as_ref().map(essence) == view.map(essence);
-            if commands > 1 {
-                self.add_unseen(scene, name, timing);
+            // A purge comes at no known time, and may free a node in the place of a lost one.
+            let may_have_swapped =
+                may_have_purged && before.as_ref().is_some_and(|before| awaits_spare(scene, before));
+            if commands > 1 || (may_have_swapped && !is_same) {
+                self.add_unseen(scene, name, if may_have_swapped { timing.moment } else { timing.commands });
             } else if is_same {
                 continue;
             }
@@ -123,8 +128,11 @@ impl Holds {
         self.all.push(hold(span, true));
     }
 
-    /// Between two commands of one moment, a reservation may have had any nodes and owners.
-    fn add_unseen(&mut self, scene: &Scene, reservation: Name, timing: Timing) {
+    /// Between two changes in one moment, a reservation may have had any nodes and owners.
+    fn add_unseen(&mut self, scene: &Scene, reservation: Name, when: Window) {
+        let current =
+            self.all.iter_mut().filter(|hold| hold.is_current && hold.view.reservation == reservation);
+        current.for_each(|hold| hold.span.end.earliest = hold.span.end.earliest.min(when.earliest));
         let cluster = &scene.world.cluster;
         for flags in [Vec::new(), vec![ReservationFlag::Maint]] {
             self.all.push(Hold {
@@ -134,7 +142,7 @@ impl Holds {
                     flags,
                     ..Default::default()
                 },
-                span: Span::somewhere_in(timing.commands),
+                span: Span::somewhere_in(when),
                 nodes: sized(scene.world, &cluster.node_names().collect::<Vec<_>>()),
                 was_changed: true,
                 is_current: false,
@@ -145,6 +153,11 @@ impl Holds {
     pub fn forget(&mut self, time: Seconds) {
         self.all.retain(|hold| hold.is_current || hold.span.end.latest >= time);
     }
+}
+
+fn awaits_spare(scene: &Scene, view: &ReservationView) -> bool {
+    let is_lost = |&node: &Name| scene.world.node(node).is_none_or(|node| !node.is_in_service());
+    view.flags.contains(&ReservationFlag::ReplaceDown) && view.nodes.names.iter().any(is_lost)
 }
 
 fn sized(world: &World, nodes: &[Name]) -> Vec<(Name, u64)> {

@@ -132,7 +132,11 @@ fn as_jobs_change(scene: &Scene, timing: Timing) -> Window {
         _ => timing.moment.earliest,
     };
     let movers = scene.jobs().filter(|(job, changed)| {
-        changed.before.as_ref().is_some_and(|was| was.state.is_on_nodes() && was.state != job.view.state)
+        let is_over = job.view.state >= JobState::Completing;
+        changed
+            .before
+            .as_ref()
+            .is_some_and(|was| (is_over || was.state.is_on_nodes()) && was.state != job.view.state)
     });
     timing.moment.not_before(movers.map(|(job, _)| earliest(job)).min().unwrap_or_default())
 }
