@@ -103,7 +103,9 @@ fn a_lost_node_may_be_replaced_unseen_only_where_a_purge_can_free_one() {
             "{{reserve: {{name: r, count: 1, duration: 10m, flags: replace-down}}}}, {others}, {{down: n1}}"
         )
     };
-    column("allocated", &steps("purge-comp")).allows_column(0..=4800, |rollup| &mut rollup.allocated);
+    assert!(
+        !column("allocated", &steps("purge-comp")).fires(|books| assert_eq!(books.rollups[0].allocated, 600))
+    );
     column("allocated", &steps("")).allows_column(0..=0, |rollup| &mut rollup.allocated);
 }
 

@@ -140,7 +140,8 @@ fn is_within(period: Period, (kind, figure): (&str, &str), bounds: Bounds, shown
 fn has_wrapped(bounds: Bounds, shown: u128) -> bool {
     const NARROW: u128 = 1 << 32;
     let spread = bounds.most - bounds.least;
-    shown >= 1 << 63 || (spread < NARROW / 16 && shown.wrapping_sub(bounds.least) % NARROW <= spread)
+    shown >= 1 << 63
+        || ((spread < NARROW / 16 || shown < NARROW) && shown.wrapping_sub(bounds.least) % NARROW <= spread)
 }
 
 fn is_possible(Sheet { period, expected, rollup }: Sheet) -> Verdict {
