@@ -229,6 +229,7 @@ impl Expected {
         self.note("maint reservation", hold.has(Maint));
         self.note("ignore-jobs reservation", hold.has(IgnoreJobs));
         self.note("reservation changed after its start", hold.was_changed);
+        self.note("reserved node replaced", hold.was_swapped);
         self.note("reservation past 2^31", usable.most >= WIDE);
         let mut idle = usable - used;
         self.surplus += (used - usable).most;

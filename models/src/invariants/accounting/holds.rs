@@ -12,6 +12,8 @@ pub(super) struct Hold {
     pub nodes: Vec<(Name, u64)>,
     /// The reservation was changed after it had started, at either end of this hold.
     pub was_changed: bool,
+    /// The scheduler has exchanged a node of the reservation by itself, now or before.
+    pub was_swapped: bool,
     is_current: bool,
 }
 
@@ -35,6 +37,7 @@ pub(super) struct Holds {
     pub revised_from: Option<Seconds>,
     /// A crash has undone something about these, so the database may know them as they were.
     undone: NameSet,
+    swapped: NameSet,
 }
 
 impl Holds {
@@ -63,6 +66,12 @@ impl Holds {
             }
             if !is_same && timing.may_undo(scene.world, Subject::Reservation(name)) {
                 self.undone.insert(name);
+            }
+            let had: Option<NameSet> =
+                before.as_ref().map(|before| before.nodes.names.iter().copied().collect());
+            let is_new = |node| had.as_ref().is_some_and(|had| !had.contains(node));
+            if commands == 0 && view.is_some_and(|view| view.nodes.names.iter().any(is_new)) {
+                self.swapped.insert(name);
             }
             let when = if commands > 0 || scene.rebuilt { timing.commands } else { timing.moment };
             let was_changed = self.close(name, view, when, commands > 0);
@@ -118,6 +127,7 @@ impl Holds {
             span,
             nodes: sized(world, &view.nodes.names),
             was_changed,
+            was_swapped: self.swapped.contains(&view.reservation),
             is_current,
         };
         let period = view.flags.iter().find_map(|flag| flag.period());
@@ -145,6 +155,7 @@ impl Holds {
                 span: Span::somewhere_in(when),
                 nodes: sized(scene.world, &cluster.node_names().collect::<Vec<_>>()),
                 was_changed: true,
+                was_swapped: false,
                 is_current: false,
             });
         }
