@@ -192,3 +192,177 @@ findings:
   - reason: *reason
     invariant: buffer.progress
     symptom: waits beside free space after a failed teardown
+
+  # Accounting
+  - reason: &inflated-down A reservation inflates the down time of its nodes.
+    invariant: accounting.rollup
+    symptom: down too high
+    with: [outage of a reserved node]
+  - reason: *inflated-down
+    invariant: accounting.possible
+    symptom: more time than is possible
+    with: [outage of a reserved node]
+  - reason: The idle time of a reservation overflows 32 bits.
+    invariant: width.round-trip
+    symptom: charges wrapped
+    with: [reservation past 2^31]
+  - reason: A job is taken to fill its reservation.
+    invariant: accounting.associations
+    symptom: charges too low
+    with: [job in a reservation]
+  - reason: &lost-queue A crash loses the messages that wait for slurmdbd.
+    invariant: accounting.events
+    symptom: event of a node in service
+    with: [crash while the database was stopped]
+  - reason: *lost-queue
+    invariant: accounting.events
+    symptom: outage has no event
+    with: [crash while the database was stopped]
+  - reason: *lost-queue
+    invariant: accounting.jobs
+    symptom: runaway job
+    with: [crash while the database was stopped]
+  - reason: *lost-queue
+    invariant: accounting.jobs
+    symptom: run has no record
+    with: [crash while the database was stopped]
+  - reason: *lost-queue
+    invariant: accounting.rollup
+    symptom: allocated too high
+    with: [crash while the database was stopped]
+  - reason: *lost-queue
+    invariant: accounting.rollup
+    symptom: allocated too low
+    with: [crash while the database was stopped, reservation]
+  - reason: *lost-queue
+    invariant: accounting.rollup
+    symptom: planned-down too high
+    with: [crash while the database was stopped]
+  - reason: *lost-queue
+    invariant: accounting.rollup
+    symptom: planned-down too low
+    with: [crash while the database was stopped, maint reservation]
+  - reason: &kept-after-crash The database keeps what a crash has undone.
+    invariant: accounting.events
+    symptom: event of a node in service
+    with: [crash]
+  - reason: *kept-after-crash
+    invariant: accounting.events
+    symptom: outage has no event
+    with: [crash]
+  - reason: *kept-after-crash
+    invariant: accounting.jobs
+    symptom: runaway job
+    with: [undone by a crash]
+  - reason: &misread-indices A change of the node list misleads queries by node.
+    invariant: order.node-query
+    symptom: job missing
+    with: [node list changed]
+  - reason: *misread-indices
+    invariant: order.node-query
+    symptom: job of another node
+    with: [node list changed]
+  - reason: &late-registration A change of the node list in an outage is registered late.
+    invariant: accounting.rollup
+    symptom: reported too low
+    with: [node list changed while the database was stopped]
+  - reason: *late-registration
+    invariant: accounting.rollup
+    symptom: reported too high
+    with: [node list changed while the database was stopped]
+  - reason: *late-registration
+    invariant: accounting.events
+    symptom: event of a node in service
+    with: [node list changed while the database was stopped]
+  - reason: *late-registration
+    invariant: order.node-query
+    symptom: job missing
+    with: [node list changed while the database was stopped]
+  - reason: *late-registration
+    invariant: order.node-query
+    symptom: job of another node
+    with: [node list changed while the database was stopped]
+  - reason: &draining-event A draining node gets an event.
+    invariant: accounting.events
+    symptom: event of a node in service
+    with: [draining node, node list changed]
+  - reason: *draining-event
+    invariant: accounting.events
+    symptom: event of a node in service
+    with: [draining node, maint reservation]
+  - reason: &rewritten-record A requeue rewrites the record of a job that has ended.
+    invariant: accounting.jobs
+    symptom: end too late
+    with: [requeue while ended]
+  - reason: *rewritten-record
+    invariant: accounting.closed
+    symptom: record changed
+    with: [requeue while ended]
+  - reason: *rewritten-record
+    invariant: accounting.jobs
+    symptom: record of no run
+    with: [requeue while ended]
+  - reason: &reused-record A job that loses its last node reuses its record.
+    invariant: accounting.jobs
+    symptom: run has no record
+    with: [node lost while completing, requeued]
+  - reason: *reused-record
+    invariant: accounting.jobs
+    symptom: end too late
+    with: [node lost while completing, requeued]
+  - reason: *reused-record
+    invariant: accounting.closed
+    symptom: record gone
+    with: [node lost while completing, requeued]
+  - reason: *reused-record
+    invariant: accounting.closed
+    symptom: record changed
+    with: [node lost while completing, requeued]
+  - reason: A second rollup leaves stale charges.
+    invariant: accounting.associations
+    symptom: charges too high
+    with: [hour ended while the database was stopped]
+  - reason: &untold-replacement The database is not told of a node that is replaced in a reservation.
+    invariant: accounting.rollup
+    symptom: allocated too low
+    with: [reserved node replaced]
+  - reason: *untold-replacement
+    invariant: accounting.rollup
+    symptom: planned-down too low
+    with: [reserved node replaced]
+  - reason: *untold-replacement
+    invariant: accounting.rollup
+    symptom: down too low
+    with: [reserved node replaced]
+  - reason: &late-move A reservation that is put off in an outage counts from its old start.
+    invariant: accounting.rollup
+    symptom: allocated too high
+    with: [reservation updated while the database was stopped]
+  - reason: *late-move
+    invariant: accounting.rollup
+    symptom: planned-down too high
+    with: [reservation updated while the database was stopped]
+  - reason: Suspended time counts in a reservation that ignores jobs.
+    invariant: accounting.rollup
+    symptom: allocated too high
+    with: [suspension in an ignore-jobs reservation]
+  - reason: &reserved-special-cores A reservation counts specialized cores.
+    invariant: accounting.rollup
+    symptom: allocated too high
+    with: [reserved node with specialized cores]
+  - reason: *reserved-special-cores
+    invariant: accounting.rollup
+    symptom: planned-down too high
+    with: [reserved node with specialized cores]
+  - reason: *reserved-special-cores
+    invariant: accounting.associations
+    symptom: charges too high
+    with: [reserved node with specialized cores]
+  - reason: *reserved-special-cores
+    invariant: accounting.possible
+    symptom: more time than is possible
+    with: [reserved node with specialized cores]
+  - reason: The last waiting task of an array counts twice.
+    invariant: accounting.rollup
+    symptom: demand too high
+    with: [waiting array]
