@@ -10,4 +10,4 @@ mod world;
 pub use generator::{Choices, Focus, Generator};
 pub use invariants::{Count, INVARIANTS, Invariant, Judge, Tally};
 pub use vocabulary::*;
-pub use world::{Job, JobId, Moment, World};
+pub use world::{Job, JobId, MachineFlaw, Moment, World};

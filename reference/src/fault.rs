@@ -259,6 +259,31 @@ faults! {
     SpaceNotKept = "space-not-kept", "buffer.space-kept",
         "Lower jobs take the buffer space for which the first job waits.";
     }
+
+    Bluegene: {
+    BusyMidplaneLooksFree = "busy-midplane-looks-free", "plan.",
+        "A Blue Gene midplane counts as free when only its first small block is idle.";
+    BuddiesMisaligned = "buddies-misaligned", "block.geometry",
+        "The blocks that a split leaves over are laid out largest first.";
+    SplitKeepsParent = "split-keeps-parent", "block.layout",
+        "A block that is split stays beside its parts.";
+    IdleBlockStaysBooted = "idle-block-stays-booted", "block.exclusive",
+        "A block boots before the idle blocks in its way are free.";
+    TorusTakesNoRing = "torus-takes-no-ring", "block.wiring",
+        "A torus is booked with only the cables that a mesh would take.";
+    PassThroughNotDenied = "pass-through-not-denied", "block.wiring",
+        "A dynamic block passes through midplanes where that is denied.";
+    SubBlocksOverlap = "sub-blocks-overlap", "block.sub-block",
+        "Two sub-block jobs are compared by their first compute nodes alone.";
+    MeshServesTorus = "mesh-serves-torus", "block.as-requested",
+        "An idle block is reused whatever its connection.";
+    JobRunsBeforeBoot = "job-runs-before-boot", "block.state",
+        "A job's script starts while its block boots.";
+    BlockInErrorUsed = "block-in-error-used", "block.state",
+        "A job starts on a block that is in error.";
+    RestartForgetsBlockError = "restart-forgets-block-error", "state.preserved",
+        "A reconfigure or restart clears the errors of blocks.";
+    }
 }
 
 /// The fault, if any, that a scheduler has.

@@ -31,7 +31,7 @@ fn events(world: &World, job: &Job) -> [Option<(Seconds, Event)>; 3] {
     match job.view.state {
         _ if !job.shown => [None; 3],
         JobState::Running => {
-            let finish = job.request.runtime.map(|runtime| job.has_run_for(runtime));
+            let finish = job.request.runtime.and_then(|runtime| world.script_has_run_for(job, runtime));
             let end = job.limit_ends();
             [finish.filter(|&time| time < end).map(|time| (time, Event::Finish)), look(end), later(end)]
         }
@@ -59,7 +59,15 @@ impl Agenda {
     pub fn follow(&mut self, judge: &Judge) {
         let world = judge.world();
         let times = |view: &JobView| {
-            (view.state, view.restarts, view.end, view.begin, view.terms.limit, view.is_cleaning())
+            (
+                view.state,
+                view.restarts,
+                view.end,
+                view.begin,
+                view.terms.limit,
+                view.is_cleaning(),
+                view.is_configuring(),
+            )
         };
         for (job, _) in
             judge.changed_jobs().filter(|(job, before)| before.map(times) != Some(times(&job.view)))
@@ -80,7 +88,8 @@ impl Agenda {
     /// The first stop up to `end`, with the actions that are due by then.
     pub fn next_stop(&mut self, world: &World, end: Seconds) -> Option<(Seconds, Vec<Action>)> {
         let edge = self.next_edge(world).filter(|&edge| edge <= end);
-        let (mut stop, mut actions) = (edge, Vec::new());
+        let block_change = world.next_block_change().filter(|&time| time <= end);
+        let (mut stop, mut actions) = (edge.into_iter().chain(block_change).min(), Vec::new());
         while let Some(&(time, _, event, name)) = self.entries.first() {
             if time > stop.unwrap_or(end).max(world.now) {
                 break;

@@ -80,5 +80,9 @@ fn nodes(action: &Action) -> impl Iterator<Item = Name> + '_ {
         Action::UpdateReservation(update) => [update.nodes.as_ref(), None],
         _ => [None, None],
     };
-    lists.into_iter().flatten().flat_map(|list| list.iter().copied())
+    lists
+        .into_iter()
+        .flatten()
+        .flat_map(|list| list.iter().copied())
+        .chain(action.io_node().map(|at| at.midplane))
 }

@@ -102,6 +102,9 @@ pub(crate) fn mentions(action: &Action) -> Vec<Mention> {
             of("users", Kind::User, &update.users),
         ],
         DeleteReservation(name) => vec![of("", Kind::Reservation, [name])],
+        BlockError(at) | ResumeBlock(at) | FreeBlock(at) | FailBoot(at) => {
+            vec![of("", Kind::Node, [&at.midplane])]
+        }
         SetLimits(update) => {
             vec![of("qos", Kind::Qos, &update.qos), of("account", Kind::Account, &update.account)]
         }

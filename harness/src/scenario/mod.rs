@@ -1,5 +1,6 @@
 //! Scenario files: finding, reading, checking and writing them.
 
+mod bluegene;
 mod cray;
 mod mentions;
 mod validate;

@@ -7,6 +7,7 @@ use schedcheck_models::{
     Request, Scenario, Seconds, Step,
 };
 
+use super::bluegene;
 use super::mentions::{Kind, mentions};
 use crate::yaml::Place;
 
@@ -26,11 +27,16 @@ pub(crate) fn flaws(scenario: &Scenario) -> Vec<Flaw> {
         format!("schema {} is unknown; this schedcheck reads schema {}", scenario.schema, Scenario::SCHEMA);
     check.require(scenario.schema == Scenario::SCHEMA, &Place::top("schema"), &cause);
     check.cluster(&scenario.cluster, &Place::top("cluster"));
+    if check.flaws.is_empty() {
+        check.flaws.extend(bluegene::check_cluster(&scenario.cluster, &Place::top("cluster")).err());
+    }
     for (index, step) in scenario.steps.iter().enumerate() {
         if !check.flaws.is_empty() {
             break;
         }
-        check.step(step, &Place::top("steps").item(index));
+        let place = &Place::top("steps").item(index);
+        check.flaws.extend(bluegene::check_step(scenario.cluster.bluegene.as_ref(), step, place).err());
+        check.step(step, place);
     }
     check.flaws
 }
@@ -242,6 +248,14 @@ impl Check {
     }
 
     fn expect(&mut self, expect: &Expect, place: &Place) {
+        if let Some(blocks) = &expect.blocks {
+            self.needs(Kind::Job, blocks.job.as_slice(), &place.field("blocks").field("job"));
+            return self.needs(
+                Kind::Node,
+                blocks.midplane.as_slice(),
+                &place.field("blocks").field("midplane"),
+            );
+        }
         let Expect { accepted, job, node, reservation, state, start, nodes, limit, partition, .. } = expect;
         let of_buffers = self.expect_buffers(expect, place);
         self.uses(Kind::Job, job.as_slice(), &place.field("job"));

@@ -3,6 +3,7 @@
 //! A replay on a real scheduler takes seconds, so each pass offers its boldest edits first, and no
 //! scenario is played twice.
 
+mod bluegene;
 mod edit;
 mod steps;
 mod values;
@@ -95,6 +96,7 @@ impl Shrinker<'_> {
             self.pass(values::whole_fields);
             self.pass(values::arrays);
             self.pass(values::of_steps);
+            self.pass(bluegene::layers);
             self.halving(values::node_chunks, self.best.scenario.cluster.node_names().count());
             self.pass(values::of_cluster);
             if self.gains == before && self.best.scenario.steps.len() > self.budget.pairs_above_steps {

@@ -12,6 +12,9 @@ pub(super) fn cluster(choices: &mut Choices, swarm: &Swarm) -> Cluster {
     if swarm.has(Feature::Accounting) {
         super::accounting::adapt_cluster(choices, swarm, &mut cluster);
     }
+    if swarm.has(Feature::BlueGene) {
+        super::bluegene::install(choices, &mut cluster);
+    }
     cluster.select = if swarm.has(Feature::Consumable) { Select::Consumable } else { Select::WholeNode };
     cluster.backfill = Backfill::None;
     if swarm.has(Feature::Backfill) {
@@ -39,6 +42,7 @@ pub(super) fn cluster(choices: &mut Choices, swarm: &Swarm) -> Cluster {
         add_preemption(choices, &mut cluster);
     }
     super::cray::add_pools(choices, swarm, &mut cluster);
+    super::bluegene::conform(&mut cluster);
     cluster
 }
 

@@ -56,7 +56,7 @@ fn in_one_step(mut actions: Vec<Action>) -> Option<Step> {
 }
 
 fn heal(world: &World) -> Vec<Action> {
-    let mut actions: Vec<Action> = super::cray::heal(world).collect();
+    let mut actions: Vec<Action> = super::cray::heal(world).chain(super::bluegene::heal(world)).collect();
     for job in world.live.iter().map(|&id| &world.jobs[id]) {
         actions.extend(match job.view.state {
             JobState::Completing if job.request.epilog.waits() && !job.view.is_cleaning() => {
@@ -92,7 +92,9 @@ fn probes(world: &World, wait: Step) -> Vec<Step> {
             && request.partition.iter().all(|&name| world.cluster.find_partition(name).is_some())
     };
     let mut requests: Vec<&Request> = world.jobs.iter().map(|job| &*job.request).filter(is_plain).collect();
-    requests.sort_by_key(|request| std::cmp::Reverse((request.nodes, request.cpus, request.memory)));
+    requests.sort_by_key(|request| {
+        std::cmp::Reverse((request.nodes, request.cnodes, request.cpus, request.memory))
+    });
     let mut steps = Vec::new();
     for (number, request) in requests.into_iter().take(PROBES).enumerate() {
         let again = Request {

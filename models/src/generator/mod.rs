@@ -2,6 +2,7 @@
 
 mod accounting;
 mod admin;
+mod bluegene;
 mod choices;
 mod cluster;
 mod cray;
@@ -47,6 +48,14 @@ const MAKERS: &[(Option<Feature>, u64, Maker)] = &[
     (Some(Feature::Reservations), 3, |draw| draw.update_reservation()),
     (Some(Feature::Reservations), 1, |draw| draw.some_reservation().map(Action::DeleteReservation)),
     (Some(Feature::Accounts), 2, |draw| draw.set_limits()),
+    (Some(Feature::BlueGene), 2, |draw| draw.on_block(|view| !view.error, Action::BlockError)),
+    (Some(Feature::BlueGene), 2, |draw| draw.on_block(|view| view.error, Action::ResumeBlock)),
+    (Some(Feature::BlueGene), 1, |draw| {
+        draw.on_block(|view| view.state == BlockState::Ready, Action::FreeBlock)
+    }),
+    (Some(Feature::BlueGene), 3, |draw| {
+        draw.on_block(|view| view.state == BlockState::Boot, Action::FailBoot)
+    }),
     (Some(Feature::HealthCheck), 5, |draw| draw.end_health_check()),
     (Some(Feature::BurstBuffer), 12, |draw| draw.end_stage()),
     (Some(Feature::BurstBuffer), 1, |draw| draw.create_buffer()),
@@ -147,7 +156,7 @@ impl Draw<'_> {
     fn action(&mut self, makers: &[(Maker, u64)]) -> Action {
         loop {
             if let Some(action) = self.choices.weighted(makers).and_then(|make| make(self)) {
-                return action;
+                return self.for_bluegene(action);
             }
         }
     }

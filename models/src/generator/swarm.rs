@@ -9,6 +9,7 @@ words! {
         Scheduling = "scheduling",
         Accounting = "accounting",
         Cray = "cray",
+        Bluegene = "bluegene",
     }
 }
 
@@ -18,6 +19,7 @@ impl Focus {
         match self {
             Focus::Cray => &[Feature::BurstBuffer, Feature::HealthCheck],
             Focus::Accounting => &[Feature::Accounting],
+            Focus::Bluegene => &[Feature::BlueGene],
             _ => &[],
         }
     }
@@ -38,6 +40,8 @@ pub(super) struct Swarm {
 impl Swarm {
     pub fn choose(choices: &mut Choices, capabilities: &Capabilities, focus: Option<Focus>) -> Swarm {
         let density = choices.one_of([15, 30, 50, 75]);
+        let is_bluegene = capabilities.features.contains(&Feature::BlueGene)
+            && focus.map_or_else(|| choices.percent(6), |focus| focus == Focus::Bluegene);
         let chance = |feature: Feature| match feature {
             Feature::Backfill => 85,
             Feature::Consumable => 80,
@@ -55,6 +59,8 @@ impl Swarm {
         let chance =
             |feature| cray.as_ref().map_or(chance(feature), |mix| mix.chance(feature, chance(feature)));
         let chance = |feature| match focus {
+            _ if is_bluegene => super::bluegene::chance(feature, chance(feature)),
+            _ if feature == Feature::BlueGene => 0,
             Some(Focus::Accounting) => super::accounting::chance(feature, chance(feature)),
             _ => chance(feature),
         };

@@ -27,9 +27,9 @@ macro_rules! invariants {
 invariants! {
     NoSlip = "plan.no-slip" [Backfill, Estimates]
     "A planned job's expected start never gets later, or vanishes, without a cause."
-    "It applies to the first waiting job among those that compete for its nodes or licenses, and to the next eleven \
+    "It applies to the first waiting job among those that compete for its nodes, cables or licenses, and to the next eleven \
      if the target plans every job. Each estimate is compared with the earliest since the last cause, so small slips \
-     cannot add up. The causes are: a job that may be higher started or changed its plan; a node was lost; a \
+     cannot add up. The causes are: a job that may be higher started or changed its plan; a node or block was lost; a \
      partition, limit or reservation changed; the job was updated; a running job was lengthened, suspended, resumed, \
      requeued or preempted, or ran past its limit by more than the resolution; a restart or reconfigure. A job with a \
      burst buffer is promised nothing until that is staged in, as the back end may take any time. Freed resources and \
@@ -48,13 +48,17 @@ invariants! {
     Feasible = "plan.feasible" [Backfill, Estimates]
     "Planned nodes can be free by the expected start, and a job is due now only if it can start now."
     "Planned nodes are enough, are in service, and have room once the jobs that end by then, those that the job \
-     may preempt, and those that an administrator resumed onto CPUs that may have been taken, are gone. The first job may be due without starting only while some job is completing or overdue."
+     may preempt, and those that an administrator resumed onto CPUs that may have been taken, are gone. The first job may be due without starting only while some job is completing or overdue. \
+     A planned Blue Gene block needs no name, but is legal and has its nodes by then; its cables and \
+     boxes are reported under block.*."
 
     Progress = "plan.progress" []
     "The first waiting job starts when there are nodes for it, and an emptied cluster accepts what it did before."
     "It fires only with a witness: nodes in service that satisfy the whole request, with no epilog, suspended job, \
      limit, reservation or possibly higher job in the way, for more than two resolutions. Generated cases end by \
-     healing every fault, draining the queue and submitting earlier requests again."
+     healing every fault, draining the queue and submitting earlier requests again. On a Blue Gene the witness, here \
+     and in plan.kept, is a free block: a listed one, an aligned small one, a box that neither wraps nor skips, or \
+     whole node cards for a sub-block job, as schedulers differ in which others they try."
 
     Order = "plan.order" []
     "No lower job starts in the place of the first waiting job."
@@ -100,7 +104,7 @@ invariants! {
 
     Transition = "job.transition" []
     "A job changes state only for a cause, and each accepted command has its effect."
-    "The causes are commands, the time limit, the deadline, preemption, and the loss of a node, partition or \
+    "The causes are commands, the time limit, the deadline, preemption, and the loss of a node, block, partition or \
      reservation. The state in which a job ends, and its exit code, match the cause. A job is completing on a node \
      for as long as its epilog is held there, and no longer. A job may be held when the back end refuses its buffer \
      or fails its stage-in, or when another user has had the persistent buffer that it creates or destroys. A \
@@ -129,7 +133,7 @@ invariants! {
      suspended may count as running."
 
     Service = "node.service" [NodeState]
-    "A node goes down, drains and returns as commanded, and otherwise only when an epilog fails."
+    "A node goes down, drains and returns as commanded, and otherwise only when an epilog or a last boot fails."
     "Whether a down node is drained as well is not judged."
 
     Preserved = "state.preserved" [Restart]
@@ -286,6 +290,41 @@ invariants! {
     "No lower job takes buffer space that the first waiting job needs once the running jobs have given theirs back."
     "It applies to a target that declares that it keeps space, with the causes of plan.no-slip. A surplus that the back \
      end grants and a change of granularity are excused, as no plan can foresee them."
+
+    BlockGeometry = "block.geometry" [BlueGene]
+    "Each Blue Gene block is a box of midplanes, or a legal part of one."
+    "A small block has a power of two of compute nodes and at least one I/O node, and starts at a multiple of its \
+     size. A box may wrap round the end of a ring, and skip midplanes."
+
+    BlockExclusive = "block.exclusive" [BlueGene]
+    "No two blocks that are booted or in use share a compute or I/O node, and only sub-block jobs share a block."
+    "A block that has a job and is still free may overlap an idle booted one, as a job gets its block before those \
+     in the way have been freed."
+
+    BlockWiring = "block.wiring" [BlueGene]
+    "No two blocks that are booted or in use share a cable, and none passes through where that is denied."
+    "A mesh takes the cables from its first midplane to its last, and a torus longer than one takes its whole \
+     ring. The X dimension of a P is not judged, as its split cables allow more than a ring does."
+
+    SubBlock = "block.sub-block" [BlueGene]
+    "Each sub-block job has a box of its own within a block of at most one midplane."
+    "No side of the box is three long, and it does not wrap round."
+
+    BlockAsRequested = "block.as-requested" [BlueGene]
+    "A job is planned and runs on a block of the size, geometry and connection that it asked for."
+    "The size is rounded up to a small block, a sub-block or whole midplanes. A geometry may be rotated unless the \
+     job forbids it. Where a block is one midplane long it uses no cable, and its connection is not judged."
+
+    BlockLayout = "block.layout" [BlueGene]
+    "A static or overlap layout has just its listed blocks and the whole machine; dynamic blocks do not overlap."
+    "A dynamic block that is being freed may overlap those that replace it, as it is shown until it is gone."
+
+    BlockState = "block.state" [BlueGene]
+    "A job is configuring just until its block is ready, boots take their time, and errors follow the commands."
+    "A job keeps its block, waits no longer than one freeing and one boot from its start or the last failed boot, and \
+     never runs on a block in error. The last of the allowed boots drains the midplanes if it fails. A command need \
+     not reach a dynamic block that is being freed, as that may be on its way out. A crash may undo commands on \
+     blocks within the time that the target declares. When idle blocks are freed is the scheduler's choice."
 
     Alive = "target.alive" []
     "The scheduler neither crashes nor hangs."

@@ -56,6 +56,7 @@ pub(super) fn check(world: &World, accepted: bool, expect: &Expect) -> Verdict {
         );
     }
     super::buffer::check_expectations(world, expect)?;
+    expect.blocks.iter().try_for_each(|blocks| super::block::expect(world, blocks))?;
     let Some(name) = expect.job.or(expect.node).or(expect.reservation) else { return Ok(()) };
     let Some(shown) = shown(world, expect) else {
         require!(expect.state == Some(ExpectedState::Gone), "state", "{name} is there", "it is gone");

@@ -146,7 +146,11 @@ fn add_causes(scene: &Scene, job: &Job, changed: &JobChange, fates: &mut States)
     for action in scene.accepted() {
         match action {
             // A waiting job may start on a node just before it is lost.
-            Action::Down(_) if waited && scene.actions.len() > 1 => fates.add(&[Pending, NodeFail]),
+            Action::Down(_) | Action::BlockError(_) | Action::FailBoot(_)
+                if waited && scene.actions.len() > 1 =>
+            {
+                fates.add(&[Pending, NodeFail])
+            }
             Action::RemovePartition(name) if before.terms.partitions.contains(name) => {
                 fates.add(&[Cancelled, Failed, NodeFail]);
             }
@@ -154,7 +158,7 @@ fn add_causes(scene: &Scene, job: &Job, changed: &JobChange, fates: &mut States)
             _ => {}
         }
     }
-    if before.nodes.names.iter().any(|&node| scene.lost_node(node)) {
+    if before.nodes.names.iter().any(|&node| scene.lost_node(node)) || scene.world.lost_block(before) {
         fates.add(&[Pending, NodeFail]);
     }
     if super::time_limit::may_have_run_out(scene, job, changed) {
@@ -181,6 +185,7 @@ pub(super) fn is_preempted(scene: &Scene, job: &Job, changed: &JobChange) -> boo
     let Some(before) = changed.before.as_ref().filter(|before| before.state == Running) else { return false };
     let otherwise = !scene.done_to_job(job).is_empty()
         || before.nodes.names.iter().any(|&node| scene.lost_node(node))
+        || scene.world.lost_block(before)
         || scene.accepted().any(|action| matches!(action, Action::RemovePartition(_)))
         || lost_reservation(scene, job)
         || super::time_limit::may_have_run_out(scene, job, changed);

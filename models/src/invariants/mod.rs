@@ -5,6 +5,7 @@ mod verdicts;
 
 mod accounting;
 mod alloc;
+mod block;
 mod buffer;
 mod catalog;
 mod counter;
@@ -44,6 +45,7 @@ pub struct Judge {
     time_limits: time_limit::Ledger,
     preemption: preemption::Ledger,
     reservations: reservation::Ledger,
+    blocks: block::Ledger,
     plan: plan::Ledger,
     health: health::Ledger,
     buffers: buffer::Ledger,
@@ -64,6 +66,7 @@ impl Judge {
             time_limits: Default::default(),
             preemption: Default::default(),
             reservations: Default::default(),
+            blocks: Default::default(),
             plan: Default::default(),
             health: Default::default(),
             buffers: Default::default(),
@@ -116,6 +119,7 @@ impl Judge {
         self.reservations.check(scene, verdicts);
         self.health.check(scene, verdicts);
         self.buffers.check(scene, verdicts);
+        self.blocks.check(scene, verdicts);
         counter::check(scene, verdicts);
         alloc::check(scene, verdicts);
         node::check(scene, verdicts);

@@ -41,6 +41,8 @@ struct FailedEpilogs {
 impl FailedEpilogs {
     fn find(scene: &Scene) -> FailedEpilogs {
         let mut failed = FailedEpilogs::default();
+        // Failed boots drain midplanes in the same way, and `block.state` says when they must.
+        failed.possible.extend(scene.world.machine.iter().flat_map(|machine| &machine.may_drain));
         for (job, changed) in scene.jobs() {
             let were = changed.before.iter().flat_map(|before| before.nodes.names.iter().copied());
             let fails = |action: &&Action| matches!(action, Action::EndEpilog(end) if end.exit != 0);

@@ -85,6 +85,7 @@ fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
     let cluster = &world.cluster;
     let preempts = |mode| world.preempts_by(mode);
     those([
+        ("blue gene", cluster.bluegene.is_some()),
         ("whole nodes", cluster.select == Select::WholeNode),
         ("specialized cores", cluster.nodes.iter().any(|group| group.specialized > 0)),
         ("preemption by requeue", preempts(PreemptMode::Requeue)),

@@ -60,6 +60,7 @@ impl Ledger {
 fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
     let (shown, promises) = (job.terms(), &world.promises);
     reading.count("node count", asked.nodes.into(), shown.nodes.into());
+    reading.same("block request", &asked.block, &shown.block);
     reading.resources(&asked.each, &shown.each, promises.memory_unit);
     reading.counts("licenses", &asked.licenses, &shown.licenses);
     // The cluster or a partition may make a job exclusive that did not ask for it.

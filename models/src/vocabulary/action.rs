@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::spelling::{is_default, name_or_map};
 use super::{
-    EndHealthCheck, EndStage, Hostlist, JobUpdate, LimitUpdate, Name, NodeGroup, OutsideBuffer,
+    EndHealthCheck, EndStage, Hostlist, IoNode, JobUpdate, LimitUpdate, Name, NodeGroup, OutsideBuffer,
     PartitionUpdate, Regranulation, Request, Reservation, ReservationUpdate,
 };
 
@@ -52,6 +52,18 @@ pub enum Action {
     UpdateReservation(Box<ReservationUpdate>),
     DeleteReservation(Name),
     SetLimits(Box<LimitUpdate>),
+    /// Puts blocks in error. Their running jobs are requeued or fail.
+    #[serde(deserialize_with = "name_or_map")]
+    BlockError(IoNode),
+    /// Clears the error of blocks.
+    #[serde(deserialize_with = "name_or_map")]
+    ResumeBlock(IoNode),
+    /// Frees a booted block that has no job.
+    #[serde(deserialize_with = "name_or_map")]
+    FreeBlock(IoNode),
+    /// A boot that is under way fails.
+    #[serde(deserialize_with = "name_or_map")]
+    FailBoot(IoNode),
     #[serde(deserialize_with = "name_or_map")]
     EndHealthCheck(EndHealthCheck),
     #[serde(deserialize_with = "name_or_map")]
@@ -152,6 +164,10 @@ verbs! {
     UpdateReservation = "update_reservation",
     DeleteReservation = "delete_reservation",
     SetLimits = "set_limits",
+    BlockError = "block_error",
+    ResumeBlock = "resume_block",
+    FreeBlock = "free_block",
+    FailBoot = "fail_boot",
     EndHealthCheck = "end_health_check",
     EndStage = "end_stage",
     CreateBuffer = "create_buffer",
@@ -179,6 +195,15 @@ impl Action {
 
     pub const REBUILDING: &[&str] =
         &["reconfigure", "restart", "crash", "remove_partition", "add_nodes", "remove_nodes"];
+
+    /// The I/O node whose blocks this acts on.
+    pub fn io_node(&self) -> Option<IoNode> {
+        use Action::*;
+        match self {
+            BlockError(at) | ResumeBlock(at) | FreeBlock(at) | FailBoot(at) => Some(*at),
+            _ => None,
+        }
+    }
 
     /// Whether the controller builds its tables anew, which may change estimates and nothing else.
     pub fn rebuilds(&self) -> bool {

@@ -49,6 +49,8 @@ words! {
         HealthCheck = "health-check",
         /// A database of records and usage that answers audits, with `stop_database` and `start_database`.
         Accounting = "accounting",
+        /// A Blue Gene/P or Q, with its blocks and the commands that act on them.
+        BlueGene = "bluegene",
         /// Shows the expected start of each job that it promises to plan.
         Estimates = "estimates",
         /// Shows each job's shares, and the counters of nodes, licenses and scopes.
@@ -142,7 +144,8 @@ impl Cluster {
     /// The features that this needs, before it is completed.
     pub fn features(&self) -> Features {
         those([
-            (Feature::Consumable, self.select == Select::Consumable),
+            (Feature::Consumable, self.select == Select::Consumable && self.bluegene.is_none()),
+            (Feature::BlueGene, self.bluegene.is_some()),
             (Feature::Backfill, self.backfill != Backfill::None),
             (Feature::Gres, self.nodes.iter().any(|group| !group.gres.is_empty())),
             (Feature::SpecializedCores, self.nodes.iter().any(|group| group.specialized > 0)),
@@ -200,6 +203,7 @@ impl Action {
             AddNodes(_) | RemoveNodes(_) => Feature::NodeChanges,
             Reserve(_) | UpdateReservation(_) | DeleteReservation(_) => Feature::Reservations,
             SetLimits(_) => Feature::Accounts,
+            BlockError(_) | ResumeBlock(_) | FreeBlock(_) | FailBoot(_) => Feature::BlueGene,
             EndHealthCheck(_) => Feature::HealthCheck,
             EndStage(_) | CreateBuffer(_) | DestroyBuffer(_) | SetGranularity(_) => Feature::BurstBuffer,
             StopDatabase | StartDatabase => Feature::Accounting,

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::spelling::{is_default, list, words};
 use super::{
-    Account, Action, BufferPool, Bytes, Counts, Hostlist, Limits, Name, NameSet, Partition, Preemption,
-    PriorityWeights, Qos, Request, Resources, Scope, Seconds, Terms,
+    Account, Action, BlueGene, BufferPool, Bytes, Counts, Hostlist, Limits, Name, NameSet, Partition,
+    Preemption, PriorityWeights, Qos, Request, Resources, Scope, Seconds, Terms,
 };
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
@@ -15,6 +15,8 @@ use super::{
 pub struct Cluster {
     /// In the order in which they are declared to the scheduler.
     pub nodes: Vec<NodeGroup>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bluegene: Option<BlueGene>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub select: Select,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -186,7 +188,7 @@ impl Cluster {
         if partitions.is_empty() {
             partitions.extend(self.partitions.first().map(|partition| partition.name));
         }
-        Terms {
+        let terms = Terms {
             nodes: request.nodes.unwrap_or(1).max(request.nodelist.len() as u32),
             each: Resources {
                 cpus: request.cpus.unwrap_or(1),
@@ -205,7 +207,9 @@ impl Cluster {
             account: request.account.or_else(|| own_account().map(|account| account.name)),
             qos: request.qos.or_else(|| self.has_accounts().then(Qos::default_name)),
             reservation: request.reservation,
-        }
+            block: None,
+        };
+        if self.bluegene.is_some() { terms.on_bluegene(request) } else { terms }
     }
 
     /// Follows an action that the target accepted. Most actions change no configuration.

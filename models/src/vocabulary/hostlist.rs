@@ -1,4 +1,4 @@
-//! Lists of node names in Slurm's notation: `n[0-3,07],login1`.
+//! Lists of node names in Slurm's notation: `n[0-3,07],login1`, and boxes of midplanes: `bgp[000x011]`.
 
 use std::cell::Cell;
 use std::fmt;
@@ -9,6 +9,7 @@ use std::sync::Arc;
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 use serde::{Serialize, Serializer};
 
+use super::block::Corners;
 use super::name::{MAX_NAME_BYTES, Name};
 use super::spelling::{ParseError, visit_numbers_as_text};
 
@@ -57,7 +58,33 @@ struct Range {
 }
 
 /// One name pattern: each text is followed by a bracket's ranges, and the last by none.
-type Pattern<'a> = Vec<(&'a str, Vec<Range>)>;
+type Pattern<'a> = Vec<(&'a str, Vec<Item>)>;
+
+/// What stands between two commas of a bracket.
+enum Item {
+    Numbers(Range),
+    Box(Corners),
+}
+
+impl Item {
+    fn read(text: &str) -> Result<Item, String> {
+        let is_coordinates = text.contains(|c: char| c == 'x' || c.is_ascii_uppercase())
+            && text.contains(|c: char| c.is_ascii_digit());
+        if is_coordinates {
+            Corners::read(text.trim()).map(Item::Box)
+        } else {
+            range(text).map(Item::Numbers)
+        }
+    }
+
+    /// How many texts it spells, and the length of the longest.
+    fn measure(&self) -> (u64, usize) {
+        match self {
+            Item::Numbers(r) => ((r.last - r.first).saturating_add(1), r.width.max(r.last.to_string().len())),
+            Item::Box(corners) => (corners.volume(), corners.sides().len()),
+        }
+    }
+}
 
 fn range(text: &str) -> Result<Range, String> {
     let (first, last) = text.split_once('-').unwrap_or((text, text));
@@ -77,7 +104,7 @@ fn patterns(mut text: &str) -> Result<Vec<Pattern<'_>>, String> {
         let (literal, rest) = text.split_at(text.find(|c| !is_name_char(c)).unwrap_or(text.len()));
         if let Some(inside) = rest.strip_prefix('[') {
             let (ranges, after) = inside.split_once(']').ok_or("a `[` is never closed")?;
-            pattern.push((literal, ranges.split(',').map(range).collect::<Result<_, _>>()?));
+            pattern.push((literal, ranges.split(',').map(Item::read).collect::<Result<_, _>>()?));
             text = after;
             continue;
         }
@@ -96,21 +123,29 @@ fn patterns(mut text: &str) -> Result<Vec<Pattern<'_>>, String> {
 /// How many names a pattern spells, and the length of the longest, without spelling them.
 fn measure(pattern: &Pattern) -> (u64, usize) {
     pattern.iter().fold((1u64, 0), |(count, length), (literal, ranges)| {
-        let choices =
-            ranges.iter().fold(0u64, |sum, r| sum.saturating_add(r.last - r.first).saturating_add(1));
-        let digits = ranges.iter().map(|r| r.width.max(r.last.to_string().len())).max().unwrap_or(0);
+        let choices = ranges.iter().fold(0u64, |sum, item| sum.saturating_add(item.measure().0));
+        let digits = ranges.iter().map(|item| item.measure().1).max().unwrap_or(0);
         (count.saturating_mul(choices.max(1)), length + literal.len() + digits)
     })
 }
 
-fn expand(pattern: &[(&str, Vec<Range>)], stem: &str, names: &mut Vec<Name>) {
+fn expand(pattern: &[(&str, Vec<Item>)], stem: &str, names: &mut Vec<Name>) {
     let (literal, ranges) = &pattern[0];
     if ranges.is_empty() {
         return names.push(Name::new(&format!("{stem}{literal}")));
     }
-    for Range { first, last, width } in ranges {
-        for number in *first..=*last {
-            expand(&pattern[1..], &format!("{stem}{literal}{number:0width$}"), names);
+    let mut follow = |stem: String| expand(&pattern[1..], &stem, names);
+    for item in ranges {
+        match item {
+            Item::Numbers(Range { first, last, width }) => {
+                (*first..=*last).for_each(|number| follow(format!("{stem}{literal}{number:0width$}")));
+            }
+            Item::Box(corners) => {
+                corners
+                    .points()
+                    .iter()
+                    .for_each(|at| follow(format!("{stem}{literal}{}", Corners::spell(at))));
+            }
         }
     }
 }

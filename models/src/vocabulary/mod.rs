@@ -2,6 +2,8 @@
 
 mod accounting;
 mod action;
+mod block;
+mod bluegene;
 mod buffer;
 mod capabilities;
 mod cluster;
@@ -22,6 +24,8 @@ mod units;
 
 pub use accounting::*;
 pub use action::*;
+pub use block::*;
+pub use bluegene::*;
 pub use buffer::*;
 pub use capabilities::*;
 pub use cluster::*;

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::spelling::{is_default, words};
 use super::{
-    BurstBufferView, Hostlist, Measure, Name, PartitionState, ReservationFlag, Resources, Scope, Seconds,
-    Terms,
+    BlockView, BurstBufferView, Hostlist, JobBlock, Measure, Name, PartitionState, ReservationFlag,
+    Resources, Scope, Seconds, Terms,
 };
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
@@ -27,6 +27,8 @@ pub struct Observation {
     pub reservations: Vec<ReservationView>,
     #[serde(skip_serializing_if = "is_default")]
     pub licenses: Vec<LicenseView>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub blocks: Vec<BlockView>,
     /// A scope that a snapshot leaves out has counted nothing.
     #[serde(skip_serializing_if = "is_default")]
     pub usage: Vec<UsageView>,
@@ -44,6 +46,8 @@ pub struct Gone {
     pub nodes: Vec<Name>,
     pub partitions: Vec<Name>,
     pub reservations: Vec<Name>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub blocks: Vec<Name>,
 }
 
 /// A set of nodes in each of the forms in which the scheduler shows it.
@@ -131,6 +135,8 @@ pub struct JobView {
     /// What a running, suspended or completing job was given, whether or not it still holds it.
     #[serde(skip_serializing_if = "is_default")]
     pub shares: Vec<Share>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub block: Option<Arc<JobBlock>>,
     /// What the health check of a completing job holds, on nodes with and without an epilog.
     #[serde(skip_serializing_if = "is_default")]
     pub cleaning: Vec<Share>,

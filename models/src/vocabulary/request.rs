@@ -2,12 +2,15 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{ParseError, is_default, list, spelled, words};
 use super::units::time_limit;
-use super::{BufferRequest, Bytes, Counts, Hostlist, Name, Pace, Resources, Seconds};
+use super::{
+    BlockTerms, BufferRequest, Bytes, Connection, Counts, Geometry, Hostlist, Name, Pace, Resources, Seconds,
+};
 
 /// A submission, as a scenario writes it. [`super::Cluster::terms`] fills in its defaults.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
@@ -16,6 +19,15 @@ pub struct Request {
     pub job: Name,
     #[serde(default, skip_serializing_if = "is_default")]
     pub nodes: Option<u32>,
+    /// On a Blue Gene, where `nodes` counts midplanes: compute nodes, or else the lengths of a box.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cnodes: Option<u32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub geometry: Option<Geometry>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub no_rotate: bool,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "list")]
+    pub connection: Vec<Connection>,
     /// CPUs, memory and GRES are for each node.
     #[serde(default, skip_serializing_if = "is_default")]
     pub cpus: Option<u64>,
@@ -95,6 +107,9 @@ impl Request {
 #[serde(default, deny_unknown_fields)]
 pub struct Terms {
     pub nodes: u32,
+    /// Of every job on a Blue Gene.
+    #[serde(skip_serializing_if = "is_default")]
+    pub block: Option<Arc<BlockTerms>>,
     /// Asked for on each node, which may be less than the job was given.
     pub each: Resources,
     #[serde(skip_serializing_if = "is_default")]
@@ -150,6 +165,9 @@ impl Terms {
     pub fn amend(&mut self, update: &JobUpdate) {
         self.limit = update.limit.unwrap_or(self.limit);
         self.nodes = update.nodes.unwrap_or(self.nodes);
+        if update.nodes.is_some() {
+            self.resize_block();
+        }
         self.each.memory = update.memory.unwrap_or(self.each.memory);
         self.account = update.account.or(self.account);
         self.qos = update.qos.or(self.qos);

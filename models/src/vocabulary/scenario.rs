@@ -8,7 +8,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::spelling::is_default;
 use super::units::time_limit;
-use super::{Action, Cluster, ExpectBuffer, ExpectPool, Hostlist, JobState, Name, NodeState, Seconds};
+use super::{
+    Action, Cluster, ExpectBuffer, ExpectPool, ExpectedBlocks, Hostlist, JobState, Name, NodeState, Seconds,
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -71,6 +73,9 @@ pub struct Expect {
     pub limit: Option<Seconds>,
     #[serde(skip_serializing_if = "is_default")]
     pub partition: Option<Name>,
+    /// Of a Blue Gene. It stands alone.
+    #[serde(skip_serializing_if = "is_default")]
+    pub blocks: Option<ExpectedBlocks>,
     #[serde(skip_serializing_if = "is_default")]
     pub buffer: Option<ExpectBuffer>,
     #[serde(skip_serializing_if = "is_default")]

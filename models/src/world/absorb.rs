@@ -72,12 +72,14 @@ impl World {
         }
         change.first_stranger = self.jobs.len();
         let is_snapshot = observation.gone.is_none();
+        let gone_blocks = observation.gone.as_mut().map(|gone| std::mem::take(&mut gone.blocks));
         let gone = observation.gone.take().unwrap_or_else(|| self.complete_snapshot(&mut observation));
         self.follow_nodes(observation.nodes, &gone.nodes, &mut change);
         self.follow_partitions(observation.partitions, &gone.partitions, &mut change);
         self.follow_reservations(observation.reservations, &gone.reservations, &mut change);
         observation.jobs.into_iter().for_each(|view| self.follow_job(view.job, Some(view), &mut change));
         gone.jobs.into_iter().for_each(|name| self.follow_job(name, None, &mut change));
+        self.follow_machine((actions, replies), observation.blocks, gone_blocks, &change);
         for view in observation.licenses {
             if self.licenses.insert(view.license, view) != Some(view) {
                 change.licenses.insert(view.license);
@@ -106,6 +108,7 @@ impl World {
         }
         let shown = self.jobs.iter().filter(|job| job.shown).map(Job::name);
         Gone {
+            blocks: Vec::new(),
             jobs: left_out(shown, snapshot.jobs.iter().map(|view| view.job)),
             nodes: left_out(self.nodes.keys().copied(), snapshot.nodes.iter().map(|view| view.node)),
             partitions: left_out(

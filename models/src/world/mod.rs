@@ -4,6 +4,7 @@ mod absorb;
 mod buffers;
 mod holdings;
 mod job;
+pub(crate) mod machine;
 mod node;
 mod policy;
 
@@ -15,6 +16,7 @@ pub(crate) use absorb::{Change, JobChange};
 pub(crate) use buffers::RealBuffer;
 pub(crate) use holdings::Holdings;
 pub use job::{Job, JobId};
+pub use machine::MachineFlaw;
 pub(crate) use node::{Node, Room};
 pub(crate) use policy::Rank;
 
@@ -55,6 +57,8 @@ pub struct World {
     pub(crate) reservations: BTreeMap<Name, ReservationView>,
     pub(crate) licenses: BTreeMap<Name, LicenseView>,
     pub(crate) usage: BTreeMap<Scope, UsageView>,
+    /// Of a Blue Gene.
+    pub(crate) machine: Option<Box<machine::Machine>>,
     pub(crate) buffers: buffers::Buffers,
 
     /// What changed so lately that a crash may undo it.
@@ -70,6 +74,7 @@ pub struct World {
 impl World {
     pub(crate) fn new(cluster: Cluster, promises: Promises, features: Features) -> World {
         World {
+            machine: machine::Machine::of(&cluster),
             declared: cluster
                 .partitions
                 .iter()

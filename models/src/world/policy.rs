@@ -44,10 +44,13 @@ impl World {
         }
     }
 
-    /// Whether one job can take nodes or licenses that the other could use.
+    /// Whether one job can take nodes, licenses or cables that the other could use.
     pub(crate) fn compete(&self, a: &Terms, b: &Terms) -> bool {
         let overlap = |&a: &Name| b.partitions.iter().any(|&b| a == b || self.overlapping.contains(&(a, b)));
-        a.partitions.iter().any(overlap) || a.licenses.keys().any(|license| b.licenses.contains_key(license))
+        let has_cables = |terms: &Terms| terms.block.is_some() && terms.nodes > 1;
+        a.partitions.iter().any(overlap)
+            || has_cables(a) && has_cables(b)
+            || a.licenses.keys().any(|license| b.licenses.contains_key(license))
     }
 
     /// For a job with several partitions, whether it does in any of them.
@@ -59,6 +62,9 @@ impl World {
 
     /// The most CPUs that the job can be given.
     pub(crate) fn most_cpus_for(&self, terms: &Terms) -> u128 {
+        if let Some((machine, asked)) = self.machine.as_ref().zip(terms.block.as_ref()) {
+            return u128::from(machine.grid.granted(asked)) * u128::from(machine.grid.config.model.cores());
+        }
         let each = if self.needs_whole_nodes(terms) { self.most_cpus } else { terms.each.cpus };
         u128::from(each) * u128::from(terms.nodes)
     }

@@ -40,7 +40,7 @@ impl Search<'_> {
             }
             let span = Span::new(time, limit);
             let preferred = self.nodes.known(familiar).chain(freed.iter().rev().copied());
-            if freed.len() + open >= demand.count()
+            if (freed.len() + open >= demand.count() || self.machine.is_some())
                 && let Some(placement) = self.pick(span, preferred)
             {
                 return Outlook::Planned(span, placement);

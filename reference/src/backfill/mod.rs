@@ -1,5 +1,6 @@
 //! The plan: nodes and licenses that are kept for waiting jobs, and the searches that respect it.
 
+mod blocks;
 mod earliest;
 mod search;
 mod shortage;
@@ -13,6 +14,7 @@ pub use search::{Demand, Search, Victims};
 
 use crate::JobId;
 use crate::calendar::Span;
+use crate::select::bluegene::Seat;
 use crate::select::{NodeId, Nodes, Placement, PoolId};
 
 /// The time and the nodes that are kept for one job.
@@ -21,6 +23,7 @@ pub struct Slot {
     pub job: JobId,
     pub span: Span,
     pub nodes: Vec<NodeId>,
+    pub seat: Option<Seat>,
     /// Those that have CPUs to spare meanwhile.
     open: Vec<NodeId>,
     pools: Vec<PoolId>,
@@ -117,9 +120,17 @@ impl Plan {
 
     pub fn keep(&mut self, demand: &Demand, span: Span, placement: Placement, all: &Nodes) {
         let Demand { job, terms, .. } = demand;
-        let (nodes, open, pools) = (Vec::with_capacity(placement.len()), Vec::new(), Vec::new());
-        let mut slot = Slot { job: *job, span, nodes, open, pools, reservation: terms.reservation };
-        for (id, what) in placement {
+        let (nodes, open, pools) = (Vec::with_capacity(placement.nodes.len()), Vec::new(), Vec::new());
+        let mut slot = Slot {
+            job: *job,
+            span,
+            nodes,
+            seat: placement.seat,
+            open,
+            pools,
+            reservation: terms.reservation,
+        };
+        for (id, what) in placement.nodes {
             self.node_holds[id].push(Hold { job: *job, span, what });
             slot.nodes.push(id);
             if all[id].used.cpus < all.capacity(id).cpus {

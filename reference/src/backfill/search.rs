@@ -8,6 +8,7 @@ use super::{Plan, least_left};
 use crate::JobId;
 use crate::calendar::{Booking, Calendar, Span};
 use crate::fault::{Fault, Planted};
+use crate::select::bluegene::{Machine, Seat, Wish};
 use crate::select::{Licenses, NodeId, Nodes, Placement, Pool, PoolId, Tenant, share_of};
 
 /// What a job needs in one of its partitions.
@@ -23,6 +24,8 @@ pub struct Demand {
     pub excluded: Vec<NodeId>,
     /// The pools whose nodes could hold it, the smallest nodes first.
     pub pools: Vec<PoolId>,
+    /// On a Blue Gene.
+    pub wish: Option<Wish>,
 }
 
 impl Demand {
@@ -31,7 +34,11 @@ impl Demand {
     }
 
     pub fn cpus_in(&self, pool: &Pool) -> u64 {
-        if self.whole { pool.traits.capacity.cpus } else { self.terms.each.cpus }
+        match &self.wish {
+            Some(wish) => wish.cpus,
+            None if self.whole => pool.traits.capacity.cpus,
+            None => self.terms.each.cpus,
+        }
     }
 
     /// Whether there are enough nodes, were they all empty.
@@ -67,6 +74,9 @@ pub struct Search<'a> {
     pub plan: &'a Plan,
     pub demand: &'a Demand,
     pub victims: Option<Victims<'a>>,
+    pub machine: Option<&'a Machine>,
+    /// The seat that the last plan kept for the job.
+    pub familiar_seat: Option<Seat>,
     pub now: Seconds,
     pub fault: Planted,
 }
@@ -109,6 +119,9 @@ impl Search<'_> {
         {
             return None;
         }
+        if let Some(machine) = self.machine {
+            return self.pick_block(machine, &pools, span);
+        }
         let grant = |id: NodeId| {
             pools
                 .contains(&self.nodes[id].pool)
@@ -116,7 +129,7 @@ impl Search<'_> {
                 .flatten()
                 .map(|each| (id, each))
         };
-        let mut placement = demand.required.iter().map(|id| grant(*id)).collect::<Option<Placement>>()?;
+        let mut placement = demand.required.iter().map(|id| grant(*id)).collect::<Option<Vec<_>>>()?;
         picked.clear();
         for id in demand.required.iter().chain(&demand.excluded) {
             picked.insert(*id);
@@ -130,7 +143,7 @@ impl Search<'_> {
                 self.plan.slots.iter().map(|slot| slot.span.from).filter(|start| *start < span.until);
             self.plan.shortages.note(demand, pools, starts.max().unwrap_or_default(), placement.len());
         }
-        (placement.len() >= demand.count()).then_some(placement)
+        (placement.len() >= demand.count()).then_some(Placement { nodes: placement, seat: None })
     }
 
     fn unreserved(&self, span: Span) -> impl Iterator<Item = PoolId> {
@@ -140,7 +153,7 @@ impl Search<'_> {
     /// Whether reservations leave the job enough nodes, were they all empty.
     pub fn has_unreserved_nodes(&self, span: Span) -> bool {
         let pools: Vec<PoolId> = self.unreserved(span).collect();
-        self.demand.fits_in(&pools, self.nodes, true)
+        self.demand.fits_in(&pools, self.nodes, true) && self.could_have_block(&pools, true)
     }
 
     fn may_use(&self, pool: PoolId, span: Span) -> bool {
@@ -170,14 +183,20 @@ impl Search<'_> {
         })
     }
 
+    /// Whether the node is in service, and has no epilog that would last into the span.
+    pub(super) fn takes_jobs(&self, id: NodeId, span: Span) -> bool {
+        let (node, is_planning) = (&self.nodes[id], span.from > self.now);
+        let awaits_epilogs = is_planning || self.victims.is_some_and(|victims| !victims.stay);
+        let awaits_epilogs = awaits_epilogs && !self.fault.is(Fault::CompletingSlip);
+        !(node.unavailable || (node.completing > 0 && !awaits_epilogs))
+    }
+
     /// What the job would get on this node, if it fits there for the whole span.
     pub fn grant(&self, id: NodeId, span: Span) -> Option<Resources> {
         let (node, wanted) = (&self.nodes[id], &self.demand.terms.each);
         let pool = &self.nodes.pools[node.pool];
         let is_planning = span.from > self.now;
-        let awaits_epilogs = is_planning || self.victims.is_some_and(|victims| !victims.stay);
-        let awaits_epilogs = awaits_epilogs && !self.fault.is(Fault::CompletingSlip);
-        if node.unavailable || (node.completing > 0 && !awaits_epilogs) {
+        if !self.takes_jobs(id, span) {
             return None;
         }
         let free_cpus = self.room(id, span, true, |of| of.cpus);

@@ -11,6 +11,7 @@ use super::Controller;
 use super::job::{Job, too_late};
 use crate::JobId;
 use crate::fault::Fault;
+use crate::select::bluegene::Occupant;
 use crate::select::{Sign, Tenant};
 
 /// Why a job enters the books or leaves them.
@@ -123,6 +124,9 @@ impl Controller {
         }
         if !run.cleaning.is_empty() {
             return self.book_cleaning(id, sign, cause);
+        }
+        if let Some((machine, (block, seat))) = self.machine.as_mut().zip(run.block) {
+            machine.book(id, Occupant { block, seat, state, leaves }, sign);
         }
         match sign {
             Sign::Add => self.nodes.departures.insert((leaves, id), run.nodes.clone()),

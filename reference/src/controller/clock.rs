@@ -29,7 +29,8 @@ impl Controller {
     }
 
     fn next_alarm(&self) -> Seconds {
-        self.alarms.first().map_or(Seconds::UNLIMITED, |alarm| alarm.0)
+        let of_blocks = self.machine.as_ref().map_or(Seconds::UNLIMITED, |machine| machine.next_event());
+        self.alarms.first().map_or(of_blocks, |alarm| alarm.0.min(of_blocks))
     }
 
     fn set_clock(&mut self, time: Seconds) {
@@ -68,5 +69,6 @@ impl Controller {
             }
         }
         self.end_due_reservations();
+        self.settle_blocks();
     }
 }

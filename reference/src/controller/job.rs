@@ -5,6 +5,7 @@ use std::sync::Arc;
 use schedcheck_models::{After, BufferRequest, Epilog, Hostlist, JobState, Name, Seconds, Share, Terms};
 use serde::{Deserialize, Serialize};
 
+use crate::select::bluegene::{BlockId, Seat};
 use crate::{JobId, raw_time};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -61,6 +62,7 @@ pub struct Run {
     /// Those that it has not left yet, in the declared order.
     pub nodes: Hostlist,
     pub shares: Vec<Share>,
+    pub block: Option<(BlockId, Seat)>,
     /// What its health check holds.
     pub cleaning: Vec<Share>,
     /// Suspended by preemption, and not by an administrator.
@@ -84,6 +86,7 @@ impl Run {
 pub struct Estimate {
     pub start: Seconds,
     pub nodes: Hostlist,
+    pub seat: Option<Seat>,
 }
 
 /// The shortest limit with which a job may start.

@@ -42,13 +42,20 @@ impl Job {
 }
 
 impl Controller {
-    pub(super) fn start_run(&mut self, id: JobId, partition: Name, limit: Seconds, mut placement: Placement) {
+    pub(super) fn start_run(&mut self, id: JobId, partition: Name, limit: Seconds, placement: Placement) {
+        let Placement { nodes: mut placement, seat } = placement;
+        let block = self
+            .machine
+            .as_mut()
+            .zip(seat)
+            .map(|(machine, seat)| (machine.provide(seat.shape, self.now), seat));
         placement.sort_unstable_by_key(|(node, _)| *node);
         let nodes = self.nodes.names(placement.iter().map(|(node, _)| *node));
         let mut run = Run {
             start: self.now,
             resumed: self.now,
             shares: shares(&nodes, placement),
+            block,
             nodes,
             ..Run::default()
         };
@@ -108,7 +115,7 @@ impl Controller {
 }
 
 /// Groups the nodes on which a job gets the same.
-fn shares(names: &Hostlist, placement: Placement) -> Vec<Share> {
+fn shares(names: &Hostlist, placement: Vec<(NodeId, Resources)>) -> Vec<Share> {
     if placement.windows(2).all(|pair| pair[0].1 == pair[1].1) {
         return placement.into_iter().take(1).map(|(_, each)| Share { nodes: names.clone(), each }).collect();
     }

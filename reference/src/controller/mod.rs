@@ -1,6 +1,7 @@
 //! The controller: it takes commands, follows the clock and owns every table.
 
 mod accounting;
+mod blocks;
 mod books;
 mod buffers;
 mod clock;
@@ -39,6 +40,7 @@ use crate::backfill::Plan;
 use crate::burst_buffer::BurstBuffer;
 use crate::calendar::Calendar;
 use crate::fault::Planted;
+use crate::select::bluegene::Machine;
 use crate::select::{Complaints, Licenses, Nodes};
 
 enum Failure {
@@ -65,6 +67,7 @@ pub struct Controller {
     cluster: Cluster,
     jobs: Vec<Job>,
     calendar: Calendar,
+    machine: Option<Box<Machine>>,
     burst_buffer: BurstBuffer,
     accounting: Option<Box<Accounting>>,
 
@@ -100,6 +103,7 @@ impl Controller {
         let nodes = Nodes::new(&cluster.nodes).map_err(twice)?;
         let mut controller = Controller {
             fault,
+            machine: blocks::machine(&cluster, &nodes, fault)?,
             plan: Plan::new(nodes.len()),
             nodes,
             licenses: Licenses::new(&cluster.licenses),
@@ -158,6 +162,7 @@ impl Controller {
     }
 
     fn apply(&mut self, action: &Action) -> Outcome {
+        self.check_machine_allows(action)?;
         match action {
             Action::Submit(request) => self.submit(request),
             Action::Cancel(job) => self.cancel(self.job_id(*job)?),
@@ -182,6 +187,10 @@ impl Controller {
             Action::Reserve(reservation) => self.reserve(reservation),
             Action::UpdateReservation(update) => self.update_reservation(update),
             Action::DeleteReservation(name) => self.delete_reservation(*name),
+            Action::BlockError(at) => self.block_error(*at),
+            Action::ResumeBlock(at) => self.resume_block(*at),
+            Action::FreeBlock(at) => self.free_block(*at),
+            Action::FailBoot(at) => self.fail_boot(*at),
             Action::SetLimits(update) => self.set_limits(update, action),
             Action::EndHealthCheck(end) => self.end_health_check(self.job_id(end.job)?, end),
             Action::EndStage(end) => self.end_stage(self.job_id(end.job)?, end),

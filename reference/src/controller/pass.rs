@@ -69,6 +69,7 @@ impl Controller {
             self.plan.expire_at(self.now + Seconds(1));
         }
         self.publish_estimates();
+        self.settle_blocks();
         if self.progress.may_accrue {
             self.start_accruing();
             self.progress.may_accrue = false;
@@ -101,7 +102,7 @@ impl Controller {
         rest.find(|(_, nodes)| **nodes as usize <= open).map(|(key, _)| *key)
     }
 
-    /// Absent if a required node is no longer configured.
+    /// Absent if a required node is no longer configured, or the request is for another model of Blue Gene.
     pub(super) fn demand(&self, job: JobId, terms: &Arc<Terms>, partition: &Partition) -> Option<Demand> {
         let serves = |pool: &Pool| {
             !pool.members.is_empty()
@@ -120,7 +121,12 @@ impl Controller {
             || self.cluster.select == Select::WholeNode
             || (partition.exclusive && !self.fault.is(Fault::ExclusivePartitionShares));
         let required = self.nodes.resolve(&terms.nodelist)?;
+        let wish = match &self.machine {
+            Some(machine) => Some(machine.wish(terms.block.as_ref()?)?),
+            None => None,
+        };
         Some(Demand {
+            wish,
             job,
             terms: terms.clone(),
             partition: partition.name,
@@ -133,7 +139,18 @@ impl Controller {
 
     pub(super) fn search<'a>(&'a self, demand: &'a Demand) -> Search<'a> {
         let Controller { nodes, licenses, calendar, plan, now, fault, .. } = self;
-        Search { nodes, licenses, calendar, plan, demand, victims: None, now: *now, fault: *fault }
+        Search {
+            nodes,
+            licenses,
+            calendar,
+            plan,
+            demand,
+            victims: None,
+            machine: self.machine.as_deref(),
+            familiar_seat: None,
+            now: *now,
+            fault: *fault,
+        }
     }
 
     fn consider(&mut self, key: QueueKey) {
@@ -216,5 +233,5 @@ impl Controller {
 }
 
 pub fn cpus(placement: &Placement) -> u128 {
-    placement.iter().map(|(_, each)| u128::from(each.cpus)).sum()
+    placement.nodes.iter().map(|(_, each)| u128::from(each.cpus)).sum()
 }

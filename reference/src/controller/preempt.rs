@@ -81,6 +81,10 @@ impl Controller {
         candidates.sort_unstable();
         let span = Span::new(self.now, limit);
         let search = self.search(demand);
+        if let Some(machine) = &self.machine {
+            let victims = Some(Victims { jobs: &candidates, stay });
+            return Search { victims, ..search }.block_victims(machine, span);
+        }
         let without = |jobs: &[JobId], node: NodeId| {
             Search { victims: Some(Victims { jobs, stay }), ..search }.grant(node, span)
         };
@@ -98,7 +102,7 @@ impl Controller {
         let mut placement = all.pick(span, free.chain(busy()))?;
 
         let mut victims: Vec<JobId> = Vec::new();
-        for (node, each) in &mut placement {
+        for (node, each) in &mut placement.nodes {
             let mut here: Vec<JobId> = self.nodes[*node].tenants.iter().map(|tenant| tenant.job).collect();
             here.retain(|id| candidates.binary_search(id).is_ok());
             here.sort_unstable_by_key(youth);

@@ -90,6 +90,8 @@ impl Controller {
         (self.now, self.last_job_change) = (old.now, old.now);
         self.burst_buffer = old.burst_buffer;
         (self.changes.gone, self.complaints) = (old.changes.gone, old.complaints);
+        self.machine = old.machine;
+        self.machine.iter_mut().for_each(|machine| machine.reattach());
         for SavedNode { name, down, drain } in saved.out_of_service {
             if let Some(id) = self.nodes.id(name) {
                 self.set_service(&[id], |node| (node.down, node.drain) = (down, drain));

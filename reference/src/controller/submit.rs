@@ -83,6 +83,7 @@ impl Controller {
 
     /// Refuses what names something undefined, and what the configured nodes could never satisfy.
     pub(super) fn check_terms(&self, terms: &Terms) -> Outcome {
+        self.check_block_terms(terms)?;
         let cluster = &self.cluster;
         require(terms.nodes > 0 && terms.each.cpus > 0, "the job asks for no nodes or no CPUs")?;
         require(
@@ -114,7 +115,10 @@ impl Controller {
         let anywhere = Arc::new(Terms { reservation: None, ..terms.clone() });
         let mut demands = partitions.iter().filter_map(|partition| self.demand(0, &anywhere, partition));
         require(
-            demands.any(|demand| demand.is_possible(&self.nodes, false)),
+            demands.any(|demand| {
+                demand.is_possible(&self.nodes, false)
+                    && self.search(&demand).could_have_block(&demand.pools, false)
+            }),
             "no nodes could ever satisfy the request",
         )
     }

@@ -35,6 +35,7 @@ impl Controller {
         self.changes.partitions.extend(self.cluster.partitions.iter().map(|partition| partition.name));
         self.changes.reservations.extend(self.calendar.0.iter().map(|booking| booking.name));
         self.usage.changed.extend(0..self.usage.tallies.len());
+        self.machine.iter_mut().for_each(|machine| machine.touch_all());
         let delta = self.delta();
         Observation { gone: None, licenses: self.licenses.views(true), ..delta }
     }
@@ -47,10 +48,14 @@ impl Controller {
         jobs.iter().for_each(|id| self.jobs[*id].changed = false);
         jobs.retain(|id| !gone.jobs.contains(&self.jobs[*id].name));
         jobs.sort_unstable();
+        let blocks;
+        (blocks, gone.blocks) =
+            self.machine.as_mut().map(|machine| machine.take_changes()).unwrap_or_default();
         let scopes = std::mem::take(&mut self.usage.changed);
         Observation {
             now: self.now,
             gone: Some(gone),
+            blocks,
             jobs: jobs.into_iter().map(|id| self.job_view(id)).collect(),
             nodes: self.nodes.take_changed().into_iter().map(|id| self.node_view(id)).collect(),
             partitions: partitions.into_iter().filter_map(|name| self.partition_view(name)).collect(),
@@ -93,6 +98,7 @@ impl Controller {
             nodes: on_nodes.map(|run| self.node_set(&run.nodes)).unwrap_or_default(),
             shares: on_nodes.map(|run| run.shares.clone()).unwrap_or_default(),
             cleaning: on_nodes.map(|run| run.cleaning.clone()).unwrap_or_default(),
+            block: self.block_view(job),
             exit: run.and_then(|run| run.exit).filter(|_| state.has_ended()),
         }
     }

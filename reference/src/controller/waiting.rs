@@ -4,7 +4,7 @@ use schedcheck_models::{Backfill, Seconds, Terms};
 
 use super::Controller;
 use super::job::Estimate;
-use crate::backfill::{Demand, Outlook, Slot};
+use crate::backfill::{Demand, Outlook, Search, Slot};
 use crate::calendar::Span;
 use crate::fault::Fault;
 
@@ -18,9 +18,10 @@ impl Controller {
             Backfill::Easy if self.fault.is(Fault::WideJobNotPlanned) && demand.count() > 1 => return,
             Backfill::Easy => {}
             // Moving a job to other nodes could delay those that were planned around it.
-            Backfill::Conservative => familiar = job.estimate.as_ref().map(|estimate| &estimate.nodes[..]),
+            Backfill::Conservative => familiar = job.estimate.as_ref(),
         }
-        match self.search(demand).earliest(limit, self.window(), familiar.unwrap_or_default()) {
+        let search = Search { familiar_seat: familiar.and_then(|old| old.seat), ..self.search(demand) };
+        match search.earliest(limit, self.window(), familiar.map_or(&[], |old| &old.nodes)) {
             Outlook::Planned(span, placement) => {
                 self.plan.keep(demand, span, placement, &self.nodes);
                 self.progress.is_blocked |=
@@ -73,7 +74,7 @@ impl Controller {
             let mut nodes = slot.nodes.clone();
             nodes.sort_unstable();
             let start = slot.span.from.round_up(self.resolution());
-            (slot.job, Some(Estimate { start, nodes: self.nodes.names(nodes) }))
+            (slot.job, Some(Estimate { start, nodes: self.nodes.names(nodes), seat: slot.seat }))
         });
         for (id, estimate) in dropped.map(|id| (id, None)).chain(estimates).collect::<Vec<_>>() {
             self.progress.estimated.extend(estimate.is_some().then_some(id));

@@ -3,6 +3,7 @@
 //! Nodes that no job could tell apart form a pool, and a pool sorts its open nodes by their free CPUs.
 //! A search therefore visits pools and the nodes that it takes, never the whole cluster.
 
+pub mod bluegene;
 mod counter;
 mod licenses;
 mod pool;
@@ -20,8 +21,12 @@ use crate::JobId;
 /// A node's place in the declared order.
 pub type NodeId = usize;
 
-/// What a job is given on each of its nodes.
-pub type Placement = Vec<(NodeId, Resources)>;
+pub struct Placement {
+    /// What a job is given on each of its nodes.
+    pub nodes: Vec<(NodeId, Resources)>,
+    /// On a Blue Gene.
+    pub seat: Option<bluegene::Seat>,
+}
 
 /// A job on a node: running, suspended or completing.
 #[derive(Debug, Clone)]

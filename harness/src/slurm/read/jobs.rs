@@ -121,6 +121,7 @@ impl Reader<'_> {
         let user = record.text("UserId")?.split('(').next().unwrap_or_default();
         Ok(Terms {
             nodes,
+            block: None,
             each: Resources {
                 cpus: record.parse("MinCPUsNode")?,
                 memory: record.parse("MinMemoryNode").or_else(|_| record.parse("MinMemoryCPU"))?,

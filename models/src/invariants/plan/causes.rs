@@ -11,6 +11,7 @@ pub(super) fn for_all(scene: &Scene) -> bool {
         before.as_ref().is_some_and(NodeView::is_in_service)
             && !world.node(*name).is_some_and(NodeView::is_in_service)
     });
+    let lost_block = world.machine.as_ref().is_some_and(|machine| machine.has_struck());
     let rules_changed = scene.accepted().any(|action| {
         matches!(action, Action::SetLimits(_) | Action::Down(_) | Action::Drain(_) | Action::Suspend(_))
     });
@@ -31,7 +32,7 @@ pub(super) fn for_all(scene: &Scene) -> bool {
         })
     });
     let overran = world.running.first().is_some_and(|&(end, _)| end + world.resolution() < world.now);
-    scene.rebuilt || lost_node || rules_changed || reshaped || disturbed || overran
+    scene.rebuilt || lost_node || lost_block || rules_changed || reshaped || disturbed || overran
 }
 
 /// A cause for this job: it was changed itself, or a rival that was not surely lower started.

@@ -240,6 +240,10 @@ fn is_feasible(world: &World, job: &Job, start: Seconds, said_due: Option<Second
         "it has {planned}"
     );
     let by = start.max(world.now) + world.resolution();
+    let stays = |other: &Job| {
+        other.limit_ends() > by && !other.was_resumed() && !world.may_preempt(terms, other.terms())
+    };
+    super::block::is_free_by(world, job, start, stays)?;
     for &at in planned.iter() {
         let Some(node) = world.nodes.get(&at).filter(|node| node.view.is_in_service()) else {
             fail!(
@@ -248,9 +252,7 @@ fn is_feasible(world: &World, job: &Job, start: Seconds, said_due: Option<Second
                 "it is planned on {at}"
             );
         };
-        let room = world.room_beside(node, |other| {
-            other.limit_ends() > by && !other.was_resumed() && !world.may_preempt(terms, other.terms())
-        });
+        let room = world.room_beside(node, stays);
         require!(
             witness::has_space(world, terms, &room, true) && (room.empty || !terms.exclusive),
             "planned node is not free by then",

@@ -29,6 +29,7 @@ fn may_pass(world: &World, other: &Job, first: &Job, will_fit: bool) -> Verdict 
         && own.each.memory <= its.each.memory
         && within(&own.each.gres, &its.each.gres)
         && own.limit <= its.limit
+        && crate::invariants::block::fits_wherever(world, own, its)
         && own.exclusive <= its.exclusive
         && own.exclude.is_empty()
         && own.reservation.is_none()

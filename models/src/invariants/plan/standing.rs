@@ -84,7 +84,8 @@ pub(super) fn standings(world: &World, only_first: bool) -> Vec<Standing> {
         for rival in rivals.filter(|_| !first) {
             (rival.id, rival.terms(), may_be_eligible(world, rival)).hash(&mut hasher);
             // The plan of a job that is due moves on with the clock, whatever start it shows.
-            (rival.view.start.map(|start| start.max(world.now)), &rival.view.planned).hash(&mut hasher);
+            (rival.view.start.map(|start| start.max(world.now)), &rival.view.planned, &rival.view.block)
+                .hash(&mut hasher);
         }
         standings.push(Standing { id: job.id, first, ahead: hasher.finish() });
         if standings.len() == FOLLOWED {

@@ -2,6 +2,7 @@
 //!
 //! Where it is in doubt it finds none, so it may miss a start that a scheduler could make.
 
+use crate::invariants::block;
 use crate::world::{Node, Room};
 use crate::*;
 
@@ -62,6 +63,20 @@ impl<'a> Need<'a> {
             && !terms.nodelist.iter().any(|node| excluded.contains(node))
     }
 
+    /// When a Blue Gene has a block for the job; any other cluster needs none. `now` leaves out nodes that are
+    /// full or completing.
+    fn has_block_by(&self, now: bool) -> Option<Seconds> {
+        let world = self.world;
+        let admits = |name: Name| {
+            let node = world.nodes.get(&name).filter(|node| world.offers_room(node));
+            node.map(|node| world.room_beside(node, |_| now))
+                .is_some_and(|room| self.fits(&room) && !(now && room.completing))
+        };
+        let completing_ends = if now { Seconds::UNLIMITED } else { Seconds::ZERO };
+        block::Search::new(world, self.terms, admits, completing_ends)
+            .map_or(Some(Seconds::ZERO), |search| search.earliest())
+    }
+
     pub fn is_met_now(&self) -> bool {
         let world = self.world;
         let ready = |room: &Room| !room.completing && self.fits(room);
@@ -70,11 +85,13 @@ impl<'a> Need<'a> {
             && self.count(ready) >= self.terms.nodes.into()
             && self.listed(&self.terms.nodelist).all(|node| node.is_some_and(is_ready))
             && self.is_coherent()
+            && self.has_block_by(true) == Some(Seconds::ZERO)
     }
 
     /// When the job fits if no other starts first. Completing jobs count as gone.
     pub fn is_met_by(&self) -> Option<Seconds> {
         let (world, terms) = (self.world, self.terms);
+        let block_is_free = self.has_block_by(false)?;
         let mut count = self.count(|room| self.fits(room));
         let mut counted: NameSet = terms.exclude.iter().copied().collect();
         let mut licenses: Vec<(Name, u128)> =
@@ -89,6 +106,7 @@ impl<'a> Need<'a> {
         loop {
             let stay = move |job: &Job| job.limit_ends() > time;
             if count >= terms.nodes.into()
+                && block_is_free <= time
                 && licenses.iter().all(|&(name, held)| leaves_licenses(world, terms, name, held))
                 && self.listed(&terms.nodelist).all(|node| node.is_some_and(|node| self.fits_on(node, stay)))
             {
