@@ -17,7 +17,7 @@ fn main() {
         let new_target = move || -> Box<dyn Target> { Box::new(Reference::new(Some(fault))) };
         let setup = Setup { fail_fast: true, jobs: 1, ..Setup::new(&new_target) };
         let first = |seed| {
-            fuzz(&setup, &Campaign { seed, time: Some(TIME), ..Campaign::default() })
+            fuzz(&setup, &Campaign { seed, time: Some(TIME), focus: Some(fault.area()), ..Campaign::default() })
                 .findings
                 .into_iter()
                 .next()
