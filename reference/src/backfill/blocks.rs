@@ -6,7 +6,7 @@ use super::{Demand, Search};
 use crate::JobId;
 use crate::calendar::Span;
 use crate::fault::Fault;
-use crate::select::bluegene::{Machine, Occupant, Room, Seat};
+use crate::select::bluegene::{Machine, Occupant, Room};
 use crate::select::{NodeId, Nodes, Placement, PoolId};
 
 impl Demand {
@@ -18,6 +18,7 @@ impl Demand {
             taken: Vec::new(),
             familiar: None,
             minds_errors: true,
+            is_trial: false,
         }
     }
 }
@@ -47,17 +48,13 @@ impl Search<'_> {
         let staying = staying.map(|(_, occupant)| occupant.seat);
         let kept = self.plan.slots.iter().filter(|slot| slot.job != demand.job && slot.span.overlaps(span));
         let room = Room {
-            taken: staying.clone().chain(kept.filter_map(|slot| slot.seat)).collect(),
+            taken: staying.chain(kept.filter_map(|slot| slot.seat)).collect(),
             familiar: self.familiar_seat,
+            is_trial: span.from > self.now,
             minds_errors: !(self.fault.is(Fault::BlockInErrorUsed) && span.from == self.now),
             ..demand.room(self.nodes, pools, |id| self.takes_jobs(id, span))
         };
         let seat = machine.place(wish, room)?;
-        // A trial block is only an answer. A start must make the block, which the machine refuses on busy nodes.
-        let is_busy = |other: Seat| machine.conflict(&seat, &other);
-        if span.from == self.now && staying.clone().any(is_busy) {
-            return None;
-        }
         let each = Resources { cpus: wish.cpus, ..Resources::default() };
         let nodes = machine.midplanes(&seat.shape).map(|id| (id, each.clone())).collect();
         Some(Placement { nodes, seat: Some(seat) })

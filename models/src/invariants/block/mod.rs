@@ -13,7 +13,7 @@ mod witness;
 use std::collections::BTreeSet;
 
 pub(super) use expect::check as expect;
-pub(super) use plan::{fits_wherever, is_free_by};
+pub(super) use plan::{fits_wherever, judge_trial};
 pub(super) use witness::Search;
 
 use super::scene::Scene;

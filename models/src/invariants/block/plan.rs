@@ -1,5 +1,6 @@
 //! What `plan.*` needs to know of blocks: a free midplane is no use to a job unless a block can be made of it.
 
+use crate::invariants::catalog::Id;
 use crate::invariants::reading::same_nodes;
 use crate::invariants::verdicts::Verdict;
 use crate::*;
@@ -15,13 +16,20 @@ pub(in crate::invariants) fn fits_wherever(world: &World, own: &Terms, its: &Ter
     own == its || nests && own_size <= its_size
 }
 
-/// Whether a waiting job's trial block can be had once the jobs that do not `stay` are gone.
-pub(in crate::invariants) fn is_free_by(
+/// Whether a waiting job's trial block can be had once the jobs that do not `stay` are gone. Busy nodes
+/// are a fault of the plan, and cables or boxes that are taken twice are the same fault planned as started.
+pub(in crate::invariants) fn judge_trial(
     world: &World,
     job: &Job,
     start: Seconds,
     stay: impl Fn(&Job) -> bool,
-) -> Verdict {
+) -> (Id, Verdict) {
+    let mut id = Id::Feasible;
+    let verdict = is_free_by(world, job, start, stay, &mut id);
+    (id, verdict)
+}
+
+fn is_free_by(world: &World, job: &Job, start: Seconds, stay: impl Fn(&Job) -> bool, id: &mut Id) -> Verdict {
     let (Some(machine), Some(shown)) = (&world.machine, &job.view.block) else { return Ok(()) };
     let (name, site, grid) = (job.name(), &shown.site, &machine.grid);
     let seat = match machine.seat(shown) {
@@ -50,8 +58,15 @@ pub(in crate::invariants) fn is_free_by(
         let tenants = machine.tenants(other.view.block).map(|id| &world.jobs[id]);
         for tenant in tenants.filter(|tenant| shares_hardware && tenant.is(JobState::Running) && stay(tenant))
         {
-            require!(
-                machine.seats.get(&tenant.id).is_none_or(|its| !its.may_conflict(&seat)),
+            let Some(taken) = machine.seats.get(&tenant.id).filter(|taken| taken.may_conflict(&seat)) else {
+                continue;
+            };
+            if taken.beside(&seat).is_some() {
+                *id = Id::SubBlock;
+            } else if its.shared_midplane(&seat.block).is_none() {
+                *id = Id::BlockWiring;
+            }
+            fail!(
                 "planned block is not free by then",
                 "{site} is free for {name} at {start}",
                 ("{} has {} until {}", tenant.name(), other.view.site, tenant.limit_ends())

@@ -142,7 +142,8 @@ impl Ledger {
         if let Some(start) = estimate.filter(|&start| promised(start))
             && (is_new || claim.said_due.is_some() || replanned())
         {
-            report.check(Id::Feasible, is_feasible(world, job, start, claim.said_due));
+            let (id, trial) = super::block::judge_trial(world, job, start, stays(world, terms, start));
+            report.check(id, trial.and_then(|()| is_feasible(world, job, start, claim.said_due)));
         }
     }
 
@@ -218,6 +219,12 @@ fn has_not_slipped(world: &World, job: &Job, earliest: Seconds) -> Verdict {
     Ok(())
 }
 
+/// Whether a running job is sure to be still there when a job with these terms is to start.
+fn stays<'a>(world: &'a World, terms: &'a Terms, start: Seconds) -> impl Fn(&Job) -> bool + 'a {
+    let by = start.max(world.now) + world.resolution();
+    move |other| other.limit_ends() > by && !other.was_resumed() && !world.may_preempt(terms, other.terms())
+}
+
 fn is_feasible(world: &World, job: &Job, start: Seconds, said_due: Option<Seconds>) -> Verdict {
     let (name, terms, planned) = (job.name(), job.terms(), &job.view.planned);
     if let Some(since) = said_due {
@@ -239,11 +246,6 @@ fn is_feasible(world: &World, job: &Job, start: Seconds, said_due: Option<Second
         "{name} has {count} nodes planned",
         "it has {planned}"
     );
-    let by = start.max(world.now) + world.resolution();
-    let stays = |other: &Job| {
-        other.limit_ends() > by && !other.was_resumed() && !world.may_preempt(terms, other.terms())
-    };
-    super::block::is_free_by(world, job, start, stays)?;
     for &at in planned.iter() {
         let Some(node) = world.nodes.get(&at).filter(|node| node.view.is_in_service()) else {
             fail!(
@@ -252,7 +254,7 @@ fn is_feasible(world: &World, job: &Job, start: Seconds, said_due: Option<Second
                 "it is planned on {at}"
             );
         };
-        let room = world.room_beside(node, stays);
+        let room = world.room_beside(node, stays(world, terms, start));
         require!(
             witness::has_space(world, terms, &room, true) && (room.empty || !terms.exclusive),
             "planned node is not free by then",

@@ -35,6 +35,8 @@ pub struct Room<'a> {
     pub familiar: Option<Seat>,
     /// False to ask whether a job could ever run.
     pub minds_errors: bool,
+    /// The seat is for the plan, and no block is made for it.
+    pub is_trial: bool,
 }
 
 impl Machine {
@@ -153,7 +155,7 @@ impl<'a> Placer<'a> {
 
     /// Whether a midplane's blocks are all idle, so that it can be cleared for a block of whole midplanes.
     fn can_be_cleared(&self, id: NodeId) -> bool {
-        let only_first = self.machine.fault.is(Fault::BusyMidplaneLooksFree) && self.machine.is_dynamic();
+        let only_first = self.machine.fault.is(Fault::BusyMidplaneLooksFree) && self.machine.is_dynamic() && self.room.is_trial;
         !self.on_midplane[id].iter().any(|seat| !only_first || seat.shape.cnodes.first == 0)
     }
 
