@@ -17,10 +17,13 @@ fn main() {
         let new_target = move || -> Box<dyn Target> { Box::new(Reference::new(Some(fault))) };
         let setup = Setup { fail_fast: true, jobs: 1, ..Setup::new(&new_target) };
         let first = |seed| {
-            fuzz(&setup, &Campaign { seed, time: Some(TIME), focus: Some(fault.area()), ..Campaign::default() })
-                .findings
-                .into_iter()
-                .next()
+            fuzz(
+                &setup,
+                &Campaign { seed, time: Some(TIME), focus: Some(fault.area()), ..Campaign::default() },
+            )
+            .findings
+            .into_iter()
+            .next()
         };
         let found: Vec<_> = (1..=SEEDS).filter_map(first).collect();
         let mut tripped: Vec<&str> =

@@ -10,7 +10,10 @@ use schedcheck_reports::Report;
 fn campaign(fault: Option<Fault>, cases: u64) -> Report {
     let new_target = move || -> Box<dyn Target> { Box::new(Reference::new(fault)) };
     let setup = Setup { fail_fast: true, ..Setup::new(&new_target) };
-    fuzz(&setup, &Campaign { seed: 1, cases: Some(cases), focus: fault.map(Fault::area), ..Campaign::default() })
+    fuzz(
+        &setup,
+        &Campaign { seed: 1, cases: Some(cases), focus: fault.map(Fault::area), ..Campaign::default() },
+    )
 }
 
 #[test]

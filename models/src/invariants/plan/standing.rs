@@ -83,8 +83,9 @@ pub(super) fn standings(world: &World, only_first: bool) -> Vec<Standing> {
         let mut hasher = DefaultHasher::new();
         for rival in rivals.filter(|_| !first) {
             (rival.id, rival.terms(), may_be_eligible(world, rival)).hash(&mut hasher);
-            // The plan of a job that is due moves on with the clock, whatever start it shows.
-            (rival.view.start.map(|start| start.max(world.now)), &rival.view.planned, &rival.view.block)
+            // The plan of a job that is due moves on with the clock, while the rounded start that it shows stays.
+            let soonest = world.now + world.resolution();
+            (rival.view.start.map(|start| start.max(soonest)), &rival.view.planned, &rival.view.block)
                 .hash(&mut hasher);
         }
         standings.push(Standing { id: job.id, first, ahead: hasher.finish() });

@@ -155,7 +155,9 @@ impl<'a> Placer<'a> {
 
     /// Whether a midplane's blocks are all idle, so that it can be cleared for a block of whole midplanes.
     fn can_be_cleared(&self, id: NodeId) -> bool {
-        let only_first = self.machine.fault.is(Fault::BusyMidplaneLooksFree) && self.machine.is_dynamic() && self.room.is_trial;
+        let only_first = self.machine.fault.is(Fault::BusyMidplaneLooksFree)
+            && self.machine.is_dynamic()
+            && self.room.is_trial;
         !self.on_midplane[id].iter().any(|seat| !only_first || seat.shape.cnodes.first == 0)
     }
 
