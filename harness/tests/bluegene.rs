@@ -36,7 +36,7 @@ impl Target for Bent {
 
     fn start(&mut self, cluster: &Cluster) -> Result<(Promises, Observation), TargetError> {
         let mut cluster = cluster.clone();
-        cluster.bluegene.iter_mut().for_each(self.config);
+        cluster.bluegene.as_deref_mut().into_iter().for_each(self.config);
         let (promises, seen) = self.inner.start(&cluster)?;
         Ok((Promises { crash_loses: self.crash_loses, ..promises }, seen))
     }

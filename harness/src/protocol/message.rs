@@ -16,6 +16,7 @@ pub const MAX_LINE_BYTES: usize = 256 << 20;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[allow(clippy::large_enum_variant, reason = "there is only ever one call at a time")]
 pub enum Call<'a> {
     Describe { protocol: u32 },
     Start { protocol: u32, cluster: Cow<'a, Cluster> },

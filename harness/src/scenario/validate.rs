@@ -35,7 +35,7 @@ pub(crate) fn flaws(scenario: &Scenario) -> Vec<Flaw> {
             break;
         }
         let place = &Place::top("steps").item(index);
-        check.flaws.extend(bluegene::check_step(scenario.cluster.bluegene.as_ref(), step, place).err());
+        check.flaws.extend(bluegene::check_step(scenario.cluster.bluegene.as_deref(), step, place).err());
         check.step(step, place);
     }
     check.flaws

@@ -61,7 +61,7 @@ pub(super) fn install(choices: &mut Choices, cluster: &mut Cluster) {
             }
         }
     }
-    cluster.bluegene = Some(config);
+    cluster.bluegene = Some(Box::new(config));
 }
 
 /// A small block, a midplane, or a box that may wrap round and skip midplanes.

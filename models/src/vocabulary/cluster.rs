@@ -16,7 +16,7 @@ pub struct Cluster {
     /// In the order in which they are declared to the scheduler.
     pub nodes: Vec<NodeGroup>,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub bluegene: Option<BlueGene>,
+    pub bluegene: Option<Box<BlueGene>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub select: Select,
     #[serde(default, skip_serializing_if = "is_default")]

@@ -70,7 +70,7 @@ impl Seat {
 
 impl Machine {
     pub fn of(cluster: &Cluster) -> Option<Box<Machine>> {
-        let grid = Grid::new(cluster.bluegene.as_ref()?, cluster.node_names()).ok()?;
+        let grid = Grid::new(cluster.bluegene.as_deref()?, cluster.node_names()).ok()?;
         Some(Box::new(Machine {
             touching: vec![BTreeSet::new(); grid.names.len()],
             grid,
