@@ -283,6 +283,13 @@ fn an_error_misses_only_a_block_that_is_being_destroyed() {
 }
 
 #[test]
+fn a_dynamic_block_in_error_is_not_freed_to_make_way() {
+    let steps = "submit: {job: a}; finish: a; block_error: bgp000; submit: {job: b, cnodes: 64}";
+    let found = judged(faulty("block-in-error-used"), "bgp000", "term: 1m", steps);
+    assert_eq!(found, "block.state: job on a block in error");
+}
+
+#[test]
 fn an_error_excuses_only_the_requeue_of_its_own_jobs() {
     let action = |action: &mut Action| {
         if let Action::BlockError(at) = action {

@@ -83,6 +83,9 @@ impl Ledger {
         for (job, changed) in scene.jobs() {
             self.follow_job(scene, job, changed, verdicts);
         }
+        for (job, _) in scene.started().filter(|_| machine.grid.config.layout == Layout::Dynamic) {
+            verdicts.check(Id::BlockState, &[job.subject()], avoids_errors(machine, job));
+        }
         for &name in concerned {
             for job in machine.tenants(name).map(|id| &world.jobs[id]).filter(|job| job.is(JobState::Running))
             {
@@ -260,6 +263,22 @@ fn keeps_block(before: &JobView, view: &JobView) -> Verdict {
         "the block of {name} stays ready",
         "the job is configuring again"
     );
+    Ok(())
+}
+
+/// A dynamic block in error keeps its nodes, so no new block may take its place.
+fn avoids_errors(machine: &Machine, job: &Job) -> Verdict {
+    let Some(seat) = machine.seats.get(&job.id) else { return Ok(()) };
+    for (other, its) in machine.near(&seat.block).filter(|(other, _)| other.view.error) {
+        let before = machine.changed.get(&other.view.block).map_or(Some(&other.view), Option::as_ref);
+        let kept_nodes = before.is_some_and(|before| before.error && before.state != Term);
+        require!(
+            !kept_nodes || its.shared_midplane(&seat.block).is_none(),
+            "job on a block in error",
+            ("no job starts on {}, which is in error", other.view.site),
+            ("{} did", job.name())
+        );
+    }
     Ok(())
 }
 
