@@ -14,16 +14,16 @@ pub(super) fn chance(feature: Feature, usual: u64) -> u64 {
         Crash | Restart | Reconfigure | Epilog => 20,
         Consumable | Cancel | Backfill => usual,
         Preemption | Partitions | Hold | Arrays | TimeWindows | UpdateJob => 10,
-        _ => 4,
+        _ => usual.min(4),
     }
 }
 
 pub(super) fn adapt_cluster(choices: &mut Choices, swarm: &Swarm, cluster: &mut Cluster) {
     cluster.accounting = true;
-    if swarm.wide {
-        // An hour of the whole cluster is then just short of 2^31 or 2^32 CPU-seconds, or past it.
+    if swarm.wide || choices.percent(25) {
+        // An hour of the whole cluster is then about 2^31 or 2^32 CPU-seconds.
         let group = &mut cluster.nodes[0];
-        let more = (0..choices.one_of([9, 10, 10, 12, 20])).skip(group.names.len());
+        let more = (0..choices.one_of([9, 10, 12, 19, 20])).skip(group.names.len());
         group.names =
             group.names.iter().copied().chain(more.map(|number| Name::new(&format!("w{number}")))).collect();
         group.cpus = choices.one_of([60_000, 64_000, 65_533]);
@@ -53,6 +53,11 @@ impl Draw<'_> {
             self.choices.part_of(all.len() as u64) as usize
         };
         (reservation.nodes, reservation.count) = (all.into_iter().take(count).collect(), None);
+        // Only nodes that no job needs by then can be reserved.
+        let last_end = self.world.running.last().map(|&(end, _)| end);
+        if let Some(end) = last_end.filter(|&end| end < self.world.now + Period::DAY) {
+            reservation.start = reservation.start.max(Some(end.round_up(Seconds::minutes(1))));
+        }
         reservation.duration = Seconds::minutes(self.choices.one_of([20, 60, 120, 180, 1500]));
         reservation.flags.retain(|flag| flag.period().is_none() && *flag != ReservationFlag::ReplaceDown);
         Some(Action::Reserve(reservation))
@@ -63,6 +68,11 @@ impl Draw<'_> {
         // An outage is mostly short, so that the hours around it are read.
         let toggles = self.swarm.outages && (is_stopped || self.choices.percent(50));
         toggles.then_some(if is_stopped { Action::StartDatabase } else { Action::StopDatabase })
+    }
+
+    /// The last step of a case that is not healed: what is left behind must play out, and meet a quiet hour.
+    pub fn last_pause(&mut self) -> Seconds {
+        Seconds::hours(self.choices.one_of([1, 2, 3, 6]))
     }
 
     /// To just before, at or after the end of an hour, a day or, seldom, a month.

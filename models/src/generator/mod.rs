@@ -61,7 +61,7 @@ const MAKERS: &[(Option<Feature>, u64, Maker)] = &[
     (Some(Feature::BurstBuffer), 1, |draw| draw.create_buffer()),
     (Some(Feature::BurstBuffer), 1, |draw| draw.destroy_buffer()),
     (Some(Feature::BurstBuffer), 1, |draw| draw.set_granularity()),
-    (Some(Feature::Accounting), 5, |draw| draw.reserve_much()),
+    (Some(Feature::Accounting), 7, |draw| draw.reserve_much()),
     (Some(Feature::Accounting), 8, |draw| draw.toggle_database()),
 ];
 
@@ -132,6 +132,9 @@ impl Generator {
         let draw = &mut Draw { choices, swarm, world, names_used, last_job };
         if draw.choices.percent(ADVANCE_PERCENT) {
             return Some(Step::Advance(draw.pause()));
+        }
+        if left == 0 && self.healing.is_none() {
+            return Some(Step::Advance(draw.last_pause()));
         }
         if world.cluster.accounting && draw.choices.percent(10) {
             return Some(Step::Advance(draw.pause_to_boundary()));

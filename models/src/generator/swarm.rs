@@ -76,7 +76,7 @@ impl Swarm {
         }
         Swarm {
             features,
-            wide: choices.percent(if focus == Some(Focus::Accounting) { 30 } else { 20 }),
+            wide: choices.percent(if focus == Some(Focus::Accounting) { 10 } else { 20 }),
             invalid: choices.percent(40),
             together: choices.percent(25),
             outages: choices.percent(35),
