@@ -107,6 +107,15 @@ findings:
     invariant: counter.no-underflow
     symptom: grp_used_tres_run_secs underflow
     with: [suspend while running]
+  - reason: priority/multifactor takes off run minutes that a job does not have, once it is past its limit.
+    invariant: counter.no-underflow
+    symptom: grp_used_tres_run_secs underflow
+    after: [update]
+    with: [update while running]
+  - reason: After a restart, priority/multifactor takes off run minutes from before a job began.
+    invariant: counter.no-underflow
+    symptom: grp_used_tres_run_secs underflow
+    with: [rebuild while running]
   - reason: A job is checked against a limit on run minutes without its own usage factor.
     invariant: limit.usage
     symptom: too many run-minutes
@@ -121,6 +130,10 @@ findings:
     invariant: state.refusal
     symptom: partition changed
     after: [refused update_partition]
+  - reason: A command for several nodes is done for some, and reported as failed for the others' sake.
+    invariant: state.refusal
+    symptom: node changed
+    after: [refused resume_node, refused drain, refused down]
   - reason: An update, hold or release of a job that its partition cannot run is done, and then reported as failed.
     invariant: state.refusal
     symptom: job changed
@@ -144,9 +157,12 @@ findings:
     invariant: width.round-trip
     symptom: memory lost precision
     after: [submit, update]
-  - reason: A license total in slurm.conf passes through 32 bits.
+  - reason: &licenses A count of licenses passes through 32 bits.
     invariant: width.round-trip
     symptom: license total wrapped at 32 bits
+  - reason: *licenses
+    invariant: width.round-trip
+    symptom: licenses wrapped at 32 bits
 
   # Burst buffers
   - reason: &granted A buffer keeps the size that Slurm ordered, whatever the back end granted, until a restart.

@@ -115,6 +115,66 @@ fn a_job_that_is_due_keeps_its_slot_unless_a_reservation_may_take_it() {
 }
 
 #[test]
+fn a_start_is_not_promised_if_the_limit_reaches_into_a_higher_plan() {
+    let slipped = |request| {
+        let steps = [
+            "submit: {job: a, limit: 2h}",
+            "submit: {job: c, limit: 1h}",
+            "submit: {job: first, nodes: 2}",
+            request,
+            "advance: 1m",
+        ];
+        let moments = std::cell::Cell::new(0);
+        let lie = |said: &mut Said| {
+            let (start, nodes) = if moments.replace(1) == 0 { (1, "n1") } else { (3, "n0") };
+            (said.job("b").start, said.job("b").planned) =
+                (Some(Seconds::hours(start)), nodes.parse().unwrap());
+        };
+        trial("nodes: [{names: 'n[0-1]'}], backfill: conservative", &steps).lying(2, &lie).findings()
+    };
+    assert_eq!(slipped("submit: {job: b, limit: 61}"), "");
+    assert_eq!(slipped("submit: {job: b, limit: 60}"), "plan.no-slip");
+}
+
+#[test]
+fn without_backfill_a_job_of_several_partitions_needs_a_witness_in_each() {
+    let stuck = |backfill| {
+        let cluster =
+            with(&format!("backfill: {backfill}, partitions: [{{name: p, nodes: n0}}, {{name: q}}]"));
+        let steps = [
+            "submit: {job: a, exclusive: true}",
+            "submit: {job: b, partition: [p, q], hold: true}",
+            "release: b",
+            "advance: 1m",
+        ];
+        trial(&cluster, &steps).with_fault("released-job-not-queued").findings()
+    };
+    assert_eq!((stuck("none"), stuck("easy")), ("".into(), "plan.progress".into()));
+}
+
+#[test]
+fn a_drained_partition_may_be_left_out_of_several() {
+    let left_out = |state| {
+        let cluster = with(&format!("partitions: [{{name: p}}, {{name: q, state: {state}}}]"));
+        let lie = |said: &mut Said| Arc::make_mut(&mut said.job("b").terms).partitions = vec!["p".into()];
+        trial(&cluster, &["submit: {job: b, partition: [p, q], hold: true}"]).lying(1, &lie).findings()
+    };
+    assert_eq!((left_out("drain"), left_out("down")), ("".into(), "state.reads-back".into()));
+}
+
+#[test]
+fn a_suspended_victim_may_keep_its_cpus_counted() {
+    let counted = |mode, cpus| {
+        let cluster = with(&format!("partitions: [{{name: p}}], preempt: {{by: partition, mode: {mode}}}"));
+        let lie = |said: &mut Said| said.node("n0").used.cpus = cpus;
+        trial(&cluster, &["submit: {job: a, nodelist: n0}", "suspend: a"]).lying(1, &lie).findings()
+    };
+    assert_eq!(counted("suspend", 1), "");
+    assert_eq!(counted("suspend", 2), "counter.matches-jobs");
+    assert_eq!(counted("cancel", 1), "counter.matches-jobs");
+}
+
+#[test]
 fn the_second_job_is_followed_only_if_every_job_is_planned() {
     let steps = [FILL, "submit: {job: first, nodes: 2, exclusive: true}", WAIT, "advance: 1m"];
     let conservative = || trial(&with("backfill: conservative"), &steps);

@@ -37,7 +37,11 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
             );
             Ok(())
         };
-        if held > 0 {
+        // An administrator may give a running job licenses that are not there, but no job may start on them.
+        let given = scene
+            .accepted()
+            .any(|action| matches!(action, Action::Update(update) if update.licenses.is_some()));
+        if !given && scene.started().any(|(job, _)| job.terms().licenses.contains_key(&name)) {
             verdicts.check(Id::Capacity, &[Subject::License(name)], within());
         }
     }

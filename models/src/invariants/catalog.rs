@@ -55,7 +55,8 @@ invariants! {
     Progress = "plan.progress" []
     "The first waiting job starts when there are nodes for it, and an emptied cluster accepts what it did before."
     "It fires only with a witness: nodes in service that satisfy the whole request, with no epilog, suspended job, \
-     limit, reservation or possibly higher job in the way, for more than two resolutions. Generated cases end by \
+     limit, reservation or possibly higher job in the way, for more than two resolutions. Without backfill, a job of \
+     several partitions needs a witness in each, as it holds itself up. Generated cases end by \
      healing every fault, draining the queue and submitting earlier requests again. On a Blue Gene the witness, here \
      and in plan.kept, is a free block: a listed one, an aligned small one, a box that neither wraps nor skips, or \
      whole node cards for a sub-block job, as schedulers differ in which others they try."
@@ -86,7 +87,8 @@ invariants! {
 
     Capacity = "alloc.capacity" []
     "Jobs hold no more of a node, or of a license, than there is."
-    "Specialized cores are not there for jobs. CPUs are not judged where an administrator resumed a job beside another."
+    "Specialized cores are not there for jobs. CPUs are not judged where an administrator resumed a job beside another. \
+     Licenses are judged when a job starts, as an administrator may give a running job more than there are."
 
     AsRequested = "alloc.as-requested" []
     "A job gets what it asked for."

@@ -71,6 +71,12 @@ impl Ledger {
             if let ([action], Some(before)) = (done, &changed.before) {
                 verdicts.check(Id::Transition, subjects, took_effect(scene, action, job, before));
             }
+            if scene.rebuilt
+                && (job.is(Pending) || job.view.state.is_active())
+                && world.has(Feature::Partitions)
+            {
+                verdicts.check(Id::Transition, subjects, has_a_partition(world, job));
+            }
             if job.is(Completing) || job.is(StageOut) {
                 self.fates.insert(job.id, fates);
             }

@@ -20,7 +20,10 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
         let flags = |view: &NodeView| (view.state == NodeState::Down, view.drain);
         let commanded = !scene.done_to_node(*name).is_empty() || failed.certain.contains(name);
         if commanded || flags(before) != flags(&node.view) || !before.is_in_service() {
-            let id = if commanded { Id::Service } else { scene.blame(Id::Service) };
+            let id = match scene.blame_for(subjects[0], Id::Service) {
+                Id::Preserved if commanded => Id::Service,
+                id => id,
+            };
             verdicts.check(id, subjects, service(scene, before, &node.view, &failed));
         }
         if node.view.state != NodeState::Down && !node.view.silent {

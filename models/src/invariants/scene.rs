@@ -70,6 +70,9 @@ impl<'a> Scene<'a> {
         let names = |action: &Action| match (subject, action) {
             (Subject::Partition(name), Action::UpdatePartition(update)) => update.name == name,
             (Subject::Reservation(name), Action::UpdateReservation(update)) => update.name == name,
+            (Subject::Node(name), Action::Down(nodes) | Action::Drain(nodes) | Action::ResumeNode(nodes)) => {
+                nodes.contains(&name)
+            }
             _ => action.job().map(Subject::Job) == Some(subject),
         };
         let refused = self

@@ -94,6 +94,7 @@ impl Verdicts {
         // The refused verb tells such faults apart, better than the field that happened to change.
         match subjects.first().filter(|_| id == Id::Refusal) {
             Some(Subject::Job(_)) => problem.symptom = "job changed".to_string(),
+            Some(Subject::Node(_)) => problem.symptom = "node changed".to_string(),
             Some(Subject::Partition(_)) => problem.symptom = "partition changed".to_string(),
             Some(Subject::Reservation(_)) => problem.symptom = "reservation changed".to_string(),
             _ => {}

@@ -67,8 +67,12 @@ impl Controller {
         let mut partitions = job.partitions.clone();
         partitions.retain(|name| self.cluster.find_partition(*name).is_some());
         require(!partitions.is_empty(), "the job's partition is gone")?;
-        let has_reservation = job.terms.reservation.is_none_or(|name| self.calendar.get(name).is_some());
-        require(has_reservation, "the job's reservation is gone")?;
+        let admits =
+            |name| self.calendar.get(name).is_some_and(|booking| booking.users.contains(&job.terms.user));
+        require(
+            job.terms.reservation.is_none_or(admits),
+            "the job's reservation is gone, or is for other users",
+        )?;
         self.change(id, |job| {
             (job.held, job.partitions) = (hold, partitions);
             if !state.is_active() {

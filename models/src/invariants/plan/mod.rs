@@ -104,7 +104,10 @@ impl Ledger {
         let promised = |start: Seconds| in_time(start) && start + margin <= now + world.promises.window;
 
         if claim.first {
-            let startable = in_time(now) && Need::each(world, terms).any(|need| need.is_met_now());
+            // Without backfill, a job that waits in one partition holds up the nodes that it shares with another.
+            let mut met = Need::each(world, terms).map(|need| need.is_met_now());
+            let strict = world.cluster.backfill == Backfill::None;
+            let startable = in_time(now) && if strict { met.all(|met| met) } else { met.any(|met| met) };
             claim.startable = startable.then(|| claim.startable.unwrap_or(now));
             if let Some(since) = claim.startable {
                 report.check(Id::Progress, progresses(world, job, since));
@@ -131,8 +134,11 @@ impl Ledger {
         if let Some(earliest) = claim.earliest {
             report.check(Id::NoSlip, has_not_slipped(world, job, earliest));
         }
-        if let Some(start) = estimate.filter(|&start| promised(start) && start + world.resolution() >= now) {
-            claim.earliest = Some(claim.earliest.map_or(start, |earliest| earliest.min(start)));
+        if let Some(start) = estimate.filter(|&start| promised(start) && start + world.resolution() >= now)
+            && claim.earliest.is_none_or(|earliest| start < earliest)
+            && !(slot_ends && standing::overruns_its_slot(world, job, start))
+        {
+            claim.earliest = Some(start);
         }
 
         let waits_for_nothing = self.lingered < now && claim.startable.is_none();

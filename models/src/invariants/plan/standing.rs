@@ -66,6 +66,22 @@ pub(super) fn is_surely_lower(world: &World, lower: &JobView, than: &JobView) ->
     world.best_rank(lower) < world.worst_rank(than)
 }
 
+/// Whether the job's whole limit would reach into a reservation, or another job's plan, on its planned
+/// nodes. Such a start rests on rounding or on a cut to the limit, and may be taken back.
+pub(super) fn overruns_its_slot(world: &World, job: &Job, start: Seconds) -> bool {
+    let (planned, end) = (&job.view.planned, start + job.terms().limit);
+    let waiting = world.queue.iter().take(DEPTH).map(|&(_, id)| &world.jobs[id].view);
+    let plans = waiting.filter(|other| !is_surely_lower(world, other, &job.view));
+    let reserved = world.reservations().map(|view| (Some(view.start), &view.nodes.names));
+    let mut next = plans.map(|other| (other.start, &other.planned)).chain(reserved);
+    next.any(|(begins, nodes)| {
+        begins.is_some_and(|begins| start < begins && begins < end) && {
+            let own: NameSet = planned.iter().copied().collect();
+            own.is_empty() || nodes.iter().any(|node| own.contains(node))
+        }
+    })
+}
+
 /// The jobs at the head of the queue that are surely eligible.
 pub(super) fn standings(world: &World, only_first: bool) -> Vec<Standing> {
     let head: Vec<_> =
