@@ -33,6 +33,17 @@ fn a_start_may_slip_by_the_resolution_and_small_slips_add_up() {
 }
 
 #[test]
+fn a_job_may_slip_only_behind_a_higher_one_whose_plans_are_not_all_shown() {
+    let cluster = with("backfill: conservative, partitions: [{name: p}, {name: q}]");
+    for (higher, findings) in [
+        ("submit: {job: higher, nodes: 2, partition: [p, q]}", ""),
+        ("submit: {job: higher, nodes: 2, partition: q}", "plan.no-slip"),
+    ] {
+        assert_eq!(slipping(trial(&cluster, &[FILL, higher, WAIT, "advance: 1m"])), findings);
+    }
+}
+
+#[test]
 fn only_a_cause_excuses_a_slip() {
     let cluster = "nodes: [{names: 'n[0-2]'}], qos: [{name: q}], partitions: [{name: p}]";
     let setting = [

@@ -28,7 +28,8 @@ invariants! {
     NoSlip = "plan.no-slip" [Backfill, Estimates]
     "A planned job's expected start never gets later, or vanishes, without a cause."
     "It applies to the first waiting job among those that compete for its nodes, cables or licenses, and to the next eleven \
-     if the target plans every job. Each estimate is compared with the earliest since the last cause, so small slips \
+     if the target plans every job, unless they are behind a job of several partitions, which shows only one of its \
+     plans. Each estimate is compared with the earliest since the last cause, so small slips \
      cannot add up. The causes are: a job that may be higher started or changed its plan; a node or block was lost; a \
      partition, limit or reservation changed; the job was updated; a running job was lengthened, suspended, resumed, \
      requeued or preempted, or ran past its limit by more than the resolution; a restart or reconfigure. A job with a \
