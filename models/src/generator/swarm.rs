@@ -52,10 +52,15 @@ impl Swarm {
             Feature::Accounting if focus.is_some() => 0,
             Feature::Accounting => 12,
             Feature::BurstBuffer | Feature::HealthCheck if focus.is_some() => 0,
-            Feature::BurstBuffer | Feature::HealthCheck => 10,
+            Feature::BurstBuffer | Feature::HealthCheck => 6,
             _ => density,
         };
-        let cray = (focus == Some(Focus::Cray)).then(|| super::cray::Mix::choose(choices, capabilities));
+        // Jobs seldom contend for buffer space unless the other features are thinned out.
+        let is_cray = focus.map_or_else(
+            || capabilities.features.contains(&Feature::BurstBuffer) && choices.percent(10),
+            |focus| focus == Focus::Cray,
+        );
+        let cray = (is_cray && !is_bluegene).then(|| super::cray::Mix::choose(choices, capabilities));
         let chance =
             |feature| cray.as_ref().map_or(chance(feature), |mix| mix.chance(feature, chance(feature)));
         let chance = |feature| match focus {
