@@ -211,7 +211,7 @@ faults! {
         "Requeuing a job that has ended changes the state in its closed record.";
     GapCountsAsDown = "gap-counts-as-down", "accounting.",
         "The time between a node's outage and its reservation counts as down.";
-    SuspensionIsCharged = "suspension-is-charged", "accounting.rollup",
+    SuspensionIsCharged = "suspension-is-charged", "accounting.",
         "A suspended job's CPUs count as allocated.";
     DayLosesFirstHour = "day-loses-first-hour", "accounting.rollup",
         "The rollup of a day leaves out its first hour.";
