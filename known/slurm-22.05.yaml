@@ -102,7 +102,15 @@ findings:
   - reason: &suspended Run minutes do not follow a suspension, or a change of a suspended job's limit.
     invariant: counter.matches-jobs
     symptom: run-minutes too high
-    with: [update while suspended]
+    with: [suspend while running]
+  - reason: *suspended
+    invariant: counter.matches-jobs
+    symptom: run-minutes too high
+    with: [preemption by suspend]
+  - reason: *suspended
+    invariant: counter.no-underflow
+    symptom: grp_used_tres_run_secs underflow
+    with: [preemption by suspend]
   - reason: *suspended
     invariant: counter.no-underflow
     symptom: grp_used_tres_run_secs underflow
@@ -110,12 +118,11 @@ findings:
   - reason: priority/multifactor takes off run minutes that a job does not have, once it is past its limit.
     invariant: counter.no-underflow
     symptom: grp_used_tres_run_secs underflow
-    after: [update]
-    with: [update while running]
-  - reason: After a restart, priority/multifactor takes off run minutes from before a job began.
+    with: [past its limit]
+  - reason: Cutting a job's limit to less than it has run takes the difference from the run minutes of other jobs.
     invariant: counter.no-underflow
     symptom: grp_used_tres_run_secs underflow
-    with: [rebuild while running]
+    with: ["other job: update while running"]
   - reason: A job is checked against a limit on run minutes without its own usage factor.
     invariant: limit.usage
     symptom: too many run-minutes
@@ -139,6 +146,11 @@ findings:
     symptom: job changed
     after: [refused update, refused hold, refused release]
     with: [cannot run]
+  - reason: Requeueing one task of an array requeues the others that ended with it before they had started.
+    invariant: job.transition
+    symptom: deadline to pending without a cause
+    after: [requeue]
+    with: [array]
   - reason: A reservation by count is accepted with fewer nodes if no more are available.
     invariant: reservation.nodes
     symptom: wrong node count

@@ -166,9 +166,14 @@ fn without_backfill_a_job_of_several_partitions_needs_a_witness_in_each() {
 #[test]
 fn a_drained_partition_may_be_left_out_of_several() {
     let left_out = |state| {
-        let cluster = with(&format!("partitions: [{{name: p}}, {{name: q, state: {state}}}]"));
+        let update = format!("update_partition: {{name: q, state: {state}}}");
         let lie = |said: &mut Said| Arc::make_mut(&mut said.job("b").terms).partitions = vec!["p".into()];
-        trial(&cluster, &["submit: {job: b, partition: [p, q], hold: true}"]).lying(1, &lie).findings()
+        trial(
+            &with("partitions: [{name: p}, {name: q}]"),
+            &["submit: {job: b, partition: [p, q], hold: true}", &update],
+        )
+        .lying(1, &lie)
+        .findings()
     };
     assert_eq!((left_out("drain"), left_out("down")), ("".into(), "state.reads-back".into()));
 }

@@ -37,7 +37,7 @@ invariants! {
      lower jobs are never causes, and a node that is completing or in its health check excuses only a start of now \
      plus the resolution. No start is promised beyond the window, while a limit may be in the way, or while a license \
      is short on a target that does not plan licenses. A job that is due may lose its slot to a reservation or to a \
-     higher job."
+     higher job, and so may one whose limit reaches into theirs on its planned nodes, as that start rests on rounding."
 
     Kept = "plan.kept" [Backfill]
     "The first waiting job starts once the jobs that were in its way have released their resources."

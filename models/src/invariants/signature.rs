@@ -23,7 +23,8 @@ impl Scene<'_> {
         let of_plan = invariant.starts_with("plan.");
         if of_plan || invariant == "counter.no-underflow" {
             // A start, or a complaint, may be due to other jobs as much as to the one that it names.
-            let others = self.world.live.iter().map(|&id| &self.world.jobs[id]);
+            // A counter keeps the mark of a job that has ended; a plan does not.
+            let others = self.world.jobs.iter().filter(|job| !of_plan || self.world.live.contains(&job.id));
             for job in others.filter(|job| !subjects.contains(&job.subject())) {
                 context.extend(history(job).map(|word| format!("other job: {word}")));
             }
@@ -71,6 +72,13 @@ impl Scene<'_> {
                 let cannot_run = number < TRIED && !fits_when_empty(world, &view.terms);
                 context.extend(those([("held", view.held), ("cannot run", cannot_run)]).map(String::from));
             }
+            let is_overdue = |view: &JobView| {
+                view.state == JobState::Running && view.end.is_some_and(|end| end <= world.now)
+            };
+            context.extend(
+                those([("past its limit", before.into_iter().chain([&job.view]).any(is_overdue))])
+                    .map(String::from),
+            );
             context.extend(history(job));
         }
         context

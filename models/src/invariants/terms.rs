@@ -2,6 +2,8 @@
 //!
 //! Jobs that are completing or over are not read: schedulers reuse their fields for what is left.
 
+use std::collections::BTreeSet;
+
 use super::catalog::Id;
 use super::reading::Reading;
 use super::scene::Scene;
@@ -12,6 +14,8 @@ use crate::*;
 pub(super) struct Ledger {
     /// By job.
     asked: Vec<Terms>,
+    /// Partitions that were drained while they were among a job's several, and so may have dropped it.
+    optional: BTreeSet<(JobId, Name)>,
 }
 
 impl Ledger {
@@ -25,7 +29,7 @@ impl Ledger {
                     asked.amend(update);
                 }
             }
-            // A drained partition accepts no job, so it may be left out of a job's several.
+
             let is_drained = |name: &Name| {
                 let before = scene.change.partitions.get(name).and_then(Option::as_ref);
                 before
@@ -33,8 +37,13 @@ impl Ledger {
                     .chain(world.partitions.get(name))
                     .any(|view| view.state == PartitionState::Drain)
             };
-            if job.is(JobState::Pending) {
-                asked.partitions.retain(|name| view.terms.partitions.contains(name) || !is_drained(name));
+            if asked.partitions.len() > 1 {
+                self.optional
+                    .extend(asked.partitions.iter().copied().filter(is_drained).map(|name| (job.id, name)));
+                let is_dropped = |name: &Name| {
+                    self.optional.contains(&(job.id, *name)) && !view.terms.partitions.contains(name)
+                };
+                asked.partitions.retain(|name| !job.is(JobState::Pending) || !is_dropped(name));
             }
             let readable = job.shown && (view.state == JobState::Pending || view.state.is_active());
             if !readable || job.id >= scene.change.first_stranger || world.is_unsure(job.subject()) {
