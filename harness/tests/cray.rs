@@ -159,6 +159,9 @@ fn a_job_is_held_only_if_it_cannot_have_its_buffer() {
     let steps = "create_buffer: {name: x, size: 1G, user: ?}; advance: 1s;
         submit: {job: a, buffer: {create: x, size: 1G, stage_in: held}}";
     holding.edge("job.transition", steps, "bob", "ann");
+    let steps = "submit: {job: a, buffer: {size: 1G, stage_in: held}}; end_stage: {job: a, fails: true};
+        advance: ?; reconfigure";
+    holding.edge("state.preserved", steps, "1s", "2s");
 }
 
 #[test]

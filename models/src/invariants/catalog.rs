@@ -109,7 +109,8 @@ invariants! {
     "A job changes state only for a cause, and each accepted command has its effect."
     "The causes are commands, the time limit, the deadline, preemption, and the loss of a node, block, partition or \
      reservation. The state in which a job ends, and its exit code, match the cause. A job is completing on a node \
-     for as long as its epilog is held there, and no longer. A job may be held when the back end refuses its buffer \
+     for as long as its epilog is held there, and no longer. A job may be held within a resolution of when the back \
+     end refuses its buffer \
      or fails its stage-in, or when another user has had the persistent buffer that it creates or destroys. A \
      scheduler may hold a job that no nodes of one of its partitions could run, or that names a reservation."
 

@@ -39,6 +39,8 @@ pub(crate) struct Buffers {
     pub persistent: BTreeMap<Name, Persistent>,
     /// By job: the last stage that failed since its last buffer was made.
     pub failures: NameMap<Stage>,
+    /// When the back end last refused each buffer, or failed its stage-in.
+    pub setbacks: BTreeMap<BufferId, Seconds>,
     pub shown: BTreeMap<BufferId, BufferView>,
     pub shown_pools: BTreeMap<Name, PoolView>,
     pub shown_users: BTreeMap<Name, Bytes>,
@@ -171,7 +173,7 @@ impl Buffers {
                     }
                 }
             }
-            BackEndEvent::Refused { .. } => {}
+            BackEndEvent::Refused { order } => self.setbacks.extend([(order.buffer, now)]),
             BackEndEvent::Began { job, stage } => {
                 if let Some(real) = self.real.get_mut(&BufferId::Job(job)) {
                     (real.stage, real.since) = (Some((stage, None)), now);
@@ -179,6 +181,9 @@ impl Buffers {
             }
             BackEndEvent::Ended { job, stage, end } => {
                 self.failures.extend((end == StageEnd::Failed).then_some((job, stage)));
+                if (stage, end) == (Stage::In, StageEnd::Failed) {
+                    self.setbacks.insert(BufferId::Job(job), now);
+                }
                 if let Some(real) = self.real.get_mut(&BufferId::Job(job)) {
                     real.stage = Some((stage, Some(end)));
                 }

@@ -12,16 +12,15 @@ use crate::slurm::{Outcome, failed};
 
 pub const PROGRAM: &str = "datawarp/dw_wlm_cli";
 const CALLS: &str = "datawarp/calls";
-/// One is enough, because each caller has read it before the cluster is at rest again.
-const ANSWER: &str = "datawarp/answer";
+const ANSWERS: &str = "datawarp/answers";
 
 pub fn install() -> Outcome {
-    make_folder(CALLS)?;
+    [CALLS, ANSWERS].into_iter().try_for_each(make_folder)?;
     let script = format!(
         r#"#!/bin/sh
 printf '%s\n' "$@" >{RUN}/{CALLS}/$$
 kill -STOP $$
-read -r status text <{RUN}/{ANSWER}
+read -r status text <{RUN}/{ANSWERS}/$$
 printf '%s' "$text"
 exit "$status"
 "#
@@ -73,7 +72,7 @@ impl Caller {
 
     /// Slurm may have killed it meanwhile, and then nobody wants the answer.
     pub fn answer(self, Answer(status, text): &Answer) -> Outcome {
-        write(ANSWER, format!("{status} {text}\n"))?;
+        write(&format!("{ANSWERS}/{}", self.0), format!("{status} {text}\n"))?;
         let _ = kill(self.0, Signal::SIGCONT);
         Ok(())
     }

@@ -58,15 +58,11 @@ fn is_foreign(world: &World, job: &Job) -> bool {
 /// Whether the job may be held in this moment because it cannot have its buffer.
 pub(super) fn may_hold(scene: &Scene, job: &Job) -> bool {
     let Some(request) = job.request.buffer else { return false };
-    let is_own = |buffer| {
-        buffer == BufferId::Job(job.name()) || Some(buffer) == request.create.map(BufferId::Persistent)
-    };
-    let failed = |event: &BackEndEvent| match *event {
-        BackEndEvent::Refused { order } => is_own(order.buffer),
-        BackEndEvent::Ended { job, stage: Stage::In, end: StageEnd::Failed } => is_own(BufferId::Job(job)),
-        _ => false,
-    };
-    is_foreign(scene.world, job) || scene.change.buffers.events.iter().any(failed)
+    let world = scene.world;
+    let own = [BufferId::Job(job.name())].into_iter().chain(request.create.map(BufferId::Persistent));
+    // The back end's record may be a step ahead of the scheduler that reads its answer.
+    let mut setbacks = own.filter_map(|buffer| world.buffers.setbacks.get(&buffer));
+    is_foreign(world, job) || setbacks.any(|&time| world.now <= time + world.resolution())
 }
 
 /// What went wrong in the back end in this moment, for a signature.
