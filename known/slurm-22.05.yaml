@@ -123,6 +123,10 @@ findings:
     invariant: counter.no-underflow
     symptom: grp_used_tres_run_secs underflow
     with: ["other job: update while running"]
+  - reason: Of the limits on accruing jobs, only the first that is found is enforced.
+    invariant: limit.usage
+    symptom: too many accruing
+    with: [several limits on accruing]
   - reason: A job is checked against a limit on run minutes without its own usage factor.
     invariant: limit.usage
     symptom: too many run-minutes

@@ -20,6 +20,8 @@ enum Event {
 pub(super) struct Agenda {
     /// Entries go stale as jobs change, and are checked when their time comes.
     entries: BTreeSet<(Seconds, JobId, Event, Name)>,
+    /// When a reservation that a job has just used or left may be purged.
+    purges: BTreeSet<Seconds>,
     reservation_stops: u32,
 }
 
@@ -55,6 +57,10 @@ fn stage_end(world: &World, job: &Job) -> Option<Seconds> {
     job.request.buffer?.pace(stage).ends(since)
 }
 
+fn is_purged(view: &ReservationView) -> bool {
+    view.flags.contains(&ReservationFlag::PurgeComp)
+}
+
 impl Agenda {
     pub fn follow(&mut self, judge: &Judge) {
         let world = judge.world();
@@ -72,6 +78,9 @@ impl Agenda {
         for (job, _) in
             judge.changed_jobs().filter(|(job, before)| before.map(times) != Some(times(&job.view)))
         {
+            if job.request.reservation.and_then(|name| world.reservation(name)).is_some_and(is_purged) {
+                self.purges.insert(world.now + Reservation::PURGE_AFTER);
+            }
             let due = events(world, job).into_iter().flatten();
             self.entries.extend(due.map(|(time, event)| (time, job.id, event, job.name())));
         }
@@ -119,6 +128,11 @@ impl Agenda {
         let edges = world
             .reservations()
             .flat_map(|view| [view.start, view.end, view.end + pause, view.end + pause + pause]);
+        let unused = world
+            .reservations()
+            .filter(|view| is_purged(view))
+            .map(|view| view.start + Reservation::PURGE_AFTER);
+        let edges = edges.chain(unused).chain(self.purges.range(world.now + Seconds(1)..).next().copied());
         edges.filter(|&edge| edge > world.now && self.reservation_stops < RESERVATION_STOPS).min()
     }
 }

@@ -191,6 +191,31 @@ fn a_suspended_victim_may_keep_its_cpus_counted() {
 }
 
 #[test]
+fn no_start_is_promised_behind_a_job_that_a_limit_may_hold_back() {
+    let limited = |jobs| {
+        let cluster = with(&format!("backfill: conservative, qos: [{{name: q, group: {{jobs: {jobs}}}}}]"));
+        let higher = ["submit: {job: a, nodes: 2, exclusive: true, qos: q}", "submit: {job: first, qos: q}"];
+        slipping(trial(&cluster, &[&higher[..], &[WAIT, "advance: 1m"]].concat()))
+    };
+    assert_eq!((limited(1), limited(2)), ("".into(), "plan.no-slip".into()));
+}
+
+#[test]
+fn a_scheduler_may_lift_only_its_own_hold() {
+    let lifted = |request| {
+        let steps = [
+            "reserve: {name: r, nodes: n0, start: 1h, duration: 2h}",
+            request,
+            "delete_reservation: r",
+            "advance: 1s",
+        ];
+        trial(TWO_NODES, &steps).lying(1, &|said| said.job("b").held = false).findings()
+    };
+    assert_eq!(lifted("submit: {job: b, reservation: r}"), "");
+    assert_eq!(lifted("submit: {job: b, reservation: r, hold: true}"), "job.transition");
+}
+
+#[test]
 fn the_second_job_is_followed_only_if_every_job_is_planned() {
     let steps = [FILL, "submit: {job: first, nodes: 2, exclusive: true}", WAIT, "advance: 1m"];
     let conservative = || trial(&with("backfill: conservative"), &steps);

@@ -29,7 +29,7 @@ invariants! {
     "A planned job's expected start never gets later, or vanishes, without a cause."
     "It applies to the first waiting job among those that compete for its nodes, cables or licenses, and to the next eleven \
      if the target plans every job, unless they are behind a job of several partitions, which shows only one of its \
-     plans. Each estimate is compared with the earliest since the last cause, so small slips \
+     plans, or one that a limit may hold back, whose plan comes and goes. Each estimate is compared with the earliest since the last cause, so small slips \
      cannot add up. The causes are: a job that may be higher started or changed its plan; a node or block was lost; a \
      partition, limit or reservation changed; the job was updated; a running job was lengthened, suspended, resumed, \
      requeued or preempted, or ran past its limit by more than the resolution; a restart or reconfigure. A job with a \
@@ -112,7 +112,7 @@ invariants! {
      for as long as its epilog is held there, and no longer. A job may be held within a resolution of when the back \
      end refuses its buffer \
      or fails its stage-in, or when another user has had the persistent buffer that it creates or destroys. A \
-     scheduler may hold a job that no nodes of one of its partitions could run, or that names a reservation."
+     scheduler may hold a job that no nodes of one of its partitions could run, or that names a reservation, and may lift such a hold again."
 
     NotLost = "job.not-lost" []
     "Each accepted job is shown until it has ended, and no other job is."

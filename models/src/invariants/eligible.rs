@@ -48,7 +48,12 @@ fn was_eligible(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
     let (world, name, done) = (scene.world, job.name(), scene.done_to_job(job));
     let held = changed.before.as_ref().map_or(job.request.hold, |before| before.held);
     let released = done.iter().any(|action| matches!(action, Action::Release(_) | Action::Requeue(_)));
-    require!(!held || released, "started while held", "{name} waits for its release", "it started");
+    require!(
+        !held || released || !job.held_by_hand,
+        "started while held",
+        "{name} waits for its release",
+        "it started"
+    );
 
     let start = job.view.start.unwrap_or(world.now);
     // An update in the same moment may have come after the start.

@@ -229,7 +229,12 @@ fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: States) -> Ve
         let stranded =
             || view.held && (may_be_stranded(scene.world, job) || super::buffer::may_hold(scene, job));
         let word = if view.held { "held" } else { "released" };
-        require!(by_hand || stranded(), format!("{word} without a cause"), "{name} is not {word}", "it is");
+        require!(
+            by_hand || stranded() || !view.held && !job.held_by_hand,
+            format!("{word} without a cause"),
+            "{name} is not {word}",
+            "it is"
+        );
     }
     Ok(())
 }

@@ -41,8 +41,9 @@ fn check_usage(scene: &Scene, measure: Measure, verdicts: &mut Verdicts) {
     let world = scene.world;
     let adds = |(job, changed): &(&Job, &JobChange)| match (measure, &changed.before) {
         (Measure::Submitted, before) => {
-            before.as_ref().is_none_or(|before| before.state > JobState::Suspended)
-                && job.view.state <= JobState::Suspended
+            before.as_ref().is_none_or(|before| {
+                before.state > JobState::Suspended || before.restarts < job.view.restarts
+            }) && job.view.state <= JobState::Suspended
         }
         (Measure::Accruing, before) => {
             job.view.accruing && !before.as_ref().is_some_and(|before| before.accruing)

@@ -33,6 +33,8 @@ struct Record {
     used: Seconds,
     /// Since when it has been due to end or move on.
     due: Option<Seconds>,
+    /// Since when it has been due to be purged.
+    idle: Option<Seconds>,
     /// Since when it has kept a lost node although another was free.
     unreplaced: Option<Seconds>,
 }
@@ -49,7 +51,7 @@ impl Ledger {
             let done: Vec<&Action> = scene.accepted().filter(|action| names(action) == Some(name)).collect();
             let record = self.records.entry(name).or_default();
             if before.as_ref().map(|view| view.end) != world.reservation(name).map(|view| view.end) {
-                record.due = None;
+                (record.due, record.idle) = (None, None);
             }
             for action in &done {
                 record.follow(action, world.now);
@@ -292,7 +294,7 @@ impl Record {
             Action::UpdateReservation(update) => self.by_count || update.count.is_some(),
             _ => false,
         };
-        (self.used, self.due, self.unreplaced) = (now, None, None);
+        (self.used, self.due, self.idle, self.unreplaced) = (now, None, None, None);
     }
 
     /// What the scheduler must do to a reservation of its own accord.
@@ -312,11 +314,10 @@ impl Record {
         let idle = purges && self.used.max(view.start) + Reservation::PURGE_AFTER + world.resolution() <= now;
         let over = view.end <= now && !in_use;
         // The idle time may be counted from when the scheduler first notices it.
-        let grace = if over { Seconds::ZERO } else { Reservation::PURGE_AFTER };
-        if let Some(due) =
-            since(&mut self.due, idle || over).filter(|&due| now > due + grace + world.patience())
-        {
-            let symptom = if over { "outlived its end" } else { "not purged" };
+        let unpurged = since(&mut self.idle, idle)
+            .filter(|&due| now > due + Reservation::PURGE_AFTER + world.patience());
+        let late = [("outlived its end", since(&mut self.due, over)), ("not purged", unpurged)];
+        if let Some((symptom, due)) = late.into_iter().find_map(|(symptom, due)| Some((symptom, due?))) {
             let stays =
                 || fail!(symptom, "{name} has ended or moved on by {due}", ("it lasts until {}", view.end));
             verdicts.check(Id::Lifetime, subjects, stays());

@@ -79,6 +79,13 @@ impl Scene<'_> {
                 those([("past its limit", before.into_iter().chain([&job.view]).any(is_overdue))])
                     .map(String::from),
             );
+            let scopes = world.scopes(job.terms());
+            let is_crowded = |measure: &&Measure| {
+                scopes.iter().filter_map(|&scope| world.limit(scope, **measure)).count() > 1
+            };
+            context.extend(
+                Measure::ALL.iter().filter(is_crowded).map(|measure| format!("several limits on {measure}")),
+            );
             context.extend(history(job));
         }
         context

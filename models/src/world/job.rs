@@ -25,6 +25,8 @@ pub struct Job {
     pub(crate) suspended_for: Seconds,
     pub(crate) suspensions: u64,
     pub(crate) reached: Reached,
+    /// A person has asked for a hold, and not for its end. A scheduler may lift its own holds when it likes.
+    pub(crate) held_by_hand: bool,
     /// Each accepted verb that concerned the job, with the state in which it found the job.
     pub(crate) marks: BTreeSet<(&'static str, JobState)>,
     pub(super) touched: u64,
@@ -43,6 +45,7 @@ impl Job {
         Job {
             id,
             begin: request.begin,
+            held_by_hand: request.hold,
             request,
             view: JobView { job: name, ..JobView::default() },
             shown: false,
@@ -97,6 +100,9 @@ impl Job {
         match action {
             Action::Finish(Finish { exit: 0, .. }) => self.reached.success = true,
             Action::Finish(_) | Action::Cancel(_) => self.reached.failure = true,
+            Action::Hold(_) => self.held_by_hand = true,
+            Action::Release(_) => self.held_by_hand = false,
+            Action::Requeue(requeue) => self.held_by_hand = requeue.hold,
             Action::Update(update) => self.begin = update.begin.or(self.begin),
             _ => {}
         }

@@ -93,8 +93,13 @@ pub(super) fn standings(world: &World, only_first: bool) -> Vec<Standing> {
         let before = head.iter().take_while(|(rank, _)| *rank >= worst).map(|&(_, other)| other);
         let rivals = before.filter(|other| other.id != job.id && world.compete(other.terms(), job.terms()));
         let first = !rivals.clone().any(|rival| may_be_eligible(world, rival));
-        // A job of several partitions may have a plan in each, and shows only the earliest.
-        let hides_plans = |rival: &Job| rival.terms().partitions.len() > 1 && may_be_eligible(world, rival);
+        // A job of several partitions may have a plan in each, and shows only the earliest. One that a limit
+        // holds back may have a plan for as long as a pass lasts.
+        let hides_plans = |rival: &Job| {
+            let terms = rival.terms();
+            (terms.partitions.len() > 1 || limit_may_be_in_the_way(world, terms))
+                && may_be_eligible(world, rival)
+        };
         let is_opaque = !first && (only_first || rivals.clone().any(hides_plans));
         if beyond_sight || is_opaque || !is_surely_eligible(world, job) {
             continue;
