@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use schedcheck_models::{INVARIANTS, Violation};
+use schedcheck_models::{Action, INVARIANTS, Signature, Violation};
 use serde::Deserialize;
 
 use crate::yaml::{Document, InputError, Place, read_text, scalar};
@@ -28,7 +28,7 @@ pub struct Entry {
     pub symptom: String,
     /// The violation must show after any of these verbs. Left out: after anything.
     #[serde(default)]
-    pub after: BTreeSet<String>,
+    pub after: Vec<String>,
     /// All of these must be in the signature's context.
     #[serde(default)]
     pub with: BTreeSet<String>,
@@ -43,7 +43,7 @@ impl Entry {
     fn accepts(&self, Violation { invariant, signature, .. }: &Violation) -> bool {
         self.invariant == *invariant
             && self.symptom == signature.symptom
-            && (self.after.is_empty() || !self.after.is_disjoint(&signature.after))
+            && (self.after.is_empty() || self.after.iter().any(|word| signature.after.contains(word)))
             && self.with.is_subset(&signature.context)
     }
 }
@@ -69,6 +69,15 @@ impl Known {
                 return refuse("symptom", "the symptom is empty");
             } else if !is_invariant(&entry.invariant) {
                 return refuse("invariant", "there is no such invariant; see `schedcheck list invariants`");
+            } else if let Some(word) = entry.after.iter().position(|word| !Signature::may_come_after(word)) {
+                let cause = format!(
+                    "nothing shows after `{}`; use `time`, `audit`, VERB or `refused VERB`, with one of {}",
+                    entry.after[word],
+                    Action::VERBS.join(", ")
+                );
+                return Err(
+                    document.refuse(&Place::top("findings").item(index).field("after").item(word), &cause)
+                );
             }
         }
         Ok(Known(findings))
@@ -82,6 +91,19 @@ impl Known {
     /// Neither known nor a consequence.
     pub fn is_new(&self, violation: &Violation) -> bool {
         !violation.consequence && self.find(violation).is_none()
+    }
+
+    /// Makes a failed `expect` the consequence of a new finding on its subject. A known one excuses none.
+    pub(crate) fn mark_consequences(&self, violations: &mut [Violation]) {
+        let mut tainted = BTreeSet::new();
+        for violation in violations {
+            let follows = violation.subjects.iter().any(|subject| tainted.contains(subject));
+            if violation.invariant == Violation::EXPECT {
+                violation.consequence = follows;
+            } else if self.is_new(violation) || (violation.consequence && follows) {
+                tainted.extend(violation.subjects.iter().copied());
+            }
+        }
     }
 }
 

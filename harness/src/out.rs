@@ -20,8 +20,8 @@ const FINDING: &str = "finding.json";
 
 pub struct OutDir {
     root: PathBuf,
-    /// What `--target` takes, for replay commands.
-    target: String,
+    /// The options of a replay command, quoted for a shell.
+    options: String,
 }
 
 /// A numbered folder that this run made, as a path from the output folder.
@@ -46,6 +46,12 @@ fn shell_word(text: &str) -> String {
     }
 }
 
+/// A path that no command takes for an option.
+fn path_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    shell_word(&if text.starts_with('-') { format!("./{text}") } else { text.into_owned() })
+}
+
 /// A reader sees the old file or the whole new one.
 fn write_whole(path: &Path, text: &str) -> io::Result<()> {
     let create = |partial: &Path| fs::File::create_new(partial);
@@ -62,12 +68,18 @@ fn json(value: &impl serde::Serialize) -> io::Result<String> {
 impl OutDir {
     /// Makes the folder, and clears the way for this run's report, so that no stale verdict is left there.
     pub fn open(root: &Path, target: &str) -> Result<OutDir, InputError> {
-        let out = OutDir { root: root.into(), target: target.into() };
+        let out = OutDir { root: root.into(), options: format!("--target {}", shell_word(target)) };
         fs::create_dir_all(root)
             .and_then(|()| tempfile::tempfile_in(root))
             .map_err(|error| InputError::new(root, format!("this cannot be the output folder: {error}")))?;
         out.retire_report().map_err(|error| InputError::new(&out.report_path(), error))?;
         Ok(out)
+    }
+
+    /// Replay commands name the run's known file, so that they judge as the run did.
+    pub fn with_known(mut self, file: Option<&Path>) -> OutDir {
+        self.options.extend(file.map(|file| format!(" --known {}", path_word(file))));
+        self
     }
 
     pub fn report_path(&self) -> PathBuf {
@@ -113,16 +125,9 @@ impl OutDir {
 
     /// Returns the command that plays it.
     pub(crate) fn save_scenario(&self, slot: &Slot, scenario: &Scenario) -> io::Result<String> {
-        let mut path = self.root.join(&slot.0).join(SCENARIO);
+        let path = self.root.join(&slot.0).join(SCENARIO);
         write_whole(&path, &to_yaml(scenario))?;
-        if path.to_string_lossy().starts_with('-') {
-            path = Path::new(".").join(path);
-        }
-        Ok(format!(
-            "schedcheck run --target {} {}",
-            shell_word(&self.target),
-            shell_word(&path.to_string_lossy())
-        ))
+        Ok(format!("schedcheck run {} {}", self.options, path_word(&path)))
     }
 
     /// Saves a finding, and notes in it where that is.

@@ -108,6 +108,8 @@ fn a_finding_prints_a_command_that_replays_it_and_an_entry_that_accepts_it() {
     desk.write("known.yaml", &entry.replace("\"\"", "planted"));
     assert!(desk.schedcheck(0, &accepted).contains("planted"));
     assert_eq!(desk.report()["findings"][0]["known"], true);
+    let replay = desk.report()["findings"][0]["replay"].to_string();
+    assert!(replay.contains(&format!("--target {SLIP} --known known.yaml ")), "{replay}");
 }
 
 #[test]
@@ -184,7 +186,13 @@ fn names_stay_text_and_skipped_steps_are_shown() {
     desk.write("a.yaml", &format!("schema: 1\ncluster: {{nodes: [{{names: n0}}]}}\nsteps:\n{steps}\n"));
     let text = desk.schedcheck(1, &["run", "a.yaml"]);
     assert!(text.contains(r"job \u{1b}[2J\n\u{202e}") && !text.contains(['\x1b', '\u{202e}']), "{text}");
-    assert!(text.contains("step 3 (finish: b)"), "{text}");
+    assert!(text.contains("skipped     step 3 (finish: b)") && text.contains("refused     step 2"), "{text}");
+}
+
+#[test]
+fn a_fault_is_explained_with_its_family_and_its_area() {
+    let text = Desk::new().schedcheck(0, &["explain", "busy-midplane-looks-free"]);
+    assert!(text.contains("`plan.*`") && text.contains("looks-free --focus bluegene"), "{text}");
 }
 
 #[test]

@@ -284,6 +284,12 @@ fn a_bad_known_file_is_refused_on_its_line() {
     for (entry, cause) in [
         ("{reason: \"\", invariant: plan.no-slip, symptom: x}", "say why"),
         ("{reason: x, invariant: plan.noslip, symptom: x}", "no such invariant"),
+        ("{reason: x, invariant: plan.no-slip, symptom: x, after: [audit, rstart]}", "after `rstart`"),
+        (
+            "{reason: x, invariant: plan.no-slip, symptom: x, after: [refused hold, refused time]}",
+            "after `refused time`",
+        ),
+        ("{reason: x, invariant: plan.no-slip, symptom: x, after: [time, advance]}", "after `advance`"),
         ("{reason: x, invariant: plan.no-slip}", "symptom"),
         ("{reason: x, invariant: plan.no-slip, symptom: x, width: [y]}", "width"),
     ] {
@@ -359,4 +365,84 @@ fn a_target_that_fails_makes_the_run_inconclusive() {
     );
     let report = fuzz(&Setup::new(&once), &cases(20));
     assert_eq!((report.cases, report.problems.len(), report.verdict), (19, 1, Verdict::Inconclusive));
+}
+
+/// A target that does nothing, and says so.
+struct Refuser(Box<dyn Target>);
+
+impl Target for Refuser {
+    fn describe(&mut self) -> Result<Capabilities, TargetError> {
+        self.0.describe()
+    }
+
+    fn start(&mut self, cluster: &Cluster) -> Result<(Promises, Observation), TargetError> {
+        self.0.start(cluster)
+    }
+
+    fn step(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
+        Ok((vec![Reply::Refused("no".into()); actions.len()], self.0.step(at, &[])?.1))
+    }
+
+    fn audit(&mut self, audit: &Audit) -> Result<Books, TargetError> {
+        self.0.audit(audit)
+    }
+}
+
+fn on_one_node(steps: &str) -> Written {
+    let text = format!("schema: 1\ncluster: {{nodes: [{{names: n0}}]}}\nsteps: [{steps}]");
+    Written { source: String::new(), scenario: scenario::parse(Path::new("a"), &text).unwrap() }
+}
+
+#[test]
+fn a_scheduler_that_refuses_everything_does_not_pass() {
+    let refuser = || -> Box<dyn Target> { Box::new(Refuser(reference(None))) };
+    let setup = Setup::new(&refuser);
+    let report = fuzz(&setup, &Campaign { focus: Some(Focus::Scheduling), ..cases(10) });
+    assert_eq!(report.verdict, Verdict::Inconclusive);
+    assert!(report.problems[0].starts_with("no job ever started: the target accepted 0 of"));
+
+    let (idle, passed) = ((Status::NotExercised, Verdict::Inconclusive), (Status::Passed, Verdict::Pass));
+    for (steps, refused, wanted) in [
+        ("{submit: {job: a}}, {advance: 1h}", 1, idle),
+        ("{submit: {job: a}}, {expect: {node: n0, state: idle}}", 1, idle),
+        ("{submit: {job: a}}, {submit: {job: b}}, {expect: {accepted: false}}", 2, idle),
+        ("{submit: {job: a}}, {expect: {accepted: false}}", 1, passed),
+        ("{submit: {job: a}}, {drain: n0}, {expect: {job: a, state: gone}}", 2, passed),
+        ("{reserve: {name: r, nodes: n0, duration: 1h}}", 1, passed),
+    ] {
+        let report = run(&setup, &[on_one_node(steps)]);
+        assert_eq!((report.scenarios[0].status, report.verdict), wanted, "{steps}");
+        assert_eq!(report.scenarios[0].refused.len(), refused, "{steps}");
+    }
+}
+
+#[test]
+fn a_failed_expect_follows_from_a_new_finding_and_never_from_a_known_one() {
+    let (slip, written) = (|| reference(Some("completing-slip")), built_in("completing-node-keeps-start"));
+    let is_expect = |violation: &Violation| violation.invariant == Violation::EXPECT;
+    let new = run(&Setup::new(&slip), &written).findings;
+    assert!(
+        new[0].consequences.iter().any(is_expect) && !new.iter().any(|found| is_expect(&found.violation))
+    );
+
+    let known = known_of(&new.iter().map(|finding| finding.known_entry.as_str()).collect::<String>());
+    let report = run(&Setup { known, ..Setup::new(&slip) }, &written);
+    assert_eq!(report.verdict, Verdict::Fail);
+    assert!(report.findings.iter().all(|found| found.known != is_expect(&found.violation)));
+}
+
+#[test]
+fn accepted_is_about_the_last_step_with_actions_and_no_other() {
+    let target = altered(unsteady, |_| Ok(reference(None)));
+    for (step, accepted, verdict) in [
+        ("{finish: b}", true, Verdict::Fail),
+        ("{finish: b}", false, Verdict::Fail),
+        ("{together: [{finish: b}, {hold: b}]}", true, Verdict::Fail),
+        ("{finish: b}, {hold: b}", true, Verdict::Pass),
+        ("{cancel: nosuch}, {advance: 10m}", false, Verdict::Pass),
+    ] {
+        let jobs = "{submit: {job: a, runtime: 5m}}, {submit: {job: b}}";
+        let written = on_one_node(&format!("{jobs}, {step}, {{expect: {{accepted: {accepted}}}}}"));
+        assert_eq!(run(&Setup::new(&target), &[written]).verdict, verdict, "{step}");
+    }
 }

@@ -69,6 +69,10 @@ fn a_bad_step_is_refused_on_its_line() {
         ("advance: unlimited", "without limit"),
         ("reserve: {name: r, duration: 1h}", "`nodes` or `count`"),
         ("set_limits: {group: {jobs: 1}}", "`qos` or `account`"),
+        ("expect: {job: a, state: gone, start: 1h}", "what is gone"),
+        ("expect: {job: a, state: gone, nodes: n0}", "what is gone"),
+        ("expect: {job: a, state: gone, limit: 1h}", "what is gone"),
+        ("expect: {job: a, state: gone, partition: all}", "what is gone"),
         ("expect: {job: a}", "expects nothing"),
         ("expect: {state: running}", "needs one of"),
         ("expect: {job: a, state: idle}", "no state of a job"),
@@ -89,6 +93,10 @@ fn a_bad_cluster_is_refused_on_its_line() {
         ("  partitions: [{name: p, qos: q}]", "no QOS `q`"),
         ("  accounts: [{name: a, users: bob}]", "no user `bob`"),
         ("  qos: [{name: q, usage_factor: -1}]", "usage factor"),
+        ("  slurm: {KilWait: \"10\"}", "may not set `KilWait`"),
+        ("  slurm: {KillWait: \"1 0\"}", "no value for KillWait"),
+        ("  slurm: {KillWait: \"1\", killwait: \"2\"}", "set twice"),
+        ("  slurm: {SchedulerParameters: -bf_windw}", "no default `bf_windw`"),
         ("  window: 0", "zero"),
         ("  select: shared", "whole-node"),
     ] {
@@ -100,6 +108,11 @@ fn a_bad_cluster_is_refused_on_its_line() {
 #[test]
 fn in_block_style_the_line_is_that_of_the_field() {
     assert_refused(&with_step("submit:\n      job: b\n      cpus: 1\n      qos: q"), 10, "no QOS");
+    assert_refused(
+        &format!("{HEAD}  slurm:\n    killwait: \"1\"\n    Prolog: x\nsteps: []\n"),
+        7,
+        "`Prolog`",
+    );
 }
 
 #[test]

@@ -12,10 +12,11 @@ fn play(yaml: &str) {
         let (promises, observation) = target.start(&cluster).unwrap();
         let mut judge = Judge::new(cluster, promises, &target.describe().unwrap());
         judge.observe(Moment { actions: &[], replies: &[], observation });
+        let mut accepted = None;
         for (place, step) in steps.iter().enumerate() {
             let at = match step {
                 Step::Expect(expect) => {
-                    assert_eq!(judge.expect(expect), None, "{name}, step {place}");
+                    assert_eq!(judge.expect(expect, accepted), None, "{name}, step {place}");
                     continue;
                 }
                 Step::Advance(length) => judge.world().now + *length,
@@ -23,6 +24,9 @@ fn play(yaml: &str) {
                 _ => judge.world().now,
             };
             let (replies, observation) = target.step(at, step.actions()).unwrap();
+            if !replies.is_empty() {
+                accepted = Some(replies.iter().all(Reply::is_accepted));
+            }
             let refuses =
                 matches!(steps.get(place + 1), Some(Step::Expect(next)) if next.accepted == Some(false));
             assert!(

@@ -45,7 +45,10 @@ impl Report {
     }
 
     pub fn checked_something(&self) -> bool {
-        self.steps > 0 && self.invariants.iter().any(|invariant| invariant.applied > 0)
+        let is_idle =
+            |result: &ScenarioResult| matches!(result.status, Status::NotExercised | Status::Unsupported);
+        let all_are_idle = !self.scenarios.is_empty() && self.scenarios.iter().all(is_idle);
+        self.steps > 0 && !all_are_idle && self.invariants.iter().any(|invariant| invariant.applied > 0)
     }
 }
 
@@ -110,14 +113,15 @@ pub struct ScenarioResult {
     /// A path, or `area/name` in the built-in suite.
     pub source: String,
     pub status: Status,
-    /// Why it is unsupported or inconclusive.
+    /// Why it is unsupported, not exercised or inconclusive.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub why: Option<String>,
-    pub skipped: Vec<SkippedStep>,
+    pub skipped: Vec<UndoneStep>,
+    pub refused: Vec<UndoneStep>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct SkippedStep {
+pub struct UndoneStep {
     /// From zero, as in a violation.
     pub step: usize,
     pub text: String,

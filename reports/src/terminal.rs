@@ -81,10 +81,13 @@ fn headline(violation: &Violation) -> String {
 fn scenario(page: &mut Page, result: &ScenarioResult) {
     let why = result.why.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
     page.line(result.status, &format!("{:<14}", result.status), &format!("{}{why}", result.source));
-    let skipped =
-        result.skipped.iter().map(|step| format!("step {} ({}): {}", step.step + 1, step.text, step.why));
-    for line in few(skipped) {
-        page.line(Style::Yellow, "  skipped     ", &line);
+    for (style, label, steps) in
+        [(Style::Yellow, "skipped", &result.skipped), (Style::Faint, "refused", &result.refused)]
+    {
+        let lines = steps.iter().map(|step| format!("step {} ({}): {}", step.step + 1, step.text, step.why));
+        for line in few(lines) {
+            page.line(style, &format!("  {label:<12}"), &line);
+        }
     }
 }
 

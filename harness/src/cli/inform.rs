@@ -53,7 +53,9 @@ fn of_invariant(invariant: &Invariant) -> String {
 
 fn of_fault(fault: &Fault) -> String {
     let (name, about, trips) = (fault.name(), fault.about(), fault.trips());
-    format!("{name}\n\n{about}\n\nIt trips `{trips}`. To see it: schedcheck fuzz --target reference:{name}\n")
+    let (any, area) = (if trips.ends_with('.') { "*" } else { "" }, fault.area());
+    let command = format!("schedcheck fuzz --target reference:{name} --focus {area}");
+    format!("{name}\n\n{about}\n\nIt trips `{trips}{any}`. To see it: {command}\n")
 }
 
 /// Prints all that has this name. `plan`, `plan.` and `plan.*` name a family of invariants.

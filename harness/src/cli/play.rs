@@ -58,7 +58,7 @@ fn drive(
     driver: impl FnOnce(Setup) -> Report,
 ) -> Result<ExitCode, InputError> {
     let known = shared.known.as_deref().map(Known::load).transpose()?.unwrap_or_default();
-    let out = OutDir::open(&shared.out, &shared.target.to_string())?;
+    let out = OutDir::open(&shared.out, &shared.target.to_string())?.with_known(shared.known.as_deref());
     let bar = progress_bar(cases, time);
     let ended = AtomicU64::new(0);
     let watch = |event: Event| match event {

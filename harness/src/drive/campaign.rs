@@ -107,7 +107,8 @@ pub fn fuzz(setup: &Setup, campaign: &Campaign) -> Report {
     let fuzzing = Fuzzing { setup, campaign, began, progress: Mutex::default(), changed: Condvar::new() };
     let cases = campaign.own_cases().unwrap_or(u64::MAX);
     let target = setup.on_targets(cases, |target, capabilities| fuzzing.work(target, capabilities));
-    let progress = fuzzing.progress.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut progress = fuzzing.progress.into_inner().unwrap_or_else(PoisonError::into_inner);
+    progress.totals.require_a_start();
     let report = progress.totals.report(target, progress.groups.into_findings(), began);
     Report {
         seed: Some(campaign.seed),

@@ -4,13 +4,13 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use schedcheck_models::TargetError;
-use schedcheck_reports::{Finding, Report, ScenarioResult, SkippedStep, Status};
+use schedcheck_models::{Action, Step, TargetError};
+use schedcheck_reports::{Finding, Report, ScenarioResult, Status, UndoneStep};
 
 use super::examine::{Case, Examiner};
 use super::totals::Totals;
 use super::{Event, Setup};
-use crate::runner::{self, Outcome};
+use crate::runner::{self, Outcome, Undone};
 use crate::scenario::{Written, step_line};
 
 /// One scenario's part of the report.
@@ -24,7 +24,28 @@ struct Played {
 
 fn result_of(written: &Written, status: Status, why: Option<String>) -> ScenarioResult {
     let (name, source) = (written.scenario.name.clone(), written.source.clone());
-    ScenarioResult { name, source, status, why, skipped: Vec::new() }
+    ScenarioResult { name, source, status, why, skipped: Vec::new(), refused: Vec::new() }
+}
+
+/// Whether an `expect` asks about the answer to this step, or about each job that it submits.
+fn is_covered(steps: &[Step], index: usize) -> bool {
+    let Some((step, later)) = steps.get(index..).and_then(<[Step]>::split_first) else { return true };
+    let mut next = later.iter().take_while(|step| step.actions().is_empty());
+    let is_named = |action: &Action| {
+        let Action::Submit(request) = action else { return true };
+        let names = request.job_names();
+        later.iter().any(
+            |step| matches!(step, Step::Expect(expect) if expect.job.is_some_and(|job| names.contains(&job))),
+        )
+    };
+    next.any(|step| matches!(step, Step::Expect(expect) if expect.accepted.is_some()))
+        || step.actions().iter().all(is_named)
+}
+
+/// Whether the target took no job, in a scenario that is not about that.
+fn was_turned_away(steps: &[Step], outcome: &Outcome) -> bool {
+    outcome.submissions.accepted == 0
+        && outcome.refused.iter().any(|refused| !is_covered(steps, refused.step))
 }
 
 fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instant) -> Played {
@@ -37,7 +58,8 @@ fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instan
         let result = result_of(written, Status::Unsupported, Some(why));
         return Played { result, findings: Vec::new(), outcome: None, problems: Vec::new() };
     }
-    let outcome = runner::play(examiner.target, examiner.capabilities, scenario, &mut |_| false);
+    let mut outcome = runner::play(examiner.target, examiner.capabilities, scenario, &mut |_| false);
+    examiner.setup.known.mark_consequences(&mut outcome.violations);
     let seconds = began.elapsed().as_secs_f64();
     let case = Case { number: number as u64, seconds, source: Some(source), scenario, outcome: &outcome };
     let mut findings = Vec::new();
@@ -51,6 +73,9 @@ fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instan
     let mut problems = std::mem::take(&mut examiner.problems);
     let (status, why) = match &outcome.error {
         None if outcome.steps == 0 => (Status::NotExercised, Some("no step was played".into())),
+        None if was_turned_away(&scenario.steps, &outcome) => {
+            (Status::NotExercised, Some("every submission was refused".into()))
+        }
         None => (Status::Passed, None),
         Some(TargetError::Unsupported(why)) => (Status::Unsupported, Some(why.clone())),
         Some(TargetError::Unavailable(why)) => {
@@ -63,11 +88,13 @@ fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instan
         }
     };
     let mut result = result_of(written, findings.iter().map(Finding::status).fold(status, Status::min), why);
-    result.skipped.extend(outcome.skipped.iter().map(|skipped| SkippedStep {
-        step: skipped.step,
-        text: scenario.steps.get(skipped.step).map(step_line).unwrap_or_default(),
-        why: skipped.why.clone(),
-    }));
+    let listed = |undone: &Undone| UndoneStep {
+        step: undone.step,
+        text: scenario.steps.get(undone.step).map(step_line).unwrap_or_default(),
+        why: undone.why.clone(),
+    };
+    result.skipped.extend(outcome.skipped.iter().map(listed));
+    result.refused.extend(outcome.refused.iter().map(listed));
     Played { result, findings, outcome: Some(outcome), problems }
 }
 
@@ -94,5 +121,6 @@ pub fn run(setup: &Setup, scenarios: &[Written]) -> Report {
         findings.extend(played.findings);
         results.push(played.result);
     }
-    Report { scenarios: results, ..totals.report(target, findings, began) }
+    let report = Report { scenarios: results, ..totals.report(target, findings, began) };
+    Report { verdict: report.judge(), ..report }
 }

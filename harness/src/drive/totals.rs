@@ -5,13 +5,14 @@ use std::time::Instant;
 use schedcheck_models::{Capabilities, INVARIANTS, Tally, TargetError};
 use schedcheck_reports::{Finding, InvariantResult, Report, Status, Verdict};
 
-use crate::runner::Outcome;
+use crate::runner::{Outcome, Submissions};
 
 #[derive(Default)]
 pub(super) struct Totals {
     cases: u64,
     steps: u64,
     tally: Tally,
+    submissions: Submissions,
     pub problems: Vec<String>,
 }
 
@@ -20,6 +21,16 @@ impl Totals {
         self.cases += u64::from(outcome.error.is_none() || outcome.steps > 0);
         self.steps += outcome.steps;
         self.tally.merge(&outcome.tally);
+        self.submissions.merge(outcome.submissions);
+    }
+
+    /// Generated cases expect nothing, so a scheduler that runs no job would pass them all.
+    pub fn require_a_start(&mut self) {
+        if let Submissions { sent: sent @ 1.., accepted, any_started: false } = self.submissions {
+            self.problem(format!(
+                "no job ever started: the target accepted {accepted} of {sent} submissions"
+            ));
+        }
     }
 
     pub fn problem(&mut self, problem: impl ToString) {

@@ -15,16 +15,34 @@ pub struct Outcome {
     pub tally: Tally,
     /// How often the target was stepped and judged. One `advance` can be several.
     pub steps: u64,
-    pub skipped: Vec<Skipped>,
+    pub skipped: Vec<Undone>,
+    pub refused: Vec<Undone>,
+    pub submissions: Submissions,
     /// Why the case could not go on. A scheduler's death is a violation instead.
     pub error: Option<TargetError>,
 }
 
-/// A step, or one action of a `together`, that did not apply.
+/// A step, or one action of a `together`, that did not apply or that the target refused.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Skipped {
+pub struct Undone {
     pub step: usize,
     pub why: String,
+}
+
+/// How far jobs got. Most invariants hold of a scheduler that runs none.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Submissions {
+    pub sent: u64,
+    pub accepted: u64,
+    pub any_started: bool,
+}
+
+impl Submissions {
+    pub fn merge(&mut self, other: Submissions) {
+        self.sent += other.sent;
+        self.accepted += other.accepted;
+        self.any_started |= other.any_started;
+    }
 }
 
 /// Asked about each violation that is no consequence. True ends the case.
@@ -78,6 +96,7 @@ fn drive(
         judge,
         agenda: Agenda::default(),
         step: None,
+        accepted: None,
         outcome: Outcome::default(),
     };
     let mut result = run.judge_moment(&[], started.map(|(_, observation)| (Vec::new(), observation)));
@@ -104,6 +123,8 @@ struct Run<'a> {
     judge: Judge,
     agenda: Agenda,
     step: Option<usize>,
+    /// Whether the target accepted all of the last step that had actions. Absent if any was skipped.
+    accepted: Option<bool>,
     outcome: Outcome,
 }
 
@@ -120,7 +141,9 @@ impl Run<'_> {
                 Ok(())
             }
             Step::At(time) => self.advance_to(*time),
-            Step::Expect(expect) => self.record(self.judge.expect(expect).into_iter().collect()),
+            Step::Expect(expect) => {
+                self.record(self.judge.expect(expect, self.accepted).into_iter().collect())
+            }
             Step::Do(_) | Step::Together(_) => {
                 let mut actions: Vec<Action> = Vec::new();
                 for action in step.actions() {
@@ -129,13 +152,32 @@ impl Run<'_> {
                         None => actions.push(action.clone()),
                     }
                 }
-                if actions.is_empty() { Ok(()) } else { self.send(self.now(), &actions) }
+                self.accepted = (actions.len() == step.actions().len()).then_some(true);
+                if actions.is_empty() { Ok(()) } else { self.act(&actions) }
             }
         }
     }
 
+    /// Sends a step's own actions, as against those that fall due while the clock moves.
+    fn act(&mut self, actions: &[Action]) -> Result<(), Ended> {
+        let result = self.target.step(self.now(), actions);
+        self.outcome.steps += 1;
+        for (action, reply) in actions.iter().zip(result.iter().flat_map(|(replies, _)| replies)) {
+            if let Action::Submit(_) = action {
+                self.outcome.submissions.sent += 1;
+                self.outcome.submissions.accepted += u64::from(reply.is_accepted());
+            }
+            if let Reply::Refused(why) = reply {
+                self.accepted = self.accepted.and(Some(false));
+                let why = format!("{}: {why}", action.verb());
+                self.outcome.refused.push(Undone { step: self.step.unwrap_or(0), why });
+            }
+        }
+        self.judge_moment(actions, result)
+    }
+
     fn skip(&mut self, why: String) {
-        self.outcome.skipped.push(Skipped { step: self.step.unwrap_or(0), why });
+        self.outcome.skipped.push(Undone { step: self.step.unwrap_or(0), why });
     }
 
     /// Stops on the way wherever something is due, as a slip can heal.
@@ -172,6 +214,8 @@ impl Run<'_> {
             Ok((replies, observation)) if replies.len() == actions.len() => {
                 let violations = self.judge.observe(Moment { actions, replies: &replies, observation });
                 self.agenda.follow(&self.judge);
+                let started = &mut self.outcome.submissions.any_started;
+                *started = *started || self.judge.changed_jobs().any(|(job, _)| job.view.state.is_active());
                 return self.record(violations);
             }
             Ok((replies, _)) => {

@@ -9,6 +9,7 @@ use schedcheck_models::{
 
 use super::bluegene;
 use super::mentions::{Kind, mentions};
+use crate::slurm::overrides::{BadOverride, Overrides};
 use crate::yaml::Place;
 
 const MAX_JOBS: u64 = 1_000_000;
@@ -133,6 +134,9 @@ impl Check {
         for (field, time) in [("window", cluster.window), ("resolution", cluster.resolution)] {
             let is_sound = time.is_none_or(|time| time > Seconds::ZERO && time < Seconds::UNLIMITED);
             self.require(is_sound, &place.field(field), "this time can be neither zero nor unlimited");
+        }
+        if let Err(BadOverride { key, cause }) = Overrides::of(cluster) {
+            self.flaw(&place.field("slurm").field(key), cause);
         }
         self.counts(&cluster.licenses, &place.field("licenses"));
         self.define(Kind::License, cluster.licenses.keys().copied(), &place.field("licenses"));
@@ -278,6 +282,8 @@ impl Check {
         self.require(subjects == 0 || checks, place, "this expects nothing; add `state`, for example");
         self.require(!of_job || job.is_some(), place, "only a job has a `limit` or a `partition`");
         self.require(!of_span || node.is_none(), place, "a node has no `start` and no `nodes`");
+        let is_sound = *state != Some(ExpectedState::Gone) || !(of_span || of_job);
+        self.require(is_sound, place, "what is gone has no `start`, `nodes`, `limit` or `partition`");
         if let Some(state) = state {
             let fits = match state {
                 ExpectedState::Gone => true,

@@ -31,7 +31,9 @@ pub struct Failure {
 impl Failure {
     /// Cuts what came after the violation, and the steps that the runner skipped.
     pub fn new(played: &Scenario, outcome: &Outcome, violation: &Violation) -> Failure {
-        let skipped: HashSet<usize> = outcome.skipped.iter().map(|skipped| skipped.step).collect();
+        // An `expect` may have failed because a step was skipped.
+        let skipped = outcome.skipped.iter().filter(|_| violation.invariant != Violation::EXPECT);
+        let skipped: HashSet<usize> = skipped.map(|skipped| skipped.step).collect();
         let mut scenario = played.clone();
         let kept = played.steps.iter().enumerate().take(violation.step.map_or(0, |step| step + 1));
         // Of a `together`, some actions may have been played.

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `machine` | namespaces, the frozen clock, and processes that run on it |
 //! | `config`, `command` | the vocabulary as Slurm's files and command lines |
+//! | `overrides` | the parameters that a scenario may set |
 //! | `read` | Slurm's output as views |
 //! | `accounting` | an audit as commands of the database's clients |
 //! | `live` | one running cluster, which joins the others |
@@ -28,6 +29,7 @@ mod live;
 mod machine;
 #[cfg(target_os = "linux")]
 mod names;
+pub(crate) mod overrides;
 #[cfg(target_os = "linux")]
 mod read;
 #[cfg(target_os = "linux")]

@@ -45,9 +45,12 @@ fn shown(world: &World, expect: &Expect) -> Option<Shown> {
     }
 }
 
-pub(super) fn check(world: &World, accepted: bool, expect: &Expect) -> Verdict {
+pub(super) fn check(world: &World, accepted: Option<bool>, expect: &Expect) -> Verdict {
     if let Some(wanted) = expect.accepted {
         let word = |accepted| if accepted { "accepted" } else { "refused" };
+        let Some(accepted) = accepted else {
+            fail!("step skipped", ("the step is {}", word(wanted)), "it was skipped, in whole or in part");
+        };
         require!(
             wanted == accepted,
             "reply",

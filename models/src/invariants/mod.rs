@@ -50,8 +50,6 @@ pub struct Judge {
     health: health::Ledger,
     buffers: buffer::Ledger,
     accounting: accounting::Ledger,
-    /// Whether every action of the last moment that had any was accepted.
-    last_accepted: bool,
 }
 
 impl Judge {
@@ -71,7 +69,6 @@ impl Judge {
             health: Default::default(),
             buffers: Default::default(),
             accounting: Default::default(),
-            last_accepted: true,
         }
     }
 
@@ -101,9 +98,6 @@ impl Judge {
         let (actions, replies) = expanded.as_ref().map_or((moment.actions, moment.replies), |(a, r)| (a, r));
         let moment = Moment { actions, replies, observation: moment.observation };
         let first = self.world.nodes.is_empty() && self.world.jobs.is_empty();
-        if !replies.is_empty() {
-            self.last_accepted = replies.iter().all(Reply::is_accepted);
-        }
         self.change = self.world.absorb(moment);
         let scene = &Scene::new(&self.world, &self.change, actions, replies);
         let verdicts = &mut self.verdicts;
@@ -141,10 +135,12 @@ impl Judge {
         violations(&Scene::new(&self.world, &change, actions, &replies), &mut self.verdicts)
     }
 
-    /// Checks a scenario's own expectation, which is no invariant and is not tallied.
-    pub fn expect(&self, expect: &Expect) -> Option<Violation> {
-        let Problem { symptom, expected, observed } =
-            expect::check(&self.world, self.last_accepted, expect).err()?;
+    /// Checks a scenario's own expectation, which is no invariant and is not tallied. `accepted` is the answer
+    /// to the scenario's last step that had actions, unless any of them was skipped.
+    ///
+    /// The result is never a consequence, as the judge cannot tell which earlier violations are known.
+    pub fn expect(&self, expect: &Expect, accepted: Option<bool>) -> Option<Violation> {
+        let Problem { symptom, expected, observed } = expect::check(&self.world, accepted, expect).err()?;
         let named = [
             expect.job.map(Subject::Job),
             expect.node.map(Subject::Node),
@@ -152,11 +148,11 @@ impl Judge {
         ];
         let subjects: Vec<Subject> = named.into_iter().flatten().collect();
         Some(Violation {
-            invariant: "scenario.expect".to_string(),
+            invariant: Violation::EXPECT.to_string(),
             signature: Signature { symptom, ..Signature::default() },
             step: None,
             time: self.world.now,
-            consequence: subjects.iter().any(|subject| self.verdicts.tainted.contains(subject)),
+            consequence: false,
             subjects,
             expected,
             observed,

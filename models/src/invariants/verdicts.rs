@@ -90,15 +90,8 @@ impl Verdicts {
         let consequence = tainted || subjects.iter().any(|subject| self.tainted.contains(subject));
         let count = &mut self.tally.0[id as usize];
         count.applied += u64::from(!consequence);
-        let Err(mut problem) = verdict else { return };
-        // The refused verb tells such faults apart, better than the field that happened to change.
-        match subjects.first().filter(|_| id == Id::Refusal) {
-            Some(Subject::Job(_)) => problem.symptom = "job changed".to_string(),
-            Some(Subject::Node(_)) => problem.symptom = "node changed".to_string(),
-            Some(Subject::Partition(_)) => problem.symptom = "partition changed".to_string(),
-            Some(Subject::Reservation(_)) => problem.symptom = "reservation changed".to_string(),
-            _ => {}
-        }
+        let Err(problem) = verdict else { return };
+        let problem = if id == Id::Refusal { of_refusal(problem, subjects) } else { problem };
         if !self.reported.insert((id, problem.symptom.clone(), subjects.first().copied())) {
             return;
         }
@@ -113,4 +106,16 @@ impl Verdicts {
             }
         }
     }
+}
+
+/// Names only the kind of thing that changed. The refused verb tells such faults apart, better than the field.
+fn of_refusal(problem: Problem, subjects: &[Subject]) -> Problem {
+    let kind = match subjects.first() {
+        Some(Subject::Job(_)) => "job",
+        Some(Subject::Node(_)) => "node",
+        Some(Subject::Partition(_)) => "partition",
+        Some(Subject::Reservation(_)) => "reservation",
+        _ => return problem,
+    };
+    Problem { symptom: format!("{kind} changed"), ..problem }
 }

@@ -193,6 +193,16 @@ impl Action {
         }
     }
 
+    /// The reservation that this makes, changes or deletes.
+    pub fn reservation(&self) -> Option<Name> {
+        match self {
+            Action::Reserve(reservation) => Some(reservation.name),
+            Action::UpdateReservation(update) => Some(update.name),
+            Action::DeleteReservation(name) => Some(*name),
+            _ => None,
+        }
+    }
+
     pub const REBUILDING: &[&str] =
         &["reconfigure", "restart", "crash", "remove_partition", "add_nodes", "remove_nodes"];
 

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BookEntry, BufferId, Name, Scope, Seconds};
+use super::{Action, BookEntry, BufferId, Name, Scope, Seconds};
 
 /// One broken invariant at one moment.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -22,16 +22,30 @@ pub struct Violation {
     pub consequence: bool,
 }
 
+impl Violation {
+    /// What a failed `expect` step has in place of an invariant.
+    pub const EXPECT: &str = "scenario.expect";
+}
+
 /// What tells one bug of an invariant from another. It holds no names and no numbers.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Serialize, Deserialize)]
 pub struct Signature {
     /// What is wrong: `gres too high`.
     pub symptom: String,
-    /// The verbs of the moment at which it showed: `requeue`, `refused update`, or `time` if there was none.
+    /// The verbs of the moment at which it showed: `requeue`, `refused update`, `time` if there was none,
+    /// or `audit` if it showed in the accounting database.
     pub after: BTreeSet<String>,
     /// What the jobs concerned are and have been through: `array`, `restart while completing`.
     /// Steps that are not needed add to this, so it narrows as a scenario shrinks.
     pub context: BTreeSet<String>,
+}
+
+impl Signature {
+    /// Whether `after` can hold this word.
+    pub fn may_come_after(word: &str) -> bool {
+        ["time", "audit"].contains(&word)
+            || Action::VERBS.contains(&word.strip_prefix("refused ").unwrap_or(word))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -54,7 +54,7 @@ impl Holds {
         let may_have_purged = changed.any(|before| before.flags.contains(&ReservationFlag::PurgeComp));
         for (&name, before) in &scene.change.reservations {
             let view = scene.world.reservation(name);
-            let commands = scene.accepted().filter(|action| names(action) == Some(name)).count();
+            let commands = scene.accepted().filter(|action| action.reservation() == Some(name)).count();
             let is_same = before.as_ref().map(essence) == view.map(essence);
             // A purge comes at no known time, and may free a node in the place of a lost one.
             let may_have_swapped =
@@ -177,13 +177,4 @@ fn sized(world: &World, nodes: &[Name]) -> Vec<(Name, u64)> {
 
 fn essence(view: &ReservationView) -> impl PartialEq + '_ {
     (view.start, view.end, &view.nodes.names, &view.users, &view.flags)
-}
-
-fn names(action: &Action) -> Option<Name> {
-    match action {
-        Action::Reserve(reservation) => Some(reservation.name),
-        Action::UpdateReservation(update) => Some(update.name),
-        Action::DeleteReservation(name) => Some(*name),
-        _ => None,
-    }
 }

@@ -1,0 +1,118 @@
+//! What a cluster's `slurm` map may set. Scenario files are checked against it on every system.
+
+use std::collections::BTreeMap;
+
+use schedcheck_models::{Cluster, Seconds};
+
+/// Policy only: none of these names a program, a path, a host or a port.
+const ALLOWED: &[&str] = &[
+    "CompleteWait",
+    "DebugFlags",
+    "DependencyParameters",
+    "EnforcePartLimits",
+    "FairShareDampeningFactor",
+    "FirstJobId",
+    "JobRequeue",
+    "KillWait",
+    "MaxArraySize",
+    "MaxJobCount",
+    "MaxJobId",
+    "MinJobAge",
+    "OverTimeLimit",
+    "PreemptExemptTime",
+    "PriorityCalcPeriod",
+    "PriorityDecayHalfLife",
+    "PriorityFavorSmall",
+    "PriorityFlags",
+    "PriorityMaxAge",
+    "PriorityWeightJobSize",
+    "PriorityWeightPartition",
+    "RequeueExit",
+    "RequeueExitHold",
+    "ResvOverRun",
+    "ReturnToService",
+    "SchedulerParameters",
+    "SelectType",
+    "SelectTypeParameters",
+];
+const SELECT_TYPES: [&str; 3] = ["select/cons_tres", "select/cons_res", "select/linear"];
+
+/// With these, a pass runs exactly when the adapter lets it.
+const PACE: [(&str, &str); 4] =
+    [("bf_interval", "1"), ("sched_interval", "0"), ("batch_sched_delay", "0"), ("sched_min_interval", "0")];
+
+pub struct Overrides {
+    pub values: BTreeMap<&'static str, String>,
+    /// All of SchedulerParameters, defaults too. An option without a value has an empty one.
+    pub scheduler: BTreeMap<String, String>,
+}
+
+pub struct BadOverride<'a> {
+    pub key: &'a str,
+    pub cause: String,
+}
+
+impl Overrides {
+    pub fn of(cluster: &Cluster) -> Result<Overrides, BadOverride<'_>> {
+        let mut overrides = Overrides { values: BTreeMap::new(), scheduler: scheduler_options(cluster) };
+        for (key, value) in &cluster.slurm {
+            overrides.set(key, value.trim()).map_err(|cause| BadOverride { key, cause })?;
+        }
+        Ok(overrides)
+    }
+
+    fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
+        let Some(&key) = ALLOWED.iter().find(|allowed| allowed.eq_ignore_ascii_case(key.trim())) else {
+            let (key, allowed) = (key.escape_debug(), ALLOWED.join(", "));
+            return Err(format!("a scenario may not set `{key}`. It may set {allowed}"));
+        };
+        let is_plain = match key {
+            "SelectType" => SELECT_TYPES.contains(&value),
+            _ => {
+                !value.is_empty() && value.chars().all(|c| c.is_ascii_alphanumeric() || "_=,.:-".contains(c))
+            }
+        };
+        if !is_plain {
+            Err(format!("`{}` is no value for {key}", value.escape_debug()))
+        } else if key == "SchedulerParameters" {
+            value.split(',').try_for_each(|option| self.merge(option))
+        } else if self.values.insert(key, value.into()).is_some() {
+            Err(format!("{key} is set twice"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// `name=value` and `name` set an option, and `-name` removes one.
+    fn merge(&mut self, option: &str) -> Result<(), String> {
+        let (name, value) = option.split_once('=').unwrap_or((option, ""));
+        let (name, removes) = (name.trim_start_matches('-').to_ascii_lowercase(), name.starts_with('-'));
+        // Slurm finds an option anywhere in the text, so a longer name could smuggle one in.
+        if let Some((paced, _)) = PACE.iter().find(|(paced, _)| option.to_ascii_lowercase().contains(paced)) {
+            return Err(format!("a scenario may not set {paced}, because a pass follows every step"));
+        } else if !removes {
+            self.scheduler.insert(name, value.into());
+        } else if self.scheduler.remove(&name).is_none() {
+            return Err(format!("SchedulerParameters has no default `{name}` to remove"));
+        }
+        Ok(())
+    }
+}
+
+fn scheduler_options(cluster: &Cluster) -> BTreeMap<String, String> {
+    let window =
+        cluster.window.unwrap_or(Cluster::DEFAULT_WINDOW).clamp(Seconds::minutes(1), Seconds::days(30));
+    let resolution = cluster.resolution.map_or(60, |resolution| resolution.0.clamp(1, 3600));
+    let options = [
+        ("bf_window", window.0.div_ceil(60).to_string()),
+        ("bf_resolution", resolution.to_string()),
+        // By default the ends of jobs are grouped in windows that double, which can delay the first job for hours.
+        ("bf_window_linear", "1".into()),
+        // Without this, the first epilog to end starts a pass that races with the others.
+        ("defer", String::new()),
+        // Depth limits would leave jobs out of a pass, and so break the promise.
+        ("bf_max_job_test", "10000".into()),
+    ];
+    let paced = PACE.map(|(name, value)| (name, value.to_string()));
+    options.into_iter().chain(paced).map(|(name, value)| (name.into(), value)).collect()
+}

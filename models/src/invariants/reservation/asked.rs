@@ -1,0 +1,122 @@
+//! A reservation that was made or changed has the times, owners and nodes that were asked for.
+
+use super::sorted;
+use crate::ReservationFlag::*;
+use crate::invariants::reading::{Reading, same_nodes};
+use crate::invariants::scene::Scene;
+use crate::invariants::time_limit::AS_GOOD_AS_NEVER;
+use crate::invariants::verdicts::Verdict;
+use crate::*;
+
+pub(super) fn as_asked(
+    scene: &Scene,
+    action: &Action,
+    before: Option<&ReservationView>,
+    view: &ReservationView,
+) -> Reading {
+    let world = scene.world;
+    let mut reading = Reading::of(Subject::Reservation(view.reservation));
+    let (start, duration, users, flags) = match (action, before) {
+        (Action::Reserve(asked), _) => {
+            let users = if asked.users.is_empty() { &world.cluster.users[..1] } else { &asked.users };
+            (
+                asked.start.unwrap_or(scene.change.then),
+                asked.duration.round_up(world.promises.limit_unit),
+                users,
+                &asked.flags,
+            )
+        }
+        (Action::UpdateReservation(update), Some(before)) => {
+            let users = if update.users.is_empty() { &before.users } else { &update.users };
+            let duration = update.duration.map(|duration| duration.round_up(world.promises.limit_unit));
+            (
+                update.start.unwrap_or(before.start),
+                duration.unwrap_or(before.end - before.start),
+                &users[..],
+                &before.flags,
+            )
+        }
+        _ => return reading,
+    };
+    reading.same("owners", sorted(users), sorted(&view.users));
+    reading.same("flags", sorted(flags), sorted(&view.flags));
+    // A start in the past may be moved up to now, and an occurrence that is over moves on.
+    let may_have_moved = view.period().is_some() && start + duration <= world.now + world.resolution();
+    if !may_have_moved {
+        if !(start..=world.now).contains(&view.start) {
+            reading.time("reservation start", start, view.start);
+        }
+        let in_range = (start + duration..=(view.start + duration).max(world.now)).contains(&view.end);
+        if !in_range && (duration < AS_GOOD_AS_NEVER || view.end < start + AS_GOOD_AS_NEVER) {
+            reading.time("reservation end", view.start + duration, view.end);
+        }
+    }
+    reading
+}
+
+pub(super) fn nodes_as_asked(scene: &Scene, action: &Action, view: &ReservationView) -> Verdict {
+    let (world, name, nodes) = (scene.world, view.reservation, &view.nodes.names);
+    let (listed, count) = match action {
+        Action::Reserve(asked) => (Some(&asked.nodes).filter(|nodes| !nodes.is_empty()), asked.count),
+        Action::UpdateReservation(update) => (update.nodes.as_ref(), update.count),
+        _ => return Ok(()),
+    };
+    if scene.actions.len() > 1 {
+        return Ok(());
+    }
+    match (listed, count) {
+        (Some(listed), _) if view.flags.contains(&ReplaceDown) => {
+            require!(
+                listed.len() == nodes.len(),
+                "wrong node count",
+                "{name} has as many as {listed}",
+                "it has [{nodes}]"
+            )
+        }
+        (Some(listed), _) => {
+            require!(same_nodes(listed, nodes), "wrong nodes", "{name} has {listed}", "it has [{nodes}]")
+        }
+        (_, Some(count)) => {
+            require!(
+                nodes.len() == count as usize,
+                "wrong node count",
+                "{name} has {count} nodes",
+                "it has [{nodes}]"
+            )
+        }
+        _ => {}
+    }
+    if let Action::Reserve(_) = action
+        && !view.flags.contains(&IgnoreJobs)
+    {
+        for node in nodes.iter().filter_map(|node| world.nodes.get(node)) {
+            for job in node.tenants.iter().map(|tenant| &world.jobs[tenant.job]) {
+                let (at, end) = (node.view.node, job.limit_ends());
+                let in_the_way = job.is(JobState::Running) && job.since < world.now;
+                require!(
+                    !in_the_way || !view.overlaps(world.now, end, world.resolution()),
+                    "made over a running job",
+                    ("{name} does not get {at}, where {} runs until {end}", job.name()),
+                    ("it has it from {}", view.start)
+                );
+            }
+        }
+    }
+    shares_no_node(world, view)
+}
+
+pub(super) fn shares_no_node(world: &World, view: &ReservationView) -> Verdict {
+    for node in view.nodes.names.iter().filter_map(|node| world.nodes.get(node)).filter(|_| !view.may_share())
+    {
+        let others = node.memberships.reservations.iter().filter(|&&other| other != view.reservation);
+        for other in others.filter_map(|&other| world.reservation(other)).filter(|other| !other.may_share()) {
+            require!(
+                !view.overlaps(other.start.max(world.now), other.end, world.resolution()),
+                "node reserved twice",
+                ("{} belongs to one reservation at a time", node.view.node),
+                ("{} and {} both have it", view.reservation, other.reservation)
+            );
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! `reservation.*`: a reservation has the nodes and times that were asked for, and serves its owners alone.
+
+mod asked;
+mod owners;
+mod unasked;
+mod upkeep;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::catalog::Id;
+use super::scene::Scene;
+use super::verdicts::Verdicts;
+use crate::ReservationFlag::*;
+use crate::*;
+use asked::{as_asked, nodes_as_asked};
+use owners::respects_owners;
+use unasked::{is_gone, may_end, unchanged};
+use upkeep::Record;
+
+impl ReservationView {
+    pub(super) fn period(&self) -> Option<Seconds> {
+        self.flags.iter().find_map(|flag| flag.period())
+    }
+
+    fn may_share(&self) -> bool {
+        self.flags.contains(&Maint) || self.flags.contains(&Overlap)
+    }
+
+    /// Whether the current or next occurrence overlaps these times by more than `slack`.
+    fn overlaps(&self, start: Seconds, end: Seconds, slack: Seconds) -> bool {
+        self.start.max(start) + slack < self.end.min(end)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    records: BTreeMap<Name, Record>,
+}
+
+impl Ledger {
+    pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
+        let world = scene.world;
+        for (&name, before) in &scene.change.reservations {
+            let done: Vec<&Action> =
+                scene.accepted().filter(|action| action.reservation() == Some(name)).collect();
+            let record = self.records.entry(name).or_default();
+            if before.as_ref().map(|view| view.end) != world.reservation(name).map(|view| view.end) {
+                record.end_moved();
+            }
+            for action in &done {
+                record.follow(action, world.now);
+            }
+            let subjects = &[Subject::Reservation(name)];
+            match (&done[..], before, world.reservation(name)) {
+                _ if world.is_unsure(subjects[0]) => {}
+                ([.., Action::DeleteReservation(_)], _, view) => {
+                    verdicts.check(Id::Lifetime, subjects, is_gone(name, view, "it was deleted"));
+                }
+                ([], None, view) => {
+                    verdicts.check(
+                        scene.blame(Id::Lifetime),
+                        subjects,
+                        is_gone(name, view, "none was accepted"),
+                    );
+                }
+                ([], Some(before), None) => {
+                    verdicts.check(scene.blame(Id::Lifetime), subjects, may_end(scene, before))
+                }
+                ([], Some(before), Some(view)) => unchanged(scene, record, before, view, verdicts),
+                ([action], before, Some(view)) => {
+                    as_asked(scene, action, before.as_ref(), view).report(scene, Id::ReadsBack, verdicts);
+                    verdicts.check(Id::ReservedNodes, subjects, nodes_as_asked(scene, action, view));
+                }
+                _ => {}
+            }
+        }
+        self.records.retain(|name, _| world.reservations.contains_key(name));
+        for (&name, record) in
+            self.records.iter_mut().filter(|(name, _)| !world.is_unsure(Subject::Reservation(**name)))
+        {
+            record.watch(scene, &world.reservations[&name], verdicts);
+        }
+        if !world.reservations.is_empty() {
+            for (job, _) in scene.started().filter(|(job, _)| scene.done_to_job(job).is_empty()) {
+                let tainted = world
+                    .reservations
+                    .keys()
+                    .any(|&name| verdicts.tainted.contains(&Subject::Reservation(name)));
+                verdicts.check_unless(tainted, Id::Owners, &[job.subject()], respects_owners(scene, job));
+            }
+        }
+    }
+}
+
+fn users_of(world: &World, name: Name) -> impl Iterator<Item = &Job> {
+    world.live.iter().map(|&id| &world.jobs[id]).filter(move |job| job.request.reservation == Some(name))
+}
+
+fn sorted<T: Ord + Copy>(items: &[T]) -> BTreeSet<T> {
+    items.iter().copied().collect()
+}
