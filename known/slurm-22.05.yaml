@@ -5,7 +5,7 @@ findings:
   - reason: Without bf_window_linear, backfill groups the ends of jobs in windows that double.
     invariant: plan.no-slip
     symptom: expected start slipped
-    with: [own parameters]
+    with: [schedulerparameters=-bf_window_linear]
   - reason: &fifo sched/builtin with priority/basic starts jobs in the order of submission, whatever priority a release gave them.
     invariant: plan.order
     symptom: a lower job took its place
@@ -159,6 +159,7 @@ findings:
     invariant: reservation.nodes
     symptom: wrong node count
     after: [reserve, update_reservation]
+    with: [no spare node]
 
   # Widths
   - reason: &long A time limit passes through 32 bits of seconds.

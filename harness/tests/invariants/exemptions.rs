@@ -201,6 +201,16 @@ fn no_start_is_promised_behind_a_job_that_a_limit_may_hold_back() {
 }
 
 #[test]
+fn the_end_of_a_run_is_a_cause_for_all_but_the_first_job() {
+    let after = |queue: &[&str]| {
+        let running = ["submit: {job: a, nodes: 2}", "submit: {job: short, limit: 5m}"];
+        slipping(trial(&with("backfill: conservative"), &[&running[..], queue, &["finish: short"]].concat()))
+    };
+    assert_eq!(after(&["submit: {job: first, nodes: 2, exclusive: true}", WAIT]), "");
+    assert_eq!(after(&[WAIT]), "plan.no-slip");
+}
+
+#[test]
 fn a_scheduler_may_lift_only_its_own_hold() {
     let lifted = |request| {
         let steps = [

@@ -29,7 +29,8 @@ invariants! {
     "A planned job's expected start never gets later, or vanishes, without a cause."
     "It applies to the first waiting job among those that compete for its nodes, cables or licenses, and to the next eleven \
      if the target plans every job, unless they are behind a job of several partitions, which shows only one of its \
-     plans, or one that a limit may hold back, whose plan comes and goes. Each estimate is compared with the earliest since the last cause, so small slips \
+     plans, or one that a limit may hold back, whose plan comes and goes. For these, the end of any run is a \
+     cause too, as higher jobs may then move up by less than their rounded starts show. Each estimate is compared with the earliest since the last cause, so small slips \
      cannot add up. The causes are: a job that may be higher started or changed its plan; a node or block was lost; a \
      partition, limit or reservation changed; the job was updated; a running job was lengthened, suspended, resumed, \
      requeued or preempted, or ran past its limit by more than the resolution; a restart or reconfigure. A job with a \

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::plan::{fits_when_empty, needs_reserved_nodes};
 use super::scene::Scene;
+use crate::world::Room;
 use crate::*;
 
 /// For how many jobs every node is tried, to see whether they could ever run.
@@ -60,11 +61,21 @@ impl Scene<'_> {
             jobs.extend(alive.filter(|job| concerns(&job.view)).map(|job| (job, None)));
         }
         let mut context: BTreeSet<String> = cluster_traits(world).map(String::from).collect();
+        for (key, value) in &world.cluster.slurm {
+            context.extend(
+                value.split(',').map(|option| format!("{}={}", key.trim(), option.trim()).to_lowercase()),
+            );
+        }
         for subject in &subjects {
             let Subject::Reservation(name) = subject else { continue };
             let before = self.change.reservations.get(name).and_then(Option::as_ref);
             let flags = world.reservation(*name).or(before).into_iter().flat_map(|view| &view.flags);
             context.extend(flags.map(|flag| format!("{flag} reservation")));
+            let has_spare = world
+                .rooms
+                .keys()
+                .any(|room| room.empty && !room.completing && is_open_to_reservations(world, room));
+            context.extend(those([("no spare node", !has_spare)]).map(String::from));
         }
         context.extend(super::buffer::mishaps(self));
         for (number, (job, before)) in jobs.into_iter().enumerate() {
@@ -96,6 +107,13 @@ fn those<const N: usize>(traits: [(&'static str, bool); N]) -> impl Iterator<Ite
     traits.into_iter().filter_map(|(word, applies)| applies.then_some(word))
 }
 
+/// A reservation by count picks from the first partition.
+fn is_open_to_reservations(world: &World, room: &Room) -> bool {
+    let first = world.cluster.partitions.first();
+    room.memberships.reservations.is_empty()
+        && first.is_some_and(|first| room.memberships.partitions.contains(&first.name))
+}
+
 fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
     let cluster = &world.cluster;
     let preempts = |mode| world.preempts_by(mode);
@@ -110,7 +128,6 @@ fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
         ("usage factor", cluster.qos.iter().any(|qos| qos.usage_factor.is_some())),
         ("reservations", !world.reservations.is_empty()),
         ("no multifactor", cluster.has_accounts() && cluster.priority.is_none()),
-        ("own parameters", !cluster.slurm.is_empty()),
     ])
 }
 

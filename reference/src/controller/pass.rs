@@ -184,6 +184,8 @@ impl Controller {
                 let Some(placement) = self.search(&demand).start_now(limit) else { continue };
                 is_barred = !self.is_within_limits(&demand, cpus(&placement), limit);
                 if !is_barred {
+                    // What was kept for the job in its other partitions is free again.
+                    self.progress.is_stale |= self.jobs[key.job].partitions.len() > 1;
                     return self.start(&demand, limit, placement);
                 }
             }

@@ -54,6 +54,8 @@ impl Ledger {
         if overdue || just_left || !world.completing.is_empty() {
             self.lingered = world.now;
         }
+        // Higher jobs may then move up by less than their rounded starts show, and close a gap between them.
+        let plans_may_shift = just_left || scene.jobs().any(|(job, changed)| changed.stopped(job));
         let mut old = std::mem::take(&mut self.claims);
         let cause_for_all = !old.is_empty() && causes::for_all(scene);
         old.retain(|&id, _| !cause_for_all && !causes::for_job(scene, &world.jobs[id]));
@@ -80,7 +82,8 @@ impl Ledger {
             }
             let kept = old
                 .remove(&job.id)
-                .filter(|claim| (claim.first, claim.ahead) == (standing.first, standing.ahead));
+                .filter(|claim| (claim.first, claim.ahead) == (standing.first, standing.ahead))
+                .filter(|claim| claim.first || !plans_may_shift);
             let report = &mut Report::on(world, job, verdicts);
             let is_new = kept.is_none();
             let mut claim = kept.unwrap_or_else(|| Claim::open(world, job, &standing));
