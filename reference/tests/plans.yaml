@@ -114,3 +114,22 @@
     - advance: 1h
     - end_epilog: b_0
     - expect: {job: b_0, state: running}
+
+- schema: 1
+  name: a job that waits for an epilog pushes a lower job past a gap
+  cluster:
+    nodes:
+      - {names: n0}
+      - {names: n1}
+    backfill: conservative
+    resolution: 5m
+  steps:
+    - submit: {job: lingers, nodelist: n0, limit: 1m, epilog: held}
+    - submit: {job: long, nodelist: n1, limit: 123m}
+    - submit: {job: wide, nodes: 2}
+    - at: 61s
+    - submit: {job: due, nodelist: n0, limit: 1h}
+    - submit: {job: last, nodelist: n0, limit: 1h}
+    - expect: {job: last, state: pending, start: 65m}
+    - at: 4m
+    - expect: {job: last, state: pending, start: 185m}
