@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use schedcheck_models::Scenario;
-use schedcheck_reports::{Finding, Report};
+use schedcheck_reports::Finding;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -102,7 +102,7 @@ impl OutDir {
         fs::rename(path, names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default())
     }
 
-    pub fn write_report(&self, report: &Report) -> io::Result<()> {
+    pub fn write_report(&self, report: &impl serde::Serialize) -> io::Result<()> {
         self.retire_report()?;
         write_whole(&self.report_path(), &json(report)?)
     }
@@ -139,6 +139,19 @@ impl OutDir {
             write_whole(&folder.join(KNOWN_FILE), &known::file_of(&finding.known_entry))?;
         }
         write_whole(&folder.join(FINDING), &json(finding)?)
+    }
+
+    /// Returns its slot, its path from the output folder, and the command that compares the two targets on it.
+    pub(crate) fn save_difference(
+        &self,
+        against: &OutDir,
+        scenario: &Scenario,
+    ) -> io::Result<(Slot, String, String)> {
+        let slot = self.claim("differences")?;
+        let diff = against.options.replacen("--target", "diff --against", 1);
+        let replay = self.save_scenario(&slot, scenario)?.replacen("run", &diff, 1);
+        let path = format!("{}/{SCENARIO}", slot.0);
+        Ok((slot, path, replay))
     }
 
     /// Keeps the scenario as it was before shrinking.

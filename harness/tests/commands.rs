@@ -1,5 +1,8 @@
 //! The `schedcheck` command as scripts see it: exit codes, report.json and the output folder.
 
+#[path = "commands/diff.rs"]
+mod diff;
+
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;

@@ -1,8 +1,10 @@
 //! Renders the results of schedcheck runs. This crate knows no target and does no I/O.
 
+mod diff;
 mod report;
 pub mod terminal;
 mod text;
 
+pub use diff::*;
 pub use report::*;
 pub use text::printable;

@@ -1,5 +1,7 @@
 //! A report as text for a terminal or a log.
 
+pub mod diff;
+
 use schedcheck_models::Violation;
 
 use crate::{Finding, Report, ScenarioResult, Status, Verdict, printable};
@@ -111,8 +113,16 @@ fn sightings(finding: &Finding) -> String {
 }
 
 fn finding(page: &mut Page, finding: &Finding) {
+    page.line(
+        finding.status(),
+        &format!("{} ", finding.status()).to_uppercase(),
+        &headline(&finding.violation),
+    );
+    details(page, finding);
+}
+
+fn details(page: &mut Page, finding: &Finding) {
     let violation = &finding.violation;
-    page.line(finding.status(), &format!("{} ", finding.status()).to_uppercase(), &headline(violation));
     if let Some(reason) = &finding.reason {
         page.field("reason", reason.trim());
     } else {

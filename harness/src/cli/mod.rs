@@ -1,5 +1,6 @@
 //! The command line: its words, and which code each calls.
 
+mod diff;
 mod inform;
 mod play;
 mod target;
@@ -41,6 +42,8 @@ enum Command {
         #[command(flatten)]
         shared: Shared,
     },
+    /// Play the same scenarios on two targets: what broke, what healed, and what differs
+    Diff(diff::DiffOptions),
     /// List invariants, planted faults or built-in scenarios
     List { what: Listing },
     /// Describe an invariant, a planted fault or a built-in scenario
@@ -127,6 +130,7 @@ pub fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Run { paths, shared } => play::run(&paths, &shared),
         Command::Fuzz { fuzz, shared } => play::fuzz(&fuzz, &shared),
+        Command::Diff(options) => diff::diff(&options),
         Command::List { what } => inform::list(what),
         Command::Explain { id } => inform::explain(&id),
         Command::Doctor { target } => Ok(inform::doctor(&target)),

@@ -22,13 +22,18 @@ pub fn run(paths: &[PathBuf], shared: &Shared) -> Result<ExitCode, InputError> {
     drive(shared, Some(scenarios.len() as u64), None, |setup| drive::run(&setup, &scenarios))
 }
 
-pub fn fuzz(fuzz: &FuzzOptions, shared: &Shared) -> Result<ExitCode, InputError> {
+pub fn campaign_of(fuzz: &FuzzOptions) -> Campaign {
     let (cases, time) = match (fuzz.cases.map(u64::from), fuzz.time) {
         (None, None) => (Some(DEFAULT_CASES), Some(DEFAULT_TIME)),
         given => given,
     };
     let seed = fuzz.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 32);
-    let campaign = Campaign { seed, cases, time, focus: fuzz.focus, shard: fuzz.shard.unwrap_or_default() };
+    Campaign { seed, cases, time, focus: fuzz.focus, shard: fuzz.shard.unwrap_or_default() }
+}
+
+pub fn fuzz(fuzz: &FuzzOptions, shared: &Shared) -> Result<ExitCode, InputError> {
+    let campaign = campaign_of(fuzz);
+    let Campaign { seed, time, .. } = campaign;
     drive(shared, campaign.own_cases(), time, |setup| {
         writeln!(io::stderr(), "fuzzing {} with seed {seed}", printable(&shared.target.to_string())).ok();
         let shrink_time = fuzz.shrink_time.unwrap_or(setup.shrink_time);
@@ -46,7 +51,7 @@ fn progress_bar(cases: Option<u64>, time: Option<Duration>) -> ProgressBar {
     bar
 }
 
-fn wants_colour() -> bool {
+pub fn wants_colour() -> bool {
     let variable = |name| std::env::var_os(name).unwrap_or_default();
     io::stdout().is_terminal() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb"
 }
@@ -57,6 +62,19 @@ fn drive(
     time: Option<Duration>,
     driver: impl FnOnce(Setup) -> Report,
 ) -> Result<ExitCode, InputError> {
+    let (mut report, out) = with_setup(shared, cases, time, driver)?;
+    if report.target.name.is_empty() {
+        report.target.name = shared.target.to_string();
+    }
+    Ok(conclude(&out, &report, &terminal::render(&report, wants_colour()), report.verdict))
+}
+
+pub fn with_setup<R>(
+    shared: &Shared,
+    cases: Option<u64>,
+    time: Option<Duration>,
+    driver: impl FnOnce(Setup) -> R,
+) -> Result<(R, OutDir), InputError> {
     let known = shared.known.as_deref().map(Known::load).transpose()?.unwrap_or_default();
     let out = OutDir::open(&shared.out, &shared.target.to_string())?.with_known(shared.known.as_deref());
     let bar = progress_bar(cases, time);
@@ -78,7 +96,7 @@ fn drive(
     let new_target = || shared.target.new_target();
     let defaults = Setup::new(&new_target);
     let jobs = shared.jobs.map_or(defaults.jobs, usize::from);
-    let mut report = driver(Setup {
+    let report = driver(Setup {
         known,
         out: Some(&out),
         jobs,
@@ -87,17 +105,18 @@ fn drive(
         ..defaults
     });
     bar.finish_and_clear();
+    Ok((report, out))
+}
 
-    if report.target.name.is_empty() {
-        report.target.name = shared.target.to_string();
-    }
-    let written = out.write_report(&report);
-    say(&terminal::render(&report, wants_colour()));
+/// Saves a report and prints its text.
+pub fn conclude(out: &OutDir, report: &impl serde::Serialize, text: &str, verdict: Verdict) -> ExitCode {
+    let written = out.write_report(report);
+    say(text);
     if let Err(error) = written {
         complain(InputError::new(&out.report_path(), error));
-        if report.verdict == Verdict::Pass {
-            return Ok(inconclusive());
+        if verdict == Verdict::Pass {
+            return inconclusive();
         }
     }
-    Ok(report.verdict.exit_code().into())
+    verdict.exit_code().into()
 }

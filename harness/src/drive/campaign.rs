@@ -58,6 +58,11 @@ impl FromStr for Shard {
 }
 
 impl Campaign {
+    /// The number of this shard's `nth` case, from zero.
+    pub(super) fn case_number(&self, nth: u64) -> u64 {
+        self.shard.first + nth * self.shard.count
+    }
+
     /// How many cases this shard has.
     pub fn own_cases(&self) -> Option<u64> {
         self.cases.map(|cases| cases.saturating_sub(self.shard.first).div_ceil(self.shard.count))
@@ -136,7 +141,7 @@ impl Fuzzing<'_> {
         if is_done || progress.has_stopped {
             return None;
         }
-        let number = self.campaign.shard.first + progress.started * self.campaign.shard.count;
+        let number = self.campaign.case_number(progress.started);
         progress.started += 1;
         progress.open.insert(number);
         Some(Open(self, number))

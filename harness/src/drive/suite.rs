@@ -43,7 +43,7 @@ fn is_covered(steps: &[Step], index: usize) -> bool {
 }
 
 /// Whether the target took no job, in a scenario that is not about that.
-fn was_turned_away(steps: &[Step], outcome: &Outcome) -> bool {
+pub(super) fn was_turned_away(steps: &[Step], outcome: &Outcome) -> bool {
     outcome.submissions.accepted == 0
         && outcome.refused.iter().any(|refused| !is_covered(steps, refused.step))
 }

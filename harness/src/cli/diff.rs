@@ -1,0 +1,52 @@
+//! `diff`: chooses the cases, and prints and saves the comparison.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Args;
+use schedcheck::drive::Setup;
+use schedcheck::drive::diff::{self, Against, Cases};
+use schedcheck::{InputError, OutDir, scenario};
+use schedcheck_reports::terminal;
+
+use super::play::{campaign_of, conclude, wants_colour, with_setup};
+use super::target::TargetSpec;
+use super::{FuzzOptions, Shared};
+
+#[derive(Args)]
+pub struct DiffOptions {
+    /// What --target is compared with, such as the release in use
+    #[arg(long, value_name = "TARGET")]
+    against: TargetSpec,
+    /// A file, a folder, or an area or a scenario of the built-in suite
+    #[arg(value_name = "PATH", conflicts_with = "FuzzOptions")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    shared: Shared,
+    #[command(flatten, next_help_heading = "Generated cases, in place of the suite")]
+    fuzz: Option<FuzzOptions>,
+}
+
+pub fn diff(DiffOptions { against, paths, shared, fuzz }: &DiffOptions) -> Result<ExitCode, InputError> {
+    let campaign = fuzz.as_ref().map(campaign_of);
+    let scenarios = if paths.is_empty() { scenario::built_in()? } else { scenario::gather(paths)? };
+    let (cases, count, time) = match &campaign {
+        Some(campaign) => (Cases::Generated(campaign), campaign.own_cases(), campaign.time),
+        None => (Cases::Written(&scenarios), Some(scenarios.len() as u64), None),
+    };
+    let (compared, out) = with_setup(shared, count, time, |setup| {
+        let out = OutDir::open(&shared.out, &against.to_string())?;
+        let shrink_time = fuzz.as_ref().and_then(|fuzz| fuzz.shrink_time).unwrap_or(setup.shrink_time);
+        let against = Against { new_target: &|| against.new_target(), out: Some(&out) };
+        Ok::<_, InputError>(diff::diff(&Setup { shrink_time, ..setup }, &against, cases))
+    })?;
+    let mut compared = compared?;
+    for (declared, spec) in [(&mut compared.report.target, &shared.target), (&mut compared.against, against)]
+    {
+        if declared.name.is_empty() {
+            declared.name = spec.to_string();
+        }
+    }
+    let text = terminal::diff::render(&compared, wants_colour());
+    Ok(conclude(&out, &compared, &text, compared.report.verdict))
+}

@@ -1,0 +1,275 @@
+//! Examines what tells the two targets apart in one case: saves it, confirms it and shrinks it.
+
+use std::io;
+use std::time::Instant;
+
+use schedcheck_models::{Scenario, Signature, Subject, Violation};
+use schedcheck_reports::{Change, Difference, Finding, Reruns, Status};
+
+use super::Comparing;
+use super::pair::{Echo, Pair, Played, Side};
+use super::schedule::Parting;
+use crate::drive::examine::{Case, Examiner, Record, is_alike};
+use crate::drive::{Event, Setup};
+use crate::out::{OutDir, Slot};
+use crate::runner::Outcome;
+use crate::scenario::{cluster_lines, step_line};
+use crate::shrink::{Budget, Failure, shrink};
+
+const RERUNS: u32 = 3;
+
+/// One thread's two targets.
+pub(super) struct Comparer<'a, 'b> {
+    pub run: &'a Comparing<'a>,
+    pub pair: Pair<'b>,
+    /// For each side: what is known of it, and no output folder.
+    pub setups: [Setup<'a>; 2],
+}
+
+impl Comparer<'_, '_> {
+    /// `case` has the outcome of `--target`. Returns what holds for the case, or nothing if it is the same.
+    pub fn compare(&mut self, case: &Case, played: &Played) -> Vec<Change> {
+        let mut changes = Vec::new();
+        for side in Side::BOTH {
+            let mut own = Outcome::default();
+            for violation in &played.outcome(side).violations {
+                match self.pair.echo(played, side, violation) {
+                    Echo::HasIt if !violation.consequence => {
+                        self.run.lock().note_on_both(violation, case.number)
+                    }
+                    _ => own.violations.push(violation.clone()),
+                }
+            }
+            self.setups[side as usize].known.mark_consequences(&mut own.violations);
+            for violation in (Case { outcome: &own, ..*case }).distinct(&self.setups[side as usize]) {
+                changes.extend(match self.pair.echo(played, side, violation) {
+                    Echo::CannotSay(why) => Some(self.undecided(side, violation, case, &why)),
+                    _ => self.finding(side, &Case { outcome: played.outcome(side), ..*case }, violation),
+                });
+            }
+        }
+        changes.extend(played.parting().map(|parting| self.difference(case, parting)));
+        changes
+    }
+
+    fn undecided(&self, side: Side, violation: &Violation, case: &Case, why: &str) -> Change {
+        let why = format!("seen on {}, but {why}", side.option());
+        let mut results = self.run.lock();
+        results.has_open_question |= side == Side::Target && self.run.setup.known.is_new(violation);
+        results.note_undecided(violation, case.number, &why);
+        Change::Undecided
+    }
+
+    fn out(&self, side: Side) -> Option<&OutDir> {
+        if side == Side::Target { self.run.setup.out } else { self.run.against.out }
+    }
+
+    fn saved<T>(&self, result: io::Result<T>) -> Option<T> {
+        result
+            .map_err(|error| {
+                self.run.lock().totals.problem(format!("a scenario could not be saved: {error}"))
+            })
+            .ok()
+    }
+
+    fn save(&self, side: Side, slot: &Option<Slot>, finding: &mut Finding) {
+        if let Some((out, slot)) = self.out(side).zip(slot.as_ref()) {
+            self.saved(out.save_finding(slot, finding));
+        }
+    }
+
+    fn withdraw(&self, slot: Option<Slot>) {
+        self.out(Side::Target).zip(slot).inspect(|(out, slot)| out.withdraw(slot));
+    }
+
+    fn describe(&mut self, side: Side, case: &Case, violation: &Violation) -> Finding {
+        let mut examiner = Examiner {
+            setup: &self.setups[side as usize],
+            target: &mut *self.pair.targets[side as usize],
+            capabilities: &self.pair.declared[side as usize],
+            problems: Vec::new(),
+        };
+        let mut finding = examiner.record(case, violation).finding;
+        if side == Side::Against {
+            finding.known_entry.clear();
+        }
+        finding
+    }
+
+    fn budget(&self) -> Budget {
+        let pairs_above_steps = if self.pair.shared.deterministic { 3 } else { 8 };
+        Budget { deadline: self.run.shrinking_end(), pairs_above_steps }
+    }
+
+    /// Which entry of the known file accepts it.
+    fn entry(&self, side: Side, violation: &Violation) -> Option<usize> {
+        self.setups[side as usize].known.find(violation).map(|(number, _)| number)
+    }
+
+    /// A violation like `wanted` that only `side` has.
+    fn alone<'p>(&self, played: &'p Played, side: Side, wanted: &Violation) -> Option<&'p Violation> {
+        played.outcome(side).violations.iter().find(|seen| {
+            is_alike(seen, wanted)
+                && !seen.consequence
+                && self.entry(side, seen) == self.entry(side, wanted)
+                && matches!(self.pair.echo(played, side, seen), Echo::LacksIt)
+        })
+    }
+
+    /// How often `side` alone shows it again. Nothing, if the other side shows it after all.
+    fn rate(&mut self, side: Side, scenario: &Scenario, wanted: &Violation) -> Option<Reruns> {
+        let mut seen = 0;
+        for _ in 0..RERUNS {
+            let Some(played) = self.pair.replay(scenario) else { continue };
+            if matches!(self.pair.echo(&played, side, wanted), Echo::HasIt) {
+                return None;
+            }
+            seen += u32::from(self.alone(&played, side, wanted).is_some());
+        }
+        Some(Reruns { seen, runs: RERUNS })
+    }
+
+    fn finding(&mut self, side: Side, case: &Case, violation: &Violation) -> Option<Change> {
+        let change = if side == Side::Target { Change::Broke } else { Change::Healed };
+        let entry = self.entry(side, violation);
+        let is_generated = case.source.is_none();
+        if is_generated && self.run.lock().count_repeat(side, entry, violation) {
+            return Some(change);
+        }
+        let mut finding = self.describe(side, case, violation);
+        let folder = if side == Side::Target { "findings" } else { "healed" };
+        let slot = self.out(side).and_then(|out| self.saved(out.claim(folder)));
+        self.save(side, &slot, &mut finding);
+        if !self.pair.shared.deterministic {
+            finding.reruns = self.rate(side, &finding.played, &finding.violation);
+            if finding.reruns.is_none() {
+                self.withdraw(slot);
+                self.run.lock().note_on_both(violation, case.number);
+                return None;
+            }
+        }
+        let has_returned = finding.reruns.is_none_or(|reruns| reruns.seen > 0);
+        if !has_returned && (side == Side::Against || finding.known) {
+            self.withdraw(slot);
+            return Some(self.undecided(side, violation, case, "in none of its reruns"));
+        }
+        if is_generated && finding.status() == Status::Failed {
+            (self.run.setup.watch)(Event::Found(&finding));
+            if let Some((out, slot)) = self.out(side).zip(slot.as_ref()) {
+                self.saved(out.save_original(slot, &finding.played));
+            }
+            finding = self.shrunk(side, case, finding);
+        }
+        self.save(side, &slot, &mut finding);
+        let repeat = self.run.lock().settle(side, entry, Record { finding, slot });
+        self.withdraw(repeat);
+        Some(if has_returned { change } else { Change::Undecided })
+    }
+
+    /// Each smaller scenario must still show it on one side alone.
+    fn shrunk(&mut self, side: Side, case: &Case, original: Finding) -> Finding {
+        let mut best = original.clone();
+        let start = Failure { scenario: original.played.clone(), violation: original.violation.clone() };
+        shrink(start, self.budget(), &mut |scenario| {
+            let played = self.pair.replay(scenario)?;
+            let seen = self.alone(&played, side, &original.violation)?;
+            best = self.describe(side, &Case { scenario, outcome: played.outcome(side), ..*case }, seen);
+            Some(Failure { scenario: best.played.clone(), violation: best.violation.clone() })
+        });
+        if !self.pair.shared.deterministic {
+            best.reruns = self.rate(side, &best.played, &best.violation);
+            if best.reruns.is_none_or(|reruns| reruns.seen == 0) {
+                return original;
+            }
+        }
+        Finding { shrunk_from: Some(original.steps), ..best }
+    }
+
+    fn parts_again(&mut self, scenario: &Scenario, kind: &str) -> Option<Parting> {
+        self.pair.replay(scenario)?.parting().filter(|parting| parting.kind == kind)
+    }
+
+    /// Cuts the steps after the difference, by bisection: a history does not say which step a change belongs to.
+    fn cut(&mut self, (scenario, parting): &mut (Scenario, Parting), deadline: Instant) {
+        let mut too_few = 0;
+        while too_few + 1 < scenario.steps.len() && Instant::now() < deadline {
+            let mut prefix = scenario.clone();
+            prefix.steps.truncate(usize::midpoint(too_few, scenario.steps.len()));
+            match self.parts_again(&prefix, &parting.kind) {
+                Some(sooner) => (*scenario, *parting) = (prefix, sooner),
+                None => too_few = prefix.steps.len(),
+            }
+        }
+    }
+
+    fn shrink_difference(&mut self, best: &mut (Scenario, Parting)) {
+        let budget = self.budget();
+        self.cut(best, budget.deadline);
+        shrink(as_failure(best), budget, &mut |scenario| {
+            *best = (scenario.clone(), self.parts_again(scenario, &best.1.kind)?);
+            Some(as_failure(best))
+        });
+        self.cut(best, budget.deadline);
+    }
+
+    fn difference(&mut self, case: &Case, parting: Parting) -> Change {
+        let is_generated = case.source.is_none();
+        if is_generated && self.run.lock().count_difference(&parting.kind) {
+            return Change::Differs;
+        }
+        let reruns = (!self.pair.shared.deterministic).then(|| {
+            let back = (1..=RERUNS).find(|_| self.parts_again(case.scenario, &parting.kind).is_some());
+            Reruns { seen: back.is_some().into(), runs: back.unwrap_or(RERUNS) }
+        });
+        let mut best = (case.scenario.clone(), parting);
+        let is_shrunk = is_generated && reruns.is_none_or(|reruns| reruns.seen > 0);
+        if is_shrunk {
+            self.shrink_difference(&mut best);
+        }
+        let (scenario, Parting { kind, time, job, against_lines, target_lines }) = best;
+        let outs = self.out(Side::Target).zip(self.out(Side::Against));
+        let saved = outs.and_then(|(out, against)| self.saved(out.save_difference(against, &scenario)));
+        let (slot, path, replay) =
+            saved.map_or((None, None, None), |(slot, path, replay)| (Some(slot), Some(path), Some(replay)));
+        let difference = Difference {
+            kind,
+            time,
+            job,
+            against_lines,
+            target_lines,
+            steps: scenario.steps.len(),
+            shrunk_from: is_shrunk.then_some(case.scenario.steps.len()),
+            scenario: path,
+            replay,
+            source: case.source.map(String::from),
+            case: case.number,
+            occurrences: 1,
+            reruns,
+            cluster_lines: cluster_lines(&scenario.cluster),
+            step_lines: scenario.steps.iter().map(step_line).collect(),
+        };
+        // Another thread may have examined the same kind meanwhile.
+        let mut results = self.run.lock();
+        if is_generated && results.count_difference(&difference.kind) {
+            self.withdraw(slot);
+        } else {
+            results.differences.push(difference);
+        }
+        Change::Differs
+    }
+}
+
+/// The shrinker starts from the job that a violation names.
+fn as_failure((scenario, parting): &(Scenario, Parting)) -> Failure {
+    let violation = Violation {
+        invariant: String::new(),
+        signature: Signature::default(),
+        step: scenario.steps.len().checked_sub(1),
+        time: parting.time,
+        subjects: parting.job.map(Subject::Job).into_iter().collect(),
+        expected: String::new(),
+        observed: String::new(),
+        consequence: false,
+    };
+    Failure { scenario: scenario.clone(), violation }
+}

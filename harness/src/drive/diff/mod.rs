@@ -1,0 +1,200 @@
+//! `diff`: plays the same scenarios on two targets, and reports what broke, what healed and what differs.
+
+mod compare;
+mod history;
+mod pair;
+mod results;
+mod schedule;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use schedcheck_models::{Capabilities, Choices, Focus, Scenario, Target, TargetError};
+use schedcheck_reports::{Change, Comparison, DiffReport};
+
+pub use self::history::{Exchange, History, Recorder};
+pub use self::schedule::{Parting, first_difference};
+
+use self::compare::Comparer;
+use self::pair::{Pair, Played, Side};
+use self::results::Results;
+use super::examine::Case;
+use super::suite::was_turned_away;
+use super::{Campaign, Event, Setup};
+use crate::out::OutDir;
+use crate::scenario::Written;
+
+/// After this many generated cases in a row that could not be compared, more are pointless.
+const MOST_FAILURES: u32 = 5;
+const MOST_UNSUPPORTED: u32 = 1_000;
+const MOST_REASONS: usize = 20;
+const LEAST_SHRINKING: Duration = Duration::from_secs(5);
+
+/// The target that the one of a [`Setup`] is compared with.
+pub struct Against<'a> {
+    pub new_target: &'a (dyn Fn() -> Box<dyn Target> + Sync),
+    /// The setup's folder, opened for this target.
+    pub out: Option<&'a OutDir>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Cases<'a> {
+    Written(&'a [Written]),
+    Generated(&'a Campaign),
+}
+
+struct Comparing<'a> {
+    setup: &'a Setup<'a>,
+    against: &'a Against<'a>,
+    cases: Cases<'a>,
+    count: u64,
+    time: Option<Duration>,
+    began: Instant,
+    results: Mutex<Results>,
+}
+
+pub fn diff(setup: &Setup, against: &Against, cases: Cases) -> DiffReport {
+    let (count, time, seed) = match cases {
+        Cases::Written(scenarios) => (scenarios.len() as u64, None, None),
+        Cases::Generated(campaign) => {
+            (campaign.own_cases().unwrap_or(u64::MAX), campaign.time, Some(campaign.seed))
+        }
+    };
+    let began = Instant::now();
+    let run = Comparing { setup, against, cases, count, time, began, results: Mutex::default() };
+    let target = setup.on_targets(count, |target, capabilities| run.work(target, capabilities));
+    run.results.into_inner().unwrap_or_else(PoisonError::into_inner).report(target, seed, began)
+}
+
+impl Comparing<'_> {
+    fn lock(&self) -> MutexGuard<'_, Results> {
+        self.results.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn next(&self) -> Option<u64> {
+        let mut results = self.lock();
+        let is_done = results.has_stopped
+            || results.started >= self.count
+            || self.time.is_some_and(|time| self.began.elapsed() >= time)
+            || (self.setup.fail_fast && results.has_failed());
+        results.started += u64::from(!is_done);
+        (!is_done).then(|| results.started - 1)
+    }
+
+    /// Two schedulers can differ in many ways, so one of them gets only a tenth of a campaign's time.
+    fn shrinking_end(&self) -> Instant {
+        let (now, most) = (Instant::now(), self.setup.shrink_time);
+        let Some(time) = self.time else { return now + most };
+        (now + most.min((time / 10).max(LEAST_SHRINKING))).min(self.began + time + time / 4)
+    }
+
+    fn work(&self, target: &mut dyn Target, capabilities: &Capabilities) {
+        let mut against = (self.against.new_target)();
+        let declared = match against.describe() {
+            Ok(declared) => declared,
+            Err(error) => return self.lock().totals.problem(format!("--against: {error}")),
+        };
+        self.lock().against = declared.clone();
+        let either = &capabilities.features | &declared.features;
+        let pair = Pair::new([target, &mut *against], [capabilities.clone(), declared]);
+        self.lock().unsupported_reasons.extend(pair.lacking(&either));
+        if let Cases::Generated(campaign) = self.cases {
+            let needed = campaign.focus.map_or(&[][..], Focus::needs_one_of);
+            if !needed.is_empty() && !needed.iter().any(|feature| pair.shared.features.contains(feature)) {
+                let why = pair.lacking(&needed.iter().copied().collect()).join("; ");
+                return self.lock().totals.problem(format!("the area is unsupported: {why}"));
+            }
+        }
+        let setups = [
+            Setup { known: self.setup.known.clone(), ..Setup::new(self.setup.new_target) },
+            Setup::new(self.against.new_target),
+        ];
+        let mut comparer = Comparer { run: self, pair, setups };
+        while let Some(nth) = self.next() {
+            match self.cases {
+                Cases::Written(scenarios) => self.written(&mut comparer, nth, &scenarios[nth as usize]),
+                Cases::Generated(campaign) => {
+                    self.generated(&mut comparer, campaign.case_number(nth), campaign)
+                }
+            }
+            (self.setup.watch)(Event::CaseEnded);
+        }
+    }
+
+    fn written(&self, comparer: &mut Comparer, number: u64, Written { source, scenario }: &Written) {
+        let lacking = comparer.pair.lacking(&scenario.features());
+        let (change, why) = if lacking.is_empty() {
+            let played = comparer.pair.play(scenario);
+            self.judge(comparer, number, Some(source), scenario, &played)
+        } else {
+            (Change::Unsupported, Some(lacking.join("; ")))
+        };
+        let mut results = self.lock();
+        *results.counts.entry(change).or_default() += 1;
+        let comparison = Comparison { name: scenario.name.clone(), source: source.clone(), change, why };
+        results.comparisons.insert(number, comparison);
+    }
+
+    fn generated(&self, comparer: &mut Comparer, number: u64, campaign: &Campaign) {
+        let (mut scenario, played) =
+            comparer.pair.generate(Choices::for_case(campaign.seed, number), campaign.focus);
+        scenario.name = format!("seed-{}-case-{number}", campaign.seed);
+        let (change, why) = self.judge(comparer, number, None, &scenario, &played);
+        let results = &mut *self.lock();
+        *results.counts.entry(change).or_default() += 1;
+        match change {
+            Change::Unsupported => results.unsupported_in_a_row += 1,
+            Change::Inconclusive => results.failures_in_a_row += 1,
+            _ => (results.unsupported_in_a_row, results.failures_in_a_row) = (0, 0),
+        }
+        if change == Change::Unsupported && results.unsupported_reasons.len() < MOST_REASONS {
+            results.unsupported_reasons.extend(why);
+        }
+        if results.unsupported_in_a_row == MOST_UNSUPPORTED {
+            results.totals.problem(format!("{MOST_UNSUPPORTED} cases in a row were unsupported"));
+        }
+        results.has_stopped |=
+            results.failures_in_a_row >= MOST_FAILURES || results.unsupported_in_a_row >= MOST_UNSUPPORTED;
+    }
+
+    fn judge(
+        &self,
+        comparer: &mut Comparer,
+        number: u64,
+        source: Option<&str>,
+        scenario: &Scenario,
+        played: &Played,
+    ) -> (Change, Option<String>) {
+        let is_unsupported = |error: &TargetError| matches!(error, TargetError::Unsupported(_));
+        if let Some((side, error)) = played.errors().min_by_key(|(_, error)| is_unsupported(error)) {
+            let why = format!("{}: {error}", side.option());
+            if is_unsupported(error) {
+                return (Change::Unsupported, Some(why));
+            }
+            let mut results = self.lock();
+            if matches!(error, TargetError::Unavailable(_)) {
+                results.has_stopped = true;
+                results.totals.problem(why);
+            } else if results.totals.problems.len() < MOST_REASONS {
+                let out = if side == Side::Target { self.setup.out } else { self.against.out };
+                let saved = out.map(|out| out.save_scenario(&out.claim("problems")?, scenario));
+                let replay = saved.and_then(Result::ok).map(|command| format!("\nreplay: {command}"));
+                let name = source.unwrap_or(&scenario.name);
+                results.totals.problem(format!("{name}: {why}{}", replay.unwrap_or_default()));
+            }
+            return (Change::Inconclusive, Some(format!("{} could not play it", side.option())));
+        }
+        let outcome = played.outcome(Side::Target);
+        self.lock().totals.add(outcome);
+        let case = Case { number, seconds: self.began.elapsed().as_secs_f64(), source, scenario, outcome };
+        match comparer.compare(&case, played).into_iter().min() {
+            Some(change) => (change, None),
+            None if played.has_death() => (Change::Undecided, Some("both schedulers died".into())),
+            None if outcome.steps == 0 => (Change::Undecided, Some("no step was played".into())),
+            None if was_turned_away(&scenario.steps, outcome) => {
+                (Change::Undecided, Some("every submission was refused".into()))
+            }
+            None => (Change::Same, None),
+        }
+    }
+}

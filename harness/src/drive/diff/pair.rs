@@ -1,0 +1,144 @@
+//! Plays one scenario on both targets, and tells whose a violation is.
+
+use schedcheck_models::*;
+
+use super::history::{History, Recorder};
+use super::schedule::{Parting, first_difference};
+use crate::drive::examine::is_alike;
+use crate::runner::{self, Outcome};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Side {
+    Target,
+    Against,
+}
+
+impl Side {
+    pub const BOTH: [Side; 2] = [Side::Target, Side::Against];
+
+    pub fn other(self) -> Side {
+        if self == Side::Target { Side::Against } else { Side::Target }
+    }
+
+    pub fn option(self) -> &'static str {
+        if self == Side::Target { "--target" } else { "--against" }
+    }
+}
+
+pub(super) struct Pair<'a> {
+    pub targets: [&'a mut dyn Target; 2],
+    /// Each side's own, except that both avoid what either does, so that they skip the same steps.
+    pub declared: [Capabilities; 2],
+    pub shared: Capabilities,
+}
+
+/// One scenario on both targets.
+pub(super) struct Played([(Outcome, History); 2]);
+
+/// What the other target makes of a violation.
+pub(super) enum Echo {
+    HasIt,
+    LacksIt,
+    CannotSay(String),
+}
+
+fn lacked(needed: &Features, declared: &Capabilities) -> Option<String> {
+    let words: Vec<&str> = needed.difference(&declared.features).map(|feature| feature.word()).collect();
+    (!words.is_empty()).then(|| words.join(", "))
+}
+
+impl<'a> Pair<'a> {
+    pub fn new(targets: [&'a mut dyn Target; 2], mut declared: [Capabilities; 2]) -> Self {
+        let [target, against] = &declared;
+        let shared = Capabilities {
+            features: &target.features & &against.features,
+            deterministic: target.deterministic && against.deterministic,
+            avoid: [&target.avoid[..], &against.avoid[..]].concat(),
+            ..target.clone()
+        };
+        declared.iter_mut().for_each(|own| own.avoid = shared.avoid.clone());
+        Pair { targets, declared, shared }
+    }
+
+    fn lacking_on(&self, side: Side, needed: &Features) -> Option<String> {
+        let words = lacked(needed, &self.declared[side as usize])?;
+        Some(format!("{} does not declare {words}", side.option()))
+    }
+
+    /// For each side that lacks some of these features, a sentence that says so.
+    pub fn lacking(&self, needed: &Features) -> Vec<String> {
+        Side::BOTH.into_iter().filter_map(|side| self.lacking_on(side, needed)).collect()
+    }
+
+    fn play_on(&mut self, side: Side, scenario: &Scenario) -> (Outcome, History) {
+        let mut recorder = Recorder::new(&mut *self.targets[side as usize]);
+        let outcome = runner::play(&mut recorder, &self.declared[side as usize], scenario, &mut |_| false);
+        (outcome, recorder.history)
+    }
+
+    pub fn play(&mut self, scenario: &Scenario) -> Played {
+        Played(Side::BOTH.map(|side| self.play_on(side, scenario)))
+    }
+
+    /// Nothing, unless both targets can play it.
+    pub fn replay(&mut self, scenario: &Scenario) -> Option<Played> {
+        let is_declared = scenario.features().is_subset(&self.shared.features);
+        is_declared.then(|| self.play(scenario)).filter(|played| played.errors().next().is_none())
+    }
+
+    /// The generator follows `--target`, and `--against` gets the steps that it made.
+    pub fn generate(&mut self, choices: Choices, focus: Option<Focus>) -> (Scenario, Played) {
+        let generator = Generator::new(choices, &self.shared, focus);
+        let mut recorder = Recorder::new(&mut *self.targets[0]);
+        let (scenario, outcome) =
+            runner::generate(&mut recorder, &self.declared[0], generator, &mut |_| false);
+        let first = (outcome, recorder.history);
+        let second =
+            if first.0.error.is_some() { Default::default() } else { self.play_on(Side::Against, &scenario) };
+        (scenario, Played([first, second]))
+    }
+
+    pub fn echo(&self, played: &Played, side: Side, violation: &Violation) -> Echo {
+        let other = side.other();
+        let (outcome, history) = &played.0[other as usize];
+        let invariant = INVARIANTS.iter().find(|invariant| invariant.id == violation.invariant);
+        // Only its step tells one failed `expect` from another.
+        let is_it = |seen: &Violation| {
+            is_alike(seen, violation) && (invariant.is_some() || seen.step == violation.step)
+        };
+        if outcome.violations.iter().any(is_it) {
+            return Echo::HasIt;
+        }
+        let needed = invariant.iter().flat_map(|invariant| invariant.needs).copied().collect();
+        if let Some(why) = self.lacking_on(other, &needed) {
+            return Echo::CannotSay(why);
+        }
+        match outcome.violations.last().filter(|_| history.is_cut) {
+            Some(death)
+                if death.step < violation.step
+                    || (death.step == violation.step && death.invariant != violation.invariant) =>
+            {
+                Echo::CannotSay(format!("{} died before it", other.option()))
+            }
+            _ => Echo::LacksIt,
+        }
+    }
+}
+
+impl Played {
+    pub fn outcome(&self, side: Side) -> &Outcome {
+        &self.0[side as usize].0
+    }
+
+    pub fn errors(&self) -> impl Iterator<Item = (Side, &TargetError)> {
+        Side::BOTH.into_iter().filter_map(|side| Some((side, self.outcome(side).error.as_ref()?)))
+    }
+
+    pub fn parting(&self) -> Option<Parting> {
+        first_difference(&self.0[0].1, &self.0[1].1)
+    }
+
+    pub fn has_death(&self) -> bool {
+        self.0.iter().any(|(_, history)| history.is_cut)
+    }
+}

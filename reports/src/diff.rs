@@ -1,0 +1,103 @@
+//! A finished comparison of two targets as a value. Its JSON form is the report.json of `diff`.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use schedcheck_models::{Capabilities, Name, Seconds};
+use serde::Serialize;
+
+use crate::{Finding, Report, Reruns};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct DiffReport {
+    /// Of `--target`, in the cases that both targets played. Its findings are those that `--against` lacks.
+    #[serde(flatten)]
+    pub report: Report,
+    pub against: Capabilities,
+    /// How many cases ended in each way.
+    pub counts: BTreeMap<Change, u64>,
+    /// Written scenarios only.
+    pub comparisons: Vec<Comparison>,
+    /// Findings of `--against` that `--target` lacks.
+    pub healed: Vec<Finding>,
+    pub differences: Vec<Difference>,
+    pub on_both: Vec<Note>,
+    /// Violations of one target that are neither broke nor healed.
+    pub undecided: Vec<Note>,
+}
+
+/// Of a case. Where several hold, the first counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Change {
+    Broke,
+    Healed,
+    Undecided,
+    Differs,
+    Same,
+    Unsupported,
+    /// An adapter failed, or a target could not start.
+    Inconclusive,
+}
+
+impl Change {
+    pub fn is_compared(self) -> bool {
+        matches!(self, Change::Broke | Change::Healed | Change::Differs | Change::Same)
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Change::Broke => "broke",
+            Change::Healed => "healed",
+            Change::Undecided => "undecided",
+            Change::Differs => "differs",
+            Change::Same => "same",
+            Change::Unsupported => "unsupported",
+            Change::Inconclusive => "inconclusive",
+        })
+    }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Comparison {
+    pub name: String,
+    pub source: String,
+    pub change: Change,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Note {
+    pub invariant: String,
+    pub symptom: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub why: String,
+    pub occurrences: usize,
+}
+
+/// Two schedules at their first difference. The fields that a [`Finding`] has too mean the same here.
+#[derive(Debug, Clone, Serialize)]
+pub struct Difference {
+    /// What `--target` does, without names or numbers: `running later`.
+    pub kind: String,
+    pub time: Seconds,
+    /// Absent if the difference is a refused command.
+    pub job: Option<Name>,
+    /// The last changes that agree, and then each side's own.
+    pub against_lines: Vec<String>,
+    pub target_lines: Vec<String>,
+    pub steps: usize,
+    pub shrunk_from: Option<usize>,
+    pub scenario: Option<String>,
+    pub replay: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    pub case: u64,
+    pub occurrences: u64,
+    pub reruns: Option<Reruns>,
+    pub cluster_lines: Vec<String>,
+    pub step_lines: Vec<String>,
+}
