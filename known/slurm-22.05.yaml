@@ -24,14 +24,18 @@ findings:
     with: [needs reserved nodes]
 
   # Counters of nodes and licenses
-  - reason: &stale-gres A requeued job whose last completing node goes down keeps the GRES record of its earlier run.
+  - reason: &stale-run A requeued job whose last completing node goes down keeps the GRES and the node count of its earlier run.
     invariant: counter.matches-jobs
     symptom: gres too high
     with: [down while completing, requeued, gres]
-  - reason: *stale-gres
+  - reason: *stale-run
     invariant: alloc.as-requested
     symptom: too few gres
     with: [down while completing, requeued, gres]
+  - reason: *stale-run
+    invariant: state.reads-back
+    symptom: node count differs
+    with: [down while completing, requeued, update while pending]
   - reason: GresUsed still shows the GRES of a job that ended with its partition.
     invariant: counter.matches-jobs
     symptom: gres too high
@@ -61,15 +65,23 @@ findings:
   - reason: &ended-twice Requeueing a job whose run is over ends that run a second time.
     invariant: counter.matches-jobs
     symptom: submitted too low
-    with: [requeue while ended]
+    with: ["other job: requeue while ended"]
   - reason: *ended-twice
     invariant: counter.matches-jobs
     symptom: submitted too low
-    with: [requeue while completing]
+    with: ["other job: requeue while completing"]
   - reason: *ended-twice
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
     after: [requeue]
+  - reason: &several A restart or reconfigure takes a running job of several partitions off the QOS of those that it does not run in.
+    invariant: counter.matches-jobs
+    symptom: submitted too low
+    with: [partition qos, "other job: several partitions", "other job: rebuild while running"]
+  - reason: *several
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    with: [partition qos, "other job: several partitions", "other job: rebuild while running"]
   - reason: A job that a restart requeues, because its node is gone, is taken off counters that do not have it yet.
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
@@ -77,7 +89,7 @@ findings:
   - reason: A restart counts a requeued job that is completing as accruing, and nothing takes it off again.
     invariant: counter.matches-jobs
     symptom: accruing too high
-    with: [rebuild while completing, requeued]
+    with: ["other job: rebuild while completing", "other job: requeued"]
   - reason: A requeued job whose last completing node goes down keeps its accrue time, and is not counted.
     invariant: counter.matches-jobs
     symptom: accruing too low
@@ -86,7 +98,7 @@ findings:
   - reason: A job that Slurm itself has held stays counted as accruing when it ends.
     invariant: counter.matches-jobs
     symptom: accruing too high
-    with: [held]
+    with: ["other job: scheduler's hold while pending"]
   - reason: priority/basic never gives run minutes back to a partition's QOS.
     invariant: counter.matches-jobs
     symptom: run-minutes too high

@@ -45,7 +45,7 @@ fn events(world: &World, job: &Job) -> [Option<(Seconds, Event)>; 3] {
             _ => [None; 3],
         },
         JobState::Pending => {
-            let last_start = terms.deadline.map(|deadline| deadline - terms.limit);
+            let last_start = terms.deadline.map(|deadline| deadline - terms.min_limit.unwrap_or(terms.limit));
             [job.view.begin.and_then(look), job.view.begin.and_then(later), last_start.and_then(later)]
         }
         _ => [None; 3],

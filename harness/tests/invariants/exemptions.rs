@@ -305,6 +305,17 @@ fn an_end_may_be_off_by_the_resolution() {
 }
 
 #[test]
+fn an_end_may_move_by_a_jump_in_which_preemption_may_have_suspended_the_job() {
+    let ending = |mode, minutes| {
+        let cluster = with(&format!("partitions: [{{name: p}}], preempt: {{by: partition, mode: {mode}}}"));
+        let lie = |said: &mut Said| said.job("a").end = Some(Seconds::minutes(minutes));
+        trial(&cluster, &[FILL, "advance: 10m"]).lying(1, &lie).findings()
+    };
+    assert_eq!(ending("suspend", 70), "");
+    assert_eq!([ending("suspend", 71), ending("cancel", 70)], ["job.time-limit"; 2]);
+}
+
+#[test]
 fn a_crash_may_lose_only_what_is_recent() {
     let lost_after = |pause| {
         let trial = trial(TWO_NODES, &["submit: {job: b, hold: true}", pause, "crash"]);

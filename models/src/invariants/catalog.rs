@@ -121,7 +121,8 @@ invariants! {
 
     TimeLimit = "job.time-limit" []
     "A job may run for its limit, not counting suspensions, and no longer."
-    "A job that is seen past its limit is ended within the resolution. Any end a year or more away counts as none."
+    "A job that is seen past its limit is ended within the resolution. Any end a year or more away counts as none. \
+     Where preemption suspends or resumes a job during a jump of the clock, its end may be off by that jump."
 
     Eligible = "job.eligible" []
     "No job starts while held, before its begin time or its dependencies, or too late for its deadline."

@@ -22,8 +22,9 @@ impl Scene<'_> {
         }
         let mut context = self.context(subjects);
         let of_plan = invariant.starts_with("plan.");
-        if of_plan || invariant == "counter.no-underflow" {
-            // A start, or a complaint, may be due to other jobs as much as to the one that it names.
+        let of_scope = matches!(subjects.first(), Some(Subject::Scope(_)));
+        if of_plan || of_scope || invariant == "counter.no-underflow" {
+            // A start, a complaint or a shared counter may be due to any job, and may show late.
             // A counter keeps the mark of a job that has ended; a plan does not.
             let others = self.world.jobs.iter().filter(|job| !of_plan || self.world.live.contains(&job.id));
             for job in others.filter(|job| !subjects.contains(&job.subject())) {

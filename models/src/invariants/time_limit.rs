@@ -13,7 +13,7 @@ pub(super) const AS_GOOD_AS_NEVER: Seconds = Seconds::days(365);
 
 /// Each end of a suspension is seen only to within the resolution.
 fn slack(world: &World, job: &Job) -> Seconds {
-    Seconds(world.resolution().0.saturating_mul(1 + 2 * job.suspensions))
+    Seconds(world.resolution().0.saturating_mul(1 + 2 * job.suspensions)) + job.unwatched
 }
 
 pub(super) fn may_have_run_out(scene: &Scene, job: &Job, changed: &JobChange) -> bool {

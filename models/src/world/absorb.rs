@@ -268,8 +268,13 @@ impl World {
         if job.shown.then_some(&job.view) == view.as_ref() {
             return;
         }
-        let now = self.now;
+        let (now, suspends) = (self.now, self.preempts_by(PreemptMode::Suspend));
         let job = self.touch_job(id, change);
+        if suspends
+            && view.as_ref().is_some_and(|view| (view.state, view.end) != (job.view.state, job.view.end))
+        {
+            job.unwatched = job.unwatched + (now - change.then);
+        }
         let before = match view {
             Some(view) => job.follow_view(view, now),
             None => std::mem::take(&mut job.shown).then(|| job.view.clone()),

@@ -24,12 +24,16 @@ pub struct Job {
     /// Of the current run, not counting a suspension that still lasts.
     pub(crate) suspended_for: Seconds,
     pub(crate) suspensions: u64,
+    /// How long the clock jumped while preemption suspended or resumed this run, at a time that nobody saw.
+    pub(crate) unwatched: Seconds,
     pub(crate) reached: Reached,
     /// A person has asked for a hold, and not for its end. A scheduler may lift its own holds when it likes.
     pub(crate) held_by_hand: bool,
     /// Each accepted verb that concerned the job, with the state in which it found the job.
     pub(crate) marks: BTreeSet<(&'static str, JobState)>,
+    /// The last moment that concerned the job, and the last in which an action stopped it.
     pub(super) touched: u64,
+    stopped: u64,
 }
 
 /// What a job may have done at some time, if only between two observations.
@@ -53,9 +57,11 @@ impl Job {
             since: now,
             suspended_for: Seconds::ZERO,
             suspensions: 0,
+            unwatched: Seconds::ZERO,
             reached: Reached::default(),
             marks: BTreeSet::new(),
             touched: 0,
+            stopped: 0,
         }
     }
 
@@ -96,7 +102,12 @@ impl Job {
     }
 
     pub(super) fn follow_action(&mut self, action: &Action) {
-        self.marks.insert((action.verb(), self.view.state));
+        // An earlier action of the same moment may have ended the run that the view still shows.
+        let is_over = self.view.state.is_active() && self.stopped == self.touched;
+        self.marks.insert((action.verb(), if is_over { JobState::Completing } else { self.view.state }));
+        if matches!(action, Action::Finish(_) | Action::Cancel(_) | Action::Requeue(_)) {
+            self.stopped = self.touched;
+        }
         match action {
             Action::Finish(Finish { exit: 0, .. }) => self.reached.success = true,
             Action::Finish(_) | Action::Cancel(_) => self.reached.failure = true,
@@ -115,7 +126,9 @@ impl Job {
         let state = self.view.state;
         let new_run = starts_run(before.as_ref(), &self.view);
         match before.as_ref().map(|view| view.state) {
-            _ if new_run => (self.suspended_for, self.suspensions) = (Seconds::ZERO, 0),
+            _ if new_run => {
+                (self.suspended_for, self.suspensions, self.unwatched) = (Seconds::ZERO, 0, Seconds::ZERO)
+            }
             Some(JobState::Suspended) if state != JobState::Suspended => {
                 self.suspended_for = self.suspended_for + (now - self.since);
                 self.suspensions += 1;
@@ -128,6 +141,9 @@ impl Job {
                 .is_none_or(|before| before.state != state || before.is_cleaning() != self.view.is_cleaning())
         {
             self.since = now;
+        }
+        if self.view.held && !self.held_by_hand {
+            self.marks.insert(("scheduler's hold", state));
         }
         self.reached.start |= state != JobState::Pending;
         self.reached.success |= state == JobState::Completed;
