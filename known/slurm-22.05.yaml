@@ -60,6 +60,10 @@ findings:
     invariant: counter.no-underflow
     symptom: cpu_cnt underflow
     with: [specialized cores]
+  - reason: A node stays allocated after a victim has ended that resumed because its preemptor's partition was removed.
+    invariant: node.state
+    symptom: idle shown as allocated
+    with: [preemption by suspend, a partition removed]
 
   # Counters of QOS and accounts
   - reason: &ended-twice Requeueing a job whose run is over ends that run a second time.
@@ -111,6 +115,10 @@ findings:
     invariant: counter.no-underflow
     symptom: grp_used_tres_run_secs underflow
     with: [usage factor, no multifactor]
+  - reason: A change of a running job's limit changes its run minutes without the usage factor.
+    invariant: counter.matches-jobs
+    symptom: run-minutes too high
+    with: [usage factor, "other job: update while running"]
   - reason: &suspended Run minutes do not follow a suspension, or a change of a suspended job's limit.
     invariant: counter.matches-jobs
     symptom: run-minutes too high

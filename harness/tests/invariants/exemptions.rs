@@ -316,6 +316,15 @@ fn an_end_may_move_by_a_jump_in_which_preemption_may_have_suspended_the_job() {
 }
 
 #[test]
+fn a_command_may_change_the_priority_of_the_job_that_it_names() {
+    let demoted = |step| {
+        let steps = [FILL, WAIT, "submit: {job: later}", step];
+        trial(&with("backfill: none"), &steps).lying(1, &|said| said.job("b").priority = 1).findings()
+    };
+    assert_eq!((demoted("suspend: b"), demoted("advance: 1s")), ("".into(), "plan.priority".into()));
+}
+
+#[test]
 fn a_crash_may_lose_only_what_is_recent() {
     let lost_after = |pause| {
         let trial = trial(TWO_NODES, &["submit: {job: b, hold: true}", pause, "crash"]);

@@ -72,7 +72,7 @@ invariants! {
     Priority = "plan.priority" []
     "Priorities follow the order of submission, or the weights."
     "Two waiting jobs are compared only where the weights leave no doubt: fair share may be anything in its range, \
-     and age may be ten minutes stale. Jobs that were held, requeued or updated are left out."
+     and age may be ten minutes stale. Jobs that were requeued, or that any command has named, are left out."
 
     MatchesJobs = "counter.matches-jobs" [Counters]
     "Each CPU, memory, GRES, license, QOS and account counter equals the sum of what its jobs hold."

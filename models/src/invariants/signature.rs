@@ -126,6 +126,7 @@ fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
         ("preemption by cancel", preempts(PreemptMode::Cancel)),
         ("preemption by suspend", preempts(PreemptMode::Suspend)),
         ("partition qos", cluster.partitions.iter().any(|partition| partition.qos.is_some())),
+        ("a partition removed", world.has_lost_a_partition()),
         ("usage factor", cluster.qos.iter().any(|qos| qos.usage_factor.is_some())),
         ("reservations", !world.reservations.is_empty()),
         ("no multifactor", cluster.has_accounts() && cluster.priority.is_none()),

@@ -192,6 +192,7 @@ impl World {
         }
         for id in concerned {
             let job = self.touch_job(id, change);
+            job.was_named |= action.job().is_some();
             if accepted {
                 job.follow_action(action);
             }

@@ -27,6 +27,8 @@ pub struct Job {
     /// How long the clock jumped while preemption suspended or resumed this run, at a time that nobody saw.
     pub(crate) unwatched: Seconds,
     pub(crate) reached: Reached,
+    /// Some action has named the job, whether or not it was accepted.
+    pub(crate) was_named: bool,
     /// A person has asked for a hold, and not for its end. A scheduler may lift its own holds when it likes.
     pub(crate) held_by_hand: bool,
     /// Each accepted verb that concerned the job, with the state in which it found the job.
@@ -59,6 +61,7 @@ impl Job {
             suspensions: 0,
             unwatched: Seconds::ZERO,
             reached: Reached::default(),
+            was_named: false,
             marks: BTreeSet::new(),
             touched: 0,
             stopped: 0,

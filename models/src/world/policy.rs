@@ -31,6 +31,10 @@ impl World {
         Rank { favoured: false, tier: self.tiers(&view.terms).min().unwrap_or(0), priority: view.priority }
     }
 
+    pub(crate) fn has_lost_a_partition(&self) -> bool {
+        self.cluster.partitions.len() < self.declared.len()
+    }
+
     pub(crate) fn preempts_by(&self, mode: PreemptMode) -> bool {
         self.cluster.preempt.is_some_and(|preempt| preempt.mode == mode)
     }

@@ -17,6 +17,9 @@ use super::{scripts, spelling};
 
 pub const ACCOUNTING_PORT: u16 = 6819;
 
+/// The preemption that Slurm does only where jobs may share CPUs by turns.
+const TURNS: Preemption = Preemption { by: PreemptBy::Qos, mode: PreemptMode::Suspend };
+
 /// Everything that the daemons read. An error from here is a cluster that Slurm cannot have.
 pub struct Config {
     pub slurm_conf: String,
@@ -121,7 +124,7 @@ fn partition_line(
     }
     if partition.exclusive || cluster.select == Select::WholeNode {
         line += " OverSubscribe=EXCLUSIVE";
-    } else if cluster.preempt == Some(Preemption { by: PreemptBy::Qos, mode: PreemptMode::Suspend }) {
+    } else if cluster.preempt == Some(TURNS) {
         // Within one partition, a preemptor needs leave to use the CPUs of its suspended victim.
         line += " OverSubscribe=FORCE:1";
     }
@@ -132,6 +135,8 @@ fn promises(cluster: &Cluster, parameters: &Parameters) -> Promises {
     let number = |name| parameters.scheduler_option(name).and_then(|value| value.parse().ok());
     Promises {
         planned: match cluster.backfill {
+            // Jobs then share CPUs by turns, so a start says nothing about when a job runs.
+            _ if cluster.preempt == Some(TURNS) => Planned::None,
             Backfill::None => Planned::None,
             Backfill::Easy => Planned::FirstJob,
             Backfill::Conservative => Planned::EveryJob,
