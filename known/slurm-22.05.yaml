@@ -78,6 +78,10 @@ findings:
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
     after: [requeue]
+  - reason: *ended-twice
+    invariant: counter.no-underflow
+    symptom: used_submit_jobs underflow
+    after: [requeue]
   - reason: &several A restart or reconfigure takes a running job of several partitions off the QOS of those that it does not run in.
     invariant: counter.matches-jobs
     symptom: submitted too low
@@ -86,9 +90,13 @@ findings:
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
     with: [partition qos, "other job: several partitions", "other job: rebuild while running"]
-  - reason: A job that a restart requeues, because its node is gone, is taken off counters that do not have it yet.
+  - reason: &early A job that a restart requeues, because its node is gone, is taken off counters that do not have it yet.
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
+    after: [remove_nodes]
+  - reason: *early
+    invariant: counter.no-underflow
+    symptom: used_submit_jobs underflow
     after: [remove_nodes]
   - reason: A restart counts a requeued job that is completing as accruing, and nothing takes it off again.
     invariant: counter.matches-jobs
@@ -153,9 +161,13 @@ findings:
     with: [usage factor]
 
   # Commands
-  - reason: A refused update of a partition's nodes drops the nodes that it had.
+  - reason: &dropped A refused update of a partition's nodes drops the nodes that it had.
     invariant: order.node-set
     symptom: partition count disagrees with names
+    after: [refused update_partition]
+  - reason: *dropped
+    invariant: order.node-set
+    symptom: partition indices disagree with names
     after: [refused update_partition]
   - reason: A refused update of a partition's nodes applies its other fields.
     invariant: state.refusal
@@ -175,6 +187,39 @@ findings:
     symptom: deadline to pending without a cause
     after: [requeue]
     with: [array]
+  - reason: &lost-node A completing job that loses a node from the configuration keeps its count of nodes, and the others forget it.
+    invariant: order.node-set
+    symptom: job count disagrees with names
+    with: [remove_nodes while completing]
+  - reason: *lost-node
+    invariant: node.state
+    symptom: completing not shown
+    with: [remove_nodes while completing]
+  - reason: &named Removing a partition ends jobs that named it and run in another.
+    invariant: state.preserved
+    symptom: running to node-fail without a cause
+    after: [remove_partition]
+    with: [several partitions]
+  - reason: *named
+    invariant: state.preserved
+    symptom: running to completing without a cause
+    after: [remove_partition]
+    with: [several partitions]
+  - reason: *named
+    invariant: state.preserved
+    symptom: suspended to node-fail without a cause
+    after: [remove_partition]
+    with: [several partitions]
+  - reason: *named
+    invariant: state.preserved
+    symptom: suspended to completing without a cause
+    after: [remove_partition]
+    with: [several partitions]
+  - reason: A limit that is cut to less than a job has run and raised again ends too late, by the part that was cut in vain.
+    invariant: job.time-limit
+    symptom: end too late
+    after: [update]
+    with: [past its limit, update while running]
   - reason: A reservation by count is accepted with fewer nodes if no more are available.
     invariant: reservation.nodes
     symptom: wrong node count

@@ -139,3 +139,11 @@ impl Target for Liar<'_> {
         Ok(said.snapshot(now))
     }
 }
+
+pub const TWO_NODES: &str = "nodes: [{names: 'n[0-1]', cpus: 2}]";
+pub const FILL: &str = "submit: {job: a, nodes: 2, exclusive: true}";
+pub const WAIT: &str = "submit: {job: b, exclusive: true}";
+
+pub fn with(settings: &str) -> String {
+    format!("{TWO_NODES}, {settings}")
+}

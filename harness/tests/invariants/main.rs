@@ -3,4 +3,5 @@
 mod exemptions;
 mod faults;
 mod liar;
+mod plan_exemptions;
 mod runner;

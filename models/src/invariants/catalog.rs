@@ -156,7 +156,8 @@ invariants! {
     ReadsBack = "state.reads-back" []
     "Requests, settings and accepted updates read back as they were written."
     "Time limits and memory may be rounded up to the declared units. A job with a minimum time may have its limit cut \
-     to that. A job may lose a node, partition or reservation that is no longer there, and a drained partition. A job \
+     to that. A job may lose a node, partition or reservation that is no longer there, a drained partition, and a \
+     reservation that is no longer its user's. A job with a deadline and no limit may be given one. A job \
      with a burst buffer may have its begin time put off by up to the declared lag, while its buffer is staged in \
      again."
 

@@ -35,6 +35,8 @@ pub(super) struct Ledger {
     fates: BTreeMap<JobId, States>,
     /// Completing jobs that no epilog holds, and since when.
     let_go: BTreeMap<JobId, Seconds>,
+    /// The nodes on which each completing job's epilog has been ended. The scheduler may hear of it later.
+    ended: BTreeMap<JobId, NameSet>,
 }
 
 impl Ledger {
@@ -57,6 +59,12 @@ impl Ledger {
             }
             add_causes(scene, job, changed, &mut fates);
             let done = scene.done_to_job(job);
+            let mut ended = self.ended.remove(&job.id).unwrap_or_default();
+            for action in done {
+                if let (Action::EndEpilog(end), Some(before)) = (action, &changed.before) {
+                    ended.extend(if end.nodes.is_empty() { &before.nodes.names } else { &end.nodes }.iter());
+                }
+            }
             let place = |view: &JobView| (view.state, view.held, view.restarts, view.nodes.names.len());
             if changed.before.as_ref().map(place) != Some(place(&job.view)) {
                 let id = if done.is_empty() {
@@ -64,8 +72,8 @@ impl Ledger {
                 } else {
                     Id::Transition
                 };
-                let verdict =
-                    has_cause(scene, job, changed, fates).and_then(|()| epilog_waits(scene, job, changed));
+                let verdict = has_cause(scene, job, changed, fates)
+                    .and_then(|()| epilog_waits(scene, job, changed, &ended));
                 verdicts.check(id, subjects, verdict);
             }
             if let ([action], Some(before)) = (done, &changed.before) {
@@ -81,10 +89,13 @@ impl Ledger {
                 self.fates.insert(job.id, fates);
             }
             if job.is(Completing) && !job.view.is_cleaning() {
-                let ended =
-                    |action: &&Action| matches!(action, Action::EndEpilog(end) if end.nodes.is_empty());
-                if !job.request.epilog.waits() || changed.was(Completing) && done.iter().any(ended) {
+                let is_ended =
+                    changed.was(Completing) && job.view.nodes.names.iter().all(|node| ended.contains(node));
+                if !job.request.epilog.waits() || is_ended {
                     self.let_go.entry(job.id).or_insert(world.now);
+                }
+                if changed.was(Completing) && !ended.is_empty() {
+                    self.ended.insert(job.id, ended);
                 }
             }
         }
@@ -257,21 +268,18 @@ fn has_a_partition(world: &World, job: &Job) -> Verdict {
 }
 
 /// A job stays completing on each node on which its epilog is held.
-fn epilog_waits(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
+fn epilog_waits(scene: &Scene, job: &Job, changed: &JobChange, ended: &NameSet) -> Verdict {
     let Some(before) = changed.before.as_ref().filter(|_| job.request.epilog.waits()) else { return Ok(()) };
     if before.state != Completing && !changed.stopped(job) {
         return Ok(());
     }
-    let mut released: NameSet = job.view.nodes.names.iter().copied().filter(|_| job.is(Completing)).collect();
-    for action in scene.done_to_job(job) {
-        match action {
-            Action::EndEpilog(end) if end.nodes.is_empty() => return Ok(()),
-            Action::EndEpilog(end) => released.extend(end.nodes.iter()),
-            _ => {}
-        }
-    }
+    let stays: NameSet = job.view.nodes.names.iter().copied().filter(|_| job.is(Completing)).collect();
     let is_lost = |node: Name| scene.lost_node(node) || scene.world.is_unsure(Subject::Node(node));
-    let early = before.nodes.names.iter().find(|&&node| !released.contains(&node) && !is_lost(node));
+    let early = before
+        .nodes
+        .names
+        .iter()
+        .find(|&&node| !stays.contains(&node) && !ended.contains(&node) && !is_lost(node));
     let Some(node) = early else { return Ok(()) };
     fail!("left before its epilog ended", ("{} is completing on {node}", job.name()), "it has left that node")
 }

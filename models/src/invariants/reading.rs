@@ -89,13 +89,11 @@ impl Reading {
     }
 
     pub fn counts(&mut self, what: &str, written: &Counts, shown: &Counts) {
-        if written.keys().eq(shown.keys()) {
-            written
-                .values()
-                .zip(shown.values())
-                .for_each(|(&written, &shown)| self.count(what, written, shown));
-        } else {
-            self.same(what, written, shown);
+        let count = |counts: &Counts, name| counts.get(name).copied().unwrap_or(0);
+        let is_same = |name| count(written, name) == count(shown, name);
+        match written.keys().chain(shown.keys()).find(|name| !is_same(name)) {
+            Some(name) => self.count(what, count(written, name), count(shown, name)),
+            None => written.values().for_each(|&each| self.count(what, each, each)),
         }
     }
 

@@ -82,7 +82,13 @@ fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
     reading.nodes("excluded nodes", &existing(&asked.exclude), &existing(&shown.exclude));
 
     let limit = asked.limit.round_up(promises.limit_unit);
-    if !asked.min_limit.is_some_and(|least| (least..limit).contains(&shown.limit)) {
+    // A job with no limit cannot meet a deadline, so the scheduler may give it one.
+    let least = if limit == Seconds::UNLIMITED && asked.deadline.is_some() {
+        Some(Seconds::ZERO)
+    } else {
+        asked.min_limit
+    };
+    if !least.is_some_and(|least| (least..limit).contains(&shown.limit)) {
         reading.time("time limit", limit, shown.limit);
     }
     if let Some(least) = asked.min_limit.filter(|&least| least <= asked.limit && !job.has_met("update")) {
@@ -112,8 +118,11 @@ fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
     reading.name("user", Some(asked.user), Some(shown.user));
     reading.name("account", asked.account, shown.account);
     reading.name("qos", asked.qos, shown.qos);
-    // A job that outlasts its reservation is cut loose from it.
-    let lasts = |name| world.reservation(name).is_some() && !world.is_unsure(Subject::Reservation(name));
+    // A job that outlasts its reservation, or its user's part in it, may be cut loose.
+    let lasts = |name| {
+        world.reservation(name).is_some_and(|view| view.users.contains(&asked.user))
+            && !world.is_unsure(Subject::Reservation(name))
+    };
     if asked.reservation.is_none_or(lasts) {
         reading.name("reservation", asked.reservation, shown.reservation);
     }
