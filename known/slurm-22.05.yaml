@@ -6,7 +6,7 @@ findings:
     invariant: plan.no-slip
     symptom: expected start slipped
     with: [schedulerparameters=-bf_window_linear]
-  - reason: &fifo sched/builtin with priority/basic starts jobs in the order of submission, whatever priority a release gave them.
+  - reason: &fifo sched/builtin with priority/basic starts jobs in the order of their records, whatever priority they show. A release keeps a job's place, and an array's task can lose it.
     invariant: plan.order
     symptom: a lower job took its place
     with: [no backfill, "other job: release while pending"]
@@ -18,6 +18,14 @@ findings:
     invariant: plan.progress
     symptom: waits beside free nodes
     with: [no backfill, "other job: release while pending"]
+  - reason: *fifo
+    invariant: plan.order
+    symptom: a lower job took its place
+    with: [no backfill, array, "other job: array"]
+  - reason: *fifo
+    invariant: plan.order
+    symptom: passed without backfill
+    with: [no backfill, array, "other job: array"]
   - reason: The main scheduler passes over a job that needs reserved nodes, and gives away the nodes that backfill keeps for it.
     invariant: plan.no-slip
     symptom: expected start slipped

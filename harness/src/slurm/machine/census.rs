@@ -2,8 +2,9 @@
 //!
 //! One look at the threads' states is not enough, because a running thread can wake one that was already
 //! seen and then block. So the processes' CPU clocks are read before and after, and must not have moved.
+//! Nor is that enough for a parent that is reaping a child: it shows as asleep all the while.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::FileExt;
@@ -19,47 +20,78 @@ pub struct Census {
     /// Every thread that lives and has an id up to this one is in `threads`.
     complete_up_to: i32,
     threads: BTreeMap<i32, Thread>,
+    /// Processes of which a child has ended since the last rest.
+    reapers: BTreeSet<i32>,
 }
 
 struct Thread {
     stat: File,
     /// For the first thread of a process, the clock of the whole process.
     cpu_clock: Option<ClockId>,
+    /// For the first thread of a process, unless the adapter started it.
+    parent: Option<i32>,
 }
 
 #[derive(PartialEq)]
 enum Activity {
     Busy,
     Blocked,
+    Ended,
     Gone,
 }
 
 impl Thread {
     fn open(tid: i32) -> io::Result<Option<Self>> {
         match File::open(format!("/proc/{tid}/task/{tid}/stat")) {
-            Ok(stat) => Ok(Some(Self { stat, cpu_clock: clock_getcpuclockid(Pid::from_raw(tid)).ok() })),
+            Ok(stat) => {
+                let cpu_clock = clock_getcpuclockid(Pid::from_raw(tid)).ok();
+                let parent =
+                    cpu_clock.and_then(|_| field(&stat, 1)?.parse().ok()).filter(|&parent| parent > 1);
+                Ok(Some(Self { stat, cpu_clock, parent }))
+            }
             Err(error) if matches!(error.raw_os_error(), Some(libc::ENOENT | libc::ESRCH)) => Ok(None),
             Err(error) => Err(error),
         }
     }
 
     fn activity(&self) -> Activity {
-        // The line starts `pid (name) state`, and a name has at most 15 bytes.
-        let mut start = [0; 40];
-        if self.stat.read_at(&mut start, 0).is_err() {
-            return Activity::Gone;
+        match field(&self.stat, 0).as_deref() {
+            None => Activity::Gone,
+            Some("S" | "T") => Activity::Blocked,
+            Some("Z") => Activity::Ended,
+            Some(_) => Activity::Busy,
         }
-        match start.iter().rposition(|&byte| byte == b')').and_then(|end| start.get(end + 2)) {
-            Some(b'S' | b'T' | b'Z') => Activity::Blocked,
-            _ => Activity::Busy,
-        }
+    }
+}
+
+/// The line starts `pid (name) state parent`, and a name has at most 15 bytes.
+fn field(stat: &File, after_name: usize) -> Option<String> {
+    let mut start = [0; 48];
+    stat.read_at(&mut start, 0).ok()?;
+    let rest = &start[start.iter().rposition(|&byte| byte == b')')? + 1..];
+    String::from_utf8_lossy(rest).split_whitespace().nth(after_name).map(String::from)
+}
+
+/// Waits until each thread of the process is really off the processor.
+/// The kernel names a wait channel only then. It may also name none at all, so this soon gives up.
+fn await_reaper(pid: i32) {
+    let is_on = |task: fs::DirEntry| fs::read(task.path().join("wchan")).is_ok_and(|channel| channel == b"0");
+    let is_reaping =
+        || fs::read_dir(format!("/proc/{pid}/task")).is_ok_and(|tasks| tasks.flatten().any(is_on));
+    for round in (0..8).take_while(|_| is_reaping()) {
+        thread::sleep(Duration::from_micros(50 << round));
     }
 }
 
 impl Census {
     /// For the first process of a pid namespace, which must have only one thread.
     pub fn new() -> io::Result<Self> {
-        Ok(Self { load_average: File::open("/proc/loadavg")?, complete_up_to: 1, threads: BTreeMap::new() })
+        Ok(Self {
+            load_average: File::open("/proc/loadavg")?,
+            complete_up_to: 1,
+            threads: BTreeMap::new(),
+            reapers: BTreeSet::new(),
+        })
     }
 
     pub fn lives(&self, tid: i32) -> bool {
@@ -99,16 +131,20 @@ impl Census {
         self.enrol_up_to(newest)?;
         let before = self.cpu_times();
         let mut gone = Vec::new();
-        let busy = self.threads.iter().rev().find_map(|(&tid, thread)| match thread.activity() {
-            Activity::Busy => Some(tid),
-            Activity::Blocked => None,
-            Activity::Gone => {
-                gone.push(tid);
-                None
-            }
+        let mut busy = self.threads.iter().rev().find_map(|(&tid, thread)| {
+            let activity = thread.activity();
+            gone.extend((activity == Activity::Gone).then_some(tid));
+            self.reapers
+                .extend(thread.parent.filter(|_| matches!(activity, Activity::Ended | Activity::Gone)));
+            (activity == Activity::Busy).then_some(tid)
         });
+
+        if busy.is_none() {
+            // One that was still at work has moved its clock by the time that it rests.
+            std::mem::take(&mut self.reapers).into_iter().for_each(await_reaper);
+        }
         let ran = || self.cpu_times().into_iter().zip(before).find(|(a, b)| a != b).map(|((pid, _), _)| pid);
-        let mut busy = busy.or_else(ran);
+        busy = busy.or_else(ran);
         if busy.is_none() {
             busy = Some(self.newest_id()?).filter(|&id| id != newest);
         }
