@@ -23,7 +23,11 @@ pub(super) fn for_all(scene: &Scene) -> bool {
             let runs_longer =
                 before.state == JobState::Running && job.is(JobState::Running) && before.end < job.view.end;
             let takes_more = before.state.is_active() && before.terms.licenses != job.terms().licenses;
+            // An update in the same moment hides a preemption.
+            let is_updated = scene.done_to_job(job).iter().any(|action| matches!(action, Action::Update(_)));
+            let may_be_victim = world.cluster.preempt.is_some() && is_updated && changed.stopped(job);
             runs_longer
+                || may_be_victim
                 || takes_more
                 || before.restarts != job.view.restarts
                 || (before.state == JobState::Suspended) != job.is(JobState::Suspended)
@@ -31,8 +35,15 @@ pub(super) fn for_all(scene: &Scene) -> bool {
                     && crate::invariants::lifecycle::is_preempted(scene, job, changed)
         })
     });
+    // A victim may have resumed and been suspended again within the moment.
+    let has_victim = |node: &Name| {
+        let tenants = world.nodes.get(node).into_iter().flat_map(|node| &node.tenants);
+        tenants.map(|tenant| &world.jobs[tenant.job]).any(|job| job.is(JobState::Suspended))
+    };
+    let displaced = world.preempts_by(PreemptMode::Suspend)
+        && scene.started().any(|(job, _)| job.view.nodes.names.iter().any(has_victim));
     let overran = world.running.first().is_some_and(|&(end, _)| end + world.resolution() < world.now);
-    scene.rebuilt || lost_node || lost_block || rules_changed || reshaped || disturbed || overran
+    scene.rebuilt || lost_node || lost_block || rules_changed || reshaped || disturbed || displaced || overran
 }
 
 /// A cause for this job: it was changed itself, or a rival that was not surely lower started.
@@ -48,7 +59,8 @@ pub(super) fn for_job(scene: &Scene, job: &Job) -> bool {
         };
         let views = || changed.before.iter().chain([&other.view]);
         // A job shows only the partition in which it runs, and may have passed by way of another.
-        let one_partition = other.request.partition.len() < 2 || changed.before.is_some();
+        let one_partition =
+            other.request.partition.len() < 2 && !other.has_met("update") || changed.was(JobState::Pending);
         ran && views().any(|view| world.compete(&view.terms, job.terms()))
             && !(views().all(lower) && one_partition)
     });
