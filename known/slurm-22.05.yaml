@@ -32,7 +32,7 @@ findings:
     with: [needs reserved nodes]
 
   # Counters of nodes and licenses
-  - reason: &stale-run A requeued job whose last completing node goes down keeps the GRES and the node count of its earlier run.
+  - reason: &stale-run A requeued job whose last completing node goes down keeps the GRES record of its earlier run.
     invariant: counter.matches-jobs
     symptom: gres too high
     with: [down while completing, requeued, gres]
@@ -40,10 +40,11 @@ findings:
     invariant: alloc.as-requested
     symptom: too few gres
     with: [down while completing, requeued, gres]
-  - reason: *stale-run
+  - reason: A requeued job shows the node count of its earlier run, whatever an update has set.
     invariant: state.reads-back
     symptom: node count differs
-    with: [down while completing, requeued, update while pending]
+    after: [update]
+    with: [requeued, update while pending]
   - reason: GresUsed still shows the GRES of a job that ended with its partition.
     invariant: counter.matches-jobs
     symptom: gres too high
@@ -98,13 +99,17 @@ findings:
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
     with: [partition qos, "other job: several partitions", "other job: rebuild while running"]
-  - reason: &early A job that a restart requeues, because its node is gone, is taken off counters that do not have it yet.
+  - reason: &early A job that a restart requeues or ends, because its node is gone, is taken off counters that do not have it yet.
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
     after: [remove_nodes]
   - reason: *early
     invariant: counter.no-underflow
     symptom: used_submit_jobs underflow
+    after: [remove_nodes]
+  - reason: *early
+    invariant: counter.no-underflow
+    symptom: accrue_cnt underflow
     after: [remove_nodes]
   - reason: A restart counts a requeued job that is completing as accruing, and nothing takes it off again.
     invariant: counter.matches-jobs

@@ -5,7 +5,6 @@ cluster:
   nodes:
     - {names: "n[1-2]"}
 steps:
-  - submit: {job: a, nodes: 2, epilog: held}
+  - submit: {job: a, nodes: 2}
   - requeue: {job: a, hold: true}
-  - down: "n[1-2]"
   - update: {job: a, nodes: 1}
