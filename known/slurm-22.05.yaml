@@ -233,6 +233,11 @@ findings:
     symptom: end too late
     after: [update]
     with: [past its limit, update while running]
+  - reason: slurmd's reconfigure signal sometimes kills the epilog of a job that ends with its partition, which drains the node.
+    invariant: state.preserved
+    symptom: drained without a cause
+    after: [remove_partition]
+    with: [remove_partition while running]
   - reason: A reservation by count is accepted with fewer nodes if no more are available.
     invariant: reservation.nodes
     symptom: wrong node count
