@@ -104,10 +104,6 @@ impl Scene<'_> {
     }
 }
 
-fn those<const N: usize>(traits: [(&'static str, bool); N]) -> impl Iterator<Item = &'static str> {
-    traits.into_iter().filter_map(|(word, applies)| applies.then_some(word))
-}
-
 /// A reservation by count picks from the first partition.
 fn is_open_to_reservations(world: &World, room: &Room) -> bool {
     let first = world.cluster.partitions.first();

@@ -136,8 +136,9 @@ pub struct Promises {
     pub keeps_buffer_space: bool,
 }
 
-fn those<const N: usize>(uses: [(Feature, bool); N]) -> impl Iterator<Item = Feature> {
-    uses.into_iter().filter_map(|(feature, used)| used.then_some(feature))
+/// The items that apply.
+pub(crate) fn those<T, const N: usize>(items: [(T, bool); N]) -> impl Iterator<Item = T> {
+    items.into_iter().filter_map(|(item, applies)| applies.then_some(item))
 }
 
 impl Cluster {
