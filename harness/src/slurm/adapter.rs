@@ -50,7 +50,7 @@ pub fn doctor(dir: Option<&Path>) -> Vec<Check> {
     match Install::find(dir) {
         Err(cause) => checks.push(check("Slurm", true, Err(cause))),
         Ok(install) => checks.extend([
-            check("Slurm", true, install.version().map(|version| format!("{version}, {install}"))),
+            check("Slurm", true, Ok(format!("{}, {install}", install.version))),
             check("auth/none", true, install.check_auth_none().map(|()| "built".into())),
             check("multiple-slurmd", true, install.check_multiple_slurmd().map(|()| "built".into())),
             check("slurmdbd and MariaDB", false, Database::find(&install).map(|found| found.to_string())),
@@ -79,26 +79,26 @@ fn check_build(install: &Install) -> Outcome {
 impl Target for Slurm {
     fn describe(&mut self) -> Outcome<Capabilities> {
         let install = self.install()?;
-        let version = install.version().map_err(TargetError::Unavailable)?;
         check_build(install)?;
         let has_database = Database::find(install).is_ok();
         let needs_database =
             |feature| matches!(feature, Feature::Accounts | Feature::Multifactor | Feature::Accounting);
-        let avoid = |verb: &str| Avoid {
+        let avoid = |&(verb, why): &(&str, &str)| Avoid {
             verb: verb.into(),
             while_job: JobState::Completing,
-            why: "slurmd's reconfigure signal sometimes kills a running epilog, which drains the node".into(),
+            why: why.into(),
         };
         Ok(Capabilities {
             name: "slurm".into(),
-            version,
+            version: install.version.clone(),
             features: FEATURES
                 .iter()
                 .copied()
+                .filter(|feature| !install.dialect.lacks.contains(feature))
                 .filter(|&feature| has_database || !needs_database(feature))
                 .collect(),
             deterministic: false,
-            avoid: vec![avoid("reconfigure"), avoid("remove_partition")],
+            avoid: install.dialect.avoids.iter().map(avoid).collect(),
         })
     }
 

@@ -4,6 +4,7 @@ use schedcheck_models::{
     Action, Cluster, Hostlist, JobUpdate, Name, PartitionUpdate, Request, Reservation, ReservationUpdate,
 };
 
+use super::dialect::Dialect;
 use super::machine::sandbox::RUN;
 use super::names::{Names, node_list};
 use super::read::Handles;
@@ -48,6 +49,8 @@ impl CommandLine {
 }
 
 pub struct Translator<'a> {
+    #[allow(dead_code)]
+    pub dialect: &'a Dialect,
     pub cluster: &'a Cluster,
     pub names: &'a Names,
     pub jobs: &'a Handles,

@@ -5,12 +5,16 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fmt, fs, io};
 
+use super::dialect::Dialect;
+
 const PROGRAMS: [&str; 5] = ["slurmctld", "slurmd", "sbatch", "scancel", "scontrol"];
 
 #[derive(Clone)]
 pub struct Install {
     folders: Vec<PathBuf>,
     pub plugins: PathBuf,
+    pub version: String,
+    pub dialect: &'static Dialect,
 }
 
 /// Where programs are looked for on this machine. Daemons are often not on a user's `PATH`.
@@ -33,6 +37,17 @@ fn plugins_under(prefix: &Path) -> Option<PathBuf> {
     let folders = ["lib", "lib64", &multiarch]
         .map(|lib| ["slurm", "slurm-wlm"].map(|name| prefix.join(lib).join(name)));
     folders.into_iter().flatten().find(|folder| folder.join("sched_backfill.so").exists())
+}
+
+/// The controller prints its version before it looks for a configuration.
+fn version_of(slurmctld: &mut Command) -> Result<String, String> {
+    let output = slurmctld.env("SLURM_CONF", "/dev/null").arg("-V").output();
+    let output = output.map_err(|error| format!("slurmctld does not run: {error}. Install Slurm again"))?;
+    let banner = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    match banner.split_whitespace().collect::<Vec<_>>()[..] {
+        [_, version] => Ok(version.into()),
+        _ => Err(format!("`slurmctld -V` printed `{}`. Install Slurm again", banner.trim())),
+    }
 }
 
 impl Install {
@@ -62,7 +77,8 @@ impl Install {
         let plugins = prefix_of(&found[0]).and_then(|prefix| plugins_under(&prefix)).ok_or_else(|| {
             format!("there are no Slurm plugins in the lib folder beside {}. {cure}", found[0].display())
         })?;
-        Ok(Install { folders, plugins })
+        let version = version_of(Command::new(&found[0]).env_clear())?;
+        Ok(Install { folders, plugins, dialect: Dialect::of(&version)?, version })
     }
 
     pub fn program(&self, name: &str) -> Option<PathBuf> {
@@ -74,14 +90,6 @@ impl Install {
         let mut command = Command::new(self.program(name).unwrap_or_else(|| self.folders[0].join(name)));
         command.env_clear();
         command
-    }
-
-    pub fn version(&self) -> Result<String, String> {
-        let banner = self.ask_offline(&["--version"])?;
-        match banner.split_whitespace().collect::<Vec<_>>()[..] {
-            [_, version] => Ok(version.into()),
-            _ => Err(format!("`scontrol --version` printed `{}`. Install Slurm again", banner.trim())),
-        }
     }
 
     pub fn check_auth_none(&self) -> Result<(), String> {

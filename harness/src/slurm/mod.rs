@@ -2,6 +2,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
+//! | `dialect` | the differences between releases |
 //! | `machine` | namespaces, the frozen clock, and processes that run on it |
 //! | `config`, `command` | the vocabulary as Slurm's files and command lines |
 //! | `overrides` | the parameters that a scenario may set |
@@ -21,6 +22,8 @@ mod config;
 mod database;
 #[cfg(target_os = "linux")]
 mod datawarp;
+#[cfg(target_os = "linux")]
+mod dialect;
 #[cfg(target_os = "linux")]
 mod install;
 #[cfg(target_os = "linux")]

@@ -36,7 +36,7 @@ impl Clients<'_> {
 
         let mut script = String::new();
         for period in &audit.periods {
-            for (report, fields) in output::REPORTS {
+            for (report, fields) in output::reports(self.install.dialect) {
                 let (start, end) = (instant(period.start), instant(period.end));
                 script += &format!("cluster {report} Start={start} End={end} format={fields}\n");
             }

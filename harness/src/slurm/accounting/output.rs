@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use schedcheck_models::{Charge, Hostlist, JobRecord, Name, NodeEvent, Period, Rollup, Seconds};
 
+use crate::slurm::dialect::Dialect;
 use crate::slurm::names::Names;
 use crate::slurm::read::job_state;
 use crate::slurm::spelling::EPOCH;
@@ -12,11 +13,15 @@ type Read<T> = Result<T, String>;
 
 pub const JOB_FIELDS: &str = "JobID,JobName,State,Start,End,NodeList,AllocCPUS,Account,User";
 pub const EVENT_FIELDS: &str = "NodeName,Start,End";
-/// `Planned` would select planned down time. What waiting jobs asked for is `Reserved`.
-pub const REPORTS: [(&str, &str); 2] = [
-    ("Utilization", "Reported,Allocated,Down,PlannedDown,Reserved,Idle,Overcommitted"),
-    ("AccountUtilizationByUser", "Account,Login,Used"),
-];
+
+/// The two reports on a period, with their columns.
+pub fn reports(dialect: &Dialect) -> [(&'static str, String); 2] {
+    let planned = dialect.planned_column;
+    [
+        ("Utilization", format!("Reported,Allocated,Down,PlannedDown,{planned},Idle,Overcommitted")),
+        ("AccountUtilizationByUser", "Account,Login,Used".into()),
+    ]
+}
 
 /// The lines that have fields. The others are prompts and headings.
 fn rows(output: &str) -> impl Iterator<Item = Vec<&str>> {

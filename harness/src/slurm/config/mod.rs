@@ -11,6 +11,7 @@ use schedcheck_models::{
 
 pub use self::nodes::Registry;
 use self::parameters::Parameters;
+use super::dialect::Dialect;
 use super::machine::sandbox::{ADMIN, RUN};
 use super::names::{Names, node_list};
 use super::{scripts, spelling};
@@ -24,24 +25,36 @@ const TURNS: Preemption = Preemption { by: PreemptBy::Qos, mode: PreemptMode::Su
 pub struct Config {
     pub slurm_conf: String,
     pub gres_conf: String,
+    pub other_files: &'static [(&'static str, &'static str)],
     /// How many files must stand in for GPUs.
     pub devices: u64,
     pub promises: Promises,
 }
 
 impl Config {
-    pub fn new(cluster: &Cluster, names: &Names, registry: &mut Registry) -> Result<Config, String> {
+    pub fn new(
+        cluster: &Cluster,
+        names: &Names,
+        registry: &mut Registry,
+        dialect: &Dialect,
+    ) -> Result<Config, String> {
         if cluster.partitions.is_empty() {
             return Err("Slurm needs at least one partition".into());
         }
-        let parameters = Parameters::new(cluster, names)?;
+        let parameters = Parameters::new(cluster, names, dialect)?;
         let nodes = nodes::declare(cluster, names, registry)?;
-        let mut slurm_conf = format!("{}{parameters}{}", plumbing(), nodes.slurm_conf);
+        let mut slurm_conf = format!("{}{}{parameters}{}", plumbing(), dialect.plumbing, nodes.slurm_conf);
         for (place, partition) in cluster.partitions.iter().enumerate() {
             slurm_conf += &partition_line(cluster, partition, place == 0, names)?;
         }
         let promises = promises(cluster, &parameters);
-        Ok(Config { slurm_conf, gres_conf: nodes.gres_conf, devices: nodes.devices, promises })
+        Ok(Config {
+            slurm_conf,
+            gres_conf: nodes.gres_conf,
+            other_files: dialect.files,
+            devices: nodes.devices,
+            promises,
+        })
     }
 }
 
@@ -49,13 +62,10 @@ impl Config {
 fn plumbing() -> String {
     format!(
         "ClusterName=lab
-SlurmctldHost=localhost(127.0.0.1)
 SlurmctldPort=6817
 SlurmUser={ADMIN}
 SlurmdUser={ADMIN}
 AuthType=auth/none
-CredType=cred/none
-CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 PluginDir={RUN}/plugins
 StateSaveLocation={RUN}/state
 SlurmdSpoolDir={RUN}/spool/%n
@@ -70,7 +80,6 @@ ProctrackType=proctrack/pgid
 TaskPlugin=task/none
 JobAcctGatherType=jobacct_gather/none
 MpiDefault=none
-SlurmdParameters=config_overrides
 SlurmdTimeout=0
 SlurmctldTimeout=0
 EpilogMsgTime=1

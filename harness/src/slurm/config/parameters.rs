@@ -6,6 +6,7 @@ use std::fmt;
 use schedcheck_models::{Backfill, Cluster, PreemptBy, PreemptMode, PriorityWeights};
 
 use super::ACCOUNTING_PORT;
+use crate::slurm::dialect::Dialect;
 use crate::slurm::names::Names;
 use crate::slurm::overrides::Overrides;
 use crate::slurm::spelling;
@@ -17,9 +18,9 @@ pub struct Parameters {
 }
 
 impl Parameters {
-    pub fn new(cluster: &Cluster, names: &Names) -> Result<Parameters, String> {
+    pub fn new(cluster: &Cluster, names: &Names, dialect: &Dialect) -> Result<Parameters, String> {
         let Overrides { values, scheduler } = Overrides::of(cluster).map_err(|bad| bad.cause)?;
-        let mut parameters = Parameters { values: implied(cluster, names), scheduler };
+        let mut parameters = Parameters { values: implied(cluster, names, dialect), scheduler };
         parameters.values.extend(values);
         // When the nodes change, only the controller is restarted.
         parameters
@@ -35,11 +36,11 @@ impl Parameters {
     }
 }
 
-fn implied(cluster: &Cluster, names: &Names) -> BTreeMap<&'static str, String> {
+fn implied(cluster: &Cluster, names: &Names, dialect: &Dialect) -> BTreeMap<&'static str, String> {
     let mut values = BTreeMap::new();
     let mut set = |key, value: &dyn fmt::Display| values.insert(key, value.to_string());
     // Whole nodes come from exclusive partitions, because select/linear counts no GRES and no specialized cores.
-    set("SelectType", &"select/cons_tres");
+    set("SelectType", &dialect.select_type);
     set("SelectTypeParameters", &"CR_Core_Memory");
     set(
         "SchedulerType",
@@ -50,7 +51,7 @@ fn implied(cluster: &Cluster, names: &Names) -> BTreeMap<&'static str, String> {
     set("MinJobAge", &4_000_000_000_u32);
     set("ReturnToService", &1);
     if !cluster.pools.is_empty() {
-        set("BurstBufferType", &"burst_buffer/datawarp");
+        set("BurstBufferType", &dialect.buffer_type);
     }
     if !cluster.licenses.is_empty() {
         set("Licenses", &spelling::licenses(&cluster.licenses, names));

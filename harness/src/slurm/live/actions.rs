@@ -61,7 +61,12 @@ impl Live {
     }
 
     fn translator(&self) -> Translator<'_> {
-        Translator { cluster: &self.cluster, names: &self.names, jobs: &self.jobs }
+        Translator {
+            dialect: self.install.dialect,
+            cluster: &self.cluster,
+            names: &self.names,
+            jobs: &self.jobs,
+        }
     }
 
     fn run(&mut self, line: &CommandLine, uid: Option<u32>) -> Outcome<Printed> {
@@ -159,7 +164,7 @@ impl Live {
         }
         let (mut cluster, mut registry) = (self.cluster.clone(), self.registry.clone());
         cluster.amend(action);
-        let config = match Config::new(&cluster, &self.names, &mut registry) {
+        let config = match Config::new(&cluster, &self.names, &mut registry, self.install.dialect) {
             Ok(config) => config,
             Err(cause) => return refused(cause),
         };

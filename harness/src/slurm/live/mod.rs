@@ -49,9 +49,10 @@ pub struct Live {
 impl Live {
     pub fn start(install: &Install, cluster: &Cluster, trace: Trace) -> Outcome<Live> {
         let (names, mut registry) = (Names::default(), Registry::default());
-        let config = Config::new(cluster, &names, &mut registry).map_err(TargetError::Unsupported)?;
+        let config =
+            Config::new(cluster, &names, &mut registry, install.dialect).map_err(TargetError::Unsupported)?;
         let mut live = Live {
-            machine: Machine::new(EPOCH - CHECK_IN, trace)?,
+            machine: Machine::new(EPOCH - CHECK_IN, install.dialect, trace)?,
             install: install.clone(),
             cluster: cluster.clone(),
             promises: config.promises.clone(),
@@ -241,6 +242,7 @@ impl Live {
             )));
         }
         let reader = Reader {
+            dialect: self.install.dialect,
             names: &self.names,
             uids: &self.uids,
             accepted: &self.accepted,
@@ -263,6 +265,7 @@ impl Live {
 fn write_config(config: &Config) -> Outcome {
     write("slurm.conf", &config.slurm_conf)?;
     write("gres.conf", &config.gres_conf)?;
+    config.other_files.iter().try_for_each(|(name, text)| write(name, text))?;
     let devices = (0..config.devices).map(|index| sandbox::path(format!("devices/gpu{index}")));
     let mut missing = devices.filter(|device| !device.exists());
     missing.try_for_each(|device| symlink("/dev/null", device)).map_err(failed("make a GPU's device"))

@@ -25,6 +25,7 @@ use self::clock::{Clock, SECOND_US, SHIM};
 use self::log::Log;
 pub use self::log::Trace;
 use self::sandbox::{RUN, path};
+use super::dialect::Dialect;
 use super::{Outcome, failed};
 
 /// Real time after which a daemon that stays busy, or does not answer, has hung.
@@ -69,6 +70,8 @@ impl Printed {
 pub struct Machine {
     /// Answers calls whenever the cluster is at rest.
     pub datawarp: Option<super::datawarp::DataWarp>,
+    #[allow(dead_code)]
+    pub dialect: &'static Dialect,
     clock: Clock,
     census: Census,
     daemons: BTreeMap<i32, Daemon>,
@@ -91,11 +94,12 @@ pub fn make_folder(name: &str) -> Outcome {
 
 impl Machine {
     /// For the first process of the sandbox. `now` is in seconds since 1970, as all times here are.
-    pub fn new(now: u64, trace: Trace) -> Outcome<Machine> {
+    pub fn new(now: u64, dialect: &'static Dialect, trace: Trace) -> Outcome<Machine> {
         make_folder("")?;
         write("clock.so", SHIM)?;
         Ok(Machine {
             datawarp: None,
+            dialect,
             clock: Clock::create(&path("clock"), now as i64 * SECOND_US)
                 .map_err(failed("share the clock"))?,
             census: Census::new().map_err(failed("read /proc"))?,

@@ -113,7 +113,7 @@ impl Reader<'_> {
 
     fn terms(&self, record: &Record, state: JobState) -> Read<Terms> {
         let name = |key| record.optional(key).map(|word| self.names.original(word));
-        let nodes = match record.tres("TRES", "node") {
+        let nodes = match record.tres(self.dialect.job_resources, "node") {
             // Here NumNodes counts the nodes that have not finished.
             Some(all) if state == JobState::Completing => parse(all)?,
             _ => node_count(record)?,

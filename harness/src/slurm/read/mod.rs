@@ -14,6 +14,7 @@ use schedcheck_models::{Name, NameMap, Observation, Seconds};
 pub use self::jobs::state as job_state;
 pub use self::log::{complaints, gist};
 pub use self::record::Record;
+use super::dialect::Dialect;
 use super::names::Names;
 
 type Read<T> = Result<T, String>;
@@ -50,6 +51,7 @@ pub struct Snapshot {
 }
 
 pub struct Reader<'a> {
+    pub dialect: &'a Dialect,
     pub names: &'a Names,
     pub uids: &'a NameMap<u32>,
     /// By a request's name, the number that `sbatch` gave it.

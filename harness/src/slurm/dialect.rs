@@ -1,0 +1,113 @@
+//! The one table of differences between releases of Slurm. Nothing else looks at a version.
+//!
+//! Each row states how a release differs from 22.05 or from its neighbour on the way there.
+
+use schedcheck_models::Feature;
+
+/// The year and month of a release: 22.05.8 is `(22, 5)`.
+pub type Release = (u32, u32);
+
+#[derive(Debug, Clone, Copy)]
+pub struct Dialect {
+    /// The row also serves later releases, up to the next row.
+    pub since: Release,
+    /// What the release cannot do, or the adapter cannot make it do.
+    pub lacks: &'static [Feature],
+    /// Verbs that must not be played while a job is completing, each with the reason.
+    pub avoids: &'static [(&'static str, &'static str)],
+
+    // Configuration
+    /// Lines of slurm.conf that make the cluster private, where their spelling differs.
+    pub plumbing: &'static str,
+    /// Further files beside slurm.conf, with their text.
+    pub files: &'static [(&'static str, &'static str)],
+    pub select_type: &'static str,
+    pub buffer_type: &'static str,
+
+    // Commands
+    /// The column of `sreport` for what waiting jobs asked for.
+    pub planned_column: &'static str,
+
+    // Output
+    /// The key of a job's allocated resources.
+    pub job_resources: &'static str,
+}
+
+const KILLS_EPILOG: &str =
+    "slurmd's reconfigure signal sometimes kills a running epilog, which drains the node";
+const SPINS: &str = "a slurmd that reconfigures spins at full CPU until its epilogs have ended";
+
+const V20_11: Dialect = Dialect { since: (20, 11), ..V22_05 };
+
+const V22_05: Dialect = Dialect {
+    since: (22, 5),
+    lacks: &[],
+    avoids: &[("reconfigure", KILLS_EPILOG), ("remove_partition", KILLS_EPILOG)],
+    plumbing: "SlurmctldHost=localhost(127.0.0.1)
+CredType=cred/none
+CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+SlurmdParameters=config_overrides
+",
+    files: &[],
+    select_type: "select/cons_tres",
+    buffer_type: "burst_buffer/datawarp",
+    // `Planned` would select planned down time.
+    planned_column: "Reserved",
+    job_resources: "TRES",
+};
+
+const V24_11: Dialect = Dialect {
+    since: (24, 11),
+    files: &[("cgroup.conf", "CgroupPlugin=disabled\n")],
+    planned_column: "Planned",
+    job_resources: "AllocTRES",
+    ..V22_05
+};
+
+const V26_05: Dialect =
+    Dialect { since: (26, 5), avoids: &[("reconfigure", SPINS), ("remove_partition", SPINS)], ..V24_11 };
+
+/// Oldest first.
+const TABLE: &[Dialect] = &[V20_11, V22_05, V24_11, V26_05];
+
+/// Reads `22.05.8` and `26.11.0-0rc1`.
+pub fn release(version: &str) -> Option<Release> {
+    let mut numbers = version.split(['.', '-']).map(str::parse);
+    Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
+}
+
+impl Dialect {
+    /// A release without a row is tried as the next older one that has one.
+    pub fn of(version: &str) -> Result<&'static Dialect, String> {
+        let release = release(version).ok_or_else(|| format!("`{version}` is no version of Slurm"))?;
+        TABLE
+            .iter()
+            .rfind(|dialect| dialect.since <= release)
+            .ok_or_else(|| format!("Slurm {version} is too old. Use {} or a later release", TABLE[0].name()))
+    }
+
+    pub fn name(&self) -> String {
+        format!("{}.{:02}", self.since.0, self.since.1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_release_without_a_row_is_tried_as_the_next_older() {
+        assert!(TABLE.is_sorted_by_key(|dialect| dialect.since));
+        let names =
+            ["22.05.8", "23.11.10", "24.11.0-0rc1", "31.05.1"].map(|v| Dialect::of(v).unwrap().name());
+        assert_eq!(names, ["22.05", "22.05", "24.11", "26.05"]);
+    }
+
+    #[test]
+    fn an_older_or_unreadable_version_is_refused() {
+        assert!(Dialect::of("2.3.4").unwrap_err().contains("too old"));
+        assert!(
+            ["", "22", "v22.05"].iter().all(|text| Dialect::of(text).unwrap_err().contains("no version"))
+        );
+    }
+}
