@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use schedcheck_models::{Bytes, Hostlist, MAX_NAME_BYTES, MAX_NODES, Name, Seconds};
+use schedcheck_models::{Bytes, Hostlist, MAX_NAME_BYTES, MAX_NODES, Name, Resources, Seconds};
 
 #[test]
 fn times_in_every_spelling() {
@@ -120,6 +120,19 @@ proptest! {
     fn times_and_sizes_read_back(seconds in 0..=Seconds::MAX.0, bytes: u64, shift in 0..64) {
         prop_assert_eq!(Seconds(seconds).to_string().parse(), Ok(Seconds(seconds)));
         prop_assert_eq!(Bytes(bytes << shift).to_string().parse(), Ok(Bytes(bytes << shift)));
+    }
+
+    #[test]
+    fn counts_survive_a_reader_of_doubles(count: u64, shift in 0..64) {
+        let count = count >> shift;
+        let written = Resources { cpus: count, gres: [("gpu".into(), count)].into(), ..Resources::default() };
+        let mut json = serde_json::to_value(&written).unwrap();
+        for place in ["/cpus", "/gres/gpu"] {
+            let value = json.pointer_mut(place).unwrap();
+            prop_assert_eq!(value.is_number(), count < 1 << 53);
+            *value = value.as_f64().map_or(value.clone(), Into::into);
+        }
+        prop_assert_eq!(serde_json::from_value::<Resources>(json).unwrap(), written);
     }
 
     #[test]

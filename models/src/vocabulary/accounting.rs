@@ -2,13 +2,16 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{is_default, words};
-use super::{Hostlist, JobState, Name, Seconds};
+use super::{Hostlist, JobState, Name, Seconds, Wide};
 
 /// The time from `start` up to, and without, `end`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(deny_unknown_fields)]
 pub struct Period {
     pub start: Seconds,
@@ -77,7 +80,7 @@ impl fmt::Display for Period {
 }
 
 /// One reading of the database. The runner makes these; a scenario does not ask for them.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Audit {
     /// Records and events that ended before this may be left out.
@@ -88,7 +91,7 @@ pub struct Audit {
 }
 
 /// Asks for the records of the runs that were on a node at any time from `since` until now.
-#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Lookup {
     pub node: Name,
@@ -96,7 +99,7 @@ pub struct Lookup {
 }
 
 /// The answer to an [`Audit`], once the database has all that the controller had for it.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Books {
     pub jobs: Vec<JobRecord>,
@@ -108,7 +111,7 @@ pub struct Books {
 }
 
 /// One run of a job. A job that has not run may have a record without a start.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct JobRecord {
     pub job: Name,
@@ -121,13 +124,14 @@ pub struct JobRecord {
     pub end: Option<Seconds>,
     pub nodes: Hostlist,
     /// On all its nodes together.
+    #[serde(with = "Wide::<u64>")]
     pub cpus: u64,
     pub account: Name,
     pub user: Name,
 }
 
 /// A time in which a node was down or drained. One outage may be several events that touch.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct NodeEvent {
     pub node: Name,
@@ -138,18 +142,25 @@ pub struct NodeEvent {
 }
 
 /// How the cluster's time was spent in one period. `docs/accounting.md` has the rules.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rollup {
     /// All the time that there was. The next five share it.
+    #[serde(with = "Wide::<u64>")]
     pub reported: u64,
+    #[serde(with = "Wide::<u64>")]
     pub allocated: u64,
+    #[serde(with = "Wide::<u64>")]
     pub down: u64,
+    #[serde(with = "Wide::<u64>")]
     pub planned_down: u64,
     /// What waiting jobs asked for, as far as it was free.
+    #[serde(with = "Wide::<u64>")]
     pub planned: u64,
+    #[serde(with = "Wide::<u64>")]
     pub idle: u64,
     /// The rest of what waiting jobs asked for.
+    #[serde(with = "Wide::<u64>")]
     pub overcommitted: u64,
     /// An association that is left out has used nothing.
     pub charges: Vec<Charge>,
@@ -159,11 +170,12 @@ pub struct Rollup {
 }
 
 /// What one association, a user in an account, has used.
-#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Charge {
     pub account: Name,
     pub user: Name,
+    #[serde(with = "Wide::<u64>")]
     pub used: u64,
 }
 
@@ -183,7 +195,7 @@ words! {
 }
 
 /// A part of the database. A fault in one says nothing of the controller's job or node.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum BookEntry {
     Records { job: Name },

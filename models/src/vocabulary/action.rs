@@ -1,5 +1,6 @@
 //! Things that are done to a cluster.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{is_default, name_or_map};
@@ -10,7 +11,7 @@ use super::{
 
 /// Any action may be tried in any state; a target refuses what it does not allow. Everything but
 /// `submit` is done as an administrator.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Action {
     Submit(Box<Request>),
@@ -78,7 +79,7 @@ pub enum Action {
     StartDatabase,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Finish {
     pub job: Name,
@@ -86,7 +87,7 @@ pub struct Finish {
     pub exit: u8,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EndEpilog {
     pub job: Name,
@@ -98,7 +99,7 @@ pub struct EndEpilog {
     pub exit: u8,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Requeue {
     pub job: Name,

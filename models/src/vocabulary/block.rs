@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{ParseError, is_default, list, spelled, words};
@@ -136,7 +137,7 @@ impl Connection {
 }
 
 /// Where a block lies and how it is wired.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Site {
     pub midplanes: Hostlist,
@@ -178,7 +179,7 @@ words! {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct BlockView {
     pub block: Name,
@@ -190,7 +191,7 @@ pub struct BlockView {
 }
 
 /// The block of a job that is on nodes, or the trial block that the plan keeps for one that waits.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct JobBlock {
     /// A trial block needs none.
@@ -206,7 +207,7 @@ pub struct JobBlock {
 }
 
 /// Names blocks by hardware, as each target has its own names for them: every block that has this I/O node.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct IoNode {
     pub midplane: Name,
@@ -221,7 +222,7 @@ impl From<Name> for IoNode {
 }
 
 /// An `expect` of blocks. `job`, `midplane` and `io_node` pick them; with none of these, it is of all blocks.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ExpectedBlocks {
     #[serde(skip_serializing_if = "is_default")]

@@ -4,13 +4,14 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{ParseError, is_default, spelled, words};
 use super::{Bytes, Connection, Corners, JobView, Name, Request, Seconds, Site, Terms};
 
 /// Makes a cluster a Blue Gene. Each node is a midplane, and its name ends in its coordinates.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BlueGene {
     pub model: Model,
@@ -165,7 +166,7 @@ impl fmt::Display for Geometry {
 spelled!(Geometry, "a geometry such as 1x2x2", deserialize_str);
 
 /// What a job asks of a Blue Gene.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct BlockTerms {
     /// Compute nodes, before the scheduler rounds them up.

@@ -2,20 +2,22 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{is_default, words};
-use super::{Bytes, Name, Pace};
+use super::{Bytes, Name, Pace, Wide};
 
 /// Storage that the back end hands out in whole granules.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BufferPool {
     pub name: Name,
     pub granularity: Bytes,
+    #[serde(with = "Wide::<u64>")]
     pub granules: u64,
     /// How many granules the back end adds to each job's buffer, beyond those asked for.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", with = "Wide::<u64>")]
     pub surplus: u64,
 }
 
@@ -30,7 +32,7 @@ impl BufferPool {
 
 /// Every job with such a request gets a buffer of its own for each run, if only an empty one, and that
 /// buffer goes through every [`Stage`].
-#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct BufferRequest {
     /// Of the job's own buffer or, with `create`, of the persistent one.
@@ -107,7 +109,7 @@ words! {
 }
 
 /// The held or timed stage of a job's buffer ends. Refused where none waits.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EndStage {
     pub job: Name,
@@ -122,7 +124,7 @@ impl From<Name> for EndStage {
 }
 
 /// A persistent buffer that is made in the back end, without a word to the scheduler.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OutsideBuffer {
     pub name: Name,
@@ -135,14 +137,14 @@ pub struct OutsideBuffer {
 }
 
 /// The back end cuts a pool's space into other granules. Its buffers keep their sizes.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Regranulation {
     pub pool: Name,
     pub granularity: Bytes,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum BufferId {
     Job(Name),
@@ -167,7 +169,7 @@ impl fmt::Display for BufferId {
 
 /// The part of an [`super::Observation`] that is about burst buffers. In a snapshot, a buffer that is left
 /// out is gone and a user who is left out uses nothing.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct BurstBufferView {
     pub pools: Vec<PoolView>,
@@ -181,7 +183,7 @@ pub struct BurstBufferView {
 }
 
 /// A pool's figures as the back end gives them.
-#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PoolSpace {
     pub granularity: Bytes,
@@ -189,7 +191,7 @@ pub struct PoolSpace {
     pub free: Bytes,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PoolView {
     pub pool: Name,
@@ -198,7 +200,7 @@ pub struct PoolView {
     pub used: Bytes,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BufferView {
     pub buffer: BufferId,
@@ -209,7 +211,7 @@ pub struct BufferView {
     pub size: Bytes,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct UserSpace {
     pub user: Name,
@@ -217,7 +219,7 @@ pub struct UserSpace {
 }
 
 /// What the back end is asked to make.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BufferOrder {
     pub buffer: BufferId,
@@ -235,7 +237,7 @@ words! {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum BackEndEvent {
     /// At the start, and whenever a figure changes.
@@ -278,7 +280,7 @@ impl BackEndEvent {
 }
 
 /// What the scheduler shows of the buffer of one `job`, or of the persistent one with a `name`.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ExpectBuffer {
     #[serde(skip_serializing_if = "is_default")]
@@ -295,7 +297,7 @@ pub struct ExpectBuffer {
     pub gone: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ExpectPool {
     pub name: Name,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::words;
@@ -61,7 +62,7 @@ words! {
 pub type Features = BTreeSet<Feature>;
 
 /// What holds for a target whatever its cluster.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Capabilities {
     pub name: String,
@@ -75,7 +76,7 @@ pub struct Capabilities {
 }
 
 /// A verb that must not be sent while any job is in some state. The runner skips it then.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Avoid {
     pub verb: String,
@@ -97,7 +98,7 @@ words! {
 }
 
 /// Which of the things that a job was given stay counted as its own in some phase.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Holds {
     pub cpus: bool,
@@ -111,7 +112,7 @@ impl Holds {
 }
 
 /// What a target promises for one cluster.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Promises {
     pub planned: Planned,

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{is_default, list, words};
 use super::{
     Account, Action, BlueGene, BufferPool, Bytes, Counts, Hostlist, Limits, Name, NameSet, Partition,
-    Preemption, PriorityWeights, Qos, Request, Resources, Scope, Seconds, Terms,
+    Preemption, PriorityWeights, Qos, Request, Resources, Scope, Seconds, Terms, Wide,
 };
 
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Cluster {
     /// In the order in which they are declared to the scheduler.
@@ -27,7 +28,7 @@ pub struct Cluster {
     /// The grain of backfill's plan. Left out: the target's own.
     #[serde(default, skip_serializing_if = "is_default")]
     pub resolution: Option<Seconds>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", with = "Wide::<Counts>")]
     pub licenses: Counts,
     /// The first is the default. See [`Cluster::complete`] for this and other lists left out.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -57,18 +58,18 @@ pub struct Cluster {
 }
 
 /// Nodes that are alike.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NodeGroup {
     pub names: Hostlist,
-    #[serde(default = "NodeGroup::default_cpus")]
+    #[serde(default = "NodeGroup::default_cpus", with = "Wide::<u64>")]
     pub cpus: u64,
     #[serde(default = "NodeGroup::default_memory")]
     pub memory: Bytes,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", with = "Wide::<Counts>")]
     pub gres: Counts,
     /// How many of the CPUs are kept for the system, and given to no job.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", with = "Wide::<u64>")]
     pub specialized: u64,
 }
 

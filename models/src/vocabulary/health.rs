@@ -1,12 +1,13 @@
 //! The node health check, which holds a job's resources from the end of its run until it has passed.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::is_default;
 use super::{Action, Hostlist, JobView, Name, Reply};
 
 /// A held or timed health check ends. Refused where none runs, as while the job is in its epilog.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EndHealthCheck {
     pub job: Name,

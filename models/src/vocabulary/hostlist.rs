@@ -11,7 +11,7 @@ use serde::{Serialize, Serializer};
 
 use super::block::Corners;
 use super::name::{MAX_NAME_BYTES, Name};
-use super::spelling::{ParseError, visit_numbers_as_text};
+use super::spelling::{ParseError, text_schema, visit_numbers_as_text};
 
 /// The most names that one hostlist, or one cluster, may hold.
 pub const MAX_NODES: usize = 500_000;
@@ -230,6 +230,8 @@ impl fmt::Debug for Hostlist {
         write!(f, "\"{self}\"")
     }
 }
+
+text_schema!(Hostlist, "node names with commas between, and ranges in brackets: n[0-3,07],login1");
 
 impl Serialize for Hostlist {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -21,6 +21,7 @@ mod scenario;
 pub(crate) mod spelling;
 mod target;
 mod units;
+mod wide;
 
 pub use accounting::*;
 pub use action::*;
@@ -43,3 +44,4 @@ pub use scenario::*;
 pub use spelling::ParseError;
 pub use target::*;
 pub use units::*;
+pub use wide::*;

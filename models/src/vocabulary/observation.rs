@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{is_default, words};
 use super::{
-    BlockView, BurstBufferView, Hostlist, JobBlock, Measure, Name, PartitionState, ReservationFlag,
-    Resources, Scope, Seconds, Terms,
+    BlockView, BurstBufferView, Hostlist, JobBlock, Limits, Measure, Name, PartitionState, ReservationFlag,
+    Resources, Scope, Seconds, Terms, Wide,
 };
 
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Observation {
     /// The target's own clock.
@@ -39,7 +40,7 @@ pub struct Observation {
     pub burst_buffer: BurstBufferView,
 }
 
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Gone {
     pub jobs: Vec<Name>,
@@ -51,7 +52,7 @@ pub struct Gone {
 }
 
 /// A set of nodes in each of the forms in which the scheduler shows it.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct NodeSetView {
     pub names: Hostlist,
@@ -100,7 +101,7 @@ impl JobState {
 }
 
 /// One job, or one task of an array.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct JobView {
     pub job: Name,
@@ -112,6 +113,7 @@ pub struct JobView {
     #[serde(skip_serializing_if = "is_default")]
     pub restarts: u32,
     /// Higher goes first within a tier. Equal priorities may go in any order.
+    #[serde(with = "Wide::<u64>")]
     pub priority: u64,
     pub terms: Arc<Terms>,
     /// A waiting job's earliest start: its begin time, or a pause after a requeue.
@@ -146,7 +148,7 @@ pub struct JobView {
 }
 
 /// The same resources on each of some nodes. GRES are named with the node's type.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Share {
     pub nodes: Hostlist,
@@ -167,7 +169,7 @@ words! {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct NodeView {
     pub node: Name,
@@ -196,7 +198,7 @@ impl NodeView {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PartitionView {
     pub partition: Name,
@@ -207,7 +209,7 @@ pub struct PartitionView {
     pub state: PartitionState,
 }
 
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ReservationView {
     pub reservation: Name,
@@ -219,25 +221,29 @@ pub struct ReservationView {
     pub flags: Vec<ReservationFlag>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct LicenseView {
     pub license: Name,
+    #[serde(with = "Wide::<u64>")]
     pub total: u64,
+    #[serde(with = "Wide::<u64>")]
     pub used: u64,
 }
 
 /// The counters and limits of one scope. A job counts under its account, under its QOS, and under its
 /// partition's QOS if that is another. A measure that the scheduler does not show is left out.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct UsageView {
     pub scope: Scope,
+    #[serde(with = "Wide::<BTreeMap<Measure, u64>>")]
     pub used: BTreeMap<Measure, u64>,
-    pub limits: super::Limits,
+    #[serde(with = "Wide::<Limits>")]
+    pub limits: Limits,
 }
 
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Complaint {
     /// Which counter went wrong and how, without names or numbers: `license use count underflow`.

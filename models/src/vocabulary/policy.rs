@@ -2,13 +2,14 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{is_default, list, words};
 use super::units::time_limit;
-use super::{Hostlist, Name, Seconds};
+use super::{Hostlist, Name, Seconds, Wide};
 
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Partition {
     pub name: Name,
@@ -44,7 +45,7 @@ words! {
 }
 
 /// Who may preempt whom, and what happens to the victim.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Preemption {
     pub by: PreemptBy,
@@ -70,7 +71,7 @@ words! {
 }
 
 /// The weights of multifactor priority. Each factor lies between 0 and 1.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PriorityWeights {
     /// The factor is the time that a job has accrued, and is full at [`PriorityWeights::FULL_AGE`].
@@ -86,7 +87,7 @@ impl PriorityWeights {
 }
 
 /// An account. Each of its users may use every QOS.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Account {
     pub name: Name,
@@ -96,13 +97,13 @@ pub struct Account {
     /// Left out: one.
     #[serde(default, skip_serializing_if = "is_default")]
     pub shares: Option<u32>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", with = "Wide::<Limits>")]
     pub group: Limits,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", with = "Wide::<Limits>")]
     pub per_user: Limits,
 }
 
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Qos {
     pub name: Name,
@@ -113,11 +114,11 @@ pub struct Qos {
     pub usage_factor: Option<f64>,
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "list")]
     pub preempts: Vec<Name>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", with = "Wide::<Limits>")]
     pub group: Limits,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", with = "Wide::<Limits>")]
     pub per_user: Limits,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", with = "Wide::<Limits>")]
     pub per_account: Limits,
 }
 
@@ -150,7 +151,9 @@ pub type Limits = std::collections::BTreeMap<Measure, u64>;
 
 /// The jobs that one set of limits and counters covers: a QOS, one user or account in a QOS, an
 /// account, or one user in an account.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scope {
     #[serde(skip_serializing_if = "is_default")]
@@ -171,24 +174,24 @@ impl fmt::Display for Scope {
 }
 
 /// Sets limits of exactly one QOS or account. Those not named stay as they are.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct LimitUpdate {
     #[serde(skip_serializing_if = "is_default")]
     pub qos: Option<Name>,
     #[serde(skip_serializing_if = "is_default")]
     pub account: Option<Name>,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", with = "Wide::<Limits>")]
     pub group: Limits,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", with = "Wide::<Limits>")]
     pub per_user: Limits,
     /// For a QOS only.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", with = "Wide::<Limits>")]
     pub per_account: Limits,
 }
 
 /// Changes the fields that it names, in the running scheduler and in its configuration.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PartitionUpdate {
     pub name: Name,

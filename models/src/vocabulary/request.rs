@@ -4,16 +4,18 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{ParseError, is_default, list, spelled, words};
 use super::units::time_limit;
 use super::{
     BlockTerms, BufferRequest, Bytes, Connection, Counts, Geometry, Hostlist, Name, Pace, Resources, Seconds,
+    Wide,
 };
 
 /// A submission, as a scenario writes it. [`super::Cluster::terms`] fills in its defaults.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Request {
     pub job: Name,
@@ -29,13 +31,13 @@ pub struct Request {
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "list")]
     pub connection: Vec<Connection>,
     /// CPUs, memory and GRES are for each node.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", with = "Wide::<Option<u64>>")]
     pub cpus: Option<u64>,
     #[serde(default, skip_serializing_if = "is_default", alias = "mem")]
     pub memory: Option<Bytes>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", with = "Wide::<Counts>")]
     pub gres: Counts,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", with = "Wide::<Counts>")]
     pub licenses: Counts,
     /// Shares its nodes with no running job, and gets all their CPUs.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -103,7 +105,7 @@ impl Request {
 }
 
 /// What a job asks for, without defaults. A target shows its own reading of these.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Terms {
     pub nodes: u32,
@@ -112,7 +114,7 @@ pub struct Terms {
     pub block: Option<Arc<BlockTerms>>,
     /// Asked for on each node, which may be less than the job was given.
     pub each: Resources,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", with = "Wide::<Counts>")]
     pub licenses: Counts,
     #[serde(skip_serializing_if = "is_default")]
     pub exclusive: bool,
@@ -138,7 +140,7 @@ pub struct Terms {
 }
 
 /// Changes the fields that it names, as an administrator.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct JobUpdate {
     pub job: Name,
@@ -149,7 +151,7 @@ pub struct JobUpdate {
     pub nodes: Option<u32>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub memory: Option<Bytes>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", with = "Wide::<Option<Counts>>")]
     pub licenses: Option<Counts>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub begin: Option<Seconds>,

@@ -1,12 +1,13 @@
 //! Advance reservations of whole nodes.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{is_default, list, words};
 use super::units::time_limit;
 use super::{Hostlist, Name, Seconds};
 
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Reservation {
     pub name: Name,
@@ -62,7 +63,7 @@ impl ReservationFlag {
 }
 
 /// Changes the fields that it names. A new start keeps the duration.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ReservationUpdate {
     pub name: Name,

@@ -3,20 +3,22 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::is_default;
-use super::{Bytes, Name};
+use super::{Bytes, Name, Wide};
 
 /// Counts by name: licenses, or GRES spelled `gpu` or, with a type, `gpu:a100`. No count is zero.
 pub type Counts = BTreeMap<Name, u64>;
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Resources {
+    #[serde(with = "Wide::<u64>")]
     pub cpus: u64,
     pub memory: Bytes,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "is_default", with = "Wide::<Counts>")]
     pub gres: Counts,
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::LazyLock;
 
+use schemars::JsonSchema;
 use serde::de::{self, DeserializeSeed, EnumAccess, IntoDeserializer, VariantAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -12,7 +13,7 @@ use super::{
     Action, Cluster, ExpectBuffer, ExpectPool, ExpectedBlocks, Hostlist, JobState, Name, NodeState, Seconds,
 };
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Scenario {
     pub schema: u32,
@@ -28,14 +29,16 @@ impl Scenario {
     pub const SCHEMA: u32 = 1;
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, JsonSchema)]
+#[schemars(rename_all = "snake_case")]
 pub enum Step {
-    Do(Action),
     /// Several actions before one scheduling pass.
     Together(Vec<Action>),
     Advance(Seconds),
     At(Seconds),
     Expect(Box<Expect>),
+    #[schemars(untagged)]
+    Do(Action),
 }
 
 impl Step {
@@ -49,7 +52,7 @@ impl Step {
 }
 
 /// An extra check of the last observation. It names at most one job, node or reservation.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Expect {
     /// Whether the target accepted every action of the last step that had any.

@@ -57,9 +57,29 @@ impl<T> Visitor<'_> for Scalar<T> {
     visit_numbers_as_text!();
 }
 
+/// Describes a value in JSON Schema as text.
+macro_rules! text_schema {
+    ($kind:ty, $description:literal) => {
+        impl schemars::JsonSchema for $kind {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($kind).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!({"description": $description, "type": "string"})
+            }
+        }
+    };
+}
+pub(crate) use text_schema;
+
 /// Serializes through `Display` and deserializes through `FromStr`.
 macro_rules! spelled {
     ($kind:ty, $expecting:literal, $method:ident) => {
+        $crate::vocabulary::spelling::text_schema!($kind, $expecting);
+        $crate::vocabulary::spelling::spelled!(@serde $kind, $expecting, $method);
+    };
+    (@serde $kind:ty, $expecting:literal, $method:ident) => {
         impl serde::Serialize for $kind {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 serializer.collect_str(self)
@@ -79,9 +99,9 @@ pub(crate) use spelled;
 macro_rules! words {
     ($(#[$meta:meta])* $kind:ident, $expecting:literal { $($(#[$variant_meta:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
         $(#[$meta])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, schemars::JsonSchema)]
         pub enum $kind {
-            $($(#[$variant_meta])* $variant),+
+            $($(#[$variant_meta])* #[schemars(rename = $word)] $variant),+
         }
 
         impl $kind {
@@ -111,7 +131,7 @@ macro_rules! words {
             }
         }
 
-        $crate::vocabulary::spelling::spelled!($kind, $expecting, deserialize_str);
+        $crate::vocabulary::spelling::spelled!(@serde $kind, $expecting, deserialize_str);
     };
 }
 pub(crate) use words;

@@ -1,5 +1,6 @@
 //! The scheduler under test.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Seconds};
@@ -26,7 +27,7 @@ pub trait Target {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Reply {
     Accepted,
@@ -40,7 +41,7 @@ impl Reply {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum TargetError {
     /// The target cannot run on this machine. The text gives the cause and the cure.
