@@ -17,6 +17,8 @@ const REPORT: &str = "report.json";
 const SCENARIO: &str = "scenario.yaml";
 const ORIGINAL: &str = "original.yaml";
 const FINDING: &str = "finding.json";
+/// Of the target that has the finding, and in a `diff` of the other.
+const HISTORIES: [&str; 2] = ["history.json", "history-other.json"];
 
 pub struct OutDir {
     root: PathBuf,
@@ -138,6 +140,9 @@ impl OutDir {
         if !finding.known && !finding.known_entry.is_empty() {
             write_whole(&folder.join(KNOWN_FILE), &known::file_of(&finding.known_entry))?;
         }
+        for (file, history) in HISTORIES.iter().zip(&finding.histories) {
+            write_whole(&folder.join(file), &(serde_json::to_string(history)? + "\n"))?;
+        }
         write_whole(&folder.join(FINDING), &json(finding)?)
     }
 
@@ -163,7 +168,7 @@ impl OutDir {
     pub(crate) fn withdraw(&self, slot: &Slot) {
         let folder = self.root.join(&slot.0);
         // What cannot be removed is only one copy more.
-        for file in [SCENARIO, ORIGINAL, FINDING, KNOWN_FILE] {
+        for file in [SCENARIO, ORIGINAL, FINDING, KNOWN_FILE].into_iter().chain(HISTORIES) {
             fs::remove_file(folder.join(file)).ok();
         }
         fs::remove_dir(folder).ok();

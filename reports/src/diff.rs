@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use schedcheck_models::{Capabilities, Name, Seconds};
 use serde::Serialize;
 
-use crate::{Finding, Report, Reruns};
+use crate::{Finding, History, Report, Reruns};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct DiffReport {
@@ -100,4 +101,7 @@ pub struct Difference {
     pub reruns: Option<Reruns>,
     pub cluster_lines: Vec<String>,
     pub step_lines: Vec<String>,
+    /// Of `--target` and of `--against`, from a play in which they differed so.
+    #[serde(skip)]
+    pub histories: Vec<Arc<History>>,
 }

@@ -1,9 +1,12 @@
 //! A finished run as a value. Its JSON form is report.json.
 
 use std::fmt;
+use std::sync::Arc;
 
 use schedcheck_models::{Capabilities, Scenario, Violation};
 use serde::Serialize;
+
+use crate::History;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {
@@ -169,6 +172,9 @@ pub struct Finding {
     pub known_entry: String,
     #[serde(skip)]
     pub played: Scenario,
+    /// A history in which it showed, up to the violating step. In a `diff`, the other target's follows.
+    #[serde(skip)]
+    pub histories: Vec<Arc<History>>,
 }
 
 impl Finding {

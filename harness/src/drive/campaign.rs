@@ -12,7 +12,6 @@ use super::examine::{Case, Examiner};
 use super::groups::Groups;
 use super::totals::Totals;
 use super::{Event, Setup};
-use crate::runner;
 
 /// After this many cases in a row that the target could not play, more are pointless.
 const MOST_FAILURES: u32 = 5;
@@ -162,8 +161,7 @@ impl Fuzzing<'_> {
             let number = open.1;
             let generator = Generator::new(Choices::for_case(seed, number), capabilities, focus);
             let mut is_new = |violation: &Violation| self.setup.known.is_new(violation);
-            let (mut scenario, outcome) =
-                runner::generate(examiner.target, capabilities, generator, &mut is_new);
+            let (mut scenario, outcome) = examiner.generate(generator, &mut is_new);
             scenario.name = format!("seed-{seed}-case-{number}");
             let seconds = self.began.elapsed().as_secs_f64();
             let case = Case { number, seconds, source: None, scenario: &scenario, outcome: &outcome };

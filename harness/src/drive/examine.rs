@@ -1,15 +1,16 @@
 //! Turns a violation into a finding: saves it, confirms it and shrinks it.
 
 use std::io;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use schedcheck_models::{Capabilities, Scenario, Target, Violation};
-use schedcheck_reports::{Finding, Reruns};
+use schedcheck_models::{Capabilities, Generator, Scenario, Target, Violation};
+use schedcheck_reports::{Finding, History, Reruns};
 
 use super::{Event, Setup};
 use crate::known;
 use crate::out::Slot;
-use crate::runner::{self, Outcome};
+use crate::runner::{self, Outcome, Stop};
 use crate::scenario::{cluster_lines, step_line};
 use crate::shrink::{Budget, Failure, shrink};
 
@@ -81,7 +82,26 @@ fn show(finding: &mut Finding, Failure { scenario, violation }: Failure) {
     finding.violation = violation;
 }
 
+/// The part of a recorded case that leads to one of its violations.
+pub(super) fn history_of(outcome: &Outcome, violation: &Violation) -> Option<Arc<History>> {
+    outcome.history.as_ref().map(|history| Arc::new(history.through(violation.step)))
+}
+
 impl Examiner<'_> {
+    /// Most cases find nothing, so one is recorded only if it could not be played again the same.
+    pub fn generate(&mut self, generator: Generator, stop: Stop) -> (Scenario, Outcome) {
+        let play = if self.capabilities.deterministic { runner::generate } else { runner::record_generated };
+        play(self.target, self.capabilities, generator, stop)
+    }
+
+    fn history(&mut self, case: &Case, violation: &Violation) -> Option<Arc<History>> {
+        history_of(case.outcome, violation).or_else(|| {
+            let again =
+                runner::record(self.target, self.capabilities, case.scenario, &mut |seen| seen == violation);
+            history_of(&again, violation).filter(|_| again.violations.contains(violation))
+        })
+    }
+
     /// Saves a violation as it was seen.
     pub fn record(&mut self, case: &Case, violation: &Violation) -> Record {
         let reason = self.setup.known.find(violation).map(|(_, entry)| entry.reason.clone());
@@ -103,6 +123,7 @@ impl Examiner<'_> {
             step_lines: Vec::new(),
             known_entry: String::new(),
             played: case.scenario.clone(),
+            histories: self.history(case, violation).into_iter().collect(),
         };
         show(&mut finding, Failure::new(case.scenario, case.outcome, violation));
         let slot = self.setup.out.and_then(|out| self.saved(out.claim("findings")));
@@ -122,14 +143,14 @@ impl Examiner<'_> {
     }
 
     /// Plays a scenario on a fresh cluster, until it fails like `wanted` in a way that is not known.
-    fn replay(&mut self, scenario: &Scenario, wanted: &Violation) -> Option<(Failure, Outcome)> {
+    fn replay(&mut self, scenario: &Scenario, wanted: &Violation) -> Option<(Violation, Outcome)> {
         if !scenario.features().is_subset(&self.capabilities.features) {
             return None;
         }
         let mut is_it = |seen: &Violation| is_alike(seen, wanted) && self.setup.known.is_new(seen);
-        let outcome = runner::play(self.target, self.capabilities, scenario, &mut is_it);
+        let outcome = runner::record(self.target, self.capabilities, scenario, &mut is_it);
         let seen = outcome.violations.iter().find(|seen| is_it(seen))?;
-        Some((Failure::new(scenario, &outcome, seen), outcome))
+        Some((seen.clone(), outcome))
     }
 
     fn comes_back(&mut self, finding: &Finding) -> bool {
@@ -171,14 +192,16 @@ impl Examiner<'_> {
         let deadline = end.map_or(deadline, |end| end.min(deadline));
         let budget = Budget { deadline, pairs_above_steps: if is_deterministic { 3 } else { 8 } };
         let start = Failure { scenario: original.played.clone(), violation: original.violation.clone() };
-        let mut later = original.consequences.clone();
+        let mut best = None;
         let shrunk = shrink(start, budget, &mut |candidate| {
-            let (failure, outcome) = self.replay(candidate, &original.violation)?;
-            later = consequences(&outcome, &failure.violation);
-            Some(failure)
+            let (seen, outcome) = best.insert(self.replay(candidate, &original.violation)?);
+            Some(Failure::new(candidate, outcome, seen))
         });
         show(&mut record.finding, shrunk);
-        record.finding.consequences = later;
+        if let Some((seen, outcome)) = best {
+            record.finding.consequences = consequences(&outcome, &seen);
+            record.finding.histories = history_of(&outcome, &seen).into_iter().collect();
+        }
         record.finding.shrunk_from = Some(original.steps);
         if !is_deterministic {
             let confirmed = Some(Reruns { seen: 1, runs });

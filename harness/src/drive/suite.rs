@@ -58,7 +58,7 @@ fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instan
         let result = result_of(written, Status::Unsupported, Some(why));
         return Played { result, findings: Vec::new(), outcome: None, problems: Vec::new() };
     }
-    let mut outcome = runner::play(examiner.target, examiner.capabilities, scenario, &mut |_| false);
+    let mut outcome = runner::record(examiner.target, examiner.capabilities, scenario, &mut |_| false);
     examiner.setup.known.mark_consequences(&mut outcome.violations);
     let seconds = began.elapsed().as_secs_f64();
     let case = Case { number: number as u64, seconds, source: Some(source), scenario, outcome: &outcome };

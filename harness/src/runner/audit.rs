@@ -4,7 +4,7 @@ use schedcheck_models::*;
 
 use super::{Ended, Run};
 
-impl Run<'_> {
+impl Run<'_, '_> {
     pub(super) fn audit(&mut self, is_last: bool) -> Result<(), Ended> {
         let Some(audit) = self.judge.next_audit(is_last) else { return Ok(()) };
         let error = match self.target.audit(&audit) {

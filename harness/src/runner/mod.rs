@@ -2,11 +2,17 @@
 
 mod agenda;
 mod audit;
+mod history;
 mod skip;
 
+use std::sync::Arc;
+
 use schedcheck_models::*;
+use schedcheck_reports::History;
 
 use agenda::Agenda;
+use history::Line;
+pub use history::{Playback, judge_again, record, record_generated};
 
 #[derive(Debug, Clone, Default)]
 pub struct Outcome {
@@ -20,6 +26,8 @@ pub struct Outcome {
     pub submissions: Submissions,
     /// Why the case could not go on. A scheduler's death is a violation instead.
     pub error: Option<TargetError>,
+    /// Only if the case was recorded.
+    pub history: Option<Arc<History>>,
 }
 
 /// A step, or one action of a `together`, that did not apply or that the target refused.
@@ -54,13 +62,32 @@ pub fn play(
     scenario: &Scenario,
     stop: Stop,
 ) -> Outcome {
-    let mut steps = scenario.steps.iter();
-    drive(target, capabilities, &scenario.cluster, stop, |run| steps.next().map(|step| run.step(step)))
+    play_steps(Line::direct(target), capabilities, &scenario.cluster, &scenario.steps, stop)
+}
+
+fn play_steps(
+    target: Line,
+    capabilities: &Capabilities,
+    cluster: &Cluster,
+    steps: &[Step],
+    stop: Stop,
+) -> Outcome {
+    let mut steps = steps.iter();
+    drive(target, capabilities, cluster, stop, |run| steps.next().map(|step| run.step(step)))
 }
 
 /// Plays a case as the generator makes it, and returns the steps that were played.
 pub fn generate(
     target: &mut dyn Target,
+    capabilities: &Capabilities,
+    generator: Generator,
+    stop: Stop,
+) -> (Scenario, Outcome) {
+    play_generated(Line::direct(target), capabilities, generator, stop)
+}
+
+fn play_generated(
+    target: Line,
     capabilities: &Capabilities,
     mut generator: Generator,
     stop: Stop,
@@ -79,13 +106,13 @@ pub fn generate(
 }
 
 fn drive(
-    target: &mut dyn Target,
+    mut target: Line,
     capabilities: &Capabilities,
-    cluster: &Cluster,
+    declared: &Cluster,
     stop: Stop,
     mut play_next: impl FnMut(&mut Run) -> Option<Result<(), Ended>>,
 ) -> Outcome {
-    let cluster = cluster.clone().complete();
+    let cluster = declared.clone().complete();
     let started = target.start(&cluster);
     let promises = started.as_ref().map(|(promises, _)| promises.clone()).unwrap_or_default();
     let judge = Judge::new(cluster, promises, capabilities);
@@ -110,14 +137,15 @@ fn drive(
             }
         };
     }
-    Outcome { tally: run.judge.tally().clone(), ..run.outcome }
+    let history = run.target.into_history(capabilities, declared);
+    Outcome { tally: run.judge.tally().clone(), history, ..run.outcome }
 }
 
 /// The case is over; the outcome says why.
 struct Ended;
 
-struct Run<'a> {
-    target: &'a mut dyn Target,
+struct Run<'a, 't> {
+    target: Line<'t>,
     capabilities: &'a Capabilities,
     stop: Stop<'a>,
     judge: Judge,
@@ -128,12 +156,13 @@ struct Run<'a> {
     outcome: Outcome,
 }
 
-impl Run<'_> {
+impl Run<'_, '_> {
     fn now(&self) -> Seconds {
         self.judge.world().now
     }
 
     fn step(&mut self, step: &Step) -> Result<(), Ended> {
+        self.target.begin_step(step);
         match step {
             Step::Advance(length) => self.advance_to(self.now() + *length),
             Step::At(time) if *time + self.judge.world().resolution() < self.now() => {

@@ -2,13 +2,13 @@
 
 use std::process::Command;
 
-use schedcheck::drive::diff::{Against, Cases, Exchange, History, Recorder, diff, first_difference};
+use schedcheck::drive::diff::{Against, Cases, diff, first_difference};
 use schedcheck::drive::{Campaign, Setup};
 use schedcheck::protocol::Remote;
 use schedcheck::{runner, scenario};
 use schedcheck_models::*;
 use schedcheck_reference::Reference;
-use schedcheck_reports::{Change, DiffReport, Status, Verdict};
+use schedcheck_reports::{Change, DiffReport, Exchange, History, Status, Verdict};
 use serde_json::json;
 
 use super::{BINARY, Desk, EXAMPLE, SLIP};
@@ -169,7 +169,7 @@ fn history(resolution: u64, changes: &[(u64, &str, JobState, &str)]) -> History 
 fn times_are_compared_within_the_coarser_resolution() {
     use JobState::{Pending, Running, Timeout};
     let kind = |target: &[_], against: &[_]| {
-        first_difference(&history(60, target), &history(0, against)).map(|parting| parting.kind)
+        first_difference(&history(60, target).into(), &history(0, against).into()).map(|parting| parting.kind)
     };
     let exact = [(100, "a", Running, "n0"), (500, "b", Running, "n0")];
     assert_eq!(kind(&[(160, "a", Running, "n0"), (620, "b", Running, "n0")], &exact), None);
@@ -197,11 +197,9 @@ fn serve_gives_the_same_histories_as_the_reference() {
         let targets: [&mut dyn Target; 2] = [&mut reference, &mut served];
         let [direct, remote] = targets.map(|target| {
             let generator = Generator::new(Choices::for_case(1, case), &capabilities, None);
-            let mut recorder = Recorder::new(target);
-            runner::generate(&mut recorder, &capabilities, generator, &mut |_| false);
-            recorder.history
+            runner::record_generated(target, &capabilities, generator, &mut |_| false).1.history.unwrap()
         });
-        assert!(direct.exchanges.len() > 1 && !direct.is_cut, "case {case} was not played");
+        assert!(direct.exchanges.len() > 1 && !direct.is_cut(), "case {case} was not played");
         let parting =
             direct.exchanges.iter().zip(&remote.exchanges).find(|(direct, remote)| direct != remote);
         assert!(direct == remote, "case {case}: {parting:#?}");

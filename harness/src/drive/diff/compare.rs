@@ -9,7 +9,7 @@ use schedcheck_reports::{Change, Difference, Finding, Reruns, Status};
 use super::Comparing;
 use super::pair::{Echo, Pair, Played, Side};
 use super::schedule::Parting;
-use crate::drive::examine::{Case, Examiner, Record, is_alike};
+use crate::drive::examine::{Case, Examiner, Record, history_of, is_alike};
 use crate::drive::{Event, Setup};
 use crate::out::{OutDir, Slot};
 use crate::runner::Outcome;
@@ -44,7 +44,7 @@ impl Comparer<'_, '_> {
             for violation in (Case { outcome: &own, ..*case }).distinct(&self.setups[side as usize]) {
                 changes.extend(match self.pair.echo(played, side, violation) {
                     Echo::CannotSay(why) => Some(self.undecided(side, violation, case, &why)),
-                    _ => self.finding(side, &Case { outcome: played.outcome(side), ..*case }, violation),
+                    _ => self.finding(side, case, played, violation),
                 });
             }
         }
@@ -82,14 +82,16 @@ impl Comparer<'_, '_> {
         self.out(Side::Target).zip(slot).inspect(|(out, slot)| out.withdraw(slot));
     }
 
-    fn describe(&mut self, side: Side, case: &Case, violation: &Violation) -> Finding {
+    fn describe(&mut self, side: Side, case: &Case, played: &Played, violation: &Violation) -> Finding {
         let mut examiner = Examiner {
             setup: &self.setups[side as usize],
             target: &mut *self.pair.targets[side as usize],
             capabilities: &self.pair.declared[side as usize],
             problems: Vec::new(),
         };
-        let mut finding = examiner.record(case, violation).finding;
+        let mut finding =
+            examiner.record(&Case { outcome: played.outcome(side), ..*case }, violation).finding;
+        finding.histories.extend(history_of(played.outcome(side.other()), violation));
         if side == Side::Against {
             finding.known_entry.clear();
         }
@@ -129,14 +131,14 @@ impl Comparer<'_, '_> {
         Some(Reruns { seen, runs: RERUNS })
     }
 
-    fn finding(&mut self, side: Side, case: &Case, violation: &Violation) -> Option<Change> {
+    fn finding(&mut self, side: Side, case: &Case, played: &Played, violation: &Violation) -> Option<Change> {
         let change = if side == Side::Target { Change::Broke } else { Change::Healed };
         let entry = self.entry(side, violation);
         let is_generated = case.source.is_none();
         if is_generated && self.run.lock().count_repeat(side, entry, violation) {
             return Some(change);
         }
-        let mut finding = self.describe(side, case, violation);
+        let mut finding = self.describe(side, case, played, violation);
         let folder = if side == Side::Target { "findings" } else { "healed" };
         let slot = self.out(side).and_then(|out| self.saved(out.claim(folder)));
         self.save(side, &slot, &mut finding);
@@ -173,7 +175,7 @@ impl Comparer<'_, '_> {
         shrink(start, self.budget(), &mut |scenario| {
             let played = self.pair.replay(scenario)?;
             let seen = self.alone(&played, side, &original.violation)?;
-            best = self.describe(side, &Case { scenario, outcome: played.outcome(side), ..*case }, seen);
+            best = self.describe(side, &Case { scenario, ..*case }, &played, seen);
             Some(Failure { scenario: best.played.clone(), violation: best.violation.clone() })
         });
         if !self.pair.shared.deterministic {
@@ -226,7 +228,7 @@ impl Comparer<'_, '_> {
         if is_shrunk {
             self.shrink_difference(&mut best);
         }
-        let (scenario, Parting { kind, time, job, against_lines, target_lines }) = best;
+        let (scenario, Parting { kind, time, job, against_lines, target_lines, histories }) = best;
         let outs = self.out(Side::Target).zip(self.out(Side::Against));
         let saved = outs.and_then(|(out, against)| self.saved(out.save_difference(against, &scenario)));
         let (slot, path, replay) =
@@ -247,6 +249,7 @@ impl Comparer<'_, '_> {
             reruns,
             cluster_lines: cluster_lines(&scenario.cluster),
             step_lines: scenario.steps.iter().map(step_line).collect(),
+            histories: histories.into(),
         };
         // Another thread may have examined the same kind meanwhile.
         let mut results = self.run.lock();

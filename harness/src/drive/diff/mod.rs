@@ -1,7 +1,6 @@
 //! `diff`: plays the same scenarios on two targets, and reports what broke, what healed and what differs.
 
 mod compare;
-mod history;
 mod pair;
 mod results;
 mod schedule;
@@ -12,7 +11,6 @@ use std::time::{Duration, Instant};
 use schedcheck_models::{Capabilities, Choices, Focus, Scenario, Target, TargetError};
 use schedcheck_reports::{Change, Comparison, DiffReport};
 
-pub use self::history::{Exchange, History, Recorder};
 pub use self::schedule::{Parting, first_difference};
 
 use self::compare::Comparer;

@@ -2,7 +2,6 @@
 
 use schedcheck_models::*;
 
-use super::history::{History, Recorder};
 use super::schedule::{Parting, first_difference};
 use crate::drive::examine::is_alike;
 use crate::runner::{self, Outcome};
@@ -33,7 +32,7 @@ pub(super) struct Pair<'a> {
 }
 
 /// One scenario on both targets.
-pub(super) struct Played([(Outcome, History); 2]);
+pub(super) struct Played([Outcome; 2]);
 
 /// What the other target makes of a violation.
 pub(super) enum Echo {
@@ -45,6 +44,10 @@ pub(super) enum Echo {
 fn lacked(needed: &Features, declared: &Capabilities) -> Option<String> {
     let words: Vec<&str> = needed.difference(&declared.features).map(|feature| feature.word()).collect();
     (!words.is_empty()).then(|| words.join(", "))
+}
+
+fn is_cut(outcome: &Outcome) -> bool {
+    outcome.history.as_ref().is_some_and(|history| history.is_cut())
 }
 
 impl<'a> Pair<'a> {
@@ -70,10 +73,8 @@ impl<'a> Pair<'a> {
         Side::BOTH.into_iter().filter_map(|side| self.lacking_on(side, needed)).collect()
     }
 
-    fn play_on(&mut self, side: Side, scenario: &Scenario) -> (Outcome, History) {
-        let mut recorder = Recorder::new(&mut *self.targets[side as usize]);
-        let outcome = runner::play(&mut recorder, &self.declared[side as usize], scenario, &mut |_| false);
-        (outcome, recorder.history)
+    fn play_on(&mut self, side: Side, scenario: &Scenario) -> Outcome {
+        runner::record(self.targets[side as usize], &self.declared[side as usize], scenario, &mut |_| false)
     }
 
     pub fn play(&mut self, scenario: &Scenario) -> Played {
@@ -89,18 +90,16 @@ impl<'a> Pair<'a> {
     /// The generator follows `--target`, and `--against` gets the steps that it made.
     pub fn generate(&mut self, choices: Choices, focus: Option<Focus>) -> (Scenario, Played) {
         let generator = Generator::new(choices, &self.shared, focus);
-        let mut recorder = Recorder::new(&mut *self.targets[0]);
-        let (scenario, outcome) =
-            runner::generate(&mut recorder, &self.declared[0], generator, &mut |_| false);
-        let first = (outcome, recorder.history);
+        let (scenario, first) =
+            runner::record_generated(self.targets[0], &self.declared[0], generator, &mut |_| false);
         let second =
-            if first.0.error.is_some() { Default::default() } else { self.play_on(Side::Against, &scenario) };
+            if first.error.is_some() { Default::default() } else { self.play_on(Side::Against, &scenario) };
         (scenario, Played([first, second]))
     }
 
     pub fn echo(&self, played: &Played, side: Side, violation: &Violation) -> Echo {
         let other = side.other();
-        let (outcome, history) = &played.0[other as usize];
+        let outcome = played.outcome(other);
         let invariant = INVARIANTS.iter().find(|invariant| invariant.id == violation.invariant);
         // Only its step tells one failed `expect` from another.
         let is_it = |seen: &Violation| {
@@ -113,7 +112,7 @@ impl<'a> Pair<'a> {
         if let Some(why) = self.lacking_on(other, &needed) {
             return Echo::CannotSay(why);
         }
-        match outcome.violations.last().filter(|_| history.is_cut) {
+        match outcome.violations.last().filter(|_| is_cut(outcome)) {
             Some(death)
                 if death.step < violation.step
                     || (death.step == violation.step && death.invariant != violation.invariant) =>
@@ -127,7 +126,7 @@ impl<'a> Pair<'a> {
 
 impl Played {
     pub fn outcome(&self, side: Side) -> &Outcome {
-        &self.0[side as usize].0
+        &self.0[side as usize]
     }
 
     pub fn errors(&self) -> impl Iterator<Item = (Side, &TargetError)> {
@@ -135,10 +134,10 @@ impl Played {
     }
 
     pub fn parting(&self) -> Option<Parting> {
-        first_difference(&self.0[0].1, &self.0[1].1)
+        first_difference(self.0[0].history.as_ref()?, self.0[1].history.as_ref()?)
     }
 
     pub fn has_death(&self) -> bool {
-        self.0.iter().any(|(_, history)| history.is_cut)
+        self.0.iter().any(is_cut)
     }
 }

@@ -3,10 +3,11 @@
 //! The runner looks at each target at times of its own, so moments cannot be paired. Each job's changes can.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use schedcheck_models::*;
+use schedcheck_reports::History;
 
-use super::history::History;
 use crate::scenario::step_line;
 
 /// How many changes are shown before a difference, and of the differing job from there on.
@@ -122,7 +123,7 @@ impl Schedule {
                 }
             }
         }
-        Schedule { tracks, end: now, is_cut: history.is_cut }
+        Schedule { tracks, end: now, is_cut: history.is_cut() }
     }
 
     /// Whether this schedule ended too soon to show a change of the other.
@@ -168,9 +169,11 @@ pub struct Parting {
     /// The last changes that agree, and then each side's own.
     pub against_lines: Vec<String>,
     pub target_lines: Vec<String>,
+    /// Of `--target` and of `--against`.
+    pub histories: [Arc<History>; 2],
 }
 
-pub fn first_difference(target: &History, against: &History) -> Option<Parting> {
+pub fn first_difference(target: &Arc<History>, against: &Arc<History>) -> Option<Parting> {
     let resolution = target.promises.resolution.max(against.promises.resolution);
     let both = [Schedule::of(target), Schedule::of(against)];
     let tracks: BTreeSet<&Track> = both.iter().flat_map(|schedule| schedule.tracks.keys()).collect();
@@ -208,5 +211,6 @@ pub fn first_difference(target: &History, against: &History) -> Option<Parting> 
         agreed.chain(rest.iter().take(SHOWN).map(|change| change.line(place.track))).collect()
     });
     let job = if let Track::Job(job) = place.track { Some(*job) } else { None };
-    Some(Parting { kind, time: when(place)?.0, job, against_lines, target_lines })
+    let histories = [target, against].map(Arc::clone);
+    Some(Parting { kind, time: when(place)?.0, job, against_lines, target_lines, histories })
 }
