@@ -141,6 +141,23 @@ impl Judge {
         self.world.cluster.accounting.then(|| schedule.next_audit(&self.world, history, is_last)).flatten()
     }
 
+    /// The least and the most CPU-seconds that each column of a period may have, before its [`Judge::audit`].
+    pub fn allowed_usage(&mut self, period: Period) -> Option<[(Column, u128, u128); 5]> {
+        self.accounting.sum_hours(&self.world);
+        let expected = match period.length() {
+            Period::HOUR => Expected::of_hour(&self.accounting.history, &self.world, period),
+            _ => self.accounting.totals.get(&period)?.clone(),
+        };
+        let columns = [
+            (Column::Reported, expected.reported),
+            (Column::Allocated, expected.allocated),
+            (Column::Down, expected.down),
+            (Column::PlannedDown, expected.planned_down),
+            (Column::Demand, expected.demand),
+        ];
+        Some(columns.map(|(column, bounds)| (column, bounds.least, bounds.most)))
+    }
+
     pub fn audit(&mut self, audit: &Audit, books: &Books) -> Vec<Violation> {
         let (world, ledger) = (&self.world, &mut self.accounting);
         ledger.sum_hours(world);

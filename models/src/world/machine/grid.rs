@@ -70,6 +70,20 @@ impl Cnodes {
     }
 }
 
+impl Part {
+    /// From its first compute node, in the order of node cards. Absent if it lies outside a midplane.
+    pub fn extent(&self, config: &BlueGene) -> Option<Range<u32>> {
+        let each = CNODES / u32::from(config.io_nodes().max(1));
+        let extent = match self {
+            &Part::IoNodes(first, last) => u32::from(first) * each..(u32::from(last) + 1) * each,
+            Part::Cnodes(corners) => {
+                Cnodes::of_box(corners).map(|own| own.first()..own.first() + own.count())?
+            }
+        };
+        (extent.end <= CNODES).then_some(extent)
+    }
+}
+
 /// Leads from a midplane to the next one up its ring.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Cable {
