@@ -12,6 +12,7 @@
 //! ```
 
 pub mod drive;
+pub mod interrupt;
 mod known;
 mod out;
 pub mod protocol;

@@ -4,11 +4,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use schedcheck_models::{Capabilities, Scenario, Violation};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::History;
+use crate::{CampaignPart, History, KnownEntry};
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Report {
     pub schema: u32,
     pub verdict: Verdict,
@@ -16,6 +16,11 @@ pub struct Report {
     /// Absent where written scenarios were played.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seed: Option<u64>,
+    /// Of `fuzz` and `merge`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub campaign: Option<CampaignPart>,
+    /// A signal ended the run early.
+    pub interrupted: bool,
     /// Cases and their steps. Reruns that confirm or shrink a finding are not counted.
     pub cases: u64,
     pub steps: u64,
@@ -26,6 +31,7 @@ pub struct Report {
     pub seconds: f64,
     pub invariants: Vec<InvariantResult>,
     pub findings: Vec<Finding>,
+    pub known_entries: Vec<KnownEntry>,
     /// Written scenarios only.
     pub scenarios: Vec<ScenarioResult>,
     /// What went wrong that says nothing about the scheduler.
@@ -55,7 +61,7 @@ impl Report {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     Pass,
@@ -74,7 +80,7 @@ impl Verdict {
 }
 
 /// Of an invariant or a scenario. Where several hold, the first counts.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     Failed,
@@ -102,7 +108,7 @@ impl fmt::Display for Status {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct InvariantResult {
     pub id: String,
     pub status: Status,
@@ -110,7 +116,7 @@ pub struct InvariantResult {
     pub violated: u64,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ScenarioResult {
     pub name: String,
     /// A path, or `area/name` in the built-in suite.
@@ -123,7 +129,7 @@ pub struct ScenarioResult {
     pub refused: Vec<UndoneStep>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct UndoneStep {
     /// From zero, as in a violation.
     pub step: usize,
@@ -132,13 +138,13 @@ pub struct UndoneStep {
 }
 
 /// How often a finding came back on fresh clusters.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reruns {
     pub seen: u32,
     pub runs: u32,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Finding {
     #[serde(flatten)]
     pub violation: Violation,
@@ -170,11 +176,17 @@ pub struct Finding {
     pub step_lines: Vec<String>,
     /// The entry of a known file that would accept it. Empty for a failed `expect`, which none accepts.
     pub known_entry: String,
-    #[serde(skip)]
+    #[serde(skip, default = "no_scenario")]
     pub played: Scenario,
     /// A history in which it showed, up to the violating step. In a `diff`, the other target's follows.
     #[serde(skip)]
     pub histories: Vec<Arc<History>>,
+}
+
+/// A finding that is read back has only the path of its scenario.
+fn no_scenario() -> Scenario {
+    let (name, about, cluster, steps) = Default::default();
+    Scenario { schema: Scenario::SCHEMA, name, about, cluster, steps }
 }
 
 impl Finding {

@@ -4,7 +4,7 @@ pub mod diff;
 
 use schedcheck_models::Violation;
 
-use crate::{Finding, Report, ScenarioResult, Status, Verdict, printable};
+use crate::{Finding, KnownEntry, KnownState, Report, ScenarioResult, Status, Verdict, printable};
 
 const MOST_STEPS: usize = 25;
 const MOST_ITEMS: usize = 8;
@@ -150,12 +150,29 @@ fn details(page: &mut Page, finding: &Finding) {
     page.plain("");
 }
 
+fn upkeep(page: &mut Page, entries: &[KnownEntry]) {
+    let those = |state| entries.iter().filter(move |entry| entry.state == state);
+    for KnownEntry { file, entry, invariant, symptom, reason, .. } in those(KnownState::Gone) {
+        page.line(Style::Yellow, "GONE ", &format!("{invariant}: {symptom}"));
+        page.field("reason", reason.trim());
+        page.field("entry", &format!("number {entry} of {file} no longer reproduces with its scenario"));
+        page.plain("");
+    }
+    if let unmet @ 1.. = those(KnownState::NotMet).count() {
+        let text =
+            format!("{unmet} of {} known entries, which does not show that they are gone", entries.len());
+        page.line(Style::Faint, "not met: ", &text);
+    }
+}
+
 fn summary(page: &mut Page, report: &Report) {
     let count = |status| report.findings.iter().filter(|finding| finding.status() == status).count();
     let mut parts = vec![counted(count(Status::Failed), "new finding")];
     for status in [Status::Unconfirmed, Status::Known] {
         parts.extend((count(status) > 0).then(|| format!("{} {status}", count(status))));
     }
+    let gone = report.known_entries.iter().filter(|entry| entry.state == KnownState::Gone).count();
+    parts.extend((gone > 0).then(|| format!("{gone} gone")));
     let noun = if report.seed.is_some() { "case" } else { "scenario" };
     let mut played = format!("{}, {}", counted(report.cases, noun), counted(report.steps, "step"));
     let unsupported = report.scenarios.iter().filter(|result| result.status == Status::Unsupported).count();
@@ -200,6 +217,7 @@ pub fn render(report: &Report, colour: bool) -> String {
     for known in [true, false] {
         report.findings.iter().filter(|found| found.known == known).for_each(|found| finding(page, found));
     }
+    upkeep(page, &report.known_entries);
     for avoid in &report.target.avoid {
         let text = format!("`{}` while a job is {}: {}", avoid.verb, avoid.while_job, avoid.why);
         page.line(Style::Yellow, "avoided: ", &text);

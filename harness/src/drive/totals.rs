@@ -5,6 +5,7 @@ use std::time::Instant;
 use schedcheck_models::{Capabilities, INVARIANTS, Tally, TargetError};
 use schedcheck_reports::{Finding, InvariantResult, Report, Status, Verdict};
 
+use crate::interrupt;
 use crate::runner::{Outcome, Submissions};
 
 #[derive(Default)]
@@ -48,6 +49,10 @@ impl Totals {
     ) -> Report {
         let has_started = error.is_none();
         error.into_iter().for_each(|error| self.problem(error));
+        let interrupted = interrupt::is_requested();
+        if interrupted {
+            self.problem("a signal interrupted the run; the cases that were open then are left out");
+        }
         let result = |invariant: &schedcheck_models::Invariant| {
             let count = self.tally.iter().find(|(counted, _)| counted.id == invariant.id);
             let (applied, violated) = count.map_or((0, 0), |(_, count)| (count.applied, count.violated));
@@ -66,6 +71,8 @@ impl Totals {
             verdict: Verdict::Inconclusive,
             target,
             seed: None,
+            campaign: None,
+            interrupted,
             cases: self.cases,
             steps: self.steps,
             unsupported_cases: 0,
@@ -73,6 +80,7 @@ impl Totals {
             seconds: began.elapsed().as_secs_f64(),
             invariants,
             findings,
+            known_entries: Vec::new(),
             scenarios: Vec::new(),
             problems: self.problems,
         };

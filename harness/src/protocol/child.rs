@@ -9,6 +9,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::message::{printable, read_line};
+use crate::interrupt;
 
 const STDERR_TAIL_BYTES: usize = 2000;
 /// How long a program may take to exit once its input has ended.
@@ -25,6 +26,7 @@ pub struct Child {
 
 impl Child {
     pub fn spawn(command: &mut Command) -> io::Result<Child> {
+        interrupt::note_child();
         // A group of its own lets us end what a wrapping shell has started, too.
         #[cfg(target_os = "linux")]
         std::os::unix::process::CommandExt::process_group(command, 0);
@@ -55,7 +57,17 @@ impl Child {
     /// Sends one line and reads one. The error says what the program did instead of answering.
     pub fn exchange(&mut self, call: Vec<u8>, patience: Duration) -> Result<Vec<u8>, String> {
         self.calls.as_ref().and_then(|calls| calls.send(call).ok()).ok_or("it has been ended")?;
-        match self.answers.recv_timeout(patience) {
+        let asked = Instant::now();
+        let answer = loop {
+            if interrupt::is_requested() {
+                return Err("the run was interrupted".into());
+            }
+            match self.answers.recv_timeout(patience.min(interrupt::POLL)) {
+                Err(RecvTimeoutError::Timeout) if asked.elapsed() < patience => {}
+                answer => break answer,
+            }
+        };
+        match answer {
             Ok(Ok(Some(line))) => Ok(line),
             Ok(Ok(None)) | Err(RecvTimeoutError::Disconnected) => Err(match self.end(GRACE) {
                 Some(status) => format!("it ended without an answer ({status})"),
@@ -101,7 +113,9 @@ fn wait_until<T>(patience: Duration, mut done: impl FnMut() -> Option<T>) -> Opt
     let started = Instant::now();
     loop {
         match done() {
-            None if started.elapsed() < patience => thread::sleep(Duration::from_millis(1)),
+            None if started.elapsed() < patience && !interrupt::is_requested() => {
+                thread::sleep(Duration::from_millis(1))
+            }
             outcome => return outcome,
         }
     }

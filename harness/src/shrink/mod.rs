@@ -15,6 +15,7 @@ use std::time::Instant;
 use schedcheck_models::{Scenario, Step, Violation};
 
 use self::edit::{Edit, repaired};
+use crate::interrupt;
 use crate::runner::Outcome;
 use crate::scenario::to_yaml;
 
@@ -135,7 +136,9 @@ impl Shrinker<'_> {
     }
 
     fn is_spent(&self) -> bool {
-        self.played.len() >= MOST_REPLAYS || Instant::now() >= self.budget.deadline
+        self.played.len() >= MOST_REPLAYS
+            || Instant::now() >= self.budget.deadline
+            || interrupt::is_requested()
     }
 
     fn attempt(&mut self, edit: &Edit) -> bool {
