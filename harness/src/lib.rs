@@ -18,6 +18,7 @@ mod out;
 pub mod protocol;
 pub mod runner;
 pub mod scenario;
+pub mod schema;
 pub mod shrink;
 pub mod slurm;
 mod yaml;

@@ -46,7 +46,7 @@ fn serve_answers_each_call_with_one_line() {
         r#"{"step": {"at": "90s", "actions": ["restart", {"cancel": "a"}]}}"#,
     ));
     assert_eq!(answers.len(), 3);
-    assert_eq!(answers[0]["described"]["name"], "contrary");
+    assert_eq!(answers[0]["described"]["capabilities"]["name"], "contrary");
     assert_eq!(answers[1]["started"]["observation"]["now"], "0s");
     assert_eq!(answers[2]["stepped"]["replies"], json!([{"refused": "restart"}, {"refused": "cancel"}]));
     assert_eq!(answers[2]["stepped"]["observation"]["now"], "1m30s");

@@ -3,6 +3,7 @@
 mod diff;
 mod inform;
 mod play;
+mod schema;
 mod target;
 
 use std::io::{self, Write};
@@ -59,6 +60,8 @@ enum Command {
         #[arg(default_value = "reference")]
         target: TargetSpec,
     },
+    /// Print a JSON Schema
+    Schema { of: schema::Format },
     #[command(hide = true)]
     SlurmAdapter { dir: Option<PathBuf> },
 }
@@ -135,6 +138,7 @@ pub fn main() -> ExitCode {
         Command::Explain { id } => inform::explain(&id),
         Command::Doctor { target } => Ok(inform::doctor(&target)),
         Command::Serve { target } => Ok(serve(&target)),
+        Command::Schema { of } => Ok(schema::print(of)),
         // No thread exists yet, which entering a user namespace requires.
         Command::SlurmAdapter { dir } => Ok(slurm::adapter_main(dir.as_deref())),
     };

@@ -5,6 +5,6 @@ mod message;
 mod remote;
 mod server;
 
-pub use message::{MAX_LINE_BYTES, VERSION};
+pub use message::{MAX_LINE_BYTES, VERSION, schema};
 pub use remote::Remote;
 pub use server::serve;

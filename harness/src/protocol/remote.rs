@@ -9,7 +9,7 @@ use schedcheck_models::{
 };
 
 use super::child::Child;
-use super::message::{Answer, Call, VERSION, decode, encode};
+use super::message::{Answer, Call, VERSION, decode, encode, excerpt, version_in};
 
 /// Each cluster gets a process of its own, so that nothing of one case reaches the next.
 pub struct Remote {
@@ -43,15 +43,33 @@ impl Remote {
         Ok(())
     }
 
-    fn call(&mut self, call: &Call) -> Result<Answer, TargetError> {
+    /// `read` takes what is wanted from the answer, or says what is wrong with it.
+    fn call<T>(
+        &mut self,
+        call: &Call,
+        read: impl FnOnce(Answer) -> Result<T, String>,
+    ) -> Result<T, TargetError> {
         let child = self.child.as_mut().ok_or(TargetError::Adapter("no cluster is running".into()))?;
-        let line = encode(call).map_err(|error| error.to_string());
-        let line = line.and_then(|line| child.exchange(line, self.patience));
-        match line.and_then(|line| decode(&line).map_err(|cause| format!("it printed {cause}"))) {
-            Ok(Answer::Error(TargetError::Adapter(cause))) | Err(cause) => Err(self.give_up(cause)),
-            Ok(Answer::Error(error)) => Err(error),
-            Ok(answer) => Ok(answer),
+        let sent = encode(call).map_err(|error| TargetError::Adapter(error.to_string()))?;
+        let quoted = excerpt(&sent, 0);
+        let line = child.exchange(sent, self.patience);
+        let line = line.map_err(|cause| self.give_up(format!("{cause}\nThe call was `{quoted}`")))?;
+        if matches!(call, Call::Describe { .. })
+            && let Some(version) = version_in(&line).filter(|&version| version != u64::from(VERSION))
+        {
+            return Err(TargetError::Unavailable(format!(
+                "the adapter speaks protocol {version}, and this schedcheck {VERSION}. Use matching versions"
+            )));
         }
+        let result = match decode(&line) {
+            Ok(Answer::Error(TargetError::Adapter(cause))) => Err(cause),
+            Ok(Answer::Error(error)) => return Err(error),
+            Ok(answer) => {
+                read(answer).map_err(|cause| format!("it printed `{}`: {cause}", excerpt(&line, 0)))
+            }
+            Err(cause) => Err(format!("it printed {cause}")),
+        };
+        result.map_err(|cause| self.give_up(cause))
     }
 
     /// Ends the child, because its later answers could not be matched with their calls.
@@ -61,11 +79,10 @@ impl Remote {
             stderr => format!("{cause}\nIts standard error ends:\n{stderr}"),
         })
     }
+}
 
-    fn mismatch(&mut self, wanted: &str, answer: &Answer) -> TargetError {
-        let key = answer.key();
-        self.give_up(format!("it answered `{key}` where `{wanted}` was due. Each call gets exactly one line"))
-    }
+fn mismatch(wanted: &str, answer: &Answer) -> String {
+    format!("it answered `{}` where `{wanted}` was due. Each call gets exactly one line", answer.key())
 }
 
 impl Target for Remote {
@@ -73,10 +90,17 @@ impl Target for Remote {
         if self.child.is_none() {
             self.spawn()?;
         }
-        match self.call(&Call::Describe { protocol: VERSION })? {
-            Answer::Described(capabilities) => Ok(capabilities),
-            other => Err(self.mismatch("described", &other)),
-        }
+        self.call(&Call::Describe { protocol: VERSION }, |answer| match answer {
+            Answer::Described { capabilities, .. } => {
+                match capabilities.avoid.iter().find(|avoid| !Action::VERBS.contains(&avoid.verb.as_str())) {
+                    Some(avoid) => {
+                        Err(format!("it avoids `{}`, which is no action", excerpt(avoid.verb.as_bytes(), 0)))
+                    }
+                    None => Ok(capabilities),
+                }
+            }
+            other => Err(mismatch("described", &other)),
+        })
     }
 
     fn start(&mut self, cluster: &Cluster) -> Result<(Promises, Observation), TargetError> {
@@ -84,30 +108,33 @@ impl Target for Remote {
             self.spawn()?;
         }
         self.used = true;
-        match self.call(&Call::Start { protocol: VERSION, cluster: Cow::Borrowed(cluster) })? {
-            Answer::Started { promises, observation } => Ok((promises, observation)),
-            other => Err(self.mismatch("started", &other)),
-        }
+        self.call(
+            &Call::Start { protocol: VERSION, cluster: Cow::Borrowed(cluster) },
+            |answer| match answer {
+                Answer::Started { promises, observation } => Ok((promises, observation)),
+                other => Err(mismatch("started", &other)),
+            },
+        )
     }
 
     fn step(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
-        match self.call(&Call::Step { at, actions: Cow::Borrowed(actions) })? {
+        self.call(&Call::Step { at, actions: Cow::Borrowed(actions) }, |answer| match answer {
             Answer::Stepped { replies, observation } if replies.len() == actions.len() => {
                 Ok((replies, observation))
             }
-            Answer::Stepped { replies, .. } => Err(self.give_up(format!(
+            Answer::Stepped { replies, .. } => Err(format!(
                 "it gave {} replies to {} actions. Each action gets one, in order",
                 replies.len(),
                 actions.len()
-            ))),
-            other => Err(self.mismatch("stepped", &other)),
-        }
+            )),
+            other => Err(mismatch("stepped", &other)),
+        })
     }
 
     fn audit(&mut self, audit: &Audit) -> Result<Books, TargetError> {
-        match self.call(&Call::Audit(Cow::Borrowed(audit)))? {
+        self.call(&Call::Audit(Cow::Borrowed(audit)), |answer| match answer {
             Answer::Audited(books) => Ok(books),
-            other => Err(self.mismatch("audited", &other)),
-        }
+            other => Err(mismatch("audited", &other)),
+        })
     }
 }

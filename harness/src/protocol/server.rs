@@ -25,7 +25,9 @@ fn answer(target: &mut dyn Target, call: Call, started: &mut bool) -> Result<Ans
                 "this adapter speaks protocol {VERSION}, not {protocol}. Use matching versions"
             )))
         }
-        Call::Describe { .. } => target.describe().map(Answer::Described),
+        Call::Describe { .. } => {
+            target.describe().map(|capabilities| Answer::Described { protocol: VERSION, capabilities })
+        }
         Call::Start { cluster, .. } => {
             let outcome = target.start(&cluster.into_owned().complete());
             *started = outcome.is_ok();
