@@ -7,7 +7,7 @@ mod invariants;
 mod vocabulary;
 mod world;
 
-pub use generator::{Choices, Focus, Generator};
+pub use generator::{Choices, Focus, Generator, SiteModel};
 pub use invariants::{Count, INVARIANTS, Invariant, Judge, Tally};
 pub use vocabulary::*;
 pub use world::{Job, JobId, MachineFlaw, Moment, World};

@@ -1,6 +1,7 @@
 //! What a cluster's `slurm` map may set. Scenario files are checked against it on every system.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use schedcheck_models::{Cluster, Seconds};
 
@@ -40,6 +41,46 @@ const SELECT_TYPES: [&str; 3] = ["select/cons_tres", "select/cons_res", "select/
 /// With these, a pass runs exactly when the adapter lets it.
 const PACE: [(&str, &str); 4] =
     [("bf_interval", "1"), ("sched_interval", "0"), ("batch_sched_delay", "0"), ("sched_min_interval", "0")];
+
+/// The values that Slurm takes for `bf_window` and `bf_resolution`.
+pub const WINDOW_MINUTES: RangeInclusive<u64> = 1..=43_200;
+pub const RESOLUTIONS: RangeInclusive<u64> = 1..=3600;
+
+/// Which promise an option of SchedulerParameters makes smaller.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Narrows {
+    /// A pass may end after this many jobs.
+    Depth { zero_is_off: bool },
+    /// The size of backfill's table of plans.
+    Slots,
+    /// A pass may leave a partition after this many jobs.
+    RivalDepth,
+    /// Only this many tasks of an array get a plan.
+    ArrayDepth,
+    /// Some jobs get no plan, and hold up no other.
+    Plans,
+    /// A job gets a plan in only one of its partitions, which need not be the earliest.
+    PlansOfSeveralPartitions,
+}
+
+pub const SCHEDULER_LIMITS: &[(&str, Narrows)] = &[
+    ("bf_max_job_test", Narrows::Depth { zero_is_off: true }),
+    ("max_job_bf", Narrows::Depth { zero_is_off: true }),
+    ("bf_max_job_user", Narrows::Depth { zero_is_off: true }),
+    ("bf_max_job_assoc", Narrows::Depth { zero_is_off: true }),
+    ("bf_max_job_start", Narrows::Depth { zero_is_off: true }),
+    ("sched_max_job_start", Narrows::Depth { zero_is_off: true }),
+    ("default_queue_depth", Narrows::Depth { zero_is_off: false }),
+    ("bf_node_space_size", Narrows::Slots),
+    ("bf_max_job_part", Narrows::RivalDepth),
+    ("bf_max_job_user_part", Narrows::RivalDepth),
+    ("bf_job_part_count_reserve", Narrows::RivalDepth),
+    ("partition_job_depth", Narrows::RivalDepth),
+    ("bf_max_job_array_resv", Narrows::ArrayDepth),
+    ("bf_min_age_reserve", Narrows::Plans),
+    ("bf_min_prio_reserve", Narrows::Plans),
+    ("bf_one_resv_per_job", Narrows::PlansOfSeveralPartitions),
+];
 
 pub struct Overrides {
     pub values: BTreeMap<&'static str, String>,
@@ -110,7 +151,7 @@ fn scheduler_options(cluster: &Cluster) -> BTreeMap<String, String> {
         ("bf_window_linear", "1".into()),
         // Without this, the first epilog to end starts a pass that races with the others.
         ("defer", String::new()),
-        // Depth limits would leave jobs out of a pass, and so break the promise.
+        // A job that a pass leaves out gets no plan, and so is not checked.
         ("bf_max_job_test", "10000".into()),
     ];
     let paced = PACE.map(|(name, value)| (name, value.to_string()));

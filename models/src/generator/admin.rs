@@ -6,7 +6,7 @@ use crate::*;
 
 impl Draw<'_> {
     pub fn nodes(&mut self, most: usize) -> Hostlist {
-        let all: Vec<Name> = self.world.cluster.node_names().collect();
+        let all = self.node_names();
         self.choices.some_of(&all, most).into_iter().collect()
     }
 
@@ -44,7 +44,7 @@ impl Draw<'_> {
     }
 
     pub fn update_partition(&mut self) -> Option<Action> {
-        let name = self.choices.pick(&self.world.cluster.partitions)?.name;
+        let name = self.choices.pick(&self.partition_names())?;
         let mut update = PartitionUpdate { name, ..PartitionUpdate::default() };
         for field in self.choices.some_of(&[0, 1, 2, 3], 2) {
             match field {
@@ -65,7 +65,9 @@ impl Draw<'_> {
 
     /// Never the first, which takes the jobs that name none.
     pub fn remove_partition(&mut self) -> Option<Action> {
-        Some(Action::RemovePartition(self.choices.pick(self.world.cluster.partitions.get(1..)?)?.name))
+        let (mut names, first) = (self.partition_names(), self.world.cluster.partitions.first()?.name);
+        names.retain(|&name| name != first);
+        self.choices.pick(&names).map(Action::RemovePartition)
     }
 
     pub fn set_limits(&mut self) -> Option<Action> {

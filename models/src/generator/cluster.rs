@@ -28,13 +28,7 @@ pub(super) fn cluster(choices: &mut Choices, swarm: &Swarm) -> Cluster {
             cluster.licenses.insert(name, total);
         }
     }
-    let has_accounts = swarm.has(Feature::Accounts);
-    if has_accounts || swarm.has(Feature::Reservations) {
-        cluster.users = numbered("u", choices.between(1, 3));
-    }
-    if has_accounts {
-        add_accounts(choices, swarm, &mut cluster);
-    }
+    add_users(choices, swarm, &mut cluster);
     if swarm.has(Feature::Partitions) {
         add_partitions(choices, swarm, &mut cluster);
     }
@@ -44,6 +38,16 @@ pub(super) fn cluster(choices: &mut Choices, swarm: &Swarm) -> Cluster {
     super::cray::add_pools(choices, swarm, &mut cluster);
     super::bluegene::conform(&mut cluster);
     cluster
+}
+
+pub(super) fn add_users(choices: &mut Choices, swarm: &Swarm, cluster: &mut Cluster) {
+    let has_accounts = swarm.has(Feature::Accounts);
+    if has_accounts || swarm.has(Feature::Reservations) {
+        cluster.users = numbered("u", choices.between(1, 3));
+    }
+    if has_accounts {
+        add_accounts(choices, swarm, cluster);
+    }
 }
 
 /// Groups in any order of names, with several prefixes and paddings.
@@ -164,12 +168,14 @@ fn add_preemption(choices: &mut Choices, cluster: &mut Cluster) {
     cluster.preempt = Some(Preemption { by, mode });
     match by {
         PreemptBy::Partition => cluster.partitions[1].tier = cluster.partitions[0].tier + 1,
-        PreemptBy::Qos => {
+        PreemptBy::Qos => let_qos_preempt(choices, cluster),
+    }
+}
+
+pub(super) fn let_qos_preempt(choices: &mut Choices, cluster: &mut Cluster) {
             let mut lower = vec![Qos::default_name()];
             for qos in &mut cluster.qos {
                 qos.preempts = choices.some_of(&lower, 2);
                 lower.push(qos.name);
             }
-        }
-    }
 }

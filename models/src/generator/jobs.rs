@@ -78,7 +78,7 @@ impl Draw<'_> {
         let (swarm, cluster) = (self.swarm, &self.world.cluster);
         let mut request =
             Request { job: self.fresh_name("j"), limit: Some(self.limit()), ..Request::default() };
-        let shape = self.choices.pick(&cluster.nodes)?.capacity();
+        let shape = self.some_group()?.capacity();
         request.nodes = Some(self.node_count()).filter(|&count| count > 1);
         if cluster.select == Select::Consumable {
             request.exclusive = self.choices.percent(25);
@@ -98,6 +98,7 @@ impl Draw<'_> {
         request.epilog = self.sometimes(Feature::Epilog, 55, Draw::epilog).unwrap_or_default();
         request.runtime = self.choices.maybe(20, |choices| Seconds(choices.one_of([5, 90, 600, 1700, 3600])));
         self.add_policy(&mut request);
+        self.follow_aim(&mut request);
         self.add_cray(&mut request);
         Some(Action::Submit(Box::new(request)))
     }
@@ -150,12 +151,12 @@ impl Draw<'_> {
     }
 
     fn node_count(&mut self) -> u32 {
-        let all = self.world.nodes.len() as u64;
+        let all = self.node_total_in_aim() as u64;
         if self.choices.percent(35) { 1 } else { self.part_of(all) as u32 }
     }
 
     fn memory(&mut self) -> Bytes {
-        let all = self.choices.pick(&self.world.cluster.nodes).map_or(1, |group| group.memory.0 >> 20);
+        let all = self.some_group().map_or(1, |group| group.memory.0 >> 20);
         Bytes::mebibytes(self.part_of(all))
     }
 
@@ -190,7 +191,7 @@ impl Draw<'_> {
     }
 
     fn partitions(&mut self) -> Vec<Name> {
-        let names: Vec<Name> = self.world.cluster.partitions.iter().map(|partition| partition.name).collect();
+        let names = self.partition_names();
         let most = if self.choices.percent(30) { 3 } else { 1 };
         let mut picked = self.choices.some_of(&names, most);
         picked.extend(self.is_invalid(3).then(Name::undefined));

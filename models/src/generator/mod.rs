@@ -8,9 +8,11 @@ mod cluster;
 mod cray;
 mod healing;
 mod jobs;
+mod site;
 mod swarm;
 
 pub use choices::Choices;
+pub use site::SiteModel;
 pub use swarm::Focus;
 
 use crate::JobState::*;
@@ -87,6 +89,8 @@ struct Draw<'a> {
     world: &'a World,
     names_used: &'a mut u32,
     last_job: &'a mut Option<JobId>,
+    /// On a site, the partition that the next action is about.
+    aim: Option<&'a Partition>,
 }
 
 impl Generator {
@@ -94,6 +98,18 @@ impl Generator {
     pub fn new(mut choices: Choices, capabilities: &Capabilities, focus: Option<Focus>) -> Generator {
         let swarm = Swarm::choose(&mut choices, capabilities, focus);
         let cluster = cluster::cluster(&mut choices, &swarm);
+        Generator::of(choices, swarm, cluster, focus)
+    }
+
+    /// The target must declare what the site's cluster needs. With no focus, the case is about scheduling.
+    pub fn on_site(mut choices: Choices, capabilities: &Capabilities, focus: Option<Focus>, site: &SiteModel) -> Generator {
+        let focus = focus.or(Some(Focus::Scheduling));
+        let mut swarm = Swarm::choose(&mut choices, &site.usable(capabilities), focus);
+        let cluster = site.cluster_of_case(&mut choices, &mut swarm);
+        Generator::of(choices, swarm, cluster, focus)
+    }
+
+    fn of(mut choices: Choices, swarm: Swarm, cluster: Cluster, focus: Option<Focus>) -> Generator {
         let chosen = MAKERS.iter().filter(|(feature, ..)| feature.is_none_or(|feature| swarm.has(feature)));
         let makers = chosen.map(|&(_, weight, maker)| (maker, weight * choices.between(1, 3))).collect();
         // Accounting goes wrong in few steps, and in what is left as it is when an hour ends.
@@ -129,7 +145,7 @@ impl Generator {
         let Some(left) = self.steps_left.checked_sub(1) else { return self.healing.as_mut()?.next(world) };
         self.steps_left = left;
         let Generator { choices, swarm, names_used, last_job, makers, .. } = self;
-        let draw = &mut Draw { choices, swarm, world, names_used, last_job };
+        let draw = &mut Draw { choices, swarm, world, names_used, last_job, aim: None };
         if draw.choices.percent(ADVANCE_PERCENT) {
             return Some(Step::Advance(draw.pause()));
         }
@@ -157,6 +173,7 @@ impl Generator {
 
 impl Draw<'_> {
     fn action(&mut self, makers: &[(Maker, u64)]) -> Action {
+        self.take_aim();
         loop {
             if let Some(action) = self.choices.weighted(makers).and_then(|make| make(self)) {
                 return self.for_bluegene(action);

@@ -35,6 +35,8 @@ pub(super) struct Swarm {
     pub together: bool,
     /// The accounting database stops and starts.
     pub outages: bool,
+    /// On a site, the partitions that get jobs.
+    pub busy: Vec<Name>,
 }
 
 impl Swarm {
@@ -85,7 +87,12 @@ impl Swarm {
             invalid: choices.percent(40),
             together: choices.percent(25),
             outages: choices.percent(35),
+            busy: Vec::new(),
         }
+    }
+
+    pub fn add(&mut self, features: impl Iterator<Item = Feature>) {
+        self.features.extend(features);
     }
 
     pub fn has(&self, feature: Feature) -> bool {

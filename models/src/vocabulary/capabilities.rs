@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::spelling::words;
+use super::spelling::{is_default, words};
 use super::{Action, Backfill, Bytes, Cluster, Epilog, JobState, Request, Scenario, Seconds, Select};
 
 words! {
@@ -120,6 +120,19 @@ pub struct Promises {
     pub plans_licenses: bool,
     /// A start further ahead than this is not promised.
     pub window: Seconds,
+    /// Nothing is promised to a job beyond this place in the queue. A job takes a place for each of its
+    /// partitions. Left out: no limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub depth: Option<u32>,
+    /// The same, counting only the jobs that compete with it. A job that none goes before is always in reach.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rival_depth: Option<u32>,
+    /// When the age factor of priority is full. Left out: after a day.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub full_age: Option<Seconds>,
+    /// The most that factors without a weight in the cluster add to a priority.
+    #[serde(skip_serializing_if = "is_default")]
+    pub other_weights: u32,
     /// Times are right to within this, and what is due is done within this.
     pub resolution: Seconds,
     /// Time limits are rounded up to a multiple of this.

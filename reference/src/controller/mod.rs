@@ -133,6 +133,7 @@ impl Controller {
             crash_loses: Seconds::ZERO,
             buffer_lag: Seconds::ZERO,
             keeps_buffer_space: true,
+            ..Promises::default()
         }
     }
 

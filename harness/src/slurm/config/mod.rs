@@ -1,6 +1,7 @@
 //! A cluster as Slurm's configuration.
 
 pub mod accounts;
+mod narrowing;
 mod nodes;
 mod parameters;
 
@@ -141,8 +142,7 @@ fn partition_line(
 }
 
 fn promises(cluster: &Cluster, parameters: &Parameters) -> Promises {
-    let number = |name| parameters.scheduler_option(name).and_then(|value| value.parse().ok());
-    Promises {
+    let widest = Promises {
         planned: match cluster.backfill {
             // Jobs then share CPUs by turns, so a start says nothing about when a job runs.
             _ if cluster.preempt == Some(TURNS) => Planned::None,
@@ -151,9 +151,8 @@ fn promises(cluster: &Cluster, parameters: &Parameters) -> Promises {
             Backfill::Conservative => Planned::EveryJob,
         },
         plans_licenses: parameters.scheduler_option("bf_licenses").is_some(),
-        window: number("bf_window").map_or(Seconds::days(1), Seconds::minutes),
         // Time limits are checked every 30 s, and a job that is overdue is planned to end 30 s later.
-        resolution: Seconds(number("bf_resolution").unwrap_or(60).max(60)),
+        resolution: Seconds(60),
         limit_unit: Seconds::minutes(1),
         memory_unit: Bytes::mebibytes(1),
         suspended_holds: Holds { cpus: false, ..Holds::EVERYTHING },
@@ -162,5 +161,7 @@ fn promises(cluster: &Cluster, parameters: &Parameters) -> Promises {
         crash_loses: Seconds(310),
         buffer_lag: super::datawarp::LAG,
         keeps_buffer_space: false,
-    }
+        ..Promises::default()
+    };
+    narrowing::narrowed(widest, cluster, parameters)
 }

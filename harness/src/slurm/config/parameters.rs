@@ -34,6 +34,18 @@ impl Parameters {
     pub fn scheduler_option(&self, name: &str) -> Option<&str> {
         self.scheduler.get(name).map(String::as_str)
     }
+
+    /// As Slurm reads it: from the first option that ends in the name, and up to the first character
+    /// that is no digit.
+    pub fn scheduler_number(&self, name: &str) -> Option<u64> {
+        let (_, value) = self.scheduler.iter().find(|(option, _)| option.ends_with(name))?;
+        let digits = value.chars().map_while(|c| c.to_digit(10));
+        Some(digits.fold(0, |number: u64, digit| number.saturating_mul(10).saturating_add(digit.into())))
+    }
+
+    pub fn value(&self, key: &str) -> Option<&str> {
+        self.values.get(key).map(String::as_str)
+    }
 }
 
 fn implied(cluster: &Cluster, names: &Names, dialect: &Dialect) -> BTreeMap<&'static str, String> {

@@ -58,8 +58,9 @@ fn weighed(world: &World, weights: PriorityWeights, job: &Job) -> (f64, f64) {
     let highest = cluster.qos.iter().map(|qos| qos.priority).max().unwrap_or(0).max(1);
     let own = job.terms().qos.and_then(|qos| cluster.find_qos(qos)).map_or(0, |qos| qos.priority);
     let by_qos = f64::from(weights.qos) * f64::from(own) / f64::from(highest);
-    let by_age =
-        |age: Seconds| f64::from(weights.age) * (age.0 as f64 / PriorityWeights::FULL_AGE.0 as f64).min(1.0);
+    let full_age = world.promises.full_age.unwrap_or(PriorityWeights::FULL_AGE).max(Seconds(1));
+    let by_age = |age: Seconds| f64::from(weights.age) * (age.0 as f64 / full_age.0 as f64).min(1.0);
+    let unknown = f64::from(weights.fair_share) + f64::from(world.promises.other_weights);
     let request = &job.request;
     let limited = |scope| world.limit(scope, Measure::Accruing).is_some();
     let always_accrued = job.view.accruing
@@ -69,7 +70,7 @@ fn weighed(world: &World, weights: PriorityWeights, job: &Job) -> (f64, f64) {
         && !world.scopes(job.terms()).into_iter().any(limited);
     let waited = world.now - job.submitted;
     let least_age = if always_accrued { waited - STALE } else { Seconds::ZERO };
-    (by_qos + by_age(least_age), by_qos + by_age(waited + world.resolution()) + f64::from(weights.fair_share))
+    (by_qos + by_age(least_age), by_qos + by_age(waited + world.resolution()) + unknown)
 }
 
 /// Compares each job whose priority is new with the head of the queue.

@@ -82,6 +82,12 @@ pub(super) fn overruns_its_slot(world: &World, job: &Job, start: Seconds) -> boo
     })
 }
 
+/// Whether these jobs may take more places in a pass than the scheduler looks at.
+fn is_beyond<'a>(depth: Option<u32>, world: &World, jobs: impl Iterator<Item = &'a Job>) -> bool {
+    let places = jobs.filter(|job| may_be_eligible(world, job)).map(|job| job.terms().partitions.len().max(1));
+    depth.is_some_and(|depth| places.sum::<usize>() > depth as usize)
+}
+
 /// The jobs at the head of the queue that are surely eligible.
 pub(super) fn standings(world: &World, only_first: bool) -> Vec<Standing> {
     let head: Vec<_> =
@@ -91,7 +97,7 @@ pub(super) fn standings(world: &World, only_first: bool) -> Vec<Standing> {
         let worst = world.worst_rank(&job.view);
         let beyond_sight = head.len() == DEPTH && head[DEPTH - 1].0 >= worst;
         let before = head.iter().take_while(|(rank, _)| *rank >= worst).map(|&(_, other)| other);
-        let rivals = before.filter(|other| other.id != job.id && world.compete(other.terms(), job.terms()));
+        let rivals = before.clone().filter(|other| other.id != job.id && world.compete(other.terms(), job.terms()));
         let first = !rivals.clone().any(|rival| may_be_eligible(world, rival));
         // A job of several partitions may have a plan in each, and shows only the earliest. One that a limit
         // holds back may have a plan for as long as a pass lasts.
@@ -101,7 +107,10 @@ pub(super) fn standings(world: &World, only_first: bool) -> Vec<Standing> {
                 && may_be_eligible(world, rival)
         };
         let is_opaque = !first && (only_first || rivals.clone().any(hides_plans));
-        if beyond_sight || is_opaque || !is_surely_eligible(world, job) {
+        let Promises { depth, rival_depth, .. } = world.promises;
+        let is_too_deep = is_beyond(depth, world, before)
+            || !first && is_beyond(rival_depth, world, rivals.clone().chain([job]));
+        if beyond_sight || is_too_deep || is_opaque || !is_surely_eligible(world, job) {
             continue;
         }
         let mut hasher = DefaultHasher::new();
