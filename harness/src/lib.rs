@@ -20,6 +20,7 @@ pub mod runner;
 pub mod scenario;
 pub mod schema;
 pub mod shrink;
+pub mod site;
 pub mod slurm;
 mod yaml;
 

@@ -4,6 +4,7 @@ mod campaign;
 mod diff;
 mod history;
 mod report;
+mod site;
 pub mod terminal;
 mod text;
 
@@ -11,4 +12,5 @@ pub use campaign::*;
 pub use diff::*;
 pub use history::*;
 pub use report::*;
+pub use site::*;
 pub use text::printable;

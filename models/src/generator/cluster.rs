@@ -173,9 +173,9 @@ fn add_preemption(choices: &mut Choices, cluster: &mut Cluster) {
 }
 
 pub(super) fn let_qos_preempt(choices: &mut Choices, cluster: &mut Cluster) {
-            let mut lower = vec![Qos::default_name()];
-            for qos in &mut cluster.qos {
-                qos.preempts = choices.some_of(&lower, 2);
-                lower.push(qos.name);
-            }
+    let mut lower = vec![Qos::default_name()];
+    for qos in &mut cluster.qos {
+        qos.preempts = choices.some_of(&lower, 2);
+        lower.push(qos.name);
+    }
 }

@@ -102,7 +102,12 @@ impl Generator {
     }
 
     /// The target must declare what the site's cluster needs. With no focus, the case is about scheduling.
-    pub fn on_site(mut choices: Choices, capabilities: &Capabilities, focus: Option<Focus>, site: &SiteModel) -> Generator {
+    pub fn on_site(
+        mut choices: Choices,
+        capabilities: &Capabilities,
+        focus: Option<Focus>,
+        site: &SiteModel,
+    ) -> Generator {
         let focus = focus.or(Some(Focus::Scheduling));
         let mut swarm = Swarm::choose(&mut choices, &site.usable(capabilities), focus);
         let cluster = site.cluster_of_case(&mut choices, &mut swarm);

@@ -84,7 +84,8 @@ pub(super) fn overruns_its_slot(world: &World, job: &Job, start: Seconds) -> boo
 
 /// Whether these jobs may take more places in a pass than the scheduler looks at.
 fn is_beyond<'a>(depth: Option<u32>, world: &World, jobs: impl Iterator<Item = &'a Job>) -> bool {
-    let places = jobs.filter(|job| may_be_eligible(world, job)).map(|job| job.terms().partitions.len().max(1));
+    let places =
+        jobs.filter(|job| may_be_eligible(world, job)).map(|job| job.terms().partitions.len().max(1));
     depth.is_some_and(|depth| places.sum::<usize>() > depth as usize)
 }
 
@@ -97,7 +98,8 @@ pub(super) fn standings(world: &World, only_first: bool) -> Vec<Standing> {
         let worst = world.worst_rank(&job.view);
         let beyond_sight = head.len() == DEPTH && head[DEPTH - 1].0 >= worst;
         let before = head.iter().take_while(|(rank, _)| *rank >= worst).map(|&(_, other)| other);
-        let rivals = before.clone().filter(|other| other.id != job.id && world.compete(other.terms(), job.terms()));
+        let rivals =
+            before.clone().filter(|other| other.id != job.id && world.compete(other.terms(), job.terms()));
         let first = !rivals.clone().any(|rival| may_be_eligible(world, rival));
         // A job of several partitions may have a plan in each, and shows only the earliest. One that a limit
         // holds back may have a plan for as long as a pass lasts.

@@ -1,0 +1,79 @@
+//! The keys of slurm.conf and gres.conf, from release 15.08 to 26.05.
+//!
+//! A note names a key only from this list: any other word before a `=` could be part of a password.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+const KEYS: &str = "
+    AccountingStorageBackupHost AccountingStorageEnforce AccountingStorageExternalHost AccountingStorageHost
+    AccountingStorageLoc AccountingStorageParameters AccountingStoragePass AccountingStoragePort
+    AccountingStorageTRES AccountingStorageType AccountingStorageUser AccountingStoreFlags
+    AccountingStoreJobComment AcctGatherEnergyType AcctGatherFilesystemType AcctGatherInfinibandType
+    AcctGatherInterconnectType AcctGatherNodeFreq AcctGatherProfileType AllocNodes AllowAccounts AllowGroups
+    AllowQos AllowSpecResourcesUsage AllowUsers Alternate AuthAltParameters AuthAltTypes AuthInfo AuthType
+    AutoDetect BackupAddr BackupController BatchStartTimeout BcastAddr BcastExclude BcastParameters Boards
+    BurstBufferParameters BurstBufferType CacheGroups CertgenParameters CertgenType CertmgrParameters
+    CertmgrType CheckpointType ChosLoc CliFilterParameters CliFilterPlugins ClusterName
+    CommunicationParameters CompleteWait ControlAddr ControlMachine Cores CoreSpecCount CoreSpecPlugin
+    CoresPerSocket Count CpuBind CpuFreqDef CpuFreqGovernors CPUs CPUSpecList CredType CryptoType
+    DataParserParameters DebugFlags Default DefaultStorageHost DefaultStorageLoc DefaultStoragePass
+    DefaultStoragePort DefaultStorageType DefaultStorageUser DefaultTime DefCpuPerGPU DefMemPerCPU
+    DefMemPerGPU DefMemPerNode DenyAccounts DenyGroups DenyQos DenyUsers DependencyParameters
+    DisableRootJobs DownNodes EioTimeout EnforcePartLimits Epilog EpilogMsgTime EpilogSlurmctld
+    EpilogTimeout Exclusive ExclusiveTopo ExclusiveUser ExtSensorsFreq ExtSensorsType
+    FairShareDampeningFactor FastSchedule Features FederationParameters File FirstJobId Flags FrontendAddr
+    FrontendName GetEnvTimeout GpuFreqDef GraceTime Gres GresConf GresTypes GroupUpdateForce GroupUpdateTime
+    HashPlugin HealthCheckInterval HealthCheckNodeState HealthCheckProgram HealthCheckTimeout Hidden
+    HttpParserType InactiveLimit InteractiveStepOptions JobAcctGatherFrequency JobAcctGatherParams
+    JobAcctGatherType JobCheckpointDir JobCompHost JobCompLoc JobCompParams JobCompPass JobCompPassScript
+    JobCompPort JobCompType JobCompUser JobContainerType JobCredentialPrivateKey
+    JobCredentialPublicCertificate JobDefaults JobFileAppend JobRequeue JobSubmitPlugins KeepAliveTime
+    KillOnBadExit KillWait LaunchParameters LaunchType Layouts LicenseParameters Licenses Links LLN Location
+    LogTimeFormat MailDomain MailProg MaxArraySize MaxBatchRequeue MaxCPUsPerNode MaxCPUsPerSocket
+    MaxDBDMsgs MaxJobCount MaxJobId MaxMemPerCPU MaxMemPerNode MaxNodeCount MaxNodes MaxStepCount
+    MaxTasksPerNode MaxTime MCSParameters MCSPlugin MemLimitEnforce MemSpecLimit MessageTimeout
+    MetricsAuthUsers MetricsParameters MetricsType MinJobAge MinNodes MpiDefault MpiParams
+    MsgAggregationParams MultipleFiles Name NamespaceType NodeAddr NodeFeaturesPlugins NodeHostname NodeName
+    Nodes NodeSet OverSubscribe OverTimeLimit Parameters PartitionName PluginDir PlugStackConfig Port
+    PowerAction PowerDownOnIdle PowerParameters PowerPlugin PreemptExemptTime PreemptMode PreemptParameters
+    PreemptType PrEpParameters PrEpPlugins Priority PriorityCalcPeriod PriorityDecayHalfLife
+    PriorityFavorSmall PriorityFlags PriorityJobFactor PriorityMaxAge PriorityParameters
+    PrioritySiteFactorParameters PrioritySiteFactorPlugin PriorityTier PriorityType PriorityUsageResetPeriod
+    PriorityWeightAge PriorityWeightAssoc PriorityWeightFairshare PriorityWeightJobSize
+    PriorityWeightPartition PriorityWeightQOS PriorityWeightTRES PrivateData ProctrackType Program Prolog
+    PrologEpilogTimeout PrologFlags PrologSlurmctld PrologTimeout PropagatePrioProcess
+    PropagateResourceLimits PropagateResourceLimitsExcept QOS RealMemory Reason RebootProgram ReconfigFlags
+    ReqResv RequeueExit RequeueExitHold RestrictedCoresPerGPU ResumeFailProgram ResumeProgram ResumeRate
+    ResumeTimeout ResvEpilog ResvOverRun ResvProlog ReturnToService RootOnly RoutePlugin
+    SallocDefaultCommand SbcastParameters SchedulerAuth SchedulerParameters SchedulerPort
+    SchedulerRootFilter SchedulerTimeSlice SchedulerType ScronParameters SelectType SelectTypeParameters
+    SlurmctldAddr SlurmctldDebug SlurmctldHost SlurmctldHttpAuthParameters SlurmctldLogFile
+    SlurmctldParameters SlurmctldPidFile SlurmctldPlugstack SlurmctldPort SlurmctldPrimaryOffProg
+    SlurmctldPrimaryOnProg SlurmctldSyslogDebug SlurmctldTimeout SlurmdDebug SlurmdHttpAuthParameters
+    SlurmdLogFile SlurmdParameters SlurmdPidFile SlurmdPlugstack SlurmdPort SlurmdSpoolDir SlurmdSyslogDebug
+    SlurmdTimeout SlurmdUser SlurmSchedLogFile SlurmSchedLogLevel SlurmUser Sockets SocketsPerBoard
+    SrunEpilog SrunPortRange SrunProlog State StateSaveLocation SuspendExcNodes SuspendExcParts
+    SuspendExcStates SuspendProgram SuspendRate SuspendTime SuspendTimeout SwitchParameters SwitchType
+    TaskEpilog TaskPlugin TaskPluginParam TaskProlog TCPTimeout ThreadsPerCore TLSParameters TLSType TmpDisk
+    TmpFS Topology TopologyParam TopologyPlugin TrackWCKey TreeWidth TRESBillingWeights TRESWeights Type
+    UnkillableStepProgram UnkillableStepTimeout UrlParserType UsePAM VSizeFactor WaitTime Weight
+    X11Parameters";
+
+/// Older or other spellings.
+const ALIASES: [(&str, &str); 5] = [
+    ("Procs", "CPUs"),
+    ("Feature", "Features"),
+    ("Shared", "OverSubscribe"),
+    ("Files", "File"),
+    ("Link", "Links"),
+];
+
+/// The key's usual spelling, from any spelling in any letter case.
+pub fn known(key: &str) -> Option<&'static str> {
+    static BY_LOWER_CASE: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
+        let spellings = KEYS.split_whitespace().map(|key| (key, key)).chain(ALIASES);
+        spellings.map(|(spelling, key)| (spelling.to_ascii_lowercase(), key)).collect()
+    });
+    BY_LOWER_CASE.get(&key.to_ascii_lowercase()).copied()
+}
