@@ -24,6 +24,6 @@ pub mod site;
 pub mod slurm;
 mod yaml;
 
-pub use known::Known;
-pub use out::OutDir;
+pub use known::{Accepted, BUILT_IN_KNOWN, Known, accept};
+pub use out::{OutDir, read_finding, saved_scenarios};
 pub use yaml::InputError;

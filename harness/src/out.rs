@@ -1,5 +1,7 @@
 //! The output folder. A run adds to it, and destroys neither an earlier finding nor a foreign file.
 
+mod saved;
+
 use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -9,11 +11,13 @@ use schedcheck_reports::Finding;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+pub(crate) use self::saved::{new_findings, read_json, restore};
+pub use self::saved::{read_finding, saved_scenarios};
 use crate::known;
 use crate::scenario::{KNOWN_FILE, to_yaml};
 use crate::yaml::InputError;
 
-const REPORT: &str = "report.json";
+pub(crate) const REPORT: &str = "report.json";
 const SCENARIO: &str = "scenario.yaml";
 const ORIGINAL: &str = "original.yaml";
 const FINDING: &str = "finding.json";
@@ -26,9 +30,14 @@ pub struct OutDir {
     options: String,
 }
 
-/// A numbered folder that this run made, as a path from the output folder.
+/// A numbered folder.
 #[derive(Debug, Clone)]
-pub(crate) struct Slot(String);
+pub(crate) struct Slot {
+    /// From the output folder.
+    path: String,
+    /// An earlier run made it, so nothing in it may change.
+    is_earlier: bool,
+}
 
 /// Enough of a report to tell it from another program's.
 #[derive(Deserialize)]
@@ -55,12 +64,26 @@ fn path_word(path: &Path) -> String {
 }
 
 /// A reader sees the old file or the whole new one.
-fn write_whole(path: &Path, text: &str) -> io::Result<()> {
+pub(crate) fn write_whole(path: &Path, text: &str) -> io::Result<()> {
     let create = |partial: &Path| fs::File::create_new(partial);
     let mut partial = tempfile::Builder::new().make_in(path.parent().unwrap_or(Path::new(".")), create)?;
     partial.write_all(text.as_bytes())?;
+    if let Ok(old) = path.metadata() {
+        partial.as_file().set_permissions(old.permissions())?;
+    }
+    // A network file system may tell only now that it is full.
+    partial.as_file().sync_all()?;
     partial.persist(path)?;
     Ok(())
+}
+
+/// Keeps other runs from replacing a folder's files until it is dropped, where the file system has locks.
+pub(crate) fn hold(folder: &Path) -> Option<fs::File> {
+    fs::File::open(folder).ok().filter(|opened| opened.lock().is_ok())
+}
+
+fn numbers_in(folder: &Path) -> io::Result<impl Iterator<Item = u32> + use<>> {
+    Ok(fs::read_dir(folder)?.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()))
 }
 
 fn json(value: &impl serde::Serialize) -> io::Result<String> {
@@ -72,24 +95,34 @@ impl OutDir {
     pub fn open(root: &Path, target: &str) -> Result<OutDir, InputError> {
         let out = OutDir { root: root.into(), options: format!("--target {}", shell_word(target)) };
         fs::create_dir_all(root)
-            .and_then(|()| tempfile::tempfile_in(root))
+            .and_then(|()| tempfile::tempfile_in(root)?.write_all(b"is there room?"))
             .map_err(|error| InputError::new(root, format!("this cannot be the output folder: {error}")))?;
-        out.retire_report().map_err(|error| InputError::new(&out.report_path(), error))?;
+        let _held = hold(root);
+        out.retire_report(false).map_err(|error| InputError::new(&out.report_path(), error))?;
         Ok(out)
     }
 
-    /// Replay commands name the run's known file, so that they judge as the run did.
-    pub fn with_known(mut self, file: Option<&Path>) -> OutDir {
-        self.options.extend(file.map(|file| format!(" --known {}", path_word(file))));
+    /// Replay commands name the run's known files, so that they judge as the run did.
+    pub fn with_known(mut self, files: &[PathBuf]) -> OutDir {
+        self.options.extend(files.iter().map(|file| format!(" --known {}", path_word(file))));
         self
+    }
+
+    /// For findings that were made with these options.
+    pub fn with_options(self, options: &str) -> OutDir {
+        OutDir { options: options.into(), ..self }
+    }
+
+    pub(crate) fn options(&self) -> &str {
+        &self.options
     }
 
     pub fn report_path(&self) -> PathBuf {
         self.root.join(REPORT)
     }
 
-    /// A report with findings is kept as `report.N.json`.
-    fn retire_report(&self) -> io::Result<()> {
+    /// A report with findings is kept as `report.N.json`, and so is any of a run that went on beside this one.
+    fn retire_report(&self, is_concurrent: bool) -> io::Result<()> {
         let path = self.report_path();
         let earlier = match fs::File::open(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
@@ -97,7 +130,7 @@ impl OutDir {
         };
         let foreign = "schedcheck did not write this file and will not replace it; choose another --out";
         let EarlierReport { findings, .. } = earlier.map_err(|_| io::Error::other(foreign))?;
-        if findings.is_empty() {
+        if findings.is_empty() && !is_concurrent {
             return fs::remove_file(path);
         }
         let mut names = (1u64..).map(|number| self.root.join(format!("report.{number}.json")));
@@ -105,7 +138,8 @@ impl OutDir {
     }
 
     pub fn write_report(&self, report: &impl serde::Serialize) -> io::Result<()> {
-        self.retire_report()?;
+        let _held = hold(&self.root);
+        self.retire_report(true)?;
         write_whole(&self.report_path(), &json(report)?)
     }
 
@@ -113,30 +147,33 @@ impl OutDir {
     pub(crate) fn claim(&self, folder: &str) -> io::Result<Slot> {
         let parent = self.root.join(folder);
         fs::create_dir_all(&parent)?;
-        let numbers =
-            fs::read_dir(&parent)?.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse::<u32>().ok());
-        let mut number = u64::from(numbers.max().unwrap_or(0));
+        let mut number = u64::from(numbers_in(&parent)?.max().unwrap_or(0));
         loop {
             number += 1;
             match fs::create_dir(parent.join(number.to_string())) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-                made => return made.map(|()| Slot(format!("{folder}/{number}"))),
+                made => return made.map(|()| Slot { path: format!("{folder}/{number}"), is_earlier: false }),
             }
         }
     }
 
     /// Returns the command that plays it.
     pub(crate) fn save_scenario(&self, slot: &Slot, scenario: &Scenario) -> io::Result<String> {
-        let path = self.root.join(&slot.0).join(SCENARIO);
-        write_whole(&path, &to_yaml(scenario))?;
+        let path = self.root.join(&slot.path).join(SCENARIO);
+        if !slot.is_earlier {
+            write_whole(&path, &to_yaml(scenario))?;
+        }
         Ok(format!("schedcheck run {} {}", self.options, path_word(&path)))
     }
 
     /// Saves a finding, and notes in it where that is.
     pub(crate) fn save_finding(&self, slot: &Slot, finding: &mut Finding) -> io::Result<()> {
         finding.replay = Some(self.save_scenario(slot, &finding.played)?);
-        finding.scenario = Some(format!("{}/{SCENARIO}", slot.0));
-        let folder = self.root.join(&slot.0);
+        finding.scenario = Some(format!("{}/{SCENARIO}", slot.path));
+        if slot.is_earlier {
+            return Ok(());
+        }
+        let folder = self.root.join(&slot.path);
         if !finding.known && !finding.known_entry.is_empty() {
             write_whole(&folder.join(KNOWN_FILE), &known::file_of(&finding.known_entry))?;
         }
@@ -155,18 +192,18 @@ impl OutDir {
         let slot = self.claim("differences")?;
         let diff = against.options.replacen("--target", "diff --against", 1);
         let replay = self.save_scenario(&slot, scenario)?.replacen("run", &diff, 1);
-        let path = format!("{}/{SCENARIO}", slot.0);
+        let path = format!("{}/{SCENARIO}", slot.path);
         Ok((slot, path, replay))
     }
 
     /// Keeps the scenario as it was before shrinking.
     pub(crate) fn save_original(&self, slot: &Slot, scenario: &Scenario) -> io::Result<()> {
-        write_whole(&self.root.join(&slot.0).join(ORIGINAL), &to_yaml(scenario))
+        write_whole(&self.root.join(&slot.path).join(ORIGINAL), &to_yaml(scenario))
     }
 
     /// Takes back a finding of this run that turned out to repeat another.
     pub(crate) fn withdraw(&self, slot: &Slot) {
-        let folder = self.root.join(&slot.0);
+        let folder = self.root.join(&slot.path);
         // What cannot be removed is only one copy more.
         for file in [SCENARIO, ORIGINAL, FINDING, KNOWN_FILE].into_iter().chain(HISTORIES) {
             fs::remove_file(folder.join(file)).ok();

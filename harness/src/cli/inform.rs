@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::ValueEnum;
-use schedcheck::{InputError, scenario, slurm};
+use schedcheck::{BUILT_IN_KNOWN, InputError, scenario, slurm};
 use schedcheck_models::{INVARIANTS, Invariant};
 use schedcheck_reference::Fault;
 use schedcheck_reports::printable;
@@ -18,6 +18,7 @@ pub enum Listing {
     Invariants,
     Faults,
     Scenarios,
+    Known,
 }
 
 fn one_line(text: &str) -> String {
@@ -32,6 +33,10 @@ pub fn list(what: Listing) -> Result<ExitCode, InputError> {
         Listing::Faults => {
             Fault::ALL.iter().map(|fault| (fault.name().into(), fault.about().into())).collect()
         }
+        Listing::Known => BUILT_IN_KNOWN
+            .iter()
+            .map(|(name, text)| (name.to_string(), text.lines().next().unwrap_or_default().replace('#', "")))
+            .collect(),
         Listing::Scenarios => scenario::built_in()?
             .into_iter()
             .map(|written| (written.scenario.name, written.scenario.about))
@@ -65,11 +70,12 @@ pub fn explain(id: &str) -> Result<ExitCode, InputError> {
         |invariant: &&Invariant| invariant.id == id || invariant.id.split('.').next() == Some(family);
     let invariants = INVARIANTS.iter().filter(is_named).map(of_invariant);
     let faults = Fault::ALL.iter().filter(|fault| fault.name() == id).map(of_fault);
-    let scenarios = SUITE.iter().filter(|(source, _)| *source == id || source.rsplit('/').next() == Some(id));
+    let files = SUITE.iter().chain(BUILT_IN_KNOWN);
+    let files = files.filter(|(source, _)| *source == id || source.rsplit('/').next() == Some(id));
     let texts: Vec<String> =
-        invariants.chain(faults).chain(scenarios.map(|(_, text)| text.to_string())).collect();
+        invariants.chain(faults).chain(files.map(|(_, text)| text.to_string())).collect();
     if texts.is_empty() {
-        let cause = "no invariant, planted fault or built-in scenario has this name; see `schedcheck list`";
+        let cause = "no invariant, planted fault, built-in scenario or known file has this name; see `schedcheck list`";
         return Err(InputError::new(Path::new(id), cause));
     }
     say(&texts.join("\n"));

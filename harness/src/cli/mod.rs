@@ -2,6 +2,7 @@
 
 mod diff;
 mod inform;
+mod nightly;
 mod play;
 mod schema;
 mod target;
@@ -33,6 +34,9 @@ enum Command {
         /// A file, a folder, or an area or a scenario of the built-in suite
         #[arg(value_name = "PATH")]
         paths: Vec<PathBuf>,
+        /// Play only the new findings that earlier runs have saved in --out
+        #[arg(long, conflicts_with = "paths", requires = "target")]
+        rerun: bool,
         #[command(flatten)]
         shared: Shared,
     },
@@ -45,7 +49,11 @@ enum Command {
     },
     /// Play the same scenarios on two targets: what broke, what healed, and what differs
     Diff(diff::DiffOptions),
-    /// List invariants, planted faults or built-in scenarios
+    /// Join the reports and findings of a campaign's shards
+    Merge(nightly::MergeOptions),
+    /// Add a saved finding to a known file
+    Accept(nightly::AcceptOptions),
+    /// List invariants, planted faults, built-in scenarios or built-in known files
     List { what: Listing },
     /// Describe an invariant, a planted fault or a built-in scenario
     Explain { id: String },
@@ -74,9 +82,9 @@ struct Shared {
     /// Where report.json and findings go
     #[arg(long, value_name = "DIR", default_value = "schedcheck-out")]
     out: PathBuf,
-    /// Findings that do not fail the run
+    /// Findings that do not fail the run: a file, or a built-in one such as slurm-22.05; may be repeated
     #[arg(long, value_name = "FILE")]
-    known: Option<PathBuf>,
+    known: Vec<PathBuf>,
     /// How many clusters to run at once [default: the number of cores]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
@@ -131,9 +139,11 @@ fn serve(target: &TargetSpec) -> ExitCode {
 
 pub fn main() -> ExitCode {
     let result = match Command::parse() {
-        Command::Run { paths, shared } => play::run(&paths, &shared),
+        Command::Run { paths, rerun, shared } => play::run(&paths, rerun, &shared),
         Command::Fuzz { fuzz, shared } => play::fuzz(&fuzz, &shared),
         Command::Diff(options) => diff::diff(&options),
+        Command::Merge(options) => nightly::merge(&options),
+        Command::Accept(options) => nightly::accept(&options),
         Command::List { what } => inform::list(what),
         Command::Explain { id } => inform::explain(&id),
         Command::Doctor { target } => Ok(inform::doctor(&target)),

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use schedcheck::drive::{self, Campaign, Event, Setup};
-use schedcheck::{InputError, Known, OutDir, scenario};
+use schedcheck::{InputError, Known, OutDir, interrupt, scenario};
 use schedcheck_reports::{Report, Verdict, printable, terminal};
 
 use super::{FuzzOptions, Shared, complain, inconclusive, say};
@@ -17,8 +17,12 @@ use super::{FuzzOptions, Shared, complain, inconclusive, say};
 const DEFAULT_CASES: u64 = 1_000;
 const DEFAULT_TIME: Duration = Duration::from_secs(600);
 
-pub fn run(paths: &[PathBuf], shared: &Shared) -> Result<ExitCode, InputError> {
-    let scenarios = if paths.is_empty() { scenario::built_in()? } else { scenario::gather(paths)? };
+pub fn run(paths: &[PathBuf], rerun: bool, shared: &Shared) -> Result<ExitCode, InputError> {
+    let scenarios = match paths {
+        [] if rerun => schedcheck::saved_scenarios(&shared.out)?,
+        [] => scenario::built_in()?.into_iter().chain(Known::load_all(&shared.known)?.scenarios()).collect(),
+        _ => scenario::gather(paths)?,
+    };
     drive(shared, Some(scenarios.len() as u64), None, |setup| drive::run(&setup, &scenarios))
 }
 
@@ -75,8 +79,9 @@ pub fn with_setup<R>(
     time: Option<Duration>,
     driver: impl FnOnce(Setup) -> R,
 ) -> Result<(R, OutDir), InputError> {
-    let known = shared.known.as_deref().map(Known::load).transpose()?.unwrap_or_default();
-    let out = OutDir::open(&shared.out, &shared.target.to_string())?.with_known(shared.known.as_deref());
+    let known = Known::load_all(&shared.known)?;
+    let out = OutDir::open(&shared.out, &shared.target.to_string())?.with_known(&shared.known);
+    interrupt::catch_signals();
     let bar = progress_bar(cases, time);
     let ended = AtomicU64::new(0);
     let watch = |event: Event| match event {

@@ -6,12 +6,14 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use schedcheck_models::{Capabilities, Choices, Focus, Generator, Target, TargetError, Violation};
-use schedcheck_reports::Report;
+use schedcheck_reports::{CampaignPart, Report};
 
-use super::examine::{Case, Examiner};
+use super::examine::{Case, Examiner, is_cut_short};
 use super::groups::Groups;
 use super::totals::Totals;
+use super::upkeep::Upkeep;
 use super::{Event, Setup};
+use crate::interrupt;
 
 /// After this many cases in a row that the target could not play, more are pointless.
 const MOST_FAILURES: u32 = 5;
@@ -62,6 +64,18 @@ impl Campaign {
         self.shard.first + nth * self.shard.count
     }
 
+    fn part(&self, setup: &Setup) -> CampaignPart {
+        CampaignPart {
+            schedcheck: env!("CARGO_PKG_VERSION").into(),
+            options: setup.out.map(|out| out.options().into()).unwrap_or_default(),
+            known: setup.known.checksum(),
+            focus: self.focus.map(|focus| focus.to_string()),
+            cases: self.cases.map(|cases| cases.to_string()),
+            shards: vec![self.shard.first as u32 + 1],
+            shard_count: self.shard.count as u32,
+        }
+    }
+
     /// How many cases this shard has.
     pub fn own_cases(&self) -> Option<u64> {
         self.cases.map(|cases| cases.saturating_sub(self.shard.first).div_ceil(self.shard.count))
@@ -82,6 +96,7 @@ struct Progress {
     unsupported_reasons: BTreeSet<String>,
     totals: Totals,
     groups: Groups,
+    upkeep: Upkeep,
 }
 
 struct Fuzzing<'a> {
@@ -116,6 +131,8 @@ pub fn fuzz(setup: &Setup, campaign: &Campaign) -> Report {
     let report = progress.totals.report(target, progress.groups.into_findings(), began);
     Report {
         seed: Some(campaign.seed),
+        campaign: Some(campaign.part(setup)),
+        known_entries: progress.upkeep.results(&setup.known),
         unsupported_cases: progress.unsupported,
         unsupported_reasons: progress.unsupported_reasons.into_iter().collect(),
         ..report
@@ -137,7 +154,7 @@ impl Fuzzing<'_> {
         let mut progress = self.lock();
         let is_done = self.campaign.own_cases().is_some_and(|cases| progress.started >= cases)
             || self.campaign.time.is_some_and(|time| self.began.elapsed() >= time);
-        if is_done || progress.has_stopped {
+        if is_done || progress.has_stopped || interrupt::is_requested() {
             return None;
         }
         let number = self.campaign.case_number(progress.started);
@@ -162,6 +179,9 @@ impl Fuzzing<'_> {
             let generator = Generator::new(Choices::for_case(seed, number), capabilities, focus);
             let mut is_new = |violation: &Violation| self.setup.known.is_new(violation);
             let (mut scenario, outcome) = examiner.generate(generator, &mut is_new);
+            if is_cut_short(&outcome) {
+                break;
+            }
             scenario.name = format!("seed-{seed}-case-{number}");
             let seconds = self.began.elapsed().as_secs_f64();
             let case = Case { number, seconds, source: None, scenario: &scenario, outcome: &outcome };
@@ -173,7 +193,8 @@ impl Fuzzing<'_> {
         examiner.problems.iter().for_each(|problem| self.lock().totals.problem(problem));
     }
 
-    /// Returns false if the case must not count, because `fail_fast` ended the run before its turn.
+    /// Returns false if the case must not count: `fail_fast` ended the run before its turn, or a signal
+    /// may have caused what it shows.
     fn examine(&self, examiner: &mut Examiner, case: &Case) -> bool {
         let violations = case.distinct(self.setup);
         if violations.is_empty() {
@@ -188,8 +209,12 @@ impl Fuzzing<'_> {
         drop(progress);
         for violation in violations {
             if let Some((entry, _)) = self.setup.known.find(violation) {
-                self.lock().groups.count_known(entry, || examiner.record(case, violation).finding);
+                self.lock().groups.count_known(entry, 1, || examiner.record(case, violation).finding);
             } else if let Some(began) = self.claim(violation) {
+                if interrupt::taints(self.began + Duration::from_secs_f64(case.seconds)) {
+                    self.lock().groups.release(violation);
+                    return false;
+                }
                 let mut record = examiner.record(case, violation);
                 examiner.shrink(&mut record, self.shrinking_end(began));
                 let mut progress = self.lock();
@@ -221,6 +246,7 @@ impl Fuzzing<'_> {
     fn count(&self, case: &Case) {
         let progress = &mut *self.lock();
         progress.totals.add(case.outcome);
+        progress.upkeep.meet(&self.setup.known, case.outcome, case.number, &case.scenario.name);
         let Some(error) = &case.outcome.error else {
             (progress.failures_in_a_row, progress.unsupported_in_a_row) = (0, 0);
             return;

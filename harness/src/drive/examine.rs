@@ -4,17 +4,17 @@ use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use schedcheck_models::{Capabilities, Generator, Scenario, Target, Violation};
+use schedcheck_models::{Capabilities, Generator, Scenario, Target, TargetError, Violation};
 use schedcheck_reports::{Finding, History, Reruns};
 
 use super::{Event, Setup};
-use crate::known;
 use crate::out::Slot;
 use crate::runner::{self, Outcome, Stop};
 use crate::scenario::{cluster_lines, step_line};
 use crate::shrink::{Budget, Failure, shrink};
+use crate::{interrupt, known};
 
-const RERUNS: u32 = 3;
+pub(super) const RERUNS: u32 = 3;
 /// How long after the end of a run a rate is still measured. A rerun that hangs can take minutes.
 const RERUN_GRACE: Duration = Duration::from_secs(15);
 
@@ -30,6 +30,12 @@ pub(super) struct Case<'a> {
 /// Whether two violations could be one bug.
 pub(super) fn is_alike(a: &Violation, b: &Violation) -> bool {
     a.invariant == b.invariant && a.signature.symptom == b.signature.symptom
+}
+
+/// Whether a case that has just ended must be left out, because a signal may have ended it.
+pub(super) fn is_cut_short(outcome: &Outcome) -> bool {
+    let has_failed = matches!(outcome.error, Some(TargetError::Adapter(_) | TargetError::Unavailable(_)));
+    interrupt::is_requested() || (has_failed && interrupt::taints(Instant::now()))
 }
 
 impl Case<'_> {
@@ -126,7 +132,10 @@ impl Examiner<'_> {
             histories: self.history(case, violation).into_iter().collect(),
         };
         show(&mut finding, Failure::new(case.scenario, case.outcome, violation));
-        let slot = self.setup.out.and_then(|out| self.saved(out.claim("findings")));
+        let slot = self
+            .setup
+            .out
+            .and_then(|out| out.earlier_slot(&finding).or_else(|| self.saved(out.claim("findings"))));
         let mut record = Record { finding, slot };
         self.save(&mut record);
         record
@@ -153,16 +162,20 @@ impl Examiner<'_> {
         Some((seen.clone(), outcome))
     }
 
-    fn comes_back(&mut self, finding: &Finding) -> bool {
-        self.replay(&finding.played, &finding.violation).is_some()
+    /// Plays a finding once more. Returns false, and counts nothing, if the run is interrupted.
+    fn rerun(&mut self, finding: &Finding, reruns: &mut Reruns) -> bool {
+        let is_back =
+            !interrupt::is_requested() && self.replay(&finding.played, &finding.violation).is_some();
+        let counts = !interrupt::is_requested();
+        reruns.seen += u32::from(counts && is_back);
+        reruns.runs += u32::from(counts);
+        counts
     }
 
     fn rate(&mut self, finding: &Finding, end: Option<Instant>) -> Reruns {
         let mut reruns = Reruns { seen: 0, runs: 0 };
-        while reruns.runs < RERUNS && end.is_none_or(|end| Instant::now() < end + RERUN_GRACE) {
-            reruns.seen += u32::from(self.comes_back(finding));
-            reruns.runs += 1;
-        }
+        let has_time = || end.is_none_or(|end| Instant::now() < end + RERUN_GRACE);
+        while reruns.runs < RERUNS && has_time() && self.rerun(finding, &mut reruns) {}
         reruns
     }
 
@@ -180,11 +193,12 @@ impl Examiner<'_> {
         let original = record.finding.clone();
         let is_deterministic = self.capabilities.deterministic;
         // One return is enough to go on. The rate is measured on the short scenario, where it is cheap.
-        let first_return = (1..=RERUNS).find(|_| is_deterministic || self.comes_back(&original));
-        let Some(runs) = first_return else {
-            record.finding.reruns = Some(Reruns { seen: 0, runs: RERUNS });
+        let mut first = Reruns { seen: u32::from(is_deterministic), runs: 0 };
+        while first.seen == 0 && first.runs < RERUNS && self.rerun(&original, &mut first) {}
+        if first.seen == 0 {
+            record.finding.reruns = Some(first);
             return self.save(record);
-        };
+        }
         if let Some((out, slot)) = self.setup.out.zip(record.slot.as_ref()) {
             self.saved(out.save_original(slot, &original.played));
         }
@@ -204,7 +218,7 @@ impl Examiner<'_> {
         }
         record.finding.shrunk_from = Some(original.steps);
         if !is_deterministic {
-            let confirmed = Some(Reruns { seen: 1, runs });
+            let confirmed = Some(first);
             match self.rate(&record.finding, end) {
                 Reruns { runs: 0, .. } => record.finding.reruns = confirmed,
                 Reruns { seen: 0, .. } => record.finding = Finding { reruns: confirmed, ..original },

@@ -30,9 +30,13 @@ fn explains(finding: &Finding, other: &Violation) -> bool {
         && own.context.is_subset(&other.signature.context)
 }
 
+fn count(finding: &mut Finding, cases: u64) {
+    finding.occurrences = finding.occurrences.saturating_add(cases);
+}
+
 impl Groups {
-    pub fn count_known(&mut self, entry: usize, first: impl FnOnce() -> Finding) {
-        self.known.entry(entry).and_modify(|finding| finding.occurrences += 1).or_insert_with(first);
+    pub fn count_known(&mut self, entry: usize, cases: u64, first: impl FnOnce() -> Finding) {
+        self.known.entry(entry).and_modify(|finding| count(finding, cases)).or_insert_with(first);
     }
 
     pub fn is_pending(&self, violation: &Violation) -> bool {
@@ -64,16 +68,21 @@ impl Groups {
         }
     }
 
+    /// Gives up a claim.
+    pub fn release(&mut self, violation: &Violation) {
+        self.pending.retain(|pending| !is_alike(pending, violation));
+    }
+
     /// Takes in an examined finding. Returns the records that it shows to be repeats, which may
     /// be itself; of two that are one bug, the shorter stays.
     pub fn settle(&mut self, mut record: Record) -> Vec<Record> {
-        self.pending.retain(|pending| !is_alike(pending, &record.finding.violation));
+        self.release(&record.finding.violation);
         let is_covered = |kept: &Finding, other: &Finding| {
             explains(kept, &other.violation)
                 && (kept.steps <= other.steps || other.status() != Status::Failed)
         };
         if let Some(kept) = self.new.iter_mut().find(|kept| is_covered(&kept.finding, &record.finding)) {
-            kept.finding.occurrences += 1;
+            count(&mut kept.finding, record.finding.occurrences);
             return vec![record];
         }
         let is_repeat = |older: &mut Record| {
@@ -83,7 +92,7 @@ impl Groups {
         };
         let repeats: Vec<Record> = self.new.extract_if(.., is_repeat).collect();
         for Record { finding: older, .. } in &repeats {
-            record.finding.occurrences += older.occurrences;
+            count(&mut record.finding, older.occurrences);
             record.finding.case = record.finding.case.min(older.case);
             record.finding.seconds = record.finding.seconds.min(older.seconds);
         }

@@ -4,8 +4,10 @@ mod campaign;
 pub mod diff;
 mod examine;
 mod groups;
+mod merge;
 mod suite;
 mod totals;
+mod upkeep;
 
 use std::thread;
 use std::time::Duration;
@@ -14,6 +16,7 @@ use schedcheck_models::{Capabilities, Target, TargetError};
 use schedcheck_reports::Finding;
 
 pub use campaign::{Campaign, Shard, fuzz};
+pub use merge::Shards;
 pub use suite::run;
 
 use crate::known::Known;

@@ -7,9 +7,11 @@ use std::time::Instant;
 use schedcheck_models::{Action, Step, TargetError};
 use schedcheck_reports::{Finding, Report, ScenarioResult, Status, UndoneStep};
 
-use super::examine::{Case, Examiner};
+use super::examine::{Case, Examiner, is_cut_short};
 use super::totals::Totals;
+use super::upkeep::Upkeep;
 use super::{Event, Setup};
+use crate::interrupt;
 use crate::runner::{self, Outcome, Undone};
 use crate::scenario::{Written, step_line};
 
@@ -20,6 +22,7 @@ struct Played {
     /// Absent if the target lacks a feature.
     outcome: Option<Outcome>,
     problems: Vec<String>,
+    upkeep: Upkeep,
 }
 
 fn result_of(written: &Written, status: Status, why: Option<String>) -> ScenarioResult {
@@ -48,7 +51,9 @@ pub(super) fn was_turned_away(steps: &[Step], outcome: &Outcome) -> bool {
         && outcome.refused.iter().any(|refused| !is_covered(steps, refused.step))
 }
 
-fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instant) -> Played {
+/// Returns nothing if the run was interrupted meanwhile.
+fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instant) -> Option<Played> {
+    let mut upkeep = Upkeep::default();
     let Written { source, scenario } = written;
     let needed = scenario.features();
     let lacking: Vec<&str> =
@@ -56,10 +61,14 @@ fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instan
     if !lacking.is_empty() {
         let why = format!("the target does not declare {}", lacking.join(", "));
         let result = result_of(written, Status::Unsupported, Some(why));
-        return Played { result, findings: Vec::new(), outcome: None, problems: Vec::new() };
+        return Some(Played { result, findings: Vec::new(), outcome: None, problems: Vec::new(), upkeep });
     }
     let mut outcome = runner::record(examiner.target, examiner.capabilities, scenario, &mut |_| false);
     examiner.setup.known.mark_consequences(&mut outcome.violations);
+    let has_new = outcome.violations.iter().any(|violation| examiner.setup.known.is_new(violation));
+    if is_cut_short(&outcome) || (has_new && interrupt::taints(Instant::now())) {
+        return None;
+    }
     let seconds = began.elapsed().as_secs_f64();
     let case = Case { number: number as u64, seconds, source: Some(source), scenario, outcome: &outcome };
     let mut findings = Vec::new();
@@ -87,6 +96,10 @@ fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instan
             (Status::Inconclusive, Some("the adapter failed".into()))
         }
     };
+    upkeep.meet(&examiner.setup.known, &outcome, case.number, source);
+    if status == Status::Passed {
+        upkeep.try_own(examiner, scenario, &outcome, case.number, source);
+    }
     let mut result = result_of(written, findings.iter().map(Finding::status).fold(status, Status::min), why);
     let listed = |undone: &Undone| UndoneStep {
         step: undone.step,
@@ -95,7 +108,7 @@ fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instan
     };
     result.skipped.extend(outcome.skipped.iter().map(listed));
     result.refused.extend(outcome.refused.iter().map(listed));
-    Played { result, findings, outcome: Some(outcome), problems }
+    Some(Played { result, findings, outcome: Some(outcome), problems, upkeep })
 }
 
 /// A written scenario is not shrunk, and goes on after a violation to show what follows from it.
@@ -105,22 +118,25 @@ pub fn run(setup: &Setup, scenarios: &[Written]) -> Report {
     let all: Mutex<Vec<Option<Played>>> = Mutex::new(scenarios.iter().map(|_| None).collect());
     let target = setup.on_targets(scenarios.len() as u64, |target, capabilities| {
         let mut examiner = Examiner { setup, target, capabilities, problems: Vec::new() };
-        while !has_stopped.load(Relaxed) {
+        while !has_stopped.load(Relaxed) && !interrupt::is_requested() {
             let number = next.fetch_add(1, Relaxed);
             let Some(written) = scenarios.get(number) else { break };
-            let played = play(&mut examiner, written, number, began);
+            let Some(played) = play(&mut examiner, written, number, began) else { break };
             has_stopped.fetch_or(setup.fail_fast && played.result.status == Status::Failed, Relaxed);
             all.lock().unwrap_or_else(PoisonError::into_inner)[number] = Some(played);
             (setup.watch)(Event::CaseEnded);
         }
     });
     let (mut totals, mut findings, mut results) = (Totals::default(), Vec::new(), Vec::new());
+    let mut upkeep = Upkeep::default();
     for played in all.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().flatten() {
         played.outcome.iter().for_each(|outcome| totals.add(outcome));
         played.problems.iter().for_each(|problem| totals.problem(problem));
         findings.extend(played.findings);
         results.push(played.result);
+        upkeep.merge(played.upkeep);
     }
-    let report = Report { scenarios: results, ..totals.report(target, findings, began) };
+    let known_entries = upkeep.results(&setup.known);
+    let report = Report { scenarios: results, known_entries, ..totals.report(target, findings, began) };
     Report { verdict: report.judge(), ..report }
 }

@@ -48,8 +48,8 @@ impl Totals {
         began: Instant,
     ) -> Report {
         let has_started = error.is_none();
-        error.into_iter().for_each(|error| self.problem(error));
         let interrupted = interrupt::is_requested();
+        error.into_iter().filter(|_| !interrupted).for_each(|error| self.problem(error));
         if interrupted {
             self.problem("a signal interrupted the run; the cases that were open then are left out");
         }

@@ -45,11 +45,24 @@ pub struct Written {
     pub scenario: Scenario,
 }
 
+fn read_built_in((source, text): &(&str, &str)) -> Result<Written, InputError> {
+    Ok(Written { source: source.to_string(), scenario: parse(Path::new(source), text)? })
+}
+
 pub fn built_in() -> Result<Vec<Written>, InputError> {
-    let read = |(source, text): &(&str, &str)| {
-        Ok(Written { source: source.to_string(), scenario: parse(Path::new(source), text)? })
-    };
-    schedcheck_scenarios::SUITE.iter().map(read).collect()
+    schedcheck_scenarios::SUITE.iter().map(read_built_in).collect()
+}
+
+fn find_built_in(name: &str) -> Option<&'static (&'static str, &'static str)> {
+    schedcheck_scenarios::SUITE.iter().find(|(source, _)| source.rsplit('/').next() == Some(name))
+}
+
+pub(crate) fn is_built_in(name: &str) -> bool {
+    find_built_in(name).is_some()
+}
+
+pub(crate) fn built_in_named(name: &str) -> Option<Written> {
+    read_built_in(find_built_in(name)?).ok()
 }
 
 /// Loads files, and the YAML files at any depth of folders. What is no path may name an area or a

@@ -16,9 +16,10 @@ pub use self::schedule::{Parting, first_difference};
 use self::compare::Comparer;
 use self::pair::{Pair, Played, Side};
 use self::results::Results;
-use super::examine::Case;
+use super::examine::{Case, is_cut_short};
 use super::suite::was_turned_away;
 use super::{Campaign, Event, Setup};
+use crate::interrupt;
 use crate::out::OutDir;
 use crate::scenario::Written;
 
@@ -72,6 +73,7 @@ impl Comparing<'_> {
     fn next(&self) -> Option<u64> {
         let mut results = self.lock();
         let is_done = results.has_stopped
+            || interrupt::is_requested()
             || results.started >= self.count
             || self.time.is_some_and(|time| self.began.elapsed() >= time)
             || (self.setup.fail_fast && results.has_failed());
@@ -163,6 +165,11 @@ impl Comparing<'_> {
         scenario: &Scenario,
         played: &Played,
     ) -> (Change, Option<String>) {
+        if Side::BOTH.iter().any(|&side| is_cut_short(played.outcome(side)))
+            || (played.has_death() && interrupt::taints(Instant::now()))
+        {
+            return (Change::Inconclusive, Some("the run was interrupted".into()));
+        }
         let is_unsupported = |error: &TargetError| matches!(error, TargetError::Unsupported(_));
         if let Some((side, error)) = played.errors().min_by_key(|(_, error)| is_unsupported(error)) {
             let why = format!("{}: {error}", side.option());

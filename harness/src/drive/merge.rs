@@ -1,0 +1,218 @@
+//! `merge`: joins the reports and the findings of a campaign's shards.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use schedcheck_reports::{CampaignPart, Finding, Report};
+
+use super::examine::Record;
+use super::groups::Groups;
+use crate::out::{self, OutDir, REPORT};
+use crate::yaml::InputError;
+
+const MOST_NAMED: usize = 20;
+
+struct Part {
+    folder: PathBuf,
+    campaign: CampaignPart,
+    report: Report,
+}
+
+/// Reports of one campaign, of which no two cover the same shard.
+pub struct Shards {
+    first: Part,
+    rest: Vec<Part>,
+    /// Folders whose run did not end.
+    unfinished: Vec<String>,
+}
+
+impl Part {
+    fn read(folder: &Path) -> Result<Part, InputError> {
+        let file = folder.join(REPORT);
+        let report: Report = out::read_json(&file, "a report")?;
+        let is_sound = |part: &CampaignPart| {
+            !part.shards.is_empty() && part.shards.iter().all(|shard| (1..=part.shard_count).contains(shard))
+        };
+        let campaign =
+            report.campaign.clone().filter(|part| report.schema == Report::SCHEMA && is_sound(part));
+        let campaign = campaign.ok_or_else(|| InputError::new(&file, "this is no report of `fuzz`"))?;
+        Ok(Part { folder: folder.into(), campaign, report })
+    }
+
+    /// A target that could not start has declared nothing.
+    fn has_started(&self) -> bool {
+        !self.report.target.features.is_empty() || self.report.steps > 0
+    }
+
+    /// What decides which cases are played, and how they are judged.
+    fn terms(&self) -> [(&'static str, String); 7] {
+        let CampaignPart { schedcheck, options, known, focus, cases, shard_count, .. } =
+            self.campaign.clone();
+        let given = |option: Option<String>| option.unwrap_or_else(|| "not given".into());
+        [
+            ("--seed", given(self.report.seed.map(|seed| seed.to_string()))),
+            ("number of shards", shard_count.to_string()),
+            ("--cases", given(cases)),
+            ("--focus", given(focus)),
+            ("command line", options),
+            ("checksum of known entries", known),
+            ("release of schedcheck", schedcheck),
+        ]
+    }
+
+    fn difference(&self, other: &Part) -> Option<String> {
+        let target = |part: &Part| format!("{} {}", part.report.target.name, part.report.target.version);
+        let (own, others) = (self.terms(), other.terms());
+        if let Some(((what, own), (_, others))) = own.iter().zip(&others).find(|(own, others)| own != others)
+        {
+            Some(format!("its {what} is `{own}`, not `{others}`"))
+        } else if !self.has_started() || self.report.target == other.report.target {
+            None
+        } else if target(self) == target(other) {
+            Some("its target declares other features".into())
+        } else {
+            Some(format!("its target is {}, not {}", target(self), target(other)))
+        }
+    }
+}
+
+fn unfinished(folder: &Path) -> Result<String, InputError> {
+    let saved = match out::new_findings(folder)?.len() {
+        0 => String::new(),
+        count => {
+            format!("; `run --rerun --out` with this folder plays the new findings that it saved ({count})")
+        }
+    };
+    Ok(format!("{} has no {REPORT}, so its run did not end{saved}", folder.display()))
+}
+
+/// Adds up all but the findings.
+fn add(sum: &mut Report, part: Report) {
+    sum.cases = sum.cases.saturating_add(part.cases);
+    sum.steps = sum.steps.saturating_add(part.steps);
+    sum.unsupported_cases = sum.unsupported_cases.saturating_add(part.unsupported_cases);
+    sum.seconds = sum.seconds.max(part.seconds);
+    sum.interrupted |= part.interrupted;
+    sum.problems.extend(part.problems);
+    let reasons: BTreeSet<String> =
+        sum.unsupported_reasons.drain(..).chain(part.unsupported_reasons).collect();
+    sum.unsupported_reasons = reasons.into_iter().take(MOST_NAMED).collect();
+    for result in part.invariants {
+        let Some(own) = sum.invariants.iter_mut().find(|own| own.id == result.id) else {
+            sum.invariants.push(result);
+            continue;
+        };
+        own.applied = own.applied.saturating_add(result.applied);
+        own.violated = own.violated.saturating_add(result.violated);
+        own.status = own.status.min(result.status);
+    }
+    for (own, entry) in sum.known_entries.iter_mut().zip(part.known_entries) {
+        if entry.state < own.state {
+            *own = entry;
+        }
+    }
+}
+
+/// Groups findings as one campaign would. Each `scenario` is a path from the working folder.
+fn grouped(mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.sort_by_key(|finding| finding.case);
+    let (mut groups, mut entries) = (Groups::default(), BTreeMap::new());
+    for finding in findings {
+        if finding.known {
+            let violation = &finding.violation;
+            let key =
+                (violation.invariant.clone(), violation.signature.symptom.clone(), finding.reason.clone());
+            let next = entries.len();
+            groups.count_known(*entries.entry(key).or_insert(next), finding.occurrences, || finding);
+        } else {
+            groups.settle(Record { finding, slot: None });
+        }
+    }
+    groups.into_findings()
+}
+
+/// The folder that a report names for a finding, unless that leads out of `findings`.
+fn folder_of(finding: &Finding, root: &Path) -> Option<String> {
+    let (number, _) = finding.scenario.as_ref()?.strip_prefix("findings/")?.split_once('/')?;
+    Some(root.join("findings").join(number.parse::<u32>().ok()?.to_string()).to_str()?.into())
+}
+
+impl Shards {
+    /// Refuses a shard of another campaign, and one that is given twice.
+    pub fn read(folders: &[PathBuf]) -> Result<Shards, InputError> {
+        let (mut parts, mut unfinished) = (Vec::new(), Vec::new());
+        for folder in folders {
+            if !folder.is_dir() {
+                return Err(InputError::new(folder, "there is no such folder; name the --out of each shard"));
+            } else if folder.join(REPORT).exists() {
+                parts.push(Part::read(folder)?);
+            } else {
+                unfinished.push(self::unfinished(folder)?);
+            }
+        }
+        parts.sort_by_key(|part| (!part.has_started(), part.campaign.shards[0]));
+        let mut owners = BTreeMap::new();
+        for part in &parts {
+            if let Some(difference) = part.difference(&parts[0]) {
+                let cause =
+                    format!("this is of another campaign than {}: {difference}", parts[0].folder.display());
+                return Err(InputError::new(&part.folder, cause));
+            }
+            for shard in &part.campaign.shards {
+                if let Some(owner) = owners.insert(shard, &part.folder) {
+                    let shard = format!("{shard}/{}", part.campaign.shard_count);
+                    let cause = format!("shard {shard} is in {} too; give only one of them", owner.display());
+                    return Err(InputError::new(&part.folder, cause));
+                }
+            }
+        }
+        let mut parts = parts.into_iter();
+        let none = || {
+            InputError::new(Path::new("merge"), format!("no shard has a report: {}", unfinished.join("; ")))
+        };
+        Ok(Shards { first: parts.next().ok_or_else(none)?, rest: parts.collect(), unfinished })
+    }
+
+    /// The options of the shards' replay commands.
+    pub fn options(&self) -> &str {
+        &self.first.campaign.options
+    }
+
+    /// Copies the findings that stay into `out`. A missing shard is a problem, so the verdict is no pass.
+    pub fn merge(self, out: &OutDir) -> Report {
+        let mut campaign = CampaignPart { shards: Vec::new(), ..self.first.campaign.clone() };
+        let mut findings = Vec::new();
+        let mut take = |Part { folder, campaign: part, mut report }| {
+            campaign.shards.extend(part.shards);
+            for finding in std::mem::take(&mut report.findings) {
+                findings.push(Finding { scenario: folder_of(&finding, &folder), replay: None, ..finding });
+            }
+            report.problems.iter_mut().for_each(|text| *text = format!("{}: {text}", folder.display()));
+            report
+        };
+        let mut sum = take(self.first);
+        self.rest.into_iter().for_each(|part| add(&mut sum, take(part)));
+        campaign.shards.sort_unstable();
+        sum.problems.splice(..0, missing(&campaign).into_iter().chain(self.unfinished));
+        sum.findings = grouped(findings);
+        for finding in &mut sum.findings {
+            let Some(folder) = finding.scenario.take().map(PathBuf::from) else { continue };
+            let restored = out::restore(finding, &folder).map_err(|error| error.to_string());
+            if let Err(error) =
+                restored.and_then(|()| out.adopt(finding, &folder).map_err(|error| error.to_string()))
+            {
+                sum.problems.push(format!("{} could not be copied: {error}", folder.display()));
+            }
+        }
+        Report { verdict: sum.judge(), campaign: Some(campaign), ..sum }
+    }
+}
+
+fn missing(CampaignPart { shards, shard_count, .. }: &CampaignPart) -> Option<String> {
+    let count = *shard_count as usize - shards.len();
+    let absent = (1..=*shard_count).filter(|shard| shards.binary_search(shard).is_err());
+    let mut named: Vec<String> =
+        absent.take(MOST_NAMED).map(|shard| format!("{shard}/{shard_count}")).collect();
+    named.extend((count > MOST_NAMED).then(|| format!("and {} more", count - MOST_NAMED)));
+    (count > 0).then(|| format!("missing shards: {}", named.join(", ")))
+}

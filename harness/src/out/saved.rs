@@ -1,0 +1,113 @@
+//! Reads back what earlier runs have saved.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use schedcheck_models::Scenario;
+use schedcheck_reports::Finding;
+use serde::de::DeserializeOwned;
+
+use super::{FINDING, HISTORIES, OutDir, SCENARIO, Slot, numbers_in, write_whole};
+use crate::scenario::{self, Written, to_yaml};
+use crate::yaml::InputError;
+
+const MAX_JSON_BYTES: u64 = 1 << 30;
+
+/// `what` is what the file should be, such as `a report`.
+pub(crate) fn read_json<T: DeserializeOwned>(file: &Path, what: &str) -> Result<T, InputError> {
+    let opened = File::open(file).map_err(|error| InputError::new(file, error))?;
+    serde_json::from_reader(BufReader::new(opened.take(MAX_JSON_BYTES)))
+        .map_err(|error| InputError::new(file, format!("this is not {what} of this schedcheck: {error}")))
+}
+
+/// Gives a finding what its JSON leaves out, from its folder.
+pub(crate) fn restore(finding: &mut Finding, folder: &Path) -> Result<(), InputError> {
+    finding.played = scenario::load(&folder.join(SCENARIO))?;
+    for file in HISTORIES.map(|file| folder.join(file)).iter().take_while(|file| file.exists()) {
+        finding.histories.push(Arc::new(read_json(file, "a history")?));
+    }
+    Ok(())
+}
+
+/// `path` is a finding's folder, or a file in it.
+pub fn read_finding(path: &Path) -> Result<Finding, InputError> {
+    let folder = if path.is_file() { path.parent().unwrap_or(path) } else { path };
+    if !folder.join(FINDING).exists() {
+        return Err(InputError::new(
+            path,
+            "no finding is saved here; name a folder such as schedcheck-out/findings/1",
+        ));
+    }
+    let mut finding: Finding = read_json(&folder.join(FINDING), "a finding")?;
+    finding.played = scenario::load(&folder.join(SCENARIO))?;
+    Ok(finding)
+}
+
+/// The folders of the findings under an output folder that were new when they were saved, oldest first.
+pub(crate) fn new_findings(root: &Path) -> Result<Vec<PathBuf>, InputError> {
+    let mut numbers: Vec<u32> = numbers_in(&root.join("findings")).map_or(Vec::new(), Iterator::collect);
+    numbers.sort_unstable();
+    let mut folders = Vec::new();
+    for folder in numbers.iter().map(|number| root.join("findings").join(number.to_string())) {
+        // A run that was killed may have saved the scenario alone, or nothing.
+        let file = folder.join(FINDING);
+        let is_known = file.exists() && read_json::<Finding>(&file, "a finding")?.known;
+        folders.extend((!is_known && folder.join(SCENARIO).exists()).then_some(folder));
+    }
+    Ok(folders)
+}
+
+/// The scenarios of the new findings that runs have saved under an output folder, each once.
+pub fn saved_scenarios(root: &Path) -> Result<Vec<Written>, InputError> {
+    let (mut scenarios, mut seen) = (Vec::new(), HashSet::new());
+    for file in new_findings(root)?.iter().map(|folder| folder.join(SCENARIO)) {
+        let scenario = scenario::load(&file)?;
+        if seen.insert(to_yaml(&Scenario { name: String::new(), ..scenario.clone() })) {
+            scenarios.push(Written { source: file.display().to_string(), scenario });
+        }
+    }
+    if scenarios.is_empty() {
+        return Err(InputError::new(root, "no run has saved a new finding here; give its folder with --out"));
+    }
+    Ok(scenarios)
+}
+
+/// Links are left out, so that nothing outside a finding's folder is copied.
+fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
+    fs::create_dir_all(to)?;
+    for entry in fs::read_dir(from)? {
+        let entry = entry?;
+        let (kind, copy) = (entry.file_type()?, to.join(entry.file_name()));
+        if kind.is_dir() {
+            copy_folder(&entry.path(), &copy)?;
+        } else if kind.is_file() {
+            write_whole(&copy, &fs::read_to_string(entry.path())?)?;
+        }
+    }
+    Ok(())
+}
+
+impl OutDir {
+    /// Where this folder has a finding already, if it was found by playing the scenario that is saved there.
+    pub(crate) fn earlier_slot(&self, finding: &Finding) -> Option<Slot> {
+        let folder = Path::new(finding.source.as_ref()?).parent()?;
+        let name = folder.strip_prefix(self.root.join("findings")).ok()?.to_str()?;
+        let earlier: Finding = read_json(&folder.join(FINDING), "a finding").ok()?;
+        let (old, new) = (&earlier.violation, &finding.violation);
+        let is_same = (&old.invariant, &old.signature) == (&new.invariant, &new.signature)
+            && !earlier.known
+            && earlier.replay?.starts_with(&format!("schedcheck run {} ", self.options));
+        is_same.then(|| Slot { path: format!("findings/{name}"), is_earlier: true })
+    }
+
+    /// Saves a finding of another output folder, with all that is beside it there.
+    pub(crate) fn adopt(&self, finding: &mut Finding, folder: &Path) -> io::Result<()> {
+        let slot = self.claim("findings")?;
+        self.save_finding(&slot, finding)?;
+        copy_folder(folder, &self.root.join(&slot.path))?;
+        self.save_finding(&slot, finding)
+    }
+}
