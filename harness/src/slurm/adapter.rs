@@ -19,13 +19,15 @@ use crate::protocol::serve;
 
 /// Speaks the protocol on standard input and output. The caller must not have started a thread.
 ///
-/// `dir` is Slurm's install prefix. Without it, Slurm is looked for on `PATH` and in `/usr/sbin`.
+/// `dir` is Slurm's install prefix or root directory. Without it, Slurm is looked for on `PATH` and in `/usr/sbin`.
 pub fn adapter_main(dir: Option<&Path>) -> ExitCode {
     let trace = Trace::from_environment();
     let mut install = Install::find(dir);
     if install.is_ok() {
         match sandbox::enter() {
-            Ok(Side::Inside) => {}
+            Ok(Side::Inside) => {
+                install = install.and_then(|mut install| install.move_in("first").map(|()| install))
+            }
             Ok(Side::Outside { succeeded }) => return ExitCode::from(if succeeded { 0 } else { 3 }),
             Err(cause) => install = Err(cause),
         }

@@ -55,7 +55,7 @@ impl Database {
         for program in ["slurmdbd", "sacctmgr", "sacct", "sreport"] {
             install.program(program).ok_or_else(|| missing(program))?;
         }
-        if !install.plugins.join("accounting_storage_mysql.so").exists() {
+        if !install.has_plugin("accounting_storage_mysql.so") {
             return Err(missing("MySQL plugin for Slurm"));
         }
         let server = find_in(&system_folders(), "mariadbd").ok_or_else(|| missing("mariadbd"))?;

@@ -6,13 +6,14 @@ use std::process::Command;
 use std::{env, fmt, fs, io};
 
 use super::dialect::Dialect;
+use super::root::Root;
 
 const PROGRAMS: [&str; 5] = ["slurmctld", "slurmd", "sbatch", "scancel", "scontrol"];
 
 #[derive(Clone)]
 pub struct Install {
-    folders: Vec<PathBuf>,
-    pub plugins: PathBuf,
+    place: Place,
+    plugins: PathBuf,
     pub version: String,
     pub dialect: &'static Dialect,
 }
@@ -32,73 +33,119 @@ pub fn prefix_of(program: &Path) -> Option<PathBuf> {
     Some(program.canonicalize().ok()?.parent()?.parent()?.to_owned())
 }
 
-fn plugins_under(prefix: &Path) -> Option<PathBuf> {
-    let multiarch = format!("lib/{}-linux-gnu", env::consts::ARCH);
-    let folders = ["lib", "lib64", &multiarch]
-        .map(|lib| ["slurm", "slurm-wlm"].map(|name| prefix.join(lib).join(name)));
-    folders.into_iter().flatten().find(|folder| folder.join("sched_backfill.so").exists())
+/// The programs of one release. Paths are as its own processes see them.
+#[derive(Clone)]
+struct Place {
+    root: Option<Root>,
+    folders: Vec<PathBuf>,
 }
 
-/// The controller prints its version before it looks for a configuration.
-fn version_of(slurmctld: &mut Command) -> Result<String, String> {
-    let output = slurmctld.env("SLURM_CONF", "/dev/null").arg("-V").output();
-    let output = output.map_err(|error| format!("slurmctld does not run: {error}. Install Slurm again"))?;
-    let banner = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    match banner.split_whitespace().collect::<Vec<_>>()[..] {
-        [_, version] => Ok(version.into()),
-        _ => Err(format!("`slurmctld -V` printed `{}`. Install Slurm again", banner.trim())),
+impl Place {
+    fn outside(&self, path: &Path) -> PathBuf {
+        self.root.as_ref().map_or(path.into(), |root| root.outside(path))
+    }
+
+    /// A link in a root directory cannot be followed from outside.
+    fn has(&self, file: &Path) -> bool {
+        self.root.as_ref().map_or(file.is_file(), |root| root.outside(file).symlink_metadata().is_ok())
+    }
+
+    fn program(&self, name: &str) -> Option<PathBuf> {
+        self.folders.iter().map(|folder| folder.join(name)).find(|file| self.has(file))
+    }
+
+    fn command(&self, name: &str) -> Command {
+        let mut command = Command::new(self.program(name).unwrap_or_else(|| self.folders[0].join(name)));
+        command.env_clear();
+        self.root.iter().for_each(|root| root.confine(&mut command));
+        command
+    }
+
+    fn plugins_beside(&self, program: &Path) -> Option<PathBuf> {
+        let prefix =
+            if self.root.is_some() { program.parent()?.parent()?.into() } else { prefix_of(program)? };
+        let multiarch = format!("lib/{}-linux-gnu", env::consts::ARCH);
+        let folders = ["lib", "lib64", &multiarch]
+            .map(|lib| ["slurm", "slurm-wlm"].map(|name| prefix.join(lib).join(name)));
+        folders.into_iter().flatten().find(|folder| self.has(&folder.join("sched_backfill.so")))
+    }
+
+    /// The controller prints its version without reading a configuration.
+    fn version(&self) -> Result<String, String> {
+        let output = self.command("slurmctld").env("SLURM_CONF", "/dev/null").arg("-V").output();
+        let output =
+            output.map_err(|error| format!("slurmctld does not run: {error}. Install Slurm again"))?;
+        let banner = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        match banner.split_whitespace().collect::<Vec<_>>()[..] {
+            [_, version] => Ok(version.into()),
+            _ => Err(format!("`slurmctld -V` printed `{}`. Install Slurm again", banner.trim())),
+        }
     }
 }
 
 impl Install {
     /// Like every error here, gives the cause and the cure.
     pub fn find(dir: Option<&Path>) -> Result<Install, String> {
-        let (folders, place, cure) = match dir {
+        let absolute =
+            |dir: &Path| std::path::absolute(dir).map_err(|error| format!("`{}`: {error}", dir.display()));
+        let dir = dir.map(absolute).transpose()?;
+        let root = dir.as_deref().and_then(Root::at);
+        let (folders, searched, cure) = match dir {
             None => (
                 system_folders(),
                 "on PATH or in /usr/sbin".into(),
                 "Install Slurm (on Debian: apt-get install slurmctld slurmd slurm-client), or use slurm:DIR",
             ),
-            Some(dir) => {
-                let dir =
-                    std::path::absolute(dir).map_err(|error| format!("`{}`: {error}", dir.display()))?;
-                let place = format!("in bin or sbin of {}", dir.display());
-                (
-                    vec![dir.join("bin"), dir.join("sbin")],
-                    place,
-                    "Give the prefix under which Slurm is installed",
-                )
-            }
+            Some(dir) if root.is_some() => (
+                ["/usr/local/bin", "/usr/local/sbin", "/usr/bin", "/usr/sbin"].map(PathBuf::from).into(),
+                format!("under usr or usr/local of {}", dir.display()),
+                "Install Slurm in that root directory",
+            ),
+            Some(dir) => (
+                vec![dir.join("bin"), dir.join("sbin")],
+                format!("in bin or sbin of {}", dir.display()),
+                "Give the prefix under which Slurm is installed, or a whole root directory",
+            ),
         };
+        let place = Place { root, folders };
         let mut found = Vec::new();
         for name in PROGRAMS {
-            found.push(find_in(&folders, name).ok_or_else(|| format!("there is no {name} {place}. {cure}"))?);
+            found.push(place.program(name).ok_or_else(|| format!("there is no {name} {searched}. {cure}"))?);
         }
-        let plugins = prefix_of(&found[0]).and_then(|prefix| plugins_under(&prefix)).ok_or_else(|| {
-            format!("there are no Slurm plugins in the lib folder beside {}. {cure}", found[0].display())
+        let plugins = place.plugins_beside(&found[0]).ok_or_else(|| {
+            let controller = place.outside(&found[0]);
+            format!("there are no Slurm plugins in the lib folder beside {}. {cure}", controller.display())
         })?;
-        let version = version_of(Command::new(&found[0]).env_clear())?;
-        Ok(Install { folders, plugins, dialect: Dialect::of(&version)?, version })
+        let version = place.version()?;
+        Ok(Install { place, plugins, dialect: Dialect::of(&version)?, version })
+    }
+
+    /// For the first process of the sandbox, before it runs a command. `name` tells two installs apart.
+    pub fn move_in(&mut self, name: &str) -> Result<(), String> {
+        let Some(root) = &mut self.place.root else { return Ok(()) };
+        root.furnish(name).map_err(|error| format!("cannot mount {}: {error}", root.dir.display()))
     }
 
     pub fn program(&self, name: &str) -> Option<PathBuf> {
-        find_in(&self.folders, name)
+        self.place.program(name)
+    }
+
+    pub fn has_plugin(&self, file: &str) -> bool {
+        self.place.has(&self.plugins.join(file))
     }
 
     /// A command with none of the caller's environment.
     pub fn command(&self, name: &str) -> Command {
-        let mut command = Command::new(self.program(name).unwrap_or_else(|| self.folders[0].join(name)));
-        command.env_clear();
-        command
+        self.place.command(name)
     }
 
     pub fn check_auth_none(&self) -> Result<(), String> {
-        match ["auth_none.so", "cred_none.so"].into_iter().find(|file| !self.plugins.join(file).exists()) {
+        match ["auth_none.so", "cred_none.so"].into_iter().find(|file| !self.has_plugin(file)) {
             None => Ok(()),
             Some(file) => Err(format!(
                 "this Slurm was built without auth/none or cred/none: {} has no {file}. Use Debian's packages, \
                  or `make install` from source, which includes both",
-                self.plugins.display()
+                self.place.outside(&self.plugins).display()
             )),
         }
     }
@@ -129,11 +176,11 @@ impl Install {
     /// Every program loads all plugins of some kinds, so leaving out those for other hardware saves time.
     pub fn link_plugins(&self, folder: &Path) -> io::Result<()> {
         const UNUSED: [&str; 7] = ["pmi", "cray", "hdf5", "influx", "rsmi", "nvml", "openapi"];
-        for entry in fs::read_dir(&self.plugins)? {
+        for entry in fs::read_dir(self.place.outside(&self.plugins))? {
             let entry = entry?;
             let name = entry.file_name().to_string_lossy().into_owned();
             if name.ends_with(".so") && !UNUSED.iter().any(|part| name.contains(part)) {
-                std::os::unix::fs::symlink(entry.path(), folder.join(name))?;
+                std::os::unix::fs::symlink(self.plugins.join(&name), folder.join(name))?;
             }
         }
         Ok(())
@@ -142,6 +189,6 @@ impl Install {
 
 impl fmt::Display for Install {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "with plugins in {}", self.plugins.display())
+        write!(f, "with plugins in {}", self.place.outside(&self.plugins).display())
     }
 }

@@ -3,6 +3,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `dialect` | the differences between releases |
+//! | `install`, `root` | where a release is, under a prefix or in a root directory |
 //! | `machine` | namespaces, the frozen clock, and processes that run on it |
 //! | `config`, `command` | the vocabulary as Slurm's files and command lines |
 //! | `overrides` | the parameters that a scenario may set |
@@ -35,6 +36,8 @@ mod names;
 pub(crate) mod overrides;
 #[cfg(target_os = "linux")]
 mod read;
+#[cfg(target_os = "linux")]
+mod root;
 #[cfg(target_os = "linux")]
 mod scripts;
 #[cfg(target_os = "linux")]

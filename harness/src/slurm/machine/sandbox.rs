@@ -32,6 +32,9 @@ pub const ADMIN_ID: u32 = 1000;
 /// The files of the current cluster.
 pub const RUN: &str = "/dev/shm/cluster";
 
+/// The files of `/etc` that a cluster has of its own. They lie in [`HOME`].
+pub const PRIVATE_IN_ETC: [&str; 4] = ["passwd", "group", "hosts", "nsswitch.conf"];
+
 pub fn path(name: impl AsRef<Path>) -> PathBuf {
     Path::new(RUN).join(name)
 }
@@ -149,10 +152,8 @@ pub fn set_users<'a>(users: impl Iterator<Item = (&'a str, u32)>) -> io::Result<
     let passwd: String =
         users.iter().map(|(name, id)| format!("{name}:x:{id}:{id}::{HOME}:/bin/sh\n")).collect();
     let group: String = users.iter().map(|(name, id)| format!("{name}:x:{id}:\n")).collect();
-    cover_in_etc("passwd", &passwd)?;
-    cover_in_etc("group", &group)?;
-    cover_in_etc("hosts", "127.0.0.1 localhost\n")?;
-    cover_in_etc("nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n")
+    let texts = [&passwd, &group, "127.0.0.1 localhost\n", "passwd: files\ngroup: files\nhosts: files\n"];
+    PRIVATE_IN_ETC.into_iter().zip(texts).try_for_each(|(name, text)| cover_in_etc(name, text))
 }
 
 fn cover_in_etc(name: &str, text: &str) -> io::Result<()> {
