@@ -28,6 +28,7 @@ pub fn parse(file: &Path, text: &str) -> Result<Scenario, InputError> {
     if let Some(flaw) = flaws(&scenario).first() {
         return Err(document.refuse(&flaw.place, &flaw.cause));
     }
+    scenario.cluster.health_check = scenario.features().contains(&schedcheck_models::Feature::HealthCheck);
     if scenario.name.is_empty() {
         scenario.name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     }

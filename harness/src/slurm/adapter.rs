@@ -97,6 +97,7 @@ impl Target for Slurm {
                 .iter()
                 .copied()
                 .filter(|feature| !install.dialect.lacks.contains(feature))
+                .filter(|&feature| feature != Feature::HealthCheck || install.dialect.health_check.is_some())
                 .filter(|&feature| has_database || !needs_database(feature))
                 .collect(),
             deterministic: false,
@@ -160,6 +161,7 @@ const FEATURES: &[Feature] = {
         Crash,
         Accounting,
         BurstBuffer,
+        HealthCheck,
         Estimates,
         Counters,
     ]

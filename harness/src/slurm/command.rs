@@ -49,7 +49,6 @@ impl CommandLine {
 }
 
 pub struct Translator<'a> {
-    #[allow(dead_code)]
     pub dialect: &'a Dialect,
     pub cluster: &'a Cluster,
     pub names: &'a Names,
@@ -115,7 +114,7 @@ impl Translator<'_> {
         let dependencies = dependencies.collect::<Result<Vec<_>, String>>()?;
         Ok(CommandLine::new("sbatch", &["--parsable", "--output=/dev/null"])
             .set("--job-name", self.names.word(request.job))
-            .set("--chdir", format!("{RUN}/{}", scripts::working_folder(request.epilog)))
+            .set(self.dialect.word("--chdir"), format!("{RUN}/{}", scripts::working_folder(request)))
             .set("--nodes", terms.nodes)
             .set("--cpus-per-task", terms.each.cpus)
             .set("--mem", format!("{}M", spelling::mebibytes(terms.each.memory)))
@@ -165,7 +164,7 @@ impl Translator<'_> {
         Ok(CommandLine::scontrol(&["update"])
             .set("PartitionName", self.names.word(update.name))
             .set_some("Nodes", update.nodes.as_ref().map(node_list).transpose()?)
-            .set_some("PriorityTier", update.tier)
+            .set_some(self.dialect.word("PriorityTier"), update.tier)
             .set_some("MaxTime", update.max_time.map(spelling::length))
             .set_some("State", update.state.map(spelling::partition_state)))
     }

@@ -16,7 +16,15 @@ pub struct Dialect {
     /// Verbs that must not be played while a job is completing, each with the reason.
     pub avoids: &'static [(&'static str, &'static str)],
 
+    /// Keys, options and names of threads as 22.05 spells them, each with this release's word.
+    pub renames: &'static [(&'static str, &'static str)],
+
     // Configuration
+    /// It has no `cred/none`.
+    pub needs_munge: bool,
+    /// What gres.conf says of a GRES that has no device file.
+    pub count_only: &'static str,
+    pub buffers: BufferDialect,
     /// Lines of slurm.conf that make the cluster private, where their spelling differs.
     pub plumbing: &'static str,
     /// Further files beside slurm.conf, with their text.
@@ -28,14 +36,89 @@ pub struct Dialect {
     /// The column of `sreport` for what waiting jobs asked for.
     pub planned_column: &'static str,
 
+    /// The change to a node that has the least effect.
+    pub idle_update: &'static str,
+
     // Output
+    /// Otherwise a job shows only the GRES that it has on each node, without their types.
+    pub shares_show_gres: bool,
+    pub nodes_list_partitions: bool,
+    /// A node under maintenance reads `MAINT` even while it is down.
+    pub maintenance_hides_down: bool,
+    /// What select/cray logs before a job's number as its health check begins. Absent where none is offered.
+    pub health_check: Option<&'static str>,
     /// The key of a job's allocated resources.
     pub job_resources: &'static str,
+}
+
+/// How the burst buffer plugin and its back end talk.
+#[derive(Debug, Clone, Copy)]
+pub struct BufferDialect {
+    pub most_pools: usize,
+    /// The time-out that never runs out.
+    pub no_timeout: u32,
+    /// Further lines of burst_buffer.conf.
+    pub settings: &'static str,
+    /// The bytes in a size of `1KB`.
+    pub kilobyte: u64,
+    /// Otherwise what the back end has taken is shown only as the pool's use.
+    pub shows_free_space: bool,
 }
 
 const KILLS_EPILOG: &str =
     "slurmd's reconfigure signal sometimes kills a running epilog, which drains the node";
 const SPINS: &str = "a slurmd that reconfigures spins at full CPU until its epilogs have ended";
+
+const V15_08: Dialect = Dialect {
+    since: (15, 8),
+    lacks: &[
+        Feature::TimeWindows,
+        Feature::SpecializedCores,
+        Feature::Accounts,
+        Feature::Multifactor,
+        Feature::Accounting,
+    ],
+    renames: &[
+        ("--chdir", "--workdir"),
+        ("CPUEfctv", "CPUTot"),
+        ("TresPerNode", "Gres"),
+        ("PriorityTier", "Priority"),
+        ("OverSubscribe", "Shared"),
+        ("bckfl", "slurmctld_bckfl"),
+    ],
+    buffers: BufferDialect { most_pools: 1, ..V16_05.buffers },
+    health_check: Some("calling NHC for jobid "),
+    ..V16_05
+};
+
+const V16_05: Dialect = Dialect {
+    since: (16, 5),
+    lacks: &[Feature::SpecializedCores, Feature::Accounts, Feature::Multifactor, Feature::Accounting],
+    renames: &[("--chdir", "--workdir"), ("CPUEfctv", "CPUTot"), ("TresPerNode", "Gres")],
+    plumbing: "ControlMachine=localhost
+ControlAddr=127.0.0.1
+CryptoType=crypto/munge
+FastSchedule=2
+",
+    needs_munge: true,
+    count_only: "",
+    select_type: "select/cons_res",
+    buffer_type: "burst_buffer/cray",
+    buffers: BufferDialect {
+        most_pools: usize::MAX,
+        // 0 means the default. In 32 bits of milliseconds, this becomes the 0 that means none.
+        no_timeout: 1 << 29,
+        settings: "",
+        kilobyte: 1024,
+        shows_free_space: false,
+    },
+    idle_update: "Weight=1",
+    shares_show_gres: false,
+    nodes_list_partitions: false,
+    maintenance_hides_down: true,
+    health_check: Some("call to NHC for job "),
+    ..V22_05
+};
 
 const V20_11: Dialect = Dialect { since: (20, 11), ..V22_05 };
 
@@ -49,6 +132,21 @@ CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 SlurmdParameters=config_overrides
 ",
     files: &[],
+    renames: &[],
+    needs_munge: false,
+    count_only: " Flags=CountOnly",
+    buffers: BufferDialect {
+        most_pools: usize::MAX,
+        no_timeout: 0,
+        settings: "GetSysStatus=/bin/false\n",
+        kilobyte: 1000,
+        shows_free_space: true,
+    },
+    idle_update: "Comment=-",
+    shares_show_gres: true,
+    nodes_list_partitions: true,
+    maintenance_hides_down: false,
+    health_check: None,
     select_type: "select/cons_tres",
     buffer_type: "burst_buffer/datawarp",
     // `Planned` would select planned down time.
@@ -68,7 +166,7 @@ const V26_05: Dialect =
     Dialect { since: (26, 5), avoids: &[("reconfigure", SPINS), ("remove_partition", SPINS)], ..V24_11 };
 
 /// Oldest first.
-const TABLE: &[Dialect] = &[V20_11, V22_05, V24_11, V26_05];
+const TABLE: &[Dialect] = &[V15_08, V16_05, V20_11, V22_05, V24_11, V26_05];
 
 /// Reads `22.05.8` and `26.11.0-0rc1`.
 pub fn release(version: &str) -> Option<Release> {
@@ -84,6 +182,11 @@ impl Dialect {
             .iter()
             .rfind(|dialect| dialect.since <= release)
             .ok_or_else(|| format!("Slurm {version} is too old. Use {} or a later release", TABLE[0].name()))
+    }
+
+    /// This release's word for one of 22.05's.
+    pub fn word(&self, usual: &'static str) -> &'static str {
+        self.renames.iter().find(|(known, _)| *known == usual).map_or(usual, |(_, own)| own)
     }
 
     pub fn name(&self) -> String {

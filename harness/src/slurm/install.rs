@@ -6,6 +6,7 @@ use std::process::Command;
 use std::{env, fmt, fs, io};
 
 use super::dialect::Dialect;
+use super::munge::Munge;
 use super::root::Root;
 
 const PROGRAMS: [&str; 5] = ["slurmctld", "slurmd", "sbatch", "scancel", "scontrol"];
@@ -70,15 +71,14 @@ impl Place {
         folders.into_iter().flatten().find(|folder| self.has(&folder.join("sched_backfill.so")))
     }
 
-    /// The controller prints its version without reading a configuration.
+    /// In every release, slurmd prints its version without reading a configuration.
     fn version(&self) -> Result<String, String> {
-        let output = self.command("slurmctld").env("SLURM_CONF", "/dev/null").arg("-V").output();
-        let output =
-            output.map_err(|error| format!("slurmctld does not run: {error}. Install Slurm again"))?;
+        let output = self.command("slurmd").env("SLURM_CONF", "/dev/null").arg("-V").output();
+        let output = output.map_err(|error| format!("slurmd does not run: {error}. Install Slurm again"))?;
         let banner = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         match banner.split_whitespace().collect::<Vec<_>>()[..] {
             [_, version] => Ok(version.into()),
-            _ => Err(format!("`slurmctld -V` printed `{}`. Install Slurm again", banner.trim())),
+            _ => Err(format!("`slurmd -V` printed `{}`. Install Slurm again", banner.trim())),
         }
     }
 }
@@ -140,10 +140,12 @@ impl Install {
     }
 
     pub fn check_auth_none(&self) -> Result<(), String> {
-        match ["auth_none.so", "cred_none.so"].into_iter().find(|file| !self.has_plugin(file)) {
+        let signer =
+            if self.dialect.needs_munge { Munge::find().map(|_| "crypto_munge.so")? } else { "cred_none.so" };
+        match ["auth_none.so", signer].into_iter().find(|file| !self.has_plugin(file)) {
             None => Ok(()),
             Some(file) => Err(format!(
-                "this Slurm was built without auth/none or cred/none: {} has no {file}. Use Debian's packages, \
+                "this Slurm was built without auth/none or its credential plugin: {} has no {file}. Use Debian's packages, \
                  or `make install` from source, which includes both",
                 self.place.outside(&self.plugins).display()
             )),
@@ -164,7 +166,7 @@ impl Install {
     fn ask_offline(&self, arguments: &[&str]) -> Result<String, String> {
         let ask = || {
             let mut conf = tempfile::tempfile()?;
-            conf.write_all(b"ClusterName=probe\nSlurmctldHost=localhost\n")?;
+            write!(conf, "ClusterName=probe\n{}", self.dialect.plumbing)?;
             conf.write_all(b"NodeName=one NodeHostname=localhost\nNodeName=two NodeHostname=localhost\n")?;
             let mut scontrol = self.command("scontrol");
             scontrol.env("SLURM_CONF", "/proc/self/fd/0").stdin(conf).args(arguments).output()
@@ -175,7 +177,7 @@ impl Install {
 
     /// Every program loads all plugins of some kinds, so leaving out those for other hardware saves time.
     pub fn link_plugins(&self, folder: &Path) -> io::Result<()> {
-        const UNUSED: [&str; 7] = ["pmi", "cray", "hdf5", "influx", "rsmi", "nvml", "openapi"];
+        const UNUSED: [&str; 7] = ["pmi", "cray_", "hdf5", "influx", "rsmi", "nvml", "openapi"];
         for entry in fs::read_dir(self.place.outside(&self.plugins))? {
             let entry = entry?;
             let name = entry.file_name().to_string_lossy().into_owned();

@@ -32,6 +32,8 @@ mod live;
 #[cfg(target_os = "linux")]
 mod machine;
 #[cfg(target_os = "linux")]
+mod munge;
+#[cfg(target_os = "linux")]
 mod names;
 pub(crate) mod overrides;
 #[cfg(target_os = "linux")]

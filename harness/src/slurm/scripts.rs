@@ -5,7 +5,7 @@ use std::io::Write;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::PathBuf;
 
-use schedcheck_models::{Epilog, Name};
+use schedcheck_models::{Epilog, Name, Request};
 
 use super::machine::sandbox::{RUN, path};
 use super::machine::{make_folder, write};
@@ -14,21 +14,41 @@ use super::{Outcome, failed};
 pub const JOB: &str = "job";
 pub const EPILOG: &str = "epilog";
 
-/// The working folder is the one thing that an epilog learns of every job and every task of an array.
-pub fn working_folder(epilog: Epilog) -> &'static str {
-    match epilog {
-        Epilog::Instant => "work/instant",
-        Epilog::Failing => "work/failing",
-        Epilog::Held | Epilog::Timed(_) => "work/held",
-    }
+/// By a job's number, a file that names its working folder.
+const FOLDERS: &str = "folders";
+
+const CHECKED: &str = "checked";
+
+/// The working folder tells how the epilog and the health check go, for a job and for every task of an array.
+pub fn working_folder(request: &Request) -> String {
+    let epilog = match request.epilog {
+        Epilog::Instant => "instant",
+        Epilog::Failing => "failing",
+        Epilog::Held | Epilog::Timed(_) => "held",
+    };
+    format!("{}/{epilog}", if request.health_check.waits() { CHECKED } else { "work" })
+}
+
+/// Whether a step is to end the job's health check.
+pub fn holds_check(job_id: u32) -> bool {
+    let folder = fs::read_to_string(path(format!("{FOLDERS}/{job_id}")));
+    folder.is_ok_and(|folder| folder.starts_with(&format!("{RUN}/{CHECKED}/")))
+}
+
+/// For a job whose script may never run. A script notes its own, as only it knows the number of a task.
+pub fn note_folder(job_id: u32, request: &Request) -> Outcome {
+    write(&format!("{FOLDERS}/{job_id}"), format!("{RUN}/{}\n", working_folder(request)))
 }
 
 pub fn install() -> Outcome {
-    for epilog in [Epilog::Instant, Epilog::Failing, Epilog::Held] {
-        make_folder(working_folder(epilog))?;
-    }
-    let by_folder = "case $SLURM_JOB_WORK_DIR in */instant) exit 0 ;; */failing) exit 1 ;; esac\n";
-    for (script, prelude) in [(JOB, ""), (EPILOG, by_folder)] {
+    make_folder(FOLDERS)?;
+    // Older releases do not tell the epilog the working folder.
+    let note = format!("{RUN}/{FOLDERS}/$SLURM_JOB_ID");
+    let by_folder = format!(
+        "folder=$SLURM_JOB_WORK_DIR\n[ \"$folder\" ] || read folder <{note}\n\
+         case $folder in */held) ;; */failing) exit 1 ;; *) exit 0 ;; esac\n"
+    );
+    for (script, prelude) in [(JOB, format!("pwd -P >{note}\n")), (EPILOG, by_folder)] {
         make_folder(&format!("waiting/{script}"))?;
         let pipe = format!("{RUN}/waiting/{script}/$SLURM_JOB_ID,$SLURMD_NODENAME,$$");
         let wait = "PATH=/usr/bin:/bin mkfifo \"$pipe\"\nread code <\"$pipe\"\nexit $code\n";

@@ -27,6 +27,7 @@ impl SiteModel {
 
     pub(super) fn cluster_of_case(&self, choices: &mut Choices, swarm: &mut Swarm) -> Cluster {
         let mut cluster = Cluster { accounting: swarm.has(Feature::Accounting), ..self.cluster.clone() };
+        cluster.health_check = swarm.has(Feature::HealthCheck);
         let by_qos = cluster.preempt.is_some_and(|preempt| preempt.by == PreemptBy::Qos);
         swarm.add(those([(Feature::Preemption, by_qos), (Feature::Accounts, by_qos)]));
         super::cluster::add_users(choices, swarm, &mut cluster);

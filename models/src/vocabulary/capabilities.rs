@@ -171,6 +171,7 @@ impl Cluster {
             (Feature::Multifactor, self.priority.is_some()),
             (Feature::Preemption, self.preempt.is_some()),
             (Feature::BurstBuffer, !self.pools.is_empty()),
+            (Feature::HealthCheck, self.health_check),
         ])
         .collect()
     }

@@ -49,6 +49,9 @@ pub struct Cluster {
     /// The burst buffer's pools. The first is the default.
     #[serde(default, skip_serializing_if = "is_default")]
     pub pools: Vec<BufferPool>,
+    /// A health check follows each run of a job, if only an instant one. A scenario file need not say so.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub health_check: bool,
     /// Keeps records and usage in a database, which the runner reads as hours end.
     #[serde(default, skip_serializing_if = "is_default")]
     pub accounting: bool,

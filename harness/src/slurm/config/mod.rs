@@ -14,6 +14,7 @@ pub use self::nodes::Registry;
 use self::parameters::Parameters;
 use super::dialect::Dialect;
 use super::machine::sandbox::{ADMIN, RUN};
+use super::munge::Munge;
 use super::names::{Names, node_list};
 use super::{scripts, spelling};
 
@@ -42,11 +43,17 @@ impl Config {
         if cluster.partitions.is_empty() {
             return Err("Slurm needs at least one partition".into());
         }
+        if cluster.pools.len() > dialect.buffers.most_pools {
+            return Err(format!("Slurm {} gives buffers only from its first pool", dialect.name()));
+        }
         let parameters = Parameters::new(cluster, names, dialect)?;
-        let nodes = nodes::declare(cluster, names, registry)?;
+        let nodes = nodes::declare(cluster, names, registry, dialect)?;
         let mut slurm_conf = format!("{}{}{parameters}{}", plumbing(), dialect.plumbing, nodes.slurm_conf);
+        if dialect.needs_munge {
+            slurm_conf += &format!("{}JobCheckpointDir={RUN}/state\n", Munge::setting());
+        }
         for (place, partition) in cluster.partitions.iter().enumerate() {
-            slurm_conf += &partition_line(cluster, partition, place == 0, names)?;
+            slurm_conf += &partition_line(cluster, partition, place == 0, names, dialect)?;
         }
         let promises = promises(cluster, &parameters);
         Ok(Config {
@@ -114,14 +121,16 @@ fn partition_line(
     partition: &Partition,
     is_default: bool,
     names: &Names,
+    dialect: &Dialect,
 ) -> Result<String, String> {
     if partition.tier > 65_533 {
         return Err(format!("the tier of `{}` is above Slurm's highest, 65533", partition.name));
     }
     let nodes = partition.nodes.as_ref().map_or(Ok("ALL".into()), node_list)?;
     let mut line = format!(
-        "PartitionName={} Nodes=\"{nodes}\" PriorityTier={} MaxTime={} State={}",
+        "PartitionName={} Nodes=\"{nodes}\" {}={} MaxTime={} State={}",
         names.word(partition.name),
+        dialect.word("PriorityTier"),
         partition.tier,
         spelling::length(partition.max_time.unwrap_or(Seconds::UNLIMITED)),
         spelling::partition_state(partition.state),
@@ -132,11 +141,12 @@ fn partition_line(
     if let Some(qos) = partition.qos {
         line += &format!(" QOS={}", names.word(qos));
     }
+    let sharing = dialect.word("OverSubscribe");
     if partition.exclusive || cluster.select == Select::WholeNode {
-        line += " OverSubscribe=EXCLUSIVE";
+        line += &format!(" {sharing}=EXCLUSIVE");
     } else if cluster.preempt == Some(TURNS) {
         // Within one partition, a preemptor needs leave to use the CPUs of its suspended victim.
-        line += " OverSubscribe=FORCE:1";
+        line += &format!(" {sharing}=FORCE:1");
     }
     Ok(line + "\n")
 }

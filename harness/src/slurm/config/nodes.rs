@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use schedcheck_models::{Cluster, Name, NameMap, NameSet, NodeGroup};
 
+use crate::slurm::dialect::Dialect;
 use crate::slurm::machine::sandbox::RUN;
 use crate::slurm::names::{Names, node_list};
 use crate::slurm::spelling;
@@ -40,7 +41,12 @@ pub struct Declared {
     pub devices: u64,
 }
 
-pub fn declare(cluster: &Cluster, names: &Names, registry: &mut Registry) -> Result<Declared, String> {
+pub fn declare(
+    cluster: &Cluster,
+    names: &Names,
+    registry: &mut Registry,
+    dialect: &Dialect,
+) -> Result<Declared, String> {
     let count = cluster.node_names().count();
     if !(1..=MOST_NODES).contains(&count) {
         return Err(format!("the Slurm target runs from 1 to {MOST_NODES} nodes, not {count}"));
@@ -59,7 +65,7 @@ pub fn declare(cluster: &Cluster, names: &Names, registry: &mut Registry) -> Res
     }
     for group in cluster.nodes.iter().filter(|group| !group.names.is_empty()) {
         declared.slurm_conf += &node_line(group, names, registry)?;
-        declare_gres(group, names, &mut declared)?;
+        declare_gres(group, names, dialect, &mut declared)?;
     }
     Ok(declared)
 }
@@ -91,12 +97,22 @@ fn node_line(group: &NodeGroup, names: &Names, registry: &mut Registry) -> Resul
 }
 
 /// Slurm ignores a GPU that has no device file. Any other GRES is only a count.
-fn declare_gres(group: &NodeGroup, names: &Names, declared: &mut Declared) -> Result<(), String> {
+fn declare_gres(
+    group: &NodeGroup,
+    names: &Names,
+    dialect: &Dialect,
+    declared: &mut Declared,
+) -> Result<(), String> {
     let mut gpus = 0_u64;
     for (&kind, &count) in &group.gres {
         let (name, model) = names.gres_parts(kind);
         if model.is_some() && group.gres.keys().any(|&other| names.gres_parts(other) == (name, None)) {
             return Err(format!("a node of Slurm cannot have `{kind}` beside the same GRES without a type"));
+        } else if model.is_some() && !dialect.shares_show_gres {
+            return Err(format!(
+                "Slurm {} does not show which type of a GRES a job was given",
+                dialect.name()
+            ));
         }
         let model = model.map(|model| format!(" Type={model}")).unwrap_or_default();
         let amount = if name.as_str() == "gpu" && count > 0 {
@@ -104,7 +120,7 @@ fn declare_gres(group: &NodeGroup, names: &Names, declared: &mut Declared) -> Re
             gpus = gpus.saturating_add(count);
             format!("File={RUN}/devices/gpu[{first}-{}]", gpus - 1)
         } else {
-            format!("Count={count} Flags=CountOnly")
+            format!("Count={count}{}", dialect.count_only)
         };
         declared.gres_conf += &format!("NodeName={} Name={name}{model} {amount}\n", group.names);
     }

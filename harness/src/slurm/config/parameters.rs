@@ -23,12 +23,25 @@ impl Parameters {
         let mut parameters = Parameters { values: implied(cluster, names, dialect), scheduler };
         parameters.values.extend(values);
         // When the nodes change, only the controller is restarted.
-        parameters
-            .values
-            .entry("DebugFlags")
-            .and_modify(|flags| *flags += ",NO_CONF_HASH")
-            .or_insert("NO_CONF_HASH".into());
+        parameters.append("DebugFlags", "NO_CONF_HASH");
+        if cluster.health_check {
+            dialect
+                .health_check
+                .ok_or_else(|| format!("Slurm {} is run without select/cray", dialect.name()))?;
+            // select/cray adds the check to another plugin, and logs it only under this flag.
+            if parameters.values.insert("SelectType", "select/cray".into()).as_deref()
+                != Some("select/linear")
+            {
+                parameters.append("SelectTypeParameters", "OTHER_CONS_RES");
+            }
+            parameters.append("SelectTypeParameters", "NHC_NO_STEPS");
+            parameters.append("DebugFlags", "SelectType");
+        }
         Ok(parameters)
+    }
+
+    fn append(&mut self, key: &'static str, word: &str) {
+        self.values.entry(key).and_modify(|list| *list += &format!(",{word}")).or_insert(word.into());
     }
 
     pub fn scheduler_option(&self, name: &str) -> Option<&str> {

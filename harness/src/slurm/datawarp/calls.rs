@@ -55,9 +55,9 @@ impl Answer {
         Answer(1, text.into())
     }
 
-    /// Slurm looks for these words.
+    /// Slurm looks for the one half of this or the other, by its release.
     pub fn no_session() -> Answer {
-        Answer::failure("No matching session")
+        Answer::failure("No matching session: token not found")
     }
 }
 

@@ -20,10 +20,10 @@ impl DataWarp {
         let is_job = token.starts_with(|c: char| c.is_ascii_digit());
         Ok(Some(match call.function() {
             "pools" => self.pools(),
-            "show_instances" => self.list(
-                "instances",
-                |id, _, bytes| json!({"id": id, "capacity": {"bytes": bytes}, "links": {"session": id}}),
-            ),
+            "show_instances" => self.list("instances", |id, order, bytes| {
+                let label = self.sessions.get(&order.buffer).map(|(token, _)| token);
+                json!({"id": id, "label": label, "capacity": {"bytes": bytes}, "links": {"session": id}})
+            }),
             "show_sessions" => self.list("sessions", |id, order, _| {
                 let (token, created) = self.sessions.get(&order.buffer).cloned().unwrap_or_default();
                 json!({"id": id, "token": token, "owner": self.uids.get(&order.user), "created": created})
@@ -108,7 +108,8 @@ impl DataWarp {
         now: u64,
     ) -> Outcome<Answer> {
         let (pool, text) = capacity.rsplit_once(':').unwrap_or_default();
-        let size = size(text).map_err(failed("read the capacity that Slurm asks for"))?;
+        let size =
+            size(text, self.dialect.kilobyte).map_err(failed("read the capacity that Slurm asks for"))?;
         let user = self
             .uids
             .iter()

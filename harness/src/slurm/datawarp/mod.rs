@@ -1,4 +1,4 @@
-//! A DataWarp for Slurm's own burst_buffer/datawarp plugin to talk to.
+//! A DataWarp for Slurm's own burst buffer plugin to talk to.
 //!
 //! The `dw_wlm_cli` that Slurm runs only leaves its arguments in a file and stops itself. The adapter
 //! answers one call each time that the cluster comes to rest, so calls need no lock, come in an order
@@ -17,6 +17,7 @@ use schedcheck_models::{
 use schedcheck_reference::BackEnd;
 
 use self::calls::{Answer, Caller, PROGRAM};
+use super::dialect::BufferDialect;
 use super::machine::sandbox::RUN;
 use super::machine::write;
 use super::names::Names;
@@ -27,6 +28,7 @@ use super::{Outcome, scripts};
 pub const LAG: Seconds = Seconds(150);
 
 pub struct DataWarp {
+    dialect: BufferDialect,
     back_end: BackEnd,
     uids: NameMap<u32>,
     /// Slurm's word for each pool and each persistent buffer, and the other way round.
@@ -46,20 +48,28 @@ pub struct DataWarp {
 
 impl DataWarp {
     /// Absent if the cluster has no pools.
-    pub fn install(cluster: &Cluster, names: &Names, uids: &NameMap<u32>) -> Outcome<Option<DataWarp>> {
+    pub fn install(
+        cluster: &Cluster,
+        names: &Names,
+        uids: &NameMap<u32>,
+        dialect: BufferDialect,
+    ) -> Outcome<Option<DataWarp>> {
         let Some(first) = cluster.pools.first() else { return Ok(None) };
         calls::install()?;
         // Slurm times its calls by the real clock and the virtual one together, so a time-out would not repeat.
-        let timeouts = ["StageIn", "StageOut", "Validate", "Other"].map(|kind| format!("{kind}Timeout=0\n"));
+        let BufferDialect { no_timeout, settings, .. } = dialect;
+        let timeouts =
+            ["StageIn", "StageOut", "Validate", "Other"].map(|kind| format!("{kind}Timeout={no_timeout}\n"));
         let (pool, timeouts) = (names.word(first.name), timeouts.concat());
         write(
             "burst_buffer.conf",
             format!(
                 "DefaultPool={pool}\nFlags=EnablePersistent,TeardownFailure\nGetSysState={RUN}/{PROGRAM}\n\
-                 GetSysStatus=/bin/false\n{timeouts}"
+                 {settings}{timeouts}"
             ),
         )?;
         let mut datawarp = DataWarp {
+            dialect,
             back_end: BackEnd::new(&cluster.pools),
             uids: uids.clone(),
             words: NameMap::default(),

@@ -6,14 +6,14 @@ use super::DataWarp;
 use crate::slurm::names::Names;
 use crate::slurm::read::Record;
 
-/// Unlike memory, a bare number is bytes and `MB` is decimal.
-pub fn size(text: &str) -> Result<Bytes, String> {
+/// Unlike memory, a bare number is bytes and the release decides what `MB` is.
+pub fn size(text: &str, kilobyte: u64) -> Result<Bytes, String> {
     let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
     let power = |letter| "KMGTP".find(letter).map(|place| place as u32 + 1);
     let scale = match unit.chars().collect::<Vec<_>>()[..] {
         [] => Some(1),
-        [letter, 'i', 'B'] => power(letter).map(|power| 1024_u64.pow(power)),
-        [letter, 'B'] => power(letter).map(|power| 1000_u64.pow(power)),
+        [letter] | [letter, 'i', 'B'] => power(letter).map(|power| 1024_u64.pow(power)),
+        [letter, 'B'] => power(letter).map(|power| kilobyte.pow(power)),
         _ if text == "INFINITE" => return Ok(Bytes(u64::MAX)),
         _ => None,
     };
@@ -21,11 +21,11 @@ pub fn size(text: &str) -> Result<Bytes, String> {
     bytes.map(Bytes).ok_or_else(|| format!("an unreadable size `{text}`"))
 }
 
-fn size_of(record: &Record, key: &str) -> Result<Bytes, String> {
-    size(record.text(key)?)
-}
-
 impl DataWarp {
+    fn size_of(&self, record: &Record, key: &str) -> Result<Bytes, String> {
+        size(record.text(key)?, self.dialect.kilobyte)
+    }
+
     /// Reads the lines about buffers out of all that `scontrol` printed, and gives back the others.
     pub fn read(&self, output: &str, names: &Names) -> Result<(BurstBufferView, String), String> {
         let (mut view, mut rest) = (BurstBufferView::default(), String::new());
@@ -48,7 +48,7 @@ impl DataWarp {
             || record.text("UserID").map(|user| names.original(user.split('(').next().unwrap_or_default()));
         let buffer = match record.kind() {
             "UserID" => {
-                view.users.push(UserSpace { user: user()?, used: size_of(record, "Used")? });
+                view.users.push(UserSpace { user: user()?, used: self.size_of(record, "Used")? });
                 return Ok(());
             }
             "JobID" => {
@@ -56,7 +56,7 @@ impl DataWarp {
                 BufferId::Job(self.job(token).unwrap_or(Name::new(token)))
             }
             _ if record.optional("DefaultPool").is_some() => {
-                for pool in record.sections(|key, _| key == "DefaultPool" || key.starts_with("PoolName[")) {
+                for pool in record.sections(|key, _| key == "DefaultPool" || key.contains("PoolName[")) {
                     view.pools.push(self.pool(&pool)?);
                 }
                 return Ok(());
@@ -64,19 +64,20 @@ impl DataWarp {
             _ => BufferId::Persistent(self.name(record.text("Name")?)),
         };
         let pool = record.optional("Pool").map(|word| self.name(word));
-        view.buffers.push(BufferView { buffer, pool, user: user()?, size: size_of(record, "Size")? });
+        view.buffers.push(BufferView { buffer, pool, user: user()?, size: self.size_of(record, "Size")? });
         Ok(())
     }
 
     fn pool(&self, section: &Record) -> Result<PoolView, String> {
+        let (total, used) = (self.size_of(section, "TotalSpace")?, self.size_of(section, "UsedSpace")?);
+        let free = match self.dialect.shows_free_space {
+            true => self.size_of(section, "FreeSpace")?,
+            false => Bytes(total.0.saturating_sub(used.0)),
+        };
         Ok(PoolView {
             pool: self.name(section.text(section.kind())?),
-            space: PoolSpace {
-                granularity: size_of(section, "Granularity")?,
-                total: size_of(section, "TotalSpace")?,
-                free: size_of(section, "FreeSpace")?,
-            },
-            used: size_of(section, "UsedSpace")?,
+            space: PoolSpace { granularity: self.size_of(section, "Granularity")?, total, free },
+            used,
         })
     }
 }
@@ -87,8 +88,9 @@ mod tests {
 
     #[test]
     fn sizes_are_read_exactly() {
-        let read = ["0", "4294967297", "218016MiB", "3MB", "4PiB"].map(|text| size(text).unwrap().0);
+        let read = ["0", "4294967297", "218016MiB", "3MB", "4PiB"].map(|text| size(text, 1000).unwrap().0);
         assert_eq!(read, [0, (1 << 32) + 1, 228_606_345_216, 3_000_000, 1 << 52]);
-        assert!(["", "MiB", "5N", "99999PiB"].iter().all(|text| size(text).is_err()));
+        assert!(["", "MiB", "5N", "99999PiB"].iter().all(|text| size(text, 1000).is_err()));
+        assert_eq!(["218016M", "218016MB"].map(|text| size(text, 1024).unwrap().0), [228_606_345_216; 2]);
     }
 }

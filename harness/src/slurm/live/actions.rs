@@ -10,7 +10,7 @@ use schedcheck_models::{
 use super::{Live, write_config};
 use crate::slurm::command::{CommandLine, Translator};
 use crate::slurm::config::{Config, accounts};
-use crate::slurm::machine::{Daemon, Printed, sandbox};
+use crate::slurm::machine::{Daemon, Printed, make_folder, sandbox};
 use crate::slurm::read::{Handle, JobId};
 use crate::slurm::scripts::{self, Waiter};
 use crate::slurm::{Outcome, failed};
@@ -32,6 +32,7 @@ impl Live {
             }
             Action::Finish(finish) => self.finish(finish),
             Action::EndEpilog(end) => self.end_epilog(end),
+            Action::EndHealthCheck(end) => self.end_health_check(end),
             Action::Restart => self.restart(Signal::SIGTERM, &[]).map(|()| Reply::Accepted),
             Action::Crash => {
                 // The controller must first get to save what it would have saved during the jump.
@@ -91,10 +92,14 @@ impl Live {
     fn submit(&mut self, request: &Request, action: &Action) -> Outcome<Reply> {
         let Terms { user, each, .. } = self.cluster.terms(request);
         let Some(&uid) = self.uids.get(&user) else { return refused(format!("there is no user `{user}`")) };
+        if request.health_check.waits() && !self.cluster.health_check {
+            return refused("the cluster has no health check");
+        }
         let script = match self.buffer_script(request)? {
             Ok(script) => script,
             Err(cause) => return refused(cause),
         };
+        make_folder(&scripts::working_folder(request))?;
         let printed = match self.translator().translate(action) {
             Ok(line) => self.run(&line.with_script(script), Some(uid))?,
             Err(cause) => return refused(cause),
@@ -107,6 +112,7 @@ impl Live {
             .trim()
             .parse()
             .map_err(failed(&format!("read `{}` from sbatch", printed.stdout)))?;
+        scripts::note_folder(number, request)?;
         self.accepted.insert(request.job, number);
         let tasks = (0..).map(|place| request.array.map(|array| array.first + place));
         let handles = tasks.map(|task| Handle { id: JobId { number, task }, cpus_each: each.cpus });

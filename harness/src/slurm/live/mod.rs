@@ -3,6 +3,7 @@
 mod accounting;
 mod actions;
 mod buffers;
+mod health;
 
 use std::os::unix::fs::symlink;
 
@@ -15,7 +16,8 @@ use super::config::{self, Config, Registry};
 use super::database::Database;
 use super::datawarp::DataWarp;
 use super::install::Install;
-use super::machine::{Daemon, Machine, Printed, Trace, make_folder, sandbox, write};
+use super::machine::{Daemon, HealthChecks, Machine, Printed, Trace, make_folder, sandbox, write};
+use super::munge::Munge;
 use super::names::Names;
 use super::read::{self, Handles, Reader, Snapshot};
 use super::spelling::{EPOCH, unix_time};
@@ -80,8 +82,14 @@ impl Live {
         let users = self.cluster.users.iter().map(|user| (self.names.word(*user).as_str(), self.uids[user]));
         sandbox::set_users(users).map_err(failed("make the users"))?;
         scripts::install()?;
-        self.machine.datawarp = DataWarp::install(&self.cluster, &self.names, &self.uids)?;
+        self.machine.datawarp =
+            DataWarp::install(&self.cluster, &self.names, &self.uids, self.install.dialect.buffers)?;
+        let announcement = self.install.dialect.health_check.filter(|_| self.cluster.health_check);
+        self.machine.health = announcement.map(HealthChecks::new);
         write_config(config)?;
+        if self.install.dialect.needs_munge {
+            Munge::find().map_err(TargetError::Unavailable)?.start(&mut self.machine)?;
+        }
         if self.cluster.has_accounts() {
             self.create_accounts()?;
         }
@@ -222,10 +230,11 @@ impl Live {
             script += "show assoc_mgr flags=assoc,qos\n";
         }
         script.extend(self.machine.datawarp.as_ref().map(|_| "show burst\n"));
-        // Backfill skips its pass unless something has changed since the last. A node's comment is the
-        // change with the least effect: an update of a partition would rebuild the select plugin's counters.
+        // Backfill skips its pass unless something has changed since the last. That is a node here,
+        // because an update of a partition would rebuild the select plugin's counters.
+        let update = self.install.dialect.idle_update;
         script.extend(
-            self.cluster.node_names().next().map(|node| format!("update NodeName={node} Comment=-\n")),
+            self.cluster.node_names().next().map(|node| format!("update NodeName={node} {update}\n")),
         );
         let mut run =
             || self.machine.run(self.install.command("scontrol").args(["-a", "-d", "-o"]), None, &script);
@@ -247,6 +256,7 @@ impl Live {
             uids: &self.uids,
             accepted: &self.accepted,
             has_accounts: self.cluster.has_accounts(),
+            held_checks: self.machine.held_checks(),
             now: Seconds(self.machine.now().saturating_sub(EPOCH)),
         };
         let (buffers, stdout) = match &self.machine.datawarp {
@@ -256,6 +266,9 @@ impl Live {
             None => (Default::default(), stdout),
         };
         let mut snapshot = reader.snapshot(&stdout).map_err(failed("read what scontrol shows"))?;
+        if let Some(cause) = snapshot.hidden {
+            return Err(TargetError::Unsupported(cause));
+        }
         snapshot.observation.burst_buffer = buffers;
         self.jobs.clone_from(&snapshot.handles);
         Ok(snapshot)

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::process::Command;
 use std::rc::Rc;
@@ -36,6 +36,19 @@ impl Log {
         self.tail.extend(lines.into_iter().rev().map(String::from));
         self.tail.drain(..self.tail.len().saturating_sub(TAIL_LINES));
         Ok(text)
+    }
+
+    /// A place in the file, until the next [`Log::take`].
+    pub fn mark(&self) -> io::Result<u64> {
+        Ok(fs::metadata(&self.file)?.len())
+    }
+
+    /// What was written after a mark. It stays in the file.
+    pub fn since(&self, mark: u64) -> io::Result<String> {
+        let (mut file, mut bytes) = (File::open(&self.file)?, Vec::new());
+        file.seek(SeekFrom::Start(mark))?;
+        file.read_to_end(&mut bytes)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
     pub fn tail(&self) -> String {

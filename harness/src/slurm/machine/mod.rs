@@ -2,6 +2,7 @@
 
 mod census;
 mod clock;
+mod health;
 mod log;
 mod loopback;
 mod pacing;
@@ -22,6 +23,7 @@ use schedcheck_models::TargetError;
 
 use self::census::Census;
 use self::clock::{Clock, SECOND_US, SHIM};
+pub use self::health::HealthChecks;
 use self::log::Log;
 pub use self::log::Trace;
 use self::sandbox::{RUN, path};
@@ -36,8 +38,8 @@ pub enum Daemon {
     Controller,
     Node(&'static str),
     Accounting,
-    /// The only one on the real clock.
     Database,
+    Munge,
 }
 
 impl Daemon {
@@ -47,7 +49,13 @@ impl Daemon {
             Daemon::Node(_) => "slurmd",
             Daemon::Accounting => "slurmdbd",
             Daemon::Database => "mariadbd",
+            Daemon::Munge => "munged",
         }
+    }
+
+    /// The others run on the real clock, and their deaths say nothing about Slurm.
+    fn is_slurm(&self) -> bool {
+        !matches!(self, Daemon::Database | Daemon::Munge)
     }
 }
 
@@ -70,8 +78,8 @@ impl Printed {
 pub struct Machine {
     /// Answers calls whenever the cluster is at rest.
     pub datawarp: Option<super::datawarp::DataWarp>,
-    #[allow(dead_code)]
     pub dialect: &'static Dialect,
+    pub health: Option<HealthChecks>,
     clock: Clock,
     census: Census,
     daemons: BTreeMap<i32, Daemon>,
@@ -99,6 +107,7 @@ impl Machine {
         write("clock.so", SHIM)?;
         Ok(Machine {
             datawarp: None,
+            health: None,
             dialect,
             clock: Clock::create(&path("clock"), now as i64 * SECOND_US)
                 .map_err(failed("share the clock"))?,
@@ -141,7 +150,7 @@ impl Machine {
         let log = self.logs.entry(program).or_insert_with(|| Log::new(path(format!("{program}.log"))));
         let stderr = log.writer().map_err(failed("open a log"))?;
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr);
-        let pid = self.spawn(command, daemon != Daemon::Database)?;
+        let pid = self.spawn(command, daemon.is_slurm())?;
         self.daemons.insert(pid, daemon);
         Ok(())
     }
@@ -243,7 +252,7 @@ impl Machine {
                 let end = signal.map_or("exited".into(), |signal| format!("got {signal}"));
                 return Err(match (daemon.clone(), self.died(format!("{program} {end}"), program)) {
                     // SIGKILL comes from outside, as when the machine runs out of memory.
-                    (daemon, death) if daemon == Daemon::Database || signal == Some(Signal::SIGKILL) => {
+                    (daemon, death) if !daemon.is_slurm() || signal == Some(Signal::SIGKILL) => {
                         TargetError::Adapter(death.to_string())
                     }
                     (_, death) => death,

@@ -3,7 +3,7 @@
 //! The controller's main thread runs its background loop: a second of sleep, then time limits,
 //! reservations, pings and the main scheduling pass. It and the backfill thread run only in a round.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 
 use super::clock::{SECOND_US, Wait, WaitKind};
@@ -19,6 +19,7 @@ impl Machine {
     /// Lets all work in progress finish, within the current second.
     pub fn settle(&mut self) -> Outcome {
         let mut releases = HashMap::<i32, u32>::new();
+        let mut tried_checks = BTreeSet::new();
         loop {
             self.await_rest()?;
             let (now, census) = (self.now(), &self.census);
@@ -33,7 +34,12 @@ impl Machine {
                 waits.iter().copied().filter(|wait| self.ends_at_once(wait)).collect();
             if chosen.is_empty() {
                 let short = waits.into_iter().filter(|wait| self.is_short_deadline(wait));
-                let Some(next) = short.min_by_key(|wait| (wait.until_us(), *wait)) else { return Ok(()) };
+                let Some(next) = short.min_by_key(|wait| (wait.until_us(), *wait)) else {
+                    if self.try_next_check(&mut tried_checks)? {
+                        continue;
+                    }
+                    return Ok(());
+                };
                 self.clock.set_us(next.until_us().max(self.clock.now_us()));
                 chosen.push(next);
             }
@@ -89,6 +95,7 @@ impl Machine {
             self.daemons.get(&wait.pid) != Some(&Daemon::Accounting)
                 && !self.is_background_loop(wait)
                 && !self.is_backfill(wait)
+                && !self.may_be_check(wait)
         };
         self.due_waits().into_iter().filter(is_chore).filter(|wait| self.clock.release(wait)).count() > 0
     }
@@ -96,7 +103,11 @@ impl Machine {
     /// Releases the main thread or, if that is joining others, those with the shortest timers. A longer
     /// timer must not fire early: the one that reports jobs to slurmdbd can crash a controller that is stopping.
     pub(super) fn hasten_exit(&self, pid: i32) {
-        let waits: Vec<_> = self.live_waits().into_iter().filter(|wait| wait.pid == pid).collect();
+        let waits: Vec<_> = self
+            .live_waits()
+            .into_iter()
+            .filter(|wait| wait.pid == pid && !self.may_be_check(wait))
+            .collect();
         let rank = |wait: &Wait| (wait.tid != pid, (wait.length_us + SECOND_US - 1) / SECOND_US);
         let first = waits.iter().map(rank).min();
         for wait in waits.iter().filter(|wait| Some(rank(wait)) == first) {
@@ -105,14 +116,14 @@ impl Machine {
     }
 
     /// Lets a periodic thread of the controller do its next round now.
-    pub fn wake_controller_thread(&mut self, name: &str) -> Outcome {
+    pub fn wake_controller_thread(&mut self, name: &'static str) -> Outcome {
         for wait in self.live_waits().into_iter().filter(|wait| self.is_controller_thread(wait, name)) {
             self.clock.release(&wait);
         }
         self.settle()
     }
 
-    fn live_waits(&self) -> Vec<Wait> {
+    pub(super) fn live_waits(&self) -> Vec<Wait> {
         let (live, stale): (Vec<_>, Vec<_>) =
             self.clock.waits().partition(|wait| self.census.lives(wait.tid));
         stale.iter().for_each(|wait| self.clock.discard(wait));
@@ -162,9 +173,9 @@ impl Machine {
         self.is_controller_thread(wait, "bckfl")
     }
 
-    fn is_controller_thread(&self, wait: &Wait, name: &str) -> bool {
+    fn is_controller_thread(&self, wait: &Wait, name: &'static str) -> bool {
         self.daemons.get(&wait.pid) == Some(&Daemon::Controller)
             && fs::read(format!("/proc/{}/comm", wait.tid))
-                .is_ok_and(|own| own.trim_ascii() == name.as_bytes())
+                .is_ok_and(|own| own.trim_ascii() == self.dialect.word(name).as_bytes())
     }
 }

@@ -64,7 +64,10 @@ impl Reader<'_> {
     }
 
     fn job(&self, record: &Record) -> Read<JobView> {
-        let state = state(record.text("JobState")?)?;
+        let number = record.parse("JobId")?;
+        // The record of a job in its health check already reads as ended, or as waiting again.
+        let is_cleaning = self.held_checks.as_ref().is_some_and(|held| held.contains(&number));
+        let state = if is_cleaning { JobState::Completing } else { state(record.text("JobState")?)? };
         let waits = state == JobState::Pending;
         let priority = record.parse("Priority")?;
         let mut view = JobView {
@@ -93,8 +96,15 @@ impl Reader<'_> {
             view.shares = record
                 .sections(|key, _| key == "Nodes")
                 .iter()
-                .map(|share| self.share(share))
+                .map(|share| self.share(share, &view.terms))
                 .collect::<Read<_>>()?;
+        }
+        if state == JobState::Completing && self.held_checks.is_some() {
+            // select/cray frees nothing before the check has ended.
+            view.cleaning.clone_from(&view.shares);
+        }
+        if is_cleaning {
+            view.nodes = NodeSetView::default();
         }
         if matches!(state, JobState::Completed | JobState::Failed) {
             view.exit = Some(parse(record.text("ExitCode")?.split(':').next().unwrap_or_default())?);
@@ -102,9 +112,12 @@ impl Reader<'_> {
         Ok(view)
     }
 
-    fn share(&self, section: &Record) -> Read<Share> {
+    fn share(&self, section: &Record, terms: &Terms) -> Read<Share> {
         let cpus = ranges(section.text("CPU_IDs")?)?.into_iter().map(|range| range.count() as u64).sum();
-        let gres = counts(section.optional("GRES"), |kind| self.names.original_gres(kind))?;
+        let gres = match self.dialect.shares_show_gres {
+            true => counts(section.optional("GRES"), |kind| self.names.original_gres(kind))?,
+            false => terms.each.gres.clone(),
+        };
         Ok(Share {
             nodes: section.hosts("Nodes")?,
             each: Resources { cpus, memory: section.mebibytes("Mem")?, gres },
@@ -125,10 +138,12 @@ impl Reader<'_> {
             each: Resources {
                 cpus: record.parse("MinCPUsNode")?,
                 memory: record.parse("MinMemoryNode").or_else(|_| record.parse("MinMemoryCPU"))?,
-                gres: counts(record.optional("TresPerNode"), |kind| self.names.original_gres(kind))?,
+                gres: counts(record.optional(self.dialect.word("TresPerNode")), |kind| {
+                    self.names.original_gres(kind)
+                })?,
             },
             licenses: counts(record.optional("Licenses"), |word| self.names.original(word))?,
-            exclusive: record.text("OverSubscribe")? == "NO",
+            exclusive: matches!(record.text(self.dialect.word("OverSubscribe"))?, "NO" | "0"),
             nodelist: record.hosts("ReqNodeList")?,
             exclude: record.hosts("ExcNodeList")?,
             limit: match record.text("TimeLimit")? {

@@ -6,7 +6,7 @@ mod nodes;
 mod record;
 mod usage;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
 use schedcheck_models::{Name, NameMap, Observation, Seconds};
@@ -48,6 +48,8 @@ pub struct Snapshot {
     pub handles: Handles,
     /// By the number that scripts and logs use.
     pub by_number: HashMap<u32, Name>,
+    /// Why the observation cannot be judged, if the release hides something that it needs.
+    pub hidden: Option<String>,
 }
 
 pub struct Reader<'a> {
@@ -57,6 +59,8 @@ pub struct Reader<'a> {
     /// By a request's name, the number that `sbatch` gave it.
     pub accepted: &'a NameMap<u32>,
     pub has_accounts: bool,
+    /// Under select/cray: the numbers of the jobs whose health checks have begun and not ended.
+    pub held_checks: Option<BTreeSet<u32>>,
     pub now: Seconds,
 }
 
@@ -86,7 +90,9 @@ impl Reader<'_> {
                     .map_err(|cause| format!("{cause} in `{line}`"))?;
             }
         }
-        for partition in &mut snapshot.observation.partitions {
+        for partition in
+            snapshot.observation.partitions.iter_mut().filter(|_| self.dialect.nodes_list_partitions)
+        {
             partition.nodes.indices = Some(members.remove(&partition.partition).unwrap_or_default().into());
         }
         if snapshot.observation.nodes.is_empty() {
@@ -103,6 +109,7 @@ impl Reader<'_> {
             "NodeName" => {
                 let index = observation.nodes.len() as u32;
                 observation.nodes.push(self.node(record, index)?);
+                snapshot.hidden = snapshot.hidden.take().or(self.hidden_state(record));
                 for partition in record.list("Partitions") {
                     members.entry(self.names.original(partition)).or_default().push(index);
                 }

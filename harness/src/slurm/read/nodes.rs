@@ -17,22 +17,27 @@ impl Reader<'_> {
     /// Slurm lists the nodes in the order of its bitmaps.
     pub(super) fn node(&self, record: &Record, index: u32) -> Read<NodeView> {
         let words: Vec<_> = record.text("State")?.split('+').collect();
+        // Older releases mark some flags with a sign after the state.
+        let base = words[0].trim_end_matches(['*', '$']);
+        let drain = words.contains(&"DRAIN") || words.contains(&"FAIL");
         let gres = |key| counts(record.optional(key), |kind| self.names.original_gres(kind));
         Ok(NodeView {
             node: record.parse("NodeName")?,
             index: Some(index),
-            state: match words[0] {
-                "IDLE" | "UNKNOWN" => NodeState::Idle,
+            state: match base {
+                // Only a node that is down or drained has a reason.
+                "MAINT" if !drain && record.optional("Reason").is_some() => NodeState::Down,
+                "IDLE" | "UNKNOWN" | "RESERVED" | "MAINT" => NodeState::Idle,
                 "MIXED" => NodeState::Mixed,
                 "ALLOCATED" => NodeState::Allocated,
                 "DOWN" => NodeState::Down,
                 other => return Err(format!("an unknown node state `{other}`")),
             },
-            drain: words.contains(&"DRAIN") || words.contains(&"FAIL"),
+            drain,
             completing: words.contains(&"COMPLETING"),
-            silent: words.contains(&"NOT_RESPONDING") || words[0] == "UNKNOWN",
+            silent: words.contains(&"NOT_RESPONDING") || words[0].ends_with('*') || base == "UNKNOWN",
             capacity: Resources {
-                cpus: record.parse("CPUEfctv")?,
+                cpus: record.parse(self.dialect.word("CPUEfctv"))?,
                 memory: record.mebibytes("RealMemory")?,
                 gres: gres("Gres")?,
             },
@@ -44,11 +49,21 @@ impl Reader<'_> {
         })
     }
 
+    pub(super) fn hidden_state(&self, node: &Record) -> Option<String> {
+        let state = node.optional("State").filter(|_| self.dialect.maintenance_hides_down)?;
+        (state.starts_with("MAINT") && state.contains("DRAIN")).then(|| {
+            format!(
+                "Slurm {} does not show whether a drained node under maintenance is down",
+                self.dialect.name()
+            )
+        })
+    }
+
     pub(super) fn partition(&self, record: &Record) -> Read<PartitionView> {
         Ok(PartitionView {
             partition: self.names.original(record.text("PartitionName")?),
             nodes: node_set(record, "TotalNodes")?,
-            tier: record.parse("PriorityTier")?,
+            tier: record.parse(self.dialect.word("PriorityTier"))?,
             max_time: record.parse("MaxTime")?,
             state: record.parse("State")?,
         })
