@@ -15,6 +15,7 @@ pub mod drive;
 pub mod interrupt;
 mod known;
 mod out;
+pub mod property;
 pub mod protocol;
 pub mod runner;
 pub mod scenario;

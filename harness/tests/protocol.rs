@@ -1,6 +1,11 @@
 //! Both ends of the protocol: `serve` against lines, and `Remote` against shell scripts that misbehave.
 #![cfg(unix)]
 
+#[path = "protocol/command.rs"]
+mod command;
+#[path = "protocol/front_ends.rs"]
+mod front_ends;
+
 use std::process::Command;
 use std::time::Duration;
 
@@ -95,11 +100,20 @@ fn bad_output_is_quoted_with_the_likely_mistake() {
         ("printf '{\\n  \"started\":\\n'", ["`{`", "one line"]),
         ("echo \"{'started': 1}\"", ["`{'started': 1}`", "double quotes"]),
         (r#"echo '{"started": {"promise": {}}}'"#, ["unknown field `promise`", "docs/protocol.md"]),
-        (&format!("echo '{STARTED}'; echo '{STARTED}'"), ["answered `started`", "`stepped` was due"]),
+        (
+            &format!("echo '{STARTED}'; echo '{STARTED}'"),
+            [
+                r#"`{"started": {"promises": {}, "observation": {}}}`: it answered `started`"#,
+                "`stepped` was due",
+            ],
+        ),
         (&no_reply, ["0 replies to 1 actions", "in order"]),
         ("echo no licence server >&2; exit 7", ["exit status: 7", "no licence server"]),
         ("yes noise | head -n 200000 >&2; echo last >&2; exit 1", ["noise\nlast", "ended without an answer"]),
-        ("cat /dev/zero", ["longer than 256 MiB", "cannot be read"]),
+        ("printf loop; cat /dev/zero", ["longer than 256 MiB: `loop", "cannot be read"]),
+        ("exec >&-", ["closed its standard output", r#"The call was `{"start":"#]),
+        (r"printf '{\377\033[2J\n'", ["`{\u{fffd} [2J`", "exactly one JSON object"]),
+        (r#"printf '{"%09000d": 1}\n' 7"#, ["unknown variant `000", "docs/protocol.md"]),
     ];
     for (text, parts) in cases {
         let complaint = complaint_of(script(&format!("{text}; cat >/dev/null")));
@@ -107,6 +121,39 @@ fn bad_output_is_quoted_with_the_likely_mistake() {
             parts.iter().all(|part| complaint.contains(part)) && complaint.len() < 3000,
             "{text}: {complaint}"
         );
+    }
+}
+
+#[test]
+fn a_short_line_cannot_spell_endless_names() {
+    let partitions = vec![json!({"nodes": {"names": "n[1-500000]"}}); 100];
+    let answer = json!({"started": {"promises": {}, "observation": {"partitions": partitions}}});
+    assert!(complaint_of(script(&format!("echo '{answer}'"))).contains("more than 20000000 names"));
+}
+
+#[test]
+fn the_handshake_names_both_versions_and_checks_the_capabilities() {
+    let describe = |body: Value| script(&format!("echo '{}'", json!({"described": body}))).describe();
+    let later = describe(json!({"protocol": 2, "novelty": true}));
+    assert!(
+        matches!(later, Err(TargetError::Unavailable(text)) if text.contains("protocol 2, and this schedcheck 1"))
+    );
+    let declaring = |features: Value, verb: &str| {
+        let avoid = json!([{"verb": verb, "while_job": "running", "why": ""}]);
+        describe(
+            json!({"protocol": 1, "capabilities": {"name": "a", "version": "1", "features": features, "avoid": avoid}}),
+        )
+    };
+    assert_eq!(declaring(json!(["cancel"]), "restart").unwrap().features.len(), 1);
+    for (error, cause) in [
+        (
+            describe(json!({"capabilities": {"name": "a", "version": "1", "features": []}})),
+            "missing field `protocol`",
+        ),
+        (declaring(json!(["cancle"]), "restart"), "`cancle` is not a feature"),
+        (declaring(json!([]), "reboot"), "`reboot`, which is no action"),
+    ] {
+        assert!(matches!(&error, Err(TargetError::Adapter(text)) if text.contains(cause)), "{error:?}");
     }
 }
 

@@ -1,17 +1,16 @@
 //! One running adapter. Threads do the reading and writing, so that no pipe can block the caller.
 
-use std::collections::VecDeque;
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufReader, Write};
 use std::process::{self, Command, ExitStatus, Stdio};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::message::{printable, read_line};
+use super::message::read_line;
+use super::stderr::{Stderr, StderrLog};
 use crate::interrupt;
 
-const STDERR_TAIL_BYTES: usize = 2000;
 /// How long a program may take to exit once its input has ended.
 const GRACE: Duration = Duration::from_secs(2);
 
@@ -19,20 +18,20 @@ pub struct Child {
     process: process::Child,
     /// Dropping this ends the program's input.
     calls: Option<Sender<Vec<u8>>>,
-    answers: Receiver<io::Result<Option<Vec<u8>>>>,
-    stderr_tail: Arc<Mutex<VecDeque<u8>>>,
+    answers: Receiver<Result<Option<Vec<u8>>, String>>,
+    stderr: Arc<Stderr>,
     stderr_reader: JoinHandle<()>,
 }
 
 impl Child {
-    pub fn spawn(command: &mut Command) -> io::Result<Child> {
+    pub fn spawn(command: &mut Command, log: Option<StderrLog>) -> io::Result<Child> {
         interrupt::note_child();
         // A group of its own lets us end what a wrapping shell has started, too.
         #[cfg(target_os = "linux")]
         std::os::unix::process::CommandExt::process_group(command, 0);
         let mut process =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let (Some(mut stdin), Some(stdout), Some(stderr)) =
+        let (Some(mut stdin), Some(stdout), Some(mut stderr_pipe)) =
             (process.stdin.take(), process.stdout.take(), process.stderr.take())
         else {
             unreachable!("all three are piped");
@@ -40,22 +39,30 @@ impl Child {
 
         let (calls, to_write) = mpsc::channel::<Vec<u8>>();
         let (read, answers) = mpsc::channel();
+        let flooded = read.clone();
         thread::Builder::new().spawn(move || {
             let mut stdout = BufReader::new(stdout);
             for call in to_write {
                 // If the program has gone, what it printed says more than the broken pipe.
                 let _ = stdin.write_all(&call);
-                let _ = read.send(read_line(&mut stdout));
+                let _ = read.send(
+                    read_line(&mut stdout).map_err(|error| format!("its output cannot be read: {error}")),
+                );
             }
         })?;
-        let stderr_tail = Arc::default();
-        let tail = Arc::clone(&stderr_tail);
-        let stderr_reader = thread::Builder::new().spawn(move || keep_tail(stderr, &tail))?;
-        Ok(Child { process, calls: Some(calls), answers, stderr_tail, stderr_reader })
+        let stderr = Arc::new(Stderr::new(log));
+        let (follower, id) = (Arc::clone(&stderr), process.id());
+        let stderr_reader = thread::Builder::new().spawn(move || {
+            if let Err(flood) = follower.follow(id, &mut stderr_pipe) {
+                let _ = flooded.send(Err(flood));
+            }
+        })?;
+        Ok(Child { process, calls: Some(calls), answers, stderr, stderr_reader })
     }
 
     /// Sends one line and reads one. The error says what the program did instead of answering.
     pub fn exchange(&mut self, call: Vec<u8>, patience: Duration) -> Result<Vec<u8>, String> {
+        self.stderr.begin_call();
         self.calls.as_ref().and_then(|calls| calls.send(call).ok()).ok_or("it has been ended")?;
         let asked = Instant::now();
         let answer = loop {
@@ -73,7 +80,7 @@ impl Child {
                 Some(status) => format!("it ended without an answer ({status})"),
                 None => "it closed its standard output without an answer".into(),
             }),
-            Ok(Err(error)) => Err(format!("its output cannot be read: {error}")),
+            Ok(Err(cause)) => Err(cause),
             Err(RecvTimeoutError::Timeout) => Err(format!(
                 "it gave no answer within {patience:?}. Does it end each answer with a newline, and flush?"
             )),
@@ -83,9 +90,8 @@ impl Child {
     /// Ends the program at once, and returns the last of its standard error.
     pub fn last_words(mut self) -> String {
         self.end(Duration::ZERO);
-        wait_until(GRACE, || self.stderr_reader.is_finished().then_some(()));
-        let mut tail = self.stderr_tail.lock().unwrap_or_else(PoisonError::into_inner);
-        printable(tail.make_contiguous().trim_ascii())
+        self.drain_stderr(GRACE);
+        self.stderr.last_words()
     }
 
     /// Returns the status if the program exited by itself.
@@ -101,11 +107,17 @@ impl Child {
         let _ = self.process.wait();
         status
     }
+
+    fn drain_stderr(&self, patience: Duration) {
+        wait_until(patience, || self.stderr_reader.is_finished().then_some(()));
+    }
 }
 
 impl Drop for Child {
     fn drop(&mut self) {
         self.end(GRACE);
+        // Briefly, as a daemon that has left the group may hold the pipe for ever.
+        self.drain_stderr(GRACE / 4);
     }
 }
 
@@ -118,15 +130,5 @@ fn wait_until<T>(patience: Duration, mut done: impl FnMut() -> Option<T>) -> Opt
             }
             outcome => return outcome,
         }
-    }
-}
-
-fn keep_tail(mut stderr: impl Read, tail: &Mutex<VecDeque<u8>>) {
-    let mut block = [0; 8192];
-    while let Ok(length @ 1..) = stderr.read(&mut block) {
-        let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
-        tail.extend(&block[..length]);
-        let excess = tail.len().saturating_sub(STDERR_TAIL_BYTES);
-        tail.drain(..excess);
     }
 }

@@ -4,7 +4,9 @@ mod child;
 mod message;
 mod remote;
 mod server;
+mod stderr;
 
 pub use message::{MAX_LINE_BYTES, VERSION, schema};
 pub use remote::Remote;
 pub use server::serve;
+pub use stderr::StderrLog;

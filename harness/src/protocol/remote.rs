@@ -10,11 +10,13 @@ use schedcheck_models::{
 
 use super::child::Child;
 use super::message::{Answer, Call, VERSION, decode, encode, excerpt, version_in};
+use super::stderr::StderrLog;
 
 /// Each cluster gets a process of its own, so that nothing of one case reaches the next.
 pub struct Remote {
     command: Box<dyn Fn() -> Command + Send>,
     patience: Duration,
+    log: Option<StderrLog>,
     child: Option<Child>,
     /// The child has been sent `start`.
     used: bool,
@@ -24,7 +26,13 @@ impl Remote {
     pub const DEFAULT_PATIENCE: Duration = Duration::from_secs(120);
 
     pub fn new(command: impl Fn() -> Command + Send + 'static) -> Remote {
-        Remote { command: Box::new(command), patience: Self::DEFAULT_PATIENCE, child: None, used: false }
+        Remote {
+            command: Box::new(command),
+            patience: Self::DEFAULT_PATIENCE,
+            log: None,
+            child: None,
+            used: false,
+        }
     }
 
     /// Sets how long, in real time, each answer may take.
@@ -32,10 +40,14 @@ impl Remote {
         Remote { patience, ..self }
     }
 
+    pub fn with_log(self, log: Option<StderrLog>) -> Remote {
+        Remote { log, ..self }
+    }
+
     fn spawn(&mut self) -> Result<(), TargetError> {
         (self.child, self.used) = (None, false);
         let mut command = (self.command)();
-        let child = Child::spawn(&mut command).map_err(|error| {
+        let child = Child::spawn(&mut command, self.log.clone()).map_err(|error| {
             let program = command.get_program().display();
             TargetError::Unavailable(format!("cannot run `{program}`: {error}. Check its path and its mode"))
         })?;
@@ -74,10 +86,7 @@ impl Remote {
 
     /// Ends the child, because its later answers could not be matched with their calls.
     fn give_up(&mut self, cause: String) -> TargetError {
-        TargetError::Adapter(match self.child.take().map(Child::last_words).unwrap_or_default().as_str() {
-            "" => cause,
-            stderr => format!("{cause}\nIts standard error ends:\n{stderr}"),
-        })
+        TargetError::Adapter(cause + &self.child.take().map(Child::last_words).unwrap_or_default())
     }
 }
 

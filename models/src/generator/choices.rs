@@ -3,7 +3,11 @@
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
-pub struct Choices(TestRng);
+pub struct Choices {
+    /// The bytes that are left of those given, if any were. They are used before `random`.
+    given: Option<std::vec::IntoIter<u8>>,
+    random: TestRng,
+}
 
 impl Choices {
     /// The same seed and case always give the same choices.
@@ -11,12 +15,30 @@ impl Choices {
         let mut key = [0; 32];
         key[..8].copy_from_slice(&seed.to_le_bytes());
         key[8..16].copy_from_slice(&case.to_le_bytes());
-        Choices(TestRng::from_seed(RngAlgorithm::ChaCha, &key))
+        Choices { given: None, random: TestRng::from_seed(RngAlgorithm::ChaCha, &key) }
+    }
+
+    /// For a coverage-guided fuzzer. Each choice takes the next byte, or as many as its range needs, so a
+    /// changed byte leaves the case before it alone. Any bytes make a case, which ends soon after they do.
+    pub fn from_bytes(bytes: &[u8]) -> Choices {
+        Choices { given: Some(Vec::from(bytes).into_iter()), ..Choices::for_case(0, 0) }
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.given.as_ref().is_some_and(|given| given.len() == 0)
     }
 
     /// From `least` to `most`, both included.
     pub(super) fn between(&mut self, least: u64, most: u64) -> u64 {
-        least + self.0.next_u64() % (most.max(least) - least).saturating_add(1)
+        let span = most.max(least) - least;
+        let drawn = match &mut self.given {
+            Some(given) if given.len() > 0 => {
+                let needed = span.checked_ilog2().map_or(0, |bit| bit as usize / 8 + 1);
+                given.take(needed).fold(0, |value, byte| value << 8 | u64::from(byte))
+            }
+            _ => self.random.next_u64(),
+        };
+        least + drawn % span.saturating_add(1)
     }
 
     pub(super) fn percent(&mut self, chance: u64) -> bool {

@@ -147,6 +147,9 @@ impl Generator {
             // Little can be judged from here on.
             self.steps_left = self.steps_left.min(3);
         }
+        if self.choices.is_spent() {
+            self.steps_left = self.steps_left.min(1);
+        }
         let Some(left) = self.steps_left.checked_sub(1) else { return self.healing.as_mut()?.next(world) };
         self.steps_left = left;
         let Generator { choices, swarm, names_used, last_job, makers, .. } = self;
