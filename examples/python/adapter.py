@@ -118,7 +118,9 @@ class Adapter:
             "end": None if job.state == "pending" else write_time(job.end),
             "planned": ",".join(job.planned),
             "nodes": {"names": ",".join(job.holds)},
-            "shares": [{"nodes": node, "each": resources(cpus, job.memory)} for node, cpus in job.holds.items()],
+            "shares": [
+                {"nodes": node, "each": resources(cpus, job.memory)} for node, cpus in job.holds.items()
+            ],
             "exit": job.exit,
         }
 
