@@ -3,14 +3,25 @@
 mod campaign;
 mod diff;
 mod history;
+pub mod html;
+pub mod junit;
+pub mod markdown;
+mod markup;
 mod report;
+mod run;
 mod site;
 pub mod terminal;
 mod text;
+mod wording;
 
 pub use campaign::*;
 pub use diff::*;
 pub use history::*;
+pub use markup::{Escape, Markup};
 pub use report::*;
+pub use run::Run;
 pub use site::*;
 pub use text::printable;
+
+/// Stands at the top of each document, so that a run can tell an earlier one from another program's file.
+pub const SIGNATURE: &str = "<!-- Written by schedcheck. The next run replaces this file. -->";

@@ -69,7 +69,25 @@ pub enum Verdict {
     Inconclusive,
 }
 
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Status {
+        match verdict {
+            Verdict::Pass => Status::Passed,
+            Verdict::Fail => Status::Failed,
+            Verdict::Inconclusive => Status::Inconclusive,
+        }
+    }
+}
+
 impl Verdict {
+    pub fn word(self) -> &'static str {
+        match self {
+            Verdict::Pass => "PASS",
+            Verdict::Fail => "FAIL",
+            Verdict::Inconclusive => "INCONCLUSIVE",
+        }
+    }
+
     pub fn exit_code(self) -> u8 {
         match self {
             Verdict::Pass => 0,
@@ -135,6 +153,12 @@ pub struct UndoneStep {
     pub step: usize,
     pub text: String,
     pub why: String,
+}
+
+impl fmt::Display for UndoneStep {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "step {} ({}): {}", self.step + 1, self.text, self.why)
+    }
 }
 
 /// How often a finding came back on fresh clusters.

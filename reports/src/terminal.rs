@@ -4,10 +4,10 @@ pub mod diff;
 
 use schedcheck_models::Violation;
 
-use crate::{Finding, KnownEntry, KnownState, Report, ScenarioResult, Status, Verdict, printable};
+use crate::wording::{cut, few, headline, sightings};
+use crate::{Finding, KnownEntry, KnownState, Report, Run, ScenarioResult, Status, printable};
 
 const MOST_STEPS: usize = 25;
-const MOST_ITEMS: usize = 8;
 const MOST_CHARS: usize = 2_000;
 
 #[derive(Clone, Copy)]
@@ -39,8 +39,7 @@ struct Page {
 impl Page {
     fn line(&mut self, style: impl Into<Style>, label: &str, rest: &str) {
         let label = printable(label);
-        let cut = rest.char_indices().nth(MOST_CHARS).map(|(end, _)| format!("{}...", &rest[..end]));
-        let rest = printable(cut.as_deref().unwrap_or(rest));
+        let rest = printable(&cut(rest, MOST_CHARS));
         if self.colour && !label.is_empty() {
             self.text += &format!("\x1b[{}m{label}\x1b[0m{rest}\n", style.into() as u8);
         } else {
@@ -63,53 +62,17 @@ impl Page {
     }
 }
 
-fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    match count.try_into().unwrap_or(u64::MAX) {
-        1 => format!("1 {noun}"),
-        count => format!("{count} {noun}s"),
-    }
-}
-
-/// The first few items, and how many more there are.
-fn few(items: impl ExactSizeIterator<Item = String>) -> Vec<String> {
-    let more = items.len().checked_sub(MOST_ITEMS).filter(|more| *more > 0);
-    items.take(MOST_ITEMS).chain(more.map(|more| format!("and {more} more"))).collect()
-}
-
-fn headline(violation: &Violation) -> String {
-    format!("{}: {}", violation.invariant, violation.signature.symptom)
-}
-
 fn scenario(page: &mut Page, result: &ScenarioResult) {
     let why = result.why.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
     page.line(result.status, &format!("{:<14}", result.status), &format!("{}{why}", result.source));
     for (style, label, steps) in
         [(Style::Yellow, "skipped", &result.skipped), (Style::Faint, "refused", &result.refused)]
     {
-        let lines = steps.iter().map(|step| format!("step {} ({}): {}", step.step + 1, step.text, step.why));
+        let lines = steps.iter().map(ToString::to_string);
         for line in few(lines) {
             page.line(style, &format!("  {label:<12}"), &line);
         }
     }
-}
-
-fn sightings(finding: &Finding) -> String {
-    let mut text = match &finding.source {
-        Some(source) => format!("in {source}"),
-        None => format!(
-            "in {}, first in case {} after {:.1} s",
-            counted(finding.occurrences, "case"),
-            finding.case,
-            finding.seconds
-        ),
-    };
-    if let Some(length) = finding.shrunk_from {
-        text += &format!("; shrunk from {} to {}", counted(length, "step"), finding.steps);
-    }
-    if let Some(reruns) = finding.reruns {
-        text += &format!("; came back in {} of {}", reruns.seen, counted(reruns.runs, "rerun"));
-    }
-    text
 }
 
 fn finding(page: &mut Page, finding: &Finding) {
@@ -150,6 +113,13 @@ fn details(page: &mut Page, finding: &Finding) {
     page.plain("");
 }
 
+/// A finding without its headline, as plain text for other formats.
+pub(crate) fn finding_text(finding: &Finding) -> String {
+    let mut page = Page { text: String::new(), colour: false };
+    details(&mut page, finding);
+    page.text
+}
+
 fn upkeep(page: &mut Page, entries: &[KnownEntry]) {
     let those = |state| entries.iter().filter(move |entry| entry.state == state);
     for KnownEntry { file, entry, invariant, symptom, reason, .. } in those(KnownState::Gone) {
@@ -165,33 +135,19 @@ fn upkeep(page: &mut Page, entries: &[KnownEntry]) {
     }
 }
 
-fn summary(page: &mut Page, report: &Report) {
-    let count = |status| report.findings.iter().filter(|finding| finding.status() == status).count();
-    let mut parts = vec![counted(count(Status::Failed), "new finding")];
-    for status in [Status::Unconfirmed, Status::Known] {
-        parts.extend((count(status) > 0).then(|| format!("{} {status}", count(status))));
+/// The remarks and the verdict.
+fn ending(page: &mut Page, run: Run) {
+    // Entries that are gone have a place of their own here.
+    for (label, text) in run.remarks().into_iter().filter(|(label, _)| *label != "gone") {
+        let style = if label == "unsupported" { Style::Faint } else { Style::Yellow };
+        let lines =
+            if label == "problem" { text.lines().take(MOST_STEPS).collect() } else { vec![&text[..]] };
+        for (index, line) in lines.into_iter().enumerate() {
+            page.line(style, &if index == 0 { format!("{label}: ") } else { "       | ".into() }, line);
+        }
     }
-    let gone = report.known_entries.iter().filter(|entry| entry.state == KnownState::Gone).count();
-    parts.extend((gone > 0).then(|| format!("{gone} gone")));
-    let noun = if report.seed.is_some() { "case" } else { "scenario" };
-    let mut played = format!("{}, {}", counted(report.cases, noun), counted(report.steps, "step"));
-    let unsupported = report.scenarios.iter().filter(|result| result.status == Status::Unsupported).count();
-    let unsupported = report.unsupported_cases + unsupported as u64;
-    if unsupported > 0 {
-        played += &format!(", {} unsupported", counted(unsupported, noun));
-    }
-    if !report.checked_something() && report.findings.is_empty() {
-        parts = vec!["nothing was checked".into()];
-    }
-    let (style, word) = match report.verdict {
-        Verdict::Pass => (Style::Green, "PASS"),
-        Verdict::Fail => (Style::Red, "FAIL"),
-        Verdict::Inconclusive => (Style::Yellow, "INCONCLUSIVE"),
-    };
-    let target = format!("{} {}", report.target.name, report.target.version);
-    let seed = report.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
-    let (target, parts) = (target.trim(), parts.join(", "));
-    page.line(style, word, &format!(" {target}: {parts} ({played}{seed}, {:.1} s)", report.seconds));
+    let verdict = run.report.verdict;
+    page.line(Status::from(verdict), verdict.word(), &format!(" {}", run.summary()));
 }
 
 /// What matters most comes last, where it stays on the screen.
@@ -218,18 +174,6 @@ pub fn render(report: &Report, colour: bool) -> String {
         report.findings.iter().filter(|found| found.known == known).for_each(|found| finding(page, found));
     }
     upkeep(page, &report.known_entries);
-    for avoid in &report.target.avoid {
-        let text = format!("`{}` while a job is {}: {}", avoid.verb, avoid.while_job, avoid.why);
-        page.line(Style::Yellow, "avoided: ", &text);
-    }
-    for why in few(report.unsupported_reasons.iter().cloned()) {
-        page.line(Status::Unsupported, "unsupported: ", &why);
-    }
-    for problem in few(report.problems.iter().cloned()) {
-        for (index, line) in problem.lines().take(MOST_STEPS).enumerate() {
-            page.line(Style::Yellow, if index == 0 { "problem: " } else { "       | " }, line);
-        }
-    }
-    summary(page, report);
+    ending(page, report.into());
     std::mem::take(&mut page.text)
 }

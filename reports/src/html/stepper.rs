@@ -1,0 +1,127 @@
+//! A scenario's steps beside their pictures. Whatever belongs to some stops only says so, and page.js shows it then.
+
+use std::ops::Range;
+
+use schedcheck_models::Step;
+
+use super::axis::{Axis, Unit};
+use super::finding::Place;
+use super::spans::{self, Span};
+use super::story::{Mark, Story};
+use super::{changes, pictures, timeline};
+use crate::wording::counted;
+use crate::{Markup, markup};
+
+pub(super) struct Side<'a> {
+    pub story: &'a Story<'a>,
+    pub title: Option<String>,
+    /// The other target of a `diff` does not have the violation.
+    pub is_marked: bool,
+}
+
+/// What each picture of one side is drawn from.
+pub(super) struct Scene<'a> {
+    pub story: &'a Story<'a>,
+    pub mark: &'a Mark<'a>,
+    pub is_marked: bool,
+    /// The same on both sides.
+    pub time: Axis,
+    pub first_shown: usize,
+}
+
+impl Scene<'_> {
+    /// The attributes of an element that is shown at these stops.
+    pub fn during(&self, stops: Range<usize>) -> Markup {
+        let hidden = markup!(" hidden").when(!stops.contains(&self.first_shown));
+        let end = stops.end.min(self.story.last_stop() + 1);
+        markup!(r#"data-from="{}" data-to="{}"{}"#, stops.start, end, hidden)
+    }
+
+    pub fn at_each_stop(&self, draw: impl FnMut(usize) -> Markup) -> Markup {
+        let shown = |(content, stop): (Markup, usize)| {
+            markup!("<div {}>{}</div>\n", self.during(stop..stop + 1), content)
+        };
+        (0..=self.story.last_stop()).map(draw).zip(0..).map(shown).collect()
+    }
+}
+
+/// It takes in all that happened and the plans of the jobs concerned, and a little of what else is due.
+fn time_axis(sides: &[Side], spans: &[Vec<Span>], mark: &Mark) -> Axis {
+    let dues = || spans.iter().flatten().filter_map(|span| Some((span.is_wanted_whole(), span.due?.0)));
+    let needed = sides.iter().map(|side| side.story.end().0).chain([mark.time.0]);
+    let needed =
+        needed.chain(dues().filter_map(|(is_wanted, due)| is_wanted.then_some(due))).max().unwrap_or(0);
+    let start = sides
+        .iter()
+        .filter(|side| side.story.earlier > 0)
+        .map(|side| side.story.time_at(0).0)
+        .min()
+        .unwrap_or(0);
+    let reach = needed.saturating_add((needed - start).max(3_600));
+    let end = dues().map(|(_, due)| due.min(reach)).fold(needed, u64::max).max(start.saturating_add(60));
+    // What has only just begun needs room to the right of the clock.
+    let room = (end - start) as f64 * if end == sides[0].story.end().0 { 0.2 } else { 0.05 };
+    Axis::new(Unit::Time, start as f64, end as f64 + room)
+}
+
+fn steps(place: Place, story: &Story, mark: &Mark, marked: usize) -> Markup {
+    let row = |stop: usize| {
+        let index = (story.earlier + stop).checked_sub(1).filter(|_| stop > 0);
+        let step = index.and_then(|index| story.history.steps.get(index));
+        let text = match step {
+            Some(step) => (place.step_line)(step),
+            None if story.earlier == 0 => "the fresh cluster".into(),
+            None => format!("after {}", counted(story.earlier, "earlier step")),
+        };
+        let (verb, rest) = text.split_once(':').filter(|_| step.is_some()).unwrap_or((&text, ""));
+        let is_skipped = matches!(step, Some(Step::Do(_) | Step::Together(_)))
+            && story.at(stop).is_empty()
+            && story.history.failure.as_ref().is_none_or(|failure| failure.step != index);
+        markup!(
+            r#"<label{}><input type="radio" name="step-{}" value="{}"{} autocomplete="off"><span class="count">{}</span><span class="text"><b>{}</b>{}{}{}</span><span class="time">{}</span></label>
+"#,
+            markup!(r#" class="marked""#).when(stop == marked),
+            place.number,
+            stop,
+            markup!(" checked").when(stop == marked),
+            index.map(|index| (index + 1).to_string()).unwrap_or_default(),
+            verb,
+            rest,
+            markup!(" <i>skipped</i>").when(is_skipped),
+            markup!(" <em>{}</em>", mark.word).when(stop == marked),
+            story.time_at(stop)
+        )
+    };
+    markup!(
+        "<fieldset class=\"steps\">\n<legend>Steps <span>choose one, or use ↑ ↓ Home End</span></legend>\n<div>\n{}</div>\n</fieldset>\n",
+        (0..=story.last_stop()).map(row).collect::<Markup>()
+    )
+}
+
+pub(super) fn render(place: Place, sides: &[Side], mark: &Mark) -> Markup {
+    let Some(own) = sides.iter().rfind(|side| side.is_marked).map(|side| side.story) else {
+        return Markup::default();
+    };
+    let spans: Vec<Vec<Span>> = sides.iter().map(|side| spans::of(side.story)).collect();
+    let (time, first_shown) = (time_axis(sides, &spans, mark), own.marked_stop(mark));
+    let bands = timeline::bands(own, &spans);
+    let draw = |(index, side): (usize, &Side)| {
+        let scene = &Scene { story: side.story, mark, is_marked: side.is_marked, time, first_shown };
+        let parts = [
+            side.title.iter().map(|title| markup!("<h4>{}</h4>\n", title)).collect(),
+            pictures::books::render(scene),
+            pictures::pool::render(scene),
+            pictures::midplanes::render(scene),
+            timeline::render(scene, &spans[index], &bands, index),
+            pictures::slip::render(scene),
+            changes::render(scene),
+        ];
+        markup!("<div class=\"side\">\n{}</div>\n", parts.into_iter().collect::<Markup>())
+    };
+    markup!(
+        "<div class=\"stepper sides-{}\">\n{}{}</div>\n",
+        sides.len(),
+        steps(place, own, mark, first_shown),
+        sides.iter().enumerate().map(draw).collect::<Markup>()
+    )
+}

@@ -1,0 +1,255 @@
+//! Nodes against time. Nodes that were used alike share a row, so the size of the cluster costs no room.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Range;
+
+use schedcheck_models::*;
+
+use super::axis::percent;
+use super::spans::{Kind, Span};
+use super::stepper::Scene;
+use super::story::{Story, Thing, View};
+use crate::wording::{counted, cut, few};
+use crate::{Markup, markup};
+
+/// Up to this many nodes, each has a row of its own.
+const MOST_SINGLE: usize = 8;
+const MOST_ROWS: usize = 32;
+const MOST_LANES: usize = 8;
+const MOST_SPANS_IN_ROW: usize = 200;
+/// Bars that overlap by less than this part of the width may share a lane.
+const SLACK: f64 = 0.004;
+
+pub(super) struct Band {
+    nodes: Hostlist,
+    is_concerned: bool,
+    /// The side and the place of each span that is on these nodes.
+    spans: Vec<(usize, usize)>,
+}
+
+pub(super) struct Bands {
+    drawn: Vec<Band>,
+    nodes: usize,
+}
+
+/// The sides of a `diff` get the same rows.
+pub(super) fn bands(story: &Story, sides: &[Vec<Span>]) -> Bands {
+    let mut spans_on: NameMap<Vec<(usize, usize)>> = NameMap::default();
+    for (side, spans) in sides.iter().enumerate() {
+        for (place, span) in spans.iter().enumerate() {
+            span.nodes.iter().for_each(|&node| spans_on.entry(node).or_default().push((side, place)));
+        }
+    }
+    let shown = story.changes().filter_map(|(_, change)| match change.thing {
+        Thing::Subject(Subject::Node(node)) => Some(node),
+        _ => None,
+    });
+    let mut listed = NameSet::default();
+    let nodes: Vec<Name> =
+        story.history.cluster.node_names().chain(shown).filter(|&node| listed.insert(node)).collect();
+    let mut groups: HashMap<_, (usize, Vec<Name>)> = HashMap::new();
+    for (order, &node) in nodes.iter().enumerate() {
+        let is_concerned = story.concerned.contains(&Thing::Subject(Subject::Node(node)));
+        let alike = (
+            spans_on.remove(&node).unwrap_or_default(),
+            is_concerned,
+            (nodes.len() <= MOST_SINGLE).then_some(node),
+        );
+        groups.entry(alike).or_insert((order, Vec::new())).1.push(node);
+    }
+    let mut drawn: Vec<(usize, Band)> = (groups.into_iter())
+        .map(|((spans, is_concerned, _), (order, nodes))| {
+            (order, Band { nodes: nodes.into_iter().collect(), is_concerned, spans })
+        })
+        .collect();
+    let has_concerned_job =
+        |band: &Band| band.spans.iter().any(|&(side, place)| sides[side][place].is_concerned);
+    drawn.sort_by_cached_key(|(order, band)| (!band.is_concerned, !has_concerned_job(band), *order));
+    drawn.truncate(MOST_ROWS);
+    drawn.sort_by_key(|(order, _)| *order);
+    Bands { drawn: drawn.into_iter().map(|(_, band)| band).collect(), nodes: nodes.len() }
+}
+
+/// A box that is shown at some stops, across a part of the width.
+pub(super) struct Extent {
+    pub stops: Range<usize>,
+    pub across: Range<f64>,
+}
+
+/// Rows within a row, so that no box hides another.
+#[derive(Default)]
+pub(super) struct Lanes(Vec<Vec<Extent>>);
+
+impl Lanes {
+    /// Puts the boxes into the first lane that has room for all of them.
+    pub fn place(&mut self, boxes: Vec<Extent>) -> Option<usize> {
+        let collide = |a: &Extent, b: &Extent| {
+            a.stops.start.max(b.stops.start) < a.stops.end.min(b.stops.end)
+                && a.across.start.max(b.across.start) + SLACK < a.across.end.min(b.across.end)
+        };
+        let has_room = |lane: &Vec<Extent>| !lane.iter().any(|old| boxes.iter().any(|new| collide(old, new)));
+        let lane = self.0.iter().position(has_room).or((self.0.len() < MOST_LANES).then_some(self.0.len()))?;
+        self.0.resize_with(self.0.len().max(lane + 1), Vec::new);
+        self.0[lane].extend(boxes);
+        Some(lane)
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len().max(1)
+    }
+}
+
+/// The span while it is current, and its trace afterwards. Nothing if the row is full.
+fn bars(scene: &Scene, span: &Span, lanes: &mut Lanes) -> Option<Markup> {
+    let place = |time: Seconds| scene.time.place(time.0 as f64);
+    let start = place(span.start);
+    let last_seen = scene.story.time_at(span.stops.end.saturating_sub(1));
+    let is_endless =
+        span.due.is_none() && matches!(span.kind, Kind::Running | Kind::Reserved | Kind::Planned);
+    let due = span.due.map(place).or(is_endless.then_some(1.0));
+    let current = Extent { stops: span.stops.clone(), across: start..due.unwrap_or(place(last_seen) + 0.02) };
+    let trace = span.end.map(|end| Extent {
+        stops: span.stops.end..usize::MAX,
+        across: start..place(end).max(start + 2.0 * SLACK),
+    });
+    let (word, name) = (span.kind.word(), span.name.map(|name| name.as_str()).unwrap_or_default());
+    let label = match span.kind {
+        Kind::Running | Kind::Planned | Kind::WasPlanned => markup!("<span>{}</span>", name),
+        _ => markup!("<span>{} <i>{}</i></span>", name, word),
+    };
+    let draw = |stops: Range<usize>, class: &str, end: f64, until: String| {
+        let title = format!("{name} {word} from {}{until}", span.start);
+        let class =
+            format!("bar {} {class}{}", span.kind.class(), if span.is_concerned { " concerned" } else { "" });
+        let is_drawn = !stops.is_empty() && start < 1.0;
+        is_drawn.then(|| (class, title, scene.during(stops), end))
+    };
+    let is_live = span.kind < Kind::Reserved;
+    let until = span.due.map(|due| format!(" to {due}")).unwrap_or_default();
+    let drawn = [
+        draw(
+            current.stops.clone(),
+            if due.is_none() {
+                "open"
+            } else if is_live {
+                "live"
+            } else {
+                ""
+            },
+            due.unwrap_or(start),
+            until,
+        ),
+        span.end.and_then(|end| draw(span.stops.end..usize::MAX, "over", place(end), format!(" to {end}"))),
+    ];
+    // A reservation lies behind the jobs that use it.
+    let lane = if span.kind == Kind::Reserved {
+        0
+    } else {
+        lanes.place([current].into_iter().chain(trace).collect())?
+    };
+    let bar = |(class, title, during, end): (String, String, Markup, f64)| {
+        markup!(
+            r#"<div class="{}" title="{}" {} style="--from:{};--to:{};--lane:{}">{}</div>"#,
+            class,
+            title.trim(),
+            during,
+            percent(start),
+            percent(end),
+            lane,
+            label
+        )
+    };
+    Some(drawn.into_iter().flatten().map(bar).collect())
+}
+
+/// Also returns how many spans found no room.
+fn row(scene: &Scene, band: &Band, mut spans: Vec<&Span>, all_nodes: usize) -> (Markup, usize) {
+    let count = spans.len();
+    if count > MOST_SPANS_IN_ROW {
+        spans.sort_by_key(|span| (!span.is_concerned, std::cmp::Reverse(span.stops.end)));
+    }
+    let mut lanes = Lanes::default();
+    let drawn: Vec<Markup> =
+        spans.iter().take(MOST_SPANS_IN_ROW).filter_map(|span| bars(scene, span, &mut lanes)).collect();
+    let (left_out, names) = (count - drawn.len(), cut(&band.nodes.to_string(), 200));
+    let row = markup!(
+        "<div class=\"row{}\" style=\"--lanes:{};--share:{}\"><div class=\"nodes\" title=\"{}\"><span>{}</span>{}</div><div class=\"track\">{}</div></div>\n",
+        if band.is_concerned && scene.is_marked { " concerned" } else { "" },
+        lanes.count(),
+        format!(
+            "{:.3}",
+            if all_nodes > MOST_SINGLE { band.nodes.len() as f64 / all_nodes as f64 } else { 0.0 }
+        ),
+        names,
+        names,
+        markup!("<small>{}</small>", counted(band.nodes.len(), "node")).when(band.nodes.len() > 1),
+        drawn.into_iter().collect::<Markup>()
+    );
+    (row, left_out)
+}
+
+/// A waiting job may have no place in the plan, and then has no bar.
+fn queue(scene: &Scene) -> Markup {
+    let mut waiting: BTreeMap<(bool, Name), &JobView> = BTreeMap::new();
+    scene.at_each_stop(|stop| {
+        for change in scene.story.at(stop).iter().flat_map(|moment| &moment.changes) {
+            let Thing::Subject(Subject::Job(name)) = change.thing else { continue };
+            let key = (!scene.story.concerned.contains(&change.thing), name);
+            match change.after {
+                Some(View::Job(job)) if job.state == JobState::Pending => waiting.insert(key, job),
+                _ => waiting.remove(&key),
+            };
+        }
+        let named = few(waiting.values().map(|job| match job.start {
+            _ if job.held => format!("{} (held)", job.job),
+            Some(start) => format!("{} (expected at {start})", job.job),
+            None => format!("{} (no expected start)", job.job),
+        }));
+        markup!("Waiting: {}", if named.is_empty() { "no job".into() } else { named.join(", ") })
+    })
+}
+
+pub(super) fn legend<'a>(entries: impl Iterator<Item = (String, &'a str)>) -> Markup {
+    let entry = |(class, word)| markup!(r#"<li><span class="bar {}"></span>{}</li>"#, class, word);
+    markup!("<ul class=\"legend\">{}</ul>", entries.map(entry).collect::<Markup>())
+}
+
+pub(super) fn render(scene: &Scene, spans: &[Span], bands: &Bands, side: usize) -> Markup {
+    let (mut rows, mut crowded) = (Markup::default(), 0);
+    for band in &bands.drawn {
+        let own = band.spans.iter().filter(|(own, _)| *own == side).map(|&(_, place)| &spans[place]);
+        let (drawn, left_out) = row(scene, band, own.collect(), bands.nodes);
+        rows += drawn;
+        crowded += left_out;
+    }
+    let hidden = bands.nodes - bands.drawn.iter().map(|band| band.nodes.len()).sum::<usize>();
+    let left_out =
+        [(hidden, "other node"), (crowded, "crowded bar")].into_iter().filter(|(count, _)| *count > 0);
+    let left_out: Vec<String> = left_out.map(|(count, noun)| counted(count, noun)).collect();
+    let now = |stop| scene.time.place(scene.story.time_at(stop).0 as f64);
+    let clock = scene.at_each_stop(|stop| {
+        let is_marked = scene.is_marked && stop == scene.first_shown && scene.mark.ends_story;
+        markup!(
+            r#"<div class="now" data-now="{}"><span>{}</span></div>"#,
+            percent(now(stop)),
+            if is_marked { String::new() } else { scene.story.time_at(stop).to_string() }
+        )
+    });
+    let flag = super::chart::flag(
+        scene.time.place(scene.mark.time.0 as f64),
+        &format!("{} at {}", scene.mark.word, scene.mark.time),
+    );
+    let kinds: BTreeSet<Kind> = spans.iter().map(|span| span.kind).collect();
+    markup!(
+        "<figure class=\"timeline\" style=\"--now:{}\">\n<figcaption>Nodes against time{}</figcaption>\n<div class=\"plot\">\n{}\
+         <div class=\"over-plot\">{}{}{}</div>\n</div>\n<div class=\"queue\">{}{}</div>\n</figure>\n",
+        percent(now(scene.first_shown)),
+        legend(kinds.into_iter().map(|kind| (kind.class(), kind.word()))),
+        rows,
+        scene.time.along(),
+        clock,
+        markup!("<div {}>{}</div>", scene.during(scene.first_shown..usize::MAX), flag).when(scene.is_marked),
+        queue(scene),
+        markup!("Not drawn: {}", left_out.join(" and ")).when(!left_out.is_empty()),
+    )
+}

@@ -1,0 +1,79 @@
+//! A run as a short Markdown summary for a job's page. Text from users and targets stands only in code.
+
+use std::collections::BTreeMap;
+
+use crate::run::Summary;
+use crate::wording::{cut, few, headline};
+use crate::{Run, Status, printable, terminal};
+
+/// These keep it well below the 1 MiB that a job's page takes.
+const MOST_DETAILED: usize = 10;
+const MOST_LISTED: usize = 50;
+const MOST_CHARS: usize = 500;
+
+/// More backticks than the text has in a row.
+fn fence(text: &str, least: usize) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(least.max(longest + 1))
+}
+
+fn code(text: &str) -> String {
+    let text = printable(&cut(text, MOST_CHARS));
+    let fence = fence(&text, 1);
+    let pad = if fence.len() > 1 || text.is_empty() { " " } else { "" };
+    format!("{fence}{pad}{text}{pad}{fence}")
+}
+
+fn list(title: &str, items: Vec<String>) -> String {
+    if items.is_empty() {
+        return String::new();
+    }
+    let more = (items.len() > MOST_LISTED).then(|| format!("and {} more", items.len() - MOST_LISTED));
+    let lines: String =
+        items.into_iter().take(MOST_LISTED).chain(more).map(|item| format!("- {item}\n")).collect();
+    format!("\n### {title}\n\n{lines}")
+}
+
+/// Names all but those that passed.
+fn by_status<'a>(results: impl Iterator<Item = (Status, &'a str)>) -> Vec<String> {
+    let mut groups: BTreeMap<Status, Vec<&str>> = BTreeMap::new();
+    results.for_each(|(status, name)| groups.entry(status).or_default().push(name));
+    let line = |(status, names): (Status, Vec<&str>)| match status {
+        Status::Passed => format!("{} passed", names.len()),
+        _ => {
+            let named = few(names.iter().map(|name| code(name)));
+            format!("{} {status}: {}", names.len(), named.join(", "))
+        }
+    };
+    groups.into_iter().map(line).collect()
+}
+
+pub fn render(run: Run) -> String {
+    let Summary { subject, result, extent } = run.summary();
+    let (signature, verdict) = (crate::SIGNATURE, run.report.verdict.word());
+    let mut text =
+        format!("{signature}\n\n## schedcheck: {verdict}\n\n{}: {result} ({extent})\n", code(&subject));
+    let mut others = Vec::new();
+    for (index, (label, finding)) in run.findings().into_iter().enumerate() {
+        let title = format!("{label}: {}", code(&headline(&finding.violation)));
+        if index < MOST_DETAILED && !finding.known {
+            let details = terminal::finding_text(finding);
+            let (fence, details) = (fence(&details, 3), details.trim_end());
+            text += &format!("\n### {title}\n\n{fence}text\n{details}\n{fence}\n");
+        } else {
+            others.push(title);
+        }
+    }
+    let differences = run.differences().iter().map(|difference| {
+        let source = difference.source.as_deref().map(|source| format!(" in {}", code(source)));
+        format!("{} at {}{}", code(&difference.kind), difference.time, source.unwrap_or_default())
+    });
+    let remarks = run.remarks().into_iter().map(|(label, text)| format!("{label}: {}", code(&text)));
+    let invariants = run.report.invariants.iter().map(|result| (result.status, &result.id[..]));
+    let scenarios = run.scenarios().into_iter().map(|result| (result.status, result.source));
+    text + &list("Other findings", others)
+        + &list("Differences", differences.collect())
+        + &list("Notes", remarks.collect())
+        + &list("Invariants", by_status(invariants))
+        + &list("Scenarios", by_status(scenarios))
+}

@@ -1,0 +1,181 @@
+//! What every format says of a run, whether it played one target or compared two.
+
+use std::fmt;
+
+use crate::wording::{counted, few, name_of};
+use crate::{
+    Change, DiffReport, Difference, Finding, KnownEntry, KnownState, Note, Report, ScenarioResult, Status,
+};
+
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    pub report: &'a Report,
+    pub diff: Option<&'a DiffReport>,
+}
+
+impl<'a> From<&'a Report> for Run<'a> {
+    fn from(report: &'a Report) -> Self {
+        Run { report, diff: None }
+    }
+}
+
+impl<'a> From<&'a DiffReport> for Run<'a> {
+    fn from(diff: &'a DiffReport) -> Self {
+        Run { report: &diff.report, diff: Some(diff) }
+    }
+}
+
+/// The line that goes with the verdict. Only `subject` holds another program's text.
+pub(crate) struct Summary {
+    pub subject: String,
+    pub result: String,
+    pub extent: String,
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}: {} ({})", self.subject, self.result, self.extent)
+    }
+}
+
+/// How one written scenario went.
+pub(crate) struct Played<'a> {
+    pub source: &'a str,
+    pub status: Status,
+    /// Its status, or in a `diff` its result.
+    pub word: String,
+    pub why: &'a str,
+    /// The steps that were skipped or refused.
+    pub undone: Vec<String>,
+}
+
+fn undone(result: &ScenarioResult) -> Vec<String> {
+    let lists = [("skipped", &result.skipped), ("refused", &result.refused)].into_iter();
+    let lines = lists.flat_map(|(label, steps)| steps.iter().map(move |step| format!("{label} {step}")));
+    few(lines.collect::<Vec<_>>().into_iter())
+}
+
+fn noted(Note { invariant, symptom, why, occurrences }: &Note) -> String {
+    let why = if why.is_empty() { String::new() } else { format!("; {why}") };
+    format!("{invariant}: {symptom} ({}{why})", counted(*occurrences, "case"))
+}
+
+impl<'a> Run<'a> {
+    fn count(self, status: Status) -> usize {
+        self.report.findings.iter().filter(|finding| finding.status() == status).count()
+    }
+
+    fn gone(self) -> impl Iterator<Item = &'a KnownEntry> {
+        self.report.known_entries.iter().filter(|entry| entry.state == KnownState::Gone)
+    }
+
+    pub(crate) fn summary(self) -> Summary {
+        let report = self.report;
+        let noun = if report.seed.is_some() { "case" } else { "scenario" };
+        let (mut subject, mut result) =
+            (name_of(&report.target), counted(self.count(Status::Failed), "new finding"));
+        let mut extent = Vec::new();
+        if let Some(diff) = self.diff {
+            let is_empty = !diff.counts.keys().any(|change| change.is_compared());
+            let counts = diff.counts.iter().map(|(change, count)| format!("{change} {count}"));
+            let counts: Vec<String> =
+                is_empty.then(|| "nothing was compared".into()).into_iter().chain(counts).collect();
+            subject += &format!(" against {}", name_of(&diff.against));
+            result += &format!("; {}", counts.join(", "));
+            extent.push(counted(diff.counts.values().sum::<u64>(), noun));
+        } else {
+            let others = [
+                (self.count(Status::Unconfirmed), "unconfirmed"),
+                (self.count(Status::Known), "known"),
+                (self.gone().count(), "gone"),
+            ];
+            result.extend(
+                others
+                    .iter()
+                    .filter(|(count, _)| *count > 0)
+                    .map(|(count, word)| format!(", {count} {word}")),
+            );
+            if !report.checked_something() && report.findings.is_empty() {
+                result = "nothing was checked".into();
+            }
+            let unsupported =
+                report.scenarios.iter().filter(|result| result.status == Status::Unsupported).count();
+            let unsupported = report.unsupported_cases + unsupported as u64;
+            extent.extend([counted(report.cases, noun), counted(report.steps, "step")]);
+            extent.extend((unsupported > 0).then(|| format!("{} unsupported", counted(unsupported, noun))));
+        }
+        extent.extend(report.seed.map(|seed| format!("seed {seed}")));
+        extent.push(format!("{:.1} s", report.seconds));
+        Summary { subject, result, extent: extent.join(", ") }
+    }
+
+    /// Each with its label, the gravest first.
+    pub(crate) fn findings(self) -> Vec<(&'static str, &'a Finding)> {
+        let label = |finding: &Finding| match (finding.status(), self.diff) {
+            (Status::Unconfirmed, _) => "unconfirmed",
+            (Status::Known, None) => "known",
+            (Status::Known, Some(_)) => "broke, known",
+            (_, None) => "failed",
+            (_, Some(_)) => "broke",
+        };
+        let mut own: Vec<_> = self.report.findings.iter().map(|finding| (label(finding), finding)).collect();
+        own.sort_by_key(|(_, finding)| finding.status());
+        own.extend(self.diff.iter().flat_map(|diff| &diff.healed).map(|finding| ("healed", finding)));
+        own
+    }
+
+    pub(crate) fn differences(self) -> &'a [Difference] {
+        self.diff.map_or(&[], |diff| &diff.differences)
+    }
+
+    pub(crate) fn scenarios(self) -> Vec<Played<'a>> {
+        let why = |why: &'a Option<String>| why.as_deref().unwrap_or_default();
+        let plain = self.report.scenarios.iter().map(|result| Played {
+            source: &result.source,
+            status: result.status,
+            word: result.status.to_string(),
+            why: why(&result.why),
+            undone: undone(result),
+        });
+        let compared = self.diff.iter().flat_map(|diff| &diff.comparisons).map(|compared| {
+            let own = self
+                .report
+                .findings
+                .iter()
+                .filter(|finding| finding.source.as_ref() == Some(&compared.source));
+            let status = match compared.change {
+                Change::Broke => own.map(Finding::status).min().unwrap_or(Status::Known),
+                Change::Healed | Change::Differs | Change::Same => Status::Passed,
+                Change::Undecided | Change::Inconclusive => Status::Inconclusive,
+                Change::Unsupported => Status::Unsupported,
+            };
+            let (source, word) = (&compared.source, compared.change.to_string());
+            Played { source, status, word, why: why(&compared.why), undone: Vec::new() }
+        });
+        plain.chain(compared).collect()
+    }
+
+    /// What limits the meaning of the verdict, each with a label. Only a problem has several lines.
+    pub(crate) fn remarks(self) -> Vec<(&'static str, String)> {
+        let report = self.report;
+        let (mut remarks, mut avoided) = (Vec::new(), report.target.avoid.clone());
+        if let Some(diff) = self.diff {
+            remarks.extend(diff.on_both.iter().map(|note| ("on both", noted(note))));
+            remarks.extend(diff.undecided.iter().map(|note| ("undecided", noted(note))));
+            avoided.extend(
+                diff.against.avoid.iter().filter(|avoid| !report.target.avoid.contains(avoid)).cloned(),
+            );
+        }
+        remarks.extend(self.gone().map(|KnownEntry { file, entry, invariant, symptom, .. }| {
+            ("gone", format!("entry {entry} of {file} no longer reproduces: {invariant}: {symptom}"))
+        }));
+        let label = if self.diff.is_some() { "avoided on both" } else { "avoided" };
+        remarks.extend(avoided.iter().map(|avoid| {
+            (label, format!("`{}` while a job is {}: {}", avoid.verb, avoid.while_job, avoid.why))
+        }));
+        for (label, texts) in [("unsupported", &report.unsupported_reasons), ("problem", &report.problems)] {
+            remarks.extend(few(texts.iter().cloned()).into_iter().map(|text| (label, text)));
+        }
+        remarks
+    }
+}

@@ -1,0 +1,65 @@
+//! Phrases that every format shares.
+
+use schedcheck_models::{Capabilities, Violation};
+
+use crate::{Difference, Finding, Reruns};
+
+const MOST_ITEMS: usize = 8;
+
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    match count.try_into().unwrap_or(u64::MAX) {
+        1 => format!("1 {noun}"),
+        count => format!("{count} {noun}s"),
+    }
+}
+
+/// With commas between the thousands.
+pub fn grouped<N: Into<u128>>(number: N) -> String {
+    match number.into() {
+        small @ ..1_000 => small.to_string(),
+        large => format!("{},{:03}", grouped::<u128>(large / 1_000), large % 1_000),
+    }
+}
+
+/// The first few items, and how many more there are.
+pub fn few(items: impl ExactSizeIterator<Item = String>) -> Vec<String> {
+    let more = items.len().checked_sub(MOST_ITEMS).filter(|more| *more > 0);
+    items.take(MOST_ITEMS).chain(more.map(|more| format!("and {more} more"))).collect()
+}
+
+pub fn cut(text: &str, most_chars: usize) -> String {
+    text.char_indices().nth(most_chars).map_or_else(|| text.into(), |(end, _)| format!("{}...", &text[..end]))
+}
+
+pub fn name_of(target: &Capabilities) -> String {
+    format!("{} {}", target.name, target.version).trim().into()
+}
+
+pub fn headline(violation: &Violation) -> String {
+    format!("{}: {}", violation.invariant, violation.signature.symptom)
+}
+
+fn examined(mut text: String, steps: usize, shrunk_from: Option<usize>, reruns: Option<Reruns>) -> String {
+    text.extend(shrunk_from.map(|length| format!("; shrunk from {} to {steps}", counted(length, "step"))));
+    text.extend(
+        reruns.map(|reruns| format!("; came back in {} of {}", reruns.seen, counted(reruns.runs, "rerun"))),
+    );
+    text
+}
+
+pub fn sightings(finding: &Finding) -> String {
+    let Finding { occurrences, case, seconds, .. } = finding;
+    let place = match &finding.source {
+        Some(source) => format!("in {source}"),
+        None => format!("in {}, first in case {case} after {seconds:.1} s", counted(*occurrences, "case")),
+    };
+    examined(place, finding.steps, finding.shrunk_from, finding.reruns)
+}
+
+pub fn difference_sightings(difference: &Difference) -> String {
+    let place = match &difference.source {
+        Some(source) => format!("in {source}"),
+        None => format!("in {}, shown for case {}", counted(difference.occurrences, "case"), difference.case),
+    };
+    examined(place, difference.steps, difference.shrunk_from, difference.reruns)
+}
