@@ -1,5 +1,6 @@
 //! The output folder. A run adds to it, and destroys neither an earlier finding nor a foreign file.
 
+mod documents;
 mod saved;
 
 use std::fs;
@@ -99,6 +100,7 @@ impl OutDir {
             .map_err(|error| InputError::new(root, format!("this cannot be the output folder: {error}")))?;
         let _held = hold(root);
         out.retire_report(false).map_err(|error| InputError::new(&out.report_path(), error))?;
+        out.retire_documents()?;
         Ok(out)
     }
 

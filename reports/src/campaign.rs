@@ -1,9 +1,10 @@
 //! What a report says for the sake of later runs: which campaign it is part of, and how its known file fared.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What `fuzz` was asked to play. The shards of one campaign differ only in `shards`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct CampaignPart {
     /// The release that generated the cases.
     pub schedcheck: String,
@@ -20,7 +21,7 @@ pub struct CampaignPart {
 }
 
 /// One entry of a known file.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct KnownEntry {
     pub file: String,
     /// Its place in the file, from 1.
@@ -34,7 +35,7 @@ pub struct KnownEntry {
 }
 
 /// Where several hold, the first counts.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum KnownState {
     Met,

@@ -5,11 +5,23 @@ use std::fmt;
 use std::sync::Arc;
 
 use schedcheck_models::{Capabilities, Name, Seconds};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Finding, History, Report, Reruns};
 
-#[derive(Debug, Clone, Serialize)]
+/// The report.json of any schedcheck command.
+#[derive(JsonSchema)]
+#[schemars(untagged, title = "schedcheck report")]
+pub enum ReportFile {
+    /// Of one target.
+    #[schemars(extend("not" = {"required": ["against"]}))]
+    Single(Box<Report>),
+    /// Of `diff`.
+    Diff(Box<DiffReport>),
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct DiffReport {
     /// Of `--target`, in the cases that both targets played. Its findings are those that `--against` lacks.
     #[serde(flatten)]
@@ -28,7 +40,7 @@ pub struct DiffReport {
 }
 
 /// Of a case. Where several hold, the first counts.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Change {
     Broke,
@@ -61,7 +73,7 @@ impl fmt::Display for Change {
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Comparison {
     pub name: String,
     pub source: String,
@@ -70,17 +82,17 @@ pub struct Comparison {
     pub why: Option<String>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Note {
     pub invariant: String,
     pub symptom: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub why: String,
     pub occurrences: usize,
 }
 
 /// Two schedules at their first difference. The fields that a [`Finding`] has too mean the same here.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Difference {
     /// What `--target` does, without names or numbers: `running later`.
     pub kind: String,

@@ -3,18 +3,19 @@
 use std::fmt;
 use std::sync::Arc;
 
-use schedcheck_models::{Capabilities, Scenario, Violation};
+use schedcheck_models::{Capabilities, Scenario, Violation, Wide};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{CampaignPart, History, KnownEntry};
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
     pub schema: u32,
     pub verdict: Verdict,
     pub target: Capabilities,
     /// Absent where written scenarios were played.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none", default, with = "Wide::<Option<u64>>")]
     pub seed: Option<u64>,
     /// Of `fuzz` and `merge`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -61,7 +62,7 @@ impl Report {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     Pass,
@@ -98,7 +99,7 @@ impl Verdict {
 }
 
 /// Of an invariant or a scenario. Where several hold, the first counts.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     Failed,
@@ -126,7 +127,7 @@ impl fmt::Display for Status {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct InvariantResult {
     pub id: String,
     pub status: Status,
@@ -134,7 +135,7 @@ pub struct InvariantResult {
     pub violated: u64,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ScenarioResult {
     pub name: String,
     /// A path, or `area/name` in the built-in suite.
@@ -147,7 +148,7 @@ pub struct ScenarioResult {
     pub refused: Vec<UndoneStep>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct UndoneStep {
     /// From zero, as in a violation.
     pub step: usize,
@@ -162,13 +163,13 @@ impl fmt::Display for UndoneStep {
 }
 
 /// How often a finding came back on fresh clusters.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Reruns {
     pub seen: u32,
     pub runs: u32,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     #[serde(flatten)]
     pub violation: Violation,

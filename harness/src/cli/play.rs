@@ -10,7 +10,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use schedcheck::drive::{self, Campaign, Event, Setup};
 use schedcheck::{InputError, Known, OutDir, interrupt, scenario};
-use schedcheck_reports::{Report, Verdict, printable, terminal};
+use schedcheck_reports::{Report, Run, Verdict, printable, terminal};
 
 use super::{FuzzOptions, Shared, complain, inconclusive, say};
 
@@ -114,11 +114,17 @@ pub fn with_setup<R>(
 }
 
 /// Saves a report and prints its text.
-pub fn conclude(out: &OutDir, report: &impl serde::Serialize, text: &str, verdict: Verdict) -> ExitCode {
-    let written = out.write_report(report);
+pub fn conclude<'a>(
+    out: &OutDir,
+    report: impl serde::Serialize + Into<Run<'a>>,
+    text: &str,
+    verdict: Verdict,
+) -> ExitCode {
+    let written = out.write_report(&report).map_err(|error| InputError::new(&out.report_path(), error));
+    let written = written.and_then(|()| out.write_documents(report.into()));
     say(text);
     if let Err(error) = written {
-        complain(InputError::new(&out.report_path(), error));
+        complain(error);
         if verdict == Verdict::Pass {
             return inconclusive();
         }

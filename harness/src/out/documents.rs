@@ -31,7 +31,9 @@ impl OutDir {
                 earlier.push(path);
             }
         }
-        earlier.iter().try_for_each(|path| fs::remove_file(path).map_err(|error| InputError::new(path, error)))
+        earlier
+            .iter()
+            .try_for_each(|path| fs::remove_file(path).map_err(|error| InputError::new(path, error)))
     }
 
     pub fn write_documents(&self, run: Run) -> Result<(), InputError> {
@@ -39,7 +41,9 @@ impl OutDir {
         let texts = [html::render(run, step_line), junit::render(run, &now), markdown::render(run)];
         for (name, text) in DOCUMENTS.iter().zip(texts) {
             let path = self.root.join(name);
-            is_ours(&path).and_then(|_| write_whole(&path, &text)).map_err(|error| InputError::new(&path, error))?;
+            is_ours(&path)
+                .and_then(|_| write_whole(&path, &text))
+                .map_err(|error| InputError::new(&path, error))?;
         }
         Ok(())
     }
