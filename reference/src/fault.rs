@@ -260,6 +260,12 @@ faults! {
         "Lower jobs take the buffer space for which the first job waits.";
     }
 
+    Upgrade: {
+    UpgradeDropsLicenses = "upgrade-drops-licenses", "state.",
+        "The new release reads saved jobs without their licenses.";
+    UpgradeDropsQueue = "upgrade-drops-queue", "accounting.",
+        "The new release cannot read the messages that the old one kept for the database.";
+    }
     Bluegene: {
     BusyMidplaneLooksFree = "busy-midplane-looks-free", "plan.",
         "A Blue Gene midplane counts as free when only its first small block is idle.";

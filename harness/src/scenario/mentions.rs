@@ -84,7 +84,7 @@ pub(crate) fn mentions(action: &Action) -> Vec<Mention> {
         Down(nodes) | Drain(nodes) | ResumeNode(nodes) | RemoveNodes(nodes) => {
             vec![of("", Kind::Node, nodes.iter())]
         }
-        Reconfigure | Restart | Crash | AddNodes(_) | StopDatabase | StartDatabase => Vec::new(),
+        Reconfigure | Restart | Crash | Upgrade | AddNodes(_) | StopDatabase | StartDatabase => Vec::new(),
         UpdatePartition(update) => vec![
             of("name", Kind::Partition, [&update.name]),
             of("nodes", Kind::Node, update.nodes.iter().flat_map(|nodes| nodes.iter())),

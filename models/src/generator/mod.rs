@@ -75,6 +75,8 @@ pub struct Generator {
     cluster: Cluster,
     makers: Vec<(Maker, u64)>,
     steps_left: u64,
+    /// The upgrade comes when this many steps are left.
+    upgrade_at: Option<u64>,
     names_used: u32,
     last_job: Option<JobId>,
     /// A step that was made together with the one before it.
@@ -98,7 +100,7 @@ impl Generator {
     pub fn new(mut choices: Choices, capabilities: &Capabilities, focus: Option<Focus>) -> Generator {
         let swarm = Swarm::choose(&mut choices, capabilities, focus);
         let cluster = cluster::cluster(&mut choices, &swarm);
-        Generator::of(choices, swarm, cluster, focus)
+        Generator::of(choices, capabilities, swarm, cluster, focus)
     }
 
     /// The target must declare what the site's cluster needs. With no focus, the case is about scheduling.
@@ -111,15 +113,19 @@ impl Generator {
         let focus = focus.or(Some(Focus::Scheduling));
         let mut swarm = Swarm::choose(&mut choices, &site.usable(capabilities), focus);
         let cluster = site.cluster_of_case(&mut choices, &mut swarm);
-        Generator::of(choices, swarm, cluster, focus)
+        Generator::of(choices, capabilities, swarm, cluster, focus)
     }
 
-    fn of(mut choices: Choices, swarm: Swarm, cluster: Cluster, focus: Option<Focus>) -> Generator {
+    fn of(mut choices: Choices, capabilities: &Capabilities, swarm: Swarm, cluster: Cluster, focus: Option<Focus>) -> Generator {
         let chosen = MAKERS.iter().filter(|(feature, ..)| feature.is_none_or(|feature| swarm.has(feature)));
         let makers = chosen.map(|&(_, weight, maker)| (maker, weight * choices.between(1, 3))).collect();
         // Accounting goes wrong in few steps, and in what is left as it is when an hour ends.
         let is_brief = focus == Some(Focus::Accounting) && choices.percent(85);
         let steps_left = if is_brief { choices.between(6, 24) } else { choices.between(10, 50) };
+        let upgrades = capabilities.features.contains(&Feature::Upgrade)
+            && focus.map_or_else(|| choices.percent(30), |focus| focus == Focus::Upgrade);
+        // Late enough that jobs are in many phases, and early enough that they go on afterwards.
+        let upgrade_at = upgrades.then(|| choices.between(2, steps_left / 2));
         let healing = (!is_brief).then(Healing::default);
         Generator {
             choices,
@@ -127,6 +133,7 @@ impl Generator {
             cluster,
             makers,
             steps_left,
+            upgrade_at,
             names_used: 0,
             last_job: None,
             next: None,
@@ -152,6 +159,9 @@ impl Generator {
         }
         let Some(left) = self.steps_left.checked_sub(1) else { return self.healing.as_mut()?.next(world) };
         self.steps_left = left;
+        if self.upgrade_at.take_if(|&mut at| left <= at).is_some() {
+            return Some(Step::Do(Action::Upgrade));
+        }
         let Generator { choices, swarm, names_used, last_job, makers, .. } = self;
         let draw = &mut Draw { choices, swarm, world, names_used, last_job, aim: None };
         if draw.choices.percent(ADVANCE_PERCENT) {

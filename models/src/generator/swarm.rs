@@ -10,6 +10,8 @@ words! {
         Accounting = "accounting",
         Cray = "cray",
         Bluegene = "bluegene",
+        /// Cases of the first three areas, each with an upgrade.
+        Upgrade = "upgrade",
     }
 }
 
@@ -20,6 +22,7 @@ impl Focus {
             Focus::Cray => &[Feature::BurstBuffer, Feature::HealthCheck],
             Focus::Accounting => &[Feature::Accounting],
             Focus::Bluegene => &[Feature::BlueGene],
+            Focus::Upgrade => &[Feature::Upgrade],
             _ => &[],
         }
     }
@@ -41,6 +44,10 @@ pub(super) struct Swarm {
 
 impl Swarm {
     pub fn choose(choices: &mut Choices, capabilities: &Capabilities, focus: Option<Focus>) -> Swarm {
+        if focus == Some(Focus::Upgrade) {
+            let area = choices.one_of([Focus::Scheduling, Focus::Scheduling, Focus::Accounting, Focus::Cray]);
+            return Swarm::choose(choices, capabilities, Some(area));
+        }
         let density = choices.one_of([15, 30, 50, 75]);
         let is_bluegene = capabilities.features.contains(&Feature::BlueGene)
             && focus.map_or_else(|| choices.percent(6), |focus| focus == Focus::Bluegene);
@@ -71,8 +78,9 @@ impl Swarm {
             Some(Focus::Accounting) => super::accounting::chance(feature, chance(feature)),
             _ => chance(feature),
         };
-        let features =
-            capabilities.features.iter().copied().filter(|&feature| choices.percent(chance(feature)));
+        // An upgrade comes once in a case, so the generator places it by itself.
+        let features = capabilities.features.iter().copied().filter(|&feature| feature != Feature::Upgrade);
+        let features = features.filter(|&feature| choices.percent(chance(feature)));
         let mut features: Features = features.collect();
         // These mean nothing alone.
         let ground = choices.one_of([Feature::Partitions, Feature::Accounts]);

@@ -143,7 +143,7 @@ invariants! {
     "Whether a down node is drained as well is not judged."
 
     Preserved = "state.preserved" [Restart]
-    "A restart, reconfigure or crash changes no request, allocation or setting."
+    "A restart, reconfigure, crash or upgrade changes no request, allocation or setting."
     "Estimates and priorities may change. What happened within the time that the target declares before a crash may be \
      undone; nothing is then concluded from the history of those jobs, nodes and reservations, though their counters \
      must still add up. Once a crash has really undone part of a job's history that holds for all jobs and nodes, as \

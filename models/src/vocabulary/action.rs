@@ -42,6 +42,9 @@ pub enum Action {
     Restart,
     /// The controller is killed and starts again from the state that it saved last.
     Crash,
+    /// Every daemon stops, and those of the next release start on the saved state and the database.
+    /// After the first time, that is the release which runs already.
+    Upgrade,
     UpdatePartition(PartitionUpdate),
     /// Takes the partition out of the configuration and reconfigures. Its jobs end.
     RemovePartition(Name),
@@ -157,6 +160,7 @@ verbs! {
     Reconfigure = "reconfigure",
     Restart = "restart",
     Crash = "crash",
+    Upgrade = "upgrade",
     UpdatePartition = "update_partition",
     RemovePartition = "remove_partition",
     AddNodes = "add_nodes",
@@ -205,7 +209,7 @@ impl Action {
     }
 
     pub const REBUILDING: &[&str] =
-        &["reconfigure", "restart", "crash", "remove_partition", "add_nodes", "remove_nodes"];
+        &["reconfigure", "restart", "crash", "upgrade", "remove_partition", "add_nodes", "remove_nodes"];
 
     /// The I/O node whose blocks this acts on.
     pub fn io_node(&self) -> Option<IoNode> {

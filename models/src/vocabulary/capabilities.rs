@@ -45,6 +45,7 @@ words! {
         /// `add_nodes` and `remove_nodes`.
         NodeChanges = "node-changes",
         Crash = "crash",
+        Upgrade = "upgrade",
         /// Pools, the buffers of jobs, and persistent buffers.
         BurstBuffer = "burst-buffer",
         HealthCheck = "health-check",
@@ -215,6 +216,7 @@ impl Action {
             Reconfigure => Feature::Reconfigure,
             Restart => Feature::Restart,
             Crash => Feature::Crash,
+            Upgrade => Feature::Upgrade,
             UpdatePartition(_) | RemovePartition(_) => Feature::Partitions,
             AddNodes(_) | RemoveNodes(_) => Feature::NodeChanges,
             Reserve(_) | UpdateReservation(_) | DeleteReservation(_) => Feature::Reservations,

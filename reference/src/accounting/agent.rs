@@ -43,6 +43,12 @@ impl Agent {
         }
     }
 
+    pub fn upgrade(&mut self) {
+        if self.fault.is(Fault::UpgradeDropsQueue) {
+            self.queue.clear();
+        }
+    }
+
     pub fn register(&mut self, now: Seconds, cluster: &Cluster) {
         let groups = cluster.nodes.iter();
         let list: Vec<(Name, u64)> =

@@ -26,6 +26,7 @@ impl Controller {
         match after {
             Some(Action::AddNodes(_) | Action::RemoveNodes(_)) => agent.register(now, &self.cluster),
             Some(Action::Crash) => agent.crash(),
+            Some(Action::Upgrade) => agent.upgrade(),
             _ => {}
         }
         for &id in &self.changes.jobs {

@@ -181,6 +181,7 @@ impl Controller {
             Action::Reconfigure => self.reconfigure(),
             Action::Restart => self.restart(),
             Action::Crash => self.crash(),
+            Action::Upgrade => self.upgrade(),
             Action::UpdatePartition(update) => self.update_partition(update, action),
             Action::RemovePartition(name) => self.remove_partition(*name, action),
             Action::AddNodes(group) => self.add_nodes(group, action),

@@ -65,6 +65,14 @@ impl Controller {
         self.restart()
     }
 
+    /// The reference is its own next release.
+    pub(super) fn upgrade(&mut self) -> Outcome {
+        if self.fault.is(Fault::UpgradeDropsLicenses) {
+            self.jobs.iter_mut().for_each(|job| job.terms_mut().licenses.clear());
+        }
+        self.restart()
+    }
+
     fn lose(&mut self, job: Option<crate::JobId>) {
         let Some(id) = job else { return };
         self.change(id, |job| job.state = JobState::Cancelled);

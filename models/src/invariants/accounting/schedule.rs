@@ -39,7 +39,7 @@ impl Schedule {
         let relists = |action: &Action| matches!(action, Action::AddNodes(_) | Action::RemoveNodes(_));
         self.is_stirred |= scene
             .accepted()
-            .any(|action| relists(action) || matches!(action, Action::StartDatabase | Action::Crash));
+            .any(|action| relists(action) || matches!(action, Action::StartDatabase | Action::Crash | Action::Upgrade));
         self.has_moved |= !change.jobs.is_empty();
     }
 
