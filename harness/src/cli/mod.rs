@@ -59,7 +59,7 @@ enum Command {
     Explain { id: String },
     /// Check that this machine can run a target
     Doctor {
-        /// slurm, slurm:DIR, exec:COMMAND or reference
+        /// slurm, slurm:DIR, upgrade:OLD,NEW, exec:COMMAND or reference
         #[arg(long, default_value = "slurm")]
         target: TargetSpec,
     },
@@ -71,12 +71,12 @@ enum Command {
     /// Print a JSON Schema
     Schema { of: schema::Format },
     #[command(hide = true)]
-    SlurmAdapter { dir: Option<PathBuf> },
+    SlurmAdapter(slurm::Releases),
 }
 
 #[derive(Args)]
 struct Shared {
-    /// reference, reference:FAULT, slurm, slurm:DIR or exec:COMMAND
+    /// reference, reference:FAULT, slurm, slurm:DIR, upgrade:OLD,NEW or exec:COMMAND
     #[arg(long, default_value = "reference")]
     target: TargetSpec,
     /// Where report.json and findings go
@@ -150,7 +150,7 @@ pub fn main() -> ExitCode {
         Command::Serve { target } => Ok(serve(&target)),
         Command::Schema { of } => Ok(schema::print(of)),
         // No thread exists yet, which entering a user namespace requires.
-        Command::SlurmAdapter { dir } => Ok(slurm::adapter_main(dir.as_deref())),
+        Command::SlurmAdapter(releases) => Ok(slurm::adapter_main(&releases)),
     };
     result.map_err(complain).unwrap_or(BAD_INPUT.into())
 }

@@ -1,18 +1,20 @@
 //! What `--target` names.
 
 use std::fmt;
-use std::path::PathBuf;
 use std::process::Command;
 use std::str::FromStr;
 
 use schedcheck::protocol::Remote;
+use schedcheck::slurm::Location;
 use schedcheck_models::Target;
 use schedcheck_reference::{Fault, Reference};
 
 #[derive(Debug, Clone)]
 pub enum TargetSpec {
     Reference(Option<Fault>),
-    Slurm(Option<PathBuf>),
+    Slurm(Location),
+    /// The first Slurm, until the `upgrade` step installs the second.
+    Upgrade(Location, Location),
     Exec(String),
 }
 
@@ -26,11 +28,24 @@ impl FromStr for TargetSpec {
                 Ok(fault) => Ok(TargetSpec::Reference(Some(fault))),
                 Err(_) => Err("there is no such planted fault; see `schedcheck list faults`".into()),
             },
-            ("slurm", dir) if dir != Some("") => Ok(TargetSpec::Slurm(dir.map(PathBuf::from))),
+            ("slurm", dir) if dir != Some("") => Ok(TargetSpec::Slurm(dir.map(Into::into))),
+            ("upgrade", Some(pair)) => parse_upgrade(pair),
             ("exec", Some(command)) if !command.trim().is_empty() => Ok(TargetSpec::Exec(command.into())),
-            _ => Err("use reference, reference:FAULT, slurm, slurm:DIR or exec:COMMAND".into()),
+            _ => {
+                Err("use reference, reference:FAULT, slurm, slurm:DIR, upgrade:OLD,NEW or exec:COMMAND"
+                    .into())
+            }
         }
     }
+}
+
+fn parse_upgrade(pair: &str) -> Result<TargetSpec, String> {
+    let split_at = |(comma, _)| match (pair[..comma].parse(), pair[comma + 1..].parse()) {
+        (Ok(TargetSpec::Slurm(old)), Ok(TargetSpec::Slurm(new))) => Some(TargetSpec::Upgrade(old, new)),
+        _ => None,
+    };
+    let upgrade = pair.match_indices(',').find_map(split_at);
+    upgrade.ok_or("in upgrade:OLD,NEW each is slurm or slurm:DIR, as in upgrade:slurm,slurm:/opt/new".into())
 }
 
 impl fmt::Display for TargetSpec {
@@ -40,23 +55,30 @@ impl fmt::Display for TargetSpec {
             TargetSpec::Reference(Some(fault)) => write!(f, "reference:{}", fault.name()),
             TargetSpec::Slurm(None) => f.write_str("slurm"),
             TargetSpec::Slurm(Some(dir)) => write!(f, "slurm:{}", dir.display()),
+            TargetSpec::Upgrade(old, new) => {
+                write!(f, "upgrade:{},{}", TargetSpec::Slurm(old.clone()), TargetSpec::Slurm(new.clone()))
+            }
             TargetSpec::Exec(command) => write!(f, "exec:{command}"),
         }
     }
+}
+
+fn slurm_adapter(dir: &Location, upgrade_to: Option<&Location>) -> Command {
+    let mut adapter = Command::new(std::env::current_exe().unwrap_or_else(|_| "schedcheck".into()));
+    let upgrade = upgrade_to.map(|dir| match dir {
+        Some(dir) => format!("--upgrade-to={}", dir.display()),
+        None => "--upgrade-to".into(),
+    });
+    adapter.arg("slurm-adapter").args(upgrade).arg("--").args(dir);
+    adapter
 }
 
 impl TargetSpec {
     pub fn new_target(&self) -> Box<dyn Target> {
         match self.clone() {
             TargetSpec::Reference(fault) => Box::new(Reference::new(fault)),
-            TargetSpec::Slurm(dir) => {
-                let own = std::env::current_exe().unwrap_or_else(|_| "schedcheck".into());
-                Box::new(Remote::new(move || {
-                    let mut adapter = Command::new(&own);
-                    adapter.args(["slurm-adapter", "--"]).args(&dir);
-                    adapter
-                }))
-            }
+            TargetSpec::Slurm(dir) => Box::new(Remote::new(move || slurm_adapter(&dir, None))),
+            TargetSpec::Upgrade(old, new) => Box::new(Remote::new(move || slurm_adapter(&old, Some(&new)))),
             TargetSpec::Exec(command) => Box::new(Remote::new(move || {
                 let mut shell = Command::new("sh");
                 shell.args(["-c", &command]);

@@ -14,25 +14,21 @@ use super::install::Install;
 use super::live::Live;
 use super::machine::Trace;
 use super::machine::sandbox::{self, Side};
-use super::{Check, Outcome};
+use super::{Check, Outcome, Releases, dialect};
 use crate::protocol::serve;
 
 /// Speaks the protocol on standard input and output. The caller must not have started a thread.
-///
-/// `dir` is Slurm's install prefix or root directory. Without it, Slurm is looked for on `PATH` and in `/usr/sbin`.
-pub fn adapter_main(dir: Option<&Path>) -> ExitCode {
+pub fn adapter_main(releases: &Releases) -> ExitCode {
     let trace = Trace::from_environment();
-    let mut install = Install::find(dir);
-    if install.is_ok() {
+    let mut installs = releases.find();
+    if installs.is_ok() {
         match sandbox::enter() {
-            Ok(Side::Inside) => {
-                install = install.and_then(|mut install| install.move_in("first").map(|()| install))
-            }
+            Ok(Side::Inside) => installs = installs.and_then(move_in),
             Ok(Side::Outside { succeeded }) => return ExitCode::from(if succeeded { 0 } else { 3 }),
-            Err(cause) => install = Err(cause),
+            Err(cause) => installs = Err(cause),
         }
     }
-    let mut slurm = Slurm { install, trace, live: None };
+    let mut slurm = Slurm { installs, trace, live: None };
     let served = serve(&mut slurm, io::stdin().lock(), BufWriter::new(io::stdout().lock()));
     // The kernel ends the cluster together with this process, faster than we could.
     std::mem::forget(slurm);
@@ -43,6 +39,24 @@ pub fn adapter_main(dir: Option<&Path>) -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+/// The release that a cluster starts with, and the one that an upgrade installs.
+type Installs = (Install, Option<Install>);
+
+impl Releases {
+    fn find(&self) -> Result<Installs, String> {
+        let first = Install::find(self.dir.as_deref())?;
+        let next = self.upgrade_to.as_ref().map(|dir| Install::find(dir.as_deref())).transpose()?;
+        next.iter().try_for_each(|next| dialect::check_upgrade(&first.version, &next.version))?;
+        Ok((first, next))
+    }
+}
+
+fn move_in((mut first, mut next): Installs) -> Result<Installs, String> {
+    first.move_in("first")?;
+    next.iter_mut().try_for_each(|next| next.move_in("next"))?;
+    Ok((first, next))
 }
 
 /// Checks what the target needs of this machine, without starting a daemon.
@@ -63,14 +77,14 @@ pub fn doctor(dir: Option<&Path>) -> Vec<Check> {
 
 struct Slurm {
     /// `Ok` only inside the namespaces.
-    install: Result<Install, String>,
+    installs: Result<Installs, String>,
     trace: Trace,
     live: Option<Live>,
 }
 
 impl Slurm {
-    fn install(&self) -> Outcome<&Install> {
-        self.install.as_ref().map_err(|cause| TargetError::Unavailable(cause.clone()))
+    fn installs(&self) -> Outcome<&Installs> {
+        self.installs.as_ref().map_err(|cause| TargetError::Unavailable(cause.clone()))
     }
 }
 
@@ -78,38 +92,50 @@ fn check_build(install: &Install) -> Outcome {
     install.check_auth_none().and_then(|()| install.check_multiple_slurmd()).map_err(TargetError::Unavailable)
 }
 
+fn declare(install: &Install) -> Outcome<Capabilities> {
+    check_build(install)?;
+    let has_database = Database::find(install).is_ok();
+    let needs_database =
+        |feature| matches!(feature, Feature::Accounts | Feature::Multifactor | Feature::Accounting);
+    let avoid = |&(verb, why): &(&str, &str)| Avoid {
+        verb: verb.into(),
+        while_job: JobState::Completing,
+        why: why.into(),
+    };
+    Ok(Capabilities {
+        name: "slurm".into(),
+        version: install.version.clone(),
+        features: FEATURES
+            .iter()
+            .copied()
+            .filter(|feature| !install.dialect.lacks.contains(feature))
+            .filter(|&feature| feature != Feature::HealthCheck || install.dialect.health_check.is_some())
+            .filter(|&feature| has_database || !needs_database(feature))
+            .collect(),
+        deterministic: false,
+        avoid: install.dialect.avoids.iter().map(avoid).collect(),
+    })
+}
+
 impl Target for Slurm {
     fn describe(&mut self) -> Outcome<Capabilities> {
-        let install = self.install()?;
-        check_build(install)?;
-        let has_database = Database::find(install).is_ok();
-        let needs_database =
-            |feature| matches!(feature, Feature::Accounts | Feature::Multifactor | Feature::Accounting);
-        let avoid = |&(verb, why): &(&str, &str)| Avoid {
-            verb: verb.into(),
-            while_job: JobState::Completing,
-            why: why.into(),
-        };
-        Ok(Capabilities {
-            name: "slurm".into(),
-            version: install.version.clone(),
-            features: FEATURES
-                .iter()
-                .copied()
-                .filter(|feature| !install.dialect.lacks.contains(feature))
-                .filter(|&feature| feature != Feature::HealthCheck || install.dialect.health_check.is_some())
-                .filter(|&feature| has_database || !needs_database(feature))
-                .collect(),
-            deterministic: false,
-            avoid: install.dialect.avoids.iter().map(avoid).collect(),
-        })
+        let (first, next) = self.installs()?;
+        let mut both = declare(first)?;
+        if let Some(next) = next.as_ref().map(declare).transpose()? {
+            both.version = format!("{} to {}", both.version, next.version);
+            both.features = &both.features & &next.features;
+            both.features.insert(Feature::Upgrade);
+            let others = next.avoid.into_iter().filter(|avoid| !both.avoid.contains(avoid));
+            both.avoid.extend(others.collect::<Vec<_>>());
+        }
+        Ok(both)
     }
 
     fn start(&mut self, cluster: &Cluster) -> Outcome<(Promises, Observation)> {
         self.live = None;
-        let install = self.install()?;
+        let (install, next) = self.installs()?;
         // A build that lacks something never starts, so the check costs nothing where all is well.
-        let mut live = Live::start(install, cluster, self.trace.clone())
+        let mut live = Live::start(install, next.as_ref(), cluster, self.trace.clone())
             .map_err(|error| check_build(install).err().unwrap_or(error))?;
         let started = (live.promises(), live.observe()?);
         self.live = Some(live);

@@ -85,13 +85,16 @@ impl Database {
         }
         machine.launch(Daemon::Database, &mut server)?;
         await_ready(machine)?;
-
-        write("slurmdbd.conf", config::slurmdbd_conf())?;
-        fs::set_permissions(path("slurmdbd.conf"), Permissions::from_mode(0o600))
-            .map_err(failed("hide a file"))?;
-        machine.launch(Daemon::Accounting, install.command("slurmdbd").arg("-D"))?;
-        machine.settle()
+        start_slurmdbd(machine, install)
     }
+}
+
+pub fn start_slurmdbd(machine: &mut Machine, install: &Install) -> Outcome {
+    write("slurmdbd.conf", install.plugin_setting() + &config::slurmdbd_conf())?;
+    fs::set_permissions(path("slurmdbd.conf"), Permissions::from_mode(0o600))
+        .map_err(failed("hide a file"))?;
+    machine.launch(Daemon::Accounting, install.command("slurmdbd").arg("-D"))?;
+    machine.settle()
 }
 
 /// MariaDB sleeps on the real clock as it starts, so being at rest does not mean being ready.

@@ -40,6 +40,8 @@ pub struct Dialect {
     pub idle_update: &'static str,
 
     // Output
+    /// The key of a job, and its values, that say that the job has its nodes to itself.
+    pub exclusive: (&'static str, &'static [&'static str]),
     /// Otherwise a job shows only the GRES that it has on each node, without their types.
     pub shares_show_gres: bool,
     pub nodes_list_partitions: bool,
@@ -120,7 +122,13 @@ FastSchedule=2
     ..V22_05
 };
 
-const V20_11: Dialect = Dialect { since: (20, 11), ..V22_05 };
+const V20_11: Dialect = Dialect {
+    since: (20, 11),
+    // A node does not show how many of its CPUs are left for jobs.
+    lacks: &[Feature::SpecializedCores],
+    renames: &[("CPUEfctv", "CPUTot")],
+    ..V22_05
+};
 
 const V22_05: Dialect = Dialect {
     since: (22, 5),
@@ -152,6 +160,7 @@ SlurmdParameters=config_overrides
     // `Planned` would select planned down time.
     planned_column: "Reserved",
     job_resources: "TRES",
+    exclusive: ("OverSubscribe", &["NO", "0"]),
 };
 
 const V24_11: Dialect = Dialect {
@@ -162,8 +171,12 @@ const V24_11: Dialect = Dialect {
     ..V22_05
 };
 
-const V26_05: Dialect =
-    Dialect { since: (26, 5), avoids: &[("reconfigure", SPINS), ("remove_partition", SPINS)], ..V24_11 };
+const V26_05: Dialect = Dialect {
+    since: (26, 5),
+    exclusive: ("Exclusive", &["NODE"]),
+    avoids: &[("reconfigure", SPINS), ("remove_partition", SPINS)],
+    ..V24_11
+};
 
 /// Oldest first.
 const TABLE: &[Dialect] = &[V15_08, V16_05, V20_11, V22_05, V24_11, V26_05];
@@ -172,6 +185,29 @@ const TABLE: &[Dialect] = &[V15_08, V16_05, V20_11, V22_05, V24_11, V26_05];
 pub fn release(version: &str) -> Option<Release> {
     let mut numbers = version.split(['.', '-']).map(str::parse);
     Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
+}
+
+/// From 23.11 on, a release comes every May and November.
+const IRREGULAR: [Release; 10] =
+    [(15, 8), (16, 5), (17, 2), (17, 11), (18, 8), (19, 5), (20, 2), (20, 11), (21, 8), (22, 5)];
+
+/// Slurm reads the state of the two releases before its own, and from 24.11 on of three.
+pub fn check_upgrade(from: &str, to: &str) -> Result<(), String> {
+    let [old, new] = [from, to].map(|version| release(version).unwrap_or_default());
+    let regular = (23..=new.0.min(99)).flat_map(|year| [(year, if year == 23 { 2 } else { 5 }), (year, 11)]);
+    let steps =
+        IRREGULAR.into_iter().chain(regular).filter(|&release| old < release && release <= new).count();
+    let reach = if new < (24, 11) { 2 } else { 3 };
+    if new < old {
+        Err(format!("Slurm {to} is older than {from}. Name the older release first"))
+    } else if steps > reach {
+        Err(format!(
+            "Slurm {to} reads the state of the {reach} releases before it, and {from} is {steps} behind. \
+             Upgrade by way of a release between them"
+        ))
+    } else {
+        Ok(())
+    }
 }
 
 impl Dialect {
@@ -204,6 +240,19 @@ mod tests {
         let names =
             ["22.05.8", "23.11.10", "24.11.0-0rc1", "31.05.1"].map(|v| Dialect::of(v).unwrap().name());
         assert_eq!(names, ["22.05", "22.05", "24.11", "26.05"]);
+    }
+
+    #[test]
+    fn only_an_upgrade_that_slurm_supports_is_tried() {
+        let is_tried = |(from, to)| check_upgrade(from, to).is_ok();
+        assert_eq!(
+            [("20.11.4", "22.05.8"), ("24.11.5", "26.05.5"), ("22.05.2", "22.05.8")].map(is_tried),
+            [true; 3]
+        );
+        assert_eq!(
+            [("20.02.1", "22.05.8"), ("22.05.8", "24.11.5"), ("22.05.8", "20.11.4")].map(is_tried),
+            [false; 3]
+        );
     }
 
     #[test]

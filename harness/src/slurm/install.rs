@@ -6,6 +6,7 @@ use std::process::Command;
 use std::{env, fmt, fs, io};
 
 use super::dialect::Dialect;
+use super::machine::sandbox::path;
 use super::munge::Munge;
 use super::root::Root;
 
@@ -175,9 +176,24 @@ impl Install {
         Ok(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
     }
 
+    /// Each release has its own, because a job's step outlives an upgrade.
+    fn plugin_folder(&self) -> PathBuf {
+        path(format!("plugins-{}", self.version))
+    }
+
+    /// The line of slurm.conf and slurmdbd.conf that names the linked plugins.
+    pub fn plugin_setting(&self) -> String {
+        format!("PluginDir={}\n", self.plugin_folder().display())
+    }
+
     /// Every program loads all plugins of some kinds, so leaving out those for other hardware saves time.
-    pub fn link_plugins(&self, folder: &Path) -> io::Result<()> {
-        const UNUSED: [&str; 7] = ["pmi", "cray_", "hdf5", "influx", "rsmi", "nvml", "openapi"];
+    pub fn link_plugins(&self) -> io::Result<()> {
+        const UNUSED: [&str; 8] = ["pmix", "_pmi.", "cray_", "hdf5", "influx", "rsmi", "nvml", "openapi"];
+        let folder = self.plugin_folder();
+        if folder.exists() {
+            return Ok(());
+        }
+        fs::create_dir(&folder)?;
         for entry in fs::read_dir(self.place.outside(&self.plugins))? {
             let entry = entry?;
             let name = entry.file_name().to_string_lossy().into_owned();

@@ -57,6 +57,18 @@ fn failed<E: std::fmt::Display>(task: &str) -> impl FnOnce(E) -> schedcheck_mode
     move |error| schedcheck_models::TargetError::Adapter(format!("cannot {task}: {error}"))
 }
 
+/// Where Slurm is: under an install prefix, in a root directory or, with `None`, on `PATH` and in `/usr/sbin`.
+pub type Location = Option<std::path::PathBuf>;
+
+/// Which Slurm the adapter runs.
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct Releases {
+    pub dir: Option<std::path::PathBuf>,
+    /// The release that the `upgrade` step installs.
+    #[arg(long, require_equals = true)]
+    pub upgrade_to: Option<Option<std::path::PathBuf>>,
+}
+
 /// One thing that the Slurm target needs of this machine.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Check {
@@ -77,7 +89,7 @@ mod elsewhere {
 
     const LINUX_ONLY: &str = "the Slurm target needs Linux's namespaces. Run schedcheck in a Linux machine";
 
-    pub fn adapter_main(_dir: Option<&Path>) -> ExitCode {
+    pub fn adapter_main(_releases: &super::Releases) -> ExitCode {
         eprintln!("{LINUX_ONLY}");
         ExitCode::from(3)
     }

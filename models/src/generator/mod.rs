@@ -116,7 +116,13 @@ impl Generator {
         Generator::of(choices, capabilities, swarm, cluster, focus)
     }
 
-    fn of(mut choices: Choices, capabilities: &Capabilities, swarm: Swarm, cluster: Cluster, focus: Option<Focus>) -> Generator {
+    fn of(
+        mut choices: Choices,
+        capabilities: &Capabilities,
+        swarm: Swarm,
+        cluster: Cluster,
+        focus: Option<Focus>,
+    ) -> Generator {
         let chosen = MAKERS.iter().filter(|(feature, ..)| feature.is_none_or(|feature| swarm.has(feature)));
         let makers = chosen.map(|&(_, weight, maker)| (maker, weight * choices.between(1, 3))).collect();
         // Accounting goes wrong in few steps, and in what is left as it is when an hour ends.

@@ -4,10 +4,10 @@ use nix::sys::signal::Signal;
 use schedcheck_models::{Audit, Books, Reply, Seconds};
 
 use super::Live;
-use crate::slurm::Outcome;
 use crate::slurm::accounting::Clients;
 use crate::slurm::machine::Daemon;
 use crate::slurm::spelling::EPOCH;
+use crate::slurm::{Outcome, database};
 
 /// After a failure, the controller does not try slurmdbd again for this many seconds.
 const RECONNECT: u64 = 10;
@@ -22,8 +22,7 @@ impl Live {
             self.catch_up()?;
             self.machine.stop(&Daemon::Accounting, Signal::SIGTERM)?;
         } else {
-            self.machine.launch(Daemon::Accounting, self.install.command("slurmdbd").arg("-D"))?;
-            self.machine.settle()?;
+            database::start_slurmdbd(&mut self.machine, &self.install)?;
             self.machine.jump_to(self.machine.now() + RECONNECT);
             self.machine.chores()?;
         }

@@ -7,7 +7,7 @@ use schedcheck_models::{
     Action, EndEpilog, Finish, JobState, LimitUpdate, Name, NodeState, Reply, Request, TargetError, Terms,
 };
 
-use super::{Live, write_config};
+use super::Live;
 use crate::slurm::command::{CommandLine, Translator};
 use crate::slurm::config::{Config, accounts};
 use crate::slurm::machine::{Daemon, Printed, make_folder, sandbox};
@@ -34,6 +34,7 @@ impl Live {
             Action::EndEpilog(end) => self.end_epilog(end),
             Action::EndHealthCheck(end) => self.end_health_check(end),
             Action::Restart => self.restart(Signal::SIGTERM, &[]).map(|()| Reply::Accepted),
+            Action::Upgrade => self.upgrade(),
             Action::Crash => {
                 // The controller must first get to save what it would have saved during the jump.
                 self.machine.chores()?;
@@ -179,7 +180,7 @@ impl Live {
         {
             return refused(cause);
         }
-        write_config(&config)?;
+        self.write_config(&config)?;
         (self.cluster, self.registry) = (cluster, registry);
         match action {
             Action::RemovePartition(_) => return self.command(&Action::Reconfigure),

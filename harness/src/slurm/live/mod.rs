@@ -4,6 +4,7 @@ mod accounting;
 mod actions;
 mod buffers;
 mod health;
+mod upgrade;
 
 use std::os::unix::fs::symlink;
 
@@ -34,6 +35,8 @@ const FIRST_UID: u32 = 2000;
 pub struct Live {
     machine: Machine,
     install: Install,
+    /// What an upgrade installs.
+    next: Option<Install>,
     /// Follows every accepted change, as slurm.conf does.
     cluster: Cluster,
     promises: Promises,
@@ -49,13 +52,19 @@ pub struct Live {
 }
 
 impl Live {
-    pub fn start(install: &Install, cluster: &Cluster, trace: Trace) -> Outcome<Live> {
+    pub fn start(
+        install: &Install,
+        next: Option<&Install>,
+        cluster: &Cluster,
+        trace: Trace,
+    ) -> Outcome<Live> {
         let (names, mut registry) = (Names::default(), Registry::default());
         let config =
             Config::new(cluster, &names, &mut registry, install.dialect).map_err(TargetError::Unsupported)?;
         let mut live = Live {
             machine: Machine::new(EPOCH - CHECK_IN, install.dialect, trace)?,
             install: install.clone(),
+            next: next.cloned(),
             cluster: cluster.clone(),
             promises: config.promises.clone(),
             names,
@@ -77,8 +86,7 @@ impl Live {
     }
 
     fn boot(&mut self, config: &Config) -> Outcome {
-        ["state", "plugins", "devices"].into_iter().try_for_each(make_folder)?;
-        self.install.link_plugins(&sandbox::path("plugins")).map_err(failed("link the plugins"))?;
+        ["state", "devices"].into_iter().try_for_each(make_folder)?;
         let users = self.cluster.users.iter().map(|user| (self.names.word(*user).as_str(), self.uids[user]));
         sandbox::set_users(users).map_err(failed("make the users"))?;
         scripts::install()?;
@@ -86,7 +94,7 @@ impl Live {
             DataWarp::install(&self.cluster, &self.names, &self.uids, self.install.dialect.buffers)?;
         let announcement = self.install.dialect.health_check.filter(|_| self.cluster.health_check);
         self.machine.health = announcement.map(HealthChecks::new);
-        write_config(config)?;
+        self.write_config(config)?;
         if self.install.dialect.needs_munge {
             Munge::find().map_err(TargetError::Unavailable)?.start(&mut self.machine)?;
         }
@@ -273,13 +281,14 @@ impl Live {
         self.jobs.clone_from(&snapshot.handles);
         Ok(snapshot)
     }
-}
 
-fn write_config(config: &Config) -> Outcome {
-    write("slurm.conf", &config.slurm_conf)?;
-    write("gres.conf", &config.gres_conf)?;
-    config.other_files.iter().try_for_each(|(name, text)| write(name, text))?;
-    let devices = (0..config.devices).map(|index| sandbox::path(format!("devices/gpu{index}")));
-    let mut missing = devices.filter(|device| !device.exists());
-    missing.try_for_each(|device| symlink("/dev/null", device)).map_err(failed("make a GPU's device"))
+    fn write_config(&self, config: &Config) -> Outcome {
+        self.install.link_plugins().map_err(failed("link the plugins"))?;
+        write("slurm.conf", format!("{}{}", self.install.plugin_setting(), config.slurm_conf))?;
+        write("gres.conf", &config.gres_conf)?;
+        config.other_files.iter().try_for_each(|(name, text)| write(name, text))?;
+        let devices = (0..config.devices).map(|index| sandbox::path(format!("devices/gpu{index}")));
+        let mut missing = devices.filter(|device| !device.exists());
+        missing.try_for_each(|device| symlink("/dev/null", device)).map_err(failed("make a GPU's device"))
+    }
 }

@@ -131,6 +131,7 @@ impl Reader<'_> {
             Some(all) if state == JobState::Completing => parse(all)?,
             _ => node_count(record)?,
         };
+        let (sharing, exclusive) = self.dialect.exclusive;
         let user = record.text("UserId")?.split('(').next().unwrap_or_default();
         Ok(Terms {
             nodes,
@@ -143,7 +144,7 @@ impl Reader<'_> {
                 })?,
             },
             licenses: counts(record.optional("Licenses"), |word| self.names.original(word))?,
-            exclusive: matches!(record.text(self.dialect.word("OverSubscribe"))?, "NO" | "0"),
+            exclusive: exclusive.contains(&record.text(self.dialect.word(sharing))?),
             nodelist: record.hosts("ReqNodeList")?,
             exclude: record.hosts("ExcNodeList")?,
             limit: match record.text("TimeLimit")? {

@@ -110,7 +110,7 @@ pub fn counts(text: Option<&str>, name_of: impl Fn(&str) -> Name) -> Read<Counts
             Some(noted) => noted.split_once(')').ok_or("an unclosed `(`")?,
             None => ("", after),
         };
-        let entry = entry.strip_prefix("gres:").unwrap_or(entry);
+        let entry = ["gres:", "gres/"].iter().find_map(|prefix| entry.strip_prefix(prefix)).unwrap_or(entry);
         let (kind, number) = match entry.rsplit_once(':') {
             Some((kind, "CNT")) => (kind, count(note).ok_or_else(|| format!("an unreadable `{note}`"))?),
             Some((kind, last)) if last.starts_with(|c: char| c.is_ascii_digit()) => {

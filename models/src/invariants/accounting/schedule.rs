@@ -37,9 +37,9 @@ impl Schedule {
         let passed = holds.filter(|edge| (change.then..=scene.world.now).contains(edge));
         self.eventful.extend(passed.map(|edge| Period::hour_of(edge).start));
         let relists = |action: &Action| matches!(action, Action::AddNodes(_) | Action::RemoveNodes(_));
-        self.is_stirred |= scene
-            .accepted()
-            .any(|action| relists(action) || matches!(action, Action::StartDatabase | Action::Crash | Action::Upgrade));
+        self.is_stirred |= scene.accepted().any(|action| {
+            relists(action) || matches!(action, Action::StartDatabase | Action::Crash | Action::Upgrade)
+        });
         self.has_moved |= !change.jobs.is_empty();
     }
 

@@ -78,7 +78,8 @@ pub(super) fn check_priorities(scene: &Scene, verdicts: &mut Verdicts) {
     let world = scene.world;
     // What a hold, a requeue or an update does to a priority is the scheduler's choice.
     let is_plain = |job: &&Job| {
-        let untouched = job.marks.iter().all(|(verb, _)| matches!(*verb, "restart" | "reconfigure" | "upgrade"));
+        let untouched =
+            job.marks.iter().all(|(verb, _)| matches!(*verb, "restart" | "reconfigure" | "upgrade"));
         job.is(JobState::Pending) && untouched && !job.was_named && !job.view.held && job.view.restarts == 0
     };
     let is_news = |before: Option<&JobView>, job: &Job| {
