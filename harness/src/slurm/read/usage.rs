@@ -66,7 +66,7 @@ impl Reader<'_> {
         view(scope, record, GROUP.iter().chain(own_limits)).map(Some)
     }
 
-    /// After the QOS's own values come sections such as `2000={MaxJobsPU=N(1) ...}`.
+    /// After the QOS's own values come sections such as `2000={MaxJobsPU=N(1) ...}` or `ann(2000)={...}`.
     pub(super) fn qos(&self, record: &Record) -> Read<Vec<UsageView>> {
         let whole = Scope { qos: self.named(record, "QOS"), ..Scope::default() };
         let mut views = vec![view(whole, record, GROUP)?];
@@ -75,8 +75,8 @@ impl Reader<'_> {
             views.push(if inside.kind() == "MaxJobsPA" {
                 view(Scope { account: Some(self.names.original(holder)), ..whole }, &inside, ACCOUNT_IN_QOS)?
             } else {
-                let user =
-                    self.uids.iter().find(|(_, uid)| holder.parse() == Ok(**uid)).map(|(user, _)| *user);
+                let id: u32 = parse(holder.rsplit('(').next().unwrap_or_default().trim_end_matches(')'))?;
+                let user = self.uids.iter().find(|(_, uid)| **uid == id).map(|(user, _)| *user);
                 view(Scope { user: Some(user.unwrap_or(Name::new(holder))), ..whole }, &inside, USER_IN_QOS)?
             });
         }
