@@ -46,6 +46,13 @@ pub struct Database {
 
 impl Database {
     pub fn find(install: &Install) -> Result<Database, String> {
+        if let Some(flaw) = install.dialect.database_flaw {
+            return Err(format!(
+                "the slurmdbd of {} does not work with today's MariaDB: {flaw}. So accounting, accounts, QOS and \
+                 multifactor priority cannot be checked",
+                install.dialect.name()
+            ));
+        }
         let missing = |what: &str| {
             format!(
                 "there is no {what}, so accounting, accounts, QOS and multifactor priority cannot be checked. On Debian: \

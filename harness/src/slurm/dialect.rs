@@ -25,6 +25,8 @@ pub struct Dialect {
     /// What gres.conf says of a GRES that has no device file.
     pub count_only: &'static str,
     pub buffers: BufferDialect,
+    /// Why its slurmdbd cannot be used.
+    pub database_flaw: Option<&'static str>,
     /// Lines of slurm.conf that make the cluster private, where their spelling differs.
     pub plumbing: &'static str,
     /// Further files beside slurm.conf, with their text.
@@ -73,13 +75,8 @@ const SPINS: &str = "a slurmd that reconfigures spins at full CPU until its epil
 
 const V15_08: Dialect = Dialect {
     since: (15, 8),
-    lacks: &[
-        Feature::TimeWindows,
-        Feature::SpecializedCores,
-        Feature::Accounts,
-        Feature::Multifactor,
-        Feature::Accounting,
-    ],
+    // It has no deadlines.
+    lacks: &[Feature::TimeWindows, Feature::SpecializedCores],
     renames: &[
         ("--chdir", "--workdir"),
         ("CPUEfctv", "CPUTot"),
@@ -95,7 +92,10 @@ const V15_08: Dialect = Dialect {
 
 const V16_05: Dialect = Dialect {
     since: (16, 5),
-    lacks: &[Feature::SpecializedCores, Feature::Accounts, Feature::Multifactor, Feature::Accounting],
+    lacks: &[Feature::SpecializedCores],
+    database_flaw: Some(
+        "it takes the EAGAIN that MariaDB's client library leaves in errno for a failed query",
+    ),
     renames: &[("--chdir", "--workdir"), ("CPUEfctv", "CPUTot"), ("TresPerNode", "Gres")],
     plumbing: "ControlMachine=localhost
 ControlAddr=127.0.0.1
@@ -142,6 +142,7 @@ SlurmdParameters=config_overrides
     files: &[],
     renames: &[],
     needs_munge: false,
+    database_flaw: None,
     count_only: " Flags=CountOnly",
     buffers: BufferDialect {
         most_pools: usize::MAX,

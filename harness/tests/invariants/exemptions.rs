@@ -248,3 +248,19 @@ fn a_violation_taints_its_subjects_and_nothing_else() {
     assert_eq!(then("n0"), "counter.matches-jobs");
     assert_eq!(then("n1"), "counter.matches-jobs node.state");
 }
+
+#[test]
+fn the_cpus_of_a_health_check_may_show_in_a_nodes_state() {
+    let shown_as = |request, state| {
+        let steps = [request, "finish: a"];
+        trial(TWO_NODES, &steps).lying(1, &|said| said.node("n0").state = state).findings()
+    };
+    let (part, whole) = (
+        "submit: {job: a, nodelist: n0, health_check: held}",
+        "submit: {job: a, nodelist: n0, exclusive: true, health_check: held}",
+    );
+    assert_eq!(shown_as(part, NodeState::Mixed), "");
+    assert_eq!(shown_as(part, NodeState::Allocated), "node.state");
+    assert_eq!(shown_as(whole, NodeState::Mixed), "node.state");
+    assert_eq!(shown_as("submit: {job: a, nodelist: n0, epilog: held}", NodeState::Mixed), "node.state");
+}

@@ -5,4 +5,5 @@ mod faults;
 mod isolation;
 mod jobs;
 mod lab;
+mod old_releases;
 mod policy;

@@ -3,7 +3,7 @@
 use super::catalog::Id;
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
-use crate::world::Node;
+use crate::world::{Node, Tenant};
 use crate::*;
 
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
@@ -106,16 +106,23 @@ fn follows_jobs(world: &World, node: &Node) -> Verdict {
     let (view, name) = (&node.view, node.view.node);
     let tenants = |state| node.tenants.iter().filter(move |tenant| world.jobs[tenant.job].is(state));
     let all = view.capacity.cpus;
-    let cpus = tenants(JobState::Running)
-        .fold(0u64, |sum, tenant| sum.saturating_add(if tenant.whole { all } else { tenant.given.cpus }));
-    let (right, shown) = match cpus {
-        0 => (NodeState::Idle, view.state),
-        _ if cpus < all => (NodeState::Mixed, view.state),
-        _ => (NodeState::Allocated, view.state),
+    let add =
+        |sum: u64, tenant: &Tenant| sum.saturating_add(if tenant.whole { all } else { tenant.given.cpus });
+    let cpus = tenants(JobState::Running).fold(0, add);
+    let state_with = |cpus| match cpus {
+        0 => NodeState::Idle,
+        _ if cpus < all => NodeState::Mixed,
+        _ => NodeState::Allocated,
     };
+    let (right, shown) = (state_with(cpus), view.state);
     let may_differ = || {
         let held = super::counter::Held::on(world, node);
-        held.resumed_beside_another && shown != NodeState::Idle || held.victims_cpus > 0 && shown > right
+        // No other job can have the CPUs that a health check holds, so they may count as in use.
+        let checked =
+            tenants(JobState::Completing).filter(|tenant| !world.jobs[tenant.job].view.cleaning.is_empty());
+        shown == state_with(checked.fold(cpus, add))
+            || held.resumed_beside_another && shown != NodeState::Idle
+            || held.victims_cpus > 0 && shown > right
     };
     require!(
         shown == right || may_differ(),

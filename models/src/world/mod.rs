@@ -17,7 +17,7 @@ pub(crate) use buffers::RealBuffer;
 pub(crate) use holdings::Holdings;
 pub use job::{Job, JobId};
 pub use machine::MachineFlaw;
-pub(crate) use node::{Node, Room};
+pub(crate) use node::{Node, Room, Tenant};
 pub(crate) use policy::Rank;
 
 use crate::*;
@@ -126,11 +126,12 @@ impl World {
         self.reservations.values()
     }
 
+    /// A job that only its health check holds does not count as completing.
     pub fn has_job_in(&self, state: JobState) -> bool {
         match state {
             JobState::Running => !self.running.is_empty(),
             JobState::Suspended => !self.suspended.is_empty(),
-            JobState::Completing => !self.completing.is_empty(),
+            JobState::Completing => self.completing.iter().any(|&id| !self.jobs[id].view.is_cleaning()),
             _ => self.jobs.iter().any(|job| job.shown && job.view.state == state),
         }
     }

@@ -52,7 +52,9 @@ impl DataWarp {
                 return Ok(());
             }
             "JobID" => {
-                let token = record.text("JobID")?;
+                // Old releases show a buffer that they have read back as that of a task: `0_0(7)`.
+                let token =
+                    record.text("JobID")?.rsplit('(').next().unwrap_or_default().trim_end_matches(')');
                 BufferId::Job(self.job(token).unwrap_or(Name::new(token)))
             }
             _ if record.optional("DefaultPool").is_some() => {
