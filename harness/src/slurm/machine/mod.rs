@@ -87,6 +87,8 @@ pub struct Machine {
     awaited: HashMap<i32, Option<bool>>,
     /// By thread, the sleep that has been served within the current second.
     slept_us: HashMap<i32, i64>,
+    /// By thread of a job's step, how many sleeps of a whole second it has been served.
+    ticks: HashMap<i32, u32>,
     /// By program.
     logs: BTreeMap<&'static str, Log>,
     trace: Trace,
@@ -115,6 +117,7 @@ impl Machine {
             daemons: BTreeMap::new(),
             awaited: HashMap::new(),
             slept_us: HashMap::new(),
+            ticks: HashMap::new(),
             logs: BTreeMap::new(),
             trace,
         })
@@ -129,6 +132,7 @@ impl Machine {
         if time > self.now() {
             self.clock.set_us(time as i64 * SECOND_US);
             self.slept_us.clear();
+            self.ticks.retain(|&tid, _| self.census.lives(tid));
             self.trace.note(format_args!("# the clock shows {time}"));
         }
     }

@@ -12,6 +12,8 @@ use crate::slurm::Outcome;
 
 /// How often one settling releases one thread, so that a thread that polls for ever cannot prolong it.
 const MOST_RELEASES: u32 = 40;
+/// A thread of a job's step that has slept a whole second this often is a timer, and waits for nothing.
+const TIMER_TICKS: u32 = 3;
 /// A pass can enable another, as when it preempts a job or starts one on which another depends.
 const MOST_PASSES: u32 = 12;
 
@@ -20,6 +22,7 @@ impl Machine {
     pub fn settle(&mut self) -> Outcome {
         let mut releases = HashMap::<i32, u32>::new();
         let mut tried_checks = BTreeSet::new();
+        let mut timers_have_ticked = false;
         loop {
             self.await_rest()?;
             let (now, census) = (self.now(), &self.census);
@@ -30,12 +33,17 @@ impl Machine {
             }
             let mut waits = self.live_waits();
             waits.retain(|wait| releases.get(&wait.tid).is_none_or(|&count| count < MOST_RELEASES));
+            let timers: Vec<Wait> = waits.extract_if(.., |wait| self.is_step_timer(wait)).collect();
             let mut chosen: Vec<Wait> =
                 waits.iter().copied().filter(|wait| self.ends_at_once(wait)).collect();
             if chosen.is_empty() {
                 let short = waits.into_iter().filter(|wait| self.is_short_deadline(wait));
                 let Some(next) = short.min_by_key(|wait| (wait.until_us(), *wait)) else {
-                    if self.try_next_check(&mut tried_checks)? {
+                    // A step that ends may be waiting for its timer, so each ticks once when all else is done.
+                    if !std::mem::replace(&mut timers_have_ticked, true) && !timers.is_empty() {
+                        timers.iter().for_each(|wait| _ = self.clock.release(wait));
+                        continue;
+                    } else if self.try_next_check(&mut tried_checks)? {
                         continue;
                     }
                     return Ok(());
@@ -43,7 +51,11 @@ impl Machine {
                 self.clock.set_us(next.until_us().max(self.clock.now_us()));
                 chosen.push(next);
             }
+            timers_have_ticked = false;
             for wait in chosen {
+                if self.is_second_of_step(&wait) {
+                    *self.ticks.entry(wait.tid).or_default() += 1;
+                }
                 *releases.entry(wait.tid).or_default() += 1;
                 *self.slept_us.entry(wait.tid).or_default() += wait.length_us;
                 self.clock.release(&wait);
@@ -154,6 +166,14 @@ impl Machine {
             // Nodes sleep only between the stages of a launch, a suspension or a kill.
             _ => wait.kind == WaitKind::Sleep,
         }
+    }
+
+    fn is_second_of_step(&self, wait: &Wait) -> bool {
+        (wait.kind, wait.length_us) == (WaitKind::Sleep, SECOND_US) && !self.daemons.contains_key(&wait.pid)
+    }
+
+    fn is_step_timer(&self, wait: &Wait) -> bool {
+        self.is_second_of_step(wait) && self.ticks.get(&wait.tid).is_some_and(|&ticks| ticks >= TIMER_TICKS)
     }
 
     /// An expired deadline is not short: its thread is catching up, a second at a time.
