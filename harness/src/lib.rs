@@ -26,5 +26,5 @@ pub mod slurm;
 mod yaml;
 
 pub use known::{Accepted, BUILT_IN_KNOWN, Known, accept};
-pub use out::{OutDir, read_finding, saved_scenarios};
+pub use out::{OutDir, finding_folder, read_finding, save_reproducer, saved_scenarios};
 pub use yaml::InputError;

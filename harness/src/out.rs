@@ -1,6 +1,7 @@
 //! The output folder. A run adds to it, and destroys neither an earlier finding nor a foreign file.
 
 mod documents;
+mod reproducer;
 mod saved;
 
 use std::fs;
@@ -12,8 +13,11 @@ use schedcheck_reports::Finding;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+#[cfg(target_os = "linux")]
+pub(crate) use self::reproducer::REPRODUCER_SCRIPT;
+pub use self::reproducer::save_reproducer;
+pub use self::saved::{finding_folder, read_finding, saved_scenarios};
 pub(crate) use self::saved::{new_findings, read_json, restore};
-pub use self::saved::{read_finding, saved_scenarios};
 use crate::known;
 use crate::scenario::{KNOWN_FILE, to_yaml};
 use crate::yaml::InputError;
@@ -50,7 +54,7 @@ struct EarlierReport {
     findings: Vec<IgnoredAny>,
 }
 
-fn shell_word(text: &str) -> String {
+pub(crate) fn shell_word(text: &str) -> String {
     if !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:=+,@".contains(c)) {
         text.into()
     } else {
@@ -139,8 +143,12 @@ impl OutDir {
         fs::rename(path, names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default())
     }
 
+    /// Keeps other runs from writing their reports until the result is dropped.
+    pub fn hold(&self) -> Option<fs::File> {
+        hold(&self.root)
+    }
+
     pub fn write_report(&self, report: &impl serde::Serialize) -> io::Result<()> {
-        let _held = hold(&self.root);
         self.retire_report(true)?;
         write_whole(&self.report_path(), &json(report)?)
     }
@@ -172,10 +180,11 @@ impl OutDir {
     pub(crate) fn save_finding(&self, slot: &Slot, finding: &mut Finding) -> io::Result<()> {
         finding.replay = Some(self.save_scenario(slot, &finding.played)?);
         finding.scenario = Some(format!("{}/{SCENARIO}", slot.path));
+        let folder = self.root.join(&slot.path);
+        finding.reproducer = reproducer::command(&folder);
         if slot.is_earlier {
             return Ok(());
         }
-        let folder = self.root.join(&slot.path);
         if !finding.known && !finding.known_entry.is_empty() {
             write_whole(&folder.join(KNOWN_FILE), &known::file_of(&finding.known_entry))?;
         }

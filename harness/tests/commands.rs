@@ -1,7 +1,12 @@
 //! The `schedcheck` command as scripts see it: exit codes, report.json and the output folder.
 
+#[path = "commands/campaigns.rs"]
+mod campaigns;
 #[path = "commands/diff.rs"]
 mod diff;
+#[cfg(target_os = "linux")]
+#[path = "commands/real_clock.rs"]
+mod real_clock;
 
 use std::fs;
 use std::path::PathBuf;

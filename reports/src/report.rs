@@ -183,6 +183,9 @@ pub struct Finding {
     pub scenario: Option<String>,
     /// The command that plays the saved scenario.
     pub replay: Option<String>,
+    /// The command that shows it with Slurm's own commands.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reproducer: Option<String>,
     /// The written scenario in which it showed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,

@@ -107,6 +107,7 @@ fn details(page: &mut Page, finding: &Finding) {
     }
     page.field("seen", &sightings(finding));
     page.fields("replay", &finding.replay);
+    page.fields("reproducer", &finding.reproducer);
     if !finding.known {
         page.fields("to accept", finding.known_entry.lines());
     }

@@ -4,6 +4,7 @@ mod diff;
 mod inform;
 mod nightly;
 mod play;
+mod reproducer;
 mod schema;
 mod target;
 
@@ -53,6 +54,8 @@ enum Command {
     Merge(nightly::MergeOptions),
     /// Add a saved finding to a known file
     Accept(nightly::AcceptOptions),
+    /// Write a saved finding as Slurm's own files and commands, for a ticket
+    Reproducer(reproducer::ReproducerOptions),
     /// List invariants, planted faults, built-in scenarios or built-in known files
     List { what: Listing },
     /// Describe an invariant, a planted fault or a built-in scenario
@@ -144,6 +147,7 @@ pub fn main() -> ExitCode {
         Command::Diff(options) => diff::diff(&options),
         Command::Merge(options) => nightly::merge(&options),
         Command::Accept(options) => nightly::accept(&options),
+        Command::Reproducer(options) => reproducer::reproducer(&options),
         Command::List { what } => inform::list(what),
         Command::Explain { id } => inform::explain(&id),
         Command::Doctor { target } => Ok(inform::doctor(&target)),

@@ -67,6 +67,7 @@ fn drive(
     driver: impl FnOnce(Setup) -> Report,
 ) -> Result<ExitCode, InputError> {
     let (mut report, out) = with_setup(shared, cases, time, driver)?;
+    super::reproducer::add_to(&mut report, &shared.target, &out);
     if report.target.name.is_empty() {
         report.target.name = shared.target.to_string();
     }
@@ -120,8 +121,10 @@ pub fn conclude<'a>(
     text: &str,
     verdict: Verdict,
 ) -> ExitCode {
+    let held = out.hold();
     let written = out.write_report(&report).map_err(|error| InputError::new(&out.report_path(), error));
     let written = written.and_then(|()| out.write_documents(report.into()));
+    drop(held);
     say(text);
     if let Err(error) = written {
         complain(error);

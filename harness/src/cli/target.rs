@@ -63,7 +63,7 @@ impl fmt::Display for TargetSpec {
     }
 }
 
-fn slurm_adapter(dir: &Location, upgrade_to: Option<&Location>) -> Command {
+pub fn slurm_adapter(dir: &Location, upgrade_to: Option<&Location>) -> Command {
     let mut adapter = Command::new(std::env::current_exe().unwrap_or_else(|_| "schedcheck".into()));
     let upgrade = upgrade_to.map(|dir| match dir {
         Some(dir) => format!("--upgrade-to={}", dir.display()),

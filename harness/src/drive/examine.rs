@@ -118,6 +118,7 @@ impl Examiner<'_> {
             steps: 0,
             scenario: None,
             replay: None,
+            reproducer: None,
             source: case.source.map(String::from),
             case: case.number,
             seconds: case.seconds,

@@ -11,6 +11,8 @@ use crate::out::{self, OutDir, REPORT};
 use crate::yaml::InputError;
 
 const MOST_NAMED: usize = 20;
+/// Starts the one problem that a later merge may mend.
+const MISSING: &str = "missing shards: ";
 
 struct Part {
     folder: PathBuf,
@@ -185,15 +187,22 @@ impl Shards {
         let mut take = |Part { folder, campaign: part, mut report }| {
             campaign.shards.extend(part.shards);
             for finding in std::mem::take(&mut report.findings) {
-                findings.push(Finding { scenario: folder_of(&finding, &folder), replay: None, ..finding });
+                findings.push(Finding {
+                    scenario: folder_of(&finding, &folder),
+                    replay: None,
+                    reproducer: None,
+                    ..finding
+                });
             }
+            report.problems.retain(|text| !text.starts_with(MISSING));
             report.problems.iter_mut().for_each(|text| *text = format!("{}: {text}", folder.display()));
             report
         };
         let mut sum = take(self.first);
         self.rest.into_iter().for_each(|part| add(&mut sum, take(part)));
         campaign.shards.sort_unstable();
-        sum.problems.splice(..0, missing(&campaign).into_iter().chain(self.unfinished));
+        let gaps: Vec<String> = missing(&campaign).into_iter().chain(self.unfinished).collect();
+        sum.problems.splice(..0, (!gaps.is_empty()).then(|| gaps.join("\n")));
         sum.findings = grouped(findings);
         for finding in &mut sum.findings {
             let Some(folder) = finding.scenario.take().map(PathBuf::from) else { continue };
@@ -214,5 +223,5 @@ fn missing(CampaignPart { shards, shard_count, .. }: &CampaignPart) -> Option<St
     let mut named: Vec<String> =
         absent.take(MOST_NAMED).map(|shard| format!("{shard}/{shard_count}")).collect();
     named.extend((count > MOST_NAMED).then(|| format!("and {} more", count - MOST_NAMED)));
-    (count > 0).then(|| format!("missing shards: {}", named.join(", ")))
+    (count > 0).then(|| format!("{MISSING}{}", named.join(", ")))
 }

@@ -33,8 +33,12 @@ pub(crate) fn restore(finding: &mut Finding, folder: &Path) -> Result<(), InputE
 }
 
 /// `path` is a finding's folder, or a file in it.
+pub fn finding_folder(path: &Path) -> &Path {
+    path.parent().filter(|_| path.is_file()).unwrap_or(path)
+}
+
 pub fn read_finding(path: &Path) -> Result<Finding, InputError> {
-    let folder = if path.is_file() { path.parent().unwrap_or(path) } else { path };
+    let folder = finding_folder(path);
     if !folder.join(FINDING).exists() {
         return Err(InputError::new(
             path,

@@ -19,6 +19,7 @@ use crate::protocol::serve;
 
 /// Speaks the protocol on standard input and output. The caller must not have started a thread.
 pub fn adapter_main(releases: &Releases) -> ExitCode {
+    super::reproducer::journal::open();
     let trace = Trace::from_environment();
     let mut installs = releases.find();
     if installs.is_ok() {

@@ -9,6 +9,7 @@
 //! | `overrides` | the parameters that a scenario may set |
 //! | `read` | Slurm's output as views |
 //! | `accounting` | an audit as commands of the database's clients |
+//! | `reproducer` | what the adapter did, as a script for the real clock |
 //! | `live` | one running cluster, which joins the others |
 
 #[cfg(target_os = "linux")]
@@ -39,6 +40,8 @@ pub(crate) mod overrides;
 #[cfg(target_os = "linux")]
 mod read;
 #[cfg(target_os = "linux")]
+mod reproducer;
+#[cfg(target_os = "linux")]
 mod root;
 #[cfg(target_os = "linux")]
 mod scripts;
@@ -47,6 +50,8 @@ mod spelling;
 
 #[cfg(target_os = "linux")]
 pub use adapter::{adapter_main, doctor};
+#[cfg(target_os = "linux")]
+pub use reproducer::reproducer;
 
 #[cfg(target_os = "linux")]
 type Outcome<T = ()> = Result<T, schedcheck_models::TargetError>;
@@ -80,7 +85,7 @@ pub struct Check {
 }
 
 #[cfg(not(target_os = "linux"))]
-pub use elsewhere::{adapter_main, doctor};
+pub use elsewhere::{adapter_main, doctor, reproducer};
 
 #[cfg(not(target_os = "linux"))]
 mod elsewhere {
@@ -92,6 +97,13 @@ mod elsewhere {
     pub fn adapter_main(_releases: &super::Releases) -> ExitCode {
         eprintln!("{LINUX_ONLY}");
         ExitCode::from(3)
+    }
+
+    pub fn reproducer(
+        _adapter: impl Fn() -> std::process::Command,
+        _finding: &schedcheck_reports::Finding,
+    ) -> Result<Vec<(String, String)>, String> {
+        Err(LINUX_ONLY.into())
     }
 
     pub fn doctor(_dir: Option<&Path>) -> Vec<super::Check> {

@@ -9,6 +9,7 @@ use schedcheck_models::{Epilog, Name, Request};
 
 use super::machine::sandbox::{RUN, path};
 use super::machine::{make_folder, write};
+use super::reproducer::journal;
 use super::{Outcome, failed};
 
 pub const JOB: &str = "job";
@@ -89,6 +90,9 @@ impl Waiter {
     pub fn exit_with(&self, code: u8) -> bool {
         let pipe = File::options().write(true).custom_flags(libc::O_NONBLOCK).open(&self.pipe);
         let told = pipe.and_then(|mut pipe| pipe.write_all(format!("{code}\n").as_bytes())).is_ok();
+        if told {
+            journal::end_script(&self.pipe, code);
+        }
         told && fs::remove_file(&self.pipe).is_ok()
     }
 }

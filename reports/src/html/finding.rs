@@ -115,6 +115,7 @@ pub(super) fn of_finding(run: Run, label: &str, finding: &Finding, place: Place)
         fact("seen", markup!("{}", sightings(finding))),
         fact("cluster", code(&finding.cluster_lines)),
         fact("replay", code(&finding.replay)),
+        fact("reproducer", code(&finding.reproducer)),
         fact("to accept", code(finding.known_entry.lines()).when(!finding.known)),
     ];
     let source = finding.source.clone().unwrap_or_else(|| counted(finding.steps, "step"));

@@ -21,6 +21,7 @@ fn refused(cause: impl Into<String>) -> Outcome<Reply> {
 
 impl Live {
     pub(super) fn apply(&mut self, action: &Action) -> Outcome<Reply> {
+        crate::slurm::reproducer::journal::action(action);
         match action {
             Action::Submit(request) => self.submit(request, action),
             Action::Cancel(job) => {

@@ -28,6 +28,7 @@ use self::log::Log;
 pub use self::log::Trace;
 use self::sandbox::{RUN, path};
 use super::dialect::Dialect;
+use super::reproducer::journal::{self, Entry};
 use super::{Outcome, failed};
 
 /// Real time after which a daemon that stays busy, or does not answer, has hung.
@@ -99,6 +100,7 @@ pub fn write(name: &str, text: impl AsRef<[u8]>) -> Outcome {
 }
 
 pub fn make_folder(name: &str) -> Outcome {
+    journal::note(|| Entry::Folder(name.into()));
     fs::create_dir_all(path(name)).map_err(failed(&format!("make the folder {name}")))
 }
 
@@ -130,6 +132,7 @@ impl Machine {
     /// Moves the clock forward. What falls due still waits for [`Machine::round`].
     pub fn jump_to(&mut self, time: u64) {
         if time > self.now() {
+            journal::note(|| Entry::Wait(time - self.now()));
             self.clock.set_us(time as i64 * SECOND_US);
             self.slept_us.clear();
             self.ticks.retain(|&tid, _| self.census.lives(tid));
@@ -150,6 +153,7 @@ impl Machine {
 
     /// Does not wait for the daemon, so that several can start at once.
     pub fn launch(&mut self, daemon: Daemon, command: &mut Command) -> Outcome {
+        journal::start(&daemon, command);
         let program = daemon.program();
         let log = self.logs.entry(program).or_insert_with(|| Log::new(path(format!("{program}.log"))));
         let stderr = log.writer().map_err(failed("open a log"))?;
@@ -166,6 +170,7 @@ impl Machine {
     /// Signals a daemon and lets it run until it has exited.
     pub fn stop(&mut self, daemon: &Daemon, signal: Signal) -> Outcome {
         let Some(pid) = self.pid_of(daemon) else { return Ok(()) };
+        journal::stop(daemon, signal.as_str());
         self.trace.note(format_args!("# {signal} to {daemon:?}"));
         self.awaited.insert(pid, None);
         kill(Pid::from_raw(pid), signal).map_err(failed("signal a daemon"))?;
@@ -178,6 +183,7 @@ impl Machine {
 
     /// Runs a client to its end, and lets the cluster settle. `uid` is the user that it takes itself for.
     pub fn run(&mut self, command: &mut Command, uid: Option<u32>, input: &str) -> Outcome<Printed> {
+        journal::run(command, uid, input);
         let files = || -> io::Result<_> {
             File::create(path("stdin"))?.write_all(input.as_bytes())?;
             Ok((File::open(path("stdin"))?, File::create(path("stdout"))?, File::create(path("stderr"))?))

@@ -1,0 +1,58 @@
+//! `reproducer`, and the reproducers that `run` and `fuzz` write by themselves.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Args;
+use schedcheck::{InputError, OutDir, finding_folder, interrupt, read_finding, save_reproducer, slurm};
+use schedcheck_reports::{Finding, Report, Status, printable};
+
+use super::target::{TargetSpec, slurm_adapter};
+use super::{complain, inconclusive, say};
+
+#[derive(Args)]
+pub struct ReproducerOptions {
+    /// A finding's folder, such as schedcheck-out/findings/1
+    finding: PathBuf,
+    /// slurm or slurm:DIR
+    #[arg(long, default_value = "slurm")]
+    target: TargetSpec,
+}
+
+/// Returns the command that runs it.
+fn write(dir: &Option<PathBuf>, finding: &Finding, folder: &Path) -> Result<String, String> {
+    let dir = dir.clone();
+    let files = slurm::reproducer(move || slurm_adapter(&dir, None), finding);
+    let saved = files.and_then(|files| save_reproducer(folder, &files).map_err(|error| error.to_string()));
+    saved.map_err(|cause| printable(&format!("{} gets no reproducer: {cause}", folder.display())))
+}
+
+pub fn reproducer(ReproducerOptions { finding, target }: &ReproducerOptions) -> Result<ExitCode, InputError> {
+    let TargetSpec::Slurm(dir) = target else {
+        return Err(InputError::new(Path::new("--target"), "reproducers are for slurm and slurm:DIR"));
+    };
+    Ok(match write(dir, &read_finding(finding)?, finding_folder(finding)) {
+        Ok(command) => {
+            say(&(printable(&command) + "\n"));
+            ExitCode::SUCCESS
+        }
+        Err(cause) => {
+            complain(cause);
+            inconclusive()
+        }
+    })
+}
+
+/// A finding stands without its reproducer, so a failure here changes no verdict.
+pub fn add_to(report: &mut Report, target: &TargetSpec, out: &OutDir) {
+    let TargetSpec::Slurm(dir) = target else { return };
+    let is_wanted =
+        |finding: &&mut Finding| finding.status() == Status::Failed && finding.reproducer.is_none();
+    for finding in report.findings.iter_mut().filter(is_wanted).take_while(|_| !interrupt::is_requested()) {
+        match out.folder_of(finding).map(|folder| write(dir, finding, &folder)).transpose() {
+            Ok(command) => finding.reproducer = command,
+            Err(cause) => drop(writeln!(io::stderr(), "warning: {cause}")),
+        }
+    }
+}

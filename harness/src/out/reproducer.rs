@@ -1,0 +1,37 @@
+//! The folder beside a finding that holds it as Slurm's own files and commands.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use schedcheck_reports::Finding;
+
+use super::{OutDir, path_word, write_whole};
+
+const FOLDER: &str = "slurm";
+pub(crate) const REPRODUCER_SCRIPT: &str = "reproduce.sh";
+
+/// The command that runs the reproducer in a finding's folder, if there is one.
+pub(super) fn command(folder: &Path) -> Option<String> {
+    let script = folder.join(FOLDER).join(REPRODUCER_SCRIPT);
+    script.exists().then(|| format!("sh {}", path_word(&script)))
+}
+
+/// Returns the command that runs it. A folder that is there may hold someone's edits, and is not replaced.
+pub fn save_reproducer(folder: &Path, files: &[(String, String)]) -> io::Result<String> {
+    let whole = folder.join(FOLDER);
+    if whole.exists() {
+        return Err(io::Error::other(format!("{} is there already; move it away first", whole.display())));
+    }
+    let scratch = tempfile::tempdir_in(folder)?;
+    let partial = scratch.path().join(FOLDER);
+    fs::create_dir(&partial)?;
+    files.iter().try_for_each(|(name, text)| write_whole(&partial.join(name), text))?;
+    fs::rename(partial, whole)?;
+    command(folder).ok_or_else(|| io::Error::other("it has no script"))
+}
+
+impl OutDir {
+    pub fn folder_of(&self, finding: &Finding) -> Option<PathBuf> {
+        Some(self.root.join(Path::new(finding.scenario.as_ref()?).parent()?))
+    }
+}
