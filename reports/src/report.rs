@@ -20,6 +20,9 @@ pub struct Report {
     /// Of `fuzz` and `merge`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub campaign: Option<CampaignPart>,
+    /// With `--site`: how the cluster differs from the site's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub site: Option<crate::SiteReport>,
     /// A signal ended the run early.
     pub interrupted: bool,
     /// Cases and their steps. Reruns that confirm or shrink a finding are not counted.

@@ -1,6 +1,7 @@
 //! A report as text for a terminal or a log.
 
 pub mod diff;
+mod site;
 
 use schedcheck_models::Violation;
 
@@ -154,6 +155,7 @@ fn ending(page: &mut Page, run: Run) {
 /// What matters most comes last, where it stays on the screen.
 pub fn render(report: &Report, colour: bool) -> String {
     let page = &mut Page { text: String::new(), colour };
+    report.site.iter().for_each(|taken| site::site(page, taken));
     report.scenarios.iter().for_each(|result| scenario(page, result));
     if !report.scenarios.is_empty() {
         page.plain("");

@@ -6,6 +6,7 @@ mod nightly;
 mod play;
 mod reproducer;
 mod schema;
+mod site;
 mod target;
 
 use std::io::{self, Write};
@@ -40,6 +41,8 @@ enum Command {
         rerun: bool,
         #[command(flatten)]
         shared: Shared,
+        #[command(flatten)]
+        no_site: site::NoSite,
     },
     /// Generate scenarios, check them, and shrink those that fail
     Fuzz {
@@ -116,6 +119,12 @@ struct FuzzOptions {
     /// How long to shrink one finding [default: 90s]
     #[arg(long, value_name = "TIME", value_parser = real_time)]
     shrink_time: Option<Duration>,
+    /// Take the cluster from this file, its includes and the gres.conf beside it
+    #[arg(long, value_name = "SLURM_CONF")]
+    site: Option<PathBuf>,
+    /// How many of the site's nodes of each kind to keep [default: 4, or fewer on a site of many kinds]
+    #[arg(long, value_name = "N|all", requires = "site")]
+    site_nodes: Option<schedcheck::site::Scale>,
 }
 
 fn real_time(text: &str) -> Result<Duration, ParseError> {
@@ -142,7 +151,7 @@ fn serve(target: &TargetSpec) -> ExitCode {
 
 pub fn main() -> ExitCode {
     let result = match Command::parse() {
-        Command::Run { paths, rerun, shared } => play::run(&paths, rerun, &shared),
+        Command::Run { paths, rerun, shared, .. } => play::run(&paths, rerun, &shared),
         Command::Fuzz { fuzz, shared } => play::fuzz(&fuzz, &shared),
         Command::Diff(options) => diff::diff(&options),
         Command::Merge(options) => nightly::merge(&options),

@@ -26,17 +26,18 @@ pub fn run(paths: &[PathBuf], rerun: bool, shared: &Shared) -> Result<ExitCode, 
     drive(shared, Some(scenarios.len() as u64), None, |setup| drive::run(&setup, &scenarios))
 }
 
-pub fn campaign_of(fuzz: &FuzzOptions) -> Campaign {
+pub fn campaign_of(fuzz: &FuzzOptions) -> Result<Campaign, InputError> {
     let (cases, time) = match (fuzz.cases.map(u64::from), fuzz.time) {
         (None, None) => (Some(DEFAULT_CASES), Some(DEFAULT_TIME)),
         given => given,
     };
     let seed = fuzz.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 32);
-    Campaign { seed, cases, time, focus: fuzz.focus, shard: fuzz.shard.unwrap_or_default() }
+    let site = super::site::load(fuzz)?;
+    Ok(Campaign { seed, cases, time, focus: fuzz.focus, shard: fuzz.shard.unwrap_or_default(), site })
 }
 
 pub fn fuzz(fuzz: &FuzzOptions, shared: &Shared) -> Result<ExitCode, InputError> {
-    let campaign = campaign_of(fuzz);
+    let campaign = campaign_of(fuzz)?;
     let Campaign { seed, time, .. } = campaign;
     drive(shared, campaign.own_cases(), time, |setup| {
         writeln!(io::stderr(), "fuzzing {} with seed {seed}", printable(&shared.target.to_string())).ok();

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::str::FromStr;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use schedcheck_models::{Capabilities, Choices, Focus, Generator, Target, TargetError, Violation};
-use schedcheck_reports::{CampaignPart, Report};
+use schedcheck_models::{Capabilities, Choices, Features, Focus, Generator, Target, TargetError, Violation};
+use schedcheck_reports::{CampaignPart, Report, SiteReport};
 
 use super::examine::{Case, Examiner, is_cut_short};
 use super::groups::Groups;
@@ -14,6 +14,7 @@ use super::totals::Totals;
 use super::upkeep::Upkeep;
 use super::{Event, Setup};
 use crate::interrupt;
+use crate::site::Imported;
 
 /// After this many cases in a row that the target could not play, more are pointless.
 const MOST_FAILURES: u32 = 5;
@@ -31,6 +32,8 @@ pub struct Campaign {
     pub time: Option<Duration>,
     pub focus: Option<Focus>,
     pub shard: Shard,
+    /// The cluster of every case. Without it, each makes up its own.
+    pub site: Option<Arc<Imported>>,
 }
 
 /// Spelled `I/N`, from `1/N`: every Nth case, starting with the Ith.
@@ -74,6 +77,25 @@ impl Campaign {
             shards: vec![self.shard.first as u32 + 1],
             shard_count: self.shard.count as u32,
         }
+    }
+
+    pub(super) fn generator(&self, case: u64, capabilities: &Capabilities) -> Generator {
+        let choices = Choices::for_case(self.seed, case);
+        match &self.site {
+            Some(imported) => Generator::on_site(choices, capabilities, self.focus, &imported.site),
+            None => Generator::new(choices, capabilities, self.focus),
+        }
+    }
+
+    /// Why a target with these features cannot have the site's cluster, if it cannot.
+    pub(super) fn site_problem(&self, declared: &Features) -> Option<String> {
+        let needed = self.site.as_ref()?.site.cluster.features();
+        let lacking: Vec<&str> = needed.difference(declared).map(|feature| feature.word()).collect();
+        (!lacking.is_empty()).then(|| format!("the site is unsupported: it needs {}", lacking.join(", ")))
+    }
+
+    pub(super) fn site_report(&self) -> Option<SiteReport> {
+        self.site.as_ref().map(|imported| imported.report.clone())
     }
 
     /// How many cases this shard has.
@@ -133,6 +155,7 @@ pub fn fuzz(setup: &Setup, campaign: &Campaign) -> Report {
         seed: Some(campaign.seed),
         campaign: Some(campaign.part(setup)),
         known_entries: progress.upkeep.results(&setup.known),
+        site: campaign.site_report(),
         unsupported_cases: progress.unsupported,
         unsupported_reasons: progress.unsupported_reasons.into_iter().collect(),
         ..report
@@ -173,10 +196,13 @@ impl Fuzzing<'_> {
                 .totals
                 .problem(format!("the area is unsupported: it needs {}", needed.join(" or ")));
         }
+        if let Some(problem) = self.campaign.site_problem(&capabilities.features) {
+            return self.lock().totals.problem(problem);
+        }
         let mut examiner = Examiner { setup: self.setup, target, capabilities, problems: Vec::new() };
         while let Some(open) = self.open_next() {
             let number = open.1;
-            let generator = Generator::new(Choices::for_case(seed, number), capabilities, focus);
+            let generator = self.campaign.generator(number, capabilities);
             let mut is_new = |violation: &Violation| self.setup.known.is_new(violation);
             let (mut scenario, outcome) = examiner.generate(generator, &mut is_new);
             if is_cut_short(&outcome) {

@@ -71,6 +71,7 @@ impl Totals {
             verdict: Verdict::Inconclusive,
             target,
             seed: None,
+            site: None,
             campaign: None,
             interrupted,
             cases: self.cases,

@@ -5,6 +5,7 @@
 
 mod bluegene;
 mod edit;
+mod partitions;
 mod steps;
 mod values;
 
@@ -88,6 +89,7 @@ impl Shrinker<'_> {
             }
         }
         self.pass(values::accounts);
+        self.pass(partitions::unnamed);
         self.pass(steps::verbs);
         loop {
             let before = self.gains;

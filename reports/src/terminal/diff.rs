@@ -44,6 +44,7 @@ fn difference(page: &mut Page, difference: &Difference) {
 /// What broke comes last, where it stays on the screen.
 pub fn render(diff: &DiffReport, colour: bool) -> String {
     let (page, report) = (&mut Page { text: String::new(), colour }, &diff.report);
+    report.site.iter().for_each(|taken| super::site::site(page, taken));
     for compared in &diff.comparisons {
         let why = compared.why.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
         page.line(compared.change, &format!("{:<14}", compared.change), &format!("{}{why}", compared.source));

@@ -8,7 +8,7 @@ mod schedule;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use schedcheck_models::{Capabilities, Choices, Focus, Scenario, Target, TargetError};
+use schedcheck_models::{Capabilities, Focus, Scenario, Target, TargetError};
 use schedcheck_reports::{Change, Comparison, DiffReport};
 
 pub use self::schedule::{Parting, first_difference};
@@ -62,7 +62,12 @@ pub fn diff(setup: &Setup, against: &Against, cases: Cases) -> DiffReport {
     let began = Instant::now();
     let run = Comparing { setup, against, cases, count, time, began, results: Mutex::default() };
     let target = setup.on_targets(count, |target, capabilities| run.work(target, capabilities));
-    run.results.into_inner().unwrap_or_else(PoisonError::into_inner).report(target, seed, began)
+    let mut compared =
+        run.results.into_inner().unwrap_or_else(PoisonError::into_inner).report(target, seed, began);
+    if let Cases::Generated(campaign) = cases {
+        compared.report.site = campaign.site_report();
+    }
+    compared
 }
 
 impl Comparing<'_> {
@@ -99,6 +104,9 @@ impl Comparing<'_> {
         let pair = Pair::new([target, &mut *against], [capabilities.clone(), declared]);
         self.lock().unsupported_reasons.extend(pair.lacking(&either));
         if let Cases::Generated(campaign) = self.cases {
+            if let Some(problem) = campaign.site_problem(&pair.shared.features) {
+                return self.lock().totals.problem(problem);
+            }
             let needed = campaign.focus.map_or(&[][..], Focus::needs_one_of);
             if !needed.is_empty() && !needed.iter().any(|feature| pair.shared.features.contains(feature)) {
                 let why = pair.lacking(&needed.iter().copied().collect()).join("; ");
@@ -136,8 +144,8 @@ impl Comparing<'_> {
     }
 
     fn generated(&self, comparer: &mut Comparer, number: u64, campaign: &Campaign) {
-        let (mut scenario, played) =
-            comparer.pair.generate(Choices::for_case(campaign.seed, number), campaign.focus);
+        let generator = campaign.generator(number, &comparer.pair.shared);
+        let (mut scenario, played) = comparer.pair.generate(generator);
         scenario.name = format!("seed-{}-case-{number}", campaign.seed);
         let (change, why) = self.judge(comparer, number, None, &scenario, &played);
         let results = &mut *self.lock();

@@ -88,8 +88,7 @@ impl<'a> Pair<'a> {
     }
 
     /// The generator follows `--target`, and `--against` gets the steps that it made.
-    pub fn generate(&mut self, choices: Choices, focus: Option<Focus>) -> (Scenario, Played) {
-        let generator = Generator::new(choices, &self.shared, focus);
+    pub fn generate(&mut self, generator: Generator) -> (Scenario, Played) {
         let (scenario, first) =
             runner::record_generated(self.targets[0], &self.declared[0], generator, &mut |_| false);
         let second =
