@@ -68,6 +68,8 @@ impl Part {
         if let Some(((what, own), (_, others))) = own.iter().zip(&others).find(|(own, others)| own != others)
         {
             Some(format!("its {what} is `{own}`, not `{others}`"))
+        } else if self.report.site != other.report.site {
+            Some("its --site or --site-nodes gives another cluster".into())
         } else if !self.has_started() || self.report.target == other.report.target {
             None
         } else if target(self) == target(other) {
