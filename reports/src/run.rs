@@ -157,6 +157,12 @@ impl<'a> Run<'a> {
 
     /// What limits the meaning of the verdict, each with a label. Only a problem has several lines.
     pub(crate) fn remarks(self) -> Vec<(&'static str, String)> {
+        let of_site = self.report.site.iter().flat_map(|site| site.remarks());
+        self.closing_remarks().into_iter().chain(of_site).collect()
+    }
+
+    /// Without those on a site, with which a terminal begins.
+    pub(crate) fn closing_remarks(self) -> Vec<(&'static str, String)> {
         let report = self.report;
         let (mut remarks, mut avoided) = (Vec::new(), report.target.avoid.clone());
         if let Some(diff) = self.diff {

@@ -1,9 +1,9 @@
 //! How the cluster of a run differs from the slurm.conf that it was taken from.
 
-use std::fmt;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::wording::counted;
 
 /// It holds no host name, path or other text of the site's files, except names of partitions, licenses and GRES.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
@@ -46,12 +46,23 @@ pub enum Treatment {
     LeftOut,
 }
 
-impl fmt::Display for Treatment {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(match self {
-            Treatment::Overridden => "overridden",
-            Treatment::Narrowed => "narrowed",
-            Treatment::LeftOut => "left out",
-        })
+impl SiteReport {
+    /// Its size and then each note, with a label.
+    pub(crate) fn remarks(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let (nodes, kinds) = (counted(self.nodes, "node"), counted(self.kinds, "kind"));
+        let size = format!(
+            "{} of {nodes}, in {kinds} and {}",
+            self.kept_nodes,
+            counted(self.partitions, "partition")
+        );
+        let notes = self.notes.iter().map(|note| {
+            let label = match note.treatment {
+                Treatment::Overridden => "overridden",
+                Treatment::Narrowed => "narrowed",
+                Treatment::LeftOut => "left out",
+            };
+            (label, format!("{}: {}", note.settings.join(", "), note.why))
+        });
+        [("site", size)].into_iter().chain(notes)
     }
 }

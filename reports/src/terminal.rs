@@ -140,7 +140,7 @@ fn upkeep(page: &mut Page, entries: &[KnownEntry]) {
 /// The remarks and the verdict.
 fn ending(page: &mut Page, run: Run) {
     // Entries that are gone have a place of their own here.
-    for (label, text) in run.remarks().into_iter().filter(|(label, _)| *label != "gone") {
+    for (label, text) in run.closing_remarks().into_iter().filter(|(label, _)| *label != "gone") {
         let style = if label == "unsupported" { Style::Faint } else { Style::Yellow };
         let lines =
             if label == "problem" { text.lines().take(MOST_STEPS).collect() } else { vec![&text[..]] };

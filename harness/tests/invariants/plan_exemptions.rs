@@ -34,6 +34,39 @@ fn a_job_may_slip_only_behind_a_higher_one_whose_plans_are_not_all_shown() {
 }
 
 #[test]
+fn nothing_is_promised_beyond_the_declared_depth() {
+    let partitions = "partitions: [{name: p, nodes: 'n[0-1]'}, {name: q, nodes: n2}]";
+    let cluster = format!("nodes: [{{names: 'n[0-2]'}}], backfill: conservative, {partitions}");
+    let behind = |higher: &str, promise: fn(&mut Promises)| {
+        let steps = [FILL, "submit: {job: c, partition: q}", higher, WAIT, "advance: 1m"];
+        slipping(trial(&cluster, &steps).promising(promise))
+    };
+    let (stranger, rival) = ("submit: {job: higher, partition: q}", "submit: {job: higher, nodes: 2}");
+    assert_eq!(behind(stranger, |promises| promises.depth = Some(1)), "");
+    assert_eq!(behind(stranger, |promises| promises.depth = Some(2)), "plan.no-slip");
+    assert_eq!(behind(stranger, |promises| promises.rival_depth = Some(1)), "plan.no-slip");
+    assert_eq!(behind(rival, |promises| promises.rival_depth = Some(1)), "");
+    assert_eq!(behind(rival, |promises| promises.rival_depth = Some(2)), "plan.no-slip");
+}
+
+#[test]
+fn declared_factors_excuse_an_order_of_priorities_only_as_far_as_they_reach() {
+    let cluster = with("backfill: none, priority: {age: 24000}");
+    let overtaken = |promise: fn(&mut Promises)| {
+        let steps = ["submit: {job: a, nodes: 2, limit: 9h, exclusive: true}", WAIT, "advance: 2h"];
+        let steps = [&steps[..], &["submit: {job: later, exclusive: true}"]].concat();
+        trial(&cluster, &steps)
+            .promising(promise)
+            .lying(1, &|said| said.job("later").priority = 9_000)
+            .findings()
+    };
+    assert_eq!(overtaken(|promises| promises.other_weights = 1_000), "plan.priority");
+    assert_eq!(overtaken(|promises| promises.other_weights = 2_000), "");
+    assert_eq!(overtaken(|promises| promises.full_age = Some(Seconds::days(7))), "plan.priority");
+    assert_eq!(overtaken(|promises| promises.full_age = Some(Seconds::days(999))), "");
+}
+
+#[test]
 fn only_a_cause_excuses_a_slip() {
     let cluster = "nodes: [{names: 'n[0-2]'}], qos: [{name: q}], partitions: [{name: p}]";
     let setting = [

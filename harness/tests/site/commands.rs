@@ -12,7 +12,8 @@ use crate::{GRES, SITE, assert_no_canary};
 fn schedcheck(folder: &Path, words: &str, code: i32) -> String {
     let mut command = Command::new(env!("CARGO_BIN_EXE_schedcheck"));
     let ended = command.args(words.split(' ')).current_dir(folder).output().unwrap();
-    let printed = format!("{}{}", String::from_utf8_lossy(&ended.stdout), String::from_utf8_lossy(&ended.stderr));
+    let printed =
+        format!("{}{}", String::from_utf8_lossy(&ended.stdout), String::from_utf8_lossy(&ended.stderr));
     assert_eq!(ended.status.code(), Some(code), "{words}: {printed}");
     assert_no_canary(&printed);
     printed
@@ -49,7 +50,8 @@ fn a_finding_on_a_site_is_small_and_replays_without_the_site() {
 #[test]
 fn diff_takes_a_site_and_what_generates_no_case_refuses_it() {
     let desk = folder(&[("slurm.conf", SITE)]);
-    let printed = schedcheck(desk.path(), "diff --against reference --site slurm.conf --site-nodes 1 --cases 9", 0);
+    let printed =
+        schedcheck(desk.path(), "diff --against reference --site slurm.conf --site-nodes 1 --cases 9", 0);
     assert!(printed.contains("site: 5 of 204 nodes"), "{printed}");
     assert_eq!(output(desk.path())["site"]["kinds"], 5);
     let refusals = [
@@ -68,7 +70,8 @@ fn diff_takes_a_site_and_what_generates_no_case_refuses_it() {
 fn shards_of_different_sites_are_not_merged() {
     let desk = folder(&[("slurm.conf", SITE)]);
     for (shard, nodes, out) in [(1, 1, "a"), (2, 1, "b"), (2, 2, "c")] {
-        let words = format!("fuzz --site slurm.conf --site-nodes {nodes} --seed 1 --cases 8 --shard {shard}/2");
+        let words =
+            format!("fuzz --site slurm.conf --site-nodes {nodes} --seed 1 --cases 8 --shard {shard}/2");
         schedcheck(desk.path(), &format!("{words} --out {out}"), 0);
     }
     assert!(schedcheck(desk.path(), "merge a b", 0).contains("site: 5 of"));
@@ -80,8 +83,10 @@ fn shards_of_different_sites_are_not_merged() {
 fn slurm_runs_the_site_and_none_of_its_programs() {
     use std::os::unix::fs::PermissionsExt;
 
-    let hooks = "Prolog=HERE/canary PrologSlurmctld=HERE/canary HealthCheckProgram=HERE/canary HealthCheckInterval=1";
-    let desk = folder(&[("slurm.conf", &format!("{SITE}{hooks}")), ("canary", "#!/bin/sh\ntouch HERE/ran\n")]);
+    let hooks =
+        "Prolog=HERE/canary PrologSlurmctld=HERE/canary HealthCheckProgram=HERE/canary HealthCheckInterval=1";
+    let desk =
+        folder(&[("slurm.conf", &format!("{SITE}{hooks}")), ("canary", "#!/bin/sh\ntouch HERE/ran\n")]);
     fs::set_permissions(desk.path().join("canary"), fs::Permissions::from_mode(0o755)).unwrap();
     fs::write(desk.path().join("known.yaml"), include_str!("../../../known/slurm-22.05.yaml")).unwrap();
     let words = "fuzz --site slurm.conf --site-nodes 2 --target slurm --known known.yaml --seed 1 --cases 1";

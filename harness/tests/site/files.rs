@@ -21,7 +21,10 @@ fn load(include: &str, others: &[(&str, &str)]) -> Result<usize, String> {
     let main = format!("ClusterName=Lab\ninclude {include}\nPartitionName=p Nodes=ALL\n");
     let folder = folder(&[&[("etc/slurm.conf", main.as_str())], others].concat());
     let loaded = site::load(&folder.path().join("etc/slurm.conf"), Scale::All);
-    loaded.map(|imported| imported.report.nodes).map_err(|error| error.to_string()).inspect_err(|e| assert_no_canary(e))
+    loaded
+        .map(|imported| imported.report.nodes)
+        .map_err(|error| error.to_string())
+        .inspect_err(|e| assert_no_canary(e))
 }
 
 const THREE: &str = "NodeName=c[1-3]";
@@ -42,8 +45,16 @@ fn an_include_that_is_absent_ambiguous_or_endless_is_refused_by_its_line() {
         ("HERE/canary/nodes.conf", &[], "line 2: the included file is not on this machine"),
         ("HERE", &[], "not on this machine"),
         ("HERE/canary/n.conf", &[("canary/n.conf", THREE), ("etc/n.conf", "NodeName=c")], "the two differ"),
-        ("canary", &[("etc/canary", "\n\nInclude slurm.conf")], "line 3 of the file included at line 2: the includes form"),
-        ("canary", &[("etc/canary", "canary:x:0:0")], "line 1 of the file included at line 2: expected Key=Value"),
+        (
+            "canary",
+            &[("etc/canary", "\n\nInclude slurm.conf")],
+            "line 3 of the file included at line 2: the includes form",
+        ),
+        (
+            "canary",
+            &[("etc/canary", "canary:x:0:0")],
+            "line 1 of the file included at line 2: expected Key=Value",
+        ),
     ];
     for (include, others, words) in cases {
         let error = load(include, others).unwrap_err();

@@ -17,7 +17,11 @@ fn each_limit_narrows_its_own_promise() {
     let (every, none) = (Planned::EveryJob, Planned::None);
     let cases = [
         (Backfill::Conservative, "bf_max_job_user=0,bf_min_age_reserve=0", (every, Some(5_000), None)),
-        (Backfill::Conservative, "bf_max_job_user=7,default_queue_depth=9,bf_max_job_part=2", (every, Some(7), Some(2))),
+        (
+            Backfill::Conservative,
+            "bf_max_job_user=7,default_queue_depth=9,bf_max_job_part=2",
+            (every, Some(7), Some(2)),
+        ),
         (Backfill::Conservative, "bf_max_job_test=6,partition_job_depth=1", (every, Some(3), Some(1))),
         (Backfill::Conservative, "bf_min_prio_reserve=5", (none, Some(5_000), None)),
         (Backfill::None, "bf_min_age_reserve=60", (none, Some(0), None)),

@@ -31,9 +31,11 @@ fn a_site_keeps_its_shapes_order_and_overlaps_under_other_names() {
     let imported = try_parse(SITE, GRES, Scale::Small).unwrap();
     let (cluster, report) = (&imported.site.cluster, &imported.report);
     assert_eq!((report.nodes, report.kept_nodes, report.kinds), (204, 14, 5));
-    let expected = ["n[11-14]: 4 CPUs, 8000M", "n[01-06]: 4 CPUs, 16000M", "n[07-10]: 4 CPUs, 8000M, gpu:a100:2"];
+    let expected =
+        ["n[11-14]: 4 CPUs, 8000M", "n[01-06]: 4 CPUs, 16000M", "n[07-10]: 4 CPUs, 8000M, gpu:a100:2"];
     assert_eq!(nodes(cluster), expected);
-    let partition = |p: &Partition| format!("{} {:?} {} {:?} {}", p.name, p.nodes, p.tier, p.max_time, p.exclusive);
+    let partition =
+        |p: &Partition| format!("{} {:?} {} {:?} {}", p.name, p.nodes, p.tier, p.max_time, p.exclusive);
     let expected = [
         "batch None 1 Some(1d) false",
         r#"owners Some("n[01-02,07-10]") 5 None false"#,
@@ -50,7 +52,9 @@ fn a_site_keeps_its_shapes_order_and_overlaps_under_other_names() {
     for setting in ["bf_interval", "bf_window_linear", "NodeName"] {
         assert!(noted(&imported, Treatment::Overridden).contains(&setting), "{setting}");
     }
-    for setting in ["Epilog", "node NodeAddr", "partition AllowGroups", "gres.conf Cores", "line 7", "line 10"] {
+    for setting in
+        ["Epilog", "node NodeAddr", "partition AllowGroups", "gres.conf Cores", "line 7", "line 10"]
+    {
         assert!(noted(&imported, Treatment::LeftOut).contains(&setting), "{setting}");
     }
     assert_no_canary(&format!("{imported:?}"));
@@ -58,7 +62,8 @@ fn a_site_keeps_its_shapes_order_and_overlaps_under_other_names() {
 
 #[test]
 fn the_scale_sets_how_many_of_each_kind_stay() {
-    let kept = |text: &str, scale: &str| try_parse(text, "", scale.parse().unwrap()).unwrap().report.kept_nodes;
+    let kept =
+        |text: &str, scale: &str| try_parse(text, "", scale.parse().unwrap()).unwrap().report.kept_nodes;
     assert_eq!([kept(SITE, "1"), kept(SITE, "10"), kept(SITE, "all")], [5, 26, 204]);
     let many: String = (1..=50).map(|kind| format!("NodeName=k{kind}x[1-9] CPUs={kind}\n")).collect();
     assert_eq!(parse(&format!("{many}PartitionName=p Nodes=ALL")).report.kept_nodes, 100);
@@ -68,7 +73,8 @@ fn the_scale_sets_how_many_of_each_kind_stay() {
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     let clean = parse(SITE);
-    let shouted = SITE.replace("NodeName", "NODENAME").replace("DEFAULT", "default").replace("Sockets", "sockets");
+    let shouted =
+        SITE.replace("NodeName", "NODENAME").replace("DEFAULT", "default").replace("Sockets", "sockets");
     let variants = [
         SITE.replace('\n', "\r\n"),
         SITE.replace('\n', "\r"),
@@ -93,7 +99,10 @@ fn a_shape_follows_from_what_slurm_would_infer() {
         ("CPUs=7 Sockets=2 CoresPerSocket=4", "8 CPUs, 1M"),
         ("CoresPerSocket=4 ThreadsPerCore=2 CoreSpecCount=1", "6 CPUs, 1M"),
         ("CPUs=8 CpuSpecList=0-1,7", "5 CPUs, 1M"),
-        ("Gres=gpu:1g.5gb:7,nic,mps:100,bw:fs:no_consume:4G,disk:2K", "1 CPUs, 1M, disk:2048, gpu:1g_5gb:7, nic:1"),
+        (
+            "Gres=gpu:1g.5gb:7,nic,mps:100,bw:fs:no_consume:4G,disk:2K",
+            "1 CPUs, 1M, disk:2048, gpu:1g_5gb:7, nic:1",
+        ),
     ];
     for (fields, capacity) in cases {
         let imported = parse(&format!("SelectType=cons_tres\nNodeName=c {fields}\nPartitionName=p Nodes=c"));
@@ -107,7 +116,10 @@ fn policies_are_taken_in_old_and_new_spellings() {
     assert_eq!(with("SchedulerParameters=bf_interval=-1").backfill, Backfill::None);
     assert_eq!(with("SchedulerParameters=bf_window=99999").window, Some(Seconds::days(1)));
     assert_eq!(with("SelectType=select/linear").select, Select::WholeNode);
-    assert_eq!(with("SelectTypeParameters=cr_cpu,cr_lln").slurm["SelectTypeParameters"], "CR_CPU_Memory,CR_LLN");
+    assert_eq!(
+        with("SelectTypeParameters=cr_cpu,cr_lln").slurm["SelectTypeParameters"],
+        "CR_CPU_Memory,CR_LLN"
+    );
     let options = with("SchedulerParameters=max_job_bf=9\nPreemptParameters=youngest_first").slurm;
     assert_eq!(options["SchedulerParameters"], "bf_max_job_test=9,preempt_youngest_first");
     let weighed = with("PriorityType=priority/multifactor PriorityWeightAge=5 PriorityMaxAge=2-0");
@@ -147,7 +159,8 @@ fn an_error_has_the_place_and_the_cause_and_quotes_nothing() {
 
 #[test]
 fn a_short_text_cannot_ask_for_unbounded_work() {
-    let lines = |count: usize, line: &dyn Fn(usize) -> String| (0..count).map(line).collect::<Vec<_>>().join("\n");
+    let lines =
+        |count: usize, line: &dyn Fn(usize) -> String| (0..count).map(line).collect::<Vec<_>>().join("\n");
     let long_default = format!("NodeName=DEFAULT Features={}\n", "f".repeat(1 << 20));
     let cases = [
         (lines(2_001, &|n| format!("PartitionName=q{n} Nodes=c1")), "more than 2000 lines"),

@@ -36,7 +36,8 @@ invariants! {
      requeued or preempted, or ran past its limit by more than the resolution; a restart or reconfigure. A job with a \
      burst buffer is promised nothing until that is staged in, as the back end may take any time. Freed resources and \
      lower jobs are never causes, and a node that is completing or in its health check excuses only a start of now \
-     plus the resolution. No start is promised beyond the window, while a limit may be in the way, or while a license \
+     plus the resolution. No start is promised beyond the window or the declared depth, \
+     while a limit may be in the way, or while a license \
      is short on a target that does not plan licenses. A job that is due may lose its slot to a reservation or to a \
      higher job, and so may one whose limit reaches into theirs on its planned nodes, as that start rests on rounding."
 

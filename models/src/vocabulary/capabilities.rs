@@ -125,7 +125,7 @@ pub struct Promises {
     /// partitions. Left out: no limit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub depth: Option<u32>,
-    /// The same, counting only the jobs that compete with it. A job that none goes before is always in reach.
+    /// The same among the jobs that compete with it, which take one place each.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rival_depth: Option<u32>,
     /// When the age factor of priority is full. Left out: after a day.

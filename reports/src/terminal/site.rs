@@ -1,9 +1,9 @@
 //! What was taken from a site's configuration, and what was not.
 
-use super::{Page, Style, counted};
-use crate::{SiteReport, Treatment};
+use super::{Page, Style};
+use crate::SiteReport;
 
-const WIDTH: usize = 100;
+const WIDTH: usize = 96;
 
 /// Breaks a text at blanks.
 fn wrapped(text: &str) -> Vec<String> {
@@ -18,16 +18,10 @@ fn wrapped(text: &str) -> Vec<String> {
 }
 
 pub(super) fn site(page: &mut Page, site: &SiteReport) {
-    let (nodes, kinds) = (counted(site.nodes, "node"), counted(site.kinds, "kind"));
-    let partitions = counted(site.partitions, "partition");
-    page.line(Style::Bold, "site: ", &format!("{} of {nodes}, in {kinds} and {partitions}", site.kept_nodes));
-    for note in &site.notes {
-        let style = if note.treatment == Treatment::LeftOut { Style::Faint } else { Style::Yellow };
-        for (index, line) in
-            wrapped(&format!("{}: {}", note.settings.join(", "), note.why)).iter().enumerate()
-        {
-            let label = if index == 0 { format!("  {:<11}", note.treatment) } else { " ".repeat(15) };
-            page.line(style, &label, line);
+    for (label, text) in site.remarks() {
+        for (index, line) in wrapped(&text).iter().enumerate() {
+            let label = if index == 0 { format!("{label}: ") } else { "    ".into() };
+            page.line(Style::Yellow, &label, line);
         }
     }
     page.plain("");

@@ -72,7 +72,7 @@ impl Ledger {
             }
         }
         let mut lack_only_buffers = Vec::new();
-        for standing in standing::standings(world, world.promises.planned != Planned::EveryJob) {
+        for standing in standing::standings(scene, world.promises.planned != Planned::EveryJob) {
             let job = &world.jobs[standing.id];
             if !super::buffer::is_ready(world, job) {
                 let has_nodes = || Need::each(world, job.terms()).any(|need| need.is_met_now());

@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::invariants::eligible::{is_surely_met, may_be_met};
+use crate::invariants::scene::Scene;
 use crate::*;
 
 /// How many waiting jobs are looked at, from the head of the queue.
@@ -82,15 +83,28 @@ pub(super) fn overruns_its_slot(world: &World, job: &Job, start: Seconds) -> boo
     })
 }
 
-/// Whether these jobs may take more places in a pass than the scheduler looks at.
-fn is_beyond<'a>(depth: Option<u32>, world: &World, jobs: impl Iterator<Item = &'a Job>) -> bool {
-    let places =
-        jobs.filter(|job| may_be_eligible(world, job)).map(|job| job.terms().partitions.len().max(1));
-    depth.is_some_and(|depth| places.sum::<usize>() > depth as usize)
+/// Whether the last pass may have ended before it came to the job. `before` has the job itself too.
+fn is_too_deep<'a>(scene: &'a Scene, job: &Job, before: impl Iterator<Item = &'a Job>) -> bool {
+    let world = scene.world;
+    let Promises { depth, rival_depth, .. } = world.promises;
+    // Jobs that the pass started or ended had places in it too.
+    let taken = scene.jobs().filter(|(other, changed)| {
+        let was_queued = changed.before.is_none() || changed.was(JobState::Pending);
+        let left = changed.started(other) || was_queued && other.is(JobState::Deadline);
+        left && !is_surely_lower(world, &other.view, &job.view)
+    });
+    let (mut places, mut rivals) = (0, 0);
+    for other in before.filter(|other| may_be_eligible(world, other)).chain(taken.map(|(other, _)| other)) {
+        places += other.terms().partitions.len().max(other.request.partition.len()).max(1);
+        rivals += usize::from(world.compete(other.terms(), job.terms()));
+    }
+    let passes = |count: usize, most: Option<u32>| most.is_some_and(|most| count > most as usize);
+    passes(places, depth) || passes(rivals, rival_depth)
 }
 
 /// The jobs at the head of the queue that are surely eligible.
-pub(super) fn standings(world: &World, only_first: bool) -> Vec<Standing> {
+pub(super) fn standings(scene: &Scene, only_first: bool) -> Vec<Standing> {
+    let world = scene.world;
     let head: Vec<_> =
         world.queue.iter().take(DEPTH).map(|&(Reverse(rank), id)| (rank, &world.jobs[id])).collect();
     let mut standings = Vec::new();
@@ -109,10 +123,12 @@ pub(super) fn standings(world: &World, only_first: bool) -> Vec<Standing> {
                 && may_be_eligible(world, rival)
         };
         let is_opaque = !first && (only_first || rivals.clone().any(hides_plans));
-        let Promises { depth, rival_depth, .. } = world.promises;
-        let is_too_deep = is_beyond(depth, world, before)
-            || !first && is_beyond(rival_depth, world, rivals.clone().chain([job]));
-        if beyond_sight || is_too_deep || is_opaque || !is_surely_eligible(world, job) {
+        let is_limited = world.promises.depth.or(world.promises.rival_depth).is_some();
+        if beyond_sight
+            || is_opaque
+            || !is_surely_eligible(world, job)
+            || is_limited && is_too_deep(scene, job, before)
+        {
             continue;
         }
         let mut hasher = DefaultHasher::new();
