@@ -86,6 +86,10 @@ pub fn waiters(script: &str) -> Outcome<Vec<Waiter>> {
 }
 
 impl Waiter {
+    pub fn lives(&self) -> bool {
+        PathBuf::from(format!("/proc/{}", self.pid)).exists()
+    }
+
     /// Returns false if the script is stopped or gone.
     pub fn exit_with(&self, code: u8) -> bool {
         let pipe = File::options().write(true).custom_flags(libc::O_NONBLOCK).open(&self.pipe);

@@ -34,6 +34,17 @@ fn a_suspended_victim_may_keep_its_cpus_counted() {
 }
 
 #[test]
+fn a_node_may_be_mixed_by_the_memory_of_a_suspended_job() {
+    let shown_as = |last, state| {
+        let steps = ["submit: {job: a, nodelist: n0, memory: 1M}", last];
+        trial(TWO_NODES, &steps).lying(1, &|said| said.node("n0").state = state).findings()
+    };
+    assert_eq!(shown_as("suspend: a", NodeState::Mixed), "");
+    assert_eq!(shown_as("suspend: a", NodeState::Allocated), "node.state");
+    assert_eq!(shown_as("cancel: a", NodeState::Mixed), "node.state");
+}
+
+#[test]
 fn a_scheduler_may_lift_only_its_own_hold() {
     let lifted = |request| {
         let steps = [

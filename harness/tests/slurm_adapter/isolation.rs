@@ -202,7 +202,7 @@ fn a_missing_part_is_named_with_its_cure() {
     let (bin, plugins) = (prefix.path().join("bin"), prefix.path().join("lib/slurm"));
     [&bin, &plugins].into_iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
     let install = |script: &str| {
-        let text = format!("#!/bin/sh\ncase $1 in --version) echo slurm 22.05.0 ;; *) {script} ;; esac\n");
+        let text = format!("#!/bin/sh\ncase $1 in -V) echo slurm 22.05.0 ;; *) {script} ;; esac\n");
         // Another thread's child could inherit a file that we had open for writing, and then it would not run.
         let write = ["-c", "printf %s \"$1\" >\"$2\"; chmod +x \"$2\"", "sh", &text];
         assert!(Command::new("sh").args(write).arg(bin.join("scontrol")).status().unwrap().success());

@@ -7,3 +7,4 @@ mod jobs;
 mod lab;
 mod old_releases;
 mod policy;
+mod releases;

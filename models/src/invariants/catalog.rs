@@ -137,7 +137,8 @@ invariants! {
     NodeState = "node.state" []
     "A node is idle, mixed, allocated or completing as its jobs make it."
     "Suspended jobs, health checks and specialized cores leave a node idle, though a job that preemption has \
-     suspended may count as running, and so may one whose CPUs a health check holds."
+     suspended may count as running, and so may one whose CPUs a health check holds. A node may be mixed \
+     while a suspended job holds its memory or GRES."
 
     Service = "node.service" [NodeState]
     "A node goes down, drains and returns as commanded, and otherwise only when an epilog or a last boot fails."

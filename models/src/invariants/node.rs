@@ -102,6 +102,15 @@ fn service(scene: &Scene, before: &NodeView, view: &NodeView, failed: &FailedEpi
     Ok(())
 }
 
+/// Whether a suspended job still holds some of the node's memory or GRES.
+fn keeps_for_suspended(world: &World, node: &Node) -> bool {
+    let holds = world.promises.suspended_holds;
+    let mut suspended = node.tenants.iter().filter(|tenant| world.jobs[tenant.job].is(JobState::Suspended));
+    suspended.any(|tenant| {
+        holds.memory && tenant.given.memory.0 > 0 || holds.gres && !tenant.given.gres.is_empty()
+    })
+}
+
 fn follows_jobs(world: &World, node: &Node) -> Verdict {
     let (view, name) = (&node.view, node.view.node);
     let tenants = |state| node.tenants.iter().filter(move |tenant| world.jobs[tenant.job].is(state));
@@ -125,7 +134,9 @@ fn follows_jobs(world: &World, node: &Node) -> Verdict {
             || held.victims_cpus > 0 && shown > right
     };
     require!(
-        shown == right || may_differ(),
+        shown == right
+            || may_differ()
+            || (shown == NodeState::Mixed && cpus == 0 && keeps_for_suspended(world, node)),
         format!("{right} shown as {shown}"),
         "{name} is {right}: running jobs hold {cpus} of its {all} CPUs",
         "it is {shown}"

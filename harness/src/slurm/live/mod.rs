@@ -37,6 +37,8 @@ pub struct Live {
     install: Install,
     /// What an upgrade installs.
     next: Option<Install>,
+    /// The nodes whose daemons an upgrade has yet to replace.
+    outdated: Vec<Name>,
     /// Follows every accepted change, as slurm.conf does.
     cluster: Cluster,
     promises: Promises,
@@ -65,6 +67,7 @@ impl Live {
             machine: Machine::new(EPOCH - CHECK_IN, install.dialect, trace)?,
             install: install.clone(),
             next: next.cloned(),
+            outdated: Vec::new(),
             cluster: cluster.clone(),
             promises: config.promises.clone(),
             names,
@@ -134,15 +137,19 @@ impl Live {
         self.machine.datawarp.iter_mut().for_each(DataWarp::hang_up);
         self.machine.launch(Daemon::Controller, self.install.command("slurmctld").arg("-D"))?;
         self.machine.settle()?;
-        for node in new_nodes {
+        self.start_nodes(new_nodes)?;
+        self.machine.chores()?;
+        self.machine.jump_to(self.machine.now() + CHECK_IN);
+        self.machine.chores()
+    }
+
+    fn start_nodes(&mut self, nodes: &[Name]) -> Outcome {
+        for node in nodes {
             make_folder(&format!("spool/{node}"))?;
             let mut slurmd = self.install.command("slurmd");
             self.machine.launch(Daemon::Node(node.as_str()), slurmd.args(["-D", "-N", node.as_str()]))?;
         }
-        self.machine.settle()?;
-        self.machine.chores()?;
-        self.machine.jump_to(self.machine.now() + CHECK_IN);
-        self.machine.chores()
+        self.machine.settle()
     }
 
     fn restart(&mut self, signal: Signal, new_nodes: &[Name]) -> Outcome {
@@ -171,6 +178,7 @@ impl Live {
         let is_prompt =
             std::mem::replace(&mut self.has_waited, actions.is_empty()) && !actions.is_empty() && then <= now;
         self.machine.jump_to(then.max(now + u64::from(!is_prompt)));
+        self.upgrade_late_nodes()?;
         let mut replies = Vec::new();
         for action in actions {
             replies.push(self.apply(action)?);

@@ -230,7 +230,8 @@ impl Machine {
                 }
             }
         }
-        Err(self.died(hang.into(), "slurmctld"))
+        let program = self.daemons.get(&pid).map_or("slurmctld", Daemon::program);
+        Err(self.died(hang.into(), program))
     }
 
     /// Waits until every thread is blocked, and notices daemons that have ended.
