@@ -9,7 +9,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use schedcheck_models::Scenario;
-use schedcheck_reports::Finding;
+use schedcheck_reports::{Finding, Run};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -143,14 +143,13 @@ impl OutDir {
         fs::rename(path, names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default())
     }
 
-    /// Keeps other runs from writing their reports until the result is dropped.
-    pub fn hold(&self) -> Option<fs::File> {
-        hold(&self.root)
-    }
-
-    pub fn write_report(&self, report: &impl serde::Serialize) -> io::Result<()> {
-        self.retire_report(true)?;
-        write_whole(&self.report_path(), &json(report)?)
+    /// Writes report.json, and the documents beside it.
+    pub fn write_report<'a>(&self, report: impl serde::Serialize + Into<Run<'a>>) -> Result<(), InputError> {
+        let _held = hold(&self.root);
+        self.retire_report(true)
+            .and_then(|()| write_whole(&self.report_path(), &json(&report)?))
+            .map_err(|error| InputError::new(&self.report_path(), error))?;
+        self.write_documents(report.into())
     }
 
     /// Takes the number after the highest in a folder such as `findings`.

@@ -122,10 +122,7 @@ pub fn conclude<'a>(
     text: &str,
     verdict: Verdict,
 ) -> ExitCode {
-    let held = out.hold();
-    let written = out.write_report(&report).map_err(|error| InputError::new(&out.report_path(), error));
-    let written = written.and_then(|()| out.write_documents(report.into()));
-    drop(held);
+    let written = out.write_report(report);
     say(text);
     if let Err(error) = written {
         complain(error);

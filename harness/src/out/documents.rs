@@ -36,7 +36,7 @@ impl OutDir {
             .try_for_each(|path| fs::remove_file(path).map_err(|error| InputError::new(path, error)))
     }
 
-    pub fn write_documents(&self, run: Run) -> Result<(), InputError> {
+    pub(super) fn write_documents(&self, run: Run) -> Result<(), InputError> {
         let now = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%S").to_string();
         let texts = [html::render(run, step_line), junit::render(run, &now), markdown::render(run)];
         for (name, text) in DOCUMENTS.iter().zip(texts) {

@@ -99,6 +99,15 @@ impl Target for Altered {
     }
 }
 
+/// Has the slip in its first clusters only, and does not promise to repeat itself.
+pub fn unsteady(faulty: usize) -> Box<dyn Target> {
+    Box::new(Altered {
+        declare: |declared| declared.deterministic = false,
+        faulty,
+        inner: Reference::new(None),
+    })
+}
+
 type Alteration = (fn(&mut Capabilities), usize);
 const SOUND: Alteration = (|_| {}, 0);
 

@@ -67,7 +67,7 @@ impl Chart {
 
     /// Both axes start at zero.
     pub fn render(&self) -> Markup {
-        self.render_along(Axis::new(self.x, 0.0, self.most(|point| point.0)))
+        self.render_on(Axis::new(self.x, 0.0, self.most(|point| point.0)), 0.0)
     }
 
     fn path(&self, series: &Series, x: Axis, y: Axis) -> String {
@@ -112,9 +112,13 @@ impl Chart {
         points.iter().enumerate().filter_map(label).collect()
     }
 
-    pub(super) fn render_along(&self, x: Axis) -> Markup {
+    pub(super) fn render_on(&self, x: Axis, least_top: f64) -> Markup {
         let top = self.most(|point| point.1);
-        let y = Axis::new(self.y, 0.0, if self.y == Unit::Share { top.max(1.0) } else { top * 1.2 });
+        let y = Axis::new(
+            self.y,
+            0.0,
+            if self.y == Unit::Share { top.max(1.0) } else { least_top.max(top * 1.15) },
+        );
         let each = |draw: &dyn Fn(usize, &Series) -> Markup| -> Markup {
             self.series.iter().enumerate().map(|(index, series)| draw(index % 4, series)).collect()
         };

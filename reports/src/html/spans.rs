@@ -5,7 +5,10 @@ use std::ops::Range;
 
 use schedcheck_models::*;
 
-use super::story::{Moment, Story, Thing, View};
+use super::story::{Mark, Moment, Story, Thing, View};
+use crate::Reading;
+
+const MOST_RECORDED: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Kind {
@@ -19,6 +22,8 @@ pub(super) enum Kind {
     Planned,
     /// The plan that a job had until this step.
     WasPlanned,
+    /// A run or an outage as the accounting database has it.
+    Recorded,
 }
 
 impl Kind {
@@ -33,6 +38,7 @@ impl Kind {
             Kind::Reserved => "reserved",
             Kind::Planned => "planned",
             Kind::WasPlanned => "planned before",
+            Kind::Recorded => "in the database",
         }
     }
 
@@ -179,7 +185,30 @@ fn join_outages(spans: Vec<Span>) -> Vec<Span> {
     others
 }
 
-pub(super) fn of(story: &Story) -> Vec<Span> {
+/// The entries of the last reading that a finding is about.
+fn recorded(story: &Story, mark: &Mark) -> Vec<Span> {
+    let Some(Reading { books, .. }) = story.last_reading() else { return Vec::new() };
+    let is_named = |entry| mark.subjects.contains(&Subject::Books(entry));
+    let span = |name: &str, nodes, start, due| Span {
+        kind: Kind::Recorded,
+        name: Some(name.into()),
+        is_concerned: true,
+        nodes,
+        start,
+        due,
+        stops: story.last_stop()..usize::MAX,
+        end: None,
+        run: 0,
+    };
+    let events = books.events.iter().filter(|event| is_named(BookEntry::Events { node: event.node }));
+    let records = books.jobs.iter().filter(|record| is_named(BookEntry::Records { job: record.job }));
+    (events.map(|event| span("outage", [event.node].into_iter().collect(), event.start, event.end)))
+        .chain(records.filter_map(|own| Some(span(own.job.as_str(), own.nodes.clone(), own.start?, own.end))))
+        .take(MOST_RECORDED)
+        .collect()
+}
+
+pub(super) fn of(story: &Story, mark: &Mark) -> Vec<Span> {
     let (mut open, mut spans): (BTreeMap<Thing, Vec<Span>>, Vec<Span>) = Default::default();
     for (moment, change) in story.changes() {
         let is_concerned = story.concerned.contains(&change.thing);
@@ -195,6 +224,7 @@ pub(super) fn of(story: &Story) -> Vec<Span> {
     let first = if story.earlier > 0 { story.time_at(0) } else { Seconds::ZERO };
     spans.retain(|span| !span.stops.is_empty() || span.end.is_some_and(|end| end >= first));
     let mut spans = join_outages(spans);
+    spans.extend(recorded(story, mark));
     spans.sort_by_key(|span| (span.kind >= Kind::Planned, span.stops.start, span.start));
     spans
 }

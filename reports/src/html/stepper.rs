@@ -60,7 +60,8 @@ fn time_axis(sides: &[Side], spans: &[Vec<Span>], mark: &Mark) -> Axis {
     let reach = needed.saturating_add((needed - start).max(3_600));
     let end = dues().map(|(_, due)| due.min(reach)).fold(needed, u64::max).max(start.saturating_add(60));
     // What has only just begun needs room to the right of the clock.
-    let room = (end - start) as f64 * if end == sides[0].story.end().0 { 0.2 } else { 0.05 };
+    let room =
+        (end - start) as f64 * if sides.iter().any(|side| side.story.end().0 >= end) { 0.2 } else { 0.05 };
     Axis::new(Unit::Time, start as f64, end as f64 + room)
 }
 
@@ -102,7 +103,7 @@ pub(super) fn render(place: Place, sides: &[Side], mark: &Mark) -> Markup {
     let Some(own) = sides.iter().rfind(|side| side.is_marked).map(|side| side.story) else {
         return Markup::default();
     };
-    let spans: Vec<Vec<Span>> = sides.iter().map(|side| spans::of(side.story)).collect();
+    let spans: Vec<Vec<Span>> = sides.iter().map(|side| spans::of(side.story, mark)).collect();
     let (time, first_shown) = (time_axis(sides, &spans, mark), own.marked_stop(mark));
     let bands = timeline::bands(own, &spans);
     let draw = |(index, side): (usize, &Side)| {
@@ -119,8 +120,9 @@ pub(super) fn render(place: Place, sides: &[Side], mark: &Mark) -> Markup {
         markup!("<div class=\"side\">\n{}</div>\n", parts.into_iter().collect::<Markup>())
     };
     markup!(
-        "<div class=\"stepper sides-{}\">\n{}{}</div>\n",
+        "<div class=\"stepper sides-{}\" style=\"--names:{}\">\n{}{}</div>\n",
         sides.len(),
+        bands.widest_name(),
         steps(place, own, mark, first_shown),
         sides.iter().enumerate().map(draw).collect::<Markup>()
     )

@@ -5,7 +5,7 @@ use std::fmt;
 
 use schedcheck_models::*;
 
-use crate::{Exchange, History};
+use crate::{Exchange, History, Reading};
 
 /// Of a longer scenario, only the last steps can be chosen.
 const MOST_STEPS: usize = 200;
@@ -195,6 +195,11 @@ impl<'a> Story<'a> {
 
     pub fn end(&self) -> Seconds {
         self.moments.last().map_or(Seconds::ZERO, |moment| moment.time)
+    }
+
+    /// What was read from the accounting database in the last moment.
+    pub fn last_reading(&self) -> Option<&'a Reading> {
+        self.moments.last()?.exchange.readings.last()
     }
 
     pub fn changes(&self) -> impl Iterator<Item = (&Moment<'a>, &Change<'a>)> {

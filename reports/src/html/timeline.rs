@@ -9,7 +9,7 @@ use super::axis::percent;
 use super::spans::{Kind, Span};
 use super::stepper::Scene;
 use super::story::{Story, Thing, View};
-use crate::wording::{counted, cut, few};
+use crate::wording::{counted, cut, few, grouped};
 use crate::{Markup, markup};
 
 /// Up to this many nodes, each has a row of its own.
@@ -30,6 +30,14 @@ pub(super) struct Band {
 pub(super) struct Bands {
     drawn: Vec<Band>,
     nodes: usize,
+}
+
+impl Bands {
+    /// In characters, with room for a mark.
+    pub fn widest_name(&self) -> usize {
+        let width = |band: &Band| band.nodes.to_string().len() + if band.is_concerned { 2 } else { 0 };
+        self.drawn.iter().map(width).max().unwrap_or(0)
+    }
 }
 
 /// The sides of a `diff` get the same rows.
@@ -104,8 +112,8 @@ fn bars(scene: &Scene, span: &Span, lanes: &mut Lanes) -> Option<Markup> {
     let place = |time: Seconds| scene.time.place(time.0 as f64);
     let start = place(span.start);
     let last_seen = scene.story.time_at(span.stops.end.saturating_sub(1));
-    let is_endless =
-        span.due.is_none() && matches!(span.kind, Kind::Running | Kind::Reserved | Kind::Planned);
+    let is_endless = span.due.is_none()
+        && matches!(span.kind, Kind::Running | Kind::Reserved | Kind::Planned | Kind::Recorded);
     let due = span.due.map(place).or(is_endless.then_some(1.0));
     let current = Extent { stops: span.stops.clone(), across: start..due.unwrap_or(place(last_seen) + 0.02) };
     let trace = span.end.map(|end| Extent {
@@ -141,12 +149,7 @@ fn bars(scene: &Scene, span: &Span, lanes: &mut Lanes) -> Option<Markup> {
         ),
         span.end.and_then(|end| draw(span.stops.end..usize::MAX, "over", place(end), format!(" to {end}"))),
     ];
-    // A reservation lies behind the jobs that use it.
-    let lane = if span.kind == Kind::Reserved {
-        0
-    } else {
-        lanes.place([current].into_iter().chain(trace).collect())?
-    };
+    let lane = lanes.place([current].into_iter().chain(trace).collect())?;
     let bar = |(class, title, during, end): (String, String, Markup, f64)| {
         markup!(
             r#"<div class="{}" title="{}" {} style="--from:{};--to:{};--lane:{}">{}</div>"#,
@@ -178,11 +181,15 @@ fn row(scene: &Scene, band: &Band, mut spans: Vec<&Span>, all_nodes: usize) -> (
         lanes.count(),
         format!(
             "{:.3}",
-            if all_nodes > MOST_SINGLE { band.nodes.len() as f64 / all_nodes as f64 } else { 0.0 }
+            if all_nodes > MOST_SINGLE && !band.spans.is_empty() {
+                band.nodes.len() as f64 / all_nodes as f64
+            } else {
+                0.0
+            }
         ),
         names,
         names,
-        markup!("<small>{}</small>", counted(band.nodes.len(), "node")).when(band.nodes.len() > 1),
+        markup!("<small>{} nodes</small>", grouped(band.nodes.len() as u64)).when(band.nodes.len() > 1),
         drawn.into_iter().collect::<Markup>()
     );
     (row, left_out)
@@ -205,7 +212,7 @@ fn queue(scene: &Scene) -> Markup {
             Some(start) => format!("{} (expected at {start})", job.job),
             None => format!("{} (no expected start)", job.job),
         }));
-        markup!("Waiting: {}", if named.is_empty() { "no job".into() } else { named.join(", ") })
+        markup!("Waiting: {}", named.join(", ")).when(!named.is_empty())
     })
 }
 

@@ -120,8 +120,7 @@ fn listed(Reading { audit, books, .. }: &Reading, entries: &BTreeSet<BookEntry>)
 pub fn render(scene: &Scene) -> Markup {
     let entry = |subject: &Subject| if let Subject::Books(entry) = subject { Some(*entry) } else { None };
     let entries: BTreeSet<BookEntry> = scene.mark.subjects.iter().filter_map(entry).collect();
-    let reading = scene.story.moments.last().and_then(|moment| moment.exchange.readings.last());
-    match reading.filter(|_| !entries.is_empty()) {
+    match scene.story.last_reading().filter(|_| !entries.is_empty()) {
         Some(reading) => [rollup(scene.story, &entries), listed(reading, &entries)].into_iter().collect(),
         None => Markup::default(),
     }

@@ -17,19 +17,16 @@ struct Pair {
     shown: u128,
 }
 
-/// Bars on one scale. `spell` writes a figure.
+/// Each pair of bars has a scale of its own. `spell` writes a figure.
 fn pairs(headings: [&str; 3], pairs: &[Pair], spell: fn(u128) -> String) -> Markup {
-    let top = pairs.iter().map(|pair| pair.most.max(pair.shown)).max().unwrap_or(0).max(1);
-    let width = |value: u128| percent(value as f64 / top as f64);
     let row = |&Pair { ref name, least, most, shown }: &Pair| {
+        let width = |value: u128| percent(value as f64 / most.max(shown).max(1) as f64);
         let expected =
             if least == most { spell(most) } else { format!("{} to {}", spell(least), spell(most)) };
-        let error = if shown > most {
-            "too high"
-        } else if shown < least {
-            "too low"
-        } else {
-            ""
+        let error = match (shown.saturating_sub(most), least.saturating_sub(shown)) {
+            (0, 0) => String::new(),
+            (over, 0) => format!("{} too high", spell(over)),
+            (_, under) => format!("{} too low", spell(under)),
         };
         markup!(
             r#"<tr{}><th scope="row">{}</th><td class="number">{}</td><td class="number">{}</td><td class="pair"><div class="expected" style="--to:{}"></div><div class="shown" style="--to:{}"></div></td><td class="error">{}</td></tr>

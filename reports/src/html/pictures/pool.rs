@@ -91,7 +91,7 @@ pub fn render(scene: &Scene) -> Markup {
     let steps =
         Axis::new(Unit::Count, story.earlier as f64, (story.earlier + story.last_stop()) as f64 * 1.1 + 1.0);
     let mut picture: Markup =
-        charts.iter().take(MOST_POOLS).map(|(_, chart)| chart.render_along(steps)).collect();
+        charts.iter().take(MOST_POOLS).map(|(_, chart)| chart.render_on(steps, 0.0)).collect();
     let spell = |bytes| Bytes(bytes as u64).to_string();
     picture += figure("Buffers at the end", pairs(["Buffer", "Back end", "Scheduler"], &sizes(story), spell));
     picture

@@ -36,5 +36,6 @@ pub fn render(scene: &Scene) -> Markup {
     }
     chart.is_stepped = true;
     chart.mark = scene.is_marked.then(|| (mark.time.0 as f64, mark.word.into()));
-    chart.render_along(scene.time).when(!chart.series.is_empty())
+    // Both sides of a `diff` then have one scale.
+    chart.render_on(scene.time, scene.time.end).when(!chart.series.is_empty())
 }
