@@ -96,6 +96,7 @@ pub struct Note {
 pub struct Difference {
     /// What `--target` does, without names or numbers: `running later`.
     pub kind: String,
+    pub step: usize,
     pub time: Seconds,
     /// Absent if the difference is a refused command.
     pub job: Option<Name>,

@@ -58,7 +58,7 @@ fn played(run: Run, place: Place, histories: &[Arc<History>], mark: &Mark, steps
             let side = |story, option, declared, is_marked| Side {
                 story,
                 title: Some(format!("{option} {}", name_of(declared))),
-                is_marked: is_marked || !mark.ends_story,
+                is_marked: is_marked || mark.step.is_some(),
             };
             vec![
                 side(against, "--against", &diff.against, mark.is_of_against),
@@ -104,7 +104,7 @@ pub(super) fn of_finding(run: Run, label: &str, finding: &Finding, place: Place)
         invariant: &violation.invariant,
         time: violation.time,
         subjects: violation.subjects.iter().copied().collect(),
-        ends_story: true,
+        step: None,
         is_of_against: is_healed,
     };
     let later =
@@ -135,7 +135,7 @@ pub(super) fn of_difference(run: Run, difference: &Difference, place: Place) -> 
         invariant: "",
         time: difference.time,
         subjects: difference.job.map(Subject::Job).into_iter().collect(),
-        ends_story: false,
+        step: Some(difference.step),
         is_of_against: false,
     };
     let facts = [

@@ -16,7 +16,7 @@ use schedcheck_models::Step;
 use crate::run::Summary;
 use crate::{Markup, Run, Status, markup};
 
-/// How many findings start unfolded, and how many are drawn at all.
+/// With more new findings than this, all start folded, so that their titles make a list.
 const MOST_OPEN: usize = 3;
 const MOST_DRAWN: usize = 200;
 
@@ -81,9 +81,10 @@ fn header(run: Run) -> Markup {
 /// `step_line` spells a step as a scenario file does.
 pub fn render(run: Run, step_line: fn(&Step) -> String) -> String {
     let findings = run.findings();
+    let are_few = findings.iter().filter(|(_, found)| !found.known).count() <= MOST_OPEN;
     let place = |index: usize, is_new: bool| finding::Place {
         number: index + 1,
-        is_open: is_new && index < MOST_OPEN,
+        is_open: is_new && are_few && index < MOST_OPEN,
         is_drawn: index < MOST_DRAWN,
         step_line,
     };

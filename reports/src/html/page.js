@@ -29,6 +29,7 @@ for (const stepper of document.querySelectorAll(".stepper")) {
     }
   });
   stepper.closest("details").addEventListener("toggle", () => revealChosenStep(stepper));
+  revealChosenStep(stepper);
 }
 
 /** A link to a finding unfolds it. */

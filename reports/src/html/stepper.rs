@@ -78,6 +78,9 @@ fn steps(place: Place, story: &Story, mark: &Mark, marked: usize) -> Markup {
         let is_skipped = matches!(step, Some(Step::Do(_) | Step::Together(_)))
             && story.at(stop).is_empty()
             && story.history.failure.as_ref().is_none_or(|failure| failure.step != index);
+        let is_read = story.at(stop).iter().any(|moment| !moment.exchange.readings.is_empty());
+        let mut note = markup!(" <i>skipped</i>").when(is_skipped);
+        note += markup!(" <i>then the database is read</i>").when(is_read);
         markup!(
             r#"<label{}><input type="radio" name="step-{}" value="{}"{} autocomplete="off"><span class="count">{}</span><span class="text"><b>{}</b>{}{}{}</span><span class="time">{}</span></label>
 "#,
@@ -88,7 +91,7 @@ fn steps(place: Place, story: &Story, mark: &Mark, marked: usize) -> Markup {
             index.map(|index| (index + 1).to_string()).unwrap_or_default(),
             verb,
             rest,
-            markup!(" <i>skipped</i>").when(is_skipped),
+            note,
             markup!(" <em>{}</em>", mark.word).when(stop == marked),
             story.time_at(stop)
         )

@@ -16,8 +16,8 @@ pub(super) struct Mark<'a> {
     pub invariant: &'a str,
     pub time: Seconds,
     pub subjects: BTreeSet<Subject>,
-    /// Nothing after it is drawn.
-    pub ends_story: bool,
+    /// Only of a difference, whose scenario goes on. A violation is in the last step, and ends the story.
+    pub step: Option<usize>,
     pub is_of_against: bool,
 }
 
@@ -129,11 +129,7 @@ pub(super) struct Story<'a> {
 
 impl<'a> Story<'a> {
     pub fn new(history: &'a History, mark: &Mark) -> Story<'a> {
-        let steps = if mark.ends_story {
-            history.steps.len()
-        } else {
-            history.steps.len().min(step_of(history, mark) + MOST_STEPS / 2)
-        };
+        let steps = history.steps.len().min(mark.step.map_or(usize::MAX, |step| step + MOST_STEPS / 2));
         let earlier = steps.saturating_sub(MOST_STEPS);
         let mut story = Story {
             history,
@@ -148,7 +144,7 @@ impl<'a> Story<'a> {
             let is_past = |last: &Moment| {
                 last.exchange.step == exchange.step && last.time >= mark.time && seen.now > mark.time
             };
-            if mark.ends_story && story.moments.last().is_some_and(is_past) {
+            if mark.step.is_none() && story.moments.last().is_some_and(is_past) {
                 break;
             }
             let listed = views(seen).map(|view| (view.thing(), Some(view)));
@@ -176,11 +172,7 @@ impl<'a> Story<'a> {
 
     /// The stop that the page opens at.
     pub fn marked_stop(&self, mark: &Mark) -> usize {
-        if mark.ends_story {
-            self.last_stop()
-        } else {
-            self.stop_of(Some(step_of(self.history, mark))).min(self.last_stop())
-        }
+        mark.step.map_or(usize::MAX, |step| self.stop_of(Some(step))).min(self.last_stop())
     }
 
     pub fn at(&self, stop: usize) -> &[Moment<'a>] {
@@ -205,17 +197,4 @@ impl<'a> Story<'a> {
     pub fn changes(&self) -> impl Iterator<Item = (&Moment<'a>, &Change<'a>)> {
         self.moments.iter().flat_map(|moment| moment.changes.iter().map(move |change| (moment, change)))
     }
-}
-
-/// The step in which the clock reached a difference, and its job was shown if it has one.
-fn step_of(history: &History, mark: &Mark) -> usize {
-    let mut late = history.exchanges.iter().filter(|exchange| exchange.observation.now >= mark.time);
-    let shows_job = |exchange: &&Exchange| {
-        exchange.observation.jobs.iter().any(|view| mark.subjects.contains(&Subject::Job(view.job)))
-    };
-    let at_once = late
-        .clone()
-        .take_while(|exchange| exchange.observation.now <= mark.time + history.promises.resolution)
-        .find(shows_job);
-    at_once.or(late.next()).map_or(history.steps.len(), |exchange| exchange.step.unwrap_or(0))
 }

@@ -16,6 +16,7 @@ use crate::{Markup, markup};
 const MOST_SINGLE: usize = 8;
 const MOST_ROWS: usize = 32;
 const MOST_LANES: usize = 8;
+const SPARE_LANES: usize = 4;
 const MOST_SPANS_IN_ROW: usize = 200;
 /// Bars that overlap by less than this part of the width may share a lane.
 const SLACK: f64 = 0.004;
@@ -89,14 +90,17 @@ pub(super) struct Extent {
 pub(super) struct Lanes(Vec<Vec<Extent>>);
 
 impl Lanes {
-    /// Puts the boxes into the first lane that has room for all of them.
-    pub fn place(&mut self, boxes: Vec<Extent>) -> Option<usize> {
+    /// Puts the boxes into the first lane that has room for all of them. Some lanes are kept for what `is_concerned`.
+    pub fn place(&mut self, boxes: Vec<Extent>, is_concerned: bool) -> Option<usize> {
         let collide = |a: &Extent, b: &Extent| {
             a.stops.start.max(b.stops.start) < a.stops.end.min(b.stops.end)
                 && a.across.start.max(b.across.start) + SLACK < a.across.end.min(b.across.end)
         };
         let has_room = |lane: &Vec<Extent>| !lane.iter().any(|old| boxes.iter().any(|new| collide(old, new)));
-        let lane = self.0.iter().position(has_room).or((self.0.len() < MOST_LANES).then_some(self.0.len()))?;
+        let lane = self.0.iter().position(has_room).unwrap_or(self.0.len());
+        if lane >= MOST_LANES + if is_concerned { SPARE_LANES } else { 0 } {
+            return None;
+        }
         self.0.resize_with(self.0.len().max(lane + 1), Vec::new);
         self.0[lane].extend(boxes);
         Some(lane)
@@ -116,10 +120,7 @@ fn bars(scene: &Scene, span: &Span, lanes: &mut Lanes) -> Option<Markup> {
         && matches!(span.kind, Kind::Running | Kind::Reserved | Kind::Planned | Kind::Recorded);
     let due = span.due.map(place).or(is_endless.then_some(1.0));
     let current = Extent { stops: span.stops.clone(), across: start..due.unwrap_or(place(last_seen) + 0.02) };
-    let trace = span.end.map(|end| Extent {
-        stops: span.stops.end..usize::MAX,
-        across: start..place(end).max(start + 2.0 * SLACK),
-    });
+    let trace = span.end.map(|end| Extent { stops: span.stops.end..usize::MAX, across: start..place(end) });
     let (word, name) = (span.kind.word(), span.name.map(|name| name.as_str()).unwrap_or_default());
     let label = match span.kind {
         Kind::Running | Kind::Planned | Kind::WasPlanned => markup!("<span>{}</span>", name),
@@ -149,7 +150,7 @@ fn bars(scene: &Scene, span: &Span, lanes: &mut Lanes) -> Option<Markup> {
         ),
         span.end.and_then(|end| draw(span.stops.end..usize::MAX, "over", place(end), format!(" to {end}"))),
     ];
-    let lane = lanes.place([current].into_iter().chain(trace).collect())?;
+    let lane = lanes.place([current].into_iter().chain(trace).collect(), span.is_concerned)?;
     let bar = |(class, title, during, end): (String, String, Markup, f64)| {
         markup!(
             r#"<div class="{}" title="{}" {} style="--from:{};--to:{};--lane:{}">{}</div>"#,
@@ -234,18 +235,17 @@ pub(super) fn render(scene: &Scene, spans: &[Span], bands: &Bands, side: usize) 
         [(hidden, "other node"), (crowded, "crowded bar")].into_iter().filter(|(count, _)| *count > 0);
     let left_out: Vec<String> = left_out.map(|(count, noun)| counted(count, noun)).collect();
     let now = |stop| scene.time.place(scene.story.time_at(stop).0 as f64);
+    let marked = scene.time.place(scene.mark.time.0 as f64);
     let clock = scene.at_each_stop(|stop| {
-        let is_marked = scene.is_marked && stop == scene.first_shown && scene.mark.ends_story;
+        // The mark's own label needs the room.
+        let is_marked = scene.is_marked && stop >= scene.first_shown && (now(stop) - marked).abs() < 0.5;
         markup!(
             r#"<div class="now" data-now="{}"><span>{}</span></div>"#,
             percent(now(stop)),
             if is_marked { String::new() } else { scene.story.time_at(stop).to_string() }
         )
     });
-    let flag = super::chart::flag(
-        scene.time.place(scene.mark.time.0 as f64),
-        &format!("{} at {}", scene.mark.word, scene.mark.time),
-    );
+    let flag = super::chart::flag(marked, &format!("{} at {}", scene.mark.word, scene.mark.time));
     let kinds: BTreeSet<Kind> = spans.iter().map(|span| span.kind).collect();
     markup!(
         "<figure class=\"timeline\" style=\"--now:{}\">\n<figcaption>Nodes against time{}</figcaption>\n<div class=\"plot\">\n{}\

@@ -191,7 +191,7 @@ impl Comparer<'_, '_> {
         self.pair.replay(scenario)?.parting().filter(|parting| parting.kind == kind)
     }
 
-    /// Cuts the steps after the difference, by bisection: a history does not say which step a change belongs to.
+    /// Cuts the steps after the difference, by bisection: a later step may be what makes it one.
     fn cut(&mut self, (scenario, parting): &mut (Scenario, Parting), deadline: Instant) {
         let mut too_few = 0;
         while too_few + 1 < scenario.steps.len() && Instant::now() < deadline {
@@ -228,13 +228,14 @@ impl Comparer<'_, '_> {
         if is_shrunk {
             self.shrink_difference(&mut best);
         }
-        let (scenario, Parting { kind, time, job, against_lines, target_lines, histories }) = best;
+        let (scenario, Parting { kind, step, time, job, against_lines, target_lines, histories }) = best;
         let outs = self.out(Side::Target).zip(self.out(Side::Against));
         let saved = outs.and_then(|(out, against)| self.saved(out.save_difference(against, &scenario)));
         let (slot, path, replay) =
             saved.map_or((None, None, None), |(slot, path, replay)| (Some(slot), Some(path), Some(replay)));
         let difference = Difference {
             kind,
+            step,
             time,
             job,
             against_lines,

@@ -27,6 +27,7 @@ struct Change {
     restarts: u32,
     time: Seconds,
     exchange: usize,
+    step: usize,
     /// How far the target's own work had moved its clock by then.
     creep: Seconds,
     /// Time alone brought it about, so the other target may take a resolution longer.
@@ -93,7 +94,8 @@ impl Schedule {
             creep = creep + (seen.now - exchange.at.max(now)).min(history.promises.resolution);
             let was_due = exchange.at > now;
             now = seen.now;
-            let moment = Change { time: now, exchange: index, creep, was_due, ..Change::default() };
+            let step = exchange.step.unwrap_or(0);
+            let moment = Change { time: now, exchange: index, step, creep, was_due, ..Change::default() };
             for (action, _) in
                 exchange.actions.iter().zip(&exchange.replies).filter(|(_, reply)| !reply.is_accepted())
             {
@@ -164,6 +166,7 @@ fn align<'a>(track: &'a Track, both: &'a [Schedule; 2], resolution: Seconds, pla
 pub struct Parting {
     /// Without names or numbers: `running on other nodes`.
     pub kind: String,
+    pub step: usize,
     pub time: Seconds,
     pub job: Option<Name>,
     /// The last changes that agree, and then each side's own.
@@ -180,7 +183,12 @@ pub fn first_difference(target: &Arc<History>, against: &Arc<History>) -> Option
     let mut places = Vec::new();
     tracks.into_iter().for_each(|track| align(track, &both, resolution, &mut places));
     let when = |place: &Place| {
-        place.rest.iter().filter_map(|rest| rest.first()).map(|change| (change.time, change.exchange)).min()
+        place
+            .rest
+            .iter()
+            .filter_map(|rest| rest.first())
+            .map(|change| (change.time, change.step, change.exchange))
+            .min()
     };
     places.sort_by_key(when);
 
@@ -212,5 +220,6 @@ pub fn first_difference(target: &Arc<History>, against: &Arc<History>) -> Option
     });
     let job = if let Track::Job(job) = place.track { Some(*job) } else { None };
     let histories = [target, against].map(Arc::clone);
-    Some(Parting { kind, time: when(place)?.0, job, against_lines, target_lines, histories })
+    let (time, step, _) = when(place)?;
+    Some(Parting { kind, step, time, job, against_lines, target_lines, histories })
 }

@@ -11,7 +11,8 @@ const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --di
     --disable-component-update --disable-sync --window-size=1280,1000 --remote-debugging-pipe";
 
 /// Chromium reads commands from descriptor 3 and answers on 4. As root it starts only without its sandbox.
-const LAUNCH: &str = r#"[ "$(id -u)" = 0 ] && set -- "$@" --no-sandbox; exec chromium "$@" 3<&0 4>&1 >&2"#;
+const LAUNCH: &str =
+    r#"[ "$(id -u)" = 0 ] && set -- "$@" --no-sandbox; exec chromium "$@" 3<&0 4>&1 >/dev/null 2>&1"#;
 
 pub struct Browser {
     child: Child,

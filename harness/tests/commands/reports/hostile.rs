@@ -81,7 +81,7 @@ fn an_adapters_words_stay_text_in_every_format() {
     let (desk, browser) = (Desk::new(), &mut Browser::new());
     desk.write("case.yaml", "{schema: 1, cluster: {nodes: [{names: n0}], select: whole-node, backfill: none}, steps: [submit: {job: a}]}");
     let avoid = json!([{"verb": "restart", "while_job": "running", "why": HOSTILE}]);
-    let described = json!({"described": {"name": HOSTILE, "version": HOSTILE, "features": [], "deterministic": true, "avoid": avoid}});
+    let described = json!({"described": {"protocol": 1, "capabilities": {"name": HOSTILE, "version": HOSTILE, "features": [], "deterministic": true, "avoid": avoid}}});
     desk.write("described", &format!("{described}\n"));
     desk.write(
         "adapter",

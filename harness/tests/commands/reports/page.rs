@@ -73,7 +73,7 @@ fn each_incident_gets_its_picture() {
             "cleaning-underflow",
             "cleaning-job-survives-reconfigure",
             ".changes .concerned ins",
-            "0B of memory",
+            "0 of 1 craynetwork",
         ),
         ("idle-shown-mixed", "idle-node-is-not-mixed", ".changes .concerned ins", "mixed"),
         ("buffer-size-32-bit", "buffer-size-survives-restart", ".chart .point", "218016M\n928M"),
@@ -121,6 +121,18 @@ fn a_diff_shows_both_targets_side_by_side() {
         assert_eq!(starts(browser), ["Waiting: big (expected at 3h)"; 2]);
         assert!(browser.noise().is_empty(), "{:?}", browser.noise());
     }
+}
+
+#[test]
+fn a_difference_opens_at_the_step_in_which_the_schedules_part() {
+    let (desk, browser) = (Desk::new(), &mut Browser::new());
+    let steps = "[submit: {job: a}, submit: {job: b}, submit: {job: c}, restart, finish: a, advance: 1m]";
+    desk.write("queue.yaml", &format!("{{schema: 1, cluster: {{nodes: [{{names: n0}}]}}, steps: {steps}}}"));
+    desk.schedcheck(0, &["diff", "queue.yaml", "--against", "reference:newest-job-first"]);
+    browser.open(&desk.path("schedcheck-out/report.html"));
+    assert!(browser.text("#differences label:has(:checked)").contains("finish a"));
+    let running = browser.shown("#differences .track .running.live", "innerText");
+    assert_eq!(running, ["c", "b"]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use super::{Pair, figure, pairs};
 use crate::html::stepper::Scene;
 use crate::html::story::Story;
 use crate::html::tables::table;
-use crate::wording::{cut, grouped};
+use crate::wording::{counted, cut, grouped};
 use crate::{Markup, Reading, markup};
 
 const MOST_ENTRIES: usize = 8;
@@ -79,7 +79,12 @@ fn entry(what: String, start: Option<Seconds>, end: Option<Seconds>, rest: Strin
 
 fn record(what: String, record: &JobRecord) -> Markup {
     let nodes = cut(&record.nodes.to_string(), 160);
-    entry(what, record.start, record.end, format!("{}, {} CPUs, on {nodes}", record.state, record.cpus))
+    entry(
+        what,
+        record.start,
+        record.end,
+        format!("{}, {}, on {nodes}", record.state, counted(record.cpus, "CPU")),
+    )
 }
 
 fn listed(Reading { audit, books, .. }: &Reading, entries: &BTreeSet<BookEntry>) -> Markup {

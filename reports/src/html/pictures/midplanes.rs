@@ -85,7 +85,7 @@ fn midplane(scene: &Scene, config: &BlueGene, name: Name, stays: &[&Stay]) -> Ma
             let whole = BlueGene::MIDPLANE_CNODES;
             let cnodes = piece.part.as_ref().and_then(|part| part.extent(config)).unwrap_or(0..whole);
             let [from, to] = [cnodes.start, cnodes.end].map(|cnode| f64::from(cnode) / f64::from(whole));
-            let lane = lanes.place(vec![Extent { stops: stops.clone(), across: from..to }])?;
+            let lane = lanes.place(vec![Extent { stops: stops.clone(), across: from..to }], *is_concerned)?;
             Some(markup!(
                 r#"<div class="bar {}{}" title="{}: {} on {}" {} style="--from:{};--to:{};--lane:{}"><span>{}</span></div>"#,
                 piece.class,
