@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use schedcheck_models::{INVARIANTS, Step, Subject};
+use schedcheck_models::{Hostlist, INVARIANTS, Step, Subject};
 
 use super::badge;
 use super::stepper::{self, Side};
 use super::story::{Mark, Story};
-use crate::wording::{counted, difference_sightings, few, headline, name_of, sightings};
+use crate::wording::{counted, cut, difference_sightings, few, headline, name_of, sightings};
 use crate::{Difference, Finding, History, Markup, Run, Status, markup};
 
 #[derive(Clone, Copy)]
@@ -74,6 +74,21 @@ fn played(run: Run, place: Place, histories: &[Arc<History>], mark: &Mark, steps
     stepper::render(place, &sides, mark)
 }
 
+/// Several nodes make one hostlist.
+fn about(subjects: &[Subject]) -> String {
+    let node = |subject: &Subject| if let Subject::Node(name) = subject { Some(*name) } else { None };
+    let nodes: Hostlist = subjects.iter().filter_map(node).collect();
+    let is_list = nodes.len() > 1;
+    let others =
+        subjects.iter().filter(|subject| !is_list || node(subject).is_none()).map(ToString::to_string);
+    let named: Vec<String> = is_list
+        .then(|| format!("nodes {}", cut(&nodes.to_string(), 160)))
+        .into_iter()
+        .chain(others)
+        .collect();
+    few(named.into_iter()).join(", ")
+}
+
 pub(super) fn of_finding(run: Run, label: &str, finding: &Finding, place: Place) -> Markup {
     let violation = &finding.violation;
     let is_healed =
@@ -88,7 +103,7 @@ pub(super) fn of_finding(run: Run, label: &str, finding: &Finding, place: Place)
         .iter()
         .find(|invariant| invariant.id == violation.invariant)
         .map_or("", |known| known.holds);
-    let about = few(violation.subjects.iter().map(ToString::to_string)).join(", ");
+    let about = about(&violation.subjects);
     let mut lead = markup!(
         "<p class=\"lead\">{} <span>Violated at {}{}.</span></p>\n",
         holds,

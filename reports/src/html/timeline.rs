@@ -14,7 +14,8 @@ use crate::{Markup, markup};
 
 /// Up to this many nodes, each has a row of its own.
 const MOST_SINGLE: usize = 8;
-const MOST_ROWS: usize = 32;
+/// In bars, one above the other.
+const MOST_HEIGHT: usize = 32;
 const MOST_LANES: usize = 8;
 const SPARE_LANES: usize = 4;
 const MOST_SPANS_IN_ROW: usize = 200;
@@ -39,6 +40,18 @@ impl Bands {
         let width = |band: &Band| band.nodes.to_string().len() + if band.is_concerned { 2 } else { 0 };
         self.drawn.iter().map(width).max().unwrap_or(0)
     }
+}
+
+/// The most spans that are current at one stop.
+fn depth(spans: &[&Span]) -> usize {
+    let mut edges: Vec<(usize, isize)> =
+        spans.iter().flat_map(|span| [(span.stops.start, 1), (span.stops.end, -1)]).collect();
+    edges.sort_unstable();
+    let current = edges.into_iter().scan(0, |count, (_, change)| {
+        *count += change;
+        Some(*count)
+    });
+    current.max().unwrap_or(0).unsigned_abs()
 }
 
 /// The sides of a `diff` get the same rows.
@@ -74,7 +87,13 @@ pub(super) fn bands(story: &Story, sides: &[Vec<Span>]) -> Bands {
     let has_concerned_job =
         |band: &Band| band.spans.iter().any(|&(side, place)| sides[side][place].is_concerned);
     drawn.sort_by_cached_key(|(order, band)| (!band.is_concerned, !has_concerned_job(band), *order));
-    drawn.truncate(MOST_ROWS);
+    let mut height = 0;
+    let has_room = |(_, band): &&(usize, Band)| {
+        let spans: Vec<&Span> = band.spans.iter().map(|&(side, place)| &sides[side][place]).collect();
+        height += depth(&spans).div_ceil(sides.len()).clamp(1, MOST_LANES);
+        height <= MOST_HEIGHT
+    };
+    drawn.truncate(drawn.iter().take_while(has_room).count());
     drawn.sort_by_key(|(order, _)| *order);
     Bands { drawn: drawn.into_iter().map(|(_, band)| band).collect(), nodes: nodes.len() }
 }
@@ -169,7 +188,7 @@ fn bars(scene: &Scene, span: &Span, lanes: &mut Lanes) -> Option<Markup> {
 /// Also returns how many spans found no room.
 fn row(scene: &Scene, band: &Band, mut spans: Vec<&Span>, all_nodes: usize) -> (Markup, usize) {
     let count = spans.len();
-    if count > MOST_SPANS_IN_ROW {
+    if count > MOST_SPANS_IN_ROW || depth(&spans) >= MOST_LANES {
         spans.sort_by_key(|span| (!span.is_concerned, std::cmp::Reverse(span.stops.end)));
     }
     let mut lanes = Lanes::default();

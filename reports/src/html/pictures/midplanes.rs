@@ -13,6 +13,7 @@ use crate::{Markup, markup};
 
 /// Of a larger machine, the midplanes that the finding concerns are drawn first.
 const MOST_MIDPLANES: usize = 96;
+const MOST_COLUMNS: usize = 8;
 const MOST_IN_MIDPLANE: usize = 200;
 
 /// A block, or a job in its block.
@@ -120,12 +121,16 @@ pub fn render(scene: &Scene) -> Markup {
     drawn.sort_by_key(|(_, stays)| !stays.iter().any(|stay| stay.is_concerned));
     drawn.truncate(MOST_MIDPLANES);
     drawn.sort_by_key(|(name, _)| *name);
+    // A row of the map holds whole rings of the last dimension.
+    let places = drawn.iter().filter_map(|(name, _)| config.model.coordinates(*name)?.pop());
+    let ring = (usize::from(places.max().unwrap_or(0)) + 1).min(MOST_COLUMNS);
     let kinds: BTreeSet<_> =
         stays.iter().map(|stay| (stay.piece.layer, stay.piece.class, stay.piece.state)).collect();
     markup!(
-        "<figure>\n<figcaption>Midplanes: blocks above, jobs below{}</figcaption>\n<div class=\"midplanes{}\">\n{}</div>\n{}</figure>\n",
+        "<figure>\n<figcaption>Midplanes: blocks above, jobs below{}</figcaption>\n<div class=\"midplanes{}\" style=\"--columns:{}\">\n{}</div>\n{}</figure>\n",
         legend(kinds.into_iter().map(|(_, class, state)| (class.to_string(), state))),
-        if drawn.len() > 8 { " many" } else { "" },
+        if drawn.len() > MOST_COLUMNS { " many" } else { "" },
+        MOST_COLUMNS / ring * ring,
         drawn.iter().map(|(name, stays)| midplane(scene, config, *name, stays)).collect::<Markup>(),
         markup!(r#"<p class="quiet">Not drawn: {} other midplanes</p>"#, left_out).when(left_out > 0)
     )
