@@ -111,7 +111,7 @@ fn bad_output_is_quoted_with_the_likely_mistake() {
         ("echo no licence server >&2; exit 7", ["exit status: 7", "no licence server"]),
         ("yes noise | head -n 200000 >&2; echo last >&2; exit 1", ["noise\nlast", "ended without an answer"]),
         ("printf loop; cat /dev/zero", ["longer than 256 MiB: `loop", "cannot be read"]),
-        ("exec >&-", ["closed its standard output", r#"The call was `{"start":"#]),
+        ("exec >&-; sleep 600", ["closed its standard output", r#"The call was `{"start":"#]),
         (r"printf '{\377\033[2J\n'", ["`{\u{fffd} [2J`", "exactly one JSON object"]),
         (r#"printf '{"%09000d": 1}\n' 7"#, ["unknown variant `000", "docs/protocol.md"]),
     ];

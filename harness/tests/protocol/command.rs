@@ -109,8 +109,8 @@ import json, sys
 for line in sys.stdin:
     [(call, body)] = json.loads(line).items()
     if call == "describe":
-        features = ["consumable", "backfill"]
-        answer = {"described": {"protocol": 1, "capabilities": {"name": "blank", "version": "1", "features": features}}}
+        declared = {"name": "blank", "version": "1", "features": ["consumable", "backfill"], "deterministic": True}
+        answer = {"described": {"protocol": 1, "capabilities": declared}}
     elif call == "start":
         answer = {"started": {"promises": {}, "observation": {}}}
     else:

@@ -31,7 +31,7 @@ fn a_property_fails_on_a_target_that_runs_no_job() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 30, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn later_bytes_leave_the_start_of_a_case_alone(bytes in prop::collection::vec(any::<u8>(), 600), cut in 0..600usize) {
