@@ -34,6 +34,7 @@ fn a_bad_step_is_refused_on_its_line() {
         ("submit: {job: b, job: c}", "duplicate"),
         ("submit: {job: b, nodes: 4294967296}", "0 to 4294967295"),
         ("submit: {job: b, cpus: 99999999999999999999999}", "0 to 18446744073709551615"),
+        ("submit: {job: b, cpus: 010}", "leading zeros"),
         ("submit: {job: b, memory: 99999999999999999999G}", "64 bits"),
         ("submit: {job: b, exclusive: maybe}", "bool"),
         ("submit: {job: b, nodelist: n[0-1]}", "in quotes"),

@@ -30,9 +30,11 @@ impl Serialize for Count {
 impl<'de> Deserialize<'de> for Count {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(Scalar("a count", |text| {
-            let refuse =
-                |_| ParseError::new(text, "a count", format!("use a whole number from 0 to {}", u64::MAX));
-            text.parse().map(Count).map_err(refuse)
+            // In YAML, a leading zero may mean octal.
+            text.parse().ok().filter(|count: &u64| count.to_string() == text).map(Count).ok_or_else(|| {
+                let cure = format!("use a whole number from 0 to {}, without leading zeros", u64::MAX);
+                ParseError::new(text, "a count", cure)
+            })
         }))
     }
 }
