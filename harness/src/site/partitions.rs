@@ -91,7 +91,7 @@ pub fn read(conf: &mut Conf, inventory: &Inventory, notes: &mut Notes) -> Result
             notes.left_out(&format!("partition {name}"), "has no nodes");
             continue;
         }
-        if settings.take("Default").is_some_and(|is_default| is_default.is_yes()) {
+        if settings.take_flag("Default")? {
             default = Some(all.len());
         }
         let partition = Partition { name, ..rules(&mut settings, notes)? };

@@ -157,7 +157,7 @@ impl Policy<'_> {
             self.set("PriorityWeightJobSize", size);
             self.notes.narrowed("PriorityWeightJobSize", "priorities are checked only to within this weight");
         }
-        if self.settings.take("PriorityFavorSmall").is_some_and(|favours| favours.is_yes()) {
+        if self.settings.take_flag("PriorityFavorSmall")? {
             self.set("PriorityFavorSmall", "YES");
         }
         if let Some(factor) = self.settings.take_number("FairShareDampeningFactor", 65_533)? {
@@ -226,7 +226,12 @@ impl Policy<'_> {
         match self.settings.take("EnforcePartLimits") {
             Some(enforce) if enforce.is("all") => self.set("EnforcePartLimits", "ALL"),
             // Every release reads this older spelling of ANY.
-            Some(enforce) if enforce.is("any") || enforce.is_yes() => self.set("EnforcePartLimits", "YES"),
+            Some(enforce) if enforce.is("any") || enforce.yes_or_no() == Ok(true) => {
+                self.set("EnforcePartLimits", "YES")
+            }
+            Some(enforce) if enforce.yes_or_no().is_err() => {
+                return Err(enforce.error("must be ALL, ANY or NO"));
+            }
             _ => {}
         }
         match self.settings.take_number("MaxArraySize", 4_000_001)? {

@@ -36,6 +36,10 @@ impl Settings {
         self.0.remove(key).filter(|setting| !setting.value.is_empty())
     }
 
+    pub fn take_flag(&mut self, key: &str) -> Result<bool> {
+        self.take(key).map_or(Ok(false), |setting| setting.yes_or_no())
+    }
+
     pub fn take_number(&mut self, key: &str, most: u64) -> Result<Option<u64>> {
         self.take(key).map(|setting| setting.number(most)).transpose()
     }

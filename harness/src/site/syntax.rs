@@ -145,8 +145,14 @@ impl Setting {
         self.items().any(|item| item.eq_ignore_ascii_case(word))
     }
 
-    pub fn is_yes(&self) -> bool {
-        ["yes", "up", "true", "1"].iter().any(|word| self.is(word))
+    pub fn yes_or_no(&self) -> Result<bool> {
+        let is_any = |words: [&str; 4]| words.iter().any(|word| self.is(word));
+        let is_yes = is_any(["yes", "up", "true", "1"]);
+        if is_yes || is_any(["no", "down", "false", "0"]) {
+            Ok(is_yes)
+        } else {
+            Err(self.error("must be YES or NO"))
+        }
     }
 
     /// Slurm takes a `k` after a number for 1,024.

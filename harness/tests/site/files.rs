@@ -41,7 +41,7 @@ fn an_include_is_found_where_it_is_named_or_where_a_copy_would_be() {
 
 #[test]
 fn an_include_that_is_absent_ambiguous_or_endless_is_refused_by_its_line() {
-    let cases: [(&str, &[(&str, &str)], &str); 5] = [
+    let cases: [(_, &[_], _); 5] = [
         ("HERE/canary/nodes.conf", &[], "line 2: the included file is not on this machine"),
         ("HERE", &[], "not on this machine"),
         ("HERE/canary/n.conf", &[("canary/n.conf", THREE), ("etc/n.conf", "NodeName=c")], "the two differ"),

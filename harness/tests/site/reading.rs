@@ -144,6 +144,8 @@ fn an_error_has_the_place_and_the_cause_and_quotes_nothing() {
         ("PartitionName=q Nodes=c1,canary", "no NodeName or NodeSet line declares: number 2"),
         ("PartitionName=q Nodes=c1 MaxTime=canary", "MaxTime must be a time"),
         ("PartitionName=p Nodes=c1", "line 3: PartitionName repeats"),
+        ("EnforcePartLimits=canary", "must be ALL, ANY or NO"),
+        ("PartitionName=q Nodes=c1 Default=canary", "Default must be YES or NO"),
         ("SelectType=/canary/select", "SelectType must be"),
         ("SchedulerParameters=bf_window=canary", "bf_window must be a whole number"),
         ("Include /canary/%c.conf", "no ClusterName comes before it"),
