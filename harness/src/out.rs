@@ -99,6 +99,12 @@ impl OutDir {
     /// Makes the folder, and clears the way for this run's report, so that no stale verdict is left there.
     pub fn open(root: &Path, target: &str) -> Result<OutDir, InputError> {
         let out = OutDir { root: root.into(), options: format!("--target {}", shell_word(target)) };
+        if root.join(crate::drive::certify::CERTIFICATE).exists() {
+            return Err(InputError::new(
+                root,
+                "a run would spoil the bundle in this folder; choose another --out",
+            ));
+        }
         fs::create_dir_all(root)
             .and_then(|()| tempfile::tempfile_in(root)?.write_all(b"is there room?"))
             .map_err(|error| InputError::new(root, format!("this cannot be the output folder: {error}")))?;

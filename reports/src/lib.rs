@@ -1,6 +1,7 @@
 //! Renders the results of schedcheck runs. This crate knows no target and does no I/O.
 
 mod campaign;
+mod certificate;
 mod diff;
 mod history;
 pub mod html;
@@ -15,6 +16,7 @@ mod text;
 mod wording;
 
 pub use campaign::*;
+pub use certificate::*;
 pub use diff::*;
 pub use history::*;
 pub use markup::{Escape, Markup};

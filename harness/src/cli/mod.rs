@@ -1,5 +1,6 @@
 //! The command line: its words, and which code each calls.
 
+mod certify;
 mod diff;
 mod inform;
 mod nightly;
@@ -59,6 +60,10 @@ enum Command {
     Accept(nightly::AcceptOptions),
     /// Write a saved finding as Slurm's own files and commands, for a ticket
     Reproducer(reproducer::ReproducerOptions),
+    /// Play a profile, and write a certificate with its evidence
+    Certify(certify::CertifyOptions),
+    /// Check a certificate's bundle, with no target
+    Verify { bundle: PathBuf },
     /// List invariants, planted faults, built-in scenarios or built-in known files
     List { what: Listing },
     /// Describe an invariant, a planted fault or a built-in scenario
@@ -157,6 +162,8 @@ pub fn main() -> ExitCode {
         Command::Merge(options) => nightly::merge(&options),
         Command::Accept(options) => nightly::accept(&options),
         Command::Reproducer(options) => reproducer::reproducer(&options),
+        Command::Certify(options) => certify::certify(options),
+        Command::Verify { bundle } => certify::verify(&bundle),
         Command::List { what } => inform::list(what),
         Command::Explain { id } => inform::explain(&id),
         Command::Doctor { target } => Ok(inform::doctor(&target)),

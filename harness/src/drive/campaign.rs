@@ -222,7 +222,7 @@ impl Fuzzing<'_> {
     /// Returns false if the case must not count: `fail_fast` ended the run before its turn, or a signal
     /// may have caused what it shows.
     fn examine(&self, examiner: &mut Examiner, case: &Case) -> bool {
-        let violations = case.distinct(self.setup);
+        let violations = case.distinct(&self.setup.known);
         if violations.is_empty() {
             return true;
         }

@@ -40,8 +40,8 @@ pub(super) fn is_cut_short(outcome: &Outcome) -> bool {
 
 impl Case<'_> {
     /// The violations that are no consequences: the first of each known entry, and of each new kind.
-    pub fn distinct(&self, setup: &Setup) -> Vec<&Violation> {
-        let entry = |violation: &Violation| setup.known.find(violation).map(|(number, _)| number);
+    pub fn distinct(&self, known: &known::Known) -> Vec<&Violation> {
+        let entry = |violation: &Violation| known.find(violation).map(|(number, _)| number);
         let mut firsts: Vec<&Violation> = Vec::new();
         for violation in self.outcome.violations.iter().filter(|violation| !violation.consequence) {
             if !firsts.iter().any(|first| is_alike(first, violation) && entry(first) == entry(violation)) {
@@ -49,6 +49,33 @@ impl Case<'_> {
             }
         }
         firsts
+    }
+
+    /// One of its violations as a new finding, as it was seen.
+    pub fn finding(&self, violation: &Violation) -> Finding {
+        let mut finding = Finding {
+            violation: violation.clone(),
+            known: false,
+            reason: None,
+            steps: 0,
+            scenario: None,
+            replay: None,
+            reproducer: None,
+            source: self.source.map(String::from),
+            case: self.number,
+            seconds: self.seconds,
+            occurrences: 1,
+            shrunk_from: None,
+            reruns: None,
+            consequences: consequences(self.outcome, violation),
+            cluster_lines: Vec::new(),
+            step_lines: Vec::new(),
+            known_entry: String::new(),
+            played: self.scenario.clone(),
+            histories: history_of(self.outcome, violation).into_iter().collect(),
+        };
+        show(&mut finding, Failure::new(self.scenario, self.outcome, violation));
+        finding
     }
 }
 
@@ -111,28 +138,8 @@ impl Examiner<'_> {
     /// Saves a violation as it was seen.
     pub fn record(&mut self, case: &Case, violation: &Violation) -> Record {
         let reason = self.setup.known.find(violation).map(|(_, entry)| entry.reason.clone());
-        let mut finding = Finding {
-            violation: violation.clone(),
-            known: reason.is_some(),
-            reason,
-            steps: 0,
-            scenario: None,
-            replay: None,
-            reproducer: None,
-            source: case.source.map(String::from),
-            case: case.number,
-            seconds: case.seconds,
-            occurrences: 1,
-            shrunk_from: None,
-            reruns: None,
-            consequences: consequences(case.outcome, violation),
-            cluster_lines: Vec::new(),
-            step_lines: Vec::new(),
-            known_entry: String::new(),
-            played: case.scenario.clone(),
-            histories: self.history(case, violation).into_iter().collect(),
-        };
-        show(&mut finding, Failure::new(case.scenario, case.outcome, violation));
+        let histories = self.history(case, violation).into_iter().collect();
+        let finding = Finding { known: reason.is_some(), reason, histories, ..case.finding(violation) };
         let slot = self
             .setup
             .out

@@ -1,6 +1,7 @@
 //! The drivers: they play written or generated scenarios on several clusters at once, and report.
 
 mod campaign;
+pub mod certify;
 pub mod diff;
 mod examine;
 mod groups;

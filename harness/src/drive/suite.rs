@@ -72,7 +72,7 @@ fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instan
     let seconds = began.elapsed().as_secs_f64();
     let case = Case { number: number as u64, seconds, source: Some(source), scenario, outcome: &outcome };
     let mut findings = Vec::new();
-    for violation in case.distinct(examiner.setup) {
+    for violation in case.distinct(&examiner.setup.known) {
         let mut record = examiner.record(&case, violation);
         if !record.finding.known {
             examiner.confirm(&mut record);

@@ -1,6 +1,7 @@
 //! A run as one page that needs nothing else. It is whole without its script, which only steps through findings.
 
 mod axis;
+pub mod certificate;
 mod changes;
 pub mod chart;
 mod finding;

@@ -41,7 +41,7 @@ impl Comparer<'_, '_> {
                 }
             }
             self.setups[side as usize].known.mark_consequences(&mut own.violations);
-            for violation in (Case { outcome: &own, ..*case }).distinct(&self.setups[side as usize]) {
+            for violation in (Case { outcome: &own, ..*case }).distinct(&self.setups[side as usize].known) {
                 changes.extend(match self.pair.echo(played, side, violation) {
                     Echo::CannotSay(why) => Some(self.undecided(side, violation, case, &why)),
                     _ => self.finding(side, case, played, violation),

@@ -1,0 +1,88 @@
+//! The result of a certification as a value. Its JSON form is certificate.json.
+
+use std::collections::BTreeMap;
+
+use schedcheck_models::{Capabilities, Features};
+use serde::{Deserialize, Serialize};
+
+use crate::{InvariantResult, Status, Verdict, printable};
+
+/// What `verify` can and cannot show. Every form of a certificate says it.
+pub const CAVEAT: &str = "A bundle that verifies is consistent: its result follows from its histories. That \
+                          does not show who ran it, or that the histories came from the product named.";
+
+/// What the certifier says. No history can confirm it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Statement {
+    pub schema: u32,
+    /// The version of schedcheck.
+    pub tool: String,
+    pub profile: String,
+    pub product: String,
+    pub vendor: String,
+    /// The end of the run in UTC, as in `2020-01-31T12:00:00`, and its real seconds.
+    pub date: String,
+    pub seconds: u32,
+    /// As `--target` and `--slurm` gave them.
+    pub target: String,
+    pub slurm: BTreeMap<String, String>,
+    pub declared: Capabilities,
+}
+
+impl Statement {
+    pub const SCHEMA: u32 = 1;
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Certificate {
+    #[serde(flatten)]
+    pub statement: Statement,
+    pub verdict: Verdict,
+    /// Why the profile is not met, or why that is not known.
+    pub shortfalls: Vec<String>,
+    /// The SHA-256 of the scenarios that were due.
+    pub suite: String,
+    /// The features that were played.
+    pub covered: Features,
+    pub requirements: Vec<Requirement>,
+    pub reproduce: String,
+    /// The SHA-256 of each history, by its path in the bundle.
+    pub histories: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Requirement {
+    #[serde(flatten)]
+    pub result: InvariantResult,
+    pub least: u64,
+}
+
+impl Requirement {
+    pub fn is_met(&self) -> bool {
+        self.result.status == Status::Passed && self.result.applied >= self.least
+    }
+}
+
+impl Certificate {
+    pub fn word(&self) -> &'static str {
+        match self.verdict {
+            Verdict::Pass => "MET",
+            Verdict::Fail => "NOT MET",
+            Verdict::Inconclusive => "INCONCLUSIVE",
+        }
+    }
+
+    /// For a terminal.
+    pub fn text(&self) -> String {
+        let Statement { profile, product, .. } = &self.statement;
+        let met = self.requirements.iter().filter(|requirement| requirement.is_met()).count();
+        let verdict = format!(
+            "{} profile {profile} by {product}: {met} of {} required invariants, in {} histories",
+            self.word(),
+            self.requirements.len(),
+            self.histories.len()
+        );
+        let shortfalls = self.shortfalls.iter().map(|shortfall| format!("  - {shortfall}"));
+        [verdict].into_iter().chain(shortfalls).map(|line| printable(&line) + "\n").collect()
+    }
+}
