@@ -23,6 +23,7 @@ pub mod schema;
 pub mod shrink;
 pub mod site;
 pub mod slurm;
+pub mod trace;
 mod yaml;
 
 pub use known::{Accepted, BUILT_IN_KNOWN, Known, accept};

@@ -36,6 +36,15 @@ impl InputError {
             quoted: String::new(),
         }
     }
+
+    /// Quotes the start of the line, which counts from one.
+    pub(crate) fn in_line(file: &Path, line: usize, text: &str, cause: impl fmt::Display) -> Self {
+        InputError {
+            line: Some(line),
+            quoted: text.chars().take(200).collect(),
+            ..InputError::new(file, cause)
+        }
+    }
 }
 
 impl fmt::Display for InputError {

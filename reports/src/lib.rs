@@ -14,6 +14,7 @@ mod site;
 pub mod terminal;
 mod text;
 mod wording;
+mod workload;
 
 pub use campaign::*;
 pub use certificate::*;
@@ -24,6 +25,7 @@ pub use report::*;
 pub use run::Run;
 pub use site::*;
 pub use text::printable;
+pub use workload::*;
 
 /// Stands at the top of each document, so that a run can tell an earlier one from another program's file.
 pub const SIGNATURE: &str = "<!-- Written by schedcheck. The next run replaces this file. -->";

@@ -38,6 +38,9 @@ pub struct Report {
     pub known_entries: Vec<KnownEntry>,
     /// Written scenarios only.
     pub scenarios: Vec<ScenarioResult>,
+    /// Of `replay`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workload: Option<crate::Workload>,
     /// What went wrong that says nothing about the scheduler.
     pub problems: Vec<String>,
 }

@@ -173,6 +173,13 @@ pub fn render(report: &Report, colour: bool) -> String {
         }
         page.plain("");
     }
+    if let Some(workload) = &report.workload {
+        workload
+            .lines()
+            .iter()
+            .for_each(|(label, text)| page.line(Style::Faint, &format!("{label:<18}"), text));
+        page.plain("");
+    }
     for known in [true, false] {
         report.findings.iter().filter(|found| found.known == known).for_each(|found| finding(page, found));
     }

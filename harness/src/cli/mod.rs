@@ -5,6 +5,7 @@ mod diff;
 mod inform;
 mod nightly;
 mod play;
+mod replay;
 mod reproducer;
 mod schema;
 mod site;
@@ -64,6 +65,8 @@ enum Command {
     Certify(certify::CertifyOptions),
     /// Check a certificate's bundle, with no target
     Verify { bundle: PathBuf },
+    /// Play a workload trace, and report wait, bounded slowdown and utilization
+    Replay(replay::ReplayOptions),
     /// List invariants, planted faults, built-in scenarios or built-in known files
     List { what: Listing },
     /// Describe an invariant, a planted fault or a built-in scenario
@@ -164,6 +167,7 @@ pub fn main() -> ExitCode {
         Command::Reproducer(options) => reproducer::reproducer(&options),
         Command::Certify(options) => certify::certify(options),
         Command::Verify { bundle } => certify::verify(&bundle),
+        Command::Replay(options) => replay::replay(&options),
         Command::List { what } => inform::list(what),
         Command::Explain { id } => inform::explain(&id),
         Command::Doctor { target } => Ok(inform::doctor(&target)),

@@ -61,7 +61,7 @@ pub fn wants_colour() -> bool {
     io::stdout().is_terminal() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb"
 }
 
-fn drive(
+pub fn drive(
     shared: &Shared,
     cases: Option<u64>,
     time: Option<Duration>,

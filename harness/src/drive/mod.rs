@@ -6,6 +6,7 @@ pub mod diff;
 mod examine;
 mod groups;
 mod merge;
+mod replay;
 mod suite;
 mod totals;
 mod upkeep;
@@ -18,6 +19,7 @@ use schedcheck_reports::Finding;
 
 pub use campaign::{Campaign, Shard, fuzz};
 pub use merge::Shards;
+pub use replay::{Replay, replay};
 pub use suite::run;
 
 use crate::known::Known;
@@ -40,6 +42,7 @@ pub struct Setup<'a> {
 }
 
 pub enum Event<'a> {
+    /// In a replay: a job was submitted.
     CaseEnded,
     /// A finding that is new, before it is confirmed and shrunk.
     Found(&'a Finding),

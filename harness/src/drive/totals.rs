@@ -83,6 +83,7 @@ impl Totals {
             findings,
             known_entries: Vec::new(),
             scenarios: Vec::new(),
+            workload: None,
             problems: self.problems,
         };
         report.verdict = report.judge();

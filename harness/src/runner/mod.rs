@@ -4,6 +4,7 @@ mod agenda;
 mod audit;
 mod history;
 mod skip;
+mod stream;
 
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ use schedcheck_reports::History;
 use agenda::Agenda;
 use history::Line;
 pub use history::{Playback, judge_again, record, record_generated};
+pub use stream::{Source, stream};
 
 #[derive(Debug, Clone, Default)]
 pub struct Outcome {
@@ -73,7 +75,7 @@ fn play_steps(
     stop: Stop,
 ) -> Outcome {
     let mut steps = steps.iter();
-    drive(target, capabilities, cluster, stop, |run| steps.next().map(|step| run.step(step)))
+    drive(target, capabilities, cluster, stop, None, |run| steps.next().map(|step| run.step(step)))
 }
 
 /// Plays a case as the generator makes it, and returns the steps that were played.
@@ -93,7 +95,7 @@ fn play_generated(
     stop: Stop,
 ) -> (Scenario, Outcome) {
     let (cluster, mut steps) = (generator.cluster().clone(), Vec::new());
-    let outcome = drive(target, capabilities, &cluster, stop, |run| {
+    let outcome = drive(target, capabilities, &cluster, stop, None, |run| {
         let step = generator.next_step(run.judge.world())?;
         let result = run.step(&step);
         steps.push(step);
@@ -110,6 +112,7 @@ fn drive(
     capabilities: &Capabilities,
     declared: &Cluster,
     stop: Stop,
+    source: Option<&mut dyn Source>,
     mut play_next: impl FnMut(&mut Run) -> Option<Result<(), Ended>>,
 ) -> Outcome {
     let cluster = declared.clone().complete();
@@ -120,6 +123,7 @@ fn drive(
         target,
         capabilities,
         stop,
+        source: source.map(|source| source as _),
         judge,
         agenda: Agenda::default(),
         step: None,
@@ -148,6 +152,7 @@ struct Run<'a, 't> {
     target: Line<'t>,
     capabilities: &'a Capabilities,
     stop: Stop<'a>,
+    source: Option<&'a mut dyn Source>,
     judge: Judge,
     agenda: Agenda,
     step: Option<usize>,
@@ -241,7 +246,14 @@ impl Run<'_, '_> {
     ) -> Result<(), Ended> {
         match result {
             Ok((replies, observation)) if replies.len() == actions.len() => {
-                let violations = self.judge.observe(Moment { actions, replies: &replies, observation });
+                let moment = Moment { actions, replies: &replies, observation };
+                let violations = if self.source.as_ref().is_none_or(|source| source.is_checked()) {
+                    self.judge.observe(moment)
+                } else {
+                    self.judge.follow_jobs(moment);
+                    Vec::new()
+                };
+                self.source.iter_mut().for_each(|source| source.watch(&self.judge));
                 self.agenda.follow(&self.judge);
                 let started = &mut self.outcome.submissions.any_started;
                 *started = *started || self.judge.changed_jobs().any(|(job, _)| job.view.state.is_active());

@@ -123,6 +123,12 @@ impl Judge {
         violations(scene, verdicts)
     }
 
+    /// In place of [`Judge::observe`], for a whole history: checks nothing, and leaves the world without nodes.
+    pub fn follow_jobs(&mut self, mut moment: Moment) {
+        moment.observation.nodes.clear();
+        self.change = self.world.absorb(moment);
+    }
+
     /// The scheduler crashed or hung on these actions.
     pub fn died(&mut self, actions: &[Action], kind: &str, detail: &str) -> Vec<Violation> {
         let (change, replies) = (Change::default(), vec![Reply::Accepted; actions.len()]);

@@ -1,0 +1,113 @@
+//! `replay`: reads a trace, plays it, and saves the starts.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Args;
+use schedcheck::InputError;
+use schedcheck::drive::{self, Replay};
+use schedcheck::trace::{Trace, TraceJob};
+use schedcheck_models::{Backfill, MAX_NODES, Seconds};
+
+use super::{Shared, play};
+
+#[derive(Args)]
+#[command(mut_arg("jobs", |arg| arg.hide(true)), mut_arg("fail_fast", |arg| arg.hide(true)))]
+pub struct ReplayOptions {
+    /// A file in the Standard Workload Format, or the output of `sacct --parsable2`
+    trace: PathBuf,
+    /// none, easy or conservative
+    #[arg(long, value_name = "KIND", default_value = "easy")]
+    backfill: Backfill,
+    /// How many processors the machine has [default: what the trace's header says]
+    #[arg(long, value_name = "N")]
+    procs: Option<NonZeroU32>,
+    /// How many of them make a node
+    #[arg(long, value_name = "N", default_value = "1")]
+    cpus_per_node: NonZeroU32,
+    /// Play only the first N jobs
+    #[arg(long, value_name = "N")]
+    first: Option<NonZeroUsize>,
+    /// Write one `job start` pair a line, in the trace's own seconds
+    #[arg(long, value_name = "FILE")]
+    starts: Option<PathBuf>,
+    /// Only measure. Nothing is checked, so the exit code is 3
+    #[arg(long)]
+    no_check: bool,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+impl ReplayOptions {
+    /// Leaves in the trace the jobs that are to be played, and returns the number of nodes.
+    fn fit(&self, trace: &mut Trace) -> Result<u32, String> {
+        let (given, each) = (self.procs.map(u32::from).or(trace.processors), self.cpus_per_node.get());
+        let processors = given.ok_or("it does not say how many processors the machine has; give --procs")?;
+        if !processors.is_multiple_of(each) {
+            return Err(format!("{processors} processors do not make whole nodes of {each}"));
+        } else if (processors / each) as usize > MAX_NODES {
+            return Err(format!(
+                "{processors} processors make over {MAX_NODES} nodes; raise --cpus-per-node"
+            ));
+        }
+        trace.fit(processors);
+        trace.jobs.truncate(self.first.map_or(usize::MAX, usize::from));
+        if trace.jobs.is_empty() {
+            let reasons =
+                trace.oddities.iter().map(|(oddity, count)| format!("; {}: {count}", oddity.what()));
+            return Err(format!("it has no job to play{}", reasons.collect::<String>()));
+        }
+        Ok(processors / each)
+    }
+
+    /// A run may be long, so a file that cannot be written is refused before it.
+    fn check_starts(&self, file: &Path) -> io::Result<()> {
+        if fs::canonicalize(file).is_ok_and(|file| fs::canonicalize(&self.trace).is_ok_and(|own| own == file))
+        {
+            return Err(io::Error::other("this is the trace; give --starts another file"));
+        }
+        File::options().append(true).create(true).open(file).map(drop)
+    }
+}
+
+fn write_starts(file: &Path, jobs: &[TraceJob], starts: &[Option<Seconds>]) -> io::Result<()> {
+    let mut runs: Vec<_> =
+        jobs.iter().zip(starts).filter_map(|(job, start)| Some((job, (*start)?))).collect();
+    runs.sort_by_key(|(job, _)| job.by_id());
+    let mut out = BufWriter::new(File::create(file)?);
+    runs.iter().try_for_each(|(job, start)| writeln!(out, "{} {}", job.id(), start.0))?;
+    out.flush()
+}
+
+pub fn replay(options: &ReplayOptions) -> Result<ExitCode, InputError> {
+    let ReplayOptions { trace: file, backfill, shared, .. } = options;
+    if shared.jobs.is_some_and(|clusters| clusters > 1) {
+        return Err(InputError::new(file, "a trace is played on one cluster; for fewer jobs, give --first"));
+    }
+    let mut trace = Trace::load(file)?;
+    let nodes = options.fit(&mut trace).map_err(|cause| InputError::new(file, cause))?;
+    if let Some(file) = &options.starts {
+        options.check_starts(file).map_err(|error| InputError::new(file, error))?;
+    }
+    let replay = Replay {
+        source: &file.to_string_lossy(),
+        trace: &trace,
+        nodes,
+        cpus_per_node: options.cpus_per_node.get(),
+        backfill: *backfill,
+        is_checked: !options.no_check,
+    };
+    let mut written = Ok(());
+    let code = play::drive(shared, Some(trace.jobs.len() as u64), None, |setup| {
+        let (report, starts) = drive::replay(&setup, &replay);
+        // A target that never started leaves an earlier file as it is.
+        if let Some(file) = options.starts.as_ref().filter(|_| report.steps > 0) {
+            written = write_starts(file, &trace.jobs, &starts).map_err(|error| InputError::new(file, error));
+        }
+        report
+    })?;
+    written.map(|()| code)
+}
