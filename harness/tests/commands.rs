@@ -7,6 +7,8 @@ mod diff;
 #[cfg(target_os = "linux")]
 #[path = "commands/real_clock.rs"]
 mod real_clock;
+#[path = "commands/replay.rs"]
+mod replay;
 #[path = "commands/reports/mod.rs"]
 mod reports;
 
