@@ -10,10 +10,9 @@ use schedcheck_models::*;
 use schedcheck_reports::{Finding, Report, Workload};
 
 use self::feed::Feed;
-use super::examine::{Case, Examiner, is_alike};
+use super::examine::{Case, Examiner, is_alike, is_cut_short};
 use super::totals::Totals;
 use super::{Event, Setup};
-use crate::interrupt;
 use crate::runner::{self, Outcome};
 use crate::trace::{Trace, TraceJob};
 
@@ -69,9 +68,9 @@ impl Replay<'_> {
         let mut is_new = |violation: &Violation| setup.known.is_new(violation);
         let mut outcome =
             runner::stream(examiner.target, examiner.capabilities, &cluster, &mut feed, &mut is_new);
-        if interrupt::is_requested() || !outcome.violations.is_empty() && interrupt::taints(Instant::now()) {
-            // The signal may have reached the scheduler too, and caused what it showed last.
-            outcome.violations.retain(|violation| setup.known.find(violation).is_some());
+        if is_cut_short(&outcome) {
+            // The report names the signal, and measures the jobs up to it.
+            outcome.error = None;
         }
         played.totals.add(&outcome);
         played.totals.require_a_start();
