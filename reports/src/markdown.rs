@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::run::Summary;
 use crate::wording::{cut, few, headline};
-use crate::{Run, Status, printable, terminal};
+use crate::{Run, Status, Workload, printable, terminal};
 
 /// These keep it well below the 1 MiB that a job's page takes.
 const MOST_DETAILED: usize = 10;
@@ -71,7 +71,9 @@ pub fn render(run: Run) -> String {
     let remarks = run.remarks().into_iter().map(|(label, text)| format!("{label}: {}", code(&text)));
     let invariants = run.report.invariants.iter().map(|result| (result.status, &result.id[..]));
     let scenarios = run.scenarios().into_iter().map(|result| (result.status, result.source));
+    let workload = run.report.workload.iter().flat_map(Workload::lines);
     text + &list("Other findings", others)
+        + &list("Workload", workload.map(|(label, text)| format!("{label}: {}", code(&text))).collect())
         + &list("Differences", differences.collect())
         + &list("Notes", remarks.collect())
         + &list("Invariants", by_status(invariants))

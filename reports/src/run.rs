@@ -72,6 +72,7 @@ impl<'a> Run<'a> {
     pub(crate) fn summary(self) -> Summary {
         let report = self.report;
         let noun = if report.seed.is_some() { "case" } else { "scenario" };
+        let noun = if report.workload.is_some() { "trace" } else { noun };
         let (mut subject, mut result) =
             (name_of(&report.target), counted(self.count(Status::Failed), "new finding"));
         let mut extent = Vec::new();

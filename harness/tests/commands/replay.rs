@@ -151,6 +151,7 @@ fn starts_and_measures_are_those_of_easy_backfill() {
         assert_eq!(measures["wait_seconds"], json!({"mean": 42.5, "median": 0.0, "p95": 90.0, "max": 90.0}));
         assert_eq!(measures["bounded_slowdown"]["mean"], (1.0 + 2.5 + 1.0 + 3.0) / 4.0);
         assert_eq!(measures["intervals"][10]["utilization"], 1.0);
+        assert_eq!(desk.read("schedcheck-out/report.html").matches("<figure class=\"chart\"").count(), 4);
     }
     desk.schedcheck(0, &["replay", "t.swf", "--starts", "starts", "--backfill", "none", "--first", "3"]);
     assert_eq!(desk.read("starts"), "1 0\n2 100\n3 160\n");

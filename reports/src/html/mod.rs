@@ -11,6 +11,7 @@ mod stepper;
 mod story;
 mod tables;
 mod timeline;
+mod workload;
 
 use schedcheck_models::Step;
 
@@ -97,6 +98,7 @@ pub fn render(run: Run, step_line: fn(&Step) -> String) -> String {
         header(run),
         section("Findings", cards.collect()),
         section("Differences", differences.collect()),
+        section("Workload", run.report.workload.iter().map(workload::render).collect()),
         section("Notes", tables::remarks(run)),
         section("Invariants", tables::invariants(run)),
         section("Scenarios", tables::scenarios(run)),
