@@ -12,6 +12,7 @@ use schedcheck::drive::{self, Replay};
 use schedcheck::trace::{Trace, TraceJob};
 use schedcheck_models::{Backfill, MAX_NODES, Seconds};
 
+use super::site::NoSite;
 use super::{Shared, play};
 
 #[derive(Args)]
@@ -39,6 +40,8 @@ pub struct ReplayOptions {
     no_check: bool,
     #[command(flatten)]
     shared: Shared,
+    #[command(flatten)]
+    no_site: NoSite,
 }
 
 impl ReplayOptions {
