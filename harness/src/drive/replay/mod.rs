@@ -80,7 +80,7 @@ impl Replay<'_> {
         let (seconds, no_steps) = (began.elapsed().as_secs_f64(), feed.scenario(&cluster, 0));
         let whole =
             Case { number: 0, seconds, source: Some(self.source), scenario: &no_steps, outcome: &outcome };
-        for violation in whole.distinct(setup) {
+        for violation in whole.distinct(&setup.known) {
             let (scenario, outcome, violation) = self
                 .among_fewer(examiner, &cluster, feed.jobs_until(violation.time), violation)
                 .unwrap_or_else(|| (until(&feed, &cluster, violation), outcome.clone(), violation.clone()));
