@@ -1,0 +1,251 @@
+# Faults of Slurm 26.05.5 that the built-in suite shows.
+schema: 1
+findings:
+  - reason: Without bf_window_linear, backfill groups the ends of jobs in windows that double.
+    invariant: plan.no-slip
+    symptom: expected start slipped
+    with: [schedulerparameters=-bf_window_linear]
+    shown_by: backfill-delays-first-job
+  - reason: The main scheduler passes over a job that needs reserved nodes, and gives away the nodes that backfill keeps for it.
+    invariant: plan.no-slip
+    symptom: expected start slipped
+    with: [needs reserved nodes]
+    shown_by: job-behind-reservation-keeps-start
+  - reason: A job that is resumed onto a CPU that was taken is counted on none of its nodes.
+    invariant: counter.matches-jobs
+    symptom: cpus too low
+    with: [resume while suspended]
+    shown_by: resumed-job-is-counted
+  - reason: The end of an exclusive job takes the specialized cores off its CPU count too.
+    invariant: counter.no-underflow
+    symptom: cpu_cnt underflow
+    with: [specialized cores]
+    shown_by: specialized-cores-return
+  - reason: A restart or reconfigure takes a running job of several partitions off the QOS of those that it does not run in.
+    invariant: counter.matches-jobs
+    symptom: submitted too low
+    with: [partition qos, "other job: several partitions", "other job: rebuild while running"]
+    shown_by: reconfigure-keeps-other-partitions-qos
+  - reason: &early A job that a restart requeues or ends, because its node is gone, is taken off counters that do not have it yet.
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    after: [remove_nodes]
+    shown_by: removed-node-keeps-job-counted
+  - reason: *early
+    invariant: counter.no-underflow
+    symptom: used_submit_jobs underflow
+    after: [remove_nodes]
+    shown_by: removed-node-keeps-job-counted
+  - reason: A restart counts a requeued job that is completing as accruing, and nothing takes it off again.
+    invariant: counter.matches-jobs
+    symptom: accruing too high
+    with: ["other job: rebuild while completing", "other job: requeued"]
+    shown_by: restart-counts-no-completing-job-as-accruing
+  - reason: A job that Slurm itself has held stays counted as accruing when it ends.
+    invariant: counter.matches-jobs
+    symptom: accruing too high
+    with: ["other job: scheduler's hold while pending"]
+    shown_by: cancelled-job-stops-accruing
+  - reason: Run minutes do not follow a suspension, or a change of a suspended job's limit.
+    invariant: counter.matches-jobs
+    symptom: run-minutes too high
+    with: [suspend while running]
+    shown_by: suspended-run-minutes-follow-limit
+  - reason: priority/multifactor takes off run minutes that a job does not have, once it is past its limit.
+    invariant: counter.no-underflow
+    symptom: grp_used_tres_run_secs underflow
+    with: [past its limit]
+    shown_by: cut-limit-leaves-others-run-minutes
+  - reason: Cutting a job's limit to less than it has run takes the difference from the run minutes of other jobs.
+    invariant: counter.no-underflow
+    symptom: grp_used_tres_run_secs underflow
+    with: ["other job: update while running"]
+    shown_by: cut-limit-leaves-others-run-minutes
+  - reason: Of the limits on accruing jobs, only the first that is found is enforced.
+    invariant: limit.usage
+    symptom: too many accruing
+    with: [several limits on accruing]
+    shown_by: account-accrue-limit-binds-its-users
+  - reason: A job is checked against a limit on run minutes without its own usage factor.
+    invariant: limit.usage
+    symptom: too many run-minutes
+    with: [usage factor]
+    shown_by: usage-factor-counts-in-limit
+  - reason: A refused update of a partition's nodes applies its other fields.
+    invariant: state.refusal
+    symptom: partition changed
+    after: [refused update_partition]
+    shown_by: refused-update-keeps-tier
+  - reason: A command for several nodes is done for some, and reported as failed for the others' sake.
+    invariant: state.refusal
+    symptom: node changed
+    after: [refused resume_node, refused drain, refused down]
+    shown_by: refused-resume-keeps-nodes
+  - reason: An update, hold or release of a job that its partition cannot run is done, and then reported as failed.
+    invariant: state.refusal
+    symptom: job changed
+    after: [refused update, refused hold, refused release]
+    with: [cannot run]
+    shown_by: refused-update-keeps-job
+  - reason: Requeueing one task of an array requeues the others that ended with it before they had started.
+    invariant: job.transition
+    symptom: deadline to pending without a cause
+    after: [requeue]
+    with: [array]
+    shown_by: requeue-takes-one-task
+  - reason: &lost-node A completing job that loses a node from the configuration keeps its count of nodes, and the others forget it.
+    invariant: order.node-set
+    symptom: job count disagrees with names
+    with: [remove_nodes while completing]
+    shown_by: completing-job-loses-a-node
+  - reason: *lost-node
+    invariant: node.state
+    symptom: completing not shown
+    with: [remove_nodes while completing]
+    shown_by: completing-job-loses-a-node
+  - reason: A limit that is cut to less than a job has run and raised again ends too late, by the part that was cut in vain.
+    invariant: job.time-limit
+    symptom: end too late
+    after: [update]
+    with: [past its limit, update while running]
+    shown_by: raised-limit-counts-from-the-start
+  - reason: A time limit passes through 32 bits of seconds.
+    invariant: width.round-trip
+    symptom: time limit differs
+    after: [submit, update]
+    shown_by: long-limit-reads-back
+  - reason: scontrol prints a job's memory through a single-precision float.
+    invariant: width.round-trip
+    symptom: memory lost precision
+    after: [submit, update]
+    shown_by: large-memory-reads-back
+  - reason: A count of licenses passes through 32 bits.
+    invariant: width.round-trip
+    symptom: license total wrapped at 32 bits
+    shown_by: license-total-reads-back
+  - reason: A buffer keeps the size that Slurm ordered, whatever the back end granted, until a restart.
+    invariant: buffer.matches-back-end
+    symptom: job buffer keeps the size that was ordered
+    shown_by: granted-size-is-counted
+  - reason: A buffer's pool is only in a state file that is saved every 30 s.
+    invariant: buffer.matches-back-end
+    symptom: persistent buffer has no pool
+    after: [crash]
+    shown_by: buffer-keeps-pool-after-crash
+  - reason: Slurm never learns the pool of a buffer that it did not make.
+    invariant: buffer.matches-back-end
+    symptom: outside buffer has no pool
+    shown_by: outside-buffer-keeps-pool
+  - reason: &refused The space of a failed setup is given back at once, and again at teardown.
+    invariant: buffer.pools-add-up
+    symptom: pool use too low
+    with: [job buffer refused]
+    shown_by: refused-buffer-returns-space-once
+  - reason: *refused
+    invariant: buffer.pools-add-up
+    symptom: user use too low
+    with: [job buffer refused]
+    shown_by: refused-buffer-returns-space-once
+  - reason: Backfill's estimate resets the stage of a requeued job that only uses a persistent buffer.
+    invariant: buffer.stage-order
+    symptom: setup before teardown, for a job that uses a persistent buffer
+    with: [requeued]
+    shown_by: requeued-job-finishes-stage-out
+  - reason: &reason The failure of a stage stays the job's reason, and no job with that reason is eligible.
+    invariant: buffer.progress
+    symptom: waits beside free space after a failed stage-out
+    shown_by: requeued-job-runs-after-failed-stage-out
+  - reason: *reason
+    invariant: buffer.progress
+    symptom: waits beside free space after a failed teardown
+    shown_by: requeued-job-runs-after-failed-teardown
+  - reason: &inflated-down A reservation inflates the down time of its nodes.
+    invariant: accounting.rollup
+    symptom: down too high
+    with: [outage of a reserved node]
+    shown_by: busy-hour-has-no-more-time-than-possible
+  - reason: *inflated-down
+    invariant: accounting.possible
+    symptom: more time than is possible
+    with: [outage of a reserved node]
+    shown_by: busy-hour-has-no-more-time-than-possible
+  - reason: The idle time of a reservation overflows 32 bits.
+    invariant: width.round-trip
+    symptom: charges wrapped
+    with: [reservation past 2^31]
+    shown_by: idle-reservation-past-31-bits
+  - reason: A job is taken to fill its reservation.
+    invariant: accounting.associations
+    symptom: charges too low
+    with: [job in a reservation]
+    shown_by: accounts-share-a-whole-reservation
+  - reason: A crash loses the messages that wait for slurmdbd.
+    invariant: accounting.events
+    symptom: event of a node in service
+    with: [crash while the database was stopped]
+    shown_by: event-closes-after-crash-in-an-outage
+  - reason: &kept-after-crash The database keeps what a crash has undone.
+    invariant: accounting.events
+    symptom: event of a node in service
+    with: [crash]
+    shown_by: crash-leaves-no-runaway-job-and-no-open-event
+  - reason: *kept-after-crash
+    invariant: accounting.jobs
+    symptom: runaway job
+    with: [undone by a crash]
+    shown_by: crash-leaves-no-runaway-job-and-no-open-event
+  - reason: &misread-indices A change of the node list misleads queries by node.
+    invariant: order.node-query
+    symptom: job missing
+    with: [node list changed]
+    shown_by: draining-node-has-no-event
+  - reason: *misread-indices
+    invariant: order.node-query
+    symptom: job of another node
+    with: [node list changed]
+    shown_by: updated-job-stays-under-its-node
+  - reason: &late-registration A change of the node list in an outage is registered late.
+    invariant: accounting.rollup
+    symptom: reported too low
+    with: [node list changed while the database was stopped]
+    shown_by: node-added-in-an-outage
+  - reason: *late-registration
+    invariant: order.node-query
+    symptom: job missing
+    with: [node list changed while the database was stopped]
+    shown_by: node-added-in-an-outage
+  - reason: *late-registration
+    invariant: order.node-query
+    symptom: job of another node
+    with: [node list changed while the database was stopped]
+    shown_by: node-added-in-an-outage
+  - reason: A draining node gets an event.
+    invariant: accounting.events
+    symptom: event of a node in service
+    with: [draining node, node list changed]
+    shown_by: draining-node-has-no-event
+  - reason: A second rollup leaves stale charges.
+    invariant: accounting.associations
+    symptom: charges too high
+    with: [hour ended while the database was stopped]
+    shown_by: outage-leaves-no-stale-charge
+  - reason: A reservation that is put off in an outage counts from its old start.
+    invariant: accounting.rollup
+    symptom: allocated too high
+    with: [reservation updated while the database was stopped]
+    shown_by: reservation-moved-in-an-outage
+  - reason: Suspended time counts in a reservation that ignores jobs.
+    invariant: accounting.rollup
+    symptom: allocated too high
+    with: [suspension in an ignore-jobs reservation]
+    shown_by: suspended-time-in-a-reservation-is-not-allocated
+  - reason: &reserved-special-cores A reservation counts specialized cores.
+    invariant: accounting.rollup
+    symptom: allocated too high
+    with: [reserved node with specialized cores]
+    shown_by: reservation-leaves-out-specialized-cores
+  - reason: *reserved-special-cores
+    invariant: accounting.associations
+    symptom: charges too high
+    with: [reserved node with specialized cores]
+    shown_by: reservation-leaves-out-specialized-cores
