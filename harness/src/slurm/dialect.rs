@@ -34,6 +34,10 @@ pub struct Dialect {
     pub select_type: &'static str,
     pub buffer_type: &'static str,
 
+    /// The controller's background loop sleeps between its rounds. Otherwise it waits for a deadline, and
+    /// a sleep of that thread is part of other work, such as a reconfigure.
+    pub loop_sleeps: bool,
+
     // Commands
     /// The column of `sreport` for what waiting jobs asked for.
     pub planned_column: &'static str,
@@ -160,6 +164,7 @@ SlurmdParameters=config_overrides
     buffer_type: "burst_buffer/datawarp",
     // `Planned` would select planned down time.
     planned_column: "Reserved",
+    loop_sleeps: true,
     job_resources: "TRES",
     exclusive: ("OverSubscribe", &["NO", "0"]),
 };
@@ -168,6 +173,7 @@ const V24_11: Dialect = Dialect {
     since: (24, 11),
     files: &[("cgroup.conf", "CgroupPlugin=disabled\n")],
     planned_column: "Planned",
+    loop_sleeps: false,
     job_resources: "AllocTRES",
     ..V22_05
 };

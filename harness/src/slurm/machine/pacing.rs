@@ -187,6 +187,7 @@ impl Machine {
 
     fn is_background_loop(&self, wait: &Wait) -> bool {
         self.daemons.get(&wait.tid) == Some(&Daemon::Controller)
+            && (self.dialect.loop_sleeps || wait.kind == WaitKind::Deadline)
     }
 
     fn is_backfill(&self, wait: &Wait) -> bool {
