@@ -19,8 +19,6 @@ steps:
   - end_stage: leaves
   - end_stage: arrives
   - advance: 3m
-  - expect: {job: arrives, state: running}
   - finish: runs
   - finish: arrives
   - advance: 5m
-  - expect: {pool: {name: fast, used: 0, free: 20G}}

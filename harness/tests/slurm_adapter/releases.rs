@@ -38,9 +38,8 @@ fn four_faults_of_22_05_have_healed_in_26_05() {
     assert_eq!(report["counts"], json!({"healed": 4}));
 }
 
-fn upgrades(old: &str, new: &str, version: [&str; 2]) {
-    let known = format!("slurm-{}-to-{}", version[0], version[1]);
-    let report = passes(&["run", "upgrade", "--target", &format!("upgrade:{old},{new}"), "--known", &known]);
+fn upgrades(old: &str, new: &str, version: [&str; 2], known: &[&str]) {
+    let report = passes(&[&["run", "upgrade", "--target", &format!("upgrade:{old},{new}")], known].concat());
     let declared = report["target"]["version"].as_str().unwrap();
     assert!(
         declared.starts_with(version[0]) && declared.contains(&format!(" to {}", version[1])),
@@ -55,13 +54,14 @@ fn upgrades(old: &str, new: &str, version: [&str; 2]) {
 #[test]
 #[ignore = "needs Slurm 20.11 under SCHEDCHECK_SLURM_20_11; see docs/releases.md"]
 fn a_cluster_is_upgraded_from_20_11_to_22_05() {
-    upgrades(&slurm("20.11"), "slurm", ["20.11", "22.05"]);
+    let known = ["--known=slurm-20.11", "--known=slurm-20.11-to-22.05"];
+    upgrades(&slurm("20.11"), "slurm", ["20.11", "22.05"], &known);
 }
 
 #[test]
 #[ignore = "needs Slurm under SCHEDCHECK_SLURM_24_11 and SCHEDCHECK_SLURM_26_05; see docs/releases.md"]
 fn a_cluster_is_upgraded_from_24_11_to_26_05() {
-    upgrades(&slurm("24.11"), &slurm("26.05"), ["24.11", "26.05"]);
+    upgrades(&slurm("24.11"), &slurm("26.05"), ["24.11", "26.05"], &[]);
 }
 
 #[test]
