@@ -75,8 +75,9 @@ impl Reader<'_> {
             views.push(if inside.kind() == "MaxJobsPA" {
                 view(Scope { account: Some(self.names.original(holder)), ..whole }, &inside, ACCOUNT_IN_QOS)?
             } else {
-                let id: u32 = parse(holder.rsplit('(').next().unwrap_or_default().trim_end_matches(')'))?;
-                let user = self.uids.iter().find(|(_, uid)| **uid == id).map(|(user, _)| *user);
+                // A miscounted job can leave an entry for the id -2.
+                let id: i64 = parse(holder.rsplit('(').next().unwrap_or_default().trim_end_matches(')'))?;
+                let user = self.uids.iter().find(|(_, uid)| i64::from(**uid) == id).map(|(user, _)| *user);
                 view(Scope { user: Some(user.unwrap_or(Name::new(holder))), ..whole }, &inside, USER_IN_QOS)?
             });
         }
