@@ -185,6 +185,14 @@ fn only_a_job_that_stages_out_may_accrue_unseen() {
 }
 
 #[test]
+fn only_a_job_with_a_buffer_may_be_made_exclusive() {
+    let exclusive = showing(|shown| {
+        shown.jobs.iter_mut().for_each(|job| std::sync::Arc::make_mut(&mut job.terms).exclusive = true);
+    });
+    exclusive.edge("state.reads-back", "submit: {job: a, hold: true, ?}", "buffer: {size: 1G}", "cpus: 1");
+}
+
+#[test]
 fn a_health_check_lets_go_only_of_down_nodes_and_of_cpus_that_were_given_up() {
     let no_cpus = showing(|shown| {
         shown.jobs.iter_mut().flat_map(|job| &mut job.cleaning).for_each(|share| share.each.cpus = 0);

@@ -203,7 +203,13 @@ impl Fuzzing<'_> {
         while let Some(open) = self.open_next() {
             let number = open.1;
             let generator = self.campaign.generator(number, capabilities);
-            let mut is_new = |violation: &Violation| self.setup.known.is_new(violation);
+            // Going on past a repeat keeps a frequent bug from hiding those behind it. Cases that must be the
+            // same for any number of jobs cannot depend on what was found before.
+            let is_repeat = |violation: &Violation| {
+                !capabilities.deterministic && self.lock().groups.has_found(violation)
+            };
+            let mut is_new =
+                |violation: &Violation| self.setup.known.is_new(violation) && !is_repeat(violation);
             let (mut scenario, outcome) = examiner.generate(generator, &mut is_new);
             if is_cut_short(&outcome) {
                 break;

@@ -39,6 +39,10 @@ impl Groups {
         self.known.entry(entry).and_modify(|finding| count(finding, cases)).or_insert_with(first);
     }
 
+    pub fn has_found(&self, violation: &Violation) -> bool {
+        self.new.iter().any(|record| is_alike(&record.finding.violation, violation))
+    }
+
     pub fn is_pending(&self, violation: &Violation) -> bool {
         self.pending.iter().any(|pending| is_alike(pending, violation))
     }

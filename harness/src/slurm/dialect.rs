@@ -2,7 +2,7 @@
 //!
 //! Each row states how a release differs from 22.05 or from its neighbour on the way there.
 
-use schedcheck_models::Feature;
+use schedcheck_models::{Feature, ReservationFlag};
 
 /// The year and month of a release: 22.05.8 is `(22, 5)`.
 pub type Release = (u32, u32);
@@ -44,6 +44,8 @@ pub struct Dialect {
 
     /// The change to a node that has the least effect.
     pub idle_update: &'static str,
+    /// The flags of a reservation that it does not have, or that mean something else there.
+    pub lacks_flags: &'static [ReservationFlag],
 
     // Output
     /// The key of a job, and its values, that say that the job has its nodes to itself.
@@ -119,6 +121,8 @@ FastSchedule=2
         shows_free_space: false,
     },
     idle_update: "Weight=1",
+    // 16.05 has PURGE_COMP, but ends the reservation with its last job.
+    lacks_flags: &[ReservationFlag::ReplaceDown, ReservationFlag::Hourly, ReservationFlag::PurgeComp],
     shares_show_gres: false,
     nodes_list_partitions: false,
     maintenance_hides_down: true,
@@ -156,6 +160,7 @@ SlurmdParameters=config_overrides
         shows_free_space: true,
     },
     idle_update: "Comment=-",
+    lacks_flags: &[],
     shares_show_gres: true,
     nodes_list_partitions: true,
     maintenance_hides_down: false,

@@ -160,8 +160,8 @@ invariants! {
     "Time limits and memory may be rounded up to the declared units. A job with a minimum time may have its limit cut \
      to that. A job may lose a node, partition or reservation that is no longer there, a drained partition, and a \
      reservation that is no longer its user's. A job with a deadline and no limit may be given one. A job \
-     with a burst buffer may have its begin time put off by up to the declared lag, while its buffer is staged in \
-     again."
+     with a burst buffer may be made exclusive, and have its begin time put off by up to the declared lag while \
+     its buffer is staged in again."
 
     NodeSet = "order.node-set" []
     "The names, indices and count of a set of nodes agree wherever it is shown."

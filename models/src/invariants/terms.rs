@@ -72,8 +72,11 @@ fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
     reading.same("block request", &asked.block, &shown.block);
     reading.resources(&asked.each, &shown.each, promises.memory_unit);
     reading.counts("licenses", &asked.licenses, &shown.licenses);
-    // The cluster or a partition may make a job exclusive that did not ask for it.
-    if asked.exclusive || !world.needs_whole_nodes(asked) && !job.has_met("update") {
+    // The cluster or a partition may make a job exclusive that did not ask for it. So may a burst
+    // buffer: early DataWarp served one job on a node.
+    let may_be_made_so =
+        world.needs_whole_nodes(asked) || job.has_met("update") || job.request.buffer.is_some();
+    if asked.exclusive || !may_be_made_so {
         reading.same("exclusive", asked.exclusive, shown.exclusive);
     }
     let existing =

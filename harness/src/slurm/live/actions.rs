@@ -31,6 +31,17 @@ impl Live {
                 }
                 self.command(action)
             }
+            Action::Reserve(reservation) => {
+                let dialect = self.install.dialect;
+                match reservation.flags.iter().find(|flag| dialect.lacks_flags.contains(flag)) {
+                    // A refusal would fail every scenario that expects the reservation.
+                    Some(flag) => Err(TargetError::Unsupported(format!(
+                        "Slurm {} has no `{flag}` reservations",
+                        dialect.name()
+                    ))),
+                    None => self.command(action),
+                }
+            }
             Action::Finish(finish) => self.finish(finish),
             Action::EndEpilog(end) => self.end_epilog(end),
             Action::EndHealthCheck(end) => self.end_health_check(end),
