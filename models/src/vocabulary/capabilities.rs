@@ -143,6 +143,8 @@ pub struct Promises {
     pub suspended_holds: Holds,
     /// On the nodes where the job is still completing; its licenses, until the last has finished.
     pub completing_holds: Holds,
+    /// Whether a job keeps its licenses after its last epilog, until its health check has ended.
+    pub cleaning_holds_licenses: bool,
     /// A crash may undo what happened this long before it.
     pub crash_loses: Seconds,
     /// The scheduler shows what it learns by polling the burst buffer's back end within this.

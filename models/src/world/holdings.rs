@@ -107,7 +107,10 @@ impl World {
     ) {
         let apply = |sum: &mut u128, amount: u128| *sum = if add { *sum + amount } else { *sum - amount };
         if view.state.is_on_nodes() {
-            let counted = self.holds_while(view.state).licenses;
+            let counted = match view.is_cleaning() {
+                true => self.promises.cleaning_holds_licenses,
+                false => self.holds_while(view.state).licenses,
+            };
             for (&license, &count) in &view.terms.licenses {
                 let held = self.holdings.licenses.entry(license).or_default();
                 apply(&mut held.at_most, count.into());

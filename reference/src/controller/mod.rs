@@ -130,6 +130,7 @@ impl Controller {
             memory_unit: Bytes(1),
             suspended_holds: Holds { cpus: false, ..Holds::EVERYTHING },
             completing_holds: Holds { licenses: true, ..Holds::default() },
+            cleaning_holds_licenses: true,
             crash_loses: Seconds::ZERO,
             buffer_lag: Seconds::ZERO,
             keeps_buffer_space: true,

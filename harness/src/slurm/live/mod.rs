@@ -271,6 +271,7 @@ impl Live {
             names: &self.names,
             uids: &self.uids,
             accepted: &self.accepted,
+            known: &self.jobs,
             has_accounts: self.cluster.has_accounts(),
             held_checks: self.machine.held_checks(),
             now: Seconds(self.machine.now().saturating_sub(EPOCH)),

@@ -7,6 +7,9 @@ use schedcheck_models::{JobState, JobView, Name, NodeSetView, Resources, Seconds
 use super::record::{Record, counts, parse, ranges};
 use super::{Handle, JobId, Read, Reader, Snapshot};
 
+/// Old releases show this in an array's own record once its last waiting task has been cancelled.
+const NO_TASK: &str = "4294967294";
+
 pub fn state(word: &str) -> Read<JobState> {
     Ok(match word {
         "PENDING" | "REQUEUED" | "REQUEUE_HOLD" | "RESV_DEL_HOLD" | "SPECIAL_EXIT" => JobState::Pending,
@@ -45,6 +48,10 @@ impl Reader<'_> {
         let own_number = record.parse("JobId")?;
         let ids = match record.optional("ArrayTaskId") {
             None => vec![JobId { number: own_number, task: None }],
+            Some(NO_TASK) => {
+                snapshot.emptied.push((record.parse("ArrayJobId")?, view));
+                return Ok(());
+            }
             Some(list) => {
                 let number = record.parse("ArrayJobId")?;
                 tasks(list)?.into_iter().map(|task| JobId { number, task: Some(task) }).collect()
@@ -61,6 +68,17 @@ impl Reader<'_> {
             snapshot.by_number.entry(own_number).or_insert(job);
         }
         Ok(())
+    }
+
+    /// Such a record stands for the tasks that it had, which are those without a record of their own.
+    pub(super) fn add_emptied(&self, snapshot: &mut Snapshot) {
+        for (number, view) in std::mem::take(&mut snapshot.emptied) {
+            for (&job, &handle) in self.known.iter().filter(|(_, handle)| handle.id.number == number) {
+                if snapshot.handles.insert(job, handle).is_none() {
+                    snapshot.observation.jobs.push(JobView { job, ..view.clone() });
+                }
+            }
+        }
     }
 
     fn job(&self, record: &Record) -> Read<JobView> {

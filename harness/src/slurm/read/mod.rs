@@ -9,7 +9,7 @@ mod usage;
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
-use schedcheck_models::{Name, NameMap, Observation, Seconds};
+use schedcheck_models::{JobView, Name, NameMap, Observation, Seconds};
 
 pub use self::jobs::state as job_state;
 pub use self::log::{complaints, gist};
@@ -50,6 +50,8 @@ pub struct Snapshot {
     pub by_number: HashMap<u32, Name>,
     /// Why the observation cannot be judged, if the release hides something that it needs.
     pub hidden: Option<String>,
+    /// The records of arrays that no longer name their tasks, each with the array's number.
+    emptied: Vec<(u32, JobView)>,
 }
 
 pub struct Reader<'a> {
@@ -58,6 +60,8 @@ pub struct Reader<'a> {
     pub uids: &'a NameMap<u32>,
     /// By a request's name, the number that `sbatch` gave it.
     pub accepted: &'a NameMap<u32>,
+    /// The jobs that were shown last, and those accepted since.
+    pub known: &'a Handles,
     pub has_accounts: bool,
     /// Under select/cray: the numbers of the jobs whose health checks have begun and not ended.
     pub held_checks: Option<BTreeSet<u32>>,
@@ -90,6 +94,7 @@ impl Reader<'_> {
                     .map_err(|cause| format!("{cause} in `{line}`"))?;
             }
         }
+        self.add_emptied(&mut snapshot);
         for partition in
             snapshot.observation.partitions.iter_mut().filter(|_| self.dialect.nodes_list_partitions)
         {
