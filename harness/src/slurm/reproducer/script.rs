@@ -123,7 +123,7 @@ impl Script {
             Entry::Wait(seconds) => return self.waiting += seconds,
             Entry::File { name, text } => return self.file(name, text),
             Entry::Run { words, uid, input } => return self.run(words, *uid, input),
-            Entry::Folder(name) if name.is_empty() || name == "plugins" => return,
+            Entry::Folder(name) if name.is_empty() => return,
             Entry::Folder(name) if !self.folders.insert(name.clone()) => return,
             Entry::Folder(name) => command(["folder", name]),
             Entry::Device(name) => command(["device", name]),
