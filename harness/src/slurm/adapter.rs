@@ -14,7 +14,7 @@ use super::install::Install;
 use super::live::Live;
 use super::machine::Trace;
 use super::machine::sandbox::{self, Side};
-use super::{Check, Outcome, Releases, dialect};
+use super::{Check, Outcome, Releases, bluegene, dialect};
 use crate::protocol::serve;
 
 /// Speaks the protocol on standard input and output. The caller must not have started a thread.
@@ -69,7 +69,12 @@ pub fn doctor(dir: Option<&Path>) -> Vec<Check> {
         Ok(install) => checks.extend([
             check("Slurm", true, Ok(format!("{}, {install}", install.version))),
             check("auth/none", true, install.check_auth_none().map(|()| "built".into())),
-            check("multiple-slurmd", true, install.check_multiple_slurmd().map(|()| "built".into())),
+            match install.dialect.is_bluegene {
+                true => check("Blue Gene/Q emulation", true, Ok("built".into())),
+                false => {
+                    check("multiple-slurmd", true, install.check_multiple_slurmd().map(|()| "built".into()))
+                }
+            },
             check("slurmdbd and MariaDB", false, Database::find(&install).map(|found| found.to_string())),
         ]),
     }
@@ -95,6 +100,7 @@ fn check_build(install: &Install) -> Outcome {
 
 fn declare(install: &Install) -> Outcome<Capabilities> {
     check_build(install)?;
+    let is_bluegene = install.dialect.is_bluegene;
     let has_database = Database::find(install).is_ok();
     let needs_database =
         |feature| matches!(feature, Feature::Accounts | Feature::Multifactor | Feature::Accounting);
@@ -106,7 +112,7 @@ fn declare(install: &Install) -> Outcome<Capabilities> {
     Ok(Capabilities {
         name: "slurm".into(),
         version: install.version.clone(),
-        features: FEATURES
+        features: if is_bluegene { bluegene::FEATURES } else { FEATURES }
             .iter()
             .copied()
             .filter(|feature| !install.dialect.lacks.contains(feature))
@@ -115,6 +121,7 @@ fn declare(install: &Install) -> Outcome<Capabilities> {
             .collect(),
         deterministic: false,
         avoid: install.dialect.avoids.iter().map(avoid).collect(),
+        bluegene: if is_bluegene { bluegene::LIMITS } else { Default::default() },
     })
 }
 

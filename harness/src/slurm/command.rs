@@ -2,13 +2,14 @@
 
 use schedcheck_models::{
     Action, Cluster, Hostlist, JobUpdate, Name, PartitionUpdate, Request, Reservation, ReservationUpdate,
+    Terms,
 };
 
 use super::dialect::Dialect;
 use super::machine::sandbox::RUN;
 use super::names::{Names, node_list};
 use super::read::Handles;
-use super::{scripts, spelling};
+use super::{bluegene, scripts, spelling};
 
 pub struct CommandLine {
     pub program: &'static str,
@@ -28,6 +29,16 @@ impl CommandLine {
 
     fn scontrol(words: &[&str]) -> Self {
         Self::new("scontrol", words)
+    }
+
+    fn size(mut self, terms: &Terms) -> Self {
+        if let Some(asked) = &terms.block {
+            self.words.extend(bluegene::command::size_options(asked));
+            return self;
+        }
+        self.set("--nodes", terms.nodes)
+            .set("--cpus-per-task", terms.each.cpus)
+            .set("--mem", format!("{}M", spelling::mebibytes(terms.each.memory)))
     }
 
     fn set(self, key: &str, value: impl ToString) -> Self {
@@ -115,9 +126,7 @@ impl Translator<'_> {
         Ok(CommandLine::new("sbatch", &["--parsable", "--output=/dev/null"])
             .set("--job-name", self.names.word(request.job))
             .set(self.dialect.word("--chdir"), format!("{RUN}/{}", scripts::working_folder(request)))
-            .set("--nodes", terms.nodes)
-            .set("--cpus-per-task", terms.each.cpus)
-            .set("--mem", format!("{}M", spelling::mebibytes(terms.each.memory)))
+            .size(&terms)
             .set("--time", spelling::length(terms.limit))
             .set_unless_empty("--gres", spelling::gres(&request.gres, self.names))
             .set_unless_empty("--licenses", spelling::licenses(&request.licenses, self.names))

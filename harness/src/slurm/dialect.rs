@@ -11,6 +11,8 @@ pub type Release = (u32, u32);
 pub struct Dialect {
     /// The row also serves later releases, up to the next row.
     pub since: Release,
+    /// The build emulates a Blue Gene/Q.
+    pub is_bluegene: bool,
     /// What the release cannot do, or the adapter cannot make it do.
     pub lacks: &'static [Feature],
     /// Verbs that must not be played while a job is completing, each with the reason.
@@ -96,6 +98,8 @@ const V15_08: Dialect = Dialect {
     ..V16_05
 };
 
+const V15_08_BGQ: Dialect = Dialect { is_bluegene: true, select_type: "select/bluegene", ..V15_08 };
+
 const V16_05: Dialect = Dialect {
     since: (16, 5),
     lacks: &[Feature::SpecializedCores],
@@ -140,6 +144,7 @@ const V20_11: Dialect = Dialect {
 
 const V22_05: Dialect = Dialect {
     since: (22, 5),
+    is_bluegene: false,
     lacks: &[],
     avoids: &[("reconfigure", KILLS_EPILOG), ("remove_partition", KILLS_EPILOG)],
     plumbing: "SlurmctldHost=localhost(127.0.0.1)
@@ -230,6 +235,13 @@ impl Dialect {
             .iter()
             .rfind(|dialect| dialect.since <= release)
             .ok_or_else(|| format!("Slurm {version} is too old. Use {} or a later release", TABLE[0].name()))
+    }
+
+    /// For a build of this release that emulates a Blue Gene/Q.
+    pub fn on_bluegene(&self) -> Result<&'static Dialect, String> {
+        let only =
+            format!("of the builds for a Blue Gene/Q, only that of Slurm {} is run", V15_08_BGQ.name());
+        (self.since == V15_08_BGQ.since).then_some(&V15_08_BGQ).ok_or(only)
     }
 
     /// This release's word for one of 22.05's.

@@ -118,7 +118,11 @@ impl Install {
             format!("there are no Slurm plugins in the lib folder beside {}. {cure}", controller.display())
         })?;
         let version = place.version()?;
-        Ok(Install { place, plugins, dialect: Dialect::of(&version)?, version })
+        let mut dialect = Dialect::of(&version)?;
+        if place.has(&plugins.join(super::bluegene::MARK)) {
+            dialect = dialect.on_bluegene()?;
+        }
+        Ok(Install { place, plugins, dialect, version })
     }
 
     /// For the first process of the sandbox, before it runs a command. `name` tells two installs apart.
@@ -153,9 +157,11 @@ impl Install {
         }
     }
 
-    /// Only such a build lets two nodes have one host.
+    /// Only such a build lets two nodes have one host. A Blue Gene has one slurmd for all.
     pub fn check_multiple_slurmd(&self) -> Result<(), String> {
-        if self.ask_offline(&["show", "aliases", "localhost"])?.split_whitespace().eq(["one", "two"]) {
+        if self.dialect.is_bluegene
+            || self.ask_offline(&["show", "aliases", "localhost"])?.split_whitespace().eq(["one", "two"])
+        {
             return Ok(());
         }
         Err("this Slurm was built without multiple-slurmd. Use Debian's packages, or configure it with \

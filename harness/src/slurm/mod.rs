@@ -10,12 +10,15 @@
 //! | `read` | Slurm's output as views |
 //! | `accounting` | an audit as commands of the database's clients |
 //! | `reproducer` | what the adapter did, as a script for the real clock |
+//! | `bluegene` | what differs in a build that emulates a Blue Gene/Q |
 //! | `live` | one running cluster, which joins the others |
 
 #[cfg(target_os = "linux")]
 mod accounting;
 #[cfg(target_os = "linux")]
 mod adapter;
+#[cfg(target_os = "linux")]
+mod bluegene;
 #[cfg(target_os = "linux")]
 mod command;
 #[cfg(target_os = "linux")]

@@ -1,6 +1,7 @@
 //! The Slurm adapter against the Slurm of this machine, which must be 22.05 with slurmdbd and MariaDB.
 #![cfg(target_os = "linux")]
 
+mod bluegene;
 mod faults;
 mod isolation;
 mod jobs;

@@ -22,8 +22,8 @@ pub(super) fn chance(feature: Feature, usual: u64) -> u64 {
 }
 
 /// Replaces the cluster's nodes with midplanes.
-pub(super) fn install(choices: &mut Choices, cluster: &mut Cluster) {
-    let model = choices.one_of([Model::P, Model::Q]);
+pub(super) fn install(choices: &mut Choices, limits: BlueGeneLimits, cluster: &mut Cluster) {
+    let model = limits.model.unwrap_or_else(|| choices.one_of([Model::P, Model::Q]));
     let dimensions = model.axes().len();
     let (mut rings, most) = (vec![1u8; dimensions], choices.one_of([1, 2, 4, 4, 4, 5, 8, 8, 12, 16]));
     for _ in 0..dimensions {
@@ -39,7 +39,7 @@ pub(super) fn install(choices: &mut Choices, cluster: &mut Cluster) {
     }
     cluster.nodes =
         vec![NodeGroup { cpus: model.midplane_cpus(), ..NodeGroup::new(names.into_iter().collect()) }];
-    let mut time = || Seconds(choices.one_of([0, 0, 20, 60, 180]));
+    let mut time = || Seconds(if limits.instant { 0 } else { choices.one_of([0, 0, 20, 60, 180]) });
     let (boot, term) = (time(), time());
     let mut config = BlueGene {
         io_nodes: choices.maybe(60, |choices| choices.pick(model.io_node_counts())).flatten(),
@@ -55,9 +55,10 @@ pub(super) fn install(choices: &mut Choices, cluster: &mut Cluster) {
         && let Ok(grid) = Grid::new(&config, cluster.node_names())
     {
         for _ in 0..choices.between(1, 10) {
-            config.blocks.push(site(choices, &grid));
+            let (listed, site) = (config.blocks.len(), site(choices, &grid));
+            config.blocks.extend(if limits.plain_lists { plain(site, &grid) } else { vec![site] });
             if config.check_geometry(cluster.node_names()).is_err() {
-                config.blocks.pop();
+                config.blocks.truncate(listed);
             }
         }
     }
@@ -87,6 +88,24 @@ fn site(choices: &mut Choices, grid: &Grid) -> Site {
         site.part = Some(Part::IoNodes(first, first + count - 1));
     }
     Site { midplanes: midplanes.into_iter().map(|at| grid.names[at]).collect(), ..site }
+}
+
+/// The plain blocks that stand for a site: none, itself, or with a small block those that fill its midplane.
+fn plain(site: Site, grid: &Grid) -> Vec<Site> {
+    if let Some(Part::IoNodes(first, last)) = site.part {
+        let (least, mut next, mut sites) = (last - first + 1, 0, Vec::new());
+        while next < grid.config.io_nodes() {
+            // Up to the site all have its size, and after it each is as large as its place allows.
+            let count = if next <= first { least } else { 1 << next.trailing_zeros() };
+            sites.push(Site { part: Some(Part::IoNodes(next, next + count - 1)), ..site.clone() });
+            next += count;
+        }
+        return sites;
+    }
+    let is_whole_mesh = site.midplanes.len() == grid.names.len() && !site.connection.is_empty();
+    let as_mesh = Site { connection: vec![Connection::Mesh], corner: None, ..site.clone() };
+    let has_no_gap = grid.trace(&as_mesh).is_ok_and(|block| block.passes.is_empty());
+    Vec::from_iter((has_no_gap && !is_whole_mesh).then_some(Site { corner: None, ..site }))
 }
 
 fn connection(choices: &mut Choices, model: Model) -> Vec<Connection> {
@@ -173,6 +192,14 @@ impl Draw<'_> {
         if size <= CNODES && choices.percent(85) {
             request.nodelist = request.nodelist.iter().copied().take(1).collect();
         }
+    }
+
+    pub fn block_error(&mut self) -> Option<Action> {
+        let layout = self.world.cluster.bluegene.as_ref()?.layout;
+        if self.swarm.bluegene.dynamic_errors && layout != Layout::Dynamic {
+            return None;
+        }
+        self.on_block(|view| !view.error, Action::BlockError)
     }
 
     /// Mostly an I/O node of a block for which the action means something, but any may come.

@@ -13,7 +13,7 @@ pub(super) fn cluster(choices: &mut Choices, swarm: &Swarm) -> Cluster {
         super::accounting::adapt_cluster(choices, swarm, &mut cluster);
     }
     if swarm.has(Feature::BlueGene) {
-        super::bluegene::install(choices, &mut cluster);
+        super::bluegene::install(choices, swarm.bluegene, &mut cluster);
     }
     cluster.select = if swarm.has(Feature::Consumable) { Select::Consumable } else { Select::WholeNode };
     cluster.health_check = swarm.has(Feature::HealthCheck);

@@ -50,7 +50,7 @@ const MAKERS: &[(Option<Feature>, u64, Maker)] = &[
     (Some(Feature::Reservations), 3, |draw| draw.update_reservation()),
     (Some(Feature::Reservations), 1, |draw| draw.some_reservation().map(Action::DeleteReservation)),
     (Some(Feature::Accounts), 2, |draw| draw.set_limits()),
-    (Some(Feature::BlueGene), 2, |draw| draw.on_block(|view| !view.error, Action::BlockError)),
+    (Some(Feature::BlueGene), 2, |draw| draw.block_error()),
     (Some(Feature::BlueGene), 2, |draw| draw.on_block(|view| view.error, Action::ResumeBlock)),
     (Some(Feature::BlueGene), 1, |draw| {
         draw.on_block(|view| view.state == BlockState::Ready, Action::FreeBlock)

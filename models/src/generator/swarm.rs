@@ -40,6 +40,7 @@ pub(super) struct Swarm {
     pub outages: bool,
     /// On a site, the partitions that get jobs.
     pub busy: Vec<Name>,
+    pub bluegene: BlueGeneLimits,
 }
 
 impl Swarm {
@@ -50,7 +51,8 @@ impl Swarm {
         }
         let density = choices.one_of([15, 30, 50, 75]);
         let is_bluegene = capabilities.features.contains(&Feature::BlueGene)
-            && focus.map_or_else(|| choices.percent(6), |focus| focus == Focus::Bluegene);
+            && (capabilities.bluegene.only
+                || focus.map_or_else(|| choices.percent(6), |focus| focus == Focus::Bluegene));
         let chance = |feature: Feature| match feature {
             Feature::Backfill => 85,
             Feature::Consumable => 80,
@@ -96,6 +98,7 @@ impl Swarm {
             together: choices.percent(25),
             outages: choices.percent(35),
             busy: Vec::new(),
+            bluegene: capabilities.bluegene,
         }
     }
 

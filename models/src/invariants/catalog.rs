@@ -322,11 +322,15 @@ invariants! {
     BlockAsRequested = "block.as-requested" [BlueGene]
     "A job is planned and runs on a block of the size, geometry and connection that it asked for."
     "The size is rounded up to a small block, a sub-block or whole midplanes. A geometry may be rotated unless the \
-     job forbids it. Where a block is one midplane long it uses no cable, and its connection is not judged."
+     job forbids it. Where a block is one midplane long it uses no cable, and its connection is not judged. \
+     The request is the one that was submitted: a scheduler may show the rounded size in its place, and from the job's \
+     first start the shape of its block."
 
     BlockLayout = "block.layout" [BlueGene]
     "A static or overlap layout has just its listed blocks and the whole machine; dynamic blocks do not overlap."
-    "A dynamic block that is being freed may overlap those that replace it, as it is shown until it is gone."
+    "A dynamic block that is being freed may overlap those that replace it, as it is shown until it is gone. \
+     A job that asks only for a size, a shape and a limit is not refused if the layout has a block for it on midplanes in \
+     service, unless there are accounts, reservations, or a partition that is not up, unlimited and of every midplane."
 
     BlockState = "block.state" [BlueGene]
     "A job is configuring just until its block is ready, boots take their time, and errors follow the commands."

@@ -113,7 +113,7 @@ impl Judge {
         self.reservations.check(scene, verdicts);
         self.health.check(scene, verdicts);
         self.buffers.check(scene, verdicts);
-        self.blocks.check(scene, verdicts);
+        self.blocks.check(scene, &self.terms, verdicts);
         counter::check(scene, verdicts);
         alloc::check(scene, verdicts);
         node::check(scene, verdicts);

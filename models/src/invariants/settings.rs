@@ -24,6 +24,10 @@ pub(super) fn check(scene: &Scene, first: bool, verdicts: &mut Verdicts) {
             let capacity = group.capacity();
             for &name in group.names.iter() {
                 read(Subject::Node(name), &|reading| match world.node(name) {
+                    // A midplane's memory comes with its compute nodes, and no job asks for any.
+                    Some(view) if world.machine.is_some() => {
+                        reading.count("cpus", capacity.cpus, view.capacity.cpus)
+                    }
                     Some(view) => reading.resources(&capacity, &view.capacity, world.promises.memory_unit),
                     None => reading.differs("node", "configured", "no such node"),
                 });

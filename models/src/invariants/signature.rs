@@ -114,8 +114,13 @@ fn is_open_to_reservations(world: &World, room: &Room) -> bool {
 fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
     let cluster = &world.cluster;
     let preempts = |mode| world.preempts_by(mode);
+    let layout = cluster.bluegene.as_ref().map(|config| config.layout);
     those([
         ("blue gene", cluster.bluegene.is_some()),
+        ("dynamic blocks", layout == Some(Layout::Dynamic)),
+        ("listed blocks", layout.is_some_and(|layout| layout != Layout::Dynamic)),
+        ("sub-blocks", cluster.bluegene.as_ref().is_some_and(|config| config.sub_blocks)),
+        ("a block in error", world.machine.as_ref().is_some_and(|machine| !machine.in_error.is_empty())),
         ("whole nodes", cluster.select == Select::WholeNode),
         ("specialized cores", cluster.nodes.iter().any(|group| group.specialized > 0)),
         ("preemption by requeue", preempts(PreemptMode::Requeue)),
@@ -154,6 +159,9 @@ fn job_traits(job: &Job) -> impl Iterator<Item = &'static str> + use<> {
         ("dependency", !request.dependency.is_empty()),
         ("requeued", job.view.restarts > 0),
         ("buffer", request.buffer.is_some()),
+        ("small block", request.cnodes.is_some_and(|cnodes| cnodes <= BlueGene::MIDPLANE_CNODES / 2)),
+        ("several midplanes", job.terms().block.is_some() && job.terms().nodes > 1),
+        ("mesh", request.connection.contains(&Connection::Mesh)),
         ("health check", request.health_check.waits()),
     ])
 }

@@ -19,6 +19,11 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
+    /// As submitted and updated.
+    pub fn asked(&self, job: &Job) -> &Terms {
+        &self.asked[job.id]
+    }
+
     pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
         let world = scene.world;
         self.asked.extend(world.jobs[self.asked.len()..].iter().map(|job| world.cluster.terms(&job.request)));
@@ -69,7 +74,7 @@ impl Ledger {
 fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
     let (shown, promises) = (job.terms(), &world.promises);
     reading.count("node count", asked.nodes.into(), shown.nodes.into());
-    reading.same("block request", &asked.block, &shown.block);
+    super::block::read_request(world, job, asked, reading);
     reading.resources(&asked.each, &shown.each, promises.memory_unit);
     reading.counts("licenses", &asked.licenses, &shown.licenses);
     // The cluster or a partition may make a job exclusive that did not ask for it. So may a burst

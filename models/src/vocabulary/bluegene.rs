@@ -71,6 +71,23 @@ impl BlueGene {
     }
 }
 
+/// Which Blue Genes a target can be, so that no other is generated for it. By default, any.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct BlueGeneLimits {
+    /// It runs no other kind of cluster.
+    pub only: bool,
+    /// Left out: either.
+    pub model: Option<Model>,
+    /// `boot` and `term` cannot be set.
+    pub instant: bool,
+    /// Listed blocks neither wrap round nor skip a midplane, the whole machine is a torus, and small
+    /// blocks fill their midplane from the smallest up.
+    pub plain_lists: bool,
+    /// `block_error` needs a dynamic layout.
+    pub dynamic_errors: bool,
+}
+
 words! {
     Model, "a Blue Gene model" {
         P = "p",

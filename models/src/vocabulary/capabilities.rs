@@ -74,6 +74,8 @@ pub struct Capabilities {
     pub deterministic: bool,
     #[serde(default)]
     pub avoid: Vec<Avoid>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bluegene: super::BlueGeneLimits,
 }
 
 /// A verb that must not be sent while any job is in some state. The runner skips it then.

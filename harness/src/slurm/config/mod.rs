@@ -16,7 +16,7 @@ use super::dialect::Dialect;
 use super::machine::sandbox::{ADMIN, RUN};
 use super::munge::Munge;
 use super::names::{Names, node_list};
-use super::{scripts, spelling};
+use super::{bluegene, scripts, spelling};
 
 pub const ACCOUNTING_PORT: u16 = 6819;
 
@@ -27,6 +27,7 @@ const TURNS: Preemption = Preemption { by: PreemptBy::Qos, mode: PreemptMode::Su
 pub struct Config {
     pub slurm_conf: String,
     pub gres_conf: String,
+    pub bluegene_conf: Option<String>,
     pub other_files: &'static [(&'static str, &'static str)],
     /// How many files must stand in for GPUs.
     pub devices: u64,
@@ -47,7 +48,9 @@ impl Config {
             return Err(format!("Slurm {} gives buffers only from its first pool", dialect.name()));
         }
         let parameters = Parameters::new(cluster, names, dialect)?;
-        let nodes = nodes::declare(cluster, names, registry, dialect)?;
+        let mut nodes = nodes::declare(cluster, names, registry, dialect)?;
+        let machine = dialect.is_bluegene.then(|| bluegene::config::files(cluster)).transpose()?;
+        machine.iter().for_each(|files| nodes.slurm_conf.clone_from(&files.nodes));
         let mut slurm_conf = format!("{}{}{parameters}{}", plumbing(), dialect.plumbing, nodes.slurm_conf);
         if dialect.needs_munge {
             slurm_conf += &format!("{}JobCheckpointDir={RUN}/state\n", Munge::setting());
@@ -59,6 +62,7 @@ impl Config {
         Ok(Config {
             slurm_conf,
             gres_conf: nodes.gres_conf,
+            bluegene_conf: machine.map(|files| files.bluegene_conf),
             other_files: dialect.files,
             devices: nodes.devices,
             promises,
@@ -140,7 +144,10 @@ fn partition_line(
         line += &format!(" QOS={}", names.word(qos));
     }
     let sharing = dialect.word("OverSubscribe");
-    if partition.exclusive || cluster.select == Select::WholeNode {
+    if dialect.is_bluegene {
+        // The select plugin decides which jobs share a midplane.
+        line += &format!(" {sharing}=FORCE");
+    } else if partition.exclusive || cluster.select == Select::WholeNode {
         line += &format!(" {sharing}=EXCLUSIVE");
     } else if cluster.preempt == Some(TURNS) {
         // Within one partition, a preemptor needs leave to use the CPUs of its suspended victim.

@@ -66,7 +66,9 @@ fn implied(cluster: &Cluster, names: &Names, dialect: &Dialect) -> BTreeMap<&'st
     let mut set = |key, value: &dyn fmt::Display| values.insert(key, value.to_string());
     // Whole nodes come from exclusive partitions, because select/linear counts no GRES and no specialized cores.
     set("SelectType", &dialect.select_type);
-    set("SelectTypeParameters", &"CR_Core_Memory");
+    if !dialect.is_bluegene {
+        set("SelectTypeParameters", &"CR_Core_Memory");
+    }
     set(
         "SchedulerType",
         &if cluster.backfill == Backfill::None { "sched/builtin" } else { "sched/backfill" },

@@ -70,6 +70,10 @@ impl Live {
             | Action::CreateBuffer(_)
             | Action::DestroyBuffer(_)
             | Action::SetGranularity(_) => self.tell_datawarp(action),
+            Action::BlockError(at)
+            | Action::ResumeBlock(at)
+            | Action::FreeBlock(at)
+            | Action::FailBoot(at) => self.act_on_blocks(action, *at),
             _ => self.command(action),
         }
     }
@@ -83,7 +87,7 @@ impl Live {
         }
     }
 
-    fn run(&mut self, line: &CommandLine, uid: Option<u32>) -> Outcome<Printed> {
+    pub(super) fn run(&mut self, line: &CommandLine, uid: Option<u32>) -> Outcome<Printed> {
         let printed = self.machine.run(self.install.command(line.program).args(&line.words), uid, "")?;
         if printed.lost_contact() {
             return Err(TargetError::Adapter(format!(
@@ -242,7 +246,7 @@ impl Live {
     }
 }
 
-fn reply(printed: &Printed) -> Reply {
+pub(super) fn reply(printed: &Printed) -> Reply {
     if printed.succeeded && !printed.stderr.contains("scancel: error:") {
         return Reply::Accepted;
     }

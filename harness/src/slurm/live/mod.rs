@@ -2,6 +2,7 @@
 
 mod accounting;
 mod actions;
+mod blocks;
 mod buffers;
 mod health;
 mod upgrade;
@@ -13,6 +14,7 @@ use schedcheck_models::{
     Action, Cluster, JobState, Name, NameMap, Observation, Promises, Reply, Seconds, TargetError,
 };
 
+use super::bluegene::{FRONT_END, read::Blocks};
 use super::config::{self, Config, Registry};
 use super::database::Database;
 use super::datawarp::DataWarp;
@@ -104,7 +106,8 @@ impl Live {
         if self.cluster.has_accounts() {
             self.create_accounts()?;
         }
-        self.start_controller(&self.cluster.node_names().collect::<Vec<_>>())?;
+        let front_end = self.install.dialect.is_bluegene.then(|| vec![FRONT_END.into()]);
+        self.start_controller(&front_end.unwrap_or_else(|| self.cluster.node_names().collect()))?;
         match self.show()?.observation.nodes.iter().find(|node| !node.is_in_service()).map(|node| node.node) {
             None => Ok(()),
             Some(node) => {
@@ -191,6 +194,7 @@ impl Live {
         self.machine.round()?;
         self.catch_up()?;
         self.shown = None;
+        self.await_blocks()?;
         Ok(replies)
     }
 
@@ -246,6 +250,7 @@ impl Live {
             script += "show assoc_mgr flags=assoc,qos\n";
         }
         script.extend(self.machine.datawarp.as_ref().map(|_| "show burst\n"));
+        script.extend(self.cluster.bluegene.as_ref().map(|_| "show block\n"));
         // Backfill skips its pass unless something has changed since the last. That is a node here,
         // because an update of a partition would rebuild the select plugin's counters.
         let update = self.install.dialect.idle_update;
@@ -282,12 +287,20 @@ impl Live {
             }
             None => (Default::default(), stdout),
         };
-        let mut snapshot = reader.snapshot(&stdout).map_err(failed("read what scontrol shows"))?;
+        let snapshot = match &self.cluster.bluegene {
+            Some(machine) => Blocks::snapshot(machine, &reader, &stdout),
+            None => reader.snapshot(&stdout),
+        };
+        let mut snapshot = snapshot.map_err(failed("read what scontrol shows"))?;
         if let Some(cause) = snapshot.hidden {
             return Err(TargetError::Unsupported(cause));
         }
         snapshot.observation.burst_buffer = buffers;
         self.jobs.clone_from(&snapshot.handles);
+        if self.install.dialect.is_bluegene {
+            // Slurm keeps the midplanes' counts that it has shown, until a block changes in a later second.
+            self.machine.jump_to(self.machine.now() + 1);
+        }
         Ok(snapshot)
     }
 
@@ -295,6 +308,7 @@ impl Live {
         self.install.link_plugins().map_err(failed("link the plugins"))?;
         write("slurm.conf", format!("{}{}", self.install.plugin_setting(), config.slurm_conf))?;
         write("gres.conf", &config.gres_conf)?;
+        config.bluegene_conf.iter().try_for_each(|text| write("bluegene.conf", text))?;
         config.other_files.iter().try_for_each(|(name, text)| write(name, text))?;
         let devices = (0..config.devices).map(|index| sandbox::path(format!("devices/gpu{index}")));
         let mut missing = devices.filter(|device| !device.exists());

@@ -16,11 +16,14 @@ const MOST_RELEASES: u32 = 40;
 const TIMER_TICKS: u32 = 3;
 /// A pass can enable another, as when it preempts a job or starts one on which another depends.
 const MOST_PASSES: u32 = 12;
+/// As many as the largest Blue Gene/Q can have.
+const MOST_BLOCK_NAMES: u32 = 512 * 32;
 
 impl Machine {
     /// Lets all work in progress finish, within the current second.
     pub fn settle(&mut self) -> Outcome {
         let mut releases = HashMap::<i32, u32>::new();
+        let mut names = 0..MOST_BLOCK_NAMES;
         let mut tried_checks = BTreeSet::new();
         let mut timers_have_ticked = false;
         loop {
@@ -32,6 +35,13 @@ impl Machine {
                 continue;
             }
             let mut waits = self.live_waits();
+            if let Some(wait) = waits.iter().find(|wait| self.names_a_block(wait))
+                && names.next().is_some()
+            {
+                self.clock.set_us(self.clock.now_us() + wait.length_us);
+                self.clock.release(wait);
+                continue;
+            }
             waits.retain(|wait| releases.get(&wait.tid).is_none_or(|&count| count < MOST_RELEASES));
             let timers: Vec<Wait> = waits.extract_if(.., |wait| self.is_step_timer(wait)).collect();
             let mut chosen: Vec<Wait> =
@@ -150,6 +160,13 @@ impl Machine {
 
     fn second_us(&self) -> i64 {
         self.now() as i64 * SECOND_US
+    }
+
+    /// The emulation names a block by the clock, and then sleeps a millisecond so that the next name differs.
+    fn names_a_block(&self, wait: &Wait) -> bool {
+        self.dialect.is_bluegene
+            && self.daemons.get(&wait.pid) == Some(&Daemon::Controller)
+            && (wait.kind, wait.length_us) == (WaitKind::Sleep, 1000)
     }
 
     fn ends_at_once(&self, wait: &Wait) -> bool {

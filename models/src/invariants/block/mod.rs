@@ -2,10 +2,12 @@
 //!
 //! A block is judged when it or its jobs change, and only against the blocks on the midplanes that it touches.
 
+mod admission;
 mod expect;
 mod hardware;
 mod layout;
 mod plan;
+mod request;
 mod seating;
 mod state;
 mod witness;
@@ -14,9 +16,11 @@ use std::collections::BTreeSet;
 
 pub(super) use expect::check as expect;
 pub(super) use plan::{fits_wherever, judge_trial};
+pub(super) use request::read as read_request;
 pub(super) use witness::Search;
 
 use super::scene::Scene;
+use super::terms;
 use super::verdicts::Verdicts;
 use crate::*;
 
@@ -27,7 +31,7 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
+    pub fn check(&mut self, scene: &Scene, terms: &terms::Ledger, verdicts: &mut Verdicts) {
         let Some(machine) = scene.world.machine.as_deref() else { return };
         let mut concerned: BTreeSet<Name> = machine.changed.keys().copied().collect();
         concerned.extend(scene.jobs().filter_map(|(job, _)| job.view.block.as_ref()?.name));
@@ -35,7 +39,8 @@ impl Ledger {
         blocks.iter().for_each(|block| hardware::check_alone(machine, block, verdicts));
         self.layout.check(scene, machine, verdicts);
         blocks.iter().for_each(|block| hardware::check_sharing(machine, block, verdicts));
-        seating::check(scene, machine, verdicts);
+        admission::check(scene, verdicts);
+        seating::check(scene, machine, terms, verdicts);
         self.states.check(scene, machine, &concerned, verdicts);
     }
 }

@@ -4,11 +4,12 @@
 use crate::invariants::catalog::Id;
 use crate::invariants::reading::same_nodes;
 use crate::invariants::scene::Scene;
+use crate::invariants::terms;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::world::machine::{Grid, Machine, Seat};
 use crate::*;
 
-pub(super) fn check(scene: &Scene, machine: &Machine, verdicts: &mut Verdicts) {
+pub(super) fn check(scene: &Scene, machine: &Machine, terms: &terms::Ledger, verdicts: &mut Verdicts) {
     let world = scene.world;
     for (job, changed) in scene.jobs().filter(|(job, _)| job.is(JobState::Pending)) {
         let is_new = changed.before.as_ref().is_none_or(|before| before.block != job.view.block);
@@ -18,7 +19,7 @@ pub(super) fn check(scene: &Scene, machine: &Machine, verdicts: &mut Verdicts) {
             verdicts.check(
                 Id::BlockAsRequested,
                 &[job.subject()],
-                serves(&machine.grid, job, &trial.site, &seat),
+                serves(&machine.grid, job, terms.asked(job), &trial.site, &seat),
             );
         }
     }
@@ -34,7 +35,7 @@ pub(super) fn check(scene: &Scene, machine: &Machine, verdicts: &mut Verdicts) {
             }
             verdicts.check(Id::BlockExclusive, &subjects, has_block_alone(world, machine, job));
         }
-        verdicts.check(Id::BlockAsRequested, &subjects, as_requested(machine, job));
+        verdicts.check(Id::BlockAsRequested, &subjects, as_requested(machine, job, terms.asked(job)));
     }
 }
 
@@ -95,7 +96,7 @@ fn shares_no_cnode(world: &World, machine: &Machine, job: &Job, seat: &Seat) -> 
     )
 }
 
-fn as_requested(machine: &Machine, job: &Job) -> Verdict {
+fn as_requested(machine: &Machine, job: &Job, asked: &Terms) -> Verdict {
     let (name, view) = (job.name(), &job.view);
     let named = view.block.as_ref().and_then(|shown| Some((shown, machine.blocks.get(&shown.name?)?)));
     let Some((shown, block)) = named else {
@@ -111,7 +112,7 @@ fn as_requested(machine: &Machine, job: &Job) -> Verdict {
         "{name} has the midplanes of its block, {site}",
         ("it shows {} and runs on {}", shown.site, view.nodes.names)
     );
-    serves(&machine.grid, job, site, seat)?;
+    serves(&machine.grid, job, asked, site, seat)?;
     let cpus = u128::from(seat.size()) * u128::from(machine.grid.config.model.cores());
     require!(
         view.shares.is_empty() || view.cpus_given() == cpus,
@@ -123,8 +124,8 @@ fn as_requested(machine: &Machine, job: &Job) -> Verdict {
 }
 
 /// Whether a seat, given or planned, has the size and the shape that a job asks for.
-fn serves(grid: &Grid, job: &Job, site: &Site, seat: &Seat) -> Verdict {
-    let Some(asked) = &job.terms().block else { return Ok(()) };
+fn serves(grid: &Grid, job: &Job, asked: &Terms, site: &Site, seat: &Seat) -> Verdict {
+    let Some(asked) = &asked.block else { return Ok(()) };
     let (name, wanted, size) = (job.name(), grid.granted(asked), seat.size());
     require!(
         size == wanted,

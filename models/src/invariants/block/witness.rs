@@ -19,6 +19,8 @@ pub(in crate::invariants) struct Search<'a> {
     /// The midplanes that the job may use, whatever runs there.
     open: Vec<bool>,
     completing_ends: Seconds,
+    /// Jobs, errors and the states of midplanes are left aside.
+    is_fresh: bool,
 }
 
 impl<'a> Search<'a> {
@@ -34,13 +36,18 @@ impl<'a> Search<'a> {
         let mut open: Vec<bool> = grid.names.iter().map(|&name| admits(name)).collect();
         terms.exclude.iter().filter_map(|&name| grid.place(name)).for_each(|at| open[at] = false);
         let required = terms.nodelist.iter().map(|&name| grid.place(name)).collect();
-        Some(Search { world, machine, asked, required, open, completing_ends })
+        Some(Search { world, machine, asked, required, open, completing_ends, is_fresh: false })
+    }
+
+    /// Whether the layout has a block for the job at all.
+    pub fn finds_on_fresh_machine(self) -> bool {
+        Search { is_fresh: true, ..self }.earliest().is_some()
     }
 
     /// The seats that own a midplane or pass through it, each with the time until which it is taken.
     fn taken(&self, at: Midplane) -> impl Iterator<Item = (Seat, Seconds)> {
         let machine = self.machine;
-        machine.touching(at).flat_map(move |block| {
+        machine.touching(at).filter(|_| !self.is_fresh).flat_map(move |block| {
             let jobs = machine.tenants(block.view.block).filter_map(|id| {
                 let job = &self.world.jobs[id];
                 let until =
@@ -60,7 +67,7 @@ impl<'a> Search<'a> {
         let grid = &self.machine.grid;
         let size = grid.granted(self.asked);
         if grid.config.layout != Layout::Dynamic {
-            for block in self.machine.blocks.values().filter(|block| !block.view.error) {
+            for block in self.machine.blocks.values().filter(|block| self.is_fresh || !block.view.error) {
                 block.footprint.iter().for_each(|block| self.try_block(block, &mut earliest));
             }
         } else if size <= CNODES {
@@ -122,7 +129,7 @@ impl<'a> Search<'a> {
         let in_service = |at: Midplane| self.world.node(grid.names[at]).is_some_and(NodeView::is_in_service);
         let is_usable = block.midplanes.iter().all(|&at| self.open[at])
             && self.required.iter().all(|at| at.is_some_and(|at| block.owns(at)))
-            && block.passes.iter().all(|&(at, _)| in_service(at))
+            && block.passes.iter().all(|&(at, _)| self.is_fresh || in_service(at))
             && grid.denied_passes(block).next().is_none()
             && grid.has_shape(block, self.asked).is_ok();
         if !is_usable {

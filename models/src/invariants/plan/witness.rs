@@ -148,9 +148,16 @@ pub(super) fn has_licenses_now(world: &World, terms: &Terms) -> bool {
         .all(|&name| leaves_licenses(world, terms, name, world.holdings.license(name).at_most))
 }
 
-/// Whether each of the job's partitions has nodes for it, whatever their state. It looks at every node.
+/// Whether each of the job's partitions has nodes for it, and on a Blue Gene a block, whatever their state.
+/// It looks at every node.
 pub(in crate::invariants) fn fits_when_empty(world: &World, terms: &Terms) -> bool {
-    fits_among(world, terms, |_| true)
+    let has_block = |partition: &Name| {
+        let admits =
+            |name| world.nodes.get(&name).is_some_and(|node| node.memberships.partitions.contains(partition));
+        block::Search::new(world, terms, admits, Seconds::ZERO)
+            .is_none_or(block::Search::finds_on_fresh_machine)
+    };
+    fits_among(world, terms, |_| true) && terms.partitions.iter().all(has_block)
 }
 
 pub(in crate::invariants) fn needs_reserved_nodes(world: &World, terms: &Terms) -> bool {
