@@ -1,6 +1,47 @@
 # Faults of Slurm 20.11.4 that the built-in suite shows.
 schema: 1
 findings:
+  - reason: Without bf_window_linear, backfill groups the ends of jobs in windows that double.
+    invariant: plan.no-slip
+    symptom: expected start slipped
+    with: [schedulerparameters=-bf_window_linear]
+    shown_by: backfill-delays-first-job
+  - reason: sched/builtin with priority/basic starts jobs in the order of their records, whatever priority they show. A release keeps a job's place, and an array's task can lose it.
+    invariant: plan.order
+    symptom: a lower job took its place
+    with: [no backfill, "other job: release while pending"]
+    shown_by: released-job-keeps-its-place
+  - reason: The main scheduler passes over a job that needs reserved nodes, and gives away the nodes that backfill keeps for it.
+    invariant: plan.no-slip
+    symptom: expected start slipped
+    with: [needs reserved nodes]
+    shown_by: job-behind-reservation-keeps-start
+  - reason: A requeued job shows the node count of its earlier run, whatever an update has set.
+    invariant: state.reads-back
+    symptom: node count differs
+    after: [update]
+    with: [requeued, update while pending]
+    shown_by: requeued-job-shows-its-new-size
+  - reason: GresUsed still shows the GRES of a job that ended with its partition.
+    invariant: counter.matches-jobs
+    symptom: gres too high
+    after: [remove_partition]
+    shown_by: gpus-return-when-partition-goes
+  - reason: A restart or reconfigure does not count the licenses of a completing job, whose end then returns them.
+    invariant: counter.matches-jobs
+    symptom: licenses too low
+    with: [rebuild while completing]
+    shown_by: license-returns-once
+  - reason: A job that is resumed onto a CPU that was taken is counted on none of its nodes.
+    invariant: counter.matches-jobs
+    symptom: cpus too low
+    with: [resume while suspended]
+    shown_by: resumed-job-is-counted
+  - reason: A node stays allocated after a victim has ended that resumed because its preemptor's partition was removed.
+    invariant: node.state
+    symptom: idle shown as allocated
+    with: [preemption by suspend, a partition removed]
+    shown_by: node-idles-after-partition-goes
   - reason: &ended-twice Requeueing a job whose run is over ends that run a second time.
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
@@ -11,12 +52,126 @@ findings:
     symptom: used_submit_jobs underflow
     after: [requeue]
     shown_by: requeue-keeps-the-closed-record
+  - reason: A restart or reconfigure takes a running job of several partitions off the QOS of those that it does not run in.
+    invariant: counter.matches-jobs
+    symptom: submitted too low
+    with: [partition qos, "other job: several partitions", "other job: rebuild while running"]
+    shown_by: reconfigure-keeps-other-partitions-qos
+  - reason: &early A job that a restart requeues or ends, because its node is gone, is taken off counters that do not have it yet.
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    after: [remove_nodes]
+    shown_by: removed-node-keeps-job-counted
+  - reason: *early
+    invariant: counter.no-underflow
+    symptom: used_submit_jobs underflow
+    after: [remove_nodes]
+    shown_by: removed-node-keeps-job-counted
+  - reason: A restart counts a requeued job that is completing as accruing, and nothing takes it off again.
+    invariant: counter.matches-jobs
+    symptom: accruing too high
+    with: ["other job: rebuild while completing", "other job: requeued"]
+    shown_by: restart-counts-no-completing-job-as-accruing
   - reason: A requeued job whose last completing node goes down keeps its accrue time, and is not counted.
     invariant: counter.matches-jobs
     symptom: accruing too low
     after: [down]
     with: [requeued]
     shown_by: run-on-lost-nodes-keeps-its-record
+  - reason: A job that Slurm itself has held stays counted as accruing when it ends.
+    invariant: counter.matches-jobs
+    symptom: accruing too high
+    with: ["other job: scheduler's hold while pending"]
+    shown_by: cancelled-job-stops-accruing
+  - reason: priority/basic never gives run minutes back to a partition's QOS.
+    invariant: counter.matches-jobs
+    symptom: run-minutes too high
+    with: [partition qos, no multifactor]
+    shown_by: partition-qos-gets-run-minutes-back
+  - reason: priority/basic gives run minutes back without the usage factor.
+    invariant: counter.matches-jobs
+    symptom: run-minutes too high
+    with: [usage factor, no multifactor]
+    shown_by: weighted-run-minutes-return
+  - reason: A change of a running job's limit changes its run minutes without the usage factor.
+    invariant: counter.matches-jobs
+    symptom: run-minutes too high
+    with: [usage factor, "other job: update while running"]
+    shown_by: weighted-run-minutes-follow-limit
+  - reason: Run minutes do not follow a suspension, or a change of a suspended job's limit.
+    invariant: counter.matches-jobs
+    symptom: run-minutes too high
+    with: [suspend while running]
+    shown_by: suspended-run-minutes-follow-limit
+  - reason: Of the limits on accruing jobs, only the first that is found is enforced.
+    invariant: limit.usage
+    symptom: too many accruing
+    with: [several limits on accruing]
+    shown_by: account-accrue-limit-binds-its-users
+  - reason: A job is checked against a limit on run minutes without its own usage factor.
+    invariant: limit.usage
+    symptom: too many run-minutes
+    with: [usage factor]
+    shown_by: usage-factor-counts-in-limit
+  - reason: A refused update of a partition's nodes drops the nodes that it had.
+    invariant: order.node-set
+    symptom: partition count disagrees with names
+    after: [refused update_partition]
+    shown_by: refused-update-keeps-partition
+  - reason: A refused update of a partition's nodes applies its other fields.
+    invariant: state.refusal
+    symptom: partition changed
+    after: [refused update_partition]
+    shown_by: refused-update-keeps-tier
+  - reason: A command for several nodes is done for some, and reported as failed for the others' sake.
+    invariant: state.refusal
+    symptom: node changed
+    after: [refused resume_node, refused drain, refused down]
+    shown_by: refused-resume-keeps-nodes
+  - reason: An update, hold or release of a job that its partition cannot run is done, and then reported as failed.
+    invariant: state.refusal
+    symptom: job changed
+    after: [refused update, refused hold, refused release]
+    with: [cannot run]
+    shown_by: refused-update-keeps-job
+  - reason: Requeueing one task of an array requeues the others that ended with it before they had started.
+    invariant: job.transition
+    symptom: deadline to pending without a cause
+    after: [requeue]
+    with: [array]
+    shown_by: requeue-takes-one-task
+  - reason: Removing a partition ends jobs that named it and run in another.
+    invariant: state.preserved
+    symptom: running to node-fail without a cause
+    after: [remove_partition]
+    with: [several partitions]
+    shown_by: job-outlives-its-other-partition
+  - reason: A limit that is cut to less than a job has run and raised again ends too late, by the part that was cut in vain.
+    invariant: job.time-limit
+    symptom: end too late
+    after: [update]
+    with: [past its limit, update while running]
+    shown_by: raised-limit-counts-from-the-start
+  - reason: A reservation by count is accepted with fewer nodes if no more are available.
+    invariant: reservation.nodes
+    symptom: wrong node count
+    after: [reserve, update_reservation]
+    with: [no spare node]
+    shown_by: reservation-gets-its-count
+  - reason: A time limit passes through 32 bits of seconds.
+    invariant: width.round-trip
+    symptom: time limit differs
+    after: [submit, update]
+    shown_by: long-limit-reads-back
+  - reason: scontrol prints a job's memory through a single-precision float.
+    invariant: width.round-trip
+    symptom: memory lost precision
+    after: [submit, update]
+    shown_by: large-memory-reads-back
+  - reason: A count of licenses passes through 32 bits.
+    invariant: width.round-trip
+    symptom: license total wrapped at 32 bits
+    shown_by: license-total-reads-back
   - reason: A buffer keeps the size that Slurm ordered, whatever the back end granted, until a restart.
     invariant: buffer.matches-back-end
     symptom: job buffer keeps the size that was ordered
@@ -142,3 +297,20 @@ findings:
     invariant: accounting.rollup
     symptom: demand too low
     shown_by: day-and-month-are-their-hours
+  - reason: A completing job that loses a node from the configuration leaves its other nodes before their epilogs end.
+    invariant: state.preserved
+    symptom: left before its epilog ended
+    after: [remove_nodes]
+    with: [remove_nodes while completing]
+    shown_by: completing-job-loses-a-node
+  - reason: Cutting a job's limit to less than it has run wraps the counters of run minutes.
+    invariant: counter.matches-jobs
+    symptom: run-minutes too high
+    after: [update]
+    with: [past its limit, update while running]
+    shown_by: cut-limit-leaves-others-run-minutes
+  - reason: Requeueing a job whose run is over ends that run a second time.
+    invariant: counter.matches-jobs
+    symptom: submitted too low
+    with: ["other job: requeue while ended"]
+    shown_by: requeued-ended-job-counts-as-submitted

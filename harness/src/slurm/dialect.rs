@@ -54,6 +54,8 @@ pub struct Dialect {
     pub exclusive: (&'static str, &'static [&'static str]),
     /// Otherwise a job shows only the GRES that it has on each node, without their types.
     pub shares_show_gres: bool,
+    /// A job that asked for any type of a GRES shows which it was given.
+    pub shares_show_types: bool,
     pub nodes_list_partitions: bool,
     /// A node under maintenance reads `MAINT` even while it is down.
     pub maintenance_hides_down: bool,
@@ -128,6 +130,7 @@ FastSchedule=2
     // 16.05 has PURGE_COMP, but ends the reservation with its last job.
     lacks_flags: &[ReservationFlag::ReplaceDown, ReservationFlag::Hourly, ReservationFlag::PurgeComp],
     shares_show_gres: false,
+    shares_show_types: false,
     nodes_list_partitions: false,
     maintenance_hides_down: true,
     health_check: Some("call to NHC for job "),
@@ -136,6 +139,8 @@ FastSchedule=2
 
 const V20_11: Dialect = Dialect {
     since: (20, 11),
+    shares_show_types: false,
+    lacks_flags: &[ReservationFlag::Hourly],
     // A node does not show how many of its CPUs are left for jobs.
     lacks: &[Feature::SpecializedCores],
     renames: &[("CPUEfctv", "CPUTot")],
@@ -167,6 +172,7 @@ SlurmdParameters=config_overrides
     idle_update: "Comment=-",
     lacks_flags: &[],
     shares_show_gres: true,
+    shares_show_types: true,
     nodes_list_partitions: true,
     maintenance_hides_down: false,
     health_check: None,

@@ -108,7 +108,7 @@ fn declare_gres(
         let (name, model) = names.gres_parts(kind);
         if model.is_some() && group.gres.keys().any(|&other| names.gres_parts(other) == (name, None)) {
             return Err(format!("a node of Slurm cannot have `{kind}` beside the same GRES without a type"));
-        } else if model.is_some() && !dialect.shares_show_gres {
+        } else if model.is_some() && !dialect.shares_show_types {
             return Err(format!(
                 "Slurm {} does not show which type of a GRES a job was given",
                 dialect.name()
