@@ -2,6 +2,8 @@
 
 #[path = "commands/campaigns.rs"]
 mod campaigns;
+#[path = "commands/certify.rs"]
+mod certify;
 #[path = "commands/diff.rs"]
 mod diff;
 #[cfg(target_os = "linux")]

@@ -33,10 +33,18 @@ const ALLOWED: &[&str] = &[
     "ResvOverRun",
     "ReturnToService",
     "SchedulerParameters",
-    "SelectType",
     "SelectTypeParameters",
 ];
-const SELECT_TYPES: [&str; 3] = ["select/cons_tres", "select/cons_res", "select/linear"];
+/// These choose among the plugins that the Slurm under test has installed, each with a name of this kind.
+const PLUGINS: &[(&str, &str)] = &[
+    ("BurstBufferType", "burst_buffer/"),
+    ("JobSubmitPlugins", "job_submit/"),
+    ("PriorityType", "priority/"),
+    ("SchedulerType", "sched/"),
+    ("SelectType", "select/"),
+    ("SwitchType", "switch/"),
+    ("TopologyPlugin", "topology/"),
+];
 
 /// With these, a pass runs exactly when the adapter lets it.
 const PACE: [(&str, &str); 4] =
@@ -103,15 +111,17 @@ impl Overrides {
     }
 
     fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
-        let Some(&key) = ALLOWED.iter().find(|allowed| allowed.eq_ignore_ascii_case(key.trim())) else {
-            let (key, allowed) = (key.escape_debug(), ALLOWED.join(", "));
+        let allowed = || ALLOWED.iter().chain(PLUGINS.iter().map(|(key, _)| key)).copied();
+        let Some(key) = allowed().find(|allowed| allowed.eq_ignore_ascii_case(key.trim())) else {
+            let (key, allowed) = (key.escape_debug(), allowed().collect::<Vec<_>>().join(", "));
             return Err(format!("a scenario may not set `{key}`. It may set {allowed}"));
         };
-        let is_plain = match key {
-            "SelectType" => SELECT_TYPES.contains(&value),
-            _ => {
-                !value.is_empty() && value.chars().all(|c| c.is_ascii_alphanumeric() || "_=,.:-".contains(c))
-            }
+        let is_made_of = |text: &str, signs: &str| {
+            !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || signs.contains(c))
+        };
+        let is_plain = match PLUGINS.iter().find(|(chooser, _)| *chooser == key) {
+            Some((_, kind)) => value.strip_prefix(kind).is_some_and(|name| is_made_of(name, "_")),
+            None => is_made_of(value, "_=,.:-"),
         };
         if !is_plain {
             Err(format!("`{}` is no value for {key}", value.escape_debug()))

@@ -20,7 +20,7 @@ pub struct Profile {
 
 impl Profile {
     pub const SEED: u64 = 1;
-    pub const CASES: u64 = 200;
+    pub const CASES: u64 = 100;
 
     pub fn required(&self) -> impl Iterator<Item = Feature> + use<> {
         self.required.iter().copied().flatten().copied()

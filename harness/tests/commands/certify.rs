@@ -1,0 +1,250 @@
+//! Who earns a profile, and which bundles `verify` takes.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use schedcheck::drive::Setup;
+use schedcheck::drive::certify::{self, Application, COARSEST_RESOLUTION, PROFILES, SHORTEST_WINDOW};
+use schedcheck_models::*;
+use schedcheck_reference::{Fault, Reference};
+use schedcheck_reports::{Certificate, Verdict};
+use serde_json::{Value, json};
+
+use super::{Desk, SLIP};
+
+const PYTHON: &str =
+    concat!("exec:python3 -B '", env!("CARGO_MANIFEST_DIR"), "/../examples/python/adapter.py'");
+
+impl Desk {
+    #[track_caller]
+    fn certify(&self, code: i32, profile: &str, target: &str) -> String {
+        self.schedcheck(code, &["certify", "--profile", profile, "--target", target, "--out", profile])
+    }
+
+    /// Changes a copy of the bundle `core`, recomputes its manifest, and returns what `verify` has against it.
+    #[track_caller]
+    fn rejects(&self, edit: impl FnOnce(&Path)) -> String {
+        self.exits(0, Command::new("sh").args(["-c", "rm -rf copy && cp -r core copy"]));
+        edit(&self.path("copy"));
+        let sums = "cd copy && find . -type f ! -name SHA256SUMS -exec sha256sum {} + >SHA256SUMS";
+        self.exits(0, Command::new("sh").args(["-c", sums]));
+        let text = self.schedcheck(1, &["verify", "copy"]);
+        assert!(text.starts_with("REJECTED") && !text.contains("manifest"), "{text}");
+        text
+    }
+}
+
+fn edit_json(path: &Path, edit: impl FnOnce(&mut Value)) {
+    let mut value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
+    edit(&mut value);
+    fs::write(path, serde_json::to_string_pretty(&value).unwrap() + "\n").unwrap();
+}
+
+#[test]
+fn the_reference_earns_every_profile() {
+    let desk = Desk::new();
+    for profile in PROFILES {
+        assert!(desk.certify(0, profile.name, "reference").starts_with("MET"));
+        let certificate: Value =
+            serde_json::from_str(&desk.read(&format!("{}/certificate.json", profile.name))).unwrap();
+        assert_eq!(certificate["requirements"].as_array().unwrap().len(), profile.counts().count());
+    }
+    assert!(desk.schedcheck(0, &["verify", "cray"]).contains("does not show who ran it"));
+    desk.exits(0, Command::new("sh").args(["-c", "cd cray && sha256sum --quiet --check SHA256SUMS"]));
+    assert!(desk.certify(2, "cray", "reference").contains("not empty"));
+    assert!(desk.schedcheck(2, &["run", "cancel", "--out", "cray"]).contains("spoil the bundle"));
+    assert!(desk.schedcheck(2, &["verify", "."]).contains("no bundle"));
+}
+
+fn assert_lost(profile: &str, faults: &[&str]) {
+    for name in faults {
+        let text = Desk::new().certify(1, profile, &format!("reference:{name}"));
+        let tripped = format!("- {}", name.parse::<Fault>().unwrap().trips());
+        assert!(text.starts_with("NOT MET") && text.contains(&tripped), "{name}: {text}");
+    }
+}
+
+#[test]
+fn the_scheduling_and_blue_gene_incidents_lose_their_profiles() {
+    assert_lost("core", &["completing-slip", "suspended-underflow", "idle-shown-mixed"]);
+    assert_lost("bluegene", &["busy-midplane-looks-free"]);
+}
+
+#[test]
+fn the_accounting_incidents_lose_their_profile() {
+    assert_lost("accounting", &["sorted-node-index", "event-left-open", "usage-in-32-bits"]);
+}
+
+#[test]
+fn the_cray_incidents_lose_their_profiles() {
+    assert_lost("datawarp", &["buffer-size-32-bit"]);
+    assert_lost("cray", &["health-check-slip", "cleaning-underflow"]);
+}
+
+#[test]
+fn the_python_example_earns_core_and_no_more() {
+    let desk = Desk::new();
+    desk.certify(0, "core", PYTHON);
+    for profile in PROFILES.iter().filter(|profile| profile.name != "core") {
+        assert!(desk.certify(1, profile.name, PYTHON).contains("it does not declare"));
+        assert!(desk.schedcheck(1, &["verify", profile.name]).starts_with("The bundle is consistent"));
+    }
+}
+
+#[test]
+fn an_edit_is_rejected_although_the_manifest_was_recomputed() {
+    let desk = Desk::new();
+    let hostile = "<script>$(touch pwned)</script>\n\u{1b}[31m";
+    let known = ["--known", "slurm-22.05"];
+    let options = ["certify", "--profile", "core", "--target", SLIP, "--out", "core", "--product", hostile];
+    assert!(!desk.schedcheck(1, &[&options[..], &known].concat()).contains('\u{1b}'));
+    assert!(!desk.read("core/certificate.html").contains("<script>$"));
+    assert!(desk.schedcheck(1, &["verify", "core"]).starts_with("The bundle is consistent.\nNOT MET"));
+    desk.schedcheck(1, &["run", "--target", SLIP, "core/findings/1/scenario.yaml"]);
+
+    let text = desk.rejects(|bundle| {
+        edit_json(&bundle.join("certificate.json"), |value| value["verdict"] = json!("pass"));
+        edit_json(&bundle.join("report.json"), |value| value["verdict"] = json!("pass"));
+        let page = fs::read_to_string(bundle.join("certificate.html")).unwrap();
+        fs::write(bundle.join("certificate.html"), page.replace("NOT MET", "MET")).unwrap();
+    });
+    for file in ["certificate.json", "certificate.html", "report.json"] {
+        assert!(text.contains(&format!("{file} does not agree")), "{text}");
+    }
+
+    let history = "histories/incidents/completing-node-keeps-start.json";
+    let edit_history = |edit: fn(&mut Value)| desk.rejects(|bundle| edit_json(&bundle.join(history), edit));
+    assert!(desk.rejects(|bundle| fs::remove_file(bundle.join(history)).unwrap()).contains(history));
+    assert!(edit_history(|value| drop(value["exchanges"].as_array_mut().unwrap().pop())).contains(history));
+    assert!(edit_history(|value| drop(value["steps"].as_array_mut().unwrap().pop())).contains(history));
+    assert!(edit_history(|value| value["promises"]["planned"] = json!("none")).contains("certificate.json"));
+    let swap = |bundle: &Path| {
+        let campaign = bundle.join("histories/campaign");
+        fs::copy(campaign.join("001.json"), campaign.join("000.json")).unwrap();
+    };
+    assert!(desk.rejects(swap).contains("000.json"));
+
+    desk.write("core/histories/extra.json", "{}");
+    assert!(desk.schedcheck(1, &["verify", "core"]).contains("extra.json has no place in the manifest"));
+}
+
+/// The reference, with what it declares changed.
+#[derive(Clone, Copy)]
+struct Evasion {
+    fault: Option<Fault>,
+    declare: fn(&mut Capabilities),
+    promise: fn(&Cluster, &mut Promises) -> Result<(), TargetError>,
+}
+
+struct Evader(Reference, Evasion);
+
+impl Target for Evader {
+    fn describe(&mut self) -> Result<Capabilities, TargetError> {
+        let mut capabilities = self.0.describe()?;
+        (self.1.declare)(&mut capabilities);
+        Ok(capabilities)
+    }
+
+    fn start(&mut self, cluster: &Cluster) -> Result<(Promises, Observation), TargetError> {
+        let (mut promises, observation) = self.0.start(cluster)?;
+        (self.1.promise)(cluster, &mut promises)?;
+        Ok((promises, observation))
+    }
+
+    fn step(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
+        self.0.step(at, actions)
+    }
+}
+
+const HONEST: Evasion = Evasion { fault: None, declare: |_| {}, promise: |_, _| Ok(()) };
+
+fn try_core(evasion: Evasion, folder: &Path) -> Result<Certificate, certify::NoCertificate> {
+    let new_target = || Box::new(Evader(Reference::new(evasion.fault), evasion)) as Box<dyn Target>;
+    let (profile, target) = ("core".parse().unwrap(), "evader".into());
+    let slurm = [("SelectType".into(), "select/own".into())].into();
+    let application = Application { profile, product: None, vendor: String::new(), target, slurm };
+    certify::certify(&Setup::new(&new_target), application, folder)
+}
+
+fn shortfalls(evasion: Evasion) -> String {
+    let certificate = try_core(evasion, &Desk::new().path("bundle")).unwrap();
+    assert_eq!(certificate.verdict, Verdict::Fail);
+    certificate.shortfalls.join("\n")
+}
+
+#[test]
+fn no_declaration_lets_a_target_escape() {
+    let text = shortfalls(Evasion {
+        promise: |_, promises| {
+            (promises.resolution, promises.window) = (Seconds(61), Seconds(86_399));
+            (promises.planned, promises.rival_depth) = (Planned::None, Some(99));
+            Ok(())
+        },
+        ..HONEST
+    });
+    for cause in ["`resolution`", "`window`", "no start", "depth", "plan.no-slip is not exercised"] {
+        assert!(text.contains(cause), "{cause}: {text}");
+    }
+
+    let avoid = |capabilities: &mut Capabilities| {
+        let avoid =
+            |verb: &str| Avoid { verb: verb.into(), while_job: JobState::Suspended, why: "no".into() };
+        capabilities.avoid = vec![avoid("reconfigure"), avoid("restart")];
+    };
+    let text = shortfalls(Evasion { fault: Some(Fault::SuspendedUnderflow), declare: avoid, ..HONEST });
+    assert!(text.contains("counter."), "{text}");
+
+    let text = shortfalls(Evasion {
+        promise: |cluster, _| match cluster.backfill {
+            Backfill::Easy => Err(TargetError::Unsupported(cluster.slurm["SelectType"].clone())),
+            _ => Ok(()),
+        },
+        ..HONEST
+    });
+    assert!(
+        text.contains("easy-backfill is unsupported: select/own") && text.contains("may decline"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_failing_adapter_leaves_no_bundle() {
+    let (desk, promise) =
+        (Desk::new(), |_: &Cluster, _: &mut Promises| Err(TargetError::Adapter("no".into())));
+    let result = try_core(Evasion { promise, ..HONEST }, &desk.path("bundle"));
+    assert!(matches!(result, Err(certify::NoCertificate::Inconclusive(_))));
+    assert_eq!(fs::read_dir(desk.path("bundle")).unwrap().count(), 0);
+}
+
+#[test]
+fn the_manual_has_each_profile_as_it_is() {
+    let manual = include_str!("../../../docs/certification.md");
+    let words =
+        |features: Vec<Feature>| features.iter().map(|feature| feature.word()).collect::<Vec<_>>().join(", ");
+    let mut tables = String::new();
+    for profile in PROFILES {
+        let (required, optional) = (words(profile.required().collect()), words(profile.optional.into()));
+        tables +=
+            &format!("| `{}` | {} | {required} | {optional} |\n", profile.name, profile.areas.join(", "));
+    }
+    let mut counts = String::new();
+    for invariant in INVARIANTS {
+        let least = |profile: &certify::Profile| profile.counts().find(|(id, _)| *id == invariant.id);
+        let cells: Vec<_> =
+            PROFILES.iter().map(least).map(|found| found.map(|(_, least)| least.to_string())).collect();
+        if cells.iter().any(Option::is_some) {
+            let cells: Vec<_> = cells.into_iter().map(Option::unwrap_or_default).collect();
+            counts += &format!("| `{}` | {} |\n", invariant.id, cells.join(" | "));
+        }
+    }
+    let limits = [
+        format!("| `resolution` | at most {} s", COARSEST_RESOLUTION.0),
+        format!("| `window` | at least {SHORTEST_WINDOW}"),
+        format!("{} generated cases", certify::Profile::CASES),
+        format!("at most {} other generated", certify::MOST_DECLINED),
+    ];
+    for due in [tables, counts].into_iter().chain(limits) {
+        assert!(manual.contains(&due), "docs/certification.md lacks:\n{due}");
+    }
+}
