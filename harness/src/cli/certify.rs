@@ -41,6 +41,8 @@ pub struct CertifyOptions {
     /// Has no effect: known findings waive nothing here
     #[arg(long, value_name = "FILE")]
     known: Vec<PathBuf>,
+    #[command(flatten)]
+    no_site: super::site::NoSite,
 }
 
 fn parameter(text: &str) -> Result<(String, String), &'static str> {
@@ -49,7 +51,7 @@ fn parameter(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub fn certify(options: CertifyOptions) -> Result<ExitCode, InputError> {
-    let CertifyOptions { profile, target, out, product, vendor, slurm, jobs, known } = options;
+    let CertifyOptions { profile, target, out, product, vendor, slurm, jobs, known, .. } = options;
     if !known.is_empty() {
         say("--known is ignored: known findings waive nothing in a certificate.\n");
     }
