@@ -73,7 +73,7 @@ fn the_scheduling_and_blue_gene_incidents_lose_their_profiles() {
 
 #[test]
 fn the_accounting_incidents_lose_their_profile() {
-    assert_lost("accounting", &["sorted-node-index", "event-left-open", "usage-in-32-bits"]);
+    assert_lost("accounting", &["sorted-node-index", "event-left-open", "zero-start-time", "runaway-job"]);
 }
 
 #[test]
