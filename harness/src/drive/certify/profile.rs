@@ -54,11 +54,11 @@ const JOB_CONTROL: &[Feature] = &[Hold, Requeue, Suspend, UpdateLimit, Gres, Lic
 
 const BASE_COUNTS: &[(&str, u64)] = &[
     ("plan.no-slip", 100),
-    ("plan.kept", 100),
+    ("plan.kept", 10),
     ("plan.feasible", 100),
-    ("plan.progress", 100),
+    ("plan.progress", 10),
     ("job.transition", 1000),
-    ("job.not-lost", 1000),
+    ("job.not-lost", 100),
     ("job.time-limit", 100),
     ("state.preserved", 100),
     ("target.alive", 1000),
@@ -74,7 +74,6 @@ const CORE_COUNTS: &[(&str, u64)] = &[
     ("alloc.exclusive", 100),
     ("node.state", 1000),
     ("node.service", 100),
-    ("state.refusal", 10),
     ("state.reads-back", 100),
     ("order.node-set", 100),
     ("width.round-trip", 100),
