@@ -71,8 +71,30 @@ findings:
         - submit: {job: torus, nodes: 2}
         - finish: torus
         - submit: {job: mesh, nodes: 2, connection: mesh}
+  - reason: &unrotated A dynamic layout makes a new block only in the geometry as it is written, and never rotates it.
+    invariant: block.layout
+    symptom: geometry that may rotate refused
+    with: [dynamic blocks]
+    scenario:
+      schema: 1
+      cluster: {nodes: [{names: "bgq[0000x0001]", cpus: 8192}], bluegene: {model: q}}
+      steps:
+        - submit: {job: turned, geometry: 1x1x2x1}
+        - expect: {accepted: false}
+        - submit: {job: plain, geometry: 1x1x1x2}
 
   # Plans
+  - reason: *unrotated
+    invariant: plan.progress
+    symptom: waits beside free nodes
+    with: [dynamic blocks, several midplanes, waits and may rotate]
+    scenario:
+      schema: 1
+      cluster: {nodes: [{names: "bgq[0000x0011]", cpus: 8192}], bluegene: {model: q}}
+      steps:
+        - drain: "bgq[0001,0011]"
+        - submit: {job: turned, geometry: 1x1x1x2}
+        - advance: 10m
   - reason: Backfill keeps a waiting job's midplanes and not its cables.
     invariant: plan.no-slip
     symptom: expected start slipped

@@ -69,3 +69,15 @@ fn a_cluster_that_the_emulation_cannot_be_is_unsupported_with_the_reason() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs Slurm's Blue Gene/Q emulation under SCHEDCHECK_OLD_SLURM; see docs/bluegene.md"]
+fn the_order_of_jobs_is_promised_only_with_backfill() {
+    let promised_depth = |backfill: &str| {
+        let fields =
+            format!("nodes: [{{names: bgq0000, cpus: 8192}}], bluegene: {{model: q}}, backfill: {backfill}");
+        Lab::try_start(emulation(), &fields).unwrap().promises.depth
+    };
+    assert_eq!(promised_depth("none"), Some(0));
+    assert!(promised_depth("easy").is_none_or(|depth| depth > 1000));
+}

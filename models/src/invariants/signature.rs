@@ -146,6 +146,7 @@ fn history(job: &Job) -> impl Iterator<Item = String> + '_ {
 
 fn job_traits(job: &Job) -> impl Iterator<Item = &'static str> + use<> {
     let request = &job.request;
+    let may_rotate = |asked: &BlockTerms| asked.geometry.is_some() && !asked.no_rotate;
     those([
         ("array", request.array.is_some()),
         ("gres", !request.gres.is_empty()),
@@ -161,6 +162,10 @@ fn job_traits(job: &Job) -> impl Iterator<Item = &'static str> + use<> {
         ("buffer", request.buffer.is_some()),
         ("small block", request.cnodes.is_some_and(|cnodes| cnodes <= BlueGene::MIDPLANE_CNODES / 2)),
         ("several midplanes", job.terms().block.is_some() && job.terms().nodes > 1),
+        (
+            "waits and may rotate",
+            job.is(JobState::Pending) && job.terms().block.as_deref().is_some_and(may_rotate),
+        ),
         ("mesh", request.connection.contains(&Connection::Mesh)),
         ("health check", request.health_check.waits()),
     ])

@@ -33,6 +33,11 @@ pub fn narrowed(mut promises: Promises, cluster: &Cluster, parameters: &Paramete
         }
     }
 
+    // On a Blue Gene without backfill, Slurm tries every waiting job by design.
+    if cluster.bluegene.is_some() && cluster.backfill == Backfill::None {
+        lower(&mut promises.depth, 0);
+    }
+
     // The table is as large as bf_max_job_test unless it has a size of its own.
     if let (None, Some(jobs @ 1..)) = (number("bf_node_space_size"), number("bf_max_job_test")) {
         lower(&mut promises.depth, jobs.div_ceil(2));

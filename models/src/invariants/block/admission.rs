@@ -53,8 +53,15 @@ fn has_policy(world: &World) -> bool {
 fn is_accepted(name: Name, terms: &Terms, reply: &Reply) -> Verdict {
     let (Reply::Refused(cause), Some(asked)) = (reply, &terms.block) else { return Ok(()) };
     let cnodes = asked.cnodes;
+    let symptom = match asked.geometry {
+        Some(_) if cnodes > BlueGene::MIDPLANE_CNODES && !asked.no_rotate => {
+            "geometry that may rotate refused"
+        }
+        _ if cnodes <= BlueGene::MIDPLANE_CNODES / 2 => "small block refused",
+        _ => "block refused",
+    };
     fail!(
-        if cnodes <= BlueGene::MIDPLANE_CNODES / 2 { "small block refused" } else { "block refused" },
+        symptom,
         "{name} is accepted, as the layout has a block for its {cnodes} compute nodes",
         "it is refused: {cause}"
     )
