@@ -147,6 +147,48 @@ fn a_start_is_promised_once_the_buffer_is_staged_in() {
 }
 
 #[test]
+fn a_plan_may_be_older_than_a_stage_in_only_on_a_target_that_lags() {
+    let steps = "submit: {job: a, nodelist: n0, exclusive: true, health_check: held};
+        submit: {job: b, nodelist: n0, buffer: {size: 1G}}?; finish: a";
+    faulty("health-check-slip").lagging().edge("plan.no-slip", steps, "", "; advance: 1s");
+    assert!(faulty("health-check-slip").trips("plan.no-slip", &steps.replace('?', "")));
+}
+
+#[test]
+fn a_job_may_slip_when_a_higher_one_has_got_its_buffer() {
+    thread_local!(static LOWER: std::cell::RefCell<Vec<JobView>> = const { std::cell::RefCell::new(Vec::new()) });
+    // Both waiting jobs show the same start, until the lower makes way in the second second.
+    let show = |shown: &mut Observation| {
+        for job in shown.jobs.iter_mut().filter(|job| job.state == JobState::Pending) {
+            (job.start, job.planned) = (Some(Seconds(3600)), Default::default());
+        }
+        LOWER.with_borrow_mut(|lower| {
+            lower.extend(shown.jobs.iter().filter(|job| job.job == Name::new("lower")).cloned());
+            let late = lower.last().filter(|_| shown.now == Seconds(2));
+            shown.jobs.extend(late.map(|view| JobView { start: Some(Seconds(7200)), ..view.clone() }));
+        });
+    };
+    let promise =
+        |promises: &mut Promises| (promises.buffer_lag, promises.planned) = (Seconds(100), Planned::EveryJob);
+    let steps = "submit: {job: a, nodes: 2, exclusive: true};
+        submit: {job: higher, nodes: 2, buffer: {size: 1G, stage_in: held}};
+        submit: {job: lower, nodes: 2}; advance: 1s; ?; advance: 1s";
+    let (inside, outside) = ("end_stage: higher", "submit: {job: c, hold: true}");
+    Twist { show, promise, ..SOUND }.edge("plan.no-slip", steps, inside, outside);
+}
+
+#[test]
+fn a_job_may_be_held_when_the_buffer_that_it_uses_has_gone() {
+    let holding = showing(|shown| {
+        let is_later = shown.now > Seconds::ZERO;
+        shown.jobs.iter_mut().for_each(|job| job.held = is_later);
+    });
+    let steps = "create_buffer: {name: x, size: 1G}; create_buffer: {name: y, size: 1G};
+        submit: {job: a, buffer: {use: x, stage_in: held}}; destroy_buffer: ?; advance: 1s; reconfigure";
+    holding.edge("state.preserved", steps, "x", "y");
+}
+
+#[test]
 fn a_job_is_held_only_if_it_cannot_have_its_buffer() {
     let holding = showing(|shown| {
         let is_later = shown.now > Seconds::ZERO;

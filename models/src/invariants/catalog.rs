@@ -34,7 +34,9 @@ invariants! {
      cannot add up. The causes are: a job that may be higher started or changed its plan; a node or block was lost; a \
      partition, limit or reservation changed; the job was updated; a running job was lengthened, suspended, resumed, \
      requeued or preempted, or ran past its limit by more than the resolution; a restart or reconfigure. A job with a \
-     burst buffer is promised nothing until that is staged in, as the back end may take any time. Freed resources and \
+     burst buffer is promised nothing until that is staged in, as the back end may take any time. A target that lags \
+     behind the back end may have planned before the stage-in ended, so its promise begins a moment later, and a higher \
+     job that gets its buffer is a cause. Freed resources and \
      lower jobs are never causes, and a node that is completing or in its health check excuses only a start of now \
      plus the resolution. No start is promised beyond the window or the declared depth, \
      while a limit may be in the way, or while a license \
@@ -113,7 +115,8 @@ invariants! {
      reservation. The state in which a job ends, and its exit code, match the cause. A job is completing on a node \
      for as long as its epilog is held there, and no longer. A job may be held within a resolution of when the back \
      end refuses its buffer \
-     or fails its stage-in, or when another user has had the persistent buffer that it creates or destroys. A \
+     or fails its stage-in, when another user has had the persistent buffer that it creates or destroys, or when the \
+     one that it uses has been destroyed. A \
      scheduler may hold a job that no nodes of one of its partitions could run, or that names a reservation, and may lift such a hold again."
 
     NotLost = "job.not-lost" []

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::counter::Held;
 use super::plan::{fits_when_empty, needs_reserved_nodes};
 use super::scene::Scene;
 use crate::world::Room;
@@ -127,11 +128,21 @@ fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
         ("preemption by cancel", preempts(PreemptMode::Cancel)),
         ("preemption by suspend", preempts(PreemptMode::Suspend)),
         ("partition qos", cluster.partitions.iter().any(|partition| partition.qos.is_some())),
+        ("partitions share a qos", share_a_qos(&cluster.partitions)),
+        (
+            "resumed beside another",
+            world.nodes.values().any(|node| Held::on(world, node).resumed_beside_another),
+        ),
         ("a partition removed", world.has_lost_a_partition()),
         ("usage factor", cluster.qos.iter().any(|qos| qos.usage_factor.is_some())),
         ("reservations", !world.reservations.is_empty()),
         ("no multifactor", cluster.has_accounts() && cluster.priority.is_none()),
     ])
+}
+
+fn share_a_qos(partitions: &[Partition]) -> bool {
+    let mut seen = NameSet::default();
+    partitions.iter().filter_map(|partition| partition.qos).any(|qos| !seen.insert(qos))
 }
 
 /// What a job is and has been through.

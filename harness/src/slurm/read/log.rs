@@ -20,9 +20,11 @@ type IsName<'a> = &'a dyn Fn(&str) -> bool;
 pub fn complaints(log: &str, shown: &Snapshot, is_name: IsName) -> Vec<Complaint> {
     let has_sign = |text: &str| SIGNS.iter().any(|sign| text.contains(sign));
     // No job holds energy. Slurm marks it as unknown with a huge number, and then subtracts that.
+    // `unfree_space` is a copy of the back end's figure, which a poll may have lowered already.
+    let is_no_counter = |line: &str| line.ends_with("tres energy") || line.contains("unfree_space underflow");
     let lines = log
         .lines()
-        .filter(|line| has_sign(line) && !line.ends_with("tres energy"))
+        .filter(|line| has_sign(line) && !is_no_counter(line))
         .map(|line| line.trim_start_matches("slurmctld: "));
     let complaint = |line: &str| {
         let words: Vec<_> = words(line).collect();
@@ -98,6 +100,8 @@ slurmctld: error: f: job 7 dealloc of node left bad node_offset 0 count is 0
 slurmctld: debug2: f: grp_used_tres(cpu) underflow for QOS foo
 slurmctld: error: f: cpu_cnt underflow (2 > 1) on JobId=5_1(7)
 slurmctld: debug2: f: grp_used_tres_run_secs underflow for qos foo tres energy
+slurmctld: debug2: f: unfree_space underflow for pool foo
+slurmctld: error: f: used_space underflow for pool foo
 slurmctld: Created reservation=underallocated for underallocated";
         let read = complaints(log, &shown, &|word| ["foo", "left", "underallocated"].contains(&word));
         let read: Vec<_> = read.iter().map(|one| (one.kind.as_str(), one.job, one.node)).collect();
@@ -106,6 +110,7 @@ slurmctld: Created reservation=underallocated for underallocated";
             ("bad node_offset", Some("a".into()), Some("left".into())),
             ("grp_used_tres underflow", None, None),
             ("cpu_cnt underflow", Some("a".into()), None),
+            ("used_space underflow", None, None),
         ];
         assert_eq!(read, expected);
     }

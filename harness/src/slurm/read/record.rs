@@ -103,6 +103,8 @@ fn count(text: &str) -> Option<u64> {
 pub fn counts(text: Option<&str>, name_of: impl Fn(&str) -> Name) -> Read<Counts> {
     let mut counts = Counts::new();
     let mut rest = text.unwrap_or_default().replace(":(null)", "").replace("(CNT:", ":CNT(");
+    // After a restart, newer releases put semicolons between a job's licenses.
+    rest = rest.replace(';', ",");
     while !rest.is_empty() {
         let end = rest.find([',', '(']).unwrap_or(rest.len());
         let (entry, after) = rest.split_at(end);
@@ -125,4 +127,17 @@ pub fn counts(text: Option<&str>, name_of: impl Fn(&str) -> Name) -> Read<Counts
         rest = after.trim_start_matches(',').into();
     }
     Ok(counts)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn commas_and_semicolons_both_part_counts() {
+        for text in ["cad:2,mesh:1", "cad:2;mesh:1", "cad:2;mesh"] {
+            let read = counts(Some(text), Name::new).unwrap();
+            assert_eq!(["cad", "mesh"].map(|name| read.get(&name.into()).copied()), [Some(2), Some(1)]);
+        }
+    }
 }

@@ -34,11 +34,21 @@ pub(super) fn is_tainted(verdicts: &Verdicts) -> bool {
     verdicts.tainted.iter().any(|subject| matches!(subject, Subject::Buffer(_) | Subject::Pool(_)))
 }
 
-/// Whether nothing about a buffer keeps the job from starting.
-pub(super) fn is_ready(world: &World, job: &Job) -> bool {
+/// Whether nothing about a buffer keeps the job from starting, or kept it from being planned.
+pub(super) fn is_ready(scene: &Scene, job: &Job) -> bool {
+    let world = scene.world;
     job.request.buffer.is_none_or(|request| {
-        world.is_staged_in(job.name()) && has_persistent(world, &request) && !is_foreign(world, job)
+        world.is_staged_in(job.name())
+            && !may_be_news(scene, job)
+            && has_persistent(world, &request)
+            && !is_foreign(world, job)
     })
+}
+
+/// A scheduler that lags behind the back end may have made its plan before a stage-in of this moment ended.
+fn may_be_news(scene: &Scene, job: &Job) -> bool {
+    let ended = BackEndEvent::Ended { job: job.name(), stage: Stage::In, end: StageEnd::Done };
+    scene.world.promises.buffer_lag > Seconds::ZERO && scene.change.buffers.events.contains(&ended)
 }
 
 /// Whether both sides have the persistent buffer that the job uses, if it uses one.
@@ -62,7 +72,9 @@ pub(super) fn may_hold(scene: &Scene, job: &Job) -> bool {
     let own = [BufferId::Job(job.name())].into_iter().chain(request.create.map(BufferId::Persistent));
     // The back end's record may be a step ahead of the scheduler that reads its answer.
     let mut setbacks = own.filter_map(|buffer| world.buffers.setbacks.get(&buffer));
-    is_foreign(world, job) || setbacks.any(|&time| world.now <= time + world.resolution())
+    let used = request.uses.and_then(|name| world.buffers.persistent.get(&name));
+    let lost_it = used.is_some_and(|known| known.removed.is_some()) && !has_persistent(world, &request);
+    is_foreign(world, job) || lost_it || setbacks.any(|&time| world.now <= time + world.resolution())
 }
 
 /// What went wrong in the back end in this moment, for a signature.

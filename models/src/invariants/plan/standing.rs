@@ -134,6 +134,8 @@ pub(super) fn standings(scene: &Scene, only_first: bool) -> Vec<Standing> {
         let mut hasher = DefaultHasher::new();
         for rival in rivals.filter(|_| !first) {
             (rival.id, rival.terms(), may_be_eligible(world, rival)).hash(&mut hasher);
+            // A job that waits for its buffer may show a start for which no nodes are kept.
+            crate::invariants::buffer::is_ready(scene, rival).hash(&mut hasher);
             // The plan of a job that is due moves on with the clock, while the rounded start that it shows stays.
             let soonest = world.now + world.resolution();
             (rival.view.start.map(|start| start.max(soonest)), &rival.view.planned, &rival.view.block)
