@@ -1,6 +1,12 @@
 # Faults of Slurm 22.05.8. docs/findings.md has the steps of each, and its right and wrong values.
 schema: 1
 findings:
+  # Deaths
+  - reason: A reconfigure that changes nothing is fatal if the nodes' numbers differ in padding and are declared out of order.
+    invariant: target.alive
+    symptom: "slurmctld exited: hostnames inconsistency detected"
+    after: [reconfigure, remove_partition]
+
   # Plans
   - reason: Without bf_window_linear, backfill groups the ends of jobs in windows that double.
     invariant: plan.no-slip
@@ -57,10 +63,14 @@ findings:
     invariant: counter.matches-jobs
     symptom: licenses too low
     after: [remove_nodes, remove_partition]
-  - reason: &resumed A job that is resumed onto a CPU that was taken is counted on none of its nodes.
+  - reason: &resumed When a job is resumed onto a CPU that was taken, one of the two jobs is counted on none of its nodes.
     invariant: counter.matches-jobs
     symptom: cpus too low
     with: [resume while suspended]
+  - reason: *resumed
+    invariant: counter.matches-jobs
+    symptom: cpus too low
+    with: [resumed beside another]
   - reason: *resumed
     invariant: counter.no-underflow
     symptom: node_state mis-count
@@ -91,7 +101,7 @@ findings:
     invariant: counter.no-underflow
     symptom: used_submit_jobs underflow
     after: [requeue]
-  - reason: &several A restart or reconfigure takes a running job of several partitions off the QOS of those that it does not run in.
+  - reason: &several A restart or reconfigure takes a job of several partitions that has nodes off the QOS of those that it does not run in.
     invariant: counter.matches-jobs
     symptom: submitted too low
     with: [partition qos, "other job: several partitions", "other job: rebuild while running"]
@@ -99,6 +109,30 @@ findings:
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
     with: [partition qos, "other job: several partitions", "other job: rebuild while running"]
+  - reason: *several
+    invariant: counter.matches-jobs
+    symptom: submitted too low
+    with: [partition qos, "other job: several partitions", "other job: rebuild while suspended"]
+  - reason: *several
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    with: [partition qos, "other job: several partitions", "other job: rebuild while suspended"]
+  - reason: *several
+    invariant: counter.matches-jobs
+    symptom: submitted too low
+    with: [partition qos, "other job: several partitions", "other job: rebuild while completing"]
+  - reason: *several
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    with: [partition qos, "other job: several partitions", "other job: rebuild while completing"]
+  - reason: &shared-qos A job that starts is taken off a QOS once for each of its other partitions that has it.
+    invariant: counter.matches-jobs
+    symptom: submitted too low
+    with: [partitions share a qos, "other job: several partitions"]
+  - reason: *shared-qos
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    with: [partitions share a qos, "other job: several partitions"]
   - reason: &early A job that a restart requeues or ends, because its node is gone, is taken off counters that do not have it yet.
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
@@ -143,7 +177,7 @@ findings:
   - reason: &suspended Run minutes do not follow a suspension, or a change of a suspended job's limit.
     invariant: counter.matches-jobs
     symptom: run-minutes too high
-    with: [suspend while running]
+    with: ["other job: suspend while running"]
   - reason: *suspended
     invariant: counter.matches-jobs
     symptom: run-minutes too high
@@ -208,6 +242,16 @@ findings:
     invariant: node.state
     symptom: completing not shown
     with: [remove_nodes while completing]
+  - reason: &completing-again A requeue lists a completing job again on the nodes that it has left.
+    invariant: order.node-set
+    symptom: job count disagrees with names
+    after: [requeue]
+    with: [requeue while completing]
+  - reason: *completing-again
+    invariant: node.state
+    symptom: completing not shown
+    after: [requeue]
+    with: [requeue while completing]
   - reason: &named Removing a partition ends jobs that named it and run in another.
     invariant: state.preserved
     symptom: running to node-fail without a cause
@@ -298,6 +342,13 @@ findings:
     invariant: counter.no-underflow
     symptom: used_space underflow
     with: [job buffer refused]
+  - reason: A job that would create a buffer which is there takes that buffer's size off its own request.
+    invariant: counter.no-underflow
+    symptom: Persistent buffer size underflow
+  - reason: A restart stages out again a buffer whose stage-out failed and whose teardown has begun.
+    invariant: buffer.stage-order
+    symptom: stage-out after teardown
+    with: [rebuild while stage-out]
   - reason: Backfill's estimate resets the stage of a requeued job that only uses a persistent buffer.
     invariant: buffer.stage-order
     symptom: setup before teardown, for a job that uses a persistent buffer
@@ -406,7 +457,7 @@ findings:
     invariant: accounting.events
     symptom: event of a node in service
     with: [draining node, maint reservation]
-  - reason: &rewritten-record A requeue rewrites the record of a job that has ended.
+  - reason: &rewritten-record A requeue rewrites the record of a run that has ended.
     invariant: accounting.jobs
     symptom: end too late
     with: [requeue while ended]
@@ -418,6 +469,10 @@ findings:
     invariant: accounting.jobs
     symptom: record of no run
     with: [requeue while ended]
+  - reason: *rewritten-record
+    invariant: accounting.closed
+    symptom: record changed
+    with: [requeue while completing]
   - reason: &reused-record A job that loses its last node reuses its record.
     invariant: accounting.jobs
     symptom: run has no record
