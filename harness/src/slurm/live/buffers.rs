@@ -15,6 +15,11 @@ impl Live {
     ) -> Outcome<Result<Option<String>, &'static str>> {
         let Some(buffer) = request.buffer else { return Ok(Ok(None)) };
         let Some(datawarp) = &mut self.machine.datawarp else { return Ok(Err(NO_POOLS)) };
+        let is_other_pool = buffer.pool.is_some_and(|pool| pool != self.cluster.pools[0].name);
+        if is_other_pool && self.install.dialect.buffers.most_pools == 1 {
+            // Its directives name no pool, so it would use the first in silence.
+            return Ok(Err("this release gives buffers only from its first pool"));
+        }
         match buffer.flaw().or(request.array.map(|_| "an array cannot have a buffer")) {
             Some(flaw) => Ok(Err(flaw)),
             None => datawarp.script(request, buffer, &self.names).map(|script| Ok(Some(script))),
