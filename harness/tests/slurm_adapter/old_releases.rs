@@ -87,3 +87,13 @@ fn a_health_check_holds_memory_and_no_license() {
     lab.play(&["end_health_check: a"]);
     assert_eq!((lab.job("a").state, lab.node("n1").used.memory.0), (JobState::Completed, 0));
 }
+
+#[test]
+#[ignore = "needs old releases of Slurm under SCHEDCHECK_OLD_SLURM; see docs/old-releases.md"]
+fn what_slurm_does_not_do_is_refused() {
+    let cluster = format!("{FOUR_NODES}, pools: [{{name: p, granularity: 1G, granules: 4}}]");
+    let mut lab = Lab::try_start(slurm_of("15.08.6"), &cluster).unwrap();
+    lab.play(&["reserve: {name: r, nodes: n1, duration: 1h}", "submit: {job: a, reservation: r}"]);
+    lab.refuses("delete_reservation: r", "in use");
+    lab.refuses("submit: {job: b, buffer: {size: 1G, pool: other}}", "first pool");
+}

@@ -247,7 +247,10 @@ impl Live {
 }
 
 pub(super) fn reply(printed: &Printed) -> Reply {
-    if printed.succeeded && !printed.stderr.contains("scancel: error:") {
+    // These tell of a refusal and exit with 0, the second only in old releases.
+    let is_refused =
+        ["scancel: error:", "delete_reservation "].iter().any(|sign| printed.stderr.contains(sign));
+    if printed.succeeded && !is_refused {
         return Reply::Accepted;
     }
     let lines = printed.stderr.lines().chain(printed.stdout.lines()).map(str::trim);
