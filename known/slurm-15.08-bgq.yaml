@@ -141,3 +141,12 @@ findings:
   - reason: *licenses
     invariant: width.round-trip
     symptom: licenses wrapped at 32 bits
+  - reason: A refused update of a partition's nodes applies its other fields.
+    invariant: state.refusal
+    symptom: partition changed
+    after: [refused update_partition]
+  - reason: Of a job's several partitions, one that is too small for it is dropped at submission.
+    invariant: state.reads-back
+    symptom: partitions differs
+    after: [submit]
+    with: [several partitions, cannot run]
