@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use schedcheck::drive::Setup;
 use schedcheck::drive::certify::{self, Application, NoCertificate, Profile, Verified};
+use schedcheck::protocol::Remote;
 use schedcheck::{InputError, interrupt};
 use schedcheck_reports::{CAVEAT, Verdict, printable};
 
@@ -38,6 +40,9 @@ pub struct CertifyOptions {
     /// How many clusters to run at once [default: the number of cores]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
+    /// How long an adapter may take over one answer, in real time [default: 2m]
+    #[arg(long, value_name = "TIME", value_parser = super::real_time)]
+    patience: Option<Duration>,
     /// Has no effect: known findings waive nothing here
     #[arg(long, value_name = "FILE")]
     known: Vec<PathBuf>,
@@ -51,14 +56,15 @@ fn parameter(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub fn certify(options: CertifyOptions) -> Result<ExitCode, InputError> {
-    let CertifyOptions { profile, target, out, product, vendor, slurm, jobs, known, .. } = options;
+    let CertifyOptions { profile, target, out, product, vendor, slurm, jobs, known, patience, .. } = options;
+    let patience = patience.unwrap_or(Remote::DEFAULT_PATIENCE);
     if !known.is_empty() {
         say("--known is ignored: known findings waive nothing in a certificate.\n");
     }
     interrupt::catch_signals();
     let style = ProgressStyle::with_template("{spinner} {pos} cases {elapsed}");
     let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
-    let new_target = || target.new_target();
+    let new_target = || target.new_target_with(|remote| remote.with_patience(patience));
     let defaults = Setup::new(&new_target);
     let setup = Setup { jobs: jobs.map_or(defaults.jobs, usize::from), watch: &|_| bar.inc(1), ..defaults };
     let (vendor, slurm) = (vendor.unwrap_or_default(), slurm.into_iter().collect());

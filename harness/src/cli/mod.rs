@@ -99,6 +99,9 @@ struct Shared {
     /// Findings that do not fail the run: a file, or a built-in one such as slurm-22.05; may be repeated
     #[arg(long, value_name = "FILE")]
     known: Vec<PathBuf>,
+    /// How long an adapter may take over one answer, in real time [default: 2m]
+    #[arg(long, value_name = "TIME", value_parser = real_time)]
+    patience: Option<Duration>,
     /// How many clusters to run at once [default: the number of cores]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,

@@ -100,7 +100,7 @@ pub fn with_setup<R>(
             bar.suspend(|| writeln!(io::stderr(), "{notice}").ok());
         }
     };
-    let new_target = || shared.target.new_target();
+    let new_target = shared.target.for_run(shared);
     let defaults = Setup::new(&new_target);
     let jobs = shared.jobs.map_or(defaults.jobs, usize::from);
     let report = driver(Setup {

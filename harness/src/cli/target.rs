@@ -4,10 +4,12 @@ use std::fmt;
 use std::process::Command;
 use std::str::FromStr;
 
-use schedcheck::protocol::Remote;
+use schedcheck::protocol::{Remote, StderrLog};
 use schedcheck::slurm::Location;
 use schedcheck_models::Target;
 use schedcheck_reference::{Fault, Reference};
+
+use super::Shared;
 
 #[derive(Debug, Clone)]
 pub enum TargetSpec {
@@ -75,11 +77,23 @@ pub fn slurm_adapter(dir: &Location, upgrade_to: Option<&Location>) -> Command {
 
 impl TargetSpec {
     pub fn new_target(&self) -> Box<dyn Target> {
+        self.new_target_with(|remote| remote)
+    }
+
+    /// Makes the targets of a run. Their adapters get its patience, and share one log in its output folder.
+    pub fn for_run(&self, shared: &Shared) -> impl Fn() -> Box<dyn Target> + Sync {
+        let (log, patience) =
+            (StderrLog::in_folder(&shared.out), shared.patience.unwrap_or(Remote::DEFAULT_PATIENCE));
+        move || self.new_target_with(|remote| remote.with_patience(patience).with_log(Some(log.clone())))
+    }
+
+    pub fn new_target_with(&self, set_up: impl Fn(Remote) -> Remote) -> Box<dyn Target> {
+        let remote = |remote| Box::new(set_up(remote));
         match self.clone() {
             TargetSpec::Reference(fault) => Box::new(Reference::new(fault)),
-            TargetSpec::Slurm(dir) => Box::new(Remote::new(move || slurm_adapter(&dir, None))),
-            TargetSpec::Upgrade(old, new) => Box::new(Remote::new(move || slurm_adapter(&old, Some(&new)))),
-            TargetSpec::Exec(command) => Box::new(Remote::new(move || {
+            TargetSpec::Slurm(dir) => remote(Remote::new(move || slurm_adapter(&dir, None))),
+            TargetSpec::Upgrade(old, new) => remote(Remote::new(move || slurm_adapter(&old, Some(&new)))),
+            TargetSpec::Exec(command) => remote(Remote::new(move || {
                 let mut shell = Command::new("sh");
                 shell.args(["-c", &command]);
                 shell
