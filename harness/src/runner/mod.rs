@@ -6,6 +6,7 @@ mod history;
 mod skip;
 mod stream;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use schedcheck_models::*;
@@ -179,11 +180,11 @@ impl Run<'_, '_> {
                 self.record(self.judge.expect(expect, self.accepted).into_iter().collect())
             }
             Step::Do(_) | Step::Together(_) => {
-                let mut actions: Vec<Action> = Vec::new();
-                for action in step.actions() {
-                    match skip::reason(self.judge.world(), self.capabilities, &actions, action) {
-                        Some(why) => self.skip(format!("{}: {why}", action.verb())),
-                        None => actions.push(action.clone()),
+                let (mut actions, mut kept) = (Cow::from(step.actions()), 0);
+                while let Some(action) = actions.get(kept) {
+                    match skip::reason(self.judge.world(), self.capabilities, &actions[..kept], action) {
+                        Some(why) => self.skip(format!("{}: {why}", actions.to_mut().remove(kept).verb())),
+                        None => kept += 1,
                     }
                 }
                 self.accepted = (actions.len() == step.actions().len()).then_some(true);

@@ -16,9 +16,9 @@ pub(super) fn reason(
         return Some(format!("the target avoids it while a job is {}: {}", avoid.while_job, avoid.why));
     }
     let submitted = |name: Name| {
-        earlier
-            .iter()
-            .any(|action| matches!(action, Action::Submit(request) if request.job_names().contains(&name)))
+        earlier.iter().any(
+            |action| matches!(action, Action::Submit(request) if request.each_job().any(|own| own == name)),
+        )
     };
     let is_job = |name: Name| {
         name == Name::undefined() || world.job(name).is_some_and(|job| job.shown) || submitted(name)
@@ -40,7 +40,7 @@ pub(super) fn reason(
     let cluster = &world.cluster;
     let why = match action {
         Action::Submit(request)
-            if request.job_names().into_iter().any(|name| world.job(name).is_some() || submitted(name)) =>
+            if request.each_job().any(|name| world.job(name).is_some() || submitted(name)) =>
         {
             "a job of that name was submitted already"
         }

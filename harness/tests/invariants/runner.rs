@@ -1,5 +1,9 @@
 //! The runner's own part: timers, stops and skipped steps.
 
+use schedcheck::runner;
+use schedcheck_models::{Choices, Generator, Seconds, Target};
+use schedcheck_reference::Reference;
+
 use crate::liar::trial;
 
 const NODE: &str = "nodes: [{names: n0}]";
@@ -52,4 +56,37 @@ fn an_endless_advance_past_a_recurring_reservation_ends() {
         trial(NODE, &["reserve: {name: r, nodes: n0, duration: 5m, flags: [hourly]}", "advance: 400d"])
             .outcome();
     assert_eq!((outcome.violations.len(), outcome.steps), (0, 1002));
+}
+
+#[test]
+fn a_job_is_forgotten_at_its_age_unless_another_waits_for_it() {
+    let steps = [
+        "submit: {job: a, runtime: 1m}",
+        "submit: {job: b, limit: 1m}",
+        "submit: {job: c, dependency: 'afterok:b'}",
+        "at: 5m59s",
+        "expect: {job: a, state: completed}",
+        "restart",
+        "at: 6m",
+        "expect: {job: a, state: gone}",
+        "at: 1h",
+        "expect: {job: b, state: timeout}",
+    ];
+    assert_eq!(trial(&format!("{NODE}, min_job_age: 5m"), &steps).findings(), "");
+}
+
+#[test]
+fn forgetting_jobs_raises_no_alarm_in_generated_cases() {
+    let reference = &mut Reference::new(None);
+    let capabilities = reference.describe().unwrap();
+    let mut steps_on_forgotten_jobs = 0;
+    for case in 0..300 {
+        let generator = Generator::new(Choices::for_case(1, case), &capabilities, None);
+        let (mut scenario, kept) = runner::generate(reference, &capabilities, generator, &mut |_| true);
+        scenario.cluster.min_job_age = Some(Seconds(case % 3 * 60));
+        let outcome = runner::play(reference, &capabilities, &scenario, &mut |_| true);
+        assert_eq!(outcome.violations, [], "case {case}");
+        steps_on_forgotten_jobs += outcome.skipped.len().saturating_sub(kept.skipped.len());
+    }
+    assert!(steps_on_forgotten_jobs > 10);
 }

@@ -10,10 +10,9 @@ use crate::*;
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     let (world, change) = (scene.world, scene.change);
     for (job, _) in scene.started() {
-        let mut subjects = vec![job.subject()];
-        subjects.extend(job.terms().partitions.iter().map(|&name| Subject::Partition(name)));
-        let tainted = subjects.iter().any(|subject| verdicts.tainted.contains(subject));
-        verdicts.check_unless(tainted, Id::AsRequested, &subjects[..1], as_requested(scene, job));
+        let is_tainted = |&name: &Name| verdicts.tainted.contains(&Subject::Partition(name));
+        let tainted = job.terms().partitions.iter().any(is_tainted);
+        verdicts.check_unless(tainted, Id::AsRequested, &[job.subject()], as_requested(scene, job));
     }
     for (name, before) in &change.nodes {
         let Some(node) = world.nodes.get(name).filter(|node| !node.tenants.is_empty()) else { continue };
@@ -82,7 +81,7 @@ fn as_requested(scene: &Scene, job: &Job) -> Verdict {
         let short = [
             ("too few cpus", given.cpus < asked.cpus),
             ("too little memory", given.memory < asked.memory),
-            ("too few gres", !asked.gres.iter().all(served)),
+            ("too few gres", !asked.gres.is_empty() && !asked.gres.iter().all(served)),
         ];
         if let Some((symptom, _)) = short.iter().find(|(_, is_short)| *is_short) {
             fail!(symptom, "{name} gets {asked} on each node", "it got {given} on {at}");
@@ -137,7 +136,7 @@ fn within_capacity(node: &Node, held: &Held) -> Verdict {
         ("jobs hold at most {} on {at}", capacity.memory),
         ("they hold {}", bytes(held.memory))
     );
-    for (kind, &count) in &held.gres {
+    for (kind, &count) in held.gres.iter().flatten() {
         let most = capacity.gres.get(kind).copied().unwrap_or(0);
         require!(
             count <= most.into(),

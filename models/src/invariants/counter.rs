@@ -13,7 +13,8 @@ use crate::*;
 pub(super) struct Held {
     pub cpus: u128,
     pub memory: u128,
-    pub gres: std::collections::BTreeMap<Name, u128>,
+    /// Absent if there are none, which spares most nodes the making of a map.
+    pub gres: Option<std::collections::BTreeMap<Name, u128>>,
     /// A job that was resumed runs here beside another. An administrator may do that to taken CPUs.
     pub resumed_beside_another: bool,
     /// The CPUs of jobs that preemption may have suspended. A scheduler may keep counting them.
@@ -32,8 +33,10 @@ impl Held {
             };
             held.cpus += if holds.cpus { tenant.given.cpus.into() } else { 0 };
             held.memory += if holds.memory { tenant.given.memory.0.into() } else { 0 };
-            for (&kind, &count) in tenant.given.gres.iter().filter(|_| holds.gres) {
-                *held.gres.entry(kind).or_default() += u128::from(count);
+            if holds.gres && !tenant.given.gres.is_empty() {
+                for (&kind, &count) in &tenant.given.gres {
+                    *held.gres.get_or_insert_default().entry(kind).or_default() += u128::from(count);
+                }
             }
             if job.is(JobState::Suspended) && world.preempts_by(PreemptMode::Suspend) {
                 held.victims_cpus += u128::from(tenant.given.cpus);
@@ -69,14 +72,18 @@ impl Comparison {
         near(1 << 64) || self.what != "memory" && near(1 << 32)
     }
 
-    fn verdict(&self, subject: Subject) -> Verdict {
+    fn is_wrong(&self) -> bool {
+        !(self.least..=self.most).contains(&self.shown.into())
+    }
+
+    #[cold]
+    fn failure(&self, subject: Subject) -> Verdict {
         let Comparison { what, shown, least, most } = *self;
         let text = |count: u128| if what == "memory" { bytes(count).to_string() } else { count.to_string() };
         let (symptom, right) = match u128::from(shown) {
             _ if self.has_wrapped() => ("wrapped", most),
             shown if shown > most => ("too high", most),
-            shown if shown < least => ("too low", least),
-            _ => return Ok(()),
+            _ => ("too low", least),
         };
         fail!(
             format!("{what} {symptom}"),
@@ -87,14 +94,12 @@ impl Comparison {
 }
 
 fn report(subject: Subject, comparisons: impl IntoIterator<Item = Comparison>, verdicts: &mut Verdicts) {
-    let mut wrong = comparisons.into_iter().filter_map(|each| Some((each.verdict(subject).err()?, each)));
-    match wrong.next() {
-        Some((problem, each)) if each.has_wrapped() => {
-            verdicts.check(Id::NoUnderflow, &[subject], Err(problem))
+    match comparisons.into_iter().find(Comparison::is_wrong) {
+        Some(wrong) if wrong.has_wrapped() => {
+            verdicts.check(Id::NoUnderflow, &[subject], wrong.failure(subject))
         }
-        first => {
-            verdicts.check(Id::MatchesJobs, &[subject], first.map_or(Ok(()), |(problem, _)| Err(problem)))
-        }
+        Some(wrong) => verdicts.check(Id::MatchesJobs, &[subject], wrong.failure(subject)),
+        None => verdicts.check(Id::MatchesJobs, &[subject], Ok(())),
     }
 }
 
@@ -111,12 +116,21 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
             // Two jobs may be on the same CPUs, and each of those is counted once.
             cpus.least = 1;
         }
-        let gres = node.view.capacity.gres.keys().chain(used.gres.keys()).map(|kind| {
-            let shown = used.gres.get(kind).copied().unwrap_or(0);
-            Comparison::exact("gres", shown, held.gres.get(kind).copied().unwrap_or(0))
-        });
+        let (subject, kinds) = (Subject::Node(node.view.node), [&node.view.capacity.gres, &used.gres]);
         let memory = Comparison::exact("memory", used.memory.0, held.memory);
-        report(Subject::Node(node.view.node), [cpus, memory].into_iter().chain(gres), verdicts);
+        if kinds.iter().all(|kinds| kinds.is_empty()) {
+            report(subject, [cpus, memory], verdicts);
+            continue;
+        }
+        let gres = kinds.into_iter().flat_map(|kinds| kinds.keys()).map(|kind| {
+            let shown = used.gres.get(kind).copied().unwrap_or(0);
+            Comparison::exact(
+                "gres",
+                shown,
+                held.gres.as_ref().and_then(|held| held.get(kind)).copied().unwrap_or(0),
+            )
+        });
+        report(subject, [cpus, memory].into_iter().chain(gres), verdicts);
     }
     for view in change.licenses.iter().filter_map(|name| world.licenses.get(name)) {
         let licenses = Comparison::exact("licenses", view.used, world.holdings.license(view.license).counted);

@@ -211,12 +211,14 @@ pub(super) fn is_preempted(scene: &Scene, job: &Job, changed: &JobChange) -> boo
 
 fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: States) -> Verdict {
     let (name, view, done) = (job.name(), &job.view, scene.done_to_job(job));
-    let fresh = JobView { held: job.request.hold, ..JobView::default() };
-    let before = changed.before.as_ref().unwrap_or(&fresh);
-    let (was, state) = (before.state, view.state);
+    let (was, was_held, restarts) = changed
+        .before
+        .as_ref()
+        .map_or((Pending, job.request.hold, 0), |view| (view.state, view.held, view.restarts));
+    let state = view.state;
     let said = |verb: &str| done.iter().any(|action| action.verb() == verb);
     let suspends = scene.world.preempts_by(PreemptMode::Suspend);
-    let requeued = view.restarts > before.restarts;
+    let requeued = view.restarts > restarts;
     let explained = match (was, state) {
         _ if requeued && !fates.has(Pending) => false,
         (Running | Pending, Suspended) => said("suspend") || suspends,
@@ -227,15 +229,15 @@ fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: States) -> Ve
         (_, Pending | Running | Suspended) => fates.has(Pending),
         (_, ended) => fates.has(ended),
     };
-    let change = if was == state { "requeued".to_string() } else { format!("{was} to {state}") };
+    let change = || if was == state { "requeued".to_string() } else { format!("{was} to {state}") };
     require!(
         explained,
-        format!("{change} without a cause"),
+        format!("{} without a cause", change()),
         "{name} stays {was}, or has a cause",
-        "it went {change}"
+        ("it went {}", change())
     );
 
-    if (was, state) == (Pending, Pending) && !requeued && before.held != view.held {
+    if (was, state) == (Pending, Pending) && !requeued && was_held != view.held {
         let by_hand = said(if view.held { "hold" } else { "release" }) || said("requeue");
         let stranded =
             || view.held && (may_be_stranded(scene.world, job) || super::buffer::may_hold(scene, job));

@@ -97,7 +97,7 @@ impl Judge {
         let expanded = with_failed_nodes(moment.actions, moment.replies);
         let (actions, replies) = expanded.as_ref().map_or((moment.actions, moment.replies), |(a, r)| (a, r));
         let moment = Moment { actions, replies, observation: moment.observation };
-        let first = self.world.nodes.is_empty() && self.world.jobs.is_empty();
+        let first = self.world.nodes.is_empty() && self.world.jobs.next_id() == 0;
         self.change = self.world.absorb(moment);
         let scene = &Scene::new(&self.world, &self.change, actions, replies);
         let verdicts = &mut self.verdicts;

@@ -8,14 +8,16 @@ use crate::*;
 
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     let world = scene.world;
-    let failed = FailedEpilogs::find(scene);
+    if scene.change.nodes.is_empty() {
+        return;
+    }
+    let (failed, fresh) = (FailedEpilogs::find(scene), NodeView::default());
     for (name, before) in &scene.change.nodes {
         let Some(node) = world.nodes.get(name) else { continue };
         let subjects = &[Subject::Node(*name)];
         if world.is_unsure(subjects[0]) {
             continue;
         }
-        let fresh = NodeView::default();
         let before = before.as_ref().unwrap_or(&fresh);
         let flags = |view: &NodeView| (view.state == NodeState::Down, view.drain);
         let commanded = !scene.done_to_node(*name).is_empty() || failed.certain.contains(name);

@@ -70,7 +70,8 @@ fn agrees(world: &World, owner: &str, set: &NodeSetView) -> Verdict {
 fn shares_agree(view: &JobView) -> Verdict {
     let names = &view.nodes.names;
     // A completing job keeps the shares of nodes that it has left.
-    if view.state.is_active() && !view.shares.is_empty() {
+    let is_one_share = matches!(&view.shares[..], [only] if only.nodes == *names);
+    if view.state.is_active() && !view.shares.is_empty() && !is_one_share {
         let shared: Hostlist = view.shares.iter().flat_map(|share| share.nodes.iter().copied()).collect();
         let same = shared.len() == names.len() && same_nodes(&shared, names);
         require!(

@@ -13,7 +13,7 @@ use crate::*;
 #[derive(Default)]
 pub(super) struct Ledger {
     /// By job.
-    asked: Vec<Terms>,
+    asked: Roster<Terms>,
     /// Partitions that were drained while they were among a job's several, and so may have dropped it.
     optional: BTreeSet<(JobId, Name)>,
 }
@@ -26,7 +26,9 @@ impl Ledger {
 
     pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
         let world = scene.world;
-        self.asked.extend(world.jobs[self.asked.len()..].iter().map(|job| world.cluster.terms(&job.request)));
+        for job in world.jobs.since(self.asked.next_id()) {
+            self.asked.push(world.cluster.terms(&job.request));
+        }
         for (job, changed) in scene.jobs() {
             let (asked, view) = (&mut self.asked[job.id], &job.view);
             for action in scene.done_to_job(job) {
@@ -68,6 +70,7 @@ impl Ledger {
                 *asked = Terms::clone(&view.terms);
             }
         }
+        world.departed.iter().for_each(|&id| self.asked.remove(id));
     }
 }
 

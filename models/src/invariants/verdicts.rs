@@ -81,16 +81,28 @@ pub(super) struct Verdicts {
 }
 
 impl Verdicts {
+    #[inline]
     pub fn check(&mut self, id: Id, subjects: &[Subject], verdict: Verdict) {
         self.check_unless(false, id, subjects, verdict);
     }
 
     /// As `check`, where the caller knows whether something tainted bears on the subjects.
+    #[inline]
     pub fn check_unless(&mut self, tainted: bool, id: Id, subjects: &[Subject], verdict: Verdict) {
-        let consequence = tainted || subjects.iter().any(|subject| self.tainted.contains(subject));
+        let consequence = tainted || !self.tainted.is_empty() && self.has_tainted(subjects);
+        self.tally.0[id as usize].applied += u64::from(!consequence);
+        if let Err(problem) = verdict {
+            self.breach(consequence, id, subjects, problem);
+        }
+    }
+
+    fn has_tainted(&self, subjects: &[Subject]) -> bool {
+        subjects.iter().any(|subject| self.tainted.contains(subject))
+    }
+
+    #[cold]
+    fn breach(&mut self, consequence: bool, id: Id, subjects: &[Subject], problem: Problem) {
         let count = &mut self.tally.0[id as usize];
-        count.applied += u64::from(!consequence);
-        let Err(problem) = verdict else { return };
         let problem = if id == Id::Refusal { of_refusal(problem, subjects) } else { problem };
         if !self.reported.insert((id, problem.symptom.clone(), subjects.first().copied())) {
             return;

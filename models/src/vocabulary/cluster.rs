@@ -55,6 +55,9 @@ pub struct Cluster {
     /// Keeps records and usage in a database, which the runner reads as hours end.
     #[serde(default, skip_serializing_if = "is_default")]
     pub accounting: bool,
+    /// The scheduler may forget a job this long after its end. Left out: it keeps every job in sight.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub min_job_age: Option<Seconds>,
     /// Parameters of slurm.conf. Other targets ignore them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub slurm: BTreeMap<String, String>,

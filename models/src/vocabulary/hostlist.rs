@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -17,8 +18,8 @@ use super::spelling::{ParseError, text_schema, visit_numbers_as_text};
 pub const MAX_NODES: usize = 500_000;
 
 /// Node names in the order written, with their zero padding. Cloning costs nothing.
-#[derive(Clone, PartialEq, Eq, Hash, Default)]
-pub struct Hostlist(Arc<[Name]>);
+#[derive(Clone, Eq, Default)]
+pub struct Hostlist(Option<Arc<[Name]>>);
 
 thread_local! {
     /// How many names this thread's hostlists have spelled, and how many they may.
@@ -39,14 +40,29 @@ impl Hostlist {
 impl Deref for Hostlist {
     type Target = [Name];
 
+    #[inline]
     fn deref(&self) -> &[Name] {
-        &self.0
+        self.0.as_deref().unwrap_or_default()
+    }
+}
+
+impl PartialEq for Hostlist {
+    #[inline]
+    fn eq(&self, other: &Hostlist) -> bool {
+        std::ptr::eq::<[Name]>(&**self, &**other) || **self == **other
+    }
+}
+
+impl Hash for Hostlist {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        <[Name]>::hash(self, state);
     }
 }
 
 impl FromIterator<Name> for Hostlist {
     fn from_iter<I: IntoIterator<Item = Name>>(names: I) -> Self {
-        Hostlist(names.into_iter().collect())
+        let names = names.into_iter();
+        Hostlist((names.size_hint().1 != Some(0)).then(|| names.collect()))
     }
 }
 
@@ -173,7 +189,7 @@ impl FromStr for Hostlist {
         }
         let mut names = Vec::with_capacity(total as usize);
         patterns.iter().for_each(|pattern| expand(pattern, "", &mut names));
-        Ok(Hostlist(names.into()))
+        Ok(names.into_iter().collect())
     }
 }
 

@@ -1,9 +1,11 @@
 //! Interned names of jobs, nodes, users and everything else.
 
+use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::hash::BuildHasherDefault;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use ustr::{IdentityHasher, Ustr};
 
@@ -13,8 +15,22 @@ use super::spelling::{ParseError, spelled};
 pub const MAX_NAME_BYTES: usize = 255;
 
 /// A name that is copied, compared for equality and hashed in constant time. It sorts as text.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Name(Ustr);
+
+impl Ord for Name {
+    #[inline]
+    fn cmp(&self, other: &Name) -> Ordering {
+        if self == other { Ordering::Equal } else { self.0.cmp(&other.0) }
+    }
+}
+
+impl PartialOrd for Name {
+    #[inline]
+    fn partial_cmp(&self, other: &Name) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
 
 /// Iteration order is arbitrary, so nothing that must repeat may depend on it.
 pub type NameMap<V> = HashMap<Name, V, BuildHasherDefault<IdentityHasher>>;
@@ -27,11 +43,20 @@ impl Name {
 
     /// `nosuch`: the one name that a scenario may use without defining it, to see it refused.
     pub fn undefined() -> Self {
-        Name::new("nosuch")
+        static NAME: LazyLock<Name> = LazyLock::new(|| Name::new("nosuch"));
+        *NAME
     }
 
     pub fn as_str(&self) -> &'static str {
         self.0.as_str()
+    }
+}
+
+impl Default for Name {
+    /// Interning takes a lock that threads would wait for.
+    fn default() -> Self {
+        static EMPTY: LazyLock<Name> = LazyLock::new(|| Name::new(""));
+        *EMPTY
     }
 }
 

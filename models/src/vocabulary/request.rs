@@ -95,12 +95,13 @@ impl Request {
 
     /// The jobs that this makes: itself, or the tasks `a_0`, `a_1` and so on of an array `a`.
     pub fn job_names(&self) -> Vec<Name> {
-        match self.array {
-            None => vec![self.job],
-            Some(array) => {
-                (array.first..=array.last).map(|task| Name::new(&format!("{}_{task}", self.job))).collect()
-            }
-        }
+        self.each_job().collect()
+    }
+
+    pub fn each_job(&self) -> impl Iterator<Item = Name> + use<> {
+        let (job, array) = (self.job, self.array);
+        let tasks = array.map_or(0..=0, |array| array.first..=array.last);
+        tasks.map(move |task| array.map_or(job, |_| Name::new(&format!("{job}_{task}"))))
     }
 }
 

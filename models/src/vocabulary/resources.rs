@@ -1,16 +1,12 @@
 //! What one node has, or one job holds on one node.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::is_default;
-use super::{Bytes, Name, Wide};
-
-/// Counts by name: licenses, or GRES spelled `gpu` or, with a type, `gpu:a100`. No count is zero.
-pub type Counts = BTreeMap<Name, u64>;
+use super::{Bytes, Counts, Name, Wide};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

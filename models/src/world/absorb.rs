@@ -66,11 +66,12 @@ impl World {
         let Moment { actions, replies, mut observation } = moment;
         let mut change = Change { then: self.now, ..Change::default() };
         self.moment += 1;
+        self.drop_departed();
         self.now = self.now.max(observation.now);
         for (action, reply) in actions.iter().zip(replies) {
             self.follow_action(action, reply.is_accepted(), &mut change);
         }
-        change.first_stranger = self.jobs.len();
+        change.first_stranger = self.jobs.next_id();
         let is_snapshot = observation.gone.is_none();
         let gone_blocks = observation.gone.as_mut().map(|gone| std::mem::take(&mut gone.blocks));
         let gone = observation.gone.take().unwrap_or_else(|| self.complete_snapshot(&mut observation));
@@ -122,8 +123,8 @@ impl World {
         }
     }
 
-    fn add_job(&mut self, name: Name, request: Arc<Request>) -> JobId {
-        let id = self.jobs.len();
+    pub(super) fn add_job(&mut self, name: Name, request: Arc<Request>) -> JobId {
+        let id = self.jobs.next_id();
         self.jobs.push(Job::new(id, name, request, self.now));
         self.job_ids.insert(name, id);
         id
@@ -154,12 +155,12 @@ impl World {
     }
 
     fn follow_action(&mut self, action: &Action, accepted: bool, change: &mut Change) {
-        let mut concerned: Vec<JobId> =
-            action.job().and_then(|name| self.job_ids.get(&name).copied()).into_iter().collect();
+        let named = action.job().and_then(|name| self.job_ids.get(&name).copied());
+        let mut concerned: Vec<JobId> = Vec::new();
         match action {
             Action::Submit(request) if accepted => {
                 let request = Arc::new(Request::clone(request));
-                for name in request.job_names() {
+                for name in request.each_job() {
                     let id = self.add_job(name, request.clone());
                     self.touch_job(id, change);
                 }
@@ -190,7 +191,7 @@ impl World {
             }
             _ => {}
         }
-        for id in concerned {
+        for id in named.into_iter().chain(concerned) {
             let job = self.touch_job(id, change);
             job.was_named |= action.job().is_some();
             if accepted {
@@ -203,13 +204,17 @@ impl World {
     }
 
     fn follow_nodes(&mut self, views: Vec<NodeView>, gone: &[Name], change: &mut Change) {
+        change.nodes.reserve(views.len());
         for view in views {
             let name = view.node;
             self.most_cpus = self.most_cpus.max(view.capacity.cpus);
-            match self.nodes.get(&name) {
+            match self.nodes.get_mut(&name) {
                 Some(node) if node.view == view => {}
-                Some(_) => {
-                    self.touch_node(name, change).into_iter().zip([view]).for_each(|(n, v)| n.view = v)
+                Some(node) => {
+                    let before = std::mem::replace(&mut node.view, view);
+                    if std::mem::replace(&mut node.touched, self.moment) != self.moment {
+                        change.nodes.push((name, Some(before)));
+                    }
                 }
                 None => {
                     self.nodes.entry(name).or_insert(Node::new(view)).touched = self.moment;
@@ -255,73 +260,6 @@ impl World {
                 self.reservations.extend(view.map(|view| (name, view)));
             }
         }
-    }
-
-    fn follow_job(&mut self, name: Name, view: Option<JobView>, change: &mut Change) {
-        let id = match self.job_ids.get(&name) {
-            Some(&id) => id,
-            None if view.is_some() => {
-                self.add_job(name, Arc::new(Request { job: name, ..Request::default() }))
-            }
-            None => return,
-        };
-        let job = &self.jobs[id];
-        if job.shown.then_some(&job.view) == view.as_ref() {
-            return;
-        }
-        let (now, suspends) = (self.now, self.preempts_by(PreemptMode::Suspend));
-        let job = self.touch_job(id, change);
-        if suspends
-            && view.as_ref().is_some_and(|view| (view.state, view.end) != (job.view.state, job.view.end))
-        {
-            job.unwatched = job.unwatched + (now - change.then);
-        }
-        let before = match view {
-            Some(view) => job.follow_view(view, now),
-            None => std::mem::take(&mut job.shown).then(|| job.view.clone()),
-        };
-        let (request, after) = (job.request.clone(), job.shown.then(|| job.view.clone()));
-        let both = before.as_ref().zip(after.as_ref());
-        let stays = both.is_some_and(|(a, b)| {
-            a.state == b.state && a.nodes == b.nodes && a.shares == b.shares && a.cleaning == b.cleaning
-        });
-        let holds_the_same =
-            stays && both.is_some_and(|(a, b)| a.accruing == b.accruing && a.terms == b.terms);
-        for (view, add) in [(before, false), (after, true)] {
-            let Some(view) = view else { continue };
-            self.index_job(id, &view, add);
-            if !holds_the_same {
-                self.count_holdings(&request, &view, add, change);
-            }
-            match (stays, add) {
-                (true, _) => {}
-                (false, true) => self.move_in(id, change),
-                (false, false) => self.move_out(id, &view, change),
-            }
-        }
-    }
-
-    fn index_job(&mut self, id: JobId, view: &JobView, add: bool) {
-        fn put<T: Ord>(set: &mut BTreeSet<T>, item: T, add: bool) {
-            if add {
-                set.insert(item)
-            } else {
-                set.remove(&item)
-            };
-        }
-        match view.state {
-            JobState::Pending if view.held => {}
-            JobState::Pending => {
-                let place = (Reverse(self.best_rank(view)), id);
-                put(&mut self.queue, place, add);
-            }
-            JobState::Running => put(&mut self.running, (view.end.unwrap_or(Seconds::UNLIMITED), id), add),
-            JobState::Suspended => put(&mut self.suspended, id, add),
-            JobState::Completing => put(&mut self.completing, id, add),
-            JobState::StageOut => {}
-            _ => return,
-        }
-        put(&mut self.live, id, add);
     }
 
     /// Remembers what changed for as long as a crash may undo it, and doubts all that when one comes.

@@ -90,7 +90,7 @@ impl World {
             return;
         }
         let (change, buffers) = (&mut change.buffers, &mut self.buffers);
-        for job in &self.jobs[std::mem::replace(&mut buffers.jobs_read, self.jobs.len())..] {
+        for job in self.jobs.since(std::mem::replace(&mut buffers.jobs_read, self.jobs.next_id())) {
             if let Some(name) = job.request.buffer.and_then(|buffer| buffer.persistent()) {
                 buffers.persistent.entry(name).or_default().jobs.push(job.id);
             }

@@ -3,6 +3,7 @@
 mod absorb;
 mod buffers;
 mod holdings;
+mod index;
 mod job;
 pub(crate) mod machine;
 mod node;
@@ -31,8 +32,10 @@ pub struct World {
     pub database_is_stopped: bool,
 
     /// In the order of submission.
-    pub(crate) jobs: Vec<Job>,
+    pub(crate) jobs: Roster<Job>,
     job_ids: NameMap<JobId>,
+    /// Jobs that the target has just forgotten, and that the next moment drops.
+    pub(crate) departed: Vec<JobId>,
     /// Jobs that are shown and have not ended.
     pub(crate) live: BTreeSet<JobId>,
     /// Waiting jobs that are not held, by the best rank that each can have.
@@ -85,7 +88,8 @@ impl World {
             features,
             now: Seconds::ZERO,
             database_is_stopped: false,
-            jobs: Vec::new(),
+            jobs: Roster::default(),
+            departed: Vec::new(),
             job_ids: NameMap::default(),
             live: BTreeSet::new(),
             queue: BTreeSet::new(),
@@ -109,7 +113,8 @@ impl World {
         }
     }
 
-    /// A job that was accepted or shown, even if the target has forgotten it since.
+    /// A job that was accepted or shown, even if the target has forgotten it since, unless the cluster
+    /// has a `min_job_age`.
     pub fn job(&self, name: Name) -> Option<&Job> {
         self.job_ids.get(&name).map(|&id| &self.jobs[id])
     }

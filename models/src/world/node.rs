@@ -1,7 +1,8 @@
 //! One node: the jobs on it, and the room that they leave for another.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use super::{Change, Job, JobId, World};
 use crate::*;
@@ -9,7 +10,7 @@ use crate::*;
 pub(crate) struct Node {
     pub view: NodeView,
     pub tenants: Vec<Tenant>,
-    pub memberships: Arc<Memberships>,
+    pub memberships: Rc<Memberships>,
     room: Option<Room>,
     pub(super) touched: u64,
 }
@@ -17,17 +18,33 @@ pub(crate) struct Node {
 /// A job that runs, is suspended or is completing on a node.
 pub(crate) struct Tenant {
     pub job: JobId,
-    pub given: Arc<Resources>,
+    pub given: Resources,
     /// It has the node to itself.
     pub whole: bool,
     /// Only its health check keeps it here.
     pub is_cleaning: bool,
 }
 
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub(crate) struct Memberships {
     pub partitions: Vec<Name>,
     pub reservations: Vec<Name>,
+}
+
+impl Ord for Memberships {
+    /// Nodes that are alike mostly share one value.
+    fn cmp(&self, other: &Memberships) -> Ordering {
+        if std::ptr::eq(self, other) {
+            return Ordering::Equal;
+        }
+        (&self.partitions, &self.reservations).cmp(&(&other.partitions, &other.reservations))
+    }
+}
+
+impl PartialOrd for Memberships {
+    fn partial_cmp(&self, other: &Memberships) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 /// What a node certainly has to offer. Nodes with equal rooms are interchangeable.
@@ -37,12 +54,12 @@ pub(crate) struct Room {
     pub empty: bool,
     /// The room is there only once an epilog has ended.
     pub completing: bool,
-    pub memberships: Arc<Memberships>,
+    pub memberships: Rc<Memberships>,
 }
 
 impl Node {
     pub(super) fn new(view: NodeView) -> Node {
-        Node { view, tenants: Vec::new(), memberships: Arc::default(), room: None, touched: 0 }
+        Node { view, tenants: Vec::new(), memberships: Rc::default(), room: None, touched: 0 }
     }
 }
 
@@ -63,8 +80,10 @@ impl World {
                 room.empty = false;
                 free.cpus = if tenant.whole { 0 } else { free.cpus.saturating_sub(given.cpus) };
                 free.memory.0 = free.memory.0.saturating_sub(given.memory.0);
-                for (kind, count) in &mut free.gres {
-                    *count = count.saturating_sub(given.gres.get(kind).copied().unwrap_or(0));
+                if !given.gres.is_empty() {
+                    for (kind, count) in free.gres.iter_mut() {
+                        *count = count.saturating_sub(given.gres.get(kind).copied().unwrap_or(0));
+                    }
                 }
             }
         }
@@ -116,7 +135,7 @@ impl World {
 
     pub(super) fn move_in(&mut self, id: JobId, change: &mut Change) {
         let view = &self.jobs[id].view;
-        if !view.state.is_on_nodes() {
+        if !view.state.is_on_nodes() || self.nodes.is_empty() {
             return;
         }
         let (names, whole) = (view.occupied(), self.needs_whole_nodes(&view.terms));
@@ -124,10 +143,9 @@ impl World {
             (!view.cleaning.is_empty()).then(|| view.nodes.names.iter().copied().collect());
         let given = if view.cleaning.is_empty() { &view.shares } else { &view.cleaning };
         let mut shares = NameMap::default();
-        let usual = Arc::new(given.first().map_or(&view.terms.each, |share| &share.each).clone());
+        let usual = given.first().map_or(&view.terms.each, |share| &share.each).clone();
         for share in given.iter().skip(1) {
-            let each = Arc::new(share.each.clone());
-            shares.extend(share.nodes.iter().map(|&name| (name, each.clone())));
+            shares.extend(share.nodes.iter().map(|&name| (name, share.each.clone())));
         }
         for &name in names.iter() {
             if let Some(node) = self.touch_node(name, change) {
@@ -149,7 +167,7 @@ impl World {
         (old, new): (&[Name], &[Name]),
     ) {
         // Neighbours are mostly alike, and then share one allocation.
-        let mut last: Option<(Arc<Memberships>, bool, Arc<Memberships>)> = None;
+        let mut last: Option<(Rc<Memberships>, bool, Rc<Memberships>)> = None;
         for (name, joins) in old.iter().map(|name| (name, false)).chain(new.iter().map(|name| (name, true))) {
             let Some(node) = self.nodes.get_mut(name) else { continue };
             last = last.filter(|(from, joined, _)| *from == node.memberships && *joined == joins);
@@ -159,7 +177,7 @@ impl World {
                 list.retain(|&other| other != group);
                 list.extend(joins.then_some(group));
                 list.sort();
-                (node.memberships.clone(), joins, Arc::new(changed))
+                (node.memberships.clone(), joins, Rc::new(changed))
             });
             node.memberships = changed.clone();
         }

@@ -1,10 +1,11 @@
 //! Finds the earliest time at which a job that cannot start now is sure to fit.
 
 use std::ops::Bound::{Excluded, Unbounded};
+use std::sync::Arc;
 
-use schedcheck_models::{Name, Seconds};
+use schedcheck_models::{Name, Seconds, Terms};
 
-use super::Search;
+use super::{Demand, Plan, Search};
 use crate::calendar::{CYCLE, Span};
 use crate::select::Placement;
 
@@ -12,6 +13,29 @@ pub enum Outlook {
     Planned(Span, Placement),
     /// Nothing fits within the window, nor before this time.
     NotBefore(Seconds),
+}
+
+/// While a plan lasts, nodes are only ever taken. So a job that is like the last, as the next task of an
+/// array is, fits no sooner.
+#[derive(Debug)]
+pub(super) struct LastSearch {
+    terms: Arc<Terms>,
+    limit: Seconds,
+    found: Seconds,
+}
+
+impl Plan {
+    pub fn note_outlook(&mut self, demand: &Demand, limit: Seconds, outlook: &Outlook) {
+        let (Outlook::Planned(Span { from: found, .. }, _) | Outlook::NotBefore(found)) = *outlook;
+        // A job's slot in another partition is not in its own way, and the search for a block is no complete one.
+        let is_plain = demand.terms.partitions.len() == 1 && demand.wish.is_none();
+        self.last_search = is_plain.then(|| LastSearch { terms: demand.terms.clone(), limit, found });
+    }
+
+    fn not_before(&self, demand: &Demand, limit: Seconds) -> Seconds {
+        let like = self.last_search.as_ref().filter(|last| last.limit == limit && last.terms == demand.terms);
+        like.map_or(Seconds::ZERO, |last| last.found)
+    }
 }
 
 impl Search<'_> {
@@ -23,15 +47,17 @@ impl Search<'_> {
         let (demand, seen) = (self.demand, &self.plan.freed);
         let mut departures = self.nodes.departures.iter().peekable();
         let open = self.most_open();
-        let mut freed = Vec::new();
+        let mut freed = Vec::with_capacity(demand.count());
         seen.clear();
-        let mut time = self.now + Seconds(1);
+        let soonest = self.now + Seconds(1);
+        let mut time = soonest.max(self.plan.not_before(demand, limit));
         let mut last_novelty = time;
         while time <= self.now + window && time < Seconds::UNLIMITED {
-            let without_plan = Span { from: time, until: Seconds::ZERO };
-            while let Some((_, names)) = departures.next_if(|((leaves, _), _)| *leaves <= time) {
-                for id in self.nodes.known(names) {
-                    let is_new = !seen.has(id) && demand.pools.contains(&self.nodes[id].pool);
+            while let Some(((leaves, _), nodes)) = departures.next_if(|((leaves, _), _)| *leaves <= time) {
+                let without_plan = Span { from: soonest.max(*leaves), until: Seconds::ZERO };
+                for &id in nodes {
+                    let is_new =
+                        !seen.has(id) && demand.pools.iter().any(|pool| *pool == self.nodes[id].pool);
                     if is_new && self.grant(id, without_plan).is_some() {
                         seen.insert(id);
                         freed.push(id);

@@ -93,6 +93,7 @@ pub struct Plan {
     /// From this time on, the mere passing of time may change the plan.
     pub expires: Seconds,
     shortages: shortage::Shortages,
+    last_search: Option<earliest::LastSearch>,
     picked: Marks,
     freed: Marks,
 }
@@ -104,12 +105,13 @@ impl Plan {
     }
 
     pub fn clear(&mut self) {
-        for node in self.slots.drain(..).flat_map(|slot| slot.nodes) {
-            self.node_holds[node].clear();
+        for slot in self.slots.drain(..) {
+            slot.nodes.iter().for_each(|node| self.node_holds[*node].clear());
         }
         self.license_holds.clear();
         self.ends.clear();
         self.shortages.clear();
+        self.last_search = None;
         self.closed.clear();
         self.expires = Seconds::UNLIMITED;
     }
@@ -120,7 +122,8 @@ impl Plan {
 
     pub fn keep(&mut self, demand: &Demand, span: Span, placement: Placement, all: &Nodes) {
         let Demand { job, terms, .. } = demand;
-        let (nodes, open, pools) = (Vec::with_capacity(placement.nodes.len()), Vec::new(), Vec::new());
+        let nodes = placement.nodes.iter().map(|(id, _)| *id).collect();
+        let (open, pools) = (Vec::with_capacity(placement.nodes.len()), Vec::new());
         let mut slot = Slot {
             job: *job,
             span,
@@ -132,11 +135,10 @@ impl Plan {
         };
         for (id, what) in placement.nodes {
             self.node_holds[id].push(Hold { job: *job, span, what });
-            slot.nodes.push(id);
             if all[id].used.cpus < all.capacity(id).cpus {
                 slot.open.push(id);
             }
-            if !slot.pools.contains(&all[id].pool) {
+            if slot.pools.iter().all(|pool| *pool != all[id].pool) {
                 slot.pools.push(all[id].pool);
             }
         }

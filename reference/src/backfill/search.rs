@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use schedcheck_models::{JobState, Name, ReservationFlag, Resources, Seconds, Terms};
+use schedcheck_models::{Counts, JobState, Name, ReservationFlag, Resources, Seconds, Terms};
 
 use super::{Plan, least_left};
 use crate::JobId;
@@ -106,7 +106,7 @@ impl Search<'_> {
     }
 
     /// Takes the required nodes, and then what fits of `first` and of the open nodes.
-    pub fn pick(&self, span: Span, first: impl Iterator<Item = NodeId>) -> Option<Placement> {
+    pub fn pick(&self, span: Span, mut first: impl Iterator<Item = NodeId>) -> Option<Placement> {
         let (demand, picked) = (self.demand, &self.plan.picked);
         let pools: Vec<PoolId> =
             self.unreserved(span).filter(|pool| !self.plan.closed.contains(pool)).collect();
@@ -122,22 +122,26 @@ impl Search<'_> {
         if let Some(machine) = self.machine {
             return self.pick_block(machine, &pools, span);
         }
-        let grant = |id: NodeId| {
-            pools
-                .contains(&self.nodes[id].pool)
-                .then(|| self.grant(id, span))
-                .flatten()
-                .map(|each| (id, each))
+        let mut placement = Vec::with_capacity(demand.count());
+        // Says whether the job has all its nodes.
+        let mut offer = |id: NodeId| {
+            let is_usable = pools.iter().any(|pool| *pool == self.nodes[id].pool);
+            let each = if is_usable { self.grant(id, span) } else { None };
+            each.map(|each| {
+                placement.push((id, each));
+                placement.len() >= demand.count()
+            })
         };
-        let mut placement = demand.required.iter().map(|id| grant(*id)).collect::<Option<Vec<_>>>()?;
+        let is_met = demand.required.iter().try_fold(demand.count() == 0, |_, id| offer(*id))?;
         picked.clear();
         for id in demand.required.iter().chain(&demand.excluded) {
             picked.insert(*id);
         }
-        let open = pools.iter().map(|pool| &self.nodes.pools[*pool]);
-        let open = open.flat_map(|pool| pool.open(self.least_cpus(pool)));
-        let others = first.chain(open).filter(|id| picked.insert(*id)).filter_map(grant);
-        placement.extend(others.take(demand.count().saturating_sub(placement.len())));
+        let mut completes = |id| picked.insert(id) && offer(id) == Some(true);
+        if !is_met && !first.any(&mut completes) {
+            let mut open = pools.iter().map(|pool| &self.nodes.pools[*pool]);
+            open.any(|pool| pool.open(self.least_cpus(pool)).any(&mut completes));
+        }
         if is_plain && placement.len() < demand.count() {
             let starts =
                 self.plan.slots.iter().map(|slot| slot.span.from).filter(|start| *start < span.until);
@@ -178,7 +182,7 @@ impl Search<'_> {
         self.demand.terms.licenses.iter().all(|(name, wanted)| {
             let Some(license) = self.licenses.get(*name) else { return false };
             let free_at = |time| if time > self.now { license.free_by(time) } else { license.free() };
-            let amount = |counts: &schedcheck_models::Counts| counts.get(name).copied().unwrap_or(0);
+            let amount = |counts: &Counts| counts.get(name).copied().unwrap_or(0);
             least_left(holds, self.demand.job, span, amount, free_at) >= *wanted
         })
     }
@@ -192,6 +196,7 @@ impl Search<'_> {
     }
 
     /// What the job would get on this node, if it fits there for the whole span.
+    #[inline(always)]
     pub fn grant(&self, id: NodeId, span: Span) -> Option<Resources> {
         let (node, wanted) = (&self.nodes[id], &self.demand.terms.each);
         let pool = &self.nodes.pools[node.pool];
@@ -200,21 +205,50 @@ impl Search<'_> {
             return None;
         }
         let free_cpus = self.room(id, span, true, |of| of.cpus);
-        let memory_fits = self.room(id, span, false, |of| of.memory.0) >= wanted.memory.0
-            || self.fault.is(if is_planning { Fault::PlanIgnoresMemory } else { Fault::MemoryOvercommitted });
-        if free_cpus < self.least_cpus(pool) || !memory_fits {
+        if free_cpus < self.least_cpus(pool) {
             return None;
         }
-        let room_for = |kind: &Name| self.room(id, span, false, |of| of.gres.get(kind).copied().unwrap_or(0));
-        let free_gres = || pool.traits.capacity.gres.keys().map(|kind| (*kind, room_for(kind))).collect();
-        let gres = share_of(&wanted.gres, free_gres)?;
+        let memory_fits = self.room(id, span, false, |of| of.memory.0) >= wanted.memory.0
+            || self.fault.is(if is_planning { Fault::PlanIgnoresMemory } else { Fault::MemoryOvercommitted });
+        if !memory_fits {
+            return None;
+        }
+        let gres = if wanted.gres.is_empty() { Counts::new() } else { self.grant_gres(id, span)? };
         Some(Resources { cpus: self.demand.cpus_in(pool).min(free_cpus), memory: wanted.memory, gres })
     }
 
+    #[inline(never)]
+    fn grant_gres(&self, id: NodeId, span: Span) -> Option<Counts> {
+        let room_for = |kind: &Name| self.room(id, span, false, |of| of.gres.get(kind).copied().unwrap_or(0));
+        let free = || self.nodes.capacity(id).gres.keys().map(|kind| (*kind, room_for(kind))).collect();
+        share_of(&self.demand.terms.each.gres, free)
+    }
+
     /// The least of one resource that is free on a node during the span.
+    #[inline(always)]
     fn room(&self, id: NodeId, span: Span, is_cpus: bool, amount: impl Fn(&Resources) -> u64) -> u64 {
         let node = &self.nodes[id];
         let free = amount(self.nodes.capacity(id)).saturating_sub(amount(&node.used));
+        let holds = &self.plan.node_holds[id];
+        // Searches mostly meet nodes that no plan holds, and that have no victim.
+        if self.victims.is_none() && (holds.is_empty() || span.until == Seconds::ZERO) {
+            let gone =
+                node.tenants.iter().filter(|tenant| span.from > self.now && tenant.leaves <= span.from);
+            return gone.fold(free, |sum, tenant| sum.saturating_add(amount(&tenant.holds)));
+        }
+        self.contested_room(id, span, is_cpus, free, amount)
+    }
+
+    #[inline(never)]
+    fn contested_room(
+        &self,
+        id: NodeId,
+        span: Span,
+        is_cpus: bool,
+        free: u64,
+        amount: impl Fn(&Resources) -> u64,
+    ) -> u64 {
+        let node = &self.nodes[id];
         let is_victim = |tenant: &Tenant| {
             self.victims.is_some_and(|victims| {
                 (is_cpus || !victims.stay)

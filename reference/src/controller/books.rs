@@ -3,9 +3,8 @@
 //! A job is taken out of the books, changed and entered again, so no transition has counting of its own.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use schedcheck_models::{JobState, Resources, Seconds};
+use schedcheck_models::{JobState, Name, Resources, Seconds};
 
 use super::Controller;
 use super::job::{Job, too_late};
@@ -41,6 +40,9 @@ impl Controller {
         self.enter(id);
         self.follow_buffer(id);
         self.progress.is_stale = true;
+        if let Some(age) = self.cluster.min_job_age.filter(|_| self.jobs[id].state.has_ended()) {
+            self.ended.push_back((self.now + age, id, self.jobs[id].restarts));
+        }
         if self.jobs[id].state != before || before == JobState::Completing {
             self.unblocked.extend(self.dependents.range((id, 0)..(id + 1, 0)).map(|pair| pair.1));
         }
@@ -129,7 +131,7 @@ impl Controller {
             machine.book(id, Occupant { block, seat, state, leaves }, sign);
         }
         match sign {
-            Sign::Add => self.nodes.departures.insert((leaves, id), run.nodes.clone()),
+            Sign::Add => self.nodes.departures.insert((leaves, id), self.nodes.ids_of(&run.nodes)),
             Sign::Remove => self.nodes.departures.remove(&(leaves, id)),
         };
         let mut book = |names: &[_], holds: Resources, given: &Resources| {
@@ -144,13 +146,7 @@ impl Controller {
                 }
                 _ => {}
             }
-            let tenant = Tenant {
-                job: id,
-                state,
-                leaves,
-                holds: Arc::new(holds),
-                in_epilog: state == JobState::Completing,
-            };
+            let tenant = Tenant { job: id, state, leaves, holds, in_epilog: state == JobState::Completing };
             for name in names {
                 if let Some(node) = self.nodes.id(*name) {
                     self.nodes.book(node, &tenant, &counted, sign, log);
@@ -166,8 +162,28 @@ impl Controller {
         }
     }
 
+    /// Drops the jobs that have been over for long enough, and returns their names. One that has a buffer,
+    /// or for which another waits, stays.
+    pub(super) fn forget_old_jobs(&mut self) -> Vec<Name> {
+        let mut names = Vec::new();
+        while let Some(&(_, id, restarts)) = self.ended.front().filter(|(time, ..)| *time <= self.now) {
+            let job = self.jobs.get(id).filter(|job| job.restarts == restarts && job.buffer.is_none());
+            match job.filter(|_| self.dependents.range((id, 0)..(id + 1, 0)).next().is_none()) {
+                // Its end has yet to be shown.
+                Some(job) if job.changed => break,
+                Some(job) => {
+                    names.extend(self.job_ids.remove(&job.name).map(|_| job.name));
+                    self.jobs.remove(id);
+                }
+                None => {}
+            }
+            self.ended.pop_front();
+        }
+        names
+    }
+
     /// The jobs that have not ended. This reads the whole history, so only a rebuild may ask.
     pub(super) fn live_jobs(&self) -> Vec<JobId> {
-        (0..self.jobs.len()).filter(|id| !self.jobs[*id].state.has_ended()).collect()
+        self.jobs.ids().filter(|id| !self.jobs[*id].state.has_ended()).collect()
     }
 }

@@ -1,7 +1,5 @@
 //! The node health check. From the end of a run until the check ends, the job keeps what it held.
 
-use std::sync::Arc;
-
 use schedcheck_models::{EndHealthCheck, Hostlist, JobState, Resources, Seconds, Share};
 
 use super::books::Cause;
@@ -37,18 +35,22 @@ impl Controller {
         let leaves = if self.fault.is(Fault::HealthCheckSlip) { Seconds::UNLIMITED } else { Seconds::ZERO };
         let names: Hostlist = run.cleaning.iter().flat_map(|share| share.nodes.iter().copied()).collect();
         match sign {
-            Sign::Add => self.nodes.departures.insert((leaves, id), names),
+            Sign::Add => self.nodes.departures.insert((leaves, id), self.nodes.ids_of(&names)),
             Sign::Remove => self.nodes.departures.remove(&(leaves, id)),
         };
         let completing: Vec<NodeId> = self.nodes.resolve(&run.nodes).unwrap_or_default();
         for share in &run.cleaning {
-            let holds = Arc::new(share.each.clone());
             let is_left_out = self.fault.is(Fault::CleaningUnderflow) && cause == Cause::Rebuild;
             let counted = if is_left_out { Resources::default() } else { share.each.clone() };
             for node in self.nodes.known(&share.nodes).collect::<Vec<_>>() {
                 let in_epilog = completing.binary_search(&node).is_ok();
-                let tenant =
-                    Tenant { job: id, state: JobState::Completing, leaves, holds: holds.clone(), in_epilog };
+                let tenant = Tenant {
+                    job: id,
+                    state: JobState::Completing,
+                    leaves,
+                    holds: share.each.clone(),
+                    in_epilog,
+                };
                 self.nodes.book(node, &tenant, &counted, sign, &mut self.complaints);
             }
         }

@@ -130,7 +130,7 @@ impl Controller {
         terms.amend(update);
         update.begin.map_or(Ok(()), check_time)?;
         if job.state == JobState::Pending {
-            self.check_terms(&terms)?;
+            self.check_terms(&terms.clone().into())?;
             self.check_move(id, &terms)?;
         } else {
             require(job.state.is_active(), "the job is completing or has ended")?;

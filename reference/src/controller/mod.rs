@@ -24,12 +24,13 @@ mod usage;
 mod views;
 mod waiting;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use job::Job;
 use priority::QueueKey;
 use schedcheck_models::{
-    Action, Backfill, Bytes, Cluster, Holds, Name, NameMap, Planned, Promises, Reply, Seconds, TargetError,
+    Action, Backfill, Bytes, Cluster, Holds, Name, NameMap, Planned, Promises, Reply, Roster, Seconds,
+    TargetError,
 };
 use usage::Usage;
 use views::Changes;
@@ -65,7 +66,9 @@ pub struct Controller {
     now: Seconds,
     /// The configuration, with every accepted change.
     cluster: Cluster,
-    jobs: Vec<Job>,
+    jobs: Roster<Job>,
+    /// With a `min_job_age`: when each job that has ended may be forgotten, and how often it had been requeued.
+    ended: VecDeque<(Seconds, JobId, u32)>,
     calendar: Calendar,
     machine: Option<Box<Machine>>,
     burst_buffer: BurstBuffer,

@@ -92,10 +92,11 @@ impl Controller {
         let mut youngest_first = candidates.clone();
         youngest_first.sort_unstable_by_key(youth);
 
-        let completing = self.nodes.departures.range(..(Seconds(1), 0)).map(|(_, names)| names);
+        let completing = self.nodes.departures.range(..(Seconds(1), 0)).flat_map(|(_, nodes)| nodes);
         let occupied =
             youngest_first.iter().filter_map(|id| self.jobs[*id].run.as_ref()).map(|run| &run.nodes);
-        let busy = || completing.clone().chain(occupied.clone()).flat_map(|names| self.nodes.known(names));
+        let busy =
+            || completing.clone().copied().chain(occupied.clone().flat_map(|names| self.nodes.known(names)));
         let open = demand.pools.iter().flat_map(|pool| self.nodes.pools[*pool].open(1));
         let free = open.chain(busy()).filter(|node| without(&[], *node).is_some());
         let all = Search { victims: Some(Victims { jobs: &candidates, stay }), ..search };

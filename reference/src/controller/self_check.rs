@@ -92,7 +92,7 @@ fn deltas_add_up_to_a_snapshot() {
 #[test]
 fn a_restart_finds_the_same_counters_and_no_job_to_start() {
     in_random_cases(|controller, _, case| {
-        if controller.jobs.len() % 3 != 0 {
+        if controller.jobs.next_id() % 3 != 0 {
             return;
         }
         let before = Picture::of(controller);

@@ -1,6 +1,6 @@
 //! Saves the state, and builds every table anew from it.
 
-use schedcheck_models::{Bytes, JobState, Name, Scope, TargetError};
+use schedcheck_models::{Bytes, JobState, Name, Roster, Scope, TargetError};
 use serde::{Deserialize, Serialize};
 
 use super::books::Cause;
@@ -13,7 +13,7 @@ use crate::select::Sign;
 /// All that outlives the controller, beside its configuration. It holds no counter and no node index.
 #[derive(Serialize, Deserialize)]
 struct Saved {
-    jobs: Vec<Job>,
+    jobs: Roster<Job>,
     out_of_service: Vec<SavedNode>,
     calendar: Calendar,
     consumed: Vec<(Scope, u128)>,
@@ -52,7 +52,9 @@ impl Controller {
             self.live_jobs().into_iter().for_each(|id| self.release_cleaning(id));
         }
         if self.fault.is(Fault::RestartLosesJob) {
-            self.lose(self.jobs.iter().rposition(|job| job.state == JobState::Pending && job.restarts > 0));
+            let is_requeued = |job: &Job| job.state == JobState::Pending && job.restarts > 0;
+            let last = self.jobs.ids().rfind(|id| is_requeued(&self.jobs[*id]));
+            self.lose(last);
         }
         Ok(())
     }
@@ -113,13 +115,14 @@ impl Controller {
             let place = self.usage.touch(scope);
             self.usage.tallies[place].consumed = consumed;
         }
-        (self.jobs, self.accounting) = (saved.jobs, old.accounting);
-        for (id, job) in self.jobs.iter_mut().enumerate() {
+        (self.jobs, self.ended, self.accounting) = (saved.jobs, old.ended, old.accounting);
+        let ids: Vec<_> = self.jobs.ids().collect();
+        for (&id, job) in ids.iter().zip(self.jobs.iter_mut()) {
             (job.changed, job.estimate) = (false, None);
             self.job_ids.insert(job.name, id);
             self.unblocked.extend((!job.awaits.is_empty()).then_some(id));
         }
-        (0..self.jobs.len()).for_each(|id| self.book(id, Sign::Add, Cause::Rebuild));
+        ids.into_iter().for_each(|id| self.book(id, Sign::Add, Cause::Rebuild));
         (self.progress.is_stale, self.progress.may_accrue) = (true, true);
         Ok(())
     }

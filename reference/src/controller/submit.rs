@@ -19,7 +19,7 @@ pub fn check_time(time: Seconds) -> Outcome {
 
 impl Controller {
     pub(super) fn submit(&mut self, request: &Request) -> Outcome {
-        let terms = self.cluster.terms(request);
+        let terms = Arc::new(self.cluster.terms(request));
         self.check_terms(&terms)?;
         self.check_partitions_accept(&terms.partitions)?;
         self.check_buffer(request)?;
@@ -51,9 +51,9 @@ impl Controller {
         let throttle = request.array.and_then(|array| array.throttle);
         let template = Job {
             partitions: terms.partitions.clone(),
-            terms: Arc::new(terms),
+            terms,
             awaits,
-            throttle: throttle.map(|most| Throttle { first_task: self.jobs.len(), most }),
+            throttle: throttle.map(|most| Throttle { first_task: self.jobs.next_id(), most }),
             epilog: if request.epilog.waits() { Epilog::Held } else { request.epilog },
             held: request.hold,
             has_health_check: request.health_check.waits(),
@@ -62,7 +62,7 @@ impl Controller {
             ..Job::default()
         };
         for (name, job) in names.iter().zip(std::iter::repeat_n(template, names.len())) {
-            let id = self.jobs.len();
+            let id = self.jobs.next_id();
             self.jobs.push(Job { name: *name, ..job });
             self.job_ids.insert(*name, id);
             self.enter(id);
@@ -82,7 +82,7 @@ impl Controller {
     }
 
     /// Refuses what names something undefined, and what the configured nodes could never satisfy.
-    pub(super) fn check_terms(&self, terms: &Terms) -> Outcome {
+    pub(super) fn check_terms(&self, terms: &Arc<Terms>) -> Outcome {
         self.check_block_terms(terms)?;
         let cluster = &self.cluster;
         require(terms.nodes > 0 && terms.each.cpus > 0, "the job asks for no nodes or no CPUs")?;
@@ -111,9 +111,11 @@ impl Controller {
         }
         require(terms.exclude.iter().all(|name| self.nodes.id(*name).is_some()), "there is no such node")?;
         let partitions = terms.partitions.iter().map(|name| cluster.find_partition(*name));
-        let partitions = found(partitions.collect::<Option<Vec<_>>>(), "there is no such partition")?;
-        let anywhere = Arc::new(Terms { reservation: None, ..terms.clone() });
-        let mut demands = partitions.iter().filter_map(|partition| self.demand(0, &anywhere, partition));
+        require(partitions.clone().all(|partition| partition.is_some()), "there is no such partition")?;
+        let unreserved =
+            terms.reservation.map(|_| Arc::new(Terms { reservation: None, ..Terms::clone(terms) }));
+        let anywhere = unreserved.as_ref().unwrap_or(terms);
+        let mut demands = partitions.flatten().filter_map(|partition| self.demand(0, anywhere, partition));
         require(
             demands.any(|demand| {
                 demand.is_possible(&self.nodes, false)

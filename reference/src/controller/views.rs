@@ -30,7 +30,7 @@ impl Controller {
     }
 
     pub fn snapshot(&mut self) -> Observation {
-        (0..self.jobs.len()).for_each(|id| self.touch_job(id));
+        self.jobs.ids().collect::<Vec<_>>().into_iter().for_each(|id| self.touch_job(id));
         (0..self.nodes.len()).for_each(|id| self.nodes.change(id, |_| {}));
         self.changes.partitions.extend(self.cluster.partitions.iter().map(|partition| partition.name));
         self.changes.reservations.extend(self.calendar.0.iter().map(|booking| booking.name));
@@ -45,8 +45,10 @@ impl Controller {
         // A name may have come back within the step.
         gone.nodes.retain(|name| self.nodes.id(*name).is_none());
         gone.reservations.retain(|name| self.calendar.get(*name).is_none());
+        let forgotten = self.forget_old_jobs();
         jobs.iter().for_each(|id| self.jobs[*id].changed = false);
         jobs.retain(|id| !gone.jobs.contains(&self.jobs[*id].name));
+        gone.jobs.extend(forgotten);
         jobs.sort_unstable();
         let blocks;
         (blocks, gone.blocks) =
@@ -73,7 +75,7 @@ impl Controller {
         };
         let index =
             |id| if self.fault.is(Fault::IndicesOfSortedNames) { sorted_place(id) } else { id } as u32;
-        let indices = self.nodes.known(names).map(index).collect();
+        let indices = self.nodes.ids_of(names).into_iter().map(index).collect();
         NodeSetView { names: names.clone(), count: Some(names.len() as u32), indices: Some(indices) }
     }
 

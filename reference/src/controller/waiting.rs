@@ -21,7 +21,9 @@ impl Controller {
             Backfill::Conservative => familiar = job.estimate.as_ref(),
         }
         let search = Search { familiar_seat: familiar.and_then(|old| old.seat), ..self.search(demand) };
-        match search.earliest(limit, self.window(), familiar.map_or(&[], |old| &old.nodes)) {
+        let outlook = search.earliest(limit, self.window(), familiar.map_or(&[], |old| &old.nodes));
+        self.plan.note_outlook(demand, limit, &outlook);
+        match outlook {
             Outlook::Planned(span, placement) => {
                 self.plan.keep(demand, span, placement, &self.nodes);
                 self.progress.is_blocked |=
@@ -63,6 +65,9 @@ impl Controller {
     /// A job with several slots, one for each partition, shows the earliest.
     pub(super) fn publish_estimates(&mut self) {
         let published = self.progress.published.replace(self.plan.slots.len());
+        if published == Some(self.plan.slots.len()) {
+            return;
+        }
         let mut slots: Vec<&Slot> = self.plan.slots[published.unwrap_or(0)..].iter().collect();
         slots.sort_by_key(|slot| (slot.job, slot.span.from));
         slots.dedup_by_key(|slot| slot.job);
@@ -71,10 +76,11 @@ impl Controller {
         let dropped =
             dropped.into_iter().filter(|id| slots.binary_search_by_key(id, |slot| slot.job).is_err());
         let estimates = slots.iter().map(|slot| {
-            let mut nodes = slot.nodes.clone();
-            nodes.sort_unstable();
             let start = slot.span.from.round_up(self.resolution());
-            (slot.job, Some(Estimate { start, nodes: self.nodes.names(nodes), seat: slot.seat }))
+            (
+                slot.job,
+                Some(Estimate { start, nodes: self.nodes.names_in_order(&slot.nodes), seat: slot.seat }),
+            )
         });
         for (id, estimate) in dropped.map(|id| (id, None)).chain(estimates).collect::<Vec<_>>() {
             self.progress.estimated.extend(estimate.is_some().then_some(id));

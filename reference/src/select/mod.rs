@@ -9,7 +9,6 @@ mod licenses;
 mod pool;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 pub use counter::{Complaints, Sign};
 pub use licenses::Licenses;
@@ -35,7 +34,7 @@ pub struct Tenant {
     pub state: JobState,
     /// When it is sure to have given back what it holds.
     pub leaves: Seconds,
-    pub holds: Arc<Resources>,
+    pub holds: Resources,
     /// A completing job that is not in its epilog here waits for its health check.
     pub in_epilog: bool,
 }
@@ -66,7 +65,7 @@ pub struct Nodes {
     ids: NameMap<NodeId>,
     pub pools: Vec<Pool>,
     /// The nodes of each running or completing job, by the time at which it leaves them.
-    pub departures: BTreeMap<(Seconds, JobId), Hostlist>,
+    pub departures: BTreeMap<(Seconds, JobId), Vec<NodeId>>,
     changed: Vec<NodeId>,
 }
 
@@ -111,6 +110,13 @@ impl Nodes {
         names.iter().filter_map(|name| self.id(*name))
     }
 
+    /// As [`Nodes::known`], in one allocation.
+    pub fn ids_of(&self, names: &[Name]) -> Vec<NodeId> {
+        let mut ids = Vec::with_capacity(names.len());
+        ids.extend(self.known(names));
+        ids
+    }
+
     /// In the declared order, and each once. Fails if a name is unknown.
     pub fn resolve(&self, names: &[Name]) -> Option<Vec<NodeId>> {
         let mut ids = names.iter().map(|name| self.id(*name)).collect::<Option<Vec<_>>>()?;
@@ -123,6 +129,22 @@ impl Nodes {
         ids.into_iter().map(|id| self.nodes[id].name).collect()
     }
 
+    /// The names of distinct nodes, in the declared order.
+    pub fn names_in_order(&self, ids: &[NodeId]) -> Hostlist {
+        let mut sorted = ids.to_vec();
+        let words = self.nodes.len().div_ceil(64);
+        if words > ids.len() / 4 {
+            sorted.sort_unstable();
+        } else {
+            // Marking is faster than sorting for all but a few nodes of many.
+            let mut marks = vec![0u64; words];
+            sorted.drain(..).for_each(|id| marks[id / 64] |= 1 << (id % 64));
+            marks.into_iter().enumerate().for_each(|(word, bits)| sorted.extend(pool::marked(word, bits)));
+        }
+        self.names(sorted)
+    }
+
+    #[inline]
     pub fn capacity(&self, id: NodeId) -> &Resources {
         &self.pools[self.nodes[id].pool].traits.capacity
     }
@@ -144,7 +166,7 @@ impl Nodes {
 
     pub fn take_changed(&mut self) -> Vec<NodeId> {
         self.changed.iter().for_each(|id| self.nodes[*id].changed = false);
-        std::mem::take(&mut self.changed)
+        self.changed.drain(..).collect()
     }
 
     /// Moves a job onto a node or off it, and adds `counted` to the counters or takes it away.
@@ -171,10 +193,10 @@ impl Nodes {
             };
             count(&mut node.used.cpus, counted.cpus, "CPU");
             count(&mut node.used.memory.0, counted.memory.0, "memory");
-            for (kind, amount) in &counted.gres {
-                count(node.used.gres.entry(*kind).or_default(), *amount, "GRES");
-            }
             if !counted.gres.is_empty() {
+                for (kind, amount) in &counted.gres {
+                    count(node.used.gres.entry(*kind).or_default(), *amount, "GRES");
+                }
                 node.used.gres.retain(|_, count| *count > 0);
             }
         });

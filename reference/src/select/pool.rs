@@ -1,6 +1,7 @@
 //! Nodes that are alike in capacity, partitions and reservations.
 
-use std::collections::BTreeSet;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schedcheck_models::{Counts, Name, Resources, gres_serves};
 
@@ -36,10 +37,20 @@ pub struct Pool {
     pub traits: Traits,
     pub members: BTreeSet<NodeId>,
     pub in_service: usize,
-    /// The nodes that could take a job now, by their free CPUs.
-    open: BTreeSet<(u64, NodeId)>,
-    /// How many of those have every CPU free.
+    /// The nodes that could take a job now, by their free CPUs. Each entry has a bit for each of 64 neighbours.
+    open: BTreeMap<(u64, usize), u64>,
+    /// How many there are, and how many of them have every CPU free.
+    open_count: usize,
     idle: usize,
+}
+
+/// The nodes whose bits are set, among the 64 of this word.
+pub(super) fn marked(word: usize, mut bits: u64) -> impl Iterator<Item = NodeId> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| word * 64 + bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
 }
 
 impl Pool {
@@ -53,10 +64,12 @@ impl Pool {
         if free == 0 || node.completing > 0 {
             return;
         }
-        match sign {
-            Sign::Add => self.open.insert((free, id)),
-            Sign::Remove => self.open.remove(&(free, id)),
-        };
+        let bit = 1 << (id % 64);
+        match self.open.entry((free, id / 64)) {
+            Entry::Occupied(last) if *last.get() == bit => drop(last.remove()),
+            entry => *entry.or_default() ^= bit,
+        }
+        step(&mut self.open_count);
         if node.used.cpus == 0 {
             step(&mut self.idle);
         }
@@ -64,26 +77,29 @@ impl Pool {
 
     /// The open nodes with this many CPUs free, the tightest fit first.
     pub fn open(&self, cpus: u64) -> impl Iterator<Item = NodeId> + '_ {
-        self.open.range((cpus, 0)..).map(|(_, id)| *id)
+        self.open.range((cpus, 0)..).flat_map(|((_, word), bits)| marked(*word, *bits))
     }
 
     /// At least as many as [`Pool::open`] gives.
     pub fn most_open(&self, cpus: u64) -> usize {
-        match self.open.last() {
-            _ if cpus >= self.traits.capacity.cpus => self.idle,
-            Some((most, _)) if *most >= cpus => self.open.len(),
-            _ => 0,
+        if cpus >= self.traits.capacity.cpus {
+            self.idle
+        } else if self.open.last_key_value().is_some_and(|((most, _), _)| *most >= cpus) {
+            self.open_count
+        } else {
+            0
         }
     }
 }
 
 /// The GRES, named with their types, that serve `wanted` out of those that are free.
+#[inline]
 pub fn share_of(wanted: &Counts, free: impl FnOnce() -> Counts) -> Option<Counts> {
+    if wanted.is_empty() { Some(Counts::new()) } else { serve(wanted, free()) }
+}
+
+fn serve(wanted: &Counts, mut free: Counts) -> Option<Counts> {
     let mut share = Counts::new();
-    if wanted.is_empty() {
-        return Some(share);
-    }
-    let mut free = free();
     // `gpu:a100` sorts after `gpu`, and must choose before it.
     for (name, count) in wanted.iter().rev() {
         let mut missing = *count;

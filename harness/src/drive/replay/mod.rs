@@ -51,8 +51,7 @@ impl Replay<'_> {
             backfill: self.backfill,
             // The first waiting job must always be within the plan.
             window: Some(longest + Seconds::days(1)).filter(|window| *window > Cluster::DEFAULT_WINDOW),
-            // Otherwise each observation of Slurm lists every job that has ever run.
-            slurm: [("MinJobAge".into(), "300".into())].into(),
+            min_job_age: Some(Seconds::minutes(5)),
             ..Cluster::default()
         }
     }

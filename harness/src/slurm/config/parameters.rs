@@ -74,8 +74,8 @@ fn implied(cluster: &Cluster, names: &Names, dialect: &Dialect) -> BTreeMap<&'st
         &if cluster.backfill == Backfill::None { "sched/builtin" } else { "sched/backfill" },
     );
     set("PriorityType", &if cluster.priority.is_some() { "priority/multifactor" } else { "priority/basic" });
-    // A job that has ended stays in sight.
-    set("MinJobAge", &4_000_000_000_u32);
+    // A job's end must stay in sight until the runner has looked.
+    set("MinJobAge", &cluster.min_job_age.map_or(u64::MAX, |age| age.0).clamp(120, 4_000_000_000));
     set("ReturnToService", &1);
     if !cluster.pools.is_empty() {
         set("BurstBufferType", &dialect.buffer_type);

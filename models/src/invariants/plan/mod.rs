@@ -218,12 +218,12 @@ fn has_not_slipped(world: &World, job: &Job, earliest: Seconds) -> Verdict {
             "it has no expected start"
         );
     };
-    let on = if job.view.planned.is_empty() { String::new() } else { format!(" on {}", job.view.planned) };
+    let on = || if job.view.planned.is_empty() { String::new() } else { format!(" on {}", job.view.planned) };
     require!(
         start <= latest,
         "expected start slipped",
         "{name} is expected to start at {earliest}",
-        "it is expected at {start}{on}"
+        ("it is expected at {start}{}", on())
     );
     Ok(())
 }

@@ -7,6 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::invariants::eligible::{is_surely_met, may_be_met};
 use crate::invariants::scene::Scene;
+use crate::world::Rank;
 use crate::*;
 
 /// How many waiting jobs are looked at, from the head of the queue.
@@ -108,7 +109,16 @@ pub(super) fn standings(scene: &Scene, only_first: bool) -> Vec<Standing> {
     let head: Vec<_> =
         world.queue.iter().take(DEPTH).map(|&(Reverse(rank), id)| (rank, &world.jobs[id])).collect();
     let mut standings = Vec::new();
-    for &(_, job) in &head {
+    let leader = head.first().filter(|(_, job)| only_first && may_be_eligible(world, job));
+    for &(best, job) in &head {
+        // Most of a long queue waits behind its head, in the same partitions.
+        let is_behind = |&(rank, leader): &(Rank, &Job)| {
+            let partitions = &job.terms().partitions;
+            rank > best && !partitions.is_empty() && *partitions == leader.terms().partitions
+        };
+        if leader.is_some_and(is_behind) {
+            continue;
+        }
         let worst = world.worst_rank(&job.view);
         let beyond_sight = head.len() == DEPTH && head[DEPTH - 1].0 >= worst;
         let before = head.iter().take_while(|(rank, _)| *rank >= worst).map(|&(_, other)| other);

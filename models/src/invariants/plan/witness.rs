@@ -133,8 +133,8 @@ pub(super) fn has_space(world: &World, terms: &Terms, room: &Room, mixed: bool) 
     let overlapping = || each.gres.keys().any(|&a| each.gres.keys().any(|&b| a != b && gres_serves(a, b)));
     each.cpus.max(1) <= free.cpus
         && each.memory <= free.memory
-        && each.gres.iter().all(served)
-        && (mixed || (room.empty || !world.needs_whole_nodes(terms)) && !overlapping())
+        && (mixed || room.empty || !world.needs_whole_nodes(terms))
+        && (each.gres.is_empty() || each.gres.iter().all(served) && (mixed || !overlapping()))
 }
 
 fn leaves_licenses(world: &World, terms: &Terms, name: Name, held: u128) -> bool {

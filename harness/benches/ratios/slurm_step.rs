@@ -3,14 +3,15 @@
 //! With `SLURM_PROTOTYPE` set to the folder of the Python prototype, plays the same steps there too, and
 //! prints the ratio. The prototype must be run by root.
 
-use std::env;
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
-use schedcheck::protocol::Remote;
 use schedcheck_models::{Action, Cluster, JobState, JobView, Observation, Seconds, Target};
 use serde_json::{Value, json};
+
+use crate::fuzzing::slurm;
+use crate::{Dice, needed, row};
 
 const ROUNDS: u64 = 5;
 const STEPS: usize = 100;
@@ -33,21 +34,10 @@ for seconds, method, argument in steps:
             for node in argument['nodes']: c.unhold(argument['job'], node)
     except OSError: pass
     c.step(seconds, True)
-    if sys.argv[2] == 'same':
-        [dict(re.findall(r'(\w+)=(\S*)', line)) for line in c.do('sh', '-c', 'exec ' + shows).splitlines()]
-    else: c.jobs(); c.nodeinfo()
+    [dict(re.findall(r'(\w+)=(\S*)', line)) for line in c.do('sh', '-c', 'exec ' + shows).splitlines()]
     c.log()
 print((time.time() - started) * 1000 / len(steps))
 "#;
-
-struct Dice(u64);
-
-impl Dice {
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        choices[(self.0 >> 33) as usize % choices.len()]
-    }
-}
 
 /// A step in our words and in the prototype's. A job is named after the number that Slurm gives it.
 fn random_step(dice: &mut Dice, shown: &Observation) -> (u64, Option<Value>, Value) {
@@ -90,11 +80,7 @@ fn random_step(dice: &mut Dice, shown: &Observation) -> (u64, Option<Value>, Val
 
 /// Returns the milliseconds of the start and of one step, and the steps for the prototype.
 fn play(seed: u64) -> (f64, f64, Value) {
-    let mut slurm = Remote::new(|| {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_schedcheck"));
-        command.arg("slurm-adapter");
-        command
-    });
+    let mut slurm = slurm();
     let cluster = json!({"nodes": [{"names": "n[0-3]", "cpus": 8, "memory": 16000}]});
     let cluster = serde_json::from_value::<Cluster>(cluster).unwrap().complete();
     let launched = Instant::now();
@@ -112,35 +98,33 @@ fn play(seed: u64) -> (f64, f64, Value) {
     ((started - launched).as_secs_f64() * 1000.0, step_ms, played.into())
 }
 
-fn prototype_step_ms(folder: &Path, steps: &Value, observations: &str) -> f64 {
+fn prototype_step_ms(folder: &Path, steps: &Value) -> f64 {
     let mut run = Command::new("sh");
-    run.arg(folder.join("run")).args(["-c", PROTOTYPE_DRIVER, &steps.to_string(), observations]);
+    run.arg(folder.join("run")).args(["-c", PROTOTYPE_DRIVER, &steps.to_string()]);
     let output = run.output().unwrap();
     let printed = String::from_utf8_lossy(&output.stdout);
     printed.trim().parse().unwrap_or_else(|_| panic!("{printed}{}", String::from_utf8_lossy(&output.stderr)))
 }
 
-fn main() {
-    let prototype = env::var_os("SLURM_PROTOTYPE");
-    let [mut start_ms, mut step_ms, mut same_ms, mut fewer_ms] = [0.0; 4];
+pub fn against_the_prototype() {
+    let work = "a random step on Slurm, four nodes";
+    let prototype = needed("SLURM_PROTOTYPE", "the prototype's step");
+    let [mut start_ms, mut step_ms, mut same_ms] = [0.0; 3];
     // The two take turns, so that other load on the machine falls on both.
     for seed in 1..=ROUNDS {
         let (start, step, steps) = play(seed);
         start_ms += start / ROUNDS as f64;
         step_ms += step / ROUNDS as f64;
         if let Some(folder) = &prototype {
-            same_ms += prototype_step_ms(folder.as_ref(), &steps, "same") / ROUNDS as f64;
-            fewer_ms += prototype_step_ms(folder.as_ref(), &steps, "fewer") / ROUNDS as f64;
+            same_ms += prototype_step_ms(folder.as_ref(), &steps) / ROUNDS as f64;
         }
     }
-    println!(
-        "adapter: {start_ms:.0} ms a start, {step_ms:.1} ms a step ({ROUNDS} clusters, {STEPS} steps each)"
-    );
-    if prototype.is_some() {
-        for (observations, ms) in
-            [("the same observations", same_ms), ("only squeue and the nodes", fewer_ms)]
-        {
-            println!("prototype, with {observations}: {ms:.1} ms a step, {:.2} times as long", ms / step_ms);
+    let ours = format!("{step_ms:.1} ms after a start of {start_ms:.0} ms");
+    match prototype {
+        Some(_) => {
+            let figure = format!("{:.2} times as fast as the prototype", same_ms / step_ms);
+            row(work, figure, "1.5", format!("{ours}, against {same_ms:.1} ms"));
         }
+        None => row(work, String::new(), "", ours),
     }
 }

@@ -1,0 +1,40 @@
+//! Generated and checked steps in a second of real time, with the starts of their clusters.
+
+use std::process::Command;
+use std::time::Instant;
+
+use schedcheck::protocol::Remote;
+use schedcheck::runner;
+use schedcheck_models::{Choices, Focus, Generator, Target};
+use schedcheck_reference::Reference;
+
+use crate::row;
+
+pub fn slurm() -> Remote {
+    Remote::new(|| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_schedcheck"));
+        command.arg("slurm-adapter");
+        command
+    })
+}
+
+/// Findings end no case and are not shrunk, as that would count against Slurm.
+fn rate(target: &mut dyn Target, cases: u64) -> f64 {
+    let capabilities = target.describe().unwrap();
+    let began = Instant::now();
+    let play = |case| {
+        let generator = Generator::new(Choices::for_case(1, case), &capabilities, Some(Focus::Scheduling));
+        runner::generate(target, &capabilities, generator, &mut |_| false).1.steps
+    };
+    (0..cases).map(play).sum::<u64>() as f64 / began.elapsed().as_secs_f64()
+}
+
+pub fn steps() {
+    let (ours, theirs) = (rate(&mut Reference::new(None), 10_000), rate(&mut slurm(), 20));
+    row(
+        "checked fuzz steps on the reference",
+        format!("{:.0} times as many as on Slurm", ours / theirs),
+        "2,000",
+        format!("{ours:.0} against {theirs:.1} a second"),
+    );
+}
