@@ -35,6 +35,7 @@ impl Said {
 
     fn follow(&mut self, observation: Observation) {
         let gone = observation.gone.unwrap_or_default();
+        self.jobs.retain(|name, _| !gone.jobs.contains(name));
         self.nodes.retain(|name, _| !gone.nodes.contains(name));
         self.reservations.retain(|name, _| !gone.reservations.contains(name));
         self.jobs.extend(observation.jobs.into_iter().map(|view| (view.job, view)));

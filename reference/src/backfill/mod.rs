@@ -47,7 +47,12 @@ fn least_left<T>(
     amount: impl Fn(&T) -> u64,
     free_at: impl Fn(Seconds) -> u64,
 ) -> u64 {
-    let others = || holds.iter().filter(|hold| hold.job != job && hold.span.overlaps(span));
+    let is_in_the_way = |hold: &Hold<T>| hold.span.overlaps(span) && hold.job != job;
+    // A node may have thousands of holds, of which a few meet the span. Those are mostly neighbours.
+    let first = holds.iter().position(is_in_the_way).unwrap_or(holds.len());
+    let holds = &holds[first..];
+    let holds = &holds[..holds.iter().rposition(is_in_the_way).map_or(0, |last| last + 1)];
+    let others = || holds.iter().filter(|hold| is_in_the_way(hold));
     let left_at = |time| {
         let held = others().filter(|hold| hold.span.contains(time));
         held.fold(free_at(time), |left, hold| left.saturating_sub(amount(&hold.what)))

@@ -204,13 +204,25 @@ impl Search<'_> {
         if !self.takes_jobs(id, span) {
             return None;
         }
-        let free_cpus = self.room(id, span, true, |of| of.cpus);
-        if free_cpus < self.least_cpus(pool) {
-            return None;
-        }
-        let memory_fits = self.room(id, span, false, |of| of.memory.0) >= wanted.memory.0
+        let least_cpus = self.least_cpus(pool);
+        // Searches mostly meet nodes that have no victim, and that no plan holds.
+        let is_plain =
+            self.victims.is_none() && (span.until == Seconds::ZERO || self.plan.node_holds[id].is_empty());
+        let (free_cpus, free_memory) = if is_plain {
+            let (capacity, used) = (&pool.traits.capacity, &node.used);
+            let free =
+                (capacity.cpus.saturating_sub(used.cpus), capacity.memory.0.saturating_sub(used.memory.0));
+            let gone = node.tenants.iter().filter(|tenant| is_planning && tenant.leaves <= span.from);
+            gone.fold(free, |(cpus, memory), Tenant { holds, .. }| {
+                (cpus.saturating_add(holds.cpus), memory.saturating_add(holds.memory.0))
+            })
+        } else {
+            let cpus = Some(self.room(id, span, true, |of| of.cpus)).filter(|cpus| *cpus >= least_cpus)?;
+            (cpus, self.room(id, span, false, |of| of.memory.0))
+        };
+        let memory_fits = free_memory >= wanted.memory.0
             || self.fault.is(if is_planning { Fault::PlanIgnoresMemory } else { Fault::MemoryOvercommitted });
-        if !memory_fits {
+        if free_cpus < least_cpus || !memory_fits {
             return None;
         }
         let gres = if wanted.gres.is_empty() { Counts::new() } else { self.grant_gres(id, span)? };
@@ -225,30 +237,10 @@ impl Search<'_> {
     }
 
     /// The least of one resource that is free on a node during the span.
-    #[inline(always)]
+    #[inline(never)]
     fn room(&self, id: NodeId, span: Span, is_cpus: bool, amount: impl Fn(&Resources) -> u64) -> u64 {
         let node = &self.nodes[id];
         let free = amount(self.nodes.capacity(id)).saturating_sub(amount(&node.used));
-        let holds = &self.plan.node_holds[id];
-        // Searches mostly meet nodes that no plan holds, and that have no victim.
-        if self.victims.is_none() && (holds.is_empty() || span.until == Seconds::ZERO) {
-            let gone =
-                node.tenants.iter().filter(|tenant| span.from > self.now && tenant.leaves <= span.from);
-            return gone.fold(free, |sum, tenant| sum.saturating_add(amount(&tenant.holds)));
-        }
-        self.contested_room(id, span, is_cpus, free, amount)
-    }
-
-    #[inline(never)]
-    fn contested_room(
-        &self,
-        id: NodeId,
-        span: Span,
-        is_cpus: bool,
-        free: u64,
-        amount: impl Fn(&Resources) -> u64,
-    ) -> u64 {
-        let node = &self.nodes[id];
         let is_victim = |tenant: &Tenant| {
             self.victims.is_some_and(|victims| {
                 (is_cpus || !victims.stay)
