@@ -67,7 +67,11 @@ fn count(text: &str, column: &str) -> Result<u64, String> {
         _ if is_missing(text) => Ok(0),
         Ok(count) => Ok(count.saturating_mul(scale)),
         Err(_) if scale > 1 => Err(format!("`{text}` in {column} is rounded; run sacct with --noconvert")),
-        Err(_) => Err(format!("`{text}` in {column} is no whole number")),
+        // Spreadsheets write 4 as 4.0.
+        Err(_) => match text.parse::<f64>() {
+            Ok(count) if count >= 0.0 && count.fract() == 0.0 => Ok(count as u64),
+            _ => Err(format!("`{text}` in {column} is no whole number")),
+        },
     }
 }
 
@@ -86,9 +90,10 @@ impl Sacct {
     /// Absent if the line is a title.
     pub fn with_header(line: &str) -> Result<Option<Sacct>, String> {
         let lower = line.to_ascii_lowercase();
+        let joined = lower.replace([' ', '_'], "");
         let is_id = |name: &str| matches!(name, "jobid" | "jobidraw");
         let parts = |delimiter: &char| {
-            let names = split(&lower, *delimiter);
+            let names = split(&joined, *delimiter);
             names.len() > 1 && names.into_iter().any(is_id)
         };
         // A title may be the command itself, with its list of columns.
@@ -97,13 +102,13 @@ impl Sacct {
                 Some(first) if is_id(first) && lower.split_whitespace().any(|name| name == "elapsed") => {
                     Err(format!("sacct cuts values short in this layout; save the output of `{COMMAND}`"))
                 }
-                _ if line.matches('|').count() >= 3 => {
+                _ if split(line, '|').iter().filter(|field| !field.is_empty()).count() > 3 => {
                     Err(format!("this is no header with a JobID column; save all the output of `{COMMAND}`"))
                 }
                 _ => Ok(None),
             };
         };
-        let names = split(&lower, delimiter);
+        let names = split(&joined, delimiter);
         let find = |wanted: &[&'static str]| {
             wanted.iter().find_map(|&wanted| Some((names.iter().position(|name| *name == wanted)?, wanted)))
         };

@@ -77,6 +77,7 @@ fn a_trace_reads_the_same_however_it_was_saved() {
 fn sacct_may_spell_its_columns_in_other_ways() {
     for saved in [
         SACCT.replace('\n', "|\n"),
+        format!("Report|||||\n{}", SACCT.replace("JobID", "Job Id").replace("2048", "2048.0")),
         SACCT.replace("café", "a|b|c").replace("2048", "2K"),
         SACCT.replace('|', ",").replace("café", "\"a,b\""),
         format!(
