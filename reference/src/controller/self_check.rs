@@ -98,9 +98,11 @@ fn a_restart_finds_the_same_counters_and_no_job_to_start() {
         let before = Picture::of(controller);
         assert_eq!(controller.step(controller.now, &[Action::Restart]).unwrap(), [Reply::Accepted]);
         let after = Picture::of(controller);
-        // A new plan may keep other nodes, and so let another job pass.
-        let is_replanned =
-            |job: &JobView| job.state == JobState::Pending && job.planned != before.jobs[&job.job].planned;
+        // A new plan may keep other nodes or another block, and so let another job pass.
+        let is_replanned = |job: &JobView| {
+            let old = &before.jobs[&job.job];
+            job.state == JobState::Pending && (job.planned != old.planned || job.block != old.block)
+        };
         if !after.jobs.values().any(is_replanned) {
             before.without_estimates().assert_is(&after.without_estimates(), case);
         }
