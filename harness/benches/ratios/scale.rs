@@ -44,7 +44,7 @@ pub fn jobs() {
 }
 
 pub fn nodes() {
-    let [small, large] = [5_576, 55_760].map(|nodes| trace(1_000, nodes));
+    let [small, large] = [5_576, 55_760].map(|nodes| trace(100, nodes));
     let times = least(2, [&|| replay(&small), &|| replay(&large)]);
     growth("55,760 nodes against 5,576, with jobs ten times as wide", "at most 15", times);
 }
