@@ -109,8 +109,11 @@ impl OutDir {
             .and_then(|()| tempfile::tempfile_in(root)?.write_all(b"is there room?"))
             .map_err(|error| InputError::new(root, format!("this cannot be the output folder: {error}")))?;
         let _held = hold(root);
+        out.own_documents()?;
         out.retire_report(false).map_err(|error| InputError::new(&out.report_path(), error))?;
-        out.retire_documents()?;
+        for path in out.own_documents()? {
+            fs::remove_file(&path).map_err(|error| InputError::new(&path, error))?;
+        }
         Ok(out)
     }
 
@@ -133,7 +136,7 @@ impl OutDir {
         self.root.join(REPORT)
     }
 
-    /// A report with findings is kept as `report.N.json`, and so is any of a run that went on beside this one.
+    /// A report with findings is kept as `report.N.json` with its page, and so is that of a concurrent run.
     fn retire_report(&self, is_concurrent: bool) -> io::Result<()> {
         let path = self.report_path();
         let earlier = match fs::File::open(&path) {
@@ -145,8 +148,12 @@ impl OutDir {
         if findings.is_empty() && !is_concurrent {
             return fs::remove_file(path);
         }
-        let mut names = (1u64..).map(|number| self.root.join(format!("report.{number}.json")));
-        fs::rename(path, names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default())
+        let names =
+            |number: u64| ["json", "html"].map(|kind| self.root.join(format!("report.{number}.{kind}")));
+        let is_free = |names: &[PathBuf; 2]| names.iter().all(|name| name.symlink_metadata().is_err());
+        let [report, page] = (1..).map(names).find(is_free).unwrap_or_default();
+        fs::rename(path, report)?;
+        self.keep_page_as(&page)
     }
 
     /// Writes report.json, and the documents beside it.

@@ -140,6 +140,7 @@ fn a_run_destroys_neither_earlier_findings_nor_foreign_files() {
     assert_eq!(desk.read("schedcheck-out/report.1.json"), "mine");
     assert_eq!(desk.read("schedcheck-out/findings/2/scenario.yaml"), saved);
     assert_eq!(desk.read("schedcheck-out/report.2.json"), report);
+    assert!(desk.read("schedcheck-out/report.2.html").contains("FAIL"));
 
     desk.write("other/report.json", "{\"mine\": 1}");
     assert!(desk.schedcheck(2, &["run", "slip.yaml", "--out", "other"]).contains("did not write"));

@@ -1,5 +1,6 @@
 //! `certify` and `verify`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -61,13 +62,21 @@ pub fn certify(options: CertifyOptions) -> Result<ExitCode, InputError> {
     if !known.is_empty() {
         say("--known is ignored: known findings waive nothing in a certificate.\n");
     }
+    let given = slurm.len();
+    let slurm: BTreeMap<String, String> = slurm.into_iter().collect();
+    if slurm.len() < given {
+        return Err(InputError::new(
+            Path::new("--slurm"),
+            "a parameter is given twice; join a list's items with commas",
+        ));
+    }
     interrupt::catch_signals();
     let style = ProgressStyle::with_template("{spinner} {pos} cases {elapsed}");
     let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
     let new_target = || target.new_target_with(|remote| remote.with_patience(patience));
     let defaults = Setup::new(&new_target);
     let setup = Setup { jobs: jobs.map_or(defaults.jobs, usize::from), watch: &|_| bar.inc(1), ..defaults };
-    let (vendor, slurm) = (vendor.unwrap_or_default(), slurm.into_iter().collect());
+    let vendor = vendor.unwrap_or_default();
     let application = Application { profile, product, vendor, target: target.to_string(), slurm };
     let result = certify::certify(&setup, application, &out);
     bar.finish_and_clear();
@@ -98,7 +107,7 @@ pub fn verify(bundle: &Path) -> Result<ExitCode, InputError> {
             (
                 Verdict::Fail,
                 format!(
-                    "REJECTED: the bundle is not consistent.\n{}",
+                    "REJECTED: the bundle was changed, or other sources of this version made it.\n{}",
                     listed.chain(more).collect::<String>()
                 ),
             )

@@ -97,6 +97,7 @@ pub fn doctor(target: &TargetSpec) -> ExitCode {
             .into_iter()
             .for_each(|check| show(&check.name, check.required, check.outcome));
     } else {
+        schedcheck::interrupt::catch_signals();
         let described = target.new_target().describe().map(|declared| {
             let features: Vec<&str> = declared.features.iter().map(|feature| feature.word()).collect();
             format!("{} {}, with {}", declared.name, declared.version, features.join(", "))

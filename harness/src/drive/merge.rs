@@ -187,6 +187,12 @@ impl Shards {
         let mut campaign = CampaignPart { shards: Vec::new(), ..self.first.campaign.clone() };
         let mut findings = Vec::new();
         let mut take = |Part { folder, campaign: part, mut report }| {
+            let cases = part.cases.and_then(|cases| cases.parse::<u64>().ok());
+            let had_cases =
+                cases.is_none_or(|cases| part.shards.iter().any(|&shard| u64::from(shard) <= cases));
+            if had_cases && report.problems.is_empty() && !Report::checked_something(&report) {
+                report.problems.push("nothing was checked".into());
+            }
             campaign.shards.extend(part.shards);
             for finding in std::mem::take(&mut report.findings) {
                 findings.push(Finding {

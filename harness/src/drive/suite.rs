@@ -30,6 +30,23 @@ fn result_of(written: &Written, status: Status, why: Option<String>) -> Scenario
     ScenarioResult { name, source, status, why, skipped: Vec::new(), refused: Vec::new() }
 }
 
+/// With the steps that were skipped or refused.
+pub(super) fn result_with_steps(
+    written: &Written,
+    outcome: &Outcome,
+    status: Status,
+    why: Option<String>,
+) -> ScenarioResult {
+    let listed = |undone: &Undone| UndoneStep {
+        step: undone.step,
+        text: written.scenario.steps.get(undone.step).map(step_line).unwrap_or_default(),
+        why: undone.why.clone(),
+    };
+    let [skipped, refused] =
+        [&outcome.skipped, &outcome.refused].map(|steps| steps.iter().map(listed).collect());
+    ScenarioResult { skipped, refused, ..result_of(written, status, why) }
+}
+
 /// Whether an `expect` asks about the answer to this step, or about each job that it submits.
 fn is_covered(steps: &[Step], index: usize) -> bool {
     let Some((step, later)) = steps.get(index..).and_then(<[Step]>::split_first) else { return true };
@@ -100,14 +117,8 @@ fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instan
     if status == Status::Passed {
         upkeep.try_own(examiner, scenario, &outcome, case.number, source);
     }
-    let mut result = result_of(written, findings.iter().map(Finding::status).fold(status, Status::min), why);
-    let listed = |undone: &Undone| UndoneStep {
-        step: undone.step,
-        text: scenario.steps.get(undone.step).map(step_line).unwrap_or_default(),
-        why: undone.why.clone(),
-    };
-    result.skipped.extend(outcome.skipped.iter().map(listed));
-    result.refused.extend(outcome.refused.iter().map(listed));
+    let status = findings.iter().map(Finding::status).fold(status, Status::min);
+    let result = result_with_steps(written, &outcome, status, why);
     Some(Played { result, findings, outcome: Some(outcome), problems, upkeep })
 }
 

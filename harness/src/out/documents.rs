@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use schedcheck_reports::{Run, SIGNATURE, html, junit, markdown};
 
@@ -10,7 +10,8 @@ use super::{OutDir, write_whole};
 use crate::scenario::step_line;
 use crate::yaml::InputError;
 
-const DOCUMENTS: [&str; 3] = ["report.html", "junit.xml", "summary.md"];
+const PAGE: &str = "report.html";
+const DOCUMENTS: [&str; 3] = [PAGE, "junit.xml", "summary.md"];
 
 fn is_ours(path: &Path) -> io::Result<bool> {
     let mut head = Vec::new();
@@ -23,17 +24,20 @@ fn is_ours(path: &Path) -> io::Result<bool> {
 }
 
 impl OutDir {
-    /// Removes an earlier run's documents. If one is another program's file, it removes none.
-    pub(super) fn retire_documents(&self) -> Result<(), InputError> {
+    /// An earlier run's documents. It is an error if one is another program's file.
+    pub(super) fn own_documents(&self) -> Result<Vec<PathBuf>, InputError> {
         let mut earlier = Vec::new();
         for path in DOCUMENTS.map(|name| self.root.join(name)) {
             if is_ours(&path).map_err(|error| InputError::new(&path, error))? {
                 earlier.push(path);
             }
         }
-        earlier
-            .iter()
-            .try_for_each(|path| fs::remove_file(path).map_err(|error| InputError::new(path, error)))
+        Ok(earlier)
+    }
+
+    pub(super) fn keep_page_as(&self, kept: &Path) -> io::Result<()> {
+        let page = self.root.join(PAGE);
+        if is_ours(&page).unwrap_or(false) { fs::rename(page, kept) } else { Ok(()) }
     }
 
     pub(super) fn write_documents(&self, run: Run) -> Result<(), InputError> {

@@ -29,6 +29,13 @@ impl Child {
         // A group of its own lets us end what a wrapping shell has started, too.
         #[cfg(target_os = "linux")]
         std::os::unix::process::CommandExt::process_group(command, 0);
+        // It must not outlive a SIGKILL of ours, even if it hangs and so never sees its input end.
+        #[cfg(target_os = "linux")]
+        // SAFETY: prctl is allowed between fork and exec.
+        unsafe {
+            let end_with_us = || Ok(nix::sys::prctl::set_pdeathsig(nix::sys::signal::SIGKILL)?);
+            std::os::unix::process::CommandExt::pre_exec(command, end_with_us);
+        }
         let mut process =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let (Some(mut stdin), Some(stdout), Some(mut stderr_pipe)) =

@@ -24,7 +24,8 @@ const OF_NODES_AND_PARTITIONS: [&str; 12] = [
     "PriorityTier",
     "State",
 ];
-const PRIVATE_ENDINGS: [&str; 6] = ["Host", "Hostname", "Addr", "Machine", "Controller", "Pass"];
+const PRIVATE_ENDINGS: [&str; 7] =
+    ["Host", "Hostname", "Addr", "Machine", "Controller", "Pass", "AllocNodes"];
 
 /// Of a key that comes twice, the last counts.
 #[derive(Debug, Clone, Default)]
@@ -71,6 +72,22 @@ impl Conf {
         let cause =
             || format!("with its includes, defaults and node sets, the text is over {} MiB", MAX_BYTES >> 20);
         if self.bytes > MAX_BYTES { Err(place.error(cause())) } else { Ok(()) }
+    }
+
+    fn keep_hosts_private(&mut self, setting: &Setting) -> Result<()> {
+        if setting.key == "Licenses" {
+            let servers =
+                setting.value.split('@').skip(1).filter_map(|rest| rest.split([':', '*', ',', ';']).next());
+            servers.for_each(|server| self.keep_private(server));
+        } else if PRIVATE_ENDINGS.iter().any(|ending| setting.key.ends_with(ending)) {
+            setting.value.split([',', '(', ')']).for_each(|word| self.keep_private(word));
+            // A password is no hostlist, and need not read as one.
+            for host in setting.hostlist().iter().flat_map(|hosts| hosts.iter()) {
+                self.spend(host.as_str().len(), &setting.place)?;
+                self.keep_private(host.as_str());
+            }
+        }
+        Ok(())
     }
 
     pub fn keep_private(&mut self, word: &str) {
@@ -167,10 +184,8 @@ impl<'a, 'b> Reader<'a, 'b> {
                 self.notes.unknown(&place);
                 continue;
             };
-            if PRIVATE_ENDINGS.iter().any(|ending| key.ends_with(ending)) {
-                value.split([',', '(', ')']).for_each(|word| self.conf.keep_private(word));
-            }
             let setting = Setting { key, value: value.into(), place };
+            self.conf.keep_hosts_private(&setting)?;
             let is_head = match key {
                 _ if self.in_gres_conf => key == "Name",
                 "NodeName" | "PartitionName" | "NodeSet" | "DownNodes" | "FrontendName" => true,

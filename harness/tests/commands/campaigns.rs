@@ -233,6 +233,7 @@ fn a_merge_passes_only_with_each_shard_of_one_campaign_once() {
     shard("--seed 1 --shard 1/2 --out a");
     shard("--seed 1 --shard 2/2 --out b");
     shard("--seed 2 --shard 2/2 --out seed");
+    desk.line(3, "fuzz --known known.yaml --cases 8 --seed 1 --shard 2/2 --time 0s --out idle");
     shard("--seed 1 --shard 2/3 --out count");
     shard("--seed 1 --shard 2/2 --out focus --focus scheduling");
     desk.write("known.yaml", &format!("schema: 1\nfindings: [{entry}]\n"));
@@ -243,6 +244,7 @@ fn a_merge_passes_only_with_each_shard_of_one_campaign_once() {
     for (folders, code, says) in [
         ("a b", 0, "8 cases"),
         ("b", 3, "missing shards: 1/2"),
+        ("a idle", 3, "idle: nothing was checked"),
         ("a killed", 3, "killed has no report.json"),
         ("killed", 2, "no shard has a report"),
         ("a b ./b", 2, "shard 2/2 is in b too"),

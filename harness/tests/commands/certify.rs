@@ -125,6 +125,13 @@ fn an_edit_is_rejected_although_the_manifest_was_recomputed() {
     };
     assert!(desk.rejects(swap).contains("000.json"));
 
+    // Naming another release as its maker hides no edit.
+    let text = desk.rejects(|bundle| {
+        edit_json(&bundle.join("certificate.json"), |value| value["tool"] = json!("0.0.1"));
+        fs::remove_file(bundle.join(history)).unwrap();
+    });
+    assert!(text.contains(&format!("{history} is missing")), "{text}");
+
     desk.write("core/histories/extra.json", "{}");
     assert!(desk.schedcheck(1, &["verify", "core"]).contains("extra.json has no place in the manifest"));
 }
@@ -134,6 +141,7 @@ fn an_edit_is_rejected_although_the_manifest_was_recomputed() {
 struct Evasion {
     fault: Option<Fault>,
     declare: fn(&mut Capabilities),
+    refuses: &'static [&'static str],
     promise: fn(&Cluster, &mut Promises) -> Result<(), TargetError>,
 }
 
@@ -153,11 +161,14 @@ impl Target for Evader {
     }
 
     fn step(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
+        if actions.iter().any(|action| self.1.refuses.contains(&action.verb())) {
+            return Ok((vec![Reply::Refused("no".into()); actions.len()], self.0.step(at, &[])?.1));
+        }
         self.0.step(at, actions)
     }
 }
 
-const HONEST: Evasion = Evasion { fault: None, declare: |_| {}, promise: |_, _| Ok(()) };
+const HONEST: Evasion = Evasion { fault: None, refuses: &[], declare: |_| {}, promise: |_, _| Ok(()) };
 
 fn try_core(evasion: Evasion, folder: &Path) -> Result<Certificate, certify::NoCertificate> {
     let new_target = || Box::new(Evader(Reference::new(evasion.fault), evasion)) as Box<dyn Target>;
@@ -194,6 +205,11 @@ fn no_declaration_lets_a_target_escape() {
     };
     let text = shortfalls(Evasion { fault: Some(Fault::SuspendedUnderflow), declare: avoid, ..HONEST });
     assert!(text.contains("counter."), "{text}");
+
+    let refuses = &["reconfigure", "restart"];
+    let text = shortfalls(Evasion { fault: Some(Fault::SuspendedUnderflow), refuses, ..HONEST });
+    let step = "of incidents/suspended-job-survives-reconfigure: reconfigure: no";
+    assert!(text.contains("it refused `restart`") && text.contains(step), "{text}");
 
     let text = shortfalls(Evasion {
         promise: |cluster, _| match cluster.backfill {

@@ -73,3 +73,12 @@ fn includes_nest_eight_deep() {
         assert_eq!(read.is_ok(), is_read, "{read:?}");
     }
 }
+
+#[test]
+fn a_name_that_is_any_hosts_gets_a_stand_in() {
+    let text = "Licenses=tool@canary7:1,canary7:2\nNodeName=c[1-4] NodeHostname=canary[1-4]\n\
+                PartitionName=canary1 Nodes=ALL AllocNodes=canary[5-6]\nPartitionName=canary6 Nodes=ALL";
+    let cluster = crate::try_parse(text, "", schedcheck::site::Scale::Small).unwrap().site.cluster;
+    assert_eq!((cluster.partitions.len(), cluster.licenses.len()), (2, 2));
+    assert_no_canary(&format!("{cluster:?}"));
+}

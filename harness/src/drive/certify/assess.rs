@@ -13,9 +13,10 @@ use super::Profile;
 use super::bundle::{read, sha256};
 use super::promises::too_loose;
 use super::record::configured;
+use super::refusals::unfounded;
 use super::syllabus::{Exercise, Syllabus, is_optional};
 use crate::drive::examine::{Case, is_alike};
-use crate::drive::suite::was_turned_away;
+use crate::drive::suite::{result_with_steps, was_turned_away};
 use crate::drive::totals::Totals;
 use crate::known::Known;
 use crate::out::shell_word;
@@ -63,11 +64,14 @@ impl Assessment {
         }
     }
 
-    fn add(&mut self, exercise: &Exercise, case: &Case) {
+    fn add(&mut self, syllabus: &Syllabus, exercise: &Exercise, case: &Case) {
         let Case { scenario, outcome, .. } = case;
         self.totals.add(outcome);
         if let Some(history) = outcome.history.as_ref().filter(|history| !history.exchanges.is_empty()) {
             too_loose(&scenario.cluster, &history.promises).into_iter().for_each(|why| self.fall_short(why));
+        }
+        if outcome.violations.is_empty() {
+            unfounded(case, &syllabus.capabilities).into_iter().for_each(|why| self.fall_short(why));
         }
         for violation in case.distinct(&Known::default()) {
             match self.findings.iter_mut().find(|finding| is_alike(&finding.violation, violation)) {
@@ -96,10 +100,9 @@ impl Assessment {
             }
             _ => {}
         }
-        self.scenarios.extend(case.source.map(|source| {
-            let (name, source) = (scenario.name.clone(), source.into());
-            ScenarioResult { name, source, status, why, skipped: Vec::new(), refused: Vec::new() }
-        }));
+        if let Exercise::Written(written) = exercise {
+            self.scenarios.push(result_with_steps(written, outcome, status, why));
+        }
     }
 }
 
@@ -143,8 +146,11 @@ pub(super) fn assess(
             Exercise::Generated(number) => (*number, None),
         };
         scenario.cluster = configured(&scenario.cluster, &statement.slurm);
-        assessment
-            .add(exercise, &Case { number, seconds: 0.0, source, scenario: &scenario, outcome: &outcome });
+        assessment.add(
+            syllabus,
+            exercise,
+            &Case { number, seconds: 0.0, source, scenario: &scenario, outcome: &outcome },
+        );
     }
     let Assessment { totals, mut findings, scenarios, mut shortfalls, unsupported, declined } = assessment;
     for (finding, number) in findings.iter_mut().zip(1..) {

@@ -6,9 +6,11 @@ mod bundle;
 mod profile;
 mod promises;
 mod record;
+mod refusals;
 mod syllabus;
+mod verify;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
@@ -23,6 +25,7 @@ use self::bundle::{Digests, HISTORIES, MANIFEST};
 pub use self::profile::{PROFILES, Profile};
 pub use self::promises::{COARSEST_RESOLUTION, SHORTEST_WINDOW};
 use self::syllabus::Syllabus;
+pub use self::verify::{Verified, verify};
 use crate::drive::Setup;
 use crate::out::write_whole;
 use crate::slurm::overrides::Overrides;
@@ -103,64 +106,4 @@ pub fn certify(setup: &Setup, application: Application, root: &Path) -> Result<C
 fn digests_due(certificate: &Certificate, documents: &BTreeMap<String, String>) -> Digests {
     let documents = documents.iter().map(|(path, text)| (path.clone(), bundle::sha256(text.as_bytes())));
     documents.chain(certificate.histories.clone()).collect()
-}
-
-pub enum Verified {
-    /// Each file is what the histories call for. The profile may still not be met.
-    Consistent(Box<Certificate>),
-    /// With what contradicts the rest.
-    Rejected(Vec<String>),
-    /// The files match the manifest. This release of schedcheck made them, and it plays or judges otherwise.
-    OtherRelease(String),
-}
-
-/// `source` is what `due` comes from.
-fn contradictions(found: &Digests, due: &Digests, source: &str) -> Vec<String> {
-    let paths: BTreeSet<&String> = found.keys().chain(due.keys()).collect();
-    let contradiction = |path: &String| match (found.get(path), due.get(path)) {
-        (None, _) => Some(format!("{path} is missing")),
-        (_, None) => Some(format!("{path} has no place in {source}")),
-        (found, due) => (found != due).then(|| format!("{path} does not agree with {source}")),
-    };
-    paths.into_iter().filter_map(contradiction).collect()
-}
-
-/// Needs no target. An error means that `root` is no bundle.
-pub fn verify(root: &Path) -> Result<Verified, InputError> {
-    let path = root.join(CERTIFICATE);
-    if !path.exists() && !root.join(MANIFEST).exists() {
-        return Err(InputError::new(
-            root,
-            format!("this is no bundle: a bundle is a folder with {CERTIFICATE}"),
-        ));
-    }
-    Ok(check(root, &path).unwrap_or_else(|error| Verified::Rejected(vec![error.to_string()])))
-}
-
-fn check(root: &Path, path: &Path) -> Result<Verified, InputError> {
-    let found = bundle::digests(root)?;
-    let unlisted = contradictions(&found, &bundle::read_manifest(root)?, "the manifest");
-    if !unlisted.is_empty() {
-        return Ok(Verified::Rejected(unlisted));
-    }
-    let statement: Statement =
-        serde_json::from_slice(&bundle::read(path)?).map_err(|error| InputError::new(path, error))?;
-    let tool = statement.tool.clone();
-    let derive = || {
-        if statement.schema != Statement::SCHEMA {
-            return Err(InputError::new(path, format!("its schema is not {}", Statement::SCHEMA)));
-        }
-        let profile = statement.profile.parse().map_err(|cause: String| InputError::new(path, cause))?;
-        let (certificate, report) =
-            assess::assess(&Syllabus::new(profile, &statement.declared)?, statement, root)?;
-        let due = digests_due(&certificate, &bundle::documents(&certificate, &report));
-        Ok(match contradictions(&found, &due, "the histories, judged again") {
-            none if none.is_empty() => Verified::Consistent(Box::new(certificate)),
-            some => Verified::Rejected(some),
-        })
-    };
-    match derive() {
-        Ok(Verified::Rejected(_)) | Err(_) if tool != TOOL => Ok(Verified::OtherRelease(tool)),
-        derived => derived,
-    }
 }

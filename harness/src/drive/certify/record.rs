@@ -14,9 +14,6 @@ use crate::interrupt;
 use crate::runner::Outcome;
 use crate::yaml::InputError;
 
-/// How often a case is played if its adapter fails before anything is violated.
-const TRIES: usize = 3;
-
 /// Adds the vendor's parameters of slurm.conf to each cluster.
 struct Configured<'a> {
     target: &'a mut dyn Target,
@@ -25,7 +22,10 @@ struct Configured<'a> {
 
 pub(super) fn configured(cluster: &Cluster, slurm: &BTreeMap<String, String>) -> Cluster {
     let mut cluster = cluster.clone();
-    cluster.slurm.extend(slurm.clone());
+    for (key, value) in slurm {
+        let own = cluster.slurm.get(key).filter(|_| key == "SchedulerParameters");
+        cluster.slurm.insert(key.clone(), own.map_or(value.clone(), |own| format!("{own},{value}")));
+    }
     cluster
 }
 
@@ -58,12 +58,8 @@ fn record(
     target: &mut dyn Target,
     root: &Path,
 ) -> Result<(), String> {
-    let mut outcome = syllabus.play(exercise, target).1;
-    for _ in 1..TRIES {
-        if failure(&outcome).is_some() && !interrupt::is_requested() {
-            outcome = syllabus.play(exercise, target).1;
-        }
-    }
+    // A case is never played twice, or a scheduler that sometimes takes its adapter down would pass.
+    let outcome = syllabus.play(exercise, target).1;
     if let Some(error) = failure(&outcome) {
         return Err(format!("{}: {error}", exercise.name()));
     }

@@ -19,6 +19,7 @@ if [ "${1-}" != --inside ] || [ $$ != 1 ]; then
         sh ./reproduce.sh --inside "$logs"
 fi
 logs=$2
+echo "This was seen on Slurm $SEEN_ON, and now runs on the one on PATH: $(slurmd -V)."
 umask 022
 trap 'exit 130' INT TERM
 ip link set lo up

@@ -166,7 +166,8 @@ impl Script {
         let stop =
             if needs_cray { format!("echo {} >&2\nexit 2\n", shell_word(NEEDS_CRAY)) } else { String::new() };
         let one_user = if self.submitters.len() > 1 { "no" } else { "yes" };
-        let settings = format!("RUN={RUN} ADMIN_ID={ADMIN_ID} ONE_USER={one_user}");
+        let settings =
+            format!("RUN={RUN} ADMIN_ID={ADMIN_ID} ONE_USER={one_user} SEEN_ON={}", shell_word(version));
         format!("#!/bin/sh\n{comments}{stop}cd \"$(dirname \"$0\")\" || exit\n{settings}\n. ./cluster.sh\n\n")
     }
 }
