@@ -75,6 +75,10 @@ findings:
     invariant: counter.no-underflow
     symptom: node_state mis-count
     with: ["other job: resume while suspended"]
+  - reason: With preemption by suspension, jobs of two partitions of one tier get the same CPUs, and both run.
+    invariant: counter.matches-jobs
+    symptom: cpus too low
+    with: [preemption by suspend, two partitions of one tier]
   - reason: The end of an exclusive job takes the specialized cores off its CPU count too.
     invariant: counter.no-underflow
     symptom: cpu_cnt underflow

@@ -386,6 +386,18 @@ fn a_job_waits_beside_free_space_only_for_the_lag_or_behind_another() {
 }
 
 #[test]
+fn an_empty_buffer_finds_space_in_a_full_pool_but_not_in_an_overfull_one() {
+    let never_made = showing(|shown| {
+        let own = BufferId::Job("a".into());
+        events(shown).retain(|event| event.buffer() != Some(own));
+        shown.burst_buffer.buffers.retain(|view| view.buffer != own);
+    });
+    let steps = "create_buffer: {name: x, size: 4G}; set_granularity: {pool: p, granularity: ?};
+        submit: {job: a, buffer: {use: x, stage_in: held}}; advance: 1m";
+    never_made.edge("buffer.progress", steps, "3G", "2G");
+}
+
+#[test]
 fn space_is_kept_where_it_is_promised_and_can_be_foreseen() {
     let steps =
         "submit: {job: a, buffer: {size: 2G, pool: p}}; submit: {job: b, buffer: {size: 4G, pool: p}};

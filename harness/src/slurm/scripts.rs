@@ -52,7 +52,8 @@ pub fn install() -> Outcome {
     for (script, prelude) in [(JOB, format!("pwd -P >{note}\n")), (EPILOG, by_folder)] {
         make_folder(&format!("waiting/{script}"))?;
         let pipe = format!("{RUN}/waiting/{script}/$SLURM_JOB_ID,$SLURMD_NODENAME,$$");
-        let wait = "PATH=/usr/bin:/bin mkfifo \"$pipe\"\nread code <\"$pipe\"\nexit $code\n";
+        // Without the subshell dash uses vfork, and never looks blocked if its child is suspended before the exec.
+        let wait = "(PATH=/usr/bin:/bin; exec mkfifo \"$pipe\")\nread code <\"$pipe\"\nexit $code\n";
         write(script, format!("#!/bin/sh\n{prelude}pipe={pipe}\n{wait}"))?;
         fs::set_permissions(path(script), Permissions::from_mode(0o755)).map_err(failed("mark a script"))?;
     }

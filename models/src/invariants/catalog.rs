@@ -295,7 +295,8 @@ invariants! {
     BufferProgress = "buffer.progress" [BurstBuffer]
     "The first waiting job is staged in when there are nodes for it and space for its buffer."
     "It needs the witness of plan.progress, and space on both sides for the declared lag and two resolutions. It does not \
-     apply while a job that may be higher wants a buffer too, as space may be kept for that one, or to a job that \
+     apply while a job that may be higher wants a buffer too, as space may be kept for that one, in a pool that is \
+     smaller than its buffers, or to a job that \
      names another user's persistent buffer or a missing one."
 
     BufferKept = "buffer.space-kept" [BurstBuffer]

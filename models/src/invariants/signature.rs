@@ -79,6 +79,11 @@ impl Scene<'_> {
                 .any(|room| room.empty && !room.completing && is_open_to_reservations(world, room));
             context.extend(those([("no spare node", !has_spare)]).map(String::from));
         }
+        let has_equals =
+            |subject: &Subject| matches!(subject, Subject::Node(node) if runs_equals(world, *node));
+        context.extend(
+            those([("two partitions of one tier", subjects.iter().any(has_equals))]).map(String::from),
+        );
         context.extend(super::buffer::mishaps(self));
         for (number, (job, before)) in jobs.into_iter().enumerate() {
             for view in before.into_iter().chain([&job.view]).filter(|view| view.state == JobState::Pending) {
@@ -103,6 +108,15 @@ impl Scene<'_> {
         }
         context
     }
+}
+
+/// Whether jobs of two partitions of one tier run on the node.
+fn runs_equals(world: &World, node: Name) -> bool {
+    let tenants = world.nodes.get(&node).into_iter().flat_map(|node| &node.tenants);
+    let running = tenants.map(|tenant| &world.jobs[tenant.job]).filter(|job| job.is(JobState::Running));
+    let partitions: BTreeSet<&Name> = running.flat_map(|job| &job.terms().partitions).collect();
+    let mut seen = BTreeSet::new();
+    partitions.into_iter().filter_map(|name| world.partitions.get(name)).any(|view| !seen.insert(view.tier))
 }
 
 /// A reservation by count picks from the first partition.

@@ -158,6 +158,11 @@ impl Census {
         Ok(busy)
     }
 
+    /// Of the processes that still live.
+    pub fn cpu_time(&self) -> Duration {
+        self.cpu_times().into_iter().filter_map(|(_, time)| time).sum()
+    }
+
     fn cpu_times(&self) -> Vec<(i32, Option<Duration>)> {
         let clocks = self.threads.iter().filter_map(|(&pid, thread)| Some((pid, thread.cpu_clock?)));
         clocks.map(|(pid, clock)| (pid, clock.now().ok().map(Duration::from))).collect()

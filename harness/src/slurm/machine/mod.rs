@@ -6,6 +6,7 @@ mod health;
 mod log;
 mod loopback;
 mod pacing;
+mod patience;
 pub mod sandbox;
 
 use std::collections::{BTreeMap, HashMap};
@@ -211,13 +212,16 @@ impl Machine {
     fn await_exit(&mut self, pid: i32, hang: &str, nudge: impl Fn(&Self)) -> Outcome<bool> {
         const NUDGES: u32 = 20;
         const TICKS: u32 = 15;
-        let started = Instant::now();
+        // Only time in which nothing was left to try counts, so that a slow machine is no hang.
+        let mut idle_since = Instant::now();
         for attempt in 0.. {
             self.settle()?;
             if let Some(&Some(succeeded)) = self.awaited.get(&pid) {
                 self.awaited.remove(&pid);
                 return Ok(succeeded);
-            } else if started.elapsed() > PATIENCE {
+            } else if attempt <= NUDGES + TICKS {
+                idle_since = Instant::now();
+            } else if idle_since.elapsed() > PATIENCE {
                 break;
             }
             nudge(self);
@@ -236,8 +240,7 @@ impl Machine {
 
     /// Waits until every thread is blocked, and notices daemons that have ended.
     fn await_rest(&mut self) -> Outcome {
-        let busy = self.census.await_rest(Instant::now() + PATIENCE).map_err(failed("read /proc"))?;
-        if let Some(tid) = busy {
+        if let Some(tid) = patience::await_rest(&mut self.census)? {
             let program = fs::read_link(format!("/proc/{tid}/exe")).unwrap_or_default();
             let program = program.file_name().unwrap_or_default().to_string_lossy();
             return Err(

@@ -103,7 +103,9 @@ fn free(world: &World, pool: Name) -> u128 {
 
 fn has_space(world: &World, job: &Job) -> bool {
     let (pool, need) = need(world, job);
-    need <= free(world, pool)
+    // Coarser granules can leave a pool smaller than its buffers. It then has no space even for an empty one.
+    let is_overfull = world.buffers.shown_pools.get(&pool).is_some_and(|view| view.used > view.space.total);
+    need <= free(world, pool) && !is_overfull
 }
 
 fn gets_it(world: &World, job: &Job, since: Seconds) -> Verdict {
