@@ -6,16 +6,19 @@ findings:
     invariant: target.alive
     symptom: "slurmctld exited: hostnames inconsistency detected"
     after: [reconfigure, remove_partition]
+    shown_by: reconfigure-keeps-mixed-node-names
 
   # Plans
   - reason: Without bf_window_linear, backfill groups the ends of jobs in windows that double.
     invariant: plan.no-slip
     symptom: expected start slipped
     with: [schedulerparameters=-bf_window_linear]
+    shown_by: backfill-delays-first-job
   - reason: &fifo sched/builtin with priority/basic starts jobs in the order of their records, whatever priority they show. A release keeps a job's place, and an array's task can lose it.
     invariant: plan.order
     symptom: a lower job took its place
     with: [no backfill, "other job: release while pending"]
+    shown_by: released-job-keeps-its-place
   - reason: *fifo
     invariant: plan.order
     symptom: passed without backfill
@@ -36,29 +39,35 @@ findings:
     invariant: plan.no-slip
     symptom: expected start slipped
     with: [needs reserved nodes]
+    shown_by: job-behind-reservation-keeps-start
 
   # Counters of nodes and licenses
   - reason: &stale-run A requeued job whose last completing node goes down keeps the GRES record of its earlier run.
     invariant: counter.matches-jobs
     symptom: gres too high
     with: [down while completing, requeued, gres]
+    shown_by: gpus-return-after-requeue-and-node-down
   - reason: *stale-run
     invariant: alloc.as-requested
     symptom: too few gres
     with: [down while completing, requeued, gres]
+    shown_by: gpus-return-after-requeue-and-node-down
   - reason: A requeued job shows the node count of its earlier run, whatever an update has set.
     invariant: state.reads-back
     symptom: node count differs
     after: [update]
     with: [requeued, update while pending]
+    shown_by: requeued-job-shows-its-new-size
   - reason: GresUsed still shows the GRES of a job that ended with its partition.
     invariant: counter.matches-jobs
     symptom: gres too high
     after: [remove_partition]
+    shown_by: gpus-return-when-partition-goes
   - reason: &license A restart or reconfigure does not count the licenses of a completing job, whose end then returns them.
     invariant: counter.matches-jobs
     symptom: licenses too low
     with: [rebuild while completing]
+    shown_by: license-returns-once
   - reason: *license
     invariant: counter.matches-jobs
     symptom: licenses too low
@@ -67,10 +76,12 @@ findings:
     invariant: counter.matches-jobs
     symptom: cpus too low
     with: [resume while suspended]
+    shown_by: resumed-job-is-counted
   - reason: *resumed
     invariant: counter.matches-jobs
     symptom: cpus too low
     with: [resumed beside another]
+    shown_by: resumed-job-is-counted
   - reason: *resumed
     invariant: counter.no-underflow
     symptom: node_state mis-count
@@ -79,20 +90,24 @@ findings:
     invariant: counter.matches-jobs
     symptom: cpus too low
     with: [preemption by suspend, two partitions of one tier]
+    shown_by: equal-tiers-share-no-cpu
   - reason: The end of an exclusive job takes the specialized cores off its CPU count too.
     invariant: counter.no-underflow
     symptom: cpu_cnt underflow
     with: [specialized cores]
+    shown_by: specialized-cores-return
   - reason: A node stays allocated after a victim has ended that resumed because its preemptor's partition was removed.
     invariant: node.state
     symptom: idle shown as allocated
     with: [preemption by suspend, a partition removed]
+    shown_by: node-idles-after-partition-goes
 
   # Counters of QOS and accounts
   - reason: &ended-twice Requeueing a job whose run is over ends that run a second time.
     invariant: counter.matches-jobs
     symptom: submitted too low
     with: ["other job: requeue while ended"]
+    shown_by: requeued-ended-job-counts-as-submitted
   - reason: *ended-twice
     invariant: counter.matches-jobs
     symptom: submitted too low
@@ -101,14 +116,31 @@ findings:
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
     after: [requeue]
+    with: ["other job: requeue while ended"]
+    shown_by: requeue-keeps-the-closed-record
   - reason: *ended-twice
     invariant: counter.no-underflow
     symptom: used_submit_jobs underflow
     after: [requeue]
+    with: ["other job: requeue while ended"]
+    shown_by: requeue-keeps-the-closed-record
+  - reason: *ended-twice
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    after: [requeue]
+    with: ["other job: requeue while completing"]
+    shown_by: requeue-keeps-a-completing-jobs-record
+  - reason: *ended-twice
+    invariant: counter.no-underflow
+    symptom: used_submit_jobs underflow
+    after: [requeue]
+    with: ["other job: requeue while completing"]
+    shown_by: requeue-keeps-a-completing-jobs-record
   - reason: &several A restart or reconfigure takes a job of several partitions that has nodes off the QOS of those that it does not run in.
     invariant: counter.matches-jobs
     symptom: submitted too low
     with: [partition qos, "other job: several partitions", "other job: rebuild while running"]
+    shown_by: reconfigure-keeps-other-partitions-qos
   - reason: *several
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
@@ -129,10 +161,21 @@ findings:
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
     with: [partition qos, "other job: several partitions", "other job: rebuild while completing"]
+    shown_by: restart-keeps-completing-jobs-qos
+  - reason: &requeue-several A requeue takes a job of several partitions off the QOS of those that it did not run in.
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    with: [partition qos, "other job: several partitions", "other job: requeued"]
+    shown_by: requeue-keeps-other-partitions-qos
+  - reason: *requeue-several
+    invariant: counter.matches-jobs
+    symptom: submitted too low
+    with: [partition qos, "other job: several partitions", "other job: requeued"]
   - reason: &shared-qos A job that starts is taken off a QOS once for each of its other partitions that has it.
     invariant: counter.matches-jobs
     symptom: submitted too low
     with: [partitions share a qos, "other job: several partitions"]
+    shown_by: shared-partition-qos-counts-once
   - reason: *shared-qos
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
@@ -141,10 +184,12 @@ findings:
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
     after: [remove_nodes]
+    shown_by: removed-node-keeps-job-counted
   - reason: *early
     invariant: counter.no-underflow
     symptom: used_submit_jobs underflow
     after: [remove_nodes]
+    shown_by: removed-node-keeps-job-counted
   - reason: *early
     invariant: counter.no-underflow
     symptom: accrue_cnt underflow
@@ -153,23 +198,28 @@ findings:
     invariant: counter.matches-jobs
     symptom: accruing too high
     with: ["other job: rebuild while completing", "other job: requeued"]
+    shown_by: restart-counts-no-completing-job-as-accruing
   - reason: A requeued job whose last completing node goes down keeps its accrue time, and is not counted.
     invariant: counter.matches-jobs
     symptom: accruing too low
     after: [down]
     with: [requeued]
+    shown_by: job-accrues-after-node-failure
   - reason: A job that Slurm itself has held stays counted as accruing when it ends.
     invariant: counter.matches-jobs
     symptom: accruing too high
     with: ["other job: scheduler's hold while pending"]
+    shown_by: cancelled-job-stops-accruing
   - reason: priority/basic never gives run minutes back to a partition's QOS.
     invariant: counter.matches-jobs
     symptom: run-minutes too high
     with: [partition qos, no multifactor]
+    shown_by: partition-qos-gets-run-minutes-back
   - reason: &factor priority/basic gives run minutes back without the usage factor.
     invariant: counter.matches-jobs
     symptom: run-minutes too high
     with: [usage factor, no multifactor]
+    shown_by: weighted-run-minutes-return
   - reason: *factor
     invariant: counter.no-underflow
     symptom: grp_used_tres_run_secs underflow
@@ -178,10 +228,12 @@ findings:
     invariant: counter.matches-jobs
     symptom: run-minutes too high
     with: [usage factor, "other job: update while running"]
+    shown_by: weighted-run-minutes-follow-limit
   - reason: &suspended Run minutes do not follow a suspension, or a change of a suspended job's limit.
     invariant: counter.matches-jobs
     symptom: run-minutes too high
     with: ["other job: suspend while running"]
+    shown_by: suspended-run-minutes-follow-limit
   - reason: *suspended
     invariant: counter.matches-jobs
     symptom: run-minutes too high
@@ -198,24 +250,29 @@ findings:
     invariant: counter.no-underflow
     symptom: grp_used_tres_run_secs underflow
     with: [past its limit]
+    shown_by: cut-limit-leaves-others-run-minutes
   - reason: Cutting a job's limit to less than it has run takes the difference from the run minutes of other jobs.
     invariant: counter.no-underflow
     symptom: grp_used_tres_run_secs underflow
     with: ["other job: update while running"]
+    shown_by: cut-limit-leaves-others-run-minutes
   - reason: Of the limits on accruing jobs, only the first that is found is enforced.
     invariant: limit.usage
     symptom: too many accruing
     with: [several limits on accruing]
+    shown_by: account-accrue-limit-binds-its-users
   - reason: A job is checked against a limit on run minutes without its own usage factor.
     invariant: limit.usage
     symptom: too many run-minutes
     with: [usage factor]
+    shown_by: usage-factor-counts-in-limit
 
   # Commands
   - reason: &dropped A refused update of a partition's nodes drops the nodes that it had.
     invariant: order.node-set
     symptom: partition count disagrees with names
     after: [refused update_partition]
+    shown_by: refused-update-keeps-partition
   - reason: *dropped
     invariant: order.node-set
     symptom: partition indices disagree with names
@@ -224,43 +281,52 @@ findings:
     invariant: state.refusal
     symptom: partition changed
     after: [refused update_partition]
+    shown_by: refused-update-keeps-tier
   - reason: A command for several nodes is done for some, and reported as failed for the others' sake.
     invariant: state.refusal
     symptom: node changed
     after: [refused resume_node, refused drain, refused down]
+    shown_by: refused-resume-keeps-nodes
   - reason: An update, hold or release of a job that its partition cannot run is done, and then reported as failed.
     invariant: state.refusal
     symptom: job changed
     after: [refused update, refused hold, refused release]
     with: [cannot run]
+    shown_by: refused-update-keeps-job
   - reason: Requeueing one task of an array requeues the others that ended with it before they had started.
     invariant: job.transition
     symptom: deadline to pending without a cause
     after: [requeue]
     with: [array]
+    shown_by: requeue-takes-one-task
   - reason: &lost-node A completing job that loses a node from the configuration keeps its count of nodes, and the others forget it.
     invariant: order.node-set
     symptom: job count disagrees with names
     with: [remove_nodes while completing]
+    shown_by: completing-job-loses-a-node
   - reason: *lost-node
     invariant: node.state
     symptom: completing not shown
     with: [remove_nodes while completing]
+    shown_by: completing-job-loses-a-node
   - reason: &completing-again A requeue lists a completing job again on the nodes that it has left.
     invariant: order.node-set
     symptom: job count disagrees with names
     after: [requeue]
     with: [requeue while completing]
+    shown_by: requeue-keeps-finished-epilogs
   - reason: *completing-again
     invariant: node.state
     symptom: completing not shown
     after: [requeue]
     with: [requeue while completing]
+    shown_by: requeue-keeps-finished-epilogs
   - reason: &named Removing a partition ends jobs that named it and run in another.
     invariant: state.preserved
     symptom: running to node-fail without a cause
     after: [remove_partition]
     with: [several partitions]
+    shown_by: job-outlives-its-other-partition
   - reason: *named
     invariant: state.preserved
     symptom: running to completing without a cause
@@ -281,6 +347,7 @@ findings:
     symptom: end too late
     after: [update]
     with: [past its limit, update while running]
+    shown_by: raised-limit-counts-from-the-start
   - reason: slurmd's reconfigure signal sometimes kills the epilog of a job that ends with its partition, which drains the node.
     invariant: state.preserved
     symptom: drained without a cause
@@ -291,12 +358,14 @@ findings:
     symptom: wrong node count
     after: [reserve, update_reservation]
     with: [no spare node]
+    shown_by: reservation-gets-its-count
 
   # Widths
   - reason: &long A time limit passes through 32 bits of seconds.
     invariant: width.round-trip
     symptom: time limit differs
     after: [submit, update]
+    shown_by: long-limit-reads-back
   - reason: *long
     invariant: width.round-trip
     symptom: time limit wrapped at 32 bits
@@ -305,9 +374,11 @@ findings:
     invariant: width.round-trip
     symptom: memory lost precision
     after: [submit, update]
+    shown_by: large-memory-reads-back
   - reason: &licenses A count of licenses passes through 32 bits.
     invariant: width.round-trip
     symptom: license total wrapped at 32 bits
+    shown_by: license-total-reads-back
   - reason: *licenses
     invariant: width.round-trip
     symptom: licenses wrapped at 32 bits
@@ -316,6 +387,7 @@ findings:
   - reason: &granted A buffer keeps the size that Slurm ordered, whatever the back end granted, until a restart.
     invariant: buffer.matches-back-end
     symptom: job buffer keeps the size that was ordered
+    shown_by: granted-size-is-counted
   - reason: *granted
     invariant: buffer.matches-back-end
     symptom: persistent buffer keeps the size that was ordered
@@ -323,6 +395,7 @@ findings:
     invariant: buffer.matches-back-end
     symptom: persistent buffer has no pool
     after: [crash]
+    shown_by: buffer-keeps-pool-after-crash
   - reason: *unsaved
     invariant: buffer.matches-back-end
     symptom: job buffer has no pool
@@ -330,18 +403,22 @@ findings:
   - reason: Slurm never learns the pool of a buffer that it did not make.
     invariant: buffer.matches-back-end
     symptom: outside buffer has no pool
+    shown_by: outside-buffer-keeps-pool
   - reason: A reconfigure sets the default pool's granularity to one byte until the next poll.
     invariant: buffer.matches-back-end
     symptom: granularity that the pool never had
     after: [reconfigure, remove_partition]
+    shown_by: granularity-survives-reconfigure
   - reason: &refused The space of a failed setup is given back at once, and again at teardown.
     invariant: buffer.pools-add-up
     symptom: pool use too low
     with: [job buffer refused]
+    shown_by: refused-buffer-returns-space-once
   - reason: *refused
     invariant: buffer.pools-add-up
     symptom: user use too low
     with: [job buffer refused]
+    shown_by: refused-buffer-returns-space-once
   - reason: *refused
     invariant: counter.no-underflow
     symptom: used_space underflow
@@ -349,42 +426,52 @@ findings:
   - reason: A job that would create a buffer which is there takes that buffer's size off its own request.
     invariant: counter.no-underflow
     symptom: Persistent buffer size underflow
+    shown_by: smaller-request-finds-its-buffer
   - reason: A restart stages out again a buffer whose stage-out failed and whose teardown has begun.
     invariant: buffer.stage-order
     symptom: stage-out after teardown
     with: [rebuild while stage-out]
+    shown_by: restart-resumes-teardown-after-failure
   - reason: Backfill's estimate resets the stage of a requeued job that only uses a persistent buffer.
     invariant: buffer.stage-order
     symptom: setup before teardown, for a job that uses a persistent buffer
     with: [requeued]
+    shown_by: requeued-job-finishes-stage-out
   - reason: &reason The failure of a stage stays the job's reason, and no job with that reason is eligible.
     invariant: buffer.progress
     symptom: waits beside free space after a failed stage-out
+    shown_by: requeued-job-runs-after-failed-stage-out
   - reason: *reason
     invariant: buffer.progress
     symptom: waits beside free space after a failed teardown
+    shown_by: requeued-job-runs-after-failed-teardown
 
   # Accounting
   - reason: &inflated-down A reservation inflates the down time of its nodes.
     invariant: accounting.rollup
     symptom: down too high
     with: [outage of a reserved node]
+    shown_by: outage-before-a-reservation
   - reason: *inflated-down
     invariant: accounting.possible
     symptom: more time than is possible
     with: [outage of a reserved node]
+    shown_by: busy-hour-has-no-more-time-than-possible
   - reason: The idle time of a reservation overflows 32 bits.
     invariant: width.round-trip
     symptom: charges wrapped
     with: [reservation past 2^31]
+    shown_by: idle-reservation-past-31-bits
   - reason: A job is taken to fill its reservation.
     invariant: accounting.associations
     symptom: charges too low
     with: [job in a reservation]
+    shown_by: accounts-share-a-whole-reservation
   - reason: &lost-queue A crash loses the messages that wait for slurmdbd.
     invariant: accounting.events
     symptom: event of a node in service
     with: [crash while the database was stopped]
+    shown_by: event-closes-after-crash-in-an-outage
   - reason: *lost-queue
     invariant: accounting.events
     symptom: outage has no event
@@ -417,6 +504,7 @@ findings:
     invariant: accounting.events
     symptom: event of a node in service
     with: [crash]
+    shown_by: crash-leaves-no-runaway-job-and-no-open-event
   - reason: *kept-after-crash
     invariant: accounting.events
     symptom: outage has no event
@@ -425,18 +513,22 @@ findings:
     invariant: accounting.jobs
     symptom: runaway job
     with: [undone by a crash]
+    shown_by: crash-leaves-no-runaway-job-and-no-open-event
   - reason: &misread-indices A change of the node list misleads queries by node.
     invariant: order.node-query
     symptom: job missing
     with: [node list changed]
+    shown_by: query-finds-job-after-node-is-added
   - reason: *misread-indices
     invariant: order.node-query
     symptom: job of another node
     with: [node list changed]
+    shown_by: updated-job-stays-under-its-node
   - reason: &late-registration A change of the node list in an outage is registered late.
     invariant: accounting.rollup
     symptom: reported too low
     with: [node list changed while the database was stopped]
+    shown_by: node-added-in-an-outage
   - reason: *late-registration
     invariant: accounting.rollup
     symptom: reported too high
@@ -449,14 +541,17 @@ findings:
     invariant: order.node-query
     symptom: job missing
     with: [node list changed while the database was stopped]
+    shown_by: node-added-in-an-outage
   - reason: *late-registration
     invariant: order.node-query
     symptom: job of another node
     with: [node list changed while the database was stopped]
+    shown_by: node-added-in-an-outage
   - reason: &draining-event A draining node gets an event.
     invariant: accounting.events
     symptom: event of a node in service
     with: [draining node, node list changed]
+    shown_by: draining-node-has-no-event
   - reason: *draining-event
     invariant: accounting.events
     symptom: event of a node in service
@@ -465,10 +560,12 @@ findings:
     invariant: accounting.jobs
     symptom: end too late
     with: [requeue while ended]
+    shown_by: requeue-keeps-the-closed-record
   - reason: *rewritten-record
     invariant: accounting.closed
     symptom: record changed
     with: [requeue while ended]
+    shown_by: requeue-keeps-the-closed-record
   - reason: *rewritten-record
     invariant: accounting.jobs
     symptom: record of no run
@@ -477,10 +574,12 @@ findings:
     invariant: accounting.closed
     symptom: record changed
     with: [requeue while completing]
+    shown_by: requeue-keeps-a-completing-jobs-record
   - reason: &reused-record A job that loses its last node reuses its record.
     invariant: accounting.jobs
     symptom: run has no record
     with: [node lost while completing, requeued]
+    shown_by: run-on-lost-nodes-keeps-its-record
   - reason: *reused-record
     invariant: accounting.jobs
     symptom: end too late
@@ -497,10 +596,12 @@ findings:
     invariant: accounting.associations
     symptom: charges too high
     with: [hour ended while the database was stopped]
+    shown_by: outage-leaves-no-stale-charge
   - reason: &untold-replacement The database is not told of a node that is replaced in a reservation.
     invariant: accounting.rollup
     symptom: allocated too low
     with: [reserved node replaced]
+    shown_by: replaced-node-counts-in-its-reservation
   - reason: *untold-replacement
     invariant: accounting.rollup
     symptom: planned-down too low
@@ -513,6 +614,7 @@ findings:
     invariant: accounting.rollup
     symptom: allocated too high
     with: [reservation updated while the database was stopped]
+    shown_by: reservation-moved-in-an-outage
   - reason: *late-move
     invariant: accounting.rollup
     symptom: planned-down too high
@@ -521,10 +623,12 @@ findings:
     invariant: accounting.rollup
     symptom: allocated too high
     with: [suspension in an ignore-jobs reservation]
+    shown_by: suspended-time-in-a-reservation-is-not-allocated
   - reason: &reserved-special-cores A reservation counts specialized cores.
     invariant: accounting.rollup
     symptom: allocated too high
     with: [reserved node with specialized cores]
+    shown_by: reservation-leaves-out-specialized-cores
   - reason: *reserved-special-cores
     invariant: accounting.rollup
     symptom: planned-down too high
@@ -533,6 +637,7 @@ findings:
     invariant: accounting.associations
     symptom: charges too high
     with: [reserved node with specialized cores]
+    shown_by: reservation-leaves-out-specialized-cores
   - reason: *reserved-special-cores
     invariant: accounting.possible
     symptom: more time than is possible
@@ -541,3 +646,4 @@ findings:
     invariant: accounting.rollup
     symptom: demand too high
     with: [waiting array]
+    shown_by: last-waiting-task-counts-once

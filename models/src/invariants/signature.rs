@@ -77,7 +77,13 @@ impl Scene<'_> {
                 .rooms
                 .keys()
                 .any(|room| room.empty && !room.completing && is_open_to_reservations(world, room));
-            context.extend(those([("no spare node", !has_spare)]).map(String::from));
+            let names_unknown = self.accepted().any(|action| {
+                let Action::UpdateReservation(update) = action else { return false };
+                update.nodes.iter().flat_map(|nodes| nodes.iter()).any(|&node| world.node(node).is_none())
+            });
+            context.extend(
+                those([("no spare node", !has_spare), ("unknown node", names_unknown)]).map(String::from),
+            );
         }
         let has_equals =
             |subject: &Subject| matches!(subject, Subject::Node(node) if runs_equals(world, *node));
