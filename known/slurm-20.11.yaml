@@ -46,11 +46,13 @@ findings:
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
     after: [requeue]
+    with: ["other job: requeue while ended"]
     shown_by: requeue-keeps-the-closed-record
   - reason: *ended-twice
     invariant: counter.no-underflow
     symptom: used_submit_jobs underflow
     after: [requeue]
+    with: ["other job: requeue while ended"]
     shown_by: requeue-keeps-the-closed-record
   - reason: A restart or reconfigure takes a running job of several partitions off the QOS of those that it does not run in.
     invariant: counter.matches-jobs
@@ -314,3 +316,60 @@ findings:
     symptom: submitted too low
     with: ["other job: requeue while ended"]
     shown_by: requeued-ended-job-counts-as-submitted
+  - reason: A requeue rewrites the record of a run that has ended.
+    invariant: accounting.closed
+    symptom: record changed
+    with: [requeue while completing]
+    shown_by: requeue-keeps-a-completing-jobs-record
+  - reason: A job that would create a buffer which is there takes that buffer's size off its own request.
+    invariant: counter.no-underflow
+    symptom: Persistent buffer size underflow
+    shown_by: smaller-request-finds-its-buffer
+  - reason: With preemption by suspension, jobs of two partitions of one tier get the same CPUs, and both run.
+    invariant: counter.matches-jobs
+    symptom: cpus too low
+    with: [preemption by suspend, two partitions of one tier]
+    shown_by: equal-tiers-share-no-cpu
+  - reason: A reconfigure that changes nothing is fatal if the nodes' numbers differ in padding and are declared out of order.
+    invariant: target.alive
+    symptom: "slurmctld exited: hostnames inconsistency detected"
+    after: [reconfigure, remove_partition]
+    shown_by: reconfigure-keeps-mixed-node-names
+  - reason: A requeue lists a completing job again on the nodes that it has left.
+    invariant: order.node-set
+    symptom: job count disagrees with names
+    after: [requeue]
+    with: [requeue while completing]
+    shown_by: requeue-keeps-finished-epilogs
+  - reason: A requeue lists a completing job again on the nodes that it has left.
+    invariant: node.state
+    symptom: completing not shown
+    after: [requeue]
+    with: [requeue while completing]
+    shown_by: requeue-keeps-finished-epilogs
+  - reason: When a job is resumed onto a CPU that was taken, one of the two jobs is counted on none of its nodes.
+    invariant: counter.matches-jobs
+    symptom: cpus too low
+    with: [resumed beside another]
+    shown_by: restart-counts-job-beside-a-resumed-one
+  - reason: A restart or reconfigure takes a job of several partitions that has nodes off the QOS of those that it does not run in.
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    with: [partition qos, "other job: several partitions", "other job: rebuild while completing"]
+    shown_by: restart-keeps-completing-jobs-qos
+  - reason: A job that starts is taken off a QOS once for each of its other partitions that has it.
+    invariant: counter.matches-jobs
+    symptom: submitted too low
+    with: [partitions share a qos, "other job: several partitions"]
+    shown_by: shared-partition-qos-counts-once
+  - reason: *ended-twice
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    after: [requeue]
+    with: ["other job: requeue while completing"]
+    shown_by: requeue-keeps-a-completing-jobs-record
+  - reason: A requeue takes a job of several partitions off the QOS of those that it did not run in.
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    with: [partition qos, "other job: several partitions", "other job: requeued"]
+    shown_by: requeue-keeps-other-partitions-qos

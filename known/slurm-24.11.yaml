@@ -1,6 +1,7 @@
-# Faults of Slurm 24.11.5 that the built-in suite shows.
+# Faults of Slurm 24.11.5. docs/findings.md has the steps of each, and its right and wrong values.
 schema: 1
 findings:
+  # Plans
   - reason: Without bf_window_linear, backfill groups the ends of jobs in windows that double.
     invariant: plan.no-slip
     symptom: expected start slipped
@@ -11,41 +12,125 @@ findings:
     symptom: expected start slipped
     with: [needs reserved nodes]
     shown_by: job-behind-reservation-keeps-start
-  - reason: A restart or reconfigure does not count the licenses of a completing job, whose end then returns them.
+  - reason: A suspended job whose first end has passed is taken to end at once.
+    invariant: plan.feasible
+    symptom: due but does not start
+    with: ["other job: suspend while running"]
+    shown_by: suspended-job-is-not-about-to-end
+
+  # Counters of nodes and licenses
+  - reason: &license A restart or reconfigure does not count the licenses of a completing job, whose end then returns them.
     invariant: counter.matches-jobs
     symptom: licenses too low
     with: [rebuild while completing]
     shown_by: license-returns-once
-  - reason: A job that is resumed onto a CPU that was taken is counted on none of its nodes.
+  - reason: *license
+    invariant: counter.matches-jobs
+    symptom: licenses too low
+    after: [remove_nodes, remove_partition]
+  - reason: &resumed When a job is resumed onto a CPU that was taken, one of the two jobs is counted on none of its nodes.
     invariant: counter.matches-jobs
     symptom: cpus too low
     with: [resume while suspended]
     shown_by: resumed-job-is-counted
+  - reason: *resumed
+    invariant: counter.matches-jobs
+    symptom: cpus too low
+    with: [resumed beside another]
+    shown_by: restart-counts-job-beside-a-resumed-one
+  - reason: *resumed
+    invariant: counter.no-underflow
+    symptom: node_state mis-count
+    with: ["other job: resume while suspended"]
+  - reason: With preemption by suspension, jobs of two partitions of one tier get the same CPUs, and both run.
+    invariant: counter.matches-jobs
+    symptom: cpus too low
+    with: [preemption by suspend, two partitions of one tier]
+    shown_by: equal-tiers-share-no-cpu
   - reason: The end of an exclusive job takes the specialized cores off its CPU count too.
     invariant: counter.no-underflow
     symptom: cpu_cnt underflow
     with: [specialized cores]
     shown_by: specialized-cores-return
+
+  # Counters of QOS and accounts
   - reason: &ended-twice Requeueing a job whose run is over ends that run a second time.
     invariant: counter.matches-jobs
     symptom: submitted too low
     with: ["other job: requeue while ended"]
     shown_by: requeued-ended-job-counts-as-submitted
   - reason: *ended-twice
+    invariant: counter.matches-jobs
+    symptom: submitted too low
+    with: ["other job: requeue while completing"]
+  - reason: *ended-twice
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
     after: [requeue]
+    with: ["other job: requeue while ended"]
     shown_by: requeue-keeps-the-closed-record
   - reason: *ended-twice
     invariant: counter.no-underflow
     symptom: used_submit_jobs underflow
     after: [requeue]
+    with: ["other job: requeue while ended"]
     shown_by: requeue-keeps-the-closed-record
-  - reason: A restart or reconfigure takes a running job of several partitions off the QOS of those that it does not run in.
+  - reason: *ended-twice
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    after: [requeue]
+    with: ["other job: requeue while completing"]
+    shown_by: requeue-keeps-a-completing-jobs-record
+  - reason: *ended-twice
+    invariant: counter.no-underflow
+    symptom: used_submit_jobs underflow
+    after: [requeue]
+    with: ["other job: requeue while completing"]
+    shown_by: requeue-keeps-a-completing-jobs-record
+  - reason: &several A restart or reconfigure takes a job of several partitions that has nodes off the QOS of those that it does not run in.
     invariant: counter.matches-jobs
     symptom: submitted too low
     with: [partition qos, "other job: several partitions", "other job: rebuild while running"]
     shown_by: reconfigure-keeps-other-partitions-qos
+  - reason: *several
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    with: [partition qos, "other job: several partitions", "other job: rebuild while running"]
+  - reason: *several
+    invariant: counter.matches-jobs
+    symptom: submitted too low
+    with: [partition qos, "other job: several partitions", "other job: rebuild while suspended"]
+  - reason: *several
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    with: [partition qos, "other job: several partitions", "other job: rebuild while suspended"]
+  - reason: *several
+    invariant: counter.matches-jobs
+    symptom: submitted too low
+    with: [partition qos, "other job: several partitions", "other job: rebuild while completing"]
+  - reason: *several
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    with: [partition qos, "other job: several partitions", "other job: rebuild while completing"]
+    shown_by: restart-keeps-completing-jobs-qos
+  - reason: &requeue-several A requeue takes a job of several partitions off the QOS of those that it did not run in.
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    with: [partition qos, "other job: several partitions", "other job: requeued"]
+    shown_by: requeue-keeps-other-partitions-qos
+  - reason: *requeue-several
+    invariant: counter.matches-jobs
+    symptom: submitted too low
+    with: [partition qos, "other job: several partitions", "other job: requeued"]
+  - reason: &shared-qos A job that starts is taken off a QOS once for each of its other partitions that has it.
+    invariant: counter.matches-jobs
+    symptom: submitted too low
+    with: [partitions share a qos, "other job: several partitions"]
+    shown_by: shared-partition-qos-counts-once
+  - reason: *shared-qos
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    with: [partitions share a qos, "other job: several partitions"]
   - reason: &early A job that a restart requeues or ends, because its node is gone, is taken off counters that do not have it yet.
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
@@ -56,6 +141,25 @@ findings:
     symptom: used_submit_jobs underflow
     after: [remove_nodes]
     shown_by: removed-node-keeps-job-counted
+  - reason: *early
+    invariant: counter.no-underflow
+    symptom: accrue_cnt underflow
+    after: [remove_nodes]
+  - reason: &early-partition A job that ends with its partition is taken off counters that do not have it yet.
+    invariant: counter.no-underflow
+    symptom: accrue_cnt underflow
+    after: [remove_partition]
+    shown_by: removed-partition-keeps-job-counted
+  - reason: *early-partition
+    invariant: counter.no-underflow
+    symptom: grp_submit_jobs underflow
+    after: [remove_partition]
+    shown_by: removed-partition-keeps-job-counted
+  - reason: *early-partition
+    invariant: counter.no-underflow
+    symptom: used_submit_jobs underflow
+    after: [remove_partition]
+    shown_by: removed-partition-keeps-job-counted
   - reason: A restart counts a requeued job that is completing as accruing, and nothing takes it off again.
     invariant: counter.matches-jobs
     symptom: accruing too high
@@ -71,16 +175,32 @@ findings:
     symptom: run-minutes too high
     with: [partition qos, no multifactor]
     shown_by: partition-qos-gets-run-minutes-back
-  - reason: priority/basic gives run minutes back without the usage factor.
+  - reason: &factor priority/basic gives run minutes back without the usage factor.
     invariant: counter.matches-jobs
     symptom: run-minutes too high
     with: [usage factor, no multifactor]
     shown_by: weighted-run-minutes-return
-  - reason: Run minutes do not follow a suspension, or a change of a suspended job's limit.
+  - reason: *factor
+    invariant: counter.no-underflow
+    symptom: grp_used_tres_run_secs underflow
+    with: [usage factor, no multifactor]
+  - reason: &suspended Run minutes do not follow a suspension, or a change of a suspended job's limit.
     invariant: counter.matches-jobs
     symptom: run-minutes too high
-    with: [suspend while running]
+    with: ["other job: suspend while running"]
     shown_by: suspended-run-minutes-follow-limit
+  - reason: *suspended
+    invariant: counter.matches-jobs
+    symptom: run-minutes too high
+    with: [preemption by suspend]
+  - reason: *suspended
+    invariant: counter.no-underflow
+    symptom: grp_used_tres_run_secs underflow
+    with: [preemption by suspend]
+  - reason: *suspended
+    invariant: counter.no-underflow
+    symptom: grp_used_tres_run_secs underflow
+    with: [suspend while running]
   - reason: priority/multifactor takes off run minutes that a job does not have, once it is past its limit.
     invariant: counter.no-underflow
     symptom: grp_used_tres_run_secs underflow
@@ -101,6 +221,8 @@ findings:
     symptom: too many run-minutes
     with: [usage factor]
     shown_by: usage-factor-counts-in-limit
+
+  # Commands
   - reason: A refused update of a partition's nodes applies its other fields.
     invariant: state.refusal
     symptom: partition changed
@@ -133,41 +255,92 @@ findings:
     symptom: completing not shown
     with: [remove_nodes while completing]
     shown_by: completing-job-loses-a-node
-  - reason: Removing a partition ends jobs that named it and run in another.
+  - reason: &completing-again A requeue lists a completing job again on the nodes that it has left.
+    invariant: order.node-set
+    symptom: job count disagrees with names
+    after: [requeue]
+    with: [requeue while completing]
+    shown_by: requeue-keeps-finished-epilogs
+  - reason: *completing-again
+    invariant: node.state
+    symptom: completing not shown
+    after: [requeue]
+    with: [requeue while completing]
+    shown_by: requeue-keeps-finished-epilogs
+  - reason: &named Removing a partition ends jobs that named it and run in another.
     invariant: state.preserved
     symptom: running to node-fail without a cause
     after: [remove_partition]
     with: [several partitions]
     shown_by: job-outlives-its-other-partition
+  - reason: *named
+    invariant: state.preserved
+    symptom: running to completing without a cause
+    after: [remove_partition]
+    with: [several partitions]
+  - reason: *named
+    invariant: state.preserved
+    symptom: suspended to node-fail without a cause
+    after: [remove_partition]
+    with: [several partitions]
+  - reason: *named
+    invariant: state.preserved
+    symptom: suspended to completing without a cause
+    after: [remove_partition]
+    with: [several partitions]
   - reason: A limit that is cut to less than a job has run and raised again ends too late, by the part that was cut in vain.
     invariant: job.time-limit
     symptom: end too late
     after: [update]
     with: [past its limit, update while running]
     shown_by: raised-limit-counts-from-the-start
-  - reason: A time limit passes through 32 bits of seconds.
+  - reason: An update of a reservation is accepted with a node that is not there, and leaves it out.
+    invariant: reservation.nodes
+    symptom: wrong nodes
+    after: [update_reservation]
+    with: [unknown node]
+    shown_by: reservation-takes-no-unknown-node
+
+  # Widths
+  - reason: &long A time limit passes through 32 bits of seconds.
     invariant: width.round-trip
     symptom: time limit differs
     after: [submit, update]
     shown_by: long-limit-reads-back
+  - reason: *long
+    invariant: width.round-trip
+    symptom: time limit wrapped at 32 bits
+    after: [submit, update]
   - reason: scontrol prints a job's memory through a single-precision float.
     invariant: width.round-trip
     symptom: memory lost precision
     after: [submit, update]
     shown_by: large-memory-reads-back
-  - reason: A count of licenses passes through 32 bits.
+  - reason: &licenses A count of licenses passes through 32 bits.
     invariant: width.round-trip
     symptom: license total wrapped at 32 bits
     shown_by: license-total-reads-back
-  - reason: A buffer keeps the size that Slurm ordered, whatever the back end granted, until a restart.
+  - reason: *licenses
+    invariant: width.round-trip
+    symptom: licenses wrapped at 32 bits
+
+  # Burst buffers
+  - reason: &granted A buffer keeps the size that Slurm ordered, whatever the back end granted, until a restart.
     invariant: buffer.matches-back-end
     symptom: job buffer keeps the size that was ordered
     shown_by: granted-size-is-counted
-  - reason: A buffer's pool is only in a state file that is saved every 30 s.
+  - reason: *granted
+    invariant: buffer.matches-back-end
+    symptom: persistent buffer keeps the size that was ordered
+  - reason: &unsaved A buffer's pool is only in a state file that is saved every 30 s.
     invariant: buffer.matches-back-end
     symptom: persistent buffer has no pool
     after: [crash]
     shown_by: buffer-keeps-pool-after-crash
+  - reason: *unsaved
+    invariant: buffer.matches-back-end
+    symptom: job buffer has no pool
+    after: [crash]
   - reason: Slurm never learns the pool of a buffer that it did not make.
     invariant: buffer.matches-back-end
     symptom: outside buffer has no pool
@@ -182,6 +355,19 @@ findings:
     symptom: user use too low
     with: [job buffer refused]
     shown_by: refused-buffer-returns-space-once
+  - reason: *refused
+    invariant: counter.no-underflow
+    symptom: used_space underflow
+    with: [job buffer refused]
+  - reason: A job that would create a buffer which is there takes that buffer's size off its own request.
+    invariant: counter.no-underflow
+    symptom: Persistent buffer size underflow
+    shown_by: smaller-request-finds-its-buffer
+  - reason: A restart stages out again a buffer whose stage-out failed and whose teardown has begun.
+    invariant: buffer.stage-order
+    symptom: stage-out after teardown
+    with: [rebuild while stage-out]
+    shown_by: restart-resumes-teardown-after-failure
   - reason: Backfill's estimate resets the stage of a requeued job that only uses a persistent buffer.
     invariant: buffer.stage-order
     symptom: setup before teardown, for a job that uses a persistent buffer
@@ -195,6 +381,8 @@ findings:
     invariant: buffer.progress
     symptom: waits beside free space after a failed teardown
     shown_by: requeued-job-runs-after-failed-teardown
+
+  # Accounting
   - reason: &inflated-down A reservation inflates the down time of its nodes.
     invariant: accounting.rollup
     symptom: down too high
@@ -215,16 +403,48 @@ findings:
     symptom: charges too low
     with: [job in a reservation]
     shown_by: accounts-share-a-whole-reservation
-  - reason: A crash loses the messages that wait for slurmdbd.
+  - reason: &lost-queue A crash loses the messages that wait for slurmdbd.
     invariant: accounting.events
     symptom: event of a node in service
     with: [crash while the database was stopped]
     shown_by: event-closes-after-crash-in-an-outage
+  - reason: *lost-queue
+    invariant: accounting.events
+    symptom: outage has no event
+    with: [crash while the database was stopped]
+  - reason: *lost-queue
+    invariant: accounting.jobs
+    symptom: runaway job
+    with: [crash while the database was stopped]
+  - reason: *lost-queue
+    invariant: accounting.jobs
+    symptom: run has no record
+    with: [crash while the database was stopped]
+  - reason: *lost-queue
+    invariant: accounting.rollup
+    symptom: allocated too high
+    with: [crash while the database was stopped]
+  - reason: *lost-queue
+    invariant: accounting.rollup
+    symptom: allocated too low
+    with: [crash while the database was stopped, reservation]
+  - reason: *lost-queue
+    invariant: accounting.rollup
+    symptom: planned-down too high
+    with: [crash while the database was stopped]
+  - reason: *lost-queue
+    invariant: accounting.rollup
+    symptom: planned-down too low
+    with: [crash while the database was stopped, maint reservation]
   - reason: &kept-after-crash The database keeps what a crash has undone.
     invariant: accounting.events
     symptom: event of a node in service
     with: [crash]
     shown_by: crash-leaves-no-runaway-job-and-no-open-event
+  - reason: *kept-after-crash
+    invariant: accounting.events
+    symptom: outage has no event
+    with: [crash]
   - reason: *kept-after-crash
     invariant: accounting.jobs
     symptom: runaway job
@@ -246,6 +466,14 @@ findings:
     with: [node list changed while the database was stopped]
     shown_by: node-added-in-an-outage
   - reason: *late-registration
+    invariant: accounting.rollup
+    symptom: reported too high
+    with: [node list changed while the database was stopped]
+  - reason: *late-registration
+    invariant: accounting.events
+    symptom: event of a node in service
+    with: [node list changed while the database was stopped]
+  - reason: *late-registration
     invariant: order.node-query
     symptom: job missing
     with: [node list changed while the database was stopped]
@@ -255,12 +483,16 @@ findings:
     symptom: job of another node
     with: [node list changed while the database was stopped]
     shown_by: node-added-in-an-outage
-  - reason: A draining node gets an event.
+  - reason: &draining-event A draining node gets an event.
     invariant: accounting.events
     symptom: event of a node in service
     with: [draining node, node list changed]
     shown_by: draining-node-has-no-event
-  - reason: &rewritten-record A requeue rewrites the record of a job that has ended.
+  - reason: *draining-event
+    invariant: accounting.events
+    symptom: event of a node in service
+    with: [draining node, maint reservation]
+  - reason: &rewritten-record A requeue rewrites the record of a run that has ended.
     invariant: accounting.jobs
     symptom: end too late
     with: [requeue while ended]
@@ -270,21 +502,42 @@ findings:
     symptom: record changed
     with: [requeue while ended]
     shown_by: requeue-keeps-the-closed-record
+  - reason: *rewritten-record
+    invariant: accounting.jobs
+    symptom: record of no run
+    with: [requeue while ended]
+  - reason: *rewritten-record
+    invariant: accounting.closed
+    symptom: record changed
+    with: [requeue while completing]
+    shown_by: requeue-keeps-a-completing-jobs-record
   - reason: A second rollup leaves stale charges.
     invariant: accounting.associations
     symptom: charges too high
     with: [hour ended while the database was stopped]
     shown_by: outage-leaves-no-stale-charge
-  - reason: The database is not told of a node that is replaced in a reservation.
+  - reason: &untold-replacement The database is not told of a node that is replaced in a reservation.
     invariant: accounting.rollup
     symptom: allocated too low
     with: [reserved node replaced]
     shown_by: replaced-node-counts-in-its-reservation
-  - reason: A reservation that is put off in an outage counts from its old start.
+  - reason: *untold-replacement
+    invariant: accounting.rollup
+    symptom: planned-down too low
+    with: [reserved node replaced]
+  - reason: *untold-replacement
+    invariant: accounting.rollup
+    symptom: down too low
+    with: [reserved node replaced]
+  - reason: &late-move A reservation that is put off in an outage counts from its old start.
     invariant: accounting.rollup
     symptom: allocated too high
     with: [reservation updated while the database was stopped]
     shown_by: reservation-moved-in-an-outage
+  - reason: *late-move
+    invariant: accounting.rollup
+    symptom: planned-down too high
+    with: [reservation updated while the database was stopped]
   - reason: Suspended time counts in a reservation that ignores jobs.
     invariant: accounting.rollup
     symptom: allocated too high
@@ -296,7 +549,15 @@ findings:
     with: [reserved node with specialized cores]
     shown_by: reservation-leaves-out-specialized-cores
   - reason: *reserved-special-cores
+    invariant: accounting.rollup
+    symptom: planned-down too high
+    with: [reserved node with specialized cores]
+  - reason: *reserved-special-cores
     invariant: accounting.associations
     symptom: charges too high
     with: [reserved node with specialized cores]
     shown_by: reservation-leaves-out-specialized-cores
+  - reason: *reserved-special-cores
+    invariant: accounting.possible
+    symptom: more time than is possible
+    with: [reserved node with specialized cores]

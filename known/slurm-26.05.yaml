@@ -219,6 +219,7 @@ findings:
     invariant: reservation.nodes
     symptom: wrong nodes
     after: [update_reservation]
+    with: [unknown node]
     shown_by: reservation-takes-no-unknown-node
 
   # Widths
