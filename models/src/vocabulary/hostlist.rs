@@ -16,6 +16,8 @@ use super::spelling::{ParseError, text_schema, visit_numbers_as_text};
 
 /// The most names that one hostlist, or one cluster, may hold.
 pub const MAX_NODES: usize = 500_000;
+/// Names stay in memory, so [`Hostlist::within_total`] counts one for each of this many bytes.
+const BYTES_OF_COUNTED_NAME: usize = 32;
 
 /// Node names in the order written, with their zero padding. Cloning costs nothing.
 #[derive(Clone, Eq, Default)]
@@ -172,7 +174,7 @@ impl FromStr for Hostlist {
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let refuse = |cause: String| ParseError::new(text, "a hostlist", cause);
         let patterns = patterns(text).map_err(refuse)?;
-        let mut total = 0u64;
+        let (mut total, mut cost) = (0u64, 0u64);
         for (count, length) in patterns.iter().map(measure) {
             total = total.saturating_add(count);
             if total > MAX_NODES as u64 {
@@ -180,12 +182,14 @@ impl FromStr for Hostlist {
             } else if length > MAX_NAME_BYTES {
                 return Err(refuse(format!("a name is longer than {MAX_NAME_BYTES} bytes")));
             }
+            cost += count * length.div_ceil(BYTES_OF_COUNTED_NAME) as u64;
         }
         if let Some((spent, most)) = ALLOWANCE.get() {
-            if spent + total > most {
-                return Err(refuse(format!("with those before it, it spells more than {most} names")));
+            if spent + cost > most {
+                let counted = "with those before it, and a long name counted as several";
+                return Err(refuse(format!("{counted}, it spells more than {most} names")));
             }
-            ALLOWANCE.set(Some((spent + total, most)));
+            ALLOWANCE.set(Some((spent + cost, most)));
         }
         let mut names = Vec::with_capacity(total as usize);
         patterns.iter().for_each(|pattern| expand(pattern, "", &mut names));
