@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use schedcheck_models::{Action, INVARIANTS, Scenario, Signature, Violation};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 pub use self::accept::{Accepted, accept};
 use crate::scenario::{self, Written};
@@ -24,6 +24,7 @@ pub struct Known(Vec<Entry>);
 #[serde(deny_unknown_fields)]
 struct KnownFile {
     schema: u32,
+    #[serde(deserialize_with = "list_or_nothing")]
     findings: Vec<Entry>,
 }
 
@@ -50,6 +51,11 @@ pub struct Entry {
     pub number: usize,
 }
 
+/// Deleting the last entry leaves a bare `findings:`.
+fn list_or_nothing<'de, D: Deserializer<'de>>(reader: D) -> Result<Vec<Entry>, D::Error> {
+    Option::deserialize(reader).map(Option::unwrap_or_default)
+}
+
 /// A file of that name comes first.
 fn built_in_text(name: &Path) -> Option<&'static str> {
     let named = BUILT_IN_KNOWN.iter().find(|(own, _)| Path::new(own) == name);
@@ -62,6 +68,15 @@ fn is_invariant(id: &str) -> bool {
 }
 
 impl Entry {
+    /// Letter case, and the line end that a folded text keeps, must not decide what is accepted.
+    fn tidy(&mut self) {
+        let tidy = |word: &String| word.trim().to_ascii_lowercase();
+        self.invariant = tidy(&self.invariant);
+        self.symptom = self.symptom.trim().into();
+        self.after = self.after.iter().map(tidy).collect();
+        self.with = self.with.iter().map(tidy).collect();
+    }
+
     fn is_shown_by(&self, played: &Scenario) -> bool {
         let is_it = |own: &Scenario| own.cluster == played.cluster && own.steps == played.steps;
         let named = self.shown_by.as_deref().filter(|name| *name == played.name);
@@ -71,9 +86,9 @@ impl Entry {
 
     fn accepts(&self, Violation { invariant, signature, .. }: &Violation) -> bool {
         self.invariant == *invariant
-            && self.symptom == signature.symptom
+            && self.symptom.eq_ignore_ascii_case(signature.symptom.trim())
             && (self.after.is_empty() || self.after.iter().any(|word| signature.after.contains(word)))
-            && self.with.is_subset(&signature.context)
+            && self.with.iter().all(|word| signature.context.iter().any(|own| own.eq_ignore_ascii_case(word)))
     }
 }
 
@@ -108,6 +123,7 @@ impl Known {
         }
         for (index, entry) in findings.iter_mut().enumerate() {
             (entry.file, entry.number) = (file.display().to_string(), index + 1);
+            entry.tidy();
             let refuse =
                 |field, cause| Err(document.refuse(&Place::top("findings").item(index).field(field), cause));
             if entry.reason.trim().is_empty() {

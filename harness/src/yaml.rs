@@ -88,6 +88,11 @@ pub struct Document<'a> {
     pub text: &'a str,
 }
 
+/// As in YAML, a line ends at LF, CRLF or CR.
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
+}
+
 pub fn read_text(file: &Path) -> Result<String, InputError> {
     let mut bytes = Vec::new();
     File::open(file)
@@ -98,7 +103,7 @@ pub fn read_text(file: &Path) -> Result<String, InputError> {
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed {
-        let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER));
+        let line = lines(&text).position(|line| line.contains(char::REPLACEMENT_CHARACTER));
         let document = Document { file, text: &text };
         return Err(document.error(line.map(|index| index + 1), "this is not UTF-8; save the file as UTF-8"));
     }
@@ -112,6 +117,7 @@ fn options() -> Options {
             max_events: 2 * MAX_VALUES,
             max_depth: MAX_DEPTH,
             max_aliases: MAX_ALIASES,
+            max_total_scalar_bytes: MAX_FILE_BYTES as usize,
             enforce_alias_anchor_ratio: false,
         },
         // These keep `no`, `007` and `1_0` the names that they look like.
@@ -141,7 +147,9 @@ fn cause_of(error: &Error) -> String {
     match error {
         Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. } => {
             format!(
-                "a file may have at most {MAX_VALUES} values, {MAX_DEPTH} levels and {MAX_ALIASES} aliases"
+                "a file may have at most {MAX_ALIASES} aliases and, with those written out, {MAX_VALUES} \
+                 values, {MAX_DEPTH} levels and {} MiB",
+                MAX_FILE_BYTES >> 20
             )
         }
         Error::InvalidScalar { ty: "u8", .. } => whole_number(u8::MAX.into()),
@@ -168,7 +176,7 @@ fn cause_of(error: &Error) -> String {
 
 impl Document<'_> {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, InputError> {
-        if self.text.lines().all(|line| line.trim().is_empty() || line.trim().starts_with('#')) {
+        if lines(self.text).all(|line| line.trim().is_empty() || line.trim().starts_with('#')) {
             return Err(self.error(None, "the file is empty"));
         }
         let read = || serde_saphyr::from_str_with_options(self.text, options());
@@ -198,7 +206,7 @@ impl Document<'_> {
     }
 
     fn error(&self, line: Option<usize>, cause: &str) -> InputError {
-        let text = line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default();
+        let text = line.and_then(|line| lines(self.text).nth(line - 1)).unwrap_or_default();
         let cause: String = cause.chars().take(1000).collect();
         InputError { line, quoted: text.chars().take(200).collect(), ..InputError::new(self.file, cause) }
     }

@@ -157,6 +157,8 @@ fn a_file_reads_the_same_however_it_was_saved() {
     let utf16 = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [
         clean.replace('\n', "\r\n").into_bytes(),
+        format!("# A title\n{clean}").replace('\n', "\r").into_bytes(),
+        clean.replace(": ", ":\t").into_bytes(),
         format!("\u{feff}{clean}").into_bytes(),
         format!("---\n{}\n\n", clean.replace('\n', "  \n\n")).into_bytes(),
         clean.replace("1h", "1H").replace("held", "Held").replace("true", "TRUE").into_bytes(),
@@ -165,6 +167,8 @@ fn a_file_reads_the_same_however_it_was_saved() {
         fs::write(&file, bytes).unwrap();
         assert_eq!(scenario::load(&file), parse(&clean));
     }
+    let error = parse(&with_step("sumbit").replace('\n', "\r")).unwrap_err().to_string();
+    assert!(error.ends_with("7 |   - sumbit"), "{error}");
     fs::write(&file, [HEAD.as_bytes(), b"about: caf\xe9\nsteps: []\n"].concat()).unwrap();
     let error = scenario::load(&file).unwrap_err();
     assert!(error.line == Some(5) && error.cause.contains("UTF-8"), "{error}");
@@ -177,8 +181,12 @@ fn input_past_a_limit_is_refused() {
     assert!(cause(&format!("{HEAD}steps: {}", "[".repeat(100_000))).len() < 1_000);
     let aliases = format!("{HEAD}steps:\n- &a restart\n{}", "- *a\n".repeat(10_001));
     assert!(cause(&aliases).contains("10000 aliases"));
+    let long = format!("{HEAD}steps:\n- down: &a n0{}n1\n{}", " ".repeat(1 << 20), "- down: *a\n".repeat(8));
+    assert!(cause(&long).contains("8 MiB"));
     let lists = format!("{HEAD}steps:\n{}", "- down: m[1-400000]\n".repeat(1_000));
     assert!(cause(&lists).contains("more than 4000000 names"));
+    let long_names = format!("{HEAD}steps:\n- down: m[1-9]\n- down: {}[1-500000]\n", "m".repeat(240));
+    assert!(cause(&long_names).contains("a long name counted as several"));
     let arrays: String = (0..1_000).map(|n| format!("- submit: {{job: j{n}, array: 1-100000}}\n")).collect();
     assert!(cause(&format!("{HEAD}steps:\n{arrays}")).contains("more than 1000000 jobs"));
 

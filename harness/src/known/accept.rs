@@ -9,7 +9,7 @@ use schedcheck_reports::Finding;
 use super::{Known, built_in_text, entry_for, file_of};
 use crate::out::{hold, write_whole};
 use crate::scenario::{self, to_yaml};
-use crate::yaml::{InputError, scalar};
+use crate::yaml::{InputError, read_text, scalar};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Accepted {
@@ -36,8 +36,9 @@ fn witness(finding: &Finding) -> String {
 
 /// The text with the entry after the last of `findings`, indented like the first.
 fn with_entry(text: &str, entry: &str) -> Option<String> {
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let mut lines: Vec<String> = text.split_inclusive('\n').map(String::from).collect();
+    let newline = ["\r\n", "\n", "\r"].into_iter().find(|end| text.contains(end)).unwrap_or("\n");
+    let end = if newline == "\r" { '\r' } else { '\n' };
+    let mut lines: Vec<String> = text.split_inclusive(end).map(String::from).collect();
     let indent = |line: &str| line.trim_start_matches('\u{feff}').chars().take_while(|c| *c == ' ').count();
     let is_blank = |line: &str| line.trim().is_empty() || line.trim().starts_with('#');
     let is_key =
@@ -53,7 +54,7 @@ fn with_entry(text: &str, entry: &str) -> Option<String> {
     if lines[key].split('#').next()?.trim_end().ends_with("[]") {
         lines[key] = lines[key].replacen(" []", "", 1);
     }
-    if !lines[last].ends_with('\n') {
+    if !lines[last].ends_with(end) {
         lines[last] += newline;
     }
     lines.insert(last + 1, entry.lines().map(|line| format!("{margin}{line}{newline}")).collect());
@@ -87,7 +88,8 @@ pub fn accept(finding: &Finding, file: &Path, reason: &str) -> Result<Accepted, 
             return Err(refuse(&"the file is read-only"));
         }
         count = known.entries().len();
-        let old = fs::read_to_string(&real).map_err(|error| refuse(&error))?;
+        // A file in UTF-16 is saved as UTF-8.
+        let old = fs::read_to_string(&real).or_else(|_| read_text(file))?;
         let only_adds = |new: &String| {
             Known::parse(file, new.trim_start_matches('\u{feff}'))
                 .is_ok_and(|new| new.entries().split_last().is_some_and(|(_, rest)| rest == known.entries()))
@@ -112,6 +114,8 @@ mod tests {
                 "findings:\n  - a: 1 # one\n  - b: 2\n    c: 3\n\n# end\n",
             ),
             ("findings:\n- a: 1\nschema: 1\n", "findings:\n- a: 1\n- b: 2\n  c: 3\nschema: 1\n"),
+            ("findings:\r- a: 1\r", "findings:\r- a: 1\r- b: 2\r  c: 3\r"),
+            ("findings:\n", "findings:\n  - b: 2\n    c: 3\n"),
             ("findings: [] # none\n", "findings: # none\n  - b: 2\n    c: 3\n"),
             (
                 "\u{feff}findings:\r\n    - a: 1",

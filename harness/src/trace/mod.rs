@@ -6,7 +6,7 @@ mod sacct;
 mod swf;
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -78,7 +78,7 @@ impl Trace {
         let (mut format, mut titles) = (Format::Swf(Swf::default()), 0);
         for number in 1.. {
             line.clear();
-            let read = text.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line);
+            let read = read_line(&mut text, &mut line);
             let refuse = |cause: String| Err(InputError::new(file, cause));
             match read.map_err(|error| InputError::new(file, error))? {
                 0 => break,
@@ -86,7 +86,9 @@ impl Trace {
                 1..=MAX_LINE_BYTES => {}
                 _ => return refuse(format!("line {number} is longer than {MAX_LINE_BYTES} bytes")),
             }
-            let line = str::from_utf8(&line).unwrap_or_default().trim_end_matches(['\r', '\n']);
+            // Each of several joined files may begin with a byte-order mark.
+            let line = str::from_utf8(&line).unwrap_or_default().trim_start_matches('\u{feff}');
+            let line = line.trim_end_matches(['\r', '\n']);
             let taken = format.take(line).map_err(|cause| InputError::in_line(file, number, line, cause));
             titles += u64::from(!taken?);
             if titles > MAX_TITLES {
@@ -107,6 +109,24 @@ impl Trace {
         self.jobs.retain(|job| job.processors <= processors);
         self.oddities.add(Oddity::TooLarge, (before - self.jobs.len()) as u64);
     }
+}
+
+/// Reads to the next LF, CRLF or CR, or until the line is too long, and returns its length.
+fn read_line(text: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<usize> {
+    while line.len() <= MAX_LINE_BYTES {
+        let ahead = text.fill_buf()?;
+        let end = memchr::memchr2(b'\n', b'\r', ahead);
+        let taken = end.map_or(ahead.len(), |end| end + 1);
+        line.extend_from_slice(&ahead[..taken]);
+        text.consume(taken);
+        if end.is_some() || taken == 0 {
+            break;
+        }
+    }
+    if line.ends_with(b"\r") && text.fill_buf()?.starts_with(b"\n") {
+        text.consume(1);
+    }
+    Ok(line.len())
 }
 
 const NO_TRACE: &str = "this is no trace: it has neither rows of the Standard Workload Format, with numbers \

@@ -319,6 +319,33 @@ fn a_finding_of_the_suite_is_accepted_by_its_scenarios_name() {
 }
 
 #[test]
+fn a_known_file_reads_the_same_however_it_was_saved() {
+    let desk = Desk::new();
+    desk.write_bare_example("case.yaml");
+    let run = |code| desk.line(code, &format!("run case.yaml --target {SLIP} --known ours.yaml"));
+    let clean = "# Ours\nschema: 1\nfindings:\n- reason: r\n  invariant: plan.no-slip\n  \
+        symptom: expected start slipped\n  after: [time]\n  with: [\"other job: required nodes\"]\n";
+    for saved in [
+        clean.replace('\n', "\r"),
+        clean.replace("symptom: ", "symptom: >\n    "),
+        ["plan", "expected", "time", "other"]
+            .iter()
+            .fold(clean.into(), |text: String, word| text.replace(word, &word.to_uppercase())),
+    ] {
+        desk.write("ours.yaml", &saved);
+        assert!(run(0).contains("1 known"), "{saved}");
+    }
+    let emptied = "\u{feff}schema: 1\nfindings:\n";
+    let utf16 = emptied.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for saved in [emptied.replace('\n', "\r").into_bytes(), utf16] {
+        std::fs::write(desk.path("ours.yaml"), saved).unwrap();
+        run(1);
+        desk.line(0, "accept schedcheck-out/findings/1 --known ours.yaml --reason r");
+        run(0);
+    }
+}
+
+#[test]
 fn every_built_in_known_file_loads_by_its_name() {
     let desk = Desk::new();
     let listed = desk.line(0, "list known");

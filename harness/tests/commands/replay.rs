@@ -57,6 +57,8 @@ fn a_trace_reads_the_same_however_it_was_saved() {
         let latin1 = clean.chars().map(|c| c as u8).collect();
         let texts = [
             clean.replace('\n', "\r\n"),
+            clean.replace('\n', "\r"),
+            format!("{clean}\u{feff}{clean}"),
             clean.replace('\n', "\n \n"),
             clean.replace([' ', '|'], "\t"),
             clean.to_uppercase(),
