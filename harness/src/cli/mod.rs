@@ -1,6 +1,7 @@
 //! The command line: its words, and which code each calls.
 
 mod certify;
+mod completions;
 mod diff;
 mod inform;
 mod nightly;
@@ -84,6 +85,8 @@ enum Command {
     },
     /// Print a JSON Schema
     Schema { of: schema::Format },
+    /// Print the script that completes commands and options in a shell
+    Completions { shell: clap_complete::Shell },
     #[command(hide = true)]
     SlurmAdapter(slurm::Releases),
 }
@@ -176,6 +179,7 @@ pub fn main() -> ExitCode {
         Command::Doctor { target } => Ok(inform::doctor(&target)),
         Command::Serve { target } => Ok(serve(&target)),
         Command::Schema { of } => Ok(schema::print(of)),
+        Command::Completions { shell } => Ok(completions::print(shell)),
         // No thread exists yet, which entering a user namespace requires.
         Command::SlurmAdapter(releases) => Ok(slurm::adapter_main(&releases)),
     };
