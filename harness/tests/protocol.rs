@@ -5,6 +5,8 @@
 mod command;
 #[path = "protocol/front_ends.rs"]
 mod front_ends;
+#[path = "manual/shell.rs"]
+mod shell;
 
 use std::process::Command;
 use std::time::Duration;

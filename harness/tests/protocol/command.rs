@@ -1,35 +1,11 @@
 //! The command against adapters that misbehave, and the pages and the schema that vendors work from.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 
 use serde_json::Value;
 
-const BINARY: &str = env!("CARGO_BIN_EXE_schedcheck");
-
-fn in_project(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
-}
-
-/// The exit code and all the output of a shell that has `schedcheck` on its path.
-fn shell(folder: &Path, script: &str) -> (i32, String) {
-    let own = Path::new(BINARY).parent().unwrap().display();
-    let output = Command::new("sh")
-        .args(["-ec", &format!("exec 2>&1\n{script}")])
-        .env("PATH", format!("{own}:{}", std::env::var("PATH").unwrap()))
-        .current_dir(folder)
-        .output()
-        .unwrap();
-    (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap())
-}
-
-/// The language and the text of each fenced block of a page.
-fn blocks(page: &str) -> Vec<(String, String)> {
-    let text = fs::read_to_string(in_project(page)).unwrap();
-    let fenced = text.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap());
-    fenced.map(|(language, block)| (language.into(), block.into())).collect()
-}
+use super::shell::{blocks, in_project, shell};
 
 #[test]
 fn the_committed_schema_is_current_and_has_no_number_that_a_double_would_round() {
@@ -73,34 +49,6 @@ fn the_protocol_page_shows_a_real_exchange_and_every_feature() {
     for feature in schedcheck_models::Feature::ALL {
         assert!(page.contains(&format!("`{feature}`")), "docs/protocol.md lacks the feature `{feature}`");
     }
-}
-
-/// An `sh` block exits with 0 unless it says otherwise. Each line of a `text` block is in the last output.
-#[test]
-fn the_tutorial_does_what_it_says() {
-    let folder = tempfile::tempdir().unwrap();
-    std::os::unix::fs::symlink(in_project("examples"), folder.path().join("examples")).unwrap();
-    let sources = ["wire", "adapter"]
-        .map(|name| fs::read_to_string(in_project(&format!("examples/python/{name}.py"))).unwrap());
-    let (mut output, mut played) = (String::new(), 0);
-    for (language, block) in blocks("docs/adapter-tutorial.md") {
-        let mut lines = block.lines().map(str::trim);
-        match language.as_str() {
-            "sh" => {
-                let wanted = block.split_once("# exits with ").map_or("0", |(_, rest)| &rest[..1]);
-                let (code, printed) = shell(folder.path(), &block);
-                assert_eq!(code.to_string(), wanted, "{block}\n{printed}");
-                (output, played) = (printed, played + 1);
-            }
-            "text" => assert_eq!(
-                lines.find(|line| !output.contains(line.trim_end_matches("..."))),
-                None,
-                "{output}"
-            ),
-            _ => assert_eq!(lines.find(|line| !sources.concat().contains(line)), None),
-        }
-    }
-    assert!(played >= 5);
 }
 
 /// Declares two features and keeps time. `$1` is its reply to each action, and it shows nothing.
