@@ -177,6 +177,12 @@ findings:
     shown_by: usage-factor-counts-in-limit
 
   # Commands
+  - reason: A job that has waited through a restart shows the node count that it had then, whatever an update has set.
+    invariant: state.reads-back
+    symptom: node count differs
+    after: [update]
+    with: [rebuild while pending, update while pending]
+    shown_by: waiting-job-shows-its-new-size
   - reason: A refused update of a partition's nodes applies its other fields.
     invariant: state.refusal
     symptom: partition changed

@@ -207,6 +207,17 @@ fn a_job_is_held_only_if_it_cannot_have_its_buffer() {
 }
 
 #[test]
+fn a_waiting_job_may_show_a_stage_out_only_while_the_back_end_is_at_one() {
+    let late = showing(|shown| {
+        let state = if shown.now == Seconds::ZERO { JobState::Pending } else { JobState::StageOut };
+        shown.jobs.iter_mut().filter(|job| job.restarts > 0).for_each(|job| job.state = state);
+    });
+    let steps =
+        "submit: {job: a, buffer: {size: 1G, stage_out: ?}}; down: 'n[0-1]'; advance: 1s; reconfigure";
+    late.edge("state.preserved", steps, "held", "instant");
+}
+
+#[test]
 fn a_begin_time_is_put_off_only_by_the_lag_and_for_a_buffer() {
     let late = showing(|shown| {
         shown.jobs.iter_mut().for_each(|job| job.begin = job.begin.map(|at| at + Seconds(50)))

@@ -178,6 +178,13 @@ fn add_causes(scene: &Scene, job: &Job, changed: &JobChange, fates: &mut States)
     if before.nodes.names.iter().any(|&node| scene.lost_node(node)) || scene.world.lost_block(before) {
         fates.add(&[Pending, NodeFail]);
     }
+    // A requeued job may show as waiting or as staging out, for as long as the back end is at that.
+    if before.state == Pending
+        && job.is(StageOut)
+        && matches!(world.open_stage(job.name()), Some((Stage::Out, _)))
+    {
+        fates.add(&[Pending]);
+    }
     if super::time_limit::may_have_run_out(scene, job, changed) {
         fates.add(&[Timeout]);
     }
