@@ -67,8 +67,7 @@ impl Comparison {
     /// Just below 2^32 or 2^64, and far from right.
     fn has_wrapped(&self) -> bool {
         let shown = u128::from(self.shown);
-        let near =
-            |top: u128| shown < top && top - shown <= top >> 12 && self.most < top / 2 && shown > self.most;
+        let near = |top: u128| shown < top && top - shown <= top >> 12 && self.most < top / 2;
         near(1 << 64) || self.what != "memory" && near(1 << 32)
     }
 

@@ -24,16 +24,14 @@ impl Ledger {
         }
         for (job, changed) in scene.jobs().filter(|(job, _)| !world.is_unsure(job.subject())) {
             let ended = scene.done_to_job(job).iter().any(|done| matches!(done, Action::EndHealthCheck(_)));
-            let is_held = job.request.health_check.waits() && !ended;
+            // The scheduler may hear of the end later.
+            let is_held = job.request.health_check.waits() && !ended && !self.let_go.contains_key(&job.id);
             if !(job.shown && job.view.is_cleaning()) {
                 self.let_go.remove(&job.id);
             } else if !is_held {
                 self.let_go.entry(job.id).or_insert(world.now);
             }
-            if is_held
-                && !self.let_go.contains_key(&job.id)
-                && let Some(verdict) = holds_on(scene, job, changed)
-            {
+            if is_held && let Some(verdict) = holds_on(scene, job, changed) {
                 verdicts.check(Id::HealthCheck, &[job.subject()], verdict);
             }
         }

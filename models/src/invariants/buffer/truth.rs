@@ -28,7 +28,7 @@ impl Ledger {
         self.buffers.extend(change.buffers.iter().map(|&buffer| (buffer, world.now)));
         self.buffers.retain(|&buffer, since| {
             let (real, shown) = (world.buffers.real.get(&buffer), world.buffers.shown.get(&buffer));
-            if real.is_none() && change.dropped_any && world.promises.buffer_lag > Seconds::ZERO {
+            if real.is_none() && change.dropped_any {
                 // A scheduler may forget one vanished buffer at each poll.
                 *since = world.now;
             }
