@@ -5,3 +5,4 @@ mod faults;
 mod liar;
 mod plan_exemptions;
 mod runner;
+mod tables;
