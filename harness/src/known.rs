@@ -148,6 +148,7 @@ impl Known {
                     document.refuse(&Place::top("findings").item(index).field("after").item(word), &cause)
                 );
             }
+            entry.scenario.iter_mut().for_each(scenario::add_implied);
         }
         Ok(Known(findings))
     }

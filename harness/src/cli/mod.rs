@@ -127,6 +127,10 @@ struct FuzzOptions {
     /// Generate cases of one area
     #[arg(long, value_name = "AREA")]
     focus: Option<Focus>,
+    /// Play the one case that these bytes make, such as a crash file of the area's libFuzzer target
+    #[arg(long, value_name = "FILE", requires = "focus")]
+    #[arg(conflicts_with_all = ["seed", "cases", "time", "shard"])]
+    bytes: Option<PathBuf>,
     /// Play only the Ith of every N cases, from 1/N to N/N
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,

@@ -1,8 +1,9 @@
 //! `run` and `fuzz`: sets a driver up, shows its progress, and prints and saves its report.
 
+use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
@@ -16,6 +17,8 @@ use super::{FuzzOptions, Shared, complain, inconclusive, say};
 
 const DEFAULT_CASES: u64 = 1_000;
 const DEFAULT_TIME: Duration = Duration::from_secs(600);
+/// Far more bytes than a case uses, so the rest of a longer file cannot matter.
+const MOST_CHOICES: u64 = 16 << 20;
 
 pub fn run(paths: &[PathBuf], rerun: bool, shared: &Shared) -> Result<ExitCode, InputError> {
     let scenarios = match paths {
@@ -28,19 +31,27 @@ pub fn run(paths: &[PathBuf], rerun: bool, shared: &Shared) -> Result<ExitCode, 
 
 pub fn campaign_of(fuzz: &FuzzOptions) -> Result<Campaign, InputError> {
     let (cases, time) = match (fuzz.cases.map(u64::from), fuzz.time) {
+        _ if fuzz.bytes.is_some() => (Some(1), None),
         (None, None) => (Some(DEFAULT_CASES), Some(DEFAULT_TIME)),
         given => given,
     };
     let seed = fuzz.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 32);
     let site = super::site::load(fuzz)?;
-    Ok(Campaign { seed, cases, time, focus: fuzz.focus, shard: fuzz.shard.unwrap_or_default(), site })
+    let bytes = fuzz.bytes.as_deref().map(read_choices).transpose()?.map(Into::into);
+    Ok(Campaign { seed, cases, time, focus: fuzz.focus, shard: fuzz.shard.unwrap_or_default(), site, bytes })
+}
+
+fn read_choices(file: &Path) -> Result<Vec<u8>, InputError> {
+    let mut bytes = Vec::new();
+    let read = File::open(file).and_then(|opened| opened.take(MOST_CHOICES).read_to_end(&mut bytes));
+    read.map(|_| bytes).map_err(|error| InputError::new(file, error))
 }
 
 pub fn fuzz(fuzz: &FuzzOptions, shared: &Shared) -> Result<ExitCode, InputError> {
     let campaign = campaign_of(fuzz)?;
-    let Campaign { seed, time, .. } = campaign;
-    drive(shared, campaign.own_cases(), time, |setup| {
-        writeln!(io::stderr(), "fuzzing {} with seed {seed}", printable(&shared.target.to_string())).ok();
+    let source = campaign.used_seed().map_or("given bytes".into(), |seed| format!("seed {seed}"));
+    drive(shared, campaign.own_cases(), campaign.time, |setup| {
+        writeln!(io::stderr(), "fuzzing {} with {source}", printable(&shared.target.to_string())).ok();
         let shrink_time = fuzz.shrink_time.unwrap_or(setup.shrink_time);
         drive::fuzz(&Setup { shrink_time, ..setup }, &campaign)
     })

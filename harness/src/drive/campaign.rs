@@ -34,6 +34,8 @@ pub struct Campaign {
     pub shard: Shard,
     /// The cluster of every case. Without it, each makes up its own.
     pub site: Option<Arc<Imported>>,
+    /// The choices of every case in place of the seed's, such as a crash file of libFuzzer.
+    pub bytes: Option<Arc<[u8]>>,
 }
 
 /// Spelled `I/N`, from `1/N`: every Nth case, starting with the Ith.
@@ -79,8 +81,18 @@ impl Campaign {
         }
     }
 
+    /// Absent if the cases do not come from it.
+    pub fn used_seed(&self) -> Option<u64> {
+        self.bytes.is_none().then_some(self.seed)
+    }
+
+    pub(super) fn case_name(&self, case: u64) -> String {
+        self.used_seed().map_or("from-bytes".into(), |seed| format!("seed-{seed}-case-{case}"))
+    }
+
     pub(super) fn generator(&self, case: u64, capabilities: &Capabilities) -> Generator {
-        let choices = Choices::for_case(self.seed, case);
+        let choices =
+            self.bytes.as_deref().map_or_else(|| Choices::for_case(self.seed, case), Choices::from_bytes);
         match &self.site {
             Some(imported) => Generator::on_site(choices, capabilities, self.focus, &imported.site),
             None => Generator::new(choices, capabilities, self.focus),
@@ -152,7 +164,7 @@ pub fn fuzz(setup: &Setup, campaign: &Campaign) -> Report {
     progress.totals.require_a_start();
     let report = progress.totals.report(target, progress.groups.into_findings(), began);
     Report {
-        seed: Some(campaign.seed),
+        seed: campaign.used_seed(),
         campaign: Some(campaign.part(setup)),
         known_entries: progress.upkeep.results(&setup.known),
         site: campaign.site_report(),
@@ -187,8 +199,7 @@ impl Fuzzing<'_> {
     }
 
     fn work(&self, target: &mut dyn Target, capabilities: &Capabilities) {
-        let Campaign { seed, focus, .. } = *self.campaign;
-        let needed = focus.map_or(&[][..], Focus::needs_one_of);
+        let needed = self.campaign.focus.map_or(&[][..], Focus::needs_one_of);
         if !needed.is_empty() && !needed.iter().any(|feature| capabilities.features.contains(feature)) {
             let needed: Vec<&str> = needed.iter().map(|feature| feature.word()).collect();
             return self
@@ -214,7 +225,7 @@ impl Fuzzing<'_> {
             if is_cut_short(&outcome) {
                 break;
             }
-            scenario.name = format!("seed-{seed}-case-{number}");
+            scenario.name = self.campaign.case_name(number);
             let seconds = self.began.elapsed().as_secs_f64();
             let case = Case { number, seconds, source: None, scenario: &scenario, outcome: &outcome };
             if self.examine(&mut examiner, &case) {

@@ -6,6 +6,8 @@ mod remote;
 mod server;
 mod stderr;
 
+#[doc(hidden)]
+pub use message::{Answer, Call, decode, encode};
 pub use message::{MAX_LINE_BYTES, VERSION, schema};
 pub use remote::Remote;
 pub use server::serve;

@@ -28,11 +28,16 @@ pub fn parse(file: &Path, text: &str) -> Result<Scenario, InputError> {
     if let Some(flaw) = flaws(&scenario).first() {
         return Err(document.refuse(&flaw.place, &flaw.cause));
     }
-    scenario.cluster.health_check = scenario.features().contains(&schedcheck_models::Feature::HealthCheck);
+    add_implied(&mut scenario);
     if scenario.name.is_empty() {
         scenario.name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     }
     Ok(scenario)
+}
+
+/// Gives the cluster what the steps need and a file may leave out.
+pub(crate) fn add_implied(scenario: &mut Scenario) {
+    scenario.cluster.health_check = scenario.features().contains(&schedcheck_models::Feature::HealthCheck);
 }
 
 pub fn load(file: &Path) -> Result<Scenario, InputError> {

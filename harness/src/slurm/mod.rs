@@ -8,6 +8,7 @@
 //! | `config`, `command` | the vocabulary as Slurm's files and command lines |
 //! | `overrides` | the parameters that a scenario may set |
 //! | `read` | Slurm's output as views |
+//! | `printed` | all readers of output, for the fuzzer |
 //! | `accounting` | an audit as commands of the database's clients |
 //! | `reproducer` | what the adapter did, as a script for the real clock |
 //! | `bluegene` | what differs in a build that emulates a Blue Gene/Q |
@@ -40,6 +41,9 @@ mod munge;
 #[cfg(target_os = "linux")]
 mod names;
 pub(crate) mod overrides;
+#[cfg(target_os = "linux")]
+#[doc(hidden)]
+pub mod printed;
 #[cfg(target_os = "linux")]
 mod read;
 #[cfg(target_os = "linux")]

@@ -56,7 +56,7 @@ pub fn diff(setup: &Setup, against: &Against, cases: Cases) -> DiffReport {
     let (count, time, seed) = match cases {
         Cases::Written(scenarios) => (scenarios.len() as u64, None, None),
         Cases::Generated(campaign) => {
-            (campaign.own_cases().unwrap_or(u64::MAX), campaign.time, Some(campaign.seed))
+            (campaign.own_cases().unwrap_or(u64::MAX), campaign.time, campaign.used_seed())
         }
     };
     let began = Instant::now();
@@ -146,7 +146,7 @@ impl Comparing<'_> {
     fn generated(&self, comparer: &mut Comparer, number: u64, campaign: &Campaign) {
         let generator = campaign.generator(number, &comparer.pair.shared);
         let (mut scenario, played) = comparer.pair.generate(generator);
-        scenario.name = format!("seed-{}-case-{number}", campaign.seed);
+        scenario.name = campaign.case_name(number);
         let (change, why) = self.judge(comparer, number, None, &scenario, &played);
         let results = &mut *self.lock();
         *results.counts.entry(change).or_default() += 1;

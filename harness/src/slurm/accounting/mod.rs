@@ -1,6 +1,6 @@
 //! An audit as commands of `sacctmgr`, `sreport` and `sacct`.
 
-mod output;
+pub(super) mod output;
 
 use schedcheck_models::{Audit, Books, JobRecord, Lookup, Period, Seconds, TargetError};
 

@@ -68,6 +68,10 @@ impl DataWarp {
                  {settings}{timeouts}"
             ),
         )?;
+        Ok(Some(DataWarp::new(cluster, names, uids, dialect)))
+    }
+
+    pub fn new(cluster: &Cluster, names: &Names, uids: &NameMap<u32>, dialect: BufferDialect) -> DataWarp {
         let mut datawarp = DataWarp {
             dialect,
             back_end: BackEnd::new(&cluster.pools),
@@ -83,7 +87,7 @@ impl DataWarp {
         for pool in &cluster.pools {
             datawarp.learn(pool.name, names);
         }
-        Ok(Some(datawarp))
+        datawarp
     }
 
     fn learn(&mut self, name: Name, names: &Names) -> Name {

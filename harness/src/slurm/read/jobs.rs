@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use schedcheck_models::{JobState, JobView, Name, NodeSetView, Resources, Seconds, Share, Terms};
+use schedcheck_models::{Array, JobState, JobView, Name, NodeSetView, Resources, Seconds, Share, Terms};
 
 use super::record::{Record, counts, parse, ranges};
 use super::{Handle, JobId, Read, Reader, Snapshot};
@@ -33,7 +33,9 @@ fn tasks(text: &str) -> Read<Vec<u32>> {
     let list = text.split('%').next().unwrap_or_default();
     let (list, stride) = list.split_once(':').unwrap_or((list, "1"));
     let stride = parse::<std::num::NonZeroUsize>(stride)?.get();
-    Ok(ranges(list)?.into_iter().flat_map(|range| range.step_by(stride)).collect())
+    let (all, most) = (ranges(list)?.into_iter().flat_map(|range| range.step_by(stride)), Array::MAX_TASKS);
+    let tasks: Vec<u32> = all.take(most as usize + 1).collect();
+    if tasks.len() <= most as usize { Ok(tasks) } else { Err(format!("more than {most} tasks")) }
 }
 
 /// The first of `2` or `2-2`.
@@ -177,5 +179,16 @@ impl Reader<'_> {
             qos: name("QOS").filter(|_| self.has_accounts),
             reservation: name("Reservation"),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::tasks;
+
+    #[test]
+    fn more_tasks_than_any_array_has_are_refused() {
+        assert_eq!(tasks("0-99999%2").map(|tasks| tasks.len()), Ok(100_000));
+        assert!(["0-99999,7", "0-4294967295"].iter().all(|text| tasks(text).is_err()));
     }
 }

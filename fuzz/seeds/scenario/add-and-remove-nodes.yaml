@@ -1,0 +1,1 @@
+../../../scenarios/policy/add-and-remove-nodes.yaml

@@ -1,0 +1,1 @@
+../../../scenarios/policy/array-throttle.yaml

@@ -1,0 +1,1 @@
+../../../scenarios/accounting/board-swap-event-closes.yaml

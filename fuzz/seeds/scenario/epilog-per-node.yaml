@@ -1,0 +1,1 @@
+../../../scenarios/scheduling/epilog-per-node.yaml

@@ -1,0 +1,1 @@
+../../../scenarios/policy/fair-share.yaml

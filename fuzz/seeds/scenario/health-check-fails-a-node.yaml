@@ -1,0 +1,1 @@
+../../../scenarios/cray/health-check-fails-a-node.yaml

@@ -1,0 +1,1 @@
+../../../scenarios/cray/persistent-buffer.yaml

@@ -1,0 +1,1 @@
+../../../scenarios/policy/preempt-by-qos-suspend.yaml

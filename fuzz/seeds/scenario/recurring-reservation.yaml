@@ -1,0 +1,1 @@
+../../../scenarios/policy/recurring-reservation.yaml

@@ -1,0 +1,1 @@
+../../../scenarios/bluegene/static-layout.yaml

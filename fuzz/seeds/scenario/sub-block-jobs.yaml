@@ -1,0 +1,1 @@
+../../../scenarios/bluegene/sub-block-jobs.yaml

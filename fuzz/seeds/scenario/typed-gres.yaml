@@ -1,0 +1,1 @@
+../../../scenarios/scheduling/typed-gres.yaml

@@ -1,0 +1,1 @@
+../../../scenarios/policy/update-job.yaml
