@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| schedcheck_fuzz::parser(schedcheck_fuzz::slurm_conf, bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| -> libfuzzer_sys::Corpus {
+    schedcheck_fuzz::parser(schedcheck_fuzz::slurm_conf, bytes)
+});
