@@ -28,6 +28,11 @@ findings:
     invariant: counter.matches-jobs
     symptom: licenses too low
     after: [remove_nodes, remove_partition]
+  - reason: *license
+    invariant: counter.no-underflow
+    symptom: license use count underflow
+    after: [remove_nodes]
+    with: [remove_nodes while running]
   - reason: &resumed When a job is resumed onto a CPU that was taken, one of the two jobs is counted on none of its nodes.
     invariant: counter.matches-jobs
     symptom: cpus too low
@@ -347,6 +352,11 @@ findings:
     invariant: buffer.matches-back-end
     symptom: job buffer has no pool
     after: [crash]
+  - reason: *unsaved
+    invariant: buffer.matches-back-end
+    symptom: job buffer has no pool
+    after: [time]
+    with: [crash while pending]
   - reason: Slurm never learns the pool of a buffer that it did not make.
     invariant: buffer.matches-back-end
     symptom: outside buffer has no pool

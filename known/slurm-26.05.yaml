@@ -268,6 +268,11 @@ findings:
     invariant: buffer.matches-back-end
     symptom: job buffer has no pool
     after: [crash]
+  - reason: *unsaved
+    invariant: buffer.matches-back-end
+    symptom: job buffer has no pool
+    after: [time]
+    with: [crash while pending]
   - reason: Slurm never learns the pool of a buffer that it did not make.
     invariant: buffer.matches-back-end
     symptom: outside buffer has no pool
