@@ -67,6 +67,9 @@ fn count(text: &str, column: &str) -> Result<u64, String> {
         _ if is_missing(text) => Ok(0),
         Ok(count) => Ok(count.saturating_mul(scale)),
         Err(_) if scale > 1 => Err(format!("`{text}` in {column} is rounded; run sacct with --noconvert")),
+        Err(_) if text.ends_with(".000") => {
+            Err(format!("`{text}` in {column} may have a point between thousands; write only digits"))
+        }
         // Spreadsheets write 4 as 4.0.
         Err(_) => match text.parse::<f64>() {
             Ok(count) if count >= 0.0 && count.fract() == 0.0 => Ok(count as u64),

@@ -76,6 +76,11 @@ fn a_trace_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_point_that_may_separate_thousands_is_refused() {
+    assert!(read(SACCT.replace("2048", "2.000")).unwrap_err().contains("thousands"));
+}
+
+#[test]
 fn sacct_may_spell_its_columns_in_other_ways() {
     for saved in [
         SACCT.replace('\n', "|\n"),
