@@ -48,3 +48,21 @@ fn the_sound_reference_has_no_finding_and_exercises_every_invariant() {
         assert!(invariant.applied > 0, "{} never applied", invariant.id);
     }
 }
+
+/// The page's counts move with the generator. Its names, and the invariant that each fault must trip, do not.
+#[test]
+fn the_published_matrix_has_every_fault_under_its_invariant_and_no_empty_row() {
+    const STALE: &str =
+        "docs/faults.md is stale: run `UPDATE_DOCS=1 cargo bench -p schedcheck --bench faults`";
+    let page = include_str!("../../../docs/faults.md");
+    let (_, table) = page.split_once("| Invariant | Faults that trip it |").expect(STALE);
+    let quoted = |row: &'static str| row.split('`').skip(1).step_by(2).collect::<Vec<_>>();
+    let rows: Vec<Vec<&str>> = table.lines().map(quoted).filter(|names| names.len() > 1).collect();
+    let ids = INVARIANTS.iter().map(|invariant| invariant.id);
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| row[0])), Vec::from_iter(ids), "{STALE}");
+    for fault in Fault::ALL {
+        let has_it = |row: &Vec<&str>| row[0].starts_with(fault.trips()) && row.contains(&fault.name());
+        assert!(rows.iter().any(has_it), "{fault}: {STALE}");
+    }
+    assert!(rows.iter().flat_map(|row| &row[1..]).all(|name| name.parse::<Fault>().is_ok()), "{STALE}");
+}
