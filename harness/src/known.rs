@@ -70,11 +70,10 @@ fn is_invariant(id: &str) -> bool {
 impl Entry {
     /// Letter case, and the line end that a folded text keeps, must not decide what is accepted.
     fn tidy(&mut self) {
-        let tidy = |word: &String| word.trim().to_ascii_lowercase();
-        self.invariant = tidy(&self.invariant);
         self.symptom = self.symptom.trim().into();
-        self.after = self.after.iter().map(tidy).collect();
-        self.with = self.with.iter().map(tidy).collect();
+        for word in [&mut self.invariant].into_iter().chain(&mut self.after).chain(&mut self.with) {
+            *word = word.trim().to_ascii_lowercase();
+        }
     }
 
     fn is_shown_by(&self, played: &Scenario) -> bool {
