@@ -67,13 +67,17 @@ fn is_invariant(id: &str) -> bool {
     INVARIANTS.iter().any(|invariant| invariant.id == id)
 }
 
+fn folded(word: &str) -> String {
+    word.trim().to_ascii_lowercase()
+}
+
 impl Entry {
     /// Letter case, and the line end that a folded text keeps, must not decide what is accepted.
     fn tidy(&mut self) {
         self.symptom = self.symptom.trim().into();
-        for word in [&mut self.invariant].into_iter().chain(&mut self.after).chain(&mut self.with) {
-            *word = word.trim().to_ascii_lowercase();
-        }
+        self.invariant = folded(&self.invariant);
+        self.after = self.after.iter().map(|word| folded(word)).collect();
+        self.with = self.with.iter().map(|word| folded(word)).collect();
     }
 
     fn is_shown_by(&self, played: &Scenario) -> bool {
