@@ -45,7 +45,7 @@ findings:
   - reason: &stale-run A requeued job whose last completing node goes down keeps the GRES record of its earlier run.
     invariant: counter.matches-jobs
     symptom: gres too high
-    with: [down while completing, requeued, gres]
+    with: [down while completing, requeued]
     shown_by: gpus-return-after-requeue-and-node-down
   - reason: *stale-run
     invariant: alloc.as-requested
@@ -199,11 +199,16 @@ findings:
     invariant: counter.no-underflow
     symptom: accrue_cnt underflow
     after: [remove_nodes]
-  - reason: A restart counts a requeued job that is completing as accruing, and nothing takes it off again.
+  - reason: &completing-accrues A restart counts a requeued job that is completing as accruing, and nothing takes it off again.
     invariant: counter.matches-jobs
     symptom: accruing too high
     with: ["other job: rebuild while completing", "other job: requeued"]
     shown_by: restart-counts-no-completing-job-as-accruing
+  - reason: *completing-accrues
+    invariant: counter.matches-jobs
+    symptom: accruing too high
+    after: [remove_nodes]
+    with: ["other job: remove_nodes while running", "other job: requeued"]
   - reason: A requeued job whose last completing node goes down keeps its accrue time, and is not counted.
     invariant: counter.matches-jobs
     symptom: accruing too low

@@ -165,11 +165,16 @@ findings:
     symptom: used_submit_jobs underflow
     after: [remove_partition]
     shown_by: removed-partition-keeps-job-counted
-  - reason: A restart counts a requeued job that is completing as accruing, and nothing takes it off again.
+  - reason: &completing-accrues A restart counts a requeued job that is completing as accruing, and nothing takes it off again.
     invariant: counter.matches-jobs
     symptom: accruing too high
     with: ["other job: rebuild while completing", "other job: requeued"]
     shown_by: restart-counts-no-completing-job-as-accruing
+  - reason: *completing-accrues
+    invariant: counter.matches-jobs
+    symptom: accruing too high
+    after: [remove_nodes]
+    with: ["other job: remove_nodes while running", "other job: requeued"]
   - reason: A job that Slurm itself has held stays counted as accruing when it ends.
     invariant: counter.matches-jobs
     symptom: accruing too high
@@ -228,6 +233,12 @@ findings:
     shown_by: usage-factor-counts-in-limit
 
   # Commands
+  - reason: A job that ended before a restart is completing again when it is requeued, though its node is not.
+    invariant: node.state
+    symptom: completing not shown
+    after: [requeue]
+    with: [requeue while ended]
+    shown_by: requeue-after-restart-counts-as-submitted
   - reason: A job that has waited through a restart shows the node count that it had then, whatever an update has set.
     invariant: state.reads-back
     symptom: node count differs

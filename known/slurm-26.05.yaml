@@ -64,6 +64,12 @@ findings:
     shown_by: specialized-cores-return
 
   # Counters of QOS and accounts
+  - reason: A job that ended before a restart is not counted as submitted when it is requeued.
+    invariant: counter.matches-jobs
+    symptom: submitted too low
+    after: [requeue]
+    with: ["other job: requeue while ended"]
+    shown_by: requeue-after-restart-counts-as-submitted
   - reason: &several A restart or reconfigure takes a job of several partitions that has nodes off the QOS of those that it does not run in.
     invariant: counter.matches-jobs
     symptom: submitted too low
@@ -128,11 +134,16 @@ findings:
     symptom: used_submit_jobs underflow
     after: [remove_partition]
     shown_by: removed-partition-keeps-job-counted
-  - reason: A restart counts a requeued job that is completing as accruing, and nothing takes it off again.
+  - reason: &completing-accrues A restart counts a requeued job that is completing as accruing, and nothing takes it off again.
     invariant: counter.matches-jobs
     symptom: accruing too high
     with: ["other job: rebuild while completing", "other job: requeued"]
     shown_by: restart-counts-no-completing-job-as-accruing
+  - reason: *completing-accrues
+    invariant: counter.matches-jobs
+    symptom: accruing too high
+    after: [remove_nodes]
+    with: ["other job: remove_nodes while running", "other job: requeued"]
   - reason: A job that Slurm itself has held stays counted as accruing when it ends.
     invariant: counter.matches-jobs
     symptom: accruing too high
