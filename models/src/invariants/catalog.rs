@@ -32,7 +32,7 @@ invariants! {
      plans, or one that a limit may hold back, whose plan comes and goes. For these, the end of any run is a \
      cause too, as higher jobs may then move up by less than their rounded starts show. Each estimate is compared with the earliest since the last cause, so small slips \
      cannot add up. The causes are: a job that may be higher started or changed its plan; a node or block was lost; a \
-     partition, limit or reservation changed; the job was updated; a running job was lengthened, suspended, resumed, \
+     partition, limit or reservation changed; the job was updated; a job on nodes was lengthened, suspended, resumed, \
      requeued or preempted, or ran past its limit by more than the resolution; a restart or reconfigure. A job with a \
      burst buffer is promised nothing until that is staged in, as the back end may take any time. A target that lags \
      behind the back end may have planned before the stage-in ended, so its promise begins a moment later, and a higher \

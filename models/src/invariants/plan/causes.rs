@@ -20,8 +20,12 @@ pub(super) fn for_all(scene: &Scene) -> bool {
             || change.reservations.iter().any(|(&name, before)| before.as_ref() != world.reservation(name));
     let disturbed = scene.jobs().any(|(job, changed)| {
         changed.before.as_ref().is_some_and(|before| {
-            let runs_longer =
-                before.state == JobState::Running && job.is(JobState::Running) && before.end < job.view.end;
+            let runs_longer = match before.state {
+                JobState::Running => job.is(JobState::Running) && before.end < job.view.end,
+                // It shows no end that could move.
+                JobState::Suspended => before.terms.limit < job.terms().limit,
+                _ => false,
+            };
             let takes_more = before.state.is_active() && before.terms.licenses != job.terms().licenses;
             // An update in the same moment hides a preemption.
             let is_updated = scene.done_to_job(job).iter().any(|action| matches!(action, Action::Update(_)));
