@@ -82,7 +82,9 @@ impl Controller {
             let mut awaits = self.jobs[id].awaits.clone();
             let lenient = self.fault.is(Fault::AfterokAcceptsFailure);
             awaits.retain(|&(after, other)| {
-                !self.jobs[other].meets(if lenient && after == After::Success { After::End } else { after })
+                let after = if lenient && after == After::Success { After::End } else { after };
+                // A job that is requeued after its end may wait for one that has been forgotten since.
+                !self.jobs.get(other).is_some_and(|other| other.meets(after))
             });
             if awaits.len() < self.jobs[id].awaits.len() {
                 self.change(id, |job| job.awaits = awaits);
