@@ -60,8 +60,15 @@ impl Rows {
             processors: row.processors.try_into().map_err(|_| Oddity::TooLarge)?,
         };
         let (first, count) = self.ids.entry(job.name).or_insert((self.jobs.len() as u32, 0));
-        if *count > 0 && (self.jobs[*first as usize] == job || !self.namesakes.insert(job)) {
-            return Err(Oddity::Repeated);
+        if *count > 0 {
+            let first = &mut self.jobs[*first as usize];
+            // A job that still ran at one export is in the next one too, and has run for longer.
+            if (first.submit, first.processors) == (job.submit, job.processors) {
+                *first = std::cmp::max_by_key(*first, job, |job| job.runtime);
+                return Err(Oddity::Repeated);
+            } else if !self.namesakes.insert(job) {
+                return Err(Oddity::Repeated);
+            }
         }
         *count += 1;
         if *count > 1 {

@@ -126,7 +126,7 @@ impl Sacct {
             run: need(elapsed.or(end.and(find(&["start"]))), "Elapsed")?,
             end,
             limit: find(&["timelimitraw", "timelimit"]),
-            size: need(find(&["ncpus", "alloccpus", "reqcpus", "nnodes"]), "NCPUS")?,
+            size: need(find(&["ncpus", "alloccpus", "reqcpus"]), "NCPUS")?,
         };
         let is_free = |name: &&str| FREE_TEXT.contains(name);
         Ok(Some(Sacct {

@@ -81,6 +81,18 @@ fn a_point_that_may_separate_thousands_is_refused() {
 }
 
 #[test]
+fn nodes_are_not_taken_for_processors() {
+    assert!(read(SACCT.replace("NCPUS", "NNodes")).unwrap_err().contains("NCPUS"));
+}
+
+#[test]
+fn a_job_in_two_exports_is_played_once_with_its_longer_run() {
+    let earlier = SACCT.replace("|01:00:00|", "|00:20:00|");
+    assert_eq!(jobs(format!("{earlier}{SACCT}")), jobs(SACCT));
+    assert_eq!(jobs(format!("{SACCT}{earlier}")), jobs(SACCT));
+}
+
+#[test]
 fn sacct_may_spell_its_columns_in_other_ways() {
     for saved in [
         SACCT.replace('\n', "|\n"),

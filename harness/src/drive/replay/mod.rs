@@ -75,6 +75,9 @@ impl Replay<'_> {
         played.totals.require_a_start();
         outcome.error.iter().for_each(|error| played.totals.problem(error));
         played.refused = outcome.submissions.sent - outcome.submissions.accepted;
+        if played.refused > 0 {
+            played.totals.problem(format!("the target refused {} of the trace's jobs", played.refused));
+        }
 
         let (seconds, no_steps) = (began.elapsed().as_secs_f64(), feed.scenario(&cluster, 0));
         let whole =

@@ -1,13 +1,15 @@
 //! The blocks that a Blue Gene has shown and the jobs on them, indexed by the midplanes that they touch.
 
+mod cnodes;
 mod flaws;
 mod grid;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+pub(crate) use cnodes::Cnodes;
 pub use flaws::MachineFlaw;
-pub(crate) use grid::{Cnodes, Footprint, Grid, Illegal, Midplane};
+pub(crate) use grid::{Footprint, Grid, Illegal, Midplane};
 
 use super::{Change, World};
 use crate::*;
