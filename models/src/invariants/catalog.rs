@@ -70,7 +70,7 @@ invariants! {
     "No lower job starts in the place of the first waiting job."
     "A job of the same partition that asks for at least as much of everything must not pass the first job. \
      Without backfill no job of its partition may, unless the first job waits for licenses, for named nodes or for \
-     nodes that are reserved or out of service."
+     nodes that are reserved or out of service, or the buffer that it uses went in that moment."
 
     Priority = "plan.priority" []
     "Priorities follow the order of submission, or the weights."

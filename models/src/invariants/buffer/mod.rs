@@ -41,6 +41,7 @@ pub(super) fn is_ready(scene: &Scene, job: &Job) -> bool {
         world.is_staged_in(job.name())
             && !may_be_news(scene, job)
             && has_persistent(world, &request)
+            && !was_away(scene, &request)
             && !is_foreign(world, job)
     })
 }
@@ -49,6 +50,12 @@ pub(super) fn is_ready(scene: &Scene, job: &Job) -> bool {
 fn may_be_news(scene: &Scene, job: &Job) -> bool {
     let ended = BackEndEvent::Ended { job: job.name(), stage: Stage::In, end: StageEnd::Done };
     scene.world.promises.buffer_lag > Seconds::ZERO && scene.change.buffers.events.contains(&ended)
+}
+
+/// The buffer that the job uses may have been destroyed and made again within this moment.
+fn was_away(scene: &Scene, request: &BufferRequest) -> bool {
+    let removal = |name| BackEndEvent::Removed { buffer: BufferId::Persistent(name) };
+    request.uses.is_some_and(|name| scene.change.buffers.events.contains(&removal(name)))
 }
 
 /// Whether both sides have the persistent buffer that the job uses, if it uses one.
