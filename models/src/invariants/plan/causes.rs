@@ -63,8 +63,12 @@ pub(super) fn for_job(scene: &Scene, job: &Job) -> bool {
         };
         let views = || changed.before.iter().chain([&other.view]);
         // A job shows only the partition in which it runs, and may have passed by way of another.
-        let one_partition =
-            other.request.partition.len() < 2 && !other.has_met("update") || changed.was(JobState::Pending);
+        let is_moved = scene
+            .done_to_job(other)
+            .iter()
+            .any(|action| matches!(action, Action::Update(update) if update.partition.len() > 1));
+        let one_partition = other.request.partition.len() < 2 && !other.has_met("update")
+            || changed.was(JobState::Pending) && !is_moved;
         ran && views().any(|view| world.compete(&view.terms, job.terms()))
             && !(views().all(lower) && one_partition)
     });
