@@ -1,6 +1,7 @@
 //! The times at which something is due: the runner stops there, and ends runs and timed epilogs.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
 
 use schedcheck_models::*;
 
@@ -18,8 +19,8 @@ enum Event {
 
 #[derive(Default)]
 pub(super) struct Agenda {
-    /// Entries go stale as jobs change, and are checked when their time comes.
-    entries: BTreeSet<(Seconds, JobId, Event, Name)>,
+    /// Entries go stale as jobs change, and are checked when their time comes. One may be there twice.
+    entries: BinaryHeap<Reverse<(Seconds, JobId, Event, Name)>>,
     /// When a reservation that a job has just used or left may be purged.
     purges: BTreeSet<Seconds>,
     reservation_stops: u32,
@@ -81,12 +82,13 @@ impl Agenda {
             if job.request.reservation.and_then(|name| world.reservation(name)).is_some_and(is_purged) {
                 self.purges.insert(world.now + Reservation::PURGE_AFTER);
             }
-            let due = events(world, job).into_iter().flatten();
-            self.entries.extend(due.map(|(time, event)| (time, job.id, event, job.name())));
+            for &(time, event) in events(world, job).iter().flatten() {
+                self.entries.push(Reverse((time, job.id, event, job.name())));
+            }
         }
         for job in judge.staged_jobs() {
-            self.entries
-                .extend(stage_end(world, job).map(|time| (time, job.id, Event::EndStage, job.name())));
+            let due = stage_end(world, job).map(|time| (time, job.id, Event::EndStage, job.name()));
+            self.entries.extend(due.map(Reverse));
         }
     }
 
@@ -99,11 +101,13 @@ impl Agenda {
         let edge = self.next_edge(world).filter(|&edge| edge <= end);
         let block_change = world.next_block_change().filter(|&time| time <= end);
         let (mut stop, mut actions) = (edge.into_iter().chain(block_change).min(), Vec::new());
-        while let Some(&(time, _, event, name)) = self.entries.first() {
+        while let Some(&entry @ Reverse((time, _, event, name))) = self.entries.peek() {
             if time > stop.unwrap_or(end).max(world.now) {
                 break;
             }
-            self.entries.pop_first();
+            while self.entries.peek() == Some(&entry) {
+                self.entries.pop();
+            }
             let current = world.job(name).is_some_and(|job| match event {
                 Event::EndStage => stage_end(world, job) == Some(time),
                 _ => events(world, job).contains(&Some((time, event))),
@@ -123,6 +127,9 @@ impl Agenda {
     }
 
     fn next_edge(&self, world: &World) -> Option<Seconds> {
+        if self.purges.is_empty() && world.reservations().next().is_none() {
+            return None;
+        }
         // A target may need one look to see that a reservation is over, and another to move it on.
         let pause = world.resolution() + Seconds(1);
         let edges = world

@@ -91,6 +91,9 @@ impl<'a> Line<'a> {
         at: Seconds,
         actions: &[Action],
     ) -> Result<(Vec<Reply>, Observation), TargetError> {
+        if self.history.is_none() {
+            return self.target.step(at, actions);
+        }
         let answer = self.target.step(at, actions);
         self.note(
             answer,

@@ -25,6 +25,9 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
         }
         verdicts.check(Id::Capacity, subjects, within_capacity(node, &held));
     }
+    if change.licenses.is_empty() {
+        return;
+    }
     for (&name, &total) in world.cluster.licenses.iter().filter(|(name, _)| change.licenses.contains(name)) {
         let held = world.holdings.license(name).counted;
         let within = || {
@@ -78,12 +81,13 @@ fn as_requested(scene: &Scene, job: &Job) -> Verdict {
             serving.map(|(_, &count)| u128::from(count)).sum::<u128>() >= count.into()
         };
         let all_cpus = !tenant.whole || job.view.shares.is_empty() || given.cpus >= node.view.capacity.cpus;
-        let short = [
-            ("too few cpus", given.cpus < asked.cpus),
-            ("too little memory", given.memory < asked.memory),
-            ("too few gres", !asked.gres.is_empty() && !asked.gres.iter().all(served)),
-        ];
-        if let Some((symptom, _)) = short.iter().find(|(_, is_short)| *is_short) {
+        let shortfall = match () {
+            _ if given.cpus < asked.cpus => Some("too few cpus"),
+            _ if given.memory < asked.memory => Some("too little memory"),
+            _ if !asked.gres.is_empty() && !asked.gres.iter().all(served) => Some("too few gres"),
+            _ => None,
+        };
+        if let Some(symptom) = shortfall {
             fail!(symptom, "{name} gets {asked} on each node", "it got {given} on {at}");
         }
         require!(all_cpus, "not the whole node", "{name} gets every CPU of {at}", "it got {given}");
@@ -94,8 +98,11 @@ fn as_requested(scene: &Scene, job: &Job) -> Verdict {
 fn usable(scene: &Scene, node: &Node, before: Option<&NodeView>) -> Verdict {
     let (world, at) = (scene.world, node.view.node);
     let closed = |view: &NodeView| view.drain || view.state == NodeState::Down;
+    if !closed(&node.view) {
+        return Ok(());
+    }
     let resumed = scene.done_to_node(at).iter().any(|action| matches!(action, Action::ResumeNode(_)));
-    let closed_throughout = closed(&node.view) && before.is_some_and(closed) && !resumed;
+    let closed_throughout = before.is_some_and(closed) && !resumed;
     for job in
         node.tenants.iter().map(|tenant| &world.jobs[tenant.job]).filter(|job| job.view.state.is_active())
     {
@@ -114,6 +121,9 @@ fn usable(scene: &Scene, node: &Node, before: Option<&NodeView>) -> Verdict {
 }
 
 fn exclusive(world: &World, node: &Node) -> Verdict {
+    if node.tenants.len() == 1 {
+        return Ok(());
+    }
     let running = || node.tenants.iter().filter(|tenant| world.jobs[tenant.job].is(JobState::Running));
     let Some(owner) = running().find(|tenant| tenant.whole) else { return Ok(()) };
     let Some(other) = running().find(|tenant| tenant.job != owner.job) else { return Ok(()) };
@@ -136,7 +146,8 @@ fn within_capacity(node: &Node, held: &Held) -> Verdict {
         ("jobs hold at most {} on {at}", capacity.memory),
         ("they hold {}", bytes(held.memory))
     );
-    for (kind, &count) in held.gres.iter().flatten() {
+    let Some(gres) = &held.gres else { return Ok(()) };
+    for (kind, &count) in gres {
         let most = capacity.gres.get(kind).copied().unwrap_or(0);
         require!(
             count <= most.into(),

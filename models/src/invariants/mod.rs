@@ -93,12 +93,11 @@ impl Judge {
         })
     }
 
-    pub fn observe(&mut self, moment: Moment) -> Vec<Violation> {
+    pub fn observe(&mut self, mut moment: Moment) -> Vec<Violation> {
         let expanded = with_failed_nodes(moment.actions, moment.replies);
         let (actions, replies) = expanded.as_ref().map_or((moment.actions, moment.replies), |(a, r)| (a, r));
-        let moment = Moment { actions, replies, observation: moment.observation };
         let first = self.world.nodes.is_empty() && self.world.jobs.next_id() == 0;
-        self.change = self.world.absorb(moment);
+        self.world.absorb((actions, replies), &mut moment.observation, &mut self.change);
         let scene = &Scene::new(&self.world, &self.change, actions, replies);
         let verdicts = &mut self.verdicts;
         // A violation taints its subjects for those after it, so causes come before their effects.
@@ -126,7 +125,7 @@ impl Judge {
     /// In place of [`Judge::observe`], for a whole history: checks nothing, and leaves the world without nodes.
     pub fn follow_jobs(&mut self, mut moment: Moment) {
         moment.observation.nodes.clear();
-        self.change = self.world.absorb(moment);
+        self.world.absorb((moment.actions, moment.replies), &mut moment.observation, &mut self.change);
     }
 
     /// The scheduler crashed or hung on these actions.
@@ -167,6 +166,9 @@ impl Judge {
 }
 
 fn violations(scene: &Scene, verdicts: &mut Verdicts) -> Vec<Violation> {
+    if verdicts.breaches.is_empty() {
+        return Vec::new();
+    }
     let violation = |mut breach: verdicts::Breach| {
         let mut seen = std::collections::HashSet::new();
         breach.subjects.retain(|&subject| seen.insert(subject));

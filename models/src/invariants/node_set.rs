@@ -29,7 +29,20 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     }
 }
 
+/// The usual case, which needs no sorting: the indices rise, and are those of the names in their order.
+fn agrees_in_order(world: &World, set: &NodeSetView) -> bool {
+    let Some(indices) = &set.indices else { return false };
+    let is_its = |(&name, &index)| world.node(name).is_some_and(|node| node.index == Some(index));
+    indices.len() == set.names.len()
+        && set.count.is_none_or(|count| count as usize == indices.len())
+        && indices.is_sorted_by(|low, high| low < high)
+        && set.names.iter().zip(indices.iter()).all(is_its)
+}
+
 fn agrees(world: &World, owner: &str, set: &NodeSetView) -> Verdict {
+    if agrees_in_order(world, set) {
+        return Ok(());
+    }
     let names = &set.names;
     let mut indices = Vec::with_capacity(names.len());
     for &name in names.iter() {

@@ -1,5 +1,7 @@
 //! One moment as the invariants see it: the actions, and the world before and after.
 
+use smallvec::SmallVec;
+
 use super::catalog::Id;
 use crate::world::{Change, JobChange};
 use crate::*;
@@ -10,9 +12,9 @@ pub(super) struct Scene<'a> {
     pub actions: &'a [Action],
     pub replies: &'a [Reply],
     /// The accepted actions that name each job, in order.
-    by_job: NameMap<Vec<&'a Action>>,
+    by_job: NameMap<SmallVec<[&'a Action; 1]>>,
     /// The accepted actions that name each node, in order.
-    by_node: NameMap<Vec<&'a Action>>,
+    by_node: NameMap<SmallVec<[&'a Action; 1]>>,
     /// What answers for a change that nothing explains, where the moment should have changed nothing.
     culprit: Option<Id>,
     pub rebuilt: bool,
@@ -46,11 +48,12 @@ impl<'a> Scene<'a> {
     }
 
     pub fn done_to_job(&self, job: &Job) -> &[&'a Action] {
-        self.by_job.get(&job.name()).map_or(&[], Vec::as_slice)
+        self.by_job.get(&job.name()).map_or(&[], SmallVec::as_slice)
     }
 
+    #[inline]
     pub fn done_to_node(&self, node: Name) -> &[&'a Action] {
-        self.by_node.get(&node).map_or(&[], Vec::as_slice)
+        self.by_node.get(&node).map_or(&[], SmallVec::as_slice)
     }
 
     /// Whether the node was set down or removed in this moment.

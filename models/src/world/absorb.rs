@@ -2,9 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem::take;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::job::starts_run;
+use super::node::Memberships;
 use super::{Job, JobId, Node, World};
 use crate::*;
 
@@ -30,6 +33,18 @@ pub(crate) struct Change {
     pub buffers: super::buffers::BufferChange,
     /// The first of the jobs that the target shows although it accepted none of their names.
     pub first_stranger: JobId,
+}
+
+impl Change {
+    /// Keeps the lists' memory. Most moments leave the maps empty, and even an empty one takes time to clear.
+    fn begin(&mut self, then: Seconds) {
+        self.then = then;
+        self.jobs.clear();
+        self.nodes.clear();
+        if self.partitions.len() + self.reservations.len() + self.licenses.len() + self.scopes.len() > 0 {
+            (self.partitions, self.reservations, self.licenses, self.scopes) = Default::default();
+        }
+    }
 }
 
 pub(crate) struct JobChange {
@@ -62,41 +77,55 @@ fn left_out(known: impl Iterator<Item = Name>, listed: impl Iterator<Item = Name
 }
 
 impl World {
-    pub(crate) fn absorb(&mut self, moment: Moment) -> Change {
-        let Moment { actions, replies, mut observation } = moment;
-        let mut change = Change { then: self.now, ..Change::default() };
+    /// Uses the observation up, and turns the last moment's `change` into this one's.
+    pub(crate) fn absorb(
+        &mut self,
+        (actions, replies): (&[Action], &[Reply]),
+        observation: &mut Observation,
+        change: &mut Change,
+    ) {
+        change.begin(self.now);
         self.moment += 1;
         self.drop_departed();
         self.now = self.now.max(observation.now);
         for (action, reply) in actions.iter().zip(replies) {
-            self.follow_action(action, reply.is_accepted(), &mut change);
+            self.follow_action(action, reply.is_accepted(), change);
         }
         change.first_stranger = self.jobs.next_id();
         let is_snapshot = observation.gone.is_none();
-        let gone_blocks = observation.gone.as_mut().map(|gone| std::mem::take(&mut gone.blocks));
-        let gone = observation.gone.take().unwrap_or_else(|| self.complete_snapshot(&mut observation));
-        self.follow_nodes(observation.nodes, &gone.nodes, &mut change);
-        self.follow_partitions(observation.partitions, &gone.partitions, &mut change);
-        self.follow_reservations(observation.reservations, &gone.reservations, &mut change);
-        observation.jobs.into_iter().for_each(|view| self.follow_job(view.job, Some(view), &mut change));
-        gone.jobs.into_iter().for_each(|name| self.follow_job(name, None, &mut change));
-        self.follow_machine((actions, replies), observation.blocks, gone_blocks, &change);
-        for view in observation.licenses {
+        let gone_blocks = observation.gone.as_mut().map(|gone| take(&mut gone.blocks));
+        let gone = observation.gone.take().unwrap_or_else(|| self.complete_snapshot(observation));
+        if !(observation.nodes.is_empty() && gone.nodes.is_empty()) {
+            self.follow_nodes(take(&mut observation.nodes), &gone.nodes, change);
+        }
+        if !(observation.partitions.is_empty() && gone.partitions.is_empty()) {
+            self.follow_partitions(take(&mut observation.partitions), &gone.partitions, change);
+        }
+        if !(observation.reservations.is_empty() && gone.reservations.is_empty()) {
+            self.follow_reservations(take(&mut observation.reservations), &gone.reservations, change);
+        }
+        for view in take(&mut observation.jobs) {
+            self.follow_job(view.job, Some(view), change);
+        }
+        gone.jobs.iter().for_each(|&name| self.follow_job(name, None, change));
+        self.follow_machine((actions, replies), take(&mut observation.blocks), gone_blocks, change);
+        for &view in &observation.licenses {
             if self.licenses.insert(view.license, view) != Some(view) {
                 change.licenses.insert(view.license);
             }
         }
-        for view in observation.usage {
+        for view in take(&mut observation.usage) {
             if self.usage.get(&view.scope) != Some(&view) {
                 change.scopes.insert(view.scope);
                 self.usage.insert(view.scope, view);
             }
         }
-        change.complaints = observation.complaints;
-        self.follow_buffers(observation.burst_buffer, is_snapshot, actions, &mut change);
-        change.nodes.iter().for_each(|(name, _)| self.recount_room(*name));
-        self.note_unsaved(actions, &change);
-        change
+        std::mem::swap(&mut change.complaints, &mut observation.complaints);
+        self.follow_buffers(&mut observation.burst_buffer, is_snapshot, actions, change);
+        if !change.nodes.is_empty() {
+            self.recount_rooms(change.nodes.iter().map(|(name, _)| *name));
+        }
+        self.note_unsaved(actions, change);
     }
 
     /// Turns a snapshot into a delta: what it leaves out is gone, or has counted nothing.
@@ -111,7 +140,10 @@ impl World {
         Gone {
             blocks: Vec::new(),
             jobs: left_out(shown, snapshot.jobs.iter().map(|view| view.job)),
-            nodes: left_out(self.nodes.keys().copied(), snapshot.nodes.iter().map(|view| view.node)),
+            nodes: left_out(
+                self.nodes.values().map(|node| node.view.node),
+                snapshot.nodes.iter().map(|view| view.node),
+            ),
             partitions: left_out(
                 self.partitions.keys().copied(),
                 snapshot.partitions.iter().map(|v| v.partition),
@@ -125,7 +157,7 @@ impl World {
 
     pub(super) fn add_job(&mut self, name: Name, request: Arc<Request>) -> JobId {
         let id = self.jobs.next_id();
-        self.jobs.push(Job::new(id, name, request, self.now));
+        self.jobs.push(Job::new(id, JobView { job: name, ..self.blank_view.clone() }, request, self.now));
         self.job_ids.insert(name, id);
         id
     }
@@ -138,6 +170,7 @@ impl World {
         job
     }
 
+    #[inline]
     pub(super) fn touch_node(&mut self, name: Name, change: &mut Change) -> Option<&mut Node> {
         let node = self.nodes.get_mut(&name)?;
         if std::mem::replace(&mut node.touched, self.moment) != self.moment {
@@ -205,6 +238,7 @@ impl World {
 
     fn follow_nodes(&mut self, views: Vec<NodeView>, gone: &[Name], change: &mut Change) {
         change.nodes.reserve(views.len());
+        let mut no_memberships: Option<Rc<Memberships>> = None;
         for view in views {
             let name = view.node;
             self.most_cpus = self.most_cpus.max(view.capacity.cpus);
@@ -217,7 +251,8 @@ impl World {
                     }
                 }
                 None => {
-                    self.nodes.entry(name).or_insert(Node::new(view)).touched = self.moment;
+                    let memberships = no_memberships.get_or_insert_with(Rc::default).clone();
+                    self.nodes.push(Node::new(view, memberships, self.moment));
                     change.nodes.push((name, None));
                 }
             }

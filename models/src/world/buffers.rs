@@ -81,7 +81,7 @@ impl World {
 
     pub(super) fn follow_buffers(
         &mut self,
-        view: BurstBufferView,
+        view: &mut BurstBufferView,
         is_snapshot: bool,
         actions: &[Action],
         change: &mut Change,
@@ -89,6 +89,7 @@ impl World {
         if self.cluster.pools.is_empty() {
             return;
         }
+        change.buffers = BufferChange::default();
         let (change, buffers) = (&mut change.buffers, &mut self.buffers);
         for job in self.jobs.since(std::mem::replace(&mut buffers.jobs_read, self.jobs.next_id())) {
             if let Some(name) = job.request.buffer.and_then(|buffer| buffer.persistent()) {
@@ -105,8 +106,8 @@ impl World {
             change.buffers.extend(buffers.shown.keys());
             change.pools.extend(buffers.real_pools.keys());
         }
-        self.follow_shown(&view, is_snapshot, change);
-        change.events = view.back_end;
+        self.follow_shown(view, is_snapshot, change);
+        change.events = std::mem::take(&mut view.back_end);
     }
 
     fn follow_shown(&mut self, view: &BurstBufferView, is_snapshot: bool, change: &mut BufferChange) {

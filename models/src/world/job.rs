@@ -1,7 +1,8 @@
 //! One job: what it asked for, what the target shows of it, and what it has been through.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
+
+use smallvec::SmallVec;
 
 use crate::*;
 
@@ -31,8 +32,8 @@ pub struct Job {
     pub(crate) was_named: bool,
     /// A person has asked for a hold, and not for its end. A scheduler may lift its own holds when it likes.
     pub(crate) held_by_hand: bool,
-    /// Each accepted verb that concerned the job, with the state in which it found the job.
-    pub(crate) marks: BTreeSet<(&'static str, JobState)>,
+    /// Each accepted verb that concerned the job, with the state in which it found the job. Sorted.
+    pub(crate) marks: SmallVec<[(&'static str, JobState); 1]>,
     /// The last moment that concerned the job, and the last in which an action stopped it.
     pub(super) touched: u64,
     stopped: u64,
@@ -47,13 +48,13 @@ pub(crate) struct Reached {
 }
 
 impl Job {
-    pub(super) fn new(id: JobId, name: Name, request: Arc<Request>, now: Seconds) -> Job {
+    pub(super) fn new(id: JobId, view: JobView, request: Arc<Request>, now: Seconds) -> Job {
         Job {
             id,
             begin: request.begin,
             held_by_hand: request.hold,
             request,
-            view: JobView { job: name, ..JobView::default() },
+            view,
             shown: false,
             submitted: now,
             since: now,
@@ -62,7 +63,7 @@ impl Job {
             unwatched: Seconds::ZERO,
             reached: Reached::default(),
             was_named: false,
-            marks: BTreeSet::new(),
+            marks: SmallVec::new(),
             touched: 0,
             stopped: 0,
         }
@@ -104,10 +105,16 @@ impl Job {
         self.view.end.unwrap_or(Seconds::UNLIMITED)
     }
 
+    fn mark(&mut self, verb: &'static str, state: JobState) {
+        if let Err(place) = self.marks.binary_search(&(verb, state)) {
+            self.marks.insert(place, (verb, state));
+        }
+    }
+
     pub(super) fn follow_action(&mut self, action: &Action) {
         // An earlier action of the same moment may have ended the run that the view still shows.
         let is_over = self.view.state.is_active() && self.stopped == self.touched;
-        self.marks.insert((action.verb(), if is_over { JobState::Completing } else { self.view.state }));
+        self.mark(action.verb(), if is_over { JobState::Completing } else { self.view.state });
         if matches!(action, Action::Finish(_) | Action::Cancel(_) | Action::Requeue(_)) {
             self.stopped = self.touched;
         }
@@ -146,7 +153,7 @@ impl Job {
             self.since = now;
         }
         if self.view.held && !self.held_by_hand {
-            self.marks.insert(("scheduler's hold", state));
+            self.mark("scheduler's hold", state);
         }
         self.reached.start |= state != JobState::Pending;
         self.reached.success |= state == JobState::Completed;

@@ -7,6 +7,7 @@ mod index;
 mod job;
 pub(crate) mod machine;
 mod node;
+mod node_table;
 mod policy;
 
 use std::cmp::Reverse;
@@ -34,6 +35,8 @@ pub struct World {
     /// In the order of submission.
     pub(crate) jobs: Roster<Job>,
     job_ids: NameMap<JobId>,
+    /// The view of each job that is not shown yet, but for its name.
+    blank_view: JobView,
     /// Jobs that the target has just forgotten, and that the next moment drops.
     pub(crate) departed: Vec<JobId>,
     /// Jobs that are shown and have not ended.
@@ -46,7 +49,7 @@ pub struct World {
     pub(crate) completing: BTreeSet<JobId>,
     pub(crate) holdings: Holdings,
 
-    pub(crate) nodes: NameMap<Node>,
+    pub(crate) nodes: node_table::NodeTable,
     /// How many nodes offer each kind of room.
     pub(crate) rooms: BTreeMap<Room, u32>,
     /// Pairs of partitions that have a node in common, in both orders.
@@ -91,13 +94,14 @@ impl World {
             jobs: Roster::default(),
             departed: Vec::new(),
             job_ids: NameMap::default(),
+            blank_view: JobView::default(),
             live: BTreeSet::new(),
             queue: BTreeSet::new(),
             running: BTreeSet::new(),
             suspended: BTreeSet::new(),
             completing: BTreeSet::new(),
             holdings: Holdings::default(),
-            nodes: NameMap::default(),
+            nodes: Default::default(),
             rooms: BTreeMap::new(),
             overlapping: BTreeSet::new(),
             most_cpus: 0,

@@ -2,14 +2,17 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
+use std::collections::btree_map::Entry;
 use std::rc::Rc;
+
+use smallvec::SmallVec;
 
 use super::{Change, Job, JobId, World};
 use crate::*;
 
 pub(crate) struct Node {
     pub view: NodeView,
-    pub tenants: Vec<Tenant>,
+    pub tenants: SmallVec<[Tenant; 1]>,
     pub memberships: Rc<Memberships>,
     room: Option<Room>,
     pub(super) touched: u64,
@@ -58,13 +61,22 @@ pub(crate) struct Room {
 }
 
 impl Node {
-    pub(super) fn new(view: NodeView) -> Node {
-        Node { view, tenants: Vec::new(), memberships: Rc::default(), room: None, touched: 0 }
+    pub(super) fn new(view: NodeView, memberships: Rc<Memberships>, touched: u64) -> Node {
+        Node { view, tenants: SmallVec::new(), memberships, room: None, touched }
     }
+}
+
+/// Some nodes that all had one room and now have another.
+#[derive(Default)]
+struct Shift {
+    from: Option<Room>,
+    to: Option<Room>,
+    nodes: u32,
 }
 
 impl World {
     /// The room that is left beside the running jobs that `stay`.
+    #[inline]
     pub(crate) fn room_beside(&self, node: &Node, stay: impl Fn(&Job) -> bool) -> Room {
         let mut room = Room {
             free: node.view.capacity.clone(),
@@ -91,44 +103,57 @@ impl World {
     }
 
     /// Nothing is certain of a node that is out of service, or to which a suspended job may return.
+    #[inline]
     pub(crate) fn offers_room(&self, node: &Node) -> bool {
         node.view.is_in_service()
             && !node.tenants.iter().any(|tenant| self.jobs[tenant.job].is(JobState::Suspended))
     }
 
-    pub(super) fn recount_room(&mut self, name: Name) {
-        let Some(node) = self.nodes.get(&name) else { return };
-        let room = self.offers_room(node).then(|| self.room_beside(node, |_| true));
-        if room != node.room {
-            if let Some(room) = &room {
-                match self.rooms.get_mut(room) {
-                    Some(count) => *count += 1,
-                    None => drop(self.rooms.insert(room.clone(), 1)),
-                }
+    /// Neighbours mostly change alike, and are then counted together.
+    pub(super) fn recount_rooms(&mut self, names: impl Iterator<Item = Name>) {
+        let mut shift = Shift::default();
+        for name in names {
+            let node = self.nodes.get(&name).filter(|node| self.offers_room(node));
+            let room = node.map(|node| self.room_beside(node, |_| true));
+            let Some(node) = self.nodes.get_mut(&name).filter(|node| node.room != room) else { continue };
+            if shift.from == node.room && shift.to == room {
+                node.room = room;
+                shift.nodes += 1;
+            } else {
+                let from = std::mem::replace(&mut node.room, room.clone());
+                self.count_rooms(std::mem::replace(&mut shift, Shift { from, to: room, nodes: 1 }));
             }
-            let old = self.nodes.get_mut(&name).and_then(|node| std::mem::replace(&mut node.room, room));
-            self.uncount_room(old);
+        }
+        self.count_rooms(shift);
+    }
+
+    fn count_rooms(&mut self, Shift { from, to, nodes }: Shift) {
+        if let Some(room) = to {
+            *self.rooms.entry(room).or_default() += nodes;
+        }
+        if let Some(Entry::Occupied(mut count)) = from.map(|room| self.rooms.entry(room)) {
+            *count.get_mut() -= nodes;
+            if *count.get() == 0 {
+                count.remove();
+            }
         }
     }
 
-    pub(super) fn remove_node(&mut self, name: Name) -> Option<NodeView> {
-        let node = self.nodes.remove(&name)?;
-        self.uncount_room(node.room);
-        Some(node.view)
-    }
-
-    fn uncount_room(&mut self, room: Option<Room>) {
-        let Some(room) = room else { return };
-        match self.rooms.get_mut(&room) {
-            Some(count @ 2..) => *count -= 1,
-            _ => drop(self.rooms.remove(&room)),
-        }
+    pub(super) fn remove_node(&mut self, name: Name) {
+        let from = self.nodes.remove(name).and_then(|node| node.room);
+        self.count_rooms(Shift { from, to: None, nodes: 1 });
     }
 
     pub(super) fn move_out(&mut self, id: JobId, view: &JobView, change: &mut Change) {
+        if self.nodes.is_empty() {
+            return;
+        }
         for &name in view.occupied().iter() {
             if let Some(node) = self.touch_node(name, change) {
-                node.tenants.retain(|tenant| tenant.job != id);
+                match &node.tenants[..] {
+                    [only] if only.job == id => node.tenants.clear(),
+                    _ => node.tenants.retain(|tenant| tenant.job != id),
+                }
             }
         }
     }
@@ -181,7 +206,7 @@ impl World {
             });
             node.memberships = changed.clone();
         }
-        old.iter().chain(new).for_each(|&name| self.recount_room(name));
+        self.recount_rooms(old.iter().chain(new).copied());
     }
 
     pub(super) fn find_overlapping_partitions(&mut self) {

@@ -56,8 +56,10 @@ impl Search<'_> {
         };
         let seat = machine.place(wish, room)?;
         let each = Resources { cpus: wish.cpus, ..Resources::default() };
-        let nodes = machine.midplanes(&seat.shape).map(|id| (id, each.clone())).collect();
-        Some(Placement { nodes, seat: Some(seat) })
+        let mut placement = Placement::with_capacity(demand.count());
+        machine.midplanes(&seat.shape).for_each(|id| placement.push(id, self.nodes[id].pool, each.clone()));
+        placement.seat = Some(seat);
+        Some(placement)
     }
 
     /// The running jobs that are in the way of the job's seat, where it has one once all `victims` are gone.

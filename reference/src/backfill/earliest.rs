@@ -1,6 +1,5 @@
 //! Finds the earliest time at which a job that cannot start now is sure to fit.
 
-use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Arc;
 
 use schedcheck_models::{Name, Seconds, Terms};
@@ -44,10 +43,10 @@ impl Search<'_> {
     /// It keeps the `familiar` nodes where they fit. Then it prefers nodes that are busy now, so that as
     /// many idle nodes as possible are left to other jobs.
     pub fn earliest(&self, limit: Seconds, window: Seconds, familiar: &[Name]) -> Outlook {
-        let (demand, seen) = (self.demand, &self.plan.freed);
+        let (demand, pools, seen) = (self.demand, &self.demand.pools[..], &self.plan.freed);
         let mut departures = self.nodes.departures.iter().peekable();
         let open = self.most_open();
-        let mut freed = Vec::with_capacity(demand.count());
+        let mut freed = Vec::with_capacity(2 * demand.count());
         seen.clear();
         let soonest = self.now + Seconds(1);
         let mut time = soonest.max(self.plan.not_before(demand, limit));
@@ -56,9 +55,11 @@ impl Search<'_> {
             while let Some(((leaves, _), nodes)) = departures.next_if(|((leaves, _), _)| *leaves <= time) {
                 let without_plan = Span { from: soonest.max(*leaves), until: Seconds::ZERO };
                 for &id in nodes {
-                    let is_new =
-                        !seen.has(id) && demand.pools.iter().any(|pool| *pool == self.nodes[id].pool);
-                    if is_new && self.grant(id, without_plan).is_some() {
+                    let node = &self.nodes[id];
+                    let is_new = !seen.has(id) && pools.iter().any(|pool| *pool == node.pool);
+                    if is_new
+                        && (node.vacant_from <= without_plan.from || self.grant(id, without_plan).is_some())
+                    {
                         seen.insert(id);
                         freed.push(id);
                     }
@@ -72,7 +73,7 @@ impl Search<'_> {
                 return Outlook::Planned(span, placement);
             }
             let departure = departures.peek().map(|((leaves, _), _)| *leaves);
-            let slot_end = self.plan.ends.range((Excluded(time), Unbounded)).next().copied();
+            let slot_end = self.plan.next_end(time);
             let novelty = departure
                 .into_iter()
                 .chain(slot_end)

@@ -2,20 +2,21 @@
 
 mod blocks;
 mod earliest;
+mod picker;
 mod search;
 mod shortage;
 
 use std::cell::Cell;
-use std::collections::BTreeSet;
 
 pub use earliest::Outlook;
 use schedcheck_models::{Counts, Name, Resources, Seconds};
 pub use search::{Demand, Search, Victims};
+use smallvec::SmallVec;
 
 use crate::JobId;
 use crate::calendar::Span;
 use crate::select::bluegene::Seat;
-use crate::select::{NodeId, Nodes, Placement, PoolId};
+use crate::select::{NodeId, Nodes, Placement, PoolId, PoolIds};
 
 /// The time and the nodes that are kept for one job.
 #[derive(Debug)]
@@ -26,7 +27,7 @@ pub struct Slot {
     pub seat: Option<Seat>,
     /// Those that have CPUs to spare meanwhile.
     open: Vec<NodeId>,
-    pools: Vec<PoolId>,
+    pools: PoolIds,
     reservation: Option<Name>,
 }
 
@@ -90,9 +91,12 @@ impl Marks {
 #[derive(Debug, Default)]
 pub struct Plan {
     pub slots: Vec<Slot>,
-    node_holds: Vec<Vec<Hold<Resources>>>,
+    /// By node. Each hold has a place in `grants`, which it shares with those of like nodes in its slot.
+    node_holds: Vec<SmallVec<[Hold<usize>; 1]>>,
+    grants: Vec<Resources>,
     license_holds: Vec<Hold<Counts>>,
-    ends: BTreeSet<Seconds>,
+    /// Of the slots, sorted.
+    ends: Vec<Seconds>,
     /// Without backfill: the pools for which a job waits.
     pub closed: Vec<PoolId>,
     /// From this time on, the mere passing of time may change the plan.
@@ -105,14 +109,16 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(nodes: usize) -> Plan {
-        let node_holds = std::iter::repeat_with(Vec::new).take(nodes).collect();
+        let node_holds = std::iter::repeat_with(SmallVec::new).take(nodes).collect();
         Plan { node_holds, picked: Marks::new(nodes), freed: Marks::new(nodes), ..Plan::default() }
     }
 
     pub fn clear(&mut self) {
-        for slot in self.slots.drain(..) {
+        for slot in &self.slots {
             slot.nodes.iter().for_each(|node| self.node_holds[*node].clear());
         }
+        self.slots.clear();
+        self.grants.clear();
         self.license_holds.clear();
         self.ends.clear();
         self.shortages.clear();
@@ -127,32 +133,27 @@ impl Plan {
 
     pub fn keep(&mut self, demand: &Demand, span: Span, placement: Placement, all: &Nodes) {
         let Demand { job, terms, .. } = demand;
-        let nodes = placement.nodes.iter().map(|(id, _)| *id).collect();
-        let (open, pools) = (Vec::with_capacity(placement.nodes.len()), Vec::new());
-        let mut slot = Slot {
-            job: *job,
-            span,
-            nodes,
-            seat: placement.seat,
-            open,
-            pools,
-            reservation: terms.reservation,
-        };
-        for (id, what) in placement.nodes {
-            self.node_holds[id].push(Hold { job: *job, span, what });
-            if all[id].used.cpus < all.capacity(id).cpus {
-                slot.open.push(id);
-            }
-            if slot.pools.iter().all(|pool| *pool != all[id].pool) {
-                slot.pools.push(all[id].pool);
+        let (mut open, mut pools) = (Vec::with_capacity(placement.nodes.len()), PoolIds::new());
+        for (nodes, grant) in placement.groups() {
+            let (what, capacity) = (self.grants.len(), all.pools[grant.pool].traits.capacity.cpus);
+            self.grants.push(grant.each.clone());
+            nodes.iter().for_each(|id| self.node_holds[*id].push(Hold { job: *job, span, what }));
+            nodes.iter().filter(|id| all[**id].used.cpus < capacity).for_each(|id| open.push(*id));
+            if !pools.contains(&grant.pool) {
+                pools.push(grant.pool);
             }
         }
         if !terms.licenses.is_empty() {
             self.license_holds.push(Hold { job: *job, span, what: terms.licenses.clone() });
         }
-        self.ends.insert(span.until);
+        self.ends.insert(self.ends.partition_point(|end| *end <= span.until), span.until);
         self.expire_at(span.from);
-        self.slots.push(slot);
+        let Placement { nodes, seat, .. } = placement;
+        self.slots.push(Slot { job: *job, span, nodes, seat, open, pools, reservation: terms.reservation });
+    }
+
+    fn next_end(&self, after: Seconds) -> Option<Seconds> {
+        self.ends.get(self.ends.partition_point(|end| *end <= after)).copied()
     }
 
     /// Whether another job already waits for a node that this one could use.

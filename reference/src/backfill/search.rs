@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use schedcheck_models::{Counts, JobState, Name, ReservationFlag, Resources, Seconds, Terms};
 
+use super::picker::Picker;
 use super::{Plan, least_left};
 use crate::JobId;
 use crate::calendar::{Booking, Calendar, Span};
 use crate::fault::{Fault, Planted};
 use crate::select::bluegene::{Machine, Seat, Wish};
-use crate::select::{Licenses, NodeId, Nodes, Placement, Pool, PoolId, Tenant, share_of};
+use crate::select::{Licenses, NodeId, Nodes, Placement, Pool, PoolId, PoolIds, Tenant, share_of};
 
 /// What a job needs in one of its partitions.
 #[derive(Debug)]
@@ -23,7 +24,7 @@ pub struct Demand {
     pub required: Vec<NodeId>,
     pub excluded: Vec<NodeId>,
     /// The pools whose nodes could hold it, the smallest nodes first.
-    pub pools: Vec<PoolId>,
+    pub pools: PoolIds,
     /// On a Blue Gene.
     pub wish: Option<Wish>,
 }
@@ -106,10 +107,12 @@ impl Search<'_> {
     }
 
     /// Takes the required nodes, and then what fits of `first` and of the open nodes.
-    pub fn pick(&self, span: Span, mut first: impl Iterator<Item = NodeId>) -> Option<Placement> {
+    pub fn pick(&self, span: Span, first: impl Iterator<Item = NodeId>) -> Option<Placement> {
         let (demand, picked) = (self.demand, &self.plan.picked);
-        let pools: Vec<PoolId> =
-            self.unreserved(span).filter(|pool| !self.plan.closed.contains(pool)).collect();
+        let mut pools = PoolIds::new();
+        self.unreserved(span)
+            .filter(|pool| !self.plan.closed.contains(pool))
+            .for_each(|pool| pools.push(pool));
         let in_service: usize = pools.iter().map(|pool| self.nodes.pools[*pool].in_service).sum();
         // A job with several partitions may have a slot of its own, which is not in its way.
         let is_plain = span.from == self.now && self.victims.is_none() && demand.terms.partitions.len() == 1;
@@ -122,32 +125,25 @@ impl Search<'_> {
         if let Some(machine) = self.machine {
             return self.pick_block(machine, &pools, span);
         }
-        let mut placement = Vec::with_capacity(demand.count());
-        // Says whether the job has all its nodes.
-        let mut offer = |id: NodeId| {
-            let is_usable = pools.iter().any(|pool| *pool == self.nodes[id].pool);
-            let each = if is_usable { self.grant(id, span) } else { None };
-            each.map(|each| {
-                placement.push((id, each));
-                placement.len() >= demand.count()
-            })
-        };
-        let is_met = demand.required.iter().try_fold(demand.count() == 0, |_, id| offer(*id))?;
+        let mut picker = Picker::new(self, &pools, span);
+        if !demand.required.iter().all(|id| picker.take(*id)) {
+            return None;
+        }
         picked.clear();
         for id in demand.required.iter().chain(&demand.excluded) {
             picked.insert(*id);
         }
-        let mut completes = |id| picked.insert(id) && offer(id) == Some(true);
-        if !is_met && !first.any(&mut completes) {
-            let mut open = pools.iter().map(|pool| &self.nodes.pools[*pool]);
-            open.any(|pool| pool.open(self.least_cpus(pool)).any(&mut completes));
+        let mut open = pools.iter().map(|pool| &self.nodes.pools[*pool]);
+        if picker.fill(first) || open.any(|pool| picker.fill(pool.open(self.least_cpus(pool)))) {
+            return Some(picker.placement);
         }
-        if is_plain && placement.len() < demand.count() {
+        if is_plain {
             let starts =
                 self.plan.slots.iter().map(|slot| slot.span.from).filter(|start| *start < span.until);
-            self.plan.shortages.note(demand, pools, starts.max().unwrap_or_default(), placement.len());
+            let found = picker.placement.nodes.len();
+            self.plan.shortages.note(demand, &pools, starts.max().unwrap_or_default(), found);
         }
-        (placement.len() >= demand.count()).then_some(Placement { nodes: placement, seat: None })
+        None
     }
 
     fn unreserved(&self, span: Span) -> impl Iterator<Item = PoolId> {
@@ -178,6 +174,9 @@ impl Search<'_> {
     }
 
     fn has_licenses(&self, span: Span) -> bool {
+        if self.demand.terms.licenses.is_empty() {
+            return true;
+        }
         let holds = if self.fault.is(Fault::LicensesNotPlanned) { &[][..] } else { &self.plan.license_holds };
         self.demand.terms.licenses.iter().all(|(name, wanted)| {
             let Some(license) = self.licenses.get(*name) else { return false };
@@ -196,7 +195,6 @@ impl Search<'_> {
     }
 
     /// What the job would get on this node, if it fits there for the whole span.
-    #[inline(always)]
     pub fn grant(&self, id: NodeId, span: Span) -> Option<Resources> {
         let (node, wanted) = (&self.nodes[id], &self.demand.terms.each);
         let pool = &self.nodes.pools[node.pool];
@@ -205,9 +203,13 @@ impl Search<'_> {
             return None;
         }
         let least_cpus = self.least_cpus(pool);
-        // Searches mostly meet nodes that have no victim, and that no plan holds.
-        let is_plain =
-            self.victims.is_none() && (span.until == Seconds::ZERO || self.plan.node_holds[id].is_empty());
+        // Searches mostly meet nodes that have no victim, and that no plan holds during the span.
+        let is_unheld = match &self.plan.node_holds[id][..] {
+            [] => true,
+            [only] => !only.span.overlaps(span),
+            _ => span.until == Seconds::ZERO,
+        };
+        let is_plain = self.victims.is_none() && is_unheld;
         let (free_cpus, free_memory) = if is_plain {
             let (capacity, used) = (&pool.traits.capacity, &node.used);
             let free =
@@ -257,6 +259,6 @@ impl Search<'_> {
         };
         let ignores_plan = self.fault.is(Fault::BackfillIgnoresPlan) && span.from == self.now;
         let holds = if ignores_plan { &[][..] } else { &self.plan.node_holds[id] };
-        least_left(holds, self.demand.job, span, &amount, free_at)
+        least_left(holds, self.demand.job, span, |grant| amount(&self.plan.grants[*grant]), free_at)
     }
 }

@@ -8,14 +8,14 @@ use std::cell::RefCell;
 use schedcheck_models::{Resources, Seconds};
 
 use super::Demand;
-use crate::select::PoolId;
+use crate::select::{PoolId, PoolIds};
 
 /// More are not worth reading through.
 const REMEMBERED: usize = 32;
 
 #[derive(Debug)]
 struct Shortage {
-    pools: Vec<PoolId>,
+    pools: PoolIds,
     each: Resources,
     whole: bool,
     /// The start of the last slot that was in the way.
@@ -31,11 +31,11 @@ impl Shortages {
         self.0.get_mut().clear();
     }
 
-    pub fn note(&self, demand: &Demand, pools: Vec<PoolId>, reaches: Seconds, found: usize) {
+    pub fn note(&self, demand: &Demand, pools: &[PoolId], reaches: Seconds, found: usize) {
         let mut known = self.0.borrow_mut();
         if known.len() < REMEMBERED && demand.excluded.is_empty() {
             known.push(Shortage {
-                pools,
+                pools: PoolIds::from_slice(pools),
                 each: demand.terms.each.clone(),
                 whole: demand.whole,
                 reaches,
@@ -49,7 +49,7 @@ impl Shortages {
         self.0.borrow().iter().any(|known| {
             demand.count() > known.found
                 && until > known.reaches
-                && pools == known.pools
+                && pools.iter().eq(&known.pools)
                 && (demand.whole || (!known.whole && each.cpus >= known.each.cpus))
                 && each.memory >= known.each.memory
                 && known.each.gres.iter().all(|(kind, count)| each.gres.get(kind) >= Some(count))

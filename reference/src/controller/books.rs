@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use schedcheck_models::{JobState, Name, Resources, Seconds};
+use schedcheck_models::{Hostlist, JobState, Name, Resources, Seconds};
 
 use super::Controller;
 use super::job::{Job, too_late};
@@ -43,7 +43,7 @@ impl Controller {
         if let Some(age) = self.cluster.min_job_age.filter(|_| self.jobs[id].state.has_ended()) {
             self.ended.push_back((self.now + age, id, self.jobs[id].restarts));
         }
-        if self.jobs[id].state != before || before == JobState::Completing {
+        if !self.dependents.is_empty() && (self.jobs[id].state != before || before == JobState::Completing) {
             self.unblocked.extend(self.dependents.range((id, 0)..(id + 1, 0)).map(|pair| pair.1));
         }
     }
@@ -130,11 +130,10 @@ impl Controller {
         if let Some((machine, (block, seat))) = self.machine.as_mut().zip(run.block) {
             machine.book(id, Occupant { block, seat, state, leaves }, sign);
         }
-        match sign {
-            Sign::Add => self.nodes.departures.insert((leaves, id), self.nodes.ids_of(&run.nodes)),
-            Sign::Remove => self.nodes.departures.remove(&(leaves, id)),
-        };
-        let mut book = |names: &[_], holds: Resources, given: &Resources| {
+        let departure = (leaves, id);
+        let booked = if sign == Sign::Remove { self.nodes.departures.remove(&departure) } else { None };
+        let all = booked.unwrap_or_else(|| self.nodes.ids_of(&run.nodes));
+        let mut book = |names: &Hostlist, holds: Resources, given: &Resources| {
             let mut counted = holds.clone();
             match (fault.0, cause, state, sign) {
                 (Some(Fault::SuspendedUnderflow), Cause::Rebuild, JobState::Suspended, _) => {
@@ -147,25 +146,25 @@ impl Controller {
                 _ => {}
             }
             let tenant = Tenant { job: id, state, leaves, holds, in_epilog: state == JobState::Completing };
-            for name in names {
-                if let Some(node) = self.nodes.id(*name) {
-                    self.nodes.book(node, &tenant, &counted, sign, log);
-                }
-            }
+            let ids = if *names == run.nodes { &all } else { &self.nodes.ids_of(names) };
+            self.nodes.book(ids, &tenant, &counted, sign, log);
         };
         if state == JobState::Completing {
-            return book(&run.nodes, Resources::default(), &Resources::default());
+            book(&run.nodes, Resources::default(), &Resources::default());
+        } else {
+            for share in &run.shares {
+                let cpus = if state == JobState::Running { share.each.cpus } else { 0 };
+                book(&share.nodes, Resources { cpus, ..share.each.clone() }, &share.each);
+            }
         }
-        for share in &run.shares {
-            let cpus = if state == JobState::Running { share.each.cpus } else { 0 };
-            book(&share.nodes, Resources { cpus, ..share.each.clone() }, &share.each);
+        if sign == Sign::Add {
+            self.nodes.departures.insert(departure, all);
         }
     }
 
-    /// Drops the jobs that have been over for long enough, and returns their names. One that has a buffer,
+    /// Drops the jobs that have been over for long enough, and adds their names to a list. One that has a buffer,
     /// or for which another waits, stays.
-    pub(super) fn forget_old_jobs(&mut self) -> Vec<Name> {
-        let mut names = Vec::new();
+    pub(super) fn forget_old_jobs(&mut self, names: &mut Vec<Name>) {
         while let Some(&(_, id, restarts)) = self.ended.front().filter(|(time, ..)| *time <= self.now) {
             let job = self.jobs.get(id).filter(|job| job.restarts == restarts && job.buffer.is_none());
             match job.filter(|_| self.dependents.range((id, 0)..(id + 1, 0)).next().is_none()) {
@@ -179,7 +178,6 @@ impl Controller {
             }
             self.ended.pop_front();
         }
-        names
     }
 
     /// The jobs that have not ended. This reads the whole history, so only a rebuild may ask.

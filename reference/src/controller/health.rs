@@ -51,7 +51,7 @@ impl Controller {
                     holds: share.each.clone(),
                     in_epilog,
                 };
-                self.nodes.book(node, &tenant, &counted, sign, &mut self.complaints);
+                self.nodes.book(&[node], &tenant, &counted, sign, &mut self.complaints);
             }
         }
     }

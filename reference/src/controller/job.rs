@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use schedcheck_models::{After, BufferRequest, Epilog, Hostlist, JobState, Name, Seconds, Share, Terms};
+use schedcheck_models::{
+    After, BufferRequest, Epilog, Hostlist, JobState, Name, Request, Seconds, Share, Terms,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::select::bluegene::{BlockId, Seat};
 use crate::{JobId, raw_time};
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Job {
     pub name: Name,
     pub state: JobState,
@@ -100,6 +102,32 @@ pub fn too_late(terms: &Terms) -> Seconds {
 }
 
 impl Job {
+    /// A waiting job that depends on no other and has no throttle.
+    pub fn new(name: Name, terms: Arc<Terms>, request: &Request) -> Job {
+        Job {
+            name,
+            state: JobState::Pending,
+            partitions: terms.partitions.clone(),
+            terms,
+            awaits: Vec::new(),
+            throttle: None,
+            epilog: if request.epilog.waits() { Epilog::Held } else { request.epilog },
+            has_health_check: request.health_check.waits(),
+            buffer: request.buffer,
+            phase: None,
+            held: request.hold,
+            restarts: 0,
+            priority: 0,
+            begin: request.begin,
+            accruing_since: None,
+            run: None,
+            is_eligible: false,
+            alarm: Seconds::ZERO,
+            estimate: None,
+            changed: false,
+        }
+    }
+
     pub fn terms_mut(&mut self) -> &mut Terms {
         Arc::make_mut(&mut self.terms)
     }

@@ -1,5 +1,7 @@
 //! The three places through which every run passes: its start, its end and the end of its epilogs.
 
+use std::collections::BTreeMap;
+
 use schedcheck_models::{Epilog, Hostlist, JobState, Name, Resources, Seconds, Share};
 
 use super::Controller;
@@ -43,22 +45,14 @@ impl Job {
 
 impl Controller {
     pub(super) fn start_run(&mut self, id: JobId, partition: Name, limit: Seconds, placement: Placement) {
-        let Placement { nodes: mut placement, seat } = placement;
         let block = self
             .machine
             .as_mut()
-            .zip(seat)
+            .zip(placement.seat)
             .map(|(machine, seat)| (machine.provide(seat.shape, self.now), seat));
-        placement.sort_unstable_by_key(|(node, _)| *node);
-        let nodes = self.nodes.names(placement.iter().map(|(node, _)| *node));
-        let mut run = Run {
-            start: self.now,
-            resumed: self.now,
-            shares: shares(&nodes, placement),
-            block,
-            nodes,
-            ..Run::default()
-        };
+        let nodes = self.nodes.names_in_order(&placement.nodes);
+        let shares = self.shares(&nodes, &placement);
+        let mut run = Run { start: self.now, resumed: self.now, shares, block, nodes, ..Run::default() };
         run.set_end(limit);
         let partition =
             if self.fault.is(Fault::FirstPartitionShown) { self.jobs[id].partitions[0] } else { partition };
@@ -70,6 +64,20 @@ impl Controller {
                 (terms.limit, terms.partitions) = (limit, vec![partition]);
             }
         });
+    }
+
+    /// Groups the nodes on which a job gets the same.
+    fn shares(&self, names: &Hostlist, placement: &Placement) -> Vec<Share> {
+        if let Some((_, only)) = placement.groups().next().filter(|(ids, _)| ids.len() == names.len()) {
+            return vec![Share { nodes: names.clone(), each: only.each.clone() }];
+        }
+        let mut groups = BTreeMap::<&Resources, Vec<NodeId>>::new();
+        placement.groups().for_each(|(ids, grant)| groups.entry(&grant.each).or_default().extend(ids));
+        let share = |(each, ids): (&Resources, Vec<NodeId>)| Share {
+            nodes: self.nodes.names_in_order(&ids),
+            each: each.clone(),
+        };
+        groups.into_iter().map(share).collect()
     }
 
     /// Ends a running or suspended job's run. The outcome `Pending` requeues it.
@@ -112,16 +120,4 @@ impl Controller {
             self.set_service(nodes, |node| node.drain = true);
         }
     }
-}
-
-/// Groups the nodes on which a job gets the same.
-fn shares(names: &Hostlist, placement: Vec<(NodeId, Resources)>) -> Vec<Share> {
-    if placement.windows(2).all(|pair| pair[0].1 == pair[1].1) {
-        return placement.into_iter().take(1).map(|(_, each)| Share { nodes: names.clone(), each }).collect();
-    }
-    let mut groups = std::collections::BTreeMap::<Resources, Vec<Name>>::new();
-    for (name, (_, each)) in names.iter().zip(placement) {
-        groups.entry(each).or_default().push(*name);
-    }
-    groups.into_iter().map(|(each, names)| Share { nodes: names.into_iter().collect(), each }).collect()
 }

@@ -18,12 +18,10 @@ impl Controller {
 
     /// The one place where nodes leave service or return to it.
     pub(super) fn set_service(&mut self, ids: &[NodeId], change: impl Fn(&mut Node)) {
-        for id in ids {
-            self.nodes.change(*id, |node| {
-                change(node);
-                node.unavailable = node.down || (node.drain && !self.fault.is(Fault::DrainedNodeUsed));
-            });
-        }
+        self.nodes.change(ids, |node| {
+            change(node);
+            node.unavailable = node.down || (node.drain && !self.fault.is(Fault::DrainedNodeUsed));
+        });
         self.progress.is_stale = true;
     }
 

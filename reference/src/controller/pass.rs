@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Arc;
 
-use schedcheck_models::{After, Backfill, Measure, Partition, PartitionState, Seconds, Select, Terms};
+use schedcheck_models::{
+    After, Backfill, Measure, NameMap, Partition, PartitionState, Seconds, Select, Terms,
+};
 
 use super::Controller;
 use super::job::least_limit;
@@ -13,7 +15,7 @@ use super::priority::QueueKey;
 use crate::JobId;
 use crate::backfill::{Demand, Search};
 use crate::fault::Fault;
-use crate::select::{Placement, Pool};
+use crate::select::{Placement, Pool, PoolIds};
 
 /// How much of the last pass still holds. A new job at the back of the queue needs no more than its own turn.
 #[derive(Debug, Default)]
@@ -34,7 +36,7 @@ pub struct Progress {
     /// A job that a limit kept from accruing age may do so now.
     pub may_accrue: bool,
     /// By pool: what the first job that waits for space there leaves to the jobs behind it.
-    pub spare_space: std::collections::BTreeMap<schedcheck_models::Name, u64>,
+    pub spare_space: NameMap<u64>,
 }
 
 impl Controller {
@@ -64,8 +66,9 @@ impl Controller {
                 break;
             }
         }
-        self.progress.considered = self.progress.considered.max(self.queue.keys().next_back().copied());
-        if !std::mem::take(&mut self.progress.started).is_empty() {
+        self.progress.considered = self.progress.considered.max(self.last_in_queue());
+        if !self.progress.started.is_empty() {
+            self.progress.started.clear();
             self.plan.expire_at(self.now + Seconds(1));
         }
         self.publish_estimates();
@@ -92,16 +95,26 @@ impl Controller {
         }
     }
 
+    fn last_in_queue(&self) -> Option<QueueKey> {
+        self.queue.last_key_value().map(|(key, _)| *key)
+    }
+
+    /// Behind a job that blocks them all, only those matter that could start now.
     fn next_in_queue(&self) -> Option<QueueKey> {
-        let mut rest = self.queue.range((self.progress.considered.map_or(Unbounded, Excluded), Unbounded));
-        if !self.progress.is_blocked || self.cluster.preempt.is_some() {
-            return rest.next().map(|(key, _)| *key);
-        }
-        let open: usize = self.nodes.pools.iter().map(|pool| pool.most_open(1)).sum();
-        if open == 0 || self.cluster.backfill == Backfill::None {
+        let considered = self.progress.considered;
+        if considered >= self.last_in_queue() {
             return None;
         }
-        rest.find(|(_, nodes)| **nodes as usize <= open).map(|(key, _)| *key)
+        let most_nodes = match self.cluster.backfill {
+            _ if !self.progress.is_blocked || self.cluster.preempt.is_some() => usize::MAX,
+            Backfill::None => 0,
+            _ => self.nodes.pools.iter().map(|pool| pool.most_open(1)).sum(),
+        };
+        if most_nodes == 0 {
+            return None;
+        }
+        let mut rest = self.queue.range((considered.map_or(Unbounded, Excluded), Unbounded));
+        rest.find(|(_, nodes)| **nodes as usize <= most_nodes).map(|(key, _)| *key)
     }
 
     /// Absent if a required node is no longer configured, or the request is for another model of Blue Gene.
@@ -113,12 +126,13 @@ impl Controller {
                 && pool.traits.could_hold(&terms.each)
         };
         let all = &self.nodes.pools;
-        let mut pools: Vec<_> = (0..all.len()).filter(|pool| serves(&all[*pool])).collect();
+        let mut pools = PoolIds::new();
+        (0..all.len()).filter(|pool| serves(&all[*pool])).for_each(|pool| pools.push(pool));
         pools.sort_unstable_by_key(|pool| (all[*pool].traits.capacity.cpus, all[*pool].members.first()));
-        let mut excluded: Vec<_> = self.nodes.known(&terms.exclude).collect();
-        excluded.sort_unstable();
-        excluded.dedup();
-        excluded.retain(|_| !self.fault.is(Fault::ExcludeIgnored));
+        let mut excluded = self.nodes.sorted_ids_of(&terms.exclude);
+        if self.fault.is(Fault::ExcludeIgnored) {
+            excluded.clear();
+        }
         let whole = terms.exclusive
             || self.cluster.select == Select::WholeNode
             || (partition.exclusive && !self.fault.is(Fault::ExclusivePartitionShares));
@@ -184,7 +198,7 @@ impl Controller {
             let mut is_barred = false;
             for limit in self.limits_to_try(&demand.terms, longest) {
                 let Some(placement) = self.search(&demand).start_now(limit) else { continue };
-                is_barred = !self.is_within_limits(&demand, cpus(&placement), limit);
+                is_barred = !self.is_within_limits(&demand, placement.cpus(), limit);
                 if !is_barred {
                     // What was kept for the job in its other partitions is free again.
                     self.progress.is_stale |= self.jobs[key.job].partitions.len() > 1;
@@ -234,8 +248,4 @@ impl Controller {
         self.progress.needs_review |=
             is_counted && !(self.plan.slots.is_empty() && self.plan.closed.is_empty());
     }
-}
-
-pub fn cpus(placement: &Placement) -> u128 {
-    placement.nodes.iter().map(|(_, each)| u128::from(each.cpus)).sum()
 }

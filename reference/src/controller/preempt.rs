@@ -6,7 +6,6 @@ use schedcheck_models::{JobState, Name, PreemptBy, PreemptMode, Seconds};
 
 use super::Controller;
 use super::books::Cause;
-use super::pass::cpus;
 use crate::JobId;
 use crate::backfill::{Demand, Search, Victims};
 use crate::calendar::Span;
@@ -40,7 +39,7 @@ impl Controller {
         let Some((victims, placement)) = self.choose_victims(demand, limit, preemption.by, suspends) else {
             return false;
         };
-        if victims.is_empty() || !self.is_within_limits(demand, cpus(&placement), limit) {
+        if victims.is_empty() || !self.is_within_limits(demand, placement.cpus(), limit) {
             return false;
         }
         for id in victims {
@@ -100,16 +99,17 @@ impl Controller {
         let open = demand.pools.iter().flat_map(|pool| self.nodes.pools[*pool].open(1));
         let free = open.chain(busy()).filter(|node| without(&[], *node).is_some());
         let all = Search { victims: Some(Victims { jobs: &candidates, stay }), ..search };
-        let mut placement = all.pick(span, free.chain(busy()))?;
+        let chosen = all.pick(span, free.chain(busy()))?.nodes;
 
         let mut victims: Vec<JobId> = Vec::new();
-        for (node, each) in &mut placement.nodes {
-            let mut here: Vec<JobId> = self.nodes[*node].tenants.iter().map(|tenant| tenant.job).collect();
+        let mut placement = Placement::with_capacity(chosen.len());
+        for node in chosen {
+            let mut here: Vec<JobId> = self.nodes[node].tenants.iter().map(|tenant| tenant.job).collect();
             here.retain(|id| candidates.binary_search(id).is_ok());
             here.sort_unstable_by_key(youth);
             let mut here = here.into_iter();
-            *each = loop {
-                if let Some(each) = without(&victims, *node) {
+            let each = loop {
+                if let Some(each) = without(&victims, node) {
                     break each;
                 }
                 let next = here.next()?;
@@ -117,13 +117,14 @@ impl Controller {
                     victims.insert(place, next);
                 }
             };
+            placement.push(node, self.nodes[node].pool, each);
         }
         Some((victims, placement))
     }
 
     /// Each resumes as soon as its CPUs are free, before any waiting job can take them.
     pub(super) fn resume_displaced(&mut self) {
-        for id in self.displaced.clone() {
+        for id in self.displaced.iter().copied().collect::<Vec<_>>() {
             if self.resume(id).is_ok() {
                 // Its limit may have been cut below the time that it has run.
                 self.handle_due();

@@ -16,8 +16,9 @@ const FIRST_PRIORITY: u64 = 0xffff_0000;
 /// A job's place in the queue for one of its partitions. The least goes first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct QueueKey {
-    /// Whether it has a reservation, how many QOS it can displace, its tier and its priority.
-    rank: Reverse<(bool, usize, u16, u64)>,
+    /// Whether it has a reservation, how many QOS it can displace, and its tier, from the high bits down.
+    standing: Reverse<u64>,
+    priority: Reverse<u64>,
     pub job: JobId,
     /// The partition's place in the configuration.
     pub partition: usize,
@@ -35,8 +36,8 @@ impl Controller {
         for (place, partition) in partitions.filter(|(_, partition)| job.partitions.contains(&partition.name))
         {
             let tier = if self.fault.is(Fault::TierIgnored) { 0 } else { partition.tier };
-            let key =
-                QueueKey { rank: Reverse((is_reserved, reach, tier, priority)), job: id, partition: place };
+            let standing = Reverse(u64::from(is_reserved) << 63 | (reach as u64) << 16 | u64::from(tier));
+            let key = QueueKey { standing, priority: Reverse(priority), job: id, partition: place };
             match sign {
                 Sign::Add => self.queue.insert(key, job.terms.nodes),
                 Sign::Remove => self.queue.remove(&key),

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use schedcheck_models::{Array, Epilog, MAX_NAME_BYTES, Name, PartitionState, Request, Seconds, Terms};
+use schedcheck_models::{Array, MAX_NAME_BYTES, Name, PartitionState, Request, Seconds, Terms};
+use smallvec::SmallVec;
 
 use super::job::{Job, Throttle, too_late};
 use super::{Controller, Outcome, found, require};
@@ -42,29 +43,19 @@ impl Controller {
             let is_valid = first <= last && last - first < Array::MAX_TASKS && throttle != Some(0);
             require(is_valid, "the array is not valid")?;
         }
-        let names = request.job_names();
+        let names: SmallVec<[Name; 1]> = request.each_job().collect();
         names.iter().try_for_each(|name| check_name(*name))?;
         require(!names.iter().any(|name| self.job_ids.contains_key(name)), "a job has that name already")?;
         let count = if self.fault.is(Fault::ArrayCountsAsOneJob) { 1 } else { names.len() };
         self.check_submit_limits(&terms, count)?;
 
         let throttle = request.array.and_then(|array| array.throttle);
-        let template = Job {
-            partitions: terms.partitions.clone(),
-            terms,
-            awaits,
-            throttle: throttle.map(|most| Throttle { first_task: self.jobs.next_id(), most }),
-            epilog: if request.epilog.waits() { Epilog::Held } else { request.epilog },
-            held: request.hold,
-            has_health_check: request.health_check.waits(),
-            buffer: request.buffer,
-            begin: request.begin,
-            ..Job::default()
-        };
-        for (name, job) in names.iter().zip(std::iter::repeat_n(template, names.len())) {
+        let throttle = throttle.map(|most| Throttle { first_task: self.jobs.next_id(), most });
+        for &name in &names {
             let id = self.jobs.next_id();
-            self.jobs.push(Job { name: *name, ..job });
-            self.job_ids.insert(*name, id);
+            self.jobs.push(Job::new(name, terms.clone(), request));
+            (self.jobs[id].awaits, self.jobs[id].throttle) = (awaits.clone(), throttle);
+            self.job_ids.insert(name, id);
             self.enter(id);
             if !request.dependency.is_empty() {
                 self.unblocked.insert(id);

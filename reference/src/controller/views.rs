@@ -6,6 +6,7 @@ use schedcheck_models::{
     Gone, Hostlist, JobState, JobView, Measure, Name, NodeSetView, NodeState, NodeView, Observation,
     PartitionView, ReservationView, Seconds, Select, UsageView,
 };
+use smallvec::SmallVec;
 
 use super::Controller;
 use super::usage::{RUN_MINUTE, Tally};
@@ -31,7 +32,7 @@ impl Controller {
 
     pub fn snapshot(&mut self) -> Observation {
         self.jobs.ids().collect::<Vec<_>>().into_iter().for_each(|id| self.touch_job(id));
-        (0..self.nodes.len()).for_each(|id| self.nodes.change(id, |_| {}));
+        self.nodes.change(&Vec::from_iter(0..self.nodes.len()), |_| {});
         self.changes.partitions.extend(self.cluster.partitions.iter().map(|partition| partition.name));
         self.changes.reservations.extend(self.calendar.0.iter().map(|booking| booking.name));
         self.usage.changed.extend(0..self.usage.tallies.len());
@@ -41,32 +42,51 @@ impl Controller {
     }
 
     pub fn delta(&mut self) -> Observation {
-        let Changes { mut jobs, partitions, reservations, mut gone } = std::mem::take(&mut self.changes);
+        let mut seen = Observation { now: self.now, ..Observation::default() };
+        let gone = seen.gone.insert(std::mem::take(&mut self.changes.gone));
         // A name may have come back within the step.
         gone.nodes.retain(|name| self.nodes.id(*name).is_none());
         gone.reservations.retain(|name| self.calendar.get(*name).is_none());
-        let forgotten = self.forget_old_jobs();
-        jobs.iter().for_each(|id| self.jobs[*id].changed = false);
-        jobs.retain(|id| !gone.jobs.contains(&self.jobs[*id].name));
-        gone.jobs.extend(forgotten);
-        jobs.sort_unstable();
-        let blocks;
-        (blocks, gone.blocks) =
-            self.machine.as_mut().map(|machine| machine.take_changes()).unwrap_or_default();
-        let scopes = std::mem::take(&mut self.usage.changed);
-        Observation {
-            now: self.now,
-            gone: Some(gone),
-            blocks,
-            jobs: jobs.into_iter().map(|id| self.job_view(id)).collect(),
-            nodes: self.nodes.take_changed().into_iter().map(|id| self.node_view(id)).collect(),
-            partitions: partitions.into_iter().filter_map(|name| self.partition_view(name)).collect(),
-            reservations: reservations.into_iter().filter_map(|name| self.reservation_view(name)).collect(),
-            licenses: self.licenses.views(false),
-            usage: scopes.into_iter().map(|place| self.usage_view(&self.usage.tallies[place])).collect(),
-            complaints: std::mem::take(&mut self.complaints.list),
-            burst_buffer: self.burst_buffer.delta(),
+        let lost = gone.jobs.len();
+        self.forget_old_jobs(&mut gone.jobs);
+        if let Some(machine) = &mut self.machine {
+            (seen.blocks, gone.blocks) = machine.take_changes();
         }
+        if !self.changes.jobs.is_empty() {
+            seen.jobs = self.take_job_views(&gone.jobs[..lost]);
+        }
+        if !self.nodes.changed().is_empty() {
+            seen.nodes = self.nodes.changed().iter().map(|id| self.node_view(*id)).collect();
+            self.nodes.forget_changes();
+        }
+        while let Some(name) = self.changes.partitions.pop_first() {
+            seen.partitions.extend(self.partition_view(name));
+        }
+        while let Some(name) = self.changes.reservations.pop_first() {
+            seen.reservations.extend(self.reservation_view(name));
+        }
+        while let Some(place) = self.usage.changed.pop_first() {
+            seen.usage.push(self.usage_view(&self.usage.tallies[place]));
+        }
+        if !self.cluster.licenses.is_empty() {
+            seen.licenses = self.licenses.views(false);
+        }
+        if !self.cluster.pools.is_empty() {
+            seen.burst_buffer = self.burst_buffer.delta();
+        }
+        std::mem::swap(&mut seen.complaints, &mut self.complaints.list);
+        seen
+    }
+
+    /// Of the jobs that have changed, but for those that are `lost`.
+    fn take_job_views(&mut self, lost: &[Name]) -> Vec<JobView> {
+        let ids = &mut self.changes.jobs;
+        ids.iter().for_each(|id| self.jobs[*id].changed = false);
+        ids.retain(|id| !lost.contains(&self.jobs[*id].name));
+        ids.sort_unstable();
+        let views = self.changes.jobs.iter().map(|id| self.job_view(*id)).collect();
+        self.changes.jobs.clear();
+        views
     }
 
     fn node_set(&self, names: &Hostlist) -> NodeSetView {
@@ -75,8 +95,13 @@ impl Controller {
         };
         let index =
             |id| if self.fault.is(Fault::IndicesOfSortedNames) { sorted_place(id) } else { id } as u32;
-        let indices = self.nodes.ids_of(names).into_iter().map(index).collect();
-        NodeSetView { names: names.clone(), count: Some(names.len() as u32), indices: Some(indices) }
+        let mut indices: SmallVec<[u32; 64]> = SmallVec::with_capacity(names.len());
+        indices.extend(self.nodes.known(names).map(index));
+        NodeSetView {
+            names: names.clone(),
+            count: Some(names.len() as u32),
+            indices: Some(indices[..].into()),
+        }
     }
 
     pub(super) fn job_view(&self, id: JobId) -> JobView {
@@ -105,6 +130,7 @@ impl Controller {
         }
     }
 
+    #[inline]
     pub(super) fn node_view(&self, id: NodeId) -> NodeView {
         let (node, capacity) = (&self.nodes[id], self.nodes.capacity(id));
         let is_unshared = self.cluster.select == Select::WholeNode;

@@ -1,9 +1,11 @@
 //! What a pass does for a job that cannot start: it plans the job, or keeps others behind it.
 
 use schedcheck_models::{Backfill, Seconds, Terms};
+use smallvec::SmallVec;
 
 use super::Controller;
 use super::job::Estimate;
+use crate::JobId;
 use crate::backfill::{Demand, Outlook, Search, Slot};
 use crate::calendar::Span;
 use crate::fault::Fault;
@@ -68,26 +70,29 @@ impl Controller {
         if published == Some(self.plan.slots.len()) {
             return;
         }
-        let mut slots: Vec<&Slot> = self.plan.slots[published.unwrap_or(0)..].iter().collect();
-        slots.sort_by_key(|slot| (slot.job, slot.span.from));
-        slots.dedup_by_key(|slot| slot.job);
-        let dropped =
-            if published.is_none() { std::mem::take(&mut self.progress.estimated) } else { Vec::new() };
-        let dropped =
-            dropped.into_iter().filter(|id| slots.binary_search_by_key(id, |slot| slot.job).is_err());
-        let estimates = slots.iter().map(|slot| {
-            let start = slot.span.from.round_up(self.resolution());
-            (
-                slot.job,
-                Some(Estimate { start, nodes: self.nodes.names_in_order(&slot.nodes), seat: slot.seat }),
-            )
-        });
-        for (id, estimate) in dropped.map(|id| (id, None)).chain(estimates).collect::<Vec<_>>() {
-            self.progress.estimated.extend(estimate.is_some().then_some(id));
-            if self.jobs[id].estimate != estimate {
-                self.jobs[id].estimate = estimate;
-                self.touch_job(id);
+        let slots = &self.plan.slots;
+        let mut places: SmallVec<[usize; 4]> = (published.unwrap_or(0)..slots.len()).collect();
+        places.sort_by_key(|place| (slots[*place].job, slots[*place].span.from));
+        places.dedup_by_key(|place| slots[*place].job);
+        while published.is_none()
+            && let Some(id) = self.progress.estimated.pop()
+        {
+            if places.binary_search_by_key(&id, |place| self.plan.slots[*place].job).is_err() {
+                self.set_estimate(id, None);
             }
+        }
+        for place in places {
+            let Slot { job, span, ref nodes, seat, .. } = self.plan.slots[place];
+            let start = span.from.round_up(self.resolution());
+            self.set_estimate(job, Some(Estimate { start, nodes: self.nodes.names_in_order(nodes), seat }));
+            self.progress.estimated.push(job);
+        }
+    }
+
+    fn set_estimate(&mut self, id: JobId, estimate: Option<Estimate>) {
+        if self.jobs[id].estimate != estimate {
+            self.jobs[id].estimate = estimate;
+            self.touch_job(id);
         }
     }
 }

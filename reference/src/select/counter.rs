@@ -49,6 +49,7 @@ pub struct Complaints {
 }
 
 impl Complaints {
+    #[cold]
     pub fn underflow(&mut self, what: &str, place: fmt::Arguments, node: Option<Name>) {
         let kind = format!("{what} count underflow");
         self.list.push(Complaint { text: format!("{kind} for {place}"), kind, job: self.job, node });

@@ -6,26 +6,22 @@
 pub mod bluegene;
 mod counter;
 mod licenses;
+mod placement;
 mod pool;
 
 use std::collections::BTreeMap;
 
 pub use counter::{Complaints, Sign};
 pub use licenses::Licenses;
-pub use pool::{Pool, PoolId, Traits, share_of};
-use schedcheck_models::{Hostlist, JobState, Name, NameMap, NodeGroup, Resources, Seconds};
+pub use placement::Placement;
+pub use pool::{Pool, PoolId, PoolIds, Traits, share_of};
+use schedcheck_models::{Hostlist, JobState, Name, NodeGroup, Places, Resources, Seconds};
+use smallvec::SmallVec;
 
 use crate::JobId;
 
 /// A node's place in the declared order.
 pub type NodeId = usize;
-
-pub struct Placement {
-    /// What a job is given on each of its nodes.
-    pub nodes: Vec<(NodeId, Resources)>,
-    /// On a Blue Gene.
-    pub seat: Option<bluegene::Seat>,
-}
 
 /// A job on a node: running, suspended or completing.
 #[derive(Debug, Clone)]
@@ -49,7 +45,9 @@ pub struct Node {
     pub unavailable: bool,
     pub used: Resources,
     pub completing: u32,
-    pub tenants: Vec<Tenant>,
+    pub tenants: SmallVec<[Tenant; 1]>,
+    /// From then on a search is sure to find it in service and empty. It may be so sooner.
+    pub vacant_from: Seconds,
     changed: bool,
 }
 
@@ -57,12 +55,40 @@ impl Node {
     pub fn is_in_service(&self) -> bool {
         !self.unavailable
     }
+
+    /// Selection goes by the counters, so a node is not vacant unless they agree with its job.
+    fn find_vacancy(&self) -> Seconds {
+        match &self.tenants[..] {
+            _ if self.unavailable => Seconds::UNLIMITED,
+            [] if self.used == Resources::default() => Seconds::ZERO,
+            [only] if only.state == JobState::Running && only.holds == self.used => only.leaves,
+            _ => Seconds::UNLIMITED,
+        }
+    }
+}
+
+/// Nodes of one pool and one word of its bits, whose [offers](Pool::offer) have changed alike.
+#[derive(Default, PartialEq)]
+struct Move {
+    pool: PoolId,
+    word: usize,
+    from: Option<u64>,
+    to: Option<u64>,
+}
+
+impl Move {
+    fn apply(&self, bits: u64, pools: &mut [Pool]) {
+        if self.from != self.to {
+            pools[self.pool].file(self.word, bits, self.from, Sign::Remove);
+            pools[self.pool].file(self.word, bits, self.to, Sign::Add);
+        }
+    }
 }
 
 #[derive(Debug, Default)]
 pub struct Nodes {
     nodes: Vec<Node>,
-    ids: NameMap<NodeId>,
+    ids: Places,
     pub pools: Vec<Pool>,
     /// The nodes of each running or completing job, by the time at which it leaves them.
     pub departures: BTreeMap<(Seconds, JobId), Vec<NodeId>>,
@@ -85,13 +111,13 @@ impl Nodes {
             let pool = all.pool_with(Traits { capacity: group.capacity(), ..Traits::default() });
             for &name in group.names.iter() {
                 let id = all.nodes.len();
-                if all.ids.insert(name, id).is_some() {
+                if all.id(name).is_some() {
                     return Err(name);
                 }
+                all.ids.set(name, Some(id));
                 all.nodes.push(Node { name, pool, changed: true, ..Node::default() });
                 all.changed.push(id);
-                all.pools[pool].members.insert(id);
-                all.pools[pool].file(id, &all.nodes[id], Sign::Add);
+                all.pools[pool].enrol(id, &all.nodes[id], Sign::Add);
             }
         }
         Ok(all)
@@ -101,8 +127,9 @@ impl Nodes {
         self.nodes.len()
     }
 
+    #[inline]
     pub fn id(&self, name: Name) -> Option<NodeId> {
-        self.ids.get(&name).copied()
+        self.ids.get(name)
     }
 
     /// Skips the names of nodes that are no longer configured.
@@ -113,16 +140,26 @@ impl Nodes {
     /// As [`Nodes::known`], in one allocation.
     pub fn ids_of(&self, names: &[Name]) -> Vec<NodeId> {
         let mut ids = Vec::with_capacity(names.len());
-        ids.extend(self.known(names));
+        self.known(names).for_each(|id| ids.push(id));
         ids
     }
 
-    /// In the declared order, and each once. Fails if a name is unknown.
-    pub fn resolve(&self, names: &[Name]) -> Option<Vec<NodeId>> {
-        let mut ids = names.iter().map(|name| self.id(*name)).collect::<Option<Vec<_>>>()?;
+    /// As [`Nodes::known`], in the declared order and each once.
+    #[inline]
+    pub fn sorted_ids_of(&self, names: &[Name]) -> Vec<NodeId> {
+        if names.is_empty() {
+            return Vec::new();
+        }
+        let mut ids = self.ids_of(names);
         ids.sort_unstable();
         ids.dedup();
-        Some(ids)
+        ids
+    }
+
+    /// As [`Nodes::sorted_ids_of`], but fails if a name is unknown.
+    #[inline]
+    pub fn resolve(&self, names: &[Name]) -> Option<Vec<NodeId>> {
+        names.iter().all(|name| self.id(*name).is_some()).then(|| self.sorted_ids_of(names))
     }
 
     pub fn names(&self, ids: impl IntoIterator<Item = NodeId>) -> Hostlist {
@@ -131,17 +168,26 @@ impl Nodes {
 
     /// The names of distinct nodes, in the declared order.
     pub fn names_in_order(&self, ids: &[NodeId]) -> Hostlist {
-        let mut sorted = ids.to_vec();
         let words = self.nodes.len().div_ceil(64);
         if words > ids.len() / 4 {
+            let mut sorted: SmallVec<[NodeId; 8]> = SmallVec::from_slice(ids);
             sorted.sort_unstable();
-        } else {
-            // Marking is faster than sorting for all but a few nodes of many.
-            let mut marks = vec![0u64; words];
-            sorted.drain(..).for_each(|id| marks[id / 64] |= 1 << (id % 64));
-            marks.into_iter().enumerate().for_each(|(word, bits)| sorted.extend(pool::marked(word, bits)));
+            return self.names(sorted.iter().copied());
         }
-        self.names(sorted)
+        // Marking is faster than sorting for all but a few nodes of many.
+        let mut marks: SmallVec<[u64; 4]> = SmallVec::from_elem(0, words);
+        let marks = &mut marks[..];
+        ids.iter().for_each(|id| marks[id / 64] |= 1 << (id % 64));
+        let (mut word, mut bits) = (0, marks[0]);
+        self.names(ids.iter().map(move |_| {
+            while bits == 0 {
+                word += 1;
+                bits = marks[word];
+            }
+            let lowest = word * 64 + bits.trailing_zeros() as usize;
+            bits &= bits - 1;
+            lowest
+        }))
     }
 
     #[inline]
@@ -150,37 +196,51 @@ impl Nodes {
     }
 
     /// Every change of a node goes through here, to keep its pool in step.
-    pub fn change(&mut self, id: NodeId, change: impl FnOnce(&mut Node)) {
-        let node = &mut self.nodes[id];
-        self.pools[node.pool].file(id, node, Sign::Remove);
-        change(node);
-        self.pools[node.pool].file(id, node, Sign::Add);
-        if !std::mem::replace(&mut node.changed, true) {
-            self.changed.push(id);
+    pub fn change(&mut self, ids: &[NodeId], mut change: impl FnMut(&mut Node)) {
+        let (mut last, mut bits) = (Move::default(), 0);
+        for &id in ids {
+            let node = &mut self.nodes[id];
+            let pool = &self.pools[node.pool];
+            let from = pool.offer(node);
+            change(node);
+            node.vacant_from = node.find_vacancy();
+            if !std::mem::replace(&mut node.changed, true) {
+                self.changed.push(id);
+            }
+            let this = Move { pool: node.pool, word: id / 64, from, to: pool.offer(node) };
+            if this != last {
+                last.apply(bits, &mut self.pools);
+                (last, bits) = (this, 0);
+            }
+            bits |= 1 << (id % 64);
         }
+        last.apply(bits, &mut self.pools);
     }
 
     pub fn changed(&self) -> &[NodeId] {
         &self.changed
     }
 
-    pub fn take_changed(&mut self) -> Vec<NodeId> {
+    pub fn forget_changes(&mut self) {
         self.changed.iter().for_each(|id| self.nodes[*id].changed = false);
-        self.changed.drain(..).collect()
+        self.changed.clear();
     }
 
-    /// Moves a job onto a node or off it, and adds `counted` to the counters or takes it away.
+    /// Moves a job onto nodes or off them, and adds `counted` to their counters or takes it away.
     pub fn book(
         &mut self,
-        id: NodeId,
+        ids: &[NodeId],
         tenant: &Tenant,
         counted: &Resources,
         sign: Sign,
         log: &mut Complaints,
     ) {
-        self.change(id, |node| {
+        self.change(ids, |node| {
             match sign {
                 Sign::Add => node.tenants.push(tenant.clone()),
+                Sign::Remove if matches!(&node.tenants[..], [only] if only.job == tenant.job) => {
+                    node.tenants.clear()
+                }
                 Sign::Remove => node.tenants.retain(|other| other.job != tenant.job),
             }
             if tenant.in_epilog {
@@ -216,11 +276,9 @@ impl Nodes {
                 }
             };
             last_move = Some((from, to));
-            self.pools[from].members.remove(&id);
-            self.pools[from].file(id, &self.nodes[id], Sign::Remove);
+            self.pools[from].enrol(id, &self.nodes[id], Sign::Remove);
             self.nodes[id].pool = to;
-            self.pools[to].members.insert(id);
-            self.pools[to].file(id, &self.nodes[id], Sign::Add);
+            self.pools[to].enrol(id, &self.nodes[id], Sign::Add);
         }
     }
 

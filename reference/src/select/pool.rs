@@ -4,10 +4,12 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use schedcheck_models::{Counts, Name, Resources, gres_serves};
+use smallvec::SmallVec;
 
 use super::{Node, NodeId, Sign};
 
 pub type PoolId = usize;
+pub type PoolIds = SmallVec<[PoolId; 2]>;
 
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Traits {
@@ -45,7 +47,7 @@ pub struct Pool {
 }
 
 /// The nodes whose bits are set, among the 64 of this word.
-pub(super) fn marked(word: usize, mut bits: u64) -> impl Iterator<Item = NodeId> {
+fn marked(word: usize, mut bits: u64) -> impl Iterator<Item = NodeId> {
     std::iter::from_fn(move || {
         let lowest = (bits != 0).then(|| word * 64 + bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);
@@ -54,23 +56,37 @@ pub(super) fn marked(word: usize, mut bits: u64) -> impl Iterator<Item = NodeId>
 }
 
 impl Pool {
-    pub(super) fn file(&mut self, id: NodeId, node: &Node, sign: Sign) {
-        if !node.is_in_service() {
-            return;
-        }
-        let step = |count: &mut usize| *count = if sign == Sign::Add { *count + 1 } else { *count - 1 };
-        step(&mut self.in_service);
+    /// The CPUs that a job could have on a member now. Absent if it is out of service.
+    #[inline]
+    pub(super) fn offer(&self, node: &Node) -> Option<u64> {
         let free = self.traits.capacity.cpus.saturating_sub(node.used.cpus);
-        if free == 0 || node.completing > 0 {
+        node.is_in_service().then_some(if node.completing > 0 { 0 } else { free })
+    }
+
+    pub(super) fn enrol(&mut self, id: NodeId, node: &Node, sign: Sign) {
+        match sign {
+            Sign::Add => self.members.insert(id),
+            Sign::Remove => self.members.remove(&id),
+        };
+        self.file(id / 64, 1 << (id % 64), self.offer(node), sign);
+    }
+
+    /// Counts the members that `bits` marks in a word under their offer, or no longer.
+    pub(super) fn file(&mut self, word: usize, bits: u64, offer: Option<u64>, sign: Sign) {
+        let Some(free) = offer else { return };
+        let nodes = bits.count_ones() as usize;
+        let step =
+            |count: &mut usize| *count = if sign == Sign::Add { *count + nodes } else { *count - nodes };
+        step(&mut self.in_service);
+        if free == 0 {
             return;
         }
-        let bit = 1 << (id % 64);
-        match self.open.entry((free, id / 64)) {
-            Entry::Occupied(last) if *last.get() == bit => drop(last.remove()),
-            entry => *entry.or_default() ^= bit,
+        match self.open.entry((free, word)) {
+            Entry::Occupied(last) if *last.get() == bits => drop(last.remove()),
+            entry => *entry.or_default() ^= bits,
         }
         step(&mut self.open_count);
-        if node.used.cpus == 0 {
+        if free == self.traits.capacity.cpus {
             step(&mut self.idle);
         }
     }
@@ -81,6 +97,7 @@ impl Pool {
     }
 
     /// At least as many as [`Pool::open`] gives.
+    #[inline]
     pub fn most_open(&self, cpus: u64) -> usize {
         if cpus >= self.traits.capacity.cpus {
             self.idle
