@@ -1,22 +1,21 @@
 //! The `schedcheck` command as scripts see it: exit codes, report.json and the output folder.
 
-#[path = "commands/campaigns.rs"]
-mod campaigns;
-#[path = "commands/certify.rs"]
 mod certify;
-#[path = "commands/diff.rs"]
-mod diff;
+mod crash_file;
 #[cfg(target_os = "linux")]
-#[path = "commands/real_clock.rs"]
+mod cut_short;
+mod diff;
+mod folders;
+mod known_files;
+mod merge;
+#[cfg(target_os = "linux")]
 mod real_clock;
-#[path = "commands/replay.rs"]
 mod replay;
-#[path = "commands/reports/mod.rs"]
 mod reports;
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -47,7 +46,7 @@ impl Desk {
     }
 
     fn report(&self) -> Value {
-        serde_json::from_str(&self.read("schedcheck-out/report.json")).unwrap()
+        self.json("schedcheck-out/report.json")
     }
 
     /// Checks the exit code, and returns standard output and then standard error.
@@ -64,6 +63,26 @@ impl Desk {
         self.exits(code, Command::new(BINARY).args(arguments))
     }
 
+    /// `line` is split at its spaces.
+    #[track_caller]
+    fn line(&self, code: i32, line: &str) -> String {
+        self.schedcheck(code, &line.split(' ').collect::<Vec<_>>())
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(BINARY);
+        command.args(arguments).current_dir(&self.0).stdout(Stdio::null()).stderr(Stdio::null());
+        command
+    }
+
+    fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    fn saved_findings(&self) -> usize {
+        fs::read_dir(self.path("schedcheck-out/findings")).map_or(0, Iterator::count)
+    }
+
     /// Writes the built-in example without its `expect` steps.
     fn write_bare_example(&self, name: &str) {
         let example = self.schedcheck(0, &["explain", EXAMPLE]);
@@ -72,6 +91,10 @@ impl Desk {
             &example.lines().filter(|line| !line.contains("expect")).collect::<Vec<_>>().join("\n"),
         );
     }
+}
+
+fn slip_campaign(more: &str) -> String {
+    format!("fuzz --target {SLIP} --focus scheduling --seed 3 --cases 40 {more}")
 }
 
 #[test]

@@ -1,0 +1,144 @@
+//! What a known entry accepts, and what it does not.
+
+use std::path::Path;
+
+use schedcheck::Known;
+use schedcheck::drive::{Setup, fuzz, run};
+use schedcheck::scenario::{self, Written};
+use schedcheck_models::*;
+use schedcheck_reports::{Finding, Status, Verdict};
+
+use crate::{built_in, cases, fuzz_underflow, reference, without_expects};
+
+fn known_of(entries: &str) -> Known {
+    let text = format!("schema: 1\nfindings:\n{}", entries.replace("reason: \"\"", "reason: examined"));
+    Known::parse(Path::new("known.yaml"), &text).unwrap()
+}
+
+#[test]
+fn a_known_finding_fails_nothing_ends_no_case_and_is_not_shrunk() {
+    let fault = || reference(Some("idle-shown-mixed"));
+    let first = fuzz(&Setup::new(&fault), &cases(200));
+    let entry = |finding: &Finding| {
+        finding.known_entry.lines().take(3).map(|line| format!("{line}\n")).collect::<String>()
+    };
+    let known = known_of(&first.findings.iter().map(entry).collect::<String>());
+    let second = fuzz(&Setup { known, ..Setup::new(&fault) }, &cases(200));
+    assert_eq!((first.verdict, second.verdict), (Verdict::Fail, Verdict::Pass));
+    assert!(second.steps > first.steps);
+    assert!(second.findings.iter().all(|finding| finding.known && finding.shrunk_from.is_none()));
+    let invariant = &first.findings[0].violation.invariant;
+    assert!(second.invariants.iter().any(|result| result.id == *invariant && result.status == Status::Known));
+}
+
+#[test]
+fn another_bug_of_the_same_invariant_still_fails() {
+    let written = without_expects("suspended-job-survives-reconfigure");
+    let underflow = || reference(Some("suspended-underflow"));
+    let accepted = run(&Setup::new(&underflow), &written).findings;
+    let known = known_of(&accepted.iter().map(|finding| finding.known_entry.as_str()).collect::<String>());
+    assert_eq!(
+        run(&Setup { known: known.clone(), ..Setup::new(&underflow) }, &written).verdict,
+        Verdict::Pass
+    );
+
+    let invariant = &accepted[0].violation.invariant;
+    let others = schedcheck_reference::Fault::ALL
+        .iter()
+        .filter(|fault| fault.name() != "suspended-underflow" && invariant.starts_with(fault.trips()));
+    let mut of_that_invariant = 0;
+    for fault in others.take(3) {
+        let other = || reference(Some(fault.name()));
+        let report =
+            fuzz(&Setup { known: known.clone(), fail_fast: true, ..Setup::new(&other) }, &cases(20_000));
+        assert_eq!(report.verdict, Verdict::Fail, "{fault}");
+        of_that_invariant += report
+            .findings
+            .iter()
+            .filter(|found| !found.known && found.violation.invariant == *invariant)
+            .count();
+    }
+    assert!(of_that_invariant > 0);
+}
+
+#[test]
+fn shrinking_never_drifts_into_a_known_finding() {
+    let text =
+        "schema: 1\ncluster: {nodes: [{names: n0}]}\nsteps:\n- submit: {job: a}\n- suspend: a\n- restart";
+    let short = Written { source: String::new(), scenario: scenario::parse(Path::new("a"), text).unwrap() };
+    let underflow = || reference(Some("suspended-underflow"));
+    let Violation { invariant, signature, .. } =
+        run(&Setup::new(&underflow), &[short]).findings.remove(0).violation;
+    let known = known_of(&format!(
+        "- {{reason: x, invariant: {invariant}, symptom: {:?}, after: [restart, reconfigure, crash]}}",
+        signature.symptom
+    ));
+    let report = fuzz_underflow(2, known.clone(), &cases(400));
+    let (old, new): (Vec<_>, Vec<_>) = report.findings.iter().partition(|found| found.known);
+    assert!(
+        !old.is_empty() && new.iter().any(|found| found.violation.signature.symptom == signature.symptom)
+    );
+    assert!(new.iter().all(|found| known.is_new(&found.violation)));
+}
+
+#[test]
+fn an_entry_matches_any_verb_and_all_of_its_context() {
+    let known = known_of(
+        "- {reason: x, invariant: plan.no-slip, symptom: later, after: [hold, time], with: [array, held]}",
+    );
+    let is_known = |invariant: &str, symptom: &str, after: &[&str], context: &[&str]| {
+        let words = |words: &[&str]| words.iter().map(|word| word.to_string()).collect();
+        let signature = Signature { symptom: symptom.into(), after: words(after), context: words(context) };
+        let (expected, observed) = Default::default();
+        !known.is_new(&Violation {
+            invariant: invariant.into(),
+            signature,
+            step: None,
+            time: Seconds::ZERO,
+            subjects: Vec::new(),
+            expected,
+            observed,
+            consequence: false,
+        })
+    };
+    assert!(is_known("plan.no-slip", "later", &["time", "cancel"], &["array", "held", "requeued"]));
+    assert!(!is_known("plan.kept", "later", &["time"], &["array", "held"]));
+    assert!(!is_known("plan.no-slip", "gone", &["time"], &["array", "held"]));
+    assert!(!is_known("plan.no-slip", "later", &["cancel"], &["array", "held"]));
+    assert!(!is_known("plan.no-slip", "later", &["time"], &["array"]));
+}
+
+#[test]
+fn a_bad_known_file_is_refused_on_its_line() {
+    for (entry, cause) in [
+        ("{reason: \"\", invariant: plan.no-slip, symptom: x}", "say why"),
+        ("{reason: x, invariant: plan.noslip, symptom: x}", "no such invariant"),
+        ("{reason: x, invariant: plan.no-slip, symptom: x, after: [audit, rstart]}", "after `rstart`"),
+        (
+            "{reason: x, invariant: plan.no-slip, symptom: x, after: [refused hold, refused time]}",
+            "after `refused time`",
+        ),
+        ("{reason: x, invariant: plan.no-slip, symptom: x, after: [time, advance]}", "after `advance`"),
+        ("{reason: x, invariant: plan.no-slip}", "symptom"),
+        ("{reason: x, invariant: plan.no-slip, symptom: x, width: [y]}", "width"),
+    ] {
+        let error = Known::parse(Path::new("known.yaml"), &format!("schema: 1\nfindings:\n  - {entry}\n"))
+            .unwrap_err();
+        assert!(error.line == Some(3) && error.cause.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_failed_expect_follows_from_a_new_finding_and_never_from_a_known_one() {
+    let (slip, written) = (|| reference(Some("completing-slip")), built_in("completing-node-keeps-start"));
+    let is_expect = |violation: &Violation| violation.invariant == Violation::EXPECT;
+    let new = run(&Setup::new(&slip), &written).findings;
+    assert!(
+        new[0].consequences.iter().any(is_expect) && !new.iter().any(|found| is_expect(&found.violation))
+    );
+
+    let known = known_of(&new.iter().map(|finding| finding.known_entry.as_str()).collect::<String>());
+    let report = run(&Setup { known, ..Setup::new(&slip) }, &written);
+    assert_eq!(report.verdict, Verdict::Fail);
+    assert!(report.findings.iter().all(|found| found.known != is_expect(&found.violation)));
+}
