@@ -91,9 +91,8 @@ pub struct Note {
     pub occurrences: usize,
 }
 
-/// Two schedules at their first difference. The fields that a [`Finding`] has too mean the same here.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct Difference {
+pub struct Parting {
     /// What `--target` does, without names or numbers: `running later`.
     pub kind: String,
     pub step: usize,
@@ -103,6 +102,16 @@ pub struct Difference {
     /// The last changes that agree, and then each side's own.
     pub against_lines: Vec<String>,
     pub target_lines: Vec<String>,
+    /// Of `--target` and of `--against`, from a play in which they parted so.
+    #[serde(skip)]
+    pub histories: [Arc<History>; 2],
+}
+
+/// Two schedules at their first difference. The fields that a [`Finding`] has too mean the same here.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Difference {
+    #[serde(flatten)]
+    pub parting: Parting,
     pub steps: usize,
     pub shrunk_from: Option<usize>,
     pub scenario: Option<String>,
@@ -114,7 +123,4 @@ pub struct Difference {
     pub reruns: Option<Reruns>,
     pub cluster_lines: Vec<String>,
     pub step_lines: Vec<String>,
-    /// Of `--target` and of `--against`, from a play in which they differed so.
-    #[serde(skip)]
-    pub histories: Vec<Arc<History>>,
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::run::Summary;
 use crate::wording::{cut, few, headline};
-use crate::{Run, Status, Workload, printable, terminal};
+use crate::{Difference, Run, Status, Workload, printable, terminal};
 
 /// These keep it well below the 1 MiB that a job's page takes.
 const MOST_DETAILED: usize = 10;
@@ -64,9 +64,9 @@ pub fn render(run: Run) -> String {
             others.push(title);
         }
     }
-    let differences = run.differences().iter().map(|difference| {
-        let source = difference.source.as_deref().map(|source| format!(" in {}", code(source)));
-        format!("{} at {}{}", code(&difference.kind), difference.time, source.unwrap_or_default())
+    let differences = run.differences().iter().map(|Difference { parting, source, .. }| {
+        let source = source.as_deref().map(|source| format!(" in {}", code(source)));
+        format!("{} at {}{}", code(&parting.kind), parting.time, source.unwrap_or_default())
     });
     let remarks = run.remarks().into_iter().map(|(label, text)| format!("{label}: {}", code(&text)));
     let invariants = run.report.invariants.iter().map(|result| (result.status, &result.id[..]));

@@ -17,11 +17,11 @@ use crate::interrupt;
 use crate::site::Imported;
 
 /// After this many cases in a row that the target could not play, more are pointless.
-const MOST_FAILURES: u32 = 5;
-const MOST_UNSUPPORTED: u32 = 1_000;
-const LEAST_SHRINKING: Duration = Duration::from_secs(5);
+pub(super) const MOST_FAILURES: u32 = 5;
+pub(super) const MOST_UNSUPPORTED: u32 = 1_000;
+pub(super) const LEAST_SHRINKING: Duration = Duration::from_secs(5);
 /// How many of the cases that the target could not play are described in the report.
-const MOST_LISTED: usize = 20;
+pub(super) const MOST_LISTED: usize = 20;
 
 #[derive(Debug, Clone, Default)]
 pub struct Campaign {

@@ -212,7 +212,7 @@ impl Examiner<'_> {
         }
         let deadline = Instant::now() + self.setup.shrink_time;
         let deadline = end.map_or(deadline, |end| end.min(deadline));
-        let budget = Budget { deadline, pairs_above_steps: if is_deterministic { 3 } else { 8 } };
+        let budget = Budget::new(deadline, is_deterministic);
         let start = Failure { scenario: original.played.clone(), violation: original.violation.clone() };
         let mut best = None;
         let shrunk = shrink(start, budget, &mut |candidate| {

@@ -54,6 +54,13 @@ pub struct Budget {
     pub pairs_above_steps: usize,
 }
 
+impl Budget {
+    /// A target that is not deterministic has real daemons, and so each replay is slow.
+    pub fn new(deadline: Instant, is_deterministic: bool) -> Budget {
+        Budget { deadline, pairs_above_steps: if is_deterministic { 3 } else { 8 } }
+    }
+}
+
 struct Shrinker<'a> {
     best: Failure,
     replay: &'a mut dyn FnMut(&Scenario) -> Option<Failure>,

@@ -139,18 +139,19 @@ pub(super) fn of_finding(run: Run, label: &str, finding: &Finding, place: Place)
 }
 
 pub(super) fn of_difference(run: Run, difference: &Difference, place: Place) -> Markup {
-    let title = markup!("{}<h3>{}</h3>", badge(Status::Known, "differs"), difference.kind);
-    let mut lead = markup!("<p class=\"lead\">The schedules part at {}.</p>\n", difference.time);
+    let parting = &difference.parting;
+    let title = markup!("{}<h3>{}</h3>", badge(Status::Known, "differs"), parting.kind);
+    let mut lead = markup!("<p class=\"lead\">The schedules part at {}.</p>\n", parting.time);
     lead += contrast([
-        ("--against", Markup::lines(&difference.against_lines)),
-        ("--target", Markup::lines(&difference.target_lines)),
+        ("--against", Markup::lines(&parting.against_lines)),
+        ("--target", Markup::lines(&parting.target_lines)),
     ]);
     let mark = Mark {
         word: "first difference",
         invariant: "",
-        time: difference.time,
-        subjects: difference.job.map(Subject::Job).into_iter().collect(),
-        step: Some(difference.step),
+        time: parting.time,
+        subjects: parting.job.map(Subject::Job).into_iter().collect(),
+        step: Some(parting.step),
         is_of_against: false,
     };
     let facts = [
@@ -158,6 +159,6 @@ pub(super) fn of_difference(run: Run, difference: &Difference, place: Place) -> 
         fact("cluster", code(&difference.cluster_lines)),
         fact("replay", code(&difference.replay)),
     ];
-    let parts = [lead, played(run, place, &difference.histories, &mark, &difference.step_lines)];
+    let parts = [lead, played(run, place, &parting.histories, &mark, &difference.step_lines)];
     card(place, title, difference.source.as_deref(), parts, facts.into_iter().collect())
 }

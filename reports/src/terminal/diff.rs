@@ -18,10 +18,11 @@ impl From<Change> for Style {
 }
 
 fn difference(page: &mut Page, difference: &Difference) {
-    page.line(Change::Differs, "DIFFERS ", &difference.kind);
-    page.field("time", &difference.time.to_string());
+    let parting = &difference.parting;
+    page.line(Change::Differs, "DIFFERS ", &parting.kind);
+    page.field("time", &parting.time.to_string());
     page.field("schedule", "- is --against, + is --target");
-    for (tag, lines) in diff_slices(Algorithm::Myers, &difference.against_lines, &difference.target_lines) {
+    for (tag, lines) in diff_slices(Algorithm::Myers, &parting.against_lines, &parting.target_lines) {
         let style = match tag {
             ChangeTag::Equal => Style::Faint,
             ChangeTag::Delete => Style::Red,

@@ -4,19 +4,16 @@ use std::io;
 use std::time::Instant;
 
 use schedcheck_models::{Scenario, Signature, Subject, Violation};
-use schedcheck_reports::{Change, Difference, Finding, Reruns, Status};
+use schedcheck_reports::{Change, Difference, Finding, Parting, Reruns, Status};
 
 use super::Comparing;
 use super::pair::{Echo, Pair, Played, Side};
-use super::schedule::Parting;
-use crate::drive::examine::{Case, Examiner, Record, history_of, is_alike};
+use crate::drive::examine::{Case, Examiner, RERUNS, Record, history_of, is_alike};
 use crate::drive::{Event, Setup};
 use crate::out::{OutDir, Slot};
 use crate::runner::Outcome;
 use crate::scenario::{cluster_lines, step_line};
 use crate::shrink::{Budget, Failure, shrink};
-
-const RERUNS: u32 = 3;
 
 /// One thread's two targets.
 pub(super) struct Comparer<'a, 'b> {
@@ -99,8 +96,7 @@ impl Comparer<'_, '_> {
     }
 
     fn budget(&self) -> Budget {
-        let pairs_above_steps = if self.pair.shared.deterministic { 3 } else { 8 };
-        Budget { deadline: self.run.shrinking_end(), pairs_above_steps }
+        Budget::new(self.run.shrinking_end(), self.pair.shared.deterministic)
     }
 
     /// Which entry of the known file accepts it.
@@ -228,18 +224,13 @@ impl Comparer<'_, '_> {
         if is_shrunk {
             self.shrink_difference(&mut best);
         }
-        let (scenario, Parting { kind, step, time, job, against_lines, target_lines, histories }) = best;
+        let (scenario, parting) = best;
         let outs = self.out(Side::Target).zip(self.out(Side::Against));
         let saved = outs.and_then(|(out, against)| self.saved(out.save_difference(against, &scenario)));
         let (slot, path, replay) =
             saved.map_or((None, None, None), |(slot, path, replay)| (Some(slot), Some(path), Some(replay)));
         let difference = Difference {
-            kind,
-            step,
-            time,
-            job,
-            against_lines,
-            target_lines,
+            parting,
             steps: scenario.steps.len(),
             shrunk_from: is_shrunk.then_some(case.scenario.steps.len()),
             scenario: path,
@@ -250,11 +241,10 @@ impl Comparer<'_, '_> {
             reruns,
             cluster_lines: cluster_lines(&scenario.cluster),
             step_lines: scenario.steps.iter().map(step_line).collect(),
-            histories: histories.into(),
         };
         // Another thread may have examined the same kind meanwhile.
         let mut results = self.run.lock();
-        if is_generated && results.count_difference(&difference.kind) {
+        if is_generated && results.count_difference(&difference.parting.kind) {
             self.withdraw(slot);
         } else {
             results.differences.push(difference);

@@ -11,23 +11,18 @@ use std::time::{Duration, Instant};
 use schedcheck_models::{Capabilities, Focus, Scenario, Target, TargetError};
 use schedcheck_reports::{Change, Comparison, DiffReport};
 
-pub use self::schedule::{Parting, first_difference};
+pub use self::schedule::first_difference;
 
 use self::compare::Comparer;
 use self::pair::{Pair, Played, Side};
 use self::results::Results;
+use super::campaign::{LEAST_SHRINKING, MOST_FAILURES, MOST_LISTED, MOST_UNSUPPORTED};
 use super::examine::{Case, is_cut_short};
 use super::suite::was_turned_away;
 use super::{Campaign, Event, Setup};
 use crate::interrupt;
 use crate::out::OutDir;
 use crate::scenario::Written;
-
-/// After this many generated cases in a row that could not be compared, more are pointless.
-const MOST_FAILURES: u32 = 5;
-const MOST_UNSUPPORTED: u32 = 1_000;
-const MOST_REASONS: usize = 20;
-const LEAST_SHRINKING: Duration = Duration::from_secs(5);
 
 /// The target that the one of a [`Setup`] is compared with.
 pub struct Against<'a> {
@@ -155,7 +150,7 @@ impl Comparing<'_> {
             Change::Inconclusive => results.failures_in_a_row += 1,
             _ => (results.unsupported_in_a_row, results.failures_in_a_row) = (0, 0),
         }
-        if change == Change::Unsupported && results.unsupported_reasons.len() < MOST_REASONS {
+        if change == Change::Unsupported && results.unsupported_reasons.len() < MOST_LISTED {
             results.unsupported_reasons.extend(why);
         }
         if results.unsupported_in_a_row == MOST_UNSUPPORTED {
@@ -188,7 +183,7 @@ impl Comparing<'_> {
             if matches!(error, TargetError::Unavailable(_)) {
                 results.has_stopped = true;
                 results.totals.problem(why);
-            } else if results.totals.problems.len() < MOST_REASONS {
+            } else if results.totals.problems.len() < MOST_LISTED {
                 let out = if side == Side::Target { self.setup.out } else { self.against.out };
                 let saved = out.map(|out| out.save_scenario(&out.claim("problems")?, scenario));
                 let replay = saved.and_then(Result::ok).map(|command| format!("\nreplay: {command}"));

@@ -1,8 +1,9 @@
 //! Plays one scenario on both targets, and tells whose a violation is.
 
 use schedcheck_models::*;
+use schedcheck_reports::Parting;
 
-use super::schedule::{Parting, first_difference};
+use super::schedule::first_difference;
 use crate::drive::examine::is_alike;
 use crate::runner::{self, Outcome};
 

@@ -86,7 +86,7 @@ impl Results {
 
     /// Counts a difference with an earlier one of its kind, if there is one.
     pub fn count_difference(&mut self, kind: &str) -> bool {
-        let kept = self.differences.iter_mut().find(|kept| kept.kind == kind);
+        let kept = self.differences.iter_mut().find(|kept| kept.parting.kind == kind);
         kept.map(|kept| kept.occurrences += 1).is_some()
     }
 

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use schedcheck_models::*;
-use schedcheck_reports::History;
+use schedcheck_reports::{History, Parting};
 
 use crate::scenario::step_line;
 
@@ -159,21 +159,6 @@ fn align<'a>(track: &'a Track, both: &'a [Schedule; 2], resolution: Seconds, pla
             _ => return places.push(Place { track, rest }),
         }
     }
-}
-
-/// Where two schedules part.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Parting {
-    /// Without names or numbers: `running on other nodes`.
-    pub kind: String,
-    pub step: usize,
-    pub time: Seconds,
-    pub job: Option<Name>,
-    /// The last changes that agree, and then each side's own.
-    pub against_lines: Vec<String>,
-    pub target_lines: Vec<String>,
-    /// Of `--target` and of `--against`.
-    pub histories: [Arc<History>; 2],
 }
 
 pub fn first_difference(target: &Arc<History>, against: &Arc<History>) -> Option<Parting> {
