@@ -7,6 +7,7 @@ use std::path::Path;
 
 use schedcheck_models::{Action, INVARIANTS, Scenario, Signature, Violation};
 use serde::{Deserialize, Deserializer};
+use sha2::{Digest, Sha256};
 
 pub use self::accept::{Accepted, accept};
 use crate::scenario::{self, Written};
@@ -186,12 +187,11 @@ impl Known {
         })
     }
 
-    /// FNV-1a of what the entries accept. Unlike the standard hasher, it is the same in every build.
+    /// Of what the entries accept.
     pub(crate) fn checksum(&self) -> String {
         let terms = self.0.iter().map(|entry| (&entry.invariant, &entry.symptom, &entry.after, &entry.with));
         let bytes = serde_json::to_vec(&terms.collect::<Vec<_>>()).unwrap_or_default();
-        let mix = |sum: u64, byte: &u8| (sum ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
-        format!("{:016x}", bytes.iter().fold(0xcbf2_9ce4_8422_2325, mix))
+        format!("{:.16x}", Sha256::digest(bytes))
     }
 
     /// Neither known nor a consequence.

@@ -69,10 +69,10 @@ fn path_word(path: &Path) -> String {
 }
 
 /// A reader sees the old file or the whole new one.
-pub(crate) fn write_whole(path: &Path, text: &str) -> io::Result<()> {
+pub(crate) fn write_whole(path: &Path, contents: &(impl AsRef<[u8]> + ?Sized)) -> io::Result<()> {
     let create = |partial: &Path| fs::File::create_new(partial);
     let mut partial = tempfile::Builder::new().make_in(path.parent().unwrap_or(Path::new(".")), create)?;
-    partial.write_all(text.as_bytes())?;
+    partial.write_all(contents.as_ref())?;
     if let Ok(old) = path.metadata() {
         partial.as_file().set_permissions(old.permissions())?;
     }

@@ -88,7 +88,7 @@ fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
         if kind.is_dir() {
             copy_folder(&entry.path(), &copy)?;
         } else if kind.is_file() {
-            write_whole(&copy, &fs::read_to_string(entry.path())?)?;
+            write_whole(&copy, &fs::read(entry.path())?)?;
         }
     }
     Ok(())

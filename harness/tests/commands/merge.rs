@@ -39,6 +39,16 @@ fn merged_shards_count_what_the_whole_campaign_does() {
 }
 
 #[test]
+fn a_file_beside_a_finding_is_copied_whatever_it_holds() {
+    let (desk, bytes) = (Desk::new(), [0, 0xff, 0xfe]);
+    desk.line(1, &slip_campaign("--fail-fast --out shard"));
+    std::fs::write(desk.path("shard/findings/1/core"), bytes).unwrap();
+    desk.line(1, "merge shard");
+    assert_eq!(desk.report()["problems"], json!([]));
+    assert_eq!(std::fs::read(desk.path("schedcheck-out/findings/1/core")).unwrap(), bytes);
+}
+
+#[test]
 fn a_merge_passes_only_with_each_shard_of_one_campaign_once() {
     let desk = Desk::new();
     let entry = "{reason: r, invariant: plan.no-slip, symptom: s}";
