@@ -17,6 +17,8 @@ pub struct Statement {
     pub schema: u32,
     /// The version of schedcheck.
     pub tool: String,
+    /// The SHA-256 of the program, if it could be read. Builds of one version may come from different sources.
+    pub build: Option<String>,
     pub profile: String,
     pub product: String,
     pub vendor: String,

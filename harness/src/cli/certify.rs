@@ -8,8 +8,7 @@ use std::time::Duration;
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use schedcheck::drive::Setup;
-use schedcheck::drive::certify::{self, Application, NoCertificate, Profile, Verified};
-use schedcheck::protocol::Remote;
+use schedcheck::drive::certify::{self, Application, NoCertificate, OtherBuild, Profile, Verified};
 use schedcheck::{InputError, interrupt};
 use schedcheck_reports::{CAVEAT, Verdict, printable};
 
@@ -58,7 +57,6 @@ fn parameter(text: &str) -> Result<(String, String), &'static str> {
 
 pub fn certify(options: CertifyOptions) -> Result<ExitCode, InputError> {
     let CertifyOptions { profile, target, out, product, vendor, slurm, jobs, known, patience, .. } = options;
-    let patience = patience.unwrap_or(Remote::DEFAULT_PATIENCE);
     if !known.is_empty() {
         say("--known is ignored: known findings waive nothing in a certificate.\n");
     }
@@ -73,7 +71,7 @@ pub fn certify(options: CertifyOptions) -> Result<ExitCode, InputError> {
     interrupt::catch_signals();
     let style = ProgressStyle::with_template("{spinner} {pos} cases {elapsed}");
     let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
-    let new_target = || target.new_target_with(|remote| remote.with_patience(patience));
+    let new_target = target.for_run(&out, patience);
     let defaults = Setup::new(&new_target);
     let setup = Setup { jobs: jobs.map_or(defaults.jobs, usize::from), watch: &|_| bar.inc(1), ..defaults };
     let vendor = vendor.unwrap_or_default();
@@ -95,31 +93,40 @@ pub fn certify(options: CertifyOptions) -> Result<ExitCode, InputError> {
     }
 }
 
+fn listed(reasons: &[String]) -> String {
+    let listed = reasons.iter().take(MOST_LISTED).map(|why| format!("  - {}\n", printable(why)));
+    let more = (reasons.len() > MOST_LISTED).then(|| format!("  and {} more\n", reasons.len() - MOST_LISTED));
+    listed.chain(more).collect()
+}
+
+fn unverified(OtherBuild { claim, differences, judged }: &OtherBuild) -> String {
+    let [tool, product, profile] = [&claim.tool, &claim.product, &claim.profile].map(|text| printable(text));
+    let meets = if claim.verdict == Verdict::Pass { "meets" } else { "does not meet" };
+    let judged =
+        judged.as_ref().map(|judged| format!("As this build judges its histories: {}", judged.text()));
+    format!(
+        "INCONCLUSIVE: another build, of schedcheck {tool}, made this bundle. The files match the manifest, but \
+         this build, of {}, does not derive them:\n{}\
+         The bundle states that {product} {meets} profile {profile}.\n{}{}\
+         Either the two builds play, judge or write differently, or the bundle was edited and its manifest \
+         made anew. To tell which, verify it with a build from the sources that made it.\n",
+        env!("CARGO_PKG_VERSION"),
+        listed(differences),
+        listed(&claim.shortfalls),
+        judged.unwrap_or_default()
+    )
+}
+
 pub fn verify(bundle: &Path) -> Result<ExitCode, InputError> {
     let (verdict, text) = match certify::verify(bundle)? {
         Verified::Consistent(certificate) => {
             (certificate.verdict, format!("The bundle is consistent.\n{}{CAVEAT}\n", certificate.text()))
         }
-        Verified::Rejected(reasons) => {
-            let listed = reasons.iter().take(MOST_LISTED).map(|why| format!("  - {}\n", printable(why)));
-            let more =
-                reasons.len().checked_sub(MOST_LISTED + 1).map(|more| format!("  and {} more\n", more + 1));
-            (
-                Verdict::Fail,
-                format!(
-                    "REJECTED: the bundle was changed, or other sources of this version made it.\n{}",
-                    listed.chain(more).collect::<String>()
-                ),
-            )
-        }
-        Verified::OtherRelease(tool) => {
-            let text = format!(
-                "INCONCLUSIVE: the files match the manifest, but this release does not derive them from the \
-                 histories. Verify the bundle with schedcheck {}, which it names as its maker.\n",
-                printable(&tool)
-            );
-            (Verdict::Inconclusive, text)
-        }
+        Verified::Rejected(reasons) => (
+            Verdict::Fail,
+            format!("REJECTED: the bundle is changed, incomplete or unreadable.\n{}", listed(&reasons)),
+        ),
+        Verified::OtherBuild(other) => (Verdict::Inconclusive, unverified(&other)),
     };
     say(&text);
     Ok(verdict.exit_code().into())

@@ -37,7 +37,7 @@ pub fn diff(DiffOptions { against, paths, shared, fuzz }: &DiffOptions) -> Resul
     let (compared, out) = with_setup(shared, count, time, |setup| {
         let out = OutDir::open(&shared.out, &against.to_string())?;
         let shrink_time = fuzz.as_ref().and_then(|fuzz| fuzz.shrink_time).unwrap_or(setup.shrink_time);
-        let against = Against { new_target: &against.for_run(shared), out: Some(&out) };
+        let against = Against { new_target: &against.for_run(&shared.out, shared.patience), out: Some(&out) };
         Ok::<_, InputError>(diff::diff(&Setup { shrink_time, ..setup }, &against, cases))
     })?;
     let mut compared = compared?;

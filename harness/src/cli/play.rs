@@ -111,7 +111,7 @@ pub fn with_setup<R>(
             bar.suspend(|| writeln!(io::stderr(), "{notice}").ok());
         }
     };
-    let new_target = shared.target.for_run(shared);
+    let new_target = shared.target.for_run(&shared.out, shared.patience);
     let defaults = Setup::new(&new_target);
     let jobs = shared.jobs.map_or(defaults.jobs, usize::from);
     let report = driver(Setup {

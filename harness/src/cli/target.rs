@@ -1,15 +1,15 @@
 //! What `--target` names.
 
 use std::fmt;
+use std::path::Path;
 use std::process::Command;
 use std::str::FromStr;
+use std::time::Duration;
 
 use schedcheck::protocol::{Remote, StderrLog};
 use schedcheck::slurm::Location;
 use schedcheck_models::Target;
 use schedcheck_reference::{Fault, Reference};
-
-use super::Shared;
 
 #[derive(Debug, Clone)]
 pub enum TargetSpec {
@@ -81,13 +81,12 @@ impl TargetSpec {
     }
 
     /// Makes the targets of a run. Their adapters get its patience, and share one log in its output folder.
-    pub fn for_run(&self, shared: &Shared) -> impl Fn() -> Box<dyn Target> + Sync {
-        let (log, patience) =
-            (StderrLog::in_folder(&shared.out), shared.patience.unwrap_or(Remote::DEFAULT_PATIENCE));
-        move || self.new_target_with(|remote| remote.with_patience(patience).with_log(Some(log.clone())))
+    pub fn for_run(&self, out: &Path, patience: Option<Duration>) -> impl Fn() -> Box<dyn Target> + Sync {
+        let (log, patience) = (StderrLog::in_folder(out), patience.unwrap_or(Remote::DEFAULT_PATIENCE));
+        move || self.new_target_with(|remote| remote.with_patience(patience).with_log(log.clone()))
     }
 
-    pub fn new_target_with(&self, set_up: impl Fn(Remote) -> Remote) -> Box<dyn Target> {
+    fn new_target_with(&self, set_up: impl Fn(Remote) -> Remote) -> Box<dyn Target> {
         let remote = |remote| Box::new(set_up(remote));
         match self.clone() {
             TargetSpec::Reference(fault) => Box::new(Reference::new(fault)),

@@ -42,7 +42,11 @@ impl OutDir {
 
     pub(super) fn write_documents(&self, run: Run) -> Result<(), InputError> {
         let now = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%S").to_string();
-        let texts = [html::render(run, step_line), junit::render(run, &now), markdown::render(run)];
+        let texts = [
+            html::render(run, env!("CARGO_PKG_VERSION"), step_line),
+            junit::render(run, &now),
+            markdown::render(run),
+        ];
         for (name, text) in DOCUMENTS.iter().zip(texts) {
             let path = self.root.join(name);
             is_ours(&path)

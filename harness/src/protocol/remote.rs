@@ -40,8 +40,8 @@ impl Remote {
         Remote { patience, ..self }
     }
 
-    pub fn with_log(self, log: Option<StderrLog>) -> Remote {
-        Remote { log, ..self }
+    pub fn with_log(self, log: StderrLog) -> Remote {
+        Remote { log: Some(log), ..self }
     }
 
     fn spawn(&mut self) -> Result<(), TargetError> {

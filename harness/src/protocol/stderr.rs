@@ -43,9 +43,11 @@ fn create_next(folder: &Path) -> io::Result<(PathBuf, File)> {
 }
 
 impl StderrLog {
+    pub(crate) const FOLDER: &str = "stderr";
+
     /// The file is `stderr/N.log` in the output folder, with the first number that is free.
     pub fn in_folder(out: &Path) -> StderrLog {
-        StderrLog(Arc::new(Mutex::new(Log { folder: out.join("stderr"), file: None, written: 0 })))
+        StderrLog(Arc::new(Mutex::new(Log { folder: out.join(Self::FOLDER), file: None, written: 0 })))
     }
 
     fn add(&self, process: u32, line: &[u8]) {

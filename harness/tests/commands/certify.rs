@@ -1,4 +1,4 @@
-//! Who earns a profile, and which bundles `verify` takes.
+//! Who earns a profile.
 
 use std::fs;
 use std::path::Path;
@@ -9,9 +9,8 @@ use schedcheck::drive::certify::{self, Application, COARSEST_RESOLUTION, PROFILE
 use schedcheck_models::*;
 use schedcheck_reference::{Fault, Reference};
 use schedcheck_reports::{Certificate, Verdict};
-use serde_json::{Value, json};
 
-use super::{Desk, SLIP};
+use super::{BINARY, Desk};
 
 const PYTHON: &str =
     concat!("exec:python3 -B '", env!("CARGO_MANIFEST_DIR"), "/../examples/python/adapter.py'");
@@ -21,24 +20,6 @@ impl Desk {
     fn certify(&self, code: i32, profile: &str, target: &str) -> String {
         self.schedcheck(code, &["certify", "--profile", profile, "--target", target, "--out", profile])
     }
-
-    /// Changes a copy of the bundle `core`, recomputes its manifest, and returns what `verify` has against it.
-    #[track_caller]
-    fn rejects(&self, edit: impl FnOnce(&Path)) -> String {
-        self.exits(0, Command::new("sh").args(["-c", "rm -rf copy && cp -r core copy"]));
-        edit(&self.path("copy"));
-        let sums = "cd copy && find . -type f ! -name SHA256SUMS -exec sha256sum {} + >SHA256SUMS";
-        self.exits(0, Command::new("sh").args(["-c", sums]));
-        let text = self.schedcheck(1, &["verify", "copy"]);
-        assert!(text.starts_with("REJECTED") && !text.contains("manifest"), "{text}");
-        text
-    }
-}
-
-fn edit_json(path: &Path, edit: impl FnOnce(&mut Value)) {
-    let mut value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
-    edit(&mut value);
-    fs::write(path, serde_json::to_string_pretty(&value).unwrap() + "\n").unwrap();
 }
 
 #[test]
@@ -46,8 +27,7 @@ fn the_reference_earns_every_profile() {
     let desk = Desk::new();
     for profile in PROFILES {
         assert!(desk.certify(0, profile.name, "reference").starts_with("MET"));
-        let certificate: Value =
-            serde_json::from_str(&desk.read(&format!("{}/certificate.json", profile.name))).unwrap();
+        let certificate = desk.json(&format!("{}/certificate.json", profile.name));
         assert_eq!(certificate["requirements"].as_array().unwrap().len(), profile.counts().count());
     }
     assert!(desk.schedcheck(0, &["verify", "cray"]).contains("does not show who ran it"));
@@ -90,50 +70,6 @@ fn the_python_example_earns_core_and_no_more() {
         assert!(desk.certify(1, profile.name, PYTHON).contains("it does not declare"));
         assert!(desk.schedcheck(1, &["verify", profile.name]).starts_with("The bundle is consistent"));
     }
-}
-
-#[test]
-fn an_edit_is_rejected_although_the_manifest_was_recomputed() {
-    let desk = Desk::new();
-    let hostile = "<script>$(touch pwned)</script>\n\u{1b}[31m";
-    let known = ["--known", "slurm-22.05"];
-    let options = ["certify", "--profile", "core", "--target", SLIP, "--out", "core", "--product", hostile];
-    assert!(!desk.schedcheck(1, &[&options[..], &known].concat()).contains('\u{1b}'));
-    assert!(!desk.read("core/certificate.html").contains("<script>$"));
-    assert!(desk.schedcheck(1, &["verify", "core"]).starts_with("The bundle is consistent.\nNOT MET"));
-    desk.schedcheck(1, &["run", "--target", SLIP, "core/findings/1/scenario.yaml"]);
-
-    let text = desk.rejects(|bundle| {
-        edit_json(&bundle.join("certificate.json"), |value| value["verdict"] = json!("pass"));
-        edit_json(&bundle.join("report.json"), |value| value["verdict"] = json!("pass"));
-        let page = fs::read_to_string(bundle.join("certificate.html")).unwrap();
-        fs::write(bundle.join("certificate.html"), page.replace("NOT MET", "MET")).unwrap();
-    });
-    for file in ["certificate.json", "certificate.html", "report.json"] {
-        assert!(text.contains(&format!("{file} does not agree")), "{text}");
-    }
-
-    let history = "histories/incidents/completing-node-keeps-start.json";
-    let edit_history = |edit: fn(&mut Value)| desk.rejects(|bundle| edit_json(&bundle.join(history), edit));
-    assert!(desk.rejects(|bundle| fs::remove_file(bundle.join(history)).unwrap()).contains(history));
-    assert!(edit_history(|value| drop(value["exchanges"].as_array_mut().unwrap().pop())).contains(history));
-    assert!(edit_history(|value| drop(value["steps"].as_array_mut().unwrap().pop())).contains(history));
-    assert!(edit_history(|value| value["promises"]["planned"] = json!("none")).contains("certificate.json"));
-    let swap = |bundle: &Path| {
-        let campaign = bundle.join("histories/campaign");
-        fs::copy(campaign.join("001.json"), campaign.join("000.json")).unwrap();
-    };
-    assert!(desk.rejects(swap).contains("000.json"));
-
-    // Naming another release as its maker hides no edit.
-    let text = desk.rejects(|bundle| {
-        edit_json(&bundle.join("certificate.json"), |value| value["tool"] = json!("0.0.1"));
-        fs::remove_file(bundle.join(history)).unwrap();
-    });
-    assert!(text.contains(&format!("{history} is missing")), "{text}");
-
-    desk.write("core/histories/extra.json", "{}");
-    assert!(desk.schedcheck(1, &["verify", "core"]).contains("extra.json has no place in the manifest"));
 }
 
 /// The reference, with what it declares changed.
@@ -231,6 +167,20 @@ fn a_failing_adapter_leaves_no_bundle() {
     let result = try_core(Evasion { promise, ..HONEST }, &desk.path("bundle"));
     assert!(matches!(result, Err(certify::NoCertificate::Inconclusive(_))));
     assert_eq!(fs::read_dir(desk.path("bundle")).unwrap().count(), 0);
+}
+
+#[test]
+fn standard_error_is_kept_beside_the_bundle() {
+    let desk = Desk::new();
+    let text = desk.certify(3, "bluegene", "exec:echo no server >&2");
+    assert!(text.contains("kept in bluegene/stderr/1.log"), "{text}");
+
+    // The folder serves again, and its logs are no part of the bundle.
+    desk.certify(0, "bluegene", &format!("exec:echo ready >&2; exec '{BINARY}' serve"));
+    assert!(desk.read("bluegene/stderr/1.log").contains("no server"));
+    assert!(desk.read("bluegene/stderr/2.log").contains("ready"));
+    assert!(!desk.read("bluegene/SHA256SUMS").contains("stderr"));
+    desk.schedcheck(0, &["verify", "bluegene"]);
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod merge;
 mod real_clock;
 mod replay;
 mod reports;
+mod verify;
 
 use std::fs;
 use std::path::PathBuf;

@@ -67,12 +67,12 @@ pub fn badge(status: Status, word: &str) -> Markup {
     markup!(r#"<span class="badge {}">{}</span>"#, status.to_string().replace(' ', "-"), word)
 }
 
-fn header(run: Run) -> Markup {
+fn header(run: Run, tool: &str) -> Markup {
     let Summary { subject, result, extent } = run.summary();
     markup!(
         "<header>\n<p class=\"product\">schedcheck {}</p>\n<h1>{} <span>{}</span></h1>\n\
          <p class=\"summary\"><strong>{}</strong> <span>{}</span></p>\n</header>\n",
-        env!("CARGO_PKG_VERSION"),
+        tool,
         badge(run.report.verdict.into(), run.report.verdict.word()),
         subject,
         result,
@@ -80,8 +80,8 @@ fn header(run: Run) -> Markup {
     )
 }
 
-/// `step_line` spells a step as a scenario file does.
-pub fn render(run: Run, step_line: fn(&Step) -> String) -> String {
+/// `tool` is the version of schedcheck that made the run. `step_line` spells a step as a scenario file does.
+pub fn render(run: Run, tool: &str, step_line: fn(&Step) -> String) -> String {
     let findings = run.findings();
     let are_few = findings.iter().filter(|(_, found)| !found.known).count() <= MOST_OPEN;
     let place = |index: usize, is_new: bool| finding::Place {
@@ -95,7 +95,7 @@ pub fn render(run: Run, step_line: fn(&Step) -> String) -> String {
     let differences = (run.differences().iter().zip(findings.len()..))
         .map(|(difference, index)| finding::of_difference(run, difference, place(index, true)));
     let body = [
-        header(run),
+        header(run, tool),
         section("Findings", cards.collect()),
         section("Differences", differences.collect()),
         section("Workload", run.report.workload.iter().map(workload::render).collect()),

@@ -8,6 +8,7 @@ use std::path::Path;
 use schedcheck_reports::{CAVEAT, Certificate, Report, html, junit, markdown};
 use sha2::{Digest, Sha256};
 
+use crate::protocol::StderrLog;
 use crate::scenario::{step_line, to_yaml};
 use crate::yaml::InputError;
 
@@ -26,6 +27,11 @@ pub(super) type Digests = BTreeMap<String, String>;
 
 pub(super) fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Whether something in a bundle's folder is no part of the bundle. `path` is from that folder.
+pub(super) fn is_foreign(path: &Path) -> bool {
+    path == Path::new(StderrLog::FOLDER) || LITTER.iter().any(|name| path.ends_with(name))
 }
 
 pub(super) fn read(path: &Path) -> Result<Vec<u8>, InputError> {
@@ -47,15 +53,16 @@ pub(super) fn digests(root: &Path) -> Result<Digests, InputError> {
         let refuse = |error| InputError::new(&root.join(&folder), error);
         for entry in fs::read_dir(root.join(&folder)).map_err(refuse)? {
             let entry = entry.map_err(refuse)?;
-            let name = entry.file_name().to_string_lossy().into_owned();
-            let path = format!("{folder}{name}");
+            let path = format!("{folder}{}", entry.file_name().display());
             seen += 1;
             if seen > MOST_FILES || folder.matches('/').count() > MOST_DEPTH {
                 let limits = format!("a bundle has at most {MOST_FILES} files, {MOST_DEPTH} folders deep");
                 return Err(InputError::new(root, limits));
+            } else if path == MANIFEST || is_foreign(Path::new(&path)) {
+                continue;
             } else if entry.file_type().map_err(refuse)?.is_dir() {
                 folders.push(path + "/");
-            } else if path != MANIFEST && !LITTER.contains(&name.as_str()) {
+            } else {
                 digests.insert(path, sha256(&read(&entry.path())?));
             }
         }
@@ -105,7 +112,7 @@ pub(super) fn documents(certificate: &Certificate, report: &Report) -> BTreeMap<
         ("certificate.html", html::certificate::render(certificate)),
         ("README.txt", instructions(certificate)),
         ("report.json", json(serde_json::to_string_pretty(report))),
-        ("report.html", html::render(report.into(), step_line)),
+        ("report.html", html::render(report.into(), &certificate.statement.tool, step_line)),
         ("junit.xml", junit::render(report.into(), &certificate.statement.date)),
         ("summary.md", markdown::render(report.into())),
     ];

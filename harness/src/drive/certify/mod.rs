@@ -25,13 +25,16 @@ use self::bundle::{Digests, HISTORIES, MANIFEST};
 pub use self::profile::{PROFILES, Profile};
 pub use self::promises::{COARSEST_RESOLUTION, SHORTEST_WINDOW};
 use self::syllabus::Syllabus;
-pub use self::verify::{Verified, verify};
+pub use self::verify::{Claim, OtherBuild, Verified, verify};
 use crate::drive::Setup;
 use crate::out::write_whole;
 use crate::slurm::overrides::Overrides;
 use crate::yaml::InputError;
 
-const TOOL: &str = env!("CARGO_PKG_VERSION");
+/// The SHA-256 of the running program.
+fn this_build() -> Option<String> {
+    std::env::current_exe().and_then(fs::read).ok().map(|program| bundle::sha256(&program))
+}
 
 pub struct Application {
     pub profile: &'static Profile,
@@ -55,7 +58,7 @@ pub enum NoCertificate {
 
 fn claim(root: &Path) -> io::Result<tempfile::TempDir> {
     fs::create_dir_all(root)?;
-    if fs::read_dir(root)?.next().is_some() {
+    if fs::read_dir(root)?.flatten().any(|entry| !bundle::is_foreign(entry.file_name().as_ref())) {
         let cure = "a bundle needs a folder of its own, and this one is not empty; choose another --out";
         return Err(io::Error::new(ErrorKind::DirectoryNotEmpty, cure));
     }
@@ -69,14 +72,15 @@ pub fn certify(setup: &Setup, application: Application, root: &Path) -> Result<C
         return Err(InputError::new(Path::new("--slurm"), bad.cause).into());
     }
     let draft = claim(root).map_err(|error| InputError::new(root, error))?;
-    let began = Instant::now();
+    let (build, began) = (this_build(), Instant::now());
     let declared =
         (setup.new_target)().describe().map_err(|error| NoCertificate::Inconclusive(error.to_string()))?;
     let syllabus = Syllabus::new(profile, &declared)?;
     record::record_all(setup, &syllabus, &slurm, draft.path()).map_err(NoCertificate::Inconclusive)?;
     let statement = Statement {
         schema: Statement::SCHEMA,
-        tool: TOOL.into(),
+        tool: env!("CARGO_PKG_VERSION").into(),
+        build,
         profile: profile.name.into(),
         product: product.unwrap_or_else(|| format!("{} {}", declared.name, declared.version)),
         vendor,

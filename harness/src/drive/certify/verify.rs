@@ -9,7 +9,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::bundle::{self, CERTIFICATE, Digests, HISTORIES, MANIFEST};
 use super::syllabus::Syllabus;
-use super::{TOOL, assess, digests_due};
+use super::{assess, digests_due, this_build};
 use crate::out::REPORT;
 use crate::yaml::InputError;
 
@@ -18,8 +18,28 @@ pub enum Verified {
     Consistent(Box<Certificate>),
     /// With what contradicts the rest.
     Rejected(Vec<String>),
-    /// The files match the manifest. This release of schedcheck made them, and it plays or judges otherwise.
-    OtherRelease(String),
+    OtherBuild(Box<OtherBuild>),
+}
+
+/// The files match the manifest and each other, but another build made them, and this one derives others.
+/// That build may have had other sources, so this does not show an edit.
+pub struct OtherBuild {
+    pub claim: Claim,
+    pub differences: Vec<String>,
+    /// What this build makes of the histories, if it plays the same cases.
+    pub judged: Option<Certificate>,
+}
+
+/// The part of certificate.json that no release spells otherwise.
+#[derive(Deserialize)]
+pub struct Claim {
+    pub tool: String,
+    build: Option<String>,
+    pub profile: String,
+    pub product: String,
+    pub verdict: Verdict,
+    pub shortfalls: Vec<String>,
+    histories: Digests,
 }
 
 /// `source` is what `due` comes from.
@@ -33,71 +53,77 @@ fn contradictions(found: &Digests, due: &Digests, source: &str) -> Vec<String> {
     paths.into_iter().filter_map(contradiction).collect()
 }
 
-/// Needs no target. An error means that `root` is no bundle.
+/// Needs no target. An error means that `root` is no bundle, or one of an unknown schema.
 pub fn verify(root: &Path) -> Result<Verified, InputError> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        schema: u32,
+    }
     let path = root.join(CERTIFICATE);
     if !path.exists() && !root.join(MANIFEST).exists() {
         return Err(InputError::new(
             root,
             format!("this is no bundle: a bundle is a folder with {CERTIFICATE}"),
         ));
+    } else if let Ok(Versioned { schema }) = read_json(&path)
+        && schema != Statement::SCHEMA
+    {
+        let cause = format!("schema {schema} is unknown; this schedcheck reads schema {}", Statement::SCHEMA);
+        return Err(InputError::new(&path, cause));
     }
-    Ok(check(root, &path).unwrap_or_else(|error| Verified::Rejected(vec![error.to_string()])))
+    Ok(check(root).unwrap_or_else(|error| Verified::Rejected(vec![error.to_string()])))
 }
 
-fn check(root: &Path, path: &Path) -> Result<Verified, InputError> {
+fn check(root: &Path) -> Result<Verified, InputError> {
     let found = bundle::digests(root)?;
     let unlisted = contradictions(&found, &bundle::read_manifest(root)?, "the manifest");
     if !unlisted.is_empty() {
         return Ok(Verified::Rejected(unlisted));
     }
-    let statement: Statement = read_json(path)?;
-    let tool = statement.tool.clone();
-    let derive = || {
-        if statement.schema != Statement::SCHEMA {
-            return Err(InputError::new(path, format!("its schema is not {}", Statement::SCHEMA)));
+    let claim: Claim = read_json(&root.join(CERTIFICATE))?;
+    let (judged, differences) = match derive(root) {
+        Ok((certificate, due)) if due == found => return Ok(Verified::Consistent(Box::new(certificate))),
+        Ok((certificate, due)) => {
+            (Some(certificate), contradictions(&found, &due, "the histories, judged again"))
         }
-        let profile = statement.profile.parse().map_err(|cause: String| InputError::new(path, cause))?;
-        let (certificate, report) =
-            assess::assess(&Syllabus::new(profile, &statement.declared)?, statement, root)?;
-        let due = digests_due(&certificate, &bundle::documents(&certificate, &report));
-        Ok(match contradictions(&found, &due, "the histories, judged again") {
-            none if none.is_empty() => Verified::Consistent(Box::new(certificate)),
-            some => Verified::Rejected(some),
-        })
+        Err(error) => (None, vec![error.to_string()]),
     };
-    match derive() {
-        Ok(Verified::Rejected(_)) | Err(_) if tool != TOOL => Ok(match self_contradictions(root, found)? {
-            none if none.is_empty() => Verified::OtherRelease(tool),
-            some => Verified::Rejected(some),
-        }),
-        derived => derived,
+    if claim.build.is_some() && claim.build == this_build() {
+        return Ok(Verified::Rejected(differences));
     }
+    Ok(match self_contradictions(root, &claim, found)? {
+        none if none.is_empty() => Verified::OtherBuild(Box::new(OtherBuild { claim, differences, judged })),
+        some => Verified::Rejected(some),
+    })
+}
+
+/// The certificate and the files that the statement and the histories call for.
+fn derive(root: &Path) -> Result<(Certificate, Digests), InputError> {
+    let path = root.join(CERTIFICATE);
+    let statement: Statement = read_json(&path)?;
+    let profile = statement.profile.parse().map_err(|cause: String| InputError::new(&path, cause))?;
+    let (certificate, report) =
+        assess::assess(&Syllabus::new(profile, &statement.declared)?, statement, root)?;
+    let due = digests_due(&certificate, &bundle::documents(&certificate, &report));
+    Ok((certificate, due))
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, InputError> {
     serde_json::from_slice(&bundle::read(path)?).map_err(|error| InputError::new(path, error))
 }
 
-/// What no release would have written, however it plays and judges.
-fn self_contradictions(root: &Path, mut found: Digests) -> Result<Vec<String>, InputError> {
-    #[derive(Deserialize)]
-    struct Claimed {
-        verdict: Verdict,
-        shortfalls: Vec<IgnoredAny>,
-        histories: Digests,
-    }
+/// What no build would have written, however it plays and judges.
+fn self_contradictions(root: &Path, claim: &Claim, mut found: Digests) -> Result<Vec<String>, InputError> {
     #[derive(Deserialize)]
     struct Reported {
         verdict: Verdict,
+        findings: Vec<IgnoredAny>,
     }
-    let (claimed, reported): (Claimed, Reported) =
-        (read_json(&root.join(CERTIFICATE))?, read_json(&root.join(REPORT))?);
+    let reported: Reported = read_json(&root.join(REPORT))?;
     found.retain(|path, _| Path::new(path).starts_with(HISTORIES));
-    let mut reasons = contradictions(&found, &claimed.histories, CERTIFICATE);
-    if claimed.verdict != reported.verdict
-        || claimed.shortfalls.is_empty() != (claimed.verdict == Verdict::Pass)
-    {
+    let mut reasons = contradictions(&found, &claim.histories, CERTIFICATE);
+    let is_flawless = claim.shortfalls.is_empty() && reported.findings.is_empty();
+    if claim.verdict != reported.verdict || is_flawless != (claim.verdict == Verdict::Pass) {
         reasons.push(format!(
             "the verdict of {CERTIFICATE} does not agree with its shortfalls or with {REPORT}"
         ));
