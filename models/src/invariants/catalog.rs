@@ -48,12 +48,14 @@ invariants! {
     "It needs no estimate: the judge works out for itself when enough nodes will be free, and has the same causes \
      as plan.no-slip. The job may be three resolutions late, counted from then or from when a job last lingered in \
      its epilog or past its limit. It does not apply while a reservation has any of the job's nodes, as the scheduler \
-     may then keep other nodes for it than the judge would."
+     may then keep other nodes for it than the judge would, nor while any job is completing."
 
     Feasible = "plan.feasible" [Backfill, Estimates]
     "Planned nodes can be free by the expected start, and a job is due now only if it can start now."
-    "Planned nodes are enough, are in service, and have room once the jobs that end by then, those that the job \
-     may preempt, and those that an administrator resumed onto CPUs that may have been taken, are gone. The first job may be due without starting only while some job is completing or overdue. \
+    "Planned nodes are enough, are in service, and have room once the jobs whose limit or reservation ends by then, \
+     those that the job may preempt, and those that an administrator resumed onto CPUs that may have been taken, are \
+     gone. The first job may be due without starting only while some job is completing or overdue. It does not apply \
+     to a later start for which no nodes are shown. \
      A planned Blue Gene block needs no name, but is legal and has its nodes by then; its cables and \
      boxes are reported under block.*."
 
@@ -83,8 +85,9 @@ invariants! {
      health check holds what the job shows for it. A job that stages out may or may not accrue age. A completing job \
      may or may not count as submitted or accruing, as it may be on its way back to the queue, and a partition's QOS \
      need not count accruing jobs. Run minutes lie between zero and the whole limits of the jobs, as a scheduler \
-     counts them down when it likes. Where an administrator resumed a job beside another, the two may share CPUs. The \
-     CPUs of a job that preemption has suspended may stay counted."
+     counts them down when it likes. Where an administrator resumed a job beside another, the two may share CPUs: for \
+     the rest of that run, a node that it shares may count as few as one. The CPUs of a job that preemption has \
+     suspended may stay counted. A QOS or account that is not shown counts zero of each measure that any other has shown."
 
     NoUnderflow = "counter.no-underflow" [Counters]
     "No counter wraps, and the target reports no underflow."
@@ -121,11 +124,13 @@ invariants! {
 
     NotLost = "job.not-lost" []
     "Each accepted job is shown until it has ended, and no other job is."
-    "A crash may lose what happened in the time that the target declares."
+    "A job may vanish in the moment in which it is finished or cancelled, as a scheduler need not show ended jobs. \
+     A crash may lose what happened in the time that the target declares."
 
     TimeLimit = "job.time-limit" []
     "A job may run for its limit, not counting suspensions, and no longer."
     "A job that is seen past its limit is ended within the resolution. Any end a year or more away counts as none. \
+     A job in a reservation may be shown to end as early as that does. \
      Where preemption suspends or resumes a job during a jump of the clock, its end may be off by that jump."
 
     Eligible = "job.eligible" []
@@ -134,8 +139,8 @@ invariants! {
 
     Preemption = "job.preemption" [Preemption]
     "A job is preempted only for one that may preempt it, and a suspended victim resumes."
-    "Which victims are picked is the scheduler's choice. A victim resumes within two resolutions of having its \
-     nodes to itself."
+    "Which victims are picked is the scheduler's choice. No preemptor is sought in a moment that updates a partition, \
+     as the tiers may have changed since. A victim resumes within two resolutions of having its nodes to itself."
 
     NodeState = "node.state" []
     "A node is idle, mixed, allocated or completing as its jobs make it."
@@ -145,7 +150,9 @@ invariants! {
 
     Service = "node.service" [NodeState]
     "A node goes down, drains and returns as commanded, and otherwise only when an epilog or a last boot fails."
-    "Whether a down node is drained as well is not judged."
+    "Whether a down node is drained as well is not judged. A scheduler may hear late of the end of a held epilog, so \
+     a failure need not drain a node while the job is still there. Once any epilog of a job has been ended, a node \
+     may drain in a later moment if the job is completing there, or leaves it without another `end_epilog`."
 
     Preserved = "state.preserved" [Restart]
     "A restart, reconfigure, crash or upgrade changes no request, allocation or setting."
@@ -162,7 +169,9 @@ invariants! {
     "Requests, settings and accepted updates read back as they were written."
     "Time limits and memory may be rounded up to the declared units. A job with a minimum time may have its limit cut \
      to that. A job may lose a node, partition or reservation that is no longer there, a drained partition, and a \
-     reservation that is no longer its user's. A job with a deadline and no limit may be given one. A job \
+     reservation that is no longer its user's. A job with a deadline and no limit may be given one. After any update \
+     a job may be exclusive, as it may have been in an exclusive partition, and its minimum time is not read, as a \
+     new limit may change that. A job \
      with a burst buffer may be made exclusive, and have its begin time put off by up to the declared lag while \
      its buffer is staged in again."
 
@@ -204,7 +213,9 @@ invariants! {
     Lifetime = "reservation.lifetime" [Reservations]
     "A reservation lasts until its end, its deletion or its purge, and then goes or recurs."
     "It may outlast its end while jobs still name it. A purge may take twice the idle time, as a scheduler may \
-     count that from when it first looks."
+     count that from when it first looks. One that is made or updated must be shown, unless it is over or may be \
+     purged already, or another action names it in that moment. Any reservation may go in a moment that removes a \
+     node or a partition, as the judge does not know which of those a scheduler ties it to."
 
     Records = "accounting.jobs" [Accounting]
     "Each run of a job has one record, which agrees with the controller, and no job runs away."
@@ -290,7 +301,8 @@ invariants! {
     BufferPersistent = "buffer.persistent" [BurstBuffer]
     "A job starts only once its persistent buffer is made, there or destroyed, and only an owner's job destroys one."
     "A buffer may have gone again since the job was submitted or staged in, as nothing stops its destruction. A job \
-     need not destroy a buffer that was made after its submission, or less than the declared lag before it."
+     need not destroy another user's buffer, or one that was made after its submission or less than the declared lag \
+     before it."
 
     BufferProgress = "buffer.progress" [BurstBuffer]
     "The first waiting job is staged in when there are nodes for it and space for its buffer."

@@ -2,6 +2,8 @@
 //!
 //! The sums come from the jobs' own views, so this holds whatever the target chose to give them.
 
+use std::cell::LazyCell;
+
 use super::catalog::Id;
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
@@ -135,6 +137,7 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
         let licenses = Comparison::exact("licenses", view.used, world.holdings.license(view.license).counted);
         report(Subject::License(view.license), [licenses], verdicts);
     }
+    let counted = LazyCell::new(|| counted_measures(world));
     for &scope in &change.scopes {
         let compare = |measure: Measure, shown: u64| {
             let bounds = world.holdings.usage(scope, measure);
@@ -144,10 +147,19 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
             Some(view) => {
                 report(Subject::Scope(scope), view.used.iter().map(|(&m, &n)| compare(m, n)), verdicts)
             }
-            None => report(Subject::Scope(scope), [compare(Measure::Submitted, 0)], verdicts),
+            None if counted.is_empty() => {}
+            None => report(Subject::Scope(scope), counted.iter().map(|&m| compare(m, 0)), verdicts),
         }
     }
     check_complaints(scene, verdicts);
+}
+
+/// The measures that the target has shown for any scope. `submitted` is first, as it covers every job.
+fn counted_measures(world: &World) -> Vec<Measure> {
+    let is_shown = |measure: &Measure| world.usage.values().any(|view| view.used.contains_key(measure));
+    let mut measures: Vec<Measure> = Measure::ALL.iter().copied().filter(is_shown).collect();
+    measures.sort_by_key(|&measure| measure != Measure::Submitted);
+    measures
 }
 
 fn check_complaints(scene: &Scene, verdicts: &mut Verdicts) {

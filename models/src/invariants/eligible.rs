@@ -1,4 +1,7 @@
 //! `job.eligible`: no job starts while it is held, too early, too late or before its dependencies are met.
+//!
+//! A scheduler's own holds are not judged, as it may lift them, nor a requeued job's begin time, as a requeue
+//! sets its own.
 
 use super::catalog::Id;
 use super::scene::Scene;
@@ -37,8 +40,10 @@ pub(super) fn is_surely_met(world: &World, dependency: &Dependency) -> bool {
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     for (job, changed) in scene.started() {
         let request = &job.request;
-        let was_held = request.hold || job.has_met("hold") || job.has_met("requeue");
-        if was_held || job.begin.or(request.deadline).is_some() || !request.dependency.is_empty() {
+        let requeued_held = job.has_met("requeue") && (job.held_by_hand || job.has_met("release"));
+        let was_held = request.hold || job.has_met("hold") || requeued_held;
+        let begin = job.begin.filter(|_| job.view.restarts == 0);
+        if was_held || begin.or(request.deadline).is_some() || !request.dependency.is_empty() {
             verdicts.check(Id::Eligible, &[job.subject()], was_eligible(scene, job, changed));
         }
     }

@@ -77,7 +77,10 @@ impl Ledger {
                 verdicts.check(id, subjects, verdict);
             }
             if let ([action], Some(before)) = (done, &changed.before) {
-                verdicts.check(Id::Transition, subjects, took_effect(scene, action, job, before));
+                let parts = [took_effect(scene, action, job, before), keeps_exit_code(action, job)];
+                if let Some(verdict) = parts.into_iter().flatten().reduce(Result::and) {
+                    verdicts.check(Id::Transition, subjects, verdict);
+                }
             }
             if scene.rebuilt
                 && (job.is(Pending) || job.view.state.is_active())
@@ -293,7 +296,8 @@ fn epilog_waits(scene: &Scene, job: &Job, changed: &JobChange, ended: &NameSet) 
     fail!("left before its epilog ended", ("{} is completing on {node}", job.name()), "it has left that node")
 }
 
-fn took_effect(scene: &Scene, action: &Action, job: &Job, before: &JobView) -> Verdict {
+/// Absent if the action need do nothing to a job in that state.
+fn took_effect(scene: &Scene, action: &Action, job: &Job, before: &JobView) -> Option<Verdict> {
     let (name, view, was, state) = (job.name(), &job.view, before.state, job.view.state);
     let waits = was == Pending && state == Pending;
     let alone = scene.actions.len() == 1;
@@ -318,22 +322,21 @@ fn took_effect(scene: &Scene, action: &Action, job: &Job, before: &JobView) -> V
         Action::Resume(_) if was == Suspended && scene.world.cluster.preempt.is_none() => {
             (state != Suspended, "running")
         }
-        _ => (true, ""),
+        _ => return None,
     };
     let verb = action.verb();
-    require!(
-        right,
-        format!("{verb} had no effect"),
-        "{name} is {wanted} after an accepted {verb}",
-        "it is {state}"
-    );
-    if let (Action::Finish(finish), Completed | Failed, Some(exit)) = (action, state, view.exit) {
-        require!(
-            exit == finish.exit,
-            "exit code differs",
-            ("{name} ends with {}", finish.exit),
-            "it has {exit}"
-        );
-    }
-    Ok(())
+    let no_effect = || {
+        fail!(format!("{verb} had no effect"), "{name} is {wanted} after an accepted {verb}", "it is {state}")
+    };
+    Some(if right { Ok(()) } else { no_effect() })
+}
+
+fn keeps_exit_code(action: &Action, job: &Job) -> Option<Verdict> {
+    let (Action::Finish(finish), Completed | Failed, Some(exit)) = (action, job.view.state, job.view.exit)
+    else {
+        return None;
+    };
+    let differs =
+        || fail!("exit code differs", ("{} ends with {}", job.name(), finish.exit), "it has {exit}");
+    Some(if exit == finish.exit { Ok(()) } else { differs() })
 }

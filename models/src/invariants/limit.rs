@@ -2,6 +2,8 @@
 //!
 //! Usage may stand above a limit that was lowered, so only the moments that add to it are judged.
 
+use std::collections::BTreeSet;
+
 use super::catalog::Id;
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
@@ -12,15 +14,18 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     let world = scene.world;
     let resumed = scene.accepted().any(|action| matches!(action, Action::Resume(_)));
     for (job, changed) in scene.jobs().filter(|(job, _)| job.shown && !world.is_unsure(job.subject())) {
-        let (started, submitted) = (changed.started(job), changed.before.is_none());
+        let started = changed.started(job);
+        let entered_drained = changed.before.is_none()
+            && job.request.partition.len() < 2
+            && partitions(world, job).all(|view| view.state == PartitionState::Drain);
         let steady = !job.terms().partitions.iter().any(|name| scene.change.partitions.contains_key(name));
         let restricts =
             |view: &PartitionView| view.state != PartitionState::Up || view.max_time < Seconds::UNLIMITED;
-        if (started || submitted) && steady && partitions(world, job).any(restricts) {
+        if (started || entered_drained) && steady && partitions(world, job).any(restricts) {
             verdicts.check(
                 Id::PartitionLimit,
                 &[job.subject()],
-                partition_admits(world, job, started, submitted),
+                partition_admits(world, job, entered_drained),
             );
         }
         if let Some(throttle) =
@@ -50,7 +55,7 @@ fn check_usage(scene: &Scene, measure: Measure, verdicts: &mut Verdicts) {
         }
         _ => changed.started(job),
     };
-    let (mut bound, mut unbound) = (Vec::new(), Vec::new());
+    let (mut bound, mut unbound) = (Vec::new(), BTreeSet::new());
     for (job, changed) in scene.jobs().filter(adds).filter(|(job, _)| job.shown) {
         let is_bound = !world.is_unsure(job.subject())
             && match measure {
@@ -75,17 +80,10 @@ fn partitions<'a>(world: &'a World, job: &'a Job) -> impl Iterator<Item = &'a Pa
     job.terms().partitions.iter().filter_map(|name| world.partitions.get(name))
 }
 
-fn partition_admits(world: &World, job: &Job, started: bool, submitted: bool) -> Verdict {
+fn partition_admits(world: &World, job: &Job, entered_drained: bool) -> Verdict {
     let (name, limit) = (job.name(), job.terms().limit);
-    let drained = job.request.partition.len() < 2
-        && partitions(world, job).all(|view| view.state == PartitionState::Drain);
-    require!(
-        !(submitted && drained),
-        "accepted by a drained partition",
-        "{name} is refused",
-        "it was accepted"
-    );
-    for PartitionView { partition, state, max_time, .. } in partitions(world, job).filter(|_| started) {
+    require!(!entered_drained, "accepted by a drained partition", "{name} is refused", "it was accepted");
+    for PartitionView { partition, state, max_time, .. } in partitions(world, job) {
         let up = *state != PartitionState::Down;
         require!(up, "started in a down partition", "{name} waits, as {partition} is down", "it started");
         require!(

@@ -1,9 +1,12 @@
 //! `node.*`: a node's state follows from its jobs, and it leaves and enters service only when told to.
+//!
+//! Whether a down node is drained is not judged, as that matters to no job, nor the state of a silent node,
+//! as the scheduler cannot know it.
 
 use super::catalog::Id;
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
-use crate::world::{Node, Tenant};
+use crate::world::{JobChange, Node, Tenant};
 use crate::*;
 
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
@@ -34,7 +37,7 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     }
 }
 
-/// Nodes on which an epilog failed in this moment.
+/// Nodes on which the scheduler heard of a failed epilog in this moment.
 #[derive(Default)]
 struct FailedEpilogs {
     certain: NameSet,
@@ -50,8 +53,6 @@ impl FailedEpilogs {
         failed.possible.extend(scene.world.machine.iter().flat_map(|machine| &machine.may_drain));
         for (job, changed) in scene.jobs() {
             let were = changed.before.iter().flat_map(|before| before.nodes.names.iter().copied());
-            let fails = |action: &&Action| matches!(action, Action::EndEpilog(end) if end.exit != 0);
-            let done = scene.done_to_job(job);
             if job.request.epilog == Epilog::Failing {
                 let over = changed.stopped(job) && !job.is(JobState::Completing);
                 let sure = over && !scene.rebuilt && !scene.world.is_unsure(job.subject());
@@ -60,30 +61,62 @@ impl FailedEpilogs {
                 let requeued =
                     changed.before.as_ref().map_or(0, |before| before.restarts) < job.view.restarts;
                 failed.anywhere |= !was_on_nodes && (job.view.state > JobState::Suspended || requeued);
-            } else if let [Action::EndEpilog(EndEpilog { nodes, exit: 1.., .. })] = done {
-                let named: NameSet = nodes.iter().copied().collect();
-                failed.certain.extend(were.filter(|node| named.is_empty() || named.contains(node)));
-            } else if done.iter().any(fails) {
-                failed.possible.extend(were);
+            } else if job.has_met("end_epilog") {
+                failed.add_held(job, changed, scene.done_to_job(job));
+            }
+        }
+        // News of a failure may drain a node before the job is shown to have left it.
+        let awaits_news = |job: &Job| {
+            job.is(JobState::Completing) && job.has_met("end_epilog") && scene.done_to_job(job).is_empty()
+        };
+        let nodes = scene.change.nodes.iter().filter_map(|(name, _)| scene.world.nodes.get(name));
+        for node in nodes.filter(|node| node.view.drain) {
+            if node.tenants.iter().any(|tenant| awaits_news(&scene.world.jobs[tenant.job])) {
+                failed.possible.insert(node.view.node);
             }
         }
         failed
+    }
+
+    /// A scheduler may hear of a held epilog's end in a later moment, and has heard once the job leaves the node.
+    fn add_held(&mut self, job: &Job, changed: &JobChange, done: &[&Action]) {
+        let Some(before) = &changed.before else { return };
+        let stays: NameSet =
+            job.view.nodes.names.iter().copied().filter(|_| job.is(JobState::Completing)).collect();
+        let (were, mut ended) = (&before.nodes.names, NameSet::default());
+        for action in done {
+            let Action::EndEpilog(end) = action else { continue };
+            let named: NameSet = end.nodes.iter().copied().collect();
+            for &node in were.iter().filter(|node| named.is_empty() || named.contains(node)) {
+                ended.insert(node);
+                if end.exit != 0 {
+                    let sure = done.len() == 1 && !stays.contains(&node);
+                    if sure { &mut self.certain } else { &mut self.possible }.insert(node);
+                }
+            }
+        }
+        // The exit code of an earlier moment is not kept, so late news may be of a failure.
+        if before.state == JobState::Completing {
+            self.possible.extend(were.iter().filter(|node| !stays.contains(node) && !ended.contains(node)));
+        }
     }
 }
 
 fn service(scene: &Scene, before: &NodeView, view: &NodeView, failed: &FailedEpilogs) -> Verdict {
     let name = view.node;
-    let (mut down, mut drain) = (Some(before.state == NodeState::Down), Some(before.drain));
+    let (mut down, mut drain) = (before.state == NodeState::Down, Some(before.drain));
     let done = scene.done_to_node(name);
     for action in done {
         match action {
-            // Whether a down node is also drained makes no difference to any job.
-            Action::Down(_) => (down, drain) = (Some(true), None),
+            Action::Down(_) => down = true,
             Action::Drain(_) => drain = Some(true),
-            _ => (down, drain) = (Some(false), Some(false)),
+            _ => (down, drain) = (false, Some(false)),
         }
     }
-    if failed.certain.contains(&name) && done.is_empty() && down == Some(false) {
+    if down {
+        // Whether a down node is also drained makes no difference to any job.
+        drain = None;
+    } else if failed.certain.contains(&name) && done.is_empty() {
         drain = Some(true);
     } else if drain == Some(false)
         && (failed.anywhere || failed.possible.contains(&name) || failed.certain.contains(&name))
@@ -91,7 +124,7 @@ fn service(scene: &Scene, before: &NodeView, view: &NodeView, failed: &FailedEpi
         drain = None;
     }
     for (flag, wanted, shown) in
-        [("down", down, view.state == NodeState::Down), ("drained", drain, view.drain)]
+        [("down", Some(down), view.state == NodeState::Down), ("drained", drain, view.drain)]
     {
         require!(wanted != Some(true) || shown, format!("not {flag}"), "{name} is {flag}", "it is not");
         require!(

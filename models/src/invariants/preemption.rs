@@ -22,6 +22,8 @@ impl Ledger {
         if world.cluster.preempt.is_none() {
             return;
         }
+        // The rules may have changed after a preemption, within the same moment.
+        let rules_changed = scene.accepted().any(|action| matches!(action, Action::UpdatePartition(_)));
         for (job, changed) in scene.jobs() {
             if !scene.done_to_job(job).is_empty() {
                 self.victims.remove(&job.id);
@@ -30,7 +32,9 @@ impl Ledger {
             let nodes = before.nodes.names.iter().map(|&node| Subject::Node(node));
             if is_preempted(scene, job, changed) && !nodes.chain([job.subject()]).any(|s| world.is_unsure(s))
             {
-                verdicts.check(Id::Preemption, &[job.subject()], has_preemptor(scene, before));
+                if !rules_changed {
+                    verdicts.check(Id::Preemption, &[job.subject()], has_preemptor(scene, before));
+                }
                 if job.is(JobState::Suspended) {
                     self.victims.insert(job.id, None);
                 }
@@ -59,8 +63,6 @@ impl Ledger {
 
 fn has_preemptor(scene: &Scene, victim: &JobView) -> Verdict {
     let world = scene.world;
-    // The rules may have changed after the preemption, within the same moment.
-    let rules_changed = scene.accepted().any(|action| matches!(action, Action::UpdatePartition(_)));
     let earlier = scene.jobs().filter_map(|(_, changed)| changed.before.as_ref());
     let changed = scene.jobs().map(|(job, _)| &job.view);
     let alive = world.live.iter().map(|&id| &world.jobs[id].view);
@@ -71,9 +73,7 @@ fn has_preemptor(scene: &Scene, victim: &JobView) -> Verdict {
         job.name() != victim.job && world.may_preempt(&asked, &victim.terms)
     });
     require!(
-        rules_changed
-            || by_another_partition
-            || others.any(|other| world.may_preempt(&other.terms, &victim.terms)),
+        by_another_partition || others.any(|other| world.may_preempt(&other.terms, &victim.terms)),
         "preempted without a preemptor",
         ("{} runs on, as no job may preempt it", victim.job),
         "it was stopped"

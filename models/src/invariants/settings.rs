@@ -1,4 +1,7 @@
-//! Nodes, partitions, licenses and limits read back as they were configured and updated.
+//! `state.reads-back`: nodes, partitions, licenses and limits read back as they were configured and updated.
+//!
+//! A difference may be laid to `state.preserved`, `state.refusal` or `width.round-trip`. A limit is not read
+//! if the target shows nothing of its measure, as it need not count each one.
 
 use super::catalog::Id;
 use super::reading::Reading;

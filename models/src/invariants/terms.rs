@@ -1,4 +1,5 @@
-//! A job's request reads back as it was submitted and updated, and its allocation stays as it was given.
+//! `state.reads-back`: a job's request reads back as it was submitted and updated, and its allocation stays
+//! as it was given. A difference may be laid to `state.preserved`, `state.refusal` or `width.round-trip`.
 //!
 //! Jobs that are completing or over are not read: schedulers reuse their fields for what is left.
 

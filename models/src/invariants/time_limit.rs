@@ -1,4 +1,7 @@
 //! `job.time-limit`: a job may run for its limit, not counting suspensions, and no longer.
+//!
+//! An end a year or more away is not compared, as schedulers show such a time for none. A job in a
+//! reservation may end with that.
 
 use std::collections::BTreeMap;
 
@@ -30,6 +33,12 @@ pub(super) fn may_have_run_out(scene: &Scene, job: &Job, changed: &JobChange) ->
         None => scene.change.then + limit,
     };
     end <= world.now + slack(world, job)
+}
+
+/// A scheduler may end a job with its reservation, however much of the limit is left.
+pub(super) fn reservation_ends(world: &World, job: &Job) -> Seconds {
+    let reservation = job.terms().reservation.and_then(|name| world.reservation(name));
+    reservation.map_or(Seconds::UNLIMITED, |view| view.end)
 }
 
 #[derive(Default)]
@@ -82,8 +91,8 @@ fn ends_at_limit(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
     let (right, shown) = (job.has_run_for(limit), job.limit_ends());
     let never = job.has_run_for(AS_GOOD_AS_NEVER);
     // A limit that is cut to less than the job has run ends it now, not in the past.
-    let (least, most) =
-        (right.min(never), if right >= never { Seconds::UNLIMITED } else { right.max(world.now) });
+    let most = if right >= never { Seconds::UNLIMITED } else { right.max(world.now) };
+    let least = right.min(never).min(reservation_ends(world, job));
     require!(shown + slack >= least, "end too early", "{name} may run until {right}", "its end is {shown}");
     require!(shown <= most + slack, "end too late", "{name} may run until {right}", "its end is {shown}");
     Ok(())

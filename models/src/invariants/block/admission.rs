@@ -1,4 +1,6 @@
 //! `block.layout`: a job that asks for nothing but a block which the layout offers is not refused.
+//!
+//! Clusters with accounts, reservations or a restricted partition are left out, as those may refuse it too.
 
 use super::Search;
 use crate::invariants::catalog::Id;

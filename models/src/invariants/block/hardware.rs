@@ -1,5 +1,7 @@
 //! `block.geometry`, `block.wiring` and `block.exclusive`: each block could be built, and could be so beside
 //! the others.
+//!
+//! Cables are judged only along plain rings, as the split cables of a P's X dimension allow more.
 
 use super::subjects;
 use crate::invariants::catalog::Id;

@@ -1,4 +1,6 @@
 //! `block.layout`: a static or overlap layout has its listed blocks, and a dynamic one has none that overlap.
+//!
+//! Which dynamic blocks are made, and when they are freed, is the scheduler's choice.
 
 use std::collections::BTreeMap;
 

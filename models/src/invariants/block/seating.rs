@@ -1,5 +1,7 @@
 //! `block.as-requested` and `block.sub-block`: a job has a block of its own, or a box of its own in a shared
 //! one, of the size and shape that it asked for.
+//!
+//! Which of the blocks or boxes that fit a job gets is the scheduler's choice.
 
 use crate::invariants::catalog::Id;
 use crate::invariants::reading::same_nodes;

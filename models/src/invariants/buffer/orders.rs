@@ -1,4 +1,6 @@
 //! `buffer.rounding` and `buffer.persistent`: the scheduler asks the back end for what jobs asked of it.
+//!
+//! What an action makes or destroys from outside is not judged, as the scheduler did not order it.
 
 use crate::invariants::catalog::Id;
 use crate::invariants::scene::Scene;
@@ -116,7 +118,8 @@ fn was_served(scene: &Scene, job: &Job, request: BufferRequest, name: Name) -> V
     let real = world.buffers.real.get(&BufferId::Persistent(name));
     let removed = world.buffers.persistent.get(&name).and_then(|known| known.removed);
     if request.destroy.is_some() {
-        let outlived = real.is_some_and(|real| real.made + lag < job.submitted);
+        let outlived =
+            real.is_some_and(|real| real.order.user == user(world, job) && real.made + lag < job.submitted);
         require!(!outlived, "not destroyed", "buffer {name} is gone when {own} starts", "it is still there");
     } else if request.create.is_some() {
         let was_there = real.is_some() || removed.is_some_and(|time| time + lag >= job.submitted);

@@ -1,4 +1,6 @@
 //! `buffer.stage-order` and `buffer.no-leak`: a job's buffer is staged in, used, staged out and torn down.
+//!
+//! How long a stage takes is not judged, as that is up to the back end.
 
 use std::collections::{BTreeMap, BTreeSet};
 

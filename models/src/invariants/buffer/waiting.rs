@@ -1,4 +1,7 @@
 //! `buffer.progress` and `buffer.space-kept`: a job that lacks only its buffer gets it, and in its turn.
+//!
+//! Only the first waiting job is judged, and only if no job that may be higher wants a buffer, as space may
+//! be kept for that one.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

@@ -1,4 +1,7 @@
 //! The part of `plan.progress` that needs no waiting job: an emptied cluster accepts what it accepted before.
+//!
+//! Requests with a deadline, reservation, dependency, array or buffer are left out, as more than the nodes
+//! decides on them. So is a refusal while a node is out of service or a reservation exists.
 
 use crate::invariants::catalog::Id;
 use crate::invariants::scene::Scene;
@@ -48,9 +51,11 @@ impl Ledger {
                 self.accepted.push(terms);
             }
         } else if was_empty && world.reservations.is_empty() {
-            let in_service = || world.nodes.values().all(|node| node.view.is_in_service());
+            if !reply.is_accepted() && !world.nodes.values().all(|node| node.view.is_in_service()) {
+                return;
+            }
             let verdict = || match reply {
-                Reply::Refused(words) if in_service() => fail!(
+                Reply::Refused(words) => fail!(
                     "emptied cluster refuses",
                     ("{} is accepted, as the same request was before", request.job),
                     "it was refused: {words}"

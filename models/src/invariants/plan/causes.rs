@@ -55,7 +55,7 @@ pub(super) fn for_job(scene: &Scene, job: &Job) -> bool {
     let world = scene.world;
     let earlier =
         scene.jobs().find(|(other, _)| other.id == job.id).and_then(|(_, changed)| changed.before.as_ref());
-    let passed = scene.jobs().any(|(other, changed)| {
+    let passed = scene.jobs().filter(|(other, _)| other.id != job.id).any(|(other, changed)| {
         let waited = changed.before.as_ref().is_none_or(|before| !before.state.is_on_nodes());
         let ran = changed.started(other) || waited && other.is(JobState::Completing);
         let lower = |view: &JobView| {

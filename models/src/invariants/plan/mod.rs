@@ -5,7 +5,9 @@
 
 mod admission;
 mod causes;
+mod feasible;
 mod order;
+mod priority;
 mod standing;
 mod witness;
 
@@ -45,7 +47,7 @@ impl Ledger {
     pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
         let world = scene.world;
         self.admission.check(scene, verdicts);
-        order::check_priorities(scene, verdicts);
+        priority::check(scene, verdicts);
         if self.claims.is_empty() && self.waiting.is_empty() && world.queue.is_empty() {
             return;
         }
@@ -63,7 +65,7 @@ impl Ledger {
             if let Some(claim) = old.get(&job.id).filter(|claim| claim.first) {
                 let report = &mut Report::on(world, job, verdicts);
                 report.check(Id::Progress, Ok(()));
-                if let Some(due) = claim.due.filter(|_| is_promised(world, job, true)) {
+                if let Some(due) = claim.due.filter(|_| is_promised(world, job, true) && may_be_late(world)) {
                     report.check(
                         Id::Kept,
                         self.kept(world, job, due, job.view.start.unwrap_or(world.now), scene.change.then),
@@ -88,7 +90,7 @@ impl Ledger {
             let is_new = kept.is_none();
             let mut claim = kept.unwrap_or_else(|| Claim::open(world, job, &standing));
             if standing.first && !is_new {
-                order::check_passing(scene, job, claim.due.is_some(), report);
+                order::check(scene, job, claim.due.is_some(), report);
             }
             self.follow(scene, job, &mut claim, is_new, report);
             self.claims.insert(job.id, claim);
@@ -122,7 +124,7 @@ impl Ledger {
             return;
         }
         claim.due = claim.due.filter(|&due| promised(due));
-        if let Some(due) = claim.due.filter(|&due| due <= now) {
+        if let Some(due) = claim.due.filter(|&due| due <= now && may_be_late(world)) {
             report.check(Id::Kept, self.kept(world, job, due, now, now));
         }
         if !world.has(Feature::Estimates) {
@@ -151,8 +153,7 @@ impl Ledger {
         if let Some(start) = estimate.filter(|&start| promised(start))
             && (is_new || claim.said_due.is_some() || replanned())
         {
-            let (id, trial) = super::block::judge_trial(world, job, start, stays(world, terms, start));
-            report.check(id, trial.and_then(|()| is_feasible(world, job, start, claim.said_due)));
+            feasible::check(world, job, start, claim.said_due, report);
         }
     }
 
@@ -197,6 +198,11 @@ fn is_promised(world: &World, job: &Job, first: bool) -> bool {
     planned && (world.promises.plans_licenses || witness::has_licenses_now(world, job.terms()))
 }
 
+/// A job that is completing puts off what is due for as long as it stays, so no start can be late meanwhile.
+fn may_be_late(world: &World) -> bool {
+    world.completing.is_empty()
+}
+
 fn progresses(world: &World, job: &Job, since: Seconds) -> Verdict {
     let name = job.name();
     require!(
@@ -225,52 +231,6 @@ fn has_not_slipped(world: &World, job: &Job, earliest: Seconds) -> Verdict {
         "{name} is expected to start at {earliest}",
         ("it is expected at {start}{}", on())
     );
-    Ok(())
-}
-
-/// Whether a running job is sure to be still there when a job with these terms is to start.
-fn stays<'a>(world: &'a World, terms: &'a Terms, start: Seconds) -> impl Fn(&Job) -> bool + 'a {
-    let by = start.max(world.now) + world.resolution();
-    move |other| other.limit_ends() > by && !other.was_resumed() && !world.may_preempt(terms, other.terms())
-}
-
-fn is_feasible(world: &World, job: &Job, start: Seconds, said_due: Option<Seconds>) -> Verdict {
-    let (name, terms, planned) = (job.name(), job.terms(), &job.view.planned);
-    if let Some(since) = said_due {
-        let patient = world.now <= since + world.patience();
-        require!(
-            patient,
-            "due but does not start",
-            "{name} starts, or is expected later",
-            "it has been due since {since}"
-        );
-    }
-    if planned.is_empty() {
-        return Ok(());
-    }
-    let count = terms.nodes;
-    require!(
-        planned.len() >= count as usize,
-        "too few nodes planned",
-        "{name} has {count} nodes planned",
-        "it has {planned}"
-    );
-    for &at in planned.iter() {
-        let Some(node) = world.nodes.get(&at).filter(|node| node.view.is_in_service()) else {
-            fail!(
-                "planned node is out of service",
-                "{name} is planned on nodes in service",
-                "it is planned on {at}"
-            );
-        };
-        let room = world.room_beside(node, stays(world, terms, start));
-        require!(
-            witness::has_space(world, terms, &room, true) && (room.empty || !terms.exclusive),
-            "planned node is not free by then",
-            ("{at} has room at {start} for {name}: {}", terms.each),
-            ("it will have {} free", room.free)
-        );
-    }
     Ok(())
 }
 

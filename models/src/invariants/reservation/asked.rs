@@ -1,6 +1,10 @@
-//! A reservation that was made or changed has the times, owners and nodes that were asked for.
+//! `state.reads-back`, `reservation.nodes` and `reservation.lifetime`: a reservation that was made or changed
+//! is there, with the times, owners and nodes that were asked for.
+//!
+//! Which nodes a count gets is the scheduler's choice.
 
 use super::sorted;
+use super::unasked::may_end;
 use crate::ReservationFlag::*;
 use crate::invariants::reading::{Reading, same_nodes};
 use crate::invariants::scene::Scene;
@@ -54,6 +58,28 @@ pub(super) fn as_asked(
     reading
 }
 
+/// Whether a reservation that is not shown after it was made or changed can have ended already.
+pub(super) fn may_be_over(
+    scene: &Scene,
+    action: &Action,
+    before: Option<&ReservationView>,
+) -> Option<Verdict> {
+    match (action, before) {
+        (Action::Reserve(asked), _) => {
+            let (reservation, start) = (asked.name, asked.start.unwrap_or(scene.change.then));
+            let (end, flags) = (start + asked.duration, asked.flags.clone());
+            Some(may_end(scene, &ReservationView { reservation, start, end, flags, ..Default::default() }))
+        }
+        (Action::UpdateReservation(update), Some(before)) => {
+            let start = update.start.unwrap_or(before.start);
+            let end = start + update.duration.unwrap_or(before.end - before.start);
+            // One that was due to go may have gone in spite of the update.
+            Some(may_end(scene, before).or(may_end(scene, &ReservationView { start, end, ..before.clone() })))
+        }
+        _ => None,
+    }
+}
+
 pub(super) fn nodes_as_asked(scene: &Scene, action: &Action, view: &ReservationView) -> Verdict {
     let (world, name, nodes) = (scene.world, view.reservation, &view.nodes.names);
     let (listed, count) = match action {
@@ -61,9 +87,6 @@ pub(super) fn nodes_as_asked(scene: &Scene, action: &Action, view: &ReservationV
         Action::UpdateReservation(update) => (update.nodes.as_ref(), update.count),
         _ => return Ok(()),
     };
-    if scene.actions.len() > 1 {
-        return Ok(());
-    }
     match (listed, count) {
         (Some(listed), _) if view.flags.contains(&ReplaceDown) => {
             require!(

@@ -1,4 +1,7 @@
 //! `reservation.*`: a reservation has the nodes and times that were asked for, and serves its owners alone.
+//!
+//! One that several actions name in a moment is judged only if the last deletes it, as the states between
+//! them are not shown.
 
 mod asked;
 mod owners;
@@ -12,7 +15,7 @@ use super::scene::Scene;
 use super::verdicts::Verdicts;
 use crate::ReservationFlag::*;
 use crate::*;
-use asked::{as_asked, nodes_as_asked};
+use asked::{as_asked, may_be_over, nodes_as_asked};
 use owners::respects_owners;
 use unasked::{is_gone, may_end, unchanged};
 use upkeep::Record;
@@ -69,7 +72,15 @@ impl Ledger {
                 ([], Some(before), Some(view)) => unchanged(scene, record, before, view, verdicts),
                 ([action], before, Some(view)) => {
                     as_asked(scene, action, before.as_ref(), view).report(scene, Id::ReadsBack, verdicts);
-                    verdicts.check(Id::ReservedNodes, subjects, nodes_as_asked(scene, action, view));
+                    // Another action of the moment may have changed the nodes again.
+                    if scene.actions.len() == 1 {
+                        verdicts.check(Id::ReservedNodes, subjects, nodes_as_asked(scene, action, view));
+                    }
+                }
+                ([action], before, None) => {
+                    if let Some(verdict) = may_be_over(scene, action, before.as_ref()) {
+                        verdicts.check(Id::Lifetime, subjects, verdict);
+                    }
                 }
                 _ => {}
             }

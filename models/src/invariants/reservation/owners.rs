@@ -1,4 +1,6 @@
-//! A reservation serves its owners alone, in its time and on its nodes.
+//! `reservation.owners`: a reservation serves its owners alone, in its time and on its nodes.
+//!
+//! A reservation that changed in the moment of a start is left out, as the start may have come first.
 
 use crate::invariants::scene::Scene;
 use crate::invariants::time_limit::AS_GOOD_AS_NEVER;

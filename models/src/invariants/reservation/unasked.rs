@@ -1,4 +1,8 @@
-//! How a reservation may come, go and change when no action asks for it.
+//! `reservation.lifetime` and `reservation.nodes`: how a reservation may come, go and change when no action
+//! asks for it.
+//!
+//! Any reservation may go when a node or partition is removed, as the judge does not know which of those a
+//! scheduler ties it to.
 
 use super::asked::shares_no_node;
 use super::upkeep::Record;

@@ -1,4 +1,8 @@
-//! What a scheduler owes a reservation in time: to end it, to purge it, and to replace its lost nodes.
+//! `reservation.lifetime` and `reservation.nodes`: in time, a scheduler ends a reservation, purges it, and
+//! replaces its lost nodes.
+//!
+//! No end is owed while a job names the reservation, as a scheduler may keep it for that job. A restart
+//! begins each wait again.
 
 use super::users_of;
 use crate::ReservationFlag::*;
