@@ -72,11 +72,11 @@ findings:
     invariant: counter.matches-jobs
     symptom: licenses too low
     after: [remove_nodes, remove_partition]
-  - reason: *license
+  - reason: A job that ends with its node or partition returns licenses that have not been counted yet.
     invariant: counter.no-underflow
     symptom: license use count underflow
-    after: [remove_nodes]
-    with: [remove_nodes while running]
+    after: [remove_nodes, remove_partition]
+    shown_by: removed-partition-returns-licenses-once
   - reason: &resumed When a job is resumed onto a CPU that was taken, one of the two jobs is counted on none of its nodes.
     invariant: counter.matches-jobs
     symptom: cpus too low
@@ -215,6 +215,12 @@ findings:
     after: [down]
     with: [requeued]
     shown_by: job-accrues-after-node-failure
+  - reason: A requeued job that had started without accruing is counted while it is completing, and nothing takes it off again.
+    invariant: counter.matches-jobs
+    symptom: accruing too high
+    after: [end_epilog, time]
+    with: [requeued]
+    shown_by: job-that-never-accrued-leaves-no-count
   - reason: A job that Slurm itself has held stays counted as accruing when it ends.
     invariant: counter.matches-jobs
     symptom: accruing too high
@@ -419,11 +425,16 @@ findings:
     invariant: buffer.matches-back-end
     symptom: outside buffer has no pool
     shown_by: outside-buffer-keeps-pool
-  - reason: A reconfigure sets the default pool's granularity to one byte until the next poll.
+  - reason: &one-byte A reconfigure, or the first contact with slurmdbd after a start without it, sets the default pool's granularity to one byte until the next poll.
     invariant: buffer.matches-back-end
     symptom: granularity that the pool never had
     after: [reconfigure, remove_partition]
     shown_by: granularity-survives-reconfigure
+  - reason: *one-byte
+    invariant: buffer.matches-back-end
+    symptom: granularity that the pool never had
+    after: [start_database]
+    shown_by: granularity-survives-the-databases-return
   - reason: &refused The space of a failed setup is given back at once, and again at teardown.
     invariant: buffer.pools-add-up
     symptom: pool use too low

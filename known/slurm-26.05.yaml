@@ -64,12 +64,17 @@ findings:
     shown_by: specialized-cores-return
 
   # Counters of QOS and accounts
-  - reason: A job that ended before a restart is not counted as submitted when it is requeued.
+  - reason: &ended-before A job that ended before a restart is not counted as submitted when it is requeued.
     invariant: counter.matches-jobs
     symptom: submitted too low
     after: [requeue]
     with: ["other job: requeue while ended"]
     shown_by: requeue-after-restart-counts-as-submitted
+  - reason: *ended-before
+    invariant: counter.matches-jobs
+    symptom: submitted too low
+    with: ["other job: rebuild while completing", "other job: requeue while completing"]
+    shown_by: requeue-of-a-restored-completing-job-counts
   - reason: &several A restart or reconfigure takes a job of several partitions that has nodes off the QOS of those that it does not run in.
     invariant: counter.matches-jobs
     symptom: submitted too low
@@ -144,6 +149,12 @@ findings:
     symptom: accruing too high
     after: [remove_nodes]
     with: ["other job: remove_nodes while running", "other job: requeued"]
+  - reason: A requeued job that had started without accruing is counted while it is completing, and nothing takes it off again.
+    invariant: counter.matches-jobs
+    symptom: accruing too high
+    after: [end_epilog, time]
+    with: [requeued]
+    shown_by: job-that-never-accrued-leaves-no-count
   - reason: A job that Slurm itself has held stays counted as accruing when it ends.
     invariant: counter.matches-jobs
     symptom: accruing too high
@@ -194,6 +205,12 @@ findings:
     after: [update]
     with: [rebuild while pending, update while pending]
     shown_by: waiting-job-shows-its-new-size
+  - reason: A change of a running job's licenses is not kept as its request, so a later change of its size brings the old ones back.
+    invariant: state.reads-back
+    symptom: licenses differs
+    after: [update]
+    with: [requeued, update while running, update while pending]
+    shown_by: running-job-keeps-its-new-licenses
   - reason: A refused update of a partition's nodes applies its other fields.
     invariant: state.refusal
     symptom: partition changed
@@ -216,6 +233,21 @@ findings:
     after: [requeue]
     with: [array]
     shown_by: requeue-takes-one-task
+  - reason: The last waiting task of an array loses its number when it is cancelled, and a dependency on it counts as met.
+    invariant: job.eligible
+    symptom: started before afterok was met
+    with: ["awaited job: array", "awaited job: cancel while pending"]
+    shown_by: cancelled-task-meets-no-afterok
+  - reason: &deadline A requeued job that misses its deadline while it is completing ends at once, and its nodes go on completing.
+    invariant: job.transition
+    symptom: left before its epilog ended
+    with: [deadline, requeued]
+    shown_by: deadline-waits-for-the-epilog
+  - reason: *deadline
+    invariant: node.state
+    symptom: completing without a job
+    with: [deadline, requeued]
+    shown_by: deadline-waits-for-the-epilog
   - reason: &lost-node A completing job that loses a node from the configuration keeps its count of nodes, and the others forget it.
     invariant: order.node-set
     symptom: job count disagrees with names

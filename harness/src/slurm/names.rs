@@ -7,8 +7,8 @@ use schedcheck_models::{Hostlist, Name, NameMap};
 use super::machine::sandbox::ADMIN;
 
 /// Words that mean something to Slurm where a name may stand.
-const RESERVED: [&str; 10] =
-    ["default", "root", ADMIN, "none", "nobody", "set", "where", "mps", "shard", "nic"];
+const RESERVED: [&str; 11] =
+    ["default", "root", ADMIN, "none", "nobody", "set", "where", "gres", "mps", "shard", "nic"];
 const ALIAS_PREFIX: &str = "x_";
 
 #[derive(Default)]
@@ -79,7 +79,9 @@ impl Names {
 pub fn node_list(nodes: &Hostlist) -> Result<String, String> {
     let is_keyword = |text: &str| {
         !text.starts_with(|c: char| c.is_ascii_alphanumeric())
-            || ["all", "default", "localhost"].iter().any(|keyword| text.eq_ignore_ascii_case(keyword))
+            || ["all", "default", "localhost", "none", "unknown"]
+                .iter()
+                .any(|keyword| text.eq_ignore_ascii_case(keyword))
     };
     match nodes.iter().find(|name| is_keyword(name.as_str())) {
         Some(name) => Err(format!("Slurm cannot have a node named `{name}`")),
@@ -104,5 +106,12 @@ mod tests {
             );
             assert_eq!(names.original(word.as_str()).as_str(), *text);
         }
+    }
+
+    #[test]
+    fn no_name_reaches_slurm_as_a_word_of_its_output() {
+        assert_eq!(Names::default().word("gres".into()).as_str(), "x_0_gres");
+        let is_refused = |name: &str| node_list(&name.parse().unwrap()).is_err();
+        assert_eq!(["None", "Unknown", "none1"].map(is_refused), [true, true, false]);
     }
 }

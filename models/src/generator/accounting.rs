@@ -27,6 +27,8 @@ pub(super) fn adapt_cluster(choices: &mut Choices, swarm: &Swarm, cluster: &mut 
         group.names =
             group.names.iter().copied().chain(more.map(|number| Name::new(&format!("w{number}")))).collect();
         group.cpus = choices.one_of([60_000, 64_000, 65_533]);
+        // No real node has so many. Placing a GRES among them can take minutes, which would look like a hang.
+        group.gres.clear();
     }
     for group in cluster.nodes.iter_mut() {
         let mut names = group.names.to_vec();

@@ -56,7 +56,9 @@ fn as_requested(scene: &Scene, job: &Job) -> Verdict {
     if !terms.nodelist.is_empty() || !terms.exclude.is_empty() {
         let got: NameSet = nodes.iter().copied().collect();
         let (required, excluded) = (&terms.nodelist, &terms.exclude);
-        let has_required = required.iter().all(|node| got.contains(node));
+        // A job that lists more nodes than it asks for gets some of them.
+        let has_required =
+            required.iter().filter(|node| got.contains(node)).count() >= required.len().min(got.len());
         require!(has_required, "required node missing", "{name} gets {required}", "it got {nodes}");
         let has_excluded = excluded.iter().any(|node| got.contains(node));
         require!(!has_excluded, "excluded node given", "{name} gets none of {excluded}", "it got {nodes}");

@@ -110,7 +110,7 @@ impl Scene<'_> {
             context.extend(
                 Measure::ALL.iter().filter(is_crowded).map(|measure| format!("several limits on {measure}")),
             );
-            context.extend(history(job));
+            context.extend(history(job).chain(awaited(world, job)));
         }
         context
     }
@@ -173,6 +173,12 @@ fn history(job: &Job) -> impl Iterator<Item = String> + '_ {
         verbs.into_iter().flatten().map(move |verb| format!("{verb} while {}", phase(state)))
     });
     job_traits(job).map(String::from).chain(marks)
+}
+
+/// What the jobs on which a job depends are and have been through.
+fn awaited<'a>(world: &'a World, job: &'a Job) -> impl Iterator<Item = String> + 'a {
+    let others = job.request.dependency.iter().filter_map(|dependency| world.job(dependency.job));
+    others.flat_map(history).map(|word| format!("awaited job: {word}"))
 }
 
 fn job_traits(job: &Job) -> impl Iterator<Item = &'static str> + use<> {

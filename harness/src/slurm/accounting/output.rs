@@ -6,10 +6,8 @@ use schedcheck_models::{Charge, Hostlist, JobRecord, Name, NodeEvent, Period, Ro
 
 use crate::slurm::dialect::Dialect;
 use crate::slurm::names::Names;
-use crate::slurm::read::job_state;
+use crate::slurm::read::{Read, job_state};
 use crate::slurm::spelling::EPOCH;
-
-type Read<T> = Result<T, String>;
 
 pub const JOB_FIELDS: &str = "JobID,JobName,State,Start,End,NodeList,AllocCPUS,Account,User";
 pub const EVENT_FIELDS: &str = "NodeName,Start,End";
@@ -47,9 +45,10 @@ fn time(text: &str) -> Read<Option<Seconds>> {
 
 pub fn events(output: &str) -> Read<Vec<NodeEvent>> {
     let event = |row: Vec<&str>| match row[..] {
-        [node, start, end] => {
-            Ok(NodeEvent { node: parse(node)?, start: time(start)?.unwrap_or_default(), end: time(end)? })
-        }
+        [node, start, end] => match time(start)? {
+            Some(start) => Ok(NodeEvent { node: parse(node)?, start, end: time(end)? }),
+            None => unreadable(&row),
+        },
         _ => unreadable(&row),
     };
     rows(output).map(event).collect()

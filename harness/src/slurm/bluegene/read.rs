@@ -9,9 +9,7 @@ use schedcheck_models::{
 };
 
 use super::{DIMENSIONS, is_ambiguous};
-use crate::slurm::read::{Reader, Record, Snapshot};
-
-type Read<T> = Result<T, String>;
+use crate::slurm::read::{Read, Reader, Record, Snapshot};
 
 /// Keys that have another name elsewhere.
 const RENAMES: [(&str, &str); 5] = [

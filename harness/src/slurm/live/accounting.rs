@@ -10,7 +10,7 @@ use crate::slurm::spelling::EPOCH;
 use crate::slurm::{Outcome, database};
 
 /// After a failure, the controller does not try slurmdbd again for this many seconds.
-const RECONNECT: u64 = 10;
+const RECONNECT_SECONDS: u64 = 10;
 
 impl Live {
     pub(super) fn set_database_stopped(&mut self, is_stopped: bool) -> Outcome<Reply> {
@@ -23,7 +23,7 @@ impl Live {
             self.machine.stop(&Daemon::Accounting, Signal::SIGTERM)?;
         } else {
             database::start_slurmdbd(&mut self.machine, &self.install)?;
-            self.machine.jump_to(self.machine.now() + RECONNECT);
+            self.machine.jump_to(self.machine.now() + RECONNECT_SECONDS);
             self.machine.chores()?;
         }
         Ok(Reply::Accepted)

@@ -10,7 +10,7 @@ use crate::slurm::command::CommandLine;
 use crate::slurm::{Outcome, failed};
 
 /// The emulation looks at a block that it frees after this many seconds, at most four times in a row.
-const FREE_POLL: u64 = 3;
+const FREE_POLL_SECONDS: u64 = 3;
 const MOST_POLLS: u32 = 8;
 
 impl Live {
@@ -55,7 +55,7 @@ impl Live {
             {
                 break;
             }
-            self.machine.jump_to(self.machine.now() + FREE_POLL);
+            self.machine.jump_to(self.machine.now() + FREE_POLL_SECONDS);
             self.machine.round()?;
             self.shown = None;
         }

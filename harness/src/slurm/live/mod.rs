@@ -27,11 +27,13 @@ use super::spelling::{EPOCH, unix_time};
 use super::{Outcome, failed, scripts};
 
 /// A new controller asks the nodes to register this many seconds after its first round.
-const CHECK_IN: u64 = 3;
+const CHECK_IN_SECONDS: u64 = 3;
 /// The seconds between two of Slurm's checks of time limits.
-const LIMIT_CHECK: u64 = 30;
+const LIMIT_CHECK_SECONDS: u64 = 30;
+/// The least time between two saves of the controller's state.
+const SAVE_DELAY_SECONDS: u64 = 5;
 /// Slurm plans up to a year ahead in 32 bits, and can spin once that wraps.
-const LAST_TIME: u64 = u32::MAX as u64 - Seconds::days(400).0;
+const LAST_UNIX_TIME: u64 = u32::MAX as u64 - Seconds::days(400).0;
 const FIRST_UID: u32 = 2000;
 
 pub struct Live {
@@ -66,7 +68,7 @@ impl Live {
         let config =
             Config::new(cluster, &names, &mut registry, install.dialect).map_err(TargetError::Unsupported)?;
         let mut live = Live {
-            machine: Machine::new(EPOCH - CHECK_IN, install.dialect, trace)?,
+            machine: Machine::new(EPOCH - CHECK_IN_SECONDS, install.dialect, trace)?,
             install: install.clone(),
             next: next.cloned(),
             outdated: Vec::new(),
@@ -142,7 +144,7 @@ impl Live {
         self.machine.settle()?;
         self.start_nodes(new_nodes)?;
         self.machine.chores()?;
-        self.machine.jump_to(self.machine.now() + CHECK_IN);
+        self.machine.jump_to(self.machine.now() + CHECK_IN_SECONDS);
         self.machine.chores()
     }
 
@@ -167,13 +169,19 @@ impl Live {
     /// Takes at least a second, because Slurm runs at most one backfill pass in each.
     pub fn step(&mut self, at: Seconds, actions: &[Action]) -> Outcome<Vec<Reply>> {
         let (now, then) = (self.machine.now(), unix_time(at));
-        if then > LAST_TIME {
+        if then > LAST_UNIX_TIME {
             return Err(TargetError::Unsupported(format!(
                 "{at} is too near 2106, when Slurm's 32-bit times end"
             )));
-        } else if then > now + LIMIT_CHECK && (self.has_overdue_job() || self.may_end_maintenance()) {
+        }
+        if then > now + SAVE_DELAY_SECONDS {
+            // Left to the end of the jump, this save would put off the periodic one, which a crash could then lose.
+            self.machine.jump_to(now + SAVE_DELAY_SECONDS);
+            self.machine.wake_controller_thread("sstate")?;
+        }
+        if then > now + LIMIT_CHECK_SECONDS && (self.has_overdue_job() || self.may_end_maintenance()) {
             // Without this stop, the job or the maintenance would seem to last through the whole jump.
-            self.machine.jump_to(now + LIMIT_CHECK);
+            self.machine.jump_to(now + LIMIT_CHECK_SECONDS);
             self.machine.round()?;
             self.shown = None;
         }

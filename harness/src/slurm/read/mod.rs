@@ -17,7 +17,7 @@ pub use self::record::Record;
 use super::dialect::Dialect;
 use super::names::Names;
 
-type Read<T> = Result<T, String>;
+pub type Read<T> = Result<T, String>;
 
 /// How a command names a job. A task that still waits with others has no number of its own.
 #[derive(Debug, Clone, Copy)]

@@ -130,8 +130,7 @@ impl Holds {
             was_swapped: self.swapped.contains(&view.reservation),
             is_current,
         };
-        let period = view.flags.iter().find_map(|flag| flag.period());
-        if before.zip(period).is_some_and(|(before, period)| before.end + period < view.end) {
+        if before.zip(view.period()).is_some_and(|(before, period)| before.end + period < view.end) {
             // Occurrences have come and gone unseen.
             self.all.push(hold(Span::somewhere_in(when), false));
         }

@@ -62,14 +62,18 @@ impl Runs {
                 continue;
             }
             let career = self.careers.entry(job.id).or_default();
-            let when = if commands > 0 || before.is_none() { timing.commands } else { timing.moment };
+            let mut when = if commands > 0 || before.is_none() { timing.commands } else { timing.moment };
+            if timing.may_undo(scene.world, job.subject()) {
+                // A run or a wait that the crash brings back has lasted since the end that was lost.
+                when.earliest = when.earliest - scene.world.promises.crash_loses;
+                career.is_undone = true;
+            }
             career.follow_runs(scene.world, before, view, when, commands);
             career.follow_waits(scene.world, job, before, when, commands);
             career.lost_node_completing |= before.is_some_and(|was| {
                 let lost = was.nodes.names.iter().filter(|&&node| scene.lost_node(node)).count();
                 lost > usize::from(was.state.is_active())
             });
-            career.is_undone |= timing.may_undo(scene.world, job.subject());
             if career.is_undone {
                 career.runs.iter_mut().for_each(Run::doubt);
                 career.waits.iter_mut().for_each(|wait| wait.span.doubt());
@@ -96,8 +100,7 @@ fn given(world: &World, view: &JobView) -> Bounds {
     if view.shares.is_empty() || !view.state.is_active() {
         return asked(world, &view.terms);
     }
-    let each = view.shares.iter().map(|share| share.nodes.len() as u128 * u128::from(share.each.cpus));
-    Bounds::exactly(each.sum::<u128>())
+    Bounds::exactly(view.cpus_given())
 }
 
 /// The time that the controller gives, if it lies in the moment.

@@ -1,0 +1,13 @@
+schema: 1
+name: granularity-survives-the-databases-return
+about: The first pool keeps its granularity when a controller that started without the database reaches it again.
+cluster:
+  nodes:
+    - {names: n1}
+  pools:
+    - {name: fast, granularity: 1G, granules: 4}
+  accounting: true
+steps:
+  - stop_database
+  - restart
+  - start_database
