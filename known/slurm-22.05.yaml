@@ -453,6 +453,11 @@ findings:
     invariant: counter.no-underflow
     symptom: Persistent buffer size underflow
     shown_by: smaller-request-finds-its-buffer
+  - reason: A job is held if the buffer that it destroys was made after its stage-in had begun, though the buffer is destroyed.
+    invariant: job.transition
+    symptom: held without a cause
+    with: [destroys a buffer]
+    shown_by: late-buffer-is-destroyed-without-a-hold
   - reason: A restart stages out again a buffer whose stage-out failed and whose teardown has begun.
     invariant: buffer.stage-order
     symptom: stage-out after teardown

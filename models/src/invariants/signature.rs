@@ -197,6 +197,9 @@ fn job_traits(job: &Job) -> impl Iterator<Item = &'static str> + use<> {
         ("dependency", !request.dependency.is_empty()),
         ("requeued", job.view.restarts > 0),
         ("buffer", request.buffer.is_some()),
+        ("creates a buffer", request.buffer.is_some_and(|buffer| buffer.create.is_some())),
+        ("uses a buffer", request.buffer.is_some_and(|buffer| buffer.uses.is_some())),
+        ("destroys a buffer", request.buffer.is_some_and(|buffer| buffer.destroy.is_some())),
         ("small block", request.cnodes.is_some_and(|cnodes| cnodes <= BlueGene::MIDPLANE_CNODES / 2)),
         ("several midplanes", job.terms().block.is_some() && job.terms().nodes > 1),
         (
