@@ -395,11 +395,15 @@ findings:
     symptom: stage-out after teardown
     with: [rebuild while stage-out]
     shown_by: restart-resumes-teardown-after-failure
-  - reason: Backfill's estimate resets the stage of a requeued job that only uses a persistent buffer.
+  - reason: &stage-reset Backfill's estimate resets the stage of a requeued job that only uses or creates a persistent buffer.
     invariant: buffer.stage-order
-    symptom: setup before teardown, for a job that uses a persistent buffer
-    with: [requeued]
+    symptom: setup before teardown
+    with: [requeued, uses a buffer]
     shown_by: requeued-job-finishes-stage-out
+  - reason: *stage-reset
+    invariant: buffer.stage-order
+    symptom: setup before teardown
+    with: [requeued, creates a buffer]
   - reason: &reason The failure of a stage stays the job's reason, and no job with that reason is eligible.
     invariant: buffer.progress
     symptom: waits beside free space after a failed stage-out

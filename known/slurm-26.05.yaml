@@ -155,6 +155,12 @@ findings:
     after: [end_epilog, time]
     with: [requeued]
     shown_by: job-that-never-accrued-leaves-no-count
+  - reason: A hold takes a requeued job that is completing off the count of accruing jobs, which it left as it started.
+    invariant: counter.no-underflow
+    symptom: accrue_cnt underflow
+    after: [hold]
+    with: [requeued, hold while completing]
+    shown_by: hold-of-a-completing-job-counts-once
   - reason: A job that Slurm itself has held stays counted as accruing when it ends.
     invariant: counter.matches-jobs
     symptom: accruing too high
@@ -258,6 +264,24 @@ findings:
     symptom: completing not shown
     with: [remove_nodes while completing]
     shown_by: completing-job-loses-a-node
+  - reason: *lost-node
+    invariant: order.node-set
+    symptom: job count disagrees with names
+    with: [remove_nodes while running, rebuild while completing]
+    shown_by: job-that-lost-a-node-survives-a-restart
+  - reason: *lost-node
+    invariant: node.state
+    symptom: completing not shown
+    with: [remove_nodes while running, rebuild while completing]
+    shown_by: job-that-lost-a-node-survives-a-restart
+  - reason: *lost-node
+    invariant: order.node-set
+    symptom: job count disagrees with names
+    with: [remove_nodes while suspended, rebuild while completing]
+  - reason: *lost-node
+    invariant: node.state
+    symptom: completing not shown
+    with: [remove_nodes while suspended, rebuild while completing]
   - reason: A limit that is cut to less than a job has run and raised again ends too late, by the part that was cut in vain.
     invariant: job.time-limit
     symptom: end too late
@@ -348,11 +372,15 @@ findings:
     symptom: stage-out after teardown
     with: [rebuild while stage-out]
     shown_by: restart-resumes-teardown-after-failure
-  - reason: Backfill's estimate resets the stage of a requeued job that only uses a persistent buffer.
+  - reason: &stage-reset Backfill's estimate resets the stage of a requeued job that only uses or creates a persistent buffer.
     invariant: buffer.stage-order
-    symptom: setup before teardown, for a job that uses a persistent buffer
-    with: [requeued]
+    symptom: setup before teardown
+    with: [requeued, uses a buffer]
     shown_by: requeued-job-finishes-stage-out
+  - reason: *stage-reset
+    invariant: buffer.stage-order
+    symptom: setup before teardown
+    with: [requeued, creates a buffer]
   - reason: &reason The failure of a stage stays the job's reason, and no job with that reason is eligible.
     invariant: buffer.progress
     symptom: waits beside free space after a failed stage-out

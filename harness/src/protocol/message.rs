@@ -16,7 +16,7 @@ pub const VERSION: u32 = 1;
 pub const MAX_LINE_BYTES: usize = 256 << 20;
 
 /// A short line can spell many node names, each of which takes memory.
-const MAX_LINE_NAMES: u64 = 20_000_000;
+pub(crate) const MAX_LINE_NAMES: u64 = 20_000_000;
 
 /// What schedcheck writes to an adapter.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

@@ -6,6 +6,7 @@ mod remote;
 mod server;
 mod stderr;
 
+pub(crate) use message::MAX_LINE_NAMES;
 #[doc(hidden)]
 pub use message::{Answer, Call, decode, encode};
 pub use message::{MAX_LINE_BYTES, VERSION, schema};

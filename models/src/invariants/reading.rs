@@ -107,13 +107,15 @@ impl Reading {
     pub fn report(self, scene: &Scene, usual: Id, verdicts: &mut Verdicts) -> bool {
         let (subjects, right) = (&[self.subject], self.difference.is_none());
         let verdict = self.difference.map_or(Ok(()), Err);
-        if self.truncated {
+        let blamed = scene.blame_for(self.subject, usual);
+        // After a refusal no new value was to be stored, so none was cut short.
+        if self.truncated && blamed != Id::Refusal {
             verdicts.check(Id::Width, subjects, verdict);
         } else {
             if self.wide && right {
                 verdicts.check(Id::Width, subjects, Ok(()));
             }
-            verdicts.check(scene.blame_for(self.subject, usual), subjects, verdict);
+            verdicts.check(blamed, subjects, verdict);
         }
         right
     }

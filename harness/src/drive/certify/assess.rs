@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Instant;
 
-use schedcheck_models::{Scenario, TargetError};
+use schedcheck_models::{Hostlist, Scenario, TargetError};
 use schedcheck_reports::{
     Certificate, Finding, History, Report, Requirement, ScenarioResult, Statement, Status, Verdict,
 };
@@ -20,6 +20,7 @@ use crate::drive::suite::{result_with_steps, was_turned_away};
 use crate::drive::totals::Totals;
 use crate::known::Known;
 use crate::out::shell_word;
+use crate::protocol::MAX_LINE_NAMES;
 use crate::runner::{Outcome, Playback};
 use crate::scenario::to_yaml;
 use crate::yaml::InputError;
@@ -45,7 +46,8 @@ fn judge(
     path: &Path,
     json: &[u8],
 ) -> Result<(Scenario, Outcome), InputError> {
-    let history: History = serde_json::from_slice(json).map_err(|error| InputError::new(path, error))?;
+    let history: History = Hostlist::within_total(MAX_LINE_NAMES, || serde_json::from_slice(json))
+        .map_err(|error| InputError::new(path, error))?;
     let (scenario, outcome) = syllabus.play(exercise, &mut Playback::new(&history));
     if outcome.history.as_deref() == Some(&history) {
         return Ok((scenario, outcome));

@@ -114,6 +114,8 @@ as_user() {
 
 # end_script job|epilog JOB_ID NODE CODE: lets a script that waits exit with this code.
 end_script() {
+    # On a busy machine the script may not have begun yet.
+    await sh -c 'ls "$0"*' "$RUN/waiting/$1/$2,$3," || return 0
     for pipe in "$RUN/waiting/$1/$2,$3,"*; do
         [ -p "$pipe" ] && echo "$4" 1<>"$pipe" && rm "$pipe"
     done

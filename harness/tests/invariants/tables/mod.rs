@@ -8,7 +8,9 @@ use case::Case;
 
 fn check(table: &str) {
     let mut wrong = Vec::new();
-    for case in Case::all_in(table) {
+    let cases = Case::all_in(table);
+    assert!(!cases.is_empty(), "the table has no rows");
+    for case in cases {
         let verdict = play::verdict(&case);
         if verdict != case.verdict {
             wrong.push(format!(

@@ -154,13 +154,8 @@ fn may_begin(job: &Job, trail: &Trail, stage: Stage) -> Verdict {
 }
 
 fn set_up_twice(job: &Job) -> Verdict {
-    let uses = job.request.buffer.is_some_and(|request| request.uses.is_some());
     fail!(
-        if uses {
-            "setup before teardown, for a job that uses a persistent buffer"
-        } else {
-            "setup before teardown"
-        },
+        "setup before teardown",
         ("the buffer of {} is torn down before it is made again", job.name()),
         "the back end was asked for another"
     )

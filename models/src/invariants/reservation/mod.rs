@@ -74,7 +74,16 @@ impl Ledger {
                     as_asked(scene, action, before.as_ref(), view).report(scene, Id::ReadsBack, verdicts);
                     // Another action of the moment may have changed the nodes again.
                     if scene.actions.len() == 1 {
-                        verdicts.check(Id::ReservedNodes, subjects, nodes_as_asked(scene, action, view));
+                        // Nodes that are asked for by count come from a partition.
+                        let tainted =
+                            verdicts.tainted.iter().any(|subject| matches!(subject, Subject::Partition(_)));
+                        let verdict = nodes_as_asked(scene, action, view);
+                        verdicts.check_unless(
+                            tainted && record.by_count,
+                            Id::ReservedNodes,
+                            subjects,
+                            verdict,
+                        );
                     }
                 }
                 ([action], before, None) => {
