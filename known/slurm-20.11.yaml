@@ -69,6 +69,12 @@ findings:
     symptom: used_submit_jobs underflow
     after: [remove_nodes]
     shown_by: removed-node-keeps-job-counted
+  - reason: Requeueing a job whose run is over ends that run a second time.
+    invariant: counter.no-underflow
+    symptom: used_submit_jobs underflow
+    after: [requeue]
+    with: ["other job: requeue while completing"]
+    shown_by: requeue-of-a-restored-completing-job-counts
   - reason: A restart counts a requeued job that is completing as accruing, and nothing takes it off again.
     invariant: counter.matches-jobs
     symptom: accruing too high
@@ -142,6 +148,11 @@ findings:
     after: [requeue]
     with: [array]
     shown_by: requeue-takes-one-task
+  - reason: A job is held if the buffer that it destroys was made after its stage-in had begun, though the buffer is destroyed.
+    invariant: job.transition
+    symptom: held without a cause
+    with: [destroys a buffer]
+    shown_by: late-buffer-is-destroyed-without-a-hold
   - reason: Removing a partition ends jobs that named it and run in another.
     invariant: state.preserved
     symptom: running to node-fail without a cause
@@ -362,6 +373,17 @@ findings:
     symptom: submitted too low
     with: [partitions share a qos, "other job: several partitions"]
     shown_by: shared-partition-qos-counts-once
+  - reason: A job that never accrued is counted as it is requeued, then loses its accrue time, and is never taken off.
+    invariant: counter.matches-jobs
+    symptom: accruing too high
+    after: [end_epilog, requeue, time]
+    with: [requeued]
+    shown_by: job-that-never-accrued-leaves-no-count
+  - reason: A job that ended before a restart is not counted as submitted when it is requeued.
+    invariant: counter.matches-jobs
+    symptom: submitted too low
+    with: ["other job: rebuild while completing", "other job: requeue while completing"]
+    shown_by: requeue-of-a-restored-completing-job-counts
   - reason: *ended-twice
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
@@ -373,3 +395,19 @@ findings:
     symptom: grp_submit_jobs underflow
     with: [partition qos, "other job: several partitions", "other job: requeued"]
     shown_by: requeue-keeps-other-partitions-qos
+  - reason: A hold takes a requeued job that is completing off the count of accruing jobs, which it left as it started.
+    invariant: counter.no-underflow
+    symptom: accrue_cnt underflow
+    after: [hold]
+    with: [requeued, hold while completing]
+    shown_by: hold-of-a-completing-job-counts-once
+  - reason: A job that ends with its node or partition returns licenses that have not been counted yet.
+    invariant: counter.no-underflow
+    symptom: license use count underflow
+    after: [remove_nodes, remove_partition]
+    shown_by: removed-partition-returns-licenses-once
+  - reason: The last waiting task of an array loses its number when it is cancelled, and a dependency on it counts as met.
+    invariant: job.eligible
+    symptom: started before afterok was met
+    with: ["awaited job: array", "awaited job: cancel while pending"]
+    shown_by: cancelled-task-meets-no-afterok

@@ -215,10 +215,10 @@ findings:
     after: [down]
     with: [requeued]
     shown_by: job-accrues-after-node-failure
-  - reason: A requeued job that had started without accruing is counted while it is completing, and nothing takes it off again.
+  - reason: A job that never accrued is counted as it is requeued, then loses its accrue time, and is never taken off.
     invariant: counter.matches-jobs
     symptom: accruing too high
-    after: [end_epilog, time]
+    after: [end_epilog, requeue, time]
     with: [requeued]
     shown_by: job-that-never-accrued-leaves-no-count
   - reason: A hold takes a requeued job that is completing off the count of accruing jobs, which it left as it started.

@@ -203,6 +203,12 @@ findings:
     invariant: counter.matches-jobs
     symptom: run-minutes too high
     with: [preemption by suspend]
+  - reason: A job that never accrued is counted as it is requeued, then loses its accrue time, and is never taken off.
+    invariant: counter.matches-jobs
+    symptom: accruing too high
+    after: [end_epilog, requeue, time]
+    with: [requeued]
+    shown_by: job-that-never-accrued-leaves-no-count
   - reason: *suspended
     invariant: counter.no-underflow
     symptom: grp_used_tres_run_secs underflow
@@ -245,6 +251,12 @@ findings:
     after: [update]
     with: [rebuild while pending, update while pending]
     shown_by: waiting-job-shows-its-new-size
+  - reason: A change of a running job's licenses is not kept as its request, so a later change of its size brings the old ones back.
+    invariant: state.reads-back
+    symptom: licenses differs
+    after: [update]
+    with: [requeued, update while running, update while pending]
+    shown_by: running-job-keeps-its-new-licenses
   - reason: A refused update of a partition's nodes applies its other fields.
     invariant: state.refusal
     symptom: partition changed
@@ -267,6 +279,21 @@ findings:
     after: [requeue]
     with: [array]
     shown_by: requeue-takes-one-task
+  - reason: A job is held if the buffer that it destroys was made after its stage-in had begun, though the buffer is destroyed.
+    invariant: job.transition
+    symptom: held without a cause
+    with: [destroys a buffer]
+    shown_by: late-buffer-is-destroyed-without-a-hold
+  - reason: A requeued job that misses its deadline while it is completing ends at once, and its nodes go on completing.
+    invariant: job.transition
+    symptom: left before its epilog ended
+    with: [deadline, requeued]
+    shown_by: deadline-waits-for-the-epilog
+  - reason: A requeued job that misses its deadline while it is completing ends at once, and its nodes go on completing.
+    invariant: node.state
+    symptom: completing without a job
+    with: [deadline, requeued]
+    shown_by: deadline-waits-for-the-epilog
   - reason: &lost-node A completing job that loses a node from the configuration keeps its count of nodes, and the others forget it.
     invariant: order.node-set
     symptom: job count disagrees with names
@@ -277,6 +304,16 @@ findings:
     symptom: completing not shown
     with: [remove_nodes while completing]
     shown_by: completing-job-loses-a-node
+  - reason: *lost-node
+    invariant: order.node-set
+    symptom: job count disagrees with names
+    with: [remove_nodes while running, rebuild while completing]
+    shown_by: job-that-lost-a-node-survives-a-restart
+  - reason: *lost-node
+    invariant: node.state
+    symptom: completing not shown
+    with: [remove_nodes while running, rebuild while completing]
+    shown_by: job-that-lost-a-node-survives-a-restart
   - reason: &completing-again A requeue lists a completing job again on the nodes that it has left.
     invariant: order.node-set
     symptom: job count disagrees with names
@@ -390,6 +427,17 @@ findings:
     invariant: counter.no-underflow
     symptom: Persistent buffer size underflow
     shown_by: smaller-request-finds-its-buffer
+  - reason: A hold takes a requeued job that is completing off the count of accruing jobs, which it left as it started.
+    invariant: counter.no-underflow
+    symptom: accrue_cnt underflow
+    after: [hold]
+    with: [requeued, hold while completing]
+    shown_by: hold-of-a-completing-job-counts-once
+  - reason: A job that ends with its node or partition returns licenses that have not been counted yet.
+    invariant: counter.no-underflow
+    symptom: license use count underflow
+    after: [remove_nodes, remove_partition]
+    shown_by: removed-partition-returns-licenses-once
   - reason: A restart stages out again a buffer whose stage-out failed and whose teardown has begun.
     invariant: buffer.stage-order
     symptom: stage-out after teardown

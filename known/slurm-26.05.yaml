@@ -149,7 +149,7 @@ findings:
     symptom: accruing too high
     after: [remove_nodes]
     with: ["other job: remove_nodes while running", "other job: requeued"]
-  - reason: A requeued job that had started without accruing is counted while it is completing, and nothing takes it off again.
+  - reason: A job that never accrued is counted as it is requeued, then loses its accrue time, and is never taken off.
     invariant: counter.matches-jobs
     symptom: accruing too high
     after: [end_epilog, time]

@@ -48,8 +48,7 @@ impl Live {
             Action::Restart => self.restart(Signal::SIGTERM, &[]).map(|()| Reply::Accepted),
             Action::Upgrade => self.upgrade(),
             Action::Crash => {
-                // The controller must first get to save what it would have saved during the jump.
-                self.machine.chores()?;
+                self.await_late_save()?;
                 self.restart(Signal::SIGKILL, &[])?;
                 // Jobs may have been lost, and their numbers will be used again.
                 self.ask()?;

@@ -5,6 +5,7 @@ mod actions;
 mod blocks;
 mod buffers;
 mod health;
+mod saves;
 mod upgrade;
 
 use std::os::unix::fs::symlink;
@@ -30,8 +31,6 @@ use super::{Outcome, failed, scripts};
 const CHECK_IN_SECONDS: u64 = 3;
 /// The seconds between two of Slurm's checks of time limits.
 const LIMIT_CHECK_SECONDS: u64 = 30;
-/// The least time between two saves of the controller's state.
-const SAVE_DELAY_SECONDS: u64 = 5;
 /// Slurm plans up to a year ahead in 32 bits, and can spin once that wraps.
 const LAST_UNIX_TIME: u64 = u32::MAX as u64 - Seconds::days(400).0;
 const FIRST_UID: u32 = 2000;
@@ -55,6 +54,8 @@ pub struct Live {
     shown: Option<Snapshot>,
     /// The last step only moved the clock.
     has_waited: bool,
+    /// When the save is made that the last jump has delayed.
+    late_save: u64,
 }
 
 impl Live {
@@ -81,6 +82,7 @@ impl Live {
             jobs: Handles::default(),
             shown: None,
             has_waited: false,
+            late_save: 0,
         };
         live.boot(&config).map_err(|error| match error {
             // A daemon that exits as it starts has rejected its configuration.
@@ -174,11 +176,7 @@ impl Live {
                 "{at} is too near 2106, when Slurm's 32-bit times end"
             )));
         }
-        if then > now + SAVE_DELAY_SECONDS {
-            // Left to the end of the jump, this save would put off the periodic one, which a crash could then lose.
-            self.machine.jump_to(now + SAVE_DELAY_SECONDS);
-            self.machine.wake_controller_thread("sstate")?;
-        }
+        let jumps = self.save_before_jump(then)?;
         if then > now + LIMIT_CHECK_SECONDS && (self.has_overdue_job() || self.may_end_maintenance()) {
             // Without this stop, the job or the maintenance would seem to last through the whole jump.
             self.machine.jump_to(now + LIMIT_CHECK_SECONDS);
@@ -200,6 +198,9 @@ impl Live {
             self.machine.jump_to(now + 1);
         }
         self.machine.round()?;
+        if jumps {
+            self.note_save_after_jump();
+        }
         self.catch_up()?;
         self.shown = None;
         self.await_blocks()?;

@@ -145,6 +145,11 @@ impl Machine {
         self.settle()
     }
 
+    /// Whether that thread of the controller waits for a time.
+    pub fn has_timer(&self, name: &'static str) -> bool {
+        self.live_waits().iter().any(|wait| self.is_controller_thread(wait, name))
+    }
+
     pub(super) fn live_waits(&self) -> Vec<Wait> {
         let (live, stale): (Vec<_>, Vec<_>) =
             self.clock.waits().partition(|wait| self.census.lives(wait.tid));
