@@ -286,6 +286,11 @@ findings:
     symptom: run has no record
     with: [node lost while completing, requeued]
     shown_by: run-on-lost-nodes-keeps-its-record
+  - reason: With sched/builtin, the task with which an array reaches its throttle gets no eligible time, so no query by time finds it.
+    invariant: accounting.jobs
+    symptom: run has no record
+    with: [throttled array, no backfill]
+    shown_by: throttled-task-has-a-record
   - reason: A second rollup leaves stale charges.
     invariant: accounting.associations
     symptom: charges too high
@@ -384,6 +389,11 @@ findings:
     symptom: submitted too low
     with: ["other job: rebuild while completing", "other job: requeue while completing"]
     shown_by: requeue-of-a-restored-completing-job-counts
+  - reason: A job of several partitions that a node failure requeues is counted twice in the QOS of those that it did not run in.
+    invariant: counter.matches-jobs
+    symptom: submitted too high
+    with: [partition qos, "other job: several partitions", "other job: down while running", "other job: requeued"]
+    shown_by: node-failure-leaves-no-count-in-a-partitions-qos
   - reason: *ended-twice
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow

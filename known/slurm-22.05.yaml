@@ -185,6 +185,16 @@ findings:
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
     with: [partitions share a qos, "other job: several partitions"]
+  - reason: A job of several partitions that a node failure requeues is counted twice in the QOS of those that it did not run in.
+    invariant: counter.matches-jobs
+    symptom: submitted too high
+    with: [partition qos, "other job: several partitions", "other job: down while running", "other job: requeued"]
+    shown_by: node-failure-leaves-no-count-in-a-partitions-qos
+  - reason: Under a limit on accruing jobs, a restart splits tasks off a waiting array as it counts the jobs, and counts them twice.
+    invariant: counter.matches-jobs
+    symptom: submitted too high
+    with: [array, rebuild while pending]
+    shown_by: restart-counts-each-task-once
   - reason: &early A job that a restart requeues or ends, because its node is gone, is taken off counters that do not have it yet.
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
@@ -710,3 +720,8 @@ findings:
     symptom: demand too high
     with: [waiting array]
     shown_by: last-waiting-task-counts-once
+  - reason: With sched/builtin, the task with which an array reaches its throttle gets no eligible time, so no query by time finds it.
+    invariant: accounting.jobs
+    symptom: run has no record
+    with: [throttled array, no backfill]
+    shown_by: throttled-task-has-a-record

@@ -209,6 +209,16 @@ findings:
     after: [end_epilog, requeue, time]
     with: [requeued]
     shown_by: job-that-never-accrued-leaves-no-count
+  - reason: Under a limit on accruing jobs, a restart splits tasks off a waiting array as it counts the jobs, and counts them twice.
+    invariant: counter.matches-jobs
+    symptom: submitted too high
+    with: [array, rebuild while pending]
+    shown_by: restart-counts-each-task-once
+  - reason: A job of several partitions that a node failure requeues is counted twice in the QOS of those that it did not run in.
+    invariant: counter.matches-jobs
+    symptom: submitted too high
+    with: [partition qos, "other job: several partitions", "other job: down while running", "other job: requeued"]
+    shown_by: node-failure-leaves-no-count-in-a-partitions-qos
   - reason: *suspended
     invariant: counter.no-underflow
     symptom: grp_used_tres_run_secs underflow

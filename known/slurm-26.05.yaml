@@ -110,6 +110,16 @@ findings:
     invariant: counter.matches-jobs
     symptom: submitted too low
     with: [partition qos, "other job: several partitions", "other job: requeued"]
+  - reason: A job of several partitions that a node failure requeues is counted twice in the QOS of those that it did not run in.
+    invariant: counter.matches-jobs
+    symptom: submitted too high
+    with: [partition qos, "other job: several partitions", "other job: down while running", "other job: requeued"]
+    shown_by: node-failure-leaves-no-count-in-a-partitions-qos
+  - reason: Under a limit on accruing jobs, a restart splits tasks off a waiting array as it counts the jobs, and counts them twice.
+    invariant: counter.matches-jobs
+    symptom: submitted too high
+    with: [array, rebuild while pending]
+    shown_by: restart-counts-each-task-once
   - reason: &early A job that a restart requeues or ends, because its node is gone, is taken off counters that do not have it yet.
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow

@@ -166,7 +166,7 @@ fn share_a_qos(partitions: &[Partition]) -> bool {
 }
 
 /// What a job is and has been through.
-fn history(job: &Job) -> impl Iterator<Item = String> + '_ {
+pub(super) fn history(job: &Job) -> impl Iterator<Item = String> + '_ {
     let phase = |state: JobState| if state.has_ended() { "ended" } else { state.word() };
     let marks = job.marks.iter().flat_map(move |&(verb, state)| {
         let verbs = [Some(verb), Action::REBUILDING.contains(&verb).then_some("rebuild")];
@@ -186,6 +186,7 @@ fn job_traits(job: &Job) -> impl Iterator<Item = &'static str> + use<> {
     let may_rotate = |asked: &BlockTerms| asked.geometry.is_some() && !asked.no_rotate;
     those([
         ("array", request.array.is_some()),
+        ("throttled array", request.array.is_some_and(|array| array.throttle.is_some())),
         ("gres", !request.gres.is_empty()),
         ("licenses", !request.licenses.is_empty()),
         ("several partitions", request.partition.len() > 1),

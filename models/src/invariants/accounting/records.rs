@@ -7,6 +7,7 @@ use super::history::{Context, History};
 use super::runs::{Career, Run};
 use crate::invariants::catalog::Id;
 use crate::invariants::reading::same_nodes;
+use crate::invariants::signature;
 use crate::invariants::verdicts::Verdict;
 use crate::*;
 
@@ -34,10 +35,8 @@ impl JobRecord {
 fn context(world: &World, history: &History, job: Name, period: Period) -> Context {
     let mut context: Context = history.incidents(period).collect();
     if let Some(job) = world.job(job) {
-        let phase = |state: JobState| if state.has_ended() { "ended" } else { state.word() };
-        context.extend(job.marks.iter().map(|&(verb, state)| format!("{verb} while {}", phase(state))));
-        context.extend(job.request.array.map(|_| "array".to_string()));
-        context.extend((job.view.restarts > 0).then(|| "requeued".to_string()));
+        context.extend(signature::history(job));
+        context.extend((world.cluster.backfill == Backfill::None).then(|| "no backfill".to_string()));
         if let Some(career) = history.runs.careers.get(&job.id) {
             context.extend(career.is_undone.then(|| "undone by a crash".to_string()));
             context.extend(career.lost_node_completing.then(|| "node lost while completing".to_string()));
