@@ -116,7 +116,7 @@ impl Calendar {
     /// The next start or end after `time`, of current occurrences alone or of later ones too.
     pub fn next_edge(&self, time: Seconds, recurring: bool) -> Seconds {
         let spans = self.0.iter().filter_map(|b| if recurring { b.occurrence(time) } else { Some(b.span()) });
-        let edges = spans.flat_map(|span| [span.from, span.until]);
-        edges.filter(|edge| *edge > time).min().unwrap_or(Seconds::UNLIMITED)
+        let edges = spans.map(|span| if span.from > time { span.from } else { span.until });
+        edges.filter(|edge| *edge > time).fold(Seconds::UNLIMITED, Seconds::min)
     }
 }

@@ -21,6 +21,8 @@ enum Event {
 pub(super) struct Agenda {
     /// Entries go stale as jobs change, and are checked when their time comes. One may be there twice.
     entries: BinaryHeap<Reverse<(Seconds, JobId, Event, Name)>>,
+    /// The jobs that are being finished. A run gets its looks only if it outlasts that.
+    finishing: Vec<Name>,
     /// When a reservation that a job has just used or left may be purged.
     purges: BTreeSet<Seconds>,
     reservation_stops: u32,
@@ -84,12 +86,24 @@ impl Agenda {
             }
             for &(time, event) in events(world, job).iter().flatten() {
                 self.entries.push(Reverse((time, job.id, event, job.name())));
+                if event == Event::Finish {
+                    break;
+                }
             }
+        }
+        while let Some(name) = self.finishing.pop() {
+            self.add_looks(world, name);
         }
         for job in judge.staged_jobs() {
             let due = stage_end(world, job).map(|time| (time, job.id, Event::EndStage, job.name()));
             self.entries.extend(due.map(Reverse));
         }
+    }
+
+    fn add_looks(&mut self, world: &World, name: Name) {
+        let Some(job) = world.job(name).filter(|job| job.is(JobState::Running)) else { return };
+        let looks = events(world, job).into_iter().flatten().filter(|(_, event)| *event == Event::Look);
+        self.entries.extend(looks.map(|(time, event)| Reverse((time, job.id, event, name))));
     }
 
     pub fn begin_advance(&mut self) {
@@ -113,7 +127,14 @@ impl Agenda {
                 _ => events(world, job).contains(&Some((time, event))),
             });
             match event {
-                Event::Finish if current => actions.push(Action::Finish(name.into())),
+                Event::Finish if current => {
+                    actions.push(Action::Finish(name.into()));
+                    self.finishing.push(name);
+                }
+                Event::Finish => {
+                    self.add_looks(world, name);
+                    continue;
+                }
                 Event::EndEpilog if current => actions.push(Action::EndEpilog(name.into())),
                 Event::EndHealthCheck if current => actions.push(Action::EndHealthCheck(name.into())),
                 Event::EndStage if current => actions.push(Action::EndStage(name.into())),

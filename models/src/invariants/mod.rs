@@ -56,7 +56,7 @@ impl Judge {
     /// The first moment to [`Judge::observe`] is the target's start, with no actions.
     pub fn new(cluster: Cluster, promises: Promises, capabilities: &Capabilities) -> Judge {
         Judge {
-            world: World::new(cluster, promises, capabilities.features.clone()),
+            world: World::new(cluster, promises, &capabilities.features),
             change: Change::default(),
             verdicts: Verdicts::default(),
             lifecycle: Default::default(),

@@ -6,15 +6,40 @@ use super::catalog::Id;
 use crate::world::{Change, JobChange};
 use crate::*;
 
+/// Actions by a name. Most moments have at most one name, which then needs no map.
+#[derive(Default)]
+struct Done<'a> {
+    first: Option<(Name, SmallVec<[&'a Action; 1]>)>,
+    others: NameMap<Vec<&'a Action>>,
+}
+
+impl<'a> Done<'a> {
+    fn add(&mut self, name: Name, action: &'a Action) {
+        match self.first.get_or_insert_with(|| (name, SmallVec::new())) {
+            (first, actions) if *first == name => actions.push(action),
+            _ => self.others.entry(name).or_default().push(action),
+        }
+    }
+
+    #[inline]
+    fn to(&self, name: Name) -> &[&'a Action] {
+        match &self.first {
+            None => &[],
+            Some((first, actions)) if *first == name => actions,
+            _ => self.others.get(&name).map_or(&[], Vec::as_slice),
+        }
+    }
+}
+
 pub(super) struct Scene<'a> {
     pub world: &'a World,
     pub change: &'a Change,
     pub actions: &'a [Action],
     pub replies: &'a [Reply],
     /// The accepted actions that name each job, in order.
-    by_job: NameMap<SmallVec<[&'a Action; 1]>>,
+    by_job: Done<'a>,
     /// The accepted actions that name each node, in order.
-    by_node: NameMap<SmallVec<[&'a Action; 1]>>,
+    by_node: Done<'a>,
     /// What answers for a change that nothing explains, where the moment should have changed nothing.
     culprit: Option<Id>,
     pub rebuilt: bool,
@@ -22,14 +47,14 @@ pub(super) struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     pub fn new(world: &'a World, change: &'a Change, actions: &'a [Action], replies: &'a [Reply]) -> Self {
-        let (by_job, by_node) = (NameMap::default(), NameMap::default());
+        let (by_job, by_node) = (Done::default(), Done::default());
         let mut scene =
             Scene { world, change, actions, replies, by_job, by_node, culprit: None, rebuilt: false };
         for action in scene.accepted() {
             use Action::*;
-            action.job().into_iter().for_each(|job| scene.by_job.entry(job).or_default().push(action));
+            action.job().into_iter().for_each(|job| scene.by_job.add(job, action));
             if let Down(names) | Drain(names) | ResumeNode(names) | RemoveNodes(names) = action {
-                names.iter().for_each(|&node| scene.by_node.entry(node).or_default().push(action));
+                names.iter().for_each(|&node| scene.by_node.add(node, action));
             }
             scene.rebuilt |= action.rebuilds();
         }
@@ -48,12 +73,12 @@ impl<'a> Scene<'a> {
     }
 
     pub fn done_to_job(&self, job: &Job) -> &[&'a Action] {
-        self.by_job.get(&job.name()).map_or(&[], SmallVec::as_slice)
+        self.by_job.to(job.name())
     }
 
     #[inline]
     pub fn done_to_node(&self, node: Name) -> &[&'a Action] {
-        self.by_node.get(&node).map_or(&[], SmallVec::as_slice)
+        self.by_node.to(node)
     }
 
     /// Whether the node was set down or removed in this moment.

@@ -26,6 +26,16 @@ impl Counts {
     }
 
     #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.as_ref().is_none_or(|map| map.is_empty())
+    }
+
+    /// Kept out of line, so that comparing empty ones is small enough to inline everywhere.
+    #[inline(never)]
+    fn compare(&self, other: &Counts) -> Ordering {
+        self.filled().cmp(&other.filled())
+    }
+
     fn filled(&self) -> Option<&Arc<Map>> {
         self.0.as_ref().filter(|map| !map.is_empty())
     }
@@ -49,7 +59,7 @@ impl DerefMut for Counts {
 impl PartialEq for Counts {
     #[inline]
     fn eq(&self, other: &Counts) -> bool {
-        self.filled() == other.filled()
+        self.cmp(other).is_eq()
     }
 }
 
@@ -58,7 +68,7 @@ impl Eq for Counts {}
 impl Ord for Counts {
     #[inline]
     fn cmp(&self, other: &Counts) -> Ordering {
-        self.filled().cmp(&other.filled())
+        if self.0.is_none() && other.0.is_none() { Ordering::Equal } else { self.compare(other) }
     }
 }
 

@@ -93,8 +93,10 @@ impl World {
         }
         change.first_stranger = self.jobs.next_id();
         let is_snapshot = observation.gone.is_none();
-        let gone_blocks = observation.gone.as_mut().map(|gone| take(&mut gone.blocks));
-        let gone = observation.gone.take().unwrap_or_else(|| self.complete_snapshot(observation));
+        if is_snapshot {
+            observation.gone = Some(self.complete_snapshot(observation));
+        }
+        let gone = observation.gone.get_or_insert_default();
         if !(observation.nodes.is_empty() && gone.nodes.is_empty()) {
             self.follow_nodes(take(&mut observation.nodes), &gone.nodes, change);
         }
@@ -108,16 +110,19 @@ impl World {
             self.follow_job(view.job, Some(view), change);
         }
         gone.jobs.iter().for_each(|&name| self.follow_job(name, None, change));
-        self.follow_machine((actions, replies), take(&mut observation.blocks), gone_blocks, change);
+        if self.machine.is_some() {
+            let gone = (!is_snapshot).then(|| take(&mut gone.blocks));
+            self.follow_machine((actions, replies), take(&mut observation.blocks), gone, change);
+        }
         for &view in &observation.licenses {
             if self.licenses.insert(view.license, view) != Some(view) {
                 change.licenses.insert(view.license);
             }
         }
-        for view in take(&mut observation.usage) {
-            if self.usage.get(&view.scope) != Some(&view) {
+        for view in &mut observation.usage {
+            if self.usage.get(&view.scope) != Some(view) {
                 change.scopes.insert(view.scope);
-                self.usage.insert(view.scope, view);
+                self.usage.insert(view.scope, take(view));
             }
         }
         std::mem::swap(&mut change.complaints, &mut observation.complaints);

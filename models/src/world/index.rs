@@ -77,7 +77,8 @@ impl World {
             job.request.array.is_some() || view.terms.account.is_some() || !view.terms.licenses.is_empty()
         };
         let (is_shown, was_over) = (job.shown, before.is_some_and(|view| view.state.has_ended()));
-        let [old, new] = [before, after].map(|view| view.and_then(|view| self.place_of(view)));
+        let place = |view: Option<&JobView>| self.place_of(view?);
+        let (old, new) = (place(before), place(after));
         if !holds_the_same && before.into_iter().chain(after).any(is_counted) {
             let (request, after) = (job.request.clone(), after.cloned());
             for (view, add) in [(before, false), (after.as_ref(), true)] {

@@ -28,7 +28,7 @@ pub struct World {
     /// The configuration, with every accepted change.
     pub cluster: Cluster,
     pub promises: Promises,
-    pub features: Features,
+    features: [bool; Feature::ALL.len()],
     pub now: Seconds,
     pub database_is_stopped: bool,
 
@@ -78,7 +78,7 @@ pub struct World {
 }
 
 impl World {
-    pub(crate) fn new(cluster: Cluster, promises: Promises, features: Features) -> World {
+    pub(crate) fn new(cluster: Cluster, promises: Promises, features: &Features) -> World {
         World {
             machine: machine::Machine::of(&cluster),
             declared: cluster
@@ -88,7 +88,7 @@ impl World {
                 .collect(),
             cluster,
             promises,
-            features,
+            features: std::array::from_fn(|place| features.contains(&Feature::ALL[place])),
             now: Seconds::ZERO,
             database_is_stopped: false,
             jobs: Roster::default(),
@@ -146,7 +146,7 @@ impl World {
     }
 
     pub(crate) fn has(&self, feature: Feature) -> bool {
-        self.features.contains(&feature)
+        self.features[feature as usize]
     }
 
     /// How far off a time may be.

@@ -74,9 +74,16 @@ struct Shift {
     nodes: u32,
 }
 
+#[inline(never)]
+fn take_away(free: &mut Counts, given: &Counts) {
+    for (kind, count) in free.iter_mut() {
+        *count = count.saturating_sub(given.get(kind).copied().unwrap_or(0));
+    }
+}
+
 impl World {
     /// The room that is left beside the running jobs that `stay`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn room_beside(&self, node: &Node, stay: impl Fn(&Job) -> bool) -> Room {
         let mut room = Room {
             free: node.view.capacity.clone(),
@@ -93,9 +100,7 @@ impl World {
                 free.cpus = if tenant.whole { 0 } else { free.cpus.saturating_sub(given.cpus) };
                 free.memory.0 = free.memory.0.saturating_sub(given.memory.0);
                 if !given.gres.is_empty() {
-                    for (kind, count) in free.gres.iter_mut() {
-                        *count = count.saturating_sub(given.gres.get(kind).copied().unwrap_or(0));
-                    }
+                    take_away(&mut free.gres, &given.gres);
                 }
             }
         }

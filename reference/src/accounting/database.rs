@@ -120,11 +120,9 @@ impl Database {
             | Message::End(id, _)
             | Message::Restate(id, _) => {
                 let list = self.node_lists.len().saturating_sub(1);
-                self.jobs
-                    .get_mut(&id)
-                    .into_iter()
-                    .zip([message])
-                    .for_each(|(row, message)| row.take(time, message, list));
+                if let Some(row) = self.jobs.get_mut(&id) {
+                    row.take(time, message, list);
+                }
             }
         }
     }

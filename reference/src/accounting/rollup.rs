@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use schedcheck_models::ReservationFlag::{IgnoreJobs, Maint};
-use schedcheck_models::{Charge, Name, Period, Rollup, Seconds};
+use schedcheck_models::{Charge, Name, Period, ReservationFlag, Rollup, Seconds};
 
 use super::database::{Booked, Database, JobRow, Row};
 use crate::fault::Fault;
@@ -38,11 +38,11 @@ fn seconds(a: Period, b: Period) -> u128 {
 impl Database {
     pub fn roll_up(&self, period: Period) -> Rollup {
         let usage = self.usage(period);
+        let full = |figure: u128| u64::try_from(figure).unwrap_or(u64::MAX);
         let shown = |figure: u128| match self.fault.0 {
             Some(Fault::UsageIn32Bits) => (figure as u32).into(),
-            _ => u64::try_from(figure).unwrap_or(u64::MAX),
+            _ => full(figure),
         };
-        let full = |figure: u128| u64::try_from(figure).unwrap_or(u64::MAX);
         let charge = |((account, user), used)| Charge { account, user, used: shown(used) };
         Rollup {
             reported: full(usage.reported),
@@ -179,7 +179,7 @@ fn seconds_outside(period: Period, mut others: Vec<Period>) -> u128 {
 }
 
 impl Slot<'_> {
-    fn has(&self, flag: schedcheck_models::ReservationFlag) -> bool {
+    fn has(&self, flag: ReservationFlag) -> bool {
         self.booked.view.flags.contains(&flag)
     }
 

@@ -43,11 +43,11 @@ impl Search<'_> {
     /// It keeps the `familiar` nodes where they fit. Then it prefers nodes that are busy now, so that as
     /// many idle nodes as possible are left to other jobs.
     pub fn earliest(&self, limit: Seconds, window: Seconds, familiar: &[Name]) -> Outlook {
-        let (demand, pools, seen) = (self.demand, &self.demand.pools[..], &self.plan.freed);
+        let (demand, pools, seen) = (self.demand, &self.demand.pools[..], self.plan.freed.empty_set());
+        let all = self.nodes.all();
         let mut departures = self.nodes.departures.iter().peekable();
         let open = self.most_open();
         let mut freed = Vec::with_capacity(2 * demand.count());
-        seen.clear();
         let soonest = self.now + Seconds(1);
         let mut time = soonest.max(self.plan.not_before(demand, limit));
         let mut last_novelty = time;
@@ -55,10 +55,10 @@ impl Search<'_> {
             while let Some(((leaves, _), nodes)) = departures.next_if(|((leaves, _), _)| *leaves <= time) {
                 let without_plan = Span { from: soonest.max(*leaves), until: Seconds::ZERO };
                 for &id in nodes {
-                    let node = &self.nodes[id];
-                    let is_new = !seen.has(id) && pools.iter().any(|pool| *pool == node.pool);
+                    let is_new = !seen.has(id) && pools.iter().any(|pool| *pool == all[id].pool);
                     if is_new
-                        && (node.vacant_from <= without_plan.from || self.grant(id, without_plan).is_some())
+                        && (all[id].vacant_from <= without_plan.from
+                            || self.grant(id, without_plan).is_some())
                     {
                         seen.insert(id);
                         freed.push(id);

@@ -62,7 +62,7 @@ fn least_left<T>(
     later.map(left_at).fold(left_at(span.from), u64::min)
 }
 
-/// A set of nodes that is emptied in constant time.
+/// Room for a set of nodes, so that an empty one is had in constant time.
 #[derive(Debug, Default)]
 struct Marks {
     stamps: Vec<Cell<u64>>,
@@ -71,20 +71,30 @@ struct Marks {
 
 impl Marks {
     fn new(nodes: usize) -> Marks {
-        Marks { stamps: vec![Cell::new(0); nodes], current: Cell::new(1) }
+        Marks { stamps: vec![Cell::new(0); nodes], current: Cell::new(0) }
     }
 
-    fn clear(&self) {
+    /// Only the last set that this gave may be used.
+    fn empty_set(&self) -> NodeSet<'_> {
         self.current.set(self.current.get() + 1);
+        NodeSet { stamps: &self.stamps, current: self.current.get() }
     }
+}
 
-    fn has(&self, node: NodeId) -> bool {
-        self.stamps[node].get() == self.current.get()
+#[derive(Clone, Copy)]
+struct NodeSet<'a> {
+    stamps: &'a [Cell<u64>],
+    current: u64,
+}
+
+impl NodeSet<'_> {
+    fn has(self, node: NodeId) -> bool {
+        self.stamps[node].get() == self.current
     }
 
     /// False if it was there already.
-    fn insert(&self, node: NodeId) -> bool {
-        self.stamps[node].replace(self.current.get()) != self.current.get()
+    fn insert(self, node: NodeId) -> bool {
+        self.stamps[node].replace(self.current) != self.current
     }
 }
 

@@ -5,7 +5,7 @@
 
 use schedcheck_models::Seconds;
 
-use super::{Hold, Search};
+use super::{Hold, NodeSet, Search};
 use crate::calendar::Span;
 use crate::select::{NodeId, Placement, PoolId};
 
@@ -15,63 +15,74 @@ pub(super) struct Picker<'a> {
     span: Span,
     /// A node counts as vacant if it is so by this time.
     vacant_by: Seconds,
-    last: Option<Vacant<'a>>,
+    /// The required and excluded nodes too.
+    tried: NodeSet<'a>,
     pub placement: Placement,
 }
 
 /// The last node that was weighed, if it was vacant.
+#[derive(Clone, Copy)]
 struct Vacant<'a> {
     pool: PoolId,
     holds: &'a [Hold<usize>],
     fits: bool,
 }
 
+impl Vacant<'_> {
+    fn is_like(self, pool: PoolId, holds: &[Hold<usize>]) -> bool {
+        self.pool == pool
+            && self.holds.len() == holds.len()
+            && self.holds.iter().zip(holds).all(|(own, its)| own.what == its.what)
+    }
+}
+
 impl<'a> Picker<'a> {
     pub fn new(search: &'a Search<'a>, pools: &'a [PoolId], span: Span) -> Picker<'a> {
         let vacant_by = if span.from > search.now { span.from } else { Seconds::ZERO };
-        let placement = Placement::with_capacity(search.demand.count());
-        Picker { search, pools, span, vacant_by, last: None, placement }
+        let (demand, tried) = (search.demand, search.plan.picked.empty_set());
+        for id in demand.required.iter().chain(&demand.excluded) {
+            tried.insert(*id);
+        }
+        Picker { search, pools, span, vacant_by, tried, placement: Placement::with_capacity(demand.count()) }
     }
 
     /// Takes what fits of the nodes that were not tried before. Says whether the job has all that it needs.
-    pub fn fill(&mut self, ids: impl Iterator<Item = NodeId>) -> bool {
-        let (tried, count) = (&self.search.plan.picked, self.search.demand.count());
-        if self.placement.nodes.len() >= count {
-            return true;
-        }
-        for id in ids {
-            if tried.insert(id) && self.take(id) && self.placement.nodes.len() >= count {
-                return true;
+    pub fn fill(&mut self, mut ids: impl Iterator<Item = NodeId>) -> bool {
+        let Search { nodes, plan, demand, .. } = self.search;
+        let (nodes, all_holds, tried) = (nodes.all(), &plan.node_holds[..], self.tried);
+        let mut missing = demand.count().saturating_sub(self.placement.nodes.len());
+        let mut last: Option<Vacant> = None;
+        while missing > 0
+            && let Some(id) = ids.next()
+        {
+            if !tried.insert(id) {
+                continue;
             }
+            let (node, holds) = (&nodes[id], &all_holds[id][..]);
+            let is_vacant = node.vacant_from <= self.vacant_by;
+            let fits = match last {
+                Some(last) if is_vacant && last.is_like(node.pool, holds) => {
+                    if last.fits {
+                        self.placement.push_alike(id);
+                    }
+                    last.fits
+                }
+                _ => {
+                    let fits = self.take(id);
+                    last = is_vacant.then_some(Vacant { pool: node.pool, holds, fits });
+                    fits
+                }
+            };
+            missing -= usize::from(fits);
         }
-        false
+        missing == 0
     }
 
     /// False if the job does not fit there.
-    #[inline(always)]
-    pub fn take(&mut self, id: NodeId) -> bool {
-        let (node, holds) = (&self.search.nodes[id], &self.search.plan.node_holds[id][..]);
-        let is_like = |last: &&Vacant| {
-            node.vacant_from <= self.vacant_by
-                && node.pool == last.pool
-                && holds.len() == last.holds.len()
-                && holds.iter().zip(last.holds).all(|(own, its)| own.what == its.what)
-        };
-        let Some(last) = self.last.as_ref().filter(is_like) else { return self.weigh(id) };
-        if last.fits {
-            self.placement.push_alike(id);
-        }
-        last.fits
-    }
-
     #[inline(never)]
-    fn weigh(&mut self, id: NodeId) -> bool {
-        let Search { nodes, plan, .. } = self.search;
-        let pool = nodes[id].pool;
+    pub fn take(&mut self, id: NodeId) -> bool {
+        let pool = self.search.nodes[id].pool;
         let each = if self.pools.contains(&pool) { self.search.grant(id, self.span) } else { None };
-        let fits = each.map(|each| self.placement.push(id, pool, each)).is_some();
-        let is_vacant = nodes[id].vacant_from <= self.vacant_by;
-        self.last = is_vacant.then(|| Vacant { pool, holds: &plan.node_holds[id], fits });
-        fits
+        each.map(|each| self.placement.push(id, pool, each)).is_some()
     }
 }

@@ -108,7 +108,7 @@ impl Search<'_> {
 
     /// Takes the required nodes, and then what fits of `first` and of the open nodes.
     pub fn pick(&self, span: Span, first: impl Iterator<Item = NodeId>) -> Option<Placement> {
-        let (demand, picked) = (self.demand, &self.plan.picked);
+        let demand = self.demand;
         let mut pools = PoolIds::new();
         self.unreserved(span)
             .filter(|pool| !self.plan.closed.contains(pool))
@@ -128,10 +128,6 @@ impl Search<'_> {
         let mut picker = Picker::new(self, &pools, span);
         if !demand.required.iter().all(|id| picker.take(*id)) {
             return None;
-        }
-        picked.clear();
-        for id in demand.required.iter().chain(&demand.excluded) {
-            picked.insert(*id);
         }
         let mut open = pools.iter().map(|pool| &self.nodes.pools[*pool]);
         if picker.fill(first) || open.any(|pool| picker.fill(pool.open(self.least_cpus(pool)))) {

@@ -99,7 +99,7 @@ impl Controller {
         self.queue.last_key_value().map(|(key, _)| *key)
     }
 
-    /// Behind a job that blocks them all, only those matter that could start now.
+    /// Behind a job that could use any node, only those matter that could start now.
     fn next_in_queue(&self) -> Option<QueueKey> {
         let considered = self.progress.considered;
         if considered >= self.last_in_queue() {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use schedcheck_models::{Name, PreemptBy, PriorityWeights, Scope, Seconds, Terms};
+use schedcheck_models::{Account, Name, PreemptBy, PriorityWeights, Scope, Seconds, Terms};
 
 use super::Controller;
 use crate::JobId;
@@ -90,7 +90,7 @@ impl Controller {
                 .get(Scope { qos: None, account: Some(account), user })
                 .map_or(0.0, |tally| tally.consumed as f64)
         };
-        let shares = |account: &schedcheck_models::Account| f64::from(account.shares.unwrap_or(1));
+        let shares = |account: &Account| f64::from(account.shares.unwrap_or(1));
         if shares(own) == 0.0 {
             return 0.0;
         }

@@ -144,13 +144,17 @@ impl Controller {
         };
         if old_nodes != nodes {
             self.cover(name, &old_nodes, Sign::Remove);
+            self.cover(name, &nodes, Sign::Add);
         }
-        self.cover(name, if old_nodes != nodes { &nodes } else { &[] }, Sign::Add);
+        self.touch_reservation(name);
     }
 
     fn cover(&mut self, name: Name, nodes: &[Name], sign: Sign) {
-        let ids: Vec<NodeId> = self.nodes.known(nodes).collect();
+        let ids = self.nodes.ids_of(nodes);
         self.nodes.regroup(ids, |traits| Traits::set(&mut traits.reservations, name, sign));
+    }
+
+    fn touch_reservation(&mut self, name: Name) {
         self.changes.reservations.insert(name);
         self.progress.is_stale = true;
     }
@@ -160,6 +164,7 @@ impl Controller {
         let Some(place) = self.calendar.0.iter().position(|booking| booking.name == name) else { return };
         let booking = self.calendar.0.remove(place);
         self.cover(name, &booking.nodes, Sign::Remove);
+        self.touch_reservation(name);
         for id in booking.jobs {
             if self.jobs[id].will_wait() {
                 self.change(id, |job| (job.held, job.terms_mut().reservation) = (true, None));

@@ -83,7 +83,7 @@ impl Controller {
     }
 
     fn save(&mut self) -> Saved {
-        let nodes = (0..self.nodes.len()).map(|id| &self.nodes[id]).filter(|node| node.down || node.drain);
+        let nodes = self.nodes.all().iter().filter(|node| node.down || node.drain);
         Saved {
             out_of_service: nodes
                 .map(|node| SavedNode { name: node.name, down: node.down, drain: node.drain })

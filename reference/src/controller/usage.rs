@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use foldhash::fast::FixedState;
 use schedcheck_models::{Cluster, JobState, Measure, Name, Scope, Seconds, Terms};
 
 use super::Controller;
@@ -52,7 +53,7 @@ impl Tally {
 pub struct Usage {
     pub tallies: Vec<Tally>,
     /// Only ever looked up, so its order does not matter.
-    places: HashMap<Scope, usize, std::hash::BuildHasherDefault<std::hash::DefaultHasher>>,
+    places: HashMap<Scope, usize, FixedState>,
     /// The tallies that time changes.
     running: BTreeSet<usize>,
     pub changed: BTreeSet<usize>,

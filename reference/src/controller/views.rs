@@ -90,9 +90,8 @@ impl Controller {
     }
 
     fn node_set(&self, names: &Hostlist) -> NodeSetView {
-        let sorted_place = |id: NodeId| {
-            (0..self.nodes.len()).filter(|other| self.nodes[*other].name < self.nodes[id].name).count()
-        };
+        let sorted_place =
+            |id: NodeId| self.nodes.all().iter().filter(|other| other.name < self.nodes[id].name).count();
         let index =
             |id| if self.fault.is(Fault::IndicesOfSortedNames) { sorted_place(id) } else { id } as u32;
         let mut indices: SmallVec<[u32; 64]> = SmallVec::with_capacity(names.len());
@@ -130,7 +129,7 @@ impl Controller {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn node_view(&self, id: NodeId) -> NodeView {
         let (node, capacity) = (&self.nodes[id], self.nodes.capacity(id));
         let is_unshared = self.cluster.select == Select::WholeNode;

@@ -6,6 +6,7 @@
 pub mod bluegene;
 mod counter;
 mod licenses;
+mod node;
 mod placement;
 mod pool;
 
@@ -13,77 +14,17 @@ use std::collections::BTreeMap;
 
 pub use counter::{Complaints, Sign};
 pub use licenses::Licenses;
+pub use node::{Node, Tenant};
 pub use placement::Placement;
+use pool::Move;
 pub use pool::{Pool, PoolId, PoolIds, Traits, share_of};
-use schedcheck_models::{Hostlist, JobState, Name, NodeGroup, Places, Resources, Seconds};
+use schedcheck_models::{Hostlist, Name, NodeGroup, Places, Resources, Seconds};
 use smallvec::SmallVec;
 
 use crate::JobId;
 
 /// A node's place in the declared order.
 pub type NodeId = usize;
-
-/// A job on a node: running, suspended or completing.
-#[derive(Debug, Clone)]
-pub struct Tenant {
-    pub job: JobId,
-    pub state: JobState,
-    /// When it is sure to have given back what it holds.
-    pub leaves: Seconds,
-    pub holds: Resources,
-    /// A completing job that is not in its epilog here waits for its health check.
-    pub in_epilog: bool,
-}
-
-#[derive(Debug, Default)]
-pub struct Node {
-    pub name: Name,
-    pub pool: PoolId,
-    pub down: bool,
-    pub drain: bool,
-    /// Takes no new job. Selection reads this, and not the flags from which it follows.
-    pub unavailable: bool,
-    pub used: Resources,
-    pub completing: u32,
-    pub tenants: SmallVec<[Tenant; 1]>,
-    /// From then on a search is sure to find it in service and empty. It may be so sooner.
-    pub vacant_from: Seconds,
-    changed: bool,
-}
-
-impl Node {
-    pub fn is_in_service(&self) -> bool {
-        !self.unavailable
-    }
-
-    /// Selection goes by the counters, so a node is not vacant unless they agree with its job.
-    fn find_vacancy(&self) -> Seconds {
-        match &self.tenants[..] {
-            _ if self.unavailable => Seconds::UNLIMITED,
-            [] if self.used == Resources::default() => Seconds::ZERO,
-            [only] if only.state == JobState::Running && only.holds == self.used => only.leaves,
-            _ => Seconds::UNLIMITED,
-        }
-    }
-}
-
-/// Nodes of one pool and one word of its bits, whose [offers](Pool::offer) have changed alike.
-#[derive(Default, PartialEq)]
-struct Move {
-    pool: PoolId,
-    word: usize,
-    from: Option<u64>,
-    to: Option<u64>,
-}
-
-impl Move {
-    fn apply(&self, bits: u64, pools: &mut [Pool]) {
-        if self.from != self.to {
-            pools[self.pool].file(self.word, bits, self.from, Sign::Remove);
-            pools[self.pool].file(self.word, bits, self.to, Sign::Add);
-        }
-    }
-}
 
 #[derive(Debug, Default)]
 pub struct Nodes {
@@ -121,6 +62,10 @@ impl Nodes {
             }
         }
         Ok(all)
+    }
+
+    pub fn all(&self) -> &[Node] {
+        &self.nodes
     }
 
     pub fn len(&self) -> usize {
@@ -226,7 +171,6 @@ impl Nodes {
         self.changed.clear();
     }
 
-    /// Moves a job onto nodes or off them, and adds `counted` to their counters or takes it away.
     pub fn book(
         &mut self,
         ids: &[NodeId],
@@ -235,31 +179,7 @@ impl Nodes {
         sign: Sign,
         log: &mut Complaints,
     ) {
-        self.change(ids, |node| {
-            match sign {
-                Sign::Add => node.tenants.push(tenant.clone()),
-                Sign::Remove if matches!(&node.tenants[..], [only] if only.job == tenant.job) => {
-                    node.tenants.clear()
-                }
-                Sign::Remove => node.tenants.retain(|other| other.job != tenant.job),
-            }
-            if tenant.in_epilog {
-                node.completing = if sign == Sign::Add { node.completing + 1 } else { node.completing - 1 };
-            }
-            let mut count = |counter: &mut u64, amount, what| {
-                if !sign.apply(counter, amount) {
-                    log.underflow(what, format_args!("node {}", node.name), Some(node.name));
-                }
-            };
-            count(&mut node.used.cpus, counted.cpus, "CPU");
-            count(&mut node.used.memory.0, counted.memory.0, "memory");
-            if !counted.gres.is_empty() {
-                for (kind, amount) in &counted.gres {
-                    count(node.used.gres.entry(*kind).or_default(), *amount, "GRES");
-                }
-                node.used.gres.retain(|_, count| *count > 0);
-            }
-        });
+        self.change(ids, |node| node.book(tenant, counted, sign, log));
     }
 
     /// Moves nodes to the pools that have their changed traits.

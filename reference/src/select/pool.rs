@@ -72,7 +72,7 @@ impl Pool {
     }
 
     /// Counts the members that `bits` marks in a word under their offer, or no longer.
-    pub(super) fn file(&mut self, word: usize, bits: u64, offer: Option<u64>, sign: Sign) {
+    fn file(&mut self, word: usize, bits: u64, offer: Option<u64>, sign: Sign) {
         let Some(free) = offer else { return };
         let nodes = bits.count_ones() as usize;
         let step =
@@ -105,6 +105,24 @@ impl Pool {
             self.open_count
         } else {
             0
+        }
+    }
+}
+
+/// Nodes of one pool and one word of its bits, whose [offers](Pool::offer) have changed alike.
+#[derive(Default, PartialEq)]
+pub(super) struct Move {
+    pub pool: PoolId,
+    pub word: usize,
+    pub from: Option<u64>,
+    pub to: Option<u64>,
+}
+
+impl Move {
+    pub fn apply(&self, bits: u64, pools: &mut [Pool]) {
+        if self.from != self.to {
+            pools[self.pool].file(self.word, bits, self.from, Sign::Remove);
+            pools[self.pool].file(self.word, bits, self.to, Sign::Add);
         }
     }
 }
