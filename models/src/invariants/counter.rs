@@ -3,6 +3,7 @@
 //! The sums come from the jobs' own views, so this holds whatever the target chose to give them.
 
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 
 use super::catalog::Id;
 use super::scene::Scene;
@@ -16,7 +17,7 @@ pub(super) struct Held {
     pub cpus: u128,
     pub memory: u128,
     /// Absent if there are none, which spares most nodes the making of a map.
-    pub gres: Option<std::collections::BTreeMap<Name, u128>>,
+    pub gres: Option<BTreeMap<Name, u128>>,
     /// A job that was resumed runs here beside another. An administrator may do that to taken CPUs.
     pub resumed_beside_another: bool,
     /// The CPUs of jobs that preemption may have suspended. A scheduler may keep counting them.
@@ -24,6 +25,7 @@ pub(super) struct Held {
 }
 
 impl Held {
+    #[inline(always)]
     pub fn on(world: &World, node: &Node) -> Held {
         let mut held = Held::default();
         for tenant in &node.tenants {
@@ -36,9 +38,7 @@ impl Held {
             held.cpus += if holds.cpus { tenant.given.cpus.into() } else { 0 };
             held.memory += if holds.memory { tenant.given.memory.0.into() } else { 0 };
             if holds.gres && !tenant.given.gres.is_empty() {
-                for (&kind, &count) in &tenant.given.gres {
-                    *held.gres.get_or_insert_default().entry(kind).or_default() += u128::from(count);
-                }
+                add_gres(held.gres.get_or_insert_default(), &tenant.given.gres);
             }
             if job.is(JobState::Suspended) && world.preempts_by(PreemptMode::Suspend) {
                 held.victims_cpus += u128::from(tenant.given.cpus);
@@ -47,6 +47,11 @@ impl Held {
         }
         held
     }
+}
+
+#[inline(never)]
+fn add_gres(sums: &mut BTreeMap<Name, u128>, given: &Counts) {
+    given.iter().for_each(|(&kind, &count)| *sums.entry(kind).or_default() += u128::from(count));
 }
 
 pub(super) fn bytes(count: u128) -> Bytes {
@@ -119,8 +124,8 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
         }
         let (subject, kinds) = (Subject::Node(node.view.node), [&node.view.capacity.gres, &used.gres]);
         let memory = Comparison::exact("memory", used.memory.0, held.memory);
-        if kinds.iter().all(|kinds| kinds.is_empty()) {
-            report(subject, [cpus, memory], verdicts);
+        if kinds.iter().all(|kinds| kinds.is_empty()) && !cpus.is_wrong() && !memory.is_wrong() {
+            verdicts.check(Id::MatchesJobs, &[subject], Ok(()));
             continue;
         }
         let gres = kinds.into_iter().flat_map(|kinds| kinds.keys()).map(|kind| {

@@ -89,6 +89,9 @@ impl Reading {
     }
 
     pub fn counts(&mut self, what: &str, written: &Counts, shown: &Counts) {
+        if written.is_empty() && shown.is_empty() {
+            return;
+        }
         let count = |counts: &Counts, name| counts.get(name).copied().unwrap_or(0);
         let is_same = |name| count(written, name) == count(shown, name);
         match written.keys().chain(shown.keys()).find(|name| !is_same(name)) {

@@ -90,8 +90,10 @@ fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
     }
     let existing =
         |nodes: &Hostlist| nodes.iter().copied().filter(|&node| world.node(node).is_some()).collect();
-    reading.nodes("required nodes", &existing(&asked.nodelist), &existing(&shown.nodelist));
-    reading.nodes("excluded nodes", &existing(&asked.exclude), &existing(&shown.exclude));
+    if (&asked.nodelist, &asked.exclude) != (&shown.nodelist, &shown.exclude) {
+        reading.nodes("required nodes", &existing(&asked.nodelist), &existing(&shown.nodelist));
+        reading.nodes("excluded nodes", &existing(&asked.exclude), &existing(&shown.exclude));
+    }
 
     let limit = asked.limit.round_up(promises.limit_unit);
     // A job with no limit cannot meet a deadline, so the scheduler may give it one.

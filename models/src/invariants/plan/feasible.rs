@@ -53,6 +53,7 @@ fn is_feasible(world: &World, job: &Job, start: Seconds, said_due: Option<Second
         "{name} has {count} nodes planned",
         "it has {planned}"
     );
+    let stays = stays(world, terms, start);
     for &at in planned.iter() {
         let Some(node) = world.nodes.get(&at).filter(|node| node.view.is_in_service()) else {
             fail!(
@@ -61,7 +62,7 @@ fn is_feasible(world: &World, job: &Job, start: Seconds, said_due: Option<Second
                 "it is planned on {at}"
             );
         };
-        let room = world.room_beside(node, stays(world, terms, start));
+        let room = world.room_beside(node, &stays);
         require!(
             witness::has_space(world, terms, &room, true) && (room.empty || !terms.exclusive),
             "planned node is not free by then",

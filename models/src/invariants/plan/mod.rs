@@ -11,8 +11,6 @@ mod priority;
 mod standing;
 mod witness;
 
-use std::collections::BTreeMap;
-
 use super::catalog::Id;
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
@@ -23,14 +21,18 @@ pub(super) use witness::{fits_when_empty, needs_reserved_nodes};
 
 #[derive(Default)]
 pub(super) struct Ledger {
-    claims: BTreeMap<JobId, Claim>,
+    claims: Vec<Claim>,
+    /// Those of the last moment, while a moment is checked. It is kept for its memory.
+    old: Vec<Claim>,
     /// The last time at which some job was seen to hold resources past its limit or its end.
     lingered: Seconds,
     admission: admission::Ledger,
     waiting: super::buffer::Waiting,
 }
 
+#[derive(Clone, Copy)]
 struct Claim {
+    job: JobId,
     first: bool,
     ahead: u64,
     /// When the jobs that were in the way at the opening will all have reached their limits.
@@ -58,11 +60,12 @@ impl Ledger {
         }
         // Higher jobs may then move up by less than their rounded starts show, and close a gap between them.
         let plans_may_shift = just_left || scene.jobs().any(|(job, changed)| changed.stopped(job));
-        let mut old = std::mem::take(&mut self.claims);
-        let cause_for_all = !old.is_empty() && causes::for_all(scene);
-        old.retain(|&id, _| !cause_for_all && !causes::for_job(scene, &world.jobs[id]));
+        std::mem::swap(&mut self.old, &mut self.claims);
+        self.claims.clear();
+        let cause_for_all = !self.old.is_empty() && causes::for_all(scene);
+        self.old.retain(|claim| !cause_for_all && !causes::for_job(scene, &world.jobs[claim.job]));
         for (job, _) in scene.started() {
-            if let Some(claim) = old.get(&job.id).filter(|claim| claim.first) {
+            if let Some(claim) = self.old.iter().find(|claim| claim.job == job.id && claim.first) {
                 let report = &mut Report::on(world, job, verdicts);
                 report.check(Id::Progress, Ok(()));
                 if let Some(due) = claim.due.filter(|_| is_promised(world, job, true) && may_be_late(world)) {
@@ -74,7 +77,7 @@ impl Ledger {
             }
         }
         let mut lack_only_buffers = Vec::new();
-        for standing in standing::standings(scene, world.promises.planned != Planned::EveryJob) {
+        for standing in &standing::standings(scene, world.promises.planned != Planned::EveryJob) {
             let job = &world.jobs[standing.id];
             if !super::buffer::is_ready(scene, job) {
                 let has_nodes = || Need::each(world, job.terms()).any(|need| need.is_met_now());
@@ -82,18 +85,17 @@ impl Ledger {
                 lack_only_buffers.extend((is_plain && has_nodes()).then_some(job.id));
                 continue;
             }
-            let kept = old
-                .remove(&job.id)
+            let kept = (self.old.iter().copied().find(|claim| claim.job == job.id))
                 .filter(|claim| (claim.first, claim.ahead) == (standing.first, standing.ahead))
                 .filter(|claim| claim.first || !plans_may_shift);
             let report = &mut Report::on(world, job, verdicts);
             let is_new = kept.is_none();
-            let mut claim = kept.unwrap_or_else(|| Claim::open(world, job, &standing));
+            let mut claim = kept.unwrap_or_else(|| Claim::open(world, job, standing));
             if standing.first && !is_new {
                 order::check(scene, job, claim.due.is_some(), report);
             }
             self.follow(scene, job, &mut claim, is_new, report);
-            self.claims.insert(job.id, claim);
+            self.claims.push(claim);
         }
         let undisturbed = |job: &Job| !causes::for_all(scene) && !causes::for_job(scene, job);
         self.waiting.check(scene, &lack_only_buffers, undisturbed, verdicts);
@@ -179,6 +181,7 @@ impl Claim {
         let plain = standing.first && !witness::meets_a_reservation(world, terms);
         let due = plain.then(|| Need::each(world, terms).filter_map(|need| need.is_met_by()).min()).flatten();
         Claim {
+            job: job.id,
             first: standing.first,
             ahead: standing.ahead,
             due,

@@ -5,6 +5,8 @@
 use std::cmp::Reverse;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use smallvec::SmallVec;
+
 use crate::invariants::eligible::{is_surely_met, may_be_met};
 use crate::invariants::scene::Scene;
 use crate::world::Rank;
@@ -47,6 +49,9 @@ fn is_surely_eligible(world: &World, job: &Job) -> bool {
 
 /// Every limit counts here, those that another overrides too.
 fn limit_may_be_in_the_way(world: &World, terms: &Terms) -> bool {
+    if terms.account.is_none() {
+        return false;
+    }
     let cpus = world.most_cpus_for(terms);
     // A scheduler may leave the usage factor out when it tests a job.
     let minutes =
@@ -103,20 +108,49 @@ fn is_too_deep<'a>(scene: &'a Scene, job: &Job, before: impl Iterator<Item = &'a
     passes(places, depth) || passes(rivals, rival_depth)
 }
 
-/// The jobs at the head of the queue that are surely eligible.
-pub(super) fn standings(scene: &Scene, only_first: bool) -> Vec<Standing> {
+fn digest<'a>(scene: &Scene, rivals: impl Iterator<Item = &'a Job>) -> u64 {
     let world = scene.world;
-    let head: Vec<_> =
-        world.queue.iter().take(DEPTH).map(|&(Reverse(rank), id)| (rank, &world.jobs[id])).collect();
-    let mut standings = Vec::new();
-    let leader = head.first().filter(|(_, job)| only_first && may_be_eligible(world, job));
+    let mut hasher = DefaultHasher::new();
+    for rival in rivals {
+        (rival.id, rival.terms(), may_be_eligible(world, rival)).hash(&mut hasher);
+        // A job that waits for its buffer may show a start for which no nodes are kept.
+        crate::invariants::buffer::is_ready(scene, rival).hash(&mut hasher);
+        // The plan of a job that is due moves on with the clock, while the rounded start that it shows stays.
+        let soonest = world.now + world.resolution();
+        (rival.view.start.map(|start| start.max(soonest)), &rival.view.planned, &rival.view.block)
+            .hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+/// With each job that is surely eligible, that is.
+fn competes_with_all(world: &World, job: &Job) -> bool {
+    world.has(Feature::Partitions)
+        && world.partitions.keys().all(|name| job.terms().partitions.contains(name))
+}
+
+/// The jobs at the head of the queue that are surely eligible.
+pub(super) fn standings(scene: &Scene, only_first: bool) -> SmallVec<[Standing; 1]> {
+    let world = scene.world;
+    let ranked = |&(Reverse(rank), id): &(Reverse<Rank>, JobId)| (rank, &world.jobs[id]);
+    let leader = world.queue.first().map(ranked).filter(|(_, job)| only_first && may_be_eligible(world, job));
+    // No other job is then first, so only those matter that may go before the leader.
+    let least =
+        leader.filter(|(_, job)| competes_with_all(world, job)).map(|(_, job)| world.worst_rank(&job.view));
+    let (mut head, mut standings) = (SmallVec::<[_; 4]>::new(), SmallVec::new());
+    for (rank, job) in world.queue.iter().take(DEPTH).map(ranked) {
+        if Some(rank) < least {
+            break;
+        }
+        head.push((rank, job));
+    }
     for &(best, job) in &head {
         // Most of a long queue waits behind its head, in the same partitions.
         let is_behind = |&(rank, leader): &(Rank, &Job)| {
             let partitions = &job.terms().partitions;
             rank > best && !partitions.is_empty() && *partitions == leader.terms().partitions
         };
-        if leader.is_some_and(is_behind) {
+        if leader.as_ref().is_some_and(is_behind) {
             continue;
         }
         let worst = world.worst_rank(&job.view);
@@ -141,17 +175,7 @@ pub(super) fn standings(scene: &Scene, only_first: bool) -> Vec<Standing> {
         {
             continue;
         }
-        let mut hasher = DefaultHasher::new();
-        for rival in rivals.filter(|_| !first) {
-            (rival.id, rival.terms(), may_be_eligible(world, rival)).hash(&mut hasher);
-            // A job that waits for its buffer may show a start for which no nodes are kept.
-            crate::invariants::buffer::is_ready(scene, rival).hash(&mut hasher);
-            // The plan of a job that is due moves on with the clock, while the rounded start that it shows stays.
-            let soonest = world.now + world.resolution();
-            (rival.view.start.map(|start| start.max(soonest)), &rival.view.planned, &rival.view.block)
-                .hash(&mut hasher);
-        }
-        standings.push(Standing { id: job.id, first, ahead: hasher.finish() });
+        standings.push(Standing { id: job.id, first, ahead: if first { 0 } else { digest(scene, rivals) } });
         if standings.len() == FOLLOWED {
             break;
         }

@@ -34,7 +34,7 @@ impl<'a> Need<'a> {
     }
 
     fn fits(&self, room: &Room) -> bool {
-        self.admits(room) && has_space(self.world, self.terms, room, false)
+        has_space(self.world, self.terms, room, false) && self.admits(room)
     }
 
     fn fits_on(&self, node: &Node, stay: impl Fn(&Job) -> bool) -> bool {
@@ -124,17 +124,22 @@ impl<'a> Need<'a> {
 }
 
 /// With `mixed`, several types of a GRES may serve one request together. Not every scheduler does that.
+#[inline]
 pub(super) fn has_space(world: &World, terms: &Terms, room: &Room, mixed: bool) -> bool {
     let (each, free) = (&terms.each, &room.free);
+    each.cpus.max(1) <= free.cpus
+        && each.memory <= free.memory
+        && (mixed || room.empty || !world.needs_whole_nodes(terms))
+        && (each.gres.is_empty() || has_gres(each, free, mixed))
+}
+
+fn has_gres(each: &Resources, free: &Resources, mixed: bool) -> bool {
     let served = |(&wanted, &count): (&Name, &u64)| {
         let counts = free.gres.iter().filter(|&(&kind, _)| gres_serves(kind, wanted)).map(|(_, &free)| free);
         count <= if mixed { counts.fold(0, u64::saturating_add) } else { counts.max().unwrap_or(0) }
     };
     let overlapping = || each.gres.keys().any(|&a| each.gres.keys().any(|&b| a != b && gres_serves(a, b)));
-    each.cpus.max(1) <= free.cpus
-        && each.memory <= free.memory
-        && (mixed || room.empty || !world.needs_whole_nodes(terms))
-        && (each.gres.is_empty() || each.gres.iter().all(served) && (mixed || !overlapping()))
+    each.gres.iter().all(served) && (mixed || !overlapping())
 }
 
 fn leaves_licenses(world: &World, terms: &Terms, name: Name, held: u128) -> bool {
