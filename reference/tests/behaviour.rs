@@ -6,9 +6,9 @@ use schedcheck_models::*;
 use schedcheck_reference::{Fault, Reference};
 
 /// Every action must be accepted, unless the next step expects otherwise.
-fn play(yaml: &str) {
+fn play(fault: Option<Fault>, yaml: &str) {
     for Scenario { name, cluster, steps, .. } in serde_saphyr::from_str::<Vec<Scenario>>(yaml).unwrap() {
-        let (cluster, mut target) = (cluster.complete(), Reference::new(None));
+        let (cluster, mut target) = (cluster.complete(), Reference::new(fault));
         let (promises, observation) = target.start(&cluster).unwrap();
         let mut judge = Judge::new(cluster, promises, &target.describe().unwrap());
         judge.observe(Moment { actions: &[], replies: &[], observation });
@@ -41,12 +41,29 @@ fn play(yaml: &str) {
 
 #[test]
 fn plans() {
-    play(include_str!("plans.yaml"));
+    play(None, include_str!("plans.yaml"));
 }
 
 #[test]
 fn commands() {
-    play(include_str!("commands.yaml"));
+    play(None, include_str!("commands.yaml"));
+}
+
+#[test]
+fn a_pass_ends_although_a_fault_leaves_a_held_job_in_the_queue() {
+    let scenario = "
+- schema: 1
+  name: its-buffer-is-another-users-by-now
+  cluster: {nodes: [{names: n1}], users: [ann, bob], pools: [{name: pool, granularity: 1G, granules: 4}]}
+  steps:
+    - submit: {job: a, user: ann, buffer: {size: 1G, create: data}}
+    - destroy_buffer: data
+    - submit: {job: b, user: bob, buffer: {size: 1G, create: data}}
+    - requeue: a
+    - advance: 3m
+    - expect: {job: a, state: pending}
+";
+    play(Some(Fault::RequeueIgnoresHold), scenario);
 }
 
 /// These numbers have no spelling, so only a program can send them.

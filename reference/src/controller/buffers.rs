@@ -35,7 +35,8 @@ impl Controller {
         if request.uses.is_some_and(|name| self.burst_buffer.get(BufferId::Persistent(name)).is_none()) {
             return false;
         }
-        if self.jobs[id].phase.is_none() && self.provide(id, request).is_err() {
+        // A change starts the pass again, so one that changes nothing would do so for ever.
+        if self.jobs[id].phase.is_none() && self.provide(id, request).is_err() && !self.jobs[id].held {
             self.change(id, |job| job.held = true);
         }
         match self.jobs[id].phase {
