@@ -357,6 +357,11 @@ findings:
     symptom: suspended to completing without a cause
     after: [remove_partition]
     with: [several partitions]
+  - reason: A restart or reconfigure shows a job that has ended as held, if its user has lost its reservation since.
+    invariant: state.preserved
+    symptom: completed to pending without a cause
+    with: [in a reservation, held]
+    shown_by: ended-job-is-not-held-for-its-reservation
   - reason: A limit that is cut to less than a job has run and raised again ends too late, by the part that was cut in vain.
     invariant: job.time-limit
     symptom: end too late

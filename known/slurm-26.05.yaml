@@ -18,7 +18,7 @@ findings:
   - reason: A slurmd that reconfigures while an epilog runs spins at full CPU, as after the removal of a running job's partition.
     invariant: target.alive
     symptom: slurmd never comes to rest
-    with: [remove_partition while running]
+    with: [a partition removed]
 
   # Plans
   - reason: Without bf_window_linear, backfill groups the ends of jobs in windows that double.
@@ -264,6 +264,33 @@ findings:
     symptom: completing without a job
     with: [deadline, requeued]
     shown_by: deadline-waits-for-the-epilog
+  - reason: A move to another account cuts a waiting job that has no time limit to its partition's maximum.
+    invariant: state.reads-back
+    symptom: time limit differs
+    after: [update]
+    with: [waits with no limit, update while pending]
+    shown_by: new-account-keeps-the-time-limit
+  - reason: &held-after-end A restart or reconfigure shows a job that has ended as held, if its user has lost its reservation since.
+    invariant: state.preserved
+    symptom: completed to pending without a cause
+    with: [in a reservation, held]
+    shown_by: ended-job-is-not-held-for-its-reservation
+  - reason: *held-after-end
+    invariant: state.preserved
+    symptom: failed to pending without a cause
+    with: [in a reservation, held]
+  - reason: *held-after-end
+    invariant: state.preserved
+    symptom: cancelled to pending without a cause
+    with: [in a reservation, held]
+  - reason: *held-after-end
+    invariant: state.preserved
+    symptom: timeout to pending without a cause
+    with: [in a reservation, held]
+  - reason: *held-after-end
+    invariant: job.not-lost
+    symptom: job from nowhere
+    with: [reservations, held, "scheduler's hold while pending"]
   - reason: &lost-node A completing job that loses a node from the configuration keeps its count of nodes, and the others forget it.
     invariant: order.node-set
     symptom: job count disagrees with names

@@ -94,7 +94,10 @@ impl Scene<'_> {
         for (number, (job, before)) in jobs.into_iter().enumerate() {
             for view in before.into_iter().chain([&job.view]).filter(|view| view.state == JobState::Pending) {
                 let cannot_run = number < TRIED && !fits_when_empty(world, &view.terms);
-                context.extend(those([("held", view.held), ("cannot run", cannot_run)]).map(String::from));
+                let no_limit = view.terms.limit == Seconds::UNLIMITED;
+                let traits =
+                    [("held", view.held), ("cannot run", cannot_run), ("waits with no limit", no_limit)];
+                context.extend(those(traits).map(String::from));
             }
             let is_overdue = |view: &JobView| {
                 view.state == JobState::Running && view.end.is_some_and(|end| end <= world.now)
