@@ -8,6 +8,8 @@ cluster:
 steps:
   - reserve: {name: r, nodes: n1, duration: 3h, users: [ann]}
   - submit: {job: a, user: ann, reservation: r}
+  # With a second user, the reproducer does not make ann the administrator.
+  - submit: {job: b, user: bob, hold: true}
   - finish: a
   - update_reservation: {name: r, users: [bob]}
   - restart

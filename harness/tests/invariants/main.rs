@@ -4,5 +4,6 @@ mod exemptions;
 mod faults;
 mod liar;
 mod plan_exemptions;
+mod reticent;
 mod runner;
 mod tables;

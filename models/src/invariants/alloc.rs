@@ -150,13 +150,10 @@ fn within_capacity(node: &Node, held: &Held) -> Verdict {
     );
     let Some(gres) = &held.gres else { return Ok(()) };
     for (kind, &count) in gres {
-        let most = capacity.gres.get(kind).copied().unwrap_or(0);
-        require!(
-            count <= most.into(),
-            "gres",
-            "jobs hold at most {most} {kind} on {at}",
-            "they hold {count}"
-        );
+        // Without shares the request stands in, which may name no type.
+        let serving = capacity.gres.iter().filter(|&(&own, _)| gres_serves(own, *kind));
+        let most: u128 = serving.map(|(_, &count)| u128::from(count)).sum();
+        require!(count <= most, "gres", "jobs hold at most {most} {kind} on {at}", "they hold {count}");
     }
     Ok(())
 }

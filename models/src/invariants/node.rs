@@ -167,6 +167,8 @@ fn follows_jobs(world: &World, node: &Node) -> Verdict {
         shown == state_with(checked.fold(cpus, add))
             || held.resumed_beside_another && shown != NodeState::Idle
             || held.victims_cpus > 0 && shown > right
+            // Without shares the request stands in, and a block may be larger than that.
+            || world.machine.is_some() && !world.has(Feature::Counters) && cpus > 0 && shown > right
     };
     require!(
         shown == right

@@ -78,7 +78,15 @@ impl World {
     fn measures(&self, view: &JobView) -> [Bounds; Measure::ALL.len()] {
         let exactly = |count: u128| Bounds { least: count, most: count };
         let active = view.state.is_active();
-        let cpus = if active { view.cpus_given() } else { 0 };
+        let cpus = match (active, self.has(Feature::Counters)) {
+            (false, _) => exactly(0),
+            (true, true) => exactly(view.cpus_given()),
+            // Without shares, the job may have any number beyond its request.
+            (true, false) => Bounds {
+                least: u128::from(view.terms.nodes) * u128::from(view.terms.each.cpus),
+                most: 1 << 96,
+            },
+        };
         std::array::from_fn(|index| match Measure::ALL[index] {
             Measure::Jobs => exactly(active.into()),
             // A completing job counts if it will wait again, which its view does not tell.
@@ -91,9 +99,9 @@ impl World {
                 most: (view.accruing || matches!(view.state, JobState::Completing | JobState::StageOut))
                     .into(),
             },
-            Measure::Cpus => exactly(cpus),
+            Measure::Cpus => cpus,
             // A scheduler may count the minutes down as seldom as it likes.
-            Measure::RunMinutes => Bounds { least: 0, most: self.full_run_minutes(&view.terms, cpus) },
+            Measure::RunMinutes => Bounds { least: 0, most: self.full_run_minutes(&view.terms, cpus.most) },
         })
     }
 

@@ -107,11 +107,16 @@ impl World {
         room
     }
 
-    /// Nothing is certain of a node that is out of service, or to which a suspended job may return.
+    /// Nothing is certain of a node that is out of service, to which a suspended job may return, or on which
+    /// a job has GRES of a type that the target does not show.
     #[inline]
     pub(crate) fn offers_room(&self, node: &Node) -> bool {
-        node.view.is_in_service()
-            && !node.tenants.iter().any(|tenant| self.jobs[tenant.job].is(JobState::Suspended))
+        let is_unknown = |kind: &Name| !node.view.capacity.gres.contains_key(kind);
+        let is_in_doubt = |tenant: &Tenant| {
+            self.jobs[tenant.job].is(JobState::Suspended)
+                || !tenant.given.gres.is_empty() && tenant.given.gres.keys().any(is_unknown)
+        };
+        node.view.is_in_service() && !node.tenants.iter().any(is_in_doubt)
     }
 
     /// Neighbours mostly change alike, and are then counted together.
