@@ -151,7 +151,7 @@ findings:
   - reason: A job is held if the buffer that it destroys was made after its stage-in had begun, though the buffer is destroyed.
     invariant: job.transition
     symptom: held without a cause
-    with: [destroys a buffer]
+    with: [destroys a buffer, persistent buffer removed]
     shown_by: late-buffer-is-destroyed-without-a-hold
   - reason: Removing a partition ends jobs that named it and run in another.
     invariant: state.preserved
@@ -382,7 +382,7 @@ findings:
     invariant: counter.matches-jobs
     symptom: accruing too high
     after: [end_epilog, requeue, time]
-    with: [requeued]
+    with: [requeued and never seen accruing]
     shown_by: job-that-never-accrued-leaves-no-count
   - reason: A job that ended before a restart is not counted as submitted when it is requeued.
     invariant: counter.matches-jobs

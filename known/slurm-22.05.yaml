@@ -193,7 +193,8 @@ findings:
   - reason: Under a limit on accruing jobs, a restart splits tasks off a waiting array as it counts the jobs, and counts them twice.
     invariant: counter.matches-jobs
     symptom: submitted too high
-    with: [array, rebuild while pending]
+    after: [restart, crash, reconfigure, add_nodes, remove_nodes, remove_partition, upgrade]
+    with: [array, a limit on accruing]
     shown_by: restart-counts-each-task-once
   - reason: &early A job that a restart requeues or ends, because its node is gone, is taken off counters that do not have it yet.
     invariant: counter.no-underflow
@@ -229,7 +230,7 @@ findings:
     invariant: counter.matches-jobs
     symptom: accruing too high
     after: [end_epilog, requeue, time]
-    with: [requeued]
+    with: [requeued and never seen accruing]
     shown_by: job-that-never-accrued-leaves-no-count
   - reason: A hold takes a requeued job that is completing off the count of accruing jobs, which it left as it started.
     invariant: counter.no-underflow
@@ -494,7 +495,7 @@ findings:
   - reason: A job is held if the buffer that it destroys was made after its stage-in had begun, though the buffer is destroyed.
     invariant: job.transition
     symptom: held without a cause
-    with: [destroys a buffer]
+    with: [destroys a buffer, persistent buffer removed]
     shown_by: late-buffer-is-destroyed-without-a-hold
   - reason: A restart stages out again a buffer whose stage-out failed and whose teardown has begun.
     invariant: buffer.stage-order

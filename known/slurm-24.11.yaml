@@ -207,12 +207,13 @@ findings:
     invariant: counter.matches-jobs
     symptom: accruing too high
     after: [end_epilog, requeue, time]
-    with: [requeued]
+    with: [requeued and never seen accruing]
     shown_by: job-that-never-accrued-leaves-no-count
   - reason: Under a limit on accruing jobs, a restart splits tasks off a waiting array as it counts the jobs, and counts them twice.
     invariant: counter.matches-jobs
     symptom: submitted too high
-    with: [array, rebuild while pending]
+    after: [restart, crash, reconfigure, add_nodes, remove_nodes, remove_partition, upgrade]
+    with: [array, a limit on accruing]
     shown_by: restart-counts-each-task-once
   - reason: A job of several partitions that a node failure requeues is counted twice in the QOS of those that it did not run in.
     invariant: counter.matches-jobs
@@ -292,7 +293,7 @@ findings:
   - reason: A job is held if the buffer that it destroys was made after its stage-in had begun, though the buffer is destroyed.
     invariant: job.transition
     symptom: held without a cause
-    with: [destroys a buffer]
+    with: [destroys a buffer, persistent buffer removed]
     shown_by: late-buffer-is-destroyed-without-a-hold
   - reason: A requeued job that misses its deadline while it is completing ends at once, and its nodes go on completing.
     invariant: job.transition
@@ -360,6 +361,7 @@ findings:
   - reason: A restart or reconfigure shows a job that has ended as held, if its user has lost its reservation since.
     invariant: state.preserved
     symptom: completed to pending without a cause
+    after: [restart, crash, reconfigure, add_nodes, remove_nodes, remove_partition, upgrade]
     with: [in a reservation, held]
     shown_by: ended-job-is-not-held-for-its-reservation
   - reason: A limit that is cut to less than a job has run and raised again ends too late, by the part that was cut in vain.

@@ -18,7 +18,7 @@ findings:
   - reason: A slurmd that reconfigures while an epilog runs spins at full CPU, as after the removal of a running job's partition.
     invariant: target.alive
     symptom: slurmd never comes to rest
-    with: [a partition removed]
+    with: [remove_partition while running]
 
   # Plans
   - reason: Without bf_window_linear, backfill groups the ends of jobs in windows that double.
@@ -118,7 +118,8 @@ findings:
   - reason: Under a limit on accruing jobs, a restart splits tasks off a waiting array as it counts the jobs, and counts them twice.
     invariant: counter.matches-jobs
     symptom: submitted too high
-    with: [array, rebuild while pending]
+    after: [restart, crash, reconfigure, add_nodes, remove_nodes, remove_partition, upgrade]
+    with: [array, a limit on accruing]
     shown_by: restart-counts-each-task-once
   - reason: &early A job that a restart requeues or ends, because its node is gone, is taken off counters that do not have it yet.
     invariant: counter.no-underflow
@@ -163,7 +164,7 @@ findings:
     invariant: counter.matches-jobs
     symptom: accruing too high
     after: [end_epilog, time]
-    with: [requeued]
+    with: [requeued and never seen accruing]
     shown_by: job-that-never-accrued-leaves-no-count
   - reason: A hold takes a requeued job that is completing off the count of accruing jobs, which it left as it started.
     invariant: counter.no-underflow
@@ -273,23 +274,28 @@ findings:
   - reason: &held-after-end A restart or reconfigure shows a job that has ended as held, if its user has lost its reservation since.
     invariant: state.preserved
     symptom: completed to pending without a cause
+    after: [restart, crash, reconfigure, add_nodes, remove_nodes, remove_partition, upgrade]
     with: [in a reservation, held]
     shown_by: ended-job-is-not-held-for-its-reservation
   - reason: *held-after-end
     invariant: state.preserved
     symptom: failed to pending without a cause
+    after: [restart, crash, reconfigure, add_nodes, remove_nodes, remove_partition, upgrade]
     with: [in a reservation, held]
   - reason: *held-after-end
     invariant: state.preserved
     symptom: cancelled to pending without a cause
+    after: [restart, crash, reconfigure, add_nodes, remove_nodes, remove_partition, upgrade]
     with: [in a reservation, held]
   - reason: *held-after-end
     invariant: state.preserved
     symptom: timeout to pending without a cause
+    after: [restart, crash, reconfigure, add_nodes, remove_nodes, remove_partition, upgrade]
     with: [in a reservation, held]
   - reason: *held-after-end
     invariant: job.not-lost
     symptom: job from nowhere
+    after: [restart, crash, reconfigure, add_nodes, remove_nodes, remove_partition, upgrade]
     with: [reservations, held, "scheduler's hold while pending"]
   - reason: &lost-node A completing job that loses a node from the configuration keeps its count of nodes, and the others forget it.
     invariant: order.node-set
@@ -402,7 +408,7 @@ findings:
   - reason: A job is held if the buffer that it destroys was made after its stage-in had begun, though the buffer is destroyed.
     invariant: job.transition
     symptom: held without a cause
-    with: [destroys a buffer]
+    with: [destroys a buffer, persistent buffer removed]
     shown_by: late-buffer-is-destroyed-without-a-hold
   - reason: A restart stages out again a buffer whose stage-out failed and whose teardown has begun.
     invariant: buffer.stage-order

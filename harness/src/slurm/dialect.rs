@@ -94,6 +94,8 @@ const V15_08: Dialect = Dialect {
         ("PriorityTier", "Priority"),
         ("OverSubscribe", "Shared"),
         ("bckfl", "slurmctld_bckfl"),
+        // The kernel keeps 15 bytes of a thread's name.
+        ("sstate", "slurmctld_sstat"),
     ],
     buffers: BufferDialect { most_pools: 1, ..V16_05.buffers },
     health_check: Some("calling NHC for jobid "),

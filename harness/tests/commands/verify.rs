@@ -114,6 +114,16 @@ fn another_build_rejects_only_what_no_build_would_write() {
     });
     assert!(text.contains("schema 2 is unknown"), "{text}");
 
+    fs::write(desk.path("copy/certificate.json"), r#"{"schema": 3}"#).unwrap();
+    assert!(desk.line(1, "verify copy").contains("does not agree with the manifest"));
+    for page in ["Thumbs.db/certificate.html", "stderr/certificate.html"] {
+        desk.verify_copy(1, other, |_| {});
+        let path = desk.path("copy").join(page);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, "MET").unwrap();
+        assert!(desk.line(1, "verify copy").contains(&format!("{page} has no place")));
+    }
+
     let text = desk.verify_copy(1, other, |bundle| fs::remove_file(bundle.join(HISTORY)).unwrap());
     assert!(text.starts_with("REJECTED") && text.contains(&format!("{HISTORY} is missing")), "{text}");
     let text = desk.verify_copy(1, other, |bundle| {

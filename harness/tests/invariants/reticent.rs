@@ -1,41 +1,38 @@
-//! A sound target that declares and shows less than the reference gets no finding either.
+//! A target may show less than the reference, as far as it declares less.
 
 use schedcheck::drive::{Campaign, Setup, fuzz};
 use schedcheck_models::*;
 use schedcheck_reference::Reference;
+use schedcheck_reports::Finding;
+
+type Withhold = fn(&mut Observation);
 
 struct Reticent {
     reference: Reference,
-    lacks: Feature,
+    lacks: Option<Feature>,
+    withhold: Withhold,
 }
 
 impl Reticent {
-    fn withhold(&self, mut seen: Observation) -> Observation {
-        if self.lacks == Feature::Counters {
-            seen.jobs.iter_mut().for_each(|job| job.shares.clear());
-            seen.nodes.iter_mut().for_each(|node| node.used = Resources::default());
-        } else {
-            for job in seen.jobs.iter_mut().filter(|job| job.state == JobState::Pending) {
-                (job.start, job.planned, job.block) = Default::default();
-            }
-        }
-        seen
+    fn shown<T>(&self, (answer, mut seen): (T, Observation)) -> (T, Observation) {
+        (self.withhold)(&mut seen);
+        (answer, seen)
     }
 }
 
 impl Target for Reticent {
     fn describe(&mut self) -> Result<Capabilities, TargetError> {
         let mut capabilities = self.reference.describe()?;
-        capabilities.features.remove(&self.lacks);
+        capabilities.features.retain(|&feature| Some(feature) != self.lacks);
         Ok(capabilities)
     }
 
     fn start(&mut self, cluster: &Cluster) -> Result<(Promises, Observation), TargetError> {
-        self.reference.start(cluster).map(|(promises, seen)| (promises, self.withhold(seen)))
+        self.reference.start(cluster).map(|started| self.shown(started))
     }
 
     fn step(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
-        self.reference.step(at, actions).map(|(replies, seen)| (replies, self.withhold(seen)))
+        self.reference.step(at, actions).map(|stepped| self.shown(stepped))
     }
 
     fn audit(&mut self, audit: &Audit) -> Result<Books, TargetError> {
@@ -43,20 +40,44 @@ impl Target for Reticent {
     }
 }
 
+/// The first finding in 600 cases.
+fn first_finding(lacks: Option<Feature>, withhold: Withhold) -> Option<Finding> {
+    let new_target = move || -> Box<dyn Target> {
+        Box::new(Reticent { reference: Reference::new(None), lacks, withhold })
+    };
+    let setup = Setup { fail_fast: true, ..Setup::new(&new_target) };
+    let report = fuzz(&setup, &Campaign { seed: 1, cases: Some(600), ..Campaign::default() });
+    assert!(report.cases > 0 && report.problems.is_empty(), "{:?}", report.problems);
+    report.findings.into_iter().next()
+}
+
+#[track_caller]
+fn assert_sound(lacks: Feature, withhold: Withhold) {
+    let described = first_finding(Some(lacks), withhold)
+        .map(|finding| (finding.violation, finding.cluster_lines, finding.step_lines));
+    assert_eq!(described, None);
+}
+
 #[test]
-fn a_target_without_counters_or_estimates_has_no_finding() {
-    let mut found = Vec::new();
-    for lacks in [Feature::Counters, Feature::Estimates] {
-        let new_target =
-            move || -> Box<dyn Target> { Box::new(Reticent { reference: Reference::new(None), lacks }) };
-        let report =
-            fuzz(&Setup::new(&new_target), &Campaign { seed: 1, cases: Some(600), ..Campaign::default() });
-        assert_eq!((report.cases, &report.problems[..]), (600, &[][..]));
-        for finding in report.findings {
-            let Violation { invariant, expected, observed, .. } = finding.violation;
-            let scenario = [finding.cluster_lines, finding.step_lines].concat().join("\n");
-            found.push(format!("without {lacks}, {invariant}: {expected}, but {observed}\n{scenario}"));
+fn a_target_without_counters_has_no_finding() {
+    assert_sound(Feature::Counters, |seen| {
+        seen.jobs.iter_mut().for_each(|job| job.shares.clear());
+        seen.nodes.iter_mut().for_each(|node| node.used = Resources::default());
+    });
+}
+
+#[test]
+fn a_target_without_estimates_has_no_finding() {
+    assert_sound(Feature::Estimates, |seen| {
+        for job in seen.jobs.iter_mut().filter(|job| job.state == JobState::Pending) {
+            (job.start, job.planned, job.block) = Default::default();
         }
-    }
-    assert!(found.is_empty(), "{}", found.join("\n\n"));
+    });
+}
+
+#[test]
+fn a_target_that_declares_counters_must_show_usage() {
+    let finding = first_finding(None, |seen| seen.usage.clear()).unwrap();
+    let Violation { invariant, signature, .. } = finding.violation;
+    assert_eq!((&*invariant, &*signature.symptom), ("counter.matches-jobs", "jobs too low"));
 }

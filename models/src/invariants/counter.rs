@@ -152,7 +152,10 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
             Some(view) => {
                 report(Subject::Scope(scope), view.used.iter().map(|(&m, &n)| compare(m, n)), verdicts)
             }
-            None if counted.is_empty() => {}
+            // Any measure would have shown by the time that a job runs.
+            None if counted.is_empty() => {
+                report(Subject::Scope(scope), [compare(Measure::Jobs, 0)], verdicts)
+            }
             None => report(Subject::Scope(scope), counted.iter().map(|&m| compare(m, 0)), verdicts),
         }
     }

@@ -107,12 +107,13 @@ impl Scene<'_> {
                     .map(String::from),
             );
             let scopes = world.scopes(job.terms());
-            let is_crowded = |measure: &&Measure| {
-                scopes.iter().filter_map(|&scope| world.limit(scope, **measure)).count() > 1
-            };
-            context.extend(
-                Measure::ALL.iter().filter(is_crowded).map(|measure| format!("several limits on {measure}")),
-            );
+            for &measure in Measure::ALL {
+                let limits = scopes.iter().filter_map(|&scope| world.limit(scope, measure)).count();
+                context.extend((limits > 0).then(|| format!("a limit on {measure}")));
+                context.extend((limits > 1).then(|| format!("several limits on {measure}")));
+            }
+            let never_accrued = !scopes.is_empty() && job.view.restarts > 0 && !job.reached.accruing;
+            context.extend(never_accrued.then(|| "requeued and never seen accruing".to_string()));
             context.extend(history(job).chain(awaited(world, job)));
         }
         context

@@ -45,6 +45,8 @@ pub(crate) struct Reached {
     pub start: bool,
     pub success: bool,
     pub failure: bool,
+    /// Only if it was seen.
+    pub accruing: bool,
 }
 
 impl Job {
@@ -155,6 +157,7 @@ impl Job {
         if self.view.held && !self.held_by_hand {
             self.mark("scheduler's hold", state);
         }
+        self.reached.accruing |= self.view.accruing;
         self.reached.start |= state != JobState::Pending;
         self.reached.success |= state == JobState::Completed;
         self.reached.failure |= match state {

@@ -29,9 +29,18 @@ pub(super) fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// Whether something in a bundle's folder is no part of the bundle. `path` is from that folder.
-pub(super) fn is_foreign(path: &Path) -> bool {
-    path == Path::new(StderrLog::FOLDER) || LITTER.iter().any(|name| path.ends_with(name))
+fn is_litter(path: &Path) -> bool {
+    LITTER.iter().any(|name| path.ends_with(name))
+}
+
+fn is_log(path: &Path) -> bool {
+    path.parent() == Some(Path::new(StderrLog::FOLDER))
+        && path.extension().is_some_and(|ending| ending == "log")
+}
+
+/// Whether something of this name may be in a folder before a bundle is written to it.
+pub(super) fn is_foreign(name: &Path) -> bool {
+    name == Path::new(StderrLog::FOLDER) || is_litter(name)
 }
 
 pub(super) fn read(path: &Path) -> Result<Vec<u8>, InputError> {
@@ -58,11 +67,9 @@ pub(super) fn digests(root: &Path) -> Result<Digests, InputError> {
             if seen > MOST_FILES || folder.matches('/').count() > MOST_DEPTH {
                 let limits = format!("a bundle has at most {MOST_FILES} files, {MOST_DEPTH} folders deep");
                 return Err(InputError::new(root, limits));
-            } else if path == MANIFEST || is_foreign(Path::new(&path)) {
-                continue;
             } else if entry.file_type().map_err(refuse)?.is_dir() {
                 folders.push(path + "/");
-            } else {
+            } else if path != MANIFEST && !is_litter(Path::new(&path)) && !is_log(Path::new(&path)) {
                 digests.insert(path, sha256(&read(&entry.path())?));
             }
         }

@@ -65,21 +65,29 @@ pub fn verify(root: &Path) -> Result<Verified, InputError> {
             root,
             format!("this is no bundle: a bundle is a folder with {CERTIFICATE}"),
         ));
-    } else if let Ok(Versioned { schema }) = read_json(&path)
+    }
+    let found = match as_listed(root) {
+        Ok(found) => found,
+        Err(causes) => return Ok(Verified::Rejected(causes)),
+    };
+    if let Ok(Versioned { schema }) = read_json(&path)
         && schema != Statement::SCHEMA
     {
         let cause = format!("schema {schema} is unknown; this schedcheck reads schema {}", Statement::SCHEMA);
         return Err(InputError::new(&path, cause));
     }
-    Ok(check(root).unwrap_or_else(|error| Verified::Rejected(vec![error.to_string()])))
+    Ok(check(root, found).unwrap_or_else(|error| Verified::Rejected(vec![error.to_string()])))
 }
 
-fn check(root: &Path) -> Result<Verified, InputError> {
-    let found = bundle::digests(root)?;
-    let unlisted = contradictions(&found, &bundle::read_manifest(root)?, "the manifest");
-    if !unlisted.is_empty() {
-        return Ok(Verified::Rejected(unlisted));
-    }
+/// The files, if they are those of the manifest.
+fn as_listed(root: &Path) -> Result<Digests, Vec<String>> {
+    let cause = |error: InputError| vec![error.to_string()];
+    let found = bundle::digests(root).map_err(cause)?;
+    let unlisted = contradictions(&found, &bundle::read_manifest(root).map_err(cause)?, "the manifest");
+    if unlisted.is_empty() { Ok(found) } else { Err(unlisted) }
+}
+
+fn check(root: &Path, found: Digests) -> Result<Verified, InputError> {
     let claim: Claim = read_json(&root.join(CERTIFICATE))?;
     let (judged, differences) = match derive(root) {
         Ok((certificate, due)) if due == found => return Ok(Verified::Consistent(Box::new(certificate))),

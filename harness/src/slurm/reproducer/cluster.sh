@@ -115,7 +115,10 @@ as_user() {
 # end_script job|epilog JOB_ID NODE CODE: lets a script that waits exit with this code.
 end_script() {
     # On a busy machine the script may not have begun yet.
-    await sh -c 'ls "$0"*' "$RUN/waiting/$1/$2,$3," || return 0
+    for _ in $(seq 20); do
+        ls "$RUN/waiting/$1/$2,$3,"* >/dev/null 2>&1 && break
+        sleep 0.5
+    done
     for pipe in "$RUN/waiting/$1/$2,$3,"*; do
         [ -p "$pipe" ] && echo "$4" 1<>"$pipe" && rm "$pipe"
     done

@@ -84,13 +84,16 @@ pub(super) fn may_hold(scene: &Scene, job: &Job) -> bool {
     is_foreign(world, job) || lost_it || setbacks.any(|&time| world.now <= time + world.resolution())
 }
 
-/// What went wrong in the back end in this moment, for a signature.
+/// What went wrong or was lost in the back end in this moment, for a signature.
 pub(super) fn mishaps<'a>(scene: &Scene<'a>) -> impl Iterator<Item = String> + use<'a> {
     scene.change.buffers.events.iter().filter_map(|event| match *event {
         BackEndEvent::Refused { order: BufferOrder { buffer: BufferId::Job(_), .. } } => {
             Some("job buffer refused".to_string())
         }
         BackEndEvent::Refused { .. } => Some("persistent buffer refused".to_string()),
+        BackEndEvent::Removed { buffer: BufferId::Persistent(_) } => {
+            Some("persistent buffer removed".to_string())
+        }
         BackEndEvent::Ended { stage, end, .. } if end != StageEnd::Done => Some(format!("{stage} {end}")),
         _ => None,
     })
