@@ -148,6 +148,11 @@ findings:
     after: [requeue]
     with: [array]
     shown_by: requeue-takes-one-task
+  - reason: The first contact with slurmdbd after a start without it sets the default pool's granularity to one byte until the next poll.
+    invariant: buffer.matches-back-end
+    symptom: granularity that the pool never had
+    after: [start_database]
+    shown_by: granularity-survives-the-databases-return
   - reason: A job is held if the buffer that it destroys was made after its stage-in had begun, though the buffer is destroyed.
     invariant: job.transition
     symptom: held without a cause

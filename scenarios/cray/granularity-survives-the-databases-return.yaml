@@ -9,5 +9,6 @@ cluster:
   accounting: true
 steps:
   - stop_database
+  - submit: {job: a}
   - restart
   - start_database
