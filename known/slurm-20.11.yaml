@@ -399,6 +399,12 @@ findings:
     symptom: submitted too high
     with: [partition qos, "other job: several partitions", "other job: down while running", "other job: requeued"]
     shown_by: node-failure-leaves-no-count-in-a-partitions-qos
+  - reason: A new limit on accruing jobs splits tasks off a waiting array that is counted already, and counts them again.
+    invariant: counter.matches-jobs
+    symptom: accruing too high
+    after: [set_limits]
+    with: [array, a limit on accruing]
+    shown_by: new-accrue-limit-counts-each-task-once
   - reason: *ended-twice
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
@@ -426,3 +432,8 @@ findings:
     symptom: started before afterok was met
     with: ["awaited job: array", "awaited job: cancel while pending"]
     shown_by: cancelled-task-meets-no-afterok
+  - reason: A job that a restart requeues, because its node is gone, never stages out. It keeps its buffer and waits for good.
+    invariant: buffer.no-leak
+    symptom: buffer left after stage-in done
+    with: [remove_nodes while running, requeued]
+    shown_by: removed-node-frees-its-jobs-buffer

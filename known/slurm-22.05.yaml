@@ -91,6 +91,10 @@ findings:
     invariant: counter.no-underflow
     symptom: node_state mis-count
     with: ["other job: resume while suspended"]
+  - reason: *resumed
+    invariant: counter.no-underflow
+    symptom: node_state mis-count
+    with: [resume while suspended, resumed beside another]
   - reason: With preemption by suspension, jobs of two partitions of one tier get the same CPUs, and both run.
     invariant: counter.matches-jobs
     symptom: cpus too low
@@ -226,6 +230,12 @@ findings:
     after: [down]
     with: [requeued]
     shown_by: job-accrues-after-node-failure
+  - reason: A new limit on accruing jobs splits tasks off a waiting array that is counted already, and counts them again.
+    invariant: counter.matches-jobs
+    symptom: accruing too high
+    after: [set_limits]
+    with: [array, a limit on accruing]
+    shown_by: new-accrue-limit-counts-each-task-once
   - reason: A job that never accrued is counted as it is requeued, then loses its accrue time, and is never taken off.
     invariant: counter.matches-jobs
     symptom: accruing too high

@@ -220,6 +220,12 @@ findings:
     symptom: submitted too high
     with: [partition qos, "other job: several partitions", "other job: down while running", "other job: requeued"]
     shown_by: node-failure-leaves-no-count-in-a-partitions-qos
+  - reason: A new limit on accruing jobs splits tasks off a waiting array that is counted already, and counts them again.
+    invariant: counter.matches-jobs
+    symptom: accruing too high
+    after: [set_limits]
+    with: [array, a limit on accruing]
+    shown_by: new-accrue-limit-counts-each-task-once
   - reason: *suspended
     invariant: counter.no-underflow
     symptom: grp_used_tres_run_secs underflow

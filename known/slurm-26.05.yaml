@@ -52,6 +52,10 @@ findings:
     invariant: counter.no-underflow
     symptom: node_state mis-count
     with: ["other job: resume while suspended"]
+  - reason: *resumed
+    invariant: counter.no-underflow
+    symptom: node_state mis-count
+    with: [resume while suspended, resumed beside another]
   - reason: With preemption by suspension, jobs of two partitions of one tier get the same CPUs, and both run.
     invariant: counter.matches-jobs
     symptom: cpus too low
@@ -160,6 +164,12 @@ findings:
     symptom: accruing too high
     after: [remove_nodes]
     with: ["other job: remove_nodes while running", "other job: requeued"]
+  - reason: A new limit on accruing jobs splits tasks off a waiting array that is counted already, and counts them again.
+    invariant: counter.matches-jobs
+    symptom: accruing too high
+    after: [set_limits]
+    with: [array, a limit on accruing]
+    shown_by: new-accrue-limit-counts-each-task-once
   - reason: A job that never accrued is counted as it is requeued, then loses its accrue time, and is never taken off.
     invariant: counter.matches-jobs
     symptom: accruing too high
@@ -271,7 +281,7 @@ findings:
     after: [update]
     with: [waits with no limit, update while pending]
     shown_by: new-account-keeps-the-time-limit
-  - reason: &held-after-end A restart or reconfigure shows a job that has ended as held, if its user has lost its reservation since.
+  - reason: &held-after-end A restart or reconfigure shows a job that has ended as held, if its reservation is gone or its user has lost it.
     invariant: state.preserved
     symptom: completed to pending without a cause
     after: [restart, crash, reconfigure, add_nodes, remove_nodes, remove_partition, upgrade]
@@ -296,7 +306,7 @@ findings:
     invariant: job.not-lost
     symptom: job from nowhere
     after: [restart, crash, reconfigure, add_nodes, remove_nodes, remove_partition, upgrade]
-    with: [reservations, held, "scheduler's hold while pending"]
+    with: [held, "scheduler's hold while pending"]
   - reason: &lost-node A completing job that loses a node from the configuration keeps its count of nodes, and the others forget it.
     invariant: order.node-set
     symptom: job count disagrees with names
@@ -415,6 +425,11 @@ findings:
     symptom: held without a cause
     with: [destroys a buffer, persistent buffer removed]
     shown_by: late-buffer-is-destroyed-without-a-hold
+  - reason: A job that a restart requeues, because its node is gone, never stages out. It keeps its buffer and waits for good.
+    invariant: buffer.no-leak
+    symptom: buffer left after stage-in done
+    with: [remove_nodes while running, requeued]
+    shown_by: removed-node-frees-its-jobs-buffer
   - reason: A restart stages out again a buffer whose stage-out failed and whose teardown has begun.
     invariant: buffer.stage-order
     symptom: stage-out after teardown

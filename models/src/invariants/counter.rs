@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::catalog::Id;
 use super::scene::Scene;
-use super::verdicts::{Verdict, Verdicts};
+use super::verdicts::{Breach, Verdict, Verdicts};
 use crate::world::Node;
 use crate::*;
 
@@ -99,14 +99,17 @@ impl Comparison {
     }
 }
 
-fn report(subject: Subject, comparisons: impl IntoIterator<Item = Comparison>, verdicts: &mut Verdicts) {
+fn judge(subject: Subject, comparisons: impl IntoIterator<Item = Comparison>) -> (Id, Verdict) {
     match comparisons.into_iter().find(Comparison::is_wrong) {
-        Some(wrong) if wrong.has_wrapped() => {
-            verdicts.check(Id::NoUnderflow, &[subject], wrong.failure(subject))
-        }
-        Some(wrong) => verdicts.check(Id::MatchesJobs, &[subject], wrong.failure(subject)),
-        None => verdicts.check(Id::MatchesJobs, &[subject], Ok(())),
+        Some(wrong) if wrong.has_wrapped() => (Id::NoUnderflow, wrong.failure(subject)),
+        Some(wrong) => (Id::MatchesJobs, wrong.failure(subject)),
+        None => (Id::MatchesJobs, Ok(())),
     }
+}
+
+fn report(subject: Subject, comparisons: impl IntoIterator<Item = Comparison>, verdicts: &mut Verdicts) {
+    let (id, verdict) = judge(subject, comparisons);
+    verdicts.check(id, &[subject], verdict);
 }
 
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
@@ -142,24 +145,37 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
         let licenses = Comparison::exact("licenses", view.used, world.holdings.license(view.license).counted);
         report(Subject::License(view.license), [licenses], verdicts);
     }
+    check_scopes(scene, verdicts);
+    check_complaints(scene, verdicts);
+}
+
+fn check_scopes(scene: &Scene, verdicts: &mut Verdicts) {
+    let world = scene.world;
     let counted = LazyCell::new(|| counted_measures(world));
-    for &scope in &change.scopes {
+    for &scope in &scene.change.scopes {
+        // The sums rest on the jobs' states, so they are in doubt where one has just been found wrong.
+        let is_counted = |subject: &Subject| match subject {
+            Subject::Job(name) => {
+                world.job(*name).is_some_and(|job| world.scopes(job.terms()).contains(&scope))
+            }
+            _ => false,
+        };
+        let of_state = |breach: &&Breach| matches!(breach.id, Id::Transition | Id::Preserved | Id::NotLost);
+        let in_doubt =
+            verdicts.breaches.iter().filter(of_state).any(|breach| breach.subjects.iter().any(is_counted));
         let compare = |measure: Measure, shown: u64| {
             let bounds = world.holdings.usage(scope, measure);
             Comparison { what: measure.word(), shown, least: bounds.least, most: bounds.most }
         };
-        match world.usage.get(&scope) {
-            Some(view) => {
-                report(Subject::Scope(scope), view.used.iter().map(|(&m, &n)| compare(m, n)), verdicts)
-            }
+        let subject = Subject::Scope(scope);
+        let (id, verdict) = match world.usage.get(&scope) {
+            Some(view) => judge(subject, view.used.iter().map(|(&m, &n)| compare(m, n))),
             // Any measure would have shown by the time that a job runs.
-            None if counted.is_empty() => {
-                report(Subject::Scope(scope), [compare(Measure::Jobs, 0)], verdicts)
-            }
-            None => report(Subject::Scope(scope), counted.iter().map(|&m| compare(m, 0)), verdicts),
-        }
+            None if counted.is_empty() => judge(subject, [compare(Measure::Jobs, 0)]),
+            None => judge(subject, counted.iter().map(|&m| compare(m, 0))),
+        };
+        verdicts.check_unless(in_doubt, id, &[subject], verdict);
     }
-    check_complaints(scene, verdicts);
 }
 
 /// The measures that the target has shown for any scope. `submitted` is first, as it covers every job.
