@@ -52,6 +52,11 @@ findings:
     symptom: too few gres
     with: [down while completing, requeued, gres]
     shown_by: gpus-return-after-requeue-and-node-down
+  - reason: After a restart without a node of a running job, the count of a GPU type on its other node is too low.
+    invariant: counter.no-underflow
+    symptom: type gres count underflow
+    with: [remove_nodes while running, requeued]
+    shown_by: typed-gpus-return-once-after-a-removed-node
   - reason: A requeued job shows the node count of its earlier run, whatever an update has set.
     invariant: state.reads-back
     symptom: node count differs

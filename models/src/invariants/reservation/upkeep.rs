@@ -53,7 +53,10 @@ impl Record {
         if in_use || scene.rebuilt || scene.jobs().any(|(job, _)| job.request.reservation == Some(name)) {
             self.used = now;
         }
-        let idle = purges && self.used.max(view.start) + Reservation::PURGE_AFTER + world.resolution() <= now;
+        // From its end on, it is only due to end.
+        let idle = purges
+            && (self.used.max(view.start) + Reservation::PURGE_AFTER + world.resolution()..view.end)
+                .contains(&now);
         let over = view.end <= now && !in_use;
         // The idle time may be counted from when the scheduler first notices it.
         let unpurged = since(&mut self.idle, idle)
