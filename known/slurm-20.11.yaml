@@ -164,6 +164,11 @@ findings:
     after: [remove_partition]
     with: [several partitions]
     shown_by: job-outlives-its-other-partition
+  - reason: A preempted job that loses its last node while it is completing keeps the time of its preemption as the end of its next run.
+    invariant: job.time-limit
+    symptom: end too early
+    with: [preemption by requeue, down while completing, requeued]
+    shown_by: preempted-job-gets-its-time-after-a-node-failure
   - reason: A limit that is cut to less than a job has run and raised again ends too late, by the part that was cut in vain.
     invariant: job.time-limit
     symptom: end too late

@@ -129,25 +129,21 @@ findings:
   - reason: *ended-twice
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
-    after: [requeue]
     with: ["other job: requeue while ended"]
     shown_by: requeue-keeps-the-closed-record
   - reason: *ended-twice
     invariant: counter.no-underflow
     symptom: used_submit_jobs underflow
-    after: [requeue]
     with: ["other job: requeue while ended"]
     shown_by: requeue-keeps-the-closed-record
   - reason: *ended-twice
     invariant: counter.no-underflow
     symptom: grp_submit_jobs underflow
-    after: [requeue]
     with: ["other job: requeue while completing"]
     shown_by: requeue-keeps-a-completing-jobs-record
   - reason: *ended-twice
     invariant: counter.no-underflow
     symptom: used_submit_jobs underflow
-    after: [requeue]
     with: ["other job: requeue while completing"]
     shown_by: requeue-keeps-a-completing-jobs-record
   - reason: &several A restart or reconfigure takes a job of several partitions that has nodes off the QOS of those that it does not run in.
@@ -412,6 +408,11 @@ findings:
     symptom: suspended to completing without a cause
     after: [remove_partition]
     with: [several partitions]
+  - reason: A preempted job that loses its last node while it is completing keeps the time of its preemption as the end of its next run.
+    invariant: job.time-limit
+    symptom: end too early
+    with: [preemption by requeue, down while completing, requeued]
+    shown_by: preempted-job-gets-its-time-after-a-node-failure
   - reason: A limit that is cut to less than a job has run and raised again ends too late, by the part that was cut in vain.
     invariant: job.time-limit
     symptom: end too late
