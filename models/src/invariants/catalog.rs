@@ -55,7 +55,8 @@ invariants! {
     "Planned nodes are enough, are in service, and have room once the jobs whose limit or reservation ends by then, \
      those that the job may preempt, and those that an administrator resumed onto CPUs that may have been taken, are \
      gone. The first job may be due without starting only while some job is completing or overdue. It does not apply \
-     to a later start for which no nodes are shown. \
+     to a later start for which no nodes are shown, or to nodes that several tasks of an array show with one start, \
+     as those may share a record. \
      A planned Blue Gene block needs no name, but is legal and has its nodes by then; its cables and \
      boxes are reported under block.*."
 

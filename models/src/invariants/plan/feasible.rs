@@ -2,6 +2,7 @@
 //!
 //! A start that lies ahead and names no nodes is not judged, as it claims nothing that could be in the way.
 
+use super::standing::DEPTH;
 use super::{Report, witness};
 use crate::invariants::block::judge_trial;
 use crate::invariants::time_limit::reservation_ends;
@@ -16,10 +17,22 @@ pub(super) fn check(
     said_due: Option<Seconds>,
     report: &mut Report,
 ) {
-    if said_due.is_some() || !job.view.planned.is_empty() || job.view.block.is_some() {
+    let has_own_plan = || !job.view.planned.is_empty() && !shares_its_plan(world, job);
+    if said_due.is_some() || job.view.block.is_some() || has_own_plan() {
         let (id, trial) = judge_trial(world, job, start, stays(world, job.terms(), start));
         report.check(id, trial.and_then(|()| is_feasible(world, job, start, said_due)));
     }
+}
+
+/// A scheduler may keep one record for an array's waiting tasks, with the start of one and the nodes of another.
+fn shares_its_plan(world: &World, job: &Job) -> bool {
+    let is_alike = |other: &Job| {
+        other.id != job.id
+            && other.request.job == job.request.job
+            && (other.view.start, &other.view.planned) == (job.view.start, &job.view.planned)
+    };
+    job.request.array.is_some()
+        && world.queue.iter().take(DEPTH + 1).any(|&(_, id)| is_alike(&world.jobs[id]))
 }
 
 /// Whether a running job is sure to be still there when a job with these terms is to start.
@@ -43,7 +56,7 @@ fn is_feasible(world: &World, job: &Job, start: Seconds, said_due: Option<Second
             "it has been due since {since}"
         );
     }
-    if planned.is_empty() {
+    if planned.is_empty() || shares_its_plan(world, job) {
         return Ok(());
     }
     let count = terms.nodes;

@@ -13,7 +13,7 @@ use crate::world::Rank;
 use crate::*;
 
 /// How many waiting jobs are looked at, from the head of the queue.
-const DEPTH: usize = 64;
+pub(super) const DEPTH: usize = 64;
 /// How many of them are followed at once.
 const FOLLOWED: usize = 12;
 
