@@ -373,7 +373,7 @@ findings:
     invariant: state.preserved
     symptom: completed to pending without a cause
     after: [restart, crash, reconfigure, add_nodes, remove_nodes, remove_partition, upgrade]
-    with: [in a reservation, held]
+    with: [in a reservation]
     shown_by: ended-job-is-not-held-for-its-reservation
   - reason: A limit that is cut to less than a job has run and raised again ends too late, by the part that was cut in vain.
     invariant: job.time-limit
