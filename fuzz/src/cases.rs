@@ -3,7 +3,9 @@
 use std::sync::LazyLock;
 
 use schedcheck::runner::{self, Outcome};
-use schedcheck_models::{Capabilities, Choices, Focus, Generator, Target, Violation};
+use schedcheck_judge::{Choices, Generator};
+use schedcheck_models::Focus;
+use schedcheck_models::{Capabilities, Target, Violation};
 use schedcheck_reference::{Fault, Reference};
 
 static FAULT: LazyLock<Option<Fault>> = LazyLock::new(|| {

@@ -7,7 +7,8 @@ use schedcheck::scenario::{self, to_yaml};
 use schedcheck::site::{self, Scale};
 use schedcheck::trace::{Trace, TraceJob};
 use schedcheck::{InputError, Known, runner};
-use schedcheck_models::{Action, Choices, Generator, Scenario, Seconds, Step};
+use schedcheck_judge::{Choices, Generator};
+use schedcheck_models::{Action, Scenario, Seconds, Step};
 
 use crate::cases::{flaw, reference};
 use crate::{parts, with_crlf};

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::path::Path;
 
 use schedcheck::protocol::{Answer, Call, decode, encode};
-use schedcheck::slurm::printed;
+use schedcheck_slurm::printed;
 use schedcheck::{runner, scenario};
 use schedcheck_models::{
     Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Reply, Seconds, Target, TargetError,

@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use schedcheck::runner;
-use schedcheck_models::*;
+use schedcheck_models::{Action, Bytes, Cluster, Name, NodeGroup, Request, Scenario, Seconds, Step, Target};
 use schedcheck_reference::Reference;
 
 const ROUNDS: u32 = 10_000;

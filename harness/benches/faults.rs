@@ -6,7 +6,8 @@ use std::fmt::Write;
 use std::{env, fs};
 
 use schedcheck::drive::{Campaign, Setup, fuzz};
-use schedcheck_models::{INVARIANTS, Target};
+use schedcheck_judge::INVARIANTS;
+use schedcheck_models::Target;
 use schedcheck_reference::{Fault, Reference};
 use schedcheck_reports::Finding;
 

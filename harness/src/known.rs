@@ -5,13 +5,16 @@ mod accept;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use schedcheck_models::{Action, INVARIANTS, Scenario, Signature, Violation};
+use schedcheck_judge::INVARIANTS;
+use schedcheck_models::{Action, Scenario, Signature, Violation};
 use serde::{Deserialize, Deserializer};
 use sha2::{Digest, Sha256};
 
 pub use self::accept::{Accepted, accept};
 use crate::scenario::{self, Written};
-use crate::yaml::{Document, InputError, Place, read_text, scalar};
+use crate::yaml::{Document, Place, read_text};
+use schedcheck_models::InputError;
+use schedcheck_models::write::scalar;
 
 const SCHEMA: u32 = 1;
 

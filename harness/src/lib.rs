@@ -19,13 +19,13 @@ pub mod property;
 pub mod protocol;
 pub mod runner;
 pub mod scenario;
-pub mod schema;
 pub mod shrink;
-pub mod site;
 pub mod slurm;
 pub mod trace;
 mod yaml;
 
 pub use known::{Accepted, BUILT_IN_KNOWN, Known, accept};
 pub use out::{OutDir, finding_folder, read_finding, save_reproducer, saved_scenarios};
-pub use yaml::InputError;
+pub use schedcheck_models::Focus;
+pub use schedcheck_models::{InputError, schema};
+pub use schedcheck_slurm::site;

@@ -13,14 +13,14 @@ use schedcheck_reports::{Finding, Run};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-#[cfg(target_os = "linux")]
-pub(crate) use self::reproducer::REPRODUCER_SCRIPT;
 pub use self::reproducer::save_reproducer;
 pub use self::saved::{finding_folder, read_finding, saved_scenarios};
 pub(crate) use self::saved::{new_findings, read_json, restore};
 use crate::known;
 use crate::scenario::{KNOWN_FILE, to_yaml};
-use crate::yaml::InputError;
+use schedcheck_models::InputError;
+#[cfg(target_os = "linux")]
+use schedcheck_models::shell_word;
 
 pub(crate) const REPORT: &str = "report.json";
 const SCENARIO: &str = "scenario.yaml";
@@ -52,14 +52,6 @@ struct EarlierReport {
     #[serde(rename = "invariants")]
     _invariants: IgnoredAny,
     findings: Vec<IgnoredAny>,
-}
-
-pub(crate) fn shell_word(text: &str) -> String {
-    if !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:=+,@".contains(c)) {
-        text.into()
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
-    }
 }
 
 /// A path that no command takes for an option.

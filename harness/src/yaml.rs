@@ -1,14 +1,11 @@
-//! Reads and writes YAML. No other module knows the library.
+//! Reads YAML. No other module knows the library.
 
-use std::fmt;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use schedcheck_models::Hostlist;
-use schedcheck_reports::printable;
+use schedcheck_models::{Hostlist, InputError};
 use serde::de::{Deserialize, DeserializeOwned, IgnoredAny};
-use serde_json::Value;
 use serde_saphyr::path_map::PathKey;
 use serde_saphyr::{Error, Location, MessageFormatter, Options, UserMessageFormatter};
 
@@ -17,45 +14,6 @@ const MAX_VALUES: usize = 1_000_000;
 const MAX_DEPTH: usize = 16;
 const MAX_ALIASES: usize = 10_000;
 const MAX_HOSTLIST_NAMES: u64 = 4_000_000;
-
-/// A file that cannot be used: its name, the place if there is one, and the cause.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub struct InputError {
-    pub file: String,
-    pub line: Option<usize>,
-    pub cause: String,
-    quoted: String,
-}
-
-impl InputError {
-    pub fn new(file: &Path, cause: impl fmt::Display) -> Self {
-        InputError {
-            file: file.display().to_string(),
-            line: None,
-            cause: cause.to_string(),
-            quoted: String::new(),
-        }
-    }
-
-    /// Quotes the start of the line, which counts from one.
-    pub(crate) fn in_line(file: &Path, line: usize, text: &str, cause: impl fmt::Display) -> Self {
-        InputError {
-            line: Some(line),
-            quoted: text.chars().take(200).collect(),
-            ..InputError::new(file, cause)
-        }
-    }
-}
-
-impl fmt::Display for InputError {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (file, cause) = (printable(&self.file), printable(&self.cause));
-        match self.line {
-            Some(line) => write!(f, "{file}:{line}: {cause}\n{line:>5} | {}", printable(&self.quoted)),
-            None => write!(f, "{file}: {cause}"),
-        }
-    }
-}
 
 /// One level of the way from the top of a document to a value.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -209,45 +167,5 @@ impl Document<'_> {
         let text = line.and_then(|line| lines(self.text).nth(line - 1)).unwrap_or_default();
         let cause: String = cause.chars().take(1000).collect();
         InputError { line, quoted: text.chars().take(200).collect(), ..InputError::new(self.file, cause) }
-    }
-}
-
-/// Whether every YAML reader takes this for a string even without quotes.
-fn is_plain(text: &str) -> bool {
-    const RESERVED: [&str; 12] =
-        ["true", "false", "null", "yes", "no", "on", "off", "y", "n", "nan", "inf", "infinity"];
-    let is_word = text.starts_with(|c: char| c.is_ascii_alphabetic())
-        && !text.ends_with(' ')
-        && !RESERVED.iter().any(|word| word.eq_ignore_ascii_case(text));
-    let is_quantity =
-        text.starts_with(|c| matches!(c, '1'..='9')) && text.ends_with(|c: char| c.is_ascii_alphabetic());
-    (is_word || is_quantity) && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-. ".contains(c))
-}
-
-/// A string on one line, quoted if it needs to be.
-pub fn scalar(text: &str) -> String {
-    if is_plain(text) {
-        return text.into();
-    }
-    let escaped = text.chars().map(|c| match c {
-        '"' | '\\' => format!("\\{c}"),
-        ' '..='~' => c.to_string(),
-        _ if c.is_alphanumeric() => c.to_string(),
-        '\0'..='\u{ffff}' => format!("\\u{:04x}", c as u32),
-        _ => format!("\\U{:08x}", c as u32),
-    });
-    format!("\"{}\"", escaped.collect::<String>())
-}
-
-/// A value on one line: `{job: a, gres: {gpu: 1}}`.
-pub fn flow(value: &Value) -> String {
-    match value {
-        Value::String(text) => scalar(text),
-        Value::Array(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
-        Value::Object(fields) => {
-            let fields = fields.iter().map(|(key, value)| format!("{}: {}", scalar(key), flow(value)));
-            format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
-        }
-        other => other.to_string(),
     }
 }

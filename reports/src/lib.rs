@@ -12,20 +12,19 @@ mod report;
 mod run;
 mod site;
 pub mod terminal;
-mod text;
 mod wording;
 mod workload;
 
-pub use campaign::*;
-pub use certificate::*;
-pub use diff::*;
-pub use history::*;
+pub use campaign::{CampaignPart, KnownEntry, KnownState};
+pub use certificate::{CAVEAT, Certificate, Requirement, Statement};
+pub use diff::{Change, Comparison, DiffReport, Difference, Note, Parting, ReportFile};
+pub use history::{Call, Exchange, FailedCall, History, Reading};
 pub use markup::{Escape, Markup};
-pub use report::*;
+pub use report::{Finding, InvariantResult, Report, Reruns, ScenarioResult, Status, UndoneStep, Verdict};
 pub use run::Run;
-pub use site::*;
-pub use text::printable;
-pub use workload::*;
+pub use schedcheck_models::printable;
+pub use schedcheck_models::{NodeOrigin, SiteNote, SiteReport, Treatment};
+pub use workload::{Interval, Measures, Oddities, Oddity, Spread, Workload};
 
 /// Stands at the top of each document, so that a run can tell an earlier one from another program's file.
 pub const SIGNATURE: &str = "<!-- Written by schedcheck. The next run replaces this file. -->";

@@ -158,7 +158,7 @@ impl<'a> Run<'a> {
 
     /// What limits the meaning of the verdict, each with a label. Only a problem has several lines.
     pub(crate) fn remarks(self) -> Vec<(&'static str, String)> {
-        let of_site = self.report.site.iter().flat_map(|site| site.remarks());
+        let of_site = self.report.site.iter().flat_map(crate::site::remarks);
         self.closing_remarks().into_iter().chain(of_site).collect()
     }
 

@@ -1,68 +1,21 @@
 //! How the cluster of a run differs from the slurm.conf that it was taken from.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use schedcheck_models::{SiteReport, Treatment};
 
 use crate::wording::counted;
 
-/// It holds no host name, path or other text of the site's files, except names of partitions, licenses and GRES.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
-pub struct SiteReport {
-    /// How many nodes the site has, and how many of them were kept.
-    pub nodes: usize,
-    pub kept_nodes: usize,
-    /// Sets of nodes with the same shape and the same partitions.
-    pub kinds: usize,
-    pub partitions: usize,
-    /// The cluster that every case starts from, as the lines of a scenario file.
-    pub cluster_lines: Vec<String>,
-    /// Where the nodes that were kept are declared.
-    pub origins: Vec<NodeOrigin>,
-    pub notes: Vec<SiteNote>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct NodeOrigin {
-    /// Their names in this run.
-    pub nodes: String,
-    pub place: String,
-}
-
-/// Settings that were treated alike, for one reason.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct SiteNote {
-    pub treatment: Treatment,
-    pub settings: Vec<String>,
-    pub why: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Treatment {
-    /// The run uses another value.
-    Overridden,
-    /// The run uses it, and so checks less.
-    Narrowed,
-    LeftOut,
-}
-
-impl SiteReport {
-    /// Its size and then each note, with a label.
-    pub(crate) fn remarks(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let (nodes, kinds) = (counted(self.nodes, "node"), counted(self.kinds, "kind"));
-        let size = format!(
-            "{} of {nodes}, in {kinds} and {}",
-            self.kept_nodes,
-            counted(self.partitions, "partition")
-        );
-        let notes = self.notes.iter().map(|note| {
-            let label = match note.treatment {
-                Treatment::Overridden => "overridden",
-                Treatment::Narrowed => "narrowed",
-                Treatment::LeftOut => "left out",
-            };
-            (label, format!("{}: {}", note.settings.join(", "), note.why))
-        });
-        [("site", size)].into_iter().chain(notes)
-    }
+/// Its size and then each note, with a label.
+pub(crate) fn remarks(site: &SiteReport) -> impl Iterator<Item = (&'static str, String)> {
+    let (nodes, kinds) = (counted(site.nodes, "node"), counted(site.kinds, "kind"));
+    let size =
+        format!("{} of {nodes}, in {kinds} and {}", site.kept_nodes, counted(site.partitions, "partition"));
+    let notes = site.notes.iter().map(|note| {
+        let label = match note.treatment {
+            Treatment::Overridden => "overridden",
+            Treatment::Narrowed => "narrowed",
+            Treatment::LeftOut => "left out",
+        };
+        (label, format!("{}: {}", note.settings.join(", "), note.why))
+    });
+    [("site", size)].into_iter().chain(notes)
 }

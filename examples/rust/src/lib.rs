@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use schedcheck_models::*;
+use schedcheck_models::{
+    Action, Capabilities, Cluster, Finish, JobState, JobView, NodeState, NodeView, Observation, Promises,
+    Reply, Seconds, Target, TargetError,
+};
 
 #[derive(Default)]
 pub struct Fifo {

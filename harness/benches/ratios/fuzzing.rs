@@ -5,7 +5,9 @@ use std::time::Instant;
 
 use schedcheck::protocol::Remote;
 use schedcheck::runner;
-use schedcheck_models::{Choices, Focus, Generator, Target};
+use schedcheck_judge::{Choices, Generator};
+use schedcheck_models::Focus;
+use schedcheck_models::Target;
 use schedcheck_reference::Reference;
 
 use crate::row;

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::ValueEnum;
 use schedcheck::{BUILT_IN_KNOWN, InputError, scenario, slurm};
-use schedcheck_models::{INVARIANTS, Invariant};
+use schedcheck_judge::{INVARIANTS, Invariant};
 use schedcheck_reference::Fault;
 use schedcheck_reports::printable;
 use schedcheck_scenarios::SUITE;

@@ -21,7 +21,8 @@ use std::time::Duration;
 use clap::{Args, Parser};
 use schedcheck::drive::Shard;
 use schedcheck::{protocol, slurm};
-use schedcheck_models::{Focus, ParseError, Seconds};
+use schedcheck_models::Focus;
+use schedcheck_models::{ParseError, Seconds};
 use schedcheck_reports::Verdict;
 
 use self::inform::Listing;

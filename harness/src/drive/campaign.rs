@@ -5,7 +5,9 @@ use std::str::FromStr;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use schedcheck_models::{Capabilities, Choices, Features, Focus, Generator, Target, TargetError, Violation};
+use schedcheck_judge::{Choices, Generator};
+use schedcheck_models::Focus;
+use schedcheck_models::{Capabilities, Features, Target, TargetError, Violation};
 use schedcheck_reports::{CampaignPart, Report, SiteReport};
 
 use super::examine::{Case, Examiner, is_cut_short};
@@ -14,7 +16,7 @@ use super::totals::Totals;
 use super::upkeep::Upkeep;
 use super::{Event, Setup};
 use crate::interrupt;
-use crate::site::Imported;
+use schedcheck_slurm::site::Imported;
 
 /// After this many cases in a row that the target could not play, more are pointless.
 pub(super) const MOST_FAILURES: u32 = 5;

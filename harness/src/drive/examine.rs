@@ -4,7 +4,8 @@ use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use schedcheck_models::{Capabilities, Generator, Scenario, Target, TargetError, Violation};
+use schedcheck_judge::Generator;
+use schedcheck_models::{Capabilities, Scenario, Target, TargetError, Violation};
 use schedcheck_reports::{Finding, History, Reruns};
 
 use super::{Event, Setup};

@@ -8,7 +8,7 @@ use schedcheck_reports::{CampaignPart, Finding, Report};
 use super::examine::Record;
 use super::groups::Groups;
 use crate::out::{self, OutDir, REPORT};
-use crate::yaml::InputError;
+use schedcheck_models::InputError;
 
 const MOST_NAMED: usize = 20;
 /// Starts the one problem that a later merge may mend.

@@ -2,7 +2,8 @@
 
 use std::time::Instant;
 
-use schedcheck_models::{Capabilities, INVARIANTS, Tally, TargetError};
+use schedcheck_judge::{INVARIANTS, Tally};
+use schedcheck_models::{Capabilities, TargetError};
 use schedcheck_reports::{Finding, InvariantResult, Report, Status, Verdict};
 
 use crate::interrupt;
@@ -53,7 +54,7 @@ impl Totals {
         if interrupted {
             self.problem("a signal interrupted the run; the cases that were open then are left out");
         }
-        let result = |invariant: &schedcheck_models::Invariant| {
+        let result = |invariant: &schedcheck_judge::Invariant| {
             let count = self.tally.iter().find(|(counted, _)| counted.id == invariant.id);
             let (applied, violated) = count.map_or((0, 0), |(_, count)| (count.applied, count.violated));
             let own = findings.iter().filter(|finding| finding.violation.invariant == invariant.id);

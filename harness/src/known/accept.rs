@@ -9,7 +9,9 @@ use schedcheck_reports::Finding;
 use super::{Known, built_in_text, entry_for, file_of};
 use crate::out::{hold, write_whole};
 use crate::scenario::{self, to_yaml};
-use crate::yaml::{InputError, read_text, scalar};
+use crate::yaml::read_text;
+use schedcheck_models::InputError;
+use schedcheck_models::write::scalar;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Accepted {

@@ -8,7 +8,7 @@ use schedcheck_reports::{Run, SIGNATURE, html, junit, markdown};
 
 use super::{OutDir, write_whole};
 use crate::scenario::step_line;
-use crate::yaml::InputError;
+use schedcheck_models::InputError;
 
 const PAGE: &str = "report.html";
 const DOCUMENTS: [&str; 3] = [PAGE, "junit.xml", "summary.md"];

@@ -8,11 +8,10 @@ use schedcheck_reports::Finding;
 use super::{OutDir, path_word, write_whole};
 
 const FOLDER: &str = "slurm";
-pub(crate) const REPRODUCER_SCRIPT: &str = "reproduce.sh";
 
 /// The command that runs the reproducer in a finding's folder, if there is one.
 pub(super) fn command(folder: &Path) -> Option<String> {
-    let script = folder.join(FOLDER).join(REPRODUCER_SCRIPT);
+    let script = folder.join(FOLDER).join(schedcheck_slurm::reproducer::SCRIPT);
     script.exists().then(|| format!("sh {}", path_word(&script)))
 }
 

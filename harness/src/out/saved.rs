@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 
 use super::{FINDING, HISTORIES, OutDir, SCENARIO, Slot, numbers_in, write_whole};
 use crate::scenario::{self, Written, to_yaml};
-use crate::yaml::InputError;
+use schedcheck_models::InputError;
 
 const MAX_JSON_BYTES: u64 = 1 << 30;
 

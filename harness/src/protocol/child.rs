@@ -7,9 +7,9 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::message::read_line;
 use super::stderr::{Stderr, StderrLog};
 use crate::interrupt;
+use schedcheck_models::protocol::read_line;
 
 /// How long a program may take to exit once its input has ended.
 const GRACE: Duration = Duration::from_secs(2);

@@ -9,8 +9,8 @@ use schedcheck_models::{
 };
 
 use super::child::Child;
-use super::message::{Answer, Call, VERSION, decode, encode, excerpt, version_in};
 use super::stderr::StderrLog;
+use schedcheck_models::protocol::{Answer, Call, VERSION, decode, encode, excerpt, version_in};
 
 /// Each cluster gets a process of its own, so that nothing of one case reaches the next.
 pub struct Remote {

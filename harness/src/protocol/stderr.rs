@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::message::printable;
+use schedcheck_models::protocol::printable;
 
 /// The most that a log keeps, and that an adapter may print during one call.
 pub const MAX_STDERR_BYTES: usize = 64 << 20;

@@ -3,7 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use schedcheck_models::*;
+use schedcheck_judge::{Job, JobId, Judge, World};
+use schedcheck_models::{
+    Action, Epilog, JobState, JobView, Name, Reservation, ReservationFlag, ReservationView, Seconds,
+};
 
 /// A recurring reservation is due for ever, so one long advance stops only this often for reservations.
 const RESERVATION_STOPS: u32 = 1000;

@@ -1,6 +1,6 @@
 //! Reads the accounting database when the judge asks for it, and closes the books at the end of a case.
 
-use schedcheck_models::*;
+use schedcheck_models::{Action, TargetError};
 
 use super::{Ended, Run};
 

@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use schedcheck_models::*;
+use schedcheck_judge::Generator;
+use schedcheck_models::{
+    Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Reply, Scenario, Seconds, Step,
+    Target, TargetError,
+};
 use schedcheck_reports::{Call, Exchange, FailedCall, History, Reading};
 
 use super::{Outcome, Stop, play_generated, play_steps};

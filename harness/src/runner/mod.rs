@@ -9,7 +9,11 @@ mod stream;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use schedcheck_models::*;
+use schedcheck_judge::{Generator, Judge, Moment, Tally};
+use schedcheck_models::{
+    Action, Capabilities, Cluster, Observation, Reply, Scenario, Seconds, Step, Target, TargetError,
+    Violation,
+};
 use schedcheck_reports::History;
 
 use agenda::Agenda;

@@ -2,7 +2,8 @@
 //!
 //! Everything else is sent, in any state: refusing it is the target's business.
 
-use schedcheck_models::*;
+use schedcheck_judge::World;
+use schedcheck_models::{Action, Avoid, Capabilities, JobState, Name};
 
 /// Why `action` does not apply after the `earlier` actions of the same step.
 pub(super) fn reason(

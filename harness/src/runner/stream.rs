@@ -1,6 +1,7 @@
 //! Plays steps that are made as they are needed and are not kept, so that a case may be of any length.
 
-use schedcheck_models::*;
+use schedcheck_judge::Judge;
+use schedcheck_models::{Capabilities, Cluster, Step, Target};
 
 use super::{Line, Outcome, Stop, drive};
 

@@ -2,9 +2,10 @@
 //!
 //! Each flaw is placed at a value whose removal cures it, as the shrinker relies on that.
 
+use schedcheck_judge::MachineFlaw;
 use schedcheck_models::{
-    Action, BlueGene, Cluster, Expect, ExpectedBlocks, Layout, MachineFlaw, Model, PreemptMode, Request,
-    Seconds, Select, Step,
+    Action, BlueGene, Cluster, Expect, ExpectedBlocks, Layout, Model, PreemptMode, Request, Seconds, Select,
+    Step,
 };
 
 use super::validate::Flaw;
@@ -49,7 +50,7 @@ pub(super) fn check_cluster(cluster: &Cluster, place: &Place) -> Checked {
     let suspends = cluster.preempt.is_some_and(|preempt| preempt.mode == PreemptMode::Suspend);
     require(!suspends, &place.field("preempt"), "a Blue Gene cannot suspend a job; use requeue or cancel")?;
     check_settings(config, own)?;
-    config.check_geometry(cluster.node_names()).map_err(|flaw| match flaw {
+    schedcheck_judge::check_geometry(config, cluster.node_names()).map_err(|flaw| match flaw {
         MachineFlaw::Midplanes(cause) => Flaw { place: place.field("nodes"), cause },
         MachineFlaw::ListedBlock(index, cause) => Flaw { place: own.field("blocks").item(index), cause },
     })

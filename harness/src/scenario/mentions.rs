@@ -47,7 +47,13 @@ fn of<'a>(field: &'static str, kind: Kind, names: impl IntoIterator<Item = &'a N
 }
 
 pub(crate) fn mentions(action: &Action) -> Vec<Mention> {
-    use Action::*;
+    use Action::{
+        AddNodes, BlockError, Cancel, Crash, CreateBuffer, DeleteReservation, DestroyBuffer, Down, Drain,
+        EndEpilog, EndHealthCheck, EndStage, FailBoot, Finish, FreeBlock, Hold, Reconfigure, Release,
+        RemoveNodes, RemovePartition, Requeue, Reserve, Restart, Resume, ResumeBlock, ResumeNode,
+        SetGranularity, SetLimits, StartDatabase, StopDatabase, Submit, Suspend, Update, UpdatePartition,
+        UpdateReservation, Upgrade,
+    };
     match action {
         Submit(request) => vec![
             of("gres", Kind::Gres, request.gres.keys()),

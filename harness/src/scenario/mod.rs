@@ -4,7 +4,6 @@ mod bluegene;
 mod cray;
 mod mentions;
 mod validate;
-mod write;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,11 +11,12 @@ use std::path::{Path, PathBuf};
 use schedcheck_models::Scenario;
 
 pub(crate) use mentions::mentions;
+pub use schedcheck_models::write::to_yaml;
+pub(crate) use schedcheck_models::write::{cluster_lines, step_line, tree};
 pub(crate) use validate::flaws;
-pub use write::to_yaml;
-pub(crate) use write::{cluster_lines, step_line, tree};
 
-use crate::yaml::{Document, InputError, read_text};
+use crate::yaml::{Document, read_text};
+use schedcheck_models::InputError;
 
 /// The file beside a saved finding that would accept it. It is no scenario.
 pub(crate) const KNOWN_FILE: &str = "known.yaml";

@@ -9,8 +9,8 @@ use schedcheck_models::{
 
 use super::bluegene;
 use super::mentions::{Kind, mentions};
-use crate::slurm::overrides::{BadOverride, Overrides};
 use crate::yaml::Place;
+use schedcheck_slurm::overrides::{BadOverride, Overrides};
 
 const MAX_JOBS: u64 = 1_000_000;
 

@@ -97,7 +97,10 @@ fn drop_jobs(scenario: &mut Scenario, names: &[Name]) {
 }
 
 fn hostlists(action: &mut Action) -> Vec<&mut Hostlist> {
-    use Action::*;
+    use Action::{
+        AddNodes, Down, Drain, EndEpilog, EndHealthCheck, RemoveNodes, Reserve, ResumeNode, Submit,
+        UpdatePartition, UpdateReservation,
+    };
     match action {
         Submit(request) => vec![&mut request.nodelist, &mut request.exclude],
         EndEpilog(end) => vec![&mut end.nodes],

@@ -7,6 +7,7 @@ mod slurm;
 
 use schedcheck::drive::{Campaign, Setup, fuzz};
 use schedcheck::runner;
+use schedcheck_judge::*;
 use schedcheck_models::*;
 use schedcheck_reference::{Fault, Reference};
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use schedcheck::{runner, scenario};
+use schedcheck_judge::*;
 use schedcheck_models::*;
 
 use crate::bent::{parse, sound};

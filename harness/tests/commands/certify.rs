@@ -6,6 +6,7 @@ use std::process::Command;
 
 use schedcheck::drive::Setup;
 use schedcheck::drive::certify::{self, Application, COARSEST_RESOLUTION, PROFILES, SHORTEST_WINDOW};
+use schedcheck_judge::*;
 use schedcheck_models::*;
 use schedcheck_reference::{Fault, Reference};
 use schedcheck_reports::{Certificate, Verdict};

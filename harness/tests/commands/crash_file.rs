@@ -5,7 +5,9 @@ use std::fs;
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use schedcheck::{runner, scenario};
-use schedcheck_models::{Choices, Focus, Generator, Target};
+use schedcheck_judge::{Choices, Generator};
+use schedcheck_models::Focus;
+use schedcheck_models::Target;
 use schedcheck_reference::Reference;
 use serde_json::{Value, json};
 

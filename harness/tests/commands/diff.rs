@@ -6,6 +6,7 @@ use schedcheck::drive::diff::{Against, Cases, diff, first_difference};
 use schedcheck::drive::{Campaign, Setup};
 use schedcheck::protocol::Remote;
 use schedcheck::{runner, scenario};
+use schedcheck_judge::*;
 use schedcheck_models::*;
 use schedcheck_reference::Reference;
 use schedcheck_reports::{Change, DiffReport, Exchange, History, Status, Verdict};

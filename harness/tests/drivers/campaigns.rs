@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use schedcheck::drive::{Campaign, Event, Setup, fuzz, run};
 use schedcheck::{Known, OutDir, runner, scenario};
+use schedcheck_judge::*;
 use schedcheck_models::*;
 use schedcheck_reports::{Finding, Verdict};
 

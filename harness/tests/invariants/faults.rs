@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use schedcheck::drive::{Campaign, Setup, fuzz};
-use schedcheck_models::{INVARIANTS, Target};
+use schedcheck_judge::INVARIANTS;
+use schedcheck_models::Target;
 use schedcheck_reference::{Fault, Reference};
 use schedcheck_reports::Report;
 

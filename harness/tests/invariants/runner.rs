@@ -1,7 +1,8 @@
 //! The runner's own part: timers, stops and skipped steps.
 
 use schedcheck::runner;
-use schedcheck_models::{Choices, Generator, Seconds, Target};
+use schedcheck_judge::{Choices, Generator};
+use schedcheck_models::{Seconds, Target};
 use schedcheck_reference::Reference;
 
 use crate::liar::trial;

@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use schedcheck::property::Case;
 use schedcheck::runner;
-use schedcheck_models::{Choices, Generator, Scenario, Target};
+use schedcheck_judge::{Choices, Generator};
+use schedcheck_models::{Scenario, Target};
 use schedcheck_reference::Reference;
 
 /// Plays the case of these bytes on the sound reference, where it must find nothing.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use schedcheck_models::*;
+use schedcheck_models::{Hostlist, JobState, JobView, Name, PoolView, Reply, Seconds, Subject};
 
 use super::stepper::Scene;
 use super::story::{Moment, Thing, View};

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use schedcheck_models::{Hostlist, INVARIANTS, Step, Subject};
+use schedcheck_judge::INVARIANTS;
+use schedcheck_models::{Hostlist, Step, Subject};
 
 use super::badge;
 use super::stepper::{self, Side};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use schedcheck_models::*;
+use schedcheck_models::{BookEntry, Hostlist, JobState, Name, NameSet, NodeState, Seconds, Subject};
 
 use super::story::{Mark, Moment, Story, Thing, View};
 use crate::Reading;

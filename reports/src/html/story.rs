@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt;
 
-use schedcheck_models::*;
+use schedcheck_models::{
+    BlockView, BookEntry, BufferView, JobView, LicenseView, Name, NodeView, Observation, PartitionView,
+    PoolView, ReservationView, Seconds, Subject, UsageView,
+};
 
 use crate::{Exchange, History, Reading};
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use schedcheck_models::INVARIANTS;
+use schedcheck_judge::INVARIANTS;
 
 use super::badge;
 use crate::wording::grouped;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
-use schedcheck_models::*;
+use schedcheck_models::{Hostlist, JobState, JobView, Name, NameMap, NameSet, Seconds, Subject};
 
 use super::axis::percent;
 use super::spans::{Kind, Span};

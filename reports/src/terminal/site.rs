@@ -18,7 +18,7 @@ fn wrapped(text: &str) -> Vec<String> {
 }
 
 pub(super) fn site(page: &mut Page, site: &SiteReport) {
-    for (label, text) in site.remarks() {
+    for (label, text) in crate::site::remarks(site) {
         for (index, line) in wrapped(&text).iter().enumerate() {
             let label = if index == 0 { format!("{label}: ") } else { "    ".into() };
             page.line(Style::Yellow, &label, line);

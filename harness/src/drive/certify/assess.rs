@@ -19,11 +19,11 @@ use crate::drive::examine::{Case, is_alike};
 use crate::drive::suite::{result_with_steps, was_turned_away};
 use crate::drive::totals::Totals;
 use crate::known::Known;
-use crate::out::shell_word;
-use crate::protocol::MAX_LINE_NAMES;
 use crate::runner::{Outcome, Playback};
 use crate::scenario::to_yaml;
-use crate::yaml::InputError;
+use schedcheck_models::InputError;
+use schedcheck_models::protocol::MAX_LINE_NAMES;
+use schedcheck_models::shell_word;
 
 /// A target may decline this many generated clusters, such as those with more CPUs than it can count.
 pub const MOST_DECLINED: u64 = Profile::CASES / 10;

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use crate::protocol::StderrLog;
 use crate::scenario::{step_line, to_yaml};
-use crate::yaml::InputError;
+use schedcheck_models::InputError;
 
 pub(crate) const CERTIFICATE: &str = "certificate.json";
 pub(super) const MANIFEST: &str = "SHA256SUMS";

@@ -28,8 +28,8 @@ use self::syllabus::Syllabus;
 pub use self::verify::{Claim, OtherBuild, Verified, verify};
 use crate::drive::Setup;
 use crate::out::write_whole;
-use crate::slurm::overrides::Overrides;
-use crate::yaml::InputError;
+use schedcheck_models::InputError;
+use schedcheck_slurm::overrides::Overrides;
 
 /// The SHA-256 of the running program.
 fn this_build() -> Option<String> {

@@ -2,8 +2,14 @@
 
 use std::str::FromStr;
 
-use schedcheck_models::Feature::{self, *};
-use schedcheck_models::{Capabilities, Focus};
+use schedcheck_models::Capabilities;
+use schedcheck_models::Feature::{
+    self, Accounting, Accounts, Arrays, Backfill, BlueGene, BurstBuffer, Cancel, Consumable, Counters, Crash,
+    Epilog, Estimates, Gres, HealthCheck, Hold, Licenses, Memory, NodeChanges, NodeChoice, NodeState,
+    Partitions, Preemption, Reconfigure, Requeue, Reservations, Restart, SpecializedCores, Suspend,
+    UpdateLimit,
+};
+use schedcheck_models::Focus;
 
 #[derive(Debug)]
 pub struct Profile {

@@ -6,13 +6,15 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use schedcheck_models::*;
+use schedcheck_models::{
+    Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Reply, Seconds, Target, TargetError,
+};
 
 use super::syllabus::{Exercise, Syllabus};
 use crate::drive::{Event, Setup};
 use crate::interrupt;
 use crate::runner::Outcome;
-use crate::yaml::InputError;
+use schedcheck_models::InputError;
 
 /// Adds the vendor's parameters of slurm.conf to each cluster.
 struct Configured<'a> {

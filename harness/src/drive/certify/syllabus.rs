@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use schedcheck_models::{Backfill, Capabilities, Choices, Cluster, Feature, Generator, Scenario, Target};
+use schedcheck_judge::{Choices, Generator};
+use schedcheck_models::{Backfill, Capabilities, Cluster, Feature, Scenario, Target};
 
 use super::Profile;
 use crate::runner::{self, Outcome};
 use crate::scenario::{self, Written};
-use crate::yaml::InputError;
+use schedcheck_models::InputError;
 
 /// Real daemons cannot be started for every node of a larger cluster.
 const MOST_REQUIRED_NODES: usize = 1024;

@@ -11,7 +11,7 @@ use super::bundle::{self, CERTIFICATE, Digests, HISTORIES, MANIFEST};
 use super::syllabus::Syllabus;
 use super::{assess, digests_due, this_build};
 use crate::out::REPORT;
-use crate::yaml::InputError;
+use schedcheck_models::InputError;
 
 pub enum Verified {
     /// Each file is what the histories call for. The profile may still not be met.

@@ -8,7 +8,8 @@ mod schedule;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use schedcheck_models::{Capabilities, Focus, Scenario, Target, TargetError};
+use schedcheck_models::Focus;
+use schedcheck_models::{Capabilities, Scenario, Target, TargetError};
 use schedcheck_reports::{Change, Comparison, DiffReport};
 
 pub use self::schedule::first_difference;

@@ -1,6 +1,7 @@
 //! Plays one scenario on both targets, and tells whose a violation is.
 
-use schedcheck_models::*;
+use schedcheck_judge::{Generator, INVARIANTS};
+use schedcheck_models::{Capabilities, Features, Scenario, Target, TargetError, Violation};
 use schedcheck_reports::Parting;
 
 use super::schedule::first_difference;

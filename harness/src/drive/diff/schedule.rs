@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use schedcheck_models::*;
+use schedcheck_models::{Hostlist, JobState, JobView, Name, NameSet, Seconds, Step};
 use schedcheck_reports::{History, Parting};
 
 use crate::scenario::step_line;

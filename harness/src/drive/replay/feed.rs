@@ -1,6 +1,7 @@
 //! Turns a trace's jobs into the steps of a scenario as they are needed, and notes when each starts.
 
-use schedcheck_models::*;
+use schedcheck_judge::Judge;
+use schedcheck_models::{Action, Cluster, NameMap, Request, Scenario, Seconds, Step};
 
 use super::Replay;
 use crate::interrupt;

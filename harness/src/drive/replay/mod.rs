@@ -6,7 +6,9 @@ mod measures;
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use schedcheck_models::*;
+use schedcheck_models::{
+    Backfill, Bytes, Cluster, Name, NodeGroup, Request, Scenario, Seconds, Select, Violation,
+};
 use schedcheck_reports::{Finding, Report, Workload};
 
 use self::feed::Feed;

@@ -2,6 +2,7 @@
 
 use schedcheck::drive::{Campaign, Setup, fuzz};
 use schedcheck::runner::{judge_again, record_generated};
+use schedcheck_judge::*;
 use schedcheck_models::*;
 use schedcheck_reference::Reference;
 use schedcheck_reports::History;

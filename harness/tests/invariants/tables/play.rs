@@ -1,5 +1,6 @@
 //! Plays a case without the runner, so that each step is just one moment, and words what the judge made of it.
 
+use schedcheck_judge::*;
 use schedcheck_models::*;
 use schedcheck_reference::Reference;
 

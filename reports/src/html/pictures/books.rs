@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use schedcheck_models::*;
+use schedcheck_judge::{Judge, Moment};
+use schedcheck_models::{BookEntry, Column, JobRecord, Name, NameSet, Period, Rollup, Seconds, Subject};
 
 use super::{Pair, figure, pairs};
 use crate::html::stepper::Scene;

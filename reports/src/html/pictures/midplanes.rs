@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use schedcheck_models::*;
+use schedcheck_models::{BlockState, BlockView, BlueGene, JobState, Name, Part, Site};
 
 use crate::html::axis::percent;
 use crate::html::stepper::Scene;

@@ -1,0 +1,207 @@
+//! The adapter's side of the file that it shares with `shim/clock.c`: the time, and who waits for what.
+
+use std::fs::File;
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::ptr::{self, NonNull};
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicI32, AtomicI64, AtomicU64};
+
+use nix::sys::mman::{MapFlags, ProtFlags, mmap, munmap};
+
+pub const SHIM: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/clock.so"));
+pub const SECOND_US: i64 = 1_000_000;
+
+const SLOTS: usize = 16384;
+const BELLS: usize = 4096;
+const FREE: i32 = 0;
+const PARKED: i32 = 2;
+const RELEASED: i32 = 3;
+
+#[repr(C)]
+struct Slot {
+    state: AtomicI32,
+    pid: AtomicI32,
+    tid: AtomicI32,
+    since_us: AtomicI64,
+    length_us: AtomicI64,
+    condition: AtomicU64,
+}
+
+#[repr(C)]
+struct Shared {
+    now_us: AtomicI64,
+    boot_us: AtomicI64,
+    hurry_us: AtomicI64,
+    hurried_tid: AtomicI32,
+    slots_used: AtomicI32,
+    bells: [AtomicI32; BELLS],
+    slots: [Slot; SLOTS],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum WaitKind {
+    Sleep,
+    /// A wait on a condition variable, with a time-out.
+    Deadline,
+}
+
+/// A thread that is blocked in the shim. Waits sort by process and thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Wait {
+    pub pid: i32,
+    pub tid: i32,
+    pub kind: WaitKind,
+    pub since_us: i64,
+    pub length_us: i64,
+    slot: usize,
+}
+
+impl Wait {
+    pub fn until_us(&self) -> i64 {
+        self.since_us + self.length_us
+    }
+}
+
+pub struct Clock {
+    mapping: NonNull<Shared>,
+}
+
+impl Clock {
+    pub fn create(path: &Path, now_us: i64) -> io::Result<Self> {
+        const SIZE: NonZeroUsize = NonZeroUsize::new(size_of::<Shared>()).unwrap();
+        let file = File::options().read(true).write(true).create_new(true).open(path)?;
+        file.set_len(SIZE.get() as u64)?;
+        let access = ProtFlags::PROT_READ | ProtFlags::PROT_WRITE;
+        // SAFETY: a new mapping, at an address that the kernel picks, overlaps nothing.
+        let mapping = unsafe { mmap(None, SIZE, access, MapFlags::MAP_SHARED, &file, 0) }?;
+        let clock = Self { mapping: mapping.cast() };
+        clock.shared().boot_us.store(now_us - 1000 * SECOND_US, SeqCst);
+        clock.set_us(now_us);
+        Ok(clock)
+    }
+
+    fn shared(&self) -> &Shared {
+        // SAFETY: the mapping lives as long as `self`, and holds only atomics, for which any bits are valid.
+        unsafe { self.mapping.as_ref() }
+    }
+
+    pub fn now_us(&self) -> i64 {
+        self.shared().now_us.load(SeqCst)
+    }
+
+    pub fn set_us(&self, now_us: i64) {
+        self.shared().now_us.store(now_us, SeqCst);
+    }
+
+    pub fn waits(&self) -> impl Iterator<Item = Wait> {
+        let used = self.shared().slots_used.load(SeqCst) as usize;
+        (0..used).filter_map(|slot| self.wait_in(slot))
+    }
+
+    fn wait_in(&self, index: usize) -> Option<Wait> {
+        let slot = self.shared().slots.get(index)?;
+        (slot.state.load(SeqCst) == PARKED).then(|| Wait {
+            pid: slot.pid.load(SeqCst),
+            tid: slot.tid.load(SeqCst),
+            kind: if slot.condition.load(SeqCst) == 0 { WaitKind::Sleep } else { WaitKind::Deadline },
+            since_us: slot.since_us.load(SeqCst),
+            length_us: slot.length_us.load(SeqCst),
+            slot: index,
+        })
+    }
+
+    /// Ends the wait as if its time had come. Returns false if it is over already.
+    pub fn release(&self, wait: &Wait) -> bool {
+        let state = &self.shared().slots[wait.slot].state;
+        if self.wait_in(wait.slot) != Some(*wait)
+            || state.compare_exchange(PARKED, RELEASED, SeqCst, SeqCst).is_err()
+        {
+            return false;
+        }
+        match wait.kind {
+            WaitKind::Sleep => wake(state),
+            WaitKind::Deadline => {
+                let bell = &self.shared().bells[wait.pid as usize % BELLS];
+                bell.fetch_add(1, SeqCst);
+                wake(bell);
+            }
+        }
+        true
+    }
+
+    /// Lets one thread skip its next sleeps, up to this total, which saves a census for each.
+    pub fn hurry(&self, tid: i32, total_us: i64) {
+        self.shared().hurried_tid.store(tid, SeqCst);
+        self.shared().hurry_us.store(total_us, SeqCst);
+    }
+
+    /// Frees the slot of a thread that was killed while it waited.
+    pub fn discard(&self, wait: &Wait) {
+        self.shared().slots[wait.slot].state.store(FREE, SeqCst);
+    }
+}
+
+impl Drop for Clock {
+    fn drop(&mut self) {
+        // SAFETY: no reference into the mapping outlives `self`.
+        let _ = unsafe { munmap(self.mapping.cast(), size_of::<Shared>()) };
+    }
+}
+
+fn wake(futex: &AtomicI32) {
+    // SAFETY: FUTEX_WAKE only uses the address as a key.
+    unsafe { libc::syscall(libc::SYS_futex, ptr::from_ref(futex), libc::FUTEX_WAKE, i32::MAX) };
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+    use std::{fs, thread};
+
+    use tempfile::TempDir;
+
+    use super::*;
+
+    fn shimmed(program: impl AsRef<std::ffi::OsStr>, folder: &TempDir) -> (Clock, Command) {
+        let (shim, file) = (folder.path().join("clock.so"), folder.path().join("clock"));
+        fs::write(&shim, SHIM).unwrap();
+        let mut command = Command::new(program);
+        command.env("LD_PRELOAD", shim).env("SCHEDCHECK_CLOCK", &file);
+        (Clock::create(&file, 1234 * SECOND_US).unwrap(), command)
+    }
+
+    #[test]
+    fn a_sleep_of_a_day_ends_when_it_is_released() {
+        let folder = TempDir::new().unwrap();
+        let (clock, mut sleep) = shimmed("sleep", &folder);
+        let mut child = sleep.arg("86400").spawn().unwrap();
+        let wait = loop {
+            assert_eq!(child.try_wait().unwrap(), None);
+            match clock.waits().next() {
+                Some(wait) => break wait,
+                None => thread::yield_now(),
+            }
+        };
+        assert_eq!((wait.pid as u32, wait.kind), (child.id(), WaitKind::Sleep));
+        assert_eq!(wait.until_us(), (1234 + 86400) * SECOND_US);
+        assert!(clock.release(&wait));
+        assert!(child.wait().unwrap().success());
+    }
+
+    #[test]
+    fn a_cancelled_thread_frees_its_slot() {
+        let folder = TempDir::new().unwrap();
+        let program = folder.path().join("cancellation");
+        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/shim/cancellation.c");
+        assert!(
+            Command::new("cc").args(["-pthread", source, "-o"]).arg(&program).status().unwrap().success()
+        );
+
+        let (clock, mut command) = shimmed(&program, &folder);
+        assert_eq!(String::from_utf8_lossy(&command.output().unwrap().stdout), "600 cancelled at 1234\n");
+        assert_eq!(clock.shared().slots_used.load(SeqCst), 1, "each thread should reuse the first slot");
+        assert_eq!(clock.waits().next(), None);
+    }
+}

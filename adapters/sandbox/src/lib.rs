@@ -1,0 +1,11 @@
+//! Unmodified daemons in namespaces of their own, on a clock that only their driver moves.
+//!
+//! This crate knows no scheduler.
+#![cfg(target_os = "linux")]
+
+pub mod census;
+pub mod clock;
+mod loopback;
+pub mod namespaces;
+pub mod patience;
+pub mod root;

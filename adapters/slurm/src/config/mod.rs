@@ -1,0 +1,182 @@
+//! A cluster as Slurm's configuration.
+
+pub mod accounts;
+mod narrowing;
+mod nodes;
+mod parameters;
+
+use schedcheck_models::{
+    Backfill, Bytes, Cluster, Holds, Partition, Planned, PreemptBy, PreemptMode, Preemption, Promises,
+    Seconds, Select,
+};
+
+pub use self::nodes::Registry;
+use self::parameters::Parameters;
+use super::dialect::Dialect;
+use super::munge::Munge;
+use super::names::{Names, node_list};
+use super::{bluegene, scripts, spelling};
+use schedcheck_sandbox::namespaces::{ADMIN, RUN};
+
+pub const ACCOUNTING_PORT: u16 = 6819;
+
+/// The preemption that Slurm does only where jobs may share CPUs by turns.
+const TURNS: Preemption = Preemption { by: PreemptBy::Qos, mode: PreemptMode::Suspend };
+
+/// Everything that the daemons read. An error from here is a cluster that Slurm cannot have.
+pub struct Config {
+    pub slurm_conf: String,
+    pub gres_conf: String,
+    pub bluegene_conf: Option<String>,
+    pub other_files: &'static [(&'static str, &'static str)],
+    /// How many files must stand in for GPUs.
+    pub devices: u64,
+    pub promises: Promises,
+}
+
+impl Config {
+    pub fn new(
+        cluster: &Cluster,
+        names: &Names,
+        registry: &mut Registry,
+        dialect: &Dialect,
+    ) -> Result<Config, String> {
+        if cluster.partitions.is_empty() {
+            return Err("Slurm needs at least one partition".into());
+        }
+        if cluster.pools.len() > dialect.buffers.most_pools {
+            return Err(format!("Slurm {} gives buffers only from its first pool", dialect.name()));
+        }
+        let parameters = Parameters::new(cluster, names, dialect)?;
+        let mut nodes = nodes::declare(cluster, names, registry, dialect)?;
+        let machine = dialect.is_bluegene.then(|| bluegene::config::files(cluster)).transpose()?;
+        machine.iter().for_each(|files| nodes.slurm_conf.clone_from(&files.nodes));
+        let mut slurm_conf = format!("{}{}{parameters}{}", plumbing(), dialect.plumbing, nodes.slurm_conf);
+        if dialect.needs_munge {
+            slurm_conf += &format!("{}JobCheckpointDir={RUN}/state\n", Munge::setting());
+        }
+        for (place, partition) in cluster.partitions.iter().enumerate() {
+            slurm_conf += &partition_line(cluster, partition, place == 0, names, dialect)?;
+        }
+        let promises = promises(cluster, &parameters);
+        Ok(Config {
+            slurm_conf,
+            gres_conf: nodes.gres_conf,
+            bluegene_conf: machine.map(|files| files.bluegene_conf),
+            other_files: dialect.files,
+            devices: nodes.devices,
+            promises,
+        })
+    }
+}
+
+/// What makes the cluster private and able to run on a frozen clock. No scenario can change it.
+fn plumbing() -> String {
+    format!(
+        "ClusterName=lab
+SlurmctldPort=6817
+SlurmUser={ADMIN}
+SlurmdUser={ADMIN}
+AuthType=auth/none
+StateSaveLocation={RUN}/state
+SlurmdSpoolDir={RUN}/spool/%n
+SlurmctldPidFile={RUN}/slurmctld.pid
+SlurmdPidFile={RUN}/spool/%n/pid
+SlurmctldLogFile=/dev/null
+SlurmdLogFile=/dev/null
+TmpFS={RUN}
+Epilog={RUN}/{epilog}
+MailProg=/bin/true
+ProctrackType=proctrack/pgid
+TaskPlugin=task/none
+JobAcctGatherType=jobacct_gather/none
+MpiDefault=none
+SlurmdTimeout=0
+SlurmctldTimeout=0
+EpilogMsgTime=1
+TreeWidth=65533
+",
+        epilog = scripts::EPILOG
+    )
+}
+
+pub fn slurmdbd_conf() -> String {
+    format!(
+        "AuthType=auth/none
+DbdHost=localhost
+DbdAddr=127.0.0.1
+DbdPort={ACCOUNTING_PORT}
+SlurmUser={ADMIN}
+PidFile={RUN}/slurmdbd.pid
+LogFile=/dev/null
+StorageType=accounting_storage/mysql
+StorageHost=127.0.0.1
+StoragePort=3306
+StorageUser=slurm
+StorageLoc=accounting
+"
+    )
+}
+
+fn partition_line(
+    cluster: &Cluster,
+    partition: &Partition,
+    is_default: bool,
+    names: &Names,
+    dialect: &Dialect,
+) -> Result<String, String> {
+    if partition.tier > 65_533 {
+        return Err(format!("the tier of `{}` is above Slurm's highest, 65533", partition.name));
+    }
+    let nodes = partition.nodes.as_ref().map_or(Ok("ALL".into()), node_list)?;
+    let mut line = format!(
+        "PartitionName={} Nodes=\"{nodes}\" {}={} MaxTime={} State={}",
+        names.word(partition.name),
+        dialect.word("PriorityTier"),
+        partition.tier,
+        spelling::length(partition.max_time.unwrap_or(Seconds::UNLIMITED)),
+        spelling::partition_state(partition.state),
+    );
+    if is_default {
+        line += " Default=YES";
+    }
+    if let Some(qos) = partition.qos {
+        line += &format!(" QOS={}", names.word(qos));
+    }
+    let sharing = dialect.word("OverSubscribe");
+    if dialect.is_bluegene {
+        // The select plugin decides which jobs share a midplane.
+        line += &format!(" {sharing}=FORCE");
+    } else if partition.exclusive || cluster.select == Select::WholeNode {
+        line += &format!(" {sharing}=EXCLUSIVE");
+    } else if cluster.preempt == Some(TURNS) {
+        // Within one partition, a preemptor needs leave to use the CPUs of its suspended victim.
+        line += &format!(" {sharing}=FORCE:1");
+    }
+    Ok(line + "\n")
+}
+
+fn promises(cluster: &Cluster, parameters: &Parameters) -> Promises {
+    let widest = Promises {
+        planned: match cluster.backfill {
+            // Jobs then share CPUs by turns, so a start says nothing about when a job runs.
+            _ if cluster.preempt == Some(TURNS) => Planned::None,
+            Backfill::None => Planned::None,
+            Backfill::Easy => Planned::FirstJob,
+            Backfill::Conservative => Planned::EveryJob,
+        },
+        plans_licenses: parameters.scheduler_option("bf_licenses").is_some(),
+        // Time limits are checked every 30 s, and a job that is overdue is planned to end 30 s later.
+        resolution: Seconds(60),
+        limit_unit: Seconds::minutes(1),
+        memory_unit: Bytes::mebibytes(1),
+        suspended_holds: Holds { cpus: false, ..Holds::EVERYTHING },
+        completing_holds: Holds { licenses: true, ..Holds::default() },
+        // Most changes are saved within 5 s. Some, such as a start by backfill, only every 300 s.
+        crash_loses: Seconds(310),
+        buffer_lag: super::datawarp::LAG,
+        keeps_buffer_space: false,
+        ..Promises::default()
+    };
+    narrowing::narrowed(widest, cluster, parameters)
+}

@@ -1,0 +1,129 @@
+//! Nodes and their GRES as lines of slurm.conf and gres.conf.
+
+use std::collections::BTreeSet;
+
+use schedcheck_models::{Cluster, Name, NameMap, NameSet, NodeGroup};
+
+use crate::dialect::Dialect;
+use crate::names::{Names, node_list};
+use crate::spelling;
+use schedcheck_sandbox::namespaces::RUN;
+
+/// Each node is a daemon of about 2 MB, and a step scans all their threads.
+const MOST_NODES: usize = 1024;
+const MOST_CPUS: u64 = 65_533;
+const MOST_GPUS: u64 = 1024;
+const FIRST_PORT: usize = 7000;
+
+/// What must outlast a change of the nodes.
+#[derive(Default, Clone)]
+pub struct Registry {
+    ports: NameMap<usize>,
+    /// Slurm drops a saved job that asks for a GRES which is no longer declared.
+    gres_names: BTreeSet<&'static str>,
+}
+
+impl Registry {
+    pub fn has_node(&self, node: Name) -> bool {
+        self.ports.contains_key(&node)
+    }
+
+    fn port(&mut self, node: Name) -> usize {
+        let next = FIRST_PORT + self.ports.len();
+        *self.ports.entry(node).or_insert(next)
+    }
+}
+
+#[derive(Default)]
+pub struct Declared {
+    pub slurm_conf: String,
+    pub gres_conf: String,
+    pub devices: u64,
+}
+
+pub fn declare(
+    cluster: &Cluster,
+    names: &Names,
+    registry: &mut Registry,
+    dialect: &Dialect,
+) -> Result<Declared, String> {
+    let count = cluster.node_names().count();
+    if !(1..=MOST_NODES).contains(&count) {
+        return Err(format!("the Slurm target runs from 1 to {MOST_NODES} nodes, not {count}"));
+    }
+    let mut seen = NameSet::default();
+    if let Some(twice) = cluster.node_names().find(|&node| !seen.insert(node)) {
+        return Err(format!("the node `{twice}` is declared twice"));
+    }
+
+    let mut declared = Declared::default();
+    let kinds = cluster.nodes.iter().flat_map(|group| group.gres.keys());
+    registry.gres_names.extend(kinds.map(|&kind| names.gres_parts(kind).0.as_str()));
+    if !registry.gres_names.is_empty() {
+        declared.slurm_conf =
+            format!("GresTypes={}\n", Vec::from_iter(registry.gres_names.clone()).join(","));
+    }
+    for group in cluster.nodes.iter().filter(|group| !group.names.is_empty()) {
+        declared.slurm_conf += &node_line(group, names, registry)?;
+        declare_gres(group, names, dialect, &mut declared)?;
+    }
+    Ok(declared)
+}
+
+fn node_line(group: &NodeGroup, names: &Names, registry: &mut Registry) -> Result<String, String> {
+    let NodeGroup { cpus, specialized, .. } = *group;
+    if cpus > MOST_CPUS || specialized >= cpus {
+        return Err(format!(
+            "a node of Slurm has at most {MOST_CPUS} CPUs, and at least one that is not specialized"
+        ));
+    } else if group.memory.0 == 0 || !group.memory.0.is_multiple_of(1 << 20) {
+        return Err(format!("a node of Slurm has whole mebibytes of memory, not {}", group.memory));
+    }
+    let ports: Vec<_> = group.names.iter().map(|&node| registry.port(node).to_string()).collect();
+    let mut line = format!(
+        "NodeName={} NodeHostname=localhost NodeAddr=127.0.0.1 Port=[{}] \
+         CPUs={cpus} Sockets=1 CoresPerSocket={cpus} ThreadsPerCore=1 RealMemory={}",
+        node_list(&group.names)?,
+        ports.join(","),
+        spelling::mebibytes(group.memory),
+    );
+    if specialized > 0 {
+        line += &format!(" CpuSpecList={}-{}", cpus - specialized, cpus - 1);
+    }
+    if !group.gres.is_empty() {
+        line += &format!(" Gres={}", spelling::gres(&group.gres, names));
+    }
+    Ok(line + "\n")
+}
+
+/// Slurm ignores a GPU that has no device file. Any other GRES is only a count.
+fn declare_gres(
+    group: &NodeGroup,
+    names: &Names,
+    dialect: &Dialect,
+    declared: &mut Declared,
+) -> Result<(), String> {
+    let mut gpus = 0_u64;
+    for (&kind, &count) in &group.gres {
+        let (name, model) = names.gres_parts(kind);
+        if model.is_some() && group.gres.keys().any(|&other| names.gres_parts(other) == (name, None)) {
+            return Err(format!("a node of Slurm cannot have `{kind}` beside the same GRES without a type"));
+        } else if model.is_some() && !dialect.shares_show_types {
+            return Err(format!(
+                "Slurm {} does not show which type of a GRES a job was given",
+                dialect.name()
+            ));
+        }
+        let model = model.map(|model| format!(" Type={model}")).unwrap_or_default();
+        let amount = if name.as_str() == "gpu" && count > 0 {
+            let first = gpus;
+            gpus = gpus.saturating_add(count);
+            format!("File={RUN}/devices/gpu[{first}-{}]", gpus - 1)
+        } else {
+            format!("Count={count}{}", dialect.count_only)
+        };
+        declared.gres_conf += &format!("NodeName={} Name={name}{model} {amount}\n", group.names);
+    }
+    declared.devices = declared.devices.max(gpus);
+    if gpus > MOST_GPUS { Err(format!("a node of Slurm has at most {MOST_GPUS} GPUs")) } else { Ok(()) }
+}

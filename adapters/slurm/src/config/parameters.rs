@@ -1,0 +1,127 @@
+//! The parameters of slurm.conf that follow from a cluster, with those that its `slurm` map sets.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use schedcheck_models::{Backfill, Cluster, PreemptBy, PreemptMode, PriorityWeights};
+
+use super::ACCOUNTING_PORT;
+use crate::dialect::Dialect;
+use crate::names::Names;
+use crate::overrides::Overrides;
+use crate::spelling;
+
+pub struct Parameters {
+    values: BTreeMap<&'static str, String>,
+    /// An option without a value has an empty one.
+    scheduler: BTreeMap<String, String>,
+}
+
+impl Parameters {
+    pub fn new(cluster: &Cluster, names: &Names, dialect: &Dialect) -> Result<Parameters, String> {
+        let Overrides { values, scheduler } = Overrides::of(cluster).map_err(|bad| bad.cause)?;
+        let mut parameters = Parameters { values: implied(cluster, names, dialect), scheduler };
+        parameters.values.extend(values);
+        // When the nodes change, only the controller is restarted.
+        parameters.append("DebugFlags", "NO_CONF_HASH");
+        if cluster.health_check {
+            dialect
+                .health_check
+                .ok_or_else(|| format!("Slurm {} is run without select/cray", dialect.name()))?;
+            // select/cray adds the check to another plugin, and logs it only under this flag.
+            if parameters.values.insert("SelectType", "select/cray".into()).as_deref()
+                != Some("select/linear")
+            {
+                parameters.append("SelectTypeParameters", "OTHER_CONS_RES");
+            }
+            parameters.append("SelectTypeParameters", "NHC_NO_STEPS");
+            parameters.append("DebugFlags", "SelectType");
+        }
+        Ok(parameters)
+    }
+
+    fn append(&mut self, key: &'static str, word: &str) {
+        self.values.entry(key).and_modify(|list| *list += &format!(",{word}")).or_insert(word.into());
+    }
+
+    pub fn scheduler_option(&self, name: &str) -> Option<&str> {
+        self.scheduler.get(name).map(String::as_str)
+    }
+
+    /// As Slurm reads it: from the first option that ends in the name, and up to the first character
+    /// that is no digit.
+    pub fn scheduler_number(&self, name: &str) -> Option<u64> {
+        let (_, value) = self.scheduler.iter().find(|(option, _)| option.ends_with(name))?;
+        let digits = value.chars().map_while(|c| c.to_digit(10));
+        Some(digits.fold(0, |number: u64, digit| number.saturating_mul(10).saturating_add(digit.into())))
+    }
+
+    pub fn value(&self, key: &str) -> Option<&str> {
+        self.values.get(key).map(String::as_str)
+    }
+}
+
+fn implied(cluster: &Cluster, names: &Names, dialect: &Dialect) -> BTreeMap<&'static str, String> {
+    let mut values = BTreeMap::new();
+    let mut set = |key, value: &dyn fmt::Display| values.insert(key, value.to_string());
+    // Whole nodes come from exclusive partitions, because select/linear counts no GRES and no specialized cores.
+    set("SelectType", &dialect.select_type);
+    if !dialect.is_bluegene {
+        set("SelectTypeParameters", &"CR_Core_Memory");
+    }
+    set(
+        "SchedulerType",
+        &if cluster.backfill == Backfill::None { "sched/builtin" } else { "sched/backfill" },
+    );
+    set("PriorityType", &if cluster.priority.is_some() { "priority/multifactor" } else { "priority/basic" });
+    // A job's end must stay in sight until the runner has looked.
+    set("MinJobAge", &cluster.min_job_age.map_or(u64::MAX, |age| age.0).clamp(120, 4_000_000_000));
+    set("ReturnToService", &1);
+    if !cluster.pools.is_empty() {
+        set("BurstBufferType", &dialect.buffer_type);
+    }
+    if !cluster.licenses.is_empty() {
+        set("Licenses", &spelling::licenses(&cluster.licenses, names));
+    }
+    if cluster.has_accounts() {
+        set("AccountingStorageType", &"accounting_storage/slurmdbd");
+        set("AccountingStorageHost", &"127.0.0.1");
+        set("AccountingStoragePort", &ACCOUNTING_PORT);
+        set("AccountingStorageEnforce", &"associations,limits,qos");
+        // Underflows of QOS and association counters are logged at no lower level.
+        set("SlurmctldDebug", &"debug2");
+    }
+    if let Some(weights) = cluster.priority {
+        set("PriorityWeightAge", &weights.age);
+        set("PriorityWeightQOS", &weights.qos);
+        set("PriorityWeightFairshare", &weights.fair_share);
+        set("PriorityMaxAge", &spelling::length(PriorityWeights::FULL_AGE));
+        set("PriorityCalcPeriod", &1);
+    }
+    if let Some(preempt) = cluster.preempt {
+        set(
+            "PreemptType",
+            &if preempt.by == PreemptBy::Qos { "preempt/qos" } else { "preempt/partition_prio" },
+        );
+        let mode = match preempt.mode {
+            PreemptMode::Requeue => "REQUEUE",
+            PreemptMode::Cancel => "CANCEL",
+            PreemptMode::Suspend => "SUSPEND,GANG",
+        };
+        set("PreemptMode", &mode);
+        // Within one partition, a suspended victim and its preemptor take turns. This is the longest turn.
+        set("SchedulerTimeSlice", &65_533);
+    }
+    values
+}
+
+impl fmt::Display for Parameters {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.values.iter().try_for_each(|(key, value)| writeln!(f, "{key}={value}"))?;
+        let spell = |(name, value): (&String, &String)| match value.as_str() {
+            "" => name.clone(),
+            _ => format!("{name}={value}"),
+        };
+        writeln!(f, "SchedulerParameters={}", self.scheduler.iter().map(spell).collect::<Vec<_>>().join(","))
+    }
+}

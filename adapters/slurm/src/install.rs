@@ -1,0 +1,218 @@
+//! Finds Slurm's programs and plugins, and checks how they were built.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fmt, fs, io};
+
+use super::dialect::Dialect;
+use super::munge::Munge;
+use schedcheck_sandbox::namespaces::path;
+use schedcheck_sandbox::root::Root;
+
+const PROGRAMS: [&str; 5] = ["slurmctld", "slurmd", "sbatch", "scancel", "scontrol"];
+
+#[derive(Clone)]
+pub struct Install {
+    place: Place,
+    plugins: PathBuf,
+    pub version: String,
+    pub dialect: &'static Dialect,
+}
+
+/// Where programs are looked for on this machine. Daemons are often not on a user's `PATH`.
+pub fn system_folders() -> Vec<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&path).filter(|folder| folder.is_absolute()).chain(["/usr/sbin".into()]).collect()
+}
+
+pub fn find_in(folders: &[PathBuf], name: &str) -> Option<PathBuf> {
+    folders.iter().map(|folder| folder.join(name)).find(|file| file.is_file())
+}
+
+/// The folder above a program's `bin` or `sbin`.
+pub fn prefix_of(program: &Path) -> Option<PathBuf> {
+    Some(program.canonicalize().ok()?.parent()?.parent()?.to_owned())
+}
+
+/// The programs of one release. Paths are as its own processes see them.
+#[derive(Clone)]
+struct Place {
+    root: Option<Root>,
+    folders: Vec<PathBuf>,
+}
+
+impl Place {
+    fn outside(&self, path: &Path) -> PathBuf {
+        self.root.as_ref().map_or(path.into(), |root| root.outside(path))
+    }
+
+    /// A link in a root directory cannot be followed from outside.
+    fn has(&self, file: &Path) -> bool {
+        self.root.as_ref().map_or(file.is_file(), |root| root.outside(file).symlink_metadata().is_ok())
+    }
+
+    fn program(&self, name: &str) -> Option<PathBuf> {
+        self.folders.iter().map(|folder| folder.join(name)).find(|file| self.has(file))
+    }
+
+    fn command(&self, name: &str) -> Command {
+        let mut command = Command::new(self.program(name).unwrap_or_else(|| self.folders[0].join(name)));
+        command.env_clear();
+        self.root.iter().for_each(|root| root.confine(&mut command));
+        command
+    }
+
+    fn plugins_beside(&self, program: &Path) -> Option<PathBuf> {
+        let prefix =
+            if self.root.is_some() { program.parent()?.parent()?.into() } else { prefix_of(program)? };
+        let multiarch = format!("lib/{}-linux-gnu", env::consts::ARCH);
+        let folders = ["lib", "lib64", &multiarch]
+            .map(|lib| ["slurm", "slurm-wlm"].map(|name| prefix.join(lib).join(name)));
+        folders.into_iter().flatten().find(|folder| self.has(&folder.join("sched_backfill.so")))
+    }
+
+    /// In every release, slurmd prints its version without reading a configuration.
+    fn version(&self) -> Result<String, String> {
+        let output = self.command("slurmd").env("SLURM_CONF", "/dev/null").arg("-V").output();
+        let output = output.map_err(|error| format!("slurmd does not run: {error}. Install Slurm again"))?;
+        let banner = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        match banner.split_whitespace().collect::<Vec<_>>()[..] {
+            [_, version] => Ok(version.into()),
+            _ => Err(format!("`slurmd -V` printed `{}`. Install Slurm again", banner.trim())),
+        }
+    }
+}
+
+impl Install {
+    /// Like every error here, gives the cause and the cure.
+    pub fn find(dir: Option<&Path>) -> Result<Install, String> {
+        let absolute =
+            |dir: &Path| std::path::absolute(dir).map_err(|error| format!("`{}`: {error}", dir.display()));
+        let dir = dir.map(absolute).transpose()?;
+        let root = dir.as_deref().and_then(Root::at);
+        let (folders, searched, cure) = match dir {
+            None => (
+                system_folders(),
+                "on PATH or in /usr/sbin".into(),
+                "Install Slurm (on Debian: apt-get install slurmctld slurmd slurm-client), or use slurm:DIR",
+            ),
+            Some(dir) if root.is_some() => (
+                ["/usr/local/bin", "/usr/local/sbin", "/usr/bin", "/usr/sbin"].map(PathBuf::from).into(),
+                format!("under usr or usr/local of {}", dir.display()),
+                "Install Slurm in that root directory",
+            ),
+            Some(dir) => (
+                vec![dir.join("bin"), dir.join("sbin")],
+                format!("in bin or sbin of {}", dir.display()),
+                "Give the prefix under which Slurm is installed, or a whole root directory",
+            ),
+        };
+        let place = Place { root, folders };
+        let mut found = Vec::new();
+        for name in PROGRAMS {
+            found.push(place.program(name).ok_or_else(|| format!("there is no {name} {searched}. {cure}"))?);
+        }
+        let plugins = place.plugins_beside(&found[0]).ok_or_else(|| {
+            let controller = place.outside(&found[0]);
+            format!("there are no Slurm plugins in the lib folder beside {}. {cure}", controller.display())
+        })?;
+        let version = place.version()?;
+        let mut dialect = Dialect::of(&version)?;
+        if place.has(&plugins.join(super::bluegene::MARK)) {
+            dialect = dialect.on_bluegene()?;
+        }
+        Ok(Install { place, plugins, dialect, version })
+    }
+
+    /// For the first process of the sandbox, before it runs a command. `name` tells two installs apart.
+    pub fn move_in(&mut self, name: &str) -> Result<(), String> {
+        let Some(root) = &mut self.place.root else { return Ok(()) };
+        root.furnish(name).map_err(|error| format!("cannot mount {}: {error}", root.dir.display()))
+    }
+
+    pub fn program(&self, name: &str) -> Option<PathBuf> {
+        self.place.program(name)
+    }
+
+    pub fn has_plugin(&self, file: &str) -> bool {
+        self.place.has(&self.plugins.join(file))
+    }
+
+    /// A command with none of the caller's environment.
+    pub fn command(&self, name: &str) -> Command {
+        self.place.command(name)
+    }
+
+    pub fn check_auth_none(&self) -> Result<(), String> {
+        let signer =
+            if self.dialect.needs_munge { Munge::find().map(|_| "crypto_munge.so")? } else { "cred_none.so" };
+        match ["auth_none.so", signer].into_iter().find(|file| !self.has_plugin(file)) {
+            None => Ok(()),
+            Some(file) => Err(format!(
+                "this Slurm was built without auth/none or its credential plugin: {} has no {file}. Use Debian's packages, \
+                 or `make install` from source, which includes both",
+                self.place.outside(&self.plugins).display()
+            )),
+        }
+    }
+
+    /// Only such a build lets two nodes have one host. A Blue Gene has one slurmd for all.
+    pub fn check_multiple_slurmd(&self) -> Result<(), String> {
+        if self.dialect.is_bluegene
+            || self.ask_offline(&["show", "aliases", "localhost"])?.split_whitespace().eq(["one", "two"])
+        {
+            return Ok(());
+        }
+        Err("this Slurm was built without multiple-slurmd. Use Debian's packages, or configure it with \
+             --enable-multiple-slurmd"
+            .into())
+    }
+
+    /// Runs a command of `scontrol` that contacts no daemon, with a configuration of our own.
+    fn ask_offline(&self, arguments: &[&str]) -> Result<String, String> {
+        let ask = || {
+            let mut conf = tempfile::tempfile()?;
+            write!(conf, "ClusterName=probe\n{}", self.dialect.plumbing)?;
+            conf.write_all(b"NodeName=one NodeHostname=localhost\nNodeName=two NodeHostname=localhost\n")?;
+            let mut scontrol = self.command("scontrol");
+            scontrol.env("SLURM_CONF", "/proc/self/fd/0").stdin(conf).args(arguments).output()
+        };
+        let output = ask().map_err(|error| format!("scontrol does not run: {error}. Install Slurm again"))?;
+        Ok(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
+    }
+
+    /// Each release has its own, because a job's step outlives an upgrade.
+    fn plugin_folder(&self) -> PathBuf {
+        path(format!("plugins-{}", self.version))
+    }
+
+    /// The line of slurm.conf and slurmdbd.conf that names the linked plugins.
+    pub fn plugin_setting(&self) -> String {
+        format!("PluginDir={}\n", self.plugin_folder().display())
+    }
+
+    /// Every program loads all plugins of some kinds, so leaving out those for other hardware saves time.
+    pub fn link_plugins(&self) -> io::Result<()> {
+        const UNUSED: [&str; 8] = ["pmix", "_pmi.", "cray_", "hdf5", "influx", "rsmi", "nvml", "openapi"];
+        let folder = self.plugin_folder();
+        if folder.exists() {
+            return Ok(());
+        }
+        fs::create_dir(&folder)?;
+        for entry in fs::read_dir(self.place.outside(&self.plugins))? {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if name.ends_with(".so") && !UNUSED.iter().any(|part| name.contains(part)) {
+                std::os::unix::fs::symlink(self.plugins.join(&name), folder.join(name))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Install {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "with plugins in {}", self.place.outside(&self.plugins).display())
+    }
+}

@@ -1,0 +1,110 @@
+//! Real, unmodified Slurm as a target: a private cluster on a virtual clock, behind the protocol.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `dialect` | the differences between releases |
+//! | `install` | where a release is, under a prefix or in a root directory |
+//! | `machine` | Slurm's processes in the sandbox, and which of their timers fire |
+//! | `config`, `command` | the vocabulary as Slurm's files and command lines |
+//! | `overrides` | the parameters that a scenario may set |
+//! | `read` | Slurm's output as views |
+//! | `printed` | all readers of output, for the fuzzer |
+//! | `accounting` | an audit as commands of the database's clients |
+//! | `reproducer` | what the adapter did, as a script for the real clock |
+//! | `bluegene` | what differs in a build that emulates a Blue Gene/Q |
+//! | `site` | a site's slurm.conf as a cluster |
+//! | `live` | one running cluster, which joins the others |
+
+#[cfg(target_os = "linux")]
+mod accounting;
+#[cfg(target_os = "linux")]
+mod adapter;
+#[cfg(target_os = "linux")]
+mod bluegene;
+#[cfg(target_os = "linux")]
+mod command;
+#[cfg(target_os = "linux")]
+mod config;
+#[cfg(target_os = "linux")]
+mod database;
+#[cfg(target_os = "linux")]
+mod datawarp;
+#[cfg(target_os = "linux")]
+mod dialect;
+#[cfg(target_os = "linux")]
+mod install;
+#[cfg(target_os = "linux")]
+mod live;
+#[cfg(target_os = "linux")]
+mod machine;
+#[cfg(target_os = "linux")]
+mod munge;
+#[cfg(target_os = "linux")]
+mod names;
+pub mod overrides;
+#[cfg(target_os = "linux")]
+#[doc(hidden)]
+pub mod printed;
+#[cfg(target_os = "linux")]
+mod read;
+pub mod reproducer;
+#[cfg(target_os = "linux")]
+mod scripts;
+pub mod site;
+#[cfg(target_os = "linux")]
+mod spelling;
+
+#[cfg(target_os = "linux")]
+pub use adapter::{adapter_main, doctor};
+
+#[cfg(target_os = "linux")]
+type Outcome<T = ()> = Result<T, schedcheck_models::TargetError>;
+
+/// For `map_err`, where a failure says nothing about Slurm.
+#[cfg(target_os = "linux")]
+fn failed<E: std::fmt::Display>(task: &str) -> impl FnOnce(E) -> schedcheck_models::TargetError {
+    move |error| schedcheck_models::TargetError::Adapter(format!("cannot {task}: {error}"))
+}
+
+/// Where Slurm is: under an install prefix, in a root directory or, with `None`, on `PATH` and in `/usr/sbin`.
+pub type Location = Option<std::path::PathBuf>;
+
+/// Which Slurm the adapter runs.
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct Releases {
+    pub dir: Option<std::path::PathBuf>,
+    /// The release that the `upgrade` step installs.
+    #[arg(long, require_equals = true)]
+    pub upgrade_to: Option<Option<std::path::PathBuf>>,
+}
+
+/// One thing that the Slurm target needs of this machine.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Check {
+    pub name: String,
+    /// Without something that is not required, the target runs and declares fewer features.
+    pub required: bool,
+    /// What was found, or the cause and the cure.
+    pub outcome: Result<String, String>,
+}
+
+#[cfg(not(target_os = "linux"))]
+pub use elsewhere::{adapter_main, doctor};
+
+#[cfg(not(target_os = "linux"))]
+mod elsewhere {
+    use std::path::Path;
+    use std::process::ExitCode;
+
+    pub const LINUX_ONLY: &str =
+        "the Slurm target needs Linux's namespaces. Run schedcheck in a Linux machine";
+
+    pub fn adapter_main(_releases: &super::Releases) -> ExitCode {
+        eprintln!("{LINUX_ONLY}");
+        ExitCode::from(3)
+    }
+
+    pub fn doctor(_dir: Option<&Path>) -> Vec<super::Check> {
+        vec![super::Check { name: "Linux".into(), required: true, outcome: Err(LINUX_ONLY.into()) }]
+    }
+}

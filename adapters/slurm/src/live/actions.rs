@@ -1,0 +1,259 @@
+//! Does one action to a running cluster.
+
+use std::fs;
+
+use nix::sys::signal::Signal;
+use schedcheck_models::{
+    Action, EndEpilog, Finish, JobState, LimitUpdate, Name, NodeState, Reply, Request, TargetError, Terms,
+};
+
+use super::Live;
+use crate::command::{CommandLine, Translator};
+use crate::config::{Config, accounts};
+use crate::machine::{Daemon, Printed, make_folder};
+use crate::read::{Handle, JobId};
+use crate::scripts::{self, Waiter};
+use crate::{Outcome, failed};
+use schedcheck_sandbox::namespaces;
+
+fn refused(cause: impl Into<String>) -> Outcome<Reply> {
+    Ok(Reply::Refused(cause.into()))
+}
+
+impl Live {
+    pub(super) fn apply(&mut self, action: &Action) -> Outcome<Reply> {
+        crate::reproducer::journal::action(action);
+        match action {
+            Action::Submit(request) => self.submit(request, action),
+            Action::Cancel(job) => {
+                // A task that is cancelled while it shares a record with others would vanish without a trace.
+                if let Some(line) = self.translator().single_out(*job) {
+                    self.run(&line, None)?;
+                }
+                self.command(action)
+            }
+            Action::Reserve(reservation) => {
+                let dialect = self.install.dialect;
+                match reservation.flags.iter().find(|flag| dialect.lacks_flags.contains(flag)) {
+                    // A refusal would fail every scenario that expects the reservation.
+                    Some(flag) => Err(TargetError::Unsupported(format!(
+                        "Slurm {} has no `{flag}` reservations",
+                        dialect.name()
+                    ))),
+                    None => self.command(action),
+                }
+            }
+            Action::Finish(finish) => self.finish(finish),
+            Action::EndEpilog(end) => self.end_epilog(end),
+            Action::EndHealthCheck(end) => self.end_health_check(end),
+            Action::Restart => self.restart(Signal::SIGTERM, &[]).map(|()| Reply::Accepted),
+            Action::Upgrade => self.upgrade(),
+            Action::Crash => {
+                self.await_late_save()?;
+                self.restart(Signal::SIGKILL, &[])?;
+                // Jobs may have been lost, and their numbers will be used again.
+                self.ask()?;
+                self.hurry_lost_jobs().map(|()| Reply::Accepted)
+            }
+            Action::Down(_) => {
+                let reply = self.command(action)?;
+                self.end_epilogs_on_down_nodes().map(|()| reply)
+            }
+            Action::UpdatePartition(_)
+            | Action::RemovePartition(_)
+            | Action::AddNodes(_)
+            | Action::RemoveNodes(_) => self.change_configuration(action),
+            Action::StopDatabase => self.set_database_stopped(true),
+            Action::StartDatabase => self.set_database_stopped(false),
+            Action::SetLimits(update) => self.set_limits(update),
+            Action::EndStage(_)
+            | Action::CreateBuffer(_)
+            | Action::DestroyBuffer(_)
+            | Action::SetGranularity(_) => self.tell_datawarp(action),
+            Action::BlockError(at)
+            | Action::ResumeBlock(at)
+            | Action::FreeBlock(at)
+            | Action::FailBoot(at) => self.act_on_blocks(action, *at),
+            _ => self.command(action),
+        }
+    }
+
+    fn translator(&self) -> Translator<'_> {
+        Translator {
+            dialect: self.install.dialect,
+            cluster: &self.cluster,
+            names: &self.names,
+            jobs: &self.jobs,
+        }
+    }
+
+    pub(super) fn run(&mut self, line: &CommandLine, uid: Option<u32>) -> Outcome<Printed> {
+        let printed = self.machine.run(self.install.command(line.program).args(&line.words), uid, "")?;
+        if printed.lost_contact() {
+            return Err(TargetError::Adapter(format!(
+                "{} lost contact: {}",
+                line.program,
+                printed.stderr.trim()
+            )));
+        }
+        Ok(printed)
+    }
+
+    fn command(&mut self, action: &Action) -> Outcome<Reply> {
+        match self.translator().translate(action) {
+            Ok(line) => self.run(&line, None).map(|printed| reply(&printed)),
+            Err(cause) => refused(cause),
+        }
+    }
+
+    fn submit(&mut self, request: &Request, action: &Action) -> Outcome<Reply> {
+        let Terms { user, each, .. } = self.cluster.terms(request);
+        let Some(&uid) = self.uids.get(&user) else { return refused(format!("there is no user `{user}`")) };
+        if request.health_check.waits() && !self.cluster.health_check {
+            return refused("the cluster has no health check");
+        }
+        let script = match self.buffer_script(request)? {
+            Ok(script) => script,
+            Err(cause) => return refused(cause),
+        };
+        make_folder(&scripts::working_folder(request))?;
+        let printed = match self.translator().translate(action) {
+            Ok(line) => self.run(&line.with_script(script), Some(uid))?,
+            Err(cause) => return refused(cause),
+        };
+        if !printed.succeeded {
+            return Ok(reply(&printed));
+        }
+        let number = printed
+            .stdout
+            .trim()
+            .parse()
+            .map_err(failed(&format!("read `{}` from sbatch", printed.stdout)))?;
+        scripts::note_folder(number, request)?;
+        self.accepted.insert(request.job, number);
+        let tasks = (0..).map(|place| request.array.map(|array| array.first + place));
+        let handles = tasks.map(|task| Handle { id: JobId { number, task }, cpus_each: each.cpus });
+        self.jobs.extend(request.job_names().into_iter().zip(handles));
+        Ok(Reply::Accepted)
+    }
+
+    /// The job's scripts of this kind, if Slurm shows the job in this state.
+    fn waiters_of(&mut self, job: Name, state: JobState, script: &str) -> Outcome<Vec<Waiter>> {
+        let shown = self.show()?;
+        let in_state = shown.observation.jobs.iter().any(|view| view.job == job && view.state == state);
+        let is_its_own = |waiter: &Waiter| in_state && shown.by_number.get(&waiter.job_id) == Some(&job);
+        Ok(scripts::waiters(script)?.into_iter().filter(is_its_own).collect())
+    }
+
+    fn finish(&mut self, finish: &Finish) -> Outcome<Reply> {
+        let scripts = self.waiters_of(finish.job, JobState::Running, scripts::JOB)?;
+        if !scripts.first().is_some_and(|newest| newest.exit_with(finish.exit)) {
+            return refused(format!("no script of `{}` is running", finish.job));
+        }
+        self.machine.settle().map(|()| Reply::Accepted)
+    }
+
+    fn end_epilog(&mut self, end: &EndEpilog) -> Outcome<Reply> {
+        let mut epilogs = self.waiters_of(end.job, JobState::Completing, scripts::EPILOG)?;
+        let missed = end.nodes.iter().any(|&node| epilogs.iter().all(|epilog| epilog.node != node));
+        epilogs.retain(|epilog| end.nodes.is_empty() || end.nodes.contains(&epilog.node));
+        if missed || epilogs.iter().filter(|epilog| epilog.exit_with(end.exit)).count() == 0 {
+            return refused(format!("no epilog of `{}` waits there", end.job));
+        }
+        self.machine.settle().map(|()| Reply::Accepted)
+    }
+
+    /// A node that fails loses its processes, but our slurmd lives on.
+    fn end_epilogs_on_down_nodes(&mut self) -> Outcome {
+        if scripts::waiters(scripts::EPILOG)?.is_empty() {
+            return Ok(());
+        }
+        let nodes = self.ask()?.observation.nodes;
+        let down: Vec<_> =
+            nodes.iter().filter(|node| node.state == NodeState::Down).map(|node| node.node).collect();
+        self.end_scripts_on(scripts::EPILOG, &down)
+    }
+
+    fn end_scripts_on(&mut self, script: &str, nodes: &[Name]) -> Outcome {
+        for waiter in scripts::waiters(script)?.iter().filter(|waiter| nodes.contains(&waiter.node)) {
+            waiter.exit_with(0);
+        }
+        self.machine.settle()
+    }
+
+    fn change_configuration(&mut self, action: &Action) -> Outcome<Reply> {
+        if let Some(unknown) = self.unknown_subject(action) {
+            return refused(format!("the configuration has no `{unknown}`"));
+        }
+        let (mut cluster, mut registry) = (self.cluster.clone(), self.registry.clone());
+        cluster.amend(action);
+        let config = match Config::new(&cluster, &self.names, &mut registry, self.install.dialect) {
+            Ok(config) => config,
+            Err(cause) => return refused(cause),
+        };
+        if let Action::UpdatePartition(_) = action
+            && let Reply::Refused(cause) = self.command(action)?
+        {
+            return refused(cause);
+        }
+        self.write_config(&config)?;
+        (self.cluster, self.registry) = (cluster, registry);
+        match action {
+            Action::RemovePartition(_) => return self.command(&Action::Reconfigure),
+            Action::AddNodes(group) => self.restart(Signal::SIGTERM, &group.names)?,
+            Action::RemoveNodes(nodes) => self.remove_nodes(nodes)?,
+            _ => {}
+        }
+        Ok(Reply::Accepted)
+    }
+
+    fn unknown_subject(&self, action: &Action) -> Option<Name> {
+        match action {
+            Action::RemovePartition(name) => self.cluster.find_partition(*name).is_none().then_some(*name),
+            Action::RemoveNodes(nodes) => {
+                nodes.iter().copied().find(|&node| self.cluster.node_names().all(|known| known != node))
+            }
+            _ => None,
+        }
+    }
+
+    fn remove_nodes(&mut self, nodes: &[Name]) -> Outcome {
+        self.machine.stop(&Daemon::Controller, Signal::SIGTERM)?;
+        for node in nodes {
+            self.machine.stop(&Daemon::Node(node.as_str()), Signal::SIGKILL)?;
+            // A node of the same name that is added later must not find this one's jobs.
+            let _ = fs::remove_dir_all(namespaces::path("spool").join(node.as_str()));
+        }
+        self.end_scripts_on(scripts::EPILOG, nodes)?;
+        self.start_controller(&[])
+    }
+
+    fn set_limits(&mut self, update: &LimitUpdate) -> Outcome<Reply> {
+        let commands = match accounts::update(update, &self.names) {
+            Ok(commands) if self.cluster.has_accounts() => commands,
+            Ok(_) => return refused("the cluster has no accounts"),
+            Err(cause) => return refused(cause),
+        };
+        // sacctmgr fails where the limits are already as asked, so one success is enough.
+        let mut outcome = Reply::Refused("no limit is named".into());
+        for words in commands {
+            let printed = self.run(&CommandLine { program: "sacctmgr", words }, None)?;
+            if !outcome.is_accepted() {
+                outcome = reply(&printed);
+            }
+        }
+        Ok(outcome)
+    }
+}
+
+pub(super) fn reply(printed: &Printed) -> Reply {
+    // These tell of a refusal and exit with 0, the second only in old releases.
+    let is_refused =
+        ["scancel: error:", "delete_reservation "].iter().any(|sign| printed.stderr.contains(sign));
+    if printed.succeeded && !is_refused {
+        return Reply::Accepted;
+    }
+    let lines = printed.stderr.lines().chain(printed.stdout.lines()).map(str::trim);
+    let lines = lines.filter(|line| !line.is_empty() && !line.starts_with("scancel: Terminating"));
+    Reply::Refused(lines.take(4).collect::<Vec<_>>().join("; "))
+}

@@ -1,0 +1,327 @@
+//! One running cluster: its start, its steps and its observation.
+
+mod accounting;
+mod actions;
+mod blocks;
+mod buffers;
+mod health;
+mod saves;
+mod upgrade;
+
+use std::os::unix::fs::symlink;
+
+use nix::sys::signal::Signal;
+use schedcheck_models::{
+    Action, Cluster, JobState, Name, NameMap, Observation, Promises, Reply, Seconds, TargetError,
+};
+
+use super::bluegene::{FRONT_END, read::Blocks};
+use super::config::{self, Config, Registry};
+use super::database::Database;
+use super::datawarp::DataWarp;
+use super::install::Install;
+use super::machine::{Daemon, HealthChecks, Machine, Printed, Trace, make_folder, write};
+use super::munge::Munge;
+use super::names::Names;
+use super::read::{self, Handles, Reader, Snapshot};
+use super::spelling::{EPOCH, unix_time};
+use super::{Outcome, failed, scripts};
+use schedcheck_sandbox::namespaces;
+
+/// A new controller asks the nodes to register this many seconds after its first round.
+const CHECK_IN_SECONDS: u64 = 3;
+/// The seconds between two of Slurm's checks of time limits.
+const LIMIT_CHECK_SECONDS: u64 = 30;
+/// Slurm plans up to a year ahead in 32 bits, and can spin once that wraps.
+const LAST_UNIX_TIME: u64 = u32::MAX as u64 - Seconds::days(400).0;
+const FIRST_UID: u32 = 2000;
+
+pub struct Live {
+    machine: Machine,
+    install: Install,
+    /// What an upgrade installs.
+    next: Option<Install>,
+    /// The nodes whose daemons an upgrade has yet to replace.
+    outdated: Vec<Name>,
+    /// Follows every accepted change, as slurm.conf does.
+    cluster: Cluster,
+    promises: Promises,
+    names: Names,
+    registry: Registry,
+    uids: NameMap<u32>,
+    accepted: NameMap<u32>,
+    jobs: Handles,
+    /// What Slurm showed last, unless something was done since.
+    shown: Option<Snapshot>,
+    /// The last step only moved the clock.
+    has_waited: bool,
+    /// When the save is made that the last jump has delayed.
+    late_save: u64,
+}
+
+impl Live {
+    pub fn start(
+        install: &Install,
+        next: Option<&Install>,
+        cluster: &Cluster,
+        trace: Trace,
+    ) -> Outcome<Live> {
+        let (names, mut registry) = (Names::default(), Registry::default());
+        let config =
+            Config::new(cluster, &names, &mut registry, install.dialect).map_err(TargetError::Unsupported)?;
+        let mut live = Live {
+            machine: Machine::new(EPOCH - CHECK_IN_SECONDS, install.dialect, trace)?,
+            install: install.clone(),
+            next: next.cloned(),
+            outdated: Vec::new(),
+            cluster: cluster.clone(),
+            promises: config.promises.clone(),
+            names,
+            registry,
+            uids: cluster.users.iter().copied().zip(FIRST_UID..).collect(),
+            accepted: NameMap::default(),
+            jobs: Handles::default(),
+            shown: None,
+            has_waited: false,
+            late_save: 0,
+        };
+        live.boot(&config).map_err(|error| match error {
+            // A daemon that exits as it starts has rejected its configuration.
+            TargetError::Died { kind, detail } if kind.ends_with("exited") => {
+                TargetError::Unsupported(format!("{kind}:\n{detail}"))
+            }
+            other => other,
+        })?;
+        Ok(live)
+    }
+
+    fn boot(&mut self, config: &Config) -> Outcome {
+        ["state", "devices"].into_iter().try_for_each(make_folder)?;
+        let users = self.cluster.users.iter().map(|user| (self.names.word(*user).as_str(), self.uids[user]));
+        namespaces::set_users(users).map_err(failed("make the users"))?;
+        scripts::install()?;
+        self.machine.datawarp =
+            DataWarp::install(&self.cluster, &self.names, &self.uids, self.install.dialect.buffers)?;
+        let announcement = self.install.dialect.health_check.filter(|_| self.cluster.health_check);
+        self.machine.health = announcement.map(HealthChecks::new);
+        self.write_config(config)?;
+        if self.install.dialect.needs_munge {
+            Munge::find().map_err(TargetError::Unavailable)?.start(&mut self.machine)?;
+        }
+        if self.cluster.has_accounts() {
+            self.create_accounts()?;
+        }
+        let front_end = self.install.dialect.is_bluegene.then(|| vec![FRONT_END.into()]);
+        self.start_controller(&front_end.unwrap_or_else(|| self.cluster.node_names().collect()))?;
+        match self.show()?.observation.nodes.iter().find(|node| !node.is_in_service()).map(|node| node.node) {
+            None => Ok(()),
+            Some(node) => {
+                let log = self.machine.read_log("slurmd")? + &self.machine.read_log("slurmctld")?;
+                let errors: Vec<_> =
+                    log.lines().filter(|line| line.contains(node.as_str())).take(5).collect();
+                Err(TargetError::Unsupported(format!(
+                    "`{node}` did not come into service: {}",
+                    errors.join("\n")
+                )))
+            }
+        }
+    }
+
+    fn create_accounts(&mut self) -> Outcome {
+        let script =
+            config::accounts::creation(&self.cluster, &self.names).map_err(TargetError::Unsupported)?;
+        let database = Database::find(&self.install).map_err(TargetError::Unsupported)?;
+        database.start(&mut self.machine, &self.install)?;
+        let printed = self.machine.run(self.install.command("sacctmgr").args(["-i", "-Q"]), None, &script)?;
+        if printed.succeeded {
+            Ok(())
+        } else {
+            Err(TargetError::Unsupported(format!("sacctmgr: {}", printed.stderr)))
+        }
+    }
+
+    /// Also starts the daemons of new nodes, and returns once all nodes have registered.
+    fn start_controller(&mut self, new_nodes: &[Name]) -> Outcome {
+        self.machine.datawarp.iter_mut().for_each(DataWarp::hang_up);
+        self.machine.launch(Daemon::Controller, self.install.command("slurmctld").arg("-D"))?;
+        self.machine.settle()?;
+        self.start_nodes(new_nodes)?;
+        self.machine.chores()?;
+        self.machine.jump_to(self.machine.now() + CHECK_IN_SECONDS);
+        self.machine.chores()
+    }
+
+    fn start_nodes(&mut self, nodes: &[Name]) -> Outcome {
+        for node in nodes {
+            make_folder(&format!("spool/{node}"))?;
+            let mut slurmd = self.install.command("slurmd");
+            self.machine.launch(Daemon::Node(node.as_str()), slurmd.args(["-D", "-N", node.as_str()]))?;
+        }
+        self.machine.settle()
+    }
+
+    fn restart(&mut self, signal: Signal, new_nodes: &[Name]) -> Outcome {
+        self.machine.stop(&Daemon::Controller, signal)?;
+        self.start_controller(new_nodes)
+    }
+
+    pub fn promises(&self) -> Promises {
+        self.promises.clone()
+    }
+
+    /// Takes at least a second, because Slurm runs at most one backfill pass in each.
+    pub fn step(&mut self, at: Seconds, actions: &[Action]) -> Outcome<Vec<Reply>> {
+        let (now, then) = (self.machine.now(), unix_time(at));
+        if then > LAST_UNIX_TIME {
+            return Err(TargetError::Unsupported(format!(
+                "{at} is too near 2106, when Slurm's 32-bit times end"
+            )));
+        }
+        let jumps = self.save_before_jump(then)?;
+        if then > now + LIMIT_CHECK_SECONDS && (self.has_overdue_job() || self.may_end_maintenance()) {
+            // Without this stop, the job or the maintenance would seem to last through the whole jump.
+            self.machine.jump_to(now + LIMIT_CHECK_SECONDS);
+            self.machine.round()?;
+            self.shown = None;
+        }
+        // Commands that follow a wait are given in the very second at which it ended.
+        let is_prompt =
+            std::mem::replace(&mut self.has_waited, actions.is_empty()) && !actions.is_empty() && then <= now;
+        self.machine.jump_to(then.max(now + u64::from(!is_prompt)));
+        self.upgrade_late_nodes()?;
+        let mut replies = Vec::new();
+        for action in actions {
+            replies.push(self.apply(action)?);
+            self.shown = None;
+        }
+        if is_prompt && self.machine.now() == now {
+            self.machine.chores()?;
+            self.machine.jump_to(now + 1);
+        }
+        self.machine.round()?;
+        if jumps {
+            self.note_save_after_jump();
+        }
+        self.catch_up()?;
+        self.shown = None;
+        self.await_blocks()?;
+        Ok(replies)
+    }
+
+    fn has_overdue_job(&self) -> bool {
+        self.shown.as_ref().is_some_and(|Snapshot { observation, .. }| {
+            let mut running = observation.jobs.iter().filter(|job| job.state == JobState::Running);
+            running.any(|job| job.end.is_some_and(|end| end <= observation.now))
+        })
+    }
+
+    pub fn observe(&mut self) -> Outcome<Observation> {
+        let mut observation = self.show()?.observation.clone();
+        observation
+            .burst_buffer
+            .back_end
+            .extend(self.machine.datawarp.iter_mut().flat_map(DataWarp::take_record));
+        let log = self.machine.read_log("slurmctld")?;
+        if let Some(shown) = &self.shown {
+            observation.complaints = read::complaints(&log, shown, &|word| self.is_name(word));
+        }
+        // Nothing in these is reported, but they would fill the memory.
+        ["slurmd", "slurmdbd"]
+            .into_iter()
+            .try_for_each(|program| self.machine.read_log(program).map(drop))?;
+        Ok(observation)
+    }
+
+    fn is_name(&self, word: &str) -> bool {
+        self.names.is_known(word) || self.registry.has_node(word.into())
+    }
+
+    /// Tells deaths apart by the daemon's fatal message.
+    pub fn explain(&self, error: TargetError) -> TargetError {
+        let TargetError::Died { mut kind, detail } = error else { return error };
+        if let Some((_, fatal)) = detail.lines().find_map(|line| line.split_once("fatal: ")) {
+            kind = format!("{kind}: {}", read::gist(fatal, &|word| self.is_name(word)));
+        }
+        TargetError::Died { kind, detail }
+    }
+
+    fn show(&mut self) -> Outcome<&Snapshot> {
+        let snapshot = match self.shown.take() {
+            Some(snapshot) => snapshot,
+            None => self.ask()?,
+        };
+        Ok(self.shown.insert(snapshot))
+    }
+
+    fn ask(&mut self) -> Outcome<Snapshot> {
+        let mut script =
+            String::from("show job\nshow node\nshow partition\nshow reservation\nshow licenses\n");
+        if self.cluster.has_accounts() {
+            script += "show assoc_mgr flags=assoc,qos\n";
+        }
+        script.extend(self.machine.datawarp.as_ref().map(|_| "show burst\n"));
+        script.extend(self.cluster.bluegene.as_ref().map(|_| "show block\n"));
+        // Backfill skips its pass unless something has changed since the last. That is a node here,
+        // because an update of a partition would rebuild the select plugin's counters.
+        let update = self.install.dialect.idle_update;
+        script.extend(
+            self.cluster.node_names().next().map(|node| format!("update NodeName={node} {update}\n")),
+        );
+        let mut run =
+            || self.machine.run(self.install.command("scontrol").args(["-a", "-d", "-o"]), None, &script);
+        let mut printed = run()?;
+        if printed.lost_contact() {
+            // Very rarely the controller drops a connection. Asking again changes nothing.
+            printed = run()?;
+        }
+        let Printed { succeeded, stdout, stderr } = printed;
+        if !succeeded {
+            return Err(TargetError::Adapter(format!(
+                "scontrol failed to show the cluster: {}",
+                stderr.trim()
+            )));
+        }
+        let reader = Reader {
+            dialect: self.install.dialect,
+            names: &self.names,
+            uids: &self.uids,
+            accepted: &self.accepted,
+            known: &self.jobs,
+            has_accounts: self.cluster.has_accounts(),
+            held_checks: self.machine.held_checks(),
+            now: Seconds(self.machine.now().saturating_sub(EPOCH)),
+        };
+        let (buffers, stdout) = match &self.machine.datawarp {
+            Some(datawarp) => {
+                datawarp.read(&stdout, &self.names).map_err(failed("read the burst buffers"))?
+            }
+            None => (Default::default(), stdout),
+        };
+        let snapshot = match &self.cluster.bluegene {
+            Some(machine) => Blocks::snapshot(machine, &reader, &stdout),
+            None => reader.snapshot(&stdout),
+        };
+        let mut snapshot = snapshot.map_err(failed("read what scontrol shows"))?;
+        if let Some(cause) = snapshot.hidden {
+            return Err(TargetError::Unsupported(cause));
+        }
+        snapshot.observation.burst_buffer = buffers;
+        self.jobs.clone_from(&snapshot.handles);
+        if self.install.dialect.is_bluegene {
+            // Slurm keeps the midplanes' counts that it has shown, until a block changes in a later second.
+            self.machine.jump_to(self.machine.now() + 1);
+        }
+        Ok(snapshot)
+    }
+
+    fn write_config(&self, config: &Config) -> Outcome {
+        self.install.link_plugins().map_err(failed("link the plugins"))?;
+        write("slurm.conf", format!("{}{}", self.install.plugin_setting(), config.slurm_conf))?;
+        write("gres.conf", &config.gres_conf)?;
+        config.bluegene_conf.iter().try_for_each(|text| write("bluegene.conf", text))?;
+        config.other_files.iter().try_for_each(|(name, text)| write(name, text))?;
+        let devices = (0..config.devices).map(|index| namespaces::path(format!("devices/gpu{index}")));
+        let mut missing = devices.filter(|device| !device.exists());
+        missing.try_for_each(|device| symlink("/dev/null", device)).map_err(failed("make a GPU's device"))
+    }
+}

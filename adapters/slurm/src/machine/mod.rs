@@ -1,0 +1,297 @@
+//! Processes on a frozen clock. Between two calls, all of them are blocked.
+
+mod health;
+mod log;
+mod pacing;
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::{self, File};
+use std::io::Write;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use nix::sys::signal::{Signal, kill};
+use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
+use nix::unistd::Pid;
+use schedcheck_models::TargetError;
+
+pub use self::health::HealthChecks;
+use self::log::Log;
+pub use self::log::Trace;
+use super::dialect::Dialect;
+use super::reproducer::journal::{self, Entry};
+use super::{Outcome, failed};
+use schedcheck_sandbox::census::Census;
+use schedcheck_sandbox::clock::{Clock, SECOND_US, SHIM};
+use schedcheck_sandbox::namespaces::{RUN, path};
+use schedcheck_sandbox::patience::{self, PATIENCE};
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Daemon {
+    Controller,
+    Node(&'static str),
+    Accounting,
+    Database,
+    Munge,
+}
+
+impl Daemon {
+    pub fn program(&self) -> &'static str {
+        match self {
+            Daemon::Controller => "slurmctld",
+            Daemon::Node(_) => "slurmd",
+            Daemon::Accounting => "slurmdbd",
+            Daemon::Database => "mariadbd",
+            Daemon::Munge => "munged",
+        }
+    }
+
+    /// The others run on the real clock, and their deaths say nothing about Slurm.
+    fn is_slurm(&self) -> bool {
+        !matches!(self, Daemon::Database | Daemon::Munge)
+    }
+}
+
+/// What a client printed.
+pub struct Printed {
+    pub succeeded: bool,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Printed {
+    /// The command failed without an answer, which is no refusal.
+    pub fn lost_contact(&self) -> bool {
+        const SIGNS: [&str; 5] =
+            ["Broken pipe", "Connection reset", "Unable to contact", "Socket timed out", "Zero Bytes"];
+        !self.succeeded && SIGNS.iter().any(|sign| self.stderr.contains(sign))
+    }
+}
+
+pub struct Machine {
+    /// Answers calls whenever the cluster is at rest.
+    pub datawarp: Option<super::datawarp::DataWarp>,
+    pub dialect: &'static Dialect,
+    pub health: Option<HealthChecks>,
+    clock: Clock,
+    census: Census,
+    daemons: BTreeMap<i32, Daemon>,
+    /// Children whose end is no surprise, and whether each succeeded once it has ended.
+    awaited: HashMap<i32, Option<bool>>,
+    /// By thread, the sleep that has been served within the current second.
+    slept_us: HashMap<i32, i64>,
+    /// By thread of a job's step, how many sleeps of a whole second it has been served.
+    ticks: HashMap<i32, u32>,
+    /// By program.
+    logs: BTreeMap<&'static str, Log>,
+    trace: Trace,
+}
+
+pub fn write(name: &str, text: impl AsRef<[u8]>) -> Outcome {
+    fs::write(path(name), text).map_err(failed(&format!("write {name}")))
+}
+
+pub fn make_folder(name: &str) -> Outcome {
+    journal::note(|| Entry::Folder(name.into()));
+    fs::create_dir_all(path(name)).map_err(failed(&format!("make the folder {name}")))
+}
+
+impl Machine {
+    /// For the first process of the sandbox. `now` is in seconds since 1970, as all times here are.
+    pub fn new(now: u64, dialect: &'static Dialect, trace: Trace) -> Outcome<Machine> {
+        make_folder("")?;
+        write("clock.so", SHIM)?;
+        Ok(Machine {
+            datawarp: None,
+            health: None,
+            dialect,
+            clock: Clock::create(&path("clock"), now as i64 * SECOND_US)
+                .map_err(failed("share the clock"))?,
+            census: Census::new().map_err(failed("read /proc"))?,
+            daemons: BTreeMap::new(),
+            awaited: HashMap::new(),
+            slept_us: HashMap::new(),
+            ticks: HashMap::new(),
+            logs: BTreeMap::new(),
+            trace,
+        })
+    }
+
+    pub fn now(&self) -> u64 {
+        (self.clock.now_us() / SECOND_US) as u64
+    }
+
+    /// Moves the clock forward. What falls due still waits for [`Machine::round`].
+    pub fn jump_to(&mut self, time: u64) {
+        if time > self.now() {
+            journal::note(|| Entry::Wait(time - self.now()));
+            self.clock.set_us(time as i64 * SECOND_US);
+            self.slept_us.clear();
+            self.ticks.retain(|&tid, _| self.census.lives(tid));
+            self.trace.note(format_args!("# the clock shows {time}"));
+        }
+    }
+
+    fn spawn(&mut self, command: &mut Command, shimmed: bool) -> Outcome<i32> {
+        command.env("PATH", "/usr/bin:/bin").env("TZ", "UTC").current_dir(RUN).process_group(0);
+        command.env("SLURM_CONF", path("slurm.conf")).env("SLURM_TIME_FORMAT", "%s");
+        if shimmed {
+            command.env("LD_PRELOAD", path("clock.so")).env("SCHEDCHECK_CLOCK", path("clock"));
+        }
+        self.trace.command(command);
+        let child = command.spawn().map_err(failed(&format!("run {}", command.get_program().display())))?;
+        Ok(child.id() as i32)
+    }
+
+    /// Does not wait for the daemon, so that several can start at once.
+    pub fn launch(&mut self, daemon: Daemon, command: &mut Command) -> Outcome {
+        journal::start(&daemon, command);
+        let program = daemon.program();
+        let log = self.logs.entry(program).or_insert_with(|| Log::new(path(format!("{program}.log"))));
+        let stderr = log.writer().map_err(failed("open a log"))?;
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr);
+        let pid = self.spawn(command, daemon.is_slurm())?;
+        self.daemons.insert(pid, daemon);
+        Ok(())
+    }
+
+    pub fn pid_of(&self, daemon: &Daemon) -> Option<i32> {
+        self.daemons.iter().find(|(_, known)| *known == daemon).map(|(&pid, _)| pid)
+    }
+
+    /// Signals a daemon and lets it run until it has exited.
+    pub fn stop(&mut self, daemon: &Daemon, signal: Signal) -> Outcome {
+        let Some(pid) = self.pid_of(daemon) else { return Ok(()) };
+        journal::stop(daemon, signal.as_str());
+        self.trace.note(format_args!("# {signal} to {daemon:?}"));
+        self.awaited.insert(pid, None);
+        kill(Pid::from_raw(pid), signal).map_err(failed("signal a daemon"))?;
+        self.await_exit(pid, &format!("{} does not stop", daemon.program()), |machine| {
+            machine.hasten_exit(pid)
+        })?;
+        self.daemons.remove(&pid);
+        Ok(())
+    }
+
+    /// Runs a client to its end, and lets the cluster settle. `uid` is the user that it takes itself for.
+    pub fn run(&mut self, command: &mut Command, uid: Option<u32>, input: &str) -> Outcome<Printed> {
+        journal::run(command, uid, input);
+        let files = || -> io::Result<_> {
+            File::create(path("stdin"))?.write_all(input.as_bytes())?;
+            Ok((File::open(path("stdin"))?, File::create(path("stdout"))?, File::create(path("stderr"))?))
+        };
+        let (stdin, stdout, stderr) = files().map_err(failed("make a client's files"))?;
+        command
+            .stdin(stdin)
+            .stdout(stdout)
+            .stderr(stderr)
+            .envs(uid.map(|uid| ("SCHEDCHECK_UID", uid.to_string())));
+        let pid = self.spawn(command, true)?;
+        self.awaited.insert(pid, None);
+        let program = command.get_program().display().to_string();
+        let hang = format!("{} gets no answer", program.rsplit('/').next().unwrap_or_default());
+        let succeeded = self.await_exit(pid, &hang, |_| {})?;
+        let read = |name| fs::read(path(name)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let (stdout, stderr) = (read("stdout"), read("stderr"));
+        let (stdout, stderr) =
+            (stdout.map_err(failed("read output"))?, stderr.map_err(failed("read output"))?);
+        self.trace.note(format_args!("{input}{stdout}{stderr}"));
+        Ok(Printed { succeeded, stdout, stderr })
+    }
+
+    /// Returns whether the process succeeded. If `nudge` does not get it to end, the clock ticks a little.
+    fn await_exit(&mut self, pid: i32, hang: &str, nudge: impl Fn(&Self)) -> Outcome<bool> {
+        const NUDGES: u32 = 20;
+        const TICKS: u32 = 15;
+        // Only time in which nothing was left to try counts, so that a slow machine is no hang.
+        let mut idle_since = Instant::now();
+        for attempt in 0.. {
+            self.settle()?;
+            if let Some(&Some(succeeded)) = self.awaited.get(&pid) {
+                self.awaited.remove(&pid);
+                return Ok(succeeded);
+            } else if attempt <= NUDGES + TICKS {
+                idle_since = Instant::now();
+            } else if idle_since.elapsed() > PATIENCE {
+                break;
+            }
+            nudge(self);
+            if attempt >= NUDGES {
+                // The kernel or the database may be waiting on the real clock.
+                thread::sleep(Duration::from_millis(20));
+                if attempt < NUDGES + TICKS {
+                    self.jump_to(self.now() + 1);
+                    self.release_chores();
+                }
+            }
+        }
+        let program = self.daemons.get(&pid).map_or("slurmctld", Daemon::program);
+        Err(self.died(hang.into(), program))
+    }
+
+    /// Waits until every thread is blocked, and notices daemons that have ended.
+    fn await_rest(&mut self) -> Outcome {
+        if let Some(tid) = patience::await_rest(&mut self.census).map_err(failed("wait for the cluster"))? {
+            let program = fs::read_link(format!("/proc/{tid}/exe")).unwrap_or_default();
+            let program = program.file_name().unwrap_or_default().to_string_lossy();
+            return Err(
+                match ["slurmctld", "slurmdbd", "slurmd"].into_iter().find(|name| program.starts_with(name)) {
+                    Some(daemon) => self.died(format!("{daemon} never comes to rest"), daemon),
+                    None => TargetError::Adapter(format!("`{program}` never comes to rest")),
+                },
+            );
+        }
+        loop {
+            let (pid, signal, succeeded) = match waitpid(None, Some(WaitPidFlag::WNOHANG)) {
+                Ok(WaitStatus::Exited(pid, code)) => (pid.as_raw(), None, code == 0),
+                Ok(WaitStatus::Signaled(pid, signal, _)) => (pid.as_raw(), Some(signal), false),
+                _ => return Ok(()),
+            };
+            let asked_for = self.awaited.get_mut(&pid).map(|end| *end = Some(succeeded)).is_some();
+            let crashed = signal.is_some_and(|signal| !matches!(signal, Signal::SIGKILL | Signal::SIGTERM));
+            if let Some(signal) = signal.filter(|_| asked_for && !self.daemons.contains_key(&pid)) {
+                return Err(TargetError::Adapter(format!("one of Slurm's commands got {signal}")));
+            }
+            if let Some(daemon) = self.daemons.get(&pid).filter(|_| crashed || !asked_for) {
+                let program = daemon.program();
+                let end = signal.map_or("exited".into(), |signal| format!("got {signal}"));
+                return Err(match (daemon.clone(), self.died(format!("{program} {end}"), program)) {
+                    // SIGKILL comes from outside, as when the machine runs out of memory.
+                    (daemon, death) if !daemon.is_slurm() || signal == Some(Signal::SIGKILL) => {
+                        TargetError::Adapter(death.to_string())
+                    }
+                    (_, death) => death,
+                });
+            }
+        }
+    }
+
+    fn died(&mut self, kind: String, program: &str) -> TargetError {
+        let _ = self.read_log(program);
+        let detail = self.logs.get(program).map(Log::tail).unwrap_or_default();
+        TargetError::Died { kind, detail }
+    }
+
+    /// What a program has logged since the last call.
+    pub fn read_log(&mut self, program: &str) -> Outcome<String> {
+        let text = self.logs.get_mut(program).map(Log::take).transpose().map_err(failed("read a log"))?;
+        let text = text.unwrap_or_default();
+        self.trace.note(format_args!("{text}"));
+        Ok(text)
+    }
+}
+
+impl Drop for Machine {
+    /// Empties the sandbox, in which every process descends from one that this machine started.
+    fn drop(&mut self) {
+        while waitpid(None, Some(WaitPidFlag::WNOHANG)).is_ok() {
+            let _ = self.census.await_rest(Instant::now());
+            for pid in self.census.processes() {
+                let _ = kill(Pid::from_raw(pid), Signal::SIGKILL);
+            }
+        }
+        let _ = fs::remove_dir_all(RUN);
+    }
+}

@@ -1,0 +1,56 @@
+//! A finding as Slurm's own files and commands, for a ticket. They run on the real clock, without schedcheck.
+
+#[cfg(target_os = "linux")]
+pub(crate) mod journal;
+#[cfg(target_os = "linux")]
+mod script;
+
+use std::process::Command;
+
+use schedcheck_models::{Cluster, Violation};
+use tempfile::NamedTempFile;
+
+/// The file that runs a reproducer.
+pub const SCRIPT: &str = "reproduce.sh";
+/// Names the file that the adapter appends the entries of its journal to, as JSON lines.
+const VARIABLE: &str = "SCHEDCHECK_SLURM_JOURNAL";
+
+pub struct About<'a> {
+    pub version: &'a str,
+    pub cluster: &'a Cluster,
+    pub violation: &'a Violation,
+    /// Whether the violation showed while the journal was written.
+    pub was_seen: bool,
+}
+
+/// Keeps what an adapter does.
+pub struct Recording(NamedTempFile);
+
+impl Recording {
+    pub fn new() -> Result<Recording, String> {
+        NamedTempFile::new().map(Recording).map_err(|error| format!("cannot make a journal: {error}"))
+    }
+
+    /// Makes the adapter write to this recording.
+    pub fn of<F: Fn() -> Command>(&self, adapter: F) -> impl Fn() -> Command + use<F> {
+        let path = self.0.path().to_owned();
+        move || {
+            let mut command = adapter();
+            command.env(VARIABLE, &path);
+            command
+        }
+    }
+
+    /// The names and texts of the reproducer's files.
+    #[cfg(target_os = "linux")]
+    pub fn files(&self, about: &About) -> Result<Vec<(String, String)>, String> {
+        let journal = std::io::BufReader::new(self.0.as_file());
+        let entries: Result<Vec<_>, _> = serde_json::Deserializer::from_reader(journal).into_iter().collect();
+        Ok(script::files(about, &entries.map_err(|error| format!("cannot read the journal: {error}"))?))
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    pub fn files(&self, _about: &About) -> Result<Vec<(String, String)>, String> {
+        Err(crate::elsewhere::LINUX_ONLY.into())
+    }
+}

@@ -1,0 +1,64 @@
+//! Finds and reads a site's files, which are often a copy on another machine.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+
+use super::{Imported, MAX_BYTES, Scale, parse};
+use schedcheck_models::InputError;
+
+/// More than any real path has. It bounds the search for a copy.
+const MOST_COMPONENTS: usize = 32;
+
+/// Takes gres.conf from the same folder, if it is there.
+pub fn load(slurm_conf: &Path, scale: Scale) -> Result<Imported, InputError> {
+    let folder = slurm_conf.parent().unwrap_or(Path::new(""));
+    let text = read(slurm_conf).map_err(|error| InputError::new(slurm_conf, error))?;
+    let gres_conf = folder.join("gres.conf");
+    let gres = gres_conf.is_file().then(|| read(&gres_conf)).transpose();
+    let gres = gres.map_err(|error| InputError::new(&gres_conf, error))?.unwrap_or_default();
+    let own = [slurm_conf, &gres_conf].map(|file| file.canonicalize().ok());
+    let includes = &mut |path: &str| included(Path::new(path), folder, &own);
+    parse(&text, &gres, includes, scale).map_err(|error| InputError::new(slurm_conf, error))
+}
+
+/// Slurm reads bytes, so a comment in another encoding is no error.
+fn read(file: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    File::open(file)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > MAX_BYTES {
+        return Err(io::Error::other(format!("the file is larger than {} MiB", MAX_BYTES >> 20)));
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// Where a copy of the file at an absolute path would be: under the longest ending of that path.
+fn copy_of(path: &Path, folder: &Path, own: &[Option<PathBuf>]) -> Option<PathBuf> {
+    let is_name = |part: &Component| matches!(part, Component::Normal(_));
+    let mut names: Vec<Component> =
+        path.components().rev().take_while(is_name).take(MOST_COMPONENTS).collect();
+    names.reverse();
+    let mut candidates = (0..names.len()).map(|first| folder.join(PathBuf::from_iter(&names[first..])));
+    candidates.find(|candidate| candidate.is_file() && !own.contains(&candidate.canonicalize().ok()))
+}
+
+fn included(path: &Path, folder: &Path, own: &[Option<PathBuf>]) -> Result<String, String> {
+    // Only plain files: opening a pipe or a device could wait forever.
+    let named = Some(folder.join(path)).filter(|file| file.is_file());
+    let copy = path.has_root().then(|| copy_of(path, folder, own)).flatten();
+    let texts = named.iter().chain(&copy).map(|file| read(file)).collect::<io::Result<Vec<_>>>();
+    let mut texts = texts.map_err(|error| format!("the included file cannot be read: {error}"))?;
+    texts.dedup();
+    match (texts.pop(), texts.is_empty()) {
+        (Some(text), true) => Ok(text),
+        (Some(_), false) => {
+            Err("the included file is at its absolute path and beside slurm.conf too, and the two \
+                                 differ; make the include a relative path, or remove the wrong file"
+                .into())
+        }
+        (None, _) => {
+            Err("the included file is not on this machine; copy it beside slurm.conf, or remove the line"
+                .into())
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! The Slurm target, and the reproducers of its findings.
+
+use std::process::Command;
+
+use schedcheck_models::{Target, Violation};
+use schedcheck_reports::Finding;
+use schedcheck_slurm::reproducer::{About, Recording};
+pub use schedcheck_slurm::{Check, Location, Releases, adapter_main, doctor};
+
+use crate::protocol::Remote;
+use crate::runner;
+
+/// Plays the finding once more on the Slurm adapter that `adapter` starts, and writes down what that does.
+/// Returns the names and texts of the files.
+pub fn reproducer(
+    adapter: impl Fn() -> Command + Send + 'static,
+    finding: &Finding,
+) -> Result<Vec<(String, String)>, String> {
+    let recording = Recording::new()?;
+    let mut slurm = Remote::new(recording.of(adapter));
+    let capabilities = slurm.describe().map_err(|error| error.to_string())?;
+    if let Some(lacked) = finding.played.features().difference(&capabilities.features).next() {
+        return Err(format!("this Slurm does not declare {}", lacked.word()));
+    }
+    let wanted = &finding.violation;
+    let mut is_it = |seen: &Violation| {
+        (&seen.invariant, &seen.signature.symptom, seen.step)
+            == (&wanted.invariant, &wanted.signature.symptom, wanted.step)
+    };
+    let outcome = runner::play(&mut slurm, &capabilities, &finding.played, &mut is_it);
+    if let Some(error) = outcome.error {
+        return Err(error.to_string());
+    }
+    let seen = outcome.violations.iter().find(|seen| is_it(seen));
+    recording.files(&About {
+        version: &capabilities.version,
+        cluster: &finding.played.cluster,
+        violation: seen.unwrap_or(wanted),
+        was_seen: seen.is_some(),
+    })
+}

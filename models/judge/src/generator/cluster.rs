@@ -1,0 +1,185 @@
+//! Makes up a small cluster.
+
+use super::{Choices, Swarm};
+use schedcheck_models::{
+    Account, Backfill, Bytes, Cluster, Feature, Hostlist, Limits, Measure, Name, NodeGroup, Partition,
+    PartitionState, PreemptBy, PreemptMode, Preemption, PriorityWeights, Qos, Seconds, Select,
+};
+
+fn numbered(prefix: &str, count: u64) -> Vec<Name> {
+    (1..=count).map(|number| Name::new(&format!("{prefix}{number}"))).collect()
+}
+
+pub(super) fn cluster(choices: &mut Choices, swarm: &Swarm) -> Cluster {
+    let mut cluster = Cluster { nodes: nodes(choices, swarm), ..Cluster::default() };
+    if swarm.has(Feature::Accounting) {
+        super::accounting::adapt_cluster(choices, swarm, &mut cluster);
+    }
+    if swarm.has(Feature::BlueGene) {
+        super::bluegene::install(choices, swarm.bluegene, &mut cluster);
+    }
+    cluster.select = if swarm.has(Feature::Consumable) { Select::Consumable } else { Select::WholeNode };
+    cluster.health_check = swarm.has(Feature::HealthCheck);
+    cluster.backfill = Backfill::None;
+    if swarm.has(Feature::Backfill) {
+        cluster.backfill = choices.one_of([Backfill::Easy, Backfill::Conservative]);
+        cluster.window = choices.maybe(10, |choices| Seconds::hours(choices.one_of([1, 3, 24])));
+        cluster.resolution = choices.maybe(10, |choices| Seconds::minutes(choices.one_of([1, 5])));
+    }
+    if swarm.has(Feature::Licenses) {
+        for name in numbered("lic", choices.between(1, 2)) {
+            let total = if swarm.wide { choices.near_power([16, 31, 32]) } else { choices.between(1, 4) };
+            cluster.licenses.insert(name, total);
+        }
+    }
+    add_users(choices, swarm, &mut cluster);
+    if swarm.has(Feature::Partitions) {
+        add_partitions(choices, swarm, &mut cluster);
+    }
+    if swarm.has(Feature::Preemption) {
+        add_preemption(choices, &mut cluster);
+    }
+    super::cray::add_pools(choices, swarm, &mut cluster);
+    super::bluegene::conform(&mut cluster);
+    cluster
+}
+
+pub(super) fn add_users(choices: &mut Choices, swarm: &Swarm, cluster: &mut Cluster) {
+    let has_accounts = swarm.has(Feature::Accounts);
+    if has_accounts || swarm.has(Feature::Reservations) {
+        cluster.users = numbered("u", choices.between(1, 3));
+    }
+    if has_accounts {
+        add_accounts(choices, swarm, cluster);
+    }
+}
+
+/// Groups in any order of names, with several prefixes and paddings.
+fn nodes(choices: &mut Choices, swarm: &Swarm) -> Vec<NodeGroup> {
+    let groups = choices.one_of([1, 1, 2, 3]);
+    let mut firsts = vec![0, 8, 20, 98];
+    let mut group = |choices: &mut Choices| {
+        let first = firsts.remove(choices.between(0, firsts.len() as u64 - 1) as usize);
+        let (prefix, width) = choices.one_of([("n", 1), ("n", 1), ("n", 3), ("c", 2)]);
+        let count = choices.between(1, [5, 3, 2][groups - 1]);
+        let names = (first..first + count).map(|number| Name::new(&format!("{prefix}{number:0width$}")));
+        node_group(choices, swarm, names.collect())
+    };
+    (0..groups).map(|_| group(choices)).collect()
+}
+
+pub(super) fn node_group(choices: &mut Choices, swarm: &Swarm, names: Hostlist) -> NodeGroup {
+    let mut group = NodeGroup::new(names);
+    group.cpus = choices.one_of([1, 2, 2, 4, 4, 8]);
+    if swarm.has(Feature::Memory) {
+        let mebibytes = if swarm.wide {
+            choices.near_power([12, 16, 31, 32])
+        } else {
+            choices.one_of([100, 1024, 16384])
+        };
+        group.memory = Bytes::mebibytes(mebibytes);
+    }
+    if swarm.has(Feature::Gres) && choices.percent(85) {
+        let kinds: &[&str] =
+            choices.one_of([&["gpu"][..], &["gpu"], &["gpu:a"], &["gpu:a", "gpu:b"], &["gpu", "nic"]]);
+        for &kind in kinds {
+            let wide = swarm.wide && kind == "nic";
+            group.gres.insert(
+                kind.into(),
+                if wide { choices.near_power([16, 31, 32]) } else { choices.between(1, 4) },
+            );
+        }
+    }
+    if swarm.has(Feature::SpecializedCores) {
+        group.specialized = choices.between(0, group.cpus / 2);
+    }
+    group
+}
+
+pub(super) fn limits(choices: &mut Choices, measures: &[Measure]) -> Limits {
+    let mut limits = Limits::new();
+    for measure in choices.some_of(measures, 2) {
+        let limit = match measure {
+            Measure::Jobs | Measure::Accruing => choices.between(1, 3),
+            Measure::Submitted => choices.between(1, 6),
+            Measure::Cpus => choices.one_of([1, 2, 4, 6, 8, 16]),
+            Measure::RunMinutes => choices.one_of([60, 200, 500, 1000]),
+        };
+        limits.insert(measure, limit);
+    }
+    limits
+}
+
+/// Schedulers count run minutes for a whole QOS or account, and seldom for its members.
+pub(super) const MEMBER_MEASURES: &[Measure] =
+    &[Measure::Jobs, Measure::Submitted, Measure::Accruing, Measure::Cpus];
+
+fn add_accounts(choices: &mut Choices, swarm: &Swarm, cluster: &mut Cluster) {
+    let chance = choices.one_of([0, 20, 40]);
+    let some_limits = |choices: &mut Choices, measures| {
+        choices.maybe(chance, |choices| limits(choices, measures)).unwrap_or_default()
+    };
+    for name in numbered("a", choices.between(1, 2)) {
+        let everyone = cluster.accounts.is_empty() || choices.percent(60);
+        cluster.accounts.push(Account {
+            name,
+            users: if everyone { Vec::new() } else { choices.some_of(&cluster.users, 2) },
+            shares: choices.maybe(30, |choices| choices.one_of([1, 10, 100])),
+            group: some_limits(choices, Measure::ALL),
+            per_user: some_limits(choices, MEMBER_MEASURES),
+        });
+    }
+    for name in numbered("q", choices.between(swarm.has(Feature::Preemption).into(), 2)) {
+        cluster.qos.push(Qos {
+            name,
+            priority: choices.one_of([0, 1, 5, 10]),
+            usage_factor: choices.maybe(25, |choices| choices.one_of([0.5, 2.0])),
+            preempts: Vec::new(),
+            group: some_limits(choices, Measure::ALL),
+            per_user: some_limits(choices, MEMBER_MEASURES),
+            per_account: some_limits(choices, MEMBER_MEASURES),
+        });
+    }
+    if swarm.has(Feature::Multifactor) {
+        let mut weight = || choices.one_of([0, 1000, 100_000]);
+        cluster.priority = Some(PriorityWeights { age: weight(), qos: weight(), fair_share: weight() });
+    }
+}
+
+fn add_partitions(choices: &mut Choices, swarm: &Swarm, cluster: &mut Cluster) {
+    let nodes: Vec<Name> = cluster.node_names().collect();
+    let qos: Vec<Name> = cluster.qos.iter().map(|qos| qos.name).collect();
+    for name in numbered("p", choices.between(1 + u64::from(swarm.has(Feature::Preemption)), 3)) {
+        let listed = if cluster.partitions.is_empty() { 30 } else { 70 };
+        cluster.partitions.push(Partition {
+            name,
+            nodes: choices
+                .maybe(listed, |choices| choices.some_of(&nodes, nodes.len()).into_iter().collect()),
+            tier: choices.one_of([0, 0, 1, 2]),
+            max_time: choices.maybe(25, |choices| Seconds::hours(choices.between(1, 3))),
+            exclusive: choices.percent(15),
+            state: PartitionState::Up,
+            qos: choices.maybe(35, |choices| choices.pick(&qos)).flatten(),
+        });
+    }
+}
+
+fn add_preemption(choices: &mut Choices, cluster: &mut Cluster) {
+    let possible =
+        [(PreemptBy::Partition, cluster.partitions.len() > 1), (PreemptBy::Qos, !cluster.qos.is_empty())];
+    let Some(by) = choices.weighted(&possible.map(|(by, possible)| (by, possible.into()))) else { return };
+    let mode = choices.one_of([PreemptMode::Requeue, PreemptMode::Cancel, PreemptMode::Suspend]);
+    cluster.preempt = Some(Preemption { by, mode });
+    match by {
+        PreemptBy::Partition => cluster.partitions[1].tier = cluster.partitions[0].tier + 1,
+        PreemptBy::Qos => let_qos_preempt(choices, cluster),
+    }
+}
+
+pub(super) fn let_qos_preempt(choices: &mut Choices, cluster: &mut Cluster) {
+    let mut lower = vec![Qos::default_name()];
+    for qos in &mut cluster.qos {
+        qos.preempts = choices.some_of(&lower, 2);
+        lower.push(qos.name);
+    }
+}

@@ -1,0 +1,99 @@
+//! Cases on a given cluster, in place of one that is made up.
+
+use super::{Choices, Draw, Swarm};
+use schedcheck_models::{
+    Capabilities, Cluster, Feature, Hostlist, Name, NameSet, NodeGroup, Partition, PreemptBy, Request,
+    SiteModel, those,
+};
+
+/// What a case may use of all that a target declares.
+pub(super) fn usable(site: &SiteModel, capabilities: &Capabilities) -> Capabilities {
+    use Feature::{BlueGene, Gres, Licenses, Multifactor, Preemption, SpecializedCores};
+    let own = site.cluster.features();
+    let is_decided = |feature: &Feature| {
+        matches!(feature, BlueGene | Gres | SpecializedCores | Licenses | Multifactor | Preemption)
+    };
+    let mut usable = capabilities.clone();
+    usable.features.retain(|f| !site.unused.contains(f) && (own.contains(f) || !is_decided(f)));
+    usable
+}
+
+pub(super) fn cluster_of_case(site: &SiteModel, choices: &mut Choices, swarm: &mut Swarm) -> Cluster {
+    let mut cluster = Cluster { accounting: swarm.has(Feature::Accounting), ..site.cluster.clone() };
+    cluster.health_check = swarm.has(Feature::HealthCheck);
+    let by_qos = cluster.preempt.is_some_and(|preempt| preempt.by == PreemptBy::Qos);
+    swarm.add(those([(Feature::Preemption, by_qos), (Feature::Accounts, by_qos)]));
+    super::cluster::add_users(choices, swarm, &mut cluster);
+    cluster.priority = site.cluster.priority;
+    if by_qos {
+        super::cluster::let_qos_preempt(choices, &mut cluster);
+    }
+    super::cray::add_pools(choices, swarm, &mut cluster);
+    swarm.busy = busy_partitions(choices, &cluster);
+    cluster
+}
+
+/// A few partitions, mostly such as share nodes. Jobs that were spread over all would seldom meet.
+fn busy_partitions(choices: &mut Choices, cluster: &Cluster) -> Vec<Name> {
+    let all: Vec<&Partition> = cluster.partitions.iter().collect();
+    let Some(first) = choices.pick(&all) else { return Vec::new() };
+    let own: Option<NameSet> = first.nodes.as_ref().map(|nodes| nodes.iter().copied().collect());
+    let shares_nodes = |other: &&Partition| match (&own, &other.nodes) {
+        (Some(own), Some(nodes)) => nodes.iter().any(|node| own.contains(node)),
+        _ => true,
+    };
+    let near: Vec<&Partition> = all.iter().copied().filter(shares_nodes).collect();
+    let mut busy = vec![first.name];
+    for _ in 0..choices.between(0, 3) {
+        let among = if choices.percent(85) { &near } else { &all };
+        let other = choices.pick(among).map(|other| other.name);
+        busy.extend(other.filter(|other| !busy.contains(other)));
+    }
+    busy
+}
+
+impl<'a> Draw<'a> {
+    /// The partitions that actions name: all of a cluster that was made up, and a site's busy ones.
+    pub fn partition_names(&self) -> Vec<Name> {
+        let names = self.world.cluster.partitions.iter().map(|partition| partition.name);
+        let busy: Vec<Name> = names.clone().filter(|name| self.swarm.busy.contains(name)).collect();
+        if busy.is_empty() { names.collect() } else { busy }
+    }
+
+    /// On a site, chooses the partition whose nodes the next action is about.
+    pub fn take_aim(&mut self) {
+        if !self.swarm.busy.is_empty() {
+            let name = self.choices.pick(&self.partition_names());
+            self.aim = name.and_then(|name| self.world.cluster.find_partition(name));
+        }
+    }
+
+    fn aimed_nodes(&self) -> Option<&'a Hostlist> {
+        self.aim?.nodes.as_ref().filter(|nodes| !nodes.is_empty())
+    }
+
+    pub fn node_names(&self) -> Vec<Name> {
+        self.aimed_nodes().map_or_else(|| self.world.cluster.node_names().collect(), |nodes| nodes.to_vec())
+    }
+
+    pub fn node_total_in_aim(&self) -> usize {
+        self.aimed_nodes().map_or(self.world.nodes.len(), |nodes| nodes.len())
+    }
+
+    pub fn some_group(&mut self) -> Option<&'a NodeGroup> {
+        let groups = &self.world.cluster.nodes;
+        match self.aimed_nodes().and_then(|nodes| self.choices.pick(nodes)) {
+            Some(node) => groups.iter().find(|group| group.names.contains(&node)),
+            None => self.choices.pick(&Vec::from_iter(groups)),
+        }
+    }
+
+    /// Sends a job to the partition for whose nodes it was shaped.
+    pub fn follow_aim(&self, request: &mut Request) {
+        match self.aim {
+            Some(aim) if request.partition.contains(&aim.name) => {}
+            Some(aim) => drop(request.partition.splice(..request.partition.len().min(1), [aim.name])),
+            None => {}
+        }
+    }
+}

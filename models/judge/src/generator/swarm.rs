@@ -1,0 +1,87 @@
+//! Which features one case uses. Few features at a time meet each other far more often than all at once.
+
+use super::Choices;
+use schedcheck_models::{BlueGeneLimits, Capabilities, Feature, Features, Focus, Name};
+
+pub(super) struct Swarm {
+    features: Features,
+    /// Numbers lean toward 2^16, 2^31 and 2^32.
+    pub wide: bool,
+    /// Actions name things that are not there, or ask for more than there is.
+    pub invalid: bool,
+    /// Several actions come before one pass.
+    pub together: bool,
+    /// The accounting database stops and starts.
+    pub outages: bool,
+    /// On a site, the partitions that get jobs.
+    pub busy: Vec<Name>,
+    pub bluegene: BlueGeneLimits,
+}
+
+impl Swarm {
+    pub fn choose(choices: &mut Choices, capabilities: &Capabilities, focus: Option<Focus>) -> Swarm {
+        if focus == Some(Focus::Upgrade) {
+            let area = choices.one_of([Focus::Scheduling, Focus::Scheduling, Focus::Accounting, Focus::Cray]);
+            return Swarm::choose(choices, capabilities, Some(area));
+        }
+        let density = choices.one_of([15, 30, 50, 75]);
+        let is_bluegene = capabilities.features.contains(&Feature::BlueGene)
+            && (capabilities.bluegene.only
+                || focus.map_or_else(|| choices.percent(6), |focus| focus == Focus::Bluegene));
+        let chance = |feature: Feature| match feature {
+            Feature::Backfill => 85,
+            Feature::Consumable => 80,
+            Feature::Cancel | Feature::Epilog => 30 + density * 2 / 3,
+            Feature::Crash | Feature::NodeChanges | Feature::SpecializedCores => density / 2,
+            Feature::Accounts | Feature::Multifactor => density / 2,
+            Feature::Preemption => density * 2 / 3,
+            Feature::Accounting if focus.is_some() => 0,
+            Feature::Accounting => 12,
+            Feature::BurstBuffer | Feature::HealthCheck if focus.is_some() => 0,
+            Feature::BurstBuffer | Feature::HealthCheck => 6,
+            _ => density,
+        };
+        // Jobs seldom contend for buffer space unless the other features are thinned out.
+        let is_cray = focus.map_or_else(
+            || capabilities.features.contains(&Feature::BurstBuffer) && choices.percent(10),
+            |focus| focus == Focus::Cray,
+        );
+        let cray = (is_cray && !is_bluegene).then(|| super::cray::Mix::choose(choices, capabilities));
+        let chance =
+            |feature| cray.as_ref().map_or(chance(feature), |mix| mix.chance(feature, chance(feature)));
+        let chance = |feature| match focus {
+            _ if is_bluegene => super::bluegene::chance(feature, chance(feature)),
+            _ if feature == Feature::BlueGene => 0,
+            Some(Focus::Accounting) => super::accounting::chance(feature, chance(feature)),
+            _ => chance(feature),
+        };
+        // An upgrade comes once in a case, so the generator places it by itself.
+        let features = capabilities.features.iter().copied().filter(|&feature| feature != Feature::Upgrade);
+        let features = features.filter(|&feature| choices.percent(chance(feature)));
+        let mut features: Features = features.collect();
+        // These mean nothing alone.
+        let ground = choices.one_of([Feature::Partitions, Feature::Accounts]);
+        for (feature, needed) in [(Feature::Preemption, ground), (Feature::Multifactor, Feature::Accounts)] {
+            if features.contains(&feature) && capabilities.features.contains(&needed) {
+                features.insert(needed);
+            }
+        }
+        Swarm {
+            features,
+            wide: choices.percent(if focus == Some(Focus::Accounting) { 10 } else { 20 }),
+            invalid: choices.percent(40),
+            together: choices.percent(25),
+            outages: choices.percent(35),
+            busy: Vec::new(),
+            bluegene: capabilities.bluegene,
+        }
+    }
+
+    pub fn add(&mut self, features: impl Iterator<Item = Feature>) {
+        self.features.extend(features);
+    }
+
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features.contains(&feature)
+    }
+}

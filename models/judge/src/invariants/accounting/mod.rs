@@ -1,0 +1,185 @@
+//! `accounting.*` and `order.node-query`: the database against a ledger that is kept from the history.
+//!
+//! The ledger knows each change only to within the moment that showed it, so every figure has a lower
+//! and an upper bound. Records and events are judged first: a figure that follows from a wrong one is a
+//! consequence.
+
+mod events;
+mod expected;
+mod history;
+mod holds;
+mod nodes;
+mod records;
+mod runs;
+mod schedule;
+mod span;
+mod usage;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use self::expected::Expected;
+use self::history::{Context, History};
+use self::schedule::Schedule;
+use super::Judge;
+use super::catalog::{INVARIANTS, Id};
+use super::scene::Scene;
+use super::verdicts::{Verdict, Verdicts};
+use crate::World;
+use schedcheck_models::{
+    Audit, BookEntry, Books, Column, JobRecord, NodeEvent, Period, Seconds, Signature, Subject, Violation,
+};
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    history: History,
+    schedule: Schedule,
+    /// The hours so far of each day and month that has not been read.
+    totals: BTreeMap<Period, Expected>,
+    /// The hours before this are in the totals.
+    summed: Seconds,
+    /// What was closed at the last audit.
+    closed_records: Vec<JobRecord>,
+    closed_events: Vec<NodeEvent>,
+    /// For each entry that was found wrong, the time for which it is.
+    wrong: BTreeMap<BookEntry, Period>,
+}
+
+/// One audit as it is judged.
+struct Review<'a> {
+    world: &'a World,
+    history: &'a History,
+    audit: &'a Audit,
+    books: &'a Books,
+    wrong: &'a mut BTreeMap<BookEntry, Period>,
+    verdicts: &'a mut Verdicts,
+    violations: Vec<Violation>,
+}
+
+impl Review<'_> {
+    /// `explained` says that an earlier violation bears on the entry. Returns whether it is right.
+    fn check(
+        &mut self,
+        id: Id,
+        entry: BookEntry,
+        explained: bool,
+        verdict: Verdict,
+        context: impl FnOnce() -> Context,
+    ) -> bool {
+        let is_right = verdict.is_ok();
+        let subjects = [Subject::Books(entry)];
+        let Err(problem) = &verdict else {
+            self.verdicts.check_unless(explained, id, &subjects, verdict);
+            return is_right;
+        };
+        let after = BTreeSet::from(["audit".to_string()]);
+        let signature = Signature { symptom: problem.symptom.clone(), after, context: context() };
+        let invariant = INVARIANTS[id as usize].id;
+        let is_same = |other: &&mut Violation| {
+            other.invariant == invariant && other.signature == signature && (explained || !other.consequence)
+        };
+        if let Some(same) = self.violations.iter_mut().find(is_same) {
+            // One fault that shows in many entries at once is one violation.
+            same.subjects.extend(subjects);
+            self.verdicts.tainted.extend(subjects);
+            return is_right;
+        }
+        self.verdicts.check_unless(explained, id, &subjects, verdict);
+        self.violations.extend(self.verdicts.breaches.pop().map(|breach| Violation {
+            invariant: invariant.to_string(),
+            signature,
+            step: None,
+            time: self.world.now,
+            subjects: breach.subjects,
+            expected: breach.problem.expected,
+            observed: breach.problem.observed,
+            consequence: breach.consequence,
+        }));
+        is_right
+    }
+
+    fn mark_wrong(&mut self, entry: BookEntry, period: Period) {
+        let known = self.wrong.entry(entry).or_insert(period);
+        *known = Period { start: known.start.min(period.start), end: known.end.max(period.end) };
+    }
+}
+
+impl Ledger {
+    pub fn follow(&mut self, scene: &Scene) {
+        if scene.world.cluster.accounting {
+            self.history.follow(scene);
+            self.schedule.follow(scene);
+        }
+    }
+
+    /// Adds the hours that have ended to their days and months, as far as an audit can still ask for those.
+    fn sum_hours(&mut self, world: &World) {
+        if let Some(from) = self.history.holds.revised_from.take().filter(|&from| from < self.summed) {
+            self.totals.retain(|period, _| period.end <= from);
+        }
+        let last_month = Period::month_of(Period::month_of(world.now).start - Seconds(1));
+        let mut hour = Period::hour_of(self.summed.max(last_month.start));
+        while hour.end <= world.now {
+            let expected = Expected::of_hour(&self.history, world, hour);
+            for period in [Period::day_of(hour.start), Period::month_of(hour.start)] {
+                if period.start == hour.start {
+                    self.totals.insert(period, Expected::default());
+                }
+                self.totals.get_mut(&period).into_iter().for_each(|total| total.add(&expected));
+            }
+            hour = Period::hour_of(hour.end);
+        }
+        self.summed = hour.start;
+    }
+}
+
+impl Judge {
+    /// The end of the last hour in which something happened, unless that hour has been read.
+    pub fn closing_time(&self) -> Option<Seconds> {
+        self.accounting.schedule.closing_time()
+    }
+
+    /// What the database should be asked now, if anything. The answer must go to [`Judge::audit`].
+    pub fn next_audit(&mut self, is_last: bool) -> Option<Audit> {
+        let Ledger { schedule, history, .. } = &mut self.accounting;
+        self.world.cluster.accounting.then(|| schedule.next_audit(&self.world, history, is_last)).flatten()
+    }
+
+    /// The least and the most CPU-seconds that each column of a period may have, before its [`Judge::audit`].
+    pub fn allowed_usage(&mut self, period: Period) -> Option<[(Column, u128, u128); 5]> {
+        self.accounting.sum_hours(&self.world);
+        let expected = match period.length() {
+            Period::HOUR => Expected::of_hour(&self.accounting.history, &self.world, period),
+            _ => self.accounting.totals.get(&period)?.clone(),
+        };
+        let columns = [
+            (Column::Reported, expected.reported),
+            (Column::Allocated, expected.allocated),
+            (Column::Down, expected.down),
+            (Column::PlannedDown, expected.planned_down),
+            (Column::Demand, expected.demand),
+        ];
+        Some(columns.map(|(column, bounds)| (column, bounds.least, bounds.most)))
+    }
+
+    pub fn audit(&mut self, audit: &Audit, books: &Books) -> Vec<Violation> {
+        let (world, ledger) = (&self.world, &mut self.accounting);
+        ledger.sum_hours(world);
+        let Ledger { history, wrong, totals, closed_records, closed_events, .. } = ledger;
+        let verdicts = &mut self.verdicts;
+        let mut review = Review { world, history, audit, books, wrong, verdicts, violations: Vec::new() };
+        review.check_records(closed_records);
+        review.check_events(closed_events);
+        review.check_lookups();
+        for (&period, rollup) in audit.periods.iter().zip(&books.rollups) {
+            if period.length() == Period::HOUR {
+                review.check_usage(period, &Expected::of_hour(history, world, period), rollup);
+            } else if let Some(total) = totals.get(&period) {
+                review.check_usage(period, total, rollup);
+            }
+        }
+        let violations = review.violations;
+        totals.retain(|period, _| period.end > world.now);
+        history.forget(audit.since);
+        violations
+    }
+}

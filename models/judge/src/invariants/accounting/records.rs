@@ -1,0 +1,241 @@
+//! `accounting.jobs`, `accounting.closed` and `order.node-query`: the records of jobs.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::Review;
+use super::history::{Context, History};
+use super::runs::{Career, Run};
+use crate::invariants::catalog::Id;
+use crate::invariants::reading::same_nodes;
+use crate::invariants::signature;
+use crate::invariants::verdicts::Verdict;
+use crate::{Job, World};
+use schedcheck_models::{Backfill, BookEntry, JobRecord, JobState, Lookup, Name, Period, Seconds, Subject};
+
+/// From its start to its end. Empty if it has not run for a second.
+fn run_of(record: &JobRecord) -> Period {
+    let start = record.start.filter(|_| !record.nodes.is_empty()).unwrap_or(Seconds::UNLIMITED);
+    Period { start, end: record.end.unwrap_or(Seconds::UNLIMITED) }
+}
+
+fn key(record: &JobRecord) -> (Name, Option<Seconds>) {
+    (record.job, record.start)
+}
+
+fn describe(record: &JobRecord) -> String {
+    let JobRecord { state, nodes, cpus, user, account, .. } = record;
+    if run_of(record).start == Seconds::UNLIMITED {
+        return format!("{state}, with no run");
+    }
+    format!("{state} {} on [{nodes}], {cpus} CPUs for {user} in {account}", run_of(record))
+}
+
+/// What the job has been through, and what befell the cluster in the period.
+fn context(world: &World, history: &History, job: Name, period: Period) -> Context {
+    let mut context: Context = history.incidents(period).collect();
+    if let Some(job) = world.job(job) {
+        context.extend(signature::history(job));
+        context.extend((world.cluster.backfill == Backfill::None).then(|| "no backfill".to_string()));
+        if let Some(career) = history.runs.careers.get(&job.id) {
+            context.extend(career.is_undone.then(|| "undone by a crash".to_string()));
+            context.extend(career.lost_node_completing.then(|| "node lost while completing".to_string()));
+        }
+    }
+    context
+}
+
+impl Review<'_> {
+    pub fn check_records(&mut self, closed: &mut Vec<JobRecord>) {
+        let (world, history, since) = (self.world, self.history, self.audit.since);
+        let mut by_job: BTreeMap<Name, Vec<&JobRecord>> = BTreeMap::new();
+        by_job.extend(history.runs.careers.keys().map(|&id| (world.jobs[id].name(), Vec::new())));
+        for record in self.books.jobs.iter().filter(|record| record.end.is_none_or(|end| end >= since)) {
+            by_job.entry(record.job).or_default().push(record);
+        }
+        let career = |name| history.runs.careers.get(&world.job(name)?.id);
+        for old in closed.drain(..).filter(|old| old.end > Some(since)) {
+            if !career(old.job).is_some_and(|career| career.is_undone) {
+                let verdict = is_unchanged(&old, by_job.get(&old.job).map_or(&[], Vec::as_slice));
+                self.check_job(Id::Closed, old.job, verdict);
+            }
+        }
+        for (&name, records) in &by_job {
+            let verdict = none_runs_away(world.job(name), career(name), records)
+                .and_then(|()| match_runs(world.job(name), career(name), records, since));
+            self.check_job(Id::Records, name, verdict);
+        }
+        let is_closed = |record: &&JobRecord| record.end.is_some() && !run_of(record).is_empty();
+        closed.extend(self.books.jobs.iter().filter(is_closed).cloned());
+    }
+
+    fn check_job(&mut self, id: Id, job: Name, verdict: Verdict) {
+        let (world, history, entry) = (self.world, self.history, BookEntry::Records { job });
+        let life = Period {
+            start: world.job(job).map_or(Seconds::ZERO, |job| job.submitted),
+            end: world.now + Seconds(1),
+        };
+        let explained = self.verdicts.tainted.contains(&Subject::Job(job));
+        if !self.check(id, entry, explained, verdict, || context(world, history, job, life)) {
+            self.mark_wrong(entry, life);
+        }
+    }
+
+    /// A query by node must return what the query for all records shows on that node.
+    pub fn check_lookups(&mut self) {
+        let (world, history, books) = (self.world, self.history, self.books);
+        let records: HashMap<_, _> = books.jobs.iter().map(|record| (key(record), record)).collect();
+        for (&Lookup { node, since }, found) in self.audit.lookups.iter().zip(&books.found) {
+            let asked = Period { start: since, end: world.now };
+            let keys: HashSet<_> = found.iter().map(key).collect();
+            let due = books
+                .jobs
+                .iter()
+                .filter(|record| run_of(record).overlaps(asked) && record.nodes.contains(&node));
+            let missed =
+                due.map(|record| (record, is_found(record, keys.contains(&key(record)), node, since)));
+            let ran = found.iter().filter(|record| !run_of(record).is_empty());
+            let strays = ran.map(|record| {
+                let record = records
+                    .get(&key(record))
+                    .filter(|_| !record.nodes.contains(&node))
+                    .copied()
+                    .unwrap_or(record);
+                (record, belongs(record, node, since))
+            });
+            for (record, verdict) in missed.chain(strays) {
+                let job = record.job;
+                let explained = self.wrong.contains_key(&BookEntry::Records { job });
+                let run = run_of(record);
+                let context = || context(world, history, job, Period { end: run.end + Seconds(1), ..run });
+                self.check(Id::NodeQuery, BookEntry::Lookup { job, node }, explained, verdict, context);
+            }
+        }
+    }
+}
+
+fn is_found(record: &JobRecord, found: bool, node: Name, since: Seconds) -> Verdict {
+    require!(
+        found,
+        "job missing",
+        ("a query for {node} from {since} on returns {}: {}", record.job, describe(record)),
+        "it does not"
+    );
+    Ok(())
+}
+
+fn belongs(record: &JobRecord, node: Name, since: Seconds) -> Verdict {
+    let expected = || format!("a query for {node} from {since} on returns only jobs that were there");
+    let observed = || format!("it returns {}: {}", record.job, describe(record));
+    require!(record.nodes.contains(&node), "job of another node", ("{}", expected()), ("{}", observed()));
+    require!(run_of(record).end >= since, "job of another time", ("{}", expected()), ("{}", observed()));
+    Ok(())
+}
+
+fn is_unchanged(old: &JobRecord, records: &[&JobRecord]) -> Verdict {
+    if records.contains(&old) {
+        return Ok(());
+    }
+    let was = format!("the record of {} stays {}", old.job, describe(old));
+    match records.iter().find(|record| record.start == old.start) {
+        Some(record) => fail!("record changed", "{was}", ("it is {}", describe(record))),
+        None => fail!("record gone", "{was}", "there is none with that start"),
+    }
+}
+
+/// An open record belongs to a job that waits, or to a run that goes on.
+fn none_runs_away(job: Option<&Job>, career: Option<&Career>, records: &[&JobRecord]) -> Verdict {
+    let state = job.filter(|job| job.shown).map(|job| job.view.state);
+    let is_undone = career.is_some_and(|career| career.is_undone);
+    for record in records.iter().filter(|record| record.end.is_none()) {
+        let may_be_open = match state {
+            Some(state) if state.has_ended() => false,
+            Some(state) => state.is_active() || run_of(record).is_empty() || is_undone,
+            None => false,
+        };
+        require!(
+            may_be_open,
+            if run_of(record).is_empty() { "runaway job that has not run" } else { "runaway job" },
+            ("no open record of {}, which is {}", record.job, state.map_or("gone", JobState::word)),
+            ("one is {}", describe(record))
+        );
+    }
+    Ok(())
+}
+
+/// Each run has one record, and each record one run.
+fn match_runs(job: Option<&Job>, career: Option<&Career>, records: &[&JobRecord], since: Seconds) -> Verdict {
+    let runs = career.map_or(&[][..], |career| &career.runs);
+    let mut left: Vec<&JobRecord> =
+        records.iter().copied().filter(|record| !run_of(record).is_empty()).collect();
+    for (job, run) in
+        job.into_iter().flat_map(|job| runs.iter().map(move |run| (job, run))).filter(|(_, run)| run.is_sure)
+    {
+        let starts_with = |record: &&JobRecord| record.start.is_some_and(|start| run.span.start.holds(start));
+        match left.iter().position(starts_with) {
+            Some(place) => agrees(job, run, left.remove(place))?,
+            // A run of no length, or one from before the audit's time, need not be listed.
+            None if run.span.surely().is_empty() || run.span.end.earliest <= since => {}
+            None => {
+                let expected = format!("a record of {} that starts {}", job.name(), run.span.start);
+                let is_own = |record: &&&JobRecord| same_nodes(&record.nodes, &run.nodes);
+                match records.iter().filter(is_own).find(|record| record.start.is_none()) {
+                    Some(_) => {
+                        fail!("no start time", "{expected}", ("its record on [{}] has no start", run.nodes))
+                    }
+                    None => fail!("run has no record", "{expected}", ("it has [{}]", list(records))),
+                }
+            }
+        }
+    }
+    if career.is_some_and(|career| career.is_undone) {
+        return Ok(());
+    }
+    for record in left {
+        let period = run_of(record);
+        let may_be = |run: &Run| !run.is_sure && run.span.maybe().shared_with(period) == period;
+        require!(
+            runs.iter().any(may_be) || period.end <= since,
+            "record of no run",
+            ("a record of {} only for each time that it ran", record.job),
+            ("one more is {}", describe(record))
+        );
+    }
+    Ok(())
+}
+
+fn list(records: &[&JobRecord]) -> String {
+    records.iter().map(|record| describe(record)).collect::<Vec<_>>().join("; ")
+}
+
+fn agrees(job: &Job, run: &Run, record: &JobRecord) -> Verdict {
+    let differs = |symptom: &str, expected: String| -> Verdict {
+        fail!(
+            symptom,
+            ("the run of {} that started {} {expected}", job.name(), run.span.start),
+            ("its record is {}", describe(record))
+        )
+    };
+    let (end, terms) = (run.span.end, &run.terms);
+    // How an earlier run ended is hidden behind `completing` or `pending`.
+    let state = job.view.state;
+    let is_last = job.shown
+        && job.view.restarts == run.restarts
+        && state > JobState::Pending
+        && !matches!(state, JobState::Completing | JobState::StageOut);
+    match record.end {
+        None if !run.span.is_open() => differs("runaway job", format!("ended {end}")),
+        Some(_) if run.span.is_open() => differs("closed too soon", "goes on".to_string()),
+        Some(time) if time > end.latest => differs("end too late", format!("ended {end}")),
+        Some(time) if time < end.earliest => differs("end too early", format!("ended {end}")),
+        _ if !same_nodes(&record.nodes, &run.nodes) => {
+            differs("nodes differ", format!("had [{}]", run.nodes))
+        }
+        _ if !run.cpus.holds(record.cpus) => differs("cpus differ", format!("had {} CPUs", run.cpus)),
+        _ if (Some(record.account), record.user) != (terms.account, terms.user) => differs(
+            "association differs",
+            format!("was for {} in {}", terms.user, terms.account.unwrap_or_default()),
+        ),
+        _ if is_last && record.state != state => differs("state differs", format!("is {state}")),
+        _ => Ok(()),
+    }
+}

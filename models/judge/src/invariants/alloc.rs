@@ -1,0 +1,162 @@
+//! `alloc.*`: a job gets what it asked for, on usable nodes, and no node or license is over-committed.
+
+use super::catalog::Id;
+use super::counter::{Held, bytes};
+use super::scene::Scene;
+use super::verdicts::{Verdict, Verdicts};
+use crate::world::Node;
+use crate::{Job, World};
+use schedcheck_models::{
+    Action, Feature, JobState, Name, NameSet, NodeState, NodeView, Subject, gres_serves,
+};
+
+pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
+    let (world, change) = (scene.world, scene.change);
+    for (job, _) in scene.started() {
+        let is_tainted = |&name: &Name| verdicts.tainted.contains(&Subject::Partition(name));
+        let tainted = job.terms().partitions.iter().any(is_tainted);
+        verdicts.check_unless(tainted, Id::AsRequested, &[job.subject()], as_requested(scene, job));
+    }
+    for (name, before) in &change.nodes {
+        let Some(node) = world.nodes.get(name).filter(|node| !node.tenants.is_empty()) else { continue };
+        let (subjects, held) = (&[Subject::Node(*name)], Held::on(world, node));
+        if !world.is_unsure(subjects[0]) {
+            verdicts.check(Id::UsableNodes, subjects, usable(scene, node, before.as_ref()));
+        }
+        if node.tenants.iter().any(|tenant| tenant.whole) && !held.resumed_beside_another {
+            verdicts.check(Id::Exclusive, subjects, exclusive(world, node));
+        }
+        verdicts.check(Id::Capacity, subjects, within_capacity(node, &held));
+    }
+    if change.licenses.is_empty() {
+        return;
+    }
+    for (&name, &total) in world.cluster.licenses.iter().filter(|(name, _)| change.licenses.contains(name)) {
+        let held = world.holdings.license(name).counted;
+        let within = || {
+            require!(
+                held <= total.into(),
+                "licenses",
+                "jobs hold at most {total} of {name}",
+                "they hold {held}"
+            );
+            Ok(())
+        };
+        // An administrator may give a running job licenses that are not there, but no job may start on them.
+        let given = scene
+            .accepted()
+            .any(|action| matches!(action, Action::Update(update) if update.licenses.is_some()));
+        if !given && scene.started().any(|(job, _)| job.terms().licenses.contains_key(&name)) {
+            verdicts.check(Id::Capacity, &[Subject::License(name)], within());
+        }
+    }
+}
+
+fn as_requested(scene: &Scene, job: &Job) -> Verdict {
+    let (world, terms, name, nodes) = (scene.world, job.terms(), job.name(), &job.view.nodes.names);
+    let count = terms.nodes;
+    require!(nodes.len() == count as usize, "node count", "{name} gets {count} nodes", "it got [{nodes}]");
+    if !terms.nodelist.is_empty() || !terms.exclude.is_empty() {
+        let got: NameSet = nodes.iter().copied().collect();
+        let (required, excluded) = (&terms.nodelist, &terms.exclude);
+        // A job that lists more nodes than it asks for gets some of them.
+        let has_required =
+            required.iter().filter(|node| got.contains(node)).count() >= required.len().min(got.len());
+        require!(has_required, "required node missing", "{name} gets {required}", "it got {nodes}");
+        let has_excluded = excluded.iter().any(|node| got.contains(node));
+        require!(!has_excluded, "excluded node given", "{name} gets none of {excluded}", "it got {nodes}");
+    }
+    let partitions = &terms.partitions;
+    require!(
+        partitions.len() == 1,
+        "several partitions",
+        "{name} runs in one partition",
+        "it is in {partitions:?}"
+    );
+    let partition = partitions[0];
+    let settled = world.has(Feature::Partitions) && !scene.change.partitions.contains_key(&partition);
+    for node in nodes.iter().filter_map(|node| world.nodes.get(node)) {
+        let at = node.view.node;
+        let inside = !settled || node.memberships.partitions.contains(&partition);
+        require!(inside, "node outside the partition", "{name} runs on nodes of {partition}", "it got {at}");
+        let Some(tenant) = node.tenants.iter().find(|tenant| tenant.job == job.id) else { continue };
+        let (asked, given) = (&terms.each, &tenant.given);
+        let served = |(&wanted, &count): (&Name, &u64)| {
+            let serving = given.gres.iter().filter(|&(&kind, _)| gres_serves(kind, wanted));
+            serving.map(|(_, &count)| u128::from(count)).sum::<u128>() >= count.into()
+        };
+        let all_cpus = !tenant.whole || job.view.shares.is_empty() || given.cpus >= node.view.capacity.cpus;
+        let shortfall = match () {
+            _ if given.cpus < asked.cpus => Some("too few cpus"),
+            _ if given.memory < asked.memory => Some("too little memory"),
+            _ if !asked.gres.is_empty() && !asked.gres.iter().all(served) => Some("too few gres"),
+            _ => None,
+        };
+        if let Some(symptom) = shortfall {
+            fail!(symptom, "{name} gets {asked} on each node", "it got {given} on {at}");
+        }
+        require!(all_cpus, "not the whole node", "{name} gets every CPU of {at}", "it got {given}");
+    }
+    Ok(())
+}
+
+fn usable(scene: &Scene, node: &Node, before: Option<&NodeView>) -> Verdict {
+    let (world, at) = (scene.world, node.view.node);
+    let closed = |view: &NodeView| view.drain || view.state == NodeState::Down;
+    if !closed(&node.view) {
+        return Ok(());
+    }
+    let resumed = scene.done_to_node(at).iter().any(|action| matches!(action, Action::ResumeNode(_)));
+    let closed_throughout = before.is_some_and(closed) && !resumed;
+    for job in
+        node.tenants.iter().map(|tenant| &world.jobs[tenant.job]).filter(|job| job.view.state.is_active())
+    {
+        let name = job.name();
+        let down = node.view.state == NodeState::Down;
+        require!(!down, "job on a down node", "no job is on {at}, which is down", "{name} is");
+        let started = closed_throughout && scene.started().any(|(started, _)| started.id == job.id);
+        require!(
+            !started,
+            "start on a drained node",
+            "no job starts on {at}, which is drained",
+            "{name} did"
+        );
+    }
+    Ok(())
+}
+
+fn exclusive(world: &World, node: &Node) -> Verdict {
+    if node.tenants.len() == 1 {
+        return Ok(());
+    }
+    let running = || node.tenants.iter().filter(|tenant| world.jobs[tenant.job].is(JobState::Running));
+    let Some(owner) = running().find(|tenant| tenant.whole) else { return Ok(()) };
+    let Some(other) = running().find(|tenant| tenant.job != owner.job) else { return Ok(()) };
+    let (owner, other, at) = (world.jobs[owner.job].name(), world.jobs[other.job].name(), node.view.node);
+    fail!("node shared", "{owner} has {at} to itself", "{other} runs there too")
+}
+
+fn within_capacity(node: &Node, held: &Held) -> Verdict {
+    let (at, capacity) = (node.view.node, &node.view.capacity);
+    let cpus_fit = held.cpus <= capacity.cpus.into() || held.resumed_beside_another;
+    require!(
+        cpus_fit,
+        "cpus",
+        ("jobs hold at most {} CPUs on {at}", capacity.cpus),
+        ("they hold {}", held.cpus)
+    );
+    require!(
+        held.memory <= capacity.memory.0.into(),
+        "memory",
+        ("jobs hold at most {} on {at}", capacity.memory),
+        ("they hold {}", bytes(held.memory))
+    );
+    let Some(gres) = &held.gres else { return Ok(()) };
+    for (kind, &count) in gres {
+        // Without shares the request stands in, which may name no type.
+        let serving = capacity.gres.iter().filter(|&(&own, _)| gres_serves(own, *kind));
+        let most: u128 = serving.map(|(_, &count)| u128::from(count)).sum();
+        require!(count <= most, "gres", "jobs hold at most {most} {kind} on {at}", "they hold {count}");
+    }
+    Ok(())
+}

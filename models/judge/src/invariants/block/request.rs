@@ -1,0 +1,30 @@
+//! What a job asks of a Blue Gene reads back as a request for the same block.
+
+use crate::invariants::reading::Reading;
+use crate::{Job, World};
+use schedcheck_models::{BlockTerms, Connection, JobState, Terms};
+
+pub(in crate::invariants) fn read(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
+    let (written, shown) = (&asked.block, &job.terms().block);
+    let (Some(machine), Some(own), Some(its)) = (&world.machine, written, shown) else {
+        return reading.same("block request", written, shown);
+    };
+    let grid = &machine.grid;
+    // A scheduler may keep the count that it has rounded up to.
+    let is_rounded = its.cnodes == grid.granted(own);
+    reading.count(
+        "compute nodes",
+        own.cnodes.into(),
+        if is_rounded { own.cnodes } else { its.cnodes }.into(),
+    );
+    // One midplane has no shape. A job that has had a block may show that block's, which
+    // `block.as-requested` compares with what was asked.
+    if asked.nodes > 1 && job.is(JobState::Pending) && job.view.restarts == 0 {
+        let shape = |terms: &BlockTerms| {
+            let wires =
+                (0..grid.rings.len()).map(|dimension| Connection::along(&terms.connection, dimension));
+            (terms.geometry.clone(), wires.collect::<Vec<_>>(), terms.no_rotate)
+        };
+        reading.same("block request", shape(own), shape(its));
+    }
+}

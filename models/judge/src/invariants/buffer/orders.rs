@@ -1,0 +1,135 @@
+//! `buffer.rounding` and `buffer.persistent`: the scheduler asks the back end for what jobs asked of it.
+//!
+//! What an action makes or destroys from outside is not judged, as the scheduler did not order it.
+
+use crate::invariants::catalog::Id;
+use crate::invariants::scene::Scene;
+use crate::invariants::verdicts::{Verdict, Verdicts};
+use crate::{Job, World};
+use schedcheck_models::{Action, BackEndEvent, BufferId, BufferOrder, BufferRequest, Bytes, Name, Subject};
+
+pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
+    let world = scene.world;
+    let outside = |buffer: BufferId, made: bool| {
+        scene.actions.iter().any(|action| match action {
+            Action::CreateBuffer(outside) => made && buffer == BufferId::Persistent(outside.name),
+            Action::DestroyBuffer(name) => !made && buffer == BufferId::Persistent(*name),
+            _ => false,
+        })
+    };
+    for event in &scene.change.buffers.events {
+        match *event {
+            BackEndEvent::Made { order, .. } | BackEndEvent::Refused { order }
+                if !outside(order.buffer, true) =>
+            {
+                let tainted = verdicts.tainted.contains(&Subject::Pool(order.pool));
+                verdicts.check_unless(
+                    tainted,
+                    Id::BufferRounding,
+                    &[Subject::Buffer(order.buffer)],
+                    was_asked_for(world, order),
+                );
+            }
+            BackEndEvent::Removed { buffer: buffer @ BufferId::Persistent(name) }
+                if !outside(buffer, false) =>
+            {
+                verdicts.check(Id::BufferPersistent, &[Subject::Buffer(buffer)], was_given_up(world, name));
+            }
+            _ => {}
+        }
+    }
+    for (job, _) in scene.started() {
+        if let Some((request, name)) =
+            job.request.buffer.and_then(|request| Some((request, request.persistent()?)))
+        {
+            let subjects = &[Subject::Buffer(BufferId::Persistent(name)), job.subject()];
+            verdicts.check(Id::BufferPersistent, subjects, was_served(scene, job, request, name));
+        }
+    }
+}
+
+fn requests(world: &World, name: Name) -> impl Iterator<Item = (&Job, BufferRequest)> {
+    let ids = world.buffers.persistent.get(&name).into_iter().flat_map(|known| &known.jobs);
+    ids.filter_map(|&id| Some((&world.jobs[id], world.jobs[id].request.buffer?)))
+}
+
+/// A lost job shows no terms, so this reads the request.
+fn user(world: &World, job: &Job) -> Name {
+    job.request.user.or(world.cluster.users.first().copied()).unwrap_or_default()
+}
+
+fn was_asked_for(world: &World, order: BufferOrder) -> Verdict {
+    let buffer = order.buffer;
+    let verdicts: Vec<Verdict> = match buffer {
+        BufferId::Job(name) => {
+            let own = world.job(name).and_then(|job| Some((job, job.request.buffer?)));
+            own.map(|(job, request)| is_for(world, order, job, request, request.own_size()))
+                .into_iter()
+                .collect()
+        }
+        BufferId::Persistent(name) => requests(world, name)
+            .filter(|(_, request)| request.create.is_some())
+            .map(|(job, request)| is_for(world, order, job, request, request.size.unwrap_or_default()))
+            .collect(),
+    };
+    verdicts
+        .into_iter()
+        .reduce(Result::or)
+        .unwrap_or_else(|| fail!("ordered for no job", "no order for {buffer}", "the back end got one"))
+}
+
+fn is_for(world: &World, order: BufferOrder, job: &Job, request: BufferRequest, size: Bytes) -> Verdict {
+    let (buffer, pool, user) = (order.buffer, world.pool_or_first(request.pool), user(world, job));
+    require!(
+        order.user == user,
+        "ordered for another user",
+        "{buffer} is for {user}",
+        ("it is for {}", order.user)
+    );
+    let in_pool = order.pool == pool || size == Bytes::ZERO;
+    require!(in_pool, "ordered in another pool", "{buffer} is in {pool}", ("it is in {}", order.pool));
+    // A scheduler may round when it takes the job, when it orders the buffer, or both times.
+    let grains = world.buffers.real_pools.get(&pool).map_or(&[][..], |real| &real.granularities);
+    let is_rounded =
+        |&first: &Bytes| grains.iter().any(|&then| size.round_up(first).round_up(then) == order.size);
+    let right = size.round_up(grains.last().copied().unwrap_or_default());
+    require!(
+        grains.iter().any(is_rounded),
+        if order.size < right { "ordered too small" } else { "ordered too large" },
+        "{buffer} is ordered with {right}, which is {size} in whole granules",
+        ("it was ordered with {}", order.size)
+    );
+    Ok(())
+}
+
+fn was_given_up(world: &World, name: Name) -> Verdict {
+    let owners = world.buffers.persistent.get(&name).map(|known| &known.owners);
+    let owns = |job: &Job| owners.is_some_and(|owners| owners.contains(&user(world, job)));
+    require!(
+        requests(world, name).any(|(job, request)| request.destroy.is_some() && owns(job)),
+        "destroyed without its owner's job",
+        "buffer {name} stays until a job of its owner destroys it",
+        "it was destroyed"
+    );
+    Ok(())
+}
+
+fn was_served(scene: &Scene, job: &Job, request: BufferRequest, name: Name) -> Verdict {
+    let (world, own, lag) = (scene.world, job.name(), scene.world.promises.buffer_lag);
+    let real = world.buffers.real.get(&BufferId::Persistent(name));
+    let removed = world.buffers.persistent.get(&name).and_then(|known| known.removed);
+    if request.destroy.is_some() {
+        let outlived =
+            real.is_some_and(|real| real.order.user == user(world, job) && real.made + lag < job.submitted);
+        require!(!outlived, "not destroyed", "buffer {name} is gone when {own} starts", "it is still there");
+    } else if request.create.is_some() {
+        let was_there = real.is_some() || removed.is_some_and(|time| time + lag >= job.submitted);
+        require!(was_there, "not created", "buffer {name} is made before {own} starts", "it was not");
+    } else {
+        // A scheduler looks for it at the latest when it stages the job in.
+        let staged = world.buffers.real.get(&BufferId::Job(own)).map_or(scene.change.then, |real| real.made);
+        let was_there = real.is_some() || removed.is_some_and(|time| time + lag >= staged);
+        require!(was_there, "started without it", "{own} waits for buffer {name}", "it started");
+    }
+    Ok(())
+}

@@ -1,0 +1,174 @@
+//! `buffer.matches-back-end` and `buffer.pools-add-up`: what the scheduler shows is what the back end has.
+//!
+//! A scheduler learns of changes that it did not make by polling, so some differences count only once
+//! they have lasted for the lag that the target declares.
+
+use std::collections::BTreeMap;
+
+use super::is_tainted;
+use crate::invariants::catalog::Id;
+use crate::invariants::counter::bytes;
+use crate::invariants::reading::Reading;
+use crate::invariants::scene::Scene;
+use crate::invariants::verdicts::{Verdict, Verdicts};
+use crate::world::RealBuffer;
+use crate::{JobId, World};
+use schedcheck_models::{BufferId, BufferOrder, BufferView, Bytes, Name, Seconds, Subject};
+
+/// The differences that the lag still excuses, and since when each has stood.
+#[derive(Default)]
+pub(super) struct Ledger {
+    buffers: BTreeMap<BufferId, Seconds>,
+    pools: BTreeMap<Name, Seconds>,
+}
+
+impl Ledger {
+    pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
+        let (world, change) = (scene.world, &scene.change.buffers);
+        let is_due = |since: Seconds| world.now >= since + world.promises.buffer_lag;
+        self.buffers.extend(change.buffers.iter().map(|&buffer| (buffer, world.now)));
+        self.buffers.retain(|&buffer, since| {
+            let (real, shown) = (world.buffers.real.get(&buffer), world.buffers.shown.get(&buffer));
+            if real.is_none() && change.dropped_any {
+                // A scheduler may forget one vanished buffer at each poll.
+                *since = world.now;
+            }
+            let verdict = match real.zip(shown) {
+                Some((real, shown)) if !keeps_ordered_size(real, shown) => {
+                    compare(scene, real, shown, verdicts);
+                    return false;
+                }
+                _ => has_caught_up(world, buffer, real, shown),
+            };
+            let excused = verdict.is_err() && !is_due(*since);
+            if !excused {
+                verdicts.check(Id::BufferTruth, &[Subject::Buffer(buffer)], verdict);
+            }
+            excused
+        });
+
+        for &pool in &change.pools {
+            let (shown, sum) = (world.buffers.shown_pools.get(&pool), world.buffers.in_pool.get(&pool));
+            let verdict = adds_up("pool", pool, shown.map(|view| view.used), sum);
+            verdicts.check_unless(is_tainted(verdicts), Id::BufferSums, &[Subject::Pool(pool)], verdict);
+        }
+        for user in &change.users {
+            let (shown, sum) = (world.buffers.shown_users.get(user), world.buffers.of_user.get(user));
+            let verdict = adds_up("user", *user, shown.copied(), sum);
+            let pools: Vec<Subject> =
+                world.cluster.pools.iter().map(|pool| Subject::Pool(pool.name)).collect();
+            verdicts.check_unless(is_tainted(verdicts), Id::BufferSums, &pools, verdict);
+        }
+
+        self.pools.extend(change.pools.iter().map(|&pool| (pool, world.now)));
+        self.pools.retain(|&pool, since| {
+            let (past, verdict) = (had_its_granularity(world, pool), has_its_space(world, pool));
+            let excused = past.is_ok() && verdict.is_err() && !is_due(*since);
+            let verdict = past.and(verdict);
+            if !excused {
+                verdicts.check_unless(is_tainted(verdicts), Id::BufferTruth, &[Subject::Pool(pool)], verdict);
+            }
+            excused
+        });
+    }
+}
+
+fn keeps_ordered_size(real: &RealBuffer, shown: &BufferView) -> bool {
+    shown.size == real.order.size && shown.size != real.size
+}
+
+fn kind(buffer: BufferId) -> &'static str {
+    match buffer {
+        BufferId::Job(_) => "job buffer",
+        BufferId::Persistent(_) => "persistent buffer",
+    }
+}
+
+/// For a buffer that one side lacks, or that is shown as it was ordered and not as it was granted.
+fn has_caught_up(
+    world: &World,
+    buffer: BufferId,
+    real: Option<&RealBuffer>,
+    shown: Option<&BufferView>,
+) -> Verdict {
+    let kind = kind(buffer);
+    match (real, shown) {
+        (Some(real), None) if real.size > Bytes::ZERO => {
+            fail!(format!("{kind} not shown"), ("{buffer} is shown with {}", real.size), "it is not shown")
+        }
+        (None, Some(_)) => fail!(format!("{kind} shown but gone"), "{buffer} is gone", "it is still shown"),
+        // The back end tells the size of a job's buffer once that is staged in.
+        (Some(real), Some(shown))
+            if buffer != BufferId::Job(buffer.name()) || world.is_staged_in(buffer.name()) =>
+        {
+            fail!(
+                format!("{kind} keeps the size that was ordered"),
+                ("{buffer} has {}, which the back end granted", real.size),
+                ("it has {}", shown.size)
+            )
+        }
+        _ => Ok(()),
+    }
+}
+
+fn compare(scene: &Scene, real: &RealBuffer, shown: &BufferView, verdicts: &mut Verdicts) {
+    let BufferOrder { buffer, pool, user, .. } = real.order;
+    let mut reading = Reading::of(Subject::Buffer(buffer));
+    reading.size("size", real.size, shown.size);
+    reading.name("owner", Some(user), Some(shown.user));
+    reading.report(scene, Id::BufferTruth, verdicts);
+    let counted_in = scene.world.pool_or_first(shown.pool);
+    if counted_in != pool && real.size > Bytes::ZERO {
+        let origin = scene.world.buffers.persistent.get(&buffer.name());
+        let is_created = |&id: &JobId| {
+            scene.world.jobs[id].submitted <= real.made
+                && scene.world.jobs[id].request.buffer.is_some_and(|request| request.create.is_some())
+        };
+        let is_outside = matches!(buffer, BufferId::Persistent(_))
+            && !origin.is_some_and(|origin| origin.jobs.iter().any(is_created));
+        let kind = if is_outside { "outside buffer" } else { kind(buffer) };
+        let wrong = if shown.pool.is_none() { "has no pool" } else { "is in another pool" };
+        let misplaced =
+            || fail!(format!("{kind} {wrong}"), "{buffer} counts in {pool}", "it counts in {counted_in}");
+        verdicts.check(Id::BufferTruth, &[Subject::Buffer(buffer)], misplaced());
+    }
+}
+
+fn adds_up(kind: &str, name: Name, shown: Option<Bytes>, sum: Option<&u128>) -> Verdict {
+    let (shown, sum) = (shown.unwrap_or_default(), sum.copied().unwrap_or(0));
+    require!(
+        u128::from(shown.0) == sum,
+        format!("{kind} use too {}", if u128::from(shown.0) > sum { "high" } else { "low" }),
+        ("{kind} {name} uses {}, the sum of its buffers", bytes(sum)),
+        "it uses {shown}"
+    );
+    Ok(())
+}
+
+/// No lag explains a figure that was never true.
+fn had_its_granularity(world: &World, pool: Name) -> Verdict {
+    let Some((real, view)) = world.buffers.real_pools.get(&pool).zip(world.buffers.shown_pools.get(&pool))
+    else {
+        return Ok(());
+    };
+    require!(
+        real.granularities.contains(&view.space.granularity),
+        "granularity that the pool never had",
+        ("pool {pool} has granularity {}", real.space.granularity),
+        ("it has {}", view.space.granularity)
+    );
+    Ok(())
+}
+
+fn has_its_space(world: &World, pool: Name) -> Verdict {
+    let real = world.buffers.real_pools.get(&pool).map(|real| real.space).unwrap_or_default();
+    let shown = world.buffers.shown_pools.get(&pool).map(|view| view.space).unwrap_or_default();
+    for (what, real, shown) in [
+        ("granularity", real.granularity, shown.granularity),
+        ("total space", real.total, shown.total),
+        ("free space", real.free, shown.free),
+    ] {
+        require!(real == shown, format!("{what} differs"), "pool {pool} has {what} {real}", "it has {shown}");
+    }
+    Ok(())
+}

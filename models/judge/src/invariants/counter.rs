@@ -1,0 +1,212 @@
+//! `counter.*`: each counter is the sum of what the jobs hold, and none underflows.
+//!
+//! The sums come from the jobs' own views, so this holds whatever the target chose to give them.
+
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
+
+use super::catalog::Id;
+use super::scene::Scene;
+use super::verdicts::{Breach, Verdict, Verdicts};
+use crate::World;
+use crate::world::Node;
+use schedcheck_models::{
+    Bytes, Complaint, Counts, Feature, Holds, JobState, Measure, Name, PreemptMode, Subject,
+};
+
+/// What the jobs on a node hold there, in the phases in which the target says that they do.
+#[derive(Default)]
+pub(super) struct Held {
+    pub cpus: u128,
+    pub memory: u128,
+    /// Absent if there are none, which spares most nodes the making of a map.
+    pub gres: Option<BTreeMap<Name, u128>>,
+    /// A job that was resumed runs here beside another. An administrator may do that to taken CPUs.
+    pub resumed_beside_another: bool,
+    /// The CPUs of jobs that preemption may have suspended. A scheduler may keep counting them.
+    pub victims_cpus: u128,
+}
+
+impl Held {
+    #[inline(always)]
+    pub fn on(world: &World, node: &Node) -> Held {
+        let mut held = Held::default();
+        for tenant in &node.tenants {
+            let job = &world.jobs[tenant.job];
+            let holds = if job.view.cleaning.is_empty() {
+                world.holds_while(job.view.state)
+            } else {
+                Holds::EVERYTHING
+            };
+            held.cpus += if holds.cpus { tenant.given.cpus.into() } else { 0 };
+            held.memory += if holds.memory { tenant.given.memory.0.into() } else { 0 };
+            if holds.gres && !tenant.given.gres.is_empty() {
+                add_gres(held.gres.get_or_insert_default(), &tenant.given.gres);
+            }
+            if job.is(JobState::Suspended) && world.preempts_by(PreemptMode::Suspend) {
+                held.victims_cpus += u128::from(tenant.given.cpus);
+            }
+            held.resumed_beside_another |= node.tenants.len() > 1 && job.was_resumed();
+        }
+        held
+    }
+}
+
+#[inline(never)]
+fn add_gres(sums: &mut BTreeMap<Name, u128>, given: &Counts) {
+    given.iter().for_each(|(&kind, &count)| *sums.entry(kind).or_default() += u128::from(count));
+}
+
+pub(super) fn bytes(count: u128) -> Bytes {
+    Bytes(count.try_into().unwrap_or(u64::MAX))
+}
+
+/// One counter beside the values that it may have.
+struct Comparison {
+    what: &'static str,
+    shown: u64,
+    least: u128,
+    most: u128,
+}
+
+impl Comparison {
+    fn exact(what: &'static str, shown: u64, held: u128) -> Comparison {
+        Comparison { what, shown, least: held, most: held }
+    }
+
+    /// Just below 2^32 or 2^64, and far from right.
+    fn has_wrapped(&self) -> bool {
+        let shown = u128::from(self.shown);
+        let near = |top: u128| shown < top && top - shown <= top >> 12 && self.most < top / 2;
+        near(1 << 64) || self.what != "memory" && near(1 << 32)
+    }
+
+    fn is_wrong(&self) -> bool {
+        !(self.least..=self.most).contains(&self.shown.into())
+    }
+
+    #[cold]
+    fn failure(&self, subject: Subject) -> Verdict {
+        let Comparison { what, shown, least, most } = *self;
+        let text = |count: u128| if what == "memory" { bytes(count).to_string() } else { count.to_string() };
+        let (symptom, right) = match u128::from(shown) {
+            _ if self.has_wrapped() => ("wrapped", most),
+            shown if shown > most => ("too high", most),
+            _ => ("too low", least),
+        };
+        fail!(
+            format!("{what} {symptom}"),
+            ("{subject} counts what its jobs hold: {what} {}", text(right)),
+            ("it counts {}", text(shown.into()))
+        )
+    }
+}
+
+fn judge(subject: Subject, comparisons: impl IntoIterator<Item = Comparison>) -> (Id, Verdict) {
+    match comparisons.into_iter().find(Comparison::is_wrong) {
+        Some(wrong) if wrong.has_wrapped() => (Id::NoUnderflow, wrong.failure(subject)),
+        Some(wrong) => (Id::MatchesJobs, wrong.failure(subject)),
+        None => (Id::MatchesJobs, Ok(())),
+    }
+}
+
+fn report(subject: Subject, comparisons: impl IntoIterator<Item = Comparison>, verdicts: &mut Verdicts) {
+    let (id, verdict) = judge(subject, comparisons);
+    verdicts.check(id, &[subject], verdict);
+}
+
+pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
+    let (world, change) = (scene.world, scene.change);
+    if !world.has(Feature::Counters) {
+        return;
+    }
+    for node in change.nodes.iter().filter_map(|(name, _)| world.nodes.get(name)) {
+        let (held, used) = (Held::on(world, node), &node.view.used);
+        let mut cpus = Comparison::exact("cpus", used.cpus, held.cpus);
+        cpus.most += held.victims_cpus;
+        if held.resumed_beside_another {
+            // Two jobs may be on the same CPUs, and each of those is counted once.
+            cpus.least = 1;
+        }
+        let (subject, kinds) = (Subject::Node(node.view.node), [&node.view.capacity.gres, &used.gres]);
+        let memory = Comparison::exact("memory", used.memory.0, held.memory);
+        if kinds.iter().all(|kinds| kinds.is_empty()) && !cpus.is_wrong() && !memory.is_wrong() {
+            verdicts.check(Id::MatchesJobs, &[subject], Ok(()));
+            continue;
+        }
+        let gres = kinds.into_iter().flat_map(|kinds| kinds.keys()).map(|kind| {
+            let shown = used.gres.get(kind).copied().unwrap_or(0);
+            Comparison::exact(
+                "gres",
+                shown,
+                held.gres.as_ref().and_then(|held| held.get(kind)).copied().unwrap_or(0),
+            )
+        });
+        report(subject, [cpus, memory].into_iter().chain(gres), verdicts);
+    }
+    for view in change.licenses.iter().filter_map(|name| world.licenses.get(name)) {
+        let licenses = Comparison::exact("licenses", view.used, world.holdings.license(view.license).counted);
+        report(Subject::License(view.license), [licenses], verdicts);
+    }
+    check_scopes(scene, verdicts);
+    check_complaints(scene, verdicts);
+}
+
+fn check_scopes(scene: &Scene, verdicts: &mut Verdicts) {
+    let world = scene.world;
+    let counted = LazyCell::new(|| counted_measures(world));
+    for &scope in &scene.change.scopes {
+        // The sums rest on the jobs' states, so they are in doubt where one has just been found wrong.
+        let is_counted = |subject: &Subject| match subject {
+            Subject::Job(name) => {
+                world.job(*name).is_some_and(|job| world.scopes(job.terms()).contains(&scope))
+            }
+            _ => false,
+        };
+        let of_state = |breach: &&Breach| matches!(breach.id, Id::Transition | Id::Preserved | Id::NotLost);
+        let in_doubt =
+            verdicts.breaches.iter().filter(of_state).any(|breach| breach.subjects.iter().any(is_counted));
+        let compare = |measure: Measure, shown: u64| {
+            let bounds = world.holdings.usage(scope, measure);
+            Comparison { what: measure.word(), shown, least: bounds.least, most: bounds.most }
+        };
+        let subject = Subject::Scope(scope);
+        let (id, verdict) = match world.usage.get(&scope) {
+            Some(view) => judge(subject, view.used.iter().map(|(&m, &n)| compare(m, n))),
+            // Any measure would have shown by the time that a job runs.
+            None if counted.is_empty() => judge(subject, [compare(Measure::Jobs, 0)]),
+            None => judge(subject, counted.iter().map(|&m| compare(m, 0))),
+        };
+        verdicts.check_unless(in_doubt, id, &[subject], verdict);
+    }
+}
+
+/// The measures that the target has shown for any scope. `submitted` is first, as it covers every job.
+fn counted_measures(world: &World) -> Vec<Measure> {
+    let is_shown = |measure: &Measure| world.usage.values().any(|view| view.used.contains_key(measure));
+    let mut measures: Vec<Measure> = Measure::ALL.iter().copied().filter(is_shown).collect();
+    measures.sort_by_key(|&measure| measure != Measure::Submitted);
+    measures
+}
+
+fn check_complaints(scene: &Scene, verdicts: &mut Verdicts) {
+    let complain = |complaint: &Complaint| -> Verdict {
+        fail!(complaint.kind, "no counter goes below zero", ("the scheduler reports: {}", complaint.text))
+    };
+    let change = scene.change;
+    for (number, complaint) in change.complaints.iter().enumerate() {
+        let named = [complaint.node.map(Subject::Node), complaint.job.map(Subject::Job)];
+        let mut subjects: Vec<Subject> = named.into_iter().flatten().collect();
+        if complaint.node.is_none() {
+            // Any of these may be the counter that is meant.
+            subjects.extend(change.licenses.iter().copied().map(Subject::License));
+            subjects.extend(change.scopes.iter().copied().map(Subject::Scope));
+            subjects.extend(change.buffers.pools.iter().copied().map(Subject::Pool));
+        }
+        // One slip makes a scheduler complain of each counter that it touches.
+        verdicts.check_unless(number > 0, Id::NoUnderflow, &subjects, complain(complaint));
+    }
+    for (job, _) in scene.jobs().filter(|(job, changed)| changed.stopped(job)) {
+        verdicts.check(Id::NoUnderflow, &[job.subject()], Ok(()));
+    }
+}

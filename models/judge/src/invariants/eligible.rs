@@ -1,0 +1,91 @@
+//! `job.eligible`: no job starts while it is held, too early, too late or before its dependencies are met.
+//!
+//! A scheduler's own holds are not judged, as it may lift them, nor a requeued job's begin time, as a requeue
+//! sets its own.
+
+use super::catalog::Id;
+use super::scene::Scene;
+use super::verdicts::{Verdict, Verdicts};
+use crate::world::JobChange;
+use crate::{Job, World};
+use schedcheck_models::{Action, After, Dependency, JobState};
+
+/// Schedulers strike a dependency off once it is met, so one that was ever met may count as met.
+pub(super) fn may_be_met(world: &World, dependency: &Dependency) -> bool {
+    world.job(dependency.job).is_none_or(|other| {
+        let reached = other.reached;
+        world.is_unsure(other.subject())
+            || match dependency.after {
+                After::Start => reached.start || reached.failure || reached.success,
+                After::End => reached.success || reached.failure,
+                After::Success => reached.success,
+                After::Failure => reached.failure,
+            }
+    })
+}
+
+/// A scheduler may have given up on a dependency for good before the other job was requeued.
+pub(super) fn is_surely_met(world: &World, dependency: &Dependency) -> bool {
+    let other = world.job(dependency.job).filter(|other| other.shown && !world.is_unsure(other.subject()));
+    other.filter(|other| other.view.restarts == 0 && !other.has_met("requeue")).is_some_and(|other| {
+        let state = other.view.state;
+        match dependency.after {
+            After::Start => state != JobState::Pending,
+            After::End => state.has_ended(),
+            After::Success => state == JobState::Completed,
+            After::Failure => state.has_ended() && state != JobState::Completed,
+        }
+    })
+}
+
+pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
+    for (job, changed) in scene.started() {
+        let request = &job.request;
+        let requeued_held = job.has_met("requeue") && (job.held_by_hand || job.has_met("release"));
+        let was_held = request.hold || job.has_met("hold") || requeued_held;
+        let begin = job.begin.filter(|_| job.view.restarts == 0);
+        if was_held || begin.or(request.deadline).is_some() || !request.dependency.is_empty() {
+            verdicts.check(Id::Eligible, &[job.subject()], was_eligible(scene, job, changed));
+        }
+    }
+}
+
+fn was_eligible(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
+    let (world, name, done) = (scene.world, job.name(), scene.done_to_job(job));
+    let held = changed.before.as_ref().map_or(job.request.hold, |before| before.held);
+    let released = done.iter().any(|action| matches!(action, Action::Release(_) | Action::Requeue(_)));
+    require!(
+        !held || released || !job.held_by_hand,
+        "started while held",
+        "{name} waits for its release",
+        "it started"
+    );
+
+    let start = job.view.start.unwrap_or(world.now);
+    // An update in the same moment may have come after the start.
+    let updated = done.iter().any(|action| matches!(action, Action::Update(_)));
+    if let Some(begin) = job.begin.filter(|_| !updated && job.view.restarts == 0) {
+        let in_time = start + world.resolution() >= begin;
+        require!(
+            in_time,
+            "started before its begin time",
+            "{name} waits until {begin}",
+            "it started at {start}"
+        );
+    }
+    if let Some(deadline) = job.terms().deadline.filter(|_| !updated) {
+        let end = start + job.terms().limit;
+        let in_time = end <= deadline + world.resolution();
+        require!(
+            in_time,
+            "started too late for its deadline",
+            "{name} ends by {deadline}",
+            "its limit ends at {end}"
+        );
+    }
+    for dependency in &job.request.dependency {
+        let symptom = || format!("started before {} was met", dependency.after);
+        require!(may_be_met(world, dependency), symptom(), "{name} waits for {dependency}", "it started");
+    }
+    Ok(())
+}

@@ -1,0 +1,348 @@
+//! `job.transition` and `job.not-lost`: a job changes state only for a cause, and each command has its effect.
+//!
+//! One moment can hide several changes, so causes are gathered as the states that they allow, and a
+//! completing job keeps them until it gets there. Preemption and time limits have invariants of their own.
+
+use std::collections::BTreeMap;
+
+use super::catalog::Id;
+use super::scene::Scene;
+use super::verdicts::{Verdict, Verdicts};
+use crate::world::JobChange;
+use crate::{Job, JobId, World};
+use schedcheck_models::JobState::{
+    Cancelled, Completed, Completing, Deadline, Failed, NodeFail, Pending, Preempted, Running, StageOut,
+    Suspended, Timeout,
+};
+use schedcheck_models::{
+    Action, Feature, Finish, JobState, JobView, Name, NameSet, PreemptMode, Requeue, Seconds, Stage, Subject,
+};
+
+#[derive(Default, Clone, Copy)]
+struct States(u16);
+
+impl States {
+    fn add(&mut self, states: &[JobState]) {
+        states.iter().for_each(|&state| self.0 |= 1 << state as u16);
+    }
+
+    fn has(self, state: JobState) -> bool {
+        self.0 & 1 << state as u16 != 0
+    }
+
+    fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    /// Where each completing job may go.
+    fates: BTreeMap<JobId, States>,
+    /// Completing jobs that no epilog holds, and since when.
+    let_go: BTreeMap<JobId, Seconds>,
+    /// The nodes on which each completing job's epilog has been ended. The scheduler may hear of it later.
+    ended: BTreeMap<JobId, NameSet>,
+}
+
+impl Ledger {
+    pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
+        let world = scene.world;
+        for (job, changed) in scene.jobs() {
+            let subjects = &[job.subject()];
+            let mut fates = self.fates.remove(&job.id).unwrap_or_default();
+            if !job.is(Completing) || job.view.is_cleaning() {
+                self.let_go.remove(&job.id);
+            }
+            if world.is_unsure(job.subject()) {
+                continue;
+            }
+            if changed.before.is_none() || !job.shown || scene.rebuilt {
+                verdicts.check(Id::NotLost, subjects, not_lost(scene, job, changed));
+            }
+            if !job.shown || job.id >= scene.change.first_stranger {
+                continue;
+            }
+            add_causes(scene, job, changed, &mut fates);
+            let done = scene.done_to_job(job);
+            let mut ended = self.ended.remove(&job.id).unwrap_or_default();
+            for action in done {
+                if let (Action::EndEpilog(end), Some(before)) = (action, &changed.before) {
+                    ended.extend(if end.nodes.is_empty() { &before.nodes.names } else { &end.nodes }.iter());
+                }
+            }
+            let place = |view: &JobView| (view.state, view.held, view.restarts, view.nodes.names.len());
+            if changed.before.as_ref().map(place) != Some(place(&job.view)) {
+                let id = if done.is_empty() {
+                    scene.blame_for(job.subject(), Id::Transition)
+                } else {
+                    Id::Transition
+                };
+                let verdict = has_cause(scene, job, changed, fates)
+                    .and_then(|()| epilog_waits(scene, job, changed, &ended));
+                verdicts.check(id, subjects, verdict);
+            }
+            if let ([action], Some(before)) = (done, &changed.before) {
+                let parts = [took_effect(scene, action, job, before), keeps_exit_code(action, job)];
+                if let Some(verdict) = parts.into_iter().flatten().reduce(Result::and) {
+                    verdicts.check(Id::Transition, subjects, verdict);
+                }
+            }
+            if scene.rebuilt
+                && (job.is(Pending) || job.view.state.is_active())
+                && world.has(Feature::Partitions)
+            {
+                verdicts.check(Id::Transition, subjects, has_a_partition(world, job));
+            }
+            if job.is(Completing) || job.is(StageOut) {
+                self.fates.insert(job.id, fates);
+            }
+            if job.is(Completing) && !job.view.is_cleaning() {
+                let is_ended =
+                    changed.was(Completing) && job.view.nodes.names.iter().all(|node| ended.contains(node));
+                if !job.request.epilog.waits() || is_ended {
+                    self.let_go.entry(job.id).or_insert(world.now);
+                }
+                if changed.was(Completing) && !ended.is_empty() {
+                    self.ended.insert(job.id, ended);
+                }
+            }
+        }
+        self.let_go.retain(|&id, &mut since| {
+            let (job, overdue) = (&world.jobs[id], world.now > since + world.patience());
+            let stuck = || {
+                fail!(
+                    "stuck completing",
+                    ("{} ends with its epilog, at {since}", job.name()),
+                    "it is completing"
+                )
+            };
+            if overdue {
+                verdicts.check(Id::Transition, &[job.subject()], stuck());
+            }
+            !overdue
+        });
+    }
+}
+
+fn not_lost(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
+    let name = job.name();
+    let accepted = job.id < scene.change.first_stranger;
+    require!(accepted, "job from nowhere", "no job {name}, as none was accepted", "the target shows one");
+    // A scheduler may forget a job that is over.
+    let was_over = changed.before.as_ref().is_some_and(|before| before.state.has_ended());
+    let ended_now =
+        scene.done_to_job(job).iter().any(|done| matches!(done, Action::Cancel(_) | Action::Finish(_)));
+    let state = job.view.state;
+    require!(
+        job.shown || was_over || ended_now,
+        format!("{state} job lost"),
+        "{name} is still there",
+        "it is gone"
+    );
+    Ok(())
+}
+
+/// Whether the reservation of a job has ended, moved or been deleted.
+fn lost_reservation(scene: &Scene, job: &Job) -> bool {
+    let world = scene.world;
+    job.request.reservation.is_some_and(|name| {
+        scene.change.reservations.contains_key(&name)
+            || world.reservation(name).is_none_or(|view| view.end <= world.now + world.resolution())
+    })
+}
+
+/// Adds the states to which this moment may send a job, at once or by way of completing.
+fn add_causes(scene: &Scene, job: &Job, changed: &JobChange, fates: &mut States) {
+    let world = scene.world;
+    let before = changed.before.as_ref().unwrap_or(&job.view);
+    for action in scene.done_to_job(job) {
+        match action {
+            Action::Finish(Finish { exit: 0, .. }) => fates.add(&[Completed]),
+            Action::Finish(_) => fates.add(&[Failed]),
+            Action::Cancel(_) => fates.add(&[Cancelled]),
+            Action::Requeue(_) => fates.add(&[Pending]),
+            _ => {}
+        }
+    }
+    if before.state.has_ended() && changed.before.is_some() && fates.is_empty() {
+        return;
+    }
+    let waited = !changed.before.as_ref().is_some_and(|before| before.state.is_on_nodes());
+    for action in scene.accepted() {
+        match action {
+            // A waiting job may start on a node just before it is lost.
+            Action::Down(_) | Action::BlockError(_) | Action::FailBoot(_)
+                if waited && scene.actions.len() > 1 =>
+            {
+                fates.add(&[Pending, NodeFail])
+            }
+            Action::RemovePartition(name) if before.terms.partitions.contains(name) => {
+                fates.add(&[Cancelled, Failed, NodeFail]);
+            }
+            Action::RemoveNodes(_) if waited => fates.add(&[Cancelled, Failed, NodeFail]),
+            _ => {}
+        }
+    }
+    if before.nodes.names.iter().any(|&node| scene.lost_node(node)) || scene.world.lost_block(before) {
+        fates.add(&[Pending, NodeFail]);
+    }
+    // A requeued job may show as waiting or as staging out, for as long as the back end is at that.
+    if before.state == Pending
+        && job.is(StageOut)
+        && matches!(world.open_stage(job.name()), Some((Stage::Out, _)))
+    {
+        fates.add(&[Pending]);
+    }
+    if super::time_limit::may_have_run_out(scene, job, changed) {
+        fates.add(&[Timeout]);
+    }
+    if lost_reservation(scene, job) {
+        fates.add(&[Timeout, Cancelled]);
+    }
+
+    match world.cluster.preempt.map(|preempt| preempt.mode) {
+        Some(PreemptMode::Requeue) => fates.add(&[Pending]),
+        Some(PreemptMode::Cancel) => fates.add(&[Preempted]),
+        _ => {}
+    }
+    if let Some(deadline) = before.terms.deadline.filter(|_| waited || fates.has(Pending))
+        && world.now + world.resolution() + before.terms.limit.max(job.terms().limit) >= deadline
+    {
+        fates.add(&[Deadline]);
+    }
+}
+
+/// Whether only preemption can explain that a job stopped running in this moment.
+pub(super) fn is_preempted(scene: &Scene, job: &Job, changed: &JobChange) -> bool {
+    let Some(before) = changed.before.as_ref().filter(|before| before.state == Running) else { return false };
+    let otherwise = !scene.done_to_job(job).is_empty()
+        || before.nodes.names.iter().any(|&node| scene.lost_node(node))
+        || scene.world.lost_block(before)
+        || scene.accepted().any(|action| matches!(action, Action::RemovePartition(_)))
+        || lost_reservation(scene, job)
+        || super::time_limit::may_have_run_out(scene, job, changed);
+    job.shown && (changed.stopped(job) || job.is(Suspended)) && !otherwise
+}
+
+fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: States) -> Verdict {
+    let (name, view, done) = (job.name(), &job.view, scene.done_to_job(job));
+    let (was, was_held, restarts) = changed
+        .before
+        .as_ref()
+        .map_or((Pending, job.request.hold, 0), |view| (view.state, view.held, view.restarts));
+    let state = view.state;
+    let said = |verb: &str| done.iter().any(|action| action.verb() == verb);
+    let suspends = scene.world.preempts_by(PreemptMode::Suspend);
+    let requeued = view.restarts > restarts;
+    let explained = match (was, state) {
+        _ if requeued && !fates.has(Pending) => false,
+        (Running | Pending, Suspended) => said("suspend") || suspends,
+        (Suspended, Running) => said("resume") || suspends || requeued,
+        (Pending, Running) => true,
+        _ if was == state => true,
+        (_, Completing | StageOut) => !fates.is_empty(),
+        (_, Pending | Running | Suspended) => fates.has(Pending),
+        (_, ended) => fates.has(ended),
+    };
+    let change = || if was == state { "requeued".to_string() } else { format!("{was} to {state}") };
+    require!(
+        explained,
+        format!("{} without a cause", change()),
+        "{name} stays {was}, or has a cause",
+        ("it went {}", change())
+    );
+
+    if (was, state) == (Pending, Pending) && !requeued && was_held != view.held {
+        let by_hand = said(if view.held { "hold" } else { "release" }) || said("requeue");
+        let stranded =
+            || view.held && (may_be_stranded(scene.world, job) || super::buffer::may_hold(scene, job));
+        let word = if view.held { "held" } else { "released" };
+        require!(
+            by_hand || stranded() || !view.held && !job.held_by_hand,
+            format!("{word} without a cause"),
+            "{name} is not {word}",
+            "it is"
+        );
+    }
+    Ok(())
+}
+
+/// A job that cannot run as it asked, however long it waits, may be held for its owner to mend.
+fn may_be_stranded(world: &World, job: &Job) -> bool {
+    job.request.reservation.is_some() || !super::plan::fits_when_empty(world, job.terms())
+}
+
+fn has_a_partition(world: &World, job: &Job) -> Verdict {
+    let (name, state) = (job.name(), job.view.state);
+    let has_one = job.terms().partitions.iter().any(|partition| world.partitions.contains_key(partition));
+    require!(
+        has_one || job.view.held,
+        "outlives its partition",
+        "{name} ends with its partition",
+        "it is {state}"
+    );
+    Ok(())
+}
+
+/// A job stays completing on each node on which its epilog is held.
+fn epilog_waits(scene: &Scene, job: &Job, changed: &JobChange, ended: &NameSet) -> Verdict {
+    let Some(before) = changed.before.as_ref().filter(|_| job.request.epilog.waits()) else { return Ok(()) };
+    if before.state != Completing && !changed.stopped(job) {
+        return Ok(());
+    }
+    let stays: NameSet = job.view.nodes.names.iter().copied().filter(|_| job.is(Completing)).collect();
+    let is_lost = |node: Name| scene.lost_node(node) || scene.world.is_unsure(Subject::Node(node));
+    let early = before
+        .nodes
+        .names
+        .iter()
+        .find(|&&node| !stays.contains(&node) && !ended.contains(&node) && !is_lost(node));
+    let Some(node) = early else { return Ok(()) };
+    fail!("left before its epilog ended", ("{} is completing on {node}", job.name()), "it has left that node")
+}
+
+/// Absent if the action need do nothing to a job in that state.
+fn took_effect(scene: &Scene, action: &Action, job: &Job, before: &JobView) -> Option<Verdict> {
+    let (name, view, was, state) = (job.name(), &job.view, before.state, job.view.state);
+    let waits = was == Pending && state == Pending;
+    let alone = scene.actions.len() == 1;
+    let (right, wanted) = match action {
+        Action::Cancel(_) if was <= Suspended => (state >= Completing, "over"),
+        Action::Finish(_) if was == Running => {
+            (state >= Completing || view.restarts > before.restarts, "over")
+        }
+        Action::Requeue(Requeue { hold: true, .. }) if state == Pending => (view.held, "held"),
+        Action::Requeue(_) if was.is_active() => {
+            (!state.is_active() || view.restarts > before.restarts, "requeued")
+        }
+        Action::Requeue(_) if was.has_ended() && view.terms.deadline.is_none() && alone => {
+            (!state.has_ended(), "requeued")
+        }
+        Action::Hold(_) if waits => (view.held, "held"),
+        Action::Release(_) if waits => (
+            !view.held || may_be_stranded(scene.world, job) || super::buffer::may_hold(scene, job),
+            "released",
+        ),
+        Action::Suspend(_) if was == Running => (state != Running, "suspended"),
+        Action::Resume(_) if was == Suspended && scene.world.cluster.preempt.is_none() => {
+            (state != Suspended, "running")
+        }
+        _ => return None,
+    };
+    let verb = action.verb();
+    let no_effect = || {
+        fail!(format!("{verb} had no effect"), "{name} is {wanted} after an accepted {verb}", "it is {state}")
+    };
+    Some(if right { Ok(()) } else { no_effect() })
+}
+
+fn keeps_exit_code(action: &Action, job: &Job) -> Option<Verdict> {
+    let (Action::Finish(finish), Completed | Failed, Some(exit)) = (action, job.view.state, job.view.exit)
+    else {
+        return None;
+    };
+    let differs =
+        || fail!("exit code differs", ("{} ends with {}", job.name(), finish.exit), "it has {exit}");
+    Some(if exit == finish.exit { Ok(()) } else { differs() })
+}

@@ -1,0 +1,153 @@
+//! `limit.*`: no submission or start takes a partition, an array, a QOS or an account past its limits.
+//!
+//! Usage may stand above a limit that was lowered, so only the moments that add to it are judged.
+
+use std::collections::BTreeSet;
+
+use super::catalog::Id;
+use super::scene::Scene;
+use super::verdicts::{Verdict, Verdicts};
+use crate::world::JobChange;
+use crate::world::cpus_given;
+use crate::{Job, World};
+use schedcheck_models::{
+    Action, JobState, Measure, PartitionState, PartitionView, Scope, Seconds, Subject, Terms,
+};
+
+pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
+    let world = scene.world;
+    let resumed = scene.accepted().any(|action| matches!(action, Action::Resume(_)));
+    for (job, changed) in scene.jobs().filter(|(job, _)| job.shown && !world.is_unsure(job.subject())) {
+        let started = changed.started(job);
+        let entered_drained = changed.before.is_none()
+            && job.request.partition.len() < 2
+            && partitions(world, job).all(|view| view.state == PartitionState::Drain);
+        let steady = !job.terms().partitions.iter().any(|name| scene.change.partitions.contains_key(name));
+        let restricts =
+            |view: &PartitionView| view.state != PartitionState::Up || view.max_time < Seconds::UNLIMITED;
+        if (started || entered_drained) && steady && partitions(world, job).any(restricts) {
+            verdicts.check(
+                Id::PartitionLimit,
+                &[job.subject()],
+                partition_admits(world, job, entered_drained),
+            );
+        }
+        if let Some(throttle) =
+            job.request.array.and_then(|array| array.throttle).filter(|_| started && !resumed)
+        {
+            verdicts.check(Id::Throttle, &[job.subject()], within_throttle(world, job, throttle));
+        }
+    }
+    // An administrator's update overrides limits, and may come before or after a start in one moment.
+    let overridden =
+        scene.accepted().any(|action| matches!(action, Action::SetLimits(_) | Action::Update(_)));
+    if !overridden && !scene.change.scopes.is_empty() {
+        Measure::ALL.iter().for_each(|&measure| check_usage(scene, measure, verdicts));
+    }
+}
+
+fn check_usage(scene: &Scene, measure: Measure, verdicts: &mut Verdicts) {
+    let world = scene.world;
+    let adds = |(job, changed): &(&Job, &JobChange)| match (measure, &changed.before) {
+        (Measure::Submitted, before) => {
+            before.as_ref().is_none_or(|before| {
+                before.state > JobState::Suspended || before.restarts < job.view.restarts
+            }) && job.view.state <= JobState::Suspended
+        }
+        (Measure::Accruing, before) => {
+            job.view.accruing && !before.as_ref().is_some_and(|before| before.accruing)
+        }
+        _ => changed.started(job),
+    };
+    let (mut bound, mut unbound) = (Vec::new(), BTreeSet::new());
+    for (job, changed) in scene.jobs().filter(adds).filter(|(job, _)| job.shown) {
+        let is_bound = !world.is_unsure(job.subject())
+            && match measure {
+                // A requeue is no submission, and one partition that admits a job is enough.
+                Measure::Submitted => changed.before.is_none() && job.request.partition.len() < 2,
+                Measure::Accruing => job.terms().partitions.len() < 2,
+                _ => !job.has_met("update"),
+            };
+        let limits = if is_bound { binding_limits(world, job.terms(), measure) } else { Vec::new() };
+        let scopes = world.scopes(job.terms()).into_iter();
+        unbound.extend(scopes.filter(|&scope| limits.iter().all(|&(limited, _)| limited != scope)));
+        bound.extend(limits.into_iter().map(|(scope, limit)| (job, scope, limit)));
+    }
+    // A job that the limit does not bind may have come last, and taken the scope past it.
+    for (job, scope, limit) in bound.into_iter().filter(|(_, scope, _)| !unbound.contains(scope)) {
+        let verdict = within_limit(world, job, scope, measure, limit);
+        verdicts.check(Id::UsageLimit, &[Subject::Scope(scope), job.subject()], verdict);
+    }
+}
+
+fn partitions<'a>(world: &'a World, job: &'a Job) -> impl Iterator<Item = &'a PartitionView> {
+    job.terms().partitions.iter().filter_map(|name| world.partitions.get(name))
+}
+
+fn partition_admits(world: &World, job: &Job, entered_drained: bool) -> Verdict {
+    let (name, limit) = (job.name(), job.terms().limit);
+    require!(!entered_drained, "accepted by a drained partition", "{name} is refused", "it was accepted");
+    for PartitionView { partition, state, max_time, .. } in partitions(world, job) {
+        let up = *state != PartitionState::Down;
+        require!(up, "started in a down partition", "{name} waits, as {partition} is down", "it started");
+        require!(
+            limit <= *max_time || job.has_met("update"),
+            "started past the maximum time",
+            "{name} waits, as {partition} allows {max_time}",
+            "it started with a limit of {limit}"
+        );
+    }
+    Ok(())
+}
+
+fn within_throttle(world: &World, job: &Job, throttle: u32) -> Verdict {
+    let (array, running) = (job.request.job, world.holdings.tasks(job.request.job).running);
+    require!(
+        running <= throttle.into(),
+        "too many tasks",
+        "at most {throttle} tasks of {array} run",
+        "{running} do"
+    );
+    Ok(())
+}
+
+/// The limits on a measure that nothing overrides.
+fn binding_limits(world: &World, terms: &Terms, measure: Measure) -> Vec<(Scope, u64)> {
+    let limited = |scope| Some((scope, world.limit(scope, measure)?));
+    let mut limits: Vec<(Scope, u64)> = world.scopes(terms).into_iter().filter_map(limited).collect();
+    if measure == Measure::Accruing
+        && limits.iter().any(|(scope, _)| scope.qos.is_some() && scope.qos != terms.qos)
+    {
+        // Schedulers differ in whether a partition's QOS limits accrual, and so in whether it overrides.
+        return Vec::new();
+    }
+    let overriding = limits.first().map(|(scope, _)| scope.qos);
+    limits.retain(|(scope, _)| Some(scope.qos) == overriding);
+    limits
+}
+
+fn within_limit(world: &World, job: &Job, scope: Scope, measure: Measure, limit: u64) -> Verdict {
+    let used = match measure {
+        Measure::RunMinutes => run_minutes_left(world, scope),
+        _ => world.holdings.usage(scope, measure).least,
+    };
+    let name = job.name();
+    require!(
+        used <= limit.into(),
+        format!("too many {measure}"),
+        "{scope} has at most {limit} {measure}",
+        "{used}, with {name}"
+    );
+    Ok(())
+}
+
+/// At the least. A job that an administrator has updated is left out, as it may have been lengthened.
+fn run_minutes_left(world: &World, scope: Scope) -> u128 {
+    let running = world.running.iter().map(|&(end, id)| (end, &world.jobs[id]));
+    let counted = running.filter(|(_, job)| job.suspensions == 0 && !job.has_met("update"));
+    let minutes = counted.filter(|(_, job)| world.scopes(job.terms()).contains(&scope)).map(|(end, job)| {
+        let left = end.min(world.now + super::time_limit::AS_GOOD_AS_NEVER) - world.now - world.resolution();
+        (cpus_given(&job.view) as f64 * (left.0 / 60) as f64 * world.usage_factor(job.terms())) as u128
+    });
+    minutes.fold(0, u128::saturating_add)
+}

@@ -1,0 +1,195 @@
+//! The invariants. They see only the history, and never ask which target they judge.
+
+#[macro_use]
+mod verdicts;
+
+mod accounting;
+mod alloc;
+mod block;
+mod buffer;
+mod catalog;
+mod counter;
+mod eligible;
+mod expect;
+mod health;
+mod lifecycle;
+mod limit;
+mod node;
+mod node_set;
+mod plan;
+mod preemption;
+mod reading;
+mod reservation;
+mod scene;
+mod settings;
+mod signature;
+mod terms;
+mod time_limit;
+
+pub use catalog::{INVARIANTS, Invariant};
+pub use verdicts::{Count, Tally};
+
+use crate::world::Change;
+use crate::{Job, Moment, World};
+use catalog::Id;
+use scene::Scene;
+use schedcheck_models::{
+    Action, BackEndEvent, Capabilities, Cluster, Expect, JobView, Promises, Reply, Signature, Subject,
+    Violation, with_failed_nodes,
+};
+use verdicts::{Problem, Verdicts};
+
+/// Judges one history, a moment at a time. The caller fills in [`Violation::step`].
+pub struct Judge {
+    world: World,
+    change: Change,
+    verdicts: Verdicts,
+    lifecycle: lifecycle::Ledger,
+    terms: terms::Ledger,
+    time_limits: time_limit::Ledger,
+    preemption: preemption::Ledger,
+    reservations: reservation::Ledger,
+    blocks: block::Ledger,
+    plan: plan::Ledger,
+    health: health::Ledger,
+    buffers: buffer::Ledger,
+    accounting: accounting::Ledger,
+}
+
+impl Judge {
+    /// The first moment to [`Judge::observe`] is the target's start, with no actions.
+    pub fn new(cluster: Cluster, promises: Promises, capabilities: &Capabilities) -> Judge {
+        Judge {
+            world: World::new(cluster, promises, &capabilities.features),
+            change: Change::default(),
+            verdicts: Verdicts::default(),
+            lifecycle: Default::default(),
+            terms: Default::default(),
+            time_limits: Default::default(),
+            preemption: Default::default(),
+            reservations: Default::default(),
+            blocks: Default::default(),
+            plan: Default::default(),
+            health: Default::default(),
+            buffers: Default::default(),
+            accounting: Default::default(),
+        }
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    pub fn tally(&self) -> &Tally {
+        &self.verdicts.tally
+    }
+
+    /// The jobs that the last moment changed or named, each with its view before.
+    pub fn changed_jobs(&self) -> impl Iterator<Item = (&Job, Option<&JobView>)> {
+        self.change.jobs.iter().map(|changed| (&self.world.jobs[changed.id], changed.before.as_ref()))
+    }
+
+    /// The jobs whose buffers began a stage in the last moment.
+    pub fn staged_jobs(&self) -> impl Iterator<Item = &Job> {
+        self.change.buffers.events.iter().filter_map(|event| match event {
+            BackEndEvent::Began { job, .. } => self.world.job(*job),
+            _ => None,
+        })
+    }
+
+    pub fn observe(&mut self, mut moment: Moment) -> Vec<Violation> {
+        let expanded = with_failed_nodes(moment.actions, moment.replies);
+        let (actions, replies) = expanded.as_ref().map_or((moment.actions, moment.replies), |(a, r)| (a, r));
+        let first = self.world.nodes.is_empty() && self.world.jobs.next_id() == 0;
+        self.world.absorb((actions, replies), &mut moment.observation, &mut self.change);
+        let scene = &Scene::new(&self.world, &self.change, actions, replies);
+        let verdicts = &mut self.verdicts;
+        // A violation taints its subjects for those after it, so causes come before their effects.
+        verdicts.check(Id::Alive, &[], Ok(()));
+        node_set::check(scene, verdicts);
+        settings::check(scene, first, verdicts);
+        self.terms.check(scene, verdicts);
+        self.lifecycle.check(scene, verdicts);
+        self.preemption.check(scene, verdicts);
+        self.time_limits.check(scene, verdicts);
+        eligible::check(scene, verdicts);
+        self.reservations.check(scene, verdicts);
+        self.health.check(scene, verdicts);
+        self.buffers.check(scene, verdicts);
+        self.blocks.check(scene, &self.terms, verdicts);
+        counter::check(scene, verdicts);
+        alloc::check(scene, verdicts);
+        node::check(scene, verdicts);
+        limit::check(scene, verdicts);
+        self.plan.check(scene, verdicts);
+        self.accounting.follow(scene);
+        violations(scene, verdicts)
+    }
+
+    /// In place of [`Judge::observe`], for a whole history: checks nothing, and leaves the world without nodes.
+    pub fn follow_jobs(&mut self, mut moment: Moment) {
+        moment.observation.nodes.clear();
+        self.world.absorb((moment.actions, moment.replies), &mut moment.observation, &mut self.change);
+    }
+
+    /// The scheduler crashed or hung on these actions.
+    pub fn died(&mut self, actions: &[Action], kind: &str, detail: &str) -> Vec<Violation> {
+        let (change, replies) = (Change::default(), vec![Reply::Accepted; actions.len()]);
+        let problem = Problem {
+            symptom: kind.to_string(),
+            expected: "the scheduler keeps answering".to_string(),
+            observed: detail.to_string(),
+        };
+        self.verdicts.check(Id::Alive, &[], Err(problem));
+        violations(&Scene::new(&self.world, &change, actions, &replies), &mut self.verdicts)
+    }
+
+    /// Checks a scenario's own expectation, which is no invariant and is not tallied. `accepted` is the answer
+    /// to the scenario's last step that had actions, unless any of them was skipped.
+    ///
+    /// The result is never a consequence, as the judge cannot tell which earlier violations are known.
+    pub fn expect(&self, expect: &Expect, accepted: Option<bool>) -> Option<Violation> {
+        let Problem { symptom, expected, observed } = expect::check(&self.world, accepted, expect).err()?;
+        let named = [
+            expect.job.map(Subject::Job),
+            expect.node.map(Subject::Node),
+            expect.reservation.map(Subject::Reservation),
+        ];
+        let subjects: Vec<Subject> = named.into_iter().flatten().collect();
+        Some(Violation {
+            invariant: Violation::EXPECT.to_string(),
+            signature: Signature { symptom, ..Signature::default() },
+            step: None,
+            time: self.world.now,
+            consequence: false,
+            subjects,
+            expected,
+            observed,
+        })
+    }
+}
+
+fn violations(scene: &Scene, verdicts: &mut Verdicts) -> Vec<Violation> {
+    if verdicts.breaches.is_empty() {
+        return Vec::new();
+    }
+    let violation = |mut breach: verdicts::Breach| {
+        let mut seen = std::collections::HashSet::new();
+        breach.subjects.retain(|&subject| seen.insert(subject));
+        Violation {
+            invariant: INVARIANTS[breach.id as usize].id.to_string(),
+            signature: scene.signature(
+                INVARIANTS[breach.id as usize].id,
+                breach.problem.symptom,
+                &breach.subjects,
+            ),
+            step: None,
+            time: scene.world.now,
+            subjects: breach.subjects,
+            expected: breach.problem.expected,
+            observed: breach.problem.observed,
+            consequence: breach.consequence,
+        }
+    };
+    verdicts.breaches.drain(..).map(violation).collect()
+}

@@ -1,0 +1,77 @@
+//! What may legitimately make a waiting job start later. Freed resources and lower jobs never do.
+
+use super::standing::is_surely_lower;
+use crate::Job;
+use crate::invariants::scene::Scene;
+use schedcheck_models::{Action, JobState, JobView, Name, NodeView, PreemptMode};
+
+/// A cause for every waiting job.
+pub(super) fn for_all(scene: &Scene) -> bool {
+    let (world, change) = (scene.world, scene.change);
+    let lost_node = change.nodes.iter().any(|(name, before)| {
+        before.as_ref().is_some_and(NodeView::is_in_service)
+            && !world.node(*name).is_some_and(NodeView::is_in_service)
+    });
+    let lost_block = world.machine.as_ref().is_some_and(|machine| machine.has_struck());
+    let rules_changed = scene.accepted().any(|action| {
+        matches!(action, Action::SetLimits(_) | Action::Down(_) | Action::Drain(_) | Action::Suspend(_))
+    });
+    let reshaped =
+        change.partitions.iter().any(|(name, before)| before.as_ref() != world.partitions.get(name))
+            || change.reservations.iter().any(|(&name, before)| before.as_ref() != world.reservation(name));
+    let disturbed = scene.jobs().any(|(job, changed)| {
+        changed.before.as_ref().is_some_and(|before| {
+            let runs_longer = match before.state {
+                JobState::Running => job.is(JobState::Running) && before.end < job.view.end,
+                // It shows no end that could move.
+                JobState::Suspended => before.terms.limit < job.terms().limit,
+                _ => false,
+            };
+            let takes_more = before.state.is_active() && before.terms.licenses != job.terms().licenses;
+            // An update in the same moment hides a preemption.
+            let is_updated = scene.done_to_job(job).iter().any(|action| matches!(action, Action::Update(_)));
+            let may_be_victim = world.cluster.preempt.is_some() && is_updated && changed.stopped(job);
+            runs_longer
+                || may_be_victim
+                || takes_more
+                || before.restarts != job.view.restarts
+                || (before.state == JobState::Suspended) != job.is(JobState::Suspended)
+                || world.cluster.preempt.is_some()
+                    && crate::invariants::lifecycle::is_preempted(scene, job, changed)
+        })
+    });
+    // A victim may have resumed and been suspended again within the moment.
+    let has_victim = |node: &Name| {
+        let tenants = world.nodes.get(node).into_iter().flat_map(|node| &node.tenants);
+        tenants.map(|tenant| &world.jobs[tenant.job]).any(|job| job.is(JobState::Suspended))
+    };
+    let displaced = world.preempts_by(PreemptMode::Suspend)
+        && scene.started().any(|(job, _)| job.view.nodes.names.iter().any(has_victim));
+    let overran = world.running.first().is_some_and(|&(end, _)| end + world.resolution() < world.now);
+    scene.rebuilt || lost_node || lost_block || rules_changed || reshaped || disturbed || displaced || overran
+}
+
+/// A cause for this job: it was changed itself, or a rival that was not surely lower started.
+pub(super) fn for_job(scene: &Scene, job: &Job) -> bool {
+    let world = scene.world;
+    let earlier =
+        scene.jobs().find(|(other, _)| other.id == job.id).and_then(|(_, changed)| changed.before.as_ref());
+    let passed = scene.jobs().filter(|(other, _)| other.id != job.id).any(|(other, changed)| {
+        let waited = changed.before.as_ref().is_none_or(|before| !before.state.is_on_nodes());
+        let ran = changed.started(other) || waited && other.is(JobState::Completing);
+        let lower = |view: &JobView| {
+            earlier.into_iter().chain([&job.view]).all(|own| is_surely_lower(world, view, own))
+        };
+        let views = || changed.before.iter().chain([&other.view]);
+        // A job shows only the partition in which it runs, and may have passed by way of another.
+        let is_moved = scene
+            .done_to_job(other)
+            .iter()
+            .any(|action| matches!(action, Action::Update(update) if update.partition.len() > 1));
+        let one_partition = other.request.partition.len() < 2 && !other.has_met("update")
+            || changed.was(JobState::Pending) && !is_moved;
+        ran && views().any(|view| world.compete(&view.terms, job.terms()))
+            && !(views().all(lower) && one_partition)
+    });
+    passed || !scene.done_to_job(job).is_empty()
+}

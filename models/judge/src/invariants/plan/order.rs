@@ -1,0 +1,54 @@
+//! `plan.order`: no lower job starts in the place of the first waiting job.
+//!
+//! A first job that names nodes, has a deadline or lacks licenses is not judged, as it may be unable to start
+//! where a lower one can.
+
+use super::Report;
+use super::standing::is_surely_lower;
+use super::witness::{has_licenses_now, meets_a_reservation};
+use crate::invariants::catalog::Id;
+use crate::invariants::scene::Scene;
+use crate::invariants::verdicts::Verdict;
+use crate::{Job, World};
+use schedcheck_models::{Backfill, Counts};
+
+/// `first` was the first job before this moment and still is, with no cause in between.
+pub(super) fn check(scene: &Scene, first: &Job, will_fit: bool, report: &mut Report) {
+    let (world, own) = (scene.world, first.terms());
+    if !own.nodelist.is_empty() || own.deadline.is_some() || !has_licenses_now(world, own) {
+        return;
+    }
+    for (other, _) in scene.started() {
+        if other.terms().partitions == own.partitions && is_surely_lower(world, &other.view, &first.view) {
+            report.check(Id::Order, may_pass(world, other, first, will_fit));
+        }
+    }
+}
+
+fn may_pass(world: &World, other: &Job, first: &Job, will_fit: bool) -> Verdict {
+    let (own, its, name, passer) = (first.terms(), other.terms(), first.name(), other.name());
+    let within = |own: &Counts, its: &Counts| own.iter().all(|(kind, count)| its.get(kind) >= Some(count));
+    let no_larger = own.nodes <= its.nodes
+        && own.each.cpus <= its.each.cpus
+        && own.each.memory <= its.each.memory
+        && within(&own.each.gres, &its.each.gres)
+        && own.limit <= its.limit
+        && crate::invariants::block::fits_wherever(world, own, its)
+        && own.exclusive <= its.exclusive
+        && own.exclude.is_empty()
+        && own.reservation.is_none()
+        && (own.qos == its.qos || world.cluster.preempt.is_none());
+    require!(
+        !no_larger,
+        "a lower job took its place",
+        "{name} starts: it goes first and asks for no more than {passer}",
+        "{passer} started instead"
+    );
+    require!(
+        !(world.cluster.backfill == Backfill::None && will_fit && !meets_a_reservation(world, own)),
+        "passed without backfill",
+        "no job passes {name}, as there is no backfill",
+        "{passer} did"
+    );
+    Ok(())
+}

@@ -1,0 +1,197 @@
+//! Finds nodes that surely satisfy a whole request, now or once running jobs have reached their limits.
+//!
+//! Where it is in doubt it finds none, so it may miss a start that a scheduler could make.
+
+use crate::invariants::block;
+use crate::world::{Node, Room};
+use crate::{Job, World};
+use schedcheck_models::{
+    Feature, Hostlist, Name, NameSet, ReservationView, Resources, Seconds, Terms, gres_serves,
+};
+
+/// One job's request in one of its partitions.
+pub(super) struct Need<'a> {
+    world: &'a World,
+    terms: &'a Terms,
+    partition: Name,
+}
+
+impl<'a> Need<'a> {
+    pub fn each(world: &'a World, terms: &'a Terms) -> impl Iterator<Item = Need<'a>> {
+        terms.partitions.iter().map(move |&partition| Need { world, terms, partition })
+    }
+
+    fn admits(&self, room: &Room) -> bool {
+        let (world, terms, memberships) = (self.world, self.terms, &room.memberships);
+        let end = world.now + terms.limit + world.patience() + world.patience();
+        let reserved = || memberships.reservations.iter().filter_map(|&name| world.reservation(name));
+        let open = match terms.reservation {
+            None => reserved().all(|view| view.period().is_none() && view.start > end),
+            Some(own) => {
+                let lasts =
+                    |view: &ReservationView| view.start + world.resolution() <= world.now && end < view.end;
+                memberships.reservations == [own] && reserved().all(lasts)
+            }
+        };
+        open && (memberships.partitions.contains(&self.partition) || !world.has(Feature::Partitions))
+    }
+
+    fn fits(&self, room: &Room) -> bool {
+        has_space(self.world, self.terms, room, false) && self.admits(room)
+    }
+
+    fn fits_on(&self, node: &Node, stay: impl Fn(&Job) -> bool) -> bool {
+        self.world.offers_room(node) && self.fits(&self.world.room_beside(node, stay))
+    }
+
+    fn listed(&self, names: &'a Hostlist) -> impl Iterator<Item = Option<&'a Node>> + use<'a> {
+        let nodes = &self.world.nodes;
+        names.iter().map(move |name| nodes.get(name))
+    }
+
+    /// How many nodes that the job does not exclude have a room that `counts`.
+    fn count(&self, counts: impl Fn(&Room) -> bool) -> u64 {
+        let world = self.world;
+        let all: u64 =
+            world.rooms.iter().filter(|(room, _)| counts(room)).map(|(_, &count)| u64::from(count)).sum();
+        let excluded = self.listed(&self.terms.exclude).flatten().filter(|node| world.offers_room(node));
+        all.saturating_sub(excluded.filter(|node| counts(&world.room_beside(node, |_| true))).count() as u64)
+    }
+
+    fn is_coherent(&self) -> bool {
+        let terms = self.terms;
+        let excluded: NameSet = terms.exclude.iter().copied().collect();
+        terms.nodes > 0
+            && terms.nodelist.len() <= terms.nodes as usize
+            && !terms.nodelist.iter().any(|node| excluded.contains(node))
+    }
+
+    /// When a Blue Gene has a block for the job; any other cluster needs none. `now` leaves out nodes that are
+    /// full or completing.
+    fn has_block_by(&self, now: bool) -> Option<Seconds> {
+        let world = self.world;
+        let admits = |name: Name| {
+            let node = world.nodes.get(&name).filter(|node| world.offers_room(node));
+            node.map(|node| world.room_beside(node, |_| now))
+                .is_some_and(|room| self.fits(&room) && !(now && room.completing))
+        };
+        let completing_ends = if now { Seconds::UNLIMITED } else { Seconds::ZERO };
+        block::Search::new(world, self.terms, admits, completing_ends)
+            .map_or(Some(Seconds::ZERO), |search| search.earliest())
+    }
+
+    pub fn is_met_now(&self) -> bool {
+        let world = self.world;
+        let ready = |room: &Room| !room.completing && self.fits(room);
+        let is_ready = |node: &Node| world.offers_room(node) && ready(&world.room_beside(node, |_| true));
+        has_licenses_now(world, self.terms)
+            && self.count(ready) >= self.terms.nodes.into()
+            && self.listed(&self.terms.nodelist).all(|node| node.is_some_and(is_ready))
+            && self.is_coherent()
+            && self.has_block_by(true) == Some(Seconds::ZERO)
+    }
+
+    /// When the job fits if no other starts first. Completing jobs count as gone.
+    pub fn is_met_by(&self) -> Option<Seconds> {
+        let (world, terms) = (self.world, self.terms);
+        let block_is_free = self.has_block_by(false)?;
+        let mut count = self.count(|room| self.fits(room));
+        let mut counted: NameSet = terms.exclude.iter().copied().collect();
+        let mut licenses: Vec<(Name, u128)> =
+            terms.licenses.keys().map(|&name| (name, world.holdings.license(name).at_most)).collect();
+        let release = |licenses: &mut [(Name, u128)], job: &Job| {
+            for (name, held) in licenses {
+                *held -= u128::from(job.terms().licenses.get(name).copied().unwrap_or(0));
+            }
+        };
+        world.completing.iter().for_each(|&id| release(&mut licenses, &world.jobs[id]));
+        let (mut ends, mut time) = (world.running.iter(), Seconds::ZERO);
+        loop {
+            let stay = move |job: &Job| job.limit_ends() > time;
+            if count >= terms.nodes.into()
+                && block_is_free <= time
+                && licenses.iter().all(|&(name, held)| leaves_licenses(world, terms, name, held))
+                && self.listed(&terms.nodelist).all(|node| node.is_some_and(|node| self.fits_on(node, stay)))
+            {
+                return self.is_coherent().then_some(time.max(world.now));
+            }
+            let &(end, id) = ends.next()?;
+            time = end;
+            release(&mut licenses, &world.jobs[id]);
+            for node in self.listed(&world.jobs[id].view.nodes.names).flatten() {
+                let frees = self.fits_on(node, |job| job.limit_ends() > end) && !self.fits_on(node, |_| true);
+                count += u64::from(frees && counted.insert(node.view.node));
+            }
+        }
+    }
+}
+
+/// With `mixed`, several types of a GRES may serve one request together. Not every scheduler does that.
+#[inline]
+pub(super) fn has_space(world: &World, terms: &Terms, room: &Room, mixed: bool) -> bool {
+    let (each, free) = (&terms.each, &room.free);
+    each.cpus.max(1) <= free.cpus
+        && each.memory <= free.memory
+        && (mixed || room.empty || !world.needs_whole_nodes(terms))
+        && (each.gres.is_empty() || has_gres(each, free, mixed))
+}
+
+fn has_gres(each: &Resources, free: &Resources, mixed: bool) -> bool {
+    let served = |(&wanted, &count): (&Name, &u64)| {
+        let counts = free.gres.iter().filter(|&(&kind, _)| gres_serves(kind, wanted)).map(|(_, &free)| free);
+        count <= if mixed { counts.fold(0, u64::saturating_add) } else { counts.max().unwrap_or(0) }
+    };
+    let overlapping = || each.gres.keys().any(|&a| each.gres.keys().any(|&b| a != b && gres_serves(a, b)));
+    each.gres.iter().all(served) && (mixed || !overlapping())
+}
+
+fn leaves_licenses(world: &World, terms: &Terms, name: Name, held: u128) -> bool {
+    held + u128::from(terms.licenses[&name]) <= world.cluster.licenses.get(&name).copied().unwrap_or(0).into()
+}
+
+pub(super) fn has_licenses_now(world: &World, terms: &Terms) -> bool {
+    terms
+        .licenses
+        .keys()
+        .all(|&name| leaves_licenses(world, terms, name, world.holdings.license(name).at_most))
+}
+
+/// Whether each of the job's partitions has nodes for it, and on a Blue Gene a block, whatever their state.
+/// It looks at every node.
+pub(in crate::invariants) fn fits_when_empty(world: &World, terms: &Terms) -> bool {
+    let has_block = |partition: &Name| {
+        let admits =
+            |name| world.nodes.get(&name).is_some_and(|node| node.memberships.partitions.contains(partition));
+        block::Search::new(world, terms, admits, Seconds::ZERO)
+            .is_none_or(block::Search::finds_on_fresh_machine)
+    };
+    fits_among(world, terms, |_| true) && terms.partitions.iter().all(has_block)
+}
+
+pub(in crate::invariants) fn needs_reserved_nodes(world: &World, terms: &Terms) -> bool {
+    let is_open = |node: &Node| node.memberships.reservations.is_empty() && node.view.is_in_service();
+    !world.reservations.is_empty() && !fits_among(world, terms, is_open)
+}
+
+fn fits_among(world: &World, terms: &Terms, counts: impl Fn(&Node) -> bool) -> bool {
+    let excluded: NameSet = terms.exclude.iter().copied().collect();
+    Need::each(world, terms).all(|need| {
+        let fits = |node: &&Node| {
+            node.memberships.partitions.contains(&need.partition)
+                && counts(node)
+                && !excluded.contains(&node.view.node)
+                && has_space(world, terms, &world.room_beside(node, |_| false), false)
+        };
+        need.is_coherent()
+            && need.listed(&terms.nodelist).all(|node| node.as_ref().is_some_and(fits))
+            && world.nodes.values().filter(fits).count() >= terms.nodes as usize
+    })
+}
+
+/// Whether a reservation has, or is for, anything that the job could use.
+pub(super) fn meets_a_reservation(world: &World, terms: &Terms) -> bool {
+    let usable = |room: &Room| terms.partitions.iter().any(|name| room.memberships.partitions.contains(name));
+    terms.reservation.is_some()
+        || !world.reservations.is_empty()
+            && world.rooms.keys().any(|room| !room.memberships.reservations.is_empty() && usable(room))
+}

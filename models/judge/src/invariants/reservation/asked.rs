@@ -1,0 +1,149 @@
+//! `state.reads-back`, `reservation.nodes` and `reservation.lifetime`: a reservation that was made or changed
+//! is there, with the times, owners and nodes that were asked for.
+//!
+//! Which nodes a count gets is the scheduler's choice.
+
+use super::sorted;
+use super::unasked::may_end;
+use crate::World;
+use crate::invariants::reading::{Reading, same_nodes};
+use crate::invariants::scene::Scene;
+use crate::invariants::time_limit::AS_GOOD_AS_NEVER;
+use crate::invariants::verdicts::Verdict;
+use schedcheck_models::ReservationFlag::{IgnoreJobs, ReplaceDown};
+use schedcheck_models::{Action, JobState, ReservationView, Subject};
+
+pub(super) fn as_asked(
+    scene: &Scene,
+    action: &Action,
+    before: Option<&ReservationView>,
+    view: &ReservationView,
+) -> Reading {
+    let world = scene.world;
+    let mut reading = Reading::of(Subject::Reservation(view.reservation));
+    let (start, duration, users, flags) = match (action, before) {
+        (Action::Reserve(asked), _) => {
+            let users = if asked.users.is_empty() { &world.cluster.users[..1] } else { &asked.users };
+            (
+                asked.start.unwrap_or(scene.change.then),
+                asked.duration.round_up(world.promises.limit_unit),
+                users,
+                &asked.flags,
+            )
+        }
+        (Action::UpdateReservation(update), Some(before)) => {
+            let users = if update.users.is_empty() { &before.users } else { &update.users };
+            let duration = update.duration.map(|duration| duration.round_up(world.promises.limit_unit));
+            (
+                update.start.unwrap_or(before.start),
+                duration.unwrap_or(before.end - before.start),
+                &users[..],
+                &before.flags,
+            )
+        }
+        _ => return reading,
+    };
+    reading.same("owners", sorted(users), sorted(&view.users));
+    reading.same("flags", sorted(flags), sorted(&view.flags));
+    // A start in the past may be moved up to now, and an occurrence that is over moves on.
+    let may_have_moved = view.period().is_some() && start + duration <= world.now + world.resolution();
+    if !may_have_moved {
+        if !(start..=world.now).contains(&view.start) {
+            reading.time("reservation start", start, view.start);
+        }
+        let in_range = (start + duration..=(view.start + duration).max(world.now)).contains(&view.end);
+        if !in_range && (duration < AS_GOOD_AS_NEVER || view.end < start + AS_GOOD_AS_NEVER) {
+            reading.time("reservation end", view.start + duration, view.end);
+        }
+    }
+    reading
+}
+
+/// Whether a reservation that is not shown after it was made or changed can have ended already.
+pub(super) fn may_be_over(
+    scene: &Scene,
+    action: &Action,
+    before: Option<&ReservationView>,
+) -> Option<Verdict> {
+    match (action, before) {
+        (Action::Reserve(asked), _) => {
+            let (reservation, start) = (asked.name, asked.start.unwrap_or(scene.change.then));
+            let (end, flags) = (start + asked.duration, asked.flags.clone());
+            Some(may_end(scene, &ReservationView { reservation, start, end, flags, ..Default::default() }))
+        }
+        (Action::UpdateReservation(update), Some(before)) => {
+            let start = update.start.unwrap_or(before.start);
+            let end = start + update.duration.unwrap_or(before.end - before.start);
+            // One that was due to go may have gone in spite of the update.
+            Some(may_end(scene, before).or(may_end(scene, &ReservationView { start, end, ..before.clone() })))
+        }
+        _ => None,
+    }
+}
+
+pub(super) fn nodes_as_asked(scene: &Scene, action: &Action, view: &ReservationView) -> Verdict {
+    let (world, name, nodes) = (scene.world, view.reservation, &view.nodes.names);
+    let (listed, count) = match action {
+        Action::Reserve(asked) => (Some(&asked.nodes).filter(|nodes| !nodes.is_empty()), asked.count),
+        Action::UpdateReservation(update) => (update.nodes.as_ref(), update.count),
+        _ => return Ok(()),
+    };
+    match (listed, count) {
+        (Some(listed), _) if view.flags.contains(&ReplaceDown) => {
+            require!(
+                listed.len() == nodes.len(),
+                "wrong node count",
+                "{name} has as many as {listed}",
+                "it has [{nodes}]"
+            )
+        }
+        (Some(listed), _) => {
+            require!(same_nodes(listed, nodes), "wrong nodes", "{name} has {listed}", "it has [{nodes}]")
+        }
+        (_, Some(count)) => {
+            require!(
+                nodes.len() == count as usize,
+                "wrong node count",
+                "{name} has {count} nodes",
+                "it has [{nodes}]"
+            )
+        }
+        _ => {}
+    }
+    if let Action::Reserve(_) = action
+        && !view.flags.contains(&IgnoreJobs)
+    {
+        for node in nodes.iter().filter_map(|node| world.nodes.get(node)) {
+            for job in node.tenants.iter().map(|tenant| &world.jobs[tenant.job]) {
+                let (at, end) = (node.view.node, job.limit_ends());
+                let in_the_way = job.is(JobState::Running) && job.since < world.now;
+                require!(
+                    !in_the_way || !super::overlaps(view, world.now, end, world.resolution()),
+                    "made over a running job",
+                    ("{name} does not get {at}, where {} runs until {end}", job.name()),
+                    ("it has it from {}", view.start)
+                );
+            }
+        }
+    }
+    shares_no_node(world, view)
+}
+
+pub(super) fn shares_no_node(world: &World, view: &ReservationView) -> Verdict {
+    for node in
+        view.nodes.names.iter().filter_map(|node| world.nodes.get(node)).filter(|_| !super::may_share(view))
+    {
+        let others = node.memberships.reservations.iter().filter(|&&other| other != view.reservation);
+        for other in
+            others.filter_map(|&other| world.reservation(other)).filter(|other| !super::may_share(other))
+        {
+            require!(
+                !super::overlaps(view, other.start.max(world.now), other.end, world.resolution()),
+                "node reserved twice",
+                ("{} belongs to one reservation at a time", node.view.node),
+                ("{} and {} both have it", view.reservation, other.reservation)
+            );
+        }
+    }
+    Ok(())
+}

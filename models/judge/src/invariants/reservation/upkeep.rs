@@ -1,0 +1,96 @@
+//! `reservation.lifetime` and `reservation.nodes`: in time, a scheduler ends a reservation, purges it, and
+//! replaces its lost nodes.
+//!
+//! No end is owed while a job names the reservation, as a scheduler may keep it for that job. A restart
+//! begins each wait again.
+
+use super::users_of;
+use crate::invariants::catalog::Id;
+use crate::invariants::scene::Scene;
+use crate::invariants::verdicts::Verdicts;
+use schedcheck_models::ReservationFlag::{PurgeComp, ReplaceDown};
+use schedcheck_models::{Action, Name, Reservation, ReservationView, Seconds, Subject};
+
+#[derive(Default)]
+pub(super) struct Record {
+    /// The scheduler picks the nodes, and may pick again.
+    pub by_count: bool,
+    /// The last time at which a job used it, or it was made or changed.
+    used: Seconds,
+    /// Since when it has been due to end or move on.
+    due: Option<Seconds>,
+    /// Since when it has been due to be purged.
+    idle: Option<Seconds>,
+    /// Since when it has kept a lost node although another was free.
+    unreplaced: Option<Seconds>,
+}
+
+impl Record {
+    pub fn end_moved(&mut self) {
+        (self.due, self.idle) = (None, None);
+    }
+
+    pub fn follow(&mut self, action: &Action, now: Seconds) {
+        self.by_count = match action {
+            Action::Reserve(asked) => asked.nodes.is_empty(),
+            Action::UpdateReservation(update) => self.by_count || update.count.is_some(),
+            _ => false,
+        };
+        (self.used, self.due, self.idle, self.unreplaced) = (now, None, None, None);
+    }
+
+    /// What the scheduler must do to a reservation of its own accord.
+    pub fn watch(&mut self, scene: &Scene, view: &ReservationView, verdicts: &mut Verdicts) {
+        let (world, name) = (scene.world, view.reservation);
+        let (now, subjects) = (world.now, &[Subject::Reservation(name)]);
+        let since = |state: &mut Option<Seconds>, holds: bool| {
+            *state = (holds && !scene.rebuilt).then(|| state.unwrap_or(now));
+            state.filter(|&since| now > since + world.patience())
+        };
+
+        let purges = view.flags.contains(&PurgeComp);
+        let in_use = (purges || view.end <= now) && users_of(world, name).next().is_some();
+        if in_use || scene.rebuilt || scene.jobs().any(|(job, _)| job.request.reservation == Some(name)) {
+            self.used = now;
+        }
+        // From its end on, it is only due to end.
+        let idle = purges
+            && (self.used.max(view.start) + Reservation::PURGE_AFTER + world.resolution()..view.end)
+                .contains(&now);
+        let over = view.end <= now && !in_use;
+        // The idle time may be counted from when the scheduler first notices it.
+        let unpurged = since(&mut self.idle, idle)
+            .filter(|&due| now > due + Reservation::PURGE_AFTER + world.patience());
+        let late = [("outlived its end", since(&mut self.due, over)), ("not purged", unpurged)];
+        if let Some((symptom, due)) = late.into_iter().find_map(|(symptom, due)| Some((symptom, due?))) {
+            let stays =
+                || fail!(symptom, "{name} has ended or moved on by {due}", ("it lasts until {}", view.end));
+            verdicts.check(Id::Lifetime, subjects, stays());
+        }
+
+        if view.flags.contains(&ReplaceDown) {
+            let out = |node: &&Name| world.node(**node).is_some_and(|node| !node.is_in_service());
+            let lost = view.nodes.names.iter().find(out);
+            let first = world.cluster.partitions.first().map(|partition| partition.name);
+            let spares = world.rooms.iter().filter(|(room, _)| {
+                let inside = first.is_some_and(|first| room.memberships.partitions.contains(&first));
+                room.empty && !room.completing && inside && room.memberships.reservations.is_empty()
+            });
+            let enough = spares.map(|(_, &count)| count as usize).sum::<usize>()
+                >= view.nodes.names.iter().filter(out).count();
+            let active = view.start <= now && now < view.end && scene.change.partitions.is_empty();
+            if let (Some(since), Some(lost)) =
+                (since(&mut self.unreplaced, lost.is_some() && enough && active), lost)
+            {
+                let keeps = || {
+                    fail!(
+                        "down node not replaced",
+                        "{name} replaces {lost}: a node has been free since {since}",
+                        "it keeps it"
+                    )
+                };
+                verdicts.check(Id::ReservedNodes, subjects, keeps());
+            }
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! Words that tell one bug of an invariant from another.
+
+use std::collections::BTreeSet;
+
+use super::counter::Held;
+use super::plan::{fits_when_empty, needs_reserved_nodes};
+use super::scene::Scene;
+use crate::world::Room;
+use crate::{Job, World};
+use schedcheck_models::{
+    Action, Backfill, BlockTerms, BlueGene, BufferId, Connection, JobState, JobView, Layout, Measure, Name,
+    NameSet, Partition, PreemptMode, Reply, Seconds, Select, Signature, Subject, those,
+};
+
+/// For how many jobs every node is tried, to see whether they could ever run.
+const TRIED: usize = 16;
+
+impl Scene<'_> {
+    pub fn signature(&self, invariant: &str, symptom: String, subjects: &[Subject]) -> Signature {
+        let verb = |(action, reply): (&Action, &Reply)| match reply {
+            Reply::Accepted => action.verb().to_string(),
+            Reply::Refused(_) => format!("refused {}", action.verb()),
+        };
+        let mut after: BTreeSet<String> = self.actions.iter().zip(self.replies).map(verb).collect();
+        if self.actions.is_empty() {
+            after.insert("time".to_string());
+        }
+        let mut context = self.context(subjects);
+        let of_plan = invariant.starts_with("plan.");
+        let of_scope = matches!(subjects.first(), Some(Subject::Scope(_)));
+        if of_plan || of_scope || invariant == "counter.no-underflow" {
+            // A start, a complaint or a shared counter may be due to any job, and may show late.
+            // A counter keeps the mark of a job that has ended; a plan does not.
+            let others = self.world.jobs.iter().filter(|job| !of_plan || self.world.live.contains(&job.id));
+            for job in others.filter(|job| !subjects.contains(&job.subject())) {
+                context.extend(history(job).map(|word| format!("other job: {word}")));
+            }
+        }
+        if let (true, Some(&Subject::Job(name))) = (of_plan, subjects.first()) {
+            let needs_reserved =
+                self.world.job(name).is_some_and(|job| needs_reserved_nodes(self.world, job.terms()));
+            let no_backfill = self.world.cluster.backfill == Backfill::None;
+            let traits = those([("no backfill", no_backfill), ("needs reserved nodes", needs_reserved)]);
+            context.extend(traits.map(String::from));
+        }
+        Signature { symptom, after, context }
+    }
+
+    fn context(&self, subjects: &[Subject]) -> BTreeSet<String> {
+        let world = self.world;
+        let subjects: BTreeSet<Subject> = subjects.iter().copied().collect();
+        let concerns = |view: &JobView| {
+            let terms = &view.terms;
+            subjects.is_empty()
+                || subjects.contains(&Subject::Job(view.job))
+                || view.occupied().iter().any(|&node| subjects.contains(&Subject::Node(node)))
+                || subjects.contains(&Subject::Buffer(BufferId::Job(view.job)))
+                || terms.licenses.keys().any(|&license| subjects.contains(&Subject::License(license)))
+                || world.scopes(terms).into_iter().any(|scope| subjects.contains(&Subject::Scope(scope)))
+        };
+        let mut jobs: Vec<(&Job, Option<&JobView>)> =
+            self.jobs().map(|(job, changed)| (job, changed.before.as_ref())).collect();
+        jobs.retain(|&(job, before)| before.into_iter().chain([&job.view]).any(concerns));
+        // A node has few jobs, and any of them may be at fault. Elsewhere the others would be noise.
+        if jobs.is_empty() || subjects.iter().any(|subject| matches!(subject, Subject::Node(_))) {
+            let alive = world.live.iter().map(|&id| &world.jobs[id]);
+            jobs.extend(alive.filter(|job| concerns(&job.view)).map(|job| (job, None)));
+        }
+        let mut context: BTreeSet<String> = cluster_traits(world).map(String::from).collect();
+        for (key, value) in &world.cluster.slurm {
+            context.extend(
+                value.split(',').map(|option| format!("{}={}", key.trim(), option.trim()).to_lowercase()),
+            );
+        }
+        for subject in &subjects {
+            let Subject::Reservation(name) = subject else { continue };
+            let before = self.change.reservations.get(name).and_then(Option::as_ref);
+            let flags = world.reservation(*name).or(before).into_iter().flat_map(|view| &view.flags);
+            context.extend(flags.map(|flag| format!("{flag} reservation")));
+            let has_spare = world
+                .rooms
+                .keys()
+                .any(|room| room.empty && !room.completing && is_open_to_reservations(world, room));
+            let names_unknown = self.accepted().any(|action| {
+                let Action::UpdateReservation(update) = action else { return false };
+                update.nodes.iter().flat_map(|nodes| nodes.iter()).any(|&node| world.node(node).is_none())
+            });
+            context.extend(
+                those([("no spare node", !has_spare), ("unknown node", names_unknown)]).map(String::from),
+            );
+        }
+        let has_equals =
+            |subject: &Subject| matches!(subject, Subject::Node(node) if runs_equals(world, *node));
+        context.extend(
+            those([("two partitions of one tier", subjects.iter().any(has_equals))]).map(String::from),
+        );
+        context.extend(super::buffer::mishaps(self));
+        for (number, (job, before)) in jobs.into_iter().enumerate() {
+            for view in before.into_iter().chain([&job.view]).filter(|view| view.state == JobState::Pending) {
+                let cannot_run = number < TRIED && !fits_when_empty(world, &view.terms);
+                let no_limit = view.terms.limit == Seconds::UNLIMITED;
+                let traits =
+                    [("held", view.held), ("cannot run", cannot_run), ("waits with no limit", no_limit)];
+                context.extend(those(traits).map(String::from));
+            }
+            let is_overdue = |view: &JobView| {
+                view.state == JobState::Running && view.end.is_some_and(|end| end <= world.now)
+            };
+            context.extend(
+                those([("past its limit", before.into_iter().chain([&job.view]).any(is_overdue))])
+                    .map(String::from),
+            );
+            let scopes = world.scopes(job.terms());
+            for &measure in Measure::ALL {
+                let limits = scopes.iter().filter_map(|&scope| world.limit(scope, measure)).count();
+                context.extend((limits > 0).then(|| format!("a limit on {measure}")));
+                context.extend((limits > 1).then(|| format!("several limits on {measure}")));
+            }
+            let never_accrued = !scopes.is_empty() && job.view.restarts > 0 && !job.reached.accruing;
+            context.extend(never_accrued.then(|| "requeued and never seen accruing".to_string()));
+            context.extend(history(job).chain(awaited(world, job)));
+        }
+        context
+    }
+}
+
+/// Whether jobs of two partitions of one tier run on the node.
+fn runs_equals(world: &World, node: Name) -> bool {
+    let tenants = world.nodes.get(&node).into_iter().flat_map(|node| &node.tenants);
+    let running = tenants.map(|tenant| &world.jobs[tenant.job]).filter(|job| job.is(JobState::Running));
+    let partitions: BTreeSet<&Name> = running.flat_map(|job| &job.terms().partitions).collect();
+    let mut seen = BTreeSet::new();
+    partitions.into_iter().filter_map(|name| world.partitions.get(name)).any(|view| !seen.insert(view.tier))
+}
+
+/// A reservation by count picks from the first partition.
+fn is_open_to_reservations(world: &World, room: &Room) -> bool {
+    let first = world.cluster.partitions.first();
+    room.memberships.reservations.is_empty()
+        && first.is_some_and(|first| room.memberships.partitions.contains(&first.name))
+}
+
+fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
+    let cluster = &world.cluster;
+    let preempts = |mode| world.preempts_by(mode);
+    let layout = cluster.bluegene.as_ref().map(|config| config.layout);
+    those([
+        ("blue gene", cluster.bluegene.is_some()),
+        ("dynamic blocks", layout == Some(Layout::Dynamic)),
+        ("listed blocks", layout.is_some_and(|layout| layout != Layout::Dynamic)),
+        ("sub-blocks", cluster.bluegene.as_ref().is_some_and(|config| config.sub_blocks)),
+        ("a block in error", world.machine.as_ref().is_some_and(|machine| !machine.in_error.is_empty())),
+        ("whole nodes", cluster.select == Select::WholeNode),
+        ("specialized cores", cluster.nodes.iter().any(|group| group.specialized > 0)),
+        ("preemption by requeue", preempts(PreemptMode::Requeue)),
+        ("preemption by cancel", preempts(PreemptMode::Cancel)),
+        ("preemption by suspend", preempts(PreemptMode::Suspend)),
+        ("partition qos", cluster.partitions.iter().any(|partition| partition.qos.is_some())),
+        ("partitions share a qos", share_a_qos(&cluster.partitions)),
+        (
+            "resumed beside another",
+            world.nodes.values().any(|node| Held::on(world, node).resumed_beside_another),
+        ),
+        ("a partition removed", world.has_lost_a_partition()),
+        ("usage factor", cluster.qos.iter().any(|qos| qos.usage_factor.is_some())),
+        ("reservations", !world.reservations.is_empty()),
+        ("no multifactor", cluster.has_accounts() && cluster.priority.is_none()),
+    ])
+}
+
+fn share_a_qos(partitions: &[Partition]) -> bool {
+    let mut seen = NameSet::default();
+    partitions.iter().filter_map(|partition| partition.qos).any(|qos| !seen.insert(qos))
+}
+
+/// What a job is and has been through.
+pub(super) fn history(job: &Job) -> impl Iterator<Item = String> + '_ {
+    let phase = |state: JobState| if state.has_ended() { "ended" } else { state.word() };
+    let marks = job.marks.iter().flat_map(move |&(verb, state)| {
+        let verbs = [Some(verb), Action::REBUILDING.contains(&verb).then_some("rebuild")];
+        verbs.into_iter().flatten().map(move |verb| format!("{verb} while {}", phase(state)))
+    });
+    job_traits(job).map(String::from).chain(marks)
+}
+
+/// What the jobs on which a job depends are and have been through.
+fn awaited<'a>(world: &'a World, job: &'a Job) -> impl Iterator<Item = String> + 'a {
+    let others = job.request.dependency.iter().filter_map(|dependency| world.job(dependency.job));
+    others.flat_map(history).map(|word| format!("awaited job: {word}"))
+}
+
+fn job_traits(job: &Job) -> impl Iterator<Item = &'static str> + use<> {
+    let request = &job.request;
+    let may_rotate = |asked: &BlockTerms| asked.geometry.is_some() && !asked.no_rotate;
+    those([
+        ("array", request.array.is_some()),
+        ("throttled array", request.array.is_some_and(|array| array.throttle.is_some())),
+        ("gres", !request.gres.is_empty()),
+        ("licenses", !request.licenses.is_empty()),
+        ("several partitions", request.partition.len() > 1),
+        ("in a reservation", request.reservation.is_some()),
+        ("required nodes", !request.nodelist.is_empty()),
+        ("minimum time", request.min_limit.is_some()),
+        ("limit of decades", (Seconds::days(20 * 365)..Seconds::UNLIMITED).contains(&job.terms().limit)),
+        ("deadline", request.deadline.is_some()),
+        ("dependency", !request.dependency.is_empty()),
+        ("requeued", job.view.restarts > 0),
+        ("buffer", request.buffer.is_some()),
+        ("creates a buffer", request.buffer.is_some_and(|buffer| buffer.create.is_some())),
+        ("uses a buffer", request.buffer.is_some_and(|buffer| buffer.uses.is_some())),
+        ("destroys a buffer", request.buffer.is_some_and(|buffer| buffer.destroy.is_some())),
+        ("small block", request.cnodes.is_some_and(|cnodes| cnodes <= BlueGene::MIDPLANE_CNODES / 2)),
+        ("several midplanes", job.terms().block.is_some() && job.terms().nodes > 1),
+        (
+            "waits and may rotate",
+            job.is(JobState::Pending) && job.terms().block.as_deref().is_some_and(may_rotate),
+        ),
+        ("mesh", request.connection.contains(&Connection::Mesh)),
+        ("health check", request.health_check.waits()),
+    ])
+}

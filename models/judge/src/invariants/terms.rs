@@ -1,0 +1,164 @@
+//! `state.reads-back`: a job's request reads back as it was submitted and updated, and its allocation stays
+//! as it was given. A difference may be laid to `state.preserved`, `state.refusal` or `width.round-trip`.
+//!
+//! Jobs that are completing or over are not read: schedulers reuse their fields for what is left.
+
+use std::collections::BTreeSet;
+
+use super::catalog::Id;
+use super::reading::Reading;
+use super::scene::Scene;
+use super::verdicts::Verdicts;
+use crate::world::essence;
+use crate::{Job, JobId, World};
+use schedcheck_models::{
+    Action, Bytes, Hostlist, JobState, JobView, Name, PartitionState, Resources, Roster, Seconds, Subject,
+    Terms,
+};
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    /// By job.
+    asked: Roster<Terms>,
+    /// Partitions that were drained while they were among a job's several, and so may have dropped it.
+    optional: BTreeSet<(JobId, Name)>,
+}
+
+impl Ledger {
+    /// As submitted and updated.
+    pub fn asked(&self, job: &Job) -> &Terms {
+        &self.asked[job.id]
+    }
+
+    pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
+        let world = scene.world;
+        for job in world.jobs.since(self.asked.next_id()) {
+            self.asked.push(world.cluster.terms(&job.request));
+        }
+        for (job, changed) in scene.jobs() {
+            let (asked, view) = (&mut self.asked[job.id], &job.view);
+            for action in scene.done_to_job(job) {
+                if let Action::Update(update) = action {
+                    asked.amend(update);
+                }
+            }
+
+            let is_drained = |name: &Name| {
+                let before = scene.change.partitions.get(name).and_then(Option::as_ref);
+                before
+                    .into_iter()
+                    .chain(world.partitions.get(name))
+                    .any(|view| view.state == PartitionState::Drain)
+            };
+            if asked.partitions.len() > 1 {
+                self.optional
+                    .extend(asked.partitions.iter().copied().filter(is_drained).map(|name| (job.id, name)));
+                let is_dropped = |name: &Name| {
+                    self.optional.contains(&(job.id, *name)) && !view.terms.partitions.contains(name)
+                };
+                asked.partitions.retain(|name| !job.is(JobState::Pending) || !is_dropped(name));
+            }
+            let readable = job.shown && (view.state == JobState::Pending || view.state.is_active());
+            if !readable || job.id >= scene.change.first_stranger || world.is_unsure(job.subject()) {
+                continue;
+            }
+            let named = scene.rebuilt || scene.actions.iter().any(|action| action.job() == Some(job.name()));
+            let before = changed.before.as_ref();
+            if !named && before.map(essence) == Some(essence(view)) {
+                continue;
+            }
+            let mut reading = Reading::of(job.subject());
+            read_terms(world, job, asked, &mut reading);
+            if let Some(before) = before.filter(|before| before.state.is_active() && !changed.stopped(job)) {
+                read_run(before, view, &mut reading);
+            }
+            if !reading.report(scene, Id::ReadsBack, verdicts) {
+                *asked = Terms::clone(&view.terms);
+            }
+        }
+        world.departed.iter().for_each(|&id| self.asked.remove(id));
+    }
+}
+
+fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
+    let (shown, promises) = (job.terms(), &world.promises);
+    reading.count("node count", asked.nodes.into(), shown.nodes.into());
+    super::block::read_request(world, job, asked, reading);
+    reading.resources(&asked.each, &shown.each, promises.memory_unit);
+    reading.counts("licenses", &asked.licenses, &shown.licenses);
+    // The cluster or a partition may make a job exclusive that did not ask for it. So may a burst
+    // buffer: early DataWarp served one job on a node.
+    let may_be_made_so =
+        world.needs_whole_nodes(asked) || job.has_met("update") || job.request.buffer.is_some();
+    if asked.exclusive || !may_be_made_so {
+        reading.same("exclusive", asked.exclusive, shown.exclusive);
+    }
+    let existing =
+        |nodes: &Hostlist| nodes.iter().copied().filter(|&node| world.node(node).is_some()).collect();
+    if (&asked.nodelist, &asked.exclude) != (&shown.nodelist, &shown.exclude) {
+        reading.nodes("required nodes", &existing(&asked.nodelist), &existing(&shown.nodelist));
+        reading.nodes("excluded nodes", &existing(&asked.exclude), &existing(&shown.exclude));
+    }
+
+    let limit = asked.limit.round_up(promises.limit_unit);
+    // A job with no limit cannot meet a deadline, so the scheduler may give it one.
+    let least = if limit == Seconds::UNLIMITED && asked.deadline.is_some() {
+        Some(Seconds::ZERO)
+    } else {
+        asked.min_limit
+    };
+    if !least.is_some_and(|least| (least..limit).contains(&shown.limit)) {
+        reading.time("time limit", limit, shown.limit);
+    }
+    if let Some(least) = asked.min_limit.filter(|&least| least <= asked.limit && !job.has_met("update")) {
+        reading.time(
+            "minimum time",
+            least.round_up(promises.limit_unit),
+            shown.min_limit.unwrap_or_default(),
+        );
+    }
+    reading.time("deadline", asked.deadline.unwrap_or_default(), shown.deadline.unwrap_or_default());
+    // A requeue sets an earliest start of its own.
+    let waits_first_time = job.is(JobState::Pending) && job.view.restarts == 0 && !job.view.held;
+    if let Some(begin) = job.begin.filter(|&begin| waits_first_time && begin > world.now) {
+        let shown = job.view.begin.unwrap_or_default();
+        // A new controller may put a job off while it stages the job's buffer in again.
+        let is_put_off =
+            job.request.buffer.is_some() && shown > begin && shown <= world.now + promises.buffer_lag;
+        reading.time("begin time", begin, if is_put_off { begin } else { shown });
+    }
+
+    let exists = |name: &&Name| world.partitions.contains_key(name);
+    let extra = shown.partitions.iter().any(|name| !asked.partitions.contains(name));
+    let lost = asked.partitions.iter().filter(exists).any(|name| !shown.partitions.contains(name));
+    if extra || lost && job.is(JobState::Pending) {
+        reading.same("partitions", &asked.partitions, &shown.partitions);
+    }
+    reading.name("user", Some(asked.user), Some(shown.user));
+    reading.name("account", asked.account, shown.account);
+    reading.name("qos", asked.qos, shown.qos);
+    // A job that outlasts its reservation, or its user's part in it, may be cut loose.
+    let lasts = |name| {
+        world.reservation(name).is_some_and(|view| view.users.contains(&asked.user))
+            && !world.is_unsure(Subject::Reservation(name))
+    };
+    if asked.reservation.is_none_or(lasts) {
+        reading.name("reservation", asked.reservation, shown.reservation);
+    }
+}
+
+fn read_run(before: &JobView, view: &JobView, reading: &mut Reading) {
+    reading.nodes("nodes", &before.nodes.names, &view.nodes.names);
+    reading.time("start", before.start.unwrap_or_default(), view.start.unwrap_or_default());
+    reading.count("restart count", before.restarts.into(), view.restarts.into());
+    if before.shares != view.shares {
+        let by_node = |view: &JobView| -> std::collections::BTreeMap<Name, Resources> {
+            let shares = view.shares.iter();
+            shares.flat_map(|share| share.nodes.iter().map(|&node| (node, share.each.clone()))).collect()
+        };
+        let (before, after) = (by_node(before), by_node(view));
+        for (node, given) in &before {
+            reading.resources(given, after.get(node).unwrap_or(&Resources::default()), Bytes(1));
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! `job.time-limit`: a job may run for its limit, not counting suspensions, and no longer.
+//!
+//! An end a year or more away is not compared, as schedulers show such a time for none. A job in a
+//! reservation may end with that.
+
+use std::collections::BTreeMap;
+
+use super::catalog::Id;
+use super::scene::Scene;
+use super::verdicts::{Verdict, Verdicts};
+use crate::world::JobChange;
+use crate::{Job, JobId, World};
+use schedcheck_models::{Action, JobState, JobView, Seconds};
+
+/// Schedulers show a year, or the like, for an end that never comes.
+pub(super) const AS_GOOD_AS_NEVER: Seconds = Seconds::days(365);
+
+/// Each end of a suspension is seen only to within the resolution.
+fn slack(world: &World, job: &Job) -> Seconds {
+    Seconds(world.resolution().0.saturating_mul(1 + 2 * job.suspensions)) + job.unwatched
+}
+
+pub(super) fn may_have_run_out(scene: &Scene, job: &Job, changed: &JobChange) -> bool {
+    let world = scene.world;
+    let ran = changed.before.as_ref().filter(|before| before.state.is_active());
+    let updates = scene.done_to_job(job).iter().filter_map(|action| match action {
+        Action::Update(update) => update.limit,
+        _ => None,
+    });
+    let terms = ran.map_or(job.terms(), |before| &before.terms);
+    let limit = updates.fold(terms.limit.min(AS_GOOD_AS_NEVER), Seconds::min);
+    let end = match ran {
+        Some(before) => before.start.unwrap_or_default() + job.suspended_for + limit,
+        None => scene.change.then + limit,
+    };
+    end <= world.now + slack(world, job)
+}
+
+/// A scheduler may end a job with its reservation, however much of the limit is left.
+pub(super) fn reservation_ends(world: &World, job: &Job) -> Seconds {
+    let reservation = job.terms().reservation.and_then(|name| world.reservation(name));
+    reservation.map_or(Seconds::UNLIMITED, |view| view.end)
+}
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    /// When each job that runs past its limit was first seen to.
+    overdue: BTreeMap<JobId, Seconds>,
+}
+
+impl Ledger {
+    pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
+        let world = scene.world;
+        for (job, changed) in scene.jobs().filter(|(job, _)| !world.is_unsure(job.subject())) {
+            let times = |view: &JobView| (view.state, view.start, view.end, view.terms.limit);
+            if changed.before.as_ref().map(times) != Some(times(&job.view)) {
+                self.overdue.remove(&job.id);
+                if job.is(JobState::Running) {
+                    verdicts.check(Id::TimeLimit, &[job.subject()], ends_at_limit(scene, job, changed));
+                }
+            }
+        }
+        self.overdue.retain(|&id, _| world.jobs[id].is(JobState::Running));
+        for &(end, id) in world.running.iter().take_while(|&&(end, _)| end <= world.now) {
+            let job = &world.jobs[id];
+            let seen = *self.overdue.entry(id).or_insert(world.now);
+            // A controller that has just started may take its time again.
+            if scene.rebuilt {
+                self.overdue.insert(id, world.now);
+            } else if world.now > seen + world.resolution() {
+                let runs_on =
+                    || fail!("runs past its limit", ("{} is ended at {end}", job.name()), "it still runs");
+                verdicts.check(Id::TimeLimit, &[job.subject()], runs_on());
+            }
+        }
+    }
+}
+
+fn ends_at_limit(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
+    let (world, name, limit) = (scene.world, job.name(), job.terms().limit);
+    let (slack, start) = (slack(world, job), job.view.start.unwrap_or_default());
+    if changed.started(job) {
+        let (then, now) = (scene.change.then, world.now);
+        let recent = then <= start + slack && start <= now + slack;
+        require!(
+            recent,
+            "start time is wrong",
+            "{name} started between {then} and {now}",
+            "its start is {start}"
+        );
+    }
+    let (right, shown) = (job.has_run_for(limit), job.limit_ends());
+    let never = job.has_run_for(AS_GOOD_AS_NEVER);
+    // A limit that is cut to less than the job has run ends it now, not in the past.
+    let most = if right >= never { Seconds::UNLIMITED } else { right.max(world.now) };
+    let least = right.min(never).min(reservation_ends(world, job));
+    require!(shown + slack >= least, "end too early", "{name} may run until {right}", "its end is {shown}");
+    require!(shown <= most + slack, "end too late", "{name} may run until {right}", "its end is {shown}");
+    Ok(())
+}

@@ -1,0 +1,11 @@
+//! The judge of schedcheck, its record of the world, and the generator.
+//!
+//! This crate does no I/O, and knows neither how a scheduler decides nor which one it judges.
+
+mod generator;
+mod invariants;
+mod world;
+
+pub use generator::{Choices, Generator};
+pub use invariants::{Count, INVARIANTS, Invariant, Judge, Tally};
+pub use world::{Job, JobId, MachineFlaw, Moment, World, check_geometry};

@@ -1,0 +1,150 @@
+//! Sums of what the jobs hold, kept from the jobs' own views.
+
+use std::collections::BTreeMap;
+
+use super::{Change, World};
+use schedcheck_models::{
+    Feature, Holds, JobState, JobView, Measure, Name, NameMap, Request, Scope, Seconds, Terms,
+};
+
+#[derive(Default)]
+pub(crate) struct Holdings {
+    licenses: NameMap<LicensesHeld>,
+    scopes: BTreeMap<Scope, [Bounds; Measure::ALL.len()]>,
+    running_tasks: NameMap<TaskCounts>,
+}
+
+#[derive(Default, Clone, Copy)]
+pub(crate) struct LicensesHeld {
+    /// By the phases in which the target says that a job holds them.
+    pub counted: u128,
+    /// By every job that is on nodes.
+    pub at_most: u128,
+}
+
+/// The values that a right counter can have.
+#[derive(Default, Clone, Copy)]
+pub(crate) struct Bounds {
+    pub least: u128,
+    pub most: u128,
+}
+
+#[derive(Default, Clone, Copy)]
+pub(crate) struct TaskCounts {
+    pub running: u128,
+    pub on_nodes: u128,
+}
+
+impl Holdings {
+    pub fn license(&self, name: Name) -> LicensesHeld {
+        self.licenses.get(&name).copied().unwrap_or_default()
+    }
+
+    pub fn usage(&self, scope: Scope, measure: Measure) -> Bounds {
+        self.scopes.get(&scope).map(|measures| measures[measure as usize]).unwrap_or_default()
+    }
+
+    pub fn tasks(&self, array: Name) -> TaskCounts {
+        self.running_tasks.get(&array).copied().unwrap_or_default()
+    }
+}
+
+pub(crate) fn cpus_given(view: &JobView) -> u128 {
+    view.shares.iter().map(|share| share.nodes.len() as u128 * u128::from(share.each.cpus)).sum()
+}
+
+impl World {
+    /// What a job in this state keeps of what it was given.
+    pub(crate) fn holds_while(&self, state: JobState) -> Holds {
+        match state {
+            JobState::Running => Holds::EVERYTHING,
+            JobState::Suspended => self.promises.suspended_holds,
+            JobState::Completing => self.promises.completing_holds,
+            _ => Holds::default(),
+        }
+    }
+
+    pub(crate) fn usage_factor(&self, terms: &Terms) -> f64 {
+        terms.qos.and_then(|qos| self.cluster.find_qos(qos)?.usage_factor).unwrap_or(1.0)
+    }
+
+    /// The run minutes of a whole run, rounded up. The cap keeps sums of them from overflowing.
+    pub(crate) fn full_run_minutes(&self, terms: &Terms, cpus: u128) -> u128 {
+        let minutes =
+            if terms.limit == Seconds::UNLIMITED { f64::MAX } else { terms.limit.0.div_ceil(60) as f64 };
+        ((cpus as f64 * minutes * self.usage_factor(terms)).ceil() as u128).min(1 << 96)
+    }
+
+    fn measures(&self, view: &JobView) -> [Bounds; Measure::ALL.len()] {
+        let exactly = |count: u128| Bounds { least: count, most: count };
+        let active = view.state.is_active();
+        let cpus = match (active, self.has(Feature::Counters)) {
+            (false, _) => exactly(0),
+            (true, true) => exactly(cpus_given(view)),
+            // Without shares, the job may have any number beyond its request.
+            (true, false) => Bounds {
+                least: u128::from(view.terms.nodes) * u128::from(view.terms.each.cpus),
+                most: 1 << 96,
+            },
+        };
+        std::array::from_fn(|index| match Measure::ALL[index] {
+            Measure::Jobs => exactly(active.into()),
+            // A completing job counts if it will wait again, which its view does not tell.
+            Measure::Submitted => Bounds {
+                least: (active || view.state == JobState::Pending).into(),
+                most: (!view.state.has_ended()).into(),
+            },
+            Measure::Accruing => Bounds {
+                least: view.accruing.into(),
+                most: (view.accruing || matches!(view.state, JobState::Completing | JobState::StageOut))
+                    .into(),
+            },
+            Measure::Cpus => cpus,
+            // A scheduler may count the minutes down as seldom as it likes.
+            Measure::RunMinutes => Bounds { least: 0, most: self.full_run_minutes(&view.terms, cpus.most) },
+        })
+    }
+
+    /// Adds a view to the sums, or takes it out again.
+    pub(super) fn count_holdings(
+        &mut self,
+        request: &Request,
+        view: &JobView,
+        add: bool,
+        change: &mut Change,
+    ) {
+        let apply = |sum: &mut u128, amount: u128| *sum = if add { *sum + amount } else { *sum - amount };
+        if view.state.is_on_nodes() {
+            let counted = match view.is_cleaning() {
+                true => self.promises.cleaning_holds_licenses,
+                false => self.holds_while(view.state).licenses,
+            };
+            for (&license, &count) in &view.terms.licenses {
+                let held = self.holdings.licenses.entry(license).or_default();
+                apply(&mut held.at_most, count.into());
+                apply(&mut held.counted, if counted { count.into() } else { 0 });
+                change.licenses.insert(license);
+            }
+            if request.array.is_some() {
+                let tasks = self.holdings.running_tasks.entry(request.job).or_default();
+                apply(&mut tasks.on_nodes, 1);
+                apply(&mut tasks.running, (view.state == JobState::Running).into());
+            }
+        }
+        if view.terms.account.is_some() && !view.state.has_ended() {
+            let amounts = self.measures(view);
+            for scope in self.scopes(&view.terms) {
+                let mut amounts = amounts;
+                if scope.qos.is_some() && scope.qos != view.terms.qos {
+                    // A partition's QOS need not count the jobs that accrue.
+                    amounts[Measure::Accruing as usize].least = 0;
+                }
+                for (sum, amount) in self.holdings.scopes.entry(scope).or_default().iter_mut().zip(amounts) {
+                    apply(&mut sum.least, amount.least);
+                    apply(&mut sum.most, amount.most);
+                }
+                change.scopes.insert(scope);
+            }
+        }
+    }
+}

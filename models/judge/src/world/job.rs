@@ -1,0 +1,181 @@
+//! One job: what it asked for, what the target shows of it, and what it has been through.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use schedcheck_models::{Action, Finish, JobState, JobView, Name, Request, Seconds, Subject, Terms};
+
+/// A job's place in the order of submission.
+pub type JobId = usize;
+
+pub struct Job {
+    pub id: JobId,
+    /// The tasks of an array share one.
+    pub request: Arc<Request>,
+    /// The last that was shown.
+    pub view: JobView,
+    /// False before the target first shows the job, and after it forgets it.
+    pub shown: bool,
+    pub submitted: Seconds,
+    /// When it was first seen in its present state, or to be cleaning.
+    pub since: Seconds,
+    /// The earliest start that a submission or an update asked for.
+    pub(crate) begin: Option<Seconds>,
+    /// Of the current run, not counting a suspension that still lasts.
+    pub(crate) suspended_for: Seconds,
+    pub(crate) suspensions: u64,
+    /// How long the clock jumped while preemption suspended or resumed this run, at a time that nobody saw.
+    pub(crate) unwatched: Seconds,
+    pub(crate) reached: Reached,
+    /// Some action has named the job, whether or not it was accepted.
+    pub(crate) was_named: bool,
+    /// A person has asked for a hold, and not for its end. A scheduler may lift its own holds when it likes.
+    pub(crate) held_by_hand: bool,
+    /// Each accepted verb that concerned the job, with the state in which it found the job. Sorted.
+    pub(crate) marks: SmallVec<[(&'static str, JobState); 1]>,
+    /// The last moment that concerned the job, and the last in which an action stopped it.
+    pub(super) touched: u64,
+    stopped: u64,
+}
+
+/// What a job may have done at some time, if only between two observations.
+#[derive(Default, Clone, Copy)]
+pub(crate) struct Reached {
+    pub start: bool,
+    pub success: bool,
+    pub failure: bool,
+    /// Only if it was seen.
+    pub accruing: bool,
+}
+
+impl Job {
+    pub(super) fn new(id: JobId, view: JobView, request: Arc<Request>, now: Seconds) -> Job {
+        Job {
+            id,
+            begin: request.begin,
+            held_by_hand: request.hold,
+            request,
+            view,
+            shown: false,
+            submitted: now,
+            since: now,
+            suspended_for: Seconds::ZERO,
+            suspensions: 0,
+            unwatched: Seconds::ZERO,
+            reached: Reached::default(),
+            was_named: false,
+            marks: SmallVec::new(),
+            touched: 0,
+            stopped: 0,
+        }
+    }
+
+    pub fn name(&self) -> Name {
+        self.view.job
+    }
+
+    pub(crate) fn subject(&self) -> Subject {
+        Subject::Job(self.name())
+    }
+
+    pub(crate) fn terms(&self) -> &Terms {
+        &self.view.terms
+    }
+
+    pub fn is(&self, state: JobState) -> bool {
+        self.shown && self.view.state == state
+    }
+
+    /// Whether an accepted action with this verb ever concerned the job.
+    pub(crate) fn has_met(&self, verb: &str) -> bool {
+        self.marks.iter().any(|(met, _)| *met == verb)
+    }
+
+    /// Whether an administrator resumed this run, which may have put it on CPUs that were taken.
+    pub(crate) fn was_resumed(&self) -> bool {
+        self.is(JobState::Running) && self.suspensions > 0 && self.has_met("resume")
+    }
+
+    /// When a running job will have run for `length`, with suspensions left out.
+    pub fn has_run_for(&self, length: Seconds) -> Seconds {
+        self.view.start.unwrap_or(self.since) + self.suspended_for + length
+    }
+
+    /// When a running job's limit runs out, as the target says.
+    pub fn limit_ends(&self) -> Seconds {
+        self.view.end.unwrap_or(Seconds::UNLIMITED)
+    }
+
+    fn mark(&mut self, verb: &'static str, state: JobState) {
+        if let Err(place) = self.marks.binary_search(&(verb, state)) {
+            self.marks.insert(place, (verb, state));
+        }
+    }
+
+    pub(super) fn follow_action(&mut self, action: &Action) {
+        // An earlier action of the same moment may have ended the run that the view still shows.
+        let is_over = self.view.state.is_active() && self.stopped == self.touched;
+        self.mark(action.verb(), if is_over { JobState::Completing } else { self.view.state });
+        if matches!(action, Action::Finish(_) | Action::Cancel(_) | Action::Requeue(_)) {
+            self.stopped = self.touched;
+        }
+        match action {
+            Action::Finish(Finish { exit: 0, .. }) => self.reached.success = true,
+            Action::Finish(_) | Action::Cancel(_) => self.reached.failure = true,
+            Action::Hold(_) => self.held_by_hand = true,
+            Action::Release(_) => self.held_by_hand = false,
+            Action::Requeue(requeue) => self.held_by_hand = requeue.hold,
+            Action::Update(update) => self.begin = update.begin.or(self.begin),
+            _ => {}
+        }
+    }
+
+    /// Takes the new view, and returns the one before it.
+    pub(super) fn follow_view(&mut self, view: JobView, now: Seconds) -> Option<JobView> {
+        let before = std::mem::replace(&mut self.view, view);
+        let before = std::mem::replace(&mut self.shown, true).then_some(before);
+        let state = self.view.state;
+        let new_run = starts_run(before.as_ref(), &self.view);
+        match before.as_ref().map(|view| view.state) {
+            _ if new_run => {
+                (self.suspended_for, self.suspensions, self.unwatched) = (Seconds::ZERO, 0, Seconds::ZERO)
+            }
+            Some(JobState::Suspended) if state != JobState::Suspended => {
+                self.suspended_for = self.suspended_for + (now - self.since);
+                self.suspensions += 1;
+            }
+            _ => {}
+        }
+        if new_run
+            || before
+                .as_ref()
+                .is_none_or(|before| before.state != state || before.is_cleaning() != self.view.is_cleaning())
+        {
+            self.since = now;
+        }
+        if self.view.held && !self.held_by_hand {
+            self.mark("scheduler's hold", state);
+        }
+        self.reached.accruing |= self.view.accruing;
+        self.reached.start |= state != JobState::Pending;
+        self.reached.success |= state == JobState::Completed;
+        self.reached.failure |= match state {
+            JobState::Completing | JobState::StageOut => !self.reached.success || self.view.restarts > 0,
+            _ => state.has_ended() && state != JobState::Completed,
+        };
+        before
+    }
+}
+
+/// Whether `view` shows a run that `before` did not.
+pub(super) fn starts_run(before: Option<&JobView>, view: &JobView) -> bool {
+    view.state.is_active()
+        && before.is_none_or(|before| !before.state.is_active() || before.restarts < view.restarts)
+}
+
+/// What a scheduler keeps of a job, as against what it works out anew in each pass.
+pub(crate) fn essence(view: &JobView) -> impl PartialEq + '_ {
+    let run = view.state.is_on_nodes().then_some((view.start, &view.nodes.names, &view.shares));
+    (view.state, view.held, view.restarts, &view.terms, view.begin, run)
+}

@@ -1,0 +1,171 @@
+//! What a target has shown so far, indexed so that following a step costs what the step changed.
+
+mod absorb;
+mod buffers;
+mod holdings;
+mod index;
+mod job;
+pub(crate) mod machine;
+mod node;
+mod node_table;
+mod policy;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
+
+pub use absorb::Moment;
+pub(crate) use absorb::{Change, JobChange};
+pub(crate) use buffers::RealBuffer;
+pub(crate) use holdings::{Holdings, cpus_given};
+pub(crate) use job::essence;
+pub use job::{Job, JobId};
+pub use machine::{MachineFlaw, check_geometry};
+pub(crate) use node::{Node, Room, Tenant};
+pub(crate) use policy::Rank;
+
+use schedcheck_models::{
+    Cluster, Feature, Features, JobState, JobView, LicenseView, Name, NameMap, NodeView, Partition,
+    PartitionView, Promises, ReservationView, Roster, Scope, Seconds, Subject, UsageView,
+};
+
+pub struct World {
+    /// The configuration, with every accepted change.
+    pub cluster: Cluster,
+    pub promises: Promises,
+    features: [bool; Feature::ALL.len()],
+    pub now: Seconds,
+    pub database_is_stopped: bool,
+
+    /// In the order of submission.
+    pub(crate) jobs: Roster<Job>,
+    job_ids: NameMap<JobId>,
+    /// The view of each job that is not shown yet, but for its name.
+    blank_view: JobView,
+    /// Jobs that the target has just forgotten, and that the next moment drops.
+    pub(crate) departed: Vec<JobId>,
+    /// Jobs that are shown and have not ended.
+    pub(crate) live: BTreeSet<JobId>,
+    /// Waiting jobs that are not held, by the best rank that each can have.
+    pub(crate) queue: BTreeSet<(Reverse<Rank>, JobId)>,
+    /// Running jobs, by the end of their limit.
+    pub(crate) running: BTreeSet<(Seconds, JobId)>,
+    pub(crate) suspended: BTreeSet<JobId>,
+    pub(crate) completing: BTreeSet<JobId>,
+    pub(crate) holdings: Holdings,
+
+    pub(crate) nodes: node_table::NodeTable,
+    /// How many nodes offer each kind of room.
+    pub(crate) rooms: BTreeMap<Room, u32>,
+    /// Pairs of partitions that have a node in common, in both orders.
+    overlapping: BTreeSet<(Name, Name)>,
+    /// The most CPUs that any node has had.
+    most_cpus: u64,
+
+    pub(crate) partitions: BTreeMap<Name, PartitionView>,
+    /// Partitions as they were declared. A job may outlast its partition.
+    declared: NameMap<Partition>,
+    pub(crate) reservations: BTreeMap<Name, ReservationView>,
+    pub(crate) licenses: BTreeMap<Name, LicenseView>,
+    pub(crate) usage: BTreeMap<Scope, UsageView>,
+    /// Of a Blue Gene.
+    pub(crate) machine: Option<Box<machine::Machine>>,
+    pub(crate) buffers: buffers::Buffers,
+
+    /// What changed so lately that a crash may undo it.
+    unsaved: VecDeque<(Seconds, Subject)>,
+    unsure: HashSet<Subject>,
+    /// The moment in which a crash undid part of a job's history. Its nodes remember what the controller
+    /// has forgotten, and its id may be given out again, so any job or node may be upset from then on.
+    pub(crate) forgot: Option<u64>,
+    /// Counts the moments, to mark what one moment has touched.
+    moment: u64,
+}
+
+impl World {
+    pub(crate) fn new(cluster: Cluster, promises: Promises, features: &Features) -> World {
+        World {
+            machine: machine::Machine::of(&cluster),
+            declared: cluster
+                .partitions
+                .iter()
+                .map(|partition| (partition.name, partition.clone()))
+                .collect(),
+            cluster,
+            promises,
+            features: std::array::from_fn(|place| features.contains(&Feature::ALL[place])),
+            now: Seconds::ZERO,
+            database_is_stopped: false,
+            jobs: Roster::default(),
+            departed: Vec::new(),
+            job_ids: NameMap::default(),
+            blank_view: JobView::default(),
+            live: BTreeSet::new(),
+            queue: BTreeSet::new(),
+            running: BTreeSet::new(),
+            suspended: BTreeSet::new(),
+            completing: BTreeSet::new(),
+            holdings: Holdings::default(),
+            nodes: Default::default(),
+            rooms: BTreeMap::new(),
+            overlapping: BTreeSet::new(),
+            most_cpus: 0,
+            partitions: BTreeMap::new(),
+            reservations: BTreeMap::new(),
+            licenses: BTreeMap::new(),
+            usage: BTreeMap::new(),
+            buffers: Default::default(),
+            unsaved: VecDeque::new(),
+            unsure: HashSet::new(),
+            forgot: None,
+            moment: 0,
+        }
+    }
+
+    /// A job that was accepted or shown, even if the target has forgotten it since, unless the cluster
+    /// has a `min_job_age`.
+    pub fn job(&self, name: Name) -> Option<&Job> {
+        self.job_ids.get(&name).map(|&id| &self.jobs[id])
+    }
+
+    pub fn node(&self, name: Name) -> Option<&NodeView> {
+        self.nodes.get(&name).map(|node| &node.view)
+    }
+
+    pub fn reservation(&self, name: Name) -> Option<&ReservationView> {
+        self.reservations.get(&name)
+    }
+
+    pub fn reservations(&self) -> impl Iterator<Item = &ReservationView> {
+        self.reservations.values()
+    }
+
+    /// A job that only its health check holds does not count as completing.
+    pub fn has_job_in(&self, state: JobState) -> bool {
+        match state {
+            JobState::Running => !self.running.is_empty(),
+            JobState::Suspended => !self.suspended.is_empty(),
+            JobState::Completing => self.completing.iter().any(|&id| !self.jobs[id].view.is_cleaning()),
+            _ => self.jobs.iter().any(|job| job.shown && job.view.state == state),
+        }
+    }
+
+    pub(crate) fn has(&self, feature: Feature) -> bool {
+        self.features[feature as usize]
+    }
+
+    /// How far off a time may be.
+    pub fn resolution(&self) -> Seconds {
+        self.promises.resolution.max(Seconds(1))
+    }
+
+    /// How long something that is due may stay undone: one resolution to notice it, and one to do it.
+    pub fn patience(&self) -> Seconds {
+        self.resolution() + self.resolution()
+    }
+
+    /// Whether a crash was allowed to undo part of the subject's history, so that nothing follows from it.
+    pub(crate) fn is_unsure(&self, subject: Subject) -> bool {
+        self.forgot.is_some_and(|moment| moment < self.moment)
+            || !self.unsure.is_empty() && self.unsure.contains(&subject)
+    }
+}

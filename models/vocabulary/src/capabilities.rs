@@ -1,0 +1,249 @@
+//! What a target declares that it can do. Nothing else is asked of it.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::spelling::{is_default, words};
+use super::{Action, Backfill, Bytes, Cluster, Epilog, JobState, Request, Scenario, Seconds, Select};
+
+words! {
+    /// Every target takes `submit` and `finish` of whole-node jobs, and shows its jobs and nodes.
+    Feature, "a feature" {
+        Cancel = "cancel",
+        Epilog = "epilog",
+        Hold = "hold",
+        Requeue = "requeue",
+        Suspend = "suspend",
+        /// Changing a job's time limit.
+        UpdateLimit = "update-limit",
+        /// `down`, `drain` and `resume_node`.
+        NodeState = "node-state",
+        Reconfigure = "reconfigure",
+        Restart = "restart",
+        Consumable = "consumable",
+        Memory = "memory",
+        Gres = "gres",
+        Licenses = "licenses",
+        /// Required and excluded nodes.
+        NodeChoice = "node-choice",
+        SpecializedCores = "specialized-cores",
+        Backfill = "backfill",
+        /// Changing anything else about a job.
+        UpdateJob = "update-job",
+        Partitions = "partitions",
+        /// Accounts, QOS and their limits.
+        Accounts = "accounts",
+        Multifactor = "multifactor",
+        Arrays = "arrays",
+        Dependencies = "dependencies",
+        /// Begin times, deadlines and minimum times.
+        TimeWindows = "time-windows",
+        Reservations = "reservations",
+        Preemption = "preemption",
+        /// `add_nodes` and `remove_nodes`.
+        NodeChanges = "node-changes",
+        Crash = "crash",
+        Upgrade = "upgrade",
+        /// Pools, the buffers of jobs, and persistent buffers.
+        BurstBuffer = "burst-buffer",
+        HealthCheck = "health-check",
+        /// A database of records and usage that answers audits, with `stop_database` and `start_database`.
+        Accounting = "accounting",
+        /// A Blue Gene/P or Q, with its blocks and the commands that act on them.
+        BlueGene = "bluegene",
+        /// Shows the expected start of each job that it promises to plan.
+        Estimates = "estimates",
+        /// Shows each job's shares, and the counters of nodes, licenses and scopes.
+        Counters = "counters",
+    }
+}
+
+pub type Features = BTreeSet<Feature>;
+
+/// What holds for a target whatever its cluster.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Capabilities {
+    pub name: String,
+    pub version: String,
+    pub features: Features,
+    /// The same steps always give the same history, so a finding needs no confirming.
+    #[serde(default)]
+    pub deterministic: bool,
+    #[serde(default)]
+    pub avoid: Vec<Avoid>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bluegene: super::BlueGeneLimits,
+}
+
+/// A verb that must not be sent while any job is in some state. The runner skips it then.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Avoid {
+    pub verb: String,
+    pub while_job: JobState,
+    pub why: String,
+}
+
+words! {
+    #[derive(Default)]
+    Planned, "a backfill promise" {
+        /// No start is promised.
+        #[default]
+        None = "none",
+        /// No lower job delays the first that waits.
+        FirstJob = "first-job",
+        /// No lower job delays any that waits.
+        EveryJob = "every-job",
+    }
+}
+
+/// Which of the things that a job was given stay counted as its own in some phase.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Holds {
+    pub cpus: bool,
+    pub memory: bool,
+    pub gres: bool,
+    pub licenses: bool,
+}
+
+impl Holds {
+    pub const EVERYTHING: Holds = Holds { cpus: true, memory: true, gres: true, licenses: true };
+}
+
+/// What a target promises for one cluster.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Promises {
+    pub planned: Planned,
+    /// Whether the plan also keeps licenses for a waiting job.
+    pub plans_licenses: bool,
+    /// A start further ahead than this is not promised.
+    pub window: Seconds,
+    /// Nothing is promised to a job beyond this place in the queue. A job takes a place for each of its
+    /// partitions. Left out: no limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub depth: Option<u32>,
+    /// The same among the jobs that compete with it, which take one place each.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rival_depth: Option<u32>,
+    /// When the age factor of priority is full. Left out: after a day.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub full_age: Option<Seconds>,
+    /// The most that factors without a weight in the cluster add to a priority.
+    #[serde(skip_serializing_if = "is_default")]
+    pub other_weights: u32,
+    /// Times are right to within this, and what is due is done within this.
+    pub resolution: Seconds,
+    /// Time limits are rounded up to a multiple of this.
+    pub limit_unit: Seconds,
+    /// Memory is rounded up to a multiple of this.
+    pub memory_unit: Bytes,
+    pub suspended_holds: Holds,
+    /// On the nodes where the job is still completing; its licenses, until the last has finished.
+    pub completing_holds: Holds,
+    /// Whether a job keeps its licenses after its last epilog, until its health check has ended.
+    pub cleaning_holds_licenses: bool,
+    /// A crash may undo what happened this long before it.
+    pub crash_loses: Seconds,
+    /// The scheduler shows what it learns by polling the burst buffer's back end within this.
+    pub buffer_lag: Seconds,
+    /// Whether buffer space is kept for the first job that waits for it.
+    pub keeps_buffer_space: bool,
+}
+
+/// The items that apply.
+pub fn those<T, const N: usize>(items: [(T, bool); N]) -> impl Iterator<Item = T> {
+    items.into_iter().filter_map(|(item, applies)| applies.then_some(item))
+}
+
+impl Cluster {
+    /// The features that this needs, before it is completed.
+    pub fn features(&self) -> Features {
+        those([
+            (Feature::Consumable, self.select == Select::Consumable && self.bluegene.is_none()),
+            (Feature::BlueGene, self.bluegene.is_some()),
+            (Feature::Backfill, self.backfill != Backfill::None),
+            (Feature::Gres, self.nodes.iter().any(|group| !group.gres.is_empty())),
+            (Feature::SpecializedCores, self.nodes.iter().any(|group| group.specialized > 0)),
+            (Feature::Licenses, !self.licenses.is_empty()),
+            (Feature::Partitions, !self.partitions.is_empty()),
+            (Feature::Accounts, self.has_accounts()),
+            (Feature::Accounting, self.accounting),
+            (Feature::Multifactor, self.priority.is_some()),
+            (Feature::Preemption, self.preempt.is_some()),
+            (Feature::BurstBuffer, !self.pools.is_empty()),
+            (Feature::HealthCheck, self.health_check),
+        ])
+        .collect()
+    }
+}
+
+impl Request {
+    fn features(&self) -> impl Iterator<Item = Feature> + use<> {
+        those([
+            (Feature::Memory, self.memory.is_some()),
+            (Feature::Gres, !self.gres.is_empty()),
+            (Feature::Licenses, !self.licenses.is_empty()),
+            (Feature::NodeChoice, !self.nodelist.is_empty() || !self.exclude.is_empty()),
+            (Feature::TimeWindows, self.begin.or(self.deadline).or(self.min_limit).is_some()),
+            (Feature::Dependencies, !self.dependency.is_empty()),
+            (Feature::Arrays, self.array.is_some()),
+            (Feature::Hold, self.hold),
+            (Feature::Epilog, self.epilog != Epilog::Instant),
+            (Feature::BurstBuffer, self.buffer.is_some()),
+            (Feature::HealthCheck, self.health_check.waits()),
+        ])
+    }
+}
+
+impl Action {
+    pub fn features(&self) -> Features {
+        use Action::{
+            AddNodes, BlockError, Cancel, Crash, CreateBuffer, DeleteReservation, DestroyBuffer, Down, Drain,
+            EndEpilog, EndHealthCheck, EndStage, FailBoot, Finish, FreeBlock, Hold, Reconfigure, Release,
+            RemoveNodes, RemovePartition, Requeue, Reserve, Restart, Resume, ResumeBlock, ResumeNode,
+            SetGranularity, SetLimits, StartDatabase, StopDatabase, Submit, Suspend, Update, UpdatePartition,
+            UpdateReservation, Upgrade,
+        };
+        let feature = match self {
+            Submit(request) => return request.features().collect(),
+            Finish(_) => return Features::new(),
+            Cancel(_) => Feature::Cancel,
+            EndEpilog(_) => Feature::Epilog,
+            Hold(_) | Release(_) => Feature::Hold,
+            Requeue(_) => Feature::Requeue,
+            Suspend(_) | Resume(_) => Feature::Suspend,
+            Update(update) => {
+                let only_limit =
+                    super::JobUpdate { job: update.job, limit: update.limit, ..Default::default() };
+                if **update == only_limit { Feature::UpdateLimit } else { Feature::UpdateJob }
+            }
+            Down(_) | Drain(_) | ResumeNode(_) => Feature::NodeState,
+            Reconfigure => Feature::Reconfigure,
+            Restart => Feature::Restart,
+            Crash => Feature::Crash,
+            Upgrade => Feature::Upgrade,
+            UpdatePartition(_) | RemovePartition(_) => Feature::Partitions,
+            AddNodes(_) | RemoveNodes(_) => Feature::NodeChanges,
+            Reserve(_) | UpdateReservation(_) | DeleteReservation(_) => Feature::Reservations,
+            SetLimits(_) => Feature::Accounts,
+            BlockError(_) | ResumeBlock(_) | FreeBlock(_) | FailBoot(_) => Feature::BlueGene,
+            EndHealthCheck(_) => Feature::HealthCheck,
+            EndStage(_) | CreateBuffer(_) | DestroyBuffer(_) | SetGranularity(_) => Feature::BurstBuffer,
+            StopDatabase | StartDatabase => Feature::Accounting,
+        };
+        Features::from([feature])
+    }
+}
+
+impl Scenario {
+    /// The features that a target must declare to play this.
+    pub fn features(&self) -> Features {
+        let actions = self.steps.iter().flat_map(|step| step.actions());
+        actions.flat_map(Action::features).chain(self.cluster.features()).collect()
+    }
+}

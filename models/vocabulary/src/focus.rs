@@ -1,0 +1,28 @@
+//! The areas that a campaign can keep to.
+
+use crate::Feature;
+use crate::spelling::words;
+
+words! {
+    Focus, "an area" {
+        Scheduling = "scheduling",
+        Accounting = "accounting",
+        Cray = "cray",
+        Bluegene = "bluegene",
+        /// Cases of the first three areas, each with an upgrade.
+        Upgrade = "upgrade",
+    }
+}
+
+impl Focus {
+    /// A target that declares none of these has nothing of the area to check.
+    pub fn needs_one_of(self) -> &'static [Feature] {
+        match self {
+            Focus::Cray => &[Feature::BurstBuffer, Feature::HealthCheck],
+            Focus::Accounting => &[Feature::Accounting],
+            Focus::Bluegene => &[Feature::BlueGene],
+            Focus::Upgrade => &[Feature::Upgrade],
+            _ => &[],
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! The words that scenarios, targets and invariants share, and the protocol that carries them.
+//!
+//! This crate is data and spelling. It knows no scheduler.
+
+mod accounting;
+mod action;
+mod block;
+mod bluegene;
+mod buffer;
+mod capabilities;
+mod cluster;
+mod cnodes;
+mod counts;
+mod finding;
+mod focus;
+mod health;
+mod hostlist;
+mod input_error;
+mod name;
+mod observation;
+mod pace;
+mod places;
+mod policy;
+pub mod protocol;
+mod request;
+mod reservation;
+mod resources;
+mod roster;
+mod scenario;
+pub mod schema;
+mod site;
+mod spelling;
+mod target;
+mod text;
+mod units;
+mod wide;
+pub mod write;
+
+pub use accounting::{Audit, BookEntry, Books, Charge, Column, JobRecord, Lookup, NodeEvent, Period, Rollup};
+pub use action::{Action, EndEpilog, Finish, Requeue};
+pub use block::{BlockState, BlockView, Connection, Corners, ExpectedBlocks, IoNode, JobBlock, Part, Site};
+pub use bluegene::{Axis, BlockTerms, BlueGene, BlueGeneLimits, Geometry, Layout, Model};
+pub use buffer::{
+    BackEndEvent, BufferId, BufferOrder, BufferPool, BufferRequest, BufferView, BurstBufferView, EndStage,
+    ExpectBuffer, ExpectPool, OutsideBuffer, PoolSpace, PoolView, Regranulation, Stage, StageEnd, UserSpace,
+};
+pub use capabilities::{Avoid, Capabilities, Feature, Features, Holds, Planned, Promises, those};
+pub use cluster::{Backfill, Cluster, NodeGroup, Select};
+pub use cnodes::{CNODES, Cnodes};
+pub use counts::Counts;
+pub use finding::{Signature, Subject, Violation};
+pub use focus::Focus;
+pub use health::{EndHealthCheck, with_failed_nodes};
+pub use hostlist::{Hostlist, MAX_NODES};
+pub use input_error::InputError;
+pub use name::{MAX_NAME_BYTES, Name, NameMap, NameSet};
+pub use observation::{
+    Complaint, Gone, JobState, JobView, LicenseView, NodeSetView, NodeState, NodeView, Observation,
+    PartitionView, ReservationView, Share, UsageView,
+};
+pub use pace::Pace;
+pub use places::Places;
+pub use policy::{
+    Account, LimitUpdate, Limits, Measure, Partition, PartitionState, PartitionUpdate, PreemptBy,
+    PreemptMode, Preemption, PriorityWeights, Qos, Scope,
+};
+pub use request::{After, Array, Dependency, Epilog, JobUpdate, Request, Terms};
+pub use reservation::{Reservation, ReservationFlag, ReservationUpdate};
+pub use resources::{Resources, gres_serves};
+pub use roster::Roster;
+pub use scenario::{Expect, ExpectedState, Scenario, Step};
+pub use site::{NodeOrigin, SiteModel, SiteNote, SiteReport, Treatment};
+pub use spelling::ParseError;
+pub use target::{Reply, Target, TargetError};
+pub use text::{printable, shell_word};
+pub use units::{Bytes, Seconds};
+pub use wide::{Count, Counted, Wide};
