@@ -5,7 +5,7 @@ use std::process::Command;
 use schedcheck_models::{Target, Violation};
 use schedcheck_reports::Finding;
 use schedcheck_slurm::reproducer::{About, Recording};
-pub use schedcheck_slurm::{Check, Location, Releases, adapter_main, doctor};
+pub use schedcheck_slurm::{CHECK_VARIABLE, Check, Location, Releases, adapter_main};
 
 use crate::protocol::Remote;
 use crate::runner;

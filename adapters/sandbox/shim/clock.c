@@ -1,7 +1,6 @@
 /*
- * Preloaded into every Slurm process. The time of day comes from a file that the adapter shares, and a
- * timed wait does not end by itself: it is entered in that file, and lasts until the adapter releases it.
- * Nothing here knows about Slurm.
+ * Preloaded into every process of a scheduler. The time of day comes from a file that the adapter shares,
+ * and a timed wait does not end by itself: it is entered in that file, and lasts until the adapter releases it.
  *
  *   SCHEDCHECK_CLOCK  the shared file; src/clock.rs declares the same layout
  *   SCHEDCHECK_UID    optional: the user and group id that the process takes for its own
@@ -97,8 +96,10 @@ __attribute__((constructor)) static void attach(void)
     close(file);
 
     const char *id = getenv("SCHEDCHECK_UID");
+    /* Not strtol, which a newer glibc's header turns into a function that an older one lacks. */
     if (id)
-        assumed_id = strtol(id, NULL, 10);
+        for (assumed_id = 0; *id; id++)
+            assumed_id = assumed_id * 10 + (*id - '0');
     real_cond_wait = condition_function("pthread_cond_wait");
     real_cond_broadcast = condition_function("pthread_cond_broadcast");
     __register_atfork(NULL, NULL, forget_waker, NULL);

@@ -190,6 +190,31 @@ mod tests {
         assert!(child.wait().unwrap().success());
     }
 
+    /// A newer compiler or header can bring in a name, a version or a relocation that an older root lacks.
+    #[test]
+    fn the_shim_asks_only_for_what_every_glibc_has() {
+        const IMPORTS: &str = "__errno_location __pthread_register_cancel __pthread_unregister_cancel
+            __pthread_unwind_next __register_atfork __sigsetjmp abort calloc close dlsym dlvsym free getenv getpid
+            malloc memcpy memset mmap open pthread_create pthread_detach pthread_mutex_lock pthread_mutex_unlock
+            pthread_setcanceltype pthread_sigmask sigfillset strlen syscall __getauxval";
+        let folder = TempDir::new().unwrap();
+        shimmed("true", &folder);
+        let read = |program: &str, options: &[&str]| {
+            let output = Command::new(program).args(options).arg(folder.path().join("clock.so")).output();
+            String::from_utf8(output.unwrap().stdout).unwrap()
+        };
+        let imports = read("nm", &["--dynamic", "--undefined-only"]);
+        assert!(imports.contains("dlsym"), "{imports}");
+        for import in imports.lines().filter_map(|line| line.trim().strip_prefix("U ")) {
+            assert!(IMPORTS.split_whitespace().any(|old| old == import), "it imports {import}");
+        }
+        let dynamic = read("readelf", &["--dynamic"]);
+        assert!(
+            dynamic.contains("NEEDED") && !dynamic.contains("VERNEED") && !dynamic.contains("RELR"),
+            "{dynamic}"
+        );
+    }
+
     #[test]
     fn a_cancelled_thread_frees_its_slot() {
         let folder = TempDir::new().unwrap();

@@ -3,9 +3,7 @@
 
 use std::io::PipeReader;
 use std::os::fd::AsFd;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::{env, fs, io, mem};
 
 use nix::errno::Errno;
@@ -16,16 +14,17 @@ use nix::sys::prctl;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::signal::{Signal, kill};
 use nix::sys::stat::{Mode, umask};
+use nix::sys::statvfs::{FsFlags, statvfs};
 use nix::sys::wait::{WaitStatus, waitpid};
-use nix::unistd::{ForkResult, Pid, fork, getegid, geteuid, sethostname};
+use nix::unistd::{ForkResult, Gid, Pid, Uid, fork, getegid, geteuid, sethostname};
 
 use super::loopback;
 
 /// Covered by a private file system, which holds every file of the cluster. Covering `/tmp` instead
-/// could hide a Slurm that is installed there.
+/// could hide a scheduler that is installed there.
 pub const HOME: &str = "/dev/shm";
 
-/// The one real user. It is not root, because Slurm run by root expects privileges that it would lack.
+/// The one real user. It is not root, because a daemon run by root expects privileges that it would lack.
 pub const ADMIN: &str = "slurmadmin";
 pub const ADMIN_ID: u32 = 1000;
 
@@ -34,6 +33,20 @@ pub const RUN: &str = "/dev/shm/cluster";
 
 /// The files of `/etc` that a cluster has of its own. They lie in [`HOME`].
 pub const PRIVATE_IN_ETC: [&str; 4] = ["passwd", "group", "hosts", "nsswitch.conf"];
+
+/// Empty in the sandbox. So no daemon reaches the sockets of the machine's systemd, munge, database or name
+/// service, and all machines look alike, whichever cgroups they have.
+const COVERED: [&str; 4] = ["/run", "/var/run", "/sys/fs/cgroup", HOME];
+
+/// Each with its name, and the word in the setting that limits it.
+const NAMESPACES: [(CloneFlags, &str, &str); 6] = [
+    (CloneFlags::CLONE_NEWUSER, "user", "user"),
+    (CloneFlags::CLONE_NEWNS, "mount", "mnt"),
+    (CloneFlags::CLONE_NEWNET, "network", "net"),
+    (CloneFlags::CLONE_NEWPID, "pid", "pid"),
+    (CloneFlags::CLONE_NEWUTS, "host name", "uts"),
+    (CloneFlags::CLONE_NEWIPC, "System V IPC", "ipc"),
+];
 
 pub fn path(name: impl AsRef<Path>) -> PathBuf {
     Path::new(RUN).join(name)
@@ -47,59 +60,34 @@ pub enum Side {
 }
 
 /// Forks into new namespaces. The caller must have only one thread, or the kernel refuses.
+/// An error gives the cause and the cure.
 pub fn enter() -> Result<Side, String> {
-    try_enter().map_err(explain)
+    let (uid, gid) = (geteuid(), getegid());
+    for (flag, kind, setting) in NAMESPACES {
+        unshare(flag).map_err(|errno| match errno {
+            Errno::ENOSPC => format!(
+                "no further {kind} namespace is allowed here. Raise the sysctl user.max_{setting}_namespaces"
+            ),
+            _ => forbidden(&format!("make a {kind} namespace"), errno.into()),
+        })?;
+    }
+    move_in(uid, gid).map_err(|error| forbidden("set up the namespaces", error))
 }
 
-/// Tries the namespaces in a child process, so that any thread may call it.
-pub fn probe() -> Result<(), String> {
-    let attempt = || {
-        unshare_all()?;
-        // SAFETY: the child makes only system calls.
-        match unsafe { fork() }? {
-            // SAFETY: the child has nothing to flush.
-            ForkResult::Child => unsafe {
-                libc::_exit(mount_proc().map_or_else(|errno| errno as i32, |()| 0))
-            },
-            ForkResult::Parent { child } => match waitpid(child, None)? {
-                WaitStatus::Exited(_, errno @ 1..) => Err(io::Error::from_raw_os_error(errno)),
-                _ => Ok(()),
-            },
-        }
-    };
-    let mut command = Command::new("/bin/sh");
-    // SAFETY: `attempt` makes only system calls.
-    unsafe { command.args(["-c", ""]).pre_exec(attempt) };
-    command.status().map(drop).map_err(explain)
-}
-
-fn explain(error: io::Error) -> String {
+fn forbidden(task: &str, error: io::Error) -> String {
     format!(
-        "user namespaces are forbidden here ({error}). Set the sysctls user.max_user_namespaces above 0, \
-         kernel.unprivileged_userns_clone to 1 and kernel.apparmor_restrict_unprivileged_userns to 0, where they \
-         exist. A container must allow `unshare` and an unmasked /proc"
+        "cannot {task}: {error}. Set the sysctls kernel.unprivileged_userns_clone to 1 and \
+         kernel.apparmor_restrict_unprivileged_userns to 0, where they exist. A container must allow `unshare` \
+         and an unmasked /proc"
     )
 }
 
-fn unshare_all() -> io::Result<()> {
-    unshare(
-        CloneFlags::CLONE_NEWUSER
-            | CloneFlags::CLONE_NEWNS
-            | CloneFlags::CLONE_NEWNET
-            | CloneFlags::CLONE_NEWPID
-            | CloneFlags::CLONE_NEWUTS
-            | CloneFlags::CLONE_NEWIPC,
-    )?;
-    mount(None::<&str>, "/", None::<&str>, MsFlags::MS_REC | MsFlags::MS_PRIVATE, None::<&str>)?;
-    Ok(sethostname("localhost")?)
-}
-
-fn try_enter() -> io::Result<Side> {
-    let (uid, gid) = (geteuid(), getegid());
-    unshare_all()?;
+fn move_in(uid: Uid, gid: Gid) -> io::Result<Side> {
     fs::write("/proc/self/setgroups", "deny")?;
     fs::write("/proc/self/uid_map", format!("{ADMIN_ID} {uid} 1"))?;
     fs::write("/proc/self/gid_map", format!("{ADMIN_ID} {gid} 1"))?;
+    mount(None::<&str>, "/", None::<&str>, MsFlags::MS_REC | MsFlags::MS_PRIVATE, None::<&str>)?;
+    sethostname("localhost")?;
 
     let (watched, lifeline) = io::pipe()?;
     // SAFETY: there is only one thread, or `unshare` would have failed.
@@ -124,18 +112,33 @@ fn watch(first: Pid, its_lifeline: &PipeReader) -> io::Result<bool> {
     Ok(waitpid(first, None)? == WaitStatus::Exited(first, 0))
 }
 
+/// The kernel refuses a new /proc that treats access times otherwise than the machine's.
 fn mount_proc() -> nix::Result<()> {
-    let flags = MsFlags::MS_NOSUID | MsFlags::MS_NODEV | MsFlags::MS_NOEXEC;
+    let theirs = statvfs("/proc")?.flags();
+    let mut flags = MsFlags::MS_NOSUID | MsFlags::MS_NODEV | MsFlags::MS_NOEXEC;
+    flags.set(MsFlags::MS_NOATIME, theirs.contains(FsFlags::ST_NOATIME));
+    flags.set(MsFlags::MS_NODIRATIME, theirs.contains(FsFlags::ST_NODIRATIME));
+    flags.set(MsFlags::MS_STRICTATIME, !theirs.intersects(FsFlags::ST_NOATIME | FsFlags::ST_RELATIME));
     mount(Some("proc"), "/proc", Some("proc"), flags, None::<&str>)
 }
 
+/// The folder that the sandbox puts out of sight, if `path` lies in one.
+pub fn covering(path: &Path) -> Option<&'static str> {
+    let path = path.canonicalize().ok()?;
+    COVERED.into_iter().find(|folder| path.starts_with(folder))
+}
+
 fn furnish() -> io::Result<()> {
-    let inert = MsFlags::MS_NOSUID | MsFlags::MS_NODEV;
     mount_proc()?;
-    mount(Some("tmpfs"), HOME, Some("tmpfs"), inert, Some("mode=755"))?;
-    // Through its socket, the machine's name service cache would answer for the private users.
-    if Path::new("/var/run/nscd").is_dir() {
-        mount(Some("tmpfs"), "/var/run/nscd", Some("tmpfs"), inert, None::<&str>)?;
+    let is_folder = |path: &&str| fs::symlink_metadata(path).is_ok_and(|entry| entry.is_dir());
+    for folder in COVERED.into_iter().filter(|folder| *folder == HOME || is_folder(folder)) {
+        mount(
+            Some("tmpfs"),
+            folder,
+            Some("tmpfs"),
+            MsFlags::MS_NOSUID | MsFlags::MS_NODEV,
+            Some("mode=755"),
+        )?;
     }
     env::set_current_dir(HOME)?;
     umask(Mode::from_bits_truncate(0o022));

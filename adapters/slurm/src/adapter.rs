@@ -1,6 +1,6 @@
 //! The adapter program, and what it declares.
 
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -13,7 +13,7 @@ use super::database::Database;
 use super::install::Install;
 use super::live::Live;
 use super::machine::Trace;
-use super::{Check, Outcome, Releases, bluegene, dialect};
+use super::{Check, Location, Outcome, Releases, bluegene, dialect};
 use schedcheck_models::protocol::serve;
 use schedcheck_sandbox::namespaces::{self, Side};
 
@@ -21,13 +21,14 @@ use schedcheck_sandbox::namespaces::{self, Side};
 pub fn adapter_main(releases: &Releases) -> ExitCode {
     super::reproducer::journal::open();
     let trace = Trace::from_environment();
-    let mut installs = releases.find();
-    if installs.is_ok() {
-        match namespaces::enter() {
-            Ok(Side::Inside) => installs = installs.and_then(move_in),
-            Ok(Side::Outside { succeeded }) => return ExitCode::from(if succeeded { 0 } else { 3 }),
-            Err(cause) => installs = Err(cause),
-        }
+    let installs = match releases.folders().and_then(|folders| Ok((folders, namespaces::enter()?))) {
+        Ok((folders, Side::Inside)) => find(&folders),
+        Ok((_, Side::Outside { succeeded })) => return ExitCode::from(if succeeded { 0 } else { 3 }),
+        Err(cause) => Err(cause),
+    };
+    if std::env::var_os(crate::CHECK_VARIABLE).is_some() {
+        let printed = serde_json::to_writer(io::stdout().lock(), &checks(&installs));
+        return ExitCode::from(if printed.is_ok() && io::stdout().flush().is_ok() { 0 } else { 3 });
     }
     let mut slurm = Slurm { installs, trace, live: None };
     let served = serve(&mut slurm, io::stdin().lock(), BufWriter::new(io::stdout().lock()));
@@ -46,39 +47,52 @@ pub fn adapter_main(releases: &Releases) -> ExitCode {
 type Installs = (Install, Option<Install>);
 
 impl Releases {
-    fn find(&self) -> Result<Installs, String> {
-        let first = Install::find(self.dir.as_deref())?;
-        let next = self.upgrade_to.as_ref().map(|dir| Install::find(dir.as_deref())).transpose()?;
-        next.iter().try_for_each(|next| dialect::check_upgrade(&first.version, &next.version))?;
-        Ok((first, next))
+    /// Absolute, as the sandbox has another working folder.
+    fn folders(&self) -> Result<Vec<Location>, String> {
+        let absolute = |dir: &Path| match namespaces::covering(dir) {
+            Some(covered) => {
+                Err(format!("{} lies in {covered}, which the sandbox hides. Move it", dir.display()))
+            }
+            None => std::path::absolute(dir).map_err(|error| format!("`{}`: {error}", dir.display())),
+        };
+        [&self.dir]
+            .into_iter()
+            .chain(&self.upgrade_to)
+            .map(|dir| dir.as_deref().map(absolute).transpose())
+            .collect()
     }
 }
 
-fn move_in((mut first, mut next): Installs) -> Result<Installs, String> {
-    first.move_in("first")?;
-    next.iter_mut().try_for_each(|next| next.move_in("next"))?;
+fn find(folders: &[Location]) -> Result<Installs, String> {
+    let mut first = Install::find(folders[0].as_deref(), "first")?;
+    let mut next = folders.get(1).map(|dir| Install::find(dir.as_deref(), "next")).transpose()?;
+    if let Some(next) = &mut next {
+        dialect::check_upgrade(&first.version, &next.version)?;
+        // The steps of running jobs outlive the upgrade, and go on talking to the new daemons.
+        first.uses_munge |= next.uses_munge;
+        next.uses_munge = first.uses_munge;
+        next.check_authentication()?;
+    }
+    first.check_authentication()?;
     Ok((first, next))
 }
 
-/// Checks what the target needs of this machine, without starting a daemon.
-pub fn doctor(dir: Option<&Path>) -> Vec<Check> {
+/// What the target needs of this machine, as far as that shows without a daemon.
+fn checks(installs: &Result<Installs, String>) -> Vec<Check> {
     let check = |name: &str, required, outcome| Check { name: name.into(), required, outcome };
-    let mut checks = vec![check("user namespaces", true, namespaces::probe().map(|()| "allowed".into()))];
-    match Install::find(dir) {
-        Err(cause) => checks.push(check("Slurm", true, Err(cause))),
-        Ok(install) => checks.extend([
+    let of_install = |install: &Install| {
+        let auth = if install.uses_munge { "auth/munge, with no munged" } else { "auth/none" };
+        [
             check("Slurm", true, Ok(format!("{}, {install}", install.version))),
-            check("auth/none", true, install.check_auth_none().map(|()| "built".into())),
-            match install.dialect.is_bluegene {
-                true => check("Blue Gene/Q emulation", true, Ok("built".into())),
-                false => {
-                    check("multiple-slurmd", true, install.check_multiple_slurmd().map(|()| "built".into()))
-                }
-            },
-            check("slurmdbd and MariaDB", false, Database::find(&install).map(|found| found.to_string())),
-        ]),
+            check("authentication", true, Ok(auth.into())),
+            check("slurmdbd and MariaDB", false, Database::find(install).map(|found| found.to_string())),
+            check("burst buffer plugin", false, install.buffer_plugin().map(String::from)),
+        ]
+    };
+    match installs {
+        Ok((first, next)) => [first].into_iter().chain(next).flat_map(of_install).collect(),
+        Err(cause) => vec![check("Slurm in a sandbox", true, Err(cause.clone()))],
     }
-    checks
 }
 
 struct Slurm {
@@ -94,12 +108,7 @@ impl Slurm {
     }
 }
 
-fn check_build(install: &Install) -> Outcome {
-    install.check_auth_none().and_then(|()| install.check_multiple_slurmd()).map_err(TargetError::Unavailable)
-}
-
-fn declare(install: &Install) -> Outcome<Capabilities> {
-    check_build(install)?;
+fn declare(install: &Install) -> Capabilities {
     let is_bluegene = install.dialect.is_bluegene;
     let has_database = Database::find(install).is_ok();
     let needs_database =
@@ -109,12 +118,14 @@ fn declare(install: &Install) -> Outcome<Capabilities> {
         while_job: JobState::Completing,
         why: why.into(),
     };
-    Ok(Capabilities {
+    Capabilities {
         name: "slurm".into(),
         version: install.version.clone(),
-        features: if is_bluegene { bluegene::FEATURES } else { FEATURES }
+        features: if is_bluegene { bluegene::FEATURES } else { Feature::ALL }
             .iter()
             .copied()
+            .filter(|feature| is_bluegene || !matches!(feature, Feature::BlueGene | Feature::Upgrade))
+            .filter(|&feature| feature != Feature::BurstBuffer || install.buffer_plugin().is_ok())
             .filter(|feature| !install.dialect.lacks.contains(feature))
             .filter(|&feature| feature != Feature::HealthCheck || install.dialect.health_check.is_some())
             .filter(|&feature| has_database || !needs_database(feature))
@@ -122,14 +133,14 @@ fn declare(install: &Install) -> Outcome<Capabilities> {
         deterministic: false,
         avoid: install.dialect.avoids.iter().map(avoid).collect(),
         bluegene: if is_bluegene { bluegene::LIMITS } else { Default::default() },
-    })
+    }
 }
 
 impl Target for Slurm {
     fn describe(&mut self) -> Outcome<Capabilities> {
         let (first, next) = self.installs()?;
-        let mut both = declare(first)?;
-        if let Some(next) = next.as_ref().map(declare).transpose()? {
+        let mut both = declare(first);
+        if let Some(next) = next.as_ref().map(declare) {
             both.version = format!("{} to {}", both.version, next.version);
             both.features = &both.features & &next.features;
             both.features.insert(Feature::Upgrade);
@@ -142,9 +153,7 @@ impl Target for Slurm {
     fn start(&mut self, cluster: &Cluster) -> Outcome<(Promises, Observation)> {
         self.live = None;
         let (install, next) = self.installs()?;
-        // A build that lacks something never starts, so the check costs nothing where all is well.
-        let mut live = Live::start(install, next.as_ref(), cluster, self.trace.clone())
-            .map_err(|error| check_build(install).err().unwrap_or(error))?;
+        let mut live = Live::start(install, next.as_ref(), cluster, self.trace.clone())?;
         let started = (live.promises(), live.observe()?);
         self.live = Some(live);
         Ok(started)
@@ -162,46 +171,3 @@ impl Target for Slurm {
         self.live.as_mut().ok_or(TargetError::Adapter("no cluster is running".into()))?.audit(audit)
     }
 }
-
-const FEATURES: &[Feature] = {
-    use Feature::{
-        Accounting, Accounts, Arrays, Backfill, BurstBuffer, Cancel, Consumable, Counters, Crash,
-        Dependencies, Epilog, Estimates, Gres, HealthCheck, Hold, Licenses, Memory, Multifactor, NodeChanges,
-        NodeChoice, NodeState, Partitions, Preemption, Reconfigure, Requeue, Reservations, Restart,
-        SpecializedCores, Suspend, TimeWindows, UpdateJob, UpdateLimit,
-    };
-    &[
-        Cancel,
-        Epilog,
-        Hold,
-        Requeue,
-        Suspend,
-        UpdateLimit,
-        NodeState,
-        Reconfigure,
-        Restart,
-        Consumable,
-        Memory,
-        Gres,
-        Licenses,
-        NodeChoice,
-        SpecializedCores,
-        Backfill,
-        UpdateJob,
-        Partitions,
-        Accounts,
-        Multifactor,
-        Arrays,
-        Dependencies,
-        TimeWindows,
-        Reservations,
-        Preemption,
-        NodeChanges,
-        Crash,
-        Accounting,
-        BurstBuffer,
-        HealthCheck,
-        Estimates,
-        Counters,
-    ]
-};

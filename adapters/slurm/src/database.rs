@@ -65,7 +65,10 @@ impl Database {
         if !install.has_plugin("accounting_storage_mysql.so") {
             return Err(missing("MySQL plugin for Slurm"));
         }
-        let server = find_in(&system_folders(), "mariadbd").ok_or_else(|| missing("mariadbd"))?;
+        // Before 10.4, MariaDB calls its server mysqld, and Red Hat keeps it in libexec.
+        let folders = [system_folders(), vec!["/usr/libexec".into()]].concat();
+        let server = ["mariadbd", "mysqld"].iter().find_map(|name| find_in(&folders, name));
+        let server = server.ok_or_else(|| missing("mariadbd or mysqld"))?;
         let share = prefix_of(&server).unwrap_or_default().join("share");
         let files = ["mysql/mysql", "mariadb/mysql", "mariadb/mariadb", "mysql/mariadb"];
         let tables = files
@@ -97,7 +100,7 @@ impl Database {
 }
 
 pub fn start_slurmdbd(machine: &mut Machine, install: &Install) -> Outcome {
-    write("slurmdbd.conf", install.plugin_setting() + &config::slurmdbd_conf())?;
+    write("slurmdbd.conf", install.common_settings() + &config::slurmdbd_conf())?;
     fs::set_permissions(path("slurmdbd.conf"), Permissions::from_mode(0o600))
         .map_err(failed("hide a file"))?;
     machine.launch(Daemon::Accounting, install.command("slurmdbd").arg("-D"))?;

@@ -22,8 +22,6 @@ pub struct Dialect {
     pub renames: &'static [(&'static str, &'static str)],
 
     // Configuration
-    /// It has no `cred/none`.
-    pub needs_munge: bool,
     /// What gres.conf says of a GRES that has no device file.
     pub count_only: &'static str,
     pub buffers: BufferDialect,
@@ -89,6 +87,7 @@ const V15_08: Dialect = Dialect {
     lacks: &[Feature::TimeWindows, Feature::SpecializedCores],
     renames: &[
         ("--chdir", "--workdir"),
+        ("CredType=cred", "CryptoType=crypto"),
         ("CPUEfctv", "CPUTot"),
         ("TresPerNode", "Gres"),
         ("PriorityTier", "Priority"),
@@ -110,13 +109,17 @@ const V16_05: Dialect = Dialect {
     database_flaw: Some(
         "it takes the EAGAIN that MariaDB's client library leaves in errno for a failed query",
     ),
-    renames: &[("--chdir", "--workdir"), ("CPUEfctv", "CPUTot"), ("TresPerNode", "Gres")],
+    renames: &[
+        ("--chdir", "--workdir"),
+        ("CredType=cred", "CryptoType=crypto"),
+        ("CPUEfctv", "CPUTot"),
+        ("TresPerNode", "Gres"),
+    ],
     plumbing: "ControlMachine=localhost
 ControlAddr=127.0.0.1
-CryptoType=crypto/munge
+JobCheckpointDir=/dev/shm/cluster/state
 FastSchedule=2
 ",
-    needs_munge: true,
     count_only: "",
     select_type: "select/cons_res",
     buffer_type: "burst_buffer/cray",
@@ -135,6 +138,7 @@ FastSchedule=2
     shares_show_types: false,
     nodes_list_partitions: false,
     maintenance_hides_down: true,
+    files: &[],
     health_check: Some("call to NHC for job "),
     ..V22_05
 };
@@ -146,6 +150,7 @@ const V20_11: Dialect = Dialect {
     // A node does not show how many of its CPUs are left for jobs.
     lacks: &[Feature::SpecializedCores],
     renames: &[("CPUEfctv", "CPUTot")],
+    files: &[],
     ..V22_05
 };
 
@@ -155,13 +160,12 @@ const V22_05: Dialect = Dialect {
     lacks: &[],
     avoids: &[("reconfigure", KILLS_EPILOG), ("remove_partition", KILLS_EPILOG)],
     plumbing: "SlurmctldHost=localhost(127.0.0.1)
-CredType=cred/none
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 SlurmdParameters=config_overrides
 ",
-    files: &[],
+    // slurmd must load one. This one touches nothing, whereas cgroup/v2 asks systemd for a scope.
+    files: &[("cgroup.conf", "CgroupPlugin=cgroup/v1\n")],
     renames: &[],
-    needs_munge: false,
     database_flaw: None,
     count_only: " Flags=CountOnly",
     buffers: BufferDialect {
@@ -187,24 +191,23 @@ SlurmdParameters=config_overrides
     exclusive: ("OverSubscribe", &["NO", "0"]),
 };
 
-const V24_11: Dialect = Dialect {
-    since: (24, 11),
-    files: &[("cgroup.conf", "CgroupPlugin=disabled\n")],
-    planned_column: "Planned",
-    loop_sleeps: false,
-    job_resources: "AllocTRES",
-    ..V22_05
-};
+const V23_02: Dialect =
+    Dialect { since: (23, 2), planned_column: "Planned", job_resources: "AllocTRES", ..V22_05 };
+
+const V23_11: Dialect = Dialect { since: (23, 11), loop_sleeps: false, ..V23_02 };
+
+const V24_05: Dialect =
+    Dialect { since: (24, 5), files: &[("cgroup.conf", "CgroupPlugin=disabled\n")], ..V23_11 };
 
 const V26_05: Dialect = Dialect {
     since: (26, 5),
     exclusive: ("Exclusive", &["NODE"]),
     avoids: &[("reconfigure", SPINS), ("remove_partition", SPINS)],
-    ..V24_11
+    ..V24_05
 };
 
 /// Oldest first.
-const TABLE: &[Dialect] = &[V15_08, V16_05, V20_11, V22_05, V24_11, V26_05];
+const TABLE: &[Dialect] = &[V15_08, V16_05, V20_11, V22_05, V23_02, V23_11, V24_05, V26_05];
 
 /// Reads `22.05.8` and `26.11.0-0rc1`.
 pub fn release(version: &str) -> Option<Release> {
@@ -271,7 +274,7 @@ mod tests {
         assert!(TABLE.is_sorted_by_key(|dialect| dialect.since));
         let names =
             ["22.05.8", "23.11.10", "24.11.0-0rc1", "31.05.1"].map(|v| Dialect::of(v).unwrap().name());
-        assert_eq!(names, ["22.05", "22.05", "24.11", "26.05"]);
+        assert_eq!(names, ["22.05", "23.11", "24.05", "26.05"]);
     }
 
     #[test]

@@ -1,13 +1,11 @@
 //! Finds Slurm's programs and plugins, and checks how they were built.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fmt, fs, io};
 
 use super::dialect::Dialect;
-use super::munge::Munge;
-use schedcheck_sandbox::namespaces::path;
+use schedcheck_sandbox::namespaces::{RUN, path};
 use schedcheck_sandbox::root::Root;
 
 const PROGRAMS: [&str; 5] = ["slurmctld", "slurmd", "sbatch", "scancel", "scontrol"];
@@ -18,6 +16,8 @@ pub struct Install {
     plugins: PathBuf,
     pub version: String,
     pub dialect: &'static Dialect,
+    /// It lacks `auth/none` or `cred/none`, as a stock build does, or must talk to a release that does.
+    pub uses_munge: bool,
 }
 
 /// Where programs are looked for on this machine. Daemons are often not on a user's `PATH`.
@@ -85,12 +85,12 @@ impl Place {
 }
 
 impl Install {
-    /// Like every error here, gives the cause and the cure.
-    pub fn find(dir: Option<&Path>) -> Result<Install, String> {
-        let absolute =
-            |dir: &Path| std::path::absolute(dir).map_err(|error| format!("`{}`: {error}", dir.display()));
-        let dir = dir.map(absolute).transpose()?;
-        let root = dir.as_deref().and_then(Root::at);
+    /// For the first process of the sandbox. `dir` is absolute, and `name` tells two installs apart.
+    /// An error gives the cause and the cure.
+    pub fn find(dir: Option<&Path>, name: &str) -> Result<Install, String> {
+        let mount =
+            |dir| Root::mount(dir, name).map_err(|error| format!("cannot mount {}: {error}", dir.display()));
+        let root = dir.map(mount).transpose()?.flatten();
         let (folders, searched, cure) = match dir {
             None => (
                 system_folders(),
@@ -122,13 +122,8 @@ impl Install {
         if place.has(&plugins.join(super::bluegene::MARK)) {
             dialect = dialect.on_bluegene()?;
         }
-        Ok(Install { place, plugins, dialect, version })
-    }
-
-    /// For the first process of the sandbox, before it runs a command. `name` tells two installs apart.
-    pub fn move_in(&mut self, name: &str) -> Result<(), String> {
-        let Some(root) = &mut self.place.root else { return Ok(()) };
-        root.furnish(name).map_err(|error| format!("cannot mount {}: {error}", root.dir.display()))
+        let uses_munge = !["auth_none.so", "cred_none.so"].iter().all(|file| place.has(&plugins.join(file)));
+        Ok(Install { place, plugins, dialect, version, uses_munge })
     }
 
     pub fn program(&self, name: &str) -> Option<PathBuf> {
@@ -144,42 +139,23 @@ impl Install {
         self.place.command(name)
     }
 
-    pub fn check_auth_none(&self) -> Result<(), String> {
-        let signer =
-            if self.dialect.needs_munge { Munge::find().map(|_| "crypto_munge.so")? } else { "cred_none.so" };
-        match ["auth_none.so", signer].into_iter().find(|file| !self.has_plugin(file)) {
-            None => Ok(()),
-            Some(file) => Err(format!(
-                "this Slurm was built without auth/none or its credential plugin: {} has no {file}. Use Debian's packages, \
-                 or `make install` from source, which includes both",
-                self.place.outside(&self.plugins).display()
-            )),
-        }
+    pub fn buffer_plugin(&self) -> Result<&'static str, String> {
+        let name = self.dialect.buffer_type;
+        self.has_plugin(&format!("{}.so", name.replace('/', "_"))).then_some(name).ok_or_else(|| {
+            format!(
+                "there is no {name}, so burst buffers cannot be checked. Build Slurm with json-c's headers"
+            )
+        })
     }
 
-    /// Only such a build lets two nodes have one host. A Blue Gene has one slurmd for all.
-    pub fn check_multiple_slurmd(&self) -> Result<(), String> {
-        if self.dialect.is_bluegene
-            || self.ask_offline(&["show", "aliases", "localhost"])?.split_whitespace().eq(["one", "two"])
-        {
+    pub fn check_authentication(&self) -> Result<(), String> {
+        if !self.uses_munge || self.has_plugin("auth_munge.so") {
             return Ok(());
         }
-        Err("this Slurm was built without multiple-slurmd. Use Debian's packages, or configure it with \
-             --enable-multiple-slurmd"
-            .into())
-    }
-
-    /// Runs a command of `scontrol` that contacts no daemon, with a configuration of our own.
-    fn ask_offline(&self, arguments: &[&str]) -> Result<String, String> {
-        let ask = || {
-            let mut conf = tempfile::tempfile()?;
-            write!(conf, "ClusterName=probe\n{}", self.dialect.plumbing)?;
-            conf.write_all(b"NodeName=one NodeHostname=localhost\nNodeName=two NodeHostname=localhost\n")?;
-            let mut scontrol = self.command("scontrol");
-            scontrol.env("SLURM_CONF", "/proc/self/fd/0").stdin(conf).args(arguments).output()
-        };
-        let output = ask().map_err(|error| format!("scontrol does not run: {error}. Install Slurm again"))?;
-        Ok(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
+        Err(format!(
+            "this Slurm has neither auth/munge nor auth/none with cred/none in {}. Build it with munge's headers",
+            self.place.outside(&self.plugins).display()
+        ))
     }
 
     /// Each release has its own, because a job's step outlives an upgrade.
@@ -187,9 +163,24 @@ impl Install {
         path(format!("plugins-{}", self.version))
     }
 
-    /// The line of slurm.conf and slurmdbd.conf that names the linked plugins.
-    pub fn plugin_setting(&self) -> String {
-        format!("PluginDir={}\n", self.plugin_folder().display())
+    /// The lines of slurm.conf and slurmdbd.conf that name the linked plugins, and the one that authenticates.
+    /// The shim answers for munge, so only a reproducer has a munged at that socket.
+    pub fn common_settings(&self) -> String {
+        let auth = if self.uses_munge {
+            format!("munge\nAuthInfo=socket={RUN}/munge/socket")
+        } else {
+            "none".into()
+        };
+        format!("PluginDir={}\nAuthType=auth/{auth}\n", self.plugin_folder().display())
+    }
+
+    /// The lines of slurm.conf that follow from how it was built.
+    pub fn settings(&self) -> String {
+        let signer = match self.uses_munge {
+            true => format!("munge\nAccountingStoragePass={RUN}/munge/socket"),
+            false => "none".into(),
+        };
+        format!("{}{}/{signer}\n", self.common_settings(), self.dialect.word("CredType=cred"))
     }
 
     /// Every program loads all plugins of some kinds, so leaving out those for other hardware saves time.

@@ -38,8 +38,6 @@ mod live;
 #[cfg(target_os = "linux")]
 mod machine;
 #[cfg(target_os = "linux")]
-mod munge;
-#[cfg(target_os = "linux")]
 mod names;
 pub mod overrides;
 #[cfg(target_os = "linux")]
@@ -55,7 +53,7 @@ pub mod site;
 mod spelling;
 
 #[cfg(target_os = "linux")]
-pub use adapter::{adapter_main, doctor};
+pub use adapter::adapter_main;
 
 #[cfg(target_os = "linux")]
 type Outcome<T = ()> = Result<T, schedcheck_models::TargetError>;
@@ -78,8 +76,11 @@ pub struct Releases {
     pub upgrade_to: Option<Option<std::path::PathBuf>>,
 }
 
+/// With this in its environment, the adapter prints each [`Check`] in a JSON list, and ends.
+pub const CHECK_VARIABLE: &str = "SCHEDCHECK_SLURM_CHECK";
+
 /// One thing that the Slurm target needs of this machine.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Check {
     pub name: String,
     /// Without something that is not required, the target runs and declares fewer features.
@@ -89,11 +90,10 @@ pub struct Check {
 }
 
 #[cfg(not(target_os = "linux"))]
-pub use elsewhere::{adapter_main, doctor};
+pub use elsewhere::adapter_main;
 
 #[cfg(not(target_os = "linux"))]
 mod elsewhere {
-    use std::path::Path;
     use std::process::ExitCode;
 
     pub const LINUX_ONLY: &str =
@@ -102,9 +102,5 @@ mod elsewhere {
     pub fn adapter_main(_releases: &super::Releases) -> ExitCode {
         eprintln!("{LINUX_ONLY}");
         ExitCode::from(3)
-    }
-
-    pub fn doctor(_dir: Option<&Path>) -> Vec<super::Check> {
-        vec![super::Check { name: "Linux".into(), required: true, outcome: Err(LINUX_ONLY.into()) }]
     }
 }

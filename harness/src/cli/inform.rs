@@ -1,17 +1,15 @@
-//! `list`, `explain` and `doctor`.
+//! `list` and `explain`.
 
 use std::path::Path;
 use std::process::ExitCode;
 
 use clap::ValueEnum;
-use schedcheck::{BUILT_IN_KNOWN, InputError, scenario, slurm};
+use schedcheck::{BUILT_IN_KNOWN, InputError, scenario};
 use schedcheck_judge::{INVARIANTS, Invariant};
 use schedcheck_reference::Fault;
-use schedcheck_reports::printable;
 use schedcheck_scenarios::SUITE;
 
-use super::target::TargetSpec;
-use super::{inconclusive, say};
+use super::say;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Listing {
@@ -80,29 +78,4 @@ pub fn explain(id: &str) -> Result<ExitCode, InputError> {
     }
     say(&texts.join("\n"));
     Ok(ExitCode::SUCCESS)
-}
-
-pub fn doctor(target: &TargetSpec) -> ExitCode {
-    let mut is_ready = true;
-    let mut show = |name: &str, is_required: bool, outcome: Result<String, String>| {
-        is_ready &= outcome.is_ok() || !is_required;
-        let (mark, text) = match outcome {
-            Ok(text) => ("ok", text),
-            Err(text) => (if is_required { "FAILED" } else { "missing" }, text),
-        };
-        say(&format!("{mark:<8}{name}: {}\n", printable(&one_line(&text))));
-    };
-    if let TargetSpec::Slurm(dir) = target {
-        slurm::doctor(dir.as_deref())
-            .into_iter()
-            .for_each(|check| show(&check.name, check.required, check.outcome));
-    } else {
-        schedcheck::interrupt::catch_signals();
-        let described = target.new_target().describe().map(|declared| {
-            let features: Vec<&str> = declared.features.iter().map(|feature| feature.word()).collect();
-            format!("{} {}, with {}", declared.name, declared.version, features.join(", "))
-        });
-        show("target", true, described.map_err(|error| error.to_string()));
-    }
-    if is_ready { ExitCode::SUCCESS } else { inconclusive() }
 }

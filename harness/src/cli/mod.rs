@@ -3,6 +3,7 @@
 mod certify;
 mod completions;
 mod diff;
+mod doctor;
 mod inform;
 mod nightly;
 mod play;
@@ -73,7 +74,7 @@ enum Command {
     List { what: Listing },
     /// Describe an invariant, a planted fault or a built-in scenario
     Explain { id: String },
-    /// Check that this machine can run a target
+    /// Check that this machine can run a target: boot a cluster, and run a job
     Doctor {
         /// slurm, slurm:DIR, upgrade:OLD,NEW, exec:COMMAND or reference
         #[arg(long, default_value = "slurm")]
@@ -181,7 +182,7 @@ pub fn main() -> ExitCode {
         Command::Replay(options) => replay::replay(&options),
         Command::List { what } => inform::list(what),
         Command::Explain { id } => inform::explain(&id),
-        Command::Doctor { target } => Ok(inform::doctor(&target)),
+        Command::Doctor { target } => Ok(doctor::doctor(&target)),
         Command::Serve { target } => Ok(serve(&target)),
         Command::Schema { of } => Ok(schema::print(of)),
         Command::Completions { shell } => Ok(completions::print(shell)),

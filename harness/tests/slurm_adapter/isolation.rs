@@ -2,7 +2,7 @@
 
 use std::fs::{self, Permissions};
 use std::io::{BufRead, BufReader, Write};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -12,8 +12,7 @@ use std::time::Duration;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, geteuid};
 use schedcheck::protocol::Remote;
-use schedcheck::slurm::doctor;
-use schedcheck_models::{Feature, JobState, Seconds, Target, TargetError};
+use schedcheck_models::{JobState, Seconds, Target, TargetError};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -153,7 +152,6 @@ fn a_scenario_sets_only_policy() {
         ("slurm: {SelectType: ../x}", "no value for SelectType"),
         ("slurm: {SchedulerParameters: bf_interval=30}", "may not set bf_interval"),
         ("slurm: {SchedulerParameters: -nosuch}", "no default `nosuch`"),
-        ("slurm: {KillWait: soon}", "slurmctld exited"),
         ("qos: [{name: q, per_user: {run-minutes: 1}}]", "run minutes"),
     ] {
         let error = Lab::try_start(Remote::new(adapter), &format!("{FOUR_NODES}, {fields}")).err();
@@ -167,57 +165,36 @@ fn a_scenario_sets_only_policy() {
 }
 
 #[test]
-fn a_time_that_slurm_cannot_reach_is_no_finding() {
-    let outcome = Lab::with("").slurm.step(Seconds(1 << 32), &[]);
-    assert!(matches!(outcome, Err(TargetError::Unsupported(_))), "{outcome:?}");
-}
-
-fn under(prefix: &Path) -> Remote {
-    let prefix = prefix.to_owned();
-    Remote::new(move || {
-        let mut command = adapter();
-        command.arg(&prefix);
-        command
-    })
+fn a_daemon_that_does_not_start_has_died() {
+    let fields = format!("{FOUR_NODES}, slurm: {{SelectType: select/none_such}}");
+    let error = Lab::try_start(Remote::new(adapter), &fields).err();
+    let Some(TargetError::Died { kind, detail }) = error else { panic!("{error:?}") };
+    assert!(kind.starts_with("slurmctld exited: "), "{kind}");
+    assert!(detail.lines().count() > 1 && detail.contains("select/none_such"), "{detail}");
 }
 
 #[test]
-fn a_missing_part_is_named_with_its_cure() {
-    assert!(doctor(None).iter().all(|check| check.outcome.is_ok()), "{:?}", doctor(None));
-    let prefix = TempDir::new().unwrap();
-    let lacks = |words: &str| {
-        let by_doctor =
-            doctor(Some(prefix.path())).into_iter().find_map(|check| check.outcome.err()).unwrap();
-        assert!(by_doctor.contains(words), "{by_doctor}");
-        by_doctor
-    };
-    let is_unavailable = |words| {
-        let expected = Some(TargetError::Unavailable(lacks(words)));
-        assert_eq!(under(prefix.path()).describe().err(), expected);
-        assert_eq!(under(prefix.path()).start(&cluster(FOUR_NODES)).err(), expected);
-    };
-    is_unavailable("there is no slurmctld");
+fn no_daemon_sees_the_machines_sockets_or_cgroups() {
+    let bare = Bare::with_a_job(&mut adapter(), "qos: [{name: q}]");
+    let daemons = bare.descendants().into_iter().filter(|(_, name)| name == "slurmd" || name == "mariadbd");
+    let mut looked = 0;
+    for ((pid, _), folder) in
+        daemons.flat_map(|daemon| ["run", "sys/fs/cgroup"].map(|it| (daemon.clone(), it)))
+    {
+        // A daemon that is not dumpable hides its files, but not what is mounted.
+        let mounts = fs::read_to_string(format!("/proc/{pid}/mounts")).unwrap();
+        let top = mounts.lines().rfind(|line| line.contains(&format!(" /{folder}"))).unwrap();
+        assert!(top.starts_with(&format!("tmpfs /{folder} tmpfs")), "{mounts}");
+        if let Ok(entries) = fs::read_dir(format!("/proc/{pid}/root/{folder}")) {
+            assert_eq!(entries.count(), 0, "/{folder}");
+        }
+        looked += 1;
+    }
+    assert_eq!(looked, 10);
+}
 
-    // Stand-ins for a build in which only the first node of a host counts.
-    let (bin, plugins) = (prefix.path().join("bin"), prefix.path().join("lib/slurm"));
-    [&bin, &plugins].into_iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
-    let install = |script: &str| {
-        let text = format!("#!/bin/sh\ncase $1 in -V) echo slurm 22.05.0 ;; *) {script} ;; esac\n");
-        // Another thread's child could inherit a file that we had open for writing, and then it would not run.
-        let write = ["-c", "printf %s \"$1\" >\"$2\"; chmod +x \"$2\"", "sh", &text];
-        assert!(Command::new("sh").args(write).arg(bin.join("scontrol")).status().unwrap().success());
-    };
-    install("echo one; exit 1");
-    ["slurmctld", "slurmd", "sbatch", "scancel"]
-        .into_iter()
-        .for_each(|name| symlink("scontrol", bin.join(name)).unwrap());
-    fs::write(plugins.join("sched_backfill.so"), "").unwrap();
-    is_unavailable("without auth/none");
-    ["auth_none.so", "cred_none.so"].into_iter().for_each(|file| fs::write(plugins.join(file), "").unwrap());
-    is_unavailable("--enable-multiple-slurmd");
-
-    install("echo one two");
-    lacks("there is no slurmdbd");
-    let features = under(prefix.path()).describe().unwrap().features;
-    assert!(features.contains(&Feature::Gres) && !features.contains(&Feature::Accounts));
+#[test]
+fn a_time_that_slurm_cannot_reach_is_no_finding() {
+    let outcome = Lab::with("").slurm.step(Seconds(1 << 32), &[]);
+    assert!(matches!(outcome, Err(TargetError::Unsupported(_))), "{outcome:?}");
 }

@@ -3,6 +3,7 @@
 
 mod bluegene;
 mod faults;
+mod hosts;
 mod isolation;
 mod jobs;
 mod lab;

@@ -13,7 +13,6 @@ use schedcheck_models::{
 pub use self::nodes::Registry;
 use self::parameters::Parameters;
 use super::dialect::Dialect;
-use super::munge::Munge;
 use super::names::{Names, node_list};
 use super::{bluegene, scripts, spelling};
 use schedcheck_sandbox::namespaces::{ADMIN, RUN};
@@ -52,9 +51,6 @@ impl Config {
         let machine = dialect.is_bluegene.then(|| bluegene::config::files(cluster)).transpose()?;
         machine.iter().for_each(|files| nodes.slurm_conf.clone_from(&files.nodes));
         let mut slurm_conf = format!("{}{}{parameters}{}", plumbing(), dialect.plumbing, nodes.slurm_conf);
-        if dialect.needs_munge {
-            slurm_conf += &format!("{}JobCheckpointDir={RUN}/state\n", Munge::setting());
-        }
         for (place, partition) in cluster.partitions.iter().enumerate() {
             slurm_conf += &partition_line(cluster, partition, place == 0, names, dialect)?;
         }
@@ -77,7 +73,6 @@ fn plumbing() -> String {
 SlurmctldPort=6817
 SlurmUser={ADMIN}
 SlurmdUser={ADMIN}
-AuthType=auth/none
 StateSaveLocation={RUN}/state
 SlurmdSpoolDir={RUN}/spool/%n
 SlurmctldPidFile={RUN}/slurmctld.pid
@@ -102,8 +97,7 @@ TreeWidth=65533
 
 pub fn slurmdbd_conf() -> String {
     format!(
-        "AuthType=auth/none
-DbdHost=localhost
+        "DbdHost=localhost
 DbdAddr=127.0.0.1
 DbdPort={ACCOUNTING_PORT}
 SlurmUser={ADMIN}

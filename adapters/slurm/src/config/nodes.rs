@@ -80,10 +80,12 @@ fn node_line(group: &NodeGroup, names: &Names, registry: &mut Registry) -> Resul
         return Err(format!("a node of Slurm has whole mebibytes of memory, not {}", group.memory));
     }
     let ports: Vec<_> = group.names.iter().map(|&node| registry.port(node).to_string()).collect();
+    // Without multiple-slurmd, nodes may not share a host name, and each must be given its address.
     let mut line = format!(
-        "NodeName={} NodeHostname=localhost NodeAddr=127.0.0.1 Port=[{}] \
+        "NodeName={} NodeAddr={} Port=[{}] \
          CPUs={cpus} Sockets=1 CoresPerSocket={cpus} ThreadsPerCore=1 RealMemory={}",
         node_list(&group.names)?,
+        vec!["127.0.0.1"; ports.len()].join(","),
         ports.join(","),
         spelling::mebibytes(group.memory),
     );

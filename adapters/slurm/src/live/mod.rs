@@ -21,7 +21,6 @@ use super::database::Database;
 use super::datawarp::DataWarp;
 use super::install::Install;
 use super::machine::{Daemon, HealthChecks, Machine, Printed, Trace, make_folder, write};
-use super::munge::Munge;
 use super::names::Names;
 use super::read::{self, Handles, Reader, Snapshot};
 use super::spelling::{EPOCH, unix_time};
@@ -85,13 +84,7 @@ impl Live {
             has_waited: false,
             late_save: 0,
         };
-        live.boot(&config).map_err(|error| match error {
-            // A daemon that exits as it starts has rejected its configuration.
-            TargetError::Died { kind, detail } if kind.ends_with("exited") => {
-                TargetError::Unsupported(format!("{kind}:\n{detail}"))
-            }
-            other => other,
-        })?;
+        live.boot(&config).map_err(|error| live.explain(error))?;
         Ok(live)
     }
 
@@ -105,9 +98,6 @@ impl Live {
         let announcement = self.install.dialect.health_check.filter(|_| self.cluster.health_check);
         self.machine.health = announcement.map(HealthChecks::new);
         self.write_config(config)?;
-        if self.install.dialect.needs_munge {
-            Munge::find().map_err(TargetError::Unavailable)?.start(&mut self.machine)?;
-        }
         if self.cluster.has_accounts() {
             self.create_accounts()?;
         }
@@ -316,7 +306,7 @@ impl Live {
 
     fn write_config(&self, config: &Config) -> Outcome {
         self.install.link_plugins().map_err(failed("link the plugins"))?;
-        write("slurm.conf", format!("{}{}", self.install.plugin_setting(), config.slurm_conf))?;
+        write("slurm.conf", format!("{}{}", self.install.settings(), config.slurm_conf))?;
         write("gres.conf", &config.gres_conf)?;
         config.bluegene_conf.iter().try_for_each(|text| write("bluegene.conf", text))?;
         config.other_files.iter().try_for_each(|(name, text)| write(name, text))?;

@@ -34,7 +34,6 @@ pub enum Daemon {
     Node(&'static str),
     Accounting,
     Database,
-    Munge,
 }
 
 impl Daemon {
@@ -44,13 +43,12 @@ impl Daemon {
             Daemon::Node(_) => "slurmd",
             Daemon::Accounting => "slurmdbd",
             Daemon::Database => "mariadbd",
-            Daemon::Munge => "munged",
         }
     }
 
-    /// The others run on the real clock, and their deaths say nothing about Slurm.
+    /// MariaDB runs on the real clock, and its death says nothing about Slurm.
     fn is_slurm(&self) -> bool {
-        !matches!(self, Daemon::Database | Daemon::Munge)
+        *self != Daemon::Database
     }
 }
 
