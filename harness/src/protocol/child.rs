@@ -7,6 +7,8 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+#[cfg(target_os = "linux")]
+use super::keeper::{self, Order};
 use super::stderr::{Stderr, StderrLog};
 use crate::interrupt;
 use schedcheck_models::protocol::read_line;
@@ -26,16 +28,8 @@ pub struct Child {
 impl Child {
     pub fn spawn(command: &mut Command, log: Option<StderrLog>) -> io::Result<Child> {
         interrupt::note_child();
-        // A group of its own lets us end what a wrapping shell has started, too.
         #[cfg(target_os = "linux")]
-        std::os::unix::process::CommandExt::process_group(command, 0);
-        // It must not outlive a SIGKILL of ours, even if it hangs and so never sees its input end.
-        #[cfg(target_os = "linux")]
-        // SAFETY: prctl is allowed between fork and exec.
-        unsafe {
-            let end_with_us = || Ok(nix::sys::prctl::set_pdeathsig(nix::sys::signal::SIGKILL)?);
-            std::os::unix::process::CommandExt::pre_exec(command, end_with_us);
-        }
+        keeper::put_under_keeper(command);
         let mut process =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let (Some(mut stdin), Some(stdout), Some(mut stderr_pipe)) =
@@ -104,13 +98,15 @@ impl Child {
     /// Returns the status if the program exited by itself.
     fn end(&mut self, grace: Duration) -> Option<ExitStatus> {
         self.calls.take()?;
-        let status = wait_until(grace, || self.process.try_wait().ok().flatten());
         #[cfg(target_os = "linux")]
-        let _ = nix::sys::signal::killpg(
-            nix::unistd::Pid::from_raw(self.process.id() as i32),
-            nix::sys::signal::SIGKILL,
-        );
-        let _ = self.process.kill();
+        keeper::tell(&self.process, Order::EndWhenAdapterExits);
+        let status = wait_until(grace, || self.process.try_wait().ok().flatten());
+        if status.is_none() {
+            #[cfg(target_os = "linux")]
+            keeper::tell(&self.process, Order::EndNow);
+            #[cfg(not(target_os = "linux"))]
+            let _ = self.process.kill();
+        }
         let _ = self.process.wait();
         status
     }
@@ -123,7 +119,7 @@ impl Child {
 impl Drop for Child {
     fn drop(&mut self) {
         self.end(GRACE);
-        // Briefly, as a daemon that has left the group may hold the pipe for ever.
+        // Briefly, as a daemon that we cannot end may hold the pipe for ever.
         self.drain_stderr(GRACE / 4);
     }
 }

@@ -1,6 +1,8 @@
 //! The [`Target`](schedcheck_models::Target) trait as JSON lines on a program's standard input and output.
 
 mod child;
+#[cfg(target_os = "linux")]
+mod keeper;
 mod remote;
 mod stderr;
 
