@@ -25,7 +25,10 @@ pub mod trace;
 mod yaml;
 
 pub use known::{Accepted, BUILT_IN_KNOWN, Known, accept};
-pub use out::{OutDir, finding_folder, read_finding, save_reproducer, saved_scenarios};
+pub use out::{
+    OutDir, check_writable, finding_folder, read_finding, refuse_overlap, save_reproducer, saved_scenarios,
+    write_whole,
+};
 pub use schedcheck_models::Focus;
 pub use schedcheck_models::{InputError, schema};
 pub use schedcheck_slurm::site;

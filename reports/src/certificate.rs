@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schedcheck_models::{Capabilities, Features};
 use serde::{Deserialize, Serialize};
 
+use crate::wording::name_of;
 use crate::{InvariantResult, Status, Verdict, printable};
 
 /// What `verify` can and cannot show. Every form of a certificate says it.
@@ -25,7 +26,7 @@ pub struct Statement {
     /// The end of the run in UTC, as in `2020-01-31T12:00:00`, and its real seconds.
     pub date: String,
     pub seconds: u32,
-    /// As `--target` and `--slurm` gave them.
+    /// As `--target` and `--slurm` gave them, but `exec:COMMAND` stands for any command line.
     pub target: String,
     pub slurm: BTreeMap<String, String>,
     pub declared: Capabilities,
@@ -33,6 +34,11 @@ pub struct Statement {
 
 impl Statement {
     pub const SCHEMA: u32 = 1;
+
+    /// What was played, whatever the product is called.
+    pub fn played_on(&self) -> String {
+        format!("{}, which calls itself {}", self.target, name_of(&self.declared))
+    }
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -85,6 +91,7 @@ impl Certificate {
             self.histories.len()
         );
         let shortfalls = self.shortfalls.iter().map(|shortfall| format!("  - {shortfall}"));
-        [verdict].into_iter().chain(shortfalls).map(|line| printable(&line) + "\n").collect()
+        let target = format!("  target: {}", self.statement.played_on());
+        [verdict, target].into_iter().chain(shortfalls).map(|line| printable(&line) + "\n").collect()
     }
 }

@@ -29,13 +29,13 @@ pub struct CertifyOptions {
     #[arg(long, value_name = "DIR", default_value = "schedcheck-out")]
     out: PathBuf,
     /// What is certified [default: the name and version that the target gives]
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", requires = "target")]
     product: Option<String>,
     /// Who supplies it
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", requires = "target")]
     vendor: Option<String>,
     /// A parameter of slurm.conf for every cluster; may be repeated
-    #[arg(long, value_name = "KEY=VALUE", value_parser = parameter)]
+    #[arg(long, value_name = "KEY=VALUE", value_parser = parameter, requires = "target")]
     slurm: Vec<(String, String)>,
     /// How many clusters to run at once [default: the number of cores]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -55,6 +55,12 @@ fn parameter(text: &str) -> Result<(String, String), &'static str> {
     Ok((key.into(), value.into()))
 }
 
+/// Beside the bundle, as a shell or an adapter may print its command line on standard error.
+fn log_folder(out: &Path) -> PathBuf {
+    let named = if out.file_name().is_some() { out.into() } else { out.canonicalize().unwrap_or(out.into()) };
+    named.with_added_extension("logs")
+}
+
 pub fn certify(options: CertifyOptions) -> Result<ExitCode, InputError> {
     let CertifyOptions { profile, target, out, product, vendor, slurm, jobs, known, patience, .. } = options;
     if !known.is_empty() {
@@ -71,7 +77,8 @@ pub fn certify(options: CertifyOptions) -> Result<ExitCode, InputError> {
     interrupt::catch_signals();
     let style = ProgressStyle::with_template("{spinner} {pos} cases {elapsed}");
     let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
-    let new_target = target.for_run(&out, patience);
+    let logs = log_folder(&out);
+    let new_target = target.for_run(&logs, patience);
     let defaults = Setup::new(&new_target);
     let setup = Setup { jobs: jobs.map_or(defaults.jobs, usize::from), watch: &|_| bar.inc(1), ..defaults };
     let vendor = vendor.unwrap_or_default();
@@ -100,14 +107,15 @@ fn listed(reasons: &[String]) -> String {
 }
 
 fn unverified(OtherBuild { claim, differences, judged }: &OtherBuild) -> String {
-    let [tool, product, profile] = [&claim.tool, &claim.product, &claim.profile].map(|text| printable(text));
+    let [tool, product, profile, target] =
+        [&claim.tool, &claim.product, &claim.profile, &claim.target].map(|text| printable(text));
     let meets = if claim.verdict == Verdict::Pass { "meets" } else { "does not meet" };
     let judged =
         judged.as_ref().map(|judged| format!("As this build judges its histories: {}", judged.text()));
     format!(
         "INCONCLUSIVE: another build, of schedcheck {tool}, made this bundle. The files match the manifest, but \
          this build, of {}, does not derive them:\n{}\
-         The bundle states that {product} {meets} profile {profile}.\n{}{}\
+         The bundle states that {product} {meets} profile {profile}, played on the target {target}.\n{}{}\
          Either the two builds play, judge or write differently, or the bundle was edited and its manifest \
          made anew. To tell which, verify it with a build from the sources that made it.\n",
         env!("CARGO_PKG_VERSION"),

@@ -4,6 +4,7 @@ mod certify;
 mod completions;
 mod diff;
 mod doctor;
+mod files;
 mod inform;
 mod nightly;
 mod play;
@@ -19,7 +20,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clap::{Args, Parser};
+use clap::{Args, CommandFactory, FromArgMatches, Parser};
 use schedcheck::drive::Shard;
 use schedcheck::{protocol, slurm};
 use schedcheck_models::Focus;
@@ -170,7 +171,9 @@ fn serve(target: &TargetSpec) -> ExitCode {
 }
 
 pub fn main() -> ExitCode {
-    let result = match Command::parse() {
+    let line = Command::command().get_matches();
+    let command = Command::from_arg_matches(&line).unwrap_or_else(|error| error.exit());
+    let result = files::protect_inputs(&line).and_then(|()| match command {
         Command::Run { paths, rerun, shared, .. } => play::run(&paths, rerun, &shared),
         Command::Fuzz { fuzz, shared } => play::fuzz(&fuzz, &shared),
         Command::Diff(options) => diff::diff(&options),
@@ -188,6 +191,6 @@ pub fn main() -> ExitCode {
         Command::Completions { shell } => Ok(completions::print(shell)),
         // No thread exists yet, which entering a user namespace requires.
         Command::SlurmAdapter(releases) => Ok(slurm::adapter_main(&releases)),
-    };
+    });
     result.map_err(complain).unwrap_or(BAD_INPUT.into())
 }

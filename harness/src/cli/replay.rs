@@ -1,15 +1,14 @@
 //! `replay`: reads a trace, plays it, and saves the starts.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
-use schedcheck::InputError;
 use schedcheck::drive::{self, Replay};
 use schedcheck::trace::{Trace, TraceJob};
+use schedcheck::{InputError, check_writable, write_whole};
 use schedcheck_models::{Backfill, MAX_NODES, Seconds};
 
 use super::site::NoSite;
@@ -65,24 +64,14 @@ impl ReplayOptions {
         }
         Ok(processors / each)
     }
-
-    /// A run may be long, so a file that cannot be written is refused before it.
-    fn check_starts(&self, file: &Path) -> io::Result<()> {
-        if fs::canonicalize(file).is_ok_and(|file| fs::canonicalize(&self.trace).is_ok_and(|own| own == file))
-        {
-            return Err(io::Error::other("this is the trace; give --starts another file"));
-        }
-        File::options().append(true).create(true).open(file).map(drop)
-    }
 }
 
 fn write_starts(file: &Path, jobs: &[TraceJob], starts: &[Option<Seconds>]) -> io::Result<()> {
     let mut runs: Vec<_> =
         jobs.iter().zip(starts).filter_map(|(job, start)| Some((job, (*start)?))).collect();
     runs.sort_by_key(|(job, _)| job.by_id());
-    let mut out = BufWriter::new(File::create(file)?);
-    runs.iter().try_for_each(|(job, start)| writeln!(out, "{} {}", job.id(), start.0))?;
-    out.flush()
+    let line = |(job, start): (&TraceJob, Seconds)| format!("{} {}\n", job.id(), start.0);
+    write_whole(file, &runs.into_iter().map(line).collect::<String>())
 }
 
 pub fn replay(options: &ReplayOptions) -> Result<ExitCode, InputError> {
@@ -93,7 +82,7 @@ pub fn replay(options: &ReplayOptions) -> Result<ExitCode, InputError> {
     let mut trace = Trace::load(file)?;
     let nodes = options.fit(&mut trace).map_err(|cause| InputError::new(file, cause))?;
     if let Some(file) = &options.starts {
-        options.check_starts(file).map_err(|error| InputError::new(file, error))?;
+        check_writable(file).map_err(|error| InputError::new(file, error))?;
     }
     let replay = Replay {
         source: &file.to_string_lossy(),

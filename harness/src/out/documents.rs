@@ -11,12 +11,12 @@ use crate::scenario::step_line;
 use schedcheck_models::InputError;
 
 const PAGE: &str = "report.html";
-const DOCUMENTS: [&str; 3] = [PAGE, "junit.xml", "summary.md"];
+pub(super) const DOCUMENTS: [&str; 3] = [PAGE, "junit.xml", "summary.md"];
 
 fn is_ours(path: &Path) -> io::Result<bool> {
     let mut head = Vec::new();
     match File::open(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
+        Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => return Ok(false),
         opened => opened?.take(200).read_to_end(&mut head)?,
     };
     let foreign = "schedcheck did not write this file and will not replace it; choose another --out";

@@ -5,14 +5,21 @@ use std::{fs, io};
 
 use schedcheck_reports::Finding;
 
-use super::{OutDir, path_word, write_whole};
+use super::{OutDir, path_word, scratch_in, write_whole};
 
 const FOLDER: &str = "slurm";
 
-/// The command that runs the reproducer in a finding's folder, if there is one.
-pub(super) fn command(folder: &Path) -> Option<String> {
-    let script = folder.join(FOLDER).join(schedcheck_slurm::reproducer::SCRIPT);
-    script.exists().then(|| format!("sh {}", path_word(&script)))
+fn script(folder: &Path) -> PathBuf {
+    folder.join(FOLDER).join(schedcheck_slurm::reproducer::SCRIPT)
+}
+
+pub(super) fn is_in(folder: &Path) -> bool {
+    script(folder).exists()
+}
+
+/// The command that runs the reproducer in a finding's folder.
+pub(super) fn command(folder: &Path) -> String {
+    format!("sh {}", path_word(&script(folder)))
 }
 
 /// Returns the command that runs it. A folder that is there may hold someone's edits, and is not replaced.
@@ -21,12 +28,12 @@ pub fn save_reproducer(folder: &Path, files: &[(String, String)]) -> io::Result<
     if whole.exists() {
         return Err(io::Error::other(format!("{} is there already; move it away first", whole.display())));
     }
-    let scratch = tempfile::tempdir_in(folder)?;
+    let scratch = scratch_in(folder)?;
     let partial = scratch.path().join(FOLDER);
     fs::create_dir(&partial)?;
     files.iter().try_for_each(|(name, text)| write_whole(&partial.join(name), text))?;
     fs::rename(partial, whole)?;
-    command(folder).ok_or_else(|| io::Error::other("it has no script"))
+    is_in(folder).then(|| command(folder)).ok_or_else(|| io::Error::other("it has no script"))
 }
 
 impl OutDir {

@@ -1,8 +1,8 @@
 //! Reads back what earlier runs have saved.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io::{self, BufReader, Read};
+use std::fs::File;
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use schedcheck_models::Scenario;
 use schedcheck_reports::Finding;
 use serde::de::DeserializeOwned;
 
-use super::{FINDING, HISTORIES, OutDir, SCENARIO, Slot, numbers_in, write_whole};
+use super::{FINDING, HISTORIES, SCENARIO, numbers_in};
 use crate::scenario::{self, Written, to_yaml};
 use schedcheck_models::InputError;
 
@@ -56,7 +56,7 @@ pub(crate) fn new_findings(root: &Path) -> Result<Vec<PathBuf>, InputError> {
     numbers.sort_unstable();
     let mut folders = Vec::new();
     for folder in numbers.iter().map(|number| root.join("findings").join(number.to_string())) {
-        // A run that was killed may have saved the scenario alone, or nothing.
+        // A killed run of release 0.1.0 may have saved the scenario alone, or nothing.
         let file = folder.join(FINDING);
         let is_known = file.exists() && read_json::<Finding>(&file, "a finding")?.known;
         folders.extend((!is_known && folder.join(SCENARIO).exists()).then_some(folder));
@@ -77,41 +77,4 @@ pub fn saved_scenarios(root: &Path) -> Result<Vec<Written>, InputError> {
         return Err(InputError::new(root, "no run has saved a new finding here; give its folder with --out"));
     }
     Ok(scenarios)
-}
-
-/// Links are left out, so that nothing outside a finding's folder is copied.
-fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
-    fs::create_dir_all(to)?;
-    for entry in fs::read_dir(from)? {
-        let entry = entry?;
-        let (kind, copy) = (entry.file_type()?, to.join(entry.file_name()));
-        if kind.is_dir() {
-            copy_folder(&entry.path(), &copy)?;
-        } else if kind.is_file() {
-            write_whole(&copy, &fs::read(entry.path())?)?;
-        }
-    }
-    Ok(())
-}
-
-impl OutDir {
-    /// Where this folder has a finding already, if it was found by playing the scenario that is saved there.
-    pub(crate) fn earlier_slot(&self, finding: &Finding) -> Option<Slot> {
-        let folder = Path::new(finding.source.as_ref()?).parent()?;
-        let name = folder.strip_prefix(self.root.join("findings")).ok()?.to_str()?;
-        let earlier: Finding = read_json(&folder.join(FINDING), "a finding").ok()?;
-        let (old, new) = (&earlier.violation, &finding.violation);
-        let is_same = (&old.invariant, &old.signature) == (&new.invariant, &new.signature)
-            && !earlier.known
-            && earlier.replay?.starts_with(&format!("schedcheck run {} ", self.options));
-        is_same.then(|| Slot { path: format!("findings/{name}"), is_earlier: true })
-    }
-
-    /// Saves a finding of another output folder, with all that is beside it there.
-    pub(crate) fn adopt(&self, finding: &mut Finding, folder: &Path) -> io::Result<()> {
-        let slot = self.claim("findings")?;
-        self.save_finding(&slot, finding)?;
-        copy_folder(folder, &self.root.join(&slot.path))?;
-        self.save_finding(&slot, finding)
-    }
 }

@@ -174,14 +174,43 @@ fn a_failing_adapter_leaves_no_bundle() {
 fn standard_error_is_kept_beside_the_bundle() {
     let desk = Desk::new();
     let text = desk.certify(3, "bluegene", "exec:echo no server >&2");
-    assert!(text.contains("kept in bluegene/stderr/1.log"), "{text}");
+    assert!(text.contains("kept in bluegene.logs/stderr/1.log"), "{text}");
 
     // The folder serves again, and its logs are no part of the bundle.
     desk.certify(0, "bluegene", &format!("exec:echo ready >&2; exec '{BINARY}' serve"));
-    assert!(desk.read("bluegene/stderr/1.log").contains("no server"));
-    assert!(desk.read("bluegene/stderr/2.log").contains("ready"));
-    assert!(!desk.read("bluegene/SHA256SUMS").contains("stderr"));
+    assert!(desk.read("bluegene.logs/stderr/1.log").contains("no server"));
+    assert!(desk.read("bluegene.logs/stderr/2.log").contains("ready"));
+    assert!(!desk.path("bluegene/stderr").exists());
     desk.schedcheck(0, &["verify", "bluegene"]);
+}
+
+#[test]
+fn a_product_needs_a_target_and_every_form_of_the_certificate_shows_it() {
+    let desk = Desk::new();
+    for option in ["--product=Acme", "--vendor=Acme", "--slurm=KillWait=10"] {
+        assert!(desk.schedcheck(2, &["certify", "--profile=core", option]).contains("--target"));
+    }
+    assert!(!desk.path("schedcheck-out").exists());
+    // The working folder cannot be replaced, so this bundle is moved into it file by file.
+    let said = desk.line(0, "certify --profile=bluegene --product=Acme --target=reference --out=.");
+    for text in [said, desk.line(0, "verify ."), desk.read("certificate.html"), desk.read("README.txt")] {
+        assert!(text.contains("reference, which calls itself reference"), "{text}");
+    }
+}
+
+#[test]
+fn no_file_of_a_bundle_quotes_the_command_line() {
+    // It names its arguments in its refusals and on standard error, and has findings.
+    let adapter = format!(
+        r#"echo "$@" >&2; '{BINARY}' serve reference:completing-slip | sed -u 's/"refused":"/&'"$*"' /g'"#
+    );
+    let desk = Desk::new();
+    desk.write("adapter", &adapter);
+    desk.certify(1, "core", "exec:sh adapter --token=open-sesame");
+    desk.exits(1, Command::new("grep").args(["-r", "-e", "open-sesame", "-e", "sh adapter", "core"]));
+    desk.exits(0, Command::new("grep").args(["-rqF", r#""refused":"...=..."#, "core/histories"]));
+    assert!(desk.line(1, "verify core").contains("consistent.\nNOT MET"));
+    assert!(desk.read("core/README.txt").contains("--target=exec:COMMAND"));
 }
 
 #[test]

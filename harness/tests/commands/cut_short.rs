@@ -14,14 +14,19 @@ use serde_json::json;
 
 use super::{BINARY, Desk, EXAMPLE, SLIP, slip_campaign};
 
+#[track_caller]
+fn await_that(what: &str, is_so: impl Fn() -> bool) {
+    let began = Instant::now();
+    while !is_so() {
+        assert!(began.elapsed() < Duration::from_secs(100), "waited in vain for {what}");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
 impl Desk {
     #[track_caller]
     fn await_file(&self, name: &str) {
-        let began = Instant::now();
-        while !self.path(name).exists() {
-            assert!(began.elapsed() < Duration::from_secs(100), "{name} never came");
-            std::thread::sleep(Duration::from_millis(5));
-        }
+        await_that(name, || self.path(name).exists());
     }
 }
 
@@ -76,6 +81,77 @@ fn a_finding_survives_any_signal_that_comes_while_it_is_shrunk() {
         assert_eq!(desk.json("schedcheck-out/findings/1/finding.json")["invariant"], "plan.no-slip");
         desk.line(1, &format!("run --rerun --target {SLIP}"));
     }
+}
+
+#[test]
+fn nothing_that_an_adapter_starts_outlives_the_run() {
+    // One leaves the session, and its child loses its parent too.
+    let strays = "setsid sh -c '(sleep 600 & echo $! >>pids); echo $$ >>pids; touch left; exec sleep 600' \
+                  >/dev/null 2>&1 & until test -e left; do sleep 0.01; done; echo $$ >>pids; touch ready";
+    for signal in [None, Some(Signal::SIGTERM), Some(Signal::SIGKILL)] {
+        let desk = Desk::new();
+        let then = if signal.is_some() { "sleep 600".into() } else { format!("setsid '{BINARY}' serve") };
+        let target = format!("exec:{strays}; exec {then}");
+        let mut run = desk.command(&["run", EXAMPLE, "--target", &target]).spawn().unwrap();
+        desk.await_file("ready");
+        signal.into_iter().for_each(|signal| send(&run, signal));
+        assert_eq!(run.wait().unwrap().success(), signal.is_none());
+        let pids = desk.read("pids");
+        assert_eq!(pids.lines().count(), 3);
+        for pid in pids.lines() {
+            await_that(pid, || !fs::exists(format!("/proc/{pid}")).unwrap());
+        }
+    }
+}
+
+#[test]
+fn a_killed_certify_leaves_no_bundle_and_its_folder_serves_again() {
+    let desk = Desk::new();
+    let certify = ["certify", "--profile", "bluegene", "-j1", "--out", "bundle"];
+    let hang = "test -e bundle/.unfinished/histories && touch hung && exec sleep 600";
+    let target = format!("exec:{hang}; exec '{BINARY}' serve");
+    let mut run = desk.command(&certify).args(["--target", &target]).spawn().unwrap();
+    desk.await_file("hung");
+    assert!(desk.schedcheck(2, &certify).contains("another run"));
+    send(&run, Signal::SIGKILL);
+    run.wait().unwrap();
+    assert_eq!(desk.exits(0, Command::new("ls").arg("bundle")), "");
+    assert!(desk.line(2, "verify bundle").contains("no bundle"));
+    desk.schedcheck(0, &certify);
+    desk.line(0, "verify bundle");
+}
+
+#[test]
+fn a_campaign_that_is_killed_as_a_finding_appears_has_saved_it_whole() {
+    let desk = Desk::new();
+    let mut run = desk.command(&["fuzz", "--target", SLIP, "--focus", "scheduling", "--seed", "3", "-j1"]);
+    let mut run = run.spawn().unwrap();
+    desk.await_file("schedcheck-out/findings/1");
+    send(&run, Signal::SIGKILL);
+    run.wait().unwrap();
+    for folder in fs::read_dir(desk.path("schedcheck-out/findings")).unwrap() {
+        let folder = folder.unwrap().path();
+        let finding = schedcheck::read_finding(&folder).unwrap();
+        assert_eq!(finding.played.steps.len(), finding.steps);
+        assert!(folder.join("history.json").exists() && folder.join("known.yaml").exists());
+    }
+}
+
+#[test]
+fn a_full_disk_leaves_the_old_starts_whole() {
+    let desk = Desk::new();
+    let rows: String = (1..2000).map(|job| format!("{job} {job}0 -1 5 1 -1 -1 1 60\n")).collect();
+    desk.write("t.swf", &rows);
+    let script = format!(
+        "mkdir small && mount -t tmpfs -o size=4k tmpfs small && echo old >small/starts && \
+         {{ '{BINARY}' replay t.swf --procs 1 --starts small/starts; echo exit: $?; cp -r small kept; }}"
+    );
+    let text = desk.exits(0, Command::new("unshare").args(["-rm", "sh", "-c", &script]));
+    assert!(text.contains("exit: 2") && text.contains("No space left"), "{text}");
+    assert_eq!(
+        (desk.read("kept/starts"), fs::read_dir(desk.path("kept")).unwrap().count()),
+        ("old\n".into(), 1)
+    );
 }
 
 #[test]

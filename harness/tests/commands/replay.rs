@@ -175,7 +175,7 @@ fn starts_and_measures_are_those_of_easy_backfill() {
     }
     desk.schedcheck(0, &["replay", "t.swf", "--starts", "starts", "--backfill", "none", "--first", "3"]);
     assert_eq!(desk.read("starts"), "1 0\n2 100\n3 160\n");
-    assert!(desk.schedcheck(2, &["replay", "t.swf", "--starts", "./t.swf"]).contains("this is the trace"));
+    assert!(desk.schedcheck(2, &["replay", "t.swf", "--starts", "./t.swf"]).contains("would replace t.swf"));
     assert_eq!(desk.read("t.swf"), SWF);
 
     desk.write("sacct.txt", SACCT);

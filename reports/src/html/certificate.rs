@@ -2,7 +2,7 @@
 
 use super::tables::table;
 use super::{badge, document, section};
-use crate::wording::{grouped, name_of};
+use crate::wording::grouped;
 use crate::{CAVEAT, Certificate, Markup, Requirement, Status, markup};
 
 fn facts(certificate: &Certificate) -> Markup {
@@ -16,7 +16,7 @@ fn facts(certificate: &Certificate) -> Markup {
     let facts = [
         ("product", statement.product.clone()),
         ("vendor", statement.vendor.clone()),
-        ("target", name_of(&statement.declared)),
+        ("target", statement.played_on()),
         ("date", format!("{} UTC", statement.date.replace('T', " "))),
         ("tool", format!("schedcheck {}", statement.tool)),
         ("suite", format!("SHA-256 {suite}")),
@@ -59,9 +59,10 @@ pub fn render(certificate: &Certificate) -> String {
     let body = [
         markup!(
             "<header>\n<p class=\"product\">schedcheck conformance certificate</p>\n<h1>{} <span>{}</span></h1>\n\
-             <p class=\"summary\">{}</p>\n</header>\n",
+             <p class=\"summary\">Played on the target {}.</p>\n<p class=\"summary\">{}</p>\n</header>\n",
             badge(certificate.verdict.into(), certificate.word()),
             subject,
+            certificate.statement.played_on(),
             CAVEAT
         ),
         section(

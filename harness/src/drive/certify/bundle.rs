@@ -8,11 +8,11 @@ use std::path::Path;
 use schedcheck_reports::{CAVEAT, Certificate, Report, html, junit, markdown};
 use sha2::{Digest, Sha256};
 
+use crate::out::CERTIFICATE;
 use crate::protocol::StderrLog;
 use crate::scenario::{step_line, to_yaml};
 use schedcheck_models::InputError;
 
-pub(crate) const CERTIFICATE: &str = "certificate.json";
 pub(super) const MANIFEST: &str = "SHA256SUMS";
 pub(super) const HISTORIES: &str = "histories";
 
@@ -29,18 +29,14 @@ pub(super) fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-fn is_litter(path: &Path) -> bool {
+pub(super) fn is_litter(path: &Path) -> bool {
     LITTER.iter().any(|name| path.ends_with(name))
 }
 
+/// Release 0.1.0 kept these in the bundle's folder.
 fn is_log(path: &Path) -> bool {
     path.parent() == Some(Path::new(StderrLog::FOLDER))
         && path.extension().is_some_and(|ending| ending == "log")
-}
-
-/// Whether something of this name may be in a folder before a bundle is written to it.
-pub(super) fn is_foreign(name: &Path) -> bool {
-    name == Path::new(StderrLog::FOLDER) || is_litter(name)
 }
 
 pub(super) fn read(path: &Path) -> Result<Vec<u8>, InputError> {

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use schedcheck_models::{
     Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Reply, Seconds, Target, TargetError,
 };
 
+use super::secrets::Secrets;
 use super::syllabus::{Exercise, Syllabus};
 use crate::drive::{Event, Setup};
 use crate::interrupt;
@@ -58,13 +59,15 @@ fn record(
     syllabus: &Syllabus,
     exercise: &Exercise,
     target: &mut dyn Target,
+    secrets: &Secrets,
     root: &Path,
 ) -> Result<(), String> {
     // A case is never played twice, or a scheduler that sometimes takes its adapter down would pass.
-    let outcome = syllabus.play(exercise, target).1;
+    let mut outcome = syllabus.play(exercise, target).1;
     if let Some(error) = failure(&outcome) {
         return Err(format!("{}: {error}", exercise.name()));
     }
+    outcome.history.iter_mut().for_each(|history| secrets.hide_in_history(Arc::make_mut(history)));
     let path = root.join(exercise.path());
     let save = || {
         fs::create_dir_all(path.parent().unwrap_or(root))?;
@@ -78,6 +81,7 @@ pub(super) fn record_all(
     setup: &Setup,
     syllabus: &Syllabus,
     slurm: &BTreeMap<String, String>,
+    secrets: &Secrets,
     root: &Path,
 ) -> Result<(), String> {
     let (next, problem) = (AtomicUsize::new(0), OnceLock::new());
@@ -85,7 +89,7 @@ pub(super) fn record_all(
         let target = &mut Configured { target, slurm };
         while problem.get().is_none() && !interrupt::is_requested() {
             let Some(exercise) = syllabus.exercises.get(next.fetch_add(1, Relaxed)) else { break };
-            if let Err(why) = record(syllabus, exercise, target, root) {
+            if let Err(why) = record(syllabus, exercise, target, secrets, root) {
                 problem.get_or_init(|| why);
             }
             (setup.watch)(Event::CaseEnded);

@@ -7,10 +7,10 @@ use schedcheck_reports::{Certificate, Statement, Verdict};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use super::bundle::{self, CERTIFICATE, Digests, HISTORIES, MANIFEST};
+use super::bundle::{self, Digests, HISTORIES, MANIFEST};
 use super::syllabus::Syllabus;
 use super::{assess, digests_due, this_build};
-use crate::out::REPORT;
+use crate::out::{CERTIFICATE, REPORT};
 use schedcheck_models::InputError;
 
 pub enum Verified {
@@ -37,6 +37,7 @@ pub struct Claim {
     build: Option<String>,
     pub profile: String,
     pub product: String,
+    pub target: String,
     pub verdict: Verdict,
     pub shortfalls: Vec<String>,
     histories: Digests,
