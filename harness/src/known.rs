@@ -1,187 +1,151 @@
 //! Known findings: faults of a target that have been examined, and must not fail a run.
 
 mod accept;
+mod catalogue;
+mod entry;
+mod releases;
+mod view;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use schedcheck_judge::INVARIANTS;
-use schedcheck_models::{Action, Scenario, Signature, Violation};
-use serde::{Deserialize, Deserializer};
+use schedcheck_models::{Capabilities, InputError, Scenario, Violation};
+use schedcheck_reports::Finding;
+use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 pub use self::accept::{Accepted, accept};
+pub use self::catalogue::{Area, Example, KnownFault, Symptom, areas, faults};
+pub use self::entry::Entry;
+use self::entry::SCHEMA;
+pub(crate) use self::entry::{entry_for, file_of};
+pub use self::releases::Releases;
+pub use self::view::View;
 use crate::scenario::{self, Written};
 use crate::yaml::{Document, Place, read_text};
-use schedcheck_models::InputError;
-use schedcheck_models::write::scalar;
 
-const SCHEMA: u32 = 1;
-
-/// The name and the text of each file in `known/`.
-pub const BUILT_IN_KNOWN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/known.rs"));
+/// Stands for the built-in known files of the target.
+const AUTO: &str = "auto";
 
 #[derive(Debug, Clone, Default)]
-pub struct Known(Vec<Entry>);
+pub struct Known {
+    entries: Vec<Entry>,
+    is_auto: bool,
+}
 
-#[derive(Deserialize)]
+/// A file that has no entry yet, or has lost its last, may lack either key or its value.
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct KnownFile {
-    schema: u32,
-    #[serde(deserialize_with = "list_or_nothing")]
-    findings: Vec<Entry>,
+    schema: Option<u32>,
+    findings: Option<Vec<Entry>>,
 }
 
-#[derive(Debug, Clone, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Entry {
-    pub reason: String,
-    pub invariant: String,
-    pub symptom: String,
-    /// The violation must show after any of these verbs. Left out: after anything.
-    #[serde(default)]
-    pub after: Vec<String>,
-    /// All of these must be in the signature's context.
-    #[serde(default)]
-    pub with: BTreeSet<String>,
-    /// The name of a built-in scenario that shows it.
-    shown_by: Option<String>,
-    /// One of its own that shows it.
-    scenario: Option<Scenario>,
-    #[serde(skip)]
-    pub file: String,
-    /// Its place in the file, from 1.
-    #[serde(skip)]
-    pub number: usize,
-}
-
-/// Deleting the last entry leaves a bare `findings:`.
-fn list_or_nothing<'de, D: Deserializer<'de>>(reader: D) -> Result<Vec<Entry>, D::Error> {
-    Option::deserialize(reader).map(Option::unwrap_or_default)
-}
-
-/// A file of that name comes first.
-fn built_in_text(name: &Path) -> Option<&'static str> {
-    let named = BUILT_IN_KNOWN.iter().find(|(own, _)| Path::new(own) == name);
-    named.filter(|_| !name.is_file()).map(|(_, text)| *text)
-}
-
-/// A failed `expect` is none. Its signature could not tell one bug from another.
-fn is_invariant(id: &str) -> bool {
-    INVARIANTS.iter().any(|invariant| invariant.id == id)
-}
-
-fn folded(word: &str) -> String {
-    word.trim().to_ascii_lowercase()
-}
-
-impl Entry {
-    /// Letter case, and the line end that a folded text keeps, must not decide what is accepted.
-    fn tidy(&mut self) {
-        self.symptom = self.symptom.trim().into();
-        self.invariant = folded(&self.invariant);
-        self.after = self.after.iter().map(|word| folded(word)).collect();
-        self.with = self.with.iter().map(|word| folded(word)).collect();
-    }
-
-    fn is_shown_by(&self, played: &Scenario) -> bool {
-        let is_it = |own: &Scenario| own.cluster == played.cluster && own.steps == played.steps;
-        let named = self.shown_by.as_deref().filter(|name| *name == played.name);
-        self.scenario.as_ref().is_some_and(is_it)
-            || named.and_then(scenario::built_in_named).is_some_and(|own| is_it(&own.scenario))
-    }
-
-    fn accepts(&self, Violation { invariant, signature, .. }: &Violation) -> bool {
-        self.invariant == *invariant
-            && self.symptom.eq_ignore_ascii_case(signature.symptom.trim())
-            && (self.after.is_empty() || self.after.iter().any(|word| signature.after.contains(word)))
-            && self.with.iter().all(|word| signature.context.iter().any(|own| own.eq_ignore_ascii_case(word)))
-    }
+/// The name, if it stands for something that is built in. A file of that name comes first.
+fn built_in(name: &Path) -> Option<&str> {
+    name.to_str().filter(|own| (*own == AUTO || View::named(own).is_some()) && !name.is_file())
 }
 
 impl Known {
-    /// `file` may be the name of a built-in one.
+    /// `file` may be the name of a built-in one, or `auto`, which accepts nothing until [`Known::for_target`].
     pub fn load(file: &Path) -> Result<Known, InputError> {
-        match built_in_text(file) {
-            Some(text) => Known::parse(file, text),
+        match built_in(file).map(View::named) {
+            Some(Some(view)) => Ok(Known::of_view(view)),
+            Some(None) => Ok(Known { is_auto: true, ..Known::default() }),
             None if !file.exists() => {
-                let names: Vec<&str> = BUILT_IN_KNOWN.iter().map(|(name, _)| *name).collect();
-                Err(InputError::new(
-                    file,
-                    format!("there is no such file; built in are {}", names.join(", ")),
-                ))
+                let names = View::all().map(View::name).collect::<Vec<_>>().join(", ");
+                Err(InputError::new(file, format!("there is no such file; built in are {AUTO}, {names}")))
             }
             None => Known::parse(file, &read_text(file)?),
         }
     }
 
+    fn of_view(view: View) -> Known {
+        Known::parse(view.name().as_ref(), &view.text()).expect("the tests load every view")
+    }
+
     /// The entries of several files, in their order.
     pub fn load_all(files: &[impl AsRef<Path>]) -> Result<Known, InputError> {
-        let loaded: Result<Vec<Known>, _> = files.iter().map(|file| Known::load(file.as_ref())).collect();
-        Ok(Known(loaded?.into_iter().flat_map(|known| known.0).collect()))
+        files.iter().try_fold(Known::default(), |all, file| Ok(all.and(Known::load(file.as_ref())?)))
+    }
+
+    fn and(mut self, more: Known) -> Known {
+        self.entries.extend(more.entries);
+        Known { is_auto: self.is_auto || more.is_auto, ..self }
+    }
+
+    pub fn is_auto(&self) -> bool {
+        self.is_auto
+    }
+
+    /// With `auto`, adds the built-in files of this target that are not there yet.
+    pub fn for_target(self, declared: &Capabilities) -> Known {
+        let mut views = if self.is_auto { View::of_target(declared) } else { Vec::new() };
+        views.retain(|view| self.entries.iter().all(|entry| entry.file != view.name()));
+        views.into_iter().map(Known::of_view).fold(self, Known::and)
+    }
+
+    /// For the other side of a `diff`. Named files are about the target, but `auto` has a view for each.
+    pub(crate) fn for_other(&self, declared: &Capabilities) -> Known {
+        Known { is_auto: self.is_auto, ..Known::default() }.for_target(declared)
     }
 
     pub fn parse(file: &Path, text: &str) -> Result<Known, InputError> {
         let document = Document { file, text };
-        let KnownFile { schema, mut findings } = document.parse()?;
-        if schema != SCHEMA {
+        let read: Option<KnownFile> = if document.is_blank() { None } else { document.parse()? };
+        let KnownFile { schema, findings } = read.unwrap_or_default();
+        let mut entries = findings.unwrap_or_default();
+        if let Some(schema) = schema.filter(|schema| *schema != SCHEMA) {
             let cause = format!("schema {schema} is unknown; this schedcheck reads schema {SCHEMA}");
             return Err(document.refuse(&Place::top("schema"), &cause));
+        } else if schema.is_none() && !entries.is_empty() {
+            let cause = format!("the schema is missing; start the file with `schema: {SCHEMA}`");
+            return Err(document.refuse(&Place::top("findings"), &cause));
         }
-        for (index, entry) in findings.iter_mut().enumerate() {
+        for (index, entry) in entries.iter_mut().enumerate() {
             (entry.file, entry.number) = (file.display().to_string(), index + 1);
             entry.tidy();
-            let refuse =
-                |field, cause| Err(document.refuse(&Place::top("findings").item(index).field(field), cause));
-            if entry.reason.trim().is_empty() {
-                return refuse("reason", "say why this finding is accepted");
-            } else if entry.symptom.trim().is_empty() {
-                return refuse("symptom", "the symptom is empty");
-            } else if !is_invariant(&entry.invariant) {
-                return refuse("invariant", "there is no such invariant; see `schedcheck list invariants`");
-            } else if entry.shown_by.as_deref().is_some_and(|name| !scenario::is_built_in(name)) {
-                return refuse("shown_by", "there is no such scenario; see `schedcheck list scenarios`");
-            } else if let Some(flaw) = entry.scenario.iter().flat_map(scenario::flaws).next() {
-                let mut place = Place::top("findings").item(index).field("scenario");
-                place.0.extend(flaw.place.0);
-                return Err(document.refuse(&place, &flaw.cause));
-            } else if let Some(word) = entry.after.iter().position(|word| !Signature::may_come_after(word)) {
-                let cause = format!(
-                    "nothing shows after `{}`; use `time`, `audit`, VERB or `refused VERB`, with one of {}",
-                    entry.after[word],
-                    Action::VERBS.join(", ")
-                );
-                return Err(
-                    document.refuse(&Place::top("findings").item(index).field("after").item(word), &cause)
-                );
+            if let Some((inside, cause)) = entry.flaw() {
+                let place = Place([Place::top("findings").item(index).0, inside.0].concat());
+                return Err(document.refuse(&place, &cause));
             }
+            let catalogued = || Some(KnownFault::named(entry.fault.as_deref()?)?.title.clone());
+            entry.title = entry.title.clone().or_else(catalogued);
             entry.scenario.iter_mut().for_each(scenario::add_implied);
         }
-        Ok(Known(findings))
+        Ok(Known { entries, is_auto: false })
     }
 
     /// The first entry that accepts the violation, and its number.
     pub fn find(&self, violation: &Violation) -> Option<(usize, &Entry)> {
-        self.0.iter().enumerate().find(|(_, entry)| entry.accepts(violation))
+        self.entries.iter().enumerate().find(|(_, entry)| entry.accepts(violation))
+    }
+
+    /// Notes in a finding what the entry that accepts it says.
+    pub(crate) fn mark(&self, finding: &mut Finding) {
+        if let Some((_, Entry { reason, fault, title, .. })) = self.find(&finding.violation) {
+            (finding.known, finding.reason) = (true, Some(reason.clone()));
+            (finding.fault, finding.fault_title) = (fault.clone(), title.clone());
+        }
     }
 
     pub(crate) fn entries(&self) -> &[Entry] {
-        &self.0
+        &self.entries
     }
 
     /// The numbers of all the entries that accept the violation.
     pub(crate) fn accepting(&self, violation: &Violation) -> impl Iterator<Item = usize> {
-        (0..self.0.len()).filter(move |&index| self.0[index].accepts(violation))
+        (0..self.entries.len()).filter(move |&index| self.entries[index].accepts(violation))
     }
 
     /// The numbers of the entries that this scenario is said to show.
     pub(crate) fn shown_by(&self, played: &Scenario) -> impl Iterator<Item = usize> {
-        (0..self.0.len()).filter(move |&index| self.0[index].is_shown_by(played))
+        (0..self.entries.len()).filter(move |&index| self.entries[index].is_shown_by(played))
     }
 
     /// The scenarios that are written out in entries.
     pub fn scenarios(&self) -> impl Iterator<Item = Written> {
-        self.0.iter().filter_map(|entry| {
+        self.entries.iter().filter_map(|entry| {
             let mut scenario = entry.scenario.clone()?;
             if scenario.name.is_empty() {
                 scenario.name = format!("known-entry-{}", entry.number);
@@ -192,7 +156,8 @@ impl Known {
 
     /// Of what the entries accept.
     pub(crate) fn checksum(&self) -> String {
-        let terms = self.0.iter().map(|entry| (&entry.invariant, &entry.symptom, &entry.after, &entry.with));
+        let terms =
+            self.entries.iter().map(|entry| (&entry.invariant, &entry.symptom, &entry.after, &entry.with));
         let bytes = serde_json::to_vec(&terms.collect::<Vec<_>>()).unwrap_or_default();
         format!("{:.16x}", Sha256::digest(bytes))
     }
@@ -214,30 +179,4 @@ impl Known {
             }
         }
     }
-}
-
-/// The narrowest entry that accepts a violation. It does not load until someone gives it a reason.
-pub(crate) fn entry_for(Violation { invariant, signature, .. }: &Violation) -> String {
-    if !is_invariant(invariant) {
-        return String::new();
-    }
-    let mut entry = format!(
-        "- reason: \"\"\n  invariant: {}\n  symptom: {}\n",
-        scalar(invariant),
-        scalar(&signature.symptom)
-    );
-    for (key, words) in [("after", &signature.after), ("with", &signature.context)] {
-        if !words.is_empty() {
-            entry += &format!(
-                "  {key}: [{}]\n",
-                words.iter().map(|word| scalar(word)).collect::<Vec<_>>().join(", ")
-            );
-        }
-    }
-    entry
-}
-
-/// A whole known file of one entry.
-pub(crate) fn file_of(entry: &str) -> String {
-    entry.lines().fold(format!("schema: {SCHEMA}\nfindings:\n"), |file, line| file + "  " + line + "\n")
 }

@@ -24,7 +24,12 @@ pub mod slurm;
 pub mod trace;
 mod yaml;
 
-pub use known::{Accepted, BUILT_IN_KNOWN, Known, accept};
+/// The known faults of Slurm, and the built-in known files that are views of them.
+pub mod catalogue {
+    pub use crate::known::{Area, Example, KnownFault, Releases, Symptom, View, areas, faults};
+}
+
+pub use known::{Accepted, Known, accept};
 pub use out::{
     OutDir, check_writable, finding_folder, read_finding, refuse_overlap, save_reproducer, saved_scenarios,
     write_whole,

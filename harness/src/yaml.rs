@@ -133,8 +133,13 @@ fn cause_of(error: &Error) -> String {
 }
 
 impl Document<'_> {
+    /// Whether it holds nothing but comments.
+    pub fn is_blank(&self) -> bool {
+        lines(self.text).all(|line| line.trim().is_empty() || line.trim().starts_with('#'))
+    }
+
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, InputError> {
-        if lines(self.text).all(|line| line.trim().is_empty() || line.trim().starts_with('#')) {
+        if self.is_blank() {
             return Err(self.error(None, "the file is empty"));
         }
         let read = || serde_saphyr::from_str_with_options(self.text, options());

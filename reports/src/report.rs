@@ -183,6 +183,14 @@ pub struct Finding {
     /// The known file's reason.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// The name of the known fault that it is a symptom of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    pub fault: Option<String>,
+    /// That fault in plain words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    pub fault_title: Option<String>,
     /// The length of the scenario, which ends with the violating step.
     pub steps: usize,
     /// The saved scenario's path from the output folder. Absent if nothing was saved.

@@ -38,7 +38,10 @@ pub fn diff(DiffOptions { against, paths, shared, fuzz }: &DiffOptions) -> Resul
         let out = OutDir::open(&shared.out, &against.to_string())?;
         let shrink_time = fuzz.as_ref().and_then(|fuzz| fuzz.shrink_time).unwrap_or(setup.shrink_time);
         let against = Against { new_target: &against.for_run(&shared.out, shared.patience), out: Some(&out) };
-        Ok::<_, InputError>(diff::diff(&Setup { shrink_time, ..setup }, &against, cases))
+        let is_auto = setup.known.is_auto();
+        let compared = diff::diff(&Setup { shrink_time, ..setup }, &against, cases);
+        is_auto.then(|| super::known::say_choice(&compared.against));
+        Ok::<_, InputError>(compared)
     })?;
     let mut compared = compared?;
     for (declared, spec) in [(&mut compared.report.target, &shared.target), (&mut compared.against, against)]

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::ValueEnum;
-use schedcheck::{BUILT_IN_KNOWN, InputError, scenario};
+use schedcheck::{InputError, scenario};
 use schedcheck_judge::{INVARIANTS, Invariant};
 use schedcheck_reference::Fault;
 use schedcheck_scenarios::SUITE;
@@ -31,10 +31,7 @@ pub fn list(what: Listing) -> Result<ExitCode, InputError> {
         Listing::Faults => {
             Fault::ALL.iter().map(|fault| (fault.name().into(), fault.about().into())).collect()
         }
-        Listing::Known => BUILT_IN_KNOWN
-            .iter()
-            .map(|(name, text)| (name.to_string(), text.lines().next().unwrap_or_default().replace('#', "")))
-            .collect(),
+        Listing::Known => super::known::rows(),
         Listing::Scenarios => scenario::built_in()?
             .into_iter()
             .map(|written| (written.scenario.name, written.scenario.about))
@@ -68,12 +65,14 @@ pub fn explain(id: &str) -> Result<ExitCode, InputError> {
         |invariant: &&Invariant| invariant.id == id || invariant.id.split('.').next() == Some(family);
     let invariants = INVARIANTS.iter().filter(is_named).map(of_invariant);
     let faults = Fault::ALL.iter().filter(|fault| fault.name() == id).map(of_fault);
-    let files = SUITE.iter().chain(BUILT_IN_KNOWN);
-    let files = files.filter(|(source, _)| *source == id || source.rsplit('/').next() == Some(id));
-    let texts: Vec<String> =
-        invariants.chain(faults).chain(files.map(|(_, text)| text.to_string())).collect();
+    let files = SUITE.iter().filter(|(source, _)| *source == id || source.rsplit('/').next() == Some(id));
+    let texts: Vec<String> = invariants
+        .chain(faults)
+        .chain(files.map(|(_, text)| text.to_string()))
+        .chain(super::known::explained(id))
+        .collect();
     if texts.is_empty() {
-        let cause = "no invariant, planted fault, built-in scenario or known file has this name; see `schedcheck list`";
+        let cause = "no invariant, planted fault, built-in scenario, known file or known fault has this name; see `schedcheck list`";
         return Err(InputError::new(Path::new(id), cause));
     }
     say(&texts.join("\n"));

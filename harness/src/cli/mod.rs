@@ -6,6 +6,7 @@ mod diff;
 mod doctor;
 mod files;
 mod inform;
+mod known;
 mod nightly;
 mod play;
 mod replay;
@@ -102,7 +103,7 @@ struct Shared {
     /// Where report.json and findings go
     #[arg(long, value_name = "DIR", default_value = "schedcheck-out")]
     out: PathBuf,
-    /// Findings that do not fail the run: a file, or a built-in one such as slurm-22.05; may be repeated
+    /// Findings that do not fail the run: a file, a built-in one such as slurm-22.05, or auto for the target's own; may be repeated
     #[arg(long, value_name = "FILE")]
     known: Vec<PathBuf>,
     /// How long an adapter may take over one answer, in real time [default: 2m]

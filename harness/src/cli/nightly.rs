@@ -34,14 +34,6 @@ pub struct AcceptOptions {
 }
 
 pub fn merge(MergeOptions { folders, out }: &MergeOptions) -> Result<ExitCode, InputError> {
-    if let Ok(out) = out.canonicalize()
-        && let Some(shard) = folders.iter().find(|folder| folder.canonicalize().is_ok_and(|real| real == out))
-    {
-        return Err(InputError::new(
-            shard,
-            "this is given as a shard and as the output folder; choose another --out",
-        ));
-    }
     let shards = Shards::read(folders)?;
     let out = OutDir::open(out, "")?.with_options(shards.options());
     let report = shards.merge(&out);

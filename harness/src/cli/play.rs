@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use schedcheck::drive::{self, Campaign, Event, Setup};
+use schedcheck::scenario::Written;
 use schedcheck::{InputError, Known, OutDir, interrupt, scenario};
 use schedcheck_reports::{Report, Run, Verdict, printable, terminal};
 
@@ -21,12 +22,20 @@ const DEFAULT_TIME: Duration = Duration::from_secs(600);
 const MOST_CHOICES: u64 = 16 << 20;
 
 pub fn run(paths: &[PathBuf], rerun: bool, shared: &Shared) -> Result<ExitCode, InputError> {
-    let scenarios = match paths {
+    let mut scenarios: Vec<Written> = match paths {
         [] if rerun => schedcheck::saved_scenarios(&shared.out)?,
         [] => scenario::built_in()?.into_iter().chain(Known::load_all(&shared.known)?.scenarios()).collect(),
         _ => scenario::gather(paths)?,
     };
-    drive(shared, Some(scenarios.len() as u64), None, |setup| drive::run(&setup, &scenarios))
+    drive(shared, Some(scenarios.len() as u64), None, |setup| {
+        if paths.is_empty() && !rerun {
+            // Those of `--known auto`, which are known only once the target has answered.
+            let is_new = |own: &Written| scenarios.iter().all(|listed| listed.source != own.source);
+            let more: Vec<Written> = setup.known.scenarios().filter(is_new).collect();
+            scenarios.extend(more);
+        }
+        drive::run(&setup, &scenarios)
+    })
 }
 
 pub fn campaign_of(fuzz: &FuzzOptions) -> Result<Campaign, InputError> {
@@ -112,6 +121,7 @@ pub fn with_setup<R>(
         }
     };
     let new_target = shared.target.for_run(&shared.out, shared.patience);
+    let known = bar.suspend(|| super::known::for_target(known, &new_target));
     let defaults = Setup::new(&new_target);
     let jobs = shared.jobs.map_or(defaults.jobs, usize::from);
     let report = driver(Setup {

@@ -58,6 +58,8 @@ impl Case<'_> {
             violation: violation.clone(),
             known: false,
             reason: None,
+            fault: None,
+            fault_title: None,
             steps: 0,
             scenario: None,
             replay: None,
@@ -138,9 +140,9 @@ impl Examiner<'_> {
 
     /// Saves a violation as it was seen.
     pub fn record(&mut self, case: &Case, violation: &Violation) -> Record {
-        let reason = self.setup.known.find(violation).map(|(_, entry)| entry.reason.clone());
         let histories = self.history(case, violation).into_iter().collect();
-        let finding = Finding { known: reason.is_some(), reason, histories, ..case.finding(violation) };
+        let mut finding = Finding { histories, ..case.finding(violation) };
+        self.setup.known.mark(&mut finding);
         let slot = self
             .setup
             .out

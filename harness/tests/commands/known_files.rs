@@ -1,6 +1,6 @@
 //! `accept`, and the upkeep of known files.
 
-use schedcheck::{Known, scenario};
+use schedcheck::{Known, catalogue, scenario};
 use serde_json::{Value, json};
 
 use super::{Desk, EXAMPLE, SLIP, slip_campaign};
@@ -107,4 +107,81 @@ fn the_scenario_of_a_known_entry_reads_as_its_own_file_would() {
     let inside = known.scenarios().next().unwrap().scenario;
     assert!(inside.cluster.health_check);
     assert_eq!(Ok(inside), scenario::parse("own".as_ref(), text));
+}
+
+#[test]
+fn an_empty_known_file_accepts_nothing_until_a_finding_is_accepted_into_it() {
+    let desk = Desk::new();
+    desk.write_bare_example("case.yaml");
+    let run = |code| desk.line(code, &format!("run case.yaml --target {SLIP} --known ours.yaml"));
+    let blank = ["", "\u{feff}", "\n\n", "# Ours", "# Ours\r\n", "---\n", "schema: 1"];
+    let no_entry = ["findings: []", "findings: [ ] # Ours\n", "findings:", "schema: 1\nfindings: ~\n"];
+    for empty in blank.into_iter().chain(no_entry) {
+        desk.write("ours.yaml", empty);
+        run(1);
+        desk.line(0, "accept schedcheck-out/findings/1 --known ours.yaml --reason r");
+        assert_eq!(desk.read("ours.yaml").contains("# Ours"), empty.contains("# Ours"));
+        assert!(run(0).contains("1 known"), "{empty:?}");
+    }
+    desk.write("ours.yaml", &desk.read("ours.yaml").replacen("schema: 1\n", "", 1));
+    assert!(run(2).contains("the schema is missing"));
+}
+
+#[test]
+#[cfg(unix)]
+fn accept_keeps_a_link_and_the_mode_of_its_file() {
+    use std::fs;
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let desk = Desk::new();
+    desk.line(1, &format!("run {EXAMPLE} --target {SLIP}"));
+    desk.write("shared/ours.yaml", "");
+    fs::set_permissions(desk.path("shared/ours.yaml"), fs::Permissions::from_mode(0o660)).unwrap();
+    symlink("shared/ours.yaml", desk.path("link.yaml")).unwrap();
+    desk.line(0, "accept schedcheck-out/findings/1 --known link.yaml --reason r");
+    assert!(desk.path("link.yaml").is_symlink() && desk.read("shared/ours.yaml").contains("plan.no-slip"));
+    assert_eq!(desk.path("shared/ours.yaml").metadata().unwrap().permissions().mode() & 0o777, 0o660);
+}
+
+#[test]
+fn a_known_finding_carries_the_name_and_the_title_of_its_fault() {
+    let desk = Desk::new();
+    desk.write_bare_example("case.yaml");
+    let catalogued = catalogue::faults().next().unwrap();
+    for (keys, fault, title) in [
+        (String::new(), Value::Null, Value::Null),
+        ("fault: ours-7,".into(), json!("ours-7"), Value::Null),
+        ("fault: ours-7, title: A start slips,".into(), json!("ours-7"), json!("A start slips")),
+        (format!("fault: {},", catalogued.name), json!(catalogued.name), json!(catalogued.title)),
+    ] {
+        let entry = format!("{{reason: r, {keys} invariant: plan.no-slip, symptom: expected start slipped}}");
+        desk.write("ours.yaml", &format!("{{schema: 1, findings: [{entry}]}}"));
+        desk.line(0, &format!("run case.yaml --target {SLIP} --known ours.yaml"));
+        let finding = &desk.report()["findings"][0];
+        assert_eq!((&finding["fault"], &finding["fault_title"]), (&fault, &title));
+    }
+}
+
+#[test]
+fn explain_prints_a_view_as_a_known_file_and_describes_a_fault() {
+    let desk = Desk::new();
+    desk.write("copy.yaml", &desk.line(0, "explain slurm-15.08-bgq"));
+    let entries = |known| {
+        desk.line(0, &format!("run {EXAMPLE} --known {known}"));
+        desk.report()["known_entries"].to_string().replace(known, "")
+    };
+    assert_eq!(entries("copy.yaml"), entries("slurm-15.08-bgq"));
+    let fault = desk.line(0, "explain completing-licenses-return-twice");
+    assert!(fault.contains("Severity: policy") && fault.contains("`license-returns-once`"), "{fault}");
+}
+
+#[test]
+fn auto_accepts_nothing_of_a_target_that_has_no_view_and_says_so() {
+    let desk = Desk::new();
+    let text = desk.line(1, &format!("run {EXAMPLE} --target {SLIP} --known auto"));
+    assert!(
+        text.contains("--known auto accepts nothing, as no built-in known file is for reference"),
+        "{text}"
+    );
+    assert!(desk.line(2, "accept schedcheck-out/findings/1 --reason r --known auto").contains("built in"));
 }

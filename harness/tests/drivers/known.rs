@@ -81,25 +81,43 @@ fn shrinking_never_drifts_into_a_known_finding() {
     assert!(new.iter().all(|found| known.is_new(&found.violation)));
 }
 
+fn violation(invariant: &str, symptom: &str, after: &[&str], context: &[&str]) -> Violation {
+    let words = |words: &[&str]| words.iter().map(|word| word.to_string()).collect();
+    let signature = Signature { symptom: symptom.into(), after: words(after), context: words(context) };
+    let (expected, observed) = Default::default();
+    Violation {
+        invariant: invariant.into(),
+        signature,
+        step: None,
+        time: Seconds::ZERO,
+        subjects: Vec::new(),
+        expected,
+        observed,
+        consequence: false,
+    }
+}
+
+#[test]
+fn the_entry_of_a_finding_after_no_verb_accepts_none_that_follows_a_verb() {
+    let [at_boot, later] = [&[][..], &["restart"]].map(|after| violation("target.alive", "died", after, &[]));
+    let slip = || reference(Some("completing-slip"));
+    let found = run(&Setup::new(&slip), &built_in("completing-node-keeps-start")).findings.remove(0);
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("known.yaml");
+    schedcheck::accept(&Finding { violation: at_boot.clone(), ..found }, &file, "examined").unwrap();
+    let narrow = Known::load(&file).unwrap();
+    assert!(!narrow.is_new(&at_boot) && narrow.is_new(&later));
+    let wide = known_of("- {reason: x, invariant: target.alive, symptom: died}");
+    assert!(!wide.is_new(&at_boot) && !wide.is_new(&later));
+}
+
 #[test]
 fn an_entry_matches_any_verb_and_all_of_its_context() {
     let known = known_of(
         "- {reason: x, invariant: plan.no-slip, symptom: later, after: [hold, time], with: [array, held]}",
     );
     let is_known = |invariant: &str, symptom: &str, after: &[&str], context: &[&str]| {
-        let words = |words: &[&str]| words.iter().map(|word| word.to_string()).collect();
-        let signature = Signature { symptom: symptom.into(), after: words(after), context: words(context) };
-        let (expected, observed) = Default::default();
-        !known.is_new(&Violation {
-            invariant: invariant.into(),
-            signature,
-            step: None,
-            time: Seconds::ZERO,
-            subjects: Vec::new(),
-            expected,
-            observed,
-            consequence: false,
-        })
+        !known.is_new(&violation(invariant, symptom, after, context))
     };
     assert!(is_known("plan.no-slip", "later", &["time", "cancel"], &["array", "held", "requeued"]));
     assert!(!is_known("plan.kept", "later", &["time"], &["array", "held"]));
@@ -120,6 +138,7 @@ fn a_bad_known_file_is_refused_on_its_line() {
         ),
         ("{reason: x, invariant: plan.no-slip, symptom: x, after: [time, advance]}", "after `advance`"),
         ("{reason: x, invariant: plan.no-slip}", "symptom"),
+        ("{reason: x, title: y, invariant: plan.no-slip, symptom: x}", "name it with `fault`"),
         ("{reason: x, invariant: plan.no-slip, symptom: x, width: [y]}", "width"),
     ] {
         let error = Known::parse(Path::new("known.yaml"), &format!("schema: 1\nfindings:\n  - {entry}\n"))

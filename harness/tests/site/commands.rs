@@ -88,8 +88,7 @@ fn slurm_runs_the_site_and_none_of_its_programs() {
     let desk =
         folder(&[("slurm.conf", &format!("{SITE}{hooks}")), ("canary", "#!/bin/sh\ntouch HERE/ran\n")]);
     fs::set_permissions(desk.path().join("canary"), fs::Permissions::from_mode(0o755)).unwrap();
-    fs::write(desk.path().join("known.yaml"), include_str!("../../../known/slurm-22.05.yaml")).unwrap();
-    let words = "fuzz --site slurm.conf --site-nodes 2 --target slurm --known known.yaml --seed 1 --cases 1";
+    let words = "fuzz --site slurm.conf --site-nodes 2 --target slurm --known slurm-22.05 --seed 1 --cases 1";
     schedcheck(desk.path(), words, 0);
     assert!(output(desk.path())["steps"].as_u64().unwrap() > 10);
     assert!(!desk.path().join("ran").exists());

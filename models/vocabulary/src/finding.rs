@@ -7,6 +7,23 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Action, BookEntry, BufferId, Name, Scope, Seconds};
+use crate::spelling::words;
+
+words! {
+    /// How much harm a finding does. The graver is the greater.
+    Severity, "a severity" {
+        /// Only what is shown is wrong.
+        Display = "display",
+        /// Wrong accounting.
+        Books = "books",
+        /// A wrong allocation, a limit passed, a start delayed, or a counter that will cause one of these.
+        Policy = "policy",
+        /// A job or its data is killed, lost, never started, or started when it must not be.
+        Work = "work",
+        /// A daemon dies, hangs or does not start.
+        Crash = "crash",
+    }
+}
 
 /// One broken invariant at one moment.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -78,5 +95,19 @@ impl fmt::Display for Subject {
             Subject::Books(entry) => entry.fmt(f),
             Subject::Controller => f.write_str("the controller"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Severity;
+
+    #[test]
+    fn severities_rise_from_display_to_crash() {
+        let read =
+            ["display", "Books", "policy", "WORK", "crash"].map(|word| word.parse::<Severity>().unwrap());
+        assert!(read.is_sorted() && read == Severity::ALL);
+        assert_eq!(serde_json::to_string(&Severity::Work).unwrap(), "\"work\"");
+        assert!("fatal".parse::<Severity>().unwrap_err().0.contains("display, books, policy, work, crash"));
     }
 }

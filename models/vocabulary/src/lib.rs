@@ -48,7 +48,7 @@ pub use capabilities::{Avoid, Capabilities, Feature, Features, Holds, Planned, P
 pub use cluster::{Backfill, Cluster, NodeGroup, Select};
 pub use cnodes::{CNODES, Cnodes};
 pub use counts::Counts;
-pub use finding::{Signature, Subject, Violation};
+pub use finding::{Severity, Signature, Subject, Violation};
 pub use focus::Focus;
 pub use health::{EndHealthCheck, with_failed_nodes};
 pub use hostlist::{Hostlist, MAX_NODES};

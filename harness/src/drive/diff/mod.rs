@@ -111,7 +111,10 @@ impl Comparing<'_> {
         }
         let setups = [
             Setup { known: self.setup.known.clone(), ..Setup::new(self.setup.new_target) },
-            Setup::new(self.against.new_target),
+            Setup {
+                known: self.setup.known.for_other(&pair.declared[1]),
+                ..Setup::new(self.against.new_target)
+            },
         ];
         let mut comparer = Comparer { run: self, pair, setups };
         while let Some(nth) = self.next() {

@@ -1,0 +1,91 @@
+area: Plans and order
+faults:
+  - name: backfill-windows-double
+    title: A backfilled job delays the first job in the queue
+    severity: policy
+    releases: [20.11..26.05]
+    about: Without bf_window_linear, backfill groups the ends of jobs in windows that double.
+    examples:
+      - scenario: backfill-delays-first-job
+        steps: >-
+          without `bf_window_linear`, a short job is backfilled beside jobs that end at 3 h and 4 h. The manual describes this
+          loss of precision
+        right: first job at 3 h
+        slurm: at 4 h
+    symptoms:
+      - invariant: plan.no-slip
+        symptom: expected start slipped
+        with: [schedulerparameters=-bf_window_linear]
+        shown_by: backfill-delays-first-job
+
+  - name: builtin-ignores-shown-priority
+    title: A job starts before one that shows a higher priority
+    severity: policy
+    releases: [20.11, 22.05]
+    about: >-
+      sched/builtin with priority/basic starts jobs in the order of their records, whatever priority they show. A release keeps a
+      job's place, and an array's task can lose it.
+    examples:
+      - scenario: released-job-keeps-its-place
+        steps: >-
+          with `sched/builtin` and `priority/basic`, release a job that was submitted before another. It now shows the lower
+          priority
+        right: the higher starts first
+        slurm: the lower does
+        real_clock: [22.05]
+    symptoms:
+      - invariant: plan.order
+        symptom: a lower job took its place
+        with: [no backfill, "other job: release while pending"]
+        shown_by: released-job-keeps-its-place
+      - invariant: plan.order
+        symptom: passed without backfill
+        with: [no backfill, "other job: release while pending"]
+        releases: [22.05]
+      - invariant: plan.progress
+        symptom: waits beside free nodes
+        with: [no backfill, "other job: release while pending"]
+        releases: [22.05]
+      - invariant: plan.order
+        symptom: a lower job took its place
+        with: [no backfill, array, "other job: array"]
+        releases: [22.05]
+      - invariant: plan.order
+        symptom: passed without backfill
+        with: [no backfill, array, "other job: array"]
+        releases: [22.05]
+
+  - name: main-scheduler-takes-planned-nodes
+    title: A job that waits for a reservation to end loses its planned nodes
+    severity: policy
+    releases: [20.11..26.05]
+    about: The main scheduler passes over a job that needs reserved nodes, and gives away the nodes that backfill keeps for it.
+    examples:
+      - scenario: job-behind-reservation-keeps-start
+        steps: the first job needs all nodes and waits for a reservation to end; submit a lower job of ten hours
+        right: first job at 50 min
+        slurm: "at 10 h: the main scheduler starts the lower job on a planned node"
+        real_clock: [22.05]
+    symptoms:
+      - invariant: plan.no-slip
+        symptom: expected start slipped
+        with: [needs reserved nodes]
+        shown_by: job-behind-reservation-keeps-start
+
+  - name: suspended-job-seems-due
+    title: A job behind a suspended one is always about to start
+    severity: display
+    releases: [24.11..26.05]
+    about: A suspended job whose first end has passed is taken to end at once.
+    examples:
+      - scenario: suspended-job-is-not-about-to-end
+        steps: >-
+          suspend a job of ten minutes that holds the only GPU, queue another for it, and wait until the first's old end has
+          passed
+        right: a start ten minutes ahead or more, or none
+        slurm: the present time, again and again. 22.05 says a second later, which passes
+    symptoms:
+      - invariant: plan.feasible
+        symptom: due but does not start
+        with: ["other job: suspend while running"]
+        shown_by: suspended-job-is-not-about-to-end

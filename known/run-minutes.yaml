@@ -1,0 +1,139 @@
+area: Run minutes
+faults:
+  - name: partition-qos-keeps-run-minutes
+    title: A partition's QOS never gets its run minutes back
+    severity: policy
+    releases: [20.11..24.11]
+    about: priority/basic never gives run minutes back to a partition's QOS.
+    examples:
+      - scenario: partition-qos-gets-run-minutes-back
+        steps: with `priority/basic`, end a job of one hour in a partition with a QOS
+        right: 0 run minutes
+        slurm: "60"
+        real_clock: [22.05]
+    symptoms:
+      - invariant: counter.matches-jobs
+        symptom: run-minutes too high
+        with: [partition qos, no multifactor]
+        shown_by: partition-qos-gets-run-minutes-back
+
+  - name: run-minutes-return-unweighted
+    title: Run minutes come back without their usage factor
+    severity: policy
+    releases: [20.11..24.11]
+    about: priority/basic gives run minutes back without the usage factor.
+    examples:
+      - scenario: weighted-run-minutes-return
+        steps: with `priority/basic`, end a job of one hour whose usage factor is 2
+        right: 0 run minutes
+        slurm: 60; with a factor below 1, an underflow
+        real_clock: [22.05]
+    symptoms:
+      - invariant: counter.matches-jobs
+        symptom: run-minutes too high
+        with: [usage factor, no multifactor]
+        shown_by: weighted-run-minutes-return
+      - invariant: counter.no-underflow
+        symptom: grp_used_tres_run_secs underflow
+        with: [usage factor, no multifactor]
+        releases: [22.05..24.11]
+
+  - name: new-limit-ignores-usage-factor
+    title: A new time limit changes run minutes without their usage factor
+    severity: policy
+    releases: [20.11, 22.05]
+    about: A change of a running job's limit changes its run minutes without the usage factor.
+    examples:
+      - scenario: weighted-run-minutes-follow-limit
+        steps: cut the limit of a running job with a usage factor of 2 from 60 to 10 minutes
+        right: at most 20 run minutes
+        slurm: "70"
+        real_clock: [22.05]
+    symptoms:
+      - invariant: counter.matches-jobs
+        symptom: run-minutes too high
+        with: [usage factor, "other job: update while running"]
+        shown_by: weighted-run-minutes-follow-limit
+      - invariant: counter.no-underflow
+        symptom: grp_used_tres_run_secs underflow
+        with: [usage factor, update while running]
+        releases: [22.05]
+
+  - name: suspension-strands-run-minutes
+    title: The run minutes of a suspended job stay counted
+    severity: policy
+    releases: [20.11..26.05]
+    about: Run minutes do not follow a suspension, or a change of a suspended job's limit.
+    examples:
+      - scenario: suspended-run-minutes-follow-limit
+        steps: cut the limit of a suspended job from 60 to 30 minutes
+        right: at most 30 run minutes
+        slurm: 60, and 30 stay when it ends
+        real_clock: [22.05]
+    symptoms:
+      - invariant: counter.matches-jobs
+        symptom: run-minutes too high
+        with: ["other job: suspend while running"]
+        shown_by: suspended-run-minutes-follow-limit
+        releases: [22.05..26.05]
+      - {invariant: counter.matches-jobs, symptom: run-minutes too high, with: [preemption by suspend], releases: [22.05..26.05]}
+      - invariant: counter.no-underflow
+        symptom: grp_used_tres_run_secs underflow
+        with: [preemption by suspend]
+        releases: [22.05..26.05]
+      - invariant: counter.no-underflow
+        symptom: grp_used_tres_run_secs underflow
+        with: [suspend while running]
+        releases: [22.05..26.05]
+      - invariant: counter.matches-jobs
+        symptom: run-minutes too high
+        with: [suspend while running]
+        shown_by: suspended-run-minutes-follow-limit
+        releases: [20.11]
+
+  - name: overrun-takes-others-run-minutes
+    title: A job past its limit takes run minutes from other jobs
+    severity: policy
+    releases: [20.11..26.05]
+    about: >-
+      Cutting a job's limit to less than it has run takes the difference from the run minutes of other jobs, and
+      priority/multifactor goes on taking off run minutes that the job does not have.
+    note: In 20.11 the run minutes wrap to 307,445,734,561,825,825.
+    examples:
+      - scenario: cut-limit-leaves-others-run-minutes
+        steps: with `priority/multifactor`, cut one of two jobs' limits to less than it has run
+        right: the other's run minutes stay
+        slurm: they fall, and underflow later
+        real_clock: [22.05]
+    symptoms:
+      - invariant: counter.no-underflow
+        symptom: grp_used_tres_run_secs underflow
+        with: [past its limit]
+        shown_by: cut-limit-leaves-others-run-minutes
+        releases: [22.05..26.05]
+      - invariant: counter.no-underflow
+        symptom: grp_used_tres_run_secs underflow
+        with: ["other job: update while running"]
+        shown_by: cut-limit-leaves-others-run-minutes
+        releases: [22.05..26.05]
+      - invariant: counter.matches-jobs
+        symptom: run-minutes too high
+        after: [update]
+        with: [past its limit, update while running]
+        shown_by: cut-limit-leaves-others-run-minutes
+        releases: [20.11]
+
+  - name: limit-check-ignores-usage-factor
+    title: A job with a usage factor starts past a limit on run minutes
+    severity: policy
+    releases: [20.11..26.05]
+    about: A job is checked against a limit on run minutes without its own usage factor.
+    note: Slurm's manual describes this, for a QOS without the flag `UsageFactorSafe`.
+    examples:
+      - scenario: usage-factor-counts-in-limit
+        steps: submit a job of one hour with a usage factor of 2, under a limit of 100 run minutes
+        right: it waits
+        slurm: it runs, at 120 of 100
+        real_clock: [22.05]
+    symptoms:
+      - {invariant: limit.usage, symptom: too many run-minutes, with: [usage factor], shown_by: usage-factor-counts-in-limit}
