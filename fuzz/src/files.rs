@@ -39,7 +39,7 @@ fn is_brief(scenario: &Scenario) -> bool {
         _ => sum,
     });
     let is_small = |action: &Action| match action {
-        Action::Submit(request) => request.array.is_none_or(|array| array.last - array.first < 20),
+        Action::Submit(request) => request.array.is_none_or(|array| array.count() <= 20),
         _ => true,
     };
     length < Seconds::days(10) && scenario.steps.iter().flat_map(Step::actions).all(is_small)

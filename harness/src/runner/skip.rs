@@ -1,9 +1,10 @@
 //! Which actions are not sent, so that any subsequence of a scenario is a scenario.
 //!
-//! Everything else is sent, in any state: refusing it is the target's business.
+//! Everything else is sent, in any state, even if it names a job that is forgotten or a node that is removed: refusing
+//! it is the target's business.
 
 use schedcheck_judge::World;
-use schedcheck_models::{Action, Avoid, Capabilities, JobState, Name};
+use schedcheck_models::{Action, Avoid, Capabilities, JobState, Name, NameSet};
 
 /// Why `action` does not apply after the `earlier` actions of the same step.
 pub(super) fn reason(
@@ -17,13 +18,9 @@ pub(super) fn reason(
         return Some(format!("the target avoids it while a job is {}: {}", avoid.while_job, avoid.why));
     }
     let submitted = |name: Name| {
-        earlier.iter().any(
-            |action| matches!(action, Action::Submit(request) if request.each_job().any(|own| own == name)),
-        )
+        earlier.iter().any(|action| matches!(action, Action::Submit(request) if request.makes(name)))
     };
-    let is_job = |name: Name| {
-        name == Name::undefined() || world.job(name).is_some_and(|job| job.shown) || submitted(name)
-    };
+    let is_job = |name: Name| name == Name::undefined() || world.has_had_job(name) || submitted(name);
     let depends_on = match action {
         Action::Submit(request) => &request.dependency[..],
         _ => &[],
@@ -33,11 +30,13 @@ pub(super) fn reason(
     {
         return Some(format!("there is no job {name}"));
     }
-    if let Some(name) = nodes(action).find(|&name| name != Name::undefined() && world.node(name).is_none()) {
+    if let Some(name) = nodes(action).find(|&name| name != Name::undefined() && !world.has_had_node(name)) {
         return Some(format!("there is no node {name}"));
     }
-    let state = action.job().and_then(|name| world.job(name)).map(|job| job.view.state);
-    let follows = earlier.iter().any(|other| other.job().is_some() && other.job() == action.job());
+    let state =
+        action.job().and_then(|name| world.job(name)).filter(|job| job.shown).map(|job| job.view.state);
+    let follows = || earlier.iter().any(|other| other.job() == action.job());
+    let leaves_none = |removed: NameSet| world.cluster.node_names().all(|name| removed.contains(&name));
     let cluster = &world.cluster;
     let why = match action {
         Action::Submit(request)
@@ -45,7 +44,7 @@ pub(super) fn reason(
         {
             "a job of that name was submitted already"
         }
-        Action::Finish(_) if state != Some(JobState::Running) || follows => "the job is not running",
+        Action::Finish(_) if state != Some(JobState::Running) || follows() => "the job is not running",
         Action::EndEpilog(_) if state.is_none() => "the job has not run",
         Action::Update(update)
             if update.nodes.is_some() && (state != Some(JobState::Pending) || !earlier.is_empty()) =>
@@ -55,9 +54,7 @@ pub(super) fn reason(
         Action::AddNodes(group) if group.names.iter().any(|&name| world.node(name).is_some()) => {
             "the node is there already"
         }
-        Action::RemoveNodes(names) if cluster.node_names().all(|name| names.contains(&name)) => {
-            "no node would be left"
-        }
+        Action::RemoveNodes(names) if leaves_none(names.iter().copied().collect()) => "no node would be left",
         Action::RemovePartition(name) if cluster.find_partition(*name).is_none() => {
             "there is no such partition"
         }

@@ -3,6 +3,7 @@
 mod bluegene;
 mod cray;
 mod mentions;
+mod size;
 mod validate;
 
 use std::fs;

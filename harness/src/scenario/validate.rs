@@ -9,10 +9,9 @@ use schedcheck_models::{
 
 use super::bluegene;
 use super::mentions::{Kind, mentions};
+use super::size::Size;
 use crate::yaml::Place;
 use schedcheck_slurm::overrides::{BadOverride, Overrides};
-
-const MAX_JOBS: u64 = 1_000_000;
 
 /// A value that must be changed or taken out.
 #[derive(Debug)]
@@ -51,7 +50,7 @@ pub(super) struct Check {
     /// The first task of each array.
     arrays: HashMap<Name, Name>,
     nodes: usize,
-    jobs: u64,
+    size: Size,
     has_acted: bool,
     pub(super) has_pools: bool,
     has_accounting: bool,
@@ -131,6 +130,10 @@ impl Check {
         for (index, group) in cluster.nodes.iter().enumerate() {
             self.node_group(group, &item("nodes", index));
         }
+        match Size::of(cluster) {
+            Ok(size) => self.size = size,
+            Err((field, cause)) => return self.flaw(&place.field(field), cause),
+        }
         for (field, time) in [("window", cluster.window), ("resolution", cluster.resolution)] {
             let is_sound = time.is_none_or(|time| time > Seconds::ZERO && time < Seconds::UNLIMITED);
             self.require(is_sound, &place.field(field), "this time can be neither zero nor unlimited");
@@ -197,6 +200,9 @@ impl Check {
     fn action(&mut self, action: &Action, step: &Place) {
         self.has_acted = true;
         let place = &step.field(action.verb());
+        if let Err(cause) = self.size.add(action) {
+            return self.flaw(place, cause);
+        }
         for mention in mentions(action) {
             if mention.field.is_empty() {
                 self.require(!mention.names.is_empty(), place, "the list is empty");
@@ -239,10 +245,6 @@ impl Check {
     fn submit(&mut self, request: &Request, place: &Place) {
         self.counts(&request.gres, &place.field("gres"));
         self.counts(&request.licenses, &place.field("licenses"));
-        self.jobs += request.array.map_or(1, |array| u64::from(array.last - array.first) + 1);
-        if self.jobs > MAX_JOBS {
-            return self.flaw(place, format!("the scenario submits more than {MAX_JOBS} jobs"));
-        }
         let names = request.job_names();
         let is_taken = self.arrays.contains_key(&request.job)
             || (request.array.is_some() && self.defined.contains(&(Kind::Job, request.job)));

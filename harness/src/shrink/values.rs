@@ -156,9 +156,9 @@ fn simpler(field: &str, value: &Value) -> Vec<Value> {
 }
 
 fn simpler_arrays(array: Array) -> Vec<String> {
-    let tasks = u64::from(array.last - array.first) + 1;
+    let tasks = array.count();
     let shorter = below(tasks, [2, tasks / 2, tasks - 1])
-        .map(|tasks| Array { last: array.first + (tasks - 1) as u32, ..array });
+        .map(|tasks| Array { last: array.first + (tasks - 1) as u32 * array.step.get(), ..array });
     let unthrottled = array.throttle.map(|_| Array { throttle: None, ..array });
     unthrottled.into_iter().chain(shorter).map(|array| array.to_string()).collect()
 }

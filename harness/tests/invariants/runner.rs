@@ -87,7 +87,7 @@ fn forgetting_jobs_raises_no_alarm_in_generated_cases() {
         scenario.cluster.min_job_age = Some(Seconds(case % 3 * 60));
         let outcome = runner::play(reference, &capabilities, &scenario, &mut |_| true);
         assert_eq!(outcome.violations, [], "case {case}");
-        steps_on_forgotten_jobs += outcome.skipped.len().saturating_sub(kept.skipped.len());
+        steps_on_forgotten_jobs += outcome.refused.len().saturating_sub(kept.refused.len());
     }
     assert!(steps_on_forgotten_jobs > 10);
 }

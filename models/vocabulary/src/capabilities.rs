@@ -153,6 +153,8 @@ pub struct Promises {
     pub buffer_lag: Seconds,
     /// Whether buffer space is kept for the first job that waits for it.
     pub keeps_buffer_space: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub leeway: super::Leeway,
 }
 
 /// The items that apply.

@@ -196,7 +196,7 @@ impl Cluster {
             partitions.extend(self.partitions.first().map(|partition| partition.name));
         }
         let terms = Terms {
-            nodes: request.nodes.unwrap_or(1).max(request.nodelist.len() as u32),
+            nodes: request.node_count(),
             each: Resources {
                 cpus: request.cpus.unwrap_or(1),
                 memory: request.memory.unwrap_or(Request::DEFAULT_MEMORY),

@@ -4,6 +4,7 @@
 
 mod accounting;
 mod action;
+mod array;
 mod block;
 mod bluegene;
 mod buffer;
@@ -16,6 +17,7 @@ mod focus;
 mod health;
 mod hostlist;
 mod input_error;
+mod leeway;
 mod name;
 mod observation;
 mod pace;
@@ -38,6 +40,7 @@ pub mod write;
 
 pub use accounting::{Audit, BookEntry, Books, Charge, Column, JobRecord, Lookup, NodeEvent, Period, Rollup};
 pub use action::{Action, EndEpilog, Finish, Requeue};
+pub use array::Array;
 pub use block::{BlockState, BlockView, Connection, Corners, ExpectedBlocks, IoNode, JobBlock, Part, Site};
 pub use bluegene::{Axis, BlockTerms, BlueGene, BlueGeneLimits, Geometry, Layout, Model};
 pub use buffer::{
@@ -53,6 +56,7 @@ pub use focus::Focus;
 pub use health::{EndHealthCheck, with_failed_nodes};
 pub use hostlist::{Hostlist, MAX_NODES};
 pub use input_error::InputError;
+pub use leeway::Leeway;
 pub use name::{MAX_NAME_BYTES, Name, NameMap, NameSet};
 pub use observation::{
     Complaint, Gone, JobState, JobView, LicenseView, NodeSetView, NodeState, NodeView, Observation,
@@ -64,7 +68,7 @@ pub use policy::{
     Account, LimitUpdate, Limits, Measure, Partition, PartitionState, PartitionUpdate, PreemptBy,
     PreemptMode, Preemption, PriorityWeights, Qos, Scope,
 };
-pub use request::{After, Array, Dependency, Epilog, JobUpdate, Request, Terms};
+pub use request::{After, Dependency, Epilog, JobUpdate, Request, Terms};
 pub use reservation::{Reservation, ReservationFlag, ReservationUpdate};
 pub use resources::{Resources, gres_serves};
 pub use roster::Roster;

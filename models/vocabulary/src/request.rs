@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::spelling::{ParseError, is_default, list, spelled, words};
 use super::units::time_limit;
 use super::{
-    BlockTerms, BufferRequest, Bytes, Connection, Counts, Geometry, Hostlist, Name, Pace, Resources, Seconds,
-    Wide,
+    Array, BlockTerms, BufferRequest, Bytes, Connection, Counts, Geometry, Hostlist, Name, Pace, Resources,
+    Seconds, Wide,
 };
 
 /// A submission, as a scenario writes it. [`super::Cluster::terms`] fills in its defaults.
@@ -42,7 +42,7 @@ pub struct Request {
     /// Shares its nodes with no running job, and gets all their CPUs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub exclusive: bool,
-    /// Nodes that must be among the job's.
+    /// Nodes that must be among the job's. A job of fewer `nodes` is refused, or gets some of them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub nodelist: Hostlist,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -100,8 +100,22 @@ impl Request {
 
     pub fn each_job(&self) -> impl Iterator<Item = Name> + use<> {
         let (job, array) = (self.job, self.array);
-        let tasks = array.map_or(0..=0, |array| array.first..=array.last);
+        let tasks = array.unwrap_or(Array::of(0, 0)).tasks();
         tasks.map(move |task| array.map_or(job, |_| Name::new(&format!("{job}_{task}"))))
+    }
+
+    pub fn job_count(&self) -> u64 {
+        self.array.map_or(1, Array::count)
+    }
+
+    /// Whether `name` is among [`Request::each_job`].
+    pub fn makes(&self, name: Name) -> bool {
+        let Some(array) = self.array else { return name == self.job };
+        Array::task_of(name).is_some_and(|(job, task)| job == self.job.as_str() && array.has(task))
+    }
+
+    pub fn node_count(&self) -> u32 {
+        self.nodes.unwrap_or(self.nodelist.len().max(1) as u32)
     }
 }
 
@@ -265,45 +279,3 @@ impl fmt::Display for Dependency {
 }
 
 spelled!(Dependency, "a dependency such as afterok:a", deserialize_str);
-
-/// Spelled `0-9`, or `0-9%2` to run at most two tasks at once.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Array {
-    pub first: u32,
-    pub last: u32,
-    pub throttle: Option<u32>,
-}
-
-impl Array {
-    pub const MAX_TASKS: u32 = 100_000;
-}
-
-impl FromStr for Array {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        let refuse = |cause: &str| ParseError::new(text, "an array", cause);
-        let number =
-            |digits: &str| digits.trim().parse::<u32>().map_err(|_| refuse("write it as 0-9 or 0-9%2"));
-        let (range, throttle) =
-            text.split_once('%').map_or((text, None), |(range, most)| (range, Some(most)));
-        let (first, last) = range.split_once('-').unwrap_or((range, range));
-        let array =
-            Array { first: number(first)?, last: number(last)?, throttle: throttle.map(number).transpose()? };
-        match array.last.checked_sub(array.first) {
-            None => Err(refuse("the range runs backwards")),
-            Some(Array::MAX_TASKS..) => Err(refuse(&format!("it has more than {} tasks", Array::MAX_TASKS))),
-            Some(_) if array.throttle == Some(0) => Err(refuse("the throttle must be at least 1")),
-            Some(_) => Ok(array),
-        }
-    }
-}
-
-impl fmt::Display for Array {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}-{}", self.first, self.last)?;
-        self.throttle.map_or(Ok(()), |most| write!(f, "%{most}"))
-    }
-}
-
-spelled!(Array, "an array such as 0-9%2", deserialize_str);

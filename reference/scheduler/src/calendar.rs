@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use schedcheck_models::{Hostlist, Name, Reservation, ReservationFlag, Seconds};
+use schedcheck_models::{Hostlist, Name, NameMap, Reservation, ReservationFlag, Seconds};
 use serde::{Deserialize, Serialize};
 
 use crate::{JobId, raw_time};
@@ -102,20 +102,50 @@ impl Booking {
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Calendar(pub Vec<Booking>);
+pub struct Calendar {
+    /// In the order in which they were made.
+    bookings: Vec<Booking>,
+    /// Not saved: a new controller stores each booking anew.
+    #[serde(skip)]
+    places: NameMap<usize>,
+}
+
+impl std::ops::Deref for Calendar {
+    type Target = [Booking];
+
+    fn deref(&self) -> &[Booking] {
+        &self.bookings
+    }
+}
 
 impl Calendar {
     pub fn get(&self, name: Name) -> Option<&Booking> {
-        self.0.iter().find(|booking| booking.name == name)
+        self.places.get(&name).map(|&place| &self.bookings[place])
     }
 
     pub fn get_mut(&mut self, name: Name) -> Option<&mut Booking> {
-        self.0.iter_mut().find(|booking| booking.name == name)
+        self.places.get(&name).map(|&place| &mut self.bookings[place])
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Booking> {
+        self.bookings.iter_mut()
+    }
+
+    /// Its name must be new.
+    pub fn push(&mut self, booking: Booking) {
+        self.places.insert(booking.name, self.bookings.len());
+        self.bookings.push(booking);
+    }
+
+    pub fn remove(&mut self, name: Name) -> Option<Booking> {
+        let gap = self.places.remove(&name)?;
+        self.places.values_mut().for_each(|place| *place -= usize::from(*place > gap));
+        Some(self.bookings.remove(gap))
     }
 
     /// The next start or end after `time`, of current occurrences alone or of later ones too.
     pub fn next_edge(&self, time: Seconds, recurring: bool) -> Seconds {
-        let spans = self.0.iter().filter_map(|b| if recurring { b.occurrence(time) } else { Some(b.span()) });
+        let spans = self.iter().filter_map(|b| if recurring { b.occurrence(time) } else { Some(b.span()) });
         let edges = spans.map(|span| if span.from > time { span.from } else { span.until });
         edges.filter(|edge| *edge > time).fold(Seconds::UNLIMITED, Seconds::min)
     }

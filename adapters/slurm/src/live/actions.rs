@@ -4,7 +4,8 @@ use std::fs;
 
 use nix::sys::signal::Signal;
 use schedcheck_models::{
-    Action, EndEpilog, Finish, JobState, LimitUpdate, Name, NodeState, Reply, Request, TargetError, Terms,
+    Action, Array, EndEpilog, Finish, JobState, LimitUpdate, Name, NodeState, Reply, Request, TargetError,
+    Terms,
 };
 
 use super::Live;
@@ -131,7 +132,7 @@ impl Live {
             .map_err(failed(&format!("read `{}` from sbatch", printed.stdout)))?;
         scripts::note_folder(number, request)?;
         self.accepted.insert(request.job, number);
-        let tasks = (0..).map(|place| request.array.map(|array| array.first + place));
+        let tasks = request.array.into_iter().flat_map(Array::tasks).map(Some).chain([None]);
         let handles = tasks.map(|task| Handle { id: JobId { number, task }, cpus_each: each.cpus });
         self.jobs.extend(request.job_names().into_iter().zip(handles));
         Ok(Reply::Accepted)

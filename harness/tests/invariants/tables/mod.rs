@@ -36,6 +36,7 @@ tables!(
     blocks,
     buffers,
     jobs,
+    leeway,
     limits,
     nodes,
     plans,

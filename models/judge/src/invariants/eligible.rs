@@ -8,19 +8,28 @@ use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
 use crate::world::JobChange;
 use crate::{Job, World};
-use schedcheck_models::{Action, After, Dependency, JobState};
+use schedcheck_models::{Action, After, Dependency, JobState, Subject};
 
 /// Schedulers strike a dependency off once it is met, so one that was ever met may count as met.
 pub(super) fn may_be_met(world: &World, dependency: &Dependency) -> bool {
-    world.job(dependency.job).is_none_or(|other| {
-        let reached = other.reached;
-        world.is_unsure(other.subject())
+    world.reached(dependency.job).is_none_or(|reached| {
+        world.is_unsure(Subject::Job(dependency.job))
             || match dependency.after {
                 After::Start => reached.start || reached.failure || reached.success,
                 After::End => reached.success || reached.failure,
                 After::Success => reached.success,
                 After::Failure => reached.failure,
             }
+    })
+}
+
+/// The other job has ended, at some time, in the way that does not meet it, or has been forgotten.
+pub(super) fn may_be_unmeetable(world: &World, dependency: &Dependency) -> bool {
+    let other = world.job(dependency.job).filter(|other| other.shown && !world.is_unsure(other.subject()));
+    other.is_none_or(|other| match dependency.after {
+        After::Start | After::End => false,
+        After::Success => other.reached.failure,
+        After::Failure => other.reached.success,
     })
 }
 

@@ -156,8 +156,12 @@ fn lost_reservation(scene: &Scene, job: &Job) -> bool {
 fn add_causes(scene: &Scene, job: &Job, changed: &JobChange, fates: &mut States) {
     let world = scene.world;
     let before = changed.before.as_ref().unwrap_or(&job.view);
+    let leeway = &world.promises.leeway;
     for action in scene.done_to_job(job) {
         match action {
+            Action::Finish(finish) if leeway.requeue_exits.contains(&finish.exit) => {
+                fates.add(&[Pending, if finish.exit == 0 { Completed } else { Failed }]);
+            }
             Action::Finish(Finish { exit: 0, .. }) => fates.add(&[Completed]),
             Action::Finish(_) => fates.add(&[Failed]),
             Action::Cancel(_) => fates.add(&[Cancelled]),
@@ -200,8 +204,15 @@ fn add_causes(scene: &Scene, job: &Job, changed: &JobChange, fates: &mut States)
     if lost_reservation(scene, job) {
         fates.add(&[Timeout, Cancelled]);
     }
+    if leeway.cancels_unmeetable
+        && (waited || fates.has(Pending))
+        && job.request.dependency.iter().any(|on| super::eligible::may_be_unmeetable(world, on))
+    {
+        fates.add(&[Cancelled]);
+    }
 
     match world.cluster.preempt.map(|preempt| preempt.mode) {
+        Some(PreemptMode::Requeue) if leeway.ends_victims => fates.add(&[Pending, Preempted]),
         Some(PreemptMode::Requeue) => fates.add(&[Pending]),
         Some(PreemptMode::Cancel) => fates.add(&[Preempted]),
         _ => {}

@@ -114,6 +114,7 @@ fn service(scene: &Scene, before: &NodeView, view: &NodeView, failed: &FailedEpi
             _ => (down, drain) = (false, Some(false)),
         }
     }
+    let may_return = scene.rebuilt && scene.world.promises.leeway.down_nodes_return;
     if down {
         // Whether a down node is also drained makes no difference to any job.
         drain = None;
@@ -124,9 +125,10 @@ fn service(scene: &Scene, before: &NodeView, view: &NodeView, failed: &FailedEpi
     {
         drain = None;
     }
-    for (flag, wanted, shown) in
-        [("down", Some(down), view.state == NodeState::Down), ("drained", drain, view.drain)]
-    {
+    for (flag, wanted, shown) in [
+        ("down", Some(down).filter(|_| !(down && may_return)), view.state == NodeState::Down),
+        ("drained", drain, view.drain),
+    ] {
         require!(wanted != Some(true) || shown, format!("not {flag}"), "{name} is {flag}", "it is not");
         require!(
             wanted != Some(false) || !shown,

@@ -8,7 +8,9 @@ use super::reading::Reading;
 use super::scene::Scene;
 use super::verdicts::Verdicts;
 use crate::World;
-use schedcheck_models::{Feature, Measure, Name, NodeView, Partition, PartitionView, Seconds, Subject};
+use schedcheck_models::{
+    Feature, Measure, Name, NameMap, NodeView, Partition, PartitionView, Seconds, Subject,
+};
 
 pub(super) fn check(scene: &Scene, first: bool, verdicts: &mut Verdicts) {
     let (world, change) = (scene.world, scene.change);
@@ -46,11 +48,12 @@ pub(super) fn check(scene: &Scene, first: bool, verdicts: &mut Verdicts) {
     let unshown = cluster.partitions.iter().map(|partition| &partition.name).filter(|_| first);
     let partitions =
         change.partitions.keys().chain(unshown.filter(|name| !change.partitions.contains_key(name)));
+    let mut declared = None;
     for &name in partitions.filter(|_| world.has(Feature::Partitions)) {
-        read(Subject::Partition(name), &|reading| match (
-            cluster.find_partition(name),
-            world.partitions.get(&name),
-        ) {
+        let by_name =
+            || NameMap::from_iter(cluster.partitions.iter().map(|partition| (partition.name, partition)));
+        let partition = declared.get_or_insert_with(by_name).get(&name).copied();
+        read(Subject::Partition(name), &|reading| match (partition, world.partitions.get(&name)) {
             (Some(partition), Some(view)) => read_partition(world, partition, view, reading),
             (Some(_), None) => reading.differs("partition", "configured", "no such partition"),
             (None, Some(_)) => reading.differs("partition", "removed", "the partition still"),

@@ -61,7 +61,8 @@ impl Ledger {
             }
         }
         self.overdue.retain(|&id, _| world.jobs[id].is(JobState::Running));
-        for &(end, id) in world.running.iter().take_while(|&&(end, _)| end <= world.now) {
+        let overtime = world.promises.leeway.overtime;
+        for &(end, id) in world.running.iter().take_while(|&&(end, _)| end + overtime <= world.now) {
             let job = &world.jobs[id];
             let seen = *self.overdue.entry(id).or_insert(world.now);
             // A controller that has just started may take its time again.

@@ -198,6 +198,8 @@ impl World {
 
     fn follow_action(&mut self, action: &Action, accepted: bool, change: &mut Change) {
         let named = action.job().and_then(|name| self.job_ids.get(&name).copied());
+        // A command cannot bring back a job that the target has forgotten.
+        let named = named.filter(|&id| self.jobs[id].shown || self.jobs[id].touched == self.moment);
         let mut concerned: Vec<JobId> = Vec::new();
         match action {
             Action::Submit(request) if accepted => {
@@ -273,19 +275,19 @@ impl World {
     }
 
     fn follow_partitions(&mut self, views: Vec<PartitionView>, gone: &[Name], change: &mut Change) {
-        let mut changed = false;
+        let mut changes = Vec::new();
         let news = views.into_iter().map(|view| (view.partition, Some(view)));
         for (name, view) in news.chain(gone.iter().map(|&name| (name, None))) {
             if self.partitions.get(&name) != view.as_ref() {
-                changed = true;
                 self.touch_partition(name, change);
                 let old = self.partitions.remove(&name).map(|old| old.nodes.names).unwrap_or_default();
                 let new = view.as_ref().map(|view| view.nodes.names.clone()).unwrap_or_default();
-                self.change_members(name, |memberships| &mut memberships.partitions, (&old, &new));
+                changes.push((name, old, new));
                 self.partitions.extend(view.map(|view| (name, view)));
             }
         }
-        if changed {
+        if !changes.is_empty() {
+            self.change_members(|memberships| &mut memberships.partitions, &changes);
             self.find_overlapping_partitions();
             let reranked =
                 self.queue.iter().map(|&(_, id)| (Reverse(self.best_rank(&self.jobs[id].view)), id));
@@ -294,16 +296,18 @@ impl World {
     }
 
     fn follow_reservations(&mut self, views: Vec<ReservationView>, gone: &[Name], change: &mut Change) {
+        let mut changes = Vec::new();
         let news = views.into_iter().map(|view| (view.reservation, Some(view)));
         for (name, view) in news.chain(gone.iter().map(|&name| (name, None))) {
             if self.reservations.get(&name) != view.as_ref() {
                 self.touch_reservation(name, change);
                 let old = self.reservations.remove(&name).map(|old| old.nodes.names).unwrap_or_default();
                 let new = view.as_ref().map(|view| view.nodes.names.clone()).unwrap_or_default();
-                self.change_members(name, |memberships| &mut memberships.reservations, (&old, &new));
+                changes.push((name, old, new));
                 self.reservations.extend(view.map(|view| (name, view)));
             }
         }
+        self.change_members(|memberships| &mut memberships.reservations, &changes);
     }
 
     /// Remembers what changed for as long as a crash may undo it, and doubts all that when one comes.

@@ -29,6 +29,7 @@ impl World {
     pub(super) fn drop_departed(&mut self) {
         for id in self.departed.drain(..) {
             self.job_ids.remove(&self.jobs[id].name());
+            self.dropped.add(&self.jobs[id]);
             self.jobs.remove(id);
         }
     }

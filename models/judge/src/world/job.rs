@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use schedcheck_models::{Action, Finish, JobState, JobView, Name, Request, Seconds, Subject, Terms};
+use schedcheck_models::{Action, Finish, JobState, JobView, Name, Places, Request, Seconds, Subject, Terms};
 
 /// A job's place in the order of submission.
 pub type JobId = usize;
@@ -47,6 +47,24 @@ pub(crate) struct Reached {
     pub failure: bool,
     /// Only if it was seen.
     pub accruing: bool,
+}
+
+/// All that is kept of the jobs that the world has dropped, as another job may yet depend on one.
+#[derive(Default)]
+pub(super) struct Dropped {
+    places: Places,
+    reached: Vec<Reached>,
+}
+
+impl Dropped {
+    pub fn add(&mut self, job: &Job) {
+        self.places.set(job.name(), Some(self.reached.len()));
+        self.reached.push(job.reached);
+    }
+
+    pub fn get(&self, name: Name) -> Option<Reached> {
+        self.places.get(name).map(|place| self.reached[place])
+    }
 }
 
 impl Job {

@@ -6,6 +6,7 @@ mod holdings;
 mod index;
 mod job;
 pub(crate) mod machine;
+mod members;
 mod node;
 mod node_table;
 mod policy;
@@ -24,7 +25,7 @@ pub(crate) use node::{Node, Room, Tenant};
 pub(crate) use policy::Rank;
 
 use schedcheck_models::{
-    Cluster, Feature, Features, JobState, JobView, LicenseView, Name, NameMap, NodeView, Partition,
+    Cluster, Feature, Features, JobState, JobView, LicenseView, Name, NameMap, NameSet, NodeView, Partition,
     PartitionView, Promises, ReservationView, Roster, Scope, Seconds, Subject, UsageView,
 };
 
@@ -43,6 +44,7 @@ pub struct World {
     blank_view: JobView,
     /// Jobs that the target has just forgotten, and that the next moment drops.
     pub(crate) departed: Vec<JobId>,
+    dropped: job::Dropped,
     /// Jobs that are shown and have not ended.
     pub(crate) live: BTreeSet<JobId>,
     /// Waiting jobs that are not held, by the best rank that each can have.
@@ -56,8 +58,9 @@ pub struct World {
     pub(crate) nodes: node_table::NodeTable,
     /// How many nodes offer each kind of room.
     pub(crate) rooms: BTreeMap<Room, u32>,
-    /// Pairs of partitions that have a node in common, in both orders.
-    overlapping: BTreeSet<(Name, Name)>,
+    overlaps: members::Overlaps,
+    /// Nodes that the target has shown and then ceased to.
+    former_nodes: NameSet,
     /// The most CPUs that any node has had.
     most_cpus: u64,
 
@@ -97,6 +100,7 @@ impl World {
             database_is_stopped: false,
             jobs: Roster::default(),
             departed: Vec::new(),
+            dropped: Default::default(),
             job_ids: NameMap::default(),
             blank_view: JobView::default(),
             live: BTreeSet::new(),
@@ -107,7 +111,8 @@ impl World {
             holdings: Holdings::default(),
             nodes: Default::default(),
             rooms: BTreeMap::new(),
-            overlapping: BTreeSet::new(),
+            overlaps: Default::default(),
+            former_nodes: NameSet::default(),
             most_cpus: 0,
             partitions: BTreeMap::new(),
             reservations: BTreeMap::new(),
@@ -125,6 +130,19 @@ impl World {
     /// has a `min_job_age`.
     pub fn job(&self, name: Name) -> Option<&Job> {
         self.job_ids.get(&name).map(|&id| &self.jobs[id])
+    }
+
+    /// Whether a job of this name was ever accepted or shown.
+    pub fn has_had_job(&self, name: Name) -> bool {
+        self.reached(name).is_some()
+    }
+
+    pub(crate) fn reached(&self, name: Name) -> Option<job::Reached> {
+        self.job(name).map(|job| job.reached).or_else(|| self.dropped.get(name))
+    }
+
+    pub fn has_had_node(&self, name: Name) -> bool {
+        self.node(name).is_some() || self.former_nodes.contains(&name)
     }
 
     pub fn node(&self, name: Name) -> Option<&NodeView> {

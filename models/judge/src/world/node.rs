@@ -1,7 +1,6 @@
 //! One node: the jobs on it, and the room that they leave for another.
 
 use std::cmp::Ordering;
-use std::collections::BTreeSet;
 use std::collections::btree_map::Entry;
 use std::rc::Rc;
 
@@ -150,6 +149,7 @@ impl World {
     }
 
     pub(super) fn remove_node(&mut self, name: Name) {
+        self.former_nodes.insert(name);
         let from = self.nodes.remove(name).and_then(|node| node.room);
         self.count_rooms(Shift { from, to: None, nodes: 1 });
     }
@@ -192,37 +192,5 @@ impl World {
                 });
             }
         }
-    }
-
-    /// Moves nodes out of and into a partition or a reservation, whose list `kind` picks.
-    pub(super) fn change_members(
-        &mut self,
-        group: Name,
-        kind: fn(&mut Memberships) -> &mut Vec<Name>,
-        (old, new): (&[Name], &[Name]),
-    ) {
-        // Neighbours are mostly alike, and then share one allocation.
-        let mut last: Option<(Rc<Memberships>, bool, Rc<Memberships>)> = None;
-        for (name, joins) in old.iter().map(|name| (name, false)).chain(new.iter().map(|name| (name, true))) {
-            let Some(node) = self.nodes.get_mut(name) else { continue };
-            last = last.filter(|(from, joined, _)| *from == node.memberships && *joined == joins);
-            let (_, _, changed) = last.get_or_insert_with(|| {
-                let mut changed = Memberships::clone(&node.memberships);
-                let list = kind(&mut changed);
-                list.retain(|&other| other != group);
-                list.extend(joins.then_some(group));
-                list.sort();
-                (node.memberships.clone(), joins, Rc::new(changed))
-            });
-            node.memberships = changed.clone();
-        }
-        self.recount_rooms(old.iter().chain(new).copied());
-    }
-
-    pub(super) fn find_overlapping_partitions(&mut self) {
-        let kinds: BTreeSet<_> = self.nodes.values().map(|node| &node.memberships.partitions).collect();
-        let pairs =
-            kinds.iter().flat_map(|list| list.iter().flat_map(|&a| list.iter().map(move |&b| (a, b))));
-        self.overlapping = pairs.collect();
     }
 }

@@ -50,7 +50,7 @@ impl World {
 
     /// Whether one job can take nodes, licenses or cables that the other could use.
     pub(crate) fn compete(&self, a: &Terms, b: &Terms) -> bool {
-        let overlap = |&a: &Name| b.partitions.iter().any(|&b| a == b || self.overlapping.contains(&(a, b)));
+        let overlap = |&a: &Name| b.partitions.iter().any(|&b| a == b || self.overlaps.share_a_node(a, b));
         let has_cables = |terms: &Terms| terms.block.is_some() && terms.nodes > 1;
         a.partitions.iter().any(overlap)
             || has_cables(a) && has_cables(b)
@@ -60,6 +60,7 @@ impl World {
     /// For a job with several partitions, whether it does in any of them.
     pub(crate) fn needs_whole_nodes(&self, terms: &Terms) -> bool {
         terms.exclusive
+            || self.promises.leeway.whole_nodes
             || self.cluster.select == Select::WholeNode
             || terms.partitions.iter().any(|name| self.declared.get(name).is_some_and(|p| p.exclusive))
     }

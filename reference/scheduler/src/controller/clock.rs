@@ -45,11 +45,11 @@ impl Controller {
             return;
         }
         let is_cycling = |booking: &Booking| booking.period().is_some() && booking.start <= now + CYCLE;
-        let others = self.calendar.0.iter().filter(|booking| !is_cycling(booking));
+        let others = self.calendar.iter().filter(|booking| !is_cycling(booking));
         let edges = others.flat_map(|booking| [booking.start, booking.span().until, booking.purge_time()]);
         let next = edges.filter(|edge| *edge > now).fold(at.min(self.next_alarm()), Seconds::min);
         let skipped = Seconds(((next - now).0 / CYCLE.0).saturating_sub(1) * CYCLE.0);
-        for booking in self.calendar.0.iter_mut().filter(|booking| is_cycling(booking)) {
+        for booking in self.calendar.iter_mut().filter(|booking| is_cycling(booking)) {
             booking.start = booking.start + skipped;
             self.changes.reservations.insert(booking.name);
             self.progress.is_stale = true;

@@ -84,7 +84,7 @@ impl Controller {
             *list = list.iter().copied().filter(|name| !removed.contains(name)).collect();
         };
         // The restart rebuilds the books, so these records can change outside them.
-        self.calendar.0.iter_mut().for_each(|booking| strip(&mut booking.nodes));
+        self.calendar.iter_mut().for_each(|booking| strip(&mut booking.nodes));
         for job in self.jobs.iter_mut().filter(|job| job.state == JobState::Completing) {
             let shares = &mut job.run_mut().shares;
             shares.iter_mut().for_each(|share| strip(&mut share.nodes));

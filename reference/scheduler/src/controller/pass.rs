@@ -226,7 +226,7 @@ impl Controller {
         if terms.min_limit.is_some() {
             let least =
                 if self.fault.is(Fault::MinimumTimeUndercut) { Seconds(1) } else { least_limit(terms) };
-            let reserved = self.calendar.0.iter().filter_map(|booking| booking.occurrence(self.now));
+            let reserved = self.calendar.iter().filter_map(|booking| booking.occurrence(self.now));
             let spans = self.plan.slots.iter().map(|slot| slot.span).chain(reserved);
             shorter.extend(spans.map(|span| (span.from - self.now).min(Seconds::MAX)).chain([least]));
             shorter.retain(|limit| (least..longest).contains(limit));

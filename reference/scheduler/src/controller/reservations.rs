@@ -138,7 +138,7 @@ impl Controller {
         let old_nodes = match self.calendar.get_mut(name) {
             Some(old) => std::mem::replace(old, booking).nodes,
             None => {
-                self.calendar.0.push(booking);
+                self.calendar.push(booking);
                 Hostlist::default()
             }
         };
@@ -161,8 +161,7 @@ impl Controller {
 
     /// As in Slurm, the jobs that wait for it lose it and are held.
     fn discard(&mut self, name: Name) {
-        let Some(place) = self.calendar.0.iter().position(|booking| booking.name == name) else { return };
-        let booking = self.calendar.0.remove(place);
+        let Some(booking) = self.calendar.remove(name) else { return };
         self.cover(name, &booking.nodes, Sign::Remove);
         self.touch_reservation(name);
         for id in booking.jobs {
@@ -181,12 +180,12 @@ impl Controller {
     pub(super) fn next_reservation_event(&self) -> Seconds {
         let next =
             |booking: &Booking| if booking.start > self.now { booking.start } else { self.end_of(booking) };
-        self.calendar.0.iter().map(next).min().unwrap_or(Seconds::UNLIMITED)
+        self.calendar.iter().map(next).min().unwrap_or(Seconds::UNLIMITED)
     }
 
     /// As in Slurm, jobs that still run in a reservation are killed at its end.
     pub(super) fn end_due_reservations(&mut self) {
-        while let Some(booking) = self.calendar.0.iter().find(|booking| self.end_of(booking) <= self.now) {
+        while let Some(booking) = self.calendar.iter().find(|booking| self.end_of(booking) <= self.now) {
             let name = booking.name;
             let active = booking.jobs.iter().copied().filter(|id| self.jobs[*id].state.is_active());
             for id in active.collect::<Vec<JobId>>() {
@@ -204,8 +203,8 @@ impl Controller {
 
     /// Swaps the down and drained nodes of reservations that ask for it, as far as there are spares.
     pub(super) fn replace_lost_nodes(&mut self) {
-        for place in 0..self.calendar.0.len() {
-            let booking = &self.calendar.0[place];
+        for place in 0..self.calendar.len() {
+            let booking = &self.calendar[place];
             if !booking.has(ReservationFlag::ReplaceDown) {
                 continue;
             }

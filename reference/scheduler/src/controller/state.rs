@@ -62,7 +62,10 @@ impl Controller {
     /// The state counts as saved after every command, so a crash loses nothing.
     pub(super) fn crash(&mut self) -> Outcome {
         if self.fault.is(Fault::CrashLosesReservations) {
-            self.changes.gone.reservations.extend(self.calendar.0.drain(..).map(|booking| booking.name));
+            self.changes
+                .gone
+                .reservations
+                .extend(std::mem::take(&mut self.calendar).iter().map(|booking| booking.name));
         }
         self.restart()
     }
@@ -107,7 +110,7 @@ impl Controller {
                 self.set_service(&[id], |node| (node.down, node.drain) = (down, drain));
             }
         }
-        for mut booking in saved.calendar.0 {
+        for mut booking in saved.calendar.iter().cloned() {
             booking.jobs.clear();
             self.store(booking);
         }

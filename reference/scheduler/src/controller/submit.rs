@@ -39,10 +39,7 @@ impl Controller {
         }
         let awaits = request.dependency.iter().map(|on| Ok((on.after, self.job_id(on.job)?)));
         let awaits = awaits.collect::<Outcome<Vec<_>>>()?;
-        if let Some(Array { first, last, throttle }) = request.array {
-            let is_valid = first <= last && last - first < Array::MAX_TASKS && throttle != Some(0);
-            require(is_valid, "the array is not valid")?;
-        }
+        require(request.array.and_then(Array::flaw).is_none(), "the array is not valid")?;
         let names: SmallVec<[Name; 1]> = request.each_job().collect();
         names.iter().try_for_each(|name| check_name(*name))?;
         require(!names.iter().any(|name| self.job_ids.contains_key(name)), "a job has that name already")?;

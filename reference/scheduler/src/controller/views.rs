@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use schedcheck_models::{
     Gone, Hostlist, JobState, JobView, Measure, Name, NodeSetView, NodeState, NodeView, Observation,
-    PartitionView, ReservationView, Seconds, Select, UsageView,
+    Partition, PartitionView, ReservationView, Seconds, Select, UsageView,
 };
 use smallvec::SmallVec;
 
@@ -34,7 +34,7 @@ impl Controller {
         self.jobs.ids().collect::<Vec<_>>().into_iter().for_each(|id| self.touch_job(id));
         self.nodes.change(&Vec::from_iter(0..self.nodes.len()), |_| {});
         self.changes.partitions.extend(self.cluster.partitions.iter().map(|partition| partition.name));
-        self.changes.reservations.extend(self.calendar.0.iter().map(|booking| booking.name));
+        self.changes.reservations.extend(self.calendar.iter().map(|booking| booking.name));
         self.usage.changed.extend(0..self.usage.tallies.len());
         self.machine.iter_mut().for_each(|machine| machine.touch_all());
         let delta = self.delta();
@@ -59,8 +59,12 @@ impl Controller {
             seen.nodes = self.nodes.changed().iter().map(|id| self.node_view(*id)).collect();
             self.nodes.forget_changes();
         }
-        while let Some(name) = self.changes.partitions.pop_first() {
-            seen.partitions.extend(self.partition_view(name));
+        if !self.changes.partitions.is_empty() {
+            let changed = std::mem::take(&mut self.changes.partitions);
+            let partitions =
+                self.cluster.partitions.iter().filter(|partition| changed.contains(&partition.name));
+            seen.partitions.extend(partitions.map(|partition| self.partition_view(partition)));
+            seen.partitions.sort_unstable_by_key(|view| view.partition);
         }
         while let Some(name) = self.changes.reservations.pop_first() {
             seen.reservations.extend(self.reservation_view(name));
@@ -154,17 +158,17 @@ impl Controller {
         }
     }
 
-    fn partition_view(&self, name: Name) -> Option<PartitionView> {
-        let partition = self.cluster.find_partition(name)?;
+    fn partition_view(&self, partition: &Partition) -> PartitionView {
+        let name = partition.name;
         let mut ids: Vec<NodeId> = self.nodes.in_partition(name).collect();
         ids.sort_unstable();
-        Some(PartitionView {
+        PartitionView {
             partition: name,
             nodes: self.node_set(&self.nodes.names(ids)),
             tier: partition.tier,
             max_time: partition.max_time.unwrap_or(Seconds::UNLIMITED),
             state: partition.state,
-        })
+        }
     }
 
     pub(super) fn reservation_view(&self, name: Name) -> Option<ReservationView> {

@@ -40,7 +40,7 @@ impl Controller {
         if !self.search(demand).has_unreserved_nodes(Span::new(self.now, limit)) {
             return;
         }
-        if !self.calendar.0.is_empty() {
+        if !self.calendar.is_empty() {
             // As time passes, its limit may come to reach into a reservation.
             self.plan.expire_at(self.now + Seconds(1));
         }

@@ -216,7 +216,8 @@ impl Nodes {
 
     /// A partition's nodes, pool by pool.
     pub fn in_partition(&self, partition: Name) -> impl Iterator<Item = NodeId> + '_ {
-        let pools = self.pools.iter().filter(move |pool| pool.traits.partitions.contains(&partition));
+        let pools =
+            self.pools.iter().filter(move |pool| pool.traits.partitions.binary_search(&partition).is_ok());
         pools.flat_map(|pool| pool.members.iter().copied())
     }
 }

@@ -14,6 +14,8 @@ const REMEMBERED: usize = 16;
 pub(super) struct Ledger {
     /// Since the configuration last changed.
     accepted: Vec<Terms>,
+    /// A scheduler may keep a record even of a job that it refused.
+    submitted: u64,
 }
 
 impl Ledger {
@@ -28,6 +30,14 @@ impl Ledger {
         };
         if scene.accepted().any(reconfigured) {
             self.accepted.clear();
+        }
+        for action in scene.actions {
+            if let Submit(request) = action {
+                self.submitted += request.job_count();
+            }
+        }
+        if world.promises.leeway.most_jobs.is_some_and(|most| self.submitted > most) {
+            return;
         }
         let ([Submit(request)], [reply]) = (scene.actions, scene.replies) else { return };
         let timeless =

@@ -63,6 +63,9 @@ impl Ledger {
         let plans_may_shift = just_left || scene.jobs().any(|(job, changed)| changed.stopped(job));
         std::mem::swap(&mut self.old, &mut self.claims);
         self.claims.clear();
+        if is_paused(world) {
+            return;
+        }
         let cause_for_all = !self.old.is_empty() && causes::for_all(scene);
         self.old.retain(|claim| !cause_for_all && !causes::for_job(scene, &world.jobs[claim.job]));
         for (job, _) in scene.started() {
@@ -114,7 +117,7 @@ impl Ledger {
         if claim.first {
             // Without backfill, a job that waits in one partition holds up the nodes that it shares with another.
             let mut met = Need::each(world, terms).map(|need| need.is_met_now());
-            let strict = world.cluster.backfill == Backfill::None;
+            let strict = world.cluster.backfill == Backfill::None || world.promises.leeway.never_backfills;
             let startable = in_time(now) && if strict { met.all(|met| met) } else { met.any(|met| met) };
             claim.startable = startable.then(|| claim.startable.unwrap_or(now));
             if let Some(since) = claim.startable {
@@ -191,6 +194,13 @@ impl Claim {
             said_due: None,
         }
     }
+}
+
+/// No claim lasts through a pause that the target has declared.
+fn is_paused(world: &World) -> bool {
+    let pause = world.promises.leeway.completing_pause;
+    pause > Seconds::ZERO
+        && world.completing.iter().any(|&id| world.now <= world.jobs[id].since + pause + world.resolution())
 }
 
 fn is_promised(world: &World, job: &Job, first: bool) -> bool {

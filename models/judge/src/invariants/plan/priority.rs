@@ -28,13 +28,17 @@ fn weighed(world: &World, weights: PriorityWeights, job: &Job) -> (f64, f64) {
         && request.array.is_none()
         && !world.scopes(job.terms()).into_iter().any(limited);
     let waited = world.now - job.submitted;
-    let least_age = if always_accrued { waited - STALE } else { Seconds::ZERO };
+    let least_age =
+        if always_accrued { waited - STALE - world.promises.leeway.priority_period } else { Seconds::ZERO };
     (by_qos + by_age(least_age), by_qos + by_age(waited + world.resolution()) + unknown)
 }
 
 /// Compares each job whose priority is new with the head of the queue.
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     let world = scene.world;
+    if world.promises.leeway.own_priorities {
+        return;
+    }
     // What a hold, a requeue or an update does to a priority is the scheduler's choice.
     let is_plain = |job: &&Job| {
         let untouched =

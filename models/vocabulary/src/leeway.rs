@@ -1,0 +1,36 @@
+//! Where a target's own settings allow what the strict rules forbid.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Seconds;
+
+/// What is left out is held to the strict rule.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Leeway {
+    /// A waiting job may be cancelled once one of its dependencies can never be met.
+    pub cancels_unmeetable: bool,
+    /// A job whose script exits with one of these may be requeued.
+    pub requeue_exits: BTreeSet<u8>,
+    /// A victim of preemption may end instead of being requeued.
+    pub ends_victims: bool,
+    /// A job may run this long past its limit.
+    pub overtime: Seconds,
+    /// No job need start for this long after another began completing, unless that one has finished.
+    pub completing_pause: Seconds,
+    /// No job need pass one that waits, although the cluster has backfill.
+    pub never_backfills: bool,
+    /// Every job gets whole nodes.
+    pub whole_nodes: bool,
+    /// A node that was set down may return to service when the controller restarts or reconfigures.
+    pub down_nodes_return: bool,
+    /// Once this many jobs have been submitted, any further one may be refused.
+    pub most_jobs: Option<u64>,
+    /// Priorities follow another rule than the cluster's.
+    pub own_priorities: bool,
+    /// Priorities may be worked out again only this often.
+    pub priority_period: Seconds,
+}
