@@ -191,13 +191,16 @@ SlurmdParameters=config_overrides
     exclusive: ("OverSubscribe", &["NO", "0"]),
 };
 
-const V23_02: Dialect =
-    Dialect { since: (23, 2), planned_column: "Planned", job_resources: "AllocTRES", ..V22_05 };
+const V23_02: Dialect = Dialect { since: (23, 2), job_resources: "AllocTRES", ..V22_05 };
 
 const V23_11: Dialect = Dialect { since: (23, 11), loop_sleeps: false, ..V23_02 };
 
-const V24_05: Dialect =
-    Dialect { since: (24, 5), files: &[("cgroup.conf", "CgroupPlugin=disabled\n")], ..V23_11 };
+const V24_05: Dialect = Dialect {
+    since: (24, 5),
+    planned_column: "Planned",
+    files: &[("cgroup.conf", "CgroupPlugin=disabled\n")],
+    ..V23_11
+};
 
 const V26_05: Dialect = Dialect {
     since: (26, 5),
