@@ -28,7 +28,7 @@ pub struct DiffOptions {
 }
 
 pub fn diff(DiffOptions { against, paths, shared, fuzz }: &DiffOptions) -> Result<ExitCode, InputError> {
-    let campaign = fuzz.as_ref().map(campaign_of).transpose()?;
+    let campaign = fuzz.as_ref().map(|fuzz| campaign_of(fuzz, &[against, &shared.target])).transpose()?;
     let scenarios = if paths.is_empty() { scenario::built_in()? } else { scenario::gather(paths)? };
     let (cases, count, time) = match &campaign {
         Some(campaign) => (Cases::Generated(campaign), campaign.own_cases(), campaign.time),

@@ -14,6 +14,7 @@ use schedcheck::scenario::Written;
 use schedcheck::{InputError, Known, OutDir, interrupt, scenario};
 use schedcheck_reports::{Report, Run, Verdict, printable, terminal};
 
+use super::target::TargetSpec;
 use super::{FuzzOptions, Shared, complain, inconclusive, say};
 
 const DEFAULT_CASES: u64 = 1_000;
@@ -38,14 +39,14 @@ pub fn run(paths: &[PathBuf], rerun: bool, shared: &Shared) -> Result<ExitCode, 
     })
 }
 
-pub fn campaign_of(fuzz: &FuzzOptions) -> Result<Campaign, InputError> {
+pub fn campaign_of(fuzz: &FuzzOptions, targets: &[&TargetSpec]) -> Result<Campaign, InputError> {
     let (cases, time) = match (fuzz.cases.map(u64::from), fuzz.time) {
         _ if fuzz.bytes.is_some() => (Some(1), None),
         (None, None) => (Some(DEFAULT_CASES), Some(DEFAULT_TIME)),
         given => given,
     };
     let seed = fuzz.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 32);
-    let site = super::site::load(fuzz)?;
+    let site = super::site::load(fuzz, targets)?;
     let bytes = fuzz.bytes.as_deref().map(read_choices).transpose()?.map(Into::into);
     Ok(Campaign { seed, cases, time, focus: fuzz.focus, shard: fuzz.shard.unwrap_or_default(), site, bytes })
 }
@@ -57,7 +58,7 @@ fn read_choices(file: &Path) -> Result<Vec<u8>, InputError> {
 }
 
 pub fn fuzz(fuzz: &FuzzOptions, shared: &Shared) -> Result<ExitCode, InputError> {
-    let campaign = campaign_of(fuzz)?;
+    let campaign = campaign_of(fuzz, &[&shared.target])?;
     let source = campaign.used_seed().map_or("given bytes".into(), |seed| format!("seed {seed}"));
     drive(shared, campaign.own_cases(), campaign.time, |setup| {
         writeln!(io::stderr(), "fuzzing {} with {source}", printable(&shared.target.to_string())).ok();

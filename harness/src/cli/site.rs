@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use clap::Args;
 use schedcheck::InputError;
-use schedcheck::site::{self, Imported};
+use schedcheck::site::{self, Imported, Release};
 use schedcheck_models::Focus;
 
 use super::FuzzOptions;
+use super::target::TargetSpec;
 
 #[derive(Args)]
 pub struct NoSite {
@@ -20,7 +21,20 @@ fn refuse(_: &str) -> Result<PathBuf, &'static str> {
     Err("only fuzz and diff take --site. A scenario, and so a saved finding, has its own cluster")
 }
 
-pub fn load(fuzz: &FuzzOptions) -> Result<Option<Arc<Imported>>, InputError> {
+/// A Slurm that does not answer has no release here. The run then ends with the cause.
+fn releases(target: &TargetSpec) -> Vec<Release> {
+    let places = match target {
+        TargetSpec::Slurm(place) => vec![place],
+        TargetSpec::Upgrade(old, new) => vec![old, new],
+        TargetSpec::Reference(_) | TargetSpec::Exec(_) => Vec::new(),
+    };
+    let declared =
+        places.into_iter().filter_map(|place| TargetSpec::Slurm(place.clone()).new_target().describe().ok());
+    declared.filter_map(|declared| declared.version.parse().ok()).collect()
+}
+
+/// Reads the site as each Slurm among the targets does.
+pub fn load(fuzz: &FuzzOptions, targets: &[&TargetSpec]) -> Result<Option<Arc<Imported>>, InputError> {
     let Some(file) = &fuzz.site else { return Ok(None) };
     if fuzz.focus == Some(Focus::Bluegene) {
         return Err(InputError::new(
@@ -28,5 +42,6 @@ pub fn load(fuzz: &FuzzOptions) -> Result<Option<Arc<Imported>>, InputError> {
             "--site makes no Blue Gene, so --focus bluegene has nothing to check",
         ));
     }
-    site::load(file, fuzz.site_nodes.unwrap_or_default()).map(|site| Some(Arc::new(site)))
+    let releases: Vec<Release> = targets.iter().copied().flat_map(releases).collect();
+    site::load_for(&releases, file, fuzz.site_nodes.unwrap_or_default()).map(|site| Some(Arc::new(site)))
 }

@@ -92,4 +92,8 @@ fn slurm_runs_the_site_and_none_of_its_programs() {
     schedcheck(desk.path(), words, 0);
     assert!(output(desk.path())["steps"].as_u64().unwrap() > 10);
     assert!(!desk.path().join("ran").exists());
+    let report = output(desk.path());
+    let release = &report["target"]["version"].as_str().unwrap()[..5];
+    let refusal = format!("Slurm {release} does not start with this");
+    assert!(report["site"]["notes"].to_string().contains(&refusal), "the hooks share a line: {report}");
 }

@@ -1,7 +1,9 @@
 //! `--site`: what is read from a site's files, what never leaves them, and what the commands do with it.
 
+mod against_slurm;
 mod commands;
 mod files;
+mod meanings;
 mod promises;
 mod reading;
 
@@ -13,14 +15,14 @@ ClusterName=canary-cluster
 SlurmctldHost=canary-head(192.0.2.77)
 AccountingStorageType=accounting_storage/none
 AccountingStoragePass="canary pass\#word"
-Epilog=/canary/epilog RebootProgram=/canary/reboot
+Epilog=/canary/epilog
 CanaryKey=canary-value
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
 SchedulerParameters=bf_interval=60,bf_window=2880,bf_resolution=120,bf_max_job_user=3,canary_option=/canary
 PreemptType=preempt/partition_prio
 PreemptMode=REQUEUE
-Licenses=matlab:3,solver*2,tool@canary-server:1
+Licenses=matlab:3,solver:2,tool@canary-server:1
 NodeName=DEFAULT Sockets=2 CoresPerSocket=2 RealMemory=8000 Features=canary-thin
 NodeName=canary-z[1-100] NodeAddr=192.0.2.[1-100]
 NodeName=canary-a[1-100] \
@@ -31,6 +33,8 @@ PartitionName=DEFAULT MaxTime=1-0 AllowGroups=canary-group
 PartitionName=owners Nodes=canary-a[1-2],canary-set PriorityTier=5 MaxTime=INFINITE
 PartitionName=batch Nodes=ALL Default=YES
 PartitionName=canary-m9 Nodes=canary-m9 OverSubscribe=EXCLUSIVE
+RebootProgram=/canary/reboot
+GresTypes=gpu
 "#;
 
 const GRES: &str = "NodeName=canary-m[9-12] Name=gpu Type=A100 File=/dev/canary[0-1] Cores=0-1\n";

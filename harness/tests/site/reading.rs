@@ -81,7 +81,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
         SITE.replace('\n', " \t\n"),
         format!("\u{feff}{}", SITE.trim_end()),
         SITE.replace("RealMemory=", "RealMemory = ").replace("Nodes=ALL", "Nodes=\"all\""),
-        shouted.replace("select/cons_tres", "SELECT/Cons_Tres").replace("bf_window", "BF_WINDOW"),
+        shouted.replace("bf_window", "BF_WINDOW"),
         SITE.replace("OverSubscribe", "Shared").replace("Features", "Feature"),
     ];
     for text in variants {
@@ -105,7 +105,8 @@ fn a_shape_follows_from_what_slurm_would_infer() {
         ),
     ];
     for (fields, capacity) in cases {
-        let imported = parse(&format!("SelectType=cons_tres\nNodeName=c {fields}\nPartitionName=p Nodes=c"));
+        let imported =
+            parse(&format!("GresTypes=gpu,nic,mps,bw,disk\nNodeName=c {fields}\nPartitionName=p Nodes=c"));
         assert_eq!(nodes(&imported.site.cluster), [format!("n1: {capacity}")], "{fields}");
     }
 }
@@ -122,7 +123,7 @@ fn policies_are_taken_in_old_and_new_spellings() {
     );
     let options = with("SchedulerParameters=max_job_bf=9\nPreemptParameters=youngest_first").slurm;
     assert_eq!(options["SchedulerParameters"], "bf_max_job_test=9,preempt_youngest_first");
-    let weighed = with("PriorityType=priority/multifactor PriorityWeightAge=5 PriorityMaxAge=2-0");
+    let weighed = with("PriorityType=Priority/Multifactor PriorityWeightAge=5 PriorityMaxAge=2-0");
     assert_eq!(weighed.priority, Some(PriorityWeights { age: 5, ..PriorityWeights::default() }));
     assert_eq!(weighed.slurm["PriorityMaxAge"], "2880");
     assert_eq!(with("PriorityType=priority/basic PriorityWeightAge=5").priority, None);
@@ -140,14 +141,14 @@ fn an_error_has_the_place_and_the_cause_and_quotes_nothing() {
         ("NodeName=canary,canary", "declared twice: number 2 of the list"),
         ("NodeName=canary \\\n CPUs=canary", "line 2: CPUs must be a whole number"),
         ("NodeName=canary\n CPUs=4", "line 2: CPUs belongs to a node or a partition"),
-        ("NodeName=canary Gres=gpu:1,gpu:canary:1", "with and without a type"),
+        ("GresTypes=gpu\nNodeName=canary Gres=gpu:1,gpu:canary:1", "with and without a type"),
         ("PartitionName=q Nodes=c1,canary", "no NodeName or NodeSet line declares: number 2"),
         ("PartitionName=q Nodes=c1 MaxTime=canary", "MaxTime must be a time"),
         ("PartitionName=p Nodes=c1", "line 3: PartitionName repeats"),
         ("EnforcePartLimits=canary", "must be ALL, ANY or NO"),
         ("PartitionName=q Nodes=c1 Default=canary", "Default must be YES or NO"),
         ("SelectType=/canary/select", "SelectType must be"),
-        ("SchedulerParameters=bf_window=canary", "bf_window must be a whole number"),
+        ("SelectTypeParameters=CR_Core,canary", "an option that Slurm lacks: number 2"),
         ("Include /canary/%c.conf", "no ClusterName comes before it"),
         ("NodeName=canary[1-999][1-999][1-999]", "one list may have 500000"),
     ];
@@ -167,7 +168,13 @@ fn a_short_text_cannot_ask_for_unbounded_work() {
     let cases = [
         (lines(2_001, &|n| format!("PartitionName=q{n} Nodes=c1")), "more than 2000 lines"),
         (long_default + &lines(20, &|n| format!("NodeName=d{n}")), "over 16 MiB"),
-        (format!("NodeName=d Gres={}", lines(33, &|n| format!("g{n}:1")).replace('\n', ",")), "32 kinds"),
+        (
+            format!(
+                "GresTypes=g\nNodeName=d Gres={}",
+                lines(33, &|n| format!("g:t{n}:1")).replace('\n', ",")
+            ),
+            "32 kinds",
+        ),
     ];
     for (text, words) in cases {
         let error = try_parse(&format!("{text}\n{LEAST}"), "", Scale::Small).unwrap_err().to_string();

@@ -4,14 +4,23 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-use super::{Imported, MAX_BYTES, Scale, parse};
 use schedcheck_models::InputError;
+
+use super::import::{Imported, parse_for};
+use super::layout::Scale;
+use super::limits::MAX_BYTES;
+use super::release::Release;
 
 /// More than any real path has. It bounds the search for a copy.
 const MOST_COMPONENTS: usize = 32;
 
-/// Takes gres.conf from the same folder, if it is there.
+/// Takes gres.conf from the same folder, if it is there, and reads both as the newest release does.
 pub fn load(slurm_conf: &Path, scale: Scale) -> Result<Imported, InputError> {
+    load_for(&[], slurm_conf, scale)
+}
+
+/// Reads the files as these releases do. See [`parse_for`].
+pub fn load_for(releases: &[Release], slurm_conf: &Path, scale: Scale) -> Result<Imported, InputError> {
     let folder = slurm_conf.parent().unwrap_or(Path::new(""));
     let text = read(slurm_conf).map_err(|error| InputError::new(slurm_conf, error))?;
     let gres_conf = folder.join("gres.conf");
@@ -19,7 +28,7 @@ pub fn load(slurm_conf: &Path, scale: Scale) -> Result<Imported, InputError> {
     let gres = gres.map_err(|error| InputError::new(&gres_conf, error))?.unwrap_or_default();
     let own = [slurm_conf, &gres_conf].map(|file| file.canonicalize().ok());
     let includes = &mut |path: &str| included(Path::new(path), folder, &own);
-    parse(&text, &gres, includes, scale).map_err(|error| InputError::new(slurm_conf, error))
+    parse_for(releases, &text, &gres, includes, scale).map_err(|error| InputError::new(slurm_conf, error))
 }
 
 /// Slurm reads bytes, so a comment in another encoding is no error.

@@ -1,15 +1,15 @@
-//! A node's GRES: slurm.conf says how many it has, and gres.conf may say of which types.
+//! A node's GRES, as slurm.conf declares them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use schedcheck_models::{Counts, Name};
 
-use super::nodes::Inventory;
+use super::conf::Conf;
+use super::limits::MAX_GRES_OF_NODE;
 use super::notes::{NOT_MODELLED, Notes};
-use super::records::{Conf, Record};
-use super::syntax::{Setting, scaled_count};
-use super::{MAX_GRES_OF_NODE, Result};
+use super::place::Result;
+use super::setting::Setting;
 
 /// Counts by name and type.
 pub type Gres = BTreeMap<(Name, Option<Name>), u64>;
@@ -21,7 +21,7 @@ pub fn counts(gres: &Gres) -> Counts {
 }
 
 /// Slurm ignores the letter case of both, and the types of GPU slices hold dots, as in `1g.5gb`.
-fn word(text: &str, conf: &Conf, notes: &mut Notes) -> Name {
+pub fn word(text: &str, conf: &Conf, notes: &mut Notes) -> Name {
     let lower = text.to_ascii_lowercase();
     let is_slice = lower.contains("g.") && lower.ends_with("gb");
     let plain = if is_slice { lower.replace('.', "_") } else { lower };
@@ -35,11 +35,11 @@ fn word(text: &str, conf: &Conf, notes: &mut Notes) -> Name {
     })
 }
 
-fn is_share_of_gpu(name: &str) -> bool {
+pub fn is_share_of_gpu(name: &str) -> bool {
     name.eq_ignore_ascii_case("mps") || name.eq_ignore_ascii_case("shard")
 }
 
-fn add(gres: &mut Gres, kind: (Name, Option<Name>), count: u64, setting: &Setting) -> Result<()> {
+pub fn add(gres: &mut Gres, kind: (Name, Option<Name>), count: u64, setting: &Setting) -> Result<()> {
     if count > 0 {
         let total = gres.entry(kind).or_default();
         *total = total.saturating_add(count);
@@ -48,12 +48,35 @@ fn add(gres: &mut Gres, kind: (Name, Option<Name>), count: u64, setting: &Settin
     if gres.len() > MAX_GRES_OF_NODE { Err(cause()) } else { Ok(()) }
 }
 
-/// Reads `name[:type][:no_consume][:count],...`.
-pub fn declared(list: &Setting, conf: &Conf, notes: &mut Notes) -> Result<Gres> {
+/// `K` and `KiB` are 1,024 and `KB` is 1,000, and so on up to `P`.
+pub fn scaled_count(text: &str) -> Option<u64> {
+    let digits = text.trim_end_matches(|char: char| char.is_ascii_alphabetic());
+    let unit = text[digits.len()..].to_ascii_lowercase();
+    let scale = match unit.split_at_checked(1) {
+        None => 1,
+        Some((prefix, "" | "ib")) => 1024_u64.pow("kmgtp".find(prefix)? as u32 + 1),
+        Some((prefix, "b")) => 1000_u64.pow("kmgtp".find(prefix)? as u32 + 1),
+        Some(_) => return None,
+    };
+    digits.parse::<u64>().ok()?.checked_mul(scale)
+}
+
+/// Reads `name[:type][:no_consume][:count][(S:sockets)],...`. `names` are those of `GresTypes`.
+pub fn declared(list: &Setting, names: &HashSet<&str>, conf: &Conf, notes: &mut Notes) -> Result<Gres> {
     let mut gres = Gres::new();
-    for item in list.items().filter(|item| !item.eq_ignore_ascii_case("(null)")) {
-        let mut parts: Vec<&str> = item.split(':').take(5).collect();
-        let count = parts[1..].last().and_then(|last| scaled_count(last));
+    // What follows a comma in a list of sockets is no item.
+    let is_item = |item: &&str| !item.bytes().all(|byte| byte.is_ascii_digit() || b"-)".contains(&byte));
+    for item in list.items().filter(is_item).filter(|item| !item.eq_ignore_ascii_case("(null)")) {
+        let without_sockets = item.rsplit_once('(').map_or(item, |(before, _)| before);
+        let mut parts: Vec<&str> = without_sockets.split(':').take(5).collect();
+        if !names.contains(item.split(':').next().unwrap_or(item)) {
+            notes.left_out("GRES that GresTypes does not name", "Slurm ignores it too");
+            continue;
+        }
+        let count = parts[1..].last().filter(|last| last.starts_with(|char: char| char.is_ascii_digit()));
+        let cause =
+            "must end each item in a count such as 4, 8G or 8GB, or in a type that begins with a letter";
+        let count = count.map(|count| scaled_count(count).ok_or_else(|| list.error(cause))).transpose()?;
         parts.truncate(parts.len() - usize::from(count.is_some()));
         if parts.iter().any(|part| part.eq_ignore_ascii_case("no_consume")) {
             notes.left_out("GRES with no_consume", NOT_MODELLED);
@@ -70,72 +93,4 @@ pub fn declared(list: &Setting, conf: &Conf, notes: &mut Notes) -> Result<Gres> 
         return Err(list.error("has one GRES both with and without a type, which Slurm refuses"));
     }
     Ok(gres)
-}
-
-/// How many devices one line of gres.conf describes. The paths are only counted.
-fn devices(record: &mut Record) -> Result<u64> {
-    let (files, several) = (record.settings.take("File"), record.settings.take("MultipleFiles"));
-    match (record.settings.take("Count"), files.filter(|_| several.is_none())) {
-        (Some(count), _) => {
-            scaled_count(&count.value).ok_or_else(|| count.error("must be a number such as 4 or 8G"))
-        }
-        (None, Some(files)) => {
-            let is_syntax = |char: char| char.is_ascii_alphanumeric() || "[],-".contains(char);
-            Ok(files.names_in(&files.value.replace(|char| !is_syntax(char), "_"))?.len() as u64)
-        }
-        (None, None) => Ok(1),
-    }
-}
-
-pub fn add_types(conf: &mut Conf, inventory: &mut Inventory, notes: &mut Notes) -> Result<()> {
-    let (mut of_all, mut of_node) = (Gres::new(), HashMap::<usize, Gres>::new());
-    conf.settings.take("GresTypes");
-    for mut record in std::mem::take(&mut conf.gres) {
-        let count = devices(&mut record)?;
-        let Record { head, mut settings } = record;
-        let count = if is_share_of_gpu(&head.value) { 0 } else { count };
-        let model = settings.take("Type").map(|model| word(&model.value, conf, notes));
-        let kind = (word(&head.value, conf, notes), model);
-        match settings.take("NodeName") {
-            None => add(&mut of_all, kind, count, &head)?,
-            // One gres.conf may serve several clusters, so a node that is not there is no error.
-            Some(list) => {
-                for node in list.hostlist()?.iter().filter_map(|&name| inventory.number_of(name)) {
-                    add(of_node.entry(node).or_default(), kind, count, &head)?;
-                }
-            }
-        }
-        notes.leave_out(settings, "gres.conf ");
-    }
-    let mut typed = BTreeMap::new();
-    for node in 0..inventory.nodes.len() {
-        let (shape, described) = (inventory.nodes[node].shape, of_node.get(&node).unwrap_or(&of_all));
-        inventory.nodes[node].shape = *typed.entry((shape, described)).or_insert_with(|| {
-            let mut shape = inventory.shapes[shape].clone();
-            shape.gres = with_types(&shape.gres, described, notes);
-            inventory.number_of_shape(shape)
-        });
-    }
-    Ok(())
-}
-
-fn with_types(declared: &Gres, described: &Gres, notes: &mut Notes) -> Gres {
-    let mut gres = Gres::new();
-    for (&(name, model), &count) in declared {
-        let serving =
-            described.iter().filter(|&(kind, _)| kind.0 == name && (model.is_none() || kind.1 == model));
-        let total = serving.clone().fold(0, |total: u64, (_, &count)| total.saturating_add(count));
-        if model.is_none() && total == count && serving.clone().all(|(kind, _)| kind.1.is_some()) {
-            notes.overridden(
-                "node Gres",
-                "has its types from gres.conf; Slurm 22.05 drops those that slurm.conf lacks",
-            );
-            gres.extend(serving);
-            continue;
-        } else if total != 0 && total != count {
-            notes.overridden("gres.conf Count", "differs from the count in slurm.conf, which is used");
-        }
-        gres.insert((name, model), count);
-    }
-    gres
 }

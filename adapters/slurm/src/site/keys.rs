@@ -22,15 +22,15 @@ const KEYS: &str = "
     DefMemPerGPU DefMemPerNode DenyAccounts DenyGroups DenyQos DenyUsers DependencyParameters
     DisableRootJobs DownNodes EioTimeout EnforcePartLimits Epilog EpilogMsgTime EpilogSlurmctld
     EpilogTimeout Exclusive ExclusiveTopo ExclusiveUser ExtSensorsFreq ExtSensorsType
-    FairShareDampeningFactor FastSchedule Features FederationParameters File FirstJobId Flags FrontendAddr
-    FrontendName GetEnvTimeout GpuFreqDef GraceTime Gres GresConf GresTypes GroupUpdateForce GroupUpdateTime
-    HashPlugin HealthCheckInterval HealthCheckNodeState HealthCheckProgram HealthCheckTimeout Hidden
-    HttpParserType InactiveLimit InteractiveStepOptions JobAcctGatherFrequency JobAcctGatherParams
-    JobAcctGatherType JobCheckpointDir JobCompHost JobCompLoc JobCompParams JobCompPass JobCompPassScript
-    JobCompPort JobCompType JobCompUser JobContainerType JobCredentialPrivateKey
+    FairShareDampeningFactor FastSchedule Feature Features FederationParameters File Files FirstJobId Flags
+    FrontendAddr FrontendName GetEnvTimeout GpuFreqDef GraceTime Gres GresConf GresTypes GroupUpdateForce
+    GroupUpdateTime HashPlugin HealthCheckInterval HealthCheckNodeState HealthCheckProgram
+    HealthCheckTimeout Hidden HttpParserType InactiveLimit InteractiveStepOptions JobAcctGatherFrequency
+    JobAcctGatherParams JobAcctGatherType JobCheckpointDir JobCompHost JobCompLoc JobCompParams JobCompPass
+    JobCompPassScript JobCompPort JobCompType JobCompUser JobContainerType JobCredentialPrivateKey
     JobCredentialPublicCertificate JobDefaults JobFileAppend JobRequeue JobSubmitPlugins KeepAliveTime
-    KillOnBadExit KillWait LaunchParameters LaunchType Layouts LicenseParameters Licenses Links LLN Location
-    LogTimeFormat MailDomain MailProg MaxArraySize MaxBatchRequeue MaxCPUsPerNode MaxCPUsPerSocket
+    KillOnBadExit KillWait LaunchParameters LaunchType Layouts LicenseParameters Licenses Link Links LLN
+    Location LogTimeFormat MailDomain MailProg MaxArraySize MaxBatchRequeue MaxCPUsPerNode MaxCPUsPerSocket
     MaxDBDMsgs MaxJobCount MaxJobId MaxMemPerCPU MaxMemPerNode MaxNodeCount MaxNodes MaxStepCount
     MaxTasksPerNode MaxTime MCSParameters MCSPlugin MemLimitEnforce MemSpecLimit MessageTimeout
     MetricsAuthUsers MetricsParameters MetricsType MinJobAge MinNodes MpiDefault MpiParams
@@ -41,14 +41,14 @@ const KEYS: &str = "
     PriorityFavorSmall PriorityFlags PriorityJobFactor PriorityMaxAge PriorityParameters
     PrioritySiteFactorParameters PrioritySiteFactorPlugin PriorityTier PriorityType PriorityUsageResetPeriod
     PriorityWeightAge PriorityWeightAssoc PriorityWeightFairshare PriorityWeightJobSize
-    PriorityWeightPartition PriorityWeightQOS PriorityWeightTRES PrivateData ProctrackType Program Prolog
-    PrologEpilogTimeout PrologFlags PrologSlurmctld PrologTimeout PropagatePrioProcess
+    PriorityWeightPartition PriorityWeightQOS PriorityWeightTRES PrivateData Procs ProctrackType Program
+    Prolog PrologEpilogTimeout PrologFlags PrologSlurmctld PrologTimeout PropagatePrioProcess
     PropagateResourceLimits PropagateResourceLimitsExcept QOS RealMemory Reason RebootProgram ReconfigFlags
     ReqResv RequeueExit RequeueExitHold RestrictedCoresPerGPU ResumeFailProgram ResumeProgram ResumeRate
     ResumeTimeout ResvEpilog ResvOverRun ResvProlog ReturnToService RootOnly RoutePlugin
     SallocDefaultCommand SbcastParameters SchedulerAuth SchedulerParameters SchedulerPort
     SchedulerRootFilter SchedulerTimeSlice SchedulerType ScronParameters SelectType SelectTypeParameters
-    SlurmctldAddr SlurmctldDebug SlurmctldHost SlurmctldHttpAuthParameters SlurmctldLogFile
+    Shared SlurmctldAddr SlurmctldDebug SlurmctldHost SlurmctldHttpAuthParameters SlurmctldLogFile
     SlurmctldParameters SlurmctldPidFile SlurmctldPlugstack SlurmctldPort SlurmctldPrimaryOffProg
     SlurmctldPrimaryOnProg SlurmctldSyslogDebug SlurmctldTimeout SlurmdDebug SlurmdHttpAuthParameters
     SlurmdLogFile SlurmdParameters SlurmdPidFile SlurmdPlugstack SlurmdPort SlurmdSpoolDir SlurmdSyslogDebug
@@ -60,20 +60,56 @@ const KEYS: &str = "
     UnkillableStepProgram UnkillableStepTimeout UrlParserType UsePAM VSizeFactor WaitTime Weight
     X11Parameters";
 
-/// Older or other spellings.
-const ALIASES: [(&str, &str); 5] = [
-    ("Procs", "CPUs"),
-    ("Feature", "Features"),
-    ("Shared", "OverSubscribe"),
-    ("Files", "File"),
-    ("Link", "Links"),
+/// What Slurm demands of a value, even where a later one overrides it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Text,
+    YesOrNo,
+    Number { bits: u32 },
+}
+
+/// Every key whose value the reader takes.
+const TAKEN: [(Kind, &str); 5] = [
+    (
+        Kind::Text,
+        "AccountingStorageType CPUSpecList EnforcePartLimits Exclusive Feature Features Gres GresTypes Licenses
+        MaxTime NodeName Nodes NodeSet OverSubscribe PartitionName PreemptMode PreemptParameters PreemptType
+        PriorityCalcPeriod PriorityDecayHalfLife PriorityFlags PriorityMaxAge PriorityType SchedulerParameters
+        SchedulerType SelectType SelectTypeParameters Shared State
+        Count File Files MultipleFiles Name Type",
+    ),
+    (Kind::YesOrNo, "Default ExclusiveTopo PriorityFavorSmall"),
+    (
+        Kind::Number { bits: 16 },
+        "Boards CoreSpecCount CoresPerSocket CPUs FairShareDampeningFactor FastSchedule Priority PriorityTier
+        Procs Sockets SocketsPerBoard ThreadsPerCore",
+    ),
+    (
+        Kind::Number { bits: 32 },
+        "MaxArraySize MaxNodeCount PriorityWeightAge PriorityWeightFairshare PriorityWeightJobSize
+        PriorityWeightQOS",
+    ),
+    (Kind::Number { bits: 64 }, "MemSpecLimit RealMemory"),
 ];
 
-/// The key's usual spelling, from any spelling in any letter case.
+fn taken() -> impl Iterator<Item = (&'static str, Kind)> {
+    TAKEN.into_iter().flat_map(|(kind, keys)| keys.split_whitespace().map(move |key| (key, kind)))
+}
+
+/// For the test that has Slurm read each of them.
+pub fn taken_keys() -> impl Iterator<Item = &'static str> {
+    taken().map(|(key, _)| key)
+}
+
+/// None: the key is never taken.
+pub fn kind(key: &str) -> Option<Kind> {
+    static KINDS: LazyLock<HashMap<&str, Kind>> = LazyLock::new(|| taken().collect());
+    KINDS.get(key).copied()
+}
+
+/// The key's usual spelling, from one in any letter case.
 pub fn known(key: &str) -> Option<&'static str> {
-    static BY_LOWER_CASE: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
-        let spellings = KEYS.split_whitespace().map(|key| (key, key)).chain(ALIASES);
-        spellings.map(|(spelling, key)| (spelling.to_ascii_lowercase(), key)).collect()
-    });
+    static BY_LOWER_CASE: LazyLock<HashMap<String, &str>> =
+        LazyLock::new(|| KEYS.split_whitespace().map(|key| (key.to_ascii_lowercase(), key)).collect());
     BY_LOWER_CASE.get(&key.to_ascii_lowercase()).copied()
 }

@@ -1,25 +1,20 @@
 //! `NodeName` lines as nodes with shapes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use schedcheck_models::{Bytes, MAX_NODES, Name, NameMap};
+use schedcheck_models::{MAX_NODES, Name, NameMap};
 
-use super::gres::{self, Gres};
+use super::conf::{Conf, Record};
 use super::notes::Notes;
-use super::records::{Conf, Record, Settings};
-use super::syntax::{Place, Setting};
-use super::{Result, SiteError};
+use super::place::{Place, Result, SiteError};
+use super::setting::Setting;
+use super::shape::{self, Processors, Shape};
+use super::{gres, release};
 
-const MOST_CPUS: u64 = 65_533;
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Shape {
-    pub cpus: u64,
-    pub specialized: u64,
-    pub memory: Bytes,
-    pub gres: Gres,
-}
+/// How the states that a node may be given begin.
+const STATES: [&str; 10] =
+    ["unknown", "idle", "down", "drain", "fail", "future", "cloud", "allocated", "mixed", "external"];
 
 pub struct Node {
     /// The site's own name, which must reach no output.
@@ -32,6 +27,7 @@ pub struct NodeLine {
     pub place: Place,
     pub nodes: Range<usize>,
     pub features: Option<Setting>,
+    pub processors: Processors,
 }
 
 #[derive(Default)]
@@ -78,16 +74,35 @@ pub fn inventory(conf: &mut Conf, notes: &mut Notes) -> Result<Inventory> {
         }
         if inventory.nodes.len() == first {
             return Err(head.error("names no node"));
+        } else if head.is("all") {
+            return Err(head.error("cannot be ALL, which stands for every node"));
         }
-        let (place, features) = (head.place.clone(), settings.take("Features"));
+        let (place, features) = (head.place.clone(), settings.take_either("Feature", "Features"));
         features.iter().for_each(|_| notes.left_out("node Features", "only selects nodes for node sets"));
-        inventory.lines.push(NodeLine { place, nodes: first..inventory.nodes.len(), features });
+        inventory.lines.push(NodeLine {
+            place,
+            nodes: first..inventory.nodes.len(),
+            features,
+            processors: Processors::default(),
+        });
     }
+    let (is_reported, gres_types) = (reports_hardware(conf, notes)?, conf.settings.take("GresTypes"));
+    let gres_types: HashSet<&str> = gres_types.iter().flat_map(Setting::items).collect();
     // Whether the name of a GRES may be shown depends on the names of all nodes.
     for (line, Record { head, mut settings }) in records.into_iter().enumerate() {
-        let shape = inventory.number_of_shape(shape(&head, &mut settings, conf, notes)?);
+        let processors = shape::processors(&head, &mut settings, notes)?;
+        let Processors { cpus, specialized, .. } = processors;
+        let memory = shape::memory(&mut settings, cpus, is_reported, notes)?;
+        let gres = settings.take("Gres").map(|list| gres::declared(&list, &gres_types, conf, notes));
+        let gres = gres.transpose()?.unwrap_or_default();
+        let shape = inventory.number_of_shape(Shape { cpus, specialized, memory, gres });
         inventory.nodes[inventory.lines[line].nodes.clone()].iter_mut().for_each(|node| node.shape = shape);
-        if settings.take("State").is_some_and(|state| !state.is("unknown") && !state.is("idle")) {
+        inventory.lines[line].processors = processors;
+        if let Some(state) = settings.take("State").filter(|state| !state.is("unknown") && !state.is("idle"))
+        {
+            if !STATES.iter().any(|word| state.begins_with(word)) {
+                return Err(state.error("must be UNKNOWN, DOWN, DRAIN, FAIL, FAILING, FUTURE or CLOUD"));
+            }
             notes.overridden("node State", "every node starts in service");
         }
         notes.leave_out(settings, "node ");
@@ -95,40 +110,18 @@ pub fn inventory(conf: &mut Conf, notes: &mut Notes) -> Result<Inventory> {
     Ok(inventory)
 }
 
-fn shape(head: &Setting, settings: &mut Settings, conf: &Conf, notes: &mut Notes) -> Result<Shape> {
-    // Slurm reads a zero here as one.
-    let mut count = |key| Ok(settings.take_number(key, MOST_CPUS)?.map(|count| count.max(1)));
-    let (given, boards, per_board) = (count("CPUs")?, count("Boards")?, count("SocketsPerBoard")?);
-    let sockets = per_board.map(|sockets| sockets * boards.unwrap_or(1)).or(count("Sockets")?);
-    let (cores, threads) = (count("CoresPerSocket")?.unwrap_or(1), count("ThreadsPerCore")?.unwrap_or(1));
-    let filled = given.filter(|cpus| cpus % (cores * threads) == 0).map(|cpus| cpus / (cores * threads));
-    let sockets = sockets.or(filled).or(boards).unwrap_or(1);
-    let sound = [sockets * cores * threads, sockets * cores, sockets];
-    let cpus = given.filter(|cpus| sound.contains(cpus)).unwrap_or(sound[0]);
-    if cpus > MOST_CPUS {
-        return Err(head.place.error(format_args!("a node has at most {MOST_CPUS} CPUs")));
-    } else if given.is_some_and(|given| given != cpus) {
+/// Whether Slurm schedules by what nodes report, and not by the file.
+fn reports_hardware(conf: &mut Conf, notes: &mut Notes) -> Result<bool> {
+    let Some(fast) = conf.settings.take("FastSchedule") else { return Ok(false) };
+    let level = fast.number(u64::MAX)?;
+    if level != 1 {
+        notes.only_in(release::FAST_SCHEDULE, &fast);
+    }
+    if level == 0 {
         notes.overridden(
-            "node CPUs",
-            "does not fit the sockets, cores and threads; as in Slurm, their product counts",
+            "FastSchedule=0",
+            "nodes have what the file states, which is the least that they may report",
         );
     }
-    if threads > 1 || (sockets > 1 && cores > 1) {
-        let setting = if threads > 1 { "node ThreadsPerCore" } else { "node Sockets" };
-        notes.overridden(setting, "each CPU is a whole core, and all are in one socket");
-    }
-
-    let per_core = if cpus == sound[0] { threads } else { 1 };
-    let by_count = settings.take_number("CoreSpecCount", MOST_CPUS)?.unwrap_or(0) * per_core;
-    let specialized = match settings.take("CPUSpecList") {
-        Some(list) => list.names_in(&format!("c[{}]", list.value))?.len() as u64,
-        None => by_count,
-    };
-    let mebibytes = settings.take_number("RealMemory", 1 << 40)?.unwrap_or(1);
-    let usable = mebibytes.saturating_sub(settings.take_number("MemSpecLimit", 1 << 40)?.unwrap_or(0));
-    if specialized >= cpus || usable == 0 {
-        return Err(head.place.error("the nodes have no CPU or no memory left for jobs"));
-    }
-    let gres = settings.take("Gres").map(|list| gres::declared(&list, conf, notes)).transpose()?;
-    Ok(Shape { cpus, specialized, memory: Bytes::mebibytes(usable), gres: gres.unwrap_or_default() })
+    Ok(level == 0)
 }

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use schedcheck_models::{SiteNote, Treatment};
 
-use super::records::Settings;
-use super::syntax::Place;
+use super::place::Place;
+use super::release::{Release, Span};
+use super::setting::{Setting, Settings};
 
 const MOST_PLACES: usize = 8;
 
@@ -41,27 +42,79 @@ pub const NOT_MODELLED: &str = "can change a schedule, but schedcheck does not m
 const PLUMBING: &str = "is not on the allow-list; the private cluster has its own, or none";
 
 /// A setting is always one of schedcheck's own words, or a number.
-#[derive(Default)]
 pub struct Notes {
-    by_reason: BTreeMap<(Treatment, &'static str), BTreeSet<String>>,
-    unknown: Vec<String>,
+    /// The one as which the files are being read.
+    pub release: Release,
+    by_reason: BTreeMap<(Treatment, String), BTreeSet<String>>,
+    by_release: BTreeMap<&'static str, Span>,
+    unknown: Places,
+    refused: BTreeMap<Release, Places>,
+}
+
+/// Only the first few are kept.
+#[derive(Default)]
+struct Places(Vec<String>);
+
+impl Places {
+    fn add(&mut self, place: String) {
+        if self.0.len() <= MOST_PLACES && !self.0.contains(&place) {
+            self.0.push(if self.0.len() == MOST_PLACES { "and more".into() } else { place });
+        }
+    }
 }
 
 impl Notes {
-    fn add(&mut self, treatment: Treatment, setting: &str, why: &'static str) {
-        self.by_reason.entry((treatment, why)).or_default().insert(setting.into());
+    pub fn new(release: Release) -> Notes {
+        let (by_reason, by_release, unknown, refused) = Default::default();
+        Notes { release, by_reason, by_release, unknown, refused }
     }
 
-    pub fn overridden(&mut self, setting: &str, why: &'static str) {
+    fn add(&mut self, treatment: Treatment, setting: &str, why: &str) {
+        self.by_reason.entry((treatment, why.into())).or_default().insert(setting.into());
+    }
+
+    pub fn overridden(&mut self, setting: &str, why: &str) {
         self.add(Treatment::Overridden, setting, why);
     }
 
-    pub fn narrowed(&mut self, setting: &str, why: &'static str) {
+    pub fn narrowed(&mut self, setting: &str, why: &str) {
         self.add(Treatment::Narrowed, setting, why);
     }
 
-    pub fn left_out(&mut self, setting: &str, why: &'static str) {
+    pub fn left_out(&mut self, setting: &str, why: &str) {
         self.add(Treatment::LeftOut, setting, why);
+    }
+
+    /// The release does not start with this, but what it means is plain.
+    pub fn refused(&mut self, what: &str, place: &Place) {
+        self.refused.entry(self.release).or_default().add(format!("{what} at {place}"));
+    }
+
+    /// Only these releases start with the setting.
+    pub fn only_in(&mut self, span: Span, setting: &Setting) {
+        if !span.contains(&self.release) {
+            self.refused(setting.key, &setting.place);
+        }
+    }
+
+    /// Whether the release is one of those that give the setting a certain meaning.
+    pub fn is_read_as_in(&mut self, span: Span, setting: &'static str) -> bool {
+        self.overridden(setting, &format!("is read as Slurm {} reads it; releases differ", self.release));
+        self.by_release.entry(setting).or_insert(span).contains(&self.release)
+    }
+
+    pub fn read_otherwise_by(&self, other: Release) -> Vec<&'static str> {
+        let differs = |span: &Span| span.contains(&other) != span.contains(&self.release);
+        self.by_release.iter().filter(|(_, span)| differs(span)).map(|(&setting, _)| setting).collect()
+    }
+
+    /// A plugin's name in lower case, without its kind. Slurm finds it only as `kind/name`.
+    pub fn plugin(&mut self, setting: &Setting, kind: &str) -> String {
+        let name = setting.value.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
+        if *setting.value != format!("{kind}/{name}") {
+            self.refused(setting.key, &setting.place);
+        }
+        name
     }
 
     /// All that nothing took. `owner` is empty for the cluster's own settings.
@@ -82,21 +135,22 @@ impl Notes {
 
     /// A key or an option that is only counted, and never named.
     pub fn unknown(&mut self, place: &Place) {
-        if self.unknown.len() <= MOST_PLACES {
-            self.unknown.push(place.to_string());
-            self.unknown.dedup();
-        }
+        self.unknown.add(place.to_string());
     }
 
     pub fn finish(&mut self) -> Vec<SiteNote> {
-        let note = |treatment, settings, why: &str| SiteNote { treatment, settings, why: why.into() };
+        let note = |treatment, settings, why| SiteNote { treatment, settings, why };
+        let refused = std::mem::take(&mut self.refused).into_iter().map(|(release, places)| {
+            let why = format!("Slurm {release} does not start with this; the run has what it stands for");
+            note(Treatment::Overridden, places.0, why)
+        });
         let named = std::mem::take(&mut self.by_reason).into_iter();
         let named = named.map(|((treatment, why), settings)| note(treatment, Vec::from_iter(settings), why));
-        if let Some(more) = self.unknown.get_mut(MOST_PLACES) {
-            *more = "and more".into();
-        }
-        let unknown = Some(std::mem::take(&mut self.unknown)).filter(|places| !places.is_empty());
+        let unknown = Some(std::mem::take(&mut self.unknown.0)).filter(|places| !places.is_empty());
         let why = "has a key or an option that schedcheck does not know; check its spelling";
-        named.chain(unknown.map(|places| note(Treatment::LeftOut, places, why))).collect()
+        refused
+            .chain(named)
+            .chain(unknown.map(|places| note(Treatment::LeftOut, places, why.into())))
+            .collect()
     }
 }

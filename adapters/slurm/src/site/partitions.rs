@@ -1,14 +1,17 @@
-//! `PartitionName` and `NodeSet` lines as partitions with their nodes.
+//! `PartitionName` lines as partitions with their nodes.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use schedcheck_models::{Partition, PartitionState, Seconds};
 
-use super::nodes::{Inventory, about_name};
+use super::conf::{Conf, Record};
+use super::node_sets::NodeSets;
+use super::nodes::Inventory;
 use super::notes::{NOT_MODELLED, Notes};
-use super::records::{Conf, Record, Settings};
-use super::syntax::Setting;
-use super::{Result, SiteError};
+use super::place::{Result, SiteError};
+use super::preemption::Mode;
+use super::release;
+use super::setting::Settings;
 
 const MOST_TIER: u64 = 65_533;
 
@@ -17,67 +20,12 @@ pub struct Members {
     pub partition: Partition,
     /// In declared order. None: all.
     pub nodes: Option<Vec<usize>>,
-    pub preempt_mode: Option<Setting>,
-}
-
-/// None stands for all nodes.
-type NodeSets = HashMap<String, Option<Vec<usize>>>;
-
-fn listed(
-    list: &Setting,
-    sets: &NodeSets,
-    inventory: &Inventory,
-    conf: &mut Conf,
-) -> Result<Option<Vec<usize>>> {
-    let mut nodes = Vec::new();
-    for (index, &name) in list.hostlist()?.iter().enumerate() {
-        match (inventory.number_of(name), sets.get(name.as_str())) {
-            (Some(node), _) => nodes.push(node),
-            (None, Some(Some(set))) => {
-                conf.spend(set.len(), &list.place)?;
-                nodes.extend(set);
-            }
-            (None, Some(None)) => return Ok(None),
-            (None, None) if name.as_str().eq_ignore_ascii_case("all") => return Ok(None),
-            (None, None) => return Err(about_name(list, index, "no NodeName or NodeSet line declares")),
-        }
-    }
-    nodes.sort_unstable();
-    nodes.dedup();
-    Ok(Some(nodes))
-}
-
-fn node_sets(conf: &mut Conf, inventory: &Inventory, notes: &mut Notes) -> Result<NodeSets> {
-    let mut with_feature: HashMap<&str, Vec<usize>> = HashMap::new();
-    for (number, line) in inventory.lines.iter().enumerate() {
-        for feature in line.features.iter().flat_map(Setting::items) {
-            with_feature.entry(feature).or_default().push(number);
-        }
-    }
-    let mut sets = NodeSets::new();
-    for Record { head, mut settings } in std::mem::take(&mut conf.node_sets) {
-        let list = settings.take("Nodes").map(|list| listed(&list, &sets, inventory, conf));
-        let mut nodes = list.transpose()?.unwrap_or(Some(Vec::new()));
-        if let Some((nodes, feature)) = nodes.as_mut().zip(settings.take("Features")) {
-            if feature.value.contains(['&', '|', '[', '(', '*', ',']) {
-                return Err(feature.error("of a node set must be one feature; list the set's Nodes instead"));
-            }
-            for &line in with_feature.get(&*feature.value).into_iter().flatten() {
-                conf.spend(inventory.lines[line].nodes.len(), &feature.place)?;
-                nodes.extend(inventory.lines[line].nodes.clone());
-            }
-        }
-        if sets.insert(head.value.to_string(), nodes).is_some() {
-            return Err(head.error("repeats the name of an earlier one"));
-        }
-        notes.leave_out(settings, "node set ");
-    }
-    Ok(sets)
+    pub preempt_mode: Option<Mode>,
 }
 
 /// The default partition comes first.
 pub fn read(conf: &mut Conf, inventory: &Inventory, notes: &mut Notes) -> Result<Vec<Members>> {
-    let sets = node_sets(conf, inventory, notes)?;
+    let sets = NodeSets::read(conf, inventory, notes)?;
     let (mut all, mut names, mut default) = (Vec::new(), HashSet::new(), None);
     for (index, Record { head, mut settings }) in std::mem::take(&mut conf.partitions).into_iter().enumerate()
     {
@@ -85,50 +33,85 @@ pub fn read(conf: &mut Conf, inventory: &Inventory, notes: &mut Notes) -> Result
             return Err(head.error("repeats the name of an earlier one"));
         }
         let name = conf.name_or(&head.value, "partition", index, notes);
-        let list = settings.take("Nodes").map(|list| listed(&list, &sets, inventory, conf));
+        let list = settings.take("Nodes").map(|list| sets.expand(&list, conf, notes));
         let nodes = list.transpose()?.unwrap_or(Some(Vec::new()));
-        if nodes.as_ref().is_some_and(Vec::is_empty) {
+        let is_empty = nodes.as_ref().is_some_and(Vec::is_empty);
+        if settings.take_flag("Default")? {
+            default = (!is_empty).then_some(all.len());
+        }
+        let partition = Partition { name, ..rules(&mut settings, notes)? };
+        let preempt_mode = settings.take("PreemptMode").map(|mode| Mode::read(&mode, notes)).transpose()?;
+        if is_empty {
             notes.left_out(&format!("partition {name}"), "has no nodes");
             continue;
         }
-        if settings.take_flag("Default")? {
-            default = Some(all.len());
-        }
-        let partition = Partition { name, ..rules(&mut settings, notes)? };
-        all.push(Members { partition, nodes, preempt_mode: settings.take("PreemptMode") });
+        all.push(Members { partition, nodes, preempt_mode });
         notes.leave_out(settings, "partition ");
     }
     match default {
         _ if all.is_empty() => return Err(SiteError("no partition has a node".into())),
         Some(default) => all[..=default].rotate_right(1),
-        None => {
-            notes.overridden("partition Default", "is set nowhere, so the first partition is the default")
-        }
+        None => notes.overridden(
+            "partition Default",
+            "is set on no partition that has nodes, so the first partition is the default",
+        ),
     }
     Ok(all)
 }
 
 fn rules(settings: &mut Settings, notes: &mut Notes) -> Result<Partition> {
-    // Before 16.05, Priority was both the tier and a factor of each job's priority.
-    let old = settings.take_number("Priority", MOST_TIER)?;
-    old.iter().for_each(|_| notes.left_out("partition Priority as a factor of priority", NOT_MODELLED));
-    let tier = settings.take_number("PriorityTier", MOST_TIER)?.or(old).unwrap_or(1) as u16;
-    let max_time = settings.take("MaxTime").map(|time| time.minutes()).transpose()?;
-    let sharing = settings.take("OverSubscribe").filter(|sharing| !sharing.is("no"));
-    let exclusive = sharing.as_ref().is_some_and(|sharing| sharing.is("exclusive"));
-    if sharing.is_some() && !exclusive {
-        notes.left_out("partition OverSubscribe", NOT_MODELLED);
+    // Priority is both the tier and a factor of each job's priority, and outranks the keys for each.
+    if settings.0.contains_key("Priority") {
+        notes.left_out("partition Priority as a factor of priority", NOT_MODELLED);
     }
+    let tier =
+        settings.take_either("Priority", "PriorityTier").map_or(Ok(1), |tier| tier.number(u64::MAX))?;
+    if tier > MOST_TIER {
+        notes.overridden("partition PriorityTier", "is above 65533, and is played as that");
+    }
+    let max_time = settings.take("MaxTime").map(|time| time.minutes()).transpose()?;
+    let max_time = max_time.filter(|&time| time != Seconds::UNLIMITED);
     let state = match settings.take("State") {
-        Some(state) if state.is("down") => PartitionState::Down,
-        Some(state) if state.is("drain") => PartitionState::Drain,
-        Some(state) if state.is("inactive") => {
+        Some(state) if state.begins_with("down") => PartitionState::Down,
+        Some(state) if state.begins_with("drain") => PartitionState::Drain,
+        Some(state) if state.begins_with("inactive") => {
             notes.overridden("partition State=INACTIVE", "is played as DOWN, which accepts jobs");
             PartitionState::Down
         }
-        Some(state) if !state.is("up") => return Err(state.error("must be UP, DOWN, DRAIN or INACTIVE")),
+        Some(state) if !state.begins_with("up") => {
+            return Err(state.error("must be UP, DOWN, DRAIN or INACTIVE"));
+        }
         _ => PartitionState::Up,
     };
-    let max_time = max_time.filter(|&time| time != Seconds::UNLIMITED && time != Seconds::ZERO);
+    let (tier, exclusive) = (tier.min(MOST_TIER) as u16, is_exclusive(settings, notes)?);
     Ok(Partition { tier, max_time, exclusive, state, ..Partition::default() })
+}
+
+/// `Exclusive` overrides both of the older settings.
+fn is_exclusive(settings: &mut Settings, notes: &mut Notes) -> Result<bool> {
+    let topology = settings.take("ExclusiveTopo").inspect(|it| notes.only_in(release::EXCLUSIVE_TOPO, it));
+    let by_topology = topology.map_or(Ok(false), |topology| topology.yes_or_no())?;
+    if by_topology {
+        notes.left_out("partition ExclusiveTopo", NOT_MODELLED);
+    }
+    let mut exclusive = by_topology;
+    if let Some(sharing) = settings.take_either("OverSubscribe", "Shared") {
+        exclusive = sharing.is("exclusive");
+        if ["yes", "force"].iter().any(|word| sharing.is(word) || sharing.begins_with(&format!("{word}:"))) {
+            notes.left_out("partition OverSubscribe", NOT_MODELLED);
+        } else if !exclusive && !sharing.is("no") {
+            return Err(sharing.error("must be NO, EXCLUSIVE, YES or FORCE"));
+        }
+    }
+    let Some(unit) = settings.take("Exclusive") else { return Ok(exclusive || by_topology) };
+    notes.only_in(release::EXCLUSIVE, &unit);
+    if unit.is("user") || unit.is("topo") {
+        notes.left_out("partition Exclusive for a user or a topology", NOT_MODELLED);
+    }
+    match &*unit.value.to_ascii_lowercase() {
+        "no" | "none" => Ok(false),
+        "node" | "topo" => Ok(true),
+        "user" => Ok(exclusive),
+        _ => Err(unit.error("must be NO, NODE, USER or TOPO")),
+    }
 }

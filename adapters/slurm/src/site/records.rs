@@ -1,17 +1,27 @@
 //! Sorts the lines of the files into settings, nodes, node sets and partitions, following includes.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use schedcheck_models::{MAX_NODES, Name};
+use schedcheck_models::MAX_NODES;
 
+use super::conf::{Conf, Record};
+use super::keys;
+use super::limits::{MAX_BYTES, MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_NAMED};
 use super::notes::Notes;
-use super::syntax::{File, Line, Place, Setting, lines};
-use super::{Includes, MAX_BYTES, MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_NAMED, Result, SiteError, keys};
+use super::place::{File, Place, Result, SiteError};
+use super::setting::{Setting, Settings};
+use super::syntax::{Line, lines};
+
+/// Gives the text of the file that an `Include` line names, or a cause that does not hold the name.
+pub type Includes<'a> = dyn FnMut(&str) -> std::result::Result<String, String> + 'a;
 
 /// Outside their own lines, these show that a backslash is missing above.
-const OF_NODES_AND_PARTITIONS: [&str; 12] = [
+const OF_NODES_AND_PARTITIONS: [&str; 15] = [
     "CPUs",
+    "Procs",
+    "Feature",
+    "Shared",
     "RealMemory",
     "Sockets",
     "CoresPerSocket",
@@ -24,94 +34,6 @@ const OF_NODES_AND_PARTITIONS: [&str; 12] = [
     "PriorityTier",
     "State",
 ];
-const PRIVATE_ENDINGS: [&str; 7] =
-    ["Host", "Hostname", "Addr", "Machine", "Controller", "Pass", "AllocNodes"];
-
-/// Of a key that comes twice, the last counts.
-#[derive(Debug, Clone, Default)]
-pub struct Settings(pub BTreeMap<&'static str, Setting>);
-
-impl Settings {
-    /// What is never taken is reported as left out. An empty value is none.
-    pub fn take(&mut self, key: &str) -> Option<Setting> {
-        self.0.remove(key).filter(|setting| !setting.value.is_empty())
-    }
-
-    pub fn take_flag(&mut self, key: &str) -> Result<bool> {
-        self.take(key).map_or(Ok(false), |setting| setting.yes_or_no())
-    }
-
-    pub fn take_number(&mut self, key: &str, most: u64) -> Result<Option<u64>> {
-        self.take(key).map(|setting| setting.number(most)).transpose()
-    }
-}
-
-/// A line that declares something, with what it inherits from `DEFAULT` lines.
-pub struct Record {
-    pub head: Setting,
-    pub settings: Settings,
-}
-
-#[derive(Default)]
-pub struct Conf {
-    pub settings: Settings,
-    pub nodes: Vec<Record>,
-    pub node_sets: Vec<Record>,
-    pub partitions: Vec<Record>,
-    /// The lines of gres.conf, each headed by its `Name`.
-    pub gres: Vec<Record>,
-    /// Host names and passwords, in lower case.
-    private: HashSet<String>,
-    bytes: usize,
-}
-
-impl Conf {
-    /// Counts text that is read, or work that a short text causes.
-    pub fn spend(&mut self, bytes: usize, place: &Place) -> Result<()> {
-        self.bytes += bytes;
-        let cause =
-            || format!("with its includes, defaults and node sets, the text is over {} MiB", MAX_BYTES >> 20);
-        if self.bytes > MAX_BYTES { Err(place.error(cause())) } else { Ok(()) }
-    }
-
-    fn keep_hosts_private(&mut self, setting: &Setting) -> Result<()> {
-        if setting.key == "Licenses" {
-            let servers =
-                setting.value.split('@').skip(1).filter_map(|rest| rest.split([':', '*', ',', ';']).next());
-            servers.for_each(|server| self.keep_private(server));
-        } else if PRIVATE_ENDINGS.iter().any(|ending| setting.key.ends_with(ending)) {
-            setting.value.split([',', '(', ')']).for_each(|word| self.keep_private(word));
-            // A password is no hostlist, and need not read as one.
-            for host in setting.hostlist().iter().flat_map(|hosts| hosts.iter()) {
-                self.spend(host.as_str().len(), &setting.place)?;
-                self.keep_private(host.as_str());
-            }
-        }
-        Ok(())
-    }
-
-    pub fn keep_private(&mut self, word: &str) {
-        let labels = [word, word.split('.').next().unwrap_or(word)];
-        self.private.extend(labels.map(str::to_ascii_lowercase));
-    }
-
-    /// The name of a partition, license or GRES, if it is a plain word and not also a host's.
-    pub fn public(&self, name: &str) -> Option<Name> {
-        let is_plain = (1..=64).contains(&name.len())
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-        let is_public = is_plain && !self.private.contains(&name.to_ascii_lowercase());
-        is_public.then(|| Name::new(name)).filter(|&name| name != Name::undefined())
-    }
-
-    /// Stand-ins hold a dot, which no name that is kept does.
-    pub fn name_or(&self, name: &str, kind: &str, index: usize, notes: &mut Notes) -> Name {
-        self.public(name).unwrap_or_else(|| {
-            let stand_in = format!("{kind}.{}", index + 1);
-            notes.overridden(&stand_in, "stands for a name that is a host's too, or is no plain word");
-            Name::new(&stand_in)
-        })
-    }
-}
 
 pub struct Reader<'a, 'b> {
     includes: &'a mut Includes<'b>,
@@ -135,6 +57,13 @@ impl<'a, 'b> Reader<'a, 'b> {
         self.file(slurm_conf, File::SlurmConf)?;
         self.in_gres_conf = true;
         self.file(gres_conf, File::GresConf)?;
+        if let Some(most) = self.conf.settings.0.get("MaxNodeCount").filter(|_| self.conf.nodes.is_empty()) {
+            return Err(most.error(
+                "is set and there is no NodeName line, so all nodes are dynamic and their shapes are not in \
+                 the file. Add to a copy of it a NodeName line for each kind of node, as `slurmd -C` prints \
+                 it there, with the node's Gres and Features",
+            ));
+        }
         for (records, key) in [(&self.conf.nodes, "NodeName"), (&self.conf.partitions, "PartitionName")] {
             if records.is_empty() {
                 return Err(SiteError(format!("there is no {key} line; is this the site's slurm.conf?")));
@@ -148,7 +77,13 @@ impl<'a, 'b> Reader<'a, 'b> {
         self.open.push(text.into());
         for line in lines(text) {
             match line.include() {
-                Some(path) => self.include(path, Place { file: file.clone(), line: line.number })?,
+                Some(path) => {
+                    let place = Place { file: file.clone(), line: line.number };
+                    if line.text.starts_with(char::is_whitespace) || line.text.contains('"') {
+                        self.notes.refused("an indented or quoted Include", &place);
+                    }
+                    self.include(path, place)?
+                }
                 None => self.line(&line, &file)?,
             }
         }
@@ -178,13 +113,21 @@ impl<'a, 'b> Reader<'a, 'b> {
 
     fn line(&mut self, line: &Line, file: &File) -> Result<()> {
         let (mut head, mut own) = (None, Settings::default());
-        for pair in line.pairs(file) {
+        for (index, pair) in line.pairs(file).enumerate() {
             let (key, value, place) = pair?;
             let Some(key) = keys::known(key) else {
                 self.notes.unknown(&place);
                 continue;
             };
-            let setting = Setting { key, value: value.into(), place };
+            let setting = Setting { key, value: value.unwrap_or_default().into(), place };
+            if !self.in_gres_conf {
+                setting.check()?;
+                if value.is_none() {
+                    self.notes.refused(&format!("{key} without a value"), &setting.place);
+                } else if index > 0 && head.is_none() {
+                    self.notes.refused("a second setting on one line", &setting.place);
+                }
+            }
             self.conf.keep_hosts_private(&setting)?;
             let is_head = match key {
                 _ if self.in_gres_conf => key == "Name",
@@ -226,6 +169,12 @@ impl<'a, 'b> Reader<'a, 'b> {
         let inherited = defaults.0.values().map(|setting| setting.key.len() + setting.value.len()).sum();
         self.conf.spend(inherited, &head.place)?;
         let mut settings = defaults.clone();
+        // Slurm looks for this key only on a partition's own line.
+        settings.0.remove("ExclusiveTopo");
+        // Of all pairs of names, only here does either outrank both on a DEFAULT line.
+        if own.0.contains_key("Features") {
+            settings.0.remove("Feature");
+        }
         settings.0.extend(own.0);
         let (records, most) = match head.key {
             "NodeName" => (&mut self.conf.nodes, MAX_NODES),
