@@ -71,6 +71,11 @@ pub enum Oddity {
     Unsorted,
     Part,
     Title,
+    Joined,
+    Component,
+    Deferred,
+    ClockSetBack,
+    Continued,
 }
 
 impl Oddity {
@@ -87,6 +92,11 @@ impl Oddity {
             Oddity::Unsorted => ("rows out of order", "sorted by submit time and id"),
             Oddity::Part => ("rows of a job's steps or parts", "left out"),
             Oddity::Title => ("title lines", "left out"),
+            Oddity::Joined => ("partial runs of jobs with no row of their own", "added up to one job each"),
+            Oddity::Component => ("further components of heterogeneous jobs", "added to the first"),
+            Oddity::Deferred => ("jobs that became eligible after their submission", "submitted then"),
+            Oddity::ClockSetBack => ("jobs that ended before they started", "given the hour of summer time"),
+            Oddity::Continued => ("lines that continue the text of a row", "left out"),
         }
     }
 

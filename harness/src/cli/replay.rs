@@ -17,7 +17,7 @@ use super::{Shared, play};
 #[derive(Args)]
 #[command(mut_arg("jobs", |arg| arg.hide(true)), mut_arg("fail_fast", |arg| arg.hide(true)))]
 pub struct ReplayOptions {
-    /// A file in the Standard Workload Format, or the output of `sacct --parsable2`
+    /// A file in the Standard Workload Format, or the output of sacct; it may be gzipped
     trace: PathBuf,
     /// none, easy or conservative
     #[arg(long, value_name = "KIND", default_value = "easy")]

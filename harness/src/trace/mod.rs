@@ -1,24 +1,22 @@
-//! Reads workload traces: the Standard Workload Format, and the output of `sacct --parsable2`.
+//! Reads workload traces: the Standard Workload Format, and the output of sacct.
 
-mod date;
+mod lines;
 mod rows;
 mod sacct;
 mod swf;
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::Read;
 use std::path::Path;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use schedcheck_models::{Name, Seconds};
+use schedcheck_models::{InputError, Name, Seconds};
 use schedcheck_reports::{Oddities, Oddity};
 
+use self::lines::{Flaw, Lines, flaw};
+pub use self::lines::{MAX_LINE_BYTES, MAX_LINES};
 use self::sacct::Sacct;
 use self::swf::Swf;
-use crate::InputError;
 
-pub const MAX_LINES: usize = 20_000_000;
-pub const MAX_LINE_BYTES: usize = 1 << 20;
 /// How far down the first row, or sacct's header, may be. Comments and blank lines do not count.
 const MAX_TITLES: u64 = 100;
 
@@ -35,7 +33,7 @@ pub struct Trace {
 pub struct TraceJob {
     /// `j` and the job's [id](TraceJob::id).
     pub name: Name,
-    /// In the trace's own seconds. Those of a date count from 1970.
+    /// When it could first have started, in the trace's own seconds. Those of a date count from 1970.
     pub submit: Seconds,
     /// At least a second, and at most the limit.
     pub runtime: Seconds,
@@ -58,8 +56,8 @@ impl TraceJob {
 
 enum Format {
     /// Until its first row, a file counts as one in the Standard Workload Format.
-    Swf(Swf),
-    Sacct(Sacct),
+    Swf(Box<Swf>),
+    Sacct(Box<Sacct>),
 }
 
 impl Trace {
@@ -67,38 +65,21 @@ impl Trace {
         Trace::read(file, File::open(file).map_err(|error| InputError::new(file, error))?)
     }
 
-    /// Reads either format, a line at a time. `file` is only the name in errors.
+    /// Reads either format, gzipped or not, a line at a time. `file` is only the name in errors.
     pub fn read(file: &Path, bytes: impl Read) -> Result<Trace, InputError> {
-        let decoded = DecodeReaderBytesBuilder::new()
-            .encoding(Some(encoding_rs::UTF_8))
-            .bom_override(true)
-            .strip_bom(true)
-            .build(bytes);
-        let (mut text, mut line) = (BufReader::with_capacity(1 << 16, decoded), Vec::new());
-        let (mut format, mut titles) = (Format::Swf(Swf::default()), 0);
-        for number in 1.. {
-            line.clear();
-            let read = read_line(&mut text, &mut line);
-            let refuse = |cause: String| Err(InputError::new(file, cause));
-            match read.map_err(|error| InputError::new(file, error))? {
-                0 => break,
-                _ if number > MAX_LINES => return refuse(format!("it has more than {MAX_LINES} lines")),
-                1..=MAX_LINE_BYTES => {}
-                _ => return refuse(format!("line {number} is longer than {MAX_LINE_BYTES} bytes")),
-            }
-            // Each of several joined files may begin with a byte-order mark.
-            let line = str::from_utf8(&line).unwrap_or_default().trim_start_matches('\u{feff}');
-            let line = line.trim_end_matches(['\r', '\n']);
-            let taken = format.take(line).map_err(|cause| InputError::in_line(file, number, line, cause));
-            titles += u64::from(!taken?);
-            if titles > MAX_TITLES {
-                break;
-            }
+        let in_line = |Flaw(cause, number, line)| InputError::in_line(file, number, &line, cause);
+        let mut lines = Lines::new(bytes).map_err(|error| InputError::new(file, error))?;
+        let (mut format, mut titles) = (Format::Swf(Box::default()), 0);
+        while titles <= MAX_TITLES
+            && let Some((number, line)) = lines.next().map_err(|error| InputError::new(file, error))?
+        {
+            titles += u64::from(!format.take(number, line).map_err(in_line)?);
         }
-        let mut trace = match format {
-            Format::Swf(swf) => swf.finish().ok_or_else(|| InputError::new(file, NO_TRACE))?,
-            Format::Sacct(sacct) => sacct.finish().map_err(|cause| InputError::new(file, cause))?,
+        let finished = match format {
+            Format::Swf(swf) => swf.finish().unwrap_or(Err(NO_TRACE.into())),
+            Format::Sacct(mut sacct) => sacct.end().map(|()| sacct.finish()).map_err(in_line)?,
         };
+        let mut trace = finished.map_err(|cause| InputError::new(file, cause))?;
         trace.oddities.add(Oddity::Title, titles);
         Ok(trace)
     }
@@ -111,38 +92,23 @@ impl Trace {
     }
 }
 
-/// Reads to the next LF, CRLF or CR, or until the line is too long, and returns its length.
-fn read_line(text: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<usize> {
-    while line.len() <= MAX_LINE_BYTES {
-        let ahead = text.fill_buf()?;
-        let end = memchr::memchr2(b'\n', b'\r', ahead);
-        let taken = end.map_or(ahead.len(), |end| end + 1);
-        line.extend_from_slice(&ahead[..taken]);
-        text.consume(taken);
-        if end.is_some() || taken == 0 {
-            break;
-        }
-    }
-    if line.ends_with(b"\r") && text.fill_buf()?.starts_with(b"\n") {
-        text.consume(1);
-    }
-    Ok(line.len())
-}
-
 const NO_TRACE: &str = "this is no trace: it has neither rows of the Standard Workload Format, with numbers \
-    between spaces, nor the header of `sacct --parsable2`. Unpack a compressed file first";
+    between spaces, nor the header of sacct's output. Unpack an archive first, unless it is one gzipped file";
 
 impl Format {
     /// Returns false for a title above the rows.
-    fn take(&mut self, line: &str) -> Result<bool, String> {
+    fn take(&mut self, number: usize, line: &[u8]) -> Result<bool, Flaw> {
         match self {
-            Format::Sacct(sacct) => sacct.take(line).map(|()| true),
+            Format::Sacct(sacct) => sacct.take(number, line).map(|()| true),
             Format::Swf(swf) => {
-                if swf.take(line)? {
+                let text = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Into::into);
+                if swf.take(&text).map_err(flaw(number, line))? {
                     return Ok(true);
                 }
-                let Some(sacct) = Sacct::with_header(line)? else { return Ok(false) };
-                *self = Format::Sacct(sacct);
+                let Some(sacct) = Sacct::with_header(line).map_err(flaw(number, line))? else {
+                    return Ok(false);
+                };
+                *self = Format::Sacct(Box::new(sacct));
                 Ok(true)
             }
         }

@@ -1,5 +1,7 @@
 //! The Standard Workload Format: comments after `;`, and a row of 18 numbers for each job.
 
+use std::collections::BTreeMap;
+
 use schedcheck_reports::Oddity;
 
 use super::Trace;
@@ -9,9 +11,20 @@ use super::rows::{Row, Rows};
 const NEEDED: usize = 9;
 const STATUS: usize = 10;
 
+/// The rows of a job that was stopped and resumed, added up.
+#[derive(Default)]
+struct Parts {
+    sum: Row<'static>,
+    rows: u64,
+    /// Its last part has come, so any more are of a copy of the file.
+    is_whole: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Swf {
     rows: Rows,
+    /// By id.
+    parts: BTreeMap<String, Parts>,
     max_procs: Option<u32>,
     max_nodes: Option<u32>,
     /// How many fields the first row had.
@@ -26,6 +39,19 @@ fn value(field: &str, what: &str) -> Result<Option<u64>, String> {
     match field.parse::<f64>() {
         Ok(number) if number.is_finite() => Ok((number >= 0.0).then(|| number.ceil() as u64)),
         _ => Err(format!("the {what} `{field}` is no number")),
+    }
+}
+
+impl Parts {
+    fn add(&mut self, part: &Row, is_last: bool) {
+        self.rows += 1;
+        if !self.is_whole {
+            let sum = &mut self.sum;
+            sum.submit = sum.submit.into_iter().chain(part.submit).min();
+            sum.runtime = sum.runtime.saturating_add(part.runtime);
+            (sum.limit, sum.processors) = (sum.limit.max(part.limit), sum.processors.max(part.processors));
+            self.is_whole = is_last;
+        }
     }
 }
 
@@ -52,10 +78,7 @@ impl Swf {
             _ => self.width = Some(count),
         }
         let [id, submit, _, runtime, allocated, _, _, requested, limit, _, status] = fields;
-        if matches!(status, "2" | "3" | "4") {
-            self.rows.oddities.add(Oddity::Part, 1);
-            return Ok(true);
-        } else if !id.bytes().all(|byte| byte.is_ascii_digit()) {
+        if !id.bytes().all(|byte| byte.is_ascii_digit()) {
             return Err(format!("the job number `{id}` is no count"));
         }
         let processors = match value(requested, "requested processor count")? {
@@ -68,7 +91,13 @@ impl Swf {
             runtime: value(runtime, "run time")?.unwrap_or(0),
             limit: value(limit, "requested time")?.unwrap_or(0),
             processors: processors.unwrap_or(0),
+            ..Row::default()
         };
+        // Only a job's first row has its submit time.
+        if matches!(status, "2" | "3" | "4") || (row.submit.is_none() && self.parts.contains_key(id)) {
+            self.parts.entry(id.into()).or_default().add(&row, status != "2");
+            return Ok(true);
+        }
         self.rows.add(row).map(|()| true)
     }
 
@@ -87,7 +116,16 @@ impl Swf {
     }
 
     /// Absent if there was no row.
-    pub fn finish(self) -> Option<Trace> {
-        self.width.map(|_| self.rows.finish(self.max_procs.or(self.max_nodes)))
+    pub fn finish(mut self) -> Option<Result<Trace, String>> {
+        self.width?;
+        for (id, Parts { sum, rows, .. }) in &self.parts {
+            match self.rows.add_missing(Row { id, ..*sum }) {
+                Ok(is_new) => {
+                    self.rows.oddities.add(if is_new { Oddity::Joined } else { Oddity::Part }, *rows)
+                }
+                Err(cause) => return Some(Err(format!("in the parts of job {id}: {cause}"))),
+            }
+        }
+        Some(Ok(self.rows.finish(self.max_procs.or(self.max_nodes))))
     }
 }

@@ -1,5 +1,7 @@
 //! `replay`, and the traces that it reads.
 
+mod forms;
+
 use std::path::Path;
 
 use schedcheck::trace::Trace;
@@ -120,17 +122,17 @@ fn sacct_may_spell_its_columns_in_other_ways() {
 
 #[test]
 fn what_cannot_be_read_for_sure_is_refused_with_its_cause() {
-    let two_texts = "JobID|JobName|Submit|Comment|Elapsed|NCPUS\n1|a|b|2024-01-01T00:00:00|c|00:01:00|1";
+    let two_texts = "JobID|JobName|NCPUS|Comment|Elapsed|Submit\n1|a|2|4|c|00:01:00|2024-01-01T00:00:00";
     for (text, cause) in [
         (with_dates("01/02/2024 10:00", "03/02/2024 10:00"), "either the day or the month first"),
         (with_dates("13/02/2024 10:00", "02/13/2024 10:00"), "t:3: `02/13/2024 10:00` is no date"),
         (with_dates("Ystday 23:00", "13:30:00"), "t:2: `Ystday 23:00` is no date"),
         (SACCT.replace("2048", "1.50K"), "--noconvert"),
         (SACCT.replace("01:00:00", "60"), "seconds or minutes"),
-        (SACCT.replace("Submit", "Eligible"), "t:1: there is no Submit column"),
+        (SACCT.replace("Submit", "Start"), "t:1: there is no Submit column"),
         (SACCT.split_once('\n').unwrap().1.into(), "no header"),
-        ("JobID  JobName  Elapsed\n------ ----\n".into(), "--parsable2"),
-        (two_texts.into(), "more than one could hold a `|`"),
+        ("JobID  JobName  Elapsed\n------ ----\n".into(), "no Submit column"),
+        (two_texts.into(), "more than one could hold a delimiter, so ncpus is ambiguous"),
         (SWF.replace(" 50 ", " 5O "), "t:5: the run time `5O` is no number"),
         (SWF.replace("1 0 -1 100", "one 0 -1 100"), "t:3: the job number `one`"),
         (SWF[..SWF.len() - 27].into(), "t:6: the rows above have 18 fields"),

@@ -1,0 +1,186 @@
+//! What the header says: which columns are read, and what each of the others can hold.
+
+use super::COMMAND;
+use super::align::{Shape, offsets};
+use super::id::Id;
+use super::layout::Fields;
+use super::values::is_missing;
+
+/// What is read of a row.
+#[derive(Clone, Copy)]
+pub(super) enum Role {
+    Id,
+    RawId,
+    Submit,
+    Eligible,
+    Start,
+    End,
+    Elapsed,
+    Limit,
+    Size,
+    /// A column that sacct fills for a job and leaves empty for a step.
+    OfJobsOnly,
+}
+
+/// For each role in turn, the columns that serve it, the best first.
+const SOURCES: [&[&str]; 10] = [
+    &["jobid", "jobidraw"],
+    &["jobidraw"],
+    &["submit", "eligible"],
+    &["eligible"],
+    &["start"],
+    &["end"],
+    &["elapsedraw", "elapsed"],
+    &["timelimitraw", "timelimit"],
+    &["ncpus", "alloccpus", "reqcpus"],
+    &["timelimitraw", "timelimit", "partition", "user"],
+];
+
+/// sacct escapes neither its delimiter nor a line end in these.
+const FREE_TEXT: &[&str] = &[
+    "jobname",
+    "comment",
+    "admincomment",
+    "systemcomment",
+    "constraints",
+    "container",
+    "extra",
+    "licenses",
+    "stderr",
+    "stdin",
+    "stdout",
+    "submitline",
+    "wckey",
+    "workdir",
+];
+
+type Test = fn(&str) -> bool;
+
+fn has_only(text: &str, signs: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_digit())
+        && text.chars().all(|c| c.is_ascii_digit() || signs.contains(c))
+}
+
+fn is_date(text: &str) -> bool {
+    let has_clock = text.contains(':') && text.matches(['-', '/', '.', ' ']).count() > 1;
+    (is_missing(text) && !text.is_empty()) || has_clock || (text.len() > 8 && has_only(text, "."))
+}
+
+/// Columns by whose values a row with too many fields is lined up with its header.
+const ANCHORS: [(&[&str], Test); 8] = [
+    (&["jobid", "jobidraw"], |text| Id::parse(text).is_ok()),
+    (&["submit", "eligible", "start", "end"], is_date),
+    (&["elapsed", "cputime", "systemcpu", "totalcpu", "usercpu"], |text| {
+        text.contains(':') && has_only(text, "-:.")
+    }),
+    (&["timelimit"], |text| is_missing(text) || (text.contains(':') && has_only(text, "-:"))),
+    (&["timelimitraw"], |text| is_missing(text) || has_only(text, "")),
+    (&["elapsedraw", "ncpus", "alloccpus", "reqcpus", "nnodes", "allocnodes", "reqnodes"], |text| {
+        has_only(text, ".KM")
+    }),
+    (&["exitcode"], |text| text.contains(':') && has_only(text, ":")),
+    (&["state"], |text| text.starts_with(|c: char| c.is_ascii_alphabetic())),
+];
+
+fn test_of(name: &str) -> Option<Test> {
+    ANCHORS.iter().find(|(names, _)| names.contains(&name)).map(|(_, test)| *test)
+}
+
+pub(super) fn is_id_column(name: &str) -> bool {
+    SOURCES[Role::Id as usize].contains(&name)
+}
+
+pub(super) fn is_known(name: &str) -> bool {
+    test_of(name).is_some() || FREE_TEXT.contains(&name)
+}
+
+/// A value, and the name of its column.
+pub(super) type Cell<'a> = (&'a str, &'static str);
+
+pub(super) struct Cells<'a>([Option<Cell<'a>>; SOURCES.len()]);
+
+impl<'a> Cells<'a> {
+    /// Absent if there is no such column.
+    pub fn get(&self, role: Role) -> Option<Cell<'a>> {
+        self.0[role as usize]
+    }
+
+    pub fn text(&self, role: Role) -> &'a str {
+        self.get(role).map_or("", |(text, _)| text)
+    }
+}
+
+pub(super) struct Columns {
+    /// By role.
+    places: [Option<(usize, &'static str)>; SOURCES.len()],
+    shapes: Vec<Shape>,
+    /// Empty names at the end of the header, which `sacct -p` and spreadsheets leave.
+    spare: usize,
+    ends_with_free_text: bool,
+}
+
+impl Columns {
+    pub fn named(names: &[String], may_split_lists: bool) -> Result<Columns, String> {
+        let spare = names.iter().rev().take_while(|name| name.is_empty()).count();
+        let names = &names[..names.len() - spare];
+        let find = |wanted: &&'static str| Some((names.iter().position(|name| name == wanted)?, *wanted));
+        let places = SOURCES.map(|sources| sources.iter().find_map(find));
+        let has = |role: Role| places[role as usize].is_some();
+        let has_run = has(Role::Elapsed) || (has(Role::Start) && has(Role::End));
+        for (is_there, what) in
+            [(has(Role::Submit), "Submit"), (has_run, "Elapsed"), (has(Role::Size), "NCPUS")]
+        {
+            if !is_there {
+                return Err(format!("there is no {what} column; save the output of `{COMMAND}`"));
+            }
+        }
+        let shape = |name: &String| {
+            // `CANCELLED by 0` has spaces, and `7_[1,3]` has commas.
+            let is_list = test_of(name).is_none() || ["state", "jobid"].contains(&name.as_str());
+            let may_split = FREE_TEXT.contains(&name.as_str()) || (may_split_lists && is_list);
+            Shape { accepts: test_of(name).unwrap_or(|_| true), may_split }
+        };
+        let ends_with_free_text = spare == 0 && names.last().is_some_and(|name| FREE_TEXT.contains(&&**name));
+        Ok(Columns { places, shapes: names.iter().map(shape).collect(), spare, ends_with_free_text })
+    }
+
+    pub fn width(&self) -> usize {
+        self.shapes.len()
+    }
+
+    pub fn has_id(&self, fields: &Fields) -> bool {
+        let place = self.places[Role::Id as usize].map_or(0, |(place, _)| place);
+        let shift = if place == 0 { 0 } else { fields.len().saturating_sub(self.width()) };
+        fields.iter().skip(place).take(shift + 1).any(|field| Id::parse(field).is_ok())
+    }
+
+    /// Whether a line with too few fields continues the text that ended the row above.
+    pub fn is_rest_of_last_row(&self, has_id: bool) -> bool {
+        self.ends_with_free_text && !has_id
+    }
+
+    pub fn cells<'a>(&self, fields: &'a Fields) -> Result<Cells<'a>, String> {
+        let miscount = || {
+            format!("the header has {} fields, and this row has {}", self.width() + self.spare, fields.len())
+        };
+        let past = fields.get(self.width()..).ok_or_else(miscount)?;
+        if past.len() <= self.spare && past.iter().all(|field| field.is_empty()) {
+            return Ok(Cells(self.places.map(|found| found.map(|(place, name)| (&*fields[place], name)))));
+        }
+        let offsets = offsets(&self.shapes, fields, self.spare > 0).ok_or_else(miscount)?;
+        let mut cells = Cells([None; SOURCES.len()]);
+        for (role, found) in self.places.iter().enumerate() {
+            let Some((place, name)) = *found else { continue };
+            let mut values = offsets[place].iter().map(|offset| &*fields[place + offset]);
+            let first = values.next().unwrap_or_default();
+            let is_sure = values.all(|other| other == first);
+            let is_step = || Id::parse(cells.text(Role::Id)).is_ok_and(|id| id.is_step());
+            if !is_sure && role != Role::OfJobsOnly as usize && !is_step() {
+                let cause = format!("more than one could hold a delimiter, so {name} is ambiguous");
+                return Err(format!("{}; {cause}. Use `{COMMAND}`", miscount()));
+            }
+            cells.0[role] = is_sure.then_some((first, name));
+        }
+        Ok(cells)
+    }
+}

@@ -1,0 +1,155 @@
+//! What sacct prints, and what a spreadsheet makes of it: a header, and a row for each job and each step.
+
+mod align;
+mod columns;
+mod date;
+mod id;
+mod layout;
+mod reading;
+mod values;
+
+use schedcheck_reports::Oddity;
+
+use self::columns::Columns;
+use self::date::{Order, Unread};
+use self::layout::{Fields, Layout};
+use self::reading::Reading;
+use super::Trace;
+use super::lines::{Flaw, flaw};
+
+const COMMAND: &str = "SLURM_TIME_FORMAT=%s sacct --parsable2 --allusers --duplicates \
+                       --format JobID,Submit,Eligible,Elapsed,Timelimit,NCPUS";
+
+/// A broken row is split anew as it grows.
+const MOST_BROKEN_BYTES: usize = 64 << 10;
+
+/// The start of a row, which a line end in a job's name or command has broken off.
+struct Broken {
+    text: Vec<u8>,
+    line: usize,
+}
+
+pub(super) struct Sacct {
+    layout: Layout,
+    columns: Columns,
+    broken: Option<Broken>,
+    /// One, or two for as long as the dates could have either the day or the month first.
+    readings: Vec<Reading>,
+}
+
+/// Absent if the line is no header.
+fn header(line: &[u8]) -> Result<Option<(Layout, Columns)>, String> {
+    let Some((layout, names)) = Layout::of_header(&String::from_utf8_lossy(line)) else { return Ok(None) };
+    let columns = Columns::named(&names, layout.may_be_in_lists())?;
+    Ok(Some((layout, columns)))
+}
+
+impl Sacct {
+    /// Absent if the line is a title.
+    pub fn with_header(line: &[u8]) -> Result<Option<Sacct>, String> {
+        let cells = line.split(|byte| *byte == b'|').filter(|cell| !cell.is_empty());
+        match header(line)? {
+            None if cells.count() > 3 => {
+                Err(format!("this is no header with a JobID column; save all the output of `{COMMAND}`"))
+            }
+            found => Ok(found.map(|(layout, columns)| Sacct {
+                layout,
+                columns,
+                broken: None,
+                readings: vec![Reading::default()],
+            })),
+        }
+    }
+
+    pub fn take(&mut self, number: usize, line: &[u8]) -> Result<(), Flaw> {
+        if let Some(mut broken) = self.broken.take() {
+            if broken.text.len() < MOST_BROKEN_BYTES && !self.is_row(line) {
+                broken.text.push(b'\n');
+                broken.text.extend(line);
+                // Only a delimiter or a quote can complete it, and to look at each line would take long.
+                if !self.layout.may_complete(line) {
+                    self.broken = Some(broken);
+                    return Ok(());
+                }
+                return self.take_text(broken.line, &broken.text);
+            }
+            self.give_up_on(broken)?;
+        }
+        if line.starts_with(b"#") || self.layout.take_rule(line) {
+            return Ok(());
+        }
+        self.take_text(number, line)
+    }
+
+    fn is_row(&mut self, line: &[u8]) -> bool {
+        let fields = self.layout.split(line).unwrap_or_default();
+        fields.len() >= self.columns.width() && self.columns.has_id(&fields)
+    }
+
+    fn take_text(&mut self, line: usize, text: &[u8]) -> Result<(), Flaw> {
+        let fields = self.layout.split(text);
+        if fields.as_ref().is_some_and(|fields| fields.iter().all(|field| field.is_empty())) {
+            return Ok(());
+        }
+        let has_id = fields.as_ref().is_some_and(|fields| self.columns.has_id(fields));
+        // Exports with other columns may have been joined.
+        if !has_id && let Some(other) = header(text).map_err(flaw(line, text))? {
+            (self.layout, self.columns) = other;
+            return Ok(());
+        }
+        match fields {
+            Some(fields) if fields.len() >= self.columns.width() => {
+                self.add(&fields).map_err(flaw(line, text))
+            }
+            Some(_) if self.columns.is_rest_of_last_row(has_id) => {
+                self.readings.iter_mut().for_each(|reading| reading.rows.oddities.add(Oddity::Continued, 1));
+                Ok(())
+            }
+            _ => {
+                self.broken = Some(Broken { text: text.into(), line });
+                Ok(())
+            }
+        }
+    }
+
+    /// No more of the row will come. sacct quotes nothing, so a quote that opened a field may be its text.
+    fn give_up_on(&mut self, Broken { text, line }: Broken) -> Result<(), Flaw> {
+        let fields = self.layout.split_plainly(&text);
+        self.add(&fields).map_err(flaw(line, &text))
+    }
+
+    fn add(&mut self, fields: &Fields) -> Result<(), String> {
+        self.layout.check()?;
+        let cells = self.columns.cells(fields)?;
+        let mut place = self.readings.len();
+        while let Some(next) = place.checked_sub(1) {
+            place = next;
+            match self.readings[place].add(&cells) {
+                Ok(()) => {}
+                Err(Unread::NeedsOrder) => {
+                    let orders = [Order::DayFirst, Order::MonthFirst];
+                    self.readings = orders.map(|order| self.readings[0].with_order(order)).into();
+                    place = self.readings.len();
+                }
+                Err(Unread::Wrong(cause)) if self.readings.len() == 1 => return Err(cause),
+                Err(Unread::Wrong(_)) => drop(self.readings.remove(place)),
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the last row, if it has no end.
+    pub fn end(&mut self) -> Result<(), Flaw> {
+        self.broken.take().map_or(Ok(()), |broken| self.give_up_on(broken))
+    }
+
+    pub fn finish(self) -> Result<Trace, String> {
+        let mut traces = self.readings.into_iter().map(|reading| reading.rows.finish(None));
+        let trace = traces.next().unwrap_or_default();
+        if traces.any(|other| other != trace) {
+            let cure = "run sacct with SLURM_TIME_FORMAT=standard";
+            return Err(format!("every date could have either the day or the month first; {cure}"));
+        }
+        Ok(trace)
+    }
+}
