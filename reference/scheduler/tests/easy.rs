@@ -77,6 +77,18 @@ fn reference(jobs: &[Work]) -> Vec<Option<u64>> {
     starts
 }
 
+/// The queue is long enough to be searched through its index.
+#[test]
+fn a_long_queue_follows_the_textbook() {
+    let work = |id: u64| {
+        let (size, runtime) = (1 + (id * id * 7 + id / 3) % 11, 1 + id * 613 % 7);
+        let nodes = (size as u32).pow(2).div_ceil(NODES);
+        Work { submit: id / 100, nodes, runtime, limit: runtime + id * 37 % 11 }
+    };
+    let jobs: Vec<Work> = (0..600).map(work).collect();
+    assert_eq!(reference(&jobs), textbook(&jobs));
+}
+
 proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 

@@ -5,9 +5,11 @@ mod blocks;
 mod books;
 mod buffers;
 mod clock;
+mod gaps;
 mod health;
 mod job;
 mod job_commands;
+mod lanes;
 mod lifecycle;
 mod limits;
 mod nodes;
@@ -27,6 +29,7 @@ mod waiting;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use job::Job;
+use lanes::{Lane, Lanes};
 use priority::QueueKey;
 use schedcheck_models::{
     Action, Backfill, Bytes, Cluster, Holds, Name, NameMap, Planned, Promises, Reply, Roster, Seconds,
@@ -79,8 +82,10 @@ pub struct Controller {
     nodes: Nodes,
     licenses: Licenses,
     usage: Usage,
-    /// Eligible jobs, once for each of their partitions, with their node counts.
-    queue: BTreeMap<QueueKey, u32>,
+    /// Eligible jobs, once for each of their partitions, with their lanes and limits.
+    queue: BTreeMap<QueueKey, (Lane, Seconds)>,
+    /// The same jobs, from when the queue is long until it is empty.
+    lanes: Option<Lanes>,
     alarms: BTreeSet<(Seconds, JobId)>,
     /// Pairs of a job and one that waits for it.
     dependents: BTreeSet<(JobId, JobId)>,

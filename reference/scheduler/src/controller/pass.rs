@@ -54,10 +54,14 @@ impl Controller {
                 (progress.considered, progress.published) = (None, None);
                 (progress.is_stale, progress.is_blocked, progress.needs_review) = (false, false, false);
             }
-            while !self.progress.is_stale
-                && self.unblocked.is_empty()
-                && let Some(key) = self.next_in_queue()
-            {
+            while !self.progress.is_stale && self.unblocked.is_empty() {
+                if self.has_long_tail() {
+                    if self.fill_gaps() {
+                        break;
+                    }
+                    continue;
+                }
+                let Some(key) = self.next_in_queue() else { break };
                 self.consider(key);
                 self.progress.considered = Some(key);
             }
@@ -99,6 +103,10 @@ impl Controller {
         self.queue.last_key_value().map(|(key, _)| *key)
     }
 
+    pub(super) fn most_open(&self) -> usize {
+        self.nodes.pools.iter().map(|pool| pool.most_open(1)).sum()
+    }
+
     /// Behind a job that could use any node, only those matter that could start now.
     fn next_in_queue(&self) -> Option<QueueKey> {
         let considered = self.progress.considered;
@@ -108,13 +116,13 @@ impl Controller {
         let most_nodes = match self.cluster.backfill {
             _ if !self.progress.is_blocked || self.cluster.preempt.is_some() => usize::MAX,
             Backfill::None => 0,
-            _ => self.nodes.pools.iter().map(|pool| pool.most_open(1)).sum(),
+            _ => self.most_open(),
         };
         if most_nodes == 0 {
             return None;
         }
         let mut rest = self.queue.range((considered.map_or(Unbounded, Excluded), Unbounded));
-        rest.find(|(_, nodes)| **nodes as usize <= most_nodes).map(|(key, _)| *key)
+        rest.find(|(_, (lane, _))| lane.nodes as usize <= most_nodes).map(|(key, _)| *key)
     }
 
     /// Absent if a required node is no longer configured, or the request is for another model of Blue Gene.
@@ -169,7 +177,7 @@ impl Controller {
         }
     }
 
-    fn consider(&mut self, key: QueueKey) {
+    pub(super) fn consider(&mut self, key: QueueKey) {
         let (job, partition) = (&self.jobs[key.job], &self.cluster.partitions[key.partition]);
         let active = |first_task| self.active_tasks.get(&first_task).copied().unwrap_or(0);
         let max_time = partition.max_time.filter(|_| !self.fault.is(Fault::MaxTimeIgnored));

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use schedcheck_models::{Account, Name, PreemptBy, PriorityWeights, Scope, Seconds, Terms};
 
 use super::Controller;
+use super::lanes::Lane;
 use crate::JobId;
 use crate::fault::Fault;
 use crate::select::Sign;
@@ -38,10 +39,19 @@ impl Controller {
             let tier = if self.fault.is(Fault::TierIgnored) { 0 } else { partition.tier };
             let standing = Reverse(u64::from(is_reserved) << 63 | (reach as u64) << 16 | u64::from(tier));
             let key = QueueKey { standing, priority: Reverse(priority), job: id, partition: place };
-            match sign {
-                Sign::Add => self.queue.insert(key, job.terms.nodes),
+            let entry = (Lane::of(&job.terms, place, job.buffer.is_some()), job.terms.limit);
+            let old = match sign {
+                Sign::Add => self.queue.insert(key, entry),
                 Sign::Remove => self.queue.remove(&key),
             };
+            if self.queue.is_empty() {
+                self.lanes = None;
+            } else if let Some(lanes) = &mut self.lanes {
+                old.into_iter().for_each(|(lane, _)| lanes.set(lane, key, None));
+                if sign == Sign::Add {
+                    lanes.set(entry.0, key, Some(entry.1));
+                }
+            }
             self.progress.is_stale |= Some(key) <= self.progress.considered;
         }
     }
