@@ -12,7 +12,7 @@ pub(super) struct Shape {
 /// For each column, how far to the right it can have moved, in any way of reading that fits every column.
 /// Absent if there is none. With `may_end_empty`, empty fields at the end belong to no column.
 pub(super) fn offsets(shapes: &[Shape], fields: &Fields, may_end_empty: bool) -> Option<Vec<Vec<usize>>> {
-    let extra = fields.len() - shapes.len();
+    let extra = fields.len().checked_sub(shapes.len())?;
     let mut reached = vec![0];
     let mut offsets = Vec::new();
     for (place, shape) in shapes.iter().enumerate() {

@@ -1,5 +1,7 @@
 //! What the header says: which columns are read, and what each of the others can hold.
 
+use std::borrow::Cow;
+
 use super::COMMAND;
 use super::align::{Shape, offsets};
 use super::id::Id;
@@ -140,11 +142,11 @@ impl Columns {
             let may_split = FREE_TEXT.contains(&name.as_str()) || (may_split_lists && is_list);
             Shape { accepts: test_of(name).unwrap_or(|_| true), may_split }
         };
-        let ends_with_free_text = spare == 0 && names.last().is_some_and(|name| FREE_TEXT.contains(&&**name));
+        let ends_with_free_text = names.last().is_some_and(|name| FREE_TEXT.contains(&&**name));
         Ok(Columns { places, shapes: names.iter().map(shape).collect(), spare, ends_with_free_text })
     }
 
-    pub fn width(&self) -> usize {
+    fn width(&self) -> usize {
         self.shapes.len()
     }
 
@@ -154,17 +156,33 @@ impl Columns {
         fields.iter().skip(place).take(shift + 1).any(|field| Id::parse(field).is_ok())
     }
 
-    /// Whether a line with too few fields continues the text that ended the row above.
-    pub fn is_rest_of_last_row(&self, has_id: bool) -> bool {
-        self.ends_with_free_text && !has_id
+    /// Whether these are the first fields of a row, as far as an id in the first column can tell.
+    pub fn begins_with_job(&self, fields: &Fields) -> bool {
+        matches!(self.places[Role::Id as usize], Some((0, _))) && fields.len() > 1 && self.has_id(fields)
+    }
+
+    /// Whether fields that make no row continue the text that ended the row above.
+    pub fn is_rest_of_last_row(&self, fields: &Fields) -> bool {
+        let has_date =
+            fields.iter().any(|field| is_date(field) && field.starts_with(|c: char| c.is_ascii_digit()));
+        self.ends_with_free_text && !self.begins_with_job(fields) && !has_date
+    }
+
+    fn are_lined_up(&self, fields: &Fields) -> bool {
+        let is_spare =
+            |past: &[Cow<str>]| past.len() <= self.spare && past.iter().all(|field| field.is_empty());
+        fields.get(self.width()..).is_some_and(is_spare)
+    }
+
+    pub fn fit(&self, fields: &Fields) -> bool {
+        self.are_lined_up(fields) || offsets(&self.shapes, fields, self.spare > 0).is_some()
     }
 
     pub fn cells<'a>(&self, fields: &'a Fields) -> Result<Cells<'a>, String> {
         let miscount = || {
             format!("the header has {} fields, and this row has {}", self.width() + self.spare, fields.len())
         };
-        let past = fields.get(self.width()..).ok_or_else(miscount)?;
-        if past.len() <= self.spare && past.iter().all(|field| field.is_empty()) {
+        if self.are_lined_up(fields) {
             return Ok(Cells(self.places.map(|found| found.map(|(place, name)| (&*fields[place], name)))));
         }
         let offsets = offsets(&self.shapes, fields, self.spare > 0).ok_or_else(miscount)?;

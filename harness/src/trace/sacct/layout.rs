@@ -97,6 +97,10 @@ impl Layout {
         is_header.then_some((layout, names))
     }
 
+    pub fn has_delimiter(&self) -> bool {
+        matches!(self, Layout::Delimited { .. })
+    }
+
     /// Whether lists of nodes, partitions and resources could hold the delimiter, as free text always can.
     pub fn may_be_in_lists(&self) -> bool {
         matches!(self, Layout::Delimited { delimiter, .. } if delimiter.len() == 1 && !"|\t;".contains(delimiter))

@@ -63,7 +63,7 @@ impl Sacct {
 
     pub fn take(&mut self, number: usize, line: &[u8]) -> Result<(), Flaw> {
         if let Some(mut broken) = self.broken.take() {
-            if broken.text.len() < MOST_BROKEN_BYTES && !self.is_row(line) {
+            if broken.text.len() < MOST_BROKEN_BYTES && !self.begins_row(line) {
                 broken.text.push(b'\n');
                 broken.text.extend(line);
                 // Only a delimiter or a quote can complete it, and to look at each line would take long.
@@ -81,9 +81,13 @@ impl Sacct {
         self.take_text(number, line)
     }
 
-    fn is_row(&mut self, line: &[u8]) -> bool {
-        let fields = self.layout.split(line).unwrap_or_default();
-        fields.len() >= self.columns.width() && self.columns.has_id(&fields)
+    fn begins_row(&mut self, line: &[u8]) -> bool {
+        let is_whole = |fields: Fields| self.columns.has_id(&fields) && self.columns.fit(&fields);
+        // A quote in it may be one that the broken row has opened, or its own text.
+        let plain = self.layout.split_plainly(line);
+        let has_start =
+            self.columns.begins_with_job(&plain) || is_whole(plain) && self.layout.has_delimiter();
+        has_start || self.layout.split(line).is_some_and(is_whole) || matches!(header(line), Ok(Some(_)))
     }
 
     fn take_text(&mut self, line: usize, text: &[u8]) -> Result<(), Flaw> {
@@ -98,13 +102,7 @@ impl Sacct {
             return Ok(());
         }
         match fields {
-            Some(fields) if fields.len() >= self.columns.width() => {
-                self.add(&fields).map_err(flaw(line, text))
-            }
-            Some(_) if self.columns.is_rest_of_last_row(has_id) => {
-                self.readings.iter_mut().for_each(|reading| reading.rows.oddities.add(Oddity::Continued, 1));
-                Ok(())
-            }
+            Some(fields) if self.columns.fit(&fields) => self.add(&fields).map_err(flaw(line, text)),
             _ => {
                 self.broken = Some(Broken { text: text.into(), line });
                 Ok(())
@@ -115,6 +113,11 @@ impl Sacct {
     /// No more of the row will come. sacct quotes nothing, so a quote that opened a field may be its text.
     fn give_up_on(&mut self, Broken { text, line }: Broken) -> Result<(), Flaw> {
         let fields = self.layout.split_plainly(&text);
+        if self.columns.is_rest_of_last_row(&fields) {
+            let lines = text.split(|byte| *byte == b'\n').filter(|line| !line.is_empty()).count() as u64;
+            self.readings.iter_mut().for_each(|reading| reading.rows.oddities.add(Oddity::Continued, lines));
+            return Ok(());
+        }
         self.add(&fields).map_err(flaw(line, &text))
     }
 
