@@ -1,6 +1,8 @@
 //! Lines a row up with its header, where delimiters in its values have given it too many fields.
 
-use super::layout::Fields;
+use std::borrow::Cow;
+
+pub(super) type Fields<'a> = Vec<Cow<'a, str>>;
 
 pub(super) struct Shape {
     /// Whether a value of the column can begin with this field.

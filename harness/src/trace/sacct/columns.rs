@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 
 use super::COMMAND;
-use super::align::{Shape, offsets};
+use super::align::{Fields, Shape, offsets};
 use super::id::Id;
-use super::layout::Fields;
-use super::values::is_missing;
+use super::values::{Cell, is_missing};
 
 /// What is read of a row.
 #[derive(Clone, Copy)]
@@ -95,9 +94,6 @@ pub(super) fn is_id_column(name: &str) -> bool {
 pub(super) fn is_known(name: &str) -> bool {
     test_of(name).is_some() || FREE_TEXT.contains(&name)
 }
-
-/// A value, and the name of its column.
-pub(super) type Cell<'a> = (&'a str, &'static str);
 
 pub(super) struct Cells<'a>([Option<Cell<'a>>; SOURCES.len()]);
 

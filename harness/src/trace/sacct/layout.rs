@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::io::{Cursor, SeekFrom};
 
 use super::COMMAND;
+use super::align::Fields;
 use super::columns::{is_id_column, is_known};
 
-pub(super) type Fields<'a> = Vec<Cow<'a, str>>;
 type Unquoter = csv::Reader<Cursor<Vec<u8>>>;
 
 pub(super) enum Layout {

@@ -10,9 +10,10 @@ mod values;
 
 use schedcheck_reports::Oddity;
 
+use self::align::Fields;
 use self::columns::Columns;
 use self::date::{Order, Unread};
-use self::layout::{Fields, Layout};
+use self::layout::Layout;
 use self::reading::Reading;
 use super::Trace;
 use super::lines::{Flaw, flaw};

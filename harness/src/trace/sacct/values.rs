@@ -3,7 +3,8 @@
 use jiff::civil::Time;
 use schedcheck_models::Seconds;
 
-use super::columns::Cell;
+/// A value, and the name of its column.
+pub(super) type Cell<'a> = (&'a str, &'static str);
 
 const DAY: f64 = 86_400.0;
 
