@@ -76,7 +76,7 @@ faults:
       - invariant: accounting.events
         symptom: outage has no event
         with: [crash while the database was stopped]
-        releases: [22.05..26.05]
+        shown_by: event-opens-after-crash-in-an-outage
       - {invariant: accounting.jobs, symptom: runaway job, with: [crash while the database was stopped], releases: [22.05..26.05]}
       - invariant: accounting.jobs
         symptom: run has no record

@@ -1,4 +1,5 @@
-//! What a report says for the sake of later runs: which campaign it is part of, and how its known file fared.
+//! What a report says for the sake of later runs: which campaign it is part of, how much it checked,
+//! and how its known file fared.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,17 @@ pub struct CampaignPart {
     /// Those that this report covers, from 1.
     pub shards: Vec<u32>,
     pub shard_count: u32,
+}
+
+/// How often a run had occasion to check something that a pass needs, and how often it could.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct DemandResult {
+    pub name: String,
+    pub due: u64,
+    pub met: u64,
+    /// Why one of the occasions was missed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub why: Option<String>,
 }
 
 /// One entry of a known file.

@@ -81,7 +81,7 @@ fn suite(run: Run, id: usize, name: &str, cases: &[TestCase], timestamp: &str) -
     let seed = run.report.seed.map(|seed| markup!(r#"<property name="seed" value="{}"/>"#, seed));
     markup!(
         r#"  <testsuite package="schedcheck" id="{}" name="{}" tests="{}" failures="{}" errors="{}" skipped="{}" time="{}" timestamp="{}" hostname="localhost">
-    <properties><property name="target" value="{}"/>{}</properties>
+    <properties><property name="target" value="{}"/><property name="extent" value="{}"/>{}</properties>
 {}    <system-out/>
     <system-err/>
   </testsuite>
@@ -95,6 +95,7 @@ fn suite(run: Run, id: usize, name: &str, cases: &[TestCase], timestamp: &str) -
         format!("{seconds:.3}"),
         timestamp,
         run.summary().subject,
+        run.summary().extent,
         seed.unwrap_or_default(),
         cases.iter().map(|case| case.xml(&class)).collect::<Markup>(),
     )

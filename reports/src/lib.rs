@@ -15,7 +15,7 @@ pub mod terminal;
 mod wording;
 mod workload;
 
-pub use campaign::{CampaignPart, KnownEntry, KnownState};
+pub use campaign::{CampaignPart, DemandResult, KnownEntry, KnownState};
 pub use certificate::{CAVEAT, Certificate, Requirement, Statement};
 pub use diff::{Change, Comparison, DiffReport, Difference, Note, Parting, ReportFile};
 pub use history::{Call, Exchange, FailedCall, History, Reading};

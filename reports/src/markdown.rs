@@ -24,6 +24,18 @@ fn code(text: &str) -> String {
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 
+/// For an item of a list. Several lines stay lines.
+fn code_lines(text: &str) -> String {
+    let lines = terminal::lines(text);
+    if lines.len() < 2 {
+        return code(text.trim_end());
+    }
+    let fence = fence(text, 3);
+    let lines: String =
+        lines.iter().map(|line| format!("  {}\n", printable(&cut(line, MOST_CHARS)))).collect();
+    format!("\n  {fence}text\n{lines}  {fence}")
+}
+
 fn list(title: &str, items: Vec<String>) -> String {
     if items.is_empty() {
         return String::new();
@@ -68,7 +80,7 @@ pub fn render(run: Run) -> String {
         let source = source.as_deref().map(|source| format!(" in {}", code(source)));
         format!("{} at {}{}", code(&parting.kind), parting.time, source.unwrap_or_default())
     });
-    let remarks = run.remarks().into_iter().map(|(label, text)| format!("{label}: {}", code(&text)));
+    let remarks = run.remarks().into_iter().map(|(label, text)| format!("{label}: {}", code_lines(&text)));
     let invariants = run.report.invariants.iter().map(|result| (result.status, &result.id[..]));
     let scenarios = run.scenarios().into_iter().map(|result| (result.status, result.source));
     let workload = run.report.workload.iter().flat_map(Workload::lines);

@@ -7,7 +7,7 @@ use schedcheck_models::{Capabilities, Scenario, Violation, Wide};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{CampaignPart, History, KnownEntry};
+use crate::{CampaignPart, DemandResult, History, KnownEntry};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
@@ -28,13 +28,22 @@ pub struct Report {
     /// Cases and their steps. Reruns that confirm or shrink a finding are not counted.
     pub cases: u64,
     pub steps: u64,
-    /// Generated cases that the target could not run, and some of its reasons.
+    /// Actions that the target refused.
+    #[serde(default)]
+    pub refused: u64,
+    /// Cases that the target declined, and of generated ones some of its reasons.
     pub unsupported_cases: u64,
     pub unsupported_reasons: Vec<String>,
     /// Real time.
     pub seconds: f64,
     pub invariants: Vec<InvariantResult>,
+    /// Each that falls short is among the problems.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub demands: Vec<DemandResult>,
     pub findings: Vec<Finding>,
+    /// Violations that no finding explains, and that came after as many had been saved as may be.
+    #[serde(default)]
+    pub unsaved: u64,
     pub known_entries: Vec<KnownEntry>,
     /// Written scenarios only.
     pub scenarios: Vec<ScenarioResult>,
@@ -114,6 +123,8 @@ pub enum Status {
     /// The adapter failed, or the target could not start.
     Inconclusive,
     Known,
+    /// Of an invariant: it was violated, but only where another had been before.
+    Consequence,
     Passed,
     NotExercised,
     Unsupported,
@@ -126,6 +137,7 @@ impl fmt::Display for Status {
             Status::Unconfirmed => "unconfirmed",
             Status::Inconclusive => "inconclusive",
             Status::Known => "known",
+            Status::Consequence => "consequence",
             Status::Passed => "passed",
             Status::NotExercised => "not exercised",
             Status::Unsupported => "unsupported",
@@ -185,11 +197,9 @@ pub struct Finding {
     pub reason: Option<String>,
     /// The name of the known fault that it is a symptom of.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(skip)]
     pub fault: Option<String>,
     /// That fault in plain words.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(skip)]
     pub fault_title: Option<String>,
     /// The length of the scenario, which ends with the violating step.
     pub steps: usize,

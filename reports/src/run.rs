@@ -101,10 +101,15 @@ impl<'a> Run<'a> {
             }
             let unsupported =
                 report.scenarios.iter().filter(|result| result.status == Status::Unsupported).count();
-            let unsupported = report.unsupported_cases + unsupported as u64;
+            // Only a certificate has both generated cases and written ones, and it counts the former.
+            let unsupported = match report.seed {
+                Some(_) => report.unsupported_cases + unsupported as u64,
+                None => report.unsupported_cases.max(unsupported as u64),
+            };
             extent.extend([counted(report.cases, noun), counted(report.steps, "step")]);
             extent.extend((unsupported > 0).then(|| format!("{} unsupported", counted(unsupported, noun))));
         }
+        extent.push(counted(report.refused, "refused action"));
         extent.extend(report.seed.map(|seed| format!("seed {seed}")));
         extent.push(format!("{:.1} s", report.seconds));
         Summary { subject, result, extent: extent.join(", ") }
@@ -156,7 +161,7 @@ impl<'a> Run<'a> {
         plain.chain(compared).collect()
     }
 
-    /// What limits the meaning of the verdict, each with a label. Only a problem has several lines.
+    /// What limits the meaning of the verdict, each with a label. Only a target's own words have several lines.
     pub(crate) fn remarks(self) -> Vec<(&'static str, String)> {
         let of_site = self.report.site.iter().flat_map(crate::site::remarks);
         self.closing_remarks().into_iter().chain(of_site).collect()
@@ -179,6 +184,10 @@ impl<'a> Run<'a> {
         let label = if self.diff.is_some() { "avoided on both" } else { "avoided" };
         remarks.extend(avoided.iter().map(|avoid| {
             (label, format!("`{}` while a job is {}: {}", avoid.verb, avoid.while_job, avoid.why))
+        }));
+        remarks.extend((report.unsaved > 0).then(|| {
+            let more = counted(report.unsaved, "more violation");
+            ("not saved", format!("{more} that no finding explains, as a run saves only so many"))
         }));
         for (label, texts) in [("unsupported", &report.unsupported_reasons), ("problem", &report.problems)] {
             remarks.extend(few(texts.iter().cloned()).into_iter().map(|text| (label, text)));

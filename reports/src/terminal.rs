@@ -9,6 +9,9 @@ use crate::wording::{cut, few, headline, sightings};
 use crate::{Finding, KnownEntry, KnownState, Report, Run, ScenarioResult, Status, printable};
 
 const MOST_STEPS: usize = 25;
+const MOST_LINES: usize = 40;
+/// Of the findings of a campaign that were not shrunk. The others get a line each.
+const MOST_UNSHRUNK: usize = 3;
 const MOST_CHARS: usize = 2_000;
 
 #[derive(Clone, Copy)]
@@ -25,7 +28,7 @@ impl From<Status> for Style {
         match status {
             Status::Failed => Style::Red,
             Status::Passed => Style::Green,
-            Status::Known | Status::Unconfirmed | Status::Inconclusive => Style::Yellow,
+            Status::Known | Status::Consequence | Status::Unconfirmed | Status::Inconclusive => Style::Yellow,
             Status::NotExercised | Status::Unsupported => Style::Faint,
         }
     }
@@ -63,6 +66,15 @@ impl Page {
     }
 }
 
+/// A long text, such as a log, loses its middle.
+pub(crate) fn lines(text: &str) -> Vec<&str> {
+    let mut lines: Vec<&str> = text.lines().collect();
+    if lines.len() > MOST_LINES {
+        lines.splice(MOST_LINES / 4..lines.len() - MOST_LINES / 2, ["..."]);
+    }
+    lines
+}
+
 fn scenario(page: &mut Page, result: &ScenarioResult) {
     let why = result.why.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
     page.line(result.status, &format!("{:<14}", result.status), &format!("{}{why}", result.source));
@@ -85,6 +97,25 @@ fn finding(page: &mut Page, finding: &Finding) {
     details(page, finding);
 }
 
+fn findings(page: &mut Page, findings: &[Finding]) {
+    let (known, new): (Vec<&Finding>, Vec<&Finding>) = findings.iter().partition(|found| found.known);
+    known.into_iter().for_each(|found| finding(page, found));
+    let is_raw = |found: &&Finding| found.source.is_none() && found.shrunk_from.is_none();
+    let (raw, others): (Vec<&Finding>, Vec<&Finding>) = new.into_iter().partition(is_raw);
+    let (shown, listed) = raw.split_at(raw.len().min(MOST_UNSHRUNK));
+    let line = |found: &&Finding| {
+        let place = found.scenario.clone().unwrap_or_else(|| format!("case {}", found.case));
+        format!("{} ({place})", headline(&found.violation))
+    };
+    for line in few(listed.iter().map(line)) {
+        page.line(Style::Red, "not shrunk: ", &line);
+    }
+    if !listed.is_empty() {
+        page.plain("");
+    }
+    shown.iter().chain(&others).for_each(|found| finding(page, found));
+}
+
 fn details(page: &mut Page, finding: &Finding) {
     let violation = &finding.violation;
     if let Some(reason) = &finding.reason {
@@ -97,7 +128,7 @@ fn details(page: &mut Page, finding: &Finding) {
             page.field("about", &few(violation.subjects.iter().map(ToString::to_string)).join(", "));
         }
         page.field("expected", &violation.expected);
-        page.field("observed", &violation.observed);
+        page.fields("observed", lines(&violation.observed));
         page.fields("cluster", &finding.cluster_lines);
         let hidden = finding.step_lines.len().saturating_sub(MOST_STEPS);
         let steps =
@@ -142,9 +173,7 @@ fn ending(page: &mut Page, run: Run) {
     // Entries that are gone have a place of their own here.
     for (label, text) in run.closing_remarks().into_iter().filter(|(label, _)| *label != "gone") {
         let style = if label == "unsupported" { Style::Faint } else { Style::Yellow };
-        let lines =
-            if label == "problem" { text.lines().take(MOST_STEPS).collect() } else { vec![&text[..]] };
-        for (index, line) in lines.into_iter().enumerate() {
+        for (index, line) in lines(&text).into_iter().enumerate() {
             page.line(style, &if index == 0 { format!("{label}: ") } else { "       | ".into() }, line);
         }
     }
@@ -180,9 +209,7 @@ pub fn render(report: &Report, colour: bool) -> String {
             .for_each(|(label, text)| page.line(Style::Faint, &format!("{label:<18}"), text));
         page.plain("");
     }
-    for known in [true, false] {
-        report.findings.iter().filter(|found| found.known == known).for_each(|found| finding(page, found));
-    }
+    findings(page, &report.findings);
     upkeep(page, &report.known_entries);
     ending(page, report.into());
     std::mem::take(&mut page.text)

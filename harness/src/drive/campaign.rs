@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 
 use schedcheck_judge::{Choices, Generator};
 use schedcheck_models::Focus;
-use schedcheck_models::{Capabilities, Features, Target, TargetError, Violation};
-use schedcheck_reports::{CampaignPart, Report, SiteReport};
+use schedcheck_models::{Capabilities, Feature, Features, Target, TargetError, Violation};
+use schedcheck_reports::{CampaignPart, Report, Reruns, SiteReport};
 
-use super::examine::{Case, Examiner, is_cut_short};
-use super::groups::Groups;
+use super::demands::{Origin, Play};
+use super::examine::{Case, Examiner, Record, is_alike, is_cut_short};
+use super::groups::{Claim, Groups};
 use super::totals::Totals;
 use super::upkeep::Upkeep;
 use super::{Event, Setup};
@@ -101,11 +102,25 @@ impl Campaign {
         }
     }
 
+    /// The features of which a target needs one, if it declares none of them and so has little of the area.
+    pub(super) fn lacked_for_area(&self, declared: &Features) -> Option<&'static [Feature]> {
+        let needed = match self.focus? {
+            // Its main invariants are those of the plan. A site without backfill has none.
+            Focus::Scheduling if self.site.is_none() && self.bytes.is_none() => &[Feature::Backfill],
+            focus => focus.needs_one_of(),
+        };
+        (!needed.is_empty() && !needed.iter().any(|feature| declared.contains(feature))).then_some(needed)
+    }
+
     /// Why a target with these features cannot have the site's cluster, if it cannot.
     pub(super) fn site_problem(&self, declared: &Features) -> Option<String> {
         let needed = self.site.as_ref()?.site.cluster.features();
         let lacking: Vec<&str> = needed.difference(declared).map(|feature| feature.word()).collect();
         (!lacking.is_empty()).then(|| format!("the site is unsupported: it needs {}", lacking.join(", ")))
+    }
+
+    pub(super) fn origin(&self) -> Origin {
+        if self.site.is_some() { Origin::Site } else { Origin::Generated }
     }
 
     pub(super) fn site_report(&self) -> Option<SiteReport> {
@@ -125,6 +140,7 @@ struct Progress {
     open: BTreeSet<u64>,
     has_stopped: bool,
     failures_in_a_row: u32,
+    deaths_in_a_row: u32,
     unsupported_in_a_row: u32,
     unsupported: u64,
     /// How much of the campaign's time has gone into confirming and shrinking.
@@ -164,12 +180,14 @@ pub fn fuzz(setup: &Setup, campaign: &Campaign) -> Report {
     let target = setup.on_targets(cases, |target, capabilities| fuzzing.work(target, capabilities));
     let mut progress = fuzzing.progress.into_inner().unwrap_or_else(PoisonError::into_inner);
     progress.totals.require_a_start();
+    let unsaved = progress.groups.unsaved;
     let report = progress.totals.report(target, progress.groups.into_findings(), began);
     Report {
         seed: campaign.used_seed(),
         campaign: Some(campaign.part(setup)),
         known_entries: progress.upkeep.results(&setup.known),
         site: campaign.site_report(),
+        unsaved,
         unsupported_cases: progress.unsupported,
         unsupported_reasons: progress.unsupported_reasons.into_iter().collect(),
         ..report
@@ -201,8 +219,7 @@ impl Fuzzing<'_> {
     }
 
     fn work(&self, target: &mut dyn Target, capabilities: &Capabilities) {
-        let needed = self.campaign.focus.map_or(&[][..], Focus::needs_one_of);
-        if !needed.is_empty() && !needed.iter().any(|feature| capabilities.features.contains(feature)) {
+        if let Some(needed) = self.campaign.lacked_for_area(&capabilities.features) {
             let needed: Vec<&str> = needed.iter().map(|feature| feature.word()).collect();
             return self
                 .lock()
@@ -216,14 +233,9 @@ impl Fuzzing<'_> {
         while let Some(open) = self.open_next() {
             let number = open.1;
             let generator = self.campaign.generator(number, capabilities);
-            // Going on past a repeat keeps a frequent bug from hiding those behind it. Cases that must be the
-            // same for any number of jobs cannot depend on what was found before.
-            let is_repeat = |violation: &Violation| {
-                !capabilities.deterministic && self.lock().groups.has_found(violation)
-            };
-            let mut is_new =
-                |violation: &Violation| self.setup.known.is_new(violation) && !is_repeat(violation);
-            let (mut scenario, outcome) = examiner.generate(generator, &mut is_new);
+            // A case goes on past a violation, as it will once that is known, so that none hides behind another.
+            let mut ends = |violation: &Violation| self.setup.fail_fast && self.setup.known.is_new(violation);
+            let (mut scenario, outcome) = examiner.generate(generator, &mut ends);
             if is_cut_short(&outcome) {
                 break;
             }
@@ -231,7 +243,7 @@ impl Fuzzing<'_> {
             let seconds = self.began.elapsed().as_secs_f64();
             let case = Case { number, seconds, source: None, scenario: &scenario, outcome: &outcome };
             if self.examine(&mut examiner, &case) {
-                self.count(&case);
+                self.count(&case, capabilities);
             }
             (self.setup.watch)(Event::CaseEnded);
         }
@@ -241,7 +253,8 @@ impl Fuzzing<'_> {
     /// Returns false if the case must not count: `fail_fast` ended the run before its turn, or a signal
     /// may have caused what it shows.
     fn examine(&self, examiner: &mut Examiner, case: &Case) -> bool {
-        let violations = case.distinct(&self.setup.known);
+        let known = &self.setup.known;
+        let violations = if self.setup.fail_fast { case.distinct(known) } else { case.uncovered(known) };
         if violations.is_empty() {
             return true;
         }
@@ -252,33 +265,62 @@ impl Fuzzing<'_> {
             return false;
         }
         drop(progress);
-        for violation in violations {
-            if let Some((entry, _)) = self.setup.known.find(violation) {
+        for (index, &violation) in violations.iter().enumerate() {
+            if let Some((entry, _)) = known.find(violation) {
                 self.lock().groups.count_known(entry, 1, || examiner.record(case, violation).finding);
-            } else if let Some(began) = self.claim(violation) {
-                if interrupt::taints(self.began + Duration::from_secs_f64(case.seconds)) {
+                continue;
+            }
+            let is_first =
+                !violations[..index].iter().any(|other| is_alike(other, violation) && known.is_new(other));
+            let claim = self.claim(violation, is_first.into());
+            let began = Instant::now();
+            match claim {
+                Claim::Repeat => {}
+                _ if interrupt::taints(self.began + Duration::from_secs_f64(case.seconds)) => {
                     self.lock().groups.release(violation);
+                    self.changed.notify_all();
                     return false;
                 }
-                let mut record = examiner.record(case, violation);
-                examiner.shrink(&mut record, self.shrinking_end(began));
-                let mut progress = self.lock();
-                progress.examining += began.elapsed() / self.setup.jobs.max(1) as u32;
-                for slot in progress.groups.settle(record).into_iter().filter_map(|repeat| repeat.slot) {
-                    self.setup.out.inspect(|out| out.withdraw(&slot));
+                Claim::Save => self.save_raw(examiner, case, violation),
+                Claim::Examine => {
+                    let mut record = examiner.record(case, violation);
+                    examiner.shrink(&mut record, self.shrinking_end(began));
+                    self.lock().examining += began.elapsed() / self.setup.jobs.max(1) as u32;
+                    self.settle(record);
+                    // Shrinking may have led to another signature, and so to another bug.
+                    if !self.setup.fail_fast && self.lock_for(violation).groups.claim_room(violation) {
+                        self.save_raw(examiner, case, violation);
+                    }
                 }
-                progress.has_stopped |= self.setup.fail_fast && progress.groups.has_failed();
-                self.changed.notify_all();
             }
         }
         true
     }
 
-    /// The time, if the violation is to be examined now.
-    fn claim(&self, violation: &Violation) -> Option<Instant> {
-        let mut progress = self.lock_when(|progress| !progress.groups.is_pending(violation));
+    /// It is not played again, so on a target that is not deterministic it is as sure as others of its kind.
+    fn save_raw(&self, examiner: &mut Examiner, case: &Case, violation: &Violation) {
+        let is_sure = examiner.capabilities.deterministic || self.lock().groups.has_confirmed(violation);
+        self.settle(examiner.record_raw(case, violation, (!is_sure).then_some(Reruns { seen: 0, runs: 0 })));
+    }
+
+    fn settle(&self, record: Record) {
+        let mut progress = self.lock();
+        for slot in progress.groups.settle(record).into_iter().filter_map(|repeat| repeat.slot) {
+            self.setup.out.inspect(|out| out.withdraw(&slot));
+        }
+        progress.has_stopped |= self.setup.fail_fast && progress.groups.has_failed();
+        self.changed.notify_all();
+    }
+
+    /// Waits until no other thread works on a violation of this kind.
+    fn lock_for(&self, violation: &Violation) -> MutexGuard<'_, Progress> {
+        self.lock_when(|progress| !progress.groups.is_pending(violation))
+    }
+
+    fn claim(&self, violation: &Violation, cases: u64) -> Claim {
+        let mut progress = self.lock_for(violation);
         let is_pressed = self.campaign.time.is_some_and(|time| progress.examining > time / 4);
-        progress.groups.claim(violation, is_pressed).then(Instant::now)
+        progress.groups.claim(violation, cases, is_pressed)
     }
 
     /// Findings share half of a campaign's time, so that the first few cannot end the search for others.
@@ -288,9 +330,20 @@ impl Fuzzing<'_> {
         Some((began + share.max(LEAST_SHRINKING)).min(self.began + time + time / 4))
     }
 
-    fn count(&self, case: &Case) {
+    fn count(&self, case: &Case, declared: &Capabilities) {
         let progress = &mut *self.lock();
         progress.totals.add(case.outcome);
+        let (cluster, outcome) = (&case.scenario.cluster, case.outcome);
+        progress.totals.demands.weigh(&Play { cluster, declared, outcome, origin: self.campaign.origin() });
+        if outcome.promises.is_some() {
+            progress.deaths_in_a_row = 0;
+        } else if outcome.died_at_start() {
+            progress.deaths_in_a_row += 1;
+            if progress.deaths_in_a_row == MOST_FAILURES {
+                progress.totals.problem(format!("the scheduler died at {MOST_FAILURES} starts in a row"));
+                progress.has_stopped = true;
+            }
+        }
         progress.upkeep.meet(&self.setup.known, case.outcome, case.number, &case.scenario.name);
         let Some(error) = &case.outcome.error else {
             (progress.failures_in_a_row, progress.unsupported_in_a_row) = (0, 0);

@@ -33,6 +33,13 @@ pub(super) fn is_alike(a: &Violation, b: &Violation) -> bool {
     a.invariant == b.invariant && a.signature.symptom == b.signature.symptom
 }
 
+/// Whether the entry that accepts `a` accepts `b` too, as `b` has all that is in the signature of `a`.
+pub(super) fn covers(a: &Violation, b: &Violation) -> bool {
+    is_alike(a, b)
+        && a.signature.after.is_subset(&b.signature.after)
+        && a.signature.context.is_subset(&b.signature.context)
+}
+
 /// Whether a case that has just ended must be left out, because a signal may have ended it.
 pub(super) fn is_cut_short(outcome: &Outcome) -> bool {
     let has_failed = matches!(outcome.error, Some(TargetError::Adapter(_) | TargetError::Unavailable(_)));
@@ -42,10 +49,21 @@ pub(super) fn is_cut_short(outcome: &Outcome) -> bool {
 impl Case<'_> {
     /// The violations that are no consequences: the first of each known entry, and of each new kind.
     pub fn distinct(&self, known: &known::Known) -> Vec<&Violation> {
+        self.firsts(known, is_alike)
+    }
+
+    /// As `distinct`, with each later one of a new kind that no earlier one [covers].
+    pub fn uncovered(&self, known: &known::Known) -> Vec<&Violation> {
+        self.firsts(known, covers)
+    }
+
+    fn firsts(&self, known: &known::Known, repeats: fn(&Violation, &Violation) -> bool) -> Vec<&Violation> {
         let entry = |violation: &Violation| known.find(violation).map(|(number, _)| number);
         let mut firsts: Vec<&Violation> = Vec::new();
         for violation in self.outcome.violations.iter().filter(|violation| !violation.consequence) {
-            if !firsts.iter().any(|first| is_alike(first, violation) && entry(first) == entry(violation)) {
+            let own = entry(violation);
+            if !firsts.iter().any(|first| entry(first) == own && (own.is_some() || repeats(first, violation)))
+            {
                 firsts.push(violation);
             }
         }
@@ -143,6 +161,15 @@ impl Examiner<'_> {
         let histories = self.history(case, violation).into_iter().collect();
         let mut finding = Finding { histories, ..case.finding(violation) };
         self.setup.known.mark(&mut finding);
+        self.keep(finding)
+    }
+
+    /// Saves a new violation at the least cost in time and space: it is not played again, and has no history.
+    pub fn record_raw(&mut self, case: &Case, violation: &Violation, reruns: Option<Reruns>) -> Record {
+        self.keep(Finding { histories: Vec::new(), reruns, ..case.finding(violation) })
+    }
+
+    fn keep(&mut self, finding: Finding) -> Record {
         let slot = self
             .setup
             .out

@@ -5,11 +5,23 @@ use std::collections::BTreeMap;
 use schedcheck_models::Violation;
 use schedcheck_reports::{Finding, Status};
 
-use super::examine::{Record, is_alike};
+use super::examine::{Record, covers, is_alike};
 
-/// How many violations of one invariant and symptom are confirmed and shrunk. Later ones are counted
-/// with the nearest finding, so that one frequent bug cannot take the whole run.
+/// How many violations of one invariant and symptom are confirmed and shrunk, so that one frequent bug
+/// cannot take the whole run.
 const MOST_EXAMINED: usize = 4;
+/// How many others are saved as they were seen, so that it cannot take the whole disk.
+const MOST_UNSHRUNK: usize = 500;
+
+/// What is to be done with a new violation.
+pub(super) enum Claim {
+    /// Nothing: it has been counted.
+    Repeat,
+    /// Examine it, and [`Groups::settle`] it.
+    Examine,
+    /// Save it as it is, and [`Groups::settle`] it.
+    Save,
+}
 
 #[derive(Default)]
 pub(super) struct Groups {
@@ -19,15 +31,14 @@ pub(super) struct Groups {
     examined: Vec<Violation>,
     /// Those that some thread is still working on.
     pending: Vec<Violation>,
+    unshrunk: usize,
+    /// Violations for which there was no more room.
+    pub unsaved: u64,
 }
 
 /// Whether `other` has all that was left in the signature of a confirmed finding.
 fn explains(finding: &Finding, other: &Violation) -> bool {
-    let own = &finding.violation.signature;
-    finding.status() == Status::Failed
-        && is_alike(&finding.violation, other)
-        && own.after.is_subset(&other.signature.after)
-        && own.context.is_subset(&other.signature.context)
+    finding.status() == Status::Failed && covers(&finding.violation, other)
 }
 
 fn count(finding: &mut Finding, cases: u64) {
@@ -39,37 +50,48 @@ impl Groups {
         self.known.entry(entry).and_modify(|finding| count(finding, cases)).or_insert_with(first);
     }
 
-    pub fn has_found(&self, violation: &Violation) -> bool {
-        self.new.iter().any(|record| is_alike(&record.finding.violation, violation))
+    pub fn has_confirmed(&self, violation: &Violation) -> bool {
+        let mut findings = self.new.iter().map(|record| &record.finding);
+        findings.any(|finding| finding.status() == Status::Failed && is_alike(&finding.violation, violation))
     }
 
     pub fn is_pending(&self, violation: &Violation) -> bool {
         self.pending.iter().any(|pending| is_alike(pending, violation))
     }
 
-    /// Counts a violation that is evidently a repeat. Otherwise returns true, and the caller must
-    /// examine it and [`Groups::settle`] it. When time `is_pressed`, one of each kind is enough.
-    pub fn claim(&mut self, violation: &Violation, is_pressed: bool) -> bool {
+    /// When time `is_pressed`, it is enough to examine one of each kind. A repeat counts for `cases`.
+    pub fn claim(&mut self, violation: &Violation, cases: u64, is_pressed: bool) -> Claim {
         let most = if is_pressed { 1 } else { MOST_EXAMINED };
         let is_capped = self.examined.iter().filter(|other| is_alike(other, violation)).count() >= most;
         let findings = self.new.iter_mut().map(|record| &mut record.finding);
-        let nearest =
-            findings.filter(|finding| is_alike(&finding.violation, violation)).min_by_key(|finding| {
-                let lacking =
-                    finding.violation.signature.context.difference(&violation.signature.context).count();
-                (!explains(finding, violation), finding.status(), lacking)
-            });
-        match nearest {
-            Some(finding) if is_capped || explains(finding, violation) => {
-                finding.occurrences += 1;
-                false
-            }
-            _ => {
-                self.examined.push(violation.clone());
-                self.pending.push(violation.clone());
-                true
-            }
+        let covering = findings.filter(|finding| covers(&finding.violation, violation));
+        let nearest = covering.min_by_key(|finding| finding.status());
+        if let Some(finding) = nearest.filter(|finding| is_capped || finding.status() == Status::Failed) {
+            count(finding, cases);
+            Claim::Repeat
+        } else if !is_capped {
+            self.examined.push(violation.clone());
+            self.pending.push(violation.clone());
+            Claim::Examine
+        } else if self.claim_room(violation) {
+            Claim::Save
+        } else {
+            Claim::Repeat
         }
+    }
+
+    /// Whether the violation is to be saved as it is and [settled](Groups::settle): no finding covers it, and
+    /// there is room.
+    pub fn claim_room(&mut self, violation: &Violation) -> bool {
+        if self.new.iter().any(|record| covers(&record.finding.violation, violation)) {
+            return false;
+        } else if self.unshrunk == MOST_UNSHRUNK {
+            self.unsaved += 1;
+            return false;
+        }
+        self.unshrunk += 1;
+        self.pending.push(violation.clone());
+        true
     }
 
     /// Gives up a claim.
@@ -78,12 +100,12 @@ impl Groups {
     }
 
     /// Takes in an examined finding. Returns the records that it shows to be repeats, which may
-    /// be itself; of two that are one bug, the shorter stays.
+    /// be itself. One goes only for another that explains it, so what stays explains all that was seen.
     pub fn settle(&mut self, mut record: Record) -> Vec<Record> {
         self.release(&record.finding.violation);
+        let is_raw = |finding: &Finding| finding.shrunk_from.is_none() || finding.status() != Status::Failed;
         let is_covered = |kept: &Finding, other: &Finding| {
-            explains(kept, &other.violation)
-                && (kept.steps <= other.steps || other.status() != Status::Failed)
+            explains(kept, &other.violation) && (kept.steps <= other.steps || is_raw(other))
         };
         if let Some(kept) = self.new.iter_mut().find(|kept| is_covered(&kept.finding, &record.finding)) {
             count(&mut kept.finding, record.finding.occurrences);
@@ -91,8 +113,7 @@ impl Groups {
         }
         let is_repeat = |older: &mut Record| {
             explains(&record.finding, &older.finding.violation)
-                || (record.finding.status() == Status::Failed
-                    && explains(&older.finding, &record.finding.violation))
+                && (is_raw(&older.finding) || !is_raw(&record.finding))
         };
         let repeats: Vec<Record> = self.new.extract_if(.., is_repeat).collect();
         for Record { finding: older, .. } in &repeats {
@@ -114,5 +135,22 @@ impl Groups {
             self.new.into_iter().map(|record| record.finding).chain(self.known.into_values()).collect();
         findings.sort_by_key(|finding| (finding.known, finding.case));
         findings
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_past_the_bound_is_counted_as_unsaved() {
+        let (invariant, signature, step, time, subjects, expected, observed, consequence) =
+            Default::default();
+        let violation =
+            Violation { invariant, signature, step, time, subjects, expected, observed, consequence };
+        let mut groups = Groups::default();
+        let claims = (0..MOST_EXAMINED + MOST_UNSHRUNK + 3).map(|_| groups.claim(&violation, 1, false));
+        assert_eq!(claims.filter(|claim| matches!(claim, Claim::Save)).count(), MOST_UNSHRUNK);
+        assert_eq!(groups.unsaved, 3);
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use schedcheck_reports::{CampaignPart, Finding, Report};
 
+use super::demands::{Demands, shortfalls};
 use super::examine::Record;
 use super::groups::Groups;
 use crate::out::{self, OutDir, REPORT};
@@ -94,6 +95,8 @@ fn unfinished(folder: &Path) -> Result<String, InputError> {
 fn add(sum: &mut Report, part: Report) {
     sum.cases = sum.cases.saturating_add(part.cases);
     sum.steps = sum.steps.saturating_add(part.steps);
+    sum.refused = sum.refused.saturating_add(part.refused);
+    sum.unsaved = sum.unsaved.saturating_add(part.unsaved);
     sum.unsupported_cases = sum.unsupported_cases.saturating_add(part.unsupported_cases);
     sum.seconds = sum.seconds.max(part.seconds);
     sum.interrupted |= part.interrupted;
@@ -185,8 +188,12 @@ impl Shards {
     /// Copies the findings that stay into `out`. A missing shard is a problem, so the verdict is no pass.
     pub fn merge(self, out: &OutDir) -> Report {
         let mut campaign = CampaignPart { shards: Vec::new(), ..self.first.campaign.clone() };
-        let mut findings = Vec::new();
+        let (mut findings, mut demands) = (Vec::new(), Demands::default());
         let mut take = |Part { folder, campaign: part, mut report }| {
+            // Only the whole campaign need meet the demands.
+            let own = shortfalls(&report.demands, &report.findings);
+            report.problems.retain(|text| !own.contains(text));
+            demands.merge(&report.demands);
             let cases = part.cases.and_then(|cases| cases.parse::<u64>().ok());
             let had_cases =
                 cases.is_none_or(|cases| part.shards.iter().any(|&shard| u64::from(shard) <= cases));
@@ -212,6 +219,8 @@ impl Shards {
         let gaps: Vec<String> = missing(&campaign).into_iter().chain(self.unfinished).collect();
         sum.problems.splice(..0, (!gaps.is_empty()).then(|| gaps.join("\n")));
         sum.findings = grouped(findings);
+        sum.demands = demands.into_results();
+        sum.problems.extend(shortfalls(&sum.demands, &sum.findings));
         for finding in &mut sum.findings {
             let Some(folder) = finding.scenario.take().map(PathBuf::from) else { continue };
             let restored = out::restore(finding, &folder).map_err(|error| error.to_string());

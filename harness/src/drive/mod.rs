@@ -2,10 +2,12 @@
 
 mod campaign;
 pub mod certify;
+mod demands;
 pub mod diff;
 mod examine;
 mod groups;
 mod merge;
+mod promises;
 mod replay;
 mod suite;
 mod totals;

@@ -7,6 +7,7 @@ use std::time::Instant;
 use schedcheck_models::{Action, Step, TargetError};
 use schedcheck_reports::{Finding, Report, ScenarioResult, Status, UndoneStep};
 
+use super::demands::{Origin, Play};
 use super::examine::{Case, Examiner, is_cut_short};
 use super::totals::Totals;
 use super::upkeep::Upkeep;
@@ -140,14 +141,23 @@ pub fn run(setup: &Setup, scenarios: &[Written]) -> Report {
     });
     let (mut totals, mut findings, mut results) = (Totals::default(), Vec::new(), Vec::new());
     let mut upkeep = Upkeep::default();
-    for played in all.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().flatten() {
-        played.outcome.iter().for_each(|outcome| totals.add(outcome));
+    let all = all.into_inner().unwrap_or_else(PoisonError::into_inner);
+    for (played, written) in all.into_iter().zip(scenarios) {
+        let Some(played) = played else { continue };
+        if let Some(outcome) = &played.outcome {
+            totals.add(outcome);
+            let cluster = &written.scenario.cluster;
+            totals.demands.weigh(&Play { cluster, declared: &target.0, outcome, origin: Origin::Written });
+        }
         played.problems.iter().for_each(|problem| totals.problem(problem));
         findings.extend(played.findings);
         results.push(played.result);
         upkeep.merge(played.upkeep);
     }
     let known_entries = upkeep.results(&setup.known);
-    let report = Report { scenarios: results, known_entries, ..totals.report(target, findings, began) };
+    let unsupported_cases =
+        results.iter().filter(|result| result.status == Status::Unsupported).count() as u64;
+    let report = totals.report(target, findings, began);
+    let report = Report { scenarios: results, known_entries, unsupported_cases, ..report };
     Report { verdict: report.judge(), ..report }
 }

@@ -1,11 +1,13 @@
 //! Adds up cases, and makes the report.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use schedcheck_judge::{INVARIANTS, Tally};
 use schedcheck_models::{Capabilities, TargetError};
 use schedcheck_reports::{Finding, InvariantResult, Report, Status, Verdict};
 
+use super::demands::{Demands, shortfalls};
 use crate::interrupt;
 use crate::runner::{Outcome, Submissions};
 
@@ -13,8 +15,12 @@ use crate::runner::{Outcome, Submissions};
 pub(super) struct Totals {
     cases: u64,
     steps: u64,
+    refused: u64,
     tally: Tally,
+    /// The invariants that were violated as a consequence.
+    followed: BTreeSet<String>,
     submissions: Submissions,
+    pub demands: Demands,
     pub problems: Vec<String>,
 }
 
@@ -22,6 +28,9 @@ impl Totals {
     pub fn add(&mut self, outcome: &Outcome) {
         self.cases += u64::from(outcome.error.is_none() || outcome.steps > 0);
         self.steps += outcome.steps;
+        self.refused += outcome.answers.refused;
+        let later = outcome.violations.iter().filter(|violation| violation.consequence);
+        self.followed.extend(later.map(|violation| violation.invariant.clone()));
         self.tally.merge(&outcome.tally);
         self.submissions.merge(outcome.submissions);
     }
@@ -60,6 +69,7 @@ impl Totals {
             let own = findings.iter().filter(|finding| finding.violation.invariant == invariant.id);
             let is_declared = invariant.needs.iter().all(|feature| target.features.contains(feature));
             let status = own.map(Finding::status).min().unwrap_or(match applied {
+                _ if self.followed.contains(invariant.id) => Status::Consequence,
                 0 if has_started && !is_declared => Status::Unsupported,
                 0 => Status::NotExercised,
                 _ => Status::Passed,
@@ -67,6 +77,8 @@ impl Totals {
             InvariantResult { id: invariant.id.into(), status, applied, violated }
         };
         let invariants = INVARIANTS.iter().map(result).collect();
+        let demands = self.demands.into_results();
+        self.problems.extend(shortfalls(&demands, &findings).into_iter().filter(|_| !interrupted));
         let mut report = Report {
             schema: Report::SCHEMA,
             verdict: Verdict::Inconclusive,
@@ -77,11 +89,14 @@ impl Totals {
             interrupted,
             cases: self.cases,
             steps: self.steps,
+            refused: self.refused,
             unsupported_cases: 0,
             unsupported_reasons: Vec::new(),
             seconds: began.elapsed().as_secs_f64(),
             invariants,
+            demands,
             findings,
+            unsaved: 0,
             known_entries: Vec::new(),
             scenarios: Vec::new(),
             workload: None,

@@ -1,6 +1,7 @@
 //! Plays steps on a target, and judges each moment.
 
 mod agenda;
+mod answers;
 mod audit;
 mod history;
 mod skip;
@@ -11,12 +12,14 @@ use std::sync::Arc;
 
 use schedcheck_judge::{Generator, Judge, Moment, Tally};
 use schedcheck_models::{
-    Action, Capabilities, Cluster, Observation, Reply, Scenario, Seconds, Step, Target, TargetError,
-    Violation,
+    Action, Capabilities, Cluster, Observation, Promises, Reply, Scenario, Seconds, Step, Target,
+    TargetError, Violation,
 };
 use schedcheck_reports::History;
 
+use crate::interrupt;
 use agenda::Agenda;
+pub use answers::{Answers, VerbAnswers};
 use history::Line;
 pub use history::{Playback, judge_again, record, record_generated};
 pub use stream::{Source, stream};
@@ -31,10 +34,19 @@ pub struct Outcome {
     pub skipped: Vec<Undone>,
     pub refused: Vec<Undone>,
     pub submissions: Submissions,
+    pub answers: Answers,
+    /// Absent if the cluster did not start.
+    pub promises: Option<Promises>,
     /// Why the case could not go on. A scheduler's death is a violation instead.
     pub error: Option<TargetError>,
     /// Only if the case was recorded.
     pub history: Option<Arc<History>>,
+}
+
+impl Outcome {
+    pub fn died_at_start(&self) -> bool {
+        self.promises.is_none() && !self.violations.is_empty()
+    }
 }
 
 /// A step, or one action of a `together`, that did not apply or that the target refused.
@@ -122,8 +134,8 @@ fn drive(
 ) -> Outcome {
     let cluster = declared.clone().complete();
     let started = target.start(&cluster);
-    let promises = started.as_ref().map(|(promises, _)| promises.clone()).unwrap_or_default();
-    let judge = Judge::new(cluster, promises, capabilities);
+    let promises = started.as_ref().map(|(promises, _)| promises.clone()).ok();
+    let judge = Judge::new(cluster, promises.clone().unwrap_or_default(), capabilities);
     let mut run = Run {
         target,
         capabilities,
@@ -133,7 +145,7 @@ fn drive(
         agenda: Agenda::default(),
         step: None,
         accepted: None,
-        outcome: Outcome::default(),
+        outcome: Outcome { promises, ..Outcome::default() },
     };
     let mut result = run.judge_moment(&[], started.map(|(_, observation)| (Vec::new(), observation)));
     while result.is_ok() {
@@ -172,6 +184,7 @@ impl Run<'_, '_> {
     }
 
     fn step(&mut self, step: &Step) -> Result<(), Ended> {
+        self.heed_signal()?;
         self.target.begin_step(step);
         match step {
             Step::Advance(length) => self.advance_to(self.now() + *length),
@@ -187,7 +200,7 @@ impl Run<'_, '_> {
                 let (mut actions, mut kept) = (Cow::from(step.actions()), 0);
                 while let Some(action) = actions.get(kept) {
                     match skip::reason(self.judge.world(), self.capabilities, &actions[..kept], action) {
-                        Some(why) => self.skip(format!("{}: {why}", actions.to_mut().remove(kept).verb())),
+                        Some(why) => self.skip_action(&actions.to_mut().remove(kept), &why),
                         None => kept += 1,
                     }
                 }
@@ -219,6 +232,22 @@ impl Run<'_, '_> {
         self.outcome.skipped.push(Undone { step: self.step.unwrap_or(0), why });
     }
 
+    fn skip_action(&mut self, action: &Action, why: &str) {
+        if self.capabilities.avoid.iter().any(|avoid| avoid.verb == action.verb()) {
+            self.outcome.answers.note_avoided(self.judge.world(), action);
+        }
+        self.skip(format!("{}: {why}", action.verb()));
+    }
+
+    /// A target in this process waits for nothing, so no one else would notice a signal.
+    fn heed_signal(&mut self) -> Result<(), Ended> {
+        if interrupt::is_requested() {
+            self.outcome.error = Some(TargetError::Adapter("a signal interrupted the case".into()));
+            return Err(Ended);
+        }
+        Ok(())
+    }
+
     /// Stops on the way wherever something is due, as a slip can heal.
     fn advance_to(&mut self, end: Seconds) -> Result<(), Ended> {
         let end = end.min(Seconds::MAX);
@@ -239,6 +268,7 @@ impl Run<'_, '_> {
     }
 
     fn send(&mut self, at: Seconds, actions: &[Action]) -> Result<(), Ended> {
+        self.heed_signal()?;
         let result = self.target.step(at, actions);
         self.outcome.steps += 1;
         self.judge_moment(actions, result)
@@ -251,6 +281,7 @@ impl Run<'_, '_> {
     ) -> Result<(), Ended> {
         match result {
             Ok((replies, observation)) if replies.len() == actions.len() => {
+                self.outcome.answers.note(self.judge.world(), actions, &replies);
                 let moment = Moment { actions, replies: &replies, observation };
                 let violations = if self.source.as_ref().is_none_or(|source| source.is_checked()) {
                     self.judge.observe(moment)

@@ -1,13 +1,8 @@
 //! Shards, and which of them `merge` joins.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Desk, EXAMPLE, SLIP, slip_campaign};
-
-/// The sum of a number in each item of a list.
-fn total(list: &Value, key: &str) -> u64 {
-    list.as_array().unwrap().iter().map(|item| item[key].as_u64().unwrap()).sum()
-}
 
 #[test]
 fn merged_shards_count_what_the_whole_campaign_does() {
@@ -24,10 +19,10 @@ fn merged_shards_count_what_the_whole_campaign_does() {
     assert_eq!(desk.json("two/report.json")["problems"], json!(["missing shards: 3/3"]));
     desk.line(1, "merge 3 two");
     let (merged, whole) = (desk.report(), desk.json("whole/report.json"));
-    for key in ["verdict", "seed", "cases", "steps", "invariants", "problems"] {
+    for key in ["verdict", "seed", "cases", "steps", "refused", "invariants", "problems"] {
         assert_eq!(merged[key], whole[key], "{key}");
     }
-    assert_eq!(total(&merged["findings"], "occurrences"), total(&whole["findings"], "occurrences"));
+    assert_eq!(merged["findings"][0]["case"], whole["findings"][0]["case"]);
     let apart = ["1", "2", "3"]
         .map(|shard| desk.json(&format!("{shard}/report.json"))["findings"].as_array().unwrap().len());
     let findings = merged["findings"].as_array().unwrap();

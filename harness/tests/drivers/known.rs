@@ -1,10 +1,11 @@
 //! What a known entry accepts, and what it does not.
 
 use std::path::Path;
+use std::time::Duration;
 
-use schedcheck::Known;
 use schedcheck::drive::{Setup, fuzz, run};
 use schedcheck::scenario::{self, Written};
+use schedcheck::{Known, OutDir, accept, read_finding};
 use schedcheck_models::*;
 use schedcheck_reports::{Finding, Status, Verdict};
 
@@ -16,7 +17,7 @@ fn known_of(entries: &str) -> Known {
 }
 
 #[test]
-fn a_known_finding_fails_nothing_ends_no_case_and_is_not_shrunk() {
+fn a_known_finding_fails_nothing_and_is_not_shrunk() {
     let fault = || reference(Some("idle-shown-mixed"));
     let first = fuzz(&Setup::new(&fault), &cases(200));
     let entry = |finding: &Finding| {
@@ -25,10 +26,33 @@ fn a_known_finding_fails_nothing_ends_no_case_and_is_not_shrunk() {
     let known = known_of(&first.findings.iter().map(entry).collect::<String>());
     let second = fuzz(&Setup { known, ..Setup::new(&fault) }, &cases(200));
     assert_eq!((first.verdict, second.verdict), (Verdict::Fail, Verdict::Pass));
-    assert!(second.steps > first.steps);
+    assert_eq!(second.steps, first.steps);
     assert!(second.findings.iter().all(|finding| finding.known && finding.shrunk_from.is_none()));
     let invariant = &first.findings[0].violation.invariant;
     assert!(second.invariants.iter().any(|result| result.id == *invariant && result.status == Status::Known));
+}
+
+#[test]
+fn accepting_what_a_seed_saved_makes_it_pass() {
+    for (fault, count, shrink_time) in [
+        ("suspended-underflow", 200, Setup::DEFAULT_SHRINK_TIME),
+        ("suspended-underflow", 200, Duration::ZERO),
+        ("completing-slip", 100, Setup::DEFAULT_SHRINK_TIME),
+        ("idle-shown-mixed", 100, Duration::ZERO),
+    ] {
+        let (folder, faulty) = (tempfile::tempdir().unwrap(), || reference(Some(fault)));
+        let (out, file) = (OutDir::open(folder.path(), fault).unwrap(), folder.path().join("known.yaml"));
+        let first = fuzz(&Setup { out: Some(&out), shrink_time, ..Setup::new(&faulty) }, &cases(count));
+        assert_eq!((first.verdict, first.unsaved), (Verdict::Fail, 0));
+        let saved: Vec<_> = std::fs::read_dir(folder.path().join("findings")).unwrap().collect();
+        assert_eq!(saved.len(), first.findings.len());
+        for entry in saved {
+            accept(&read_finding(&entry.unwrap().path()).unwrap(), &file, "examined").unwrap();
+        }
+        let second =
+            fuzz(&Setup { known: Known::load(&file).unwrap(), ..Setup::new(&faulty) }, &cases(count));
+        assert_eq!(second.verdict, Verdict::Pass, "{fault}: {:?}", second.problems);
+    }
 }
 
 #[test]

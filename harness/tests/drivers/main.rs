@@ -3,7 +3,11 @@
 mod altered;
 mod campaigns;
 mod known;
+mod liars;
+mod pairs;
 mod reruns;
+#[cfg(target_os = "linux")]
+mod signals;
 mod verdicts;
 
 use std::path::Path;

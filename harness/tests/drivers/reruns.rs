@@ -33,17 +33,6 @@ fn a_generated_finding_that_never_returns_is_unconfirmed() {
 }
 
 #[test]
-fn on_an_unsteady_target_a_case_goes_on_past_a_repeat() {
-    let steps = |declare| {
-        let target = altered(declare, |_| Ok(reference(Some("completing-slip"))));
-        let report = fuzz(&Setup { jobs: 1, shrink_time: Duration::ZERO, ..Setup::new(&target) }, &cases(60));
-        assert!(report.findings.iter().map(|finding| finding.occurrences).sum::<u64>() > 1);
-        report.steps
-    };
-    assert!(steps(unsteady) > steps(|_| {}));
-}
-
-#[test]
 fn without_time_to_shrink_a_finding_is_still_confirmed() {
     let target = altered(unsteady, |_| Ok(reference(Some("idle-shown-mixed"))));
     let setup = Setup { jobs: 1, fail_fast: true, shrink_time: Duration::ZERO, ..Setup::new(&target) };

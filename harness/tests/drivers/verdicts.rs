@@ -6,7 +6,7 @@ use schedcheck_models::*;
 use schedcheck_reports::{Status, Verdict};
 
 use crate::altered::{altered, unsteady};
-use crate::{INCIDENTS, built_in, cases, on_one_node, reference, without_expects};
+use crate::{INCIDENTS, built_in, cases, fuzz_underflow, on_one_node, reference, without_expects};
 
 #[test]
 fn the_whole_suite_passes_on_the_reference() {
@@ -32,6 +32,21 @@ fn each_incident_trips_its_invariant_at_both_sizes() {
             );
         }
     }
+}
+
+#[test]
+fn an_invariant_that_was_violated_as_a_consequence_has_not_passed() {
+    let report = fuzz_underflow(1, Default::default(), &cases(100));
+    let later = report.findings.iter().flat_map(|finding| &finding.consequences);
+    let later: Vec<_> = report
+        .invariants
+        .iter()
+        .filter(|result| later.clone().any(|seen| seen.invariant == result.id))
+        .collect();
+    assert!(
+        report.invariants.iter().any(|result| result.status == Status::Consequence && result.violated == 0)
+    );
+    assert!(later.iter().all(|result| result.status != Status::Passed), "{later:?}");
 }
 
 #[test]

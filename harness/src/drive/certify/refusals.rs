@@ -1,20 +1,17 @@
 //! Refusals that a profile does not take. A target could otherwise turn down the steps that show its faults.
 
-use schedcheck_models::{Action, Capabilities};
+use schedcheck_models::Capabilities;
 use schedcheck_reference::Reference;
 
+use crate::drive::demands::ALWAYS_POSSIBLE;
 use crate::drive::examine::Case;
 use crate::runner;
-
-/// No state of a cluster is a reason to refuse these.
-fn is_always_possible(action: &Action) -> bool {
-    matches!(action, Action::Reconfigure | Action::Restart | Action::Crash)
-}
 
 pub(super) fn unfounded(case: &Case, capabilities: &Capabilities) -> Vec<String> {
     let exchanges = case.outcome.history.iter().flat_map(|history| &history.exchanges);
     let answers = exchanges.flat_map(|exchange| exchange.actions.iter().zip(&exchange.replies));
-    let refused = answers.filter(|(action, reply)| is_always_possible(action) && !reply.is_accepted());
+    let refused =
+        answers.filter(|(action, reply)| ALWAYS_POSSIBLE.contains(&action.verb()) && !reply.is_accepted());
     let mut found: Vec<String> =
         refused.map(|(action, _)| format!("it refused `{}`", action.verb())).collect();
     // A written scenario means each of its steps, unless a sound scheduler refuses it too.

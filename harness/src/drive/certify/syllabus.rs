@@ -3,15 +3,12 @@
 use std::path::Path;
 
 use schedcheck_judge::{Choices, Generator};
-use schedcheck_models::{Backfill, Capabilities, Cluster, Feature, Scenario, Target};
+use schedcheck_models::{Capabilities, Feature, Scenario, Target};
 
 use super::Profile;
 use crate::runner::{self, Outcome};
 use crate::scenario::{self, Written};
 use schedcheck_models::InputError;
-
-/// Real daemons cannot be started for every node of a larger cluster.
-const MOST_REQUIRED_NODES: usize = 1024;
 
 pub(super) enum Exercise {
     Written(Box<Written>),
@@ -24,11 +21,6 @@ pub(super) struct Syllabus {
     /// Required features that the target does not declare. Nothing is played then.
     pub lacking: Vec<Feature>,
     pub exercises: Vec<Exercise>,
-}
-
-/// Whether a target may decline the cluster.
-pub(super) fn is_optional(cluster: &Cluster) -> bool {
-    cluster.backfill == Backfill::Conservative || cluster.node_names().count() > MOST_REQUIRED_NODES
 }
 
 impl Exercise {

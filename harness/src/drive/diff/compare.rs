@@ -7,7 +7,8 @@ use schedcheck_models::{Scenario, Signature, Subject, Violation};
 use schedcheck_reports::{Change, Difference, Finding, Parting, Reruns, Status};
 
 use super::Comparing;
-use super::pair::{Echo, Pair, Played, Side};
+use super::echo::Echo;
+use super::pair::{Pair, Played, Side};
 use crate::drive::examine::{Case, Examiner, RERUNS, Record, history_of, is_alike};
 use crate::drive::{Event, Setup};
 use crate::out::{OutDir, Slot};
@@ -21,6 +22,8 @@ pub(super) struct Comparer<'a, 'b> {
     pub pair: Pair<'b>,
     /// For each side: what is known of it, and no output folder.
     pub setups: [Setup<'a>; 2],
+    /// When it began to examine its case.
+    pub since: Instant,
 }
 
 impl Comparer<'_, '_> {
@@ -40,7 +43,7 @@ impl Comparer<'_, '_> {
             self.setups[side as usize].known.mark_consequences(&mut own.violations);
             for violation in (Case { outcome: &own, ..*case }).distinct(&self.setups[side as usize].known) {
                 changes.extend(match self.pair.echo(played, side, violation) {
-                    Echo::CannotSay(why) => Some(self.undecided(side, violation, case, &why)),
+                    Echo::CannotSay(why) => Some(self.undecided(side, violation, case.number, &why)),
                     _ => self.finding(side, case, played, violation),
                 });
             }
@@ -49,11 +52,11 @@ impl Comparer<'_, '_> {
         changes
     }
 
-    fn undecided(&self, side: Side, violation: &Violation, case: &Case, why: &str) -> Change {
+    pub fn undecided(&self, side: Side, violation: &Violation, case: u64, why: &str) -> Change {
         let why = format!("seen on {}, but {why}", side.option());
         let mut results = self.run.lock();
         results.has_open_question |= side == Side::Target && self.run.setup.known.is_new(violation);
-        results.note_undecided(violation, case.number, &why);
+        results.note_undecided(violation, case, &why);
         Change::Undecided
     }
 
@@ -134,6 +137,9 @@ impl Comparer<'_, '_> {
         if is_generated && self.run.lock().count_repeat(side, entry, violation) {
             return Some(change);
         }
+        if side == Side::Against && !self.pair.shared.deterministic && self.run.is_pressed(self.since) {
+            return Some(self.undecided(side, violation, case.number, "there was no time to rerun it"));
+        }
         let mut finding = self.describe(side, case, played, violation);
         let folder = if side == Side::Target { "findings" } else { "healed" };
         let slot = self.out(side).and_then(|out| self.saved(out.claim(folder)));
@@ -149,9 +155,10 @@ impl Comparer<'_, '_> {
         let has_returned = finding.reruns.is_none_or(|reruns| reruns.seen > 0);
         if !has_returned && (side == Side::Against || finding.known) {
             self.withdraw(slot);
-            return Some(self.undecided(side, violation, case, "in none of its reruns"));
+            return Some(self.undecided(side, violation, case.number, "in none of its reruns"));
         }
-        if is_generated && finding.status() == Status::Failed {
+        let has_time = side == Side::Target || !self.run.is_pressed(self.since);
+        if is_generated && finding.status() == Status::Failed && has_time {
             (self.run.setup.watch)(Event::Found(&finding));
             if let Some((out, slot)) = self.out(side).zip(slot.as_ref()) {
                 self.saved(out.save_original(slot, &finding.played));
@@ -215,12 +222,13 @@ impl Comparer<'_, '_> {
         if is_generated && self.run.lock().count_difference(&parting.kind) {
             return Change::Differs;
         }
-        let reruns = (!self.pair.shared.deterministic).then(|| {
+        let has_time = !self.run.is_pressed(self.since);
+        let reruns = (has_time && !self.pair.shared.deterministic).then(|| {
             let back = (1..=RERUNS).find(|_| self.parts_again(case.scenario, &parting.kind).is_some());
             Reruns { seen: back.is_some().into(), runs: back.unwrap_or(RERUNS) }
         });
         let mut best = (case.scenario.clone(), parting);
-        let is_shrunk = is_generated && reruns.is_none_or(|reruns| reruns.seen > 0);
+        let is_shrunk = is_generated && has_time && reruns.is_none_or(|reruns| reruns.seen > 0);
         if is_shrunk {
             self.shrink_difference(&mut best);
         }

@@ -1,6 +1,7 @@
 //! `diff`: plays the same scenarios on two targets, and reports what broke, what healed and what differs.
 
 mod compare;
+mod echo;
 mod pair;
 mod results;
 mod schedule;
@@ -8,7 +9,6 @@ mod schedule;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use schedcheck_models::Focus;
 use schedcheck_models::{Capabilities, Scenario, Target, TargetError};
 use schedcheck_reports::{Change, Comparison, DiffReport};
 
@@ -18,12 +18,16 @@ use self::compare::Comparer;
 use self::pair::{Pair, Played, Side};
 use self::results::Results;
 use super::campaign::{LEAST_SHRINKING, MOST_FAILURES, MOST_LISTED, MOST_UNSUPPORTED};
+use super::demands::{Origin, Play};
 use super::examine::{Case, is_cut_short};
 use super::suite::was_turned_away;
-use super::{Campaign, Event, Setup};
+use super::{Campaign, Event, Setup, Shard};
 use crate::interrupt;
 use crate::out::OutDir;
 use crate::scenario::Written;
+
+/// A campaign that its time ends before it has compared this many cases says too little.
+const LEAST_COMPARED: u64 = 10;
 
 /// The target that the one of a [`Setup`] is compared with.
 pub struct Against<'a> {
@@ -58,6 +62,9 @@ pub fn diff(setup: &Setup, against: &Against, cases: Cases) -> DiffReport {
     let began = Instant::now();
     let run = Comparing { setup, against, cases, count, time, began, results: Mutex::default() };
     let target = setup.on_targets(count, |target, capabilities| run.work(target, capabilities));
+    if let Cases::Generated(campaign) = cases {
+        run.require_enough(campaign);
+    }
     let mut compared =
         run.results.into_inner().unwrap_or_else(PoisonError::into_inner).report(target, seed, began);
     if let Cases::Generated(campaign) = cases {
@@ -71,12 +78,47 @@ impl Comparing<'_> {
         self.results.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// On real daemons, confirming the findings of one case can take a whole campaign's time, so for the
+    /// first cases only playing counts.
+    fn is_out_of_time(&self, results: &Results) -> bool {
+        let excused = if results.compared() < LEAST_COMPARED { results.examining } else { Duration::ZERO };
+        self.time.is_some_and(|time| self.began.elapsed() >= time + excused)
+    }
+
+    /// Whether what cannot fail the run has had its share of the time, counting what has gone `since`.
+    fn is_pressed(&self, since: Instant) -> bool {
+        self.time.is_some_and(|time| self.lock().examining + self.share_of(since) > time / 4)
+    }
+
+    /// What one thread's work has cost the campaign.
+    fn share_of(&self, since: Instant) -> Duration {
+        since.elapsed() / self.setup.jobs.max(1) as u32
+    }
+
+    /// One case is no campaign, unless it is the one that given bytes make, or all of a shard.
+    fn require_enough(&self, campaign: &Campaign) {
+        let mut results = self.lock();
+        let least = match results.started < self.count {
+            true => LEAST_COMPARED.min(self.count),
+            false if campaign.bytes.is_none() && campaign.shard == Shard::default() => 2,
+            false => 1,
+        };
+        let compared = results.compared();
+        let has_other_cause = results.has_stopped || results.has_failed() || interrupt::is_requested();
+        if (1..least).contains(&compared) && !has_other_cause {
+            let cure = "give it more --time or --cases";
+            results.totals.problem(format!(
+                "a pass needs {least} compared cases, and the campaign had {compared}; {cure}"
+            ));
+        }
+    }
+
     fn next(&self) -> Option<u64> {
         let mut results = self.lock();
         let is_done = results.has_stopped
             || interrupt::is_requested()
             || results.started >= self.count
-            || self.time.is_some_and(|time| self.began.elapsed() >= time)
+            || self.is_out_of_time(&results)
             || (self.setup.fail_fast && results.has_failed());
         results.started += u64::from(!is_done);
         (!is_done).then(|| results.started - 1)
@@ -103,8 +145,7 @@ impl Comparing<'_> {
             if let Some(problem) = campaign.site_problem(&pair.shared.features) {
                 return self.lock().totals.problem(problem);
             }
-            let needed = campaign.focus.map_or(&[][..], Focus::needs_one_of);
-            if !needed.is_empty() && !needed.iter().any(|feature| pair.shared.features.contains(feature)) {
+            if let Some(needed) = campaign.lacked_for_area(&pair.shared.features) {
                 let why = pair.lacking(&needed.iter().copied().collect()).join("; ");
                 return self.lock().totals.problem(format!("the area is unsupported: {why}"));
             }
@@ -116,7 +157,7 @@ impl Comparing<'_> {
                 ..Setup::new(self.against.new_target)
             },
         ];
-        let mut comparer = Comparer { run: self, pair, setups };
+        let mut comparer = Comparer { run: self, pair, setups, since: Instant::now() };
         while let Some(nth) = self.next() {
             match self.cases {
                 Cases::Written(scenarios) => self.written(&mut comparer, nth, &scenarios[nth as usize]),
@@ -160,8 +201,36 @@ impl Comparing<'_> {
         if results.unsupported_in_a_row == MOST_UNSUPPORTED {
             results.totals.problem(format!("{MOST_UNSUPPORTED} cases in a row were unsupported"));
         }
-        results.has_stopped |=
-            results.failures_in_a_row >= MOST_FAILURES || results.unsupported_in_a_row >= MOST_UNSUPPORTED;
+        if played.died_at_start().next().is_some() {
+            results.deaths_in_a_row += 1;
+        } else if change != Change::Unsupported {
+            results.deaths_in_a_row = 0;
+        }
+        if results.deaths_in_a_row == MOST_FAILURES {
+            results.totals.problem(format!("a scheduler died at {MOST_FAILURES} starts in a row"));
+        }
+        results.has_stopped |= results.failures_in_a_row.max(results.deaths_in_a_row) >= MOST_FAILURES
+            || results.unsupported_in_a_row >= MOST_UNSUPPORTED;
+    }
+
+    fn weigh(&self, pair: &Pair, scenario: &Scenario, played: &Played) {
+        let results = &mut *self.lock();
+        let origin = match self.cases {
+            Cases::Written(_) => Origin::Written,
+            Cases::Generated(campaign) => campaign.origin(),
+        };
+        let both = [&mut results.totals.demands, &mut results.demands_on_against];
+        for (side, demands) in Side::BOTH.into_iter().zip(both) {
+            // A generated case that `--target` did not play to its end has no steps for `--against`.
+            let first = played.outcome(Side::Target);
+            if side == Side::Target
+                || origin == Origin::Written
+                || (first.error.is_none() && !first.died_at_start())
+            {
+                let (declared, outcome) = (&pair.declared[side as usize], played.outcome(side));
+                demands.weigh(&Play { cluster: &scenario.cluster, declared, outcome, origin });
+            }
+        }
     }
 
     fn judge(
@@ -177,11 +246,16 @@ impl Comparing<'_> {
         {
             return (Change::Inconclusive, Some("the run was interrupted".into()));
         }
+        self.weigh(&comparer.pair, scenario, played);
         let is_unsupported = |error: &TargetError| matches!(error, TargetError::Unsupported(_));
         if let Some((side, error)) = played.errors().min_by_key(|(_, error)| is_unsupported(error)) {
             let why = format!("{}: {error}", side.option());
             if is_unsupported(error) {
-                return (Change::Unsupported, Some(why));
+                let Some(dead) = played.died_at_start().next() else {
+                    return (Change::Unsupported, Some(why));
+                };
+                let death = &played.outcome(dead).violations[0];
+                return (comparer.undecided(dead, death, number, &why), Some(why));
             }
             let mut results = self.lock();
             if matches!(error, TargetError::Unavailable(_)) {
@@ -199,8 +273,21 @@ impl Comparing<'_> {
         let outcome = played.outcome(Side::Target);
         self.lock().totals.add(outcome);
         let case = Case { number, seconds: self.began.elapsed().as_secs_f64(), source, scenario, outcome };
-        match comparer.compare(&case, played).into_iter().min() {
+        comparer.since = Instant::now();
+        let changes = comparer.compare(&case, played);
+        self.lock().examining += self.share_of(comparer.since);
+        match changes.into_iter().min() {
             Some(change) => (change, None),
+            None if played.died_at_start().count() == 2 => {
+                // A generated case counts against the demands instead.
+                let death = &outcome.violations[0];
+                if let Some(source) = source.filter(|_| self.setup.known.is_new(death)) {
+                    self.lock()
+                        .totals
+                        .problem(format!("{source}: neither scheduler starts: {}", death.observed));
+                }
+                (Change::Undecided, Some("both schedulers died as they started".into()))
+            }
             None if played.has_death() => (Change::Undecided, Some("both schedulers died".into())),
             None if outcome.steps == 0 => (Change::Undecided, Some("no step was played".into())),
             None if was_turned_away(&scenario.steps, outcome) => {

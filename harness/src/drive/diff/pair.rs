@@ -1,11 +1,10 @@
-//! Plays one scenario on both targets, and tells whose a violation is.
+//! Plays one scenario on both targets.
 
-use schedcheck_judge::{Generator, INVARIANTS};
-use schedcheck_models::{Capabilities, Features, Scenario, Target, TargetError, Violation};
+use schedcheck_judge::Generator;
+use schedcheck_models::{Capabilities, Features, Scenario, Target, TargetError};
 use schedcheck_reports::Parting;
 
 use super::schedule::first_difference;
-use crate::drive::examine::is_alike;
 use crate::runner::{self, Outcome};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,19 +35,12 @@ pub(super) struct Pair<'a> {
 /// One scenario on both targets.
 pub(super) struct Played([Outcome; 2]);
 
-/// What the other target makes of a violation.
-pub(super) enum Echo {
-    HasIt,
-    LacksIt,
-    CannotSay(String),
-}
-
 fn lacked(needed: &Features, declared: &Capabilities) -> Option<String> {
     let words: Vec<&str> = needed.difference(&declared.features).map(|feature| feature.word()).collect();
     (!words.is_empty()).then(|| words.join(", "))
 }
 
-fn is_cut(outcome: &Outcome) -> bool {
+pub(super) fn is_cut(outcome: &Outcome) -> bool {
     outcome.history.as_ref().is_some_and(|history| history.is_cut())
 }
 
@@ -66,7 +58,7 @@ impl<'a> Pair<'a> {
         Pair { targets, declared, shared }
     }
 
-    fn lacking_on(&self, side: Side, needed: &Features) -> Option<String> {
+    pub fn lacking_on(&self, side: Side, needed: &Features) -> Option<String> {
         let words = lacked(needed, &self.declared[side as usize])?;
         Some(format!("{} does not declare {words}", side.option()))
     }
@@ -98,32 +90,6 @@ impl<'a> Pair<'a> {
             if first.error.is_some() { Default::default() } else { self.play_on(Side::Against, &scenario) };
         (scenario, Played([first, second]))
     }
-
-    pub fn echo(&self, played: &Played, side: Side, violation: &Violation) -> Echo {
-        let other = side.other();
-        let outcome = played.outcome(other);
-        let invariant = INVARIANTS.iter().find(|invariant| invariant.id == violation.invariant);
-        // Only its step tells one failed `expect` from another.
-        let is_it = |seen: &Violation| {
-            is_alike(seen, violation) && (invariant.is_some() || seen.step == violation.step)
-        };
-        if outcome.violations.iter().any(is_it) {
-            return Echo::HasIt;
-        }
-        let needed = invariant.iter().flat_map(|invariant| invariant.needs).copied().collect();
-        if let Some(why) = self.lacking_on(other, &needed) {
-            return Echo::CannotSay(why);
-        }
-        match outcome.violations.last().filter(|_| is_cut(outcome)) {
-            Some(death)
-                if death.step < violation.step
-                    || (death.step == violation.step && death.invariant != violation.invariant) =>
-            {
-                Echo::CannotSay(format!("{} died before it", other.option()))
-            }
-            _ => Echo::LacksIt,
-        }
-    }
 }
 
 impl Played {
@@ -137,6 +103,10 @@ impl Played {
 
     pub fn parting(&self) -> Option<Parting> {
         first_difference(self.0[0].history.as_ref()?, self.0[1].history.as_ref()?)
+    }
+
+    pub fn died_at_start(&self) -> impl Iterator<Item = Side> {
+        Side::BOTH.into_iter().filter(|&side| self.outcome(side).died_at_start())
     }
 
     pub fn has_death(&self) -> bool {

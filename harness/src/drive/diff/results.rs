@@ -1,12 +1,13 @@
 //! Gathers what the threads of a `diff` find, and makes the report.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use schedcheck_models::{Capabilities, TargetError, Violation};
 use schedcheck_reports::{Change, Comparison, DiffReport, Difference, Finding, Note, Status, Verdict};
 
 use super::pair::Side;
+use crate::drive::demands::{Demands, shortfalls};
 use crate::drive::examine::{Record, is_alike};
 use crate::drive::totals::Totals;
 use crate::out::Slot;
@@ -20,9 +21,14 @@ pub(super) struct Results {
     pub has_stopped: bool,
     pub failures_in_a_row: u32,
     pub unsupported_in_a_row: u32,
+    /// Cases in a row in which a scheduler died as it started.
+    pub deaths_in_a_row: u32,
+    /// How much of the campaign's time has gone into confirming and shrinking.
+    pub examining: Duration,
     /// Of `--target`, in the cases that both targets played.
     pub totals: Totals,
     pub against: Capabilities,
+    pub demands_on_against: Demands,
     pub counts: BTreeMap<Change, u64>,
     pub comparisons: BTreeMap<u64, Comparison>,
     pub unsupported_reasons: BTreeSet<String>,
@@ -90,6 +96,10 @@ impl Results {
         kept.map(|kept| kept.occurrences += 1).is_some()
     }
 
+    pub fn compared(&self) -> u64 {
+        self.counts.iter().filter(|(change, _)| change.is_compared()).map(|(_, count)| count).sum()
+    }
+
     pub fn has_failed(&self) -> bool {
         self.findings[0].iter().any(|(_, record)| record.finding.status() == Status::Failed)
     }
@@ -100,6 +110,7 @@ impl Results {
         seed: Option<u64>,
         began: Instant,
     ) -> DiffReport {
+        let was_compared = self.compared() > 0;
         let [broke, healed] = self.findings.map(|records| {
             let mut findings: Vec<Finding> = records.into_iter().map(|(_, record)| record.finding).collect();
             findings.sort_by_key(|finding| (finding.known, finding.case));
@@ -108,19 +119,21 @@ impl Results {
         if seed.is_some() {
             self.totals.require_a_start();
         }
+        let against = shortfalls(&self.demands_on_against.into_results(), &broke);
+        against.iter().for_each(|shortfall| self.totals.problem(format!("--against: {shortfall}")));
         let error = target.1.map(|error| TargetError::Unavailable(format!("--target: {error}")));
         let mut report = self.totals.report((target.0, error), broke, began);
         report.seed = seed;
         report.unsupported_cases = self.counts.get(&Change::Unsupported).copied().unwrap_or(0);
         report.unsupported_reasons = self.unsupported_reasons.into_iter().collect();
-        let was_compared = self.counts.keys().any(|change| change.is_compared());
         if (self.has_open_question || !was_compared) && report.verdict == Verdict::Pass {
             report.verdict = Verdict::Inconclusive;
         }
         // What both targets violate fails no `diff`, and has not passed either.
         let is_shared = |id: &str| self.on_both.keys().any(|(invariant, ..)| invariant == id);
         let is_undecided = |id: &str| self.undecided.keys().any(|(invariant, ..)| invariant == id);
-        for result in report.invariants.iter_mut().filter(|result| result.status == Status::Passed) {
+        let has_no_finding = |status| matches!(status, Status::Passed | Status::Consequence);
+        for result in report.invariants.iter_mut().filter(|result| has_no_finding(result.status)) {
             if result.violated > 0 && is_undecided(&result.id) {
                 result.status = Status::Inconclusive;
             } else if is_shared(&result.id) {

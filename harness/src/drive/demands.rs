@@ -1,0 +1,318 @@
+//! What a run must have checked before it may pass. `docs/commands.md` has the same as a table.
+//!
+//! Each demand is a share of the occasions that the run itself gave, so it holds for a run of any length,
+//! and the counts of shards add up. Its first occasions are free, as a few cases may miss anything by chance.
+
+use schedcheck_models::{
+    Backfill, Bytes, Capabilities, Cluster, Planned, PreemptMode, Promises, Seconds, TargetError,
+};
+use schedcheck_reports::{DemandResult, Finding, Status};
+
+use super::promises::Loosest;
+use crate::runner::{Outcome, VerbAnswers};
+
+/// No state of a cluster is a reason to refuse these.
+pub(super) const ALWAYS_POSSIBLE: &[&str] = &["reconfigure", "restart", "crash"];
+/// A scheduler seldom has a reason to refuse these, where they fit.
+#[rustfmt::skip]
+const PLAIN: &[&str] = &[
+    "cancel", "end_epilog", "hold", "release", "requeue", "suspend", "down", "drain", "resume_node",
+    "reconfigure", "restart", "crash", "upgrade", "stop_database", "start_database",
+];
+/// These are often refused with reason.
+#[rustfmt::skip]
+const DELICATE: &[&str] = &[
+    "resume", "update", "update_partition", "remove_partition", "add_nodes", "remove_nodes", "reserve",
+    "update_reservation", "delete_reservation", "set_limits", "block_error", "resume_block",
+    "end_health_check", "end_stage", "create_buffer", "destroy_buffer", "set_granularity",
+];
+
+/// Real daemons cannot be started for every node of a larger cluster.
+const MOST_REQUIRED_NODES: usize = 1024;
+
+/// Generated jobs run for minutes or hours, so looser promises than these excuse nearly anything.
+const USEFUL: Loosest = Loosest {
+    resolution: Seconds::minutes(10),
+    limit_unit: Seconds::minutes(15),
+    memory_unit: Bytes(1 << 30),
+    lag: Seconds::hours(1),
+    needs_plan: true,
+    window: Seconds::hours(6),
+    depth: 4,
+};
+
+/// One case, as one target played it.
+pub(super) struct Play<'a> {
+    pub cluster: &'a Cluster,
+    pub declared: &'a Capabilities,
+    pub outcome: &'a Outcome,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Origin {
+    Written,
+    Generated,
+    /// Generated, on the cluster that the user gave. Declining that is never excused.
+    Site,
+}
+
+/// The occasions that one case gave, how many of them were met, and a cause if not all were.
+#[derive(Default)]
+struct Share(u64, u64, Option<String>);
+
+struct Demand {
+    /// Each is counted by itself.
+    names: &'static [&'static str],
+    share: fn(&Play, &str) -> Share,
+    percent: u64,
+    free: u64,
+    /// Goes on with "N of M" and `occasions`. `NAME` stands for the name.
+    says: &'static str,
+    occasions: &'static str,
+}
+
+const fn of_verbs(names: &'static [&'static str], percent: u64, free: u64) -> Demand {
+    let (says, occasions) = ("the target took `NAME` in", "cases that tried it");
+    Demand { names, share: taken, percent, free, says, occasions }
+}
+
+const fn of_invariants(
+    names: &'static [&'static str],
+    share: fn(&Play, &str) -> Share,
+    percent: u64,
+    free: u64,
+) -> Demand {
+    Demand { names, share, percent, free, says: "NAME applied in", occasions: "cases that were made for it" }
+}
+
+const DEMANDS: &[Demand] = &[
+    Demand {
+        names: &["clusters"],
+        share: started,
+        percent: 50,
+        free: 2,
+        says: "the target ran",
+        occasions: "clusters",
+    },
+    Demand {
+        names: &["cases"],
+        share: ended,
+        percent: 50,
+        free: 0,
+        says: "the target played",
+        occasions: "cases to their ends",
+    },
+    Demand {
+        names: &["promises"],
+        share: promised,
+        percent: 90,
+        free: 0,
+        says: "the target promised enough to be checked in",
+        occasions: "cases",
+    },
+    Demand {
+        names: &["rebuilds"],
+        share: |play, _| accepted(play, ALWAYS_POSSIBLE),
+        percent: 90,
+        free: 0,
+        says: "the target accepted",
+        occasions: "reconfigures, restarts and crashes",
+    },
+    Demand {
+        names: &["commands"],
+        share: |play, _| accepted(play, PLAIN),
+        percent: 50,
+        free: 3,
+        says: "the target accepted",
+        occasions: "plain commands",
+    },
+    of_verbs(&["finish"], 50, 1),
+    of_verbs(&["submit"], 40, 5),
+    of_verbs(PLAIN, 50, 5),
+    of_verbs(DELICATE, 25, 10),
+    of_verbs(&["free_block", "fail_boot"], 10, 25),
+    of_invariants(
+        &["alloc.as-requested", "job.time-limit", "counter.matches-jobs", "counter.no-underflow"],
+        |play, id| applied(play, id, true),
+        40,
+        5,
+    ),
+    of_invariants(&["plan.progress"], |play, id| applied(play, id, true), 10, 30),
+    of_invariants(&["plan.no-slip"], |play, id| applied(play, id, is_planned(play)), 15, 20),
+    of_invariants(&["plan.kept"], |play, id| applied(play, id, is_planned(play)), 5, 60),
+    of_invariants(
+        &["accounting.jobs", "accounting.rollup"],
+        |play, id| applied(play, id, play.cluster.accounting),
+        40,
+        5,
+    ),
+    of_invariants(
+        &["buffer.stage-order"],
+        |play, id| applied(play, id, !play.cluster.pools.is_empty()),
+        40,
+        5,
+    ),
+    of_invariants(&["job.health-check"], |play, id| applied(play, id, play.cluster.health_check), 40, 5),
+    of_invariants(
+        &["block.as-requested"],
+        |play, id| applied(play, id, play.cluster.bluegene.is_some()),
+        40,
+        5,
+    ),
+];
+
+/// Whether a target may decline the cluster.
+pub(super) fn is_optional(cluster: &Cluster) -> bool {
+    cluster.backfill == Backfill::Conservative || cluster.node_names().count() > MOST_REQUIRED_NODES
+}
+
+fn once(is_due: bool, is_met: bool, why: Option<String>) -> Share {
+    if is_due { Share(1, is_met.into(), why.filter(|_| !is_met)) } else { Share::default() }
+}
+
+fn declined(play: &Play) -> Option<String> {
+    match &play.outcome.error {
+        Some(TargetError::Unsupported(why)) => Some(why.clone()),
+        _ => None,
+    }
+}
+
+fn started(play: &Play, _: &str) -> Share {
+    once(true, play.outcome.promises.is_some(), declined(play))
+}
+
+fn ended(play: &Play, _: &str) -> Share {
+    once(play.outcome.promises.is_some(), play.outcome.error.is_none(), declined(play))
+}
+
+fn promised(Play { cluster, outcome, .. }: &Play, _: &str) -> Share {
+    let Some(promises) = &outcome.promises else { return Share::default() };
+    // Jobs that share CPUs by turns have no plan.
+    let by_turns = cluster.preempt.is_some_and(|preempt| preempt.mode == PreemptMode::Suspend);
+    // The scheduler's own parameters may ask for a coarse plan, a shallow one or none.
+    let tuned = Loosest { resolution: Seconds::hours(1), needs_plan: false, depth: 0, ..USEFUL };
+    let loosest = if cluster.slurm.is_empty() { Loosest { needs_plan: !by_turns, ..USEFUL } } else { tuned };
+    let why = loosest.exceeded(cluster, promises).into_iter().next();
+    once(true, why.is_none(), why)
+}
+
+fn answers<'a>(play: &Play<'a>, verbs: &[&str]) -> impl Iterator<Item = &'a VerbAnswers> {
+    play.outcome.answers.verbs.iter().filter(|own| verbs.contains(&own.verb))
+}
+
+fn accepted(play: &Play, verbs: &[&str]) -> Share {
+    answers(play, verbs).fold(Share::default(), |Share(due, met, why), own| {
+        let refusal = || own.first_refusal.as_ref().map(|why| format!("it refused `{}`: {why}", own.verb));
+        Share(due + own.accepted + own.refused, met + own.accepted, why.or_else(refusal))
+    })
+}
+
+/// A verb is taken if at least half of its actions were neither refused nor avoided. A written scenario may be
+/// about refusals, so there only `finish` counts.
+fn taken(play: &Play, verb: &str) -> Share {
+    let Some(own) = answers(play, &[verb]).next() else { return Share::default() };
+    let is_met = own.accepted >= own.refused + own.avoided;
+    let why = (!is_met).then(|| match &own.first_refusal {
+        Some(why) => format!("it refused it: {why}"),
+        None => "it avoids it".into(),
+    });
+    once(play.origin != Origin::Written || verb == "finish", is_met, why)
+}
+
+/// Promises that leave little of a plan are judged as `promises`.
+fn is_planned(Play { cluster, outcome, .. }: &Play) -> bool {
+    let plans = |promises: &Promises| {
+        let depths = [promises.depth, promises.rival_depth];
+        promises.planned != Planned::None && promises.window >= USEFUL.window && !depths.contains(&Some(0))
+    };
+    cluster.backfill != Backfill::None && outcome.promises.as_ref().is_none_or(plans)
+}
+
+fn applied(play: &Play, id: &str, is_made_for_it: bool) -> Share {
+    let is_due = is_made_for_it && play.origin != Origin::Written;
+    let counted = is_due.then(|| play.outcome.tally.iter().find(|(invariant, _)| invariant.id == id));
+    let Some((invariant, count)) = counted.flatten() else { return Share::default() };
+    let is_declared = invariant.needs.iter().all(|feature| play.declared.features.contains(feature));
+    once(is_declared, count.applied > 0, None)
+}
+
+fn rows() -> impl Iterator<Item = (&'static Demand, &'static str)> {
+    DEMANDS.iter().flat_map(|demand| demand.names.iter().map(move |&name| (demand, name)))
+}
+
+/// The counts of each demand, in the order of the table.
+pub(super) struct Demands(Vec<DemandResult>);
+
+impl Default for Demands {
+    fn default() -> Self {
+        Demands(
+            rows().map(|(_, name)| DemandResult { name: name.into(), due: 0, met: 0, why: None }).collect(),
+        )
+    }
+}
+
+fn add(sum: &mut DemandResult, Share(due, met, why): Share) {
+    (sum.due, sum.met) = (sum.due.saturating_add(due), sum.met.saturating_add(met));
+    sum.why = sum.why.take().or(why);
+}
+
+impl Demands {
+    pub fn weigh(&mut self, play: &Play) {
+        let is_left_out = match &play.outcome.error {
+            Some(TargetError::Unsupported(_)) => {
+                play.origin != Origin::Site && play.outcome.promises.is_none() && is_optional(play.cluster)
+            }
+            // That is a problem of its own.
+            Some(_) => true,
+            None => false,
+        };
+        for (sum, (demand, name)) in self.0.iter_mut().zip(rows()).filter(|_| !is_left_out) {
+            add(sum, (demand.share)(play, name));
+        }
+    }
+
+    /// Adds the counts of a report.
+    pub fn merge(&mut self, results: &[DemandResult]) {
+        for DemandResult { name, due, met, why } in results {
+            if let Some(sum) = self.0.iter_mut().find(|sum| sum.name == *name) {
+                add(sum, Share(*due, *met, why.clone()));
+            }
+        }
+    }
+
+    pub fn into_results(self) -> Vec<DemandResult> {
+        self.0.into_iter().filter(|result| result.due > 0).collect()
+    }
+}
+
+/// A sentence for each demand that is not met. A run with a new finding needs none: it fails, and the
+/// finding may be their cause.
+pub(super) fn shortfalls(results: &[DemandResult], findings: &[Finding]) -> Vec<String> {
+    let shortfall = |DemandResult { name, due, met, why }: &DemandResult| {
+        let (Demand { percent, free, says, occasions, .. }, _) = rows().find(|(_, own)| own == name)?;
+        let least = due.saturating_sub(*free).saturating_mul(*percent).div_ceil(100);
+        let why = why.as_ref().map(|why| format!("; for one, {why}")).unwrap_or_default();
+        let says = says.replace("NAME", name);
+        (*met < least)
+            .then(|| format!("{says} only {met} of {due} {occasions}, and a pass needs {least}{why}"))
+    };
+    let has_failed = findings.iter().any(|finding| finding.status() == Status::Failed);
+    results.iter().filter(|_| !has_failed).filter_map(shortfall).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use schedcheck_judge::INVARIANTS;
+    use schedcheck_models::Action;
+
+    #[test]
+    fn each_verb_has_one_demand_and_each_invariant_that_is_named_exists() {
+        for verb in Action::VERBS {
+            assert_eq!(super::rows().filter(|(_, name)| name == verb).count(), 1, "{verb}");
+        }
+        for (_, id) in super::rows().filter(|(_, name)| name.contains('.')) {
+            assert!(INVARIANTS.iter().any(|invariant| invariant.id == id), "{id}");
+        }
+    }
+}
