@@ -120,3 +120,16 @@ fn a_site_of_dynamic_nodes_is_told_how_to_give_their_shapes() {
     let error = try_parse(&format!("MaxNodeCount=64\n{PARTITION}"), "", Scale::All).unwrap_err().to_string();
     assert!(error.contains("all nodes are dynamic") && error.contains("slurmd -C"), "{error}");
 }
+
+#[test]
+fn what_only_some_releases_start_with_is_reported_for_the_others() {
+    for (settings, refused_by) in [
+        ("PartitionName=DEFAULT ExclusiveTopo=NO", [true, false]),
+        ("PreemptParameters=youngest_first", [true, false]),
+        ("AccountingStorageType=none", [true, false]),
+        ("SelectType=select/cons_tres\nSelectTypeParameters=CR_CPU,CR_ONE_TASK_PER_CORE", [true, true]),
+    ] {
+        let is_refused = |version| notes(&read_as(&[version], settings).unwrap()).contains("does not start");
+        assert_eq!(["22.05", "25.11"].map(is_refused), refused_by, "{settings}");
+    }
+}

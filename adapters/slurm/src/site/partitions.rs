@@ -10,7 +10,6 @@ use super::nodes::Inventory;
 use super::notes::{NOT_MODELLED, Notes};
 use super::place::{Result, SiteError};
 use super::preemption::Mode;
-use super::release;
 use super::setting::Settings;
 
 const MOST_TIER: u64 = 65_533;
@@ -89,7 +88,7 @@ fn rules(settings: &mut Settings, notes: &mut Notes) -> Result<Partition> {
 
 /// `Exclusive` overrides both of the older settings.
 fn is_exclusive(settings: &mut Settings, notes: &mut Notes) -> Result<bool> {
-    let topology = settings.take("ExclusiveTopo").inspect(|it| notes.only_in(release::EXCLUSIVE_TOPO, it));
+    let topology = settings.take("ExclusiveTopo");
     let by_topology = topology.map_or(Ok(false), |topology| topology.yes_or_no())?;
     if by_topology {
         notes.left_out("partition ExclusiveTopo", NOT_MODELLED);
@@ -104,7 +103,6 @@ fn is_exclusive(settings: &mut Settings, notes: &mut Notes) -> Result<bool> {
         }
     }
     let Some(unit) = settings.take("Exclusive") else { return Ok(exclusive || by_topology) };
-    notes.only_in(release::EXCLUSIVE, &unit);
     if unit.is("user") || unit.is("topo") {
         notes.left_out("partition Exclusive for a user or a topology", NOT_MODELLED);
     }

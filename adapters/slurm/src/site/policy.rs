@@ -88,6 +88,9 @@ fn admission(settings: &mut Settings, site: &mut SiteModel) -> Result<()> {
 
 fn database(settings: &mut Settings, site: &mut SiteModel, notes: &mut Notes) {
     let storage = settings.take("AccountingStorageType");
+    let takes_any_spelling = release::ANY_SPELLING_OF_NO_STORAGE.contains(&notes.release);
+    let storage =
+        storage.filter(|it| !(takes_any_spelling && it.value.to_ascii_lowercase().contains("none")));
     let has_database =
         storage.is_some_and(|storage| notes.plugin(&storage, "accounting_storage") == "slurmdbd");
     let by_qos = site.cluster.preempt.is_some_and(|preempt| preempt.by == PreemptBy::Qos);

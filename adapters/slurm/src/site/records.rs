@@ -10,6 +10,7 @@ use super::keys;
 use super::limits::{MAX_BYTES, MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_NAMED};
 use super::notes::Notes;
 use super::place::{File, Place, Result, SiteError};
+use super::release::NEW_KEYS;
 use super::setting::{Setting, Settings};
 use super::syntax::{Line, lines};
 
@@ -122,6 +123,9 @@ impl<'a, 'b> Reader<'a, 'b> {
             let setting = Setting { key, value: value.unwrap_or_default().into(), place };
             if !self.in_gres_conf {
                 setting.check()?;
+                if let Some((_, span)) = NEW_KEYS.into_iter().find(|&(new, _)| new == key) {
+                    self.notes.only_in(span, &setting);
+                }
                 if value.is_none() {
                     self.notes.refused(&format!("{key} without a value"), &setting.place);
                 } else if index > 0 && head.is_none() {

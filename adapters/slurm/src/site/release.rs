@@ -53,13 +53,13 @@ pub const MAX_JOB_BF: Span = before(20, 11);
 pub const CONS_RES: Span = before(23, 11);
 pub const CRAY: Span = before(24, 5);
 pub const MEMORY_AS_ONLY_UNIT: Span = before(19, 5);
-pub const ONE_TASK_PER_CORE_BY_CPU: Span = before(23, 2);
+pub const ONE_TASK_PER_CORE_BY_CPU: Span = before(20, 2);
 pub const CPU_FOR_EACH_SOCKET: Span = since(23, 2);
 pub const SHARED_GRES_OPTIONS: Span = since(23, 11);
 pub const NO_DIST_TOPO_BLOCK: Span = since(26, 5);
-pub const PREEMPT_PARAMETERS: Span = since(23, 2);
 pub const PREEMPT_BY_PRIORITY: Span = since(25, 5);
-pub const EXCLUSIVE_TOPO: Span = since(24, 5);
-pub const EXCLUSIVE: Span = since(26, 5);
+pub const ANY_SPELLING_OF_NO_STORAGE: Span = since(23, 11);
+pub const NEW_KEYS: [(&str, Span); 3] =
+    [("PreemptParameters", since(23, 2)), ("ExclusiveTopo", since(24, 5)), ("Exclusive", since(26, 5))];
 /// The only one that does not start with a node set of `Nodes=ALL`.
 pub const WITHOUT_SET_OF_ALL: Span = Release(22, 5)..Release(23, 2);

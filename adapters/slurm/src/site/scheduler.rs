@@ -44,14 +44,11 @@ fn among(words: &'static str, name: &str) -> Option<&'static str> {
 }
 
 /// Options by their name in lower case, spelled as every release reads them.
-fn options(settings: &mut Settings, notes: &mut Notes) -> BTreeMap<String, Setting> {
+fn options(settings: &mut Settings) -> BTreeMap<String, Setting> {
     let mut options = BTreeMap::new();
     // Of an option that comes twice, Slurm finds the first, and it looks in this order.
     for (key, prefix) in [("PreemptParameters", "preempt_"), ("SchedulerParameters", "")] {
         let Some(list) = settings.take(key) else { continue };
-        if key == "PreemptParameters" {
-            notes.only_in(release::PREEMPT_PARAMETERS, &list);
-        }
         // It searches the text, so whatever stands between two options parts them.
         for item in list.value.split([',', ';', ' ', '\t']).filter(|item| !item.is_empty()) {
             let (name, value) = item.split_once('=').unwrap_or((item, ""));
@@ -85,7 +82,7 @@ fn number(name: &str, option: &Setting, notes: &mut Notes) -> Option<u64> {
 }
 
 pub fn read(settings: &mut Settings, cluster: &mut Cluster, notes: &mut Notes) -> Result<()> {
-    let mut options = options(settings, notes);
+    let mut options = options(settings);
     let plugin = settings.take("SchedulerType").map(|plugin| (notes.plugin(&plugin, "sched"), plugin));
     let is_off = options.get("bf_interval").is_some_and(|interval| leading_number(interval).0 == -1);
     let is_builtin = match plugin {
