@@ -1,5 +1,6 @@
 //! The Slurm target, and the reproducers of its findings.
 
+use std::path::Path;
 use std::process::Command;
 
 use schedcheck_models::{Target, Violation};
@@ -11,9 +12,10 @@ use crate::protocol::Remote;
 use crate::runner;
 
 /// Plays the finding once more on the Slurm adapter that `adapter` starts, and writes down what that does.
-/// Returns the names and texts of the files.
+/// `dir` is where that adapter finds Slurm. Returns the names and texts of the files.
 pub fn reproducer(
     adapter: impl Fn() -> Command + Send + 'static,
+    dir: Option<&Path>,
     finding: &Finding,
 ) -> Result<Vec<(String, String)>, String> {
     let recording = Recording::new()?;
@@ -32,7 +34,9 @@ pub fn reproducer(
         return Err(error.to_string());
     }
     let seen = outcome.violations.iter().find(|seen| is_it(seen));
+    let dir = dir.map(std::path::absolute).transpose().map_err(|error| error.to_string())?;
     recording.files(&About {
+        dir: dir.as_deref(),
         version: &capabilities.version,
         cluster: &finding.played.cluster,
         violation: seen.unwrap_or(wanted),

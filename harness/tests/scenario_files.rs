@@ -96,6 +96,9 @@ fn a_bad_cluster_is_refused_on_its_line() {
         ("  qos: [{name: q, usage_factor: -1}]", "usage factor"),
         ("  slurm: {KilWait: \"10\"}", "may not set `KilWait`"),
         ("  slurm: {KillWait: \"1 0\"}", "no value for KillWait"),
+        ("  slurm: {KillWait: soon}", "write a number from 0 to 65533"),
+        ("  slurm: {PriorityMaxAge: 7d}", "write a time such as"),
+        ("  slurm: {RequeueExit: 1-300}", "exit codes up to 255"),
         ("  slurm: {KillWait: \"1\", killwait: \"2\"}", "set twice"),
         ("  slurm: {SchedulerParameters: -bf_windw}", "no default `bf_windw`"),
         ("  window: 0", "zero"),
@@ -242,5 +245,27 @@ proptest! {
         if let Err(error) = parse(&text) {
             prop_assert!(error.to_string().starts_with("case.yaml:"));
         }
+    }
+}
+
+#[test]
+fn numbers_that_multiply_past_a_limit_are_refused() {
+    let names = |stem: &str, count| (0..count).map(|n| format!("{{name: {stem}{n}}}, ")).collect::<String>();
+    let users: String = (0..1000).map(|n| format!("u{n}, ")).collect();
+    for (fields, steps, cause) in [
+        (String::new(), "submit: {job: a, nodes: 5000, array: 0-2000}".into(), "10000000 nodes together"),
+        (String::new(), "restart, ".repeat(2001), "10000000 nodes together"),
+        (format!("partitions: [{}]", names("p", 2001)), String::new(), "10000000 nodes together"),
+        (format!("partitions: [{}]", names("p", 10_001)), String::new(), "10000 partitions"),
+        (
+            format!("users: [{users}], accounts: [{}]", names("a", 1001)),
+            String::new(),
+            "1000000 users together",
+        ),
+    ] {
+        let text = format!(
+            "{{schema: 1, cluster: {{nodes: [{{names: 'n[1-5000]'}}], {fields}}}, steps: [{steps}]}}"
+        );
+        assert_refused(&text, 1, cause);
     }
 }

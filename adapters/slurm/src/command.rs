@@ -1,8 +1,8 @@
 //! Actions as command lines. An error is a reason to refuse an action that Slurm cannot be told.
 
 use schedcheck_models::{
-    Action, Cluster, Hostlist, JobUpdate, Name, PartitionUpdate, Request, Reservation, ReservationUpdate,
-    Terms,
+    Action, Bytes, Cluster, Hostlist, JobUpdate, Name, PartitionUpdate, Request, Reservation,
+    ReservationUpdate, Seconds, Terms, those,
 };
 
 use super::dialect::Dialect;
@@ -201,6 +201,28 @@ impl Translator<'_> {
             .set_some("Duration", update.duration.map(spelling::length))
             .set_unless_empty("Users", self.names.list(&update.users)))
     }
+}
+
+/// Why Slurm would take a value of the action for something else than it means.
+pub fn misread(action: &Action) -> Option<&'static str> {
+    let is_zero = |time: Option<Seconds>| time == Some(Seconds::ZERO);
+    let (memory, instants, is_empty) = match action {
+        Action::Submit(request) => {
+            (request.memory, [request.begin, request.deadline], is_zero(request.limit))
+        }
+        Action::Update(update) => (update.memory, [update.begin, None], update.nodes == Some(0)),
+        Action::Reserve(reservation) => {
+            (None, [reservation.start, None], is_zero(Some(reservation.duration)))
+        }
+        Action::UpdateReservation(update) => (None, [update.start, None], false),
+        _ => return None,
+    };
+    let mut causes = those([
+        ("to Slurm, a memory of zero means all of a node's", memory == Some(Bytes(0))),
+        ("Slurm has no word for a time that never comes", instants.contains(&Some(Seconds::UNLIMITED))),
+        ("to Slurm, a length or a node count of zero means that none is given", is_empty),
+    ]);
+    causes.next()
 }
 
 fn update_nodes(nodes: &Hostlist, state: &str) -> Translated {

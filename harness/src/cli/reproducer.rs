@@ -15,24 +15,38 @@ use super::{complain, inconclusive, say};
 pub struct ReproducerOptions {
     /// A finding's folder, such as schedcheck-out/findings/1
     finding: PathBuf,
-    /// slurm or slurm:DIR
-    #[arg(long, default_value = "slurm")]
-    target: TargetSpec,
+    /// slurm or slurm:DIR [default: the Slurm that it was found on, or else slurm]
+    #[arg(long)]
+    target: Option<TargetSpec>,
 }
 
 /// Returns the command that runs it.
 fn write(dir: &Option<PathBuf>, finding: &Finding, folder: &Path) -> Result<String, String> {
-    let dir = dir.clone();
-    let files = slurm::reproducer(move || slurm_adapter(&dir, None), finding);
+    let own = dir.clone();
+    let files = slurm::reproducer(move || slurm_adapter(&own, None), dir.as_deref(), finding);
     let saved = files.and_then(|files| save_reproducer(folder, &files).map_err(|error| error.to_string()));
     saved.map_err(|cause| printable(&format!("{} gets no reproducer: {cause}", folder.display())))
 }
 
+/// The Slurm that the finding's own command names.
+fn found_on(finding: &Finding) -> Option<slurm::Location> {
+    let words = shlex::split(finding.replay.as_ref()?)?;
+    match words.iter().skip_while(|word| *word != "--target").nth(1)?.parse() {
+        Ok(TargetSpec::Slurm(dir)) => Some(dir),
+        _ => None,
+    }
+}
+
 pub fn reproducer(ReproducerOptions { finding, target }: &ReproducerOptions) -> Result<ExitCode, InputError> {
-    let TargetSpec::Slurm(dir) = target else {
-        return Err(InputError::new(Path::new("--target"), "reproducers are for slurm and slurm:DIR"));
+    let dir = match target {
+        Some(TargetSpec::Slurm(dir)) => Some(dir.clone()),
+        Some(_) => {
+            return Err(InputError::new(Path::new("--target"), "reproducers are for slurm and slurm:DIR"));
+        }
+        None => None,
     };
-    Ok(match write(dir, &read_finding(finding)?, finding_folder(finding)) {
+    let saved = read_finding(finding)?;
+    Ok(match write(&dir.or_else(|| found_on(&saved)).flatten(), &saved, finding_folder(finding)) {
         Ok(command) => {
             say(&(printable(&command) + "\n"));
             ExitCode::SUCCESS
@@ -47,8 +61,9 @@ pub fn reproducer(ReproducerOptions { finding, target }: &ReproducerOptions) -> 
 /// A finding stands without its reproducer, so a failure here changes no verdict.
 pub fn add_to(report: &mut Report, target: &TargetSpec, out: &OutDir) {
     let TargetSpec::Slurm(dir) = target else { return };
-    let is_wanted =
-        |finding: &&mut Finding| finding.status() == Status::Failed && finding.reproducer.is_none();
+    let is_wanted = |finding: &&mut Finding| {
+        finding.status() == Status::Failed && finding.reproducer.is_none() && !finding.histories.is_empty()
+    };
     for finding in report.findings.iter_mut().filter(is_wanted).take_while(|_| !interrupt::is_requested()) {
         match out.folder_of(finding).map(|folder| write(dir, finding, &folder)).transpose() {
             Ok(command) => finding.reproducer = command,

@@ -1,8 +1,12 @@
 //! Scripts that run on a private Slurm without the shim: a reproducer, and the job array of the examples.
 
 use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 
 use super::{BINARY, Desk};
 
@@ -61,19 +65,60 @@ fn a_reproducer_shows_the_fault_without_schedcheck() {
     assert_eq!(BTreeSet::from_iter(desk.read(&script).lines()), BTreeSet::from_iter(written.lines()));
 }
 
+/// Debian's Slurm, as another directory would hold it.
+#[test]
+fn a_reproducer_runs_the_slurm_that_it_was_found_on() {
+    let desk = Desk::new();
+    desk.write("a.yaml", SCENARIO);
+    std::os::unix::fs::symlink("/usr", desk.path("our slurm")).unwrap();
+    desk.schedcheck(1, &["run", "a.yaml", "--target", "slurm:our slurm"]);
+    std::fs::remove_dir_all(desk.path(FOLDER)).unwrap();
+    desk.schedcheck(0, &["reproducer", "schedcheck-out/findings/1"]);
+    let script = format!("{FOLDER}/reproduce.sh");
+    desk.write(&script, &(start_of(&desk) + "\nls -A /run; command -v slurmctld\n"));
+    let run = |code, dir: Option<&str>| {
+        let variables = dir.map(|dir| ("SLURM_DIR", dir));
+        desk.exits(code, Command::new("sh").arg(&script).env("TMPDIR", desk.path("")).envs(variables))
+    };
+    let own = run(0, None);
+    assert!(own.ends_with(&format!(".\n{}\n", desk.path("our slurm/sbin/slurmctld").display())), "{own}");
+    assert!(run(0, Some("/")).contains("/run/confined/slurmctld"));
+    assert!(run(2, Some("nowhere")).contains("There is no slurmctld in"));
+}
+
+#[test]
+fn a_reproducer_ends_its_cluster_on_sigterm() {
+    let desk = desk_with_a_reproducer();
+    let script = format!("{FOLDER}/reproduce.sh");
+    desk.write(&script, &(start_of(&desk) + "\necho ready; sleep 20; echo survived\n"));
+    let mut shell = Command::new("sh");
+    let shell = shell.arg(desk.path(&script)).env("TMPDIR", desk.path("")).stdout(Stdio::piped());
+    let mut outer = shell.spawn().unwrap();
+    let mut lines = BufReader::new(outer.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert!(lines.any(|line| line == "ready"));
+    kill(Pid::from_raw(outer.id() as i32), Signal::SIGTERM).unwrap();
+    outer.wait().unwrap();
+    // The first process of the namespaces holds the pipe, and takes all others with it.
+    assert_eq!(lines.next(), None);
+}
+
+/// The script up to where its cluster runs.
+fn start_of(desk: &Desk) -> String {
+    desk.read(&format!("{FOLDER}/reproduce.sh")).split_once("\nbegin").unwrap().0.into()
+}
+
 /// It borrows the cluster of a reproducer.
 #[test]
 fn the_job_array_of_the_examples_fuzzes_and_merges() {
     let desk = desk_with_a_reproducer();
     let file = |name: &str| format!("{FOLDER}/{name}");
     desk.write(&file("array.sh"), include_str!("../../../examples/nightly/slurm-array.sh"));
-    let start = desk.read(&file("reproduce.sh"));
     let night = format!(
         "\nbegin 1\nPATH='{}':$PATH SHARDS=3 sh array.sh --cases 12 --focus scheduling\n\
          await test -e schedcheck-1/report.json\ncat ./*.log\n",
         Path::new(BINARY).parent().unwrap().display()
     );
-    desk.write(&file("reproduce.sh"), &(start.split_once("\nbegin").unwrap().0.to_string() + &night));
+    desk.write(&file("reproduce.sh"), &(start_of(&desk) + &night));
     let text = desk.exits(0, Command::new("sh").arg(file("reproduce.sh")).env("TMPDIR", desk.path("")));
     let report = desk.json(&file("schedcheck-1/report.json"));
     assert_eq!((&report["verdict"], &report["cases"]), (&"pass".into(), &12.into()), "{text}");

@@ -10,3 +10,4 @@ mod lab;
 mod old_releases;
 mod policy;
 mod releases;
+mod right_values;

@@ -3,7 +3,7 @@
 use schedcheck_models::{Backfill, Cluster, Planned, Promises, Seconds};
 
 use super::parameters::Parameters;
-use crate::overrides::{Narrows, RESOLUTIONS, SCHEDULER_LIMITS, WINDOW_MINUTES};
+use crate::overrides::{Narrows, RESOLUTIONS, SCHEDULER_LIMITS, WINDOW_MINUTES, forms};
 
 /// `promises` are those of the cluster with no limit set.
 pub fn narrowed(mut promises: Promises, cluster: &Cluster, parameters: &Parameters) -> Promises {
@@ -33,8 +33,19 @@ pub fn narrowed(mut promises: Promises, cluster: &Cluster, parameters: &Paramete
         }
     }
 
+    promises.leeway = parameters.leeway(cluster);
+    // Backfill plans with ends that jobs may pass, or puts a job off for a better place.
+    let ends_are_soft = promises.leeway.overtime.max(parameters.minutes("ResvOverRun")) > Seconds::ZERO;
+    let plans_loosely =
+        ["time_min_as_soft_limit", "bf_topopt_enable"].map(|flag| parameters.has_scheduler_flag(flag));
+    if ends_are_soft || plans_loosely.contains(&true) || promises.leeway.never_backfills {
+        promises.planned = Planned::None;
+    }
+
     // On a Blue Gene without backfill, Slurm tries every waiting job by design.
-    if cluster.bluegene.is_some() && cluster.backfill == Backfill::None {
+    let lets_jobs_pass =
+        cluster.bluegene.is_some() || parameters.value("SchedulerType") == Some("sched/backfill");
+    if lets_jobs_pass && cluster.backfill == Backfill::None {
         lower(&mut promises.depth, 0);
     }
 
@@ -44,9 +55,10 @@ pub fn narrowed(mut promises: Promises, cluster: &Cluster, parameters: &Paramete
     }
 
     if cluster.priority.is_some() {
-        promises.full_age = parameters.value("PriorityMaxAge").and_then(|age| Seconds::parse_limit(age).ok());
-        let size = parameters.value("PriorityWeightJobSize").and_then(|weight| weight.parse().ok());
-        promises.other_weights = size.unwrap_or(0);
+        promises.full_age = parameters.value("PriorityMaxAge").and_then(forms::time);
+        let others = ["PriorityWeightJobSize", "PriorityWeightPartition"]
+            .map(|key| parameters.number(key).unwrap_or(0));
+        promises.other_weights = u32::try_from(others.iter().sum::<u64>()).unwrap_or(u32::MAX);
     }
     promises
 }

@@ -9,7 +9,7 @@ use schedcheck_models::{
 };
 
 use super::Live;
-use crate::command::{CommandLine, Translator};
+use crate::command::{CommandLine, Translator, misread};
 use crate::config::{Config, accounts};
 use crate::machine::{Daemon, Printed, make_folder};
 use crate::read::{Handle, JobId};
@@ -24,6 +24,10 @@ fn refused(cause: impl Into<String>) -> Outcome<Reply> {
 impl Live {
     pub(super) fn apply(&mut self, action: &Action) -> Outcome<Reply> {
         crate::reproducer::journal::action(action);
+        if let Some(cause) = misread(action) {
+            return Err(TargetError::Unsupported(cause.into()));
+        }
+        self.recall_forgotten_jobs(action)?;
         match action {
             Action::Submit(request) => self.submit(request, action),
             Action::Cancel(job) => {
@@ -77,6 +81,32 @@ impl Live {
             | Action::FailBoot(at) => self.act_on_blocks(action, *at),
             _ => self.command(action),
         }
+    }
+
+    /// A job that Slurm has forgotten is named by its old number, unless another job has been given that.
+    fn recall_forgotten_jobs(&mut self, action: &Action) -> Outcome {
+        let named: Vec<Name> = match action {
+            Action::Submit(request) => request.dependency.iter().map(|on| on.job).collect(),
+            _ => action.job().into_iter().collect(),
+        };
+        if named.iter().all(|job| self.jobs.contains_key(job)) {
+            return Ok(());
+        }
+        let in_use = self.show()?.by_number.clone();
+        for job in named {
+            let plain = self.accepted.get(&job).map(|&number| JobId { number, task: None });
+            let of_array = |(array, task)| {
+                Some(JobId { number: *self.accepted.get(&Name::new(array))?, task: Some(task) })
+            };
+            let is_its_own = |id: &JobId| {
+                self.accepted.values().filter(|&&number| number == id.number).count() == 1
+                    && (id.task.is_some() || !in_use.contains_key(&id.number))
+            };
+            if let Some(id) = plain.or_else(|| Array::task_of(job).and_then(of_array)).filter(is_its_own) {
+                self.jobs.entry(job).or_insert(Handle { id, cpus_each: 1 });
+            }
+        }
+        Ok(())
     }
 
     fn translator(&self) -> Translator<'_> {

@@ -43,6 +43,20 @@ fn node_count(record: &Record) -> Read<u32> {
     parse(record.text("NumNodes")?.split('-').next().unwrap_or_default())
 }
 
+/// scontrol cuts a list of CPUs at this length, without a sign.
+const LONGEST_CPU_LIST: usize = 127;
+
+/// Where the list may be cut, the job's total must tell.
+fn cpus_on_a_node(job: &Record, list: &str, terms: &Terms) -> Read<u64> {
+    if list.len() != LONGEST_CPU_LIST {
+        Ok(ranges(list)?.into_iter().map(|range| range.count() as u64).sum())
+    } else if job.parse::<u64>("NumCPUs")? <= terms.each.cpus.saturating_mul(terms.nodes.into()) {
+        Ok(terms.each.cpus)
+    } else {
+        Err("a list of CPUs that scontrol has cut".into())
+    }
+}
+
 impl Reader<'_> {
     /// One record can stand for several waiting tasks of an array.
     pub(super) fn add_jobs(&self, record: &Record, snapshot: &mut Snapshot) -> Read<()> {
@@ -116,7 +130,7 @@ impl Reader<'_> {
             view.shares = record
                 .sections(|key, _| key == "Nodes")
                 .iter()
-                .map(|share| self.share(share, &view.terms))
+                .map(|share| self.share(record, share, &view.terms))
                 .collect::<Read<_>>()?;
         }
         if state == JobState::Completing && self.held_checks.is_some() {
@@ -132,8 +146,8 @@ impl Reader<'_> {
         Ok(view)
     }
 
-    fn share(&self, section: &Record, terms: &Terms) -> Read<Share> {
-        let cpus = ranges(section.text("CPU_IDs")?)?.into_iter().map(|range| range.count() as u64).sum();
+    fn share(&self, job: &Record, section: &Record, terms: &Terms) -> Read<Share> {
+        let cpus = cpus_on_a_node(job, section.text("CPU_IDs")?, terms)?;
         let gres = match self.dialect.shares_show_gres {
             true => counts(section.optional("GRES"), |kind| self.names.original_gres(kind))?,
             false => terms.each.gres.clone(),

@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # The throwaway cluster of reproduce.sh. It has namespaces of its own, so it can reach no other
 # cluster, and the kernel removes its processes and files when the script ends.
-# It needs unshare, setpriv, ip, hostname, and Slurm on PATH, built with multiple-slurmd and auth/none.
+# It needs unshare, setpriv, ip, hostname and, if slurm.conf names auth/munge, munged.
 set -eu
 if [ "${1-}" != --inside ] || [ $$ != 1 ]; then
     if [ "$ONE_USER" = yes ]; then
@@ -12,21 +12,28 @@ if [ "${1-}" != --inside ] || [ $$ != 1 ]; then
         echo "Several users submit jobs, so this must run as root." >&2
         exit 2
     fi
+    dir=${SLURM_DIR-$SEEN_IN}
+    case $dir in '' | /*) ;; *) dir=$OLDPWD/$dir ;; esac
     logs=$(mktemp -d)
     echo "The daemons' logs go to $logs."
-    exec env -i PATH="$PATH:/usr/sbin:/sbin" TZ=UTC SLURM_CONF="$RUN/slurm.conf" \
+    # unshare ignores SIGTERM, so this shell stays, and its end kills unshare.
+    env -i PATH="$PATH:/usr/sbin:/sbin" TZ=UTC SLURM_CONF="$RUN/slurm.conf" SLURM_BITSTR_LEN=0 \
+        setpriv --pdeathsig KILL \
         unshare "$@" --mount --net --uts --ipc --pid --fork --kill-child --mount-proc \
-        sh ./reproduce.sh --inside "$logs"
+        sh ./reproduce.sh --inside "$logs" "$dir"
+    exit
 fi
-logs=$2
-echo "This was seen on Slurm $SEEN_ON, and now runs on the one on PATH: $(slurmd -V)."
+logs=$2 dir=$3
 umask 022
 trap 'exit 130' INT TERM
 ip link set lo up
 # With 127.0.0.1 alone, getaddrinfo resolves nothing.
 ip address add 127.0.0.2/8 dev lo
 hostname localhost
-mount -t tmpfs tmpfs "${RUN%/*}"
+# So no daemon reaches the machine's systemd, munge, database, name service or cgroups.
+for covered in /run /var/run /sys/fs/cgroup "${RUN%/*}"; do
+    [ ! -d "$covered" ] || [ -L "$covered" ] || mount -t tmpfs -o mode=755 tmpfs "$covered"
+done
 mkdir -p "$RUN" "$logs"
 echo '127.0.0.1 localhost' >"$RUN/hosts"
 printf '%s: files\n' passwd group hosts >"$RUN/nsswitch.conf"
@@ -34,7 +41,42 @@ cp passwd group "$RUN"
 for file in passwd group hosts nsswitch.conf; do
     [ ! -e "/etc/$file" ] || mount --bind "$RUN/$file" "/etc/$file"
 done
-[ ! -d /var/run/nscd ] || mount -t tmpfs tmpfs /var/run/nscd
+
+# has_slurm FOLDER...: ends the script unless Slurm's programs are in these folders of $dir.
+has_slurm() {
+    for program in slurmctld slurmd sbatch scontrol; do
+        for folder; do [ ! -e "$dir/$folder/$program" ] && [ ! -L "$dir/$folder/$program" ] || continue 2; done
+        echo "There is no $program in $dir. Set SLURM_DIR to where Slurm $SEEN_ON is, or to nothing for PATH." >&2
+        exit 2
+    done
+}
+
+# The programs of a root directory see its software, and none of its configuration or state.
+root=/
+if [ -n "$dir" ] && [ -d "$dir/usr" ] && [ -d "$dir/proc" ]; then
+    has_slurm usr/local/bin usr/local/sbin usr/bin usr/sbin
+    root=/run/root
+    mkdir -p $root/etc $root/tmp $root/dev $root/proc /run/confined
+    for file in passwd group hosts nsswitch.conf; do cp "$RUN/$file" $root/etc; done
+    for own in dev proc; do mount --rbind /$own $root/$own; done
+    for entry in bin sbin lib lib64 usr opt etc/alternatives etc/ld.so.cache; do
+        if [ -L "$dir/$entry" ] || [ -f "$dir/$entry" ]; then
+            cp -P "$dir/$entry" $root/$entry
+        elif [ -d "$dir/$entry" ]; then
+            mkdir $root/$entry
+            mount --rbind "$dir/$entry" $root/$entry
+        fi
+    done
+    for program in slurmctld slurmd slurmdbd sbatch scancel scontrol squeue sacct sacctmgr sreport; do
+        printf '#!/bin/sh\nexec unshare --root=%s --wd=%s %s "$@"\n' $root "$RUN" $program >/run/confined/$program
+        chmod +x /run/confined/$program
+    done
+    PATH=/run/confined:/usr/local/bin:/usr/local/sbin:/usr/bin:/usr/sbin:$PATH
+elif [ -n "$dir" ]; then
+    has_slurm bin sbin
+    PATH=$dir/bin:$dir/sbin:$PATH
+fi
+echo "This was seen on Slurm $SEEN_ON, and now runs on ${dir:-the one on PATH}: $(SLURM_CONF=/dev/null slurmd -V)."
 
 # Runs a command until it succeeds, for at most two minutes.
 await() {
@@ -56,15 +98,26 @@ device() { ln -s /dev/null "$RUN/$1"; }
 # put FILE NAME: gives the cluster one of this folder's files.
 put() {
     case $2 in
-    slurmdbd.conf | munge/key) mode=600 ;;
+    slurmdbd.conf) mode=600 ;;
     *.conf) mode=644 ;;
     *) mode=755 ;;
     esac
     install -D -m "$mode" -- "$1" "$RUN/$2"
 }
 
+# A munged of the cluster's own, with a key that ends with it.
+start_munged() {
+    command -v munged >/dev/null || { echo "This Slurm needs munged, and there is none on PATH." >&2 && exit 2; }
+    mkdir "$RUN/munge"
+    (umask 077 && head -c 128 /dev/urandom >"$RUN/munge/key")
+    munged --foreground --force --socket="$RUN/munge/socket" --key-file="$RUN/munge/key" \
+        --pid-file="$RUN/munge/pid" --seed-file="$RUN/munge/seed" >>"$logs/munged.log" 2>&1 &
+    await test -S "$RUN/munge/socket"
+}
+
 # start DAEMON COMMAND...
 start() {
+    if [ ! -d "$RUN/munge" ] && grep -qsF "$RUN/munge/socket" "$RUN"/*.conf; then start_munged; fi
     daemon=$1
     shift
     [ "$daemon" != mariadbd ] || [ "$ONE_USER" = yes ] || set -- "$@" --user=root
@@ -72,7 +125,6 @@ start() {
     echo $! >"$RUN/$daemon.started"
     case $daemon in
     mariadbd) await grep 'ready for connections' "$logs/$daemon.log" ;;
-    munged) await test -S "$RUN/munge/socket" ;;
     slurmdbd) await sacctmgr show cluster ;;
     slurmctld) await scontrol show partition ;;
     esac
@@ -109,7 +161,7 @@ at() { date -d "@$((zero + $1))" +%FT%T; }
 as_user() {
     uid=$1
     shift
-    (cd "$RUN" && exec setpriv --reuid "$uid" --regid "$uid" --clear-groups "$@")
+    unshare --root="$root" --wd="$RUN" --setuid="$uid" --setgid="$uid" "$@"
 }
 
 # end_script job|epilog JOB_ID NODE CODE: lets a script that waits exit with this code.

@@ -5,6 +5,7 @@ pub(crate) mod journal;
 #[cfg(target_os = "linux")]
 mod script;
 
+use std::path::Path;
 use std::process::Command;
 
 use schedcheck_models::{Cluster, Violation};
@@ -17,6 +18,8 @@ const VARIABLE: &str = "SCHEDCHECK_SLURM_JOURNAL";
 
 pub struct About<'a> {
     pub version: &'a str,
+    /// The prefix or root directory of that release, unless it is the one on `PATH`. It is absolute.
+    pub dir: Option<&'a Path>,
     pub cluster: &'a Cluster,
     pub violation: &'a Violation,
     /// Whether the violation showed while the journal was written.

@@ -1,6 +1,7 @@
 //! A journal as a shell script and the files that it needs.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use schedcheck_models::Seconds;
 use schedcheck_models::printable;
@@ -48,7 +49,7 @@ fn command<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
 /// Whether it only looks at the cluster or its database.
 fn is_query(entry: &Entry) -> bool {
     matches!(entry, Entry::Run { words, input, .. }
-        if ["sacct", "sreport"].contains(&&*words[0]) || input.lines().any(|line| line.starts_with("show ")))
+        if ["sacct", "sreport", "squeue"].contains(&&*words[0]) || input.lines().any(|line| line.starts_with("show ")))
 }
 
 impl Script {
@@ -131,7 +132,7 @@ impl Script {
         self.lines.push(line);
     }
 
-    fn header(&self, About { version, cluster, violation, was_seen }: &About) -> String {
+    fn header(&self, About { version, dir, cluster, violation, was_seen }: &About) -> String {
         let needs_cray = cluster.health_check || !cluster.pools.is_empty();
         let subjects: Vec<String> = violation.subjects.iter().map(ToString::to_string).collect();
         let mut lines = vec![
@@ -141,6 +142,7 @@ impl Script {
             format!("Observed: {}", violation.observed),
             String::new(),
             "Run it with `sh reproduce.sh`. It starts a throwaway cluster; cluster.sh says how.".into(),
+            "To try another Slurm, set SLURM_DIR to its prefix or root directory, or to nothing for the one on PATH.".into(),
             format!("On the real clock its waits take {}.", Seconds(self.waited)),
         ];
         for (holds, note) in [
@@ -159,8 +161,11 @@ impl Script {
         let stop =
             if needs_cray { format!("echo {} >&2\nexit 2\n", shell_word(NEEDS_CRAY)) } else { String::new() };
         let one_user = if self.submitters.len() > 1 { "no" } else { "yes" };
-        let settings =
-            format!("RUN={RUN} ADMIN_ID={ADMIN_ID} ONE_USER={one_user} SEEN_ON={}", shell_word(version));
+        let seen_in = shell_word(&dir.map(Path::to_string_lossy).unwrap_or_default());
+        let settings = format!(
+            "RUN={RUN} ADMIN_ID={ADMIN_ID} ONE_USER={one_user} SEEN_ON={} SEEN_IN={seen_in}",
+            shell_word(version)
+        );
         format!("#!/bin/sh\n{comments}{stop}cd \"$(dirname \"$0\")\" || exit\n{settings}\n. ./cluster.sh\n\n")
     }
 }

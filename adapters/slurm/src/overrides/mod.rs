@@ -1,50 +1,13 @@
 //! What a cluster's `slurm` map may set. Scenario files are checked against it on every system.
 
+pub(crate) mod forms;
+
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use schedcheck_models::{Cluster, Seconds};
 
-/// Policy only: none of these names a program, a path, a host or a port.
-const ALLOWED: &[&str] = &[
-    "CompleteWait",
-    "DebugFlags",
-    "DependencyParameters",
-    "EnforcePartLimits",
-    "FairShareDampeningFactor",
-    "FirstJobId",
-    "JobRequeue",
-    "KillWait",
-    "MaxArraySize",
-    "MaxJobCount",
-    "MaxJobId",
-    "MinJobAge",
-    "OverTimeLimit",
-    "PreemptExemptTime",
-    "PriorityCalcPeriod",
-    "PriorityDecayHalfLife",
-    "PriorityFavorSmall",
-    "PriorityFlags",
-    "PriorityMaxAge",
-    "PriorityWeightJobSize",
-    "PriorityWeightPartition",
-    "RequeueExit",
-    "RequeueExitHold",
-    "ResvOverRun",
-    "ReturnToService",
-    "SchedulerParameters",
-    "SelectTypeParameters",
-];
-/// These choose among the plugins that the Slurm under test has installed, each with a name of this kind.
-const PLUGINS: &[(&str, &str)] = &[
-    ("BurstBufferType", "burst_buffer/"),
-    ("JobSubmitPlugins", "job_submit/"),
-    ("PriorityType", "priority/"),
-    ("SchedulerType", "sched/"),
-    ("SelectType", "select/"),
-    ("SwitchType", "switch/"),
-    ("TopologyPlugin", "topology/"),
-];
+use self::forms::ALLOWED;
 
 /// With these, a pass runs exactly when the adapter lets it.
 const PACE: [(&str, &str); 4] =
@@ -111,20 +74,13 @@ impl Overrides {
     }
 
     fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
-        let allowed = || ALLOWED.iter().chain(PLUGINS.iter().map(|(key, _)| key)).copied();
-        let Some(key) = allowed().find(|allowed| allowed.eq_ignore_ascii_case(key.trim())) else {
-            let (key, allowed) = (key.escape_debug(), allowed().collect::<Vec<_>>().join(", "));
-            return Err(format!("a scenario may not set `{key}`. It may set {allowed}"));
+        let Some(&(key, form)) = ALLOWED.iter().find(|(allowed, _)| allowed.eq_ignore_ascii_case(key.trim()))
+        else {
+            let allowed = ALLOWED.iter().map(|(key, _)| *key).collect::<Vec<_>>().join(", ");
+            return Err(format!("a scenario may not set `{}`. It may set {allowed}", key.escape_debug()));
         };
-        let is_made_of = |text: &str, signs: &str| {
-            !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || signs.contains(c))
-        };
-        let is_plain = match PLUGINS.iter().find(|(chooser, _)| *chooser == key) {
-            Some((_, kind)) => value.strip_prefix(kind).is_some_and(|name| is_made_of(name, "_")),
-            None => is_made_of(value, "_=,.:-"),
-        };
-        if !is_plain {
-            Err(format!("`{}` is no value for {key}", value.escape_debug()))
+        if let Err(wanted) = form.check(value) {
+            Err(format!("`{}` is no value for {key}; write {wanted}", value.escape_debug()))
         } else if key == "SchedulerParameters" {
             value.split(',').try_for_each(|option| self.merge(option))
         } else if self.values.insert(key, value.into()).is_some() {

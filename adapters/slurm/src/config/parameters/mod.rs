@@ -1,15 +1,25 @@
 //! The parameters of slurm.conf that follow from a cluster, with those that its `slurm` map sets.
 
+mod declined;
+mod leeway;
+
 use std::collections::BTreeMap;
 use std::fmt;
 
-use schedcheck_models::{Backfill, Cluster, PreemptBy, PreemptMode, PriorityWeights};
+use schedcheck_models::{Backfill, Cluster, PreemptBy, PreemptMode, PriorityWeights, Seconds};
 
 use super::ACCOUNTING_PORT;
 use crate::dialect::Dialect;
 use crate::names::Names;
-use crate::overrides::Overrides;
+use crate::overrides::{Overrides, forms};
 use crate::spelling;
+
+/// A job's end must stay in sight until the runner has looked.
+const LEAST_JOB_AGE: u64 = 120;
+/// What jobs share of a node.
+const USUAL_UNIT: &str = "CR_Core_Memory";
+const UNITS: [&str; 7] =
+    [USUAL_UNIT, "CR_CPU_Memory", "CR_Socket_Memory", "CR_Memory", "CR_Core", "CR_CPU", "CR_Socket"];
 
 pub struct Parameters {
     values: BTreeMap<&'static str, String>,
@@ -21,7 +31,17 @@ impl Parameters {
     pub fn new(cluster: &Cluster, names: &Names, dialect: &Dialect) -> Result<Parameters, String> {
         let Overrides { values, scheduler } = Overrides::of(cluster).map_err(|bad| bad.cause)?;
         let mut parameters = Parameters { values: implied(cluster, names, dialect), scheduler };
+        let chosen = values.contains_key("SelectTypeParameters");
         parameters.values.extend(values);
+        if parameters.is_linear() && !chosen {
+            parameters.values.insert("SelectTypeParameters", "CR_Memory".into());
+        } else if chosen && parameters.unit().is_none() {
+            parameters.append(
+                "SelectTypeParameters",
+                if parameters.is_linear() { "CR_Memory" } else { USUAL_UNIT },
+            );
+        }
+        declined::check(cluster, &parameters)?;
         // When the nodes change, only the controller is restarted.
         parameters.append("DebugFlags", "NO_CONF_HASH");
         if cluster.health_check {
@@ -59,6 +79,39 @@ impl Parameters {
     pub fn value(&self, key: &str) -> Option<&str> {
         self.values.get(key).map(String::as_str)
     }
+
+    pub fn number(&self, key: &str) -> Option<u64> {
+        self.value(key).and_then(forms::number)
+    }
+
+    pub fn minutes(&self, key: &str) -> Seconds {
+        self.value(key).and_then(forms::minutes).unwrap_or_default()
+    }
+
+    /// Slurm finds most flags anywhere in the text, in any letter case.
+    fn mentions(&self, key: &str, flag: &str) -> bool {
+        self.value(key).is_some_and(|text| text.to_ascii_lowercase().contains(&flag.to_ascii_lowercase()))
+    }
+
+    pub fn has_scheduler_flag(&self, flag: &str) -> bool {
+        self.scheduler.keys().any(|option| option.contains(flag))
+    }
+
+    fn is_linear(&self) -> bool {
+        self.value("SelectType") == Some("select/linear")
+    }
+
+    fn unit(&self) -> Option<&'static str> {
+        let mut words = self.value("SelectTypeParameters")?.split(',');
+        words.find_map(|word| UNITS.into_iter().find(|unit| unit.eq_ignore_ascii_case(word)))
+    }
+
+    fn requeue_exits(&self) -> impl Iterator<Item = u8> {
+        ["RequeueExit", "RequeueExitHold"]
+            .into_iter()
+            .filter_map(|key| forms::exit_codes(self.value(key)?))
+            .flatten()
+    }
 }
 
 fn implied(cluster: &Cluster, names: &Names, dialect: &Dialect) -> BTreeMap<&'static str, String> {
@@ -67,15 +120,14 @@ fn implied(cluster: &Cluster, names: &Names, dialect: &Dialect) -> BTreeMap<&'st
     // Whole nodes come from exclusive partitions, because select/linear counts no GRES and no specialized cores.
     set("SelectType", &dialect.select_type);
     if !dialect.is_bluegene {
-        set("SelectTypeParameters", &"CR_Core_Memory");
+        set("SelectTypeParameters", &USUAL_UNIT);
     }
     set(
         "SchedulerType",
         &if cluster.backfill == Backfill::None { "sched/builtin" } else { "sched/backfill" },
     );
     set("PriorityType", &if cluster.priority.is_some() { "priority/multifactor" } else { "priority/basic" });
-    // A job's end must stay in sight until the runner has looked.
-    set("MinJobAge", &cluster.min_job_age.map_or(u64::MAX, |age| age.0).clamp(120, 4_000_000_000));
+    set("MinJobAge", &cluster.min_job_age.map_or(u64::MAX, |age| age.0).clamp(LEAST_JOB_AGE, 4_000_000_000));
     set("ReturnToService", &1);
     if !cluster.pools.is_empty() {
         set("BurstBufferType", &dialect.buffer_type);
