@@ -4,6 +4,7 @@ pub mod accounts;
 mod narrowing;
 mod nodes;
 mod parameters;
+mod topology;
 
 use schedcheck_models::{
     Backfill, Bytes, Cluster, Holds, Partition, Planned, PreemptBy, PreemptMode, Preemption, Promises,
@@ -27,6 +28,7 @@ pub struct Config {
     pub slurm_conf: String,
     pub gres_conf: String,
     pub bluegene_conf: Option<String>,
+    pub topology_conf: Option<String>,
     pub other_files: &'static [(&'static str, &'static str)],
     /// How many files must stand in for GPUs.
     pub devices: u64,
@@ -59,6 +61,7 @@ impl Config {
             slurm_conf,
             gres_conf: nodes.gres_conf,
             bluegene_conf: machine.map(|files| files.bluegene_conf),
+            topology_conf: topology::file(cluster, &parameters),
             other_files: dialect.files,
             devices: nodes.devices,
             promises,

@@ -4,6 +4,7 @@ mod accounting;
 mod actions;
 mod blocks;
 mod buffers;
+mod exact;
 mod health;
 mod saves;
 mod upgrade;
@@ -257,8 +258,11 @@ impl Live {
         script.extend(
             self.cluster.node_names().next().map(|node| format!("update NodeName={node} {update}\n")),
         );
-        let mut run =
-            || self.machine.run(self.install.command("scontrol").args(["-a", "-d", "-o"]), None, &script);
+        let mut run = || {
+            let mut scontrol = self.install.command("scontrol");
+            // Without this, it cuts the list of an array's waiting tasks.
+            self.machine.run(scontrol.args(["-a", "-d", "-o"]).env("SLURM_BITSTR_LEN", "0"), None, &script)
+        };
         let mut printed = run()?;
         if printed.lost_contact() {
             // Very rarely the controller drops a connection. Asking again changes nothing.
@@ -271,6 +275,7 @@ impl Live {
                 stderr.trim()
             )));
         }
+        let stdout = self.unround(stdout)?;
         let reader = Reader {
             dialect: self.install.dialect,
             names: &self.names,
@@ -309,6 +314,7 @@ impl Live {
         write("slurm.conf", format!("{}{}", self.install.settings(), config.slurm_conf))?;
         write("gres.conf", &config.gres_conf)?;
         config.bluegene_conf.iter().try_for_each(|text| write("bluegene.conf", text))?;
+        config.topology_conf.iter().try_for_each(|text| write("topology.conf", text))?;
         config.other_files.iter().try_for_each(|(name, text)| write(name, text))?;
         let devices = (0..config.devices).map(|index| namespaces::path(format!("devices/gpu{index}")));
         let mut missing = devices.filter(|device| !device.exists());
