@@ -75,7 +75,7 @@ fn a_reproducer_runs_the_slurm_that_it_was_found_on() {
     std::fs::remove_dir_all(desk.path(FOLDER)).unwrap();
     desk.schedcheck(0, &["reproducer", "schedcheck-out/findings/1"]);
     let script = format!("{FOLDER}/reproduce.sh");
-    desk.write(&script, &(start_of(&desk) + "\nls -A /run; command -v slurmctld\n"));
+    desk.write(&script, &(start_of(&desk) + "\nls -A /run | sed /^mount$/d; command -v slurmctld\n"));
     let run = |code, dir: Option<&str>| {
         let variables = dir.map(|dir| ("SLURM_DIR", dir));
         desk.exits(code, Command::new("sh").arg(&script).env("TMPDIR", desk.path("")).envs(variables))

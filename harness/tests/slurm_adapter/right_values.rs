@@ -30,6 +30,15 @@ fn each_row_is_played_whole_and_raises_no_alarm() {
     assert!(!rows.is_empty() && alarms.is_empty(), "{}", alarms.join("\n"));
 }
 
+/// Slurm 22.05 drops a dependency on a job that it has forgotten, whatever that job's end was.
+#[test]
+fn a_dependency_on_a_forgotten_job_is_sent_and_judged() {
+    let steps = "submit: {job: a, limit: 5m}, advance: 20m, submit: {job: b, dependency: 'afterok:a'}";
+    let violations = play("min_job_age: 5m", steps).violations;
+    let symptoms: Vec<_> = violations.iter().map(|violation| &violation.signature.symptom).collect();
+    assert_eq!(symptoms, ["started before afterok was met"]);
+}
+
 #[test]
 fn a_list_of_cpus_that_scontrol_cuts_is_not_miscounted() {
     let cancels: String = (0..100).step_by(2).map(|task| format!("cancel: a_{task}, ")).collect();
