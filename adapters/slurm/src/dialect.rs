@@ -193,24 +193,28 @@ SlurmdParameters=config_overrides
 
 const V23_02: Dialect = Dialect { since: (23, 2), job_resources: "AllocTRES", ..V22_05 };
 
-const V23_11: Dialect = Dialect { since: (23, 11), loop_sleeps: false, ..V23_02 };
+/// The controller takes the `errno` of a missing mpi.conf for a failure to reach slurmdbd. Without a
+/// database, its main scheduler then finds every job's account invalid.
+const EMPTY_MPI_CONF: (&str, &str) = ("mpi.conf", "");
+const NO_CGROUPS: (&str, &str) = ("cgroup.conf", "CgroupPlugin=disabled\n");
 
-const V24_05: Dialect = Dialect {
-    since: (24, 5),
-    planned_column: "Planned",
-    files: &[("cgroup.conf", "CgroupPlugin=disabled\n")],
-    ..V23_11
-};
+const V23_11: Dialect =
+    Dialect { since: (23, 11), loop_sleeps: false, files: &[V22_05.files[0], EMPTY_MPI_CONF], ..V23_02 };
+
+const V24_05: Dialect =
+    Dialect { since: (24, 5), planned_column: "Planned", files: &[NO_CGROUPS, EMPTY_MPI_CONF], ..V23_11 };
+
+const V24_11: Dialect = Dialect { since: (24, 11), files: &[NO_CGROUPS], ..V24_05 };
 
 const V26_05: Dialect = Dialect {
     since: (26, 5),
     exclusive: ("Exclusive", &["NODE"]),
     avoids: &[("reconfigure", SPINS), ("remove_partition", SPINS)],
-    ..V24_05
+    ..V24_11
 };
 
 /// Oldest first.
-const TABLE: &[Dialect] = &[V15_08, V16_05, V20_11, V22_05, V23_02, V23_11, V24_05, V26_05];
+const TABLE: &[Dialect] = &[V15_08, V16_05, V20_11, V22_05, V23_02, V23_11, V24_05, V24_11, V26_05];
 
 /// Reads `22.05.8` and `26.11.0-0rc1`.
 pub fn release(version: &str) -> Option<Release> {
@@ -277,7 +281,7 @@ mod tests {
         assert!(TABLE.is_sorted_by_key(|dialect| dialect.since));
         let names =
             ["22.05.8", "23.11.10", "24.11.0-0rc1", "31.05.1"].map(|v| Dialect::of(v).unwrap().name());
-        assert_eq!(names, ["22.05", "23.11", "24.05", "26.05"]);
+        assert_eq!(names, ["22.05", "23.11", "24.11", "26.05"]);
     }
 
     #[test]
