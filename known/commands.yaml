@@ -21,7 +21,7 @@ faults:
   - name: restored-job-shows-old-size
     title: A job that waited through a restart shows its old size after an update
     severity: display
-    releases: [24.11..26.05]
+    releases: [24.05..26.05]
     about: A job that has waited through a restart shows the node count that it had then, whatever an update has set.
     examples:
       - scenario: waiting-job-shows-its-new-size
@@ -58,7 +58,7 @@ faults:
   - name: new-account-cuts-time-limit
     title: A move to another account changes a job's time limit
     severity: policy
-    releases: [26.05]
+    releases: [25.11, 26.05]
     about: A move to another account cuts a waiting job that has no time limit to its partition's maximum.
     examples:
       - scenario: new-account-keeps-the-time-limit
@@ -75,8 +75,9 @@ faults:
   - name: refused-update-empties-partition
     title: A refused update takes nodes from a partition
     severity: policy
-    releases: [15.08-bgq, 20.11, 22.05]
+    releases: [15.08-bgq, 20.11..23.02]
     about: A refused update of a partition's nodes drops the nodes that it had.
+    fix: 23.11.4, commit dd6b04bf92
     examples:
       - scenario: refused-update-keeps-partition
         steps: update a partition of four nodes to `n1,nosuch`, which fails
@@ -91,12 +92,12 @@ faults:
       - invariant: order.node-set
         symptom: partition indices disagree with names
         after: [refused update_partition]
-        releases: [22.05]
+        releases: [22.05, 23.02]
 
   - name: refused-partition-update-applies
     title: A refused update of a partition is applied in part
     severity: policy
-    releases: [15.08-bgq, 20.11..26.05]
+    releases: [15.08-bgq, 20.11..23.02, 24.11..26.05]
     about: A refused update of a partition's nodes applies its other fields.
     examples:
       - scenario: refused-update-keeps-tier
@@ -113,7 +114,7 @@ faults:
   - name: refused-node-command-applies
     title: A refused command for several nodes is done for some
     severity: policy
-    releases: [20.11..26.05]
+    releases: [20.11..23.02, 24.11..26.05]
     about: A command for several nodes is done for some, and reported as failed for the others' sake.
     examples:
       - scenario: refused-resume-keeps-nodes
@@ -130,7 +131,7 @@ faults:
   - name: refused-job-update-applies
     title: A refused update of a job is applied
     severity: policy
-    releases: [20.11..26.05]
+    releases: [20.11..23.02, 24.11..26.05]
     about: An update, hold or release of a job that its partition cannot run is done, and then reported as failed.
     examples:
       - scenario: refused-update-keeps-job
@@ -148,7 +149,7 @@ faults:
   - name: reservation-gets-too-few-nodes
     title: A reservation is accepted with fewer nodes than were asked for
     severity: policy
-    releases: [20.11, 22.05]
+    releases: [20.11..23.02]
     about: A reservation by count is accepted with fewer nodes if no more are available.
     examples:
       - scenario: reservation-gets-its-count
@@ -166,7 +167,7 @@ faults:
   - name: reservation-drops-unknown-node
     title: An update of a reservation silently leaves out a node that is not there
     severity: policy
-    releases: [24.11..26.05]
+    releases: [23.02, 24.11..26.05]
     about: An update of a reservation is accepted with a node that is not there, and leaves it out.
     examples:
       - scenario: reservation-takes-no-unknown-node
@@ -184,7 +185,7 @@ faults:
   - name: time-limit-wraps
     title: A very long time limit reads back as another
     severity: policy
-    releases: [15.08-bgq, 20.11..26.05]
+    releases: [15.08-bgq, 20.11..23.02, 24.11..26.05]
     about: A time limit passes through 32 bits of seconds.
     examples:
       - scenario: long-limit-reads-back
@@ -197,12 +198,12 @@ faults:
       - invariant: width.round-trip
         symptom: time limit wrapped at 32 bits
         after: [submit, update]
-        releases: [15.08-bgq, 22.05..26.05]
+        releases: [15.08-bgq, 22.05, 23.02, 24.11..26.05]
 
   - name: memory-shown-rounded
     title: A job's very large memory is shown rounded
     severity: display
-    releases: [20.11..26.05]
+    releases: [20.11..23.02, 24.11..26.05]
     about: scontrol prints a job's memory through a single-precision float.
     examples:
       - scenario: large-memory-reads-back
@@ -216,7 +217,7 @@ faults:
   - name: license-count-wraps
     title: A very large count of licenses wraps
     severity: policy
-    releases: [15.08-bgq, 20.11..26.05]
+    releases: [15.08-bgq, 20.11..23.02, 24.11..26.05]
     about: A count of licenses passes through 32 bits.
     examples:
       - scenario: license-total-reads-back
@@ -226,4 +227,41 @@ faults:
         real_clock: [22.05]
     symptoms:
       - {invariant: width.round-trip, symptom: license total wrapped at 32 bits, shown_by: license-total-reads-back}
-      - {invariant: width.round-trip, symptom: licenses wrapped at 32 bits, releases: [15.08-bgq, 22.05..26.05]}
+      - {invariant: width.round-trip, symptom: licenses wrapped at 32 bits, releases: [15.08-bgq, 22.05, 23.02, 24.11..26.05]}
+
+  - name: licenses-cannot-be-cleared
+    title: An update that takes away a job's licenses is accepted, and does nothing
+    severity: policy
+    releases: [23.02]
+    cause: "`_set_tot_license_req` takes an empty request for no request."
+    fix: 23.11.9, commit 7a729b3d00
+    examples:
+      - scenario: running-job-keeps-its-new-licenses
+        steps: take a running job's license away
+        right: no license
+        slurm: it still has it
+    symptoms:
+      - invariant: state.reads-back
+        symptom: licenses differs
+        after: [update]
+        with: [licenses, update while running]
+        shown_by: running-job-keeps-its-new-licenses
+
+  - name: new-qos-replaces-time-limit
+    title: A move to another QOS takes away a job's time limit
+    severity: policy
+    releases: [25.05]
+    about: An update of a job's QOS sets its time limit to that QOS's maximum, or to none.
+    cause: Commit 6147916619 does so on purpose, from 25.05.6 on. The manual does not say so, and Slurm has reverted it as wrong.
+    fix: 25.11.5, commit 72768616dc
+    examples:
+      - scenario: new-qos-keeps-the-time-limit
+        steps: move a held job of one hour to a QOS with no maximum
+        right: 1 h
+        slurm: no limit
+    symptoms:
+      - invariant: state.reads-back
+        symptom: time limit differs
+        after: [update]
+        with: [waits with no limit, update while pending]
+        shown_by: new-qos-keeps-the-time-limit

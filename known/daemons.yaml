@@ -3,7 +3,7 @@ faults:
   - name: padded-node-names-kill-reconfigure
     title: A reconfigure that changes nothing kills the controller
     severity: crash
-    releases: [20.11, 22.05]
+    releases: [20.11..23.02]
     about: A reconfigure that changes nothing is fatal if the nodes' numbers differ in padding and are declared out of order.
     examples:
       - scenario: reconfigure-keeps-mixed-node-names
@@ -20,7 +20,7 @@ faults:
   - name: unsaved-state-stops-restart
     title: A new cluster does not start again after a crash
     severity: crash
-    releases: [26.05]
+    releases: [25.05..26.05]
     about: A controller that is killed before it has first saved all its state refuses to start again.
     examples:
       - scenario: new-cluster-survives-a-crash
@@ -54,7 +54,7 @@ faults:
   - name: reconfigure-kills-epilog
     title: A reconfigure sometimes kills an epilog and drains its node
     severity: policy
-    releases: [22.05]
+    releases: [22.05, 23.02]
     about: slurmd's reconfigure signal sometimes kills the epilog of a job that ends with its partition, which drains the node.
     note: >-
       Seen only under the shim. The adapter avoids a reconfigure while a job is completing, but removing a running job's partition
@@ -68,3 +68,24 @@ faults:
         symptom: drained without a cause
         after: [remove_partition]
         with: [remove_partition while running]
+
+  - name: second-buffer-agent-hangs-stop
+    title: With a burst buffer in use, the controller hangs as it stops
+    severity: crash
+    releases: [23.02]
+    about: >-
+      slurmscriptd runs a second copy of the DataWarp plugin's agent, which dies of SIGFPE at a job's buffer. A controller that is
+      stopped then waits for slurmscriptd for ever.
+    cause: The agent calls `find_job_record` in a process that has no table of jobs. Commit e1d007f3b1 brought the plugin there.
+    note: 23.11 and 24.05 load the plugin there too, and pass the scenario.
+    examples:
+      - scenario: granted-size-is-counted
+        steps: run a job with a buffer for some minutes, and restart
+        right: the controller stops, and starts again
+        slurm: it never exits
+    symptoms:
+      - invariant: target.alive
+        symptom: slurmctld does not stop
+        after: [restart, add_nodes, remove_nodes, upgrade]
+        with: [buffer]
+        shown_by: granted-size-is-counted

@@ -3,7 +3,7 @@ faults:
   - name: requeue-takes-sibling-tasks
     title: Requeueing one task of an array requeues others
     severity: work
-    releases: [20.11..26.05]
+    releases: [20.11..23.02, 24.11..26.05]
     about: Requeueing one task of an array requeues the others that ended with it before they had started.
     examples:
       - scenario: requeue-takes-one-task
@@ -21,7 +21,7 @@ faults:
   - name: cancelled-task-meets-afterok
     title: A job starts though the task that it needs was cancelled
     severity: work
-    releases: [20.11, 26.05]
+    releases: [20.11, 25.11, 26.05]
     about: The last waiting task of an array loses its number when it is cancelled, and a dependency on it counts as met.
     examples:
       - scenario: cancelled-task-meets-no-afterok
@@ -38,9 +38,10 @@ faults:
   - name: removed-partition-ends-other-jobs
     title: Removing a partition kills jobs that run in another
     severity: work
-    releases: [20.11..24.11]
+    releases: [20.11..25.05]
     about: Removing a partition ends jobs that named it and run in another.
-    note: Slurm's FAQ warns that this cancels the jobs which name the partition, but later releases let them run on.
+    note: Slurm's FAQ warns that this cancels the jobs which name the partition.
+    fix: 25.11.0, commits 9db846c7c4 to 76422d6973
     examples:
       - scenario: job-outlives-its-other-partition
         steps: remove a partition that a running job named and does not run in
@@ -53,26 +54,32 @@ faults:
         after: [remove_partition]
         with: [several partitions]
         shown_by: job-outlives-its-other-partition
+        releases: [20.11..23.02, 24.11, 25.05]
+      - invariant: state.preserved
+        symptom: running to node-fail without a cause
+        after: [remove_partition]
+        with: [several partitions]
+        releases: [23.11, 24.05]
       - invariant: state.preserved
         symptom: running to completing without a cause
         after: [remove_partition]
         with: [several partitions]
-        releases: [22.05..24.11]
+        releases: [22.05..25.05]
       - invariant: state.preserved
         symptom: suspended to node-fail without a cause
         after: [remove_partition]
         with: [several partitions]
-        releases: [22.05..24.11]
+        releases: [22.05..25.05]
       - invariant: state.preserved
         symptom: suspended to completing without a cause
         after: [remove_partition]
         with: [several partitions]
-        releases: [22.05..24.11]
+        releases: [22.05..25.05]
 
   - name: preemption-time-ends-next-run
     title: A preempted job's next run has an end in the past
     severity: work
-    releases: [20.11, 22.05]
+    releases: [20.11..23.02]
     about: >-
       A preempted job that loses its last node while it is completing keeps the time of its preemption as the end of its next run.
     examples:
@@ -89,7 +96,7 @@ faults:
   - name: raised-limit-ends-late
     title: A job whose limit is cut and raised runs too long
     severity: policy
-    releases: [15.08-bgq, 20.11..26.05]
+    releases: [15.08-bgq, 20.11..23.02, 24.11..26.05]
     about: A limit that is cut to less than a job has run and raised again ends too late, by the part that was cut in vain.
     examples:
       - scenario: raised-limit-counts-from-the-start
@@ -107,7 +114,7 @@ faults:
   - name: completing-job-miscounts-lost-node
     title: The nodes of a completing job forget it when one of them is removed
     severity: policy
-    releases: [20.11..26.05]
+    releases: [20.11..23.02, 24.11..26.05]
     about: A completing job that loses a node from the configuration keeps its count of nodes, and the others forget it.
     note: In 20.11 the job leaves its other nodes before their epilogs end.
     examples:
@@ -126,22 +133,22 @@ faults:
         symptom: job count disagrees with names
         with: [remove_nodes while completing]
         shown_by: completing-job-loses-a-node
-        releases: [22.05..26.05]
+        releases: [22.05, 23.02, 24.11..26.05]
       - invariant: node.state
         symptom: completing not shown
         with: [remove_nodes while completing]
         shown_by: completing-job-loses-a-node
-        releases: [22.05..26.05]
+        releases: [22.05, 23.02, 24.11..26.05]
       - invariant: order.node-set
         symptom: job count disagrees with names
         with: [remove_nodes while running, rebuild while completing]
         shown_by: job-that-lost-a-node-survives-a-restart
-        releases: [22.05..26.05]
+        releases: [22.05, 23.02, 24.11..26.05]
       - invariant: node.state
         symptom: completing not shown
         with: [remove_nodes while running, rebuild while completing]
         shown_by: job-that-lost-a-node-survives-a-restart
-        releases: [22.05..26.05]
+        releases: [22.05, 23.02, 24.11..26.05]
       - invariant: order.node-set
         symptom: job count disagrees with names
         with: [remove_nodes while suspended, rebuild while completing]
@@ -160,7 +167,7 @@ faults:
   - name: requeue-relists-finished-nodes
     title: A requeued job is shown on nodes that it has left
     severity: display
-    releases: [20.11..24.11]
+    releases: [20.11..23.02, 24.11..25.11]
     about: A requeue lists a completing job again on the nodes that it has left.
     examples:
       - scenario: requeue-keeps-finished-epilogs
@@ -183,7 +190,7 @@ faults:
   - name: restored-job-completes-again
     title: A job that ended before a restart is completing again when it is requeued
     severity: display
-    releases: [24.11]
+    releases: [24.11..25.11]
     about: A job that ended before a restart is completing again when it is requeued, though its node is not.
     examples:
       - scenario: requeue-after-restart-counts-as-submitted
@@ -221,7 +228,7 @@ faults:
   - name: ended-job-held-for-reservation
     title: A restart shows an ended job as held for its reservation
     severity: display
-    releases: [24.11, 26.05]
+    releases: [23.02, 24.11..26.05]
     about: A restart or reconfigure shows a job that has ended as held, if its reservation is gone or its user has lost it.
     examples:
       - scenario: ended-job-is-not-held-for-its-reservation
@@ -261,4 +268,4 @@ faults:
         after: [restart, crash, reconfigure, add_nodes, remove_nodes, remove_partition, upgrade]
         with: [in a reservation]
         shown_by: ended-job-is-not-held-for-its-reservation
-        releases: [24.11]
+        releases: [23.02, 24.11..25.11]

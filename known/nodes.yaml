@@ -5,6 +5,7 @@ faults:
     severity: policy
     releases: [22.05]
     about: A requeued job whose last completing node goes down keeps the GRES record of its earlier run.
+    fix: 23.02.2, commit 5c3a7f6aaf
     examples:
       - scenario: gpus-return-after-requeue-and-node-down
         steps: requeue a GPU job, set down the node on which it is completing, and let it run again
@@ -42,7 +43,7 @@ faults:
   - name: removed-partition-leaves-gres-shown
     title: A GPU is shown in use after its job ended with its partition
     severity: display
-    releases: [20.11, 22.05]
+    releases: [20.11..23.02]
     about: GresUsed still shows the GRES of a job that ended with its partition.
     examples:
       - scenario: gpus-return-when-partition-goes
@@ -59,8 +60,9 @@ faults:
   - name: completing-licenses-return-twice
     title: A restart gives back the licenses of a completing job twice
     severity: policy
-    releases: [20.11..24.11]
+    releases: [20.11..23.02, 24.11, 25.05]
     about: A restart or reconfigure does not count the licenses of a completing job, whose end then returns them.
+    fix: 25.11.0, commit 6b704cfb4f
     examples:
       - scenario: license-returns-once
         steps: restart while one of two jobs with a license is completing
@@ -75,12 +77,12 @@ faults:
       - invariant: counter.matches-jobs
         symptom: licenses too low
         after: [remove_nodes, remove_partition]
-        releases: [22.05..24.11]
+        releases: [22.05, 23.02, 24.11, 25.05]
 
   - name: licenses-return-before-counted
     title: The count of licenses underflows when a partition or node is removed
     severity: policy
-    releases: [20.11..24.11]
+    releases: [20.11..23.02, 24.11, 25.05]
     about: A job that ends with its node or partition returns licenses that have not been counted yet.
     examples:
       - scenario: removed-partition-returns-licenses-once
@@ -97,7 +99,7 @@ faults:
   - name: resume-drops-a-jobs-cpus
     title: A running job's CPUs are not counted after a resume
     severity: policy
-    releases: [20.11..26.05]
+    releases: [20.11..23.02, 24.11..26.05]
     about: When a job is resumed onto a CPU that was taken, one of the two jobs is counted on none of its nodes.
     examples:
       - scenario: resumed-job-is-counted
@@ -116,7 +118,7 @@ faults:
       - invariant: counter.no-underflow
         symptom: node_state mis-count
         with: ["other job: resume while suspended"]
-        releases: [22.05..26.05]
+        releases: [22.05, 23.02, 24.11..26.05]
       - invariant: counter.no-underflow
         symptom: node_state mis-count
         with: [resume while suspended, resumed beside another]
@@ -125,7 +127,7 @@ faults:
   - name: one-tier-shares-cpus
     title: Two jobs run on the same CPU
     severity: policy
-    releases: [20.11..26.05]
+    releases: [20.11..23.02, 24.11..26.05]
     about: With preemption by suspension, jobs of two partitions of one tier get the same CPUs, and both run.
     examples:
       - scenario: equal-tiers-share-no-cpu
@@ -144,7 +146,7 @@ faults:
   - name: specialized-cores-underflow
     title: An exclusive job's CPU count underflows on a node with specialized cores
     severity: policy
-    releases: [22.05..26.05]
+    releases: [22.05, 23.02, 24.11..26.05]
     about: The end of an exclusive job takes the specialized cores off its CPU count too.
     examples:
       - scenario: specialized-cores-return
@@ -161,8 +163,9 @@ faults:
   - name: node-stays-allocated
     title: A node with no job is shown as allocated
     severity: display
-    releases: [20.11, 22.05]
+    releases: [20.11..23.02]
     about: A node stays allocated after a victim has ended that resumed because its preemptor's partition was removed.
+    note: 23.02 also logs `sus_job_cnt underflow`, as the victim resumes before its node's counts are rebuilt.
     examples:
       - scenario: node-idles-after-partition-goes
         steps: remove the partition of a job that has suspended another, and let that one end
@@ -174,3 +177,26 @@ faults:
         symptom: idle shown as allocated
         with: [preemption by suspend, a partition removed]
         shown_by: node-idles-after-partition-goes
+      - invariant: counter.no-underflow
+        symptom: sus_job_cnt underflow
+        after: [remove_partition]
+        with: [preemption by suspend, remove_partition while suspended]
+        shown_by: node-idles-after-partition-goes
+        releases: [23.02]
+
+  - name: requeue-loses-licenses
+    title: A requeued job runs again without its licenses
+    severity: policy
+    releases: [25.05]
+    cause: A requeue clears the job's `license_list`, and nothing builds it again. Commit cc38f51320 began that.
+    fix: 25.11.7, commit d8f1a1a018
+    examples:
+      - scenario: requeued-job-takes-its-license-again
+        steps: requeue a job that has a license, and let it run again
+        right: 1 used
+        slurm: "0"
+    symptoms:
+      - invariant: counter.matches-jobs
+        symptom: licenses too low
+        with: [licenses, requeued]
+        shown_by: requeued-job-takes-its-license-again

@@ -3,7 +3,7 @@ faults:
   - name: backfill-windows-double
     title: A backfilled job delays the first job in the queue
     severity: policy
-    releases: [20.11..26.05]
+    releases: [20.11..23.02, 24.11..26.05]
     about: Without bf_window_linear, backfill groups the ends of jobs in windows that double.
     examples:
       - scenario: backfill-delays-first-job
@@ -21,7 +21,7 @@ faults:
   - name: builtin-ignores-shown-priority
     title: A job starts before one that shows a higher priority
     severity: policy
-    releases: [20.11, 22.05]
+    releases: [20.11..24.05]
     about: >-
       sched/builtin with priority/basic starts jobs in the order of their records, whatever priority they show. A release keeps a
       job's place, and an array's task can lose it.
@@ -41,19 +41,19 @@ faults:
       - invariant: plan.order
         symptom: passed without backfill
         with: [no backfill, "other job: release while pending"]
-        releases: [22.05]
+        releases: [22.05..24.05]
       - invariant: plan.progress
         symptom: waits beside free nodes
         with: [no backfill, "other job: release while pending"]
-        releases: [22.05]
+        releases: [22.05..24.05]
       - invariant: plan.order
         symptom: a lower job took its place
         with: [no backfill, array, "other job: array"]
-        releases: [22.05]
+        releases: [22.05..24.05]
       - invariant: plan.order
         symptom: passed without backfill
         with: [no backfill, array, "other job: array"]
-        releases: [22.05]
+        releases: [22.05..24.05]
 
   - name: main-scheduler-takes-planned-nodes
     title: A job that waits for a reservation to end loses its planned nodes

@@ -3,7 +3,7 @@ faults:
   - name: partition-qos-keeps-run-minutes
     title: A partition's QOS never gets its run minutes back
     severity: policy
-    releases: [20.11..24.11]
+    releases: [20.11..23.02, 24.11..25.11]
     about: priority/basic never gives run minutes back to a partition's QOS.
     examples:
       - scenario: partition-qos-gets-run-minutes-back
@@ -20,7 +20,7 @@ faults:
   - name: run-minutes-return-unweighted
     title: Run minutes come back without their usage factor
     severity: policy
-    releases: [20.11..24.11]
+    releases: [20.11..23.02, 24.11..25.11]
     about: priority/basic gives run minutes back without the usage factor.
     examples:
       - scenario: weighted-run-minutes-return
@@ -36,13 +36,14 @@ faults:
       - invariant: counter.no-underflow
         symptom: grp_used_tres_run_secs underflow
         with: [usage factor, no multifactor]
-        releases: [22.05..24.11]
+        releases: [22.05, 23.02, 24.11..25.11]
 
   - name: new-limit-ignores-usage-factor
     title: A new time limit changes run minutes without their usage factor
     severity: policy
-    releases: [20.11, 22.05]
+    releases: [20.11..23.02]
     about: A change of a running job's limit changes its run minutes without the usage factor.
+    fix: 23.11.7, commit 20c4bede34
     examples:
       - scenario: weighted-run-minutes-follow-limit
         steps: cut the limit of a running job with a usage factor of 2 from 60 to 10 minutes
@@ -57,12 +58,12 @@ faults:
       - invariant: counter.no-underflow
         symptom: grp_used_tres_run_secs underflow
         with: [usage factor, update while running]
-        releases: [22.05]
+        releases: [22.05, 23.02]
 
   - name: suspension-strands-run-minutes
     title: The run minutes of a suspended job stay counted
     severity: policy
-    releases: [20.11..26.05]
+    releases: [20.11..23.02, 24.11..26.05]
     about: Run minutes do not follow a suspension, or a change of a suspended job's limit.
     examples:
       - scenario: suspended-run-minutes-follow-limit
@@ -75,16 +76,19 @@ faults:
         symptom: run-minutes too high
         with: ["other job: suspend while running"]
         shown_by: suspended-run-minutes-follow-limit
-        releases: [22.05..26.05]
-      - {invariant: counter.matches-jobs, symptom: run-minutes too high, with: [preemption by suspend], releases: [22.05..26.05]}
+        releases: [22.05, 23.02, 24.11..26.05]
+      - invariant: counter.matches-jobs
+        symptom: run-minutes too high
+        with: [preemption by suspend]
+        releases: [22.05, 23.02, 24.11..26.05]
       - invariant: counter.no-underflow
         symptom: grp_used_tres_run_secs underflow
         with: [preemption by suspend]
-        releases: [22.05..26.05]
+        releases: [22.05, 23.02, 24.11..26.05]
       - invariant: counter.no-underflow
         symptom: grp_used_tres_run_secs underflow
         with: [suspend while running]
-        releases: [22.05..26.05]
+        releases: [22.05, 23.02, 24.11..26.05]
       - invariant: counter.matches-jobs
         symptom: run-minutes too high
         with: [suspend while running]
@@ -94,7 +98,7 @@ faults:
   - name: overrun-takes-others-run-minutes
     title: A job past its limit takes run minutes from other jobs
     severity: policy
-    releases: [20.11..26.05]
+    releases: [20.11..23.02, 24.11..26.05]
     about: >-
       Cutting a job's limit to less than it has run takes the difference from the run minutes of other jobs, and
       priority/multifactor goes on taking off run minutes that the job does not have.
@@ -110,12 +114,12 @@ faults:
         symptom: grp_used_tres_run_secs underflow
         with: [past its limit]
         shown_by: cut-limit-leaves-others-run-minutes
-        releases: [22.05..26.05]
+        releases: [22.05, 23.02, 24.11..26.05]
       - invariant: counter.no-underflow
         symptom: grp_used_tres_run_secs underflow
         with: ["other job: update while running"]
         shown_by: cut-limit-leaves-others-run-minutes
-        releases: [22.05..26.05]
+        releases: [22.05, 23.02, 24.11..26.05]
       - invariant: counter.matches-jobs
         symptom: run-minutes too high
         after: [update]
@@ -126,7 +130,7 @@ faults:
   - name: limit-check-ignores-usage-factor
     title: A job with a usage factor starts past a limit on run minutes
     severity: policy
-    releases: [20.11..26.05]
+    releases: [20.11..23.02, 24.11..26.05]
     about: A job is checked against a limit on run minutes without its own usage factor.
     note: Slurm's manual describes this, for a QOS without the flag `UsageFactorSafe`.
     examples:
