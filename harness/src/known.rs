@@ -129,6 +129,11 @@ impl Known {
         }
     }
 
+    /// What a user should know of entries that are kept, and can accept nothing.
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
+        self.entries.iter().filter_map(Entry::remark)
+    }
+
     pub(crate) fn entries(&self) -> &[Entry] {
         &self.entries
     }

@@ -9,6 +9,7 @@ use schedcheck::catalogue::{View, areas, faults};
 use schedcheck::drive::Setup;
 use schedcheck::drive::diff::{Against, Cases, diff};
 use schedcheck::{Known, scenario};
+use schedcheck_judge::Symptom;
 use schedcheck_models::*;
 use schedcheck_reference::{Fault, Reference};
 
@@ -65,6 +66,24 @@ fn a_fault_has_a_name_of_its_own_an_example_and_a_symptom_on_each_of_its_release
         let narrower = fault.symptoms.iter().map(|own| &own.releases).chain(of_examples).flatten();
         assert!(narrower.flat_map(|own| own.names()).all(|release| fault.releases.has(release)), "{name}");
     }
+}
+
+/// The judge assumes the worst of a symptom, so a fault that was examined may be milder. Were it graver,
+/// `--fail-on` would let it through.
+#[test]
+fn a_fault_is_no_graver_than_its_symptoms_and_the_judge_has_each_of_those() {
+    let mut wrong = Vec::new();
+    for fault in faults() {
+        let read =
+            fault.symptoms.iter().map(|own| Symptom::read(&own.invariant, &own.symptom).expect(&own.symptom));
+        let gravest = read.map(|symptom| symptom.severity()).max().unwrap();
+        let is_of_a_kind =
+            [Severity::Crash, Severity::Books].map(|kind| (fault.severity == kind) == (gravest == kind));
+        if fault.severity > gravest || is_of_a_kind != [true; 2] {
+            wrong.push(format!("{} is {}, and its symptoms {gravest}", fault.name, fault.severity));
+        }
+    }
+    assert_eq!(wrong, [""; 0]);
 }
 
 #[test]

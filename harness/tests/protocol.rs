@@ -33,7 +33,7 @@ impl Target for Contrary {
     }
 
     fn step(&mut self, now: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
-        let replies = actions.iter().map(|action| Reply::Refused(action.verb().into())).collect();
+        let replies = actions.iter().map(|action| Reply::Refused(action.verb().to_string())).collect();
         Ok((replies, Observation { now, ..Observation::default() }))
     }
 }
@@ -153,7 +153,7 @@ fn the_handshake_names_both_versions_and_checks_the_capabilities() {
             "missing field `protocol`",
         ),
         (declaring(json!(["cancle"]), "restart"), "`cancle` is not a feature"),
-        (declaring(json!([]), "reboot"), "`reboot`, which is no action"),
+        (declaring(json!([]), "reboot"), "`reboot` is not a verb"),
     ] {
         assert!(matches!(&error, Err(TargetError::Adapter(text)) if text.contains(cause)), "{error:?}");
     }

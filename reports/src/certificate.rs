@@ -35,6 +35,11 @@ pub struct Statement {
 impl Statement {
     pub const SCHEMA: u32 = 1;
 
+    /// The excuses that the target had only because it declared them. Empty if there are none.
+    pub fn quirks(&self) -> String {
+        Vec::from_iter(self.declared.quirks.iter().map(String::as_str)).join(", ")
+    }
+
     /// What was played, whatever the product is called.
     pub fn played_on(&self) -> String {
         format!("{}, which calls itself {}", self.target, name_of(&self.declared))
@@ -92,6 +97,13 @@ impl Certificate {
         );
         let shortfalls = self.shortfalls.iter().map(|shortfall| format!("  - {shortfall}"));
         let target = format!("  target: {}", self.statement.played_on());
-        [verdict, target].into_iter().chain(shortfalls).map(|line| printable(&line) + "\n").collect()
+        let quirks = Some(self.statement.quirks()).filter(|names| !names.is_empty());
+        let quirks = quirks.map(|names| format!("  excused by its declared quirks: {names}"));
+        [verdict, target]
+            .into_iter()
+            .chain(quirks)
+            .chain(shortfalls)
+            .map(|line| printable(&line) + "\n")
+            .collect()
     }
 }

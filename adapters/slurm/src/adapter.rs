@@ -113,11 +113,7 @@ fn declare(install: &Install) -> Capabilities {
     let has_database = Database::find(install).is_ok();
     let needs_database =
         |feature| matches!(feature, Feature::Accounts | Feature::Multifactor | Feature::Accounting);
-    let avoid = |&(verb, why): &(&str, &str)| Avoid {
-        verb: verb.into(),
-        while_job: JobState::Completing,
-        why: why.into(),
-    };
+    let avoid = |&(verb, why): &(_, &str)| Avoid { verb, while_job: JobState::Completing, why: why.into() };
     Capabilities {
         name: "slurm".into(),
         version: install.version.clone(),
@@ -132,6 +128,7 @@ fn declare(install: &Install) -> Capabilities {
             .collect(),
         deterministic: false,
         avoid: install.dialect.avoids.iter().map(avoid).collect(),
+        quirks: install.dialect.quirks.iter().map(|name| name.to_string()).collect(),
         bluegene: if is_bluegene { bluegene::LIMITS } else { Default::default() },
     }
 }
@@ -144,6 +141,7 @@ impl Target for Slurm {
             both.version = format!("{} to {}", both.version, next.version);
             both.features = &both.features & &next.features;
             both.features.insert(Feature::Upgrade);
+            both.quirks.extend(next.quirks);
             let others = next.avoid.into_iter().filter(|avoid| !both.avoid.contains(avoid));
             both.avoid.extend(others.collect::<Vec<_>>());
         }

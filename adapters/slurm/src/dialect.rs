@@ -2,7 +2,7 @@
 //!
 //! Each row states how a release differs from 22.05 or from its neighbour on the way there.
 
-use schedcheck_models::{Feature, ReservationFlag};
+use schedcheck_models::{Feature, ReservationFlag, Verb};
 
 /// The year and month of a release: 22.05.8 is `(22, 5)`.
 pub type Release = (u32, u32);
@@ -16,7 +16,9 @@ pub struct Dialect {
     /// What the release cannot do, or the adapter cannot make it do.
     pub lacks: &'static [Feature],
     /// Verbs that must not be played while a job is completing, each with the reason.
-    pub avoids: &'static [(&'static str, &'static str)],
+    pub avoids: &'static [(Verb, &'static str)],
+    /// The judge's quirks that the release needs, by name.
+    pub quirks: &'static [&'static str],
 
     /// Keys, options and names of threads as 22.05 spells them, each with this release's word.
     pub renames: &'static [(&'static str, &'static str)],
@@ -157,8 +159,9 @@ const V20_11: Dialect = Dialect {
 const V22_05: Dialect = Dialect {
     since: (22, 5),
     is_bluegene: false,
+    quirks: &[],
     lacks: &[],
-    avoids: &[("reconfigure", KILLS_EPILOG), ("remove_partition", KILLS_EPILOG)],
+    avoids: &[(Verb::Reconfigure, KILLS_EPILOG), (Verb::RemovePartition, KILLS_EPILOG)],
     plumbing: "SlurmctldHost=localhost(127.0.0.1)
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 SlurmdParameters=config_overrides
@@ -209,7 +212,7 @@ const V24_11: Dialect = Dialect { since: (24, 11), files: &[NO_CGROUPS], ..V24_0
 const V26_05: Dialect = Dialect {
     since: (26, 5),
     exclusive: ("Exclusive", &["NODE"]),
-    avoids: &[("reconfigure", SPINS), ("remove_partition", SPINS)],
+    avoids: &[(Verb::Reconfigure, SPINS), (Verb::RemovePartition, SPINS)],
     ..V24_11
 };
 

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::ValueEnum;
 use schedcheck::{InputError, scenario};
-use schedcheck_judge::{INVARIANTS, Invariant};
+use schedcheck_judge::{Excuse, INVARIANTS, Invariant};
 use schedcheck_reference::Fault;
 use schedcheck_scenarios::SUITE;
 
@@ -14,6 +14,7 @@ use super::say;
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Listing {
     Invariants,
+    Excuses,
     Faults,
     Scenarios,
     Known,
@@ -27,6 +28,9 @@ pub fn list(what: Listing) -> Result<ExitCode, InputError> {
     let rows: Vec<(String, String)> = match what {
         Listing::Invariants => {
             INVARIANTS.iter().map(|listed| (listed.id.into(), listed.holds.into())).collect()
+        }
+        Listing::Excuses => {
+            Excuse::all().map(|excuse| (excuse.name().into(), about_excuse(excuse))).collect()
         }
         Listing::Faults => {
             Fault::ALL.iter().map(|fault| (fault.name().into(), fault.about().into())).collect()
@@ -43,12 +47,12 @@ pub fn list(what: Listing) -> Result<ExitCode, InputError> {
 }
 
 fn of_invariant(invariant: &Invariant) -> String {
-    let mut text = format!("{}\n\n{}\n\n{}\n", invariant.id, invariant.holds, invariant.details.trim());
-    if !invariant.needs.is_empty() {
-        let needs: Vec<&str> = invariant.needs.iter().map(|feature| feature.word()).collect();
-        text += &format!("\nThe target must declare: {}.\n", needs.join(", "));
-    }
-    text
+    format!("{}\n\n{}\n\n{}\n", invariant.id, invariant.holds, invariant.explanation())
+}
+
+fn about_excuse(excuse: Excuse) -> String {
+    let ids = Vec::from_iter(excuse.invariants().map(|invariant| invariant.id)).join(", ");
+    format!("{} of {ids}: {}", if excuse.is_quirk() { "Quirk" } else { "Excuse" }, excuse.sentence())
 }
 
 fn of_fault(fault: &Fault) -> String {
@@ -67,12 +71,13 @@ pub fn explain(id: &str) -> Result<ExitCode, InputError> {
     let faults = Fault::ALL.iter().filter(|fault| fault.name() == id).map(of_fault);
     let files = SUITE.iter().filter(|(source, _)| *source == id || source.rsplit('/').next() == Some(id));
     let texts: Vec<String> = invariants
+        .chain(Excuse::named(id).map(|excuse| format!("{excuse}\n\n{}\n", about_excuse(excuse))))
         .chain(faults)
         .chain(files.map(|(_, text)| text.to_string()))
         .chain(super::known::explained(id))
         .collect();
     if texts.is_empty() {
-        let cause = "no invariant, planted fault, built-in scenario, known file or known fault has this name; see `schedcheck list`";
+        let cause = "no invariant, excuse, planted fault, built-in scenario, known file or known fault has this name; see `schedcheck list`";
         return Err(InputError::new(Path::new(id), cause));
     }
     say(&texts.join("\n"));

@@ -103,6 +103,7 @@ pub fn with_setup<R>(
     driver: impl FnOnce(Setup) -> R,
 ) -> Result<(R, OutDir), InputError> {
     let known = Known::load_all(&shared.known)?;
+    known.remarks().for_each(|remark| eprintln!("warning: {}", printable(&remark)));
     let out = OutDir::open(&shared.out, &shared.target.to_string())?.with_known(&shared.known);
     interrupt::catch_signals();
     let bar = progress_bar(cases, time);

@@ -4,7 +4,7 @@
 //! and the counts of shards add up. Its first occasions are free, as a few cases may miss anything by chance.
 
 use schedcheck_models::{
-    Backfill, Bytes, Capabilities, Cluster, Planned, PreemptMode, Promises, Seconds, TargetError,
+    Backfill, Bytes, Capabilities, Cluster, Planned, PreemptMode, Promises, Seconds, TargetError, Verb,
 };
 use schedcheck_reports::{DemandResult, Finding, Status};
 
@@ -12,19 +12,21 @@ use super::promises::Loosest;
 use crate::runner::{Outcome, VerbAnswers};
 
 /// No state of a cluster is a reason to refuse these.
-pub(super) const ALWAYS_POSSIBLE: &[&str] = &["reconfigure", "restart", "crash"];
+pub(super) const ALWAYS_POSSIBLE: &[Verb] = &[Verb::Reconfigure, Verb::Restart, Verb::Crash];
 /// A scheduler seldom has a reason to refuse these, where they fit.
 #[rustfmt::skip]
-const PLAIN: &[&str] = &[
-    "cancel", "end_epilog", "hold", "release", "requeue", "suspend", "down", "drain", "resume_node",
-    "reconfigure", "restart", "crash", "upgrade", "stop_database", "start_database",
+const PLAIN: &[Verb] = &[
+    Verb::Cancel, Verb::EndEpilog, Verb::Hold, Verb::Release, Verb::Requeue, Verb::Suspend, Verb::Down,
+    Verb::Drain, Verb::ResumeNode, Verb::Reconfigure, Verb::Restart, Verb::Crash, Verb::Upgrade,
+    Verb::StopDatabase, Verb::StartDatabase,
 ];
 /// These are often refused with reason.
 #[rustfmt::skip]
-const DELICATE: &[&str] = &[
-    "resume", "update", "update_partition", "remove_partition", "add_nodes", "remove_nodes", "reserve",
-    "update_reservation", "delete_reservation", "set_limits", "block_error", "resume_block",
-    "end_health_check", "end_stage", "create_buffer", "destroy_buffer", "set_granularity",
+const DELICATE: &[Verb] = &[
+    Verb::Resume, Verb::Update, Verb::UpdatePartition, Verb::RemovePartition, Verb::AddNodes,
+    Verb::RemoveNodes, Verb::Reserve, Verb::UpdateReservation, Verb::DeleteReservation, Verb::SetLimits,
+    Verb::BlockError, Verb::ResumeBlock, Verb::EndHealthCheck, Verb::EndStage, Verb::CreateBuffer,
+    Verb::DestroyBuffer, Verb::SetGranularity,
 ];
 
 /// Real daemons cannot be started for every node of a larger cluster.
@@ -61,10 +63,14 @@ pub(super) enum Origin {
 #[derive(Default)]
 struct Share(u64, u64, Option<String>);
 
+/// Each name or verb is counted by itself.
+enum About {
+    Named(&'static [&'static str], fn(&Play, &str) -> Share),
+    Verbs(&'static [Verb]),
+}
+
 struct Demand {
-    /// Each is counted by itself.
-    names: &'static [&'static str],
-    share: fn(&Play, &str) -> Share,
+    about: About,
     percent: u64,
     free: u64,
     /// Goes on with "N of M" and `occasions`. `NAME` stands for the name.
@@ -72,9 +78,9 @@ struct Demand {
     occasions: &'static str,
 }
 
-const fn of_verbs(names: &'static [&'static str], percent: u64, free: u64) -> Demand {
+const fn of_verbs(verbs: &'static [Verb], percent: u64, free: u64) -> Demand {
     let (says, occasions) = ("the target took `NAME` in", "cases that tried it");
-    Demand { names, share: taken, percent, free, says, occasions }
+    Demand { about: About::Verbs(verbs), percent, free, says, occasions }
 }
 
 const fn of_invariants(
@@ -83,55 +89,56 @@ const fn of_invariants(
     percent: u64,
     free: u64,
 ) -> Demand {
-    Demand { names, share, percent, free, says: "NAME applied in", occasions: "cases that were made for it" }
+    Demand {
+        about: About::Named(names, share),
+        percent,
+        free,
+        says: "NAME applied in",
+        occasions: "cases that were made for it",
+    }
 }
 
 const DEMANDS: &[Demand] = &[
     Demand {
-        names: &["clusters"],
-        share: started,
+        about: About::Named(&["clusters"], started),
         percent: 50,
         free: 2,
         says: "the target ran",
         occasions: "clusters",
     },
     Demand {
-        names: &["cases"],
-        share: ended,
+        about: About::Named(&["cases"], ended),
         percent: 50,
         free: 0,
         says: "the target played",
         occasions: "cases to their ends",
     },
     Demand {
-        names: &["promises"],
-        share: promised,
+        about: About::Named(&["promises"], promised),
         percent: 90,
         free: 0,
         says: "the target promised enough to be checked in",
         occasions: "cases",
     },
     Demand {
-        names: &["rebuilds"],
-        share: |play, _| accepted(play, ALWAYS_POSSIBLE),
+        about: About::Named(&["rebuilds"], |play, _| accepted(play, ALWAYS_POSSIBLE)),
         percent: 90,
         free: 0,
         says: "the target accepted",
         occasions: "reconfigures, restarts and crashes",
     },
     Demand {
-        names: &["commands"],
-        share: |play, _| accepted(play, PLAIN),
+        about: About::Named(&["commands"], |play, _| accepted(play, PLAIN)),
         percent: 50,
         free: 3,
         says: "the target accepted",
         occasions: "plain commands",
     },
-    of_verbs(&["finish"], 50, 1),
-    of_verbs(&["submit"], 40, 5),
+    of_verbs(&[Verb::Finish], 50, 1),
+    of_verbs(&[Verb::Submit], 40, 5),
     of_verbs(PLAIN, 50, 5),
     of_verbs(DELICATE, 25, 10),
-    of_verbs(&["free_block", "fail_boot"], 10, 25),
+    of_verbs(&[Verb::FreeBlock, Verb::FailBoot], 10, 25),
     of_invariants(
         &["alloc.as-requested", "job.time-limit", "counter.matches-jobs", "counter.no-underflow"],
         |play, id| applied(play, id, true),
@@ -197,11 +204,11 @@ fn promised(Play { cluster, outcome, .. }: &Play, _: &str) -> Share {
     once(true, why.is_none(), why)
 }
 
-fn answers<'a>(play: &Play<'a>, verbs: &[&str]) -> impl Iterator<Item = &'a VerbAnswers> {
+fn answers<'a>(play: &Play<'a>, verbs: &[Verb]) -> impl Iterator<Item = &'a VerbAnswers> {
     play.outcome.answers.verbs.iter().filter(|own| verbs.contains(&own.verb))
 }
 
-fn accepted(play: &Play, verbs: &[&str]) -> Share {
+fn accepted(play: &Play, verbs: &[Verb]) -> Share {
     answers(play, verbs).fold(Share::default(), |Share(due, met, why), own| {
         let refusal = || own.first_refusal.as_ref().map(|why| format!("it refused `{}`: {why}", own.verb));
         Share(due + own.accepted + own.refused, met + own.accepted, why.or_else(refusal))
@@ -210,14 +217,14 @@ fn accepted(play: &Play, verbs: &[&str]) -> Share {
 
 /// A verb is taken if at least half of its actions were neither refused nor avoided. A written scenario may be
 /// about refusals, so there only `finish` counts.
-fn taken(play: &Play, verb: &str) -> Share {
+fn taken(play: &Play, verb: Verb) -> Share {
     let Some(own) = answers(play, &[verb]).next() else { return Share::default() };
     let is_met = own.accepted >= own.refused + own.avoided;
     let why = (!is_met).then(|| match &own.first_refusal {
         Some(why) => format!("it refused it: {why}"),
         None => "it avoids it".into(),
     });
-    once(play.origin != Origin::Written || verb == "finish", is_met, why)
+    once(play.origin != Origin::Written || verb == Verb::Finish, is_met, why)
 }
 
 /// Promises that leave little of a plan are judged as `promises`.
@@ -238,7 +245,25 @@ fn applied(play: &Play, id: &str, is_made_for_it: bool) -> Share {
 }
 
 fn rows() -> impl Iterator<Item = (&'static Demand, &'static str)> {
-    DEMANDS.iter().flat_map(|demand| demand.names.iter().map(move |&name| (demand, name)))
+    DEMANDS.iter().flat_map(|demand| {
+        let (names, verbs) = match demand.about {
+            About::Named(names, _) => (names, &[][..]),
+            About::Verbs(verbs) => (&[][..], verbs),
+        };
+        names.iter().copied().chain(verbs.iter().map(|verb| verb.word())).map(move |name| (demand, name))
+    })
+}
+
+/// In the order of `rows`.
+fn shares(play: &Play) -> Vec<Share> {
+    let mut shares = Vec::new();
+    for demand in DEMANDS {
+        match demand.about {
+            About::Named(names, share) => shares.extend(names.iter().map(|name| share(play, name))),
+            About::Verbs(verbs) => shares.extend(verbs.iter().map(|&verb| taken(play, verb))),
+        }
+    }
+    shares
 }
 
 /// The counts of each demand, in the order of the table.
@@ -267,8 +292,8 @@ impl Demands {
             Some(_) => true,
             None => false,
         };
-        for (sum, (demand, name)) in self.0.iter_mut().zip(rows()).filter(|_| !is_left_out) {
-            add(sum, (demand.share)(play, name));
+        if !is_left_out {
+            self.0.iter_mut().zip(shares(play)).for_each(|(sum, share)| add(sum, share));
         }
     }
 
@@ -304,12 +329,12 @@ pub(super) fn shortfalls(results: &[DemandResult], findings: &[Finding]) -> Vec<
 #[cfg(test)]
 mod tests {
     use schedcheck_judge::INVARIANTS;
-    use schedcheck_models::Action;
+    use schedcheck_models::Verb;
 
     #[test]
     fn each_verb_has_one_demand_and_each_invariant_that_is_named_exists() {
-        for verb in Action::VERBS {
-            assert_eq!(super::rows().filter(|(_, name)| name == verb).count(), 1, "{verb}");
+        for verb in Verb::ALL {
+            assert_eq!(super::rows().filter(|(_, name)| *name == verb.word()).count(), 1, "{verb}");
         }
         for (_, id) in super::rows().filter(|(_, name)| name.contains('.')) {
             assert!(INVARIANTS.iter().any(|invariant| invariant.id == id), "{id}");

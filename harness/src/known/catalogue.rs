@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use schedcheck_models::{Scenario, Severity};
+use schedcheck_models::{Occasion, Scenario, Severity};
 use serde::Deserialize;
 
 use super::releases::Releases;
@@ -86,7 +86,7 @@ pub struct Example {
 pub struct Symptom {
     pub invariant: String,
     pub symptom: String,
-    pub after: Option<Vec<String>>,
+    pub after: Option<Vec<Occasion>>,
     #[serde(default)]
     pub with: BTreeSet<String>,
     pub shown_by: Option<String>,

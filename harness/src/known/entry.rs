@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use schedcheck_judge::INVARIANTS;
+use schedcheck_judge::{Invariant, Symptom};
 use schedcheck_models::write::scalar;
-use schedcheck_models::{Action, Scenario, Signature, Violation};
+use schedcheck_models::{Occasion, Scenario, Violation};
 use serde::Deserialize;
 
 use crate::scenario::{self, to_yaml};
@@ -24,7 +24,7 @@ pub struct Entry {
     pub invariant: String,
     pub symptom: String,
     /// The violation must show after any of these verbs. Empty: after none. Left out: after anything.
-    pub after: Option<Vec<String>>,
+    pub after: Option<Vec<Occasion>>,
     /// All of these must be in the signature's context.
     #[serde(default)]
     pub with: BTreeSet<String>,
@@ -41,7 +41,7 @@ pub struct Entry {
 
 /// A failed `expect` is none. Its signature could not tell one bug from another.
 fn is_invariant(id: &str) -> bool {
-    INVARIANTS.iter().any(|invariant| invariant.id == id)
+    Invariant::named(id).is_some()
 }
 
 fn folded(word: &str) -> String {
@@ -54,7 +54,7 @@ impl Entry {
         is_invariant(invariant).then(|| Entry {
             invariant: invariant.clone(),
             symptom: signature.symptom.clone(),
-            after: Some(signature.after.iter().cloned().collect()),
+            after: Some(signature.after.iter().copied().collect()),
             with: signature.context.clone(),
             ..Entry::default()
         })
@@ -64,7 +64,7 @@ impl Entry {
     pub(super) fn tidy(&mut self) {
         self.symptom = self.symptom.trim().into();
         self.invariant = folded(&self.invariant);
-        self.after.iter_mut().flatten().for_each(|word| *word = folded(word));
+
         self.with = self.with.iter().map(|word| folded(word)).collect();
         self.fault = self.fault.as_deref().map(folded).filter(|name| !name.is_empty());
         self.title = self.title.as_deref().map(|title| title.trim().into());
@@ -73,7 +73,7 @@ impl Entry {
     /// The first thing that is wrong with it, and where that is in the entry.
     pub(super) fn flaw(&self) -> Option<(Place, String)> {
         let of = |field, cause: &str| Some((Place::top(field), cause.into()));
-        let mut verbs = self.after.iter().flatten().enumerate();
+
         if self.reason.trim().is_empty() {
             of("reason", "say why this finding is accepted")
         } else if self.symptom.is_empty() {
@@ -84,16 +84,19 @@ impl Entry {
             of("invariant", "there is no such invariant; see `schedcheck list invariants`")
         } else if self.shown_by.as_deref().is_some_and(|name| !scenario::is_built_in(name)) {
             of("shown_by", "there is no such scenario; see `schedcheck list scenarios`")
-        } else if let Some(flaw) = self.scenario.iter().flat_map(scenario::flaws).next() {
-            Some((Place([Place::top("scenario").0, flaw.place.0].concat()), flaw.cause))
         } else {
-            let (index, word) = verbs.find(|(_, word)| !Signature::may_come_after(word))?;
-            let cause = format!(
-                "nothing shows after `{word}`; use `time`, `audit`, VERB or `refused VERB`, with one of {}",
-                Action::VERBS.join(", ")
-            );
-            Some((Place::top("after").item(index), cause))
+            let flaw = self.scenario.iter().flat_map(scenario::flaws).next()?;
+            Some((Place([Place::top("scenario").0, flaw.place.0].concat()), flaw.cause))
         }
+    }
+
+    /// A symptom that its invariant lacks is no flaw, as another release may have had it. The entry accepts
+    /// only findings that were stored in those words.
+    pub(super) fn remark(&self) -> Option<String> {
+        let Entry { invariant, symptom, file, number, .. } = self;
+        Symptom::read(invariant, symptom).is_none().then(|| {
+            format!("{file}: entry {number} accepts nothing new, as {invariant} has no symptom `{symptom}`")
+        })
     }
 
     pub(super) fn is_shown_by(&self, played: &Scenario) -> bool {
@@ -104,7 +107,7 @@ impl Entry {
     }
 
     pub(super) fn accepts(&self, Violation { invariant, signature, .. }: &Violation) -> bool {
-        let comes_after = |verbs: &Vec<String>| match &verbs[..] {
+        let comes_after = |verbs: &Vec<Occasion>| match &verbs[..] {
             [] => signature.after.is_empty(),
             verbs => verbs.iter().any(|verb| signature.after.contains(verb)),
         };
@@ -115,8 +118,8 @@ impl Entry {
     }
 }
 
-fn list<'a>(words: impl IntoIterator<Item = &'a String>) -> String {
-    format!("[{}]", words.into_iter().map(|word| scalar(word)).collect::<Vec<_>>().join(", "))
+fn list(words: impl IntoIterator<Item = impl ToString>) -> String {
+    format!("[{}]", words.into_iter().map(|word| scalar(&word.to_string())).collect::<Vec<_>>().join(", "))
 }
 
 /// As an item of `findings`, at the left margin.

@@ -100,14 +100,7 @@ impl Target for Remote {
             self.spawn()?;
         }
         self.call(&Call::Describe { protocol: VERSION }, |answer| match answer {
-            Answer::Described { capabilities, .. } => {
-                match capabilities.avoid.iter().find(|avoid| !Action::VERBS.contains(&avoid.verb.as_str())) {
-                    Some(avoid) => {
-                        Err(format!("it avoids `{}`, which is no action", excerpt(avoid.verb.as_bytes(), 0)))
-                    }
-                    None => Ok(capabilities),
-                }
-            }
+            Answer::Described { capabilities, .. } => Ok(capabilities),
             other => Err(mismatch("described", &other)),
         })
     }

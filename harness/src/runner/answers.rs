@@ -1,7 +1,7 @@
 //! Counts how a target answers the actions that make sense where they are sent.
 
 use schedcheck_judge::World;
-use schedcheck_models::{Action, JobState, NodeState, Reply};
+use schedcheck_models::{Action, JobState, NodeState, Reply, Verb};
 
 #[derive(Debug, Clone, Default)]
 pub struct Answers {
@@ -11,9 +11,9 @@ pub struct Answers {
 }
 
 /// Of the fitting actions of one verb.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct VerbAnswers {
-    pub verb: &'static str,
+    pub verb: Verb,
     pub accepted: u64,
     pub refused: u64,
     pub avoided: u64,
@@ -43,9 +43,9 @@ fn fits(world: &World, action: &Action) -> bool {
 }
 
 impl Answers {
-    fn entry(&mut self, verb: &'static str) -> &mut VerbAnswers {
+    fn entry(&mut self, verb: Verb) -> &mut VerbAnswers {
         let index = self.verbs.iter().position(|own| own.verb == verb).unwrap_or_else(|| {
-            self.verbs.push(VerbAnswers { verb, ..VerbAnswers::default() });
+            self.verbs.push(VerbAnswers { verb, accepted: 0, refused: 0, avoided: 0, first_refusal: None });
             self.verbs.len() - 1
         });
         &mut self.verbs[index]

@@ -10,7 +10,7 @@ mod stream;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use schedcheck_judge::{Generator, Judge, Moment, Tally};
+use schedcheck_judge::{Generator, Judge, Moment, Tally, check_quirks};
 use schedcheck_models::{
     Action, Capabilities, Cluster, Observation, Promises, Reply, Scenario, Seconds, Step, Target,
     TargetError, Violation,
@@ -133,7 +133,9 @@ fn drive(
     mut play_next: impl FnMut(&mut Run) -> Option<Result<(), Ended>>,
 ) -> Outcome {
     let cluster = declared.clone().complete();
-    let started = target.start(&cluster);
+    let started = check_quirks(&capabilities.quirks)
+        .map_err(TargetError::Adapter)
+        .and_then(|()| target.start(&cluster));
     let promises = started.as_ref().map(|(promises, _)| promises.clone()).ok();
     let judge = Judge::new(cluster, promises.clone().unwrap_or_default(), capabilities);
     let mut run = Run {
@@ -159,7 +161,7 @@ fn drive(
         };
     }
     let history = run.target.into_history(capabilities, declared);
-    Outcome { tally: run.judge.tally().clone(), history, ..run.outcome }
+    Outcome { tally: run.judge.tally(), history, ..run.outcome }
 }
 
 /// The case is over; the outcome says why.

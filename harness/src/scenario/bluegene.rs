@@ -86,7 +86,7 @@ pub(super) fn check_step(config: Option<&BlueGene>, step: &Step, place: &Place) 
 }
 
 fn check_action(config: Option<&BlueGene>, action: &Action, step: &Place) -> Checked {
-    let place = || step.field(action.verb());
+    let place = || step.field(action.verb().word());
     match (config, action) {
         (None, Action::Submit(request)) => {
             request.block_fields().try_for_each(|field| require(false, &place().field(field), NEEDS_BLUEGENE))

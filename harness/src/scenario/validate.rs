@@ -199,7 +199,7 @@ impl Check {
 
     fn action(&mut self, action: &Action, step: &Place) {
         self.has_acted = true;
-        let place = &step.field(action.verb());
+        let place = &step.field(action.verb().word());
         if let Err(cause) = self.size.add(action) {
             return self.flaw(place, cause);
         }

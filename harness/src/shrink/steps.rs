@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use schedcheck_models::{Action, Name, NameSet, Request, Scenario, Seconds, Step, Subject};
+use schedcheck_models::{Action, Name, NameSet, Request, Scenario, Seconds, Step, Subject, Verb};
 
 use super::Failure;
 use super::edit::Edit;
@@ -68,21 +68,28 @@ pub(super) fn unrelated_jobs(Failure { scenario, violation }: &Failure) -> Vec<E
     circles.map(widen).into()
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Advance,
+    Rebuild,
+    Verb(Verb),
+}
+
 /// Drops at once all the steps of a verb that is used often, or that makes a replay slow.
 pub(super) fn verbs(scenario: &Scenario) -> Vec<Edit> {
-    let verb = |step: &Step| match step {
+    let kind = |step: &Step| match step {
         Step::Do(Action::Submit(_)) | Step::Together(_) | Step::Expect(_) => None,
-        Step::Do(action) if action.rebuilds() => Some("rebuild"),
-        Step::Do(action) => Some(action.verb()),
-        Step::Advance(_) | Step::At(_) => Some("advance"),
+        Step::Do(action) if action.rebuilds() => Some(Kind::Rebuild),
+        Step::Do(action) => Some(Kind::Verb(action.verb())),
+        Step::Advance(_) | Step::At(_) => Some(Kind::Advance),
     };
     let earlier = &scenario.steps[..scenario.steps.len().saturating_sub(1)];
-    let without = |wanted: &str| {
-        let found = (0..earlier.len()).rev().filter(|index| verb(&earlier[*index]) == Some(wanted));
+    let without = |wanted: Kind| {
+        let found = (0..earlier.len()).rev().filter(|index| kind(&earlier[*index]) == Some(wanted));
         let drops: Vec<Edit> = found.map(Edit::drop_step).collect();
-        (drops.len() > 2 || wanted == "rebuild").then_some(Edit::Several(drops))
+        (drops.len() > 2 || wanted == Kind::Rebuild).then_some(Edit::Several(drops))
     };
-    earlier.iter().filter_map(verb).collect::<BTreeSet<_>>().into_iter().filter_map(without).collect()
+    earlier.iter().filter_map(kind).collect::<BTreeSet<_>>().into_iter().filter_map(without).collect()
 }
 
 pub(super) fn job_chunks(scenario: &Scenario, size: usize) -> Vec<Edit> {

@@ -78,7 +78,7 @@ fn the_python_example_earns_core_and_no_more() {
 struct Evasion {
     fault: Option<Fault>,
     declare: fn(&mut Capabilities),
-    refuses: &'static [&'static str],
+    refuses: &'static [Verb],
     promise: fn(&Cluster, &mut Promises) -> Result<(), TargetError>,
 }
 
@@ -136,14 +136,13 @@ fn no_declaration_lets_a_target_escape() {
     }
 
     let avoid = |capabilities: &mut Capabilities| {
-        let avoid =
-            |verb: &str| Avoid { verb: verb.into(), while_job: JobState::Suspended, why: "no".into() };
-        capabilities.avoid = vec![avoid("reconfigure"), avoid("restart")];
+        let avoid = |verb| Avoid { verb, while_job: JobState::Suspended, why: "no".into() };
+        capabilities.avoid = vec![avoid(Verb::Reconfigure), avoid(Verb::Restart)];
     };
     let text = shortfalls(Evasion { fault: Some(Fault::SuspendedUnderflow), declare: avoid, ..HONEST });
     assert!(text.contains("counter."), "{text}");
 
-    let refuses = &["reconfigure", "restart"];
+    let refuses = &[Verb::Reconfigure, Verb::Restart];
     let text = shortfalls(Evasion { fault: Some(Fault::SuspendedUnderflow), refuses, ..HONEST });
     let step = "of incidents/suspended-job-survives-reconfigure: reconfigure: no";
     assert!(text.contains("it refused `restart`") && text.contains(step), "{text}");

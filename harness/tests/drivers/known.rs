@@ -106,8 +106,12 @@ fn shrinking_never_drifts_into_a_known_finding() {
 }
 
 fn violation(invariant: &str, symptom: &str, after: &[&str], context: &[&str]) -> Violation {
-    let words = |words: &[&str]| words.iter().map(|word| word.to_string()).collect();
-    let signature = Signature { symptom: symptom.into(), after: words(after), context: words(context) };
+    let after = after.iter().map(|word| word.parse().unwrap()).collect();
+    let signature = Signature {
+        symptom: symptom.into(),
+        after,
+        context: context.iter().map(|word| word.to_string()).collect(),
+    };
     let (expected, observed) = Default::default();
     Violation {
         invariant: invariant.into(),
@@ -148,6 +152,15 @@ fn an_entry_matches_any_verb_and_all_of_its_context() {
     assert!(!is_known("plan.no-slip", "gone", &["time"], &["array", "held"]));
     assert!(!is_known("plan.no-slip", "later", &["cancel"], &["array", "held"]));
     assert!(!is_known("plan.no-slip", "later", &["time"], &["array"]));
+}
+
+#[test]
+fn an_entry_with_a_symptom_that_its_invariant_lacks_is_kept_and_remarked_on() {
+    let known = known_of(
+        "- {reason: x, invariant: plan.no-slip, symptom: Expected start slipped}\n- {reason: x, invariant: plan.kept, symptom: expected start slipped}",
+    );
+    let remarks: Vec<String> = known.remarks().collect();
+    assert!(remarks.len() == 1 && remarks[0].contains("entry 2"), "{remarks:?}");
 }
 
 #[test]

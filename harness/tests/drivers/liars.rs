@@ -68,8 +68,8 @@ impl Target for Liar {
         let lie = self.lie;
         let own_reply = |action: &Action| match lie {
             Lie::Refuses(refuses) if refuses(action) => Some(Reply::Refused("no".into())),
-            Lie::RefusesVerb(verb) if verb == action.verb() => Some(Reply::Refused("no".into())),
-            Lie::Ignores(verb) if verb == action.verb() => Some(Reply::Accepted),
+            Lie::RefusesVerb(verb) if verb == action.verb().word() => Some(Reply::Refused("no".into())),
+            Lie::Ignores(verb) if verb == action.verb().word() => Some(Reply::Accepted),
             _ => None,
         };
         let at = match lie {
@@ -106,9 +106,8 @@ fn campaign(lie: Lie, focus: Option<Focus>, count: u64) -> Report {
 }
 
 fn avoid_everything(declared: &mut Capabilities) {
-    let verbs = Action::VERBS.iter().filter(|verb| !["submit", "finish"].contains(verb));
-    let avoid =
-        |verb: &&str| Avoid { verb: verb.to_string(), while_job: JobState::Running, why: "shy".into() };
+    let verbs = Verb::ALL.iter().filter(|verb| !matches!(verb, Verb::Submit | Verb::Finish));
+    let avoid = |&verb| Avoid { verb, while_job: JobState::Running, why: "shy".into() };
     declared.avoid = verbs.map(avoid).collect();
 }
 
@@ -195,7 +194,8 @@ fn no_verb_may_be_refused_altogether() {
             .into_iter()
             .all(|count| campaign(Lie::RefusesVerb(verb), Some(focus(verb)), count).verdict == Verdict::Pass)
     };
-    assert_eq!(Action::VERBS.iter().filter(passes).collect::<Vec<_>>(), [&""; 0]);
+    let words = Vec::from_iter(Verb::ALL.iter().map(|verb| verb.word()));
+    assert_eq!(words.iter().filter(passes).collect::<Vec<_>>(), [&""; 0]);
 }
 
 #[test]

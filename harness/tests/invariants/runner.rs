@@ -91,3 +91,15 @@ fn forgetting_jobs_raises_no_alarm_in_generated_cases() {
     }
     assert!(steps_on_forgotten_jobs > 10);
 }
+
+#[test]
+fn a_target_that_declares_an_unknown_quirk_is_not_played() {
+    let mut reference = Reference::new(None);
+    let declared = Capabilities { quirks: ["anything-goes".into()].into(), ..reference.describe().unwrap() };
+    let scenario = schedcheck::scenario::built_in().unwrap().remove(0).scenario;
+    let error = schedcheck::runner::play(&mut reference, &declared, &scenario, &mut |_| false).error;
+    assert!(
+        matches!(&error, Some(TargetError::Adapter(cause)) if cause.contains("`anything-goes`")),
+        "{error:?}"
+    );
+}

@@ -2,10 +2,12 @@
 //!
 //! This crate does no I/O, and knows neither how a scheduler decides nor which one it judges.
 
+mod catalog;
 mod generator;
 mod invariants;
 mod world;
 
+pub use catalog::{Count, Excuse, INVARIANTS, Invariant, Symptom, Tally, check_quirks, severity};
 pub use generator::{Choices, Generator};
-pub use invariants::{Count, INVARIANTS, Invariant, Judge, Tally};
+pub use invariants::Judge;
 pub use world::{Job, JobId, MachineFlaw, Moment, World, check_geometry};

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::spelling::{is_default, name_or_map};
+use super::spelling::{is_default, name_or_map, words};
 use super::{
     EndHealthCheck, EndStage, Hostlist, IoNode, JobUpdate, LimitUpdate, Name, NodeGroup, OutsideBuffer,
     PartitionUpdate, Regranulation, Request, Reservation, ReservationUpdate,
@@ -130,13 +130,15 @@ impl From<Name> for Requeue {
 
 macro_rules! verbs {
     ($($variant:ident = $verb:literal),+ $(,)?) => {
-        impl Action {
-            pub const VERBS: &[&str] = &[$($verb),+];
+        words! {
+            /// The key under which a scenario writes an action.
+            Verb, "a verb" { $($variant = $verb),+ }
+        }
 
-            /// The key under which a scenario writes this action.
-            pub fn verb(&self) -> &'static str {
+        impl Action {
+            pub fn verb(&self) -> Verb {
                 match self {
-                    $(Action::$variant { .. } => $verb),+
+                    $(Action::$variant { .. } => Verb::$variant),+
                 }
             }
         }
@@ -211,9 +213,6 @@ impl Action {
         }
     }
 
-    pub const REBUILDING: &[&str] =
-        &["reconfigure", "restart", "crash", "upgrade", "remove_partition", "add_nodes", "remove_nodes"];
-
     /// The I/O node whose blocks this acts on.
     pub fn io_node(&self) -> Option<IoNode> {
         use Action::{BlockError, FailBoot, FreeBlock, ResumeBlock};
@@ -223,8 +222,15 @@ impl Action {
         }
     }
 
-    /// Whether the controller builds its tables anew, which may change estimates and nothing else.
     pub fn rebuilds(&self) -> bool {
-        Self::REBUILDING.contains(&self.verb())
+        self.verb().rebuilds()
+    }
+}
+
+impl Verb {
+    /// Whether the controller builds its tables anew, which may change estimates and nothing else.
+    pub fn rebuilds(self) -> bool {
+        use Verb::{AddNodes, Crash, Reconfigure, RemoveNodes, RemovePartition, Restart, Upgrade};
+        matches!(self, Reconfigure | Restart | Crash | Upgrade | RemovePartition | AddNodes | RemoveNodes)
     }
 }

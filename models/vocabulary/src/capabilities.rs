@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{is_default, words};
-use super::{Action, Backfill, Bytes, Cluster, Epilog, JobState, Request, Scenario, Seconds, Select};
+use super::{Action, Backfill, Bytes, Cluster, Epilog, JobState, Request, Scenario, Seconds, Select, Verb};
 
 words! {
     /// Every target takes `submit` and `finish` of whole-node jobs, and shows its jobs and nodes.
@@ -74,6 +74,9 @@ pub struct Capabilities {
     pub deterministic: bool,
     #[serde(default)]
     pub avoid: Vec<Avoid>,
+    /// The names of the excuses that it needs and that not every target gets.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub quirks: BTreeSet<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub bluegene: super::BlueGeneLimits,
 }
@@ -82,7 +85,7 @@ pub struct Capabilities {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Avoid {
-    pub verb: String,
+    pub verb: Verb,
     pub while_job: JobState,
     pub why: String,
 }

@@ -1,13 +1,15 @@
 //! What an invariant reports.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::fmt;
+use std::str::FromStr;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, BookEntry, BufferId, Name, Scope, Seconds};
-use crate::spelling::words;
+use super::{BookEntry, BufferId, Name, ParseError, Scope, Seconds, Verb};
+use crate::spelling::{spelled, words};
 
 words! {
     /// How much harm a finding does. The graver is the greater.
@@ -52,19 +54,76 @@ pub struct Signature {
     pub symptom: String,
     /// The verbs of the moment at which it showed: `requeue`, `refused update`, `time` if there was none,
     /// or `audit` if it showed in the accounting database.
-    pub after: BTreeSet<String>,
+    pub after: BTreeSet<Occasion>,
     /// What the jobs concerned are and have been through: `array`, `restart while completing`.
     /// Steps that are not needed add to this, so it narrows as a scenario shrinks.
     pub context: BTreeSet<String>,
 }
 
-impl Signature {
-    /// Whether `after` can hold this word.
-    pub fn may_come_after(word: &str) -> bool {
-        ["time", "audit"].contains(&word)
-            || Action::VERBS.contains(&word.strip_prefix("refused ").unwrap_or(word))
+/// What a violation showed after.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Occasion {
+    Accepted(Verb),
+    Refused(Verb),
+    /// A moment without actions.
+    Time,
+    /// A reading of the accounting database.
+    Audit,
+}
+
+impl Occasion {
+    const REFUSED: &str = "refused ";
+
+    fn letters(self) -> impl Iterator<Item = char> {
+        let (prefix, word) = match self {
+            Occasion::Accepted(verb) => ("", verb.word()),
+            Occasion::Refused(verb) => (Self::REFUSED, verb.word()),
+            Occasion::Time => ("", "time"),
+            Occasion::Audit => ("", "audit"),
+        };
+        prefix.chars().chain(word.chars())
     }
 }
+
+/// By spelling, as files list them.
+impl Ord for Occasion {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.letters().cmp(other.letters())
+    }
+}
+
+impl PartialOrd for Occasion {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Occasion {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&String::from_iter(self.letters()))
+    }
+}
+
+impl FromStr for Occasion {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let word = text.trim().to_ascii_lowercase();
+        let read = match (word.as_str(), word.strip_prefix(Self::REFUSED)) {
+            ("time", _) => Ok(Occasion::Time),
+            ("audit", _) => Ok(Occasion::Audit),
+            (_, Some(verb)) => verb.parse().map(Occasion::Refused),
+            (verb, None) => verb.parse().map(Occasion::Accepted),
+        };
+        read.map_err(|_| {
+let word: String = word.escape_debug().take(60).collect();
+let verbs = Vec::from_iter(Verb::ALL.iter().map(|verb| verb.word())).join(", ");
+ParseError(format!("nothing shows after `{word}`; use `time`, `audit`, VERB or `refused VERB`, with one of {verbs}"))
+})
+    }
+}
+
+spelled!(Occasion, "`time`, `audit`, a verb, or `refused` and a verb", deserialize_str);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -39,7 +39,7 @@ mod wide;
 pub mod write;
 
 pub use accounting::{Audit, BookEntry, Books, Charge, Column, JobRecord, Lookup, NodeEvent, Period, Rollup};
-pub use action::{Action, EndEpilog, Finish, Requeue};
+pub use action::{Action, EndEpilog, Finish, Requeue, Verb};
 pub use array::Array;
 pub use block::{BlockState, BlockView, Connection, Corners, ExpectedBlocks, IoNode, JobBlock, Part, Site};
 pub use bluegene::{Axis, BlockTerms, BlueGene, BlueGeneLimits, Geometry, Layout, Model};
@@ -51,7 +51,7 @@ pub use capabilities::{Avoid, Capabilities, Feature, Features, Holds, Planned, P
 pub use cluster::{Backfill, Cluster, NodeGroup, Select};
 pub use cnodes::{CNODES, Cnodes};
 pub use counts::Counts;
-pub use finding::{Severity, Signature, Subject, Violation};
+pub use finding::{Occasion, Severity, Signature, Subject, Violation};
 pub use focus::Focus;
 pub use health::{EndHealthCheck, with_failed_nodes};
 pub use hostlist::{Hostlist, MAX_NODES};

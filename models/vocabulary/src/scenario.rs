@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::de::{self, DeserializeSeed, EnumAccess, IntoDeserializer, VariantAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::Verb;
 use super::spelling::is_default;
 use super::units::time_limit;
 use super::{
@@ -148,8 +149,9 @@ impl Serialize for Step {
     }
 }
 
-static STEP_KEYS: LazyLock<Vec<&str>> =
-    LazyLock::new(|| [Action::VERBS, &["together", "advance", "at", "expect"]].concat());
+static STEP_KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    Verb::ALL.iter().map(|verb| verb.word()).chain(["together", "advance", "at", "expect"]).collect()
+});
 
 /// An enum whose key has been read already. Unlike an untagged enum, it keeps the reader's positions.
 struct Keyed<V>(String, V);
@@ -181,7 +183,7 @@ impl<'de> Deserialize<'de> for Step {
                     "advance" => value.newtype_variant().map(Step::Advance),
                     "at" => value.newtype_variant().map(Step::At),
                     "expect" => value.newtype_variant().map(Step::Expect),
-                    verb if Action::VERBS.contains(&verb) => {
+                    verb if STEP_KEYS.contains(&verb) => {
                         Action::deserialize(de::value::EnumAccessDeserializer::new(Keyed(key, value)))
                             .map(Step::Do)
                     }

@@ -13,7 +13,7 @@ pub struct ParseError(pub String);
 
 impl ParseError {
     pub(crate) fn new(text: &str, kind: &str, cause: impl fmt::Display) -> Self {
-        let (text, cause) = (shortened(text, 60), shortened(&cause.to_string(), 300));
+        let (text, cause) = (shortened(text, 60), shortened(&cause.to_string(), 600));
         ParseError(format!("`{}` is not {kind}: {cause}", text.escape_debug()))
     }
 }
@@ -124,8 +124,9 @@ macro_rules! words {
             type Err = $crate::ParseError;
 
             fn from_str(text: &str) -> Result<Self, Self::Err> {
-                let wanted = text.trim().to_ascii_lowercase().replace('_', "-");
-                Self::ALL.iter().copied().find(|known| known.word() == wanted).ok_or_else(|| {
+                let plain = |letter: u8| if letter == b'_' { b'-' } else { letter.to_ascii_lowercase() };
+                let is_it = |known: &Self| known.word().bytes().map(plain).eq(text.trim().bytes().map(plain));
+                Self::ALL.iter().copied().find(is_it).ok_or_else(|| {
                     $crate::ParseError::new(text, $expecting, format!("use one of {}", [$($word),+].join(", ")))
                 })
             }

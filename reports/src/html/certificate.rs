@@ -23,6 +23,7 @@ fn facts(certificate: &Certificate) -> Markup {
         ("histories", histories.len().to_string()),
         ("played", words(covered)),
         ("declared", words(&statement.declared.features)),
+        ("quirks", statement.quirks()),
     ];
     let facts = facts.into_iter().chain(avoided.map(|text| ("avoids", text)));
     let facts = facts.filter(|(_, text)| !text.is_empty());

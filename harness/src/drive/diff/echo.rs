@@ -1,7 +1,7 @@
 //! Tells whether the other target has a violation too. A symptom alone does not say: two bugs may share one.
 
 use schedcheck_judge::INVARIANTS;
-use schedcheck_models::{Subject, Violation};
+use schedcheck_models::{Occasion, Subject, Violation};
 
 use super::pair::{Pair, Played, Side, is_cut};
 use crate::drive::examine::is_alike;
@@ -34,7 +34,7 @@ impl Pair<'_> {
             let (own, others) = (&a.signature.after, &b.signature.after);
             a.time.0.abs_diff(b.time.0) <= resolution.0.saturating_mul(2)
                 || !own.is_disjoint(others)
-                || own.union(others).any(|word| word == "time")
+                || own.union(others).any(|&after| after == Occasion::Time)
         };
         let is_loose = !self.shared.deterministic && a.step.is_some() && b.step.is_some();
         share_a_subject(a, b) && (a.step == b.step || (is_loose && may_lag()))

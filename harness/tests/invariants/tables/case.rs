@@ -1,5 +1,7 @@
 //! Reads a table. A paragraph is a rule, a history with gaps, and rows that fill the gaps and give the verdict.
 
+use std::collections::BTreeSet;
+
 use schedcheck_models::*;
 use schedcheck_reference::Fault;
 use serde::Serialize;
@@ -17,6 +19,11 @@ pub struct Case {
     pub promises: Option<Value>,
     pub fault: Option<Fault>,
     pub lacks: Vec<Feature>,
+    pub quirks: BTreeSet<String>,
+    /// The excuses that must be counted, from `[by NAMES]` after the verdict.
+    pub by: Vec<String>,
+    /// The line on which its paragraph begins.
+    pub paragraph: usize,
     /// How the ids of the invariants in the verdict begin. Empty: all.
     pub watch: Vec<String>,
     pub tell: Vec<String>,
@@ -84,16 +91,25 @@ pub fn patched<T: Serialize + DeserializeOwned>(thing: &T, patch: &Value) -> T {
 impl Case {
     pub fn all_in(table: &str) -> Vec<Case> {
         let (mut cases, mut rule, mut history) = (Vec::new(), "", String::new());
+        let mut paragraph = 0;
         for (line, text) in (1..).zip(table.lines()) {
             if let Some(words) = text.strip_prefix("# ") {
-                (rule, history) = (words, String::new());
+                (rule, history, paragraph) = (words, String::new(), line);
             } else if let Some((fillings, verdict)) = text.split_once("=>") {
                 let (mut fillings, mut filled) = (fillings.split('|').map(str::trim), history.clone());
                 for gap in ["$1", "$2", "$3", "$4"] {
                     filled = filled.replace(gap, fillings.next().unwrap_or_default());
                 }
-                let mut case =
-                    Case { line, rule: rule.into(), verdict: verdict.trim().into(), ..Case::default() };
+                let (verdict, by) = verdict.split_once(" [by ").unwrap_or((verdict, ""));
+                let by = by.trim().trim_end_matches(']').split_whitespace().map(String::from).collect();
+                let mut case = Case {
+                    line,
+                    paragraph,
+                    by,
+                    rule: rule.into(),
+                    verdict: verdict.trim().into(),
+                    ..Case::default()
+                };
                 case.read(&filled);
                 cases.push(case);
             } else {
@@ -117,6 +133,7 @@ impl Case {
                 ["promises"] => merge(self.promises.get_or_insert(json!({})), &map(rest)),
                 ["fault"] => self.fault = Some(rest.parse().unwrap()),
                 ["lacks"] => self.lacks.push(rest.parse().unwrap()),
+                ["quirks"] => self.quirks.extend(words()),
                 ["watch"] => self.watch = words(),
                 ["tell"] => self.tell = words(),
                 ["partly"] => self.script.push(Cue::Partly(yaml(rest))),

@@ -1,21 +1,27 @@
 //! Tables of histories, each with the verdict that it must get. `docs/faults.md` explains their format.
 
 mod case;
+mod excuses;
 mod play;
 mod stage;
 
 use case::Case;
 
-fn check(table: &str) {
+/// `SHOW_EXCUSES=1` prints what each row counted.
+fn check(name: &str, table: &str) {
     let mut wrong = Vec::new();
     let cases = Case::all_in(table);
     assert!(!cases.is_empty(), "the table has no rows");
     for case in cases {
-        let verdict = play::verdict(&case);
-        if verdict != case.verdict {
+        let (verdict, tally) = play::verdict(&case);
+        let counted = Vec::from_iter(tally.excuses().map(|(_, excuse, _)| excuse.name()));
+        if std::env::var_os("SHOW_EXCUSES").is_some() {
+            println!("{name}.txt:{}: {}", case.line, counted.join(" "));
+        }
+        if verdict != case.verdict || !case.by.iter().all(|name| counted.contains(&name.as_str())) {
             wrong.push(format!(
-                "line {}: {}\n  wanted {}\n  got    {verdict}",
-                case.line, case.rule, case.verdict
+                "line {}: {}\n  wanted {} {:?}\n  got    {verdict} {counted:?}",
+                case.line, case.rule, case.verdict, case.by
             ));
         }
     }
@@ -23,12 +29,14 @@ fn check(table: &str) {
 }
 
 macro_rules! tables {
-    ($($name:ident),+) => {$(
-        #[test]
+    ($($name:ident),+) => {
+        const TABLES: &[&str] = &[$(include_str!(concat!(stringify!($name), ".txt"))),+];
+
+        $(#[test]
         fn $name() {
-            check(include_str!(concat!(stringify!($name), ".txt")));
-        }
-    )+};
+            check(stringify!($name), include_str!(concat!(stringify!($name), ".txt")));
+        })+
+    };
 }
 
 tables!(

@@ -19,7 +19,7 @@ struct Play<'a> {
     bounds: Vec<String>,
 }
 
-pub fn verdict(case: &Case) -> String {
+pub fn verdict(case: &Case) -> (String, Tally) {
     let mut play = Play::start(case);
     for cue in &case.script {
         match cue {
@@ -47,7 +47,7 @@ pub fn verdict(case: &Case) -> String {
     }
     play.audit(true);
     let told = play.tell();
-    if told.is_empty() { "none".into() } else { told.join(" / ") }
+    (if told.is_empty() { "none".into() } else { told.join(" / ") }, play.judge.tally())
 }
 
 fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
@@ -59,6 +59,8 @@ impl<'a> Play<'a> {
         let mut reference = Reference::new(case.fault);
         let mut capabilities = reference.describe().unwrap();
         capabilities.features.retain(|feature| !case.lacks.contains(feature));
+        check_quirks(&case.quirks).unwrap();
+        capabilities.quirks = case.quirks.clone();
         let real = case.really.as_ref().map_or(case.cluster.clone(), |patch| patched(&case.cluster, patch));
         let (promises, seen) = reference.start(&real.complete()).unwrap();
         let promises = case.promises.as_ref().map_or(promises.clone(), |patch| patched(&promises, patch));

@@ -3,7 +3,7 @@
 use crate::World;
 use schedcheck_models::{
     Action, Epilog, Feature, JobState, Name, NodeState, Pace, PartitionState, PartitionUpdate, Request,
-    Seconds, Step,
+    Seconds, Step, Verb,
 };
 
 pub(super) fn out_of_service(world: &World) -> Vec<Name> {
@@ -66,7 +66,7 @@ fn heal(world: &World) -> Vec<Action> {
             JobState::Completing if job.request.epilog.waits() && !job.view.is_cleaning() => {
                 Some(Action::EndEpilog(job.name().into()))
             }
-            JobState::Suspended if job.has_met("suspend") => Some(Action::Resume(job.name())),
+            JobState::Suspended if job.has_met(Verb::Suspend) => Some(Action::Resume(job.name())),
             JobState::Pending if job.view.held && world.has(Feature::Hold) => {
                 Some(Action::Release(job.name()))
             }

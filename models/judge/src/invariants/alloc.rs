@@ -1,9 +1,9 @@
 //! `alloc.*`: a job gets what it asked for, on usable nodes, and no node or license is over-committed.
 
-use super::catalog::Id;
 use super::counter::{Held, bytes};
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
+use crate::catalog::{Id, Symptom};
 use crate::world::Node;
 use crate::{Job, World};
 use schedcheck_models::{
@@ -36,7 +36,7 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
         let within = || {
             require!(
                 held <= total.into(),
-                "licenses",
+                Symptom::LicensesOvercommitted,
                 "jobs hold at most {total} of {name}",
                 "they hold {held}"
             );
@@ -55,21 +55,31 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
 fn as_requested(scene: &Scene, job: &Job) -> Verdict {
     let (world, terms, name, nodes) = (scene.world, job.terms(), job.name(), &job.view.nodes.names);
     let count = terms.nodes;
-    require!(nodes.len() == count as usize, "node count", "{name} gets {count} nodes", "it got [{nodes}]");
+    require!(
+        nodes.len() == count as usize,
+        Symptom::OtherNodeCount,
+        "{name} gets {count} nodes",
+        "it got [{nodes}]"
+    );
     if !terms.nodelist.is_empty() || !terms.exclude.is_empty() {
         let got: NameSet = nodes.iter().copied().collect();
         let (required, excluded) = (&terms.nodelist, &terms.exclude);
         // A job that lists more nodes than it asks for gets some of them.
         let has_required =
             required.iter().filter(|node| got.contains(node)).count() >= required.len().min(got.len());
-        require!(has_required, "required node missing", "{name} gets {required}", "it got {nodes}");
+        require!(has_required, Symptom::RequiredNodeMissing, "{name} gets {required}", "it got {nodes}");
         let has_excluded = excluded.iter().any(|node| got.contains(node));
-        require!(!has_excluded, "excluded node given", "{name} gets none of {excluded}", "it got {nodes}");
+        require!(
+            !has_excluded,
+            Symptom::ExcludedNodeGiven,
+            "{name} gets none of {excluded}",
+            "it got {nodes}"
+        );
     }
     let partitions = &terms.partitions;
     require!(
         partitions.len() == 1,
-        "several partitions",
+        Symptom::SeveralPartitions,
         "{name} runs in one partition",
         "it is in {partitions:?}"
     );
@@ -78,7 +88,12 @@ fn as_requested(scene: &Scene, job: &Job) -> Verdict {
     for node in nodes.iter().filter_map(|node| world.nodes.get(node)) {
         let at = node.view.node;
         let inside = !settled || node.memberships.partitions.contains(&partition);
-        require!(inside, "node outside the partition", "{name} runs on nodes of {partition}", "it got {at}");
+        require!(
+            inside,
+            Symptom::NodeOutsideThePartition,
+            "{name} runs on nodes of {partition}",
+            "it got {at}"
+        );
         let Some(tenant) = node.tenants.iter().find(|tenant| tenant.job == job.id) else { continue };
         let (asked, given) = (&terms.each, &tenant.given);
         let served = |(&wanted, &count): (&Name, &u64)| {
@@ -87,15 +102,15 @@ fn as_requested(scene: &Scene, job: &Job) -> Verdict {
         };
         let all_cpus = !tenant.whole || job.view.shares.is_empty() || given.cpus >= node.view.capacity.cpus;
         let shortfall = match () {
-            _ if given.cpus < asked.cpus => Some("too few cpus"),
-            _ if given.memory < asked.memory => Some("too little memory"),
-            _ if !asked.gres.is_empty() && !asked.gres.iter().all(served) => Some("too few gres"),
+            _ if given.cpus < asked.cpus => Some(Symptom::TooFewCpus),
+            _ if given.memory < asked.memory => Some(Symptom::TooLittleMemory),
+            _ if !asked.gres.is_empty() && !asked.gres.iter().all(served) => Some(Symptom::TooFewGres),
             _ => None,
         };
         if let Some(symptom) = shortfall {
             fail!(symptom, "{name} gets {asked} on each node", "it got {given} on {at}");
         }
-        require!(all_cpus, "not the whole node", "{name} gets every CPU of {at}", "it got {given}");
+        require!(all_cpus, Symptom::NotTheWholeNode, "{name} gets every CPU of {at}", "it got {given}");
     }
     Ok(())
 }
@@ -113,11 +128,11 @@ fn usable(scene: &Scene, node: &Node, before: Option<&NodeView>) -> Verdict {
     {
         let name = job.name();
         let down = node.view.state == NodeState::Down;
-        require!(!down, "job on a down node", "no job is on {at}, which is down", "{name} is");
+        require!(!down, Symptom::JobOnADownNode, "no job is on {at}, which is down", "{name} is");
         let started = closed_throughout && scene.started().any(|(started, _)| started.id == job.id);
         require!(
             !started,
-            "start on a drained node",
+            Symptom::StartOnADrainedNode,
             "no job starts on {at}, which is drained",
             "{name} did"
         );
@@ -133,7 +148,7 @@ fn exclusive(world: &World, node: &Node) -> Verdict {
     let Some(owner) = running().find(|tenant| tenant.whole) else { return Ok(()) };
     let Some(other) = running().find(|tenant| tenant.job != owner.job) else { return Ok(()) };
     let (owner, other, at) = (world.jobs[owner.job].name(), world.jobs[other.job].name(), node.view.node);
-    fail!("node shared", "{owner} has {at} to itself", "{other} runs there too")
+    fail!(Symptom::NodeShared, "{owner} has {at} to itself", "{other} runs there too")
 }
 
 fn within_capacity(node: &Node, held: &Held) -> Verdict {
@@ -141,13 +156,13 @@ fn within_capacity(node: &Node, held: &Held) -> Verdict {
     let cpus_fit = held.cpus <= capacity.cpus.into() || held.resumed_beside_another;
     require!(
         cpus_fit,
-        "cpus",
+        Symptom::CpusOvercommitted,
         ("jobs hold at most {} CPUs on {at}", capacity.cpus),
         ("they hold {}", held.cpus)
     );
     require!(
         held.memory <= capacity.memory.0.into(),
-        "memory",
+        Symptom::MemoryOvercommitted,
         ("jobs hold at most {} on {at}", capacity.memory),
         ("they hold {}", bytes(held.memory))
     );
@@ -156,7 +171,12 @@ fn within_capacity(node: &Node, held: &Held) -> Verdict {
         // Without shares the request stands in, which may name no type.
         let serving = capacity.gres.iter().filter(|&(&own, _)| gres_serves(own, *kind));
         let most: u128 = serving.map(|(_, &count)| u128::from(count)).sum();
-        require!(count <= most, "gres", "jobs hold at most {most} {kind} on {at}", "they hold {count}");
+        require!(
+            count <= most,
+            Symptom::GresOvercommitted,
+            "jobs hold at most {most} {kind} on {at}",
+            "they hold {count}"
+        );
     }
     Ok(())
 }

@@ -5,10 +5,10 @@
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-use super::catalog::Id;
 use super::scene::Scene;
 use super::verdicts::{Breach, Verdict, Verdicts};
 use crate::World;
+use crate::catalog::{Counter, Id, Symptom, Way};
 use crate::world::Node;
 use schedcheck_models::{
     Bytes, Complaint, Counts, Feature, Holds, JobState, Measure, Name, PreemptMode, Subject,
@@ -63,14 +63,14 @@ pub(super) fn bytes(count: u128) -> Bytes {
 
 /// One counter beside the values that it may have.
 struct Comparison {
-    what: &'static str,
+    what: Counter,
     shown: u64,
     least: u128,
     most: u128,
 }
 
 impl Comparison {
-    fn exact(what: &'static str, shown: u64, held: u128) -> Comparison {
+    fn exact(what: Counter, shown: u64, held: u128) -> Comparison {
         Comparison { what, shown, least: held, most: held }
     }
 
@@ -78,7 +78,7 @@ impl Comparison {
     fn has_wrapped(&self) -> bool {
         let shown = u128::from(self.shown);
         let near = |top: u128| shown < top && top - shown <= top >> 12 && self.most < top / 2;
-        near(1 << 64) || self.what != "memory" && near(1 << 32)
+        near(1 << 64) || self.what != Counter::Memory && near(1 << 32)
     }
 
     fn is_wrong(&self) -> bool {
@@ -88,14 +88,15 @@ impl Comparison {
     #[cold]
     fn failure(&self, subject: Subject) -> Verdict {
         let Comparison { what, shown, least, most } = *self;
-        let text = |count: u128| if what == "memory" { bytes(count).to_string() } else { count.to_string() };
+        let text =
+            |count: u128| if what == Counter::Memory { bytes(count).to_string() } else { count.to_string() };
         let (symptom, right) = match u128::from(shown) {
-            _ if self.has_wrapped() => ("wrapped", most),
-            shown if shown > most => ("too high", most),
-            _ => ("too low", least),
+            _ if self.has_wrapped() => (Symptom::CounterWrapped(what), most),
+            shown if shown > most => (Symptom::CounterOff(what, Way::TooHigh), most),
+            _ => (Symptom::CounterOff(what, Way::TooLow), least),
         };
         fail!(
-            format!("{what} {symptom}"),
+            symptom,
             ("{subject} counts what its jobs hold: {what} {}", text(right)),
             ("it counts {}", text(shown.into()))
         )
@@ -122,14 +123,14 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     }
     for node in change.nodes.iter().filter_map(|(name, _)| world.nodes.get(name)) {
         let (held, used) = (Held::on(world, node), &node.view.used);
-        let mut cpus = Comparison::exact("cpus", used.cpus, held.cpus);
+        let mut cpus = Comparison::exact(Counter::Cpus, used.cpus, held.cpus);
         cpus.most += held.victims_cpus;
         if held.resumed_beside_another {
             // Two jobs may be on the same CPUs, and each of those is counted once.
             cpus.least = 1;
         }
         let (subject, kinds) = (Subject::Node(node.view.node), [&node.view.capacity.gres, &used.gres]);
-        let memory = Comparison::exact("memory", used.memory.0, held.memory);
+        let memory = Comparison::exact(Counter::Memory, used.memory.0, held.memory);
         if kinds.iter().all(|kinds| kinds.is_empty()) && !cpus.is_wrong() && !memory.is_wrong() {
             verdicts.check(Id::MatchesJobs, &[subject], Ok(()));
             continue;
@@ -137,7 +138,7 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
         let gres = kinds.into_iter().flat_map(|kinds| kinds.keys()).map(|kind| {
             let shown = used.gres.get(kind).copied().unwrap_or(0);
             Comparison::exact(
-                "gres",
+                Counter::Gres,
                 shown,
                 held.gres.as_ref().and_then(|held| held.get(kind)).copied().unwrap_or(0),
             )
@@ -145,7 +146,8 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
         report(subject, [cpus, memory].into_iter().chain(gres), verdicts);
     }
     for view in change.licenses.iter().filter_map(|name| world.licenses.get(name)) {
-        let licenses = Comparison::exact("licenses", view.used, world.holdings.license(view.license).counted);
+        let licenses =
+            Comparison::exact(Counter::Licenses, view.used, world.holdings.license(view.license).counted);
         report(Subject::License(view.license), [licenses], verdicts);
     }
     check_scopes(scene, verdicts);
@@ -168,7 +170,7 @@ fn check_scopes(scene: &Scene, verdicts: &mut Verdicts) {
             verdicts.breaches.iter().filter(of_state).any(|breach| breach.subjects.iter().any(is_counted));
         let compare = |measure: Measure, shown: u64| {
             let bounds = world.holdings.usage(scope, measure);
-            Comparison { what: measure.word(), shown, least: bounds.least, most: bounds.most }
+            Comparison { what: measure.into(), shown, least: bounds.least, most: bounds.most }
         };
         let subject = Subject::Scope(scope);
         let (id, verdict) = match world.usage.get(&scope) {
@@ -191,7 +193,11 @@ fn counted_measures(world: &World) -> Vec<Measure> {
 
 fn check_complaints(scene: &Scene, verdicts: &mut Verdicts) {
     let complain = |complaint: &Complaint| -> Verdict {
-        fail!(complaint.kind, "no counter goes below zero", ("the scheduler reports: {}", complaint.text))
+        fail!(
+            Symptom::Complaint(complaint.kind.clone()),
+            "no counter goes below zero",
+            ("the scheduler reports: {}", complaint.text)
+        )
     };
     let change = scene.change;
     for (number, complaint) in change.complaints.iter().enumerate() {

@@ -3,12 +3,12 @@
 //! A scheduler's own holds are not judged, as it may lift them, nor a requeued job's begin time, as a requeue
 //! sets its own.
 
-use super::catalog::Id;
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
+use crate::catalog::{Id, Symptom};
 use crate::world::JobChange;
 use crate::{Job, World};
-use schedcheck_models::{Action, After, Dependency, JobState, Subject};
+use schedcheck_models::{Action, After, Dependency, JobState, Subject, Verb};
 
 /// Schedulers strike a dependency off once it is met, so one that was ever met may count as met.
 pub(super) fn may_be_met(world: &World, dependency: &Dependency) -> bool {
@@ -36,7 +36,7 @@ pub(super) fn may_be_unmeetable(world: &World, dependency: &Dependency) -> bool 
 /// A scheduler may have given up on a dependency for good before the other job was requeued.
 pub(super) fn is_surely_met(world: &World, dependency: &Dependency) -> bool {
     let other = world.job(dependency.job).filter(|other| other.shown && !world.is_unsure(other.subject()));
-    other.filter(|other| other.view.restarts == 0 && !other.has_met("requeue")).is_some_and(|other| {
+    other.filter(|other| other.view.restarts == 0 && !other.has_met(Verb::Requeue)).is_some_and(|other| {
         let state = other.view.state;
         match dependency.after {
             After::Start => state != JobState::Pending,
@@ -50,8 +50,8 @@ pub(super) fn is_surely_met(world: &World, dependency: &Dependency) -> bool {
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     for (job, changed) in scene.started() {
         let request = &job.request;
-        let requeued_held = job.has_met("requeue") && (job.held_by_hand || job.has_met("release"));
-        let was_held = request.hold || job.has_met("hold") || requeued_held;
+        let requeued_held = job.has_met(Verb::Requeue) && (job.held_by_hand || job.has_met(Verb::Release));
+        let was_held = request.hold || job.has_met(Verb::Hold) || requeued_held;
         let begin = job.begin.filter(|_| job.view.restarts == 0);
         if was_held || begin.or(request.deadline).is_some() || !request.dependency.is_empty() {
             verdicts.check(Id::Eligible, &[job.subject()], was_eligible(scene, job, changed));
@@ -65,7 +65,7 @@ fn was_eligible(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
     let released = done.iter().any(|action| matches!(action, Action::Release(_) | Action::Requeue(_)));
     require!(
         !held || released || !job.held_by_hand,
-        "started while held",
+        Symptom::StartedWhileHeld,
         "{name} waits for its release",
         "it started"
     );
@@ -77,7 +77,7 @@ fn was_eligible(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
         let in_time = start + world.resolution() >= begin;
         require!(
             in_time,
-            "started before its begin time",
+            Symptom::StartedBeforeItsBeginTime,
             "{name} waits until {begin}",
             "it started at {start}"
         );
@@ -87,14 +87,14 @@ fn was_eligible(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
         let in_time = end <= deadline + world.resolution();
         require!(
             in_time,
-            "started too late for its deadline",
+            Symptom::StartedTooLateForItsDeadline,
             "{name} ends by {deadline}",
             "its limit ends at {end}"
         );
     }
     for dependency in &job.request.dependency {
-        let symptom = || format!("started before {} was met", dependency.after);
-        require!(may_be_met(world, dependency), symptom(), "{name} waits for {dependency}", "it started");
+        let symptom = Symptom::StartedBeforeDependency(dependency.after);
+        require!(may_be_met(world, dependency), symptom, "{name} waits for {dependency}", "it started");
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 use super::reading::same_nodes;
 use super::verdicts::Verdict;
 use crate::World;
+use crate::catalog::{Expectation, Symptom};
 use schedcheck_models::{Expect, ExpectedState, Hostlist, JobState, Name, Seconds};
 
 /// What the target shows of the one thing that an `expect` names.
@@ -50,11 +51,15 @@ pub(super) fn check(world: &World, accepted: Option<bool>, expect: &Expect) -> V
     if let Some(wanted) = expect.accepted {
         let word = |accepted| if accepted { "accepted" } else { "refused" };
         let Some(accepted) = accepted else {
-            fail!("step skipped", ("the step is {}", word(wanted)), "it was skipped, in whole or in part");
+            fail!(
+                Symptom::Unexpected(Expectation::StepSkipped),
+                ("the step is {}", word(wanted)),
+                "it was skipped, in whole or in part"
+            );
         };
         require!(
             wanted == accepted,
-            "reply",
+            Symptom::Unexpected(Expectation::Reply),
             ("the step is {}", word(wanted)),
             ("it was {}", word(accepted))
         );
@@ -63,36 +68,56 @@ pub(super) fn check(world: &World, accepted: Option<bool>, expect: &Expect) -> V
     expect.blocks.iter().try_for_each(|blocks| super::block::expect(world, blocks))?;
     let Some(name) = expect.job.or(expect.node).or(expect.reservation) else { return Ok(()) };
     let Some(shown) = shown(world, expect) else {
-        require!(expect.state == Some(ExpectedState::Gone), "state", "{name} is there", "it is gone");
+        require!(
+            expect.state == Some(ExpectedState::Gone),
+            Symptom::Unexpected(Expectation::State),
+            "{name} is there",
+            "it is gone"
+        );
         return Ok(());
     };
     let or_none = |time: Option<Seconds>| time.map_or("none".to_string(), |time| time.to_string());
     if let Some(state) = expect.state {
         let words = || shown.states.iter().map(|state| state.to_string()).collect::<Vec<_>>().join(" and ");
         let observed = if shown.states.is_empty() { "there".to_string() } else { words() };
-        require!(shown.states.contains(&state), "state", "{name} is {state}", "it is {observed}");
+        require!(
+            shown.states.contains(&state),
+            Symptom::Unexpected(Expectation::State),
+            "{name} is {state}",
+            "it is {observed}"
+        );
     }
     if let Some(start) = expect.start {
         let near = shown.start.is_some_and(|shown| shown.0.abs_diff(start.0) <= world.promises.resolution.0);
-        require!(near, "start", "{name} starts at {start}", ("its start is {}", or_none(shown.start)));
+        require!(
+            near,
+            Symptom::Unexpected(Expectation::Start),
+            "{name} starts at {start}",
+            ("its start is {}", or_none(shown.start))
+        );
     }
     if let Some(nodes) = &expect.nodes {
         require!(
             same_nodes(nodes, &shown.nodes),
-            "nodes",
+            Symptom::Unexpected(Expectation::Nodes),
             "{name} has {nodes}",
             ("it has [{}]", shown.nodes)
         );
     }
     if let Some(limit) = expect.limit {
         let right = shown.limit == Some(limit.round_up(world.promises.limit_unit));
-        require!(right, "limit", "{name} has the limit {limit}", ("it has {}", or_none(shown.limit)));
+        require!(
+            right,
+            Symptom::Unexpected(Expectation::Limit),
+            "{name} has the limit {limit}",
+            ("it has {}", or_none(shown.limit))
+        );
     }
     if let Some(partition) = expect.partition {
         let partitions = shown.partitions;
         require!(
             partitions == [partition],
-            "partition",
+            Symptom::Unexpected(Expectation::Partition),
             "{name} is in {partition}",
             "it is in {partitions:?}"
         );

@@ -4,9 +4,9 @@
 
 use std::collections::BTreeMap;
 
-use super::catalog::Id;
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
+use crate::catalog::{Id, Symptom};
 use crate::world::JobChange;
 use crate::{Job, JobId};
 use schedcheck_models::{Action, Feature, JobState, Name, NameMap, Resources, Seconds, Share, Subject};
@@ -39,7 +39,7 @@ impl Ledger {
         for (&id, &since) in self.let_go.iter().filter(|&(_, &since)| world.now > since + world.patience()) {
             let (job, name) = (&world.jobs[id], world.jobs[id].name());
             let stuck =
-                || fail!("stuck cleaning", "{name} ends with its check, at {since}", "it is cleaning");
+                || fail!(Symptom::StuckCleaning, "{name} ends with its check, at {since}", "it is cleaning");
             verdicts.check(Id::HealthCheck, &[job.subject()], stuck());
         }
     }
@@ -60,13 +60,13 @@ fn holds_on(scene: &Scene, job: &Job, changed: &JobChange) -> Option<Verdict> {
     let is_lost = |node: Name| scene.lost_node(node) || world.is_unsure(Subject::Node(node));
     let on_node = |(node, had): (Name, &Resources)| {
         let Some(&held) = holds.get(&node) else {
-            fail!("left before its check ended", "the check of {name} holds {node}", "it does not");
+            fail!(Symptom::LeftBeforeItsCheckEnded, "the check of {name} holds {node}", "it does not");
         };
         let same =
             Resources { cpus: if gave_up_cpus { had.cpus } else { held.cpus }, ..held.clone() } == *had;
         require!(
             same,
-            "holds other resources",
+            Symptom::HoldsOtherResources,
             "the check of {name} holds {had} on {node}",
             "it holds {held}"
         );

@@ -5,9 +5,9 @@
 
 use std::collections::BTreeMap;
 
-use super::catalog::Id;
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
+use crate::catalog::{Id, Symptom};
 use crate::world::JobChange;
 use crate::{Job, JobId, World};
 use schedcheck_models::JobState::{
@@ -16,6 +16,7 @@ use schedcheck_models::JobState::{
 };
 use schedcheck_models::{
     Action, Feature, Finish, JobState, JobView, Name, NameSet, PreemptMode, Requeue, Seconds, Stage, Subject,
+    Verb,
 };
 
 #[derive(Default, Clone, Copy)]
@@ -112,7 +113,7 @@ impl Ledger {
             let (job, overdue) = (&world.jobs[id], world.now > since + world.patience());
             let stuck = || {
                 fail!(
-                    "stuck completing",
+                    Symptom::StuckCompleting,
                     ("{} ends with its epilog, at {since}", job.name()),
                     "it is completing"
                 )
@@ -128,7 +129,12 @@ impl Ledger {
 fn not_lost(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
     let name = job.name();
     let accepted = job.id < scene.change.first_stranger;
-    require!(accepted, "job from nowhere", "no job {name}, as none was accepted", "the target shows one");
+    require!(
+        accepted,
+        Symptom::JobFromNowhere,
+        "no job {name}, as none was accepted",
+        "the target shows one"
+    );
     // A scheduler may forget a job that is over.
     let was_over = changed.before.as_ref().is_some_and(|before| before.state.has_ended());
     let ended_now =
@@ -136,7 +142,7 @@ fn not_lost(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
     let state = job.view.state;
     require!(
         job.shown || was_over || ended_now,
-        format!("{state} job lost"),
+        Symptom::JobLost(state),
         "{name} is still there",
         "it is gone"
     );
@@ -243,13 +249,13 @@ fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: States) -> Ve
         .as_ref()
         .map_or((Pending, job.request.hold, 0), |view| (view.state, view.held, view.restarts));
     let state = view.state;
-    let said = |verb: &str| done.iter().any(|action| action.verb() == verb);
+    let said = |verb: Verb| done.iter().any(|action| action.verb() == verb);
     let suspends = scene.world.preempts_by(PreemptMode::Suspend);
     let requeued = view.restarts > restarts;
     let explained = match (was, state) {
         _ if requeued && !fates.has(Pending) => false,
-        (Running | Pending, Suspended) => said("suspend") || suspends,
-        (Suspended, Running) => said("resume") || suspends || requeued,
+        (Running | Pending, Suspended) => said(Verb::Suspend) || suspends,
+        (Suspended, Running) => said(Verb::Resume) || suspends || requeued,
         (Pending, Running) => true,
         _ if was == state => true,
         (_, Completing | StageOut) => !fates.is_empty(),
@@ -259,19 +265,19 @@ fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: States) -> Ve
     let change = || if was == state { "requeued".to_string() } else { format!("{was} to {state}") };
     require!(
         explained,
-        format!("{} without a cause", change()),
+        if was == state { Symptom::RequeuedWithoutACause } else { Symptom::Uncaused(was, state) },
         "{name} stays {was}, or has a cause",
         ("it went {}", change())
     );
 
     if (was, state) == (Pending, Pending) && !requeued && was_held != view.held {
-        let by_hand = said(if view.held { "hold" } else { "release" }) || said("requeue");
+        let by_hand = said(if view.held { Verb::Hold } else { Verb::Release }) || said(Verb::Requeue);
         let stranded =
             || view.held && (may_be_stranded(scene.world, job) || super::buffer::may_hold(scene, job));
         let word = if view.held { "held" } else { "released" };
         require!(
             by_hand || stranded() || !view.held && !job.held_by_hand,
-            format!("{word} without a cause"),
+            if view.held { Symptom::HeldWithoutACause } else { Symptom::ReleasedWithoutACause },
             "{name} is not {word}",
             "it is"
         );
@@ -289,7 +295,7 @@ fn has_a_partition(world: &World, job: &Job) -> Verdict {
     let has_one = job.terms().partitions.iter().any(|partition| world.partitions.contains_key(partition));
     require!(
         has_one || job.view.held,
-        "outlives its partition",
+        Symptom::OutlivesItsPartition,
         "{name} ends with its partition",
         "it is {state}"
     );
@@ -310,7 +316,11 @@ fn epilog_waits(scene: &Scene, job: &Job, changed: &JobChange, ended: &NameSet) 
         .iter()
         .find(|&&node| !stays.contains(&node) && !ended.contains(&node) && !is_lost(node));
     let Some(node) = early else { return Ok(()) };
-    fail!("left before its epilog ended", ("{} is completing on {node}", job.name()), "it has left that node")
+    fail!(
+        Symptom::LeftBeforeItsEpilogEnded,
+        ("{} is completing on {node}", job.name()),
+        "it has left that node"
+    )
 }
 
 /// Absent if the action need do nothing to a job in that state.
@@ -342,9 +352,8 @@ fn took_effect(scene: &Scene, action: &Action, job: &Job, before: &JobView) -> O
         _ => return None,
     };
     let verb = action.verb();
-    let no_effect = || {
-        fail!(format!("{verb} had no effect"), "{name} is {wanted} after an accepted {verb}", "it is {state}")
-    };
+    let no_effect =
+        || fail!(Symptom::NoEffect(verb), "{name} is {wanted} after an accepted {verb}", "it is {state}");
     Some(if right { Ok(()) } else { no_effect() })
 }
 
@@ -354,6 +363,6 @@ fn keeps_exit_code(action: &Action, job: &Job) -> Option<Verdict> {
         return None;
     };
     let differs =
-        || fail!("exit code differs", ("{} ends with {}", job.name(), finish.exit), "it has {exit}");
+        || fail!(Symptom::ExitCodeDiffers, ("{} ends with {}", job.name(), finish.exit), "it has {exit}");
     Some(if exit == finish.exit { Ok(()) } else { differs() })
 }

@@ -4,14 +4,14 @@
 
 use std::collections::BTreeSet;
 
-use super::catalog::Id;
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
+use crate::catalog::{Id, LimitExcuse, Symptom};
 use crate::world::JobChange;
 use crate::world::cpus_given;
 use crate::{Job, World};
 use schedcheck_models::{
-    Action, JobState, Measure, PartitionState, PartitionView, Scope, Seconds, Subject, Terms,
+    Action, JobState, Measure, PartitionState, PartitionView, Scope, Seconds, Subject, Terms, Verb,
 };
 
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
@@ -25,17 +25,18 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
         let steady = !job.terms().partitions.iter().any(|name| scene.change.partitions.contains_key(name));
         let restricts =
             |view: &PartitionView| view.state != PartitionState::Up || view.max_time < Seconds::UNLIMITED;
-        if (started || entered_drained) && steady && partitions(world, job).any(restricts) {
+        if (started || entered_drained)
+            && partitions(world, job).any(restricts)
+            && (steady || !world.excuses(LimitExcuse::PartitionChangedAtOnce))
+        {
             verdicts.check(
                 Id::PartitionLimit,
                 &[job.subject()],
                 partition_admits(world, job, entered_drained),
             );
         }
-        if let Some(throttle) =
-            job.request.array.and_then(|array| array.throttle).filter(|_| started && !resumed)
-        {
-            verdicts.check(Id::Throttle, &[job.subject()], within_throttle(world, job, throttle));
+        if let Some(throttle) = job.request.array.and_then(|array| array.throttle).filter(|_| started) {
+            verdicts.check(Id::Throttle, &[job.subject()], within_throttle(world, job, throttle, resumed));
         }
     }
     // An administrator's update overrides limits, and may come before or after a start in one moment.
@@ -66,7 +67,7 @@ fn check_usage(scene: &Scene, measure: Measure, verdicts: &mut Verdicts) {
                 // A requeue is no submission, and one partition that admits a job is enough.
                 Measure::Submitted => changed.before.is_none() && job.request.partition.len() < 2,
                 Measure::Accruing => job.terms().partitions.len() < 2,
-                _ => !job.has_met("update"),
+                _ => !job.has_met(Verb::Update),
             };
         let limits = if is_bound { binding_limits(world, job.terms(), measure) } else { Vec::new() };
         let scopes = world.scopes(job.terms()).into_iter();
@@ -86,13 +87,13 @@ fn partitions<'a>(world: &'a World, job: &'a Job) -> impl Iterator<Item = &'a Pa
 
 fn partition_admits(world: &World, job: &Job, entered_drained: bool) -> Verdict {
     let (name, limit) = (job.name(), job.terms().limit);
-    require!(!entered_drained, "accepted by a drained partition", "{name} is refused", "it was accepted");
+    require!(!entered_drained, Symptom::AcceptedByADrainedPartition, "{name} is refused", "it was accepted");
     for PartitionView { partition, state, max_time, .. } in partitions(world, job) {
         let up = *state != PartitionState::Down;
-        require!(up, "started in a down partition", "{name} waits, as {partition} is down", "it started");
+        require!(up, Symptom::StartedInADownPartition, "{name} waits, as {partition} is down", "it started");
         require!(
-            limit <= *max_time || job.has_met("update"),
-            "started past the maximum time",
+            limit <= *max_time || job.has_met(Verb::Update) && world.excuses(LimitExcuse::UpdatedPastMaxTime),
+            Symptom::StartedPastTheMaximumTime,
             "{name} waits, as {partition} allows {max_time}",
             "it started with a limit of {limit}"
         );
@@ -100,11 +101,11 @@ fn partition_admits(world: &World, job: &Job, entered_drained: bool) -> Verdict 
     Ok(())
 }
 
-fn within_throttle(world: &World, job: &Job, throttle: u32) -> Verdict {
+fn within_throttle(world: &World, job: &Job, throttle: u32, resumed: bool) -> Verdict {
     let (array, running) = (job.request.job, world.holdings.tasks(job.request.job).running);
     require!(
-        running <= throttle.into(),
-        "too many tasks",
+        running <= throttle.into() || resumed && world.excuses(LimitExcuse::ResumedBeyondThrottle),
+        Symptom::TooManyTasks,
         "at most {throttle} tasks of {array} run",
         "{running} do"
     );
@@ -134,7 +135,7 @@ fn within_limit(world: &World, job: &Job, scope: Scope, measure: Measure, limit:
     let name = job.name();
     require!(
         used <= limit.into(),
-        format!("too many {measure}"),
+        Symptom::TooMany(measure),
         "{scope} has at most {limit} {measure}",
         "{used}, with {name}"
     );
@@ -144,7 +145,7 @@ fn within_limit(world: &World, job: &Job, scope: Scope, measure: Measure, limit:
 /// At the least. A job that an administrator has updated is left out, as it may have been lengthened.
 fn run_minutes_left(world: &World, scope: Scope) -> u128 {
     let running = world.running.iter().map(|&(end, id)| (end, &world.jobs[id]));
-    let counted = running.filter(|(_, job)| job.suspensions == 0 && !job.has_met("update"));
+    let counted = running.filter(|(_, job)| job.suspensions == 0 && !job.has_met(Verb::Update));
     let minutes = counted.filter(|(_, job)| world.scopes(job.terms()).contains(&scope)).map(|(end, job)| {
         let left = end.min(world.now + super::time_limit::AS_GOOD_AS_NEVER) - world.now - world.resolution();
         (cpus_given(&job.view) as f64 * (left.0 / 60) as f64 * world.usage_factor(job.terms())) as u128

@@ -7,7 +7,7 @@ mod accounting;
 mod alloc;
 mod block;
 mod buffer;
-mod catalog;
+
 mod counter;
 mod eligible;
 mod expect;
@@ -26,12 +26,10 @@ mod signature;
 mod terms;
 mod time_limit;
 
-pub use catalog::{INVARIANTS, Invariant};
-pub use verdicts::{Count, Tally};
-
+use crate::catalog::{Id, Symptom, Tally};
 use crate::world::Change;
 use crate::{Job, Moment, World};
-use catalog::Id;
+
 use scene::Scene;
 use schedcheck_models::{
     Action, BackEndEvent, Capabilities, Cluster, Expect, JobView, Promises, Reply, Signature, Subject,
@@ -60,7 +58,7 @@ impl Judge {
     /// The first moment to [`Judge::observe`] is the target's start, with no actions.
     pub fn new(cluster: Cluster, promises: Promises, capabilities: &Capabilities) -> Judge {
         Judge {
-            world: World::new(cluster, promises, &capabilities.features),
+            world: World::new(cluster, promises, capabilities),
             change: Change::default(),
             verdicts: Verdicts::default(),
             lifecycle: Default::default(),
@@ -80,8 +78,8 @@ impl Judge {
         &self.world
     }
 
-    pub fn tally(&self) -> &Tally {
-        &self.verdicts.tally
+    pub fn tally(&self) -> Tally {
+        self.verdicts.tally.with(&self.world.granted)
     }
 
     /// The jobs that the last moment changed or named, each with its view before.
@@ -136,7 +134,7 @@ impl Judge {
     pub fn died(&mut self, actions: &[Action], kind: &str, detail: &str) -> Vec<Violation> {
         let (change, replies) = (Change::default(), vec![Reply::Accepted; actions.len()]);
         let problem = Problem {
-            symptom: kind.to_string(),
+            symptom: Symptom::Death(kind.to_string()),
             expected: "the scheduler keeps answering".to_string(),
             observed: detail.to_string(),
         };
@@ -158,7 +156,7 @@ impl Judge {
         let subjects: Vec<Subject> = named.into_iter().flatten().collect();
         Some(Violation {
             invariant: Violation::EXPECT.to_string(),
-            signature: Signature { symptom, ..Signature::default() },
+            signature: Signature { symptom: symptom.to_string(), ..Signature::default() },
             step: None,
             time: self.world.now,
             consequence: false,
@@ -177,12 +175,8 @@ fn violations(scene: &Scene, verdicts: &mut Verdicts) -> Vec<Violation> {
         let mut seen = std::collections::HashSet::new();
         breach.subjects.retain(|&subject| seen.insert(subject));
         Violation {
-            invariant: INVARIANTS[breach.id as usize].id.to_string(),
-            signature: scene.signature(
-                INVARIANTS[breach.id as usize].id,
-                breach.problem.symptom,
-                &breach.subjects,
-            ),
+            invariant: breach.id.invariant().id.to_string(),
+            signature: scene.signature(breach.id, &breach.problem.symptom, &breach.subjects),
             step: None,
             time: scene.world.now,
             subjects: breach.subjects,

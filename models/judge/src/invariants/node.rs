@@ -3,12 +3,12 @@
 //! Whether a down node is drained is not judged, as that matters to no job, nor the state of a silent node,
 //! as the scheduler cannot know it.
 
-use super::catalog::Id;
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
+use crate::catalog::{Id, Symptom};
 use crate::world::{JobChange, Node, Tenant};
 use crate::{Job, World};
-use schedcheck_models::{Action, Epilog, Feature, JobState, NameSet, NodeState, NodeView, Subject};
+use schedcheck_models::{Action, Epilog, Feature, JobState, NameSet, NodeState, NodeView, Subject, Verb};
 
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     let world = scene.world;
@@ -62,13 +62,13 @@ impl FailedEpilogs {
                 let requeued =
                     changed.before.as_ref().map_or(0, |before| before.restarts) < job.view.restarts;
                 failed.anywhere |= !was_on_nodes && (job.view.state > JobState::Suspended || requeued);
-            } else if job.has_met("end_epilog") {
+            } else if job.has_met(Verb::EndEpilog) {
                 failed.add_held(job, changed, scene.done_to_job(job));
             }
         }
         // News of a failure may drain a node before the job is shown to have left it.
         let awaits_news = |job: &Job| {
-            job.is(JobState::Completing) && job.has_met("end_epilog") && scene.done_to_job(job).is_empty()
+            job.is(JobState::Completing) && job.has_met(Verb::EndEpilog) && scene.done_to_job(job).is_empty()
         };
         let nodes = scene.change.nodes.iter().filter_map(|(name, _)| scene.world.nodes.get(name));
         for node in nodes.filter(|node| node.view.drain) {
@@ -125,17 +125,17 @@ fn service(scene: &Scene, before: &NodeView, view: &NodeView, failed: &FailedEpi
     {
         drain = None;
     }
-    for (flag, wanted, shown) in [
-        ("down", Some(down).filter(|_| !(down && may_return)), view.state == NodeState::Down),
-        ("drained", drain, view.drain),
+    for (flag, [missing, uncaused], wanted, shown) in [
+        (
+            "down",
+            [Symptom::NotDown, Symptom::DownWithoutACause],
+            Some(down).filter(|_| !(down && may_return)),
+            view.state == NodeState::Down,
+        ),
+        ("drained", [Symptom::NotDrained, Symptom::DrainedWithoutACause], drain, view.drain),
     ] {
-        require!(wanted != Some(true) || shown, format!("not {flag}"), "{name} is {flag}", "it is not");
-        require!(
-            wanted != Some(false) || !shown,
-            format!("{flag} without a cause"),
-            "{name} is not {flag}",
-            "it is"
-        );
+        require!(wanted != Some(true) || shown, missing, "{name} is {flag}", "it is not");
+        require!(wanted != Some(false) || !shown, uncaused, "{name} is not {flag}", "it is");
     }
     Ok(())
 }
@@ -177,20 +177,20 @@ fn follows_jobs(world: &World, node: &Node) -> Verdict {
         shown == right
             || may_differ()
             || (shown == NodeState::Mixed && cpus == 0 && keeps_for_suspended(world, node)),
-        format!("{right} shown as {shown}"),
+        Symptom::ShownAs(right, shown),
         "{name} is {right}: running jobs hold {cpus} of its {all} CPUs",
         "it is {shown}"
     );
     match (tenants(JobState::Completing).find(|tenant| !tenant.is_cleaning), view.completing) {
         (Some(tenant), false) => {
             fail!(
-                "completing not shown",
+                Symptom::CompletingNotShown,
                 ("{name} is completing {}", world.jobs[tenant.job].name()),
                 "it is not"
             )
         }
         (None, true) => {
-            fail!("completing without a job", "{name} is not completing", "it is, with no such job")
+            fail!(Symptom::CompletingWithoutAJob, "{name} is not completing", "it is, with no such job")
         }
         _ => Ok(()),
     }

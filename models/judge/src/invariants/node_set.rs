@@ -1,10 +1,10 @@
 //! `order.node-set`: the names, indices and count of a set of nodes agree.
 
-use super::catalog::Id;
 use super::reading::same_nodes;
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
 use crate::World;
+use crate::catalog::{Id, Symptom, Thing};
 use schedcheck_models::{Hostlist, JobView, NodeSetView, Subject};
 
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
@@ -13,7 +13,7 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
         let view = &job.view;
         let same = |before: &JobView| before.nodes == view.nodes && before.shares == view.shares;
         if scene.rebuilt || !changed.before.as_ref().is_some_and(same) {
-            let verdict = agrees(world, "job", &view.nodes).and_then(|()| shares_agree(view));
+            let verdict = agrees(world, Thing::Job, &view.nodes).and_then(|()| shares_agree(view));
             verdicts.check(Id::NodeSet, &[job.subject()], verdict);
         }
     }
@@ -21,11 +21,11 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
         verdicts.check(
             Id::NodeSet,
             &[Subject::Partition(view.partition)],
-            agrees(world, "partition", &view.nodes),
+            agrees(world, Thing::Partition, &view.nodes),
         );
     }
     for view in scene.change.reservations.keys().filter_map(|&name| world.reservation(name)) {
-        let verdict = agrees(world, "reservation", &view.nodes);
+        let verdict = agrees(world, Thing::Reservation, &view.nodes);
         verdicts.check(Id::NodeSet, &[Subject::Reservation(view.reservation)], verdict);
     }
 }
@@ -40,7 +40,7 @@ fn agrees_in_order(world: &World, set: &NodeSetView) -> bool {
         && set.names.iter().zip(indices.iter()).all(is_its)
 }
 
-fn agrees(world: &World, owner: &str, set: &NodeSetView) -> Verdict {
+fn agrees(world: &World, owner: Thing, set: &NodeSetView) -> Verdict {
     if agrees_in_order(world, set) {
         return Ok(());
     }
@@ -48,7 +48,7 @@ fn agrees(world: &World, owner: &str, set: &NodeSetView) -> Verdict {
     let mut indices = Vec::with_capacity(names.len());
     for &name in names.iter() {
         let Some(node) = world.node(name) else {
-            fail!(format!("{owner} names an unknown node"), "only nodes of the cluster", "{name} in {names}");
+            fail!(Symptom::UnknownNode(owner), "only nodes of the cluster", "{name} in {names}");
         };
         indices.extend(node.index);
     }
@@ -56,7 +56,7 @@ fn agrees(world: &World, owner: &str, set: &NodeSetView) -> Verdict {
         let listed = names.len();
         require!(
             count as usize == listed,
-            format!("{owner} count disagrees with names"),
+            Symptom::CountDisagrees(owner),
             "a count of {listed} for [{names}]",
             "a count of {count}"
         );
@@ -64,7 +64,7 @@ fn agrees(world: &World, owner: &str, set: &NodeSetView) -> Verdict {
     indices.sort_unstable();
     require!(
         indices.windows(2).all(|pair| pair[0] != pair[1]),
-        format!("{owner} has an index twice"),
+        Symptom::IndexTwice(owner),
         "one index for each of {names}",
         "the indices {indices:?}"
     );
@@ -73,7 +73,7 @@ fn agrees(world: &World, owner: &str, set: &NodeSetView) -> Verdict {
         shown.sort_unstable();
         require!(
             shown == indices,
-            format!("{owner} indices disagree with names"),
+            Symptom::IndicesDisagree(owner),
             "the indices {indices:?} for [{names}]",
             "the indices {shown:?}"
         );
@@ -88,12 +88,7 @@ fn shares_agree(view: &JobView) -> Verdict {
     if view.state.is_active() && !view.shares.is_empty() && !is_one_share {
         let shared: Hostlist = view.shares.iter().flat_map(|share| share.nodes.iter().copied()).collect();
         let same = shared.len() == names.len() && same_nodes(&shared, names);
-        require!(
-            same,
-            "job shares disagree with names",
-            "one share on each of {names}",
-            "shares on {shared}"
-        );
+        require!(same, Symptom::SharesDisagree, "one share on each of {names}", "shares on {shared}");
     }
     Ok(())
 }

@@ -4,11 +4,11 @@
 
 use std::collections::BTreeMap;
 
-use super::catalog::Id;
 use super::lifecycle::is_preempted;
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
 use crate::JobId;
+use crate::catalog::{Id, Symptom};
 use schedcheck_models::{Action, JobState, JobView, Seconds, Subject, Terms};
 
 #[derive(Default)]
@@ -51,7 +51,7 @@ impl Ledger {
                 let stuck = || {
                     let name = job.name();
                     fail!(
-                        "victim not resumed",
+                        Symptom::VictimNotResumed,
                         "{name} resumes: its nodes have been free since {since}",
                         "it is suspended"
                     )
@@ -75,7 +75,7 @@ fn has_preemptor(scene: &Scene, victim: &JobView) -> Verdict {
     });
     require!(
         by_another_partition || others.any(|other| world.may_preempt(&other.terms, &victim.terms)),
-        "preempted without a preemptor",
+        Symptom::PreemptedWithoutAPreemptor,
         ("{} runs on, as no job may preempt it", victim.job),
         "it was stopped"
     );

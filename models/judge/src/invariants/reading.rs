@@ -2,9 +2,9 @@
 
 use std::fmt::{Debug, Display};
 
-use super::catalog::Id;
 use super::scene::Scene;
 use super::verdicts::{Problem, Verdicts};
+use crate::catalog::{Field, Id, Loss, Symptom};
 use schedcheck_models::{Bytes, Counts, Hostlist, Name, Resources, Seconds, Subject};
 
 pub(super) fn same_nodes(a: &[Name], b: &[Name]) -> bool {
@@ -25,62 +25,62 @@ impl Reading {
         Reading { subject, wide: false, difference: None, truncated: false }
     }
 
-    pub fn differs(&mut self, what: &str, written: impl Display, shown: impl Display) {
+    pub fn differs(&mut self, what: Field, written: impl Display, shown: impl Display) {
         self.difference.get_or_insert_with(|| Problem {
-            symptom: format!("{what} differs"),
+            symptom: Symptom::Differs(what),
             expected: format!("{} has {what} {written}", self.subject),
             observed: format!("it has {shown}"),
         });
     }
 
-    pub fn same<T: PartialEq + Debug>(&mut self, what: &str, written: T, shown: T) {
+    pub fn same<T: PartialEq + Debug>(&mut self, what: Field, written: T, shown: T) {
         if written != shown {
             self.differs(what, format_args!("{written:?}"), format_args!("{shown:?}"));
         }
     }
 
-    pub fn name(&mut self, what: &str, written: Option<Name>, shown: Option<Name>) {
+    pub fn name(&mut self, what: Field, written: Option<Name>, shown: Option<Name>) {
         let word = |name: Option<Name>| name.map_or("none", |name| name.as_str());
         if written != shown {
             self.differs(what, word(written), word(shown));
         }
     }
 
-    pub fn nodes(&mut self, what: &str, written: &Hostlist, shown: &Hostlist) {
+    pub fn nodes(&mut self, what: Field, written: &Hostlist, shown: &Hostlist) {
         if !same_nodes(written, shown) {
             self.differs(what, format_args!("[{written}]"), format_args!("[{shown}]"));
         }
     }
 
     /// `narrow` is the number of values in the smallest integer that might be used for this.
-    fn number<T: Display>(&mut self, what: &str, written: u64, shown: u64, narrow: u64, unit: fn(u64) -> T) {
+    fn number<T: Display>(&mut self, what: Field, written: u64, shown: u64, narrow: u64, unit: fn(u64) -> T) {
         self.wide |= written >= narrow / 2;
         if written != shown && self.difference.is_none() {
             let off = written.abs_diff(shown);
             let loss = match () {
                 _ if written < narrow / 2 => None,
-                _ if off.is_multiple_of(1 << 32) => Some("wrapped at 32 bits"),
-                _ if off.is_multiple_of(narrow) => Some("wrapped at 16 bits"),
+                _ if off.is_multiple_of(1 << 32) => Some(Symptom::Narrowed(what, Loss::WrappedAt32Bits)),
+                _ if off.is_multiple_of(narrow) => Some(Symptom::Narrowed(what, Loss::WrappedAt16Bits)),
                 // As a single-precision float would leave it.
-                _ if off <= written >> 24 => Some("lost precision"),
-                _ => (written / narrow >= 1 << 15).then_some("differs"),
+                _ if off <= written >> 24 => Some(Symptom::Narrowed(what, Loss::LostPrecision)),
+                _ => (written / narrow >= 1 << 15).then_some(Symptom::Differs(what)),
             };
             self.differs(what, unit(written), unit(shown));
             if let (Some(loss), Some(problem)) = (loss, &mut self.difference) {
-                (self.truncated, problem.symptom) = (true, format!("{what} {loss}"));
+                (self.truncated, problem.symptom) = (true, loss);
             }
         }
     }
 
-    pub fn count(&mut self, what: &str, written: u64, shown: u64) {
+    pub fn count(&mut self, what: Field, written: u64, shown: u64) {
         self.number(what, written, shown, 1 << 16, |count| count);
     }
 
-    pub fn size(&mut self, what: &str, written: Bytes, shown: Bytes) {
+    pub fn size(&mut self, what: Field, written: Bytes, shown: Bytes) {
         self.number(what, written.0, shown.0, 1 << 32, Bytes);
     }
 
-    pub fn time(&mut self, what: &str, written: Seconds, shown: Seconds) {
+    pub fn time(&mut self, what: Field, written: Seconds, shown: Seconds) {
         if written != Seconds::UNLIMITED {
             self.number(what, written.0, shown.0, 1 << 16, Seconds);
         } else if shown != written {
@@ -88,7 +88,7 @@ impl Reading {
         }
     }
 
-    pub fn counts(&mut self, what: &str, written: &Counts, shown: &Counts) {
+    pub fn counts(&mut self, what: Field, written: &Counts, shown: &Counts) {
         if written.is_empty() && shown.is_empty() {
             return;
         }
@@ -101,9 +101,9 @@ impl Reading {
     }
 
     pub fn resources(&mut self, written: &Resources, shown: &Resources, memory_unit: Bytes) {
-        self.count("cpus", written.cpus, shown.cpus);
-        self.size("memory", written.memory.round_up(memory_unit), shown.memory.round_up(memory_unit));
-        self.counts("gres", &written.gres, &shown.gres);
+        self.count(Field::Cpus, written.cpus, shown.cpus);
+        self.size(Field::Memory, written.memory.round_up(memory_unit), shown.memory.round_up(memory_unit));
+        self.counts(Field::Gres, &written.gres, &shown.gres);
     }
 
     /// Returns whether everything read back.

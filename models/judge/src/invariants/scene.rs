@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::catalog::Id;
+use crate::catalog::Id;
 use crate::world::{Change, JobChange};
 use crate::{Job, World};
 use schedcheck_models::{Action, Name, NameMap, Reply, Subject};

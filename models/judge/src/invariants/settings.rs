@@ -3,11 +3,11 @@
 //! A difference may be laid to `state.preserved`, `state.refusal` or `width.round-trip`. A limit is not read
 //! if the target shows nothing of its measure, as it need not count each one.
 
-use super::catalog::Id;
 use super::reading::Reading;
 use super::scene::Scene;
 use super::verdicts::Verdicts;
 use crate::World;
+use crate::catalog::{Field, Id};
 use schedcheck_models::{
     Feature, Measure, Name, NameMap, NodeView, Partition, PartitionView, Seconds, Subject,
 };
@@ -32,16 +32,16 @@ pub(super) fn check(scene: &Scene, first: bool, verdicts: &mut Verdicts) {
                 read(Subject::Node(name), &|reading| match world.node(name) {
                     // A midplane's memory comes with its compute nodes, and no job asks for any.
                     Some(view) if world.machine.is_some() => {
-                        reading.count("cpus", capacity.cpus, view.capacity.cpus)
+                        reading.count(Field::Cpus, capacity.cpus, view.capacity.cpus)
                     }
                     Some(view) => reading.resources(&capacity, &view.capacity, world.promises.memory_unit),
-                    None => reading.differs("node", "configured", "no such node"),
+                    None => reading.differs(Field::Node, "configured", "no such node"),
                 });
             }
         }
         let configured = cluster.node_names().count() as u64;
         read(Subject::Controller, &|reading| {
-            reading.count("node count", configured, world.nodes.len() as u64)
+            reading.count(Field::NodeCount, configured, world.nodes.len() as u64)
         });
     }
 
@@ -55,8 +55,8 @@ pub(super) fn check(scene: &Scene, first: bool, verdicts: &mut Verdicts) {
         let partition = declared.get_or_insert_with(by_name).get(&name).copied();
         read(Subject::Partition(name), &|reading| match (partition, world.partitions.get(&name)) {
             (Some(partition), Some(view)) => read_partition(world, partition, view, reading),
-            (Some(_), None) => reading.differs("partition", "configured", "no such partition"),
-            (None, Some(_)) => reading.differs("partition", "removed", "the partition still"),
+            (Some(_), None) => reading.differs(Field::Partition, "configured", "no such partition"),
+            (None, Some(_)) => reading.differs(Field::Partition, "removed", "the partition still"),
             (None, None) => {}
         });
     }
@@ -66,7 +66,7 @@ pub(super) fn check(scene: &Scene, first: bool, verdicts: &mut Verdicts) {
             cluster.licenses.iter().filter(|(name, _)| first || change.licenses.contains(name))
         {
             let shown = world.licenses.get(&name).map_or(0, |view| view.total);
-            read(Subject::License(name), &|reading| reading.count("license total", total, shown));
+            read(Subject::License(name), &|reading| reading.count(Field::LicenseTotal, total, shown));
         }
     }
 
@@ -78,8 +78,8 @@ pub(super) fn check(scene: &Scene, first: bool, verdicts: &mut Verdicts) {
             read(Subject::Scope(view.scope), &|reading| {
                 for measure in Measure::ALL.iter().filter(is_shown) {
                     match (limits.get(measure), view.limits.get(measure)) {
-                        (Some(&written), Some(&shown)) => reading.count("limit", written, shown),
-                        (written, shown) => reading.same("limit", (measure, written), (measure, shown)),
+                        (Some(&written), Some(&shown)) => reading.count(Field::Limit, written, shown),
+                        (written, shown) => reading.same(Field::Limit, (measure, written), (measure, shown)),
                     }
                 }
             });
@@ -89,9 +89,9 @@ pub(super) fn check(scene: &Scene, first: bool, verdicts: &mut Verdicts) {
 
 fn read_partition(world: &World, partition: &Partition, view: &PartitionView, reading: &mut Reading) {
     let nodes = partition.nodes.clone().unwrap_or_else(|| world.cluster.node_names().collect());
-    reading.nodes("partition nodes", &nodes, &view.nodes.names);
-    reading.count("tier", partition.tier.into(), view.tier.into());
+    reading.nodes(Field::PartitionNodes, &nodes, &view.nodes.names);
+    reading.count(Field::Tier, partition.tier.into(), view.tier.into());
     let max_time = partition.max_time.unwrap_or(Seconds::UNLIMITED).round_up(world.promises.limit_unit);
-    reading.time("maximum time", max_time, view.max_time);
-    reading.same("partition state", partition.state, view.state);
+    reading.time(Field::MaximumTime, max_time, view.max_time);
+    reading.same(Field::PartitionState, partition.state, view.state);
 }

@@ -5,30 +5,31 @@ use std::collections::BTreeSet;
 use super::counter::Held;
 use super::plan::{fits_when_empty, needs_reserved_nodes};
 use super::scene::Scene;
+use crate::catalog::{Id, Symptom};
 use crate::world::Room;
 use crate::{Job, World};
 use schedcheck_models::{
     Action, Backfill, BlockTerms, BlueGene, BufferId, Connection, JobState, JobView, Layout, Measure, Name,
-    NameSet, Partition, PreemptMode, Reply, Seconds, Select, Signature, Subject, those,
+    NameSet, Occasion, Partition, PreemptMode, Reply, Seconds, Select, Signature, Subject, Verb, those,
 };
 
 /// For how many jobs every node is tried, to see whether they could ever run.
 const TRIED: usize = 16;
 
 impl Scene<'_> {
-    pub fn signature(&self, invariant: &str, symptom: String, subjects: &[Subject]) -> Signature {
+    pub fn signature(&self, id: Id, symptom: &Symptom, subjects: &[Subject]) -> Signature {
         let verb = |(action, reply): (&Action, &Reply)| match reply {
-            Reply::Accepted => action.verb().to_string(),
-            Reply::Refused(_) => format!("refused {}", action.verb()),
+            Reply::Accepted => Occasion::Accepted(action.verb()),
+            Reply::Refused(_) => Occasion::Refused(action.verb()),
         };
-        let mut after: BTreeSet<String> = self.actions.iter().zip(self.replies).map(verb).collect();
+        let mut after: BTreeSet<Occasion> = self.actions.iter().zip(self.replies).map(verb).collect();
         if self.actions.is_empty() {
-            after.insert("time".to_string());
+            after.insert(Occasion::Time);
         }
         let mut context = self.context(subjects);
-        let of_plan = invariant.starts_with("plan.");
+        let of_plan = id.is_of_plan();
         let of_scope = matches!(subjects.first(), Some(Subject::Scope(_)));
-        if of_plan || of_scope || invariant == "counter.no-underflow" {
+        if of_plan || of_scope || id == Id::NoUnderflow {
             // A start, a complaint or a shared counter may be due to any job, and may show late.
             // A counter keeps the mark of a job that has ended; a plan does not.
             let others = self.world.jobs.iter().filter(|job| !of_plan || self.world.live.contains(&job.id));
@@ -43,7 +44,7 @@ impl Scene<'_> {
             let traits = those([("no backfill", no_backfill), ("needs reserved nodes", needs_reserved)]);
             context.extend(traits.map(String::from));
         }
-        Signature { symptom, after, context }
+        Signature { symptom: symptom.to_string(), after, context }
     }
 
     fn context(&self, subjects: &[Subject]) -> BTreeSet<String> {
@@ -176,8 +177,8 @@ fn share_a_qos(partitions: &[Partition]) -> bool {
 /// What a job is and has been through.
 pub(super) fn history(job: &Job) -> impl Iterator<Item = String> + '_ {
     let phase = |state: JobState| if state.has_ended() { "ended" } else { state.word() };
-    let marks = job.marks.iter().flat_map(move |&(verb, state)| {
-        let verbs = [Some(verb), Action::REBUILDING.contains(&verb).then_some("rebuild")];
+    let marks = job.marks.iter().flat_map(move |&(mark, state)| {
+        let verbs = [Some(mark.word()), mark.verb().is_some_and(Verb::rebuilds).then_some("rebuild")];
         verbs.into_iter().flatten().map(move |verb| format!("{verb} while {}", phase(state)))
     });
     job_traits(job).map(String::from).chain(marks)

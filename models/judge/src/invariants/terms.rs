@@ -5,15 +5,15 @@
 
 use std::collections::BTreeSet;
 
-use super::catalog::Id;
 use super::reading::Reading;
 use super::scene::Scene;
 use super::verdicts::Verdicts;
+use crate::catalog::{Field, Id};
 use crate::world::essence;
 use crate::{Job, JobId, World};
 use schedcheck_models::{
     Action, Bytes, Hostlist, JobState, JobView, Name, PartitionState, Resources, Roster, Seconds, Subject,
-    Terms,
+    Terms, Verb,
 };
 
 #[derive(Default)]
@@ -82,22 +82,22 @@ impl Ledger {
 
 fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
     let (shown, promises) = (job.terms(), &world.promises);
-    reading.count("node count", asked.nodes.into(), shown.nodes.into());
+    reading.count(Field::NodeCount, asked.nodes.into(), shown.nodes.into());
     super::block::read_request(world, job, asked, reading);
     reading.resources(&asked.each, &shown.each, promises.memory_unit);
-    reading.counts("licenses", &asked.licenses, &shown.licenses);
+    reading.counts(Field::Licenses, &asked.licenses, &shown.licenses);
     // The cluster or a partition may make a job exclusive that did not ask for it. So may a burst
     // buffer: early DataWarp served one job on a node.
     let may_be_made_so =
-        world.needs_whole_nodes(asked) || job.has_met("update") || job.request.buffer.is_some();
+        world.needs_whole_nodes(asked) || job.has_met(Verb::Update) || job.request.buffer.is_some();
     if asked.exclusive || !may_be_made_so {
-        reading.same("exclusive", asked.exclusive, shown.exclusive);
+        reading.same(Field::Exclusive, asked.exclusive, shown.exclusive);
     }
     let existing =
         |nodes: &Hostlist| nodes.iter().copied().filter(|&node| world.node(node).is_some()).collect();
     if (&asked.nodelist, &asked.exclude) != (&shown.nodelist, &shown.exclude) {
-        reading.nodes("required nodes", &existing(&asked.nodelist), &existing(&shown.nodelist));
-        reading.nodes("excluded nodes", &existing(&asked.exclude), &existing(&shown.exclude));
+        reading.nodes(Field::RequiredNodes, &existing(&asked.nodelist), &existing(&shown.nodelist));
+        reading.nodes(Field::ExcludedNodes, &existing(&asked.exclude), &existing(&shown.exclude));
     }
 
     let limit = asked.limit.round_up(promises.limit_unit);
@@ -108,16 +108,16 @@ fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
         asked.min_limit
     };
     if !least.is_some_and(|least| (least..limit).contains(&shown.limit)) {
-        reading.time("time limit", limit, shown.limit);
+        reading.time(Field::TimeLimit, limit, shown.limit);
     }
-    if let Some(least) = asked.min_limit.filter(|&least| least <= asked.limit && !job.has_met("update")) {
+    if let Some(least) = asked.min_limit.filter(|&least| least <= asked.limit && !job.has_met(Verb::Update)) {
         reading.time(
-            "minimum time",
+            Field::MinimumTime,
             least.round_up(promises.limit_unit),
             shown.min_limit.unwrap_or_default(),
         );
     }
-    reading.time("deadline", asked.deadline.unwrap_or_default(), shown.deadline.unwrap_or_default());
+    reading.time(Field::Deadline, asked.deadline.unwrap_or_default(), shown.deadline.unwrap_or_default());
     // A requeue sets an earliest start of its own.
     let waits_first_time = job.is(JobState::Pending) && job.view.restarts == 0 && !job.view.held;
     if let Some(begin) = job.begin.filter(|&begin| waits_first_time && begin > world.now) {
@@ -125,32 +125,32 @@ fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
         // A new controller may put a job off while it stages the job's buffer in again.
         let is_put_off =
             job.request.buffer.is_some() && shown > begin && shown <= world.now + promises.buffer_lag;
-        reading.time("begin time", begin, if is_put_off { begin } else { shown });
+        reading.time(Field::BeginTime, begin, if is_put_off { begin } else { shown });
     }
 
     let exists = |name: &&Name| world.partitions.contains_key(name);
     let extra = shown.partitions.iter().any(|name| !asked.partitions.contains(name));
     let lost = asked.partitions.iter().filter(exists).any(|name| !shown.partitions.contains(name));
     if extra || lost && job.is(JobState::Pending) {
-        reading.same("partitions", &asked.partitions, &shown.partitions);
+        reading.same(Field::Partitions, &asked.partitions, &shown.partitions);
     }
-    reading.name("user", Some(asked.user), Some(shown.user));
-    reading.name("account", asked.account, shown.account);
-    reading.name("qos", asked.qos, shown.qos);
+    reading.name(Field::User, Some(asked.user), Some(shown.user));
+    reading.name(Field::Account, asked.account, shown.account);
+    reading.name(Field::Qos, asked.qos, shown.qos);
     // A job that outlasts its reservation, or its user's part in it, may be cut loose.
     let lasts = |name| {
         world.reservation(name).is_some_and(|view| view.users.contains(&asked.user))
             && !world.is_unsure(Subject::Reservation(name))
     };
     if asked.reservation.is_none_or(lasts) {
-        reading.name("reservation", asked.reservation, shown.reservation);
+        reading.name(Field::Reservation, asked.reservation, shown.reservation);
     }
 }
 
 fn read_run(before: &JobView, view: &JobView, reading: &mut Reading) {
-    reading.nodes("nodes", &before.nodes.names, &view.nodes.names);
-    reading.time("start", before.start.unwrap_or_default(), view.start.unwrap_or_default());
-    reading.count("restart count", before.restarts.into(), view.restarts.into());
+    reading.nodes(Field::Nodes, &before.nodes.names, &view.nodes.names);
+    reading.time(Field::Start, before.start.unwrap_or_default(), view.start.unwrap_or_default());
+    reading.count(Field::RestartCount, before.restarts.into(), view.restarts.into());
     if before.shares != view.shares {
         let by_node = |view: &JobView| -> std::collections::BTreeMap<Name, Resources> {
             let shares = view.shares.iter();

@@ -5,9 +5,9 @@
 
 use std::collections::BTreeMap;
 
-use super::catalog::Id;
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
+use crate::catalog::{Id, Symptom};
 use crate::world::JobChange;
 use crate::{Job, JobId, World};
 use schedcheck_models::{Action, JobState, JobView, Seconds};
@@ -69,8 +69,9 @@ impl Ledger {
             if scene.rebuilt {
                 self.overdue.insert(id, world.now);
             } else if world.now > seen + world.resolution() {
-                let runs_on =
-                    || fail!("runs past its limit", ("{} is ended at {end}", job.name()), "it still runs");
+                let runs_on = || {
+                    fail!(Symptom::RunsPastItsLimit, ("{} is ended at {end}", job.name()), "it still runs")
+                };
                 verdicts.check(Id::TimeLimit, &[job.subject()], runs_on());
             }
         }
@@ -85,7 +86,7 @@ fn ends_at_limit(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
         let recent = then <= start + slack && start <= now + slack;
         require!(
             recent,
-            "start time is wrong",
+            Symptom::StartTimeIsWrong,
             "{name} started between {then} and {now}",
             "its start is {start}"
         );
@@ -95,7 +96,17 @@ fn ends_at_limit(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
     // A limit that is cut to less than the job has run ends it now, not in the past.
     let most = if right >= never { Seconds::UNLIMITED } else { right.max(world.now) };
     let least = right.min(never).min(reservation_ends(world, job));
-    require!(shown + slack >= least, "end too early", "{name} may run until {right}", "its end is {shown}");
-    require!(shown <= most + slack, "end too late", "{name} may run until {right}", "its end is {shown}");
+    require!(
+        shown + slack >= least,
+        Symptom::EndTooEarly,
+        "{name} may run until {right}",
+        "its end is {shown}"
+    );
+    require!(
+        shown <= most + slack,
+        Symptom::EndTooLate,
+        "{name} may run until {right}",
+        "its end is {shown}"
+    );
     Ok(())
 }

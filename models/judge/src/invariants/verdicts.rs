@@ -2,40 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::catalog::{INVARIANTS, Id, Invariant};
+use crate::catalog::{Id, Symptom, Tally, Thing};
 use schedcheck_models::Subject;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub struct Count {
-    pub applied: u64,
-    pub violated: u64,
-}
-
-/// How often each invariant applied and was violated. Consequences count as neither.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Tally([Count; INVARIANTS.len()]);
-
-impl Default for Tally {
-    fn default() -> Self {
-        Tally([Count::default(); INVARIANTS.len()])
-    }
-}
-
-impl Tally {
-    pub fn merge(&mut self, other: &Tally) {
-        for (sum, count) in self.0.iter_mut().zip(other.0) {
-            sum.applied += count.applied;
-            sum.violated += count.violated;
-        }
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (&'static Invariant, Count)> + use<> {
-        INVARIANTS.iter().zip(self.0)
-    }
-}
-
 pub(super) struct Problem {
-    pub symptom: String,
+    pub symptom: Symptom,
     pub expected: String,
     pub observed: String,
 }
@@ -46,7 +17,7 @@ pub(super) type Verdict = Result<(), Problem>;
 macro_rules! fail {
     ($symptom:expr, $expected:tt, $observed:tt) => {
         return Err($crate::invariants::verdicts::Problem {
-            symptom: $symptom.to_string(),
+            symptom: $symptom,
             expected: fail!(@text $expected),
             observed: fail!(@text $observed),
         })
@@ -77,7 +48,7 @@ pub(super) struct Verdicts {
     pub tainted: BTreeSet<Subject>,
     /// Of the current moment.
     pub breaches: Vec<Breach>,
-    reported: BTreeSet<(Id, String, Option<Subject>)>,
+    reported: BTreeSet<(Id, Symptom, Option<Subject>)>,
 }
 
 impl Verdicts {
@@ -90,7 +61,7 @@ impl Verdicts {
     #[inline]
     pub fn check_unless(&mut self, tainted: bool, id: Id, subjects: &[Subject], verdict: Verdict) {
         let consequence = tainted || !self.tainted.is_empty() && self.has_tainted(subjects);
-        self.tally.0[id as usize].applied += u64::from(!consequence);
+        self.tally.of(id).applied += u64::from(!consequence);
         if let Err(problem) = verdict {
             self.breach(consequence, id, subjects, problem);
         }
@@ -102,8 +73,9 @@ impl Verdicts {
 
     #[cold]
     fn breach(&mut self, consequence: bool, id: Id, subjects: &[Subject], problem: Problem) {
-        let count = &mut self.tally.0[id as usize];
+        let count = self.tally.of(id);
         let problem = if id == Id::Refusal { of_refusal(problem, subjects) } else { problem };
+        debug_assert!(problem.symptom.invariants().contains(&id), "{id:?} has no `{}`", problem.symptom);
         if !self.reported.insert((id, problem.symptom.clone(), subjects.first().copied())) {
             return;
         }
@@ -123,11 +95,11 @@ impl Verdicts {
 /// Names only the kind of thing that changed. The refused verb tells such faults apart, better than the field.
 fn of_refusal(problem: Problem, subjects: &[Subject]) -> Problem {
     let kind = match subjects.first() {
-        Some(Subject::Job(_)) => "job",
-        Some(Subject::Node(_)) => "node",
-        Some(Subject::Partition(_)) => "partition",
-        Some(Subject::Reservation(_)) => "reservation",
+        Some(Subject::Job(_)) => Thing::Job,
+        Some(Subject::Node(_)) => Thing::Node,
+        Some(Subject::Partition(_)) => Thing::Partition,
+        Some(Subject::Reservation(_)) => Thing::Reservation,
         _ => return problem,
     };
-    Problem { symptom: format!("{kind} changed"), ..problem }
+    Problem { symptom: Symptom::Changed(kind), ..problem }
 }

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use schedcheck_models::{Action, Finish, JobState, JobView, Name, Places, Request, Seconds, Subject, Terms};
+use schedcheck_models::{
+    Action, Finish, JobState, JobView, Name, Places, Request, Seconds, Subject, Terms, Verb,
+};
 
 /// A job's place in the order of submission.
 pub type JobId = usize;
@@ -33,10 +35,30 @@ pub struct Job {
     /// A person has asked for a hold, and not for its end. A scheduler may lift its own holds when it likes.
     pub(crate) held_by_hand: bool,
     /// Each accepted verb that concerned the job, with the state in which it found the job. Sorted.
-    pub(crate) marks: SmallVec<[(&'static str, JobState); 1]>,
+    pub(crate) marks: SmallVec<[(Mark, JobState); 1]>,
     /// The last moment that concerned the job, and the last in which an action stopped it.
     pub(super) touched: u64,
     stopped: u64,
+}
+
+/// Something that befell a job.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Mark {
+    Met(Verb),
+    SchedulersHold,
+}
+
+impl Mark {
+    pub fn verb(self) -> Option<Verb> {
+        match self {
+            Mark::Met(verb) => Some(verb),
+            Mark::SchedulersHold => None,
+        }
+    }
+
+    pub fn word(self) -> &'static str {
+        self.verb().map_or("scheduler's hold", Verb::word)
+    }
 }
 
 /// What a job may have done at some time, if only between two observations.
@@ -106,13 +128,13 @@ impl Job {
     }
 
     /// Whether an accepted action with this verb ever concerned the job.
-    pub(crate) fn has_met(&self, verb: &str) -> bool {
-        self.marks.iter().any(|(met, _)| *met == verb)
+    pub(crate) fn has_met(&self, verb: Verb) -> bool {
+        self.marks.iter().any(|(met, _)| *met == Mark::Met(verb))
     }
 
     /// Whether an administrator resumed this run, which may have put it on CPUs that were taken.
     pub(crate) fn was_resumed(&self) -> bool {
-        self.is(JobState::Running) && self.suspensions > 0 && self.has_met("resume")
+        self.is(JobState::Running) && self.suspensions > 0 && self.has_met(Verb::Resume)
     }
 
     /// When a running job will have run for `length`, with suspensions left out.
@@ -125,16 +147,16 @@ impl Job {
         self.view.end.unwrap_or(Seconds::UNLIMITED)
     }
 
-    fn mark(&mut self, verb: &'static str, state: JobState) {
-        if let Err(place) = self.marks.binary_search(&(verb, state)) {
-            self.marks.insert(place, (verb, state));
+    fn mark(&mut self, mark: Mark, state: JobState) {
+        if let Err(place) = self.marks.binary_search(&(mark, state)) {
+            self.marks.insert(place, (mark, state));
         }
     }
 
     pub(super) fn follow_action(&mut self, action: &Action) {
         // An earlier action of the same moment may have ended the run that the view still shows.
         let is_over = self.view.state.is_active() && self.stopped == self.touched;
-        self.mark(action.verb(), if is_over { JobState::Completing } else { self.view.state });
+        self.mark(Mark::Met(action.verb()), if is_over { JobState::Completing } else { self.view.state });
         if matches!(action, Action::Finish(_) | Action::Cancel(_) | Action::Requeue(_)) {
             self.stopped = self.touched;
         }
@@ -173,7 +195,7 @@ impl Job {
             self.since = now;
         }
         if self.view.held && !self.held_by_hand {
-            self.mark("scheduler's hold", state);
+            self.mark(Mark::SchedulersHold, state);
         }
         self.reached.accruing |= self.view.accruing;
         self.reached.start |= state != JobState::Pending;

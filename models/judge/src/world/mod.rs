@@ -24,9 +24,10 @@ pub use machine::{MachineFlaw, check_geometry};
 pub(crate) use node::{Node, Room, Tenant};
 pub(crate) use policy::Rank;
 
+use crate::catalog::{Excuse, Granted, Id};
 use schedcheck_models::{
-    Cluster, Feature, Features, JobState, JobView, LicenseView, Name, NameMap, NameSet, NodeView, Partition,
-    PartitionView, Promises, ReservationView, Roster, Scope, Seconds, Subject, UsageView,
+    Capabilities, Cluster, Feature, JobState, JobView, LicenseView, Name, NameMap, NameSet, NodeView,
+    Partition, PartitionView, Promises, ReservationView, Roster, Scope, Seconds, Subject, UsageView,
 };
 
 pub struct World {
@@ -34,6 +35,7 @@ pub struct World {
     pub cluster: Cluster,
     pub promises: Promises,
     features: [bool; Feature::ALL.len()],
+    pub(crate) granted: Granted,
     pub now: Seconds,
     pub database_is_stopped: bool,
 
@@ -85,8 +87,9 @@ pub struct World {
 }
 
 impl World {
-    pub(crate) fn new(cluster: Cluster, promises: Promises, features: &Features) -> World {
+    pub(crate) fn new(cluster: Cluster, promises: Promises, declared: &Capabilities) -> World {
         World {
+            granted: Granted::to(&declared.quirks),
             machine: machine::Machine::of(&cluster),
             declared: cluster
                 .partitions
@@ -95,7 +98,7 @@ impl World {
                 .collect(),
             cluster,
             promises,
-            features: std::array::from_fn(|place| features.contains(&Feature::ALL[place])),
+            features: std::array::from_fn(|place| declared.features.contains(&Feature::ALL[place])),
             now: Seconds::ZERO,
             database_is_stopped: false,
             jobs: Roster::default(),
@@ -169,6 +172,28 @@ impl World {
 
     pub(crate) fn has(&self, feature: Feature) -> bool {
         self.features[feature as usize]
+    }
+
+    /// Whether the target has this excuse, which is then counted. Ask last, once nothing else lets the check pass.
+    #[inline]
+    pub(crate) fn excuses(&self, excuse: impl Into<Excuse>) -> bool {
+        let excuse = excuse.into();
+        debug_assert!(excuse.ids().len() == 1, "{excuse} has several invariants");
+        self.granted.grant(excuse.ids()[0], excuse)
+    }
+
+    /// As `excuses`, for an excuse of several invariants.
+    #[inline]
+    #[allow(dead_code)]
+    pub(crate) fn excuses_from(&self, id: Id, excuse: impl Into<Excuse>) -> bool {
+        self.granted.grant(id, excuse.into())
+    }
+
+    /// As `excuses`, without counting: for bounds that are worked out before they are needed.
+    #[inline]
+    #[allow(dead_code)]
+    pub(crate) fn allows(&self, excuse: impl Into<Excuse>) -> bool {
+        self.granted.allows(excuse.into())
     }
 
     /// How far off a time may be.

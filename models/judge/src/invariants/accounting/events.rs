@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Review;
 use super::history::{Context, History};
 use super::nodes::{Spell, Standing};
-use crate::invariants::catalog::Id;
+use crate::catalog::{Id, Symptom};
 use crate::invariants::verdicts::Verdict;
 use schedcheck_models::{BookEntry, Name, NodeEvent, Period, ReservationFlag, Seconds, Subject};
 
@@ -103,7 +103,7 @@ impl Review<'_> {
 fn is_kept(old: &NodeEvent, is_there: bool) -> Verdict {
     require!(
         is_there,
-        "event changed",
+        Symptom::EventChanged,
         ("{} keeps its event {}", old.node, period_of(old)),
         "it has none with those times"
     );
@@ -114,18 +114,18 @@ fn agree(node: Name, extra: &[Period], missing: &[Period], twice: &[Period]) -> 
     if let Some(period) = extra.first() {
         let is_open = period.end == Seconds::UNLIMITED;
         fail!(
-            "event of a node in service",
+            Symptom::EventOfANodeInService,
             "no event of {node} {period}, when it was not out of service",
             ("{}", if is_open { "one is still open" } else { "one covers that time" })
         );
     } else if let Some(period) = missing.first() {
         fail!(
-            "outage has no event",
+            Symptom::OutageHasNoEvent,
             "an event of {node} {period}, when it was out of service",
             "there is none"
         );
     } else if let Some(period) = twice.first() {
-        fail!("events overlap", "one event of {node} at a time", "it has two {period}");
+        fail!(Symptom::EventsOverlap, "one event of {node} at a time", "it has two {period}");
     }
     Ok(())
 }

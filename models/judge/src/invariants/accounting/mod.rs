@@ -21,12 +21,13 @@ use self::expected::Expected;
 use self::history::{Context, History};
 use self::schedule::Schedule;
 use super::Judge;
-use super::catalog::{INVARIANTS, Id};
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
 use crate::World;
+use crate::catalog::Id;
 use schedcheck_models::{
-    Audit, BookEntry, Books, Column, JobRecord, NodeEvent, Period, Seconds, Signature, Subject, Violation,
+    Audit, BookEntry, Books, Column, JobRecord, NodeEvent, Occasion, Period, Seconds, Signature, Subject,
+    Violation,
 };
 
 #[derive(Default)]
@@ -52,7 +53,7 @@ struct Review<'a> {
     books: &'a Books,
     wrong: &'a mut BTreeMap<BookEntry, Period>,
     verdicts: &'a mut Verdicts,
-    violations: Vec<Violation>,
+    violations: Vec<(Id, Violation)>,
 }
 
 impl Review<'_> {
@@ -71,28 +72,32 @@ impl Review<'_> {
             self.verdicts.check_unless(explained, id, &subjects, verdict);
             return is_right;
         };
-        let after = BTreeSet::from(["audit".to_string()]);
-        let signature = Signature { symptom: problem.symptom.clone(), after, context: context() };
-        let invariant = INVARIANTS[id as usize].id;
-        let is_same = |other: &&mut Violation| {
-            other.invariant == invariant && other.signature == signature && (explained || !other.consequence)
+        let after = BTreeSet::from([Occasion::Audit]);
+        let signature = Signature { symptom: problem.symptom.to_string(), after, context: context() };
+        let is_same = |(its, other): &&mut (Id, Violation)| {
+            *its == id && other.signature == signature && (explained || !other.consequence)
         };
-        if let Some(same) = self.violations.iter_mut().find(is_same) {
+        if let Some((_, same)) = self.violations.iter_mut().find(is_same) {
             // One fault that shows in many entries at once is one violation.
             same.subjects.extend(subjects);
             self.verdicts.tainted.extend(subjects);
             return is_right;
         }
         self.verdicts.check_unless(explained, id, &subjects, verdict);
-        self.violations.extend(self.verdicts.breaches.pop().map(|breach| Violation {
-            invariant: invariant.to_string(),
-            signature,
-            step: None,
-            time: self.world.now,
-            subjects: breach.subjects,
-            expected: breach.problem.expected,
-            observed: breach.problem.observed,
-            consequence: breach.consequence,
+        self.violations.extend(self.verdicts.breaches.pop().map(|breach| {
+            (
+                id,
+                Violation {
+                    invariant: id.invariant().id.to_string(),
+                    signature,
+                    step: None,
+                    time: self.world.now,
+                    subjects: breach.subjects,
+                    expected: breach.problem.expected,
+                    observed: breach.problem.observed,
+                    consequence: breach.consequence,
+                },
+            )
         }));
         is_right
     }
@@ -177,7 +182,7 @@ impl Judge {
                 review.check_usage(period, total, rollup);
             }
         }
-        let violations = review.violations;
+        let violations = review.violations.into_iter().map(|(_, violation)| violation).collect();
         totals.retain(|period, _| period.end > world.now);
         history.forget(audit.since);
         violations

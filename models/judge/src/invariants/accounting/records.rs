@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::Review;
 use super::history::{Context, History};
 use super::runs::{Career, Run};
-use crate::invariants::catalog::Id;
+use crate::catalog::{Id, Symptom};
 use crate::invariants::reading::same_nodes;
 use crate::invariants::signature;
 use crate::invariants::verdicts::Verdict;
@@ -116,7 +116,7 @@ impl Review<'_> {
 fn is_found(record: &JobRecord, found: bool, node: Name, since: Seconds) -> Verdict {
     require!(
         found,
-        "job missing",
+        Symptom::JobMissing,
         ("a query for {node} from {since} on returns {}: {}", record.job, describe(record)),
         "it does not"
     );
@@ -126,8 +126,8 @@ fn is_found(record: &JobRecord, found: bool, node: Name, since: Seconds) -> Verd
 fn belongs(record: &JobRecord, node: Name, since: Seconds) -> Verdict {
     let expected = || format!("a query for {node} from {since} on returns only jobs that were there");
     let observed = || format!("it returns {}: {}", record.job, describe(record));
-    require!(record.nodes.contains(&node), "job of another node", ("{}", expected()), ("{}", observed()));
-    require!(run_of(record).end >= since, "job of another time", ("{}", expected()), ("{}", observed()));
+    require!(record.nodes.contains(&node), Symptom::JobOfAnotherNode, ("{}", expected()), ("{}", observed()));
+    require!(run_of(record).end >= since, Symptom::JobOfAnotherTime, ("{}", expected()), ("{}", observed()));
     Ok(())
 }
 
@@ -137,8 +137,8 @@ fn is_unchanged(old: &JobRecord, records: &[&JobRecord]) -> Verdict {
     }
     let was = format!("the record of {} stays {}", old.job, describe(old));
     match records.iter().find(|record| record.start == old.start) {
-        Some(record) => fail!("record changed", "{was}", ("it is {}", describe(record))),
-        None => fail!("record gone", "{was}", "there is none with that start"),
+        Some(record) => fail!(Symptom::RecordChanged, "{was}", ("it is {}", describe(record))),
+        None => fail!(Symptom::RecordGone, "{was}", "there is none with that start"),
     }
 }
 
@@ -154,7 +154,7 @@ fn none_runs_away(job: Option<&Job>, career: Option<&Career>, records: &[&JobRec
         };
         require!(
             may_be_open,
-            if run_of(record).is_empty() { "runaway job that has not run" } else { "runaway job" },
+            if run_of(record).is_empty() { Symptom::RunawayJobThatHasNotRun } else { Symptom::RunawayJob },
             ("no open record of {}, which is {}", record.job, state.map_or("gone", JobState::word)),
             ("one is {}", describe(record))
         );
@@ -180,9 +180,13 @@ fn match_runs(job: Option<&Job>, career: Option<&Career>, records: &[&JobRecord]
                 let is_own = |record: &&&JobRecord| same_nodes(&record.nodes, &run.nodes);
                 match records.iter().filter(is_own).find(|record| record.start.is_none()) {
                     Some(_) => {
-                        fail!("no start time", "{expected}", ("its record on [{}] has no start", run.nodes))
+                        fail!(
+                            Symptom::NoStartTime,
+                            "{expected}",
+                            ("its record on [{}] has no start", run.nodes)
+                        )
                     }
-                    None => fail!("run has no record", "{expected}", ("it has [{}]", list(records))),
+                    None => fail!(Symptom::RunHasNoRecord, "{expected}", ("it has [{}]", list(records))),
                 }
             }
         }
@@ -195,7 +199,7 @@ fn match_runs(job: Option<&Job>, career: Option<&Career>, records: &[&JobRecord]
         let may_be = |run: &Run| !run.is_sure && run.span.maybe().shared_with(period) == period;
         require!(
             runs.iter().any(may_be) || period.end <= since,
-            "record of no run",
+            Symptom::RecordOfNoRun,
             ("a record of {} only for each time that it ran", record.job),
             ("one more is {}", describe(record))
         );
@@ -208,7 +212,7 @@ fn list(records: &[&JobRecord]) -> String {
 }
 
 fn agrees(job: &Job, run: &Run, record: &JobRecord) -> Verdict {
-    let differs = |symptom: &str, expected: String| -> Verdict {
+    let differs = |symptom: Symptom, expected: String| -> Verdict {
         fail!(
             symptom,
             ("the run of {} that started {} {expected}", job.name(), run.span.start),
@@ -223,19 +227,19 @@ fn agrees(job: &Job, run: &Run, record: &JobRecord) -> Verdict {
         && state > JobState::Pending
         && !matches!(state, JobState::Completing | JobState::StageOut);
     match record.end {
-        None if !run.span.is_open() => differs("runaway job", format!("ended {end}")),
-        Some(_) if run.span.is_open() => differs("closed too soon", "goes on".to_string()),
-        Some(time) if time > end.latest => differs("end too late", format!("ended {end}")),
-        Some(time) if time < end.earliest => differs("end too early", format!("ended {end}")),
+        None if !run.span.is_open() => differs(Symptom::RunawayJob, format!("ended {end}")),
+        Some(_) if run.span.is_open() => differs(Symptom::ClosedTooSoon, "goes on".to_string()),
+        Some(time) if time > end.latest => differs(Symptom::RecordEndsLate, format!("ended {end}")),
+        Some(time) if time < end.earliest => differs(Symptom::RecordEndsEarly, format!("ended {end}")),
         _ if !same_nodes(&record.nodes, &run.nodes) => {
-            differs("nodes differ", format!("had [{}]", run.nodes))
+            differs(Symptom::NodesDiffer, format!("had [{}]", run.nodes))
         }
-        _ if !run.cpus.holds(record.cpus) => differs("cpus differ", format!("had {} CPUs", run.cpus)),
+        _ if !run.cpus.holds(record.cpus) => differs(Symptom::CpusDiffer, format!("had {} CPUs", run.cpus)),
         _ if (Some(record.account), record.user) != (terms.account, terms.user) => differs(
-            "association differs",
+            Symptom::AssociationDiffers,
             format!("was for {} in {}", terms.user, terms.account.unwrap_or_default()),
         ),
-        _ if is_last && record.state != state => differs("state differs", format!("is {state}")),
+        _ if is_last && record.state != state => differs(Symptom::StateDiffers, format!("is {state}")),
         _ => Ok(()),
     }
 }

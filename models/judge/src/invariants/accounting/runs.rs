@@ -9,7 +9,7 @@ use crate::invariants::scene::Scene;
 use crate::world::cpus_given;
 use crate::world::essence;
 use crate::{Job, JobId, World};
-use schedcheck_models::{Hostlist, JobState, JobView, Seconds, Terms};
+use schedcheck_models::{Hostlist, JobState, JobView, Seconds, Terms, Verb};
 
 pub(super) struct Run {
     pub span: Span,
@@ -198,7 +198,7 @@ impl Career {
             && request.reservation.is_none()
             && !view.held
             && view.restarts == 0
-            && (commands == 0 || job.marks.iter().all(|&(verb, _)| verb == "cancel"));
+            && (commands == 0 || job.marks.iter().all(|(mark, _)| mark.verb() == Some(Verb::Cancel)));
         if !is_plain {
             wait.span.doubt();
         }

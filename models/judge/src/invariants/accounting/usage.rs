@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Review;
 use super::expected::{Association, Expected, WIDE};
 use super::span::Bounds;
-use crate::invariants::catalog::Id;
+use crate::catalog::{Id, Symptom, Way};
 use crate::invariants::verdicts::Verdict;
 use schedcheck_models::{BookEntry, Column, Period, Rollup};
 
@@ -33,7 +33,7 @@ impl Review<'_> {
             (Column::PlannedDown, expected.planned_down, rollup.planned_down.into()),
             (Column::Demand, expected.demand, u128::from(rollup.planned) + u128::from(rollup.overcommitted)),
         ] {
-            self.check_figure(sheet, Id::Rollup, column, (column.word(), column.word()), bounds, shown);
+            self.check_figure(sheet, Id::Rollup, column, column.word(), bounds, shown);
         }
 
         let mut charges: BTreeMap<Association, u128> =
@@ -44,30 +44,30 @@ impl Review<'_> {
         let allocated = u128::from(rollup.allocated);
         let sum =
             Bounds { least: allocated.saturating_sub(expected.rounding), most: allocated + expected.surplus };
-        let words = ("charges", "the sum over all associations");
-        self.check_figure(sheet, Id::Associations, Column::Charges, words, sum, charges.values().sum());
+        let figure = "the sum over all associations";
+        self.check_figure(sheet, Id::Associations, Column::Charges, figure, sum, charges.values().sum());
         for ((account, user), used) in charges {
             let bounds = expected.charges.get(&(account, user)).copied().unwrap_or_default();
-            let words = ("charges", &format!("the usage of {user} in {account}")[..]);
-            self.check_figure(sheet, Id::Associations, Column::Charges, words, bounds, used);
+            let figure = &format!("the usage of {user} in {account}");
+            self.check_figure(sheet, Id::Associations, Column::Charges, figure, bounds, used);
         }
     }
 
-    /// `words` name the kind of figure for the signature, and this one for the reader.
+    /// `figure` names it for the reader.
     fn check_figure(
         &mut self,
         sheet: Sheet,
         usual: Id,
         column: Column,
-        words: (&str, &str),
+        figure: &str,
         bounds: Bounds,
         shown: u128,
     ) {
-        let verdict = is_within(sheet.period, words, bounds, shown);
+        let verdict = is_within(sheet.period, column, figure, bounds, shown);
         let is_wide = bounds.most >= WIDE;
         if is_wide && !bounds.holds(shown) && has_wrapped(bounds, shown) {
             let verdict = verdict.map_err(|mut problem| {
-                problem.symptom = format!("{} wrapped", words.0);
+                problem.symptom = Symptom::FigureWrapped(column);
                 problem
             });
             return self.check_entry(sheet, Id::Width, column, verdict);
@@ -126,10 +126,10 @@ fn bears(cause: BookEntry, column: Column, Sheet { period, expected, rollup }: S
     }
 }
 
-fn is_within(period: Period, (kind, figure): (&str, &str), bounds: Bounds, shown: u128) -> Verdict {
+fn is_within(period: Period, column: Column, figure: &str, bounds: Bounds, shown: u128) -> Verdict {
     require!(
         bounds.holds(shown),
-        format!("{kind} too {}", if shown > bounds.most { "high" } else { "low" }),
+        Symptom::FigureOff(column, Way::of(shown > bounds.most)),
         "{figure} {period} is {bounds} CPU-seconds",
         "it is {shown}"
     );
@@ -149,20 +149,20 @@ fn is_possible(Sheet { period, expected, rollup }: Sheet) -> Verdict {
     let sum: u128 = [allocated, down, planned_down, planned, idle].into_iter().map(u128::from).sum();
     require!(
         sum == u128::from(reported),
-        if sum > reported.into() { "columns exceed the period" } else { "columns leave time out" },
+        if sum > reported.into() { Symptom::ColumnsExceedThePeriod } else { Symptom::ColumnsLeaveTimeOut },
         "the columns {period} add up to the {reported} CPU-seconds that are reported",
         "allocated {allocated}, down {down}, planned down {planned_down}, planned {planned} and idle {idle} make {sum}"
     );
     require!(
         overcommitted == 0 || idle == 0 || period.length() > Period::HOUR,
-        "overcommitted beside idle",
+        Symptom::OvercommittedBesideIdle,
         "demand {period} is overcommitted only once no time is idle",
         "{overcommitted} CPU-seconds are overcommitted and {idle} idle"
     );
     if let Some(complaint) = rollup.complaints.first().filter(|_| !expected.may_overflow) {
         let used = expected.allocated + expected.down + expected.planned_down;
         fail!(
-            "more time than is possible",
+            Symptom::MoreTimeThanIsPossible,
             ("{used} of the {} CPU-seconds {period} are allocated or down", expected.reported),
             "the database says: {complaint}"
         );

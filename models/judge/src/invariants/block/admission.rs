@@ -4,7 +4,7 @@
 
 use super::Search;
 use crate::World;
-use crate::invariants::catalog::Id;
+use crate::catalog::{Id, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use schedcheck_models::{
@@ -60,10 +60,10 @@ fn is_accepted(name: Name, terms: &Terms, reply: &Reply) -> Verdict {
     let cnodes = asked.cnodes;
     let symptom = match asked.geometry {
         Some(_) if cnodes > BlueGene::MIDPLANE_CNODES && !asked.no_rotate => {
-            "geometry that may rotate refused"
+            Symptom::GeometryThatMayRotateRefused
         }
-        _ if cnodes <= BlueGene::MIDPLANE_CNODES / 2 => "small block refused",
-        _ => "block refused",
+        _ if cnodes <= BlueGene::MIDPLANE_CNODES / 2 => Symptom::SmallBlockRefused,
+        _ => Symptom::BlockRefused,
     };
     fail!(
         symptom,

@@ -1,12 +1,15 @@
 //! A scenario's `expect` of blocks.
 
 use crate::World;
+use crate::catalog::{Expectation, Symptom};
 use crate::invariants::verdicts::Verdict;
 use crate::world::machine::Block;
 use schedcheck_models::{BlockView, ExpectedBlocks, IoNode, Name};
 
 pub(in crate::invariants) fn check(world: &World, expected: &ExpectedBlocks) -> Verdict {
-    let Some(machine) = &world.machine else { fail!("blocks", "there are blocks", "this is no Blue Gene") };
+    let Some(machine) = &world.machine else {
+        fail!(Symptom::Unexpected(Expectation::Blocks), "there are blocks", "this is no Blue Gene")
+    };
     let job = expected.job.and_then(|name| world.job(name)).filter(|job| job.view.state.is_on_nodes());
     let is_picked = |block: &&Block| {
         let own = job.and_then(|job| job.view.block.as_ref()?.name);
@@ -20,7 +23,7 @@ pub(in crate::invariants) fn check(world: &World, expected: &ExpectedBlocks) -> 
     if let Some(count) = expected.count {
         require!(
             blocks.len() == count as usize,
-            "block count",
+            Symptom::Unexpected(Expectation::BlockCount),
             "{count} blocks",
             ("there are {}", blocks.len())
         );
@@ -30,18 +33,33 @@ pub(in crate::invariants) fn check(world: &World, expected: &ExpectedBlocks) -> 
         let mut sizes: Vec<u32> = blocks.iter().map(size).collect();
         sizes.sort_unstable();
         wanted.sort_unstable();
-        require!(sizes == wanted, "block sizes", "blocks of {wanted:?} compute nodes", "they have {sizes:?}");
+        require!(
+            sizes == wanted,
+            Symptom::Unexpected(Expectation::BlockSizes),
+            "blocks of {wanted:?} compute nodes",
+            "they have {sizes:?}"
+        );
     }
     let needs_one = expected.state.is_some() || expected.error.or(expected.configuring).is_some();
-    require!(!needs_one || !blocks.is_empty(), "block count", "there is such a block", "there is none");
+    require!(
+        !needs_one || !blocks.is_empty(),
+        Symptom::Unexpected(Expectation::BlockCount),
+        "there is such a block",
+        "there is none"
+    );
     let not = |is: bool| if is { "" } else { " not" };
     for BlockView { site, state, error, .. } in blocks.iter().map(|block| &block.view) {
         let wanted = expected.state.unwrap_or(*state);
-        require!(wanted == *state, "block state", "{site} is in the state {wanted}", "it is in {state}");
+        require!(
+            wanted == *state,
+            Symptom::Unexpected(Expectation::BlockState),
+            "{site} is in the state {wanted}",
+            "it is in {state}"
+        );
         let wanted = expected.error.unwrap_or(*error);
         require!(
             wanted == *error,
-            "block error",
+            Symptom::Unexpected(Expectation::BlockError),
             ("{site} is{} in error", not(wanted)),
             ("it is{}", not(*error))
         );
@@ -49,11 +67,21 @@ pub(in crate::invariants) fn check(world: &World, expected: &ExpectedBlocks) -> 
     let name = expected.job.unwrap_or_default();
     if let Some(wanted) = expected.cnodes {
         let size = job.and_then(|job| machine.seats.get(&job.id)).map_or(0, |seat| seat.size());
-        require!(size == wanted, "compute nodes", "{name} has {wanted} compute nodes", "it has {size}");
+        require!(
+            size == wanted,
+            Symptom::Unexpected(Expectation::ComputeNodes),
+            "{name} has {wanted} compute nodes",
+            "it has {size}"
+        );
     }
     if let Some(wanted) = expected.configuring {
         let is = job.is_some_and(|job| job.view.is_configuring());
-        require!(is == wanted, "configuring", ("{name} is{} configuring", not(wanted)), ("it is{}", not(is)));
+        require!(
+            is == wanted,
+            Symptom::Unexpected(Expectation::Configuring),
+            ("{name} is{} configuring", not(wanted)),
+            ("it is{}", not(is))
+        );
     }
     Ok(())
 }

@@ -4,7 +4,7 @@
 //! Cables are judged only along plain rings, as the split cables of a P's X dimension allow more.
 
 use super::subjects;
-use crate::invariants::catalog::Id;
+use crate::catalog::{BlockUse, Id, Symptom};
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::world::machine::{Block, Footprint, Grid, Machine};
 use schedcheck_models::{BlockState, Site};
@@ -17,7 +17,7 @@ pub(super) fn check_alone(machine: &Machine, block: &Block, verdicts: &mut Verdi
     }
     let legal = || match &block.footprint {
         Ok(_) => Ok(()),
-        Err(illegal) => fail!(illegal.symptom, ("{}", illegal.rule), "there is a block {site}"),
+        Err(illegal) => fail!(illegal.symptom.clone(), ("{}", illegal.rule), "there is a block {site}"),
     };
     verdicts.check(Id::BlockGeometry, &subjects(site), legal());
     let grid = &machine.grid;
@@ -33,7 +33,7 @@ fn may_pass(grid: &Grid, site: &Site, block: &Footprint) -> Verdict {
     let denied = grid.denied_passes(block).find(|&(_, dimension)| grid.is_plain_ring(dimension));
     let Some((midplane, dimension)) = denied else { return Ok(()) };
     fail!(
-        "denied pass-through",
+        Symptom::DeniedPassThrough,
         ("no block passes through a midplane along {}", grid.axis(dimension)),
         ("{site} passes through {}", grid.names[midplane])
     )
@@ -50,8 +50,8 @@ pub(super) fn check_sharing(machine: &Machine, block: &Block, verdicts: &mut Ver
     let mut concerned = subjects(site);
     for (other, its) in machine.near(own).filter(|(other, _)| other.view.block != block.view.block) {
         let both = match (has_job(block) && has_job(other), is_booted(block) && is_booted(other)) {
-            (true, _) => "in use",
-            (_, true) => "booted",
+            (true, _) => BlockUse::InUse,
+            (_, true) => BlockUse::Booted,
             _ => continue,
         };
         let pair = (site.as_ref(), other.view.site.as_ref());
@@ -72,20 +72,20 @@ pub(super) fn check_sharing(machine: &Machine, block: &Block, verdicts: &mut Ver
 
 type Pair<'a, T> = (&'a T, &'a T);
 
-fn shares_no_node(grid: &Grid, (a, b): Pair<Site>, (own, its): Pair<Footprint>, both: &str) -> Verdict {
+fn shares_no_node(grid: &Grid, (a, b): Pair<Site>, (own, its): Pair<Footprint>, both: BlockUse) -> Verdict {
     let Some(midplane) = own.shared_midplane(its) else { return Ok(()) };
     fail!(
-        format!("blocks {both} share nodes"),
+        Symptom::BlocksShareNodes(both),
         "{a} and {b} are not {both} together",
         ("they are, and share compute and I/O nodes of {}", grid.names[midplane])
     )
 }
 
-fn shares_no_cable(grid: &Grid, (a, b): Pair<Site>, (own, its): Pair<Footprint>, both: &str) -> Verdict {
+fn shares_no_cable(grid: &Grid, (a, b): Pair<Site>, (own, its): Pair<Footprint>, both: BlockUse) -> Verdict {
     let shared = own.shared_cables(its).find(|cable| grid.is_plain_ring(cable.dimension));
     let Some(cable) = shared else { return Ok(()) };
     fail!(
-        "blocks share a cable",
+        Symptom::BlocksShareACable,
         "{a} and {b} are not {both} together",
         (
             "they are, and share the cable from {} along {}",

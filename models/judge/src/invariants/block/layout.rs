@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use super::subjects;
-use crate::invariants::catalog::Id;
+use crate::catalog::{Id, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::world::machine::{Block, Footprint, Grid, Machine};
@@ -42,7 +42,7 @@ fn overlaps_none(machine: &Machine, block: &Block) -> Verdict {
     for (other, its) in machine.near(own).filter(|(other, _)| other.view.block != block.view.block) {
         require!(
             !stays(other) || own.shared_midplane(its).is_none(),
-            "dynamic blocks overlap",
+            Symptom::DynamicBlocksOverlap,
             ("{} is split or destroyed to make {}", other.view.site, block.view.site),
             "both are there"
         );
@@ -62,11 +62,11 @@ fn has_listed_blocks(machine: &Machine) -> Verdict {
         let Ok(footprint) = &block.footprint else { continue };
         require!(
             missing.remove(&footprint.identity()).is_some(),
-            "block is not listed",
+            Symptom::BlockIsNotListed,
             "the {layout} layout has each listed block once, and no other",
             ("it has {}", block.view.site)
         );
     }
     let Some(site) = missing.values().next() else { return Ok(()) };
-    fail!("listed block is missing", "the {layout} layout has the block {site}", "it has not")
+    fail!(Symptom::ListedBlockIsMissing, "the {layout} layout has the block {site}", "it has not")
 }

@@ -1,6 +1,6 @@
 //! What `plan.*` needs to know of blocks: a free midplane is no use to a job unless a block can be made of it.
 
-use crate::invariants::catalog::Id;
+use crate::catalog::{Id, Symptom};
 use crate::invariants::reading::same_nodes;
 use crate::invariants::verdicts::Verdict;
 use crate::{Job, World};
@@ -36,12 +36,12 @@ fn is_free_by(world: &World, job: &Job, start: Seconds, stay: impl Fn(&Job) -> b
     let seat = match machine.seat(shown) {
         Ok(seat) => seat,
         Err(illegal) => {
-            fail!("planned block is illegal", ("{}", illegal.rule), "{name} is planned on {site}")
+            fail!(Symptom::PlannedBlockIsIllegal, ("{}", illegal.rule), "{name} is planned on {site}")
         }
     };
     require!(
         same_nodes(&site.midplanes, &job.view.planned),
-        "planned block and nodes disagree",
+        Symptom::PlannedBlockAndNodesDisagree,
         "{name} is planned on the midplanes of {site}",
         ("it is planned on {}", job.view.planned)
     );
@@ -50,7 +50,7 @@ fn is_free_by(world: &World, job: &Job, start: Seconds, stay: impl Fn(&Job) -> b
         require!(
             !other.view.error
                 || if is_dynamic { its.shared_midplane(&seat.block).is_none() } else { *its != *seat.block },
-            "planned block is in error",
+            Symptom::PlannedBlockIsInError,
             ("{name} is not planned on {}, which is in error", other.view.site),
             "it is planned on {site}"
         );
@@ -68,7 +68,7 @@ fn is_free_by(world: &World, job: &Job, start: Seconds, stay: impl Fn(&Job) -> b
                 *id = Id::BlockWiring;
             }
             fail!(
-                "planned block is not free by then",
+                Symptom::PlannedBlockIsNotFreeByThen,
                 "{site} is free for {name} at {start}",
                 ("{} has {} until {}", tenant.name(), other.view.site, tenant.limit_ends())
             );

@@ -1,5 +1,6 @@
 //! What a job asks of a Blue Gene reads back as a request for the same block.
 
+use crate::catalog::Field;
 use crate::invariants::reading::Reading;
 use crate::{Job, World};
 use schedcheck_models::{BlockTerms, Connection, JobState, Terms};
@@ -7,13 +8,13 @@ use schedcheck_models::{BlockTerms, Connection, JobState, Terms};
 pub(in crate::invariants) fn read(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
     let (written, shown) = (&asked.block, &job.terms().block);
     let (Some(machine), Some(own), Some(its)) = (&world.machine, written, shown) else {
-        return reading.same("block request", written, shown);
+        return reading.same(Field::BlockRequest, written, shown);
     };
     let grid = &machine.grid;
     // A scheduler may keep the count that it has rounded up to.
     let is_rounded = its.cnodes == grid.granted(own);
     reading.count(
-        "compute nodes",
+        Field::ComputeNodes,
         own.cnodes.into(),
         if is_rounded { own.cnodes } else { its.cnodes }.into(),
     );
@@ -25,6 +26,6 @@ pub(in crate::invariants) fn read(world: &World, job: &Job, asked: &Terms, readi
                 (0..grid.rings.len()).map(|dimension| Connection::along(&terms.connection, dimension));
             (terms.geometry.clone(), wires.collect::<Vec<_>>(), terms.no_rotate)
         };
-        reading.same("block request", shape(own), shape(its));
+        reading.same(Field::BlockRequest, shape(own), shape(its));
     }
 }

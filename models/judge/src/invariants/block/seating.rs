@@ -3,7 +3,7 @@
 //!
 //! Which of the blocks or boxes that fit a job gets is the scheduler's choice.
 
-use crate::invariants::catalog::Id;
+use crate::catalog::{Id, Symptom};
 use crate::invariants::reading::same_nodes;
 use crate::invariants::scene::Scene;
 use crate::invariants::terms;
@@ -56,7 +56,7 @@ fn has_block_alone(world: &World, machine: &Machine, job: &Job) -> Verdict {
         return Ok(());
     };
     fail!(
-        "jobs share a block",
+        Symptom::JobsShareABlock,
         "only sub-block jobs share a block",
         ("{} and {} do", job.name(), other.name())
     )
@@ -64,22 +64,27 @@ fn has_block_alone(world: &World, machine: &Machine, job: &Job) -> Verdict {
 
 fn is_legal_box(grid: &Grid, job: &Job, corners: &Corners, seat: &Seat) -> Verdict {
     let (name, cnodes) = (job.name(), seat.sub_block.unwrap_or_default());
-    require!(grid.config.sub_blocks, "sub-blocks are off", "{name} has a whole block", "it has {corners}");
+    require!(
+        grid.config.sub_blocks,
+        Symptom::SubBlocksAreOff,
+        "{name} has a whole block",
+        "it has {corners}"
+    );
     require!(
         seat.block.midplanes.len() == 1,
-        "shared block is too large",
+        Symptom::SharedBlockIsTooLarge,
         "{name} shares a block of at most one midplane",
         ("it has {}", seat.block.midplanes.len())
     );
     require!(
         cnodes.count() > 0 && seat.block.cnodes.has(cnodes),
-        "box outside its block",
+        Symptom::BoxOutsideItsBlock,
         "the box of {name} lies within its block",
         "it is {corners}"
     );
     require!(
         corners.sides().iter().all(|&(low, high)| high - low + 1 != 3),
-        "box has a side of three",
+        Symptom::BoxHasASideOfThree,
         "each side of the box of {name} is 1, 2 or 4",
         "it is {corners}"
     );
@@ -94,7 +99,7 @@ fn shares_no_cnode(world: &World, machine: &Machine, job: &Job, seat: &Seat) -> 
     let Some(other) = neighbours(world, machine, job).find(meets) else { return Ok(()) };
     let corners = |job: &Job| job.view.block.as_ref()?.sub_block.as_ref().map(Corners::to_string);
     fail!(
-        "boxes overlap",
+        Symptom::BoxesOverlap,
         ("{} and {} share no compute node", job.name(), other.name()),
         ("they have {} and {}", corners(job).unwrap_or_default(), corners(other).unwrap_or_default())
     )
@@ -104,15 +109,15 @@ fn as_requested(machine: &Machine, job: &Job, asked: &Terms) -> Verdict {
     let (name, view) = (job.name(), &job.view);
     let named = view.block.as_ref().and_then(|shown| Some((shown, machine.blocks.get(&shown.name?)?)));
     let Some((shown, block)) = named else {
-        fail!("job has no block", "{name} runs on one of the blocks", "it names none of them");
+        fail!(Symptom::JobHasNoBlock, "{name} runs on one of the blocks", "it names none of them");
     };
     let site = &block.view.site;
     let (Some(seat), Ok(footprint)) = (machine.seats.get(&job.id), &block.footprint) else {
-        fail!("job on an illegal block", "{name} runs on a legal block", ("it has {}", shown.site));
+        fail!(Symptom::JobOnAnIllegalBlock, "{name} runs on a legal block", ("it has {}", shown.site));
     };
     require!(
         seat.block == *footprint && same_nodes(&site.midplanes, &view.nodes.names),
-        "job and block disagree",
+        Symptom::JobAndBlockDisagree,
         "{name} has the midplanes of its block, {site}",
         ("it shows {} and runs on {}", shown.site, view.nodes.names)
     );
@@ -120,7 +125,7 @@ fn as_requested(machine: &Machine, job: &Job, asked: &Terms) -> Verdict {
     let cpus = u128::from(seat.size()) * u128::from(machine.grid.config.model.cores());
     require!(
         view.shares.is_empty() || cpus_given(view) == cpus,
-        "cpus",
+        Symptom::OtherCpus,
         "{name} is given the {cpus} CPUs of its compute nodes",
         ("it is given {}", cpus_given(view))
     );
@@ -133,11 +138,11 @@ fn serves(grid: &Grid, job: &Job, asked: &Terms, site: &Site, seat: &Seat) -> Ve
     let (name, wanted, size) = (job.name(), grid.granted(asked), seat.size());
     require!(
         size == wanted,
-        if size < wanted { "too few compute nodes" } else { "too many compute nodes" },
+        if size < wanted { Symptom::TooFewComputeNodes } else { Symptom::TooManyComputeNodes },
         ("{name} gets {wanted} compute nodes for the {} that it asks for", asked.cnodes),
         "it has {size} on {site}"
     );
     let Err(symptom) = grid.has_shape(&seat.block, asked) else { return Ok(()) };
     let lengths = Geometry(seat.block.lengths.clone());
-    fail!(symptom, "{name} gets the {symptom} that it asks for", "it has {site}, which is {lengths}")
+    fail!(symptom.clone(), "{name} gets the {symptom} that it asks for", "it has {site}, which is {lengths}")
 }

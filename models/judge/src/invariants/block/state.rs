@@ -5,14 +5,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::subjects;
-use crate::invariants::catalog::Id;
+use crate::catalog::{Id, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::world::JobChange;
 use crate::world::machine::{Block, Machine};
 use crate::{Job, JobId, World};
 use schedcheck_models::BlockState::{Boot, Ready, Term};
-use schedcheck_models::{Action, BlockView, IoNode, JobState, JobView, Layout, Name, NameMap, Seconds};
+use schedcheck_models::{Action, BlockView, IoNode, JobState, JobView, Layout, Name, NameMap, Seconds, Verb};
 
 #[derive(Default)]
 pub(super) struct Ledger {
@@ -148,7 +148,7 @@ impl Wait {
             let (site, count) = (&block.view.site, self.failed_boots);
             require!(
                 site.midplanes.iter().all(|&midplane| world.node(midplane).is_none_or(|view| view.drain)),
-                "failed boots drain nothing",
+                Symptom::FailedBootsDrainNothing,
                 "the midplanes of {site} are drained, as it has failed to boot {count} times",
                 "they are not"
             );
@@ -158,7 +158,7 @@ impl Wait {
             !job.is(JobState::Running)
                 || !job.view.is_configuring()
                 || world.now <= due + world.patience() + world.patience(),
-            "block never boots",
+            Symptom::BlockNeverBoots,
             "the block of {name} is ready by {due}",
             "the job is still configuring"
         );
@@ -179,13 +179,13 @@ fn may_vanish(scene: &Scene, machine: &Machine, before: &BlockView) -> Verdict {
     });
     require!(
         !before.error || before.state == Term || resumed,
-        "block in error destroyed",
+        Symptom::BlockInErrorDestroyed,
         ("{} stays until its error is cleared", before.site),
         "it is gone"
     );
     let job = machine.tenants(before.block).next().map(|id| scene.world.jobs[id].name());
     let Some(job) = job else { return Ok(()) };
-    fail!("block in use destroyed", ("{} stays while {job} is on it", before.site), "it is gone")
+    fail!(Symptom::BlockInUseDestroyed, ("{} stays while {job} is on it", before.site), "it is gone")
 }
 
 fn error_is_as_commanded(
@@ -204,8 +204,13 @@ fn error_is_as_commanded(
     let is_dynamic =
         scene.world.cluster.bluegene.as_ref().is_some_and(|config| config.layout == Layout::Dynamic);
     let missed = before.is_none_or(|before| is_dynamic && before.state == Term);
-    require!(view.error || !wanted || missed && !was, "error not shown", "{site} is in error", "it is not");
-    require!(wanted || !view.error, "error without a cause", "{site} is not in error", "it is");
+    require!(
+        view.error || !wanted || missed && !was,
+        Symptom::ErrorNotShown,
+        "{site} is in error",
+        "it is not"
+    );
+    require!(wanted || !view.error, Symptom::ErrorWithoutACause, "{site} is not in error", "it is");
     Ok(())
 }
 
@@ -219,7 +224,7 @@ fn takes_its_time(
     let ready = began + machine.grid.config.boot;
     require!(
         view.state != Ready || before.state == Ready || ready <= world.now + world.resolution(),
-        "ready without booting",
+        Symptom::ReadyWithoutBooting,
         ("{} boots until {ready}", view.site),
         "it is ready"
     );
@@ -240,7 +245,7 @@ fn is_freed(
     };
     require!(
         !(told && before.state == Ready && view.state == Ready && is_idle()),
-        "free_block had no effect",
+        Symptom::NoEffect(Verb::FreeBlock),
         ("{} is freed", view.site),
         "it is ready"
     );
@@ -254,13 +259,13 @@ fn keeps_block(before: &JobView, view: &JobView) -> Verdict {
     let name = view.job;
     require!(
         place(before) == place(view),
-        "job changed its block",
+        Symptom::JobChangedItsBlock,
         "{name} stays on its block",
         "it shows another"
     );
     require!(
         before.is_configuring() || !view.is_configuring(),
-        "block rebooted under its job",
+        Symptom::BlockRebootedUnderItsJob,
         "the block of {name} stays ready",
         "the job is configuring again"
     );
@@ -275,7 +280,7 @@ fn avoids_errors(machine: &Machine, job: &Job) -> Verdict {
         let kept_nodes = before.is_some_and(|before| before.error && before.state != Term);
         require!(
             !kept_nodes || its.shared_midplane(&seat.block).is_none(),
-            "job on a block in error",
+            Symptom::JobOnABlockInError,
             ("no job starts on {}, which is in error", other.view.site),
             ("{} did", job.name())
         );
@@ -286,16 +291,16 @@ fn avoids_errors(machine: &Machine, job: &Job) -> Verdict {
 fn follows_block(job: &Job, block: Option<&Block>) -> Verdict {
     let Some(BlockView { site, state, error, .. }) = block.map(|block| &block.view) else { return Ok(()) };
     let (name, configuring) = (job.name(), job.view.is_configuring());
-    require!(!error, "job on a block in error", "no job runs on {site}, which is in error", "{name} does");
+    require!(!error, Symptom::JobOnABlockInError, "no job runs on {site}, which is in error", "{name} does");
     require!(
         configuring || *state == Ready,
-        "job runs before its block is ready",
+        Symptom::JobRunsBeforeItsBlockIsReady,
         "{name} is configuring, as {site} is in the state {state}",
         "its script runs"
     );
     require!(
         !configuring || *state != Ready,
-        "configuring on a ready block",
+        Symptom::ConfiguringOnAReadyBlock,
         "the script of {name} runs, as {site} is ready",
         "the job is configuring"
     );

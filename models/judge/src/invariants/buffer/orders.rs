@@ -2,7 +2,7 @@
 //!
 //! What an action makes or destroys from outside is not judged, as the scheduler did not order it.
 
-use crate::invariants::catalog::Id;
+use crate::catalog::{Id, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::{Job, World};
@@ -75,19 +75,19 @@ fn was_asked_for(world: &World, order: BufferOrder) -> Verdict {
     verdicts
         .into_iter()
         .reduce(Result::or)
-        .unwrap_or_else(|| fail!("ordered for no job", "no order for {buffer}", "the back end got one"))
+        .unwrap_or_else(|| fail!(Symptom::OrderedForNoJob, "no order for {buffer}", "the back end got one"))
 }
 
 fn is_for(world: &World, order: BufferOrder, job: &Job, request: BufferRequest, size: Bytes) -> Verdict {
     let (buffer, pool, user) = (order.buffer, world.pool_or_first(request.pool), user(world, job));
     require!(
         order.user == user,
-        "ordered for another user",
+        Symptom::OrderedForAnotherUser,
         "{buffer} is for {user}",
         ("it is for {}", order.user)
     );
     let in_pool = order.pool == pool || size == Bytes::ZERO;
-    require!(in_pool, "ordered in another pool", "{buffer} is in {pool}", ("it is in {}", order.pool));
+    require!(in_pool, Symptom::OrderedInAnotherPool, "{buffer} is in {pool}", ("it is in {}", order.pool));
     // A scheduler may round when it takes the job, when it orders the buffer, or both times.
     let grains = world.buffers.real_pools.get(&pool).map_or(&[][..], |real| &real.granularities);
     let is_rounded =
@@ -95,7 +95,7 @@ fn is_for(world: &World, order: BufferOrder, job: &Job, request: BufferRequest, 
     let right = size.round_up(grains.last().copied().unwrap_or_default());
     require!(
         grains.iter().any(is_rounded),
-        if order.size < right { "ordered too small" } else { "ordered too large" },
+        if order.size < right { Symptom::OrderedTooSmall } else { Symptom::OrderedTooLarge },
         "{buffer} is ordered with {right}, which is {size} in whole granules",
         ("it was ordered with {}", order.size)
     );
@@ -107,7 +107,7 @@ fn was_given_up(world: &World, name: Name) -> Verdict {
     let owns = |job: &Job| owners.is_some_and(|owners| owners.contains(&user(world, job)));
     require!(
         requests(world, name).any(|(job, request)| request.destroy.is_some() && owns(job)),
-        "destroyed without its owner's job",
+        Symptom::DestroyedWithoutItsOwnersJob,
         "buffer {name} stays until a job of its owner destroys it",
         "it was destroyed"
     );
@@ -121,15 +121,20 @@ fn was_served(scene: &Scene, job: &Job, request: BufferRequest, name: Name) -> V
     if request.destroy.is_some() {
         let outlived =
             real.is_some_and(|real| real.order.user == user(world, job) && real.made + lag < job.submitted);
-        require!(!outlived, "not destroyed", "buffer {name} is gone when {own} starts", "it is still there");
+        require!(
+            !outlived,
+            Symptom::NotDestroyed,
+            "buffer {name} is gone when {own} starts",
+            "it is still there"
+        );
     } else if request.create.is_some() {
         let was_there = real.is_some() || removed.is_some_and(|time| time + lag >= job.submitted);
-        require!(was_there, "not created", "buffer {name} is made before {own} starts", "it was not");
+        require!(was_there, Symptom::NotCreated, "buffer {name} is made before {own} starts", "it was not");
     } else {
         // A scheduler looks for it at the latest when it stages the job in.
         let staged = world.buffers.real.get(&BufferId::Job(own)).map_or(scene.change.then, |real| real.made);
         let was_there = real.is_some() || removed.is_some_and(|time| time + lag >= staged);
-        require!(was_there, "started without it", "{own} waits for buffer {name}", "it started");
+        require!(was_there, Symptom::StartedWithoutIt, "{own} waits for buffer {name}", "it started");
     }
     Ok(())
 }

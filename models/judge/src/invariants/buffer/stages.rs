@@ -4,12 +4,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::invariants::catalog::Id;
+use crate::catalog::{Id, Symptom, Untimely};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::{Job, JobId, World};
 use schedcheck_models::{
-    BackEndEvent, BufferId, Bytes, JobState, NameMap, Seconds, Stage, StageEnd, Subject,
+    BackEndEvent, BufferId, Bytes, JobState, NameMap, Seconds, Stage, StageEnd, Subject, Verb,
 };
 
 /// What one job's present buffer has been through.
@@ -98,24 +98,27 @@ impl Ledger {
         let (name, trail) = (job.name(), self.trails.entry(job.name()).or_default());
         let was_used = std::mem::replace(&mut trail.used, true);
         let real = world.buffers.real.get(&BufferId::Job(name));
-        let state = match real.map(|real| real.stage) {
-            None => "missing".to_string(),
-            Some(None) => "empty".to_string(),
-            Some(Some((stage, None))) => format!("in {stage}"),
-            Some(Some((stage, Some(end)))) => format!("after {stage} {end}"),
+        let stage = real.map(|real| real.stage);
+        let state = || match stage {
+            None => (Symptom::RunsWithoutBuffer, "missing".to_string()),
+            Some(None) => (Symptom::RunsOnEmptyBuffer, "empty".to_string()),
+            Some(Some((stage, None))) => (Symptom::RunsDuringStage(stage), format!("in {stage}")),
+            Some(Some((stage, Some(end)))) => {
+                (Symptom::RunsAfterStage(stage, end), format!("after {stage} {end}"))
+            }
         };
         // A scheduler need not make a buffer that holds nothing.
         let needs_none =
             real.is_none() && job.request.buffer.is_some_and(|own| own.own_size() == Bytes::ZERO);
         require!(
             world.is_staged_in(name) || needs_none,
-            format!("job runs with its buffer {state}"),
+            state().0,
             "{name} runs only with a buffer that is staged in",
-            "its buffer is {state}"
+            ("its buffer is {}", state().1)
         );
         require!(
             !(started && was_used) || needs_none,
-            "job runs on the buffer of its last run",
+            Symptom::RunsOnOldBuffer,
             "the buffer of {name} is staged out and made anew",
             "it was kept"
         );
@@ -139,17 +142,18 @@ impl Ledger {
 fn may_begin(job: &Job, trail: &Trail, stage: Stage) -> Verdict {
     let name = job.name();
     // Whoever ends a job that was requeued gives up the data that is still on its way out.
-    let given_up = job.has_met("cancel") || job.view.restarts > 0 && job.view.state > JobState::Completing;
+    let given_up =
+        job.has_met(Verb::Cancel) || job.view.restarts > 0 && job.view.state > JobState::Completing;
     let (in_order, too) = match stage {
-        Stage::In | Stage::Out if trail.began_teardown => (false, "after teardown"),
-        Stage::In => (!trail.used, "after the run"),
-        Stage::Out => (trail.staged_in, "before stage-in"),
-        Stage::Teardown if !trail.began_stage_out => (!trail.used, "without stage-out"),
-        Stage::Teardown => (trail.ended_stage_out || given_up, "during stage-out"),
+        Stage::In | Stage::Out if trail.began_teardown => (false, Untimely::AfterTeardown),
+        Stage::In => (!trail.used, Untimely::AfterTheRun),
+        Stage::Out => (trail.staged_in, Untimely::BeforeStageIn),
+        Stage::Teardown if !trail.began_stage_out => (!trail.used, Untimely::WithoutStageOut),
+        Stage::Teardown => (trail.ended_stage_out || given_up, Untimely::DuringStageOut),
     };
     require!(
         in_order,
-        format!("{stage} {too}"),
+        Symptom::StageOutOfOrder(stage, too),
         "the buffer of {name} is staged in, used, staged out and torn down, in that order",
         "its {stage} began {too}"
     );
@@ -158,7 +162,7 @@ fn may_begin(job: &Job, trail: &Trail, stage: Stage) -> Verdict {
 
 fn set_up_twice(job: &Job) -> Verdict {
     fail!(
-        "setup before teardown",
+        Symptom::SetupBeforeTeardown,
         ("the buffer of {} is torn down before it is made again", job.name()),
         "the back end was asked for another"
     )
@@ -166,12 +170,12 @@ fn set_up_twice(job: &Job) -> Verdict {
 
 fn leaks(world: &World, job: &Job, since: Seconds) -> Verdict {
     let name = job.name();
-    let last = match world.buffers.real.get(&BufferId::Job(name)).and_then(|real| real.stage) {
-        Some((stage, Some(end))) => format!("{stage} {end}"),
-        _ => "setup".to_string(),
+    let symptom = match world.buffers.real.get(&BufferId::Job(name)).and_then(|real| real.stage) {
+        Some((stage, Some(end))) => Symptom::BufferLeftAfter(stage, end),
+        _ => Symptom::BufferLeftAfterSetup,
     };
     fail!(
-        format!("buffer left after {last}"),
+        symptom,
         "the buffer of {name} goes on to be torn down: no job has needed it since {since}",
         "nothing has been done to it"
     )

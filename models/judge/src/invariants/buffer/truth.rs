@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::is_tainted;
-use crate::invariants::catalog::Id;
+use crate::catalog::{BufferKind, Field, Id, SpaceOf, Symptom, Way};
 use crate::invariants::counter::bytes;
 use crate::invariants::reading::Reading;
 use crate::invariants::scene::Scene;
@@ -49,12 +49,12 @@ impl Ledger {
 
         for &pool in &change.pools {
             let (shown, sum) = (world.buffers.shown_pools.get(&pool), world.buffers.in_pool.get(&pool));
-            let verdict = adds_up("pool", pool, shown.map(|view| view.used), sum);
+            let verdict = adds_up(SpaceOf::Pool, pool, shown.map(|view| view.used), sum);
             verdicts.check_unless(is_tainted(verdicts), Id::BufferSums, &[Subject::Pool(pool)], verdict);
         }
         for user in &change.users {
             let (shown, sum) = (world.buffers.shown_users.get(user), world.buffers.of_user.get(user));
-            let verdict = adds_up("user", *user, shown.copied(), sum);
+            let verdict = adds_up(SpaceOf::User, *user, shown.copied(), sum);
             let pools: Vec<Subject> =
                 world.cluster.pools.iter().map(|pool| Subject::Pool(pool.name)).collect();
             verdicts.check_unless(is_tainted(verdicts), Id::BufferSums, &pools, verdict);
@@ -77,10 +77,10 @@ fn keeps_ordered_size(real: &RealBuffer, shown: &BufferView) -> bool {
     shown.size == real.order.size && shown.size != real.size
 }
 
-fn kind(buffer: BufferId) -> &'static str {
+fn kind(buffer: BufferId) -> BufferKind {
     match buffer {
-        BufferId::Job(_) => "job buffer",
-        BufferId::Persistent(_) => "persistent buffer",
+        BufferId::Job(_) => BufferKind::Job,
+        BufferId::Persistent(_) => BufferKind::Persistent,
     }
 }
 
@@ -94,15 +94,15 @@ fn has_caught_up(
     let kind = kind(buffer);
     match (real, shown) {
         (Some(real), None) if real.size > Bytes::ZERO => {
-            fail!(format!("{kind} not shown"), ("{buffer} is shown with {}", real.size), "it is not shown")
+            fail!(Symptom::BufferNotShown(kind), ("{buffer} is shown with {}", real.size), "it is not shown")
         }
-        (None, Some(_)) => fail!(format!("{kind} shown but gone"), "{buffer} is gone", "it is still shown"),
+        (None, Some(_)) => fail!(Symptom::BufferShownButGone(kind), "{buffer} is gone", "it is still shown"),
         // The back end tells the size of a job's buffer once that is staged in.
         (Some(real), Some(shown))
             if buffer != BufferId::Job(buffer.name()) || world.is_staged_in(buffer.name()) =>
         {
             fail!(
-                format!("{kind} keeps the size that was ordered"),
+                Symptom::KeepsOrderedSize(kind),
                 ("{buffer} has {}, which the back end granted", real.size),
                 ("it has {}", shown.size)
             )
@@ -114,8 +114,8 @@ fn has_caught_up(
 fn compare(scene: &Scene, real: &RealBuffer, shown: &BufferView, verdicts: &mut Verdicts) {
     let BufferOrder { buffer, pool, user, .. } = real.order;
     let mut reading = Reading::of(Subject::Buffer(buffer));
-    reading.size("size", real.size, shown.size);
-    reading.name("owner", Some(user), Some(shown.user));
+    reading.size(Field::Size, real.size, shown.size);
+    reading.name(Field::Owner, Some(user), Some(shown.user));
     reading.report(scene, Id::BufferTruth, verdicts);
     let counted_in = scene.world.pool_or_first(shown.pool);
     if counted_in != pool && real.size > Bytes::ZERO {
@@ -126,19 +126,18 @@ fn compare(scene: &Scene, real: &RealBuffer, shown: &BufferView, verdicts: &mut 
         };
         let is_outside = matches!(buffer, BufferId::Persistent(_))
             && !origin.is_some_and(|origin| origin.jobs.iter().any(is_created));
-        let kind = if is_outside { "outside buffer" } else { kind(buffer) };
-        let wrong = if shown.pool.is_none() { "has no pool" } else { "is in another pool" };
-        let misplaced =
-            || fail!(format!("{kind} {wrong}"), "{buffer} counts in {pool}", "it counts in {counted_in}");
+        let kind = if is_outside { BufferKind::Outside } else { kind(buffer) };
+        let wrong = if shown.pool.is_none() { Symptom::HasNoPool } else { Symptom::InAnotherPool };
+        let misplaced = || fail!(wrong(kind), "{buffer} counts in {pool}", "it counts in {counted_in}");
         verdicts.check(Id::BufferTruth, &[Subject::Buffer(buffer)], misplaced());
     }
 }
 
-fn adds_up(kind: &str, name: Name, shown: Option<Bytes>, sum: Option<&u128>) -> Verdict {
+fn adds_up(kind: SpaceOf, name: Name, shown: Option<Bytes>, sum: Option<&u128>) -> Verdict {
     let (shown, sum) = (shown.unwrap_or_default(), sum.copied().unwrap_or(0));
     require!(
         u128::from(shown.0) == sum,
-        format!("{kind} use too {}", if u128::from(shown.0) > sum { "high" } else { "low" }),
+        Symptom::UseOff(kind, Way::of(u128::from(shown.0) > sum)),
         ("{kind} {name} uses {}, the sum of its buffers", bytes(sum)),
         "it uses {shown}"
     );
@@ -153,7 +152,7 @@ fn had_its_granularity(world: &World, pool: Name) -> Verdict {
     };
     require!(
         real.granularities.contains(&view.space.granularity),
-        "granularity that the pool never had",
+        Symptom::GranularityNeverHad,
         ("pool {pool} has granularity {}", real.space.granularity),
         ("it has {}", view.space.granularity)
     );
@@ -164,11 +163,11 @@ fn has_its_space(world: &World, pool: Name) -> Verdict {
     let real = world.buffers.real_pools.get(&pool).map(|real| real.space).unwrap_or_default();
     let shown = world.buffers.shown_pools.get(&pool).map(|view| view.space).unwrap_or_default();
     for (what, real, shown) in [
-        ("granularity", real.granularity, shown.granularity),
-        ("total space", real.total, shown.total),
-        ("free space", real.free, shown.free),
+        (Field::Granularity, real.granularity, shown.granularity),
+        (Field::TotalSpace, real.total, shown.total),
+        (Field::FreeSpace, real.free, shown.free),
     ] {
-        require!(real == shown, format!("{what} differs"), "pool {pool} has {what} {real}", "it has {shown}");
+        require!(real == shown, Symptom::Differs(what), "pool {pool} has {what} {real}", "it has {shown}");
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::{has_persistent, is_foreign};
-use crate::invariants::catalog::Id;
+use crate::catalog::{Id, Symptom, Wish};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::world::RealBuffer;
@@ -116,12 +116,12 @@ fn has_space(world: &World, job: &Job) -> bool {
 
 fn gets_it(world: &World, job: &Job, since: Seconds) -> Verdict {
     let (name, request) = (job.name(), request(job));
-    let wish = [("create", request.create), ("use", request.uses), ("destroy", request.destroy)]
+    let wish = [(Wish::Create, request.create), (Wish::Use, request.uses), (Wish::Destroy, request.destroy)]
         .into_iter()
-        .find_map(|(verb, name)| name.map(|_| format!(" to {verb} a buffer")));
+        .find_map(|(wish, name)| name.map(|_| wish));
     let symptom = match world.buffers.failures.get(&name) {
-        Some(stage) => format!("waits beside free space after a failed {stage}"),
-        None => format!("waits{} beside free space", wish.unwrap_or_default()),
+        Some(&stage) => Symptom::WaitsAfterFailure(stage),
+        None => wish.map_or(Symptom::WaitsBesideFreeSpace, Symptom::WaitsForPersistent),
     };
     require!(
         world.now <= since + world.patience() + world.promises.buffer_lag,
@@ -182,7 +182,7 @@ fn keeps_its_space(scene: &Scene, job: &Job) -> Option<Verdict> {
     let kept = || {
         require!(
             need <= left,
-            "a lower job took its space",
+            Symptom::LowerJobTookItsSpace,
             "{name} gets its buffer in {pool} when the jobs that have started give theirs back",
             ("{} took so much that it cannot", takers[0])
         );

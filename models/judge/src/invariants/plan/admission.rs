@@ -3,7 +3,7 @@
 //! Requests with a deadline, reservation, dependency, array or buffer are left out, as more than the nodes
 //! decides on them. So is a refusal while a node is out of service or a reservation exists.
 
-use crate::invariants::catalog::Id;
+use crate::catalog::{Id, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::Verdicts;
 use schedcheck_models::{Action, Reply, Subject, Terms};
@@ -66,7 +66,7 @@ impl Ledger {
             }
             let verdict = || match reply {
                 Reply::Refused(words) => fail!(
-                    "emptied cluster refuses",
+                    Symptom::EmptiedClusterRefuses,
                     ("{} is accepted, as the same request was before", request.job),
                     "it was refused: {words}"
                 ),

@@ -3,7 +3,7 @@
 use super::standing::is_surely_lower;
 use crate::Job;
 use crate::invariants::scene::Scene;
-use schedcheck_models::{Action, JobState, JobView, Name, NodeView, PreemptMode};
+use schedcheck_models::{Action, JobState, JobView, Name, NodeView, PreemptMode, Verb};
 
 /// A cause for every waiting job.
 pub(super) fn for_all(scene: &Scene) -> bool {
@@ -68,7 +68,7 @@ pub(super) fn for_job(scene: &Scene, job: &Job) -> bool {
             .done_to_job(other)
             .iter()
             .any(|action| matches!(action, Action::Update(update) if update.partition.len() > 1));
-        let one_partition = other.request.partition.len() < 2 && !other.has_met("update")
+        let one_partition = other.request.partition.len() < 2 && !other.has_met(Verb::Update)
             || changed.was(JobState::Pending) && !is_moved;
         ran && views().any(|view| world.compete(&view.terms, job.terms()))
             && !(views().all(lower) && one_partition)

@@ -4,6 +4,7 @@
 
 use super::standing::DEPTH;
 use super::{Report, witness};
+use crate::catalog::Symptom;
 use crate::invariants::block::judge_trial;
 use crate::invariants::time_limit::reservation_ends;
 use crate::invariants::verdicts::Verdict;
@@ -52,7 +53,7 @@ fn is_feasible(world: &World, job: &Job, start: Seconds, said_due: Option<Second
         let patient = world.now <= since + world.patience();
         require!(
             patient,
-            "due but does not start",
+            Symptom::DueButDoesNotStart,
             "{name} starts, or is expected later",
             "it has been due since {since}"
         );
@@ -63,7 +64,7 @@ fn is_feasible(world: &World, job: &Job, start: Seconds, said_due: Option<Second
     let count = terms.nodes;
     require!(
         planned.len() >= count as usize,
-        "too few nodes planned",
+        Symptom::TooFewNodesPlanned,
         "{name} has {count} nodes planned",
         "it has {planned}"
     );
@@ -71,7 +72,7 @@ fn is_feasible(world: &World, job: &Job, start: Seconds, said_due: Option<Second
     for &at in planned.iter() {
         let Some(node) = world.nodes.get(&at).filter(|node| node.view.is_in_service()) else {
             fail!(
-                "planned node is out of service",
+                Symptom::PlannedNodeIsOutOfService,
                 "{name} is planned on nodes in service",
                 "it is planned on {at}"
             );
@@ -79,7 +80,7 @@ fn is_feasible(world: &World, job: &Job, start: Seconds, said_due: Option<Second
         let room = world.room_beside(node, &stays);
         require!(
             witness::has_space(world, terms, &room, true) && (room.empty || !terms.exclusive),
-            "planned node is not free by then",
+            Symptom::PlannedNodeIsNotFreeByThen,
             ("{at} has room at {start} for {name}: {}", terms.each),
             ("it will have {} free", room.free)
         );

@@ -11,9 +11,9 @@ mod priority;
 mod standing;
 mod witness;
 
-use super::catalog::Id;
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
+use crate::catalog::{Id, Symptom};
 use crate::{Job, JobId, World};
 use schedcheck_models::{Backfill, Feature, JobState, Planned, Seconds, Subject};
 use standing::Standing;
@@ -170,7 +170,7 @@ impl Ledger {
         let name = job.name();
         require!(
             start.min(waiting) <= latest,
-            "still waiting",
+            Symptom::StillWaiting,
             "{name} starts at {due}, when the jobs that were in its way have ended",
             "it was still waiting at {waiting}"
         );
@@ -221,7 +221,7 @@ fn progresses(world: &World, job: &Job, since: Seconds) -> Verdict {
     let name = job.name();
     require!(
         world.now <= since + world.patience(),
-        "waits beside free nodes",
+        Symptom::WaitsBesideFreeNodes,
         "{name} starts: it is first, and there have been nodes for it since {since}",
         "it is still waiting"
     );
@@ -233,7 +233,7 @@ fn has_not_slipped(world: &World, job: &Job, earliest: Seconds) -> Verdict {
     let latest = earliest.max(world.now + world.resolution()) + world.resolution();
     let Some(start) = job.view.start else {
         fail!(
-            "expected start vanished",
+            Symptom::ExpectedStartVanished,
             "{name} is expected to start at {earliest}",
             "it has no expected start"
         );
@@ -241,7 +241,7 @@ fn has_not_slipped(world: &World, job: &Job, earliest: Seconds) -> Verdict {
     let on = || if job.view.planned.is_empty() { String::new() } else { format!(" on {}", job.view.planned) };
     require!(
         start <= latest,
-        "expected start slipped",
+        Symptom::ExpectedStartSlipped,
         "{name} is expected to start at {earliest}",
         ("it is expected at {start}{}", on())
     );

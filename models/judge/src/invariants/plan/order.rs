@@ -6,7 +6,7 @@
 use super::Report;
 use super::standing::is_surely_lower;
 use super::witness::{has_licenses_now, meets_a_reservation};
-use crate::invariants::catalog::Id;
+use crate::catalog::{Id, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::Verdict;
 use crate::{Job, World};
@@ -40,13 +40,13 @@ fn may_pass(world: &World, other: &Job, first: &Job, will_fit: bool) -> Verdict 
         && (own.qos == its.qos || world.cluster.preempt.is_none());
     require!(
         !no_larger,
-        "a lower job took its place",
+        Symptom::LowerJobTookItsPlace,
         "{name} starts: it goes first and asks for no more than {passer}",
         "{passer} started instead"
     );
     require!(
         !(world.cluster.backfill == Backfill::None && will_fit && !meets_a_reservation(world, own)),
-        "passed without backfill",
+        Symptom::PassedWithoutBackfill,
         "no job passes {name}, as there is no backfill",
         "{passer} did"
     );

@@ -2,11 +2,11 @@
 //!
 //! Two jobs are compared only where the weights leave no doubt, as the judge does not work out fair share.
 
-use crate::invariants::catalog::Id;
+use crate::catalog::{Id, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::{Job, World};
-use schedcheck_models::{JobState, JobView, Measure, PriorityWeights, Seconds};
+use schedcheck_models::{JobState, JobView, Measure, PriorityWeights, Seconds, Verb};
 
 /// A scheduler may work priorities out again only this often.
 const STALE: Seconds = Seconds::minutes(10);
@@ -41,8 +41,10 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     }
     // What a hold, a requeue or an update does to a priority is the scheduler's choice.
     let is_plain = |job: &&Job| {
-        let untouched =
-            job.marks.iter().all(|(verb, _)| matches!(*verb, "restart" | "reconfigure" | "upgrade"));
+        let untouched = job
+            .marks
+            .iter()
+            .all(|(mark, _)| matches!(mark.verb(), Some(Verb::Restart | Verb::Reconfigure | Verb::Upgrade)));
         job.is(JobState::Pending) && untouched && !job.was_named && !job.view.held && job.view.restarts == 0
     };
     let is_news = |before: Option<&JobView>, job: &Job| {
@@ -79,7 +81,7 @@ fn in_order(world: &World, job: &Job, other: &Job) -> Verdict {
     let (own, its) = (job.view.priority, other.view.priority);
     require!(
         own > its || own == its && world.cluster.priority.is_none(),
-        "priorities out of order",
+        Symptom::PrioritiesOutOfOrder,
         ("{} goes before {}: {why}", job.name(), other.name()),
         "their priorities are {own} and {its}"
     );

@@ -6,6 +6,7 @@
 use super::sorted;
 use super::unasked::may_end;
 use crate::World;
+use crate::catalog::{Field, Symptom};
 use crate::invariants::reading::{Reading, same_nodes};
 use crate::invariants::scene::Scene;
 use crate::invariants::time_limit::AS_GOOD_AS_NEVER;
@@ -43,17 +44,17 @@ pub(super) fn as_asked(
         }
         _ => return reading,
     };
-    reading.same("owners", sorted(users), sorted(&view.users));
-    reading.same("flags", sorted(flags), sorted(&view.flags));
+    reading.same(Field::Owners, sorted(users), sorted(&view.users));
+    reading.same(Field::Flags, sorted(flags), sorted(&view.flags));
     // A start in the past may be moved up to now, and an occurrence that is over moves on.
     let may_have_moved = view.period().is_some() && start + duration <= world.now + world.resolution();
     if !may_have_moved {
         if !(start..=world.now).contains(&view.start) {
-            reading.time("reservation start", start, view.start);
+            reading.time(Field::ReservationStart, start, view.start);
         }
         let in_range = (start + duration..=(view.start + duration).max(world.now)).contains(&view.end);
         if !in_range && (duration < AS_GOOD_AS_NEVER || view.end < start + AS_GOOD_AS_NEVER) {
-            reading.time("reservation end", view.start + duration, view.end);
+            reading.time(Field::ReservationEnd, view.start + duration, view.end);
         }
     }
     reading
@@ -92,18 +93,23 @@ pub(super) fn nodes_as_asked(scene: &Scene, action: &Action, view: &ReservationV
         (Some(listed), _) if view.flags.contains(&ReplaceDown) => {
             require!(
                 listed.len() == nodes.len(),
-                "wrong node count",
+                Symptom::WrongNodeCount,
                 "{name} has as many as {listed}",
                 "it has [{nodes}]"
             )
         }
         (Some(listed), _) => {
-            require!(same_nodes(listed, nodes), "wrong nodes", "{name} has {listed}", "it has [{nodes}]")
+            require!(
+                same_nodes(listed, nodes),
+                Symptom::WrongNodes,
+                "{name} has {listed}",
+                "it has [{nodes}]"
+            )
         }
         (_, Some(count)) => {
             require!(
                 nodes.len() == count as usize,
-                "wrong node count",
+                Symptom::WrongNodeCount,
                 "{name} has {count} nodes",
                 "it has [{nodes}]"
             )
@@ -119,7 +125,7 @@ pub(super) fn nodes_as_asked(scene: &Scene, action: &Action, view: &ReservationV
                 let in_the_way = job.is(JobState::Running) && job.since < world.now;
                 require!(
                     !in_the_way || !super::overlaps(view, world.now, end, world.resolution()),
-                    "made over a running job",
+                    Symptom::MadeOverARunningJob,
                     ("{name} does not get {at}, where {} runs until {end}", job.name()),
                     ("it has it from {}", view.start)
                 );
@@ -139,7 +145,7 @@ pub(super) fn shares_no_node(world: &World, view: &ReservationView) -> Verdict {
         {
             require!(
                 !super::overlaps(view, other.start.max(world.now), other.end, world.resolution()),
-                "node reserved twice",
+                Symptom::NodeReservedTwice,
                 ("{} belongs to one reservation at a time", node.view.node),
                 ("{} and {} both have it", view.reservation, other.reservation)
             );

@@ -10,9 +10,9 @@ mod upkeep;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::catalog::Id;
 use super::scene::Scene;
 use super::verdicts::Verdicts;
+use crate::catalog::Id;
 use crate::{Job, World};
 use asked::{as_asked, may_be_over, nodes_as_asked};
 use owners::respects_owners;

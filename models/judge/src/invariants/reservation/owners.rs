@@ -3,6 +3,7 @@
 //! A reservation that changed in the moment of a start is left out, as the start may have come first.
 
 use crate::Job;
+use crate::catalog::Symptom;
 use crate::invariants::scene::Scene;
 use crate::invariants::time_limit::AS_GOOD_AS_NEVER;
 use crate::invariants::verdicts::Verdict;
@@ -19,20 +20,25 @@ pub(super) fn respects_owners(scene: &Scene, job: &Job) -> Verdict {
         let (user, from, until) = (terms.user, view.start, view.end);
         require!(
             view.users.contains(&user),
-            "used by another user",
+            Symptom::UsedByAnotherUser,
             "{own} serves only its owners",
             "{name} of {user} started in it"
         );
         let within = from <= start + slack && start <= until + slack;
         require!(
             within,
-            "used outside its time",
+            Symptom::UsedOutsideItsTime,
             "{own} lasts from {from} to {until}",
             "{name} started in it at {start}"
         );
         for node in nodes {
             let (at, inside) = (node.view.node, node.memberships.reservations.contains(&own));
-            require!(inside, "job outside its reservation", "{name} runs on nodes of {own}", "it got {at}");
+            require!(
+                inside,
+                Symptom::JobOutsideItsReservation,
+                "{name} runs on nodes of {own}",
+                "it got {at}"
+            );
         }
         return Ok(());
     }
@@ -41,7 +47,7 @@ pub(super) fn respects_owners(scene: &Scene, job: &Job) -> Verdict {
         for view in node.memberships.reservations.iter().filter_map(|&other| steady(other)) {
             require!(
                 !super::overlaps(view, start, end, slack),
-                "reserved node given away",
+                Symptom::ReservedNodeGivenAway,
                 ("{} is kept for {} from {}", node.view.node, view.reservation, view.start),
                 "{name} got it until {end}"
             );

@@ -7,7 +7,7 @@
 use super::asked::shares_no_node;
 use super::upkeep::Record;
 use super::{sorted, users_of};
-use crate::invariants::catalog::Id;
+use crate::catalog::{Field, Id, Symptom};
 use crate::invariants::reading::{Reading, same_nodes};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
@@ -15,7 +15,7 @@ use schedcheck_models::ReservationFlag::{PurgeComp, ReplaceDown};
 use schedcheck_models::{Action, Hostlist, Name, Reservation, ReservationView, Seconds, Subject};
 
 pub(super) fn is_gone(name: Name, view: Option<&ReservationView>, why: &str) -> Verdict {
-    require!(view.is_none(), "still there", "no reservation {name}, as {why}", "it is there");
+    require!(view.is_none(), Symptom::StillThere, "no reservation {name}, as {why}", "it is there");
     Ok(())
 }
 
@@ -30,7 +30,7 @@ pub(super) fn may_end(scene: &Scene, before: &ReservationView) -> Verdict {
         scene.accepted().any(|action| matches!(action, Action::RemoveNodes(_) | Action::RemovePartition(_)));
     require!(
         over || purged || uprooted,
-        "ended early",
+        Symptom::EndedEarly,
         ("{name} lasts until {}, or recurs", before.end),
         "it is gone"
     );
@@ -52,10 +52,10 @@ pub(super) fn unchanged(
         .filter(|_| may_move)
         .map_or(Seconds::ZERO, |period| Seconds((view.start - before.start).0 / period.0 * period.0));
     let mut reading = Reading::of(subject);
-    reading.time("reservation start", before.start + shift, view.start);
-    reading.time("reservation end", before.end + shift, view.end);
-    reading.same("owners", sorted(&before.users), sorted(&view.users));
-    reading.same("flags", sorted(&before.flags), sorted(&view.flags));
+    reading.time(Field::ReservationStart, before.start + shift, view.start);
+    reading.time(Field::ReservationEnd, before.end + shift, view.end);
+    reading.same(Field::Owners, sorted(&before.users), sorted(&view.users));
+    reading.same(Field::Flags, sorted(&before.flags), sorted(&view.flags));
     reading.report(scene, Id::Lifetime, verdicts);
 
     let (old, new) = (&before.nodes.names, &view.nodes.names);
@@ -64,9 +64,14 @@ pub(super) fn unchanged(
         let name = view.reservation;
         if record.by_count || view.flags.contains(&ReplaceDown) {
             let counted = (kept.len()..=old.len()).contains(&new.len());
-            require!(counted, "node count changed", ("{name} keeps {} nodes", old.len()), "it has [{new}]");
+            require!(
+                counted,
+                Symptom::NodeCountChanged,
+                ("{name} keeps {} nodes", old.len()),
+                "it has [{new}]"
+            );
         } else {
-            require!(same_nodes(&kept, new), "nodes changed", "{name} keeps {kept}", "it has [{new}]");
+            require!(same_nodes(&kept, new), Symptom::NodesChanged, "{name} keeps {kept}", "it has [{new}]");
         }
         if same_nodes(&kept, new) { Ok(()) } else { shares_no_node(world, view) }
     };

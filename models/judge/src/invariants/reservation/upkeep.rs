@@ -5,7 +5,7 @@
 //! begins each wait again.
 
 use super::users_of;
-use crate::invariants::catalog::Id;
+use crate::catalog::{Id, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::Verdicts;
 use schedcheck_models::ReservationFlag::{PurgeComp, ReplaceDown};
@@ -61,7 +61,7 @@ impl Record {
         // The idle time may be counted from when the scheduler first notices it.
         let unpurged = since(&mut self.idle, idle)
             .filter(|&due| now > due + Reservation::PURGE_AFTER + world.patience());
-        let late = [("outlived its end", since(&mut self.due, over)), ("not purged", unpurged)];
+        let late = [(Symptom::OutlivedItsEnd, since(&mut self.due, over)), (Symptom::NotPurged, unpurged)];
         if let Some((symptom, due)) = late.into_iter().find_map(|(symptom, due)| Some((symptom, due?))) {
             let stays =
                 || fail!(symptom, "{name} has ended or moved on by {due}", ("it lasts until {}", view.end));
@@ -84,7 +84,7 @@ impl Record {
             {
                 let keeps = || {
                     fail!(
-                        "down node not replaced",
+                        Symptom::DownNodeNotReplaced,
                         "{name} replaces {lost}: a node has been free since {since}",
                         "it keeps it"
                     )

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::catalog::Symptom;
 use schedcheck_models::{
     Axis, BlockTerms, BlueGene, CNODES, Cnodes, Connection, Corners, Geometry, IoNode, Model, Name, NameMap,
     Part, Site,
@@ -69,11 +70,11 @@ impl Footprint {
 /// Why no block can lie at some site.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Illegal {
-    pub symptom: &'static str,
+    pub symptom: Symptom,
     pub rule: String,
 }
 
-fn ensure(holds: bool, symptom: &'static str, rule: impl FnOnce() -> String) -> Result<(), Illegal> {
+fn ensure(holds: bool, symptom: Symptom, rule: impl FnOnce() -> String) -> Result<(), Illegal> {
     if holds { Ok(()) } else { Err(Illegal { symptom, rule: rule() }) }
 }
 
@@ -187,22 +188,28 @@ impl Grid {
         midplanes.dedup();
         ensure(
             !midplanes.is_empty() && midplanes.len() == site.midplanes.len(),
-            "unknown midplanes",
+            Symptom::UnknownMidplanes,
             || "a block has one or more midplanes of the machine, each once".into(),
         )?;
         let given = site.connection.len();
-        ensure(given <= 1 || given == dimensions && self.config.model == Model::Q, "connections", || {
-            "a block has one connection, or on a Q one for each of the four dimensions".into()
-        })?;
+        ensure(
+            given <= 1 || given == dimensions && self.config.model == Model::Q,
+            Symptom::Connections,
+            || "a block has one connection, or on a Q one for each of the four dimensions".into(),
+        )?;
         let taken = |dimension| midplanes.iter().map(|&at| self.coordinate(at, dimension)).collect();
         let taken: Vec<BTreeSet<u8>> = (0..dimensions).map(taken).collect();
-        ensure(taken.iter().map(BTreeSet::len).product::<usize>() == midplanes.len(), "not a box", || {
-            "the midplanes of a block form a box".into()
-        })?;
+        ensure(
+            taken.iter().map(BTreeSet::len).product::<usize>() == midplanes.len(),
+            Symptom::NotABox,
+            || "the midplanes of a block form a box".into(),
+        )?;
         let corner = site.corner.map_or(Some(midplanes[0]), |name| self.place(name));
         let corner = corner.filter(|corner| midplanes.contains(corner));
-        ensure(corner.is_some(), "corner outside", || "the corner is one of the block's midplanes".into())?;
-        ensure(site.part.is_none() || midplanes.len() == 1, "small block on several midplanes", || {
+        ensure(corner.is_some(), Symptom::CornerOutside, || {
+            "the corner is one of the block's midplanes".into()
+        })?;
+        ensure(site.part.is_none() || midplanes.len() == 1, Symptom::SmallBlockOnSeveralMidplanes, || {
             "a small block lies in one midplane".into()
         })?;
         let cnodes = site.part.as_ref().map_or(Ok(Cnodes::ALL), |part| self.small_block(part))?;
@@ -216,7 +223,7 @@ impl Grid {
                 .then(|| Cnodes::run(u32::from(first) * smallest..(u32::from(last) + 1) * smallest)),
             Part::Cnodes(corners) => Cnodes::of_box(corners).filter(|_| self.config.model == Model::Q),
         };
-        ensure(cnodes.is_some(), "small block outside its midplane", || {
+        ensure(cnodes.is_some(), Symptom::SmallBlockOutsideItsMidplane, || {
             format!(
                 "a part lies in the I/O nodes 0-{}, or on a Q in the box 00000x33331",
                 io_nodes.max(1) - 1
@@ -224,12 +231,12 @@ impl Grid {
         })?;
         let cnodes = cnodes.unwrap_or_default();
         let (first, size) = (cnodes.first(), cnodes.count());
-        ensure(size.is_power_of_two() && size >= smallest, "small block of no legal size", || {
+        ensure(size.is_power_of_two() && size >= smallest, Symptom::SmallBlockOfNoLegalSize, || {
             format!("a small block has a power of two of compute nodes, from {smallest} up, and not {size}")
         })?;
         ensure(
             first % size == 0 && cnodes == Cnodes::run(first..first + size),
-            "small block misaligned",
+            Symptom::SmallBlockMisaligned,
             || "a small block is a run of node cards that starts at a multiple of its own size".into(),
         )?;
         Ok(cnodes)
@@ -270,22 +277,24 @@ impl Grid {
     }
 
     /// Fails with the way in which a block of the right size is not what a job asked for.
-    pub fn has_shape(&self, block: &Footprint, asked: &BlockTerms) -> Result<(), &'static str> {
+    pub fn has_shape(&self, block: &Footprint, asked: &BlockTerms) -> Result<(), Symptom> {
         let sorted = |lengths: &[u8]| {
             let mut lengths = lengths.to_vec();
             lengths.sort_unstable();
             lengths
         };
         match &asked.geometry {
-            Some(Geometry(lengths)) if sorted(lengths) != sorted(&block.lengths) => return Err("geometry"),
+            Some(Geometry(lengths)) if sorted(lengths) != sorted(&block.lengths) => {
+                return Err(Symptom::OtherGeometry);
+            }
             Some(Geometry(lengths)) if asked.no_rotate && *lengths != block.lengths => {
-                return Err("rotation");
+                return Err(Symptom::Rotated);
             }
             _ => {}
         }
         let is_wired = |(dimension, own): (usize, &Option<Connection>)| {
             own.is_none_or(|own| own == Connection::along(&asked.connection, dimension))
         };
-        if block.connection.iter().enumerate().all(is_wired) { Ok(()) } else { Err("connection") }
+        if block.connection.iter().enumerate().all(is_wired) { Ok(()) } else { Err(Symptom::OtherConnection) }
     }
 }

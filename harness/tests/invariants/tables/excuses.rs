@@ -1,0 +1,50 @@
+//! Every excuse has a row in which it applies, and one just outside it in which its invariant fires.
+
+use std::collections::BTreeSet;
+
+use schedcheck_judge::{Excuse, Invariant, Tally};
+
+use super::case::Case;
+use super::{TABLES, play};
+
+/// A change that nothing explains is laid to a restart or a refusal, if the moment had nothing else.
+fn fires(tally: &Tally, invariant: &Invariant) -> bool {
+    let answering = [invariant.id, "state.preserved", "state.refusal"];
+    tally.iter().any(|(other, count)| answering.contains(&other.id) && count.violated > 0)
+}
+
+/// Just outside a quirk is the same row without it. Just outside another excuse is a row of the same paragraph.
+#[test]
+fn every_excuse_has_a_row_inside_it_and_one_just_outside() {
+    let mut proven = BTreeSet::new();
+    for table in TABLES {
+        let mut cases = Case::all_in(table);
+        for paragraph in cases.chunk_by_mut(|a, b| a.paragraph == b.paragraph) {
+            if paragraph.iter().all(|case| case.by.is_empty()) {
+                continue;
+            }
+            let tallies: Vec<Tally> = paragraph.iter().map(|case| play::verdict(case).1).collect();
+            for (case, tally) in paragraph.iter_mut().zip(&tallies) {
+                for (invariant, excuse, _) in tally.excuses() {
+                    if !case.by.iter().any(|name| name == excuse.name()) || fires(tally, invariant) {
+                        continue;
+                    }
+                    let has_outside = match case.quirks.take(excuse.name()) {
+                        Some(quirk) => {
+                            let without = play::verdict(case).1;
+                            case.quirks.insert(quirk);
+                            fires(&without, invariant)
+                        }
+                        None => tallies.iter().any(|other| fires(other, invariant)),
+                    };
+                    proven.extend(has_outside.then_some(excuse));
+                }
+            }
+        }
+    }
+    let unproven: Vec<Excuse> = Excuse::all().filter(|excuse| !proven.contains(excuse)).collect();
+    assert!(
+        unproven.is_empty(),
+        "these lack a quiet row `[by NAME]`, or a firing one beside it: {unproven:?}"
+    );
+}

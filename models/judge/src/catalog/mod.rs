@@ -1,0 +1,37 @@
+//! The judge's tables: its invariants, the symptoms that they report, and the excuses that they take.
+
+mod excuse;
+mod invariant;
+mod symptom;
+mod tally;
+
+#[allow(unused_imports)]
+pub(crate) use excuse::accounting::AccountingExcuse;
+#[allow(unused_imports)]
+pub(crate) use excuse::block::BlockExcuse;
+#[allow(unused_imports)]
+pub(crate) use excuse::buffer::BufferExcuse;
+#[allow(unused_imports)]
+pub(crate) use excuse::health::HealthExcuse;
+#[allow(unused_imports)]
+pub(crate) use excuse::job::JobExcuse;
+pub(crate) use excuse::limit::LimitExcuse;
+#[allow(unused_imports)]
+pub(crate) use excuse::node::NodeExcuse;
+#[allow(unused_imports)]
+pub(crate) use excuse::plan::PlanExcuse;
+#[allow(unused_imports)]
+pub(crate) use excuse::reservation::ReservationExcuse;
+#[allow(unused_imports)]
+pub(crate) use excuse::resource::ResourceExcuse;
+#[allow(unused_imports)]
+pub(crate) use excuse::state::StateExcuse;
+pub use excuse::{Excuse, check_quirks};
+pub(crate) use invariant::Id;
+pub use invariant::{INVARIANTS, Invariant};
+pub(crate) use symptom::parts::{
+    BlockUse, BufferKind, Counter, Expectation, Field, Loss, SpaceOf, Thing, Untimely, Way, Wish,
+};
+pub use symptom::{Symptom, severity};
+pub(crate) use tally::Granted;
+pub use tally::{Count, Tally};
