@@ -2,7 +2,7 @@
 
 use schedcheck::runner;
 use schedcheck_judge::{Choices, Generator};
-use schedcheck_models::{Seconds, Target};
+use schedcheck_models::{Capabilities, Seconds, Target, TargetError};
 use schedcheck_reference::Reference;
 
 use crate::liar::trial;

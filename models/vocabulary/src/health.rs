@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::is_default;
-use super::{Action, Hostlist, JobView, Name, Reply};
+use super::{Hostlist, JobView, Name};
 
 /// A held or timed health check ends. Refused where none runs, as while the job is in its epilog.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -35,17 +35,4 @@ impl JobView {
             shares => shares.iter().flat_map(|share| share.nodes.iter().copied()).collect(),
         }
     }
-}
-
-/// The same moment with a `down` before each health check that failed nodes, if any did.
-pub fn with_failed_nodes(actions: &[Action], replies: &[Reply]) -> Option<(Vec<Action>, Vec<Reply>)> {
-    let failed = |(action, reply): (&Action, &Reply)| match action {
-        Action::EndHealthCheck(end) if reply.is_accepted() && !end.down.is_empty() => {
-            Some((Action::Down(end.down.clone()), Reply::Accepted))
-        }
-        _ => None,
-    };
-    let pairs = || actions.iter().zip(replies);
-    pairs().find_map(failed)?;
-    Some(pairs().flat_map(|pair| failed(pair).into_iter().chain([(pair.0.clone(), pair.1.clone())])).unzip())
 }

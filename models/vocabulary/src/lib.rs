@@ -53,7 +53,7 @@ pub use cnodes::{CNODES, Cnodes};
 pub use counts::Counts;
 pub use finding::{Occasion, Severity, Signature, Subject, Violation};
 pub use focus::Focus;
-pub use health::{EndHealthCheck, with_failed_nodes};
+pub use health::EndHealthCheck;
 pub use hostlist::{Hostlist, MAX_NODES};
 pub use input_error::InputError;
 pub use leeway::Leeway;

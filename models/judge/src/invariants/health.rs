@@ -12,12 +12,12 @@ use crate::{Job, JobId};
 use schedcheck_models::{Action, Feature, JobState, Name, NameMap, Resources, Seconds, Share, Subject};
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct EndedChecks {
     /// Jobs that are cleaning although no check holds them, and since when.
     let_go: BTreeMap<JobId, Seconds>,
 }
 
-impl Ledger {
+impl EndedChecks {
     pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
         let world = scene.world;
         if !world.has(Feature::HealthCheck) {

@@ -37,7 +37,7 @@ impl States {
 }
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Endings {
     /// Where each completing job may go.
     fates: BTreeMap<JobId, States>,
     /// Completing jobs that no epilog holds, and since when.
@@ -46,7 +46,7 @@ pub(super) struct Ledger {
     ended: BTreeMap<JobId, NameSet>,
 }
 
-impl Ledger {
+impl Endings {
     pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
         let world = scene.world;
         for (job, changed) in scene.jobs() {

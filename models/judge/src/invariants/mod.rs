@@ -27,13 +27,13 @@ mod terms;
 mod time_limit;
 
 use crate::catalog::{Id, Symptom, Tally};
-use crate::world::Change;
+use crate::world::{Change, with_failed_nodes};
 use crate::{Job, Moment, World};
 
 use scene::Scene;
 use schedcheck_models::{
     Action, BackEndEvent, Capabilities, Cluster, Expect, JobView, Promises, Reply, Signature, Subject,
-    Violation, with_failed_nodes,
+    Violation,
 };
 use verdicts::{Problem, Verdicts};
 
@@ -42,16 +42,16 @@ pub struct Judge {
     world: World,
     change: Change,
     verdicts: Verdicts,
-    lifecycle: lifecycle::Ledger,
-    terms: terms::Ledger,
-    time_limits: time_limit::Ledger,
-    preemption: preemption::Ledger,
-    reservations: reservation::Ledger,
-    blocks: block::Ledger,
-    plan: plan::Ledger,
-    health: health::Ledger,
-    buffers: buffer::Ledger,
-    accounting: accounting::Ledger,
+    lifecycle: lifecycle::Endings,
+    terms: terms::Requests,
+    time_limits: time_limit::Overdue,
+    preemption: preemption::Victims,
+    reservations: reservation::Records,
+    blocks: block::BlockChecks,
+    plan: plan::Claims,
+    health: health::EndedChecks,
+    buffers: buffer::BufferChecks,
+    accounting: accounting::Auditor,
 }
 
 impl Judge {
@@ -114,7 +114,7 @@ impl Judge {
         self.reservations.check(scene, verdicts);
         self.health.check(scene, verdicts);
         self.buffers.check(scene, verdicts);
-        self.blocks.check(scene, &self.terms, verdicts);
+        self.blocks.check(scene, self.terms.asked(), verdicts);
         counter::check(scene, verdicts);
         alloc::check(scene, verdicts);
         node::check(scene, verdicts);

@@ -12,12 +12,12 @@ use crate::catalog::{Id, Symptom};
 use schedcheck_models::{Action, JobState, JobView, Seconds, Subject, Terms};
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Victims {
     /// Suspended victims, and since when each has had its nodes to itself.
     victims: BTreeMap<JobId, Option<Seconds>>,
 }
 
-impl Ledger {
+impl Victims {
     pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
         let world = scene.world;
         if world.cluster.preempt.is_none() {

@@ -27,7 +27,7 @@ pub(super) fn check(scene: &Scene, first: bool, verdicts: &mut Verdicts) {
     let everything = first || scene.rebuilt;
     if everything || change.nodes.iter().any(reshaped) {
         for group in &cluster.nodes {
-            let capacity = group.capacity();
+            let capacity = crate::world::usable(group);
             for &name in group.names.iter() {
                 read(Subject::Node(name), &|reading| match world.node(name) {
                     // A midplane's memory comes with its compute nodes, and no job asks for any.

@@ -9,7 +9,7 @@ use super::reading::Reading;
 use super::scene::Scene;
 use super::verdicts::Verdicts;
 use crate::catalog::{Field, Id};
-use crate::world::essence;
+use crate::world::{apply_update, essence};
 use crate::{Job, JobId, World};
 use schedcheck_models::{
     Action, Bytes, Hostlist, JobState, JobView, Name, PartitionState, Resources, Roster, Seconds, Subject,
@@ -17,29 +17,29 @@ use schedcheck_models::{
 };
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Requests {
     /// By job.
     asked: Roster<Terms>,
     /// Partitions that were drained while they were among a job's several, and so may have dropped it.
     optional: BTreeSet<(JobId, Name)>,
 }
 
-impl Ledger {
+impl Requests {
     /// As submitted and updated.
-    pub fn asked(&self, job: &Job) -> &Terms {
-        &self.asked[job.id]
+    pub fn asked(&self) -> &Roster<Terms> {
+        &self.asked
     }
 
     pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
         let world = scene.world;
         for job in world.jobs.since(self.asked.next_id()) {
-            self.asked.push(world.cluster.terms(&job.request));
+            self.asked.push(world.terms(&job.request));
         }
         for (job, changed) in scene.jobs() {
             let (asked, view) = (&mut self.asked[job.id], &job.view);
             for action in scene.done_to_job(job) {
                 if let Action::Update(update) = action {
-                    asked.amend(update);
+                    apply_update(asked, update);
                 }
             }
 

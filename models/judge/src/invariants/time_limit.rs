@@ -43,12 +43,12 @@ pub(super) fn reservation_ends(world: &World, job: &Job) -> Seconds {
 }
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Overdue {
     /// When each job that runs past its limit was first seen to.
     overdue: BTreeMap<JobId, Seconds>,
 }
 
-impl Ledger {
+impl Overdue {
     pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
         let world = scene.world;
         for (job, changed) in scene.jobs().filter(|(job, _)| !world.is_unsure(job.subject())) {

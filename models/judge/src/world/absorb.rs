@@ -243,7 +243,7 @@ impl World {
             }
         }
         if accepted {
-            self.cluster.amend(action);
+            self.configure(action);
         }
     }
 

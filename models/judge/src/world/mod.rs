@@ -6,6 +6,7 @@ mod holdings;
 mod index;
 mod job;
 pub(crate) mod machine;
+mod meaning;
 mod members;
 mod node;
 mod node_table;
@@ -21,6 +22,7 @@ pub(crate) use holdings::{Holdings, cpus_given};
 pub(crate) use job::essence;
 pub use job::{Job, JobId};
 pub use machine::{MachineFlaw, check_geometry};
+pub(crate) use meaning::{apply_update, usable, with_failed_nodes};
 pub(crate) use node::{Node, Room, Tenant};
 pub(crate) use policy::Rank;
 

@@ -31,7 +31,7 @@ use schedcheck_models::{
 };
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Auditor {
     history: History,
     schedule: Schedule,
     /// The hours so far of each day and month that has not been read.
@@ -108,7 +108,7 @@ impl Review<'_> {
     }
 }
 
-impl Ledger {
+impl Auditor {
     pub fn follow(&mut self, scene: &Scene) {
         if scene.world.cluster.accounting {
             self.history.follow(scene);
@@ -145,7 +145,7 @@ impl Judge {
 
     /// What the database should be asked now, if anything. The answer must go to [`Judge::audit`].
     pub fn next_audit(&mut self, is_last: bool) -> Option<Audit> {
-        let Ledger { schedule, history, .. } = &mut self.accounting;
+        let Auditor { schedule, history, .. } = &mut self.accounting;
         self.world.cluster.accounting.then(|| schedule.next_audit(&self.world, history, is_last)).flatten()
     }
 
@@ -169,7 +169,7 @@ impl Judge {
     pub fn audit(&mut self, audit: &Audit, books: &Books) -> Vec<Violation> {
         let (world, ledger) = (&self.world, &mut self.accounting);
         ledger.sum_hours(world);
-        let Ledger { history, wrong, totals, closed_records, closed_events, .. } = ledger;
+        let Auditor { history, wrong, totals, closed_records, closed_events, .. } = ledger;
         let verdicts = &mut self.verdicts;
         let mut review = Review { world, history, audit, books, wrong, verdicts, violations: Vec::new() };
         review.check_records(closed_records);

@@ -18,7 +18,7 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     if name_is_taken || !asks_only_for_a_block(request) || has_policy(world) {
         return;
     }
-    let terms = world.cluster.terms(request);
+    let terms = world.terms(request);
     let in_service = |name| world.node(name).is_some_and(NodeView::is_in_service);
     if Search::new(world, &terms, in_service, Seconds::ZERO).is_some_and(|search| search.earliest().is_some())
     {

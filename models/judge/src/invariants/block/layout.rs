@@ -12,11 +12,11 @@ use crate::world::machine::{Block, Footprint, Grid, Machine};
 use schedcheck_models::{BlockState, Layout, Site, Subject};
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct LayoutCheck {
     has_compared: bool,
 }
 
-impl Ledger {
+impl LayoutCheck {
     pub fn check(&mut self, scene: &Scene, machine: &Machine, verdicts: &mut Verdicts) {
         let is_dynamic = machine.grid.config.layout == Layout::Dynamic;
         let mut is_reshaped = !std::mem::replace(&mut self.has_compared, true) || scene.rebuilt;

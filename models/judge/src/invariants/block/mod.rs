@@ -20,18 +20,18 @@ pub(super) use request::read as read_request;
 pub(super) use witness::Search;
 
 use super::scene::Scene;
-use super::terms;
+
 use super::verdicts::Verdicts;
-use schedcheck_models::{Name, Site, Subject};
+use schedcheck_models::{Name, Roster, Site, Subject, Terms};
 
 #[derive(Default)]
-pub(super) struct Ledger {
-    layout: layout::Ledger,
-    states: state::Ledger,
+pub(super) struct BlockChecks {
+    layout: layout::LayoutCheck,
+    states: state::Boots,
 }
 
-impl Ledger {
-    pub fn check(&mut self, scene: &Scene, terms: &terms::Ledger, verdicts: &mut Verdicts) {
+impl BlockChecks {
+    pub fn check(&mut self, scene: &Scene, asked: &Roster<Terms>, verdicts: &mut Verdicts) {
         let Some(machine) = scene.world.machine.as_deref() else { return };
         let mut concerned: BTreeSet<Name> = machine.changed.keys().copied().collect();
         concerned.extend(scene.jobs().filter_map(|(job, _)| job.view.block.as_ref()?.name));
@@ -40,7 +40,7 @@ impl Ledger {
         self.layout.check(scene, machine, verdicts);
         blocks.iter().for_each(|block| hardware::check_sharing(machine, block, verdicts));
         admission::check(scene, verdicts);
-        seating::check(scene, machine, terms, verdicts);
+        seating::check(scene, machine, asked, verdicts);
         self.states.check(scene, machine, &concerned, verdicts);
     }
 }

@@ -6,14 +6,14 @@
 use crate::catalog::{Id, Symptom};
 use crate::invariants::reading::same_nodes;
 use crate::invariants::scene::Scene;
-use crate::invariants::terms;
+
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::world::cpus_given;
 use crate::world::machine::{Grid, Machine, Seat};
 use crate::{Job, World};
-use schedcheck_models::{Corners, Geometry, JobState, Site, Subject, Terms};
+use schedcheck_models::{Corners, Geometry, JobState, Roster, Site, Subject, Terms};
 
-pub(super) fn check(scene: &Scene, machine: &Machine, terms: &terms::Ledger, verdicts: &mut Verdicts) {
+pub(super) fn check(scene: &Scene, machine: &Machine, asked: &Roster<Terms>, verdicts: &mut Verdicts) {
     let world = scene.world;
     for (job, changed) in scene.jobs().filter(|(job, _)| job.is(JobState::Pending)) {
         let is_new = changed.before.as_ref().is_none_or(|before| before.block != job.view.block);
@@ -23,7 +23,7 @@ pub(super) fn check(scene: &Scene, machine: &Machine, terms: &terms::Ledger, ver
             verdicts.check(
                 Id::BlockAsRequested,
                 &[job.subject()],
-                serves(&machine.grid, job, terms.asked(job), &trial.site, &seat),
+                serves(&machine.grid, job, &asked[job.id], &trial.site, &seat),
             );
         }
     }
@@ -39,7 +39,7 @@ pub(super) fn check(scene: &Scene, machine: &Machine, terms: &terms::Ledger, ver
             }
             verdicts.check(Id::BlockExclusive, &subjects, has_block_alone(world, machine, job));
         }
-        verdicts.check(Id::BlockAsRequested, &subjects, as_requested(machine, job, terms.asked(job)));
+        verdicts.check(Id::BlockAsRequested, &subjects, as_requested(machine, job, &asked[job.id]));
     }
 }
 

@@ -15,7 +15,7 @@ use schedcheck_models::BlockState::{Boot, Ready, Term};
 use schedcheck_models::{Action, BlockView, IoNode, JobState, JobView, Layout, Name, NameMap, Seconds, Verb};
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Boots {
     /// The earliest time at which the boot of each booting block can have begun.
     boots: NameMap<Seconds>,
     configuring: BTreeMap<JobId, Wait>,
@@ -30,7 +30,7 @@ struct Wait {
     failed_boots: u32,
 }
 
-impl Ledger {
+impl Boots {
     pub fn check(
         &mut self,
         scene: &Scene,

@@ -7,7 +7,7 @@ mod truth;
 mod waiting;
 
 pub(super) use expect::check as check_expectations;
-pub(super) use waiting::Ledger as Waiting;
+pub(super) use waiting::Waiting;
 
 use super::scene::Scene;
 use super::verdicts::Verdicts;
@@ -17,12 +17,12 @@ use schedcheck_models::{
 };
 
 #[derive(Default)]
-pub(super) struct Ledger {
-    stages: stages::Ledger,
-    truth: truth::Ledger,
+pub(super) struct BufferChecks {
+    stages: stages::Trails,
+    truth: truth::Lags,
 }
 
-impl Ledger {
+impl BufferChecks {
     pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
         if !scene.world.cluster.pools.is_empty() {
             orders::check(scene, verdicts);

@@ -25,7 +25,7 @@ struct Trail {
 }
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Trails {
     trails: NameMap<Trail>,
     /// Buffers that no job needs and on which the back end is not at work, and since when.
     idle: BTreeMap<JobId, Seconds>,
@@ -35,7 +35,7 @@ fn subjects(job: &Job) -> [Subject; 2] {
     [Subject::Buffer(BufferId::Job(job.name())), job.subject()]
 }
 
-impl Ledger {
+impl Trails {
     pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
         let world = scene.world;
         let mut concerned: BTreeSet<JobId> = scene.jobs().map(|(job, _)| job.id).collect();

@@ -17,12 +17,12 @@ use schedcheck_models::{BufferId, BufferOrder, BufferView, Bytes, Name, Seconds,
 
 /// The differences that the lag still excuses, and since when each has stood.
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Lags {
     buffers: BTreeMap<BufferId, Seconds>,
     pools: BTreeMap<Name, Seconds>,
 }
 
-impl Ledger {
+impl Lags {
     pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
         let (world, change) = (scene.world, &scene.change.buffers);
         let is_due = |since: Seconds| world.now >= since + world.promises.buffer_lag;

@@ -21,9 +21,9 @@ const RIVALS: usize = 16;
 
 /// For each job that is first and lacks only its buffer: since when there has been space for that.
 #[derive(Default)]
-pub(in crate::invariants) struct Ledger(BTreeMap<JobId, Option<Seconds>>);
+pub(in crate::invariants) struct Waiting(BTreeMap<JobId, Option<Seconds>>);
 
-impl Ledger {
+impl Waiting {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -11,14 +11,14 @@ use schedcheck_models::{Action, Reply, Subject, Terms};
 const REMEMBERED: usize = 16;
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Admissions {
     /// Since the configuration last changed.
     accepted: Vec<Terms>,
     /// A scheduler may keep a record even of a job that it refused.
     submitted: u64,
 }
 
-impl Ledger {
+impl Admissions {
     pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
         use Action::{AddNodes, RemoveNodes, RemovePartition, SetLimits, Submit, UpdatePartition};
         let world = scene.world;
@@ -51,7 +51,7 @@ impl Ledger {
         {
             return;
         }
-        let terms = world.cluster.terms(request);
+        let terms = world.terms(request);
         if !self.accepted.contains(&terms) {
             // A scheduler may accept a job that could never run, if it does not look at once.
             if reply.is_accepted()

@@ -21,13 +21,13 @@ use witness::Need;
 pub(super) use witness::{fits_when_empty, needs_reserved_nodes};
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Claims {
     claims: Vec<Claim>,
     /// Those of the last moment, while a moment is checked. It is kept for its memory.
     old: Vec<Claim>,
     /// The last time at which some job was seen to hold resources past its limit or its end.
     lingered: Seconds,
-    admission: admission::Ledger,
+    admission: admission::Admissions,
     waiting: super::buffer::Waiting,
 }
 
@@ -46,7 +46,7 @@ struct Claim {
     said_due: Option<Seconds>,
 }
 
-impl Ledger {
+impl Claims {
     pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
         let world = scene.world;
         self.admission.check(scene, verdicts);

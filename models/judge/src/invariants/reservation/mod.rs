@@ -31,11 +31,11 @@ fn overlaps(view: &ReservationView, start: Seconds, end: Seconds, slack: Seconds
 }
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Records {
     records: BTreeMap<Name, Record>,
 }
 
-impl Ledger {
+impl Records {
     pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
         let world = scene.world;
         for (&name, before) in &scene.change.reservations {
