@@ -6,7 +6,7 @@ faults:
   - name: reservation-inflates-down-time
     title: A reservation inflates the down time of its nodes
     severity: books
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     cause: >-
       `_setup_cluster_usage` takes only the last reservation's overlap off an outage, and that is negative where the two do not
       meet.
@@ -26,12 +26,12 @@ faults:
         symptom: more time than is possible
         with: [outage of a reserved node]
         shown_by: busy-hour-has-no-more-time-than-possible
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
 
   - name: reservation-idle-time-overflows
     title: The idle time of a reservation overflows 32 bits
     severity: books
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     cause: "`as_mysql_hourly_rollup` keeps it in an `int`."
     examples:
       - scenario: idle-reservation-past-31-bits
@@ -46,7 +46,7 @@ faults:
   - name: job-fills-its-reservation
     title: A job is taken to fill its reservation
     severity: books
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     cause: "`as_mysql_hourly_rollup` multiplies the job's seconds by the reservation's CPUs."
     examples:
       - scenario: accounts-share-a-whole-reservation
@@ -73,40 +73,36 @@ faults:
         symptom: event of a node in service
         with: [crash while the database was stopped]
         shown_by: event-closes-after-crash-in-an-outage
-        releases: [20.11..23.02, 24.11..26.05]
       - invariant: accounting.events
         symptom: outage has no event
         with: [crash while the database was stopped]
         shown_by: event-opens-after-crash-in-an-outage
-      - invariant: accounting.jobs
-        symptom: runaway job
-        with: [crash while the database was stopped]
-        releases: [22.05, 23.02, 24.11..26.05]
+      - {invariant: accounting.jobs, symptom: runaway job, with: [crash while the database was stopped], releases: [22.05..26.05]}
       - invariant: accounting.jobs
         symptom: run has no record
         with: [crash while the database was stopped]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
       - invariant: accounting.rollup
         symptom: allocated too high
         with: [crash while the database was stopped]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
       - invariant: accounting.rollup
         symptom: allocated too low
         with: [crash while the database was stopped, reservation]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
       - invariant: accounting.rollup
         symptom: planned-down too high
         with: [crash while the database was stopped]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
       - invariant: accounting.rollup
         symptom: planned-down too low
         with: [crash while the database was stopped, maint reservation]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
 
   - name: database-keeps-undone-work
     title: The database keeps what a crash has undone
     severity: books
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     cause: Messages leave before the state is saved, and a restart does not compare the two.
     examples:
       - scenario: crash-leaves-no-runaway-job-and-no-open-event
@@ -117,7 +113,7 @@ faults:
         symptom: event of a node in service
         with: [crash]
         shown_by: crash-leaves-no-runaway-job-and-no-open-event
-      - {invariant: accounting.events, symptom: outage has no event, with: [crash], releases: [22.05, 23.02, 24.11..26.05]}
+      - {invariant: accounting.events, symptom: outage has no event, with: [crash], releases: [22.05..26.05]}
       - invariant: accounting.jobs
         symptom: runaway job
         with: [undone by a crash]
@@ -126,7 +122,7 @@ faults:
   - name: node-list-registered-late
     title: A change of the node list in an outage is registered late
     severity: books
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     cause: The registration is not queued, and is next sent at the first step five minutes later.
     examples:
       - scenario: node-added-in-an-outage
@@ -140,11 +136,11 @@ faults:
       - invariant: accounting.rollup
         symptom: reported too high
         with: [node list changed while the database was stopped]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
       - invariant: accounting.events
         symptom: event of a node in service
         with: [node list changed while the database was stopped]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
       - invariant: order.node-query
         symptom: job missing
         with: [node list changed while the database was stopped]
@@ -157,7 +153,7 @@ faults:
   - name: node-list-change-misleads-queries
     title: A change of the node list misleads queries by node
     severity: books
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     cause: >-
       `setup_cluster_list_with_inx` loads only the lists of the query's own time. A record that is sent again gets new indices,
       which are read against the list at its start.
@@ -182,7 +178,7 @@ faults:
   - name: draining-node-gets-event
     title: A draining node gets an event
     severity: books
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     cause: "`send_nodes_to_accounting` and, for maintenance, `_set_nodes_flags` look only at the drain flag."
     examples:
       - scenario: draining-node-has-no-event
@@ -196,12 +192,12 @@ faults:
       - invariant: accounting.events
         symptom: event of a node in service
         with: [draining node, maint reservation]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
 
   - name: requeue-rewrites-ended-record
     title: A requeue rewrites the record of a run that has ended
     severity: books
-    releases: [20.11..23.02, 24.11, 25.05]
+    releases: [20.11..25.05]
     cause: The requeue logs the job's end a second time.
     note: On the real clock it was repeated with shorter waits.
     fix: 25.11.3, commit 9d2eddf16a
@@ -222,10 +218,7 @@ faults:
         symptom: record changed
         with: [requeue while ended]
         shown_by: requeue-keeps-the-closed-record
-      - invariant: accounting.jobs
-        symptom: record of no run
-        with: [requeue while ended]
-        releases: [22.05, 23.02, 24.11, 25.05]
+      - {invariant: accounting.jobs, symptom: record of no run, with: [requeue while ended], releases: [22.05..25.05]}
       - invariant: accounting.closed
         symptom: record changed
         with: [requeue while completing]
@@ -261,7 +254,7 @@ faults:
   - name: second-rollup-keeps-charges
     title: A second rollup leaves stale charges
     severity: books
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     cause: slurmdbd rolls up as it starts, before it has the job's end; the next rollup replaces rows and deletes none.
     examples:
       - scenario: outage-leaves-no-stale-charge
@@ -276,7 +269,7 @@ faults:
   - name: replaced-node-not-recorded
     title: The database is not told of a node that is replaced in a reservation
     severity: books
-    releases: [20.11..23.02, 24.11, 25.05]
+    releases: [20.11..25.05]
     cause: "`_validate_node_choice` and `_resv_node_replace` change the nodes and send no update."
     examples:
       - scenario: replaced-node-counts-in-its-reservation
@@ -287,19 +280,13 @@ faults:
         symptom: allocated too low
         with: [reserved node replaced]
         shown_by: replaced-node-counts-in-its-reservation
-      - invariant: accounting.rollup
-        symptom: planned-down too low
-        with: [reserved node replaced]
-        releases: [22.05, 23.02, 24.11, 25.05]
-      - invariant: accounting.rollup
-        symptom: down too low
-        with: [reserved node replaced]
-        releases: [22.05, 23.02, 24.11, 25.05]
+      - {invariant: accounting.rollup, symptom: planned-down too low, with: [reserved node replaced], releases: [22.05..25.05]}
+      - {invariant: accounting.rollup, symptom: down too low, with: [reserved node replaced], releases: [22.05..25.05]}
 
   - name: moved-reservation-counts-early
     title: A reservation that is put off in an outage counts from its old start
     severity: books
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     cause: "`as_mysql_modify_resv` asks whether it has started as the message arrives, not as it was sent."
     examples:
       - scenario: reservation-moved-in-an-outage
@@ -313,12 +300,12 @@ faults:
       - invariant: accounting.rollup
         symptom: planned-down too high
         with: [reservation updated while the database was stopped]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
 
   - name: suspended-time-counts-in-reservation
     title: Suspended time counts in a reservation that ignores jobs
     severity: books
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     cause: "`as_mysql_hourly_rollup` passes no suspended time for such a job."
     examples:
       - scenario: suspended-time-in-a-reservation-is-not-allocated
@@ -333,7 +320,7 @@ faults:
   - name: reservation-counts-specialized-cores
     title: A reservation counts specialized cores
     severity: books
-    releases: [22.05, 23.02, 24.11..26.05]
+    releases: [22.05..26.05]
     cause: "`_set_tres_cnt` counts all of a node's CPUs, and the cluster's size only the effective ones."
     examples:
       - scenario: reservation-leaves-out-specialized-cores
@@ -354,7 +341,7 @@ faults:
   - name: last-task-counts-twice
     title: The last waiting task of an array counts twice
     severity: books
-    releases: [22.05..23.11]
+    releases: [22.05..24.05]
     cause: "`build_array_str` does not resend the waiting record once a single task is left."
     examples:
       - scenario: last-waiting-task-counts-once
@@ -366,7 +353,7 @@ faults:
   - name: throttled-task-never-eligible
     title: Without backfill, a task that ran is in no query by time
     severity: books
-    releases: [20.11..23.02]
+    releases: [20.11..24.05]
     about: >-
       With sched/builtin, the task with which an array reaches its throttle gets no eligible time, so no query by time finds it.
     cause: >-

@@ -24,7 +24,7 @@ faults:
   - name: crash-loses-buffers-pool
     title: A crash loses a new buffer's pool
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: A buffer's pool is only in a state file that is saved every 30 s.
     examples:
       - scenario: buffer-keeps-pool-after-crash
@@ -36,20 +36,17 @@ faults:
         symptom: persistent buffer has no pool
         after: [crash]
         shown_by: buffer-keeps-pool-after-crash
-      - invariant: buffer.matches-back-end
-        symptom: job buffer has no pool
-        after: [crash]
-        releases: [22.05, 23.02, 24.11..26.05]
+      - {invariant: buffer.matches-back-end, symptom: job buffer has no pool, after: [crash], releases: [22.05..26.05]}
       - invariant: buffer.matches-back-end
         symptom: job buffer has no pool
         after: [time]
         with: [crash while pending]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
 
   - name: outside-buffer-has-no-pool
     title: A buffer made outside Slurm is counted in the wrong pool
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: Slurm never learns the pool of a buffer that it did not make.
     examples:
       - scenario: outside-buffer-keeps-pool
@@ -62,7 +59,7 @@ faults:
   - name: granularity-resets
     title: The default pool's granularity falls to one byte
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: >-
       A reconfigure, or the first contact with slurmdbd after a start without it, sets the default pool's granularity to one byte
       until the next poll.
@@ -71,7 +68,7 @@ faults:
         steps: reconfigure
         right: the first pool keeps its granularity
         slurm: 1 byte until the next poll, so new jobs are not rounded
-        not_on: [24.11..26.05]
+        not_on: [23.11..26.05]
       - scenario: granularity-survives-the-databases-return
         steps: with a job, restart while slurmdbd is stopped, and start that
         right: the first pool keeps its granularity
@@ -90,7 +87,7 @@ faults:
   - name: refused-buffer-frees-twice
     title: The space of a refused buffer is given back twice
     severity: policy
-    releases: [22.05, 23.02, 24.11..26.05]
+    releases: [22.05..26.05]
     about: The space of a failed setup is given back at once, and again at teardown.
     examples:
       - scenario: refused-buffer-returns-space-once
@@ -111,7 +108,7 @@ faults:
   - name: existing-buffer-underflows-request
     title: A request to create a buffer that is there already underflows
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: A job that would create a buffer which is there takes that buffer's size off its own request.
     examples:
       - scenario: smaller-request-finds-its-buffer
@@ -124,7 +121,7 @@ faults:
   - name: destroying-late-buffer-holds-job
     title: A job is held for destroying a buffer that was made after its stage-in began
     severity: work
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: A job is held if the buffer that it destroys was made after its stage-in had begun, though the buffer is destroyed.
     examples:
       - scenario: late-buffer-is-destroyed-without-a-hold
@@ -156,7 +153,7 @@ faults:
   - name: restart-stages-out-in-teardown
     title: A restart stages out a buffer that is being torn down
     severity: work
-    releases: [22.05, 23.02, 24.11..26.05]
+    releases: [22.05..26.05]
     about: A restart stages out again a buffer whose stage-out failed and whose teardown has begun.
     examples:
       - scenario: restart-resumes-teardown-after-failure
@@ -172,7 +169,7 @@ faults:
   - name: teardown-cuts-stage-out
     title: A requeued job's buffer is torn down in the middle of its stage-out
     severity: work
-    releases: [22.05, 23.02, 24.11..26.05]
+    releases: [22.05..26.05]
     about: Backfill's estimate resets the stage of a requeued job that only uses or creates a persistent buffer.
     examples:
       - scenario: requeued-job-finishes-stage-out
@@ -189,7 +186,7 @@ faults:
   - name: failed-stage-blocks-requeued-job
     title: A requeued job waits for good after a stage of its last run failed
     severity: work
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: The failure of a stage stays the job's reason, and no job with that reason is eligible.
     examples:
       - scenario: requeued-job-runs-after-failed-stage-out

@@ -39,7 +39,7 @@ faults:
   - name: update-brings-back-licenses
     title: A job asks again for licenses that were taken from it
     severity: policy
-    releases: [24.11..26.05]
+    releases: [23.11..26.05]
     about: >-
       A change of a running job's licenses is not kept as its request, so a later change of its size brings the old ones back.
     examples:
@@ -97,7 +97,7 @@ faults:
   - name: refused-partition-update-applies
     title: A refused update of a partition is applied in part
     severity: policy
-    releases: [15.08-bgq, 20.11..23.02, 24.11..26.05]
+    releases: [15.08-bgq, 20.11..26.05]
     about: A refused update of a partition's nodes applies its other fields.
     examples:
       - scenario: refused-update-keeps-tier
@@ -114,7 +114,7 @@ faults:
   - name: refused-node-command-applies
     title: A refused command for several nodes is done for some
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: A command for several nodes is done for some, and reported as failed for the others' sake.
     examples:
       - scenario: refused-resume-keeps-nodes
@@ -131,7 +131,7 @@ faults:
   - name: refused-job-update-applies
     title: A refused update of a job is applied
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: An update, hold or release of a job that its partition cannot run is done, and then reported as failed.
     examples:
       - scenario: refused-update-keeps-job
@@ -167,7 +167,7 @@ faults:
   - name: reservation-drops-unknown-node
     title: An update of a reservation silently leaves out a node that is not there
     severity: policy
-    releases: [23.02, 24.11..26.05]
+    releases: [23.02..26.05]
     about: An update of a reservation is accepted with a node that is not there, and leaves it out.
     examples:
       - scenario: reservation-takes-no-unknown-node
@@ -185,7 +185,7 @@ faults:
   - name: time-limit-wraps
     title: A very long time limit reads back as another
     severity: policy
-    releases: [15.08-bgq, 20.11..23.02, 24.11..26.05]
+    releases: [15.08-bgq, 20.11..26.05]
     about: A time limit passes through 32 bits of seconds.
     examples:
       - scenario: long-limit-reads-back
@@ -198,12 +198,12 @@ faults:
       - invariant: width.round-trip
         symptom: time limit wrapped at 32 bits
         after: [submit, update]
-        releases: [15.08-bgq, 22.05, 23.02, 24.11..26.05]
+        releases: [15.08-bgq, 22.05..26.05]
 
   - name: memory-shown-rounded
     title: A job's very large memory is shown rounded
     severity: display
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: scontrol prints a job's memory through a single-precision float.
     examples:
       - scenario: large-memory-reads-back
@@ -217,7 +217,7 @@ faults:
   - name: license-count-wraps
     title: A very large count of licenses wraps
     severity: policy
-    releases: [15.08-bgq, 20.11..23.02, 24.11..26.05]
+    releases: [15.08-bgq, 20.11..26.05]
     about: A count of licenses passes through 32 bits.
     examples:
       - scenario: license-total-reads-back
@@ -227,7 +227,7 @@ faults:
         real_clock: [22.05]
     symptoms:
       - {invariant: width.round-trip, symptom: license total wrapped at 32 bits, shown_by: license-total-reads-back}
-      - {invariant: width.round-trip, symptom: licenses wrapped at 32 bits, releases: [15.08-bgq, 22.05, 23.02, 24.11..26.05]}
+      - {invariant: width.round-trip, symptom: licenses wrapped at 32 bits, releases: [15.08-bgq, 22.05..26.05]}
 
   - name: licenses-cannot-be-cleared
     title: An update that takes away a job's licenses is accepted, and does nothing

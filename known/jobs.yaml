@@ -3,7 +3,7 @@ faults:
   - name: requeue-takes-sibling-tasks
     title: Requeueing one task of an array requeues others
     severity: work
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: Requeueing one task of an array requeues the others that ended with it before they had started.
     examples:
       - scenario: requeue-takes-one-task
@@ -96,7 +96,7 @@ faults:
   - name: raised-limit-ends-late
     title: A job whose limit is cut and raised runs too long
     severity: policy
-    releases: [15.08-bgq, 20.11..23.02, 24.11..26.05]
+    releases: [15.08-bgq, 20.11..26.05]
     about: A limit that is cut to less than a job has run and raised again ends too late, by the part that was cut in vain.
     examples:
       - scenario: raised-limit-counts-from-the-start
@@ -114,7 +114,7 @@ faults:
   - name: completing-job-miscounts-lost-node
     title: The nodes of a completing job forget it when one of them is removed
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: A completing job that loses a node from the configuration keeps its count of nodes, and the others forget it.
     note: In 20.11 the job leaves its other nodes before their epilogs end.
     examples:
@@ -133,22 +133,22 @@ faults:
         symptom: job count disagrees with names
         with: [remove_nodes while completing]
         shown_by: completing-job-loses-a-node
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
       - invariant: node.state
         symptom: completing not shown
         with: [remove_nodes while completing]
         shown_by: completing-job-loses-a-node
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
       - invariant: order.node-set
         symptom: job count disagrees with names
         with: [remove_nodes while running, rebuild while completing]
         shown_by: job-that-lost-a-node-survives-a-restart
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
       - invariant: node.state
         symptom: completing not shown
         with: [remove_nodes while running, rebuild while completing]
         shown_by: job-that-lost-a-node-survives-a-restart
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
       - invariant: order.node-set
         symptom: job count disagrees with names
         with: [remove_nodes while suspended, rebuild while completing]
@@ -167,7 +167,7 @@ faults:
   - name: requeue-relists-finished-nodes
     title: A requeued job is shown on nodes that it has left
     severity: display
-    releases: [20.11..23.02, 24.11..25.11]
+    releases: [20.11..25.11]
     about: A requeue lists a completing job again on the nodes that it has left.
     examples:
       - scenario: requeue-keeps-finished-epilogs
@@ -190,7 +190,7 @@ faults:
   - name: restored-job-completes-again
     title: A job that ended before a restart is completing again when it is requeued
     severity: display
-    releases: [24.11..25.11]
+    releases: [24.05..25.11]
     about: A job that ended before a restart is completing again when it is requeued, though its node is not.
     examples:
       - scenario: requeue-after-restart-counts-as-submitted
@@ -207,7 +207,7 @@ faults:
   - name: deadline-skips-epilog
     title: A job that misses its deadline ends before its epilog
     severity: policy
-    releases: [24.11..26.05]
+    releases: [23.11..26.05]
     about: A requeued job that misses its deadline while it is completing ends at once, and its nodes go on completing.
     examples:
       - scenario: deadline-waits-for-the-epilog
@@ -228,7 +228,7 @@ faults:
   - name: ended-job-held-for-reservation
     title: A restart shows an ended job as held for its reservation
     severity: display
-    releases: [23.02, 24.11..26.05]
+    releases: [23.02..26.05]
     about: A restart or reconfigure shows a job that has ended as held, if its reservation is gone or its user has lost it.
     examples:
       - scenario: ended-job-is-not-held-for-its-reservation
@@ -268,4 +268,4 @@ faults:
         after: [restart, crash, reconfigure, add_nodes, remove_nodes, remove_partition, upgrade]
         with: [in a reservation]
         shown_by: ended-job-is-not-held-for-its-reservation
-        releases: [23.02, 24.11..25.11]
+        releases: [23.02..25.11]

@@ -3,7 +3,7 @@ faults:
   - name: requeue-ends-a-run-twice
     title: Requeueing an ended job lowers the count of submitted jobs
     severity: policy
-    releases: [20.11..23.02, 24.11, 25.05]
+    releases: [20.11..25.05]
     about: Requeueing a job whose run is over ends that run a second time.
     fix: 25.11.3, commit 9d2eddf16a
     examples:
@@ -20,7 +20,7 @@ faults:
       - invariant: counter.matches-jobs
         symptom: submitted too low
         with: ["other job: requeue while completing"]
-        releases: [22.05, 23.02, 24.11, 25.05]
+        releases: [22.05..25.05]
       - invariant: counter.no-underflow
         symptom: grp_submit_jobs underflow
         with: ["other job: requeue while ended"]
@@ -46,37 +46,37 @@ faults:
         after: [requeue]
         with: ["other job: requeue while ended"]
         shown_by: requeue-keeps-the-closed-record
-        releases: [20.11, 23.02, 24.11, 25.05]
+        releases: [20.11, 23.02..25.05]
       - invariant: counter.no-underflow
         symptom: used_submit_jobs underflow
         after: [requeue]
         with: ["other job: requeue while ended"]
         shown_by: requeue-keeps-the-closed-record
-        releases: [20.11, 23.02, 24.11, 25.05]
+        releases: [20.11, 23.02..25.05]
       - invariant: counter.no-underflow
         symptom: grp_submit_jobs underflow
         after: [requeue]
         with: ["other job: requeue while completing"]
         shown_by: requeue-keeps-a-completing-jobs-record
-        releases: [20.11, 23.02, 24.11, 25.05]
+        releases: [20.11, 23.02..25.05]
       - invariant: counter.no-underflow
         symptom: used_submit_jobs underflow
         after: [requeue]
         with: ["other job: requeue while completing"]
         shown_by: requeue-keeps-a-completing-jobs-record
-        releases: [20.11, 23.02, 24.11, 25.05]
+        releases: [20.11, 23.02..25.05]
 
   - name: restored-job-requeues-uncounted
     title: A job that is requeued after a restart is not counted as submitted
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: A job that ended before a restart is not counted as submitted when it is requeued.
     examples:
       - scenario: requeue-after-restart-counts-as-submitted
         steps: end a job, restart, and requeue it
         right: 1 submitted in its QOS
         slurm: "0"
-        not_on: [24.11..25.11]
+        not_on: [24.05..25.11]
         real_clock: [26.05]
       - scenario: requeue-of-a-restored-completing-job-counts
         steps: end a job, restart while its epilog runs, and requeue it
@@ -88,7 +88,7 @@ faults:
         after: [requeue]
         with: ["other job: requeue while ended"]
         shown_by: requeue-after-restart-counts-as-submitted
-        releases: [22.05, 23.02, 26.05]
+        releases: [22.05..23.11, 26.05]
       - invariant: counter.matches-jobs
         symptom: submitted too low
         with: ["other job: rebuild while completing", "other job: requeue while completing"]
@@ -97,7 +97,7 @@ faults:
   - name: restart-drops-other-partitions-qos
     title: A restart takes a job off the QOS of its other partitions
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: A restart or reconfigure takes a job of several partitions that has nodes off the QOS of those that it does not run in.
     examples:
       - scenario: reconfigure-keeps-other-partitions-qos
@@ -118,19 +118,19 @@ faults:
       - invariant: counter.no-underflow
         symptom: grp_submit_jobs underflow
         with: [partition qos, "other job: several partitions", "other job: rebuild while running"]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
       - invariant: counter.matches-jobs
         symptom: submitted too low
         with: [partition qos, "other job: several partitions", "other job: rebuild while suspended"]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
       - invariant: counter.no-underflow
         symptom: grp_submit_jobs underflow
         with: [partition qos, "other job: several partitions", "other job: rebuild while suspended"]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
       - invariant: counter.matches-jobs
         symptom: submitted too low
         with: [partition qos, "other job: several partitions", "other job: rebuild while completing"]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
       - invariant: counter.no-underflow
         symptom: grp_submit_jobs underflow
         with: [partition qos, "other job: several partitions", "other job: rebuild while completing"]
@@ -139,7 +139,7 @@ faults:
   - name: requeue-drops-other-partitions-qos
     title: A requeue takes a job off the QOS of its other partitions
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: A requeue takes a job of several partitions off the QOS of those that it did not run in.
     examples:
       - scenario: requeue-keeps-other-partitions-qos
@@ -155,12 +155,12 @@ faults:
       - invariant: counter.matches-jobs
         symptom: submitted too low
         with: [partition qos, "other job: several partitions", "other job: requeued"]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
 
   - name: shared-qos-released-twice
     title: A job that starts leaves a QOS that its partitions share more than once
     severity: policy
-    releases: [20.11..23.02, 24.11]
+    releases: [20.11..24.11]
     about: A job that starts is taken off a QOS once for each of its other partitions that has it.
     examples:
       - scenario: shared-partition-qos-counts-once
@@ -176,12 +176,12 @@ faults:
       - invariant: counter.no-underflow
         symptom: grp_submit_jobs underflow
         with: [partitions share a qos, "other job: several partitions"]
-        releases: [22.05, 23.02, 24.11]
+        releases: [22.05..24.11]
 
   - name: node-failure-counts-job-twice
     title: A job stays counted in a partition's QOS after a node failure
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: A job of several partitions that a node failure requeues is counted twice in the QOS of those that it did not run in.
     examples:
       - scenario: node-failure-leaves-no-count-in-a-partitions-qos
@@ -198,7 +198,7 @@ faults:
   - name: restart-counts-tasks-twice
     title: A restart counts tasks of a waiting array twice
     severity: policy
-    releases: [22.05, 23.02, 24.11..26.05]
+    releases: [22.05..26.05]
     about: >-
       Under a limit on accruing jobs, a restart splits tasks off a waiting array as it counts the jobs, and counts them twice.
     examples:
@@ -217,7 +217,7 @@ faults:
   - name: removed-node-underflows-limits
     title: The counts of jobs underflow when a job's node is removed
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: A job that a restart requeues or ends, because its node is gone, is taken off counters that do not have it yet.
     examples:
       - scenario: removed-node-keeps-job-counted
@@ -234,15 +234,12 @@ faults:
         symptom: used_submit_jobs underflow
         after: [remove_nodes]
         shown_by: removed-node-keeps-job-counted
-      - invariant: counter.no-underflow
-        symptom: accrue_cnt underflow
-        after: [remove_nodes]
-        releases: [22.05, 23.02, 24.11..26.05]
+      - {invariant: counter.no-underflow, symptom: accrue_cnt underflow, after: [remove_nodes], releases: [22.05..26.05]}
 
   - name: removed-partition-underflows-limits
     title: The counts of jobs underflow when a job's partition is removed
     severity: policy
-    releases: [24.11..26.05]
+    releases: [23.11..26.05]
     about: A job that ends with its partition is taken off counters that do not have it yet.
     examples:
       - scenario: removed-partition-keeps-job-counted
@@ -267,7 +264,7 @@ faults:
   - name: completing-job-accrues-for-good
     title: A restart leaves a completing job counted as accruing for good
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: A restart counts a requeued job that is completing as accruing, and nothing takes it off again.
     examples:
       - scenario: restart-counts-no-completing-job-as-accruing
@@ -284,7 +281,7 @@ faults:
         symptom: accruing too high
         after: [remove_nodes]
         with: ["other job: remove_nodes while running", "other job: requeued"]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
 
   - name: job-accrues-uncounted
     title: A job accrues priority without being counted after a node failure
@@ -307,7 +304,7 @@ faults:
   - name: accrue-limit-counts-tasks-twice
     title: A new limit on accruing jobs counts tasks twice
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: A new limit on accruing jobs splits tasks off a waiting array that is counted already, and counts them again.
     examples:
       - scenario: new-accrue-limit-counts-each-task-once
@@ -325,7 +322,7 @@ faults:
   - name: requeue-leaks-accrue-count
     title: A requeued job that never accrued stays counted as accruing
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: A job that never accrued is counted as it is requeued, then loses its accrue time, and is never taken off.
     examples:
       - scenario: job-that-never-accrued-leaves-no-count
@@ -344,7 +341,7 @@ faults:
         after: [end_epilog, requeue, time]
         with: [requeued and never seen accruing]
         shown_by: job-that-never-accrued-leaves-no-count
-        releases: [20.11..23.02, 24.11, 25.05]
+        releases: [20.11..25.05]
       - invariant: counter.matches-jobs
         symptom: accruing too high
         after: [end_epilog, time]
@@ -355,7 +352,7 @@ faults:
   - name: hold-underflows-accrue-count
     title: Holding a completing job underflows the count of accruing jobs
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: A hold takes a requeued job that is completing off the count of accruing jobs, which it left as it started.
     examples:
       - scenario: hold-of-a-completing-job-counts-once
@@ -373,7 +370,7 @@ faults:
   - name: held-job-leaks-accrue-count
     title: A job that Slurm has held stays counted as accruing
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: A job that Slurm itself has held stays counted as accruing when it ends.
     examples:
       - scenario: cancelled-job-stops-accruing
@@ -390,7 +387,7 @@ faults:
   - name: only-first-accrue-limit-binds
     title: More jobs accrue priority than an account allows
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: Of the limits on accruing jobs, only the first that is found is enforced.
     examples:
       - scenario: account-accrue-limit-binds-its-users

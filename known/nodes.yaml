@@ -60,7 +60,7 @@ faults:
   - name: completing-licenses-return-twice
     title: A restart gives back the licenses of a completing job twice
     severity: policy
-    releases: [20.11..23.02, 24.11, 25.05]
+    releases: [20.11..25.05]
     about: A restart or reconfigure does not count the licenses of a completing job, whose end then returns them.
     fix: 25.11.0, commit 6b704cfb4f
     examples:
@@ -77,7 +77,7 @@ faults:
       - invariant: counter.matches-jobs
         symptom: licenses too low
         after: [remove_nodes, remove_partition]
-        releases: [22.05, 23.02, 24.11, 25.05]
+        releases: [22.05..25.05]
 
   - name: licenses-return-before-counted
     title: The count of licenses underflows when a partition or node is removed
@@ -99,7 +99,7 @@ faults:
   - name: resume-drops-a-jobs-cpus
     title: A running job's CPUs are not counted after a resume
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: When a job is resumed onto a CPU that was taken, one of the two jobs is counted on none of its nodes.
     examples:
       - scenario: resumed-job-is-counted
@@ -118,7 +118,7 @@ faults:
       - invariant: counter.no-underflow
         symptom: node_state mis-count
         with: ["other job: resume while suspended"]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
       - invariant: counter.no-underflow
         symptom: node_state mis-count
         with: [resume while suspended, resumed beside another]
@@ -127,7 +127,7 @@ faults:
   - name: one-tier-shares-cpus
     title: Two jobs run on the same CPU
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: With preemption by suspension, jobs of two partitions of one tier get the same CPUs, and both run.
     examples:
       - scenario: equal-tiers-share-no-cpu
@@ -146,7 +146,7 @@ faults:
   - name: specialized-cores-underflow
     title: An exclusive job's CPU count underflows on a node with specialized cores
     severity: policy
-    releases: [22.05, 23.02, 24.11..26.05]
+    releases: [22.05..26.05]
     about: The end of an exclusive job takes the specialized cores off its CPU count too.
     examples:
       - scenario: specialized-cores-return
@@ -200,3 +200,22 @@ faults:
         symptom: licenses too low
         with: [licenses, requeued]
         shown_by: requeued-job-takes-its-license-again
+
+  - name: linear-suspension-miscounts-memory
+    title: With select/linear, a suspension frees a node's memory and a resume takes all of it
+    severity: policy
+    releases: [22.05..26.05]
+    cause: At a suspension and a resume, the plugin does not read the job's request, and takes no request for the whole node.
+    examples:
+      - steps: with `SelectType=select/linear`, suspend and resume a job of 100M on a node of 1G
+        right: 100M in use throughout
+        slurm: none, and then 1G
+    symptoms:
+      - invariant: counter.matches-jobs
+        symptom: memory too low
+        after: [suspend]
+        with: [selecttype=select/linear, suspend while running]
+      - invariant: counter.matches-jobs
+        symptom: memory too high
+        after: [resume]
+        with: [selecttype=select/linear, resume while suspended]

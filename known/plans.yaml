@@ -3,7 +3,7 @@ faults:
   - name: backfill-windows-double
     title: A backfilled job delays the first job in the queue
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: Without bf_window_linear, backfill groups the ends of jobs in windows that double.
     examples:
       - scenario: backfill-delays-first-job

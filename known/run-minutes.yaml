@@ -3,7 +3,7 @@ faults:
   - name: partition-qos-keeps-run-minutes
     title: A partition's QOS never gets its run minutes back
     severity: policy
-    releases: [20.11..23.02, 24.11..25.11]
+    releases: [20.11..25.11]
     about: priority/basic never gives run minutes back to a partition's QOS.
     examples:
       - scenario: partition-qos-gets-run-minutes-back
@@ -20,7 +20,7 @@ faults:
   - name: run-minutes-return-unweighted
     title: Run minutes come back without their usage factor
     severity: policy
-    releases: [20.11..23.02, 24.11..25.11]
+    releases: [20.11..25.11]
     about: priority/basic gives run minutes back without the usage factor.
     examples:
       - scenario: weighted-run-minutes-return
@@ -36,7 +36,7 @@ faults:
       - invariant: counter.no-underflow
         symptom: grp_used_tres_run_secs underflow
         with: [usage factor, no multifactor]
-        releases: [22.05, 23.02, 24.11..25.11]
+        releases: [22.05..25.11]
 
   - name: new-limit-ignores-usage-factor
     title: A new time limit changes run minutes without their usage factor
@@ -63,7 +63,7 @@ faults:
   - name: suspension-strands-run-minutes
     title: The run minutes of a suspended job stay counted
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: Run minutes do not follow a suspension, or a change of a suspended job's limit.
     examples:
       - scenario: suspended-run-minutes-follow-limit
@@ -76,19 +76,16 @@ faults:
         symptom: run-minutes too high
         with: ["other job: suspend while running"]
         shown_by: suspended-run-minutes-follow-limit
-        releases: [22.05, 23.02, 24.11..26.05]
-      - invariant: counter.matches-jobs
-        symptom: run-minutes too high
-        with: [preemption by suspend]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
+      - {invariant: counter.matches-jobs, symptom: run-minutes too high, with: [preemption by suspend], releases: [22.05..26.05]}
       - invariant: counter.no-underflow
         symptom: grp_used_tres_run_secs underflow
         with: [preemption by suspend]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
       - invariant: counter.no-underflow
         symptom: grp_used_tres_run_secs underflow
         with: [suspend while running]
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
       - invariant: counter.matches-jobs
         symptom: run-minutes too high
         with: [suspend while running]
@@ -98,7 +95,7 @@ faults:
   - name: overrun-takes-others-run-minutes
     title: A job past its limit takes run minutes from other jobs
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: >-
       Cutting a job's limit to less than it has run takes the difference from the run minutes of other jobs, and
       priority/multifactor goes on taking off run minutes that the job does not have.
@@ -114,12 +111,12 @@ faults:
         symptom: grp_used_tres_run_secs underflow
         with: [past its limit]
         shown_by: cut-limit-leaves-others-run-minutes
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
       - invariant: counter.no-underflow
         symptom: grp_used_tres_run_secs underflow
         with: ["other job: update while running"]
         shown_by: cut-limit-leaves-others-run-minutes
-        releases: [22.05, 23.02, 24.11..26.05]
+        releases: [22.05..26.05]
       - invariant: counter.matches-jobs
         symptom: run-minutes too high
         after: [update]
@@ -130,7 +127,7 @@ faults:
   - name: limit-check-ignores-usage-factor
     title: A job with a usage factor starts past a limit on run minutes
     severity: policy
-    releases: [20.11..23.02, 24.11..26.05]
+    releases: [20.11..26.05]
     about: A job is checked against a limit on run minutes without its own usage factor.
     note: Slurm's manual describes this, for a QOS without the flag `UsageFactorSafe`.
     examples:
