@@ -6,6 +6,7 @@ use schedcheck_models::{Action, Hostlist, Name, NameSet, Scenario, Step};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::forms::{Form, form_at, last_field, values_under};
 use crate::scenario::{flaws, tree};
 use crate::yaml::{Key, Place};
 
@@ -32,7 +33,9 @@ impl Edit {
         match self {
             Edit::Steps(range, steps) => drop(scenario.steps.splice(range.clone(), steps.iter().cloned())),
             Edit::DropJobs(names) => drop_jobs(&mut scenario, names),
-            Edit::DropNodes(names) => drop_nodes(&mut scenario, &names.iter().copied().collect()),
+            Edit::DropNodes(names) => {
+                return without_nodes(&scenario, &names.iter().copied().collect()).applied(&scenario);
+            }
             Edit::Values(changes) => {
                 let mut file = tree(&scenario);
                 for (place, value) in changes {
@@ -69,14 +72,6 @@ pub(super) fn repaired(mut scenario: Scenario) -> Option<Scenario> {
     Some(scenario)
 }
 
-fn actions_mut(step: &mut Step) -> &mut [Action] {
-    match step {
-        Step::Do(action) => std::slice::from_mut(action),
-        Step::Together(actions) => actions,
-        _ => &mut [],
-    }
-}
-
 fn drop_jobs(scenario: &mut Scenario, names: &[Name]) {
     let mut dropped = NameSet::default();
     let mut stays = |action: &Action| match action {
@@ -96,28 +91,14 @@ fn drop_jobs(scenario: &mut Scenario, names: &[Name]) {
     });
 }
 
-fn hostlists(action: &mut Action) -> Vec<&mut Hostlist> {
-    use Action::{
-        AddNodes, Down, Drain, EndEpilog, EndHealthCheck, RemoveNodes, Reserve, ResumeNode, Submit,
-        UpdatePartition, UpdateReservation,
+/// A listed block is a box, and so goes whole, by the repair, once it has lost a midplane.
+fn without_nodes(scenario: &Scenario, dropped: &NameSet) -> Edit {
+    let shortened = |(place, value): (Place, Value)| {
+        let is_list = |_: &&str| form_at(&place) == Form::Nodes && last_field(&place) != "midplanes";
+        let nodes: Hostlist = value.as_str().filter(is_list)?.parse().ok()?;
+        let rest: Hostlist = nodes.iter().copied().filter(|node| !dropped.contains(node)).collect();
+        Some((place, Some(rest.to_string().into())))
     };
-    match action {
-        Submit(request) => vec![&mut request.nodelist, &mut request.exclude],
-        EndEpilog(end) => vec![&mut end.nodes],
-        EndHealthCheck(end) => vec![&mut end.down],
-        Down(nodes) | Drain(nodes) | ResumeNode(nodes) | RemoveNodes(nodes) => vec![nodes],
-        UpdatePartition(update) => update.nodes.iter_mut().collect(),
-        AddNodes(group) => vec![&mut group.names],
-        Reserve(reservation) => vec![&mut reservation.nodes],
-        UpdateReservation(update) => update.nodes.iter_mut().collect(),
-        _ => Vec::new(),
-    }
-}
-
-fn drop_nodes(Scenario { cluster, steps, .. }: &mut Scenario, dropped: &NameSet) {
-    let groups = cluster.nodes.iter_mut().map(|group| &mut group.names);
-    let partitions = cluster.partitions.iter_mut().filter_map(|partition| partition.nodes.as_mut());
-    for list in groups.chain(partitions).chain(steps.iter_mut().flat_map(actions_mut).flat_map(hostlists)) {
-        *list = list.iter().copied().filter(|node| !dropped.contains(node)).collect();
-    }
+    let values = ["cluster", "steps"].into_iter().flat_map(|key| values_under(scenario, key));
+    Edit::Values(values.filter_map(shortened).collect())
 }

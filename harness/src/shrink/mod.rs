@@ -5,6 +5,7 @@
 
 mod bluegene;
 mod edit;
+mod forms;
 mod partitions;
 mod steps;
 mod values;

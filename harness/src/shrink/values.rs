@@ -1,5 +1,4 @@
-//! Edits that leave simpler values. They work on the scenario as its file spells it, so a new field
-//! of the vocabulary is shrunk without a word here.
+//! Edits that leave simpler values. They work on the scenario as its file spells it.
 
 use std::collections::BTreeMap;
 
@@ -7,40 +6,9 @@ use schedcheck_models::{Action, Array, Bytes, Hostlist, Name, Scenario, Seconds,
 use serde_json::Value;
 
 use super::edit::Edit;
+use super::forms::{Form, form_at, last_field, values_under};
 use crate::scenario::tree;
 use crate::yaml::{Key, Place};
-
-const HOSTLIST_KEYS: [&str; 7] =
-    ["nodes", "nodelist", "exclude", "down", "drain", "resume_node", "remove_nodes"];
-
-/// Every value under one key of the file, with its place, parents first.
-fn values_under(scenario: &Scenario, key: &str) -> Vec<(Place, Value)> {
-    fn walk(place: Place, value: &Value, found: &mut Vec<(Place, Value)>) {
-        found.push((
-            place.clone(),
-            if value.is_object() || value.is_array() { Value::Null } else { value.clone() },
-        ));
-        match value {
-            Value::Object(fields) => {
-                fields.iter().for_each(|(key, inner)| walk(place.field(key), inner, found))
-            }
-            Value::Array(items) => {
-                items.iter().enumerate().for_each(|(n, inner)| walk(place.item(n), inner, found))
-            }
-            _ => {}
-        }
-    }
-    let mut found = Vec::new();
-    walk(Place::top(key), &tree(scenario)[key], &mut found);
-    found
-}
-
-fn last_field(place: &Place) -> &str {
-    match place.0.last() {
-        Some(Key::Field(name)) => name,
-        _ => "",
-    }
-}
 
 fn removal(places: impl IntoIterator<Item = Place>) -> Edit {
     Edit::Values(places.into_iter().map(|place| (place, None)).collect())
@@ -113,7 +81,7 @@ fn simpler_values(values: Vec<(Place, Value)>, least_depth: usize) -> Vec<Edit> 
     let mut edits: Vec<Edit> = removable.map(|(place, _)| removal([place.clone()])).collect();
     for (place, value) in &values {
         let replace = |value| Edit::Values(vec![(place.clone(), Some(value))]);
-        edits.extend(simpler(last_field(place), value).into_iter().map(replace));
+        edits.extend(simpler(place, value).into_iter().map(replace));
     }
     edits
 }
@@ -124,35 +92,42 @@ fn below<const N: usize>(value: u64, mut candidates: [u64; N]) -> impl Iterator<
     candidates.into_iter().filter(move |candidate| (1..value).contains(candidate))
 }
 
-fn simpler(field: &str, value: &Value) -> Vec<Value> {
+fn simpler(place: &Place, value: &Value) -> Vec<Value> {
     if let Some(count) = value.as_u64() {
         let lower = if count <= 4 { count.saturating_sub(1) } else { count.div_ceil(2) };
         return below(count, [1, 2, lower]).map(Value::from).collect();
     }
     let Some(text) = value.as_str() else { return Vec::new() };
-    let spelled: Vec<String> = if HOSTLIST_KEYS.contains(&field) {
-        let nodes: Hostlist = text.parse().unwrap_or_default();
-        let size = if nodes.len() <= 4 { 1 } else { nodes.len().div_ceil(2) };
-        let without = |chunk: &[Name]| nodes.iter().copied().filter(|node| !chunk.contains(node)).collect();
-        let shorter = nodes.rchunks(size).map(without).filter(|rest: &Hostlist| !rest.is_empty());
-        shorter.map(|rest| rest.to_string()).collect()
-    } else if field == "array" {
-        text.parse().map_or(Vec::new(), simpler_arrays)
-    } else if matches!(field, "memory" | "size" | "granularity") {
-        let Bytes(size) = text.parse().unwrap_or_default();
-        let whole = 1 << (size.max(1).ilog2() / 10 * 10);
-        below(size, [1 << 30, size / whole * whole]).map(|size| Bytes(size).to_string()).collect()
-    } else if let Ok(Seconds(time)) = text.parse() {
-        let rounded = |unit: Seconds| if time < Seconds::MAX.0 { time / unit.0 * unit.0 } else { 0 };
-        let unit = [Seconds::days(1), Seconds::hours(1), Seconds::minutes(1)]
-            .into_iter()
-            .find(|unit| unit.0 <= time);
-        let candidates = [60, 3_600, unit.map_or(0, rounded), rounded(Seconds::minutes(1))];
-        below(time, candidates).map(|time| Seconds(time).to_string()).collect()
-    } else {
-        Vec::new()
+    let spelled = match form_at(place) {
+        // The nodes that a cluster has go by `node_chunks`, and those of its blocks by layers.
+        Form::Nodes if matches!(last_field(place), "names" | "midplanes") => Ok(Vec::new()),
+        Form::Nodes => text.parse().map(shorter_lists),
+        Form::Array => text.parse().map(simpler_arrays),
+        Form::Size => text.parse().map(rounder_sizes),
+        Form::Time => text.parse().map(rounder_times),
+        Form::Whole => Ok(Vec::new()),
     };
-    spelled.into_iter().map(Value::from).collect()
+    spelled.into_iter().flatten().map(Value::from).collect()
+}
+
+fn shorter_lists(nodes: Hostlist) -> Vec<String> {
+    let size = if nodes.len() <= 4 { 1 } else { nodes.len().div_ceil(2) };
+    let without = |chunk: &[Name]| nodes.iter().copied().filter(|node| !chunk.contains(node)).collect();
+    let shorter = nodes.rchunks(size).map(without).filter(|rest: &Hostlist| !rest.is_empty());
+    shorter.map(|rest| rest.to_string()).collect()
+}
+
+fn rounder_sizes(Bytes(size): Bytes) -> Vec<String> {
+    let whole = 1 << (size.max(1).ilog2() / 10 * 10);
+    below(size, [1 << 30, size / whole * whole]).map(|size| Bytes(size).to_string()).collect()
+}
+
+fn rounder_times(Seconds(time): Seconds) -> Vec<String> {
+    let rounded = |unit: Seconds| if time < Seconds::MAX.0 { time / unit.0 * unit.0 } else { 0 };
+    let unit =
+        [Seconds::days(1), Seconds::hours(1), Seconds::minutes(1)].into_iter().find(|unit| unit.0 <= time);
+    let candidates = [60, 3_600, unit.map_or(0, rounded), rounded(Seconds::minutes(1))];
+    below(time, candidates).map(|time| Seconds(time).to_string()).collect()
 }
 
 fn simpler_arrays(array: Array) -> Vec<String> {
