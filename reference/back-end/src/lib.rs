@@ -11,19 +11,19 @@ use schedcheck_models::{
 /// The reference calls this directly, and Slurm by way of a stand-in for `dw_wlm_cli`.
 #[derive(Debug, Default)]
 pub struct BackEnd {
-    pools: Vec<Store>,
+    pools: Vec<PoolStore>,
     instances: BTreeMap<BufferId, Instance>,
     record: Vec<BackEndEvent>,
 }
 
 #[derive(Debug)]
-struct Store {
+struct PoolStore {
     pool: BufferPool,
     capacity: u64,
     taken: u64,
 }
 
-impl Store {
+impl PoolStore {
     fn space(&self) -> PoolSpace {
         let granularity = self.pool.granularity;
         let whole = |bytes: u64| Bytes(bytes - bytes % granularity.0.max(1));
@@ -41,7 +41,7 @@ pub struct Instance {
 
 impl BackEnd {
     pub fn new(pools: &[BufferPool]) -> BackEnd {
-        let stores = pools.iter().map(|&pool| Store { pool, capacity: pool.capacity().0, taken: 0 });
+        let stores = pools.iter().map(|&pool| PoolStore { pool, capacity: pool.capacity().0, taken: 0 });
         let mut back_end = BackEnd { pools: stores.collect(), ..BackEnd::default() };
         pools.iter().for_each(|pool| back_end.change_pool(pool.name, |_| {}));
         back_end
@@ -64,11 +64,11 @@ impl BackEnd {
         std::mem::take(&mut self.record)
     }
 
-    fn store(&self, pool: Name) -> Result<&Store, &'static str> {
+    fn store(&self, pool: Name) -> Result<&PoolStore, &'static str> {
         self.pools.iter().find(|store| store.pool.name == pool).ok_or("there is no such pool")
     }
 
-    fn change_pool(&mut self, pool: Name, change: impl FnOnce(&mut Store)) {
+    fn change_pool(&mut self, pool: Name, change: impl FnOnce(&mut PoolStore)) {
         if let Some(store) = self.pools.iter_mut().find(|store| store.pool.name == pool) {
             change(store);
             self.record.push(BackEndEvent::Pool { pool, space: store.space() });

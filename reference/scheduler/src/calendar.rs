@@ -1,36 +1,20 @@
-//! Advance reservations, and the times that they cover.
+//! Advance reservations: the times that they cover, and who may run then.
+//!
+//! The commands that change them are in `controller/reservations.rs`. No other file looks into a [`Booking`].
 
 use std::collections::BTreeSet;
 
 use schedcheck_models::{Hostlist, Name, NameMap, Reservation, ReservationFlag, Seconds};
 use serde::{Deserialize, Serialize};
 
+use crate::fault::{Fault, Planted};
+use crate::span::Span;
 use crate::{JobId, raw_time};
-
-/// A time that includes `from` and ends just before `until`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Span {
-    pub from: Seconds,
-    pub until: Seconds,
-}
-
-impl Span {
-    pub fn new(from: Seconds, length: Seconds) -> Span {
-        Span { from, until: from + length }
-    }
-
-    pub fn overlaps(self, other: Span) -> bool {
-        self.from < other.until && other.from < self.until
-    }
-
-    pub fn contains(self, time: Seconds) -> bool {
-        self.from <= time && time < self.until
-    }
-}
 
 /// Every recurring reservation repeats within this time.
 pub const CYCLE: Seconds = Seconds::days(1);
 
+/// A reservation as it stands, after its updates and past occurrences.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Booking {
     pub name: Name,
@@ -63,7 +47,7 @@ impl Booking {
     }
 
     /// The first occurrence that ends after `time`.
-    pub fn occurrence(&self, time: Seconds) -> Option<Span> {
+    fn occurrence(&self, time: Seconds) -> Option<Span> {
         let Some(late) = time.0.checked_sub(self.span().until.0) else { return Some(self.span()) };
         let period = self.period()?.0;
         Some(Span::new(self.start + Seconds((late / period + 1).saturating_mul(period)), self.duration))
@@ -88,16 +72,26 @@ impl Booking {
     }
 
     /// Whether its jobs may use nodes that `other` covers too.
-    pub fn outranks(&self, other: &Booking) -> bool {
+    fn outranks(&self, other: &Booking) -> bool {
         self.has(ReservationFlag::Maint) || (self.may_share_nodes() && !other.has(ReservationFlag::Maint))
     }
 
     /// When the current occurrence ends if no job uses it until then.
-    pub fn purge_time(&self) -> Seconds {
+    fn purge_time(&self) -> Seconds {
         match self.has(ReservationFlag::PurgeComp) {
             true => self.start.max(self.last_used) + Reservation::PURGE_AFTER,
             false => Seconds::UNLIMITED,
         }
+    }
+
+    /// Of the current occurrence, as things stand.
+    fn end(&self, fault: Planted) -> Seconds {
+        let is_unused = self.jobs.is_empty() && !fault.is(Fault::UnusedReservationStays);
+        self.span().until.min(if is_unused { self.purge_time() } else { Seconds::UNLIMITED })
+    }
+
+    fn is_cycling(&self, now: Seconds) -> bool {
+        self.period().is_some() && self.start <= now + CYCLE
     }
 }
 
@@ -110,14 +104,6 @@ pub struct Calendar {
     places: NameMap<usize>,
 }
 
-impl std::ops::Deref for Calendar {
-    type Target = [Booking];
-
-    fn deref(&self) -> &[Booking] {
-        &self.bookings
-    }
-}
-
 impl Calendar {
     pub fn get(&self, name: Name) -> Option<&Booking> {
         self.places.get(&name).map(|&place| &self.bookings[place])
@@ -127,8 +113,20 @@ impl Calendar {
         self.places.get(&name).map(|&place| &mut self.bookings[place])
     }
 
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Booking> {
-        self.bookings.iter_mut()
+    pub fn is_empty(&self) -> bool {
+        self.bookings.is_empty()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Booking> {
+        self.bookings.iter()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = Name> {
+        self.iter().map(|booking| booking.name)
+    }
+
+    pub fn node_lists(&mut self) -> impl Iterator<Item = &mut Hostlist> {
+        self.bookings.iter_mut().map(|booking| &mut booking.nodes)
     }
 
     /// Its name must be new.
@@ -148,5 +146,51 @@ impl Calendar {
         let spans = self.iter().filter_map(|b| if recurring { b.occurrence(time) } else { Some(b.span()) });
         let edges = spans.map(|span| if span.from > time { span.from } else { span.until });
         edges.filter(|edge| *edge > time).fold(Seconds::UNLIMITED, Seconds::min)
+    }
+
+    /// The first occurrence of each that ends after `time`.
+    pub fn occurrences(&self, time: Seconds) -> impl Iterator<Item = Span> {
+        self.iter().filter_map(move |booking| booking.occurrence(time))
+    }
+
+    /// When the next one begins or ends.
+    pub fn next_event(&self, now: Seconds, fault: Planted) -> Seconds {
+        let next = |booking: &Booking| if booking.start > now { booking.start } else { booking.end(fault) };
+        self.iter().map(next).min().unwrap_or(Seconds::UNLIMITED)
+    }
+
+    pub fn first_over(&self, now: Seconds, fault: Planted) -> Option<&Booking> {
+        self.iter().find(|booking| booking.end(fault) <= now)
+    }
+
+    /// Until when nothing happens here but that recurring reservations go round.
+    pub fn only_cycles_until(&self, now: Seconds) -> Seconds {
+        let others = self.iter().filter(|booking| !booking.is_cycling(now));
+        let edges = others.flat_map(|booking| [booking.start, booking.span().until, booking.purge_time()]);
+        edges.filter(|edge| *edge > now).fold(Seconds::UNLIMITED, Seconds::min)
+    }
+
+    /// Moves those that go round on by whole cycles, and gives their names.
+    pub fn skip_cycles(&mut self, now: Seconds, length: Seconds) -> Vec<Name> {
+        let cycling = self.bookings.iter_mut().filter(|booking| booking.is_cycling(now));
+        let skip = |booking: &mut Booking| {
+            booking.start = booking.start + length;
+            booking.name
+        };
+        cycling.map(skip).collect()
+    }
+
+    /// Whether a job of the reservation `own`, or of none, may have for the span a node that others are `covering`.
+    pub fn lets_run(&self, own: Option<Name>, covering: &[Name], span: Span, fault: Planted) -> bool {
+        let own = own.and_then(|name| self.get(name));
+        let first_second = Span::new(span.from, Seconds(1));
+        let span = if fault.is(Fault::JobRunsIntoReservation) { first_second } else { span };
+        let bars = |other: &Booking| {
+            other.overlaps(span)
+                && !own.is_some_and(|own| own.name == other.name || own.outranks(other))
+                && !(fault.is(Fault::MaintAdmitsJobs) && other.has(ReservationFlag::Maint))
+        };
+        own.is_none_or(|own| own.overlaps(first_second))
+            && !covering.iter().any(|name| self.get(*name).is_some_and(bars))
     }
 }

@@ -10,6 +10,8 @@ mod controller;
 mod fault;
 mod raw_time;
 mod select;
+mod span;
+mod terms;
 
 pub use burst_buffer::{BackEnd, Instance};
 use controller::Controller;

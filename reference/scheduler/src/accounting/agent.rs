@@ -6,13 +6,13 @@ use schedcheck_models::{
     Cluster, JobState, JobView, Name, NameMap, NodeState, NodeView, ReservationView, Seconds,
 };
 
-use super::database::{Booked, Message, RecordId, Start};
+use super::database::{Message, RecordId, ReservedNodes, Start};
 use crate::JobId;
 use crate::fault::{Fault, Planted};
 
 /// What the database has been told of a job's newest record.
 #[derive(Clone, Copy, PartialEq)]
-enum Told {
+enum ToldState {
     Waiting { asks: Option<u64> },
     Running,
     Suspended,
@@ -25,7 +25,7 @@ pub struct Agent {
     pub(super) queue: Vec<(Seconds, Message)>,
     pub(super) is_cut_off: bool,
     /// With the count of requeues that the record belongs to.
-    jobs: BTreeMap<JobId, (u32, Told)>,
+    jobs: BTreeMap<JobId, (u32, ToldState)>,
     /// Each node's place in the declared order, and its CPUs.
     nodes: NameMap<(u32, u64)>,
     out_of_service: BTreeSet<Name>,
@@ -80,7 +80,8 @@ impl Agent {
                 |view: &ReservationView| (view.start, view.end, view.nodes.names.clone(), view.users.clone());
             if old.remove(&name).is_none_or(|old| facts(&old) != facts(&view)) {
                 let nodes = nodes.iter().filter_map(|&node| Some((node, self.nodes.get(&node)?.1))).collect();
-                self.queue.push((now, Message::Reserve(name, Some(Booked { view: view.clone(), nodes }))));
+                self.queue
+                    .push((now, Message::Reserve(name, Some(ReservedNodes { view: view.clone(), nodes }))));
             }
             self.reservations.insert(name, view);
         }
@@ -92,7 +93,7 @@ impl Agent {
         let mut send = |message| self.queue.push((now, message));
         let mut told = self.jobs.get(&job).copied();
         if let Some((restarts, was)) = told.take_if(|(restarts, _)| *restarts != view.restarts) {
-            if !matches!(was, Told::Ended(_)) {
+            if !matches!(was, ToldState::Ended(_)) {
                 send(Message::End((job, restarts), JobState::Pending));
             } else if self.fault.is(Fault::RequeueRewritesRecord) {
                 send(Message::Restate((job, restarts), JobState::Pending));
@@ -113,14 +114,16 @@ impl Agent {
         } {
             JobState::Pending => {
                 let cpus = terms.each.cpus.saturating_mul(terms.nodes.into());
-                Told::Waiting { asks: (is_eligible && terms.reservation.is_none()).then_some(cpus) }
+                ToldState::Waiting { asks: (is_eligible && terms.reservation.is_none()).then_some(cpus) }
             }
-            JobState::Running => Told::Running,
-            JobState::Suspended => Told::Suspended,
-            state => Told::Ended(state),
+            JobState::Running => ToldState::Running,
+            JobState::Suspended => ToldState::Suspended,
+            state => ToldState::Ended(state),
         };
         self.jobs.insert(job, (view.restarts, is));
-        if matches!(is, Told::Running | Told::Suspended) && matches!(was, None | Some(Told::Waiting { .. })) {
+        if matches!(is, ToldState::Running | ToldState::Suspended)
+            && matches!(was, None | Some(ToldState::Waiting { .. }))
+        {
             let nodes = view.nodes.names.clone();
             let each =
                 view.shares.iter().map(|share| share.each.cpus.saturating_mul(share.nodes.len() as u64));
@@ -138,13 +141,13 @@ impl Agent {
         }
         match (was, is) {
             _ if was == Some(is) => {}
-            (_, Told::Waiting { asks }) => send(Message::Wait(id, asks)),
-            (_, Told::Suspended) => send(Message::Suspend(id)),
-            (Some(Told::Suspended), Told::Running) => send(Message::Resume(id)),
-            (_, Told::Running) => {}
-            (Some(Told::Suspended), Told::Ended(_)) if self.fault.is(Fault::RunawayJob) => {}
-            (Some(Told::Ended(_)), Told::Ended(state)) => send(Message::Restate(id, state)),
-            (_, Told::Ended(state)) => send(Message::End(id, state)),
+            (_, ToldState::Waiting { asks }) => send(Message::Wait(id, asks)),
+            (_, ToldState::Suspended) => send(Message::Suspend(id)),
+            (Some(ToldState::Suspended), ToldState::Running) => send(Message::Resume(id)),
+            (_, ToldState::Running) => {}
+            (Some(ToldState::Suspended), ToldState::Ended(_)) if self.fault.is(Fault::RunawayJob) => {}
+            (Some(ToldState::Ended(_)), ToldState::Ended(state)) => send(Message::Restate(id, state)),
+            (_, ToldState::Ended(state)) => send(Message::End(id, state)),
         }
     }
 }

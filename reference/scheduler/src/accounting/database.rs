@@ -19,7 +19,7 @@ pub enum Message {
     NodeDown(Name, u64),
     NodeUp(Name),
     /// A reservation is made or changed, or goes.
-    Reserve(Name, Option<Booked>),
+    Reserve(Name, Option<ReservedNodes>),
     /// With the job's name, account and user.
     Open(RecordId, Name, Name, Name),
     /// How many CPUs the job asks for, while it is eligible.
@@ -41,22 +41,22 @@ pub struct Start {
     pub reservation: Option<Name>,
 }
 
-pub struct Booked {
+pub struct ReservedNodes {
     pub view: ReservationView,
     pub nodes: Vec<(Name, u64)>,
 }
 
 /// Something that held for a period, whose end is unlimited while it still holds.
-pub struct Row<T> {
+pub struct Dated<T> {
     pub period: Period,
     pub value: T,
 }
 
-fn open<T>(rows: &mut Vec<Row<T>>, start: Seconds, value: T) {
-    rows.push(Row { period: Period { start, end: Seconds::UNLIMITED }, value });
+fn open<T>(rows: &mut Vec<Dated<T>>, start: Seconds, value: T) {
+    rows.push(Dated { period: Period { start, end: Seconds::UNLIMITED }, value });
 }
 
-fn close<T>(rows: &mut [Row<T>], time: Seconds) {
+fn close<T>(rows: &mut [Dated<T>], time: Seconds) {
     rows.last_mut().into_iter().for_each(|row| row.period.end = row.period.end.min(time));
 }
 
@@ -68,8 +68,8 @@ pub struct JobRow {
     indices: Vec<u32>,
     pub reservation: Option<Name>,
     /// With the CPUs that it asked for.
-    pub waits: Vec<Row<u64>>,
-    pub suspensions: Vec<Row<()>>,
+    pub waits: Vec<Dated<u64>>,
+    pub suspensions: Vec<Dated<()>>,
 }
 
 #[derive(Default)]
@@ -77,10 +77,10 @@ pub struct Database {
     pub fault: Planted,
     /// Each account with each of its users.
     pub associations: Vec<(Name, Name)>,
-    pub node_lists: Vec<Row<Vec<(Name, u64)>>>,
+    pub node_lists: Vec<Dated<Vec<(Name, u64)>>>,
     /// With the node's CPUs.
-    pub events: BTreeMap<Name, Vec<Row<u64>>>,
-    pub reservations: BTreeMap<Name, Vec<Row<Booked>>>,
+    pub events: BTreeMap<Name, Vec<Dated<u64>>>,
+    pub reservations: BTreeMap<Name, Vec<Dated<ReservedNodes>>>,
     pub jobs: BTreeMap<RecordId, JobRow>,
 }
 
@@ -149,7 +149,7 @@ impl Database {
 
     /// Each record's indices are read against the node list of its own time.
     fn look_up(&self, Lookup { node, since }: Lookup) -> Vec<JobRecord> {
-        let place_in = |list: &Row<Vec<(Name, u64)>>| {
+        let place_in = |list: &Dated<Vec<(Name, u64)>>| {
             let names = || list.value.iter().map(|&(name, _)| name);
             let declared = names().position(|name| name == node)?;
             let sorted =

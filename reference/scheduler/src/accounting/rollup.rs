@@ -5,12 +5,11 @@ use std::collections::BTreeMap;
 use schedcheck_models::ReservationFlag::{IgnoreJobs, Maint};
 use schedcheck_models::{Charge, Name, Period, ReservationFlag, Rollup, Seconds};
 
-use super::database::{Booked, Database, JobRow, Row};
+use super::database::{Database, Dated, JobRow, ReservedNodes};
 use crate::fault::Fault;
 
-/// CPU-seconds.
 #[derive(Default)]
-struct Usage {
+struct CpuSeconds {
     reported: u128,
     allocated: u128,
     down: u128,
@@ -24,9 +23,9 @@ struct Usage {
 }
 
 /// One occurrence of a reservation, cut to the hour.
-struct Slot<'a> {
+struct Occurrence<'a> {
     period: Period,
-    booked: &'a Booked,
+    booked: &'a ReservedNodes,
     /// What its jobs have left of the time in which its nodes were in service.
     unused: u128,
 }
@@ -58,13 +57,13 @@ impl Database {
     }
 
     /// A month is the sum of its days, and a day of its hours.
-    fn usage(&self, period: Period) -> Usage {
+    fn usage(&self, period: Period) -> CpuSeconds {
         if period.length() <= Period::HOUR {
             return self.hour(period);
         }
         let part = if period.length() > Period::DAY { Period::DAY } else { Period::HOUR };
         let skipped = Seconds(self.fault.is(Fault::DayLosesFirstHour).into());
-        let mut sum = Usage::default();
+        let mut sum = CpuSeconds::default();
         let mut start = (period.start + skipped).round_up(part);
         while start < period.end {
             sum.add(self.usage(Period { start, end: start + part }));
@@ -73,13 +72,13 @@ impl Database {
         sum
     }
 
-    fn hour(&self, hour: Period) -> Usage {
-        let mut usage = Usage::default();
+    fn hour(&self, hour: Period) -> CpuSeconds {
+        let mut usage = CpuSeconds::default();
         for list in self.node_lists.iter().filter(|list| list.period.overlaps(hour)) {
             let cpus: u128 = list.value.iter().map(|&(_, cpus)| u128::from(cpus)).sum();
             usage.reported += cpus * seconds(list.period, hour);
         }
-        let mut slots: Vec<Slot> =
+        let mut slots: Vec<Occurrence> =
             self.reservations.values().flatten().flat_map(|row| slots(row, hour)).collect();
         self.add_events(&mut usage, &mut slots, hour);
         for slot in slots.iter().filter(|slot| !slot.has(IgnoreJobs)) {
@@ -98,7 +97,7 @@ impl Database {
         usage
     }
 
-    fn add_events(&self, usage: &mut Usage, slots: &mut [Slot], hour: Period) {
+    fn add_events(&self, usage: &mut CpuSeconds, slots: &mut [Occurrence], hour: Period) {
         for (&node, events) in &self.events {
             for event in events.iter().filter(|event| event.period.overlaps(hour)) {
                 let (outage, cpus) = (event.period.shared_with(hour), u128::from(event.value));
@@ -119,7 +118,7 @@ impl Database {
         }
     }
 
-    fn add_job(&self, usage: &mut Usage, slots: &mut [Slot], job: &JobRow, hour: Period) {
+    fn add_job(&self, usage: &mut CpuSeconds, slots: &mut [Occurrence], job: &JobRow, hour: Period) {
         usage.planned +=
             job.waits.iter().map(|wait| u128::from(wait.value) * seconds(wait.period, hour)).sum::<u128>();
         let record = &job.record;
@@ -152,14 +151,14 @@ impl Database {
 }
 
 /// The occurrences of a reservation in the hour, while the row held.
-fn slots(row: &Row<Booked>, hour: Period) -> Vec<Slot<'_>> {
+fn slots(row: &Dated<ReservedNodes>, hour: Period) -> Vec<Occurrence<'_>> {
     let (view, within) = (&row.value.view, row.period.shared_with(hour));
     let every = view.flags.iter().find_map(|flag| flag.period()).unwrap_or(Seconds::UNLIMITED);
     let mut shift = Seconds((within.start - view.start).0 / every.0 * every.0);
     let mut slots = Vec::new();
     while view.start + shift < within.end {
         let period = Period { start: view.start + shift, end: view.end + shift }.shared_with(within);
-        let mut slot = Slot { period, booked: &row.value, unused: 0 };
+        let mut slot = Occurrence { period, booked: &row.value, unused: 0 };
         slot.unused = slot.cpus() * u128::from(period.length().0);
         slots.extend((!period.is_empty()).then_some(slot));
         shift = shift + every;
@@ -178,7 +177,7 @@ fn seconds_outside(period: Period, mut others: Vec<Period>) -> u128 {
     outside + u128::from(rest.length().0)
 }
 
-impl Slot<'_> {
+impl Occurrence<'_> {
     fn has(&self, flag: ReservationFlag) -> bool {
         self.booked.view.flags.contains(&flag)
     }
@@ -188,7 +187,7 @@ impl Slot<'_> {
     }
 }
 
-impl Usage {
+impl CpuSeconds {
     /// Each column gets no more than those before it have left, and idle time is the rest.
     fn clamp(&mut self) {
         let (counted, demand) = (self.allocated + self.down + self.planned_down, self.planned);
@@ -203,7 +202,7 @@ impl Usage {
         self.overcommitted = demand - self.planned;
     }
 
-    fn add(&mut self, part: Usage) {
+    fn add(&mut self, part: CpuSeconds) {
         self.reported += part.reported;
         self.allocated += part.allocated;
         self.down += part.down;

@@ -4,10 +4,10 @@ use schedcheck_models::{JobState, Resources};
 
 use super::{Demand, Search};
 use crate::JobId;
-use crate::calendar::Span;
 use crate::fault::Fault;
 use crate::select::bluegene::{Machine, Occupant, Room};
 use crate::select::{NodeId, Nodes, Placement, PoolId};
+use crate::span::Span;
 
 impl Demand {
     fn room(&self, nodes: &Nodes, pools: &[PoolId], is_usable: impl Fn(NodeId) -> bool) -> Room<'_> {

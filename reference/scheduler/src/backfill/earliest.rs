@@ -5,8 +5,9 @@ use std::sync::Arc;
 use schedcheck_models::{Name, Seconds, Terms};
 
 use super::{Demand, Plan, Search};
-use crate::calendar::{CYCLE, Span};
+use crate::calendar::CYCLE;
 use crate::select::Placement;
+use crate::span::Span;
 
 pub enum Outlook {
     Planned(Span, Placement),

@@ -14,9 +14,9 @@ pub use search::{Demand, Search, Victims};
 use smallvec::SmallVec;
 
 use crate::JobId;
-use crate::calendar::Span;
 use crate::select::bluegene::Seat;
 use crate::select::{NodeId, Nodes, Placement, PoolId, PoolIds};
+use crate::span::Span;
 
 /// The time and the nodes that are kept for one job.
 #[derive(Debug)]

@@ -6,8 +6,8 @@
 use schedcheck_models::Seconds;
 
 use super::{Hold, NodeSet, Search};
-use crate::calendar::Span;
 use crate::select::{NodeId, Placement, PoolId};
+use crate::span::Span;
 
 pub(super) struct Picker<'a> {
     search: &'a Search<'a>,

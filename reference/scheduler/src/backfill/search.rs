@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use schedcheck_models::{Counts, JobState, Name, ReservationFlag, Resources, Seconds, Terms};
+use schedcheck_models::{Counts, JobState, Name, Resources, Seconds, Terms};
 
 use super::picker::Picker;
 use super::{Plan, least_left};
 use crate::JobId;
-use crate::calendar::{Booking, Calendar, Span};
+use crate::calendar::Calendar;
 use crate::fault::{Fault, Planted};
 use crate::select::bluegene::{Machine, Seat, Wish};
 use crate::select::{Licenses, NodeId, Nodes, Placement, Pool, PoolId, PoolIds, Tenant, share_of};
+use crate::span::Span;
 
 /// What a job needs in one of its partitions.
 #[derive(Debug)]
@@ -153,20 +154,8 @@ impl Search<'_> {
     }
 
     fn may_use(&self, pool: PoolId, span: Span) -> bool {
-        let own = self.demand.terms.reservation.and_then(|name| self.calendar.get(name));
-        let span = if self.fault.is(Fault::JobRunsIntoReservation) {
-            Span::new(span.from, Seconds(1))
-        } else {
-            span
-        };
-        let bars = |other: &Booking| {
-            other.overlaps(span)
-                && !own.is_some_and(|own| own.name == other.name || own.outranks(other))
-                && !(self.fault.is(Fault::MaintAdmitsJobs) && other.has(ReservationFlag::Maint))
-        };
-        let mut covering = self.nodes.pools[pool].traits.reservations.iter();
-        own.is_none_or(|own| own.overlaps(Span::new(span.from, Seconds(1))))
-            && !covering.any(|name| self.calendar.get(*name).is_some_and(bars))
+        let covering = &self.nodes.pools[pool].traits.reservations;
+        self.calendar.lets_run(self.demand.terms.reservation, covering, span, self.fault)
     }
 
     fn has_licenses(&self, span: Span) -> bool {

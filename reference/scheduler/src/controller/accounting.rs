@@ -37,7 +37,7 @@ impl Controller {
             let mut jobs = self.nodes[id].tenants.iter().map(|tenant| &self.jobs[tenant.job]);
             agent.node(now, &self.node_view(id), jobs.any(|job| job.state != JobState::Suspended));
         }
-        let names = self.calendar.iter().map(|booking| booking.name);
+        let names = self.calendar.names();
         agent.reservations(now, names.filter_map(|name| self.reservation_view(name)).collect());
         accounting.deliver();
         self.accounting = Some(accounting);

@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use schedcheck_models::{
-    Action, BlockState, Bytes, Cluster, IoNode, JobBlock, JobState, PreemptMode, Select, TargetError, Terms,
+    Action, BlockState, Bytes, Cluster, IoNode, JobBlock, JobState, PreemptMode, Seconds, Select,
+    TargetError, Terms,
 };
 
-use super::books::Cause;
+use super::counters::Cause;
 use super::job::Job;
 use super::{Controller, Outcome, found, require};
 use crate::JobId;
 use crate::fault::Planted;
-use crate::select::Nodes;
-use crate::select::bluegene::{BlockId, Machine};
+use crate::select::bluegene::{BlockId, Machine, Occupant, Seat};
+use crate::select::{Nodes, Sign};
 
 pub fn machine(
     cluster: &Cluster,
@@ -53,6 +54,30 @@ impl Controller {
     pub(super) fn check_block_terms(&self, terms: &Terms) -> Outcome {
         let is_plain = !terms.exclusive && terms.each.cpus == 1 && terms.each.memory == Bytes::ZERO;
         require(self.machine.is_none() || is_plain, "a job on a Blue Gene asks only for compute nodes")
+    }
+
+    /// The hardware and its blocks outlive a controller. Their jobs join them as each is booked.
+    pub(super) fn reattach_machine(&mut self, old: Option<Box<Machine>>) {
+        self.machine = old;
+        self.machine.iter_mut().for_each(|machine| machine.reattach());
+    }
+
+    /// The block in which a job starts, which is made and booted if need be.
+    pub(super) fn provide_block(&mut self, seat: Option<Seat>) -> Option<(BlockId, Seat)> {
+        let (machine, seat) = self.machine.as_mut().zip(seat)?;
+        Some((machine.provide(seat.shape, self.now), seat))
+    }
+
+    pub(super) fn book_block(&mut self, id: JobId, sign: Sign) {
+        let Some(machine) = &mut self.machine else { return };
+        let Job { state, run: Some(run), .. } = &self.jobs[id] else { return };
+        if let Some((block, seat)) = run.block {
+            machine.book(id, Occupant { block, seat, state: *state, leaves: run.leaves(*state) }, sign);
+        }
+    }
+
+    pub(super) fn next_block_event(&self) -> Seconds {
+        self.machine.as_ref().map_or(Seconds::UNLIMITED, |machine| machine.next_event())
     }
 
     pub(super) fn settle_blocks(&mut self) {

@@ -92,14 +92,14 @@ impl Controller {
     fn take_space(&mut self, pool: Name, Bytes(size): Bytes) -> bool {
         let free = self.burst_buffer.space(pool).map_or(0, |space| space.free.0);
         let fits = size < free || size == free && !(self.fault.is(Fault::ExactBufferWaits) && size > 0);
-        match self.progress.spare_space.get_mut(&pool) {
+        match self.burst_buffer.spare_space.get_mut(&pool) {
             Some(spare) if fits && size <= *spare => *spare -= size,
             Some(_) => return false,
             None if fits => {}
             None => {
                 let spare =
                     self.spare_space(pool, free, size).filter(|_| !self.fault.is(Fault::SpaceNotKept));
-                self.progress.spare_space.extend(spare.map(|spare| (pool, spare)));
+                self.burst_buffer.spare_space.extend(spare.map(|spare| (pool, spare)));
                 return false;
             }
         }

@@ -3,10 +3,10 @@
 use schedcheck_models::{JobState, Seconds};
 
 use super::Controller;
-use super::books::Cause;
-use super::job::too_late;
-use crate::calendar::{Booking, CYCLE};
+use super::counters::Cause;
+use crate::calendar::CYCLE;
 use crate::fault::Fault;
+use crate::terms::too_late;
 
 /// The clock stops here, so that no sum of times is mistaken for "never".
 const END_OF_TIME: Seconds = Seconds(1 << 62);
@@ -17,7 +17,8 @@ impl Controller {
         let at = at.min(END_OF_TIME);
         while self.now < at {
             self.skip_quiet_cycles(at);
-            let time = self.next_alarm().min(self.next_reservation_event()).clamp(self.now + Seconds(1), at);
+            let next = self.next_alarm().min(self.calendar.next_event(self.now, self.fault));
+            let time = next.clamp(self.now + Seconds(1), at);
             self.progress.is_stale |= self.calendar.next_edge(self.now, false) <= time;
             self.set_clock(time);
             self.handle_due();
@@ -29,7 +30,7 @@ impl Controller {
     }
 
     fn next_alarm(&self) -> Seconds {
-        let of_blocks = self.machine.as_ref().map_or(Seconds::UNLIMITED, |machine| machine.next_event());
+        let of_blocks = self.next_block_event();
         self.alarms.first().map_or(of_blocks, |alarm| alarm.0.min(of_blocks))
     }
 
@@ -44,16 +45,9 @@ impl Controller {
         if now < self.last_job_change + CYCLE + CYCLE || at < now + CYCLE + CYCLE {
             return;
         }
-        let is_cycling = |booking: &Booking| booking.period().is_some() && booking.start <= now + CYCLE;
-        let others = self.calendar.iter().filter(|booking| !is_cycling(booking));
-        let edges = others.flat_map(|booking| [booking.start, booking.span().until, booking.purge_time()]);
-        let next = edges.filter(|edge| *edge > now).fold(at.min(self.next_alarm()), Seconds::min);
+        let next = at.min(self.next_alarm()).min(self.calendar.only_cycles_until(now));
         let skipped = Seconds(((next - now).0 / CYCLE.0).saturating_sub(1) * CYCLE.0);
-        for booking in self.calendar.iter_mut().filter(|booking| is_cycling(booking)) {
-            booking.start = booking.start + skipped;
-            self.changes.reservations.insert(booking.name);
-            self.progress.is_stale = true;
-        }
+        self.calendar.skip_cycles(now, skipped).into_iter().for_each(|name| self.touch_reservation(name));
         self.set_clock(now + skipped);
     }
 

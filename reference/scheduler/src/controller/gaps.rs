@@ -7,7 +7,7 @@ use schedcheck_models::{Backfill, Seconds};
 
 use super::Controller;
 use super::lanes::Lanes;
-use super::priority::QueueKey;
+use super::queue_key::QueueKey;
 
 /// A shorter queue is quicker to read than to index.
 const LONG_QUEUE: usize = 256;

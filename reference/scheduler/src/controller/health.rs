@@ -2,14 +2,15 @@
 
 use schedcheck_models::{EndHealthCheck, Hostlist, JobState, Resources, Seconds, Share};
 
-use super::books::Cause;
+use super::counters::Cause;
+use super::job::Run;
 use super::{Controller, Outcome, require};
 use crate::JobId;
 use crate::fault::Fault;
 use crate::select::{NodeId, Nodes, Sign, Tenant};
 
 /// The same shares, without the nodes that are down.
-pub fn on_live_nodes(shares: &[Share], nodes: &Nodes) -> Vec<Share> {
+fn on_live_nodes(shares: &[Share], nodes: &Nodes) -> Vec<Share> {
     let live = |share: &Share| Share {
         nodes: nodes.names(nodes.known(&share.nodes).filter(|&node| !nodes[node].down)),
         each: share.each.clone(),
@@ -27,6 +28,11 @@ impl Controller {
             shares.iter_mut().for_each(|share| share.each.cpus = 0);
         }
         shares
+    }
+
+    /// What the check of a completing job still holds, now that nodes may have gone down.
+    pub(super) fn left_to_clean(&self, run: &Run) -> Vec<Share> {
+        on_live_nodes(&run.cleaning, &self.nodes)
     }
 
     pub(super) fn book_cleaning(&mut self, id: JobId, sign: Sign, cause: Cause) {
@@ -69,7 +75,14 @@ impl Controller {
         Ok(())
     }
 
-    pub(super) fn release_cleaning(&mut self, id: JobId) {
+    /// After a restart the checks go on, as they are saved with their jobs.
+    pub(super) fn resume_health_checks(&mut self) {
+        if self.fault.is(Fault::RestartEndsHealthChecks) {
+            self.live_jobs().into_iter().for_each(|id| self.release_cleaning(id));
+        }
+    }
+
+    fn release_cleaning(&mut self, id: JobId) {
         if let Some(run) = self.jobs[id].run.as_ref().filter(|run| !run.cleaning.is_empty()) {
             let in_epilog = run.nodes.clone();
             self.change(id, |job| {

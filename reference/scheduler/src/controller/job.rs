@@ -79,6 +79,15 @@ impl Run {
         self.shares.iter().map(|share| share.nodes.len() as u128 * u128::from(share.each.cpus)).sum()
     }
 
+    /// When the plan may count on what it holds.
+    pub fn leaves(&self, state: JobState) -> Seconds {
+        match state {
+            JobState::Running => self.end,
+            JobState::Completing => Seconds::ZERO,
+            _ => Seconds::UNLIMITED,
+        }
+    }
+
     pub fn set_end(&mut self, limit: Seconds) {
         self.end = self.resumed + (limit - self.elapsed);
     }
@@ -89,16 +98,6 @@ pub struct Estimate {
     pub start: Seconds,
     pub nodes: Hostlist,
     pub seat: Option<Seat>,
-}
-
-/// The shortest limit with which a job may start.
-pub fn least_limit(terms: &Terms) -> Seconds {
-    terms.min_limit.map_or(terms.limit, |least| least.min(terms.limit))
-}
-
-/// The first time at which it is too late to start.
-pub fn too_late(terms: &Terms) -> Seconds {
-    terms.deadline.map_or(Seconds::UNLIMITED, |deadline| deadline + Seconds(1) - least_limit(terms))
 }
 
 impl Job {

@@ -2,12 +2,13 @@
 
 use schedcheck_models::{EndEpilog, JobState, JobUpdate, Seconds, TargetError};
 
-use super::books::Cause;
+use super::counters::Cause;
 use super::submit::check_time;
 use super::{Controller, Failure, Outcome, found, require};
 use crate::JobId;
 use crate::fault::Fault;
 use crate::select::Sign;
+use crate::terms;
 
 impl Controller {
     pub(super) fn cancel(&mut self, id: JobId) -> Outcome {
@@ -67,12 +68,7 @@ impl Controller {
         let mut partitions = job.partitions.clone();
         partitions.retain(|name| self.cluster.find_partition(*name).is_some());
         require(!partitions.is_empty(), "the job's partition is gone")?;
-        let admits =
-            |name| self.calendar.get(name).is_some_and(|booking| booking.users.contains(&job.terms.user));
-        require(
-            job.terms.reservation.is_none_or(admits),
-            "the job's reservation is gone, or is for other users",
-        )?;
+        self.check_reservation_readmits(&job.terms)?;
         self.change(id, |job| {
             (job.held, job.partitions) = (hold, partitions);
             if !state.is_active() {
@@ -126,8 +122,7 @@ impl Controller {
 
     pub(super) fn update(&mut self, id: JobId, update: &JobUpdate) -> Outcome {
         let (fault, job) = (self.fault, &self.jobs[id]);
-        let mut terms = (*job.terms).clone();
-        terms.amend(update);
+        let mut terms = terms::updated(&job.terms, update);
         update.begin.map_or(Ok(()), check_time)?;
         if job.state == JobState::Pending {
             self.check_terms(&terms.clone().into())?;

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use schedcheck_models::{Seconds, Terms};
 
-use super::priority::QueueKey;
+use super::queue_key::QueueKey;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Lane {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schedcheck_models::{Epilog, Hostlist, JobState, Name, Resources, Seconds, Share};
 
 use super::Controller;
-use super::books::Cause;
+use super::counters::Cause;
 use super::job::{Job, Run};
 use crate::JobId;
 use crate::fault::Fault;
@@ -45,11 +45,7 @@ impl Job {
 
 impl Controller {
     pub(super) fn start_run(&mut self, id: JobId, partition: Name, limit: Seconds, placement: Placement) {
-        let block = self
-            .machine
-            .as_mut()
-            .zip(placement.seat)
-            .map(|(machine, seat)| (machine.provide(seat.shape, self.now), seat));
+        let block = self.provide_block(placement.seat);
         let nodes = self.nodes.names_in_order(&placement.nodes);
         let shares = self.shares(&nodes, &placement);
         let mut run = Run { start: self.now, resumed: self.now, shares, block, nodes, ..Run::default() };
@@ -108,7 +104,7 @@ impl Controller {
         let Some(run) = &self.jobs[id].run else { return };
         let staying = self.nodes.known(&run.nodes).filter(|node| left.binary_search(node).is_err());
         let staying = self.nodes.names(staying);
-        let cleaning = super::health::on_live_nodes(&run.cleaning, &self.nodes);
+        let cleaning = self.left_to_clean(run);
         self.change(id, |job| {
             job.run_mut().cleaning = cleaning;
             job.complete_on(staying);

@@ -2,9 +2,9 @@
 
 mod accounting;
 mod blocks;
-mod books;
 mod buffers;
 mod clock;
+mod counters;
 mod gaps;
 mod health;
 mod job;
@@ -17,12 +17,12 @@ mod partitions;
 mod pass;
 mod preempt;
 mod priority;
+mod queue_key;
 mod reservations;
 #[cfg(test)]
 mod self_check;
 mod state;
 mod submit;
-mod usage;
 mod views;
 mod waiting;
 
@@ -30,12 +30,12 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use job::Job;
 use lanes::{Lane, Lanes};
-use priority::QueueKey;
+use limits::Usage;
+use queue_key::QueueKey;
 use schedcheck_models::{
     Action, Backfill, Bytes, Cluster, Holds, Name, NameMap, Planned, Promises, Reply, Roster, Seconds,
     TargetError,
 };
-use usage::Usage;
 use views::Changes;
 
 use crate::JobId;
@@ -77,7 +77,7 @@ pub struct Controller {
     burst_buffer: BurstBuffer,
     accounting: Option<Box<Accounting>>,
 
-    // These follow from the jobs, and `books` keeps them so.
+    // These follow from the jobs, and `counters` keeps them so.
     job_ids: NameMap<JobId>,
     nodes: Nodes,
     licenses: Licenses,
@@ -91,13 +91,11 @@ pub struct Controller {
     dependents: BTreeSet<(JobId, JobId)>,
     /// How many tasks of each throttled array run or are suspended.
     active_tasks: BTreeMap<JobId, u64>,
-    /// Eligible jobs that a limit keeps from accruing age.
-    not_accruing: BTreeSet<JobId>,
     /// Jobs that preemption has suspended.
     displaced: BTreeSet<JobId>,
 
     plan: Plan,
-    progress: pass::Progress,
+    progress: pass::PassProgress,
     /// Jobs whose dependencies may have been met.
     unblocked: BTreeSet<JobId>,
     last_job_change: Seconds,
@@ -191,10 +189,10 @@ impl Controller {
             Action::Restart => self.restart(),
             Action::Crash => self.crash(),
             Action::Upgrade => self.upgrade(),
-            Action::UpdatePartition(update) => self.update_partition(update, action),
-            Action::RemovePartition(name) => self.remove_partition(*name, action),
-            Action::AddNodes(group) => self.add_nodes(group, action),
-            Action::RemoveNodes(names) => self.remove_nodes(names, action),
+            Action::UpdatePartition(update) => self.update_partition(update),
+            Action::RemovePartition(name) => self.remove_partition(*name),
+            Action::AddNodes(group) => self.add_nodes(group),
+            Action::RemoveNodes(names) => self.remove_nodes(names),
             Action::Reserve(reservation) => self.reserve(reservation),
             Action::UpdateReservation(update) => self.update_reservation(update),
             Action::DeleteReservation(name) => self.delete_reservation(*name),
@@ -202,7 +200,7 @@ impl Controller {
             Action::ResumeBlock(at) => self.resume_block(*at),
             Action::FreeBlock(at) => self.free_block(*at),
             Action::FailBoot(at) => self.fail_boot(*at),
-            Action::SetLimits(update) => self.set_limits(update, action),
+            Action::SetLimits(update) => self.set_limits(update),
             Action::EndHealthCheck(end) => self.end_health_check(self.job_id(end.job)?, end),
             Action::EndStage(end) => self.end_stage(self.job_id(end.job)?, end),
             Action::CreateBuffer(_) | Action::DestroyBuffer(_) | Action::SetGranularity(_) => {

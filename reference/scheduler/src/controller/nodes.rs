@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use schedcheck_models::{Action, Hostlist, JobState, MAX_NODES, Name, NameSet, NodeGroup};
+use schedcheck_models::{Hostlist, JobState, MAX_NODES, Name, NameSet, NodeGroup};
 
-use super::books::Cause;
+use super::counters::Cause;
 use super::{Controller, Outcome, found, require};
 use crate::JobId;
 use crate::fault::Fault;
-use crate::select::{Node, NodeId, Sign, Traits};
+use crate::select::{Node, NodeId, NodeTraits, Sign};
 
 impl Controller {
     pub(super) fn node_ids(&self, names: &[Name]) -> Outcome<Vec<NodeId>> {
@@ -54,26 +54,27 @@ impl Controller {
         Ok(())
     }
 
-    pub(super) fn add_nodes(&mut self, group: &NodeGroup, action: &Action) -> Outcome {
+    pub(super) fn add_nodes(&mut self, group: &NodeGroup) -> Outcome {
         let names: NameSet = group.names.iter().copied().collect();
         require(!names.is_empty(), "no node is named")?;
         let are_new = names.len() == group.names.len() && self.nodes.known(&group.names).next().is_none();
         require(are_new, "a node has that name already")?;
         require(self.nodes.len() + names.len() <= MAX_NODES, "there would be too many nodes")?;
         require(group.cpus > group.specialized, "the nodes have no CPUs for jobs")?;
-        self.cluster.amend(action);
+        self.cluster.nodes.push(group.clone());
         self.restart()?;
         if self.fault.is(Fault::AddedNodesInNoPartition) {
             let added = self.nodes.len() - names.len()..self.nodes.len();
             for name in self.cluster.partitions.iter().map(|partition| partition.name) {
-                self.nodes
-                    .regroup(added.clone(), |traits| Traits::set(&mut traits.partitions, name, Sign::Remove));
+                self.nodes.regroup(added.clone(), |traits| {
+                    NodeTraits::set(&mut traits.partitions, name, Sign::Remove)
+                });
             }
         }
         Ok(())
     }
 
-    pub(super) fn remove_nodes(&mut self, names: &[Name], action: &Action) -> Outcome {
+    pub(super) fn remove_nodes(&mut self, names: &[Name]) -> Outcome {
         require(self.node_ids(names)?.len() < self.nodes.len(), "no node would be left")?;
         if !self.fault.is(Fault::RemovedNodeKeepsJobs) {
             self.down(names)?;
@@ -83,15 +84,19 @@ impl Controller {
         let strip = |list: &mut Hostlist| {
             *list = list.iter().copied().filter(|name| !removed.contains(name)).collect();
         };
-        // The restart rebuilds the books, so these records can change outside them.
-        self.calendar.iter_mut().for_each(|booking| strip(&mut booking.nodes));
+        // The restart counts everything anew, so these lists can change uncounted.
+        self.calendar.node_lists().for_each(strip);
         for job in self.jobs.iter_mut().filter(|job| job.state == JobState::Completing) {
             let shares = &mut job.run_mut().shares;
             shares.iter_mut().for_each(|share| strip(&mut share.nodes));
             shares.retain(|share| !share.nodes.is_empty());
         }
         self.changes.gone.nodes.extend(names);
-        self.cluster.amend(action);
+        self.cluster.partitions.iter_mut().flat_map(|partition| &mut partition.nodes).for_each(strip);
+        self.cluster.nodes.retain_mut(|group| {
+            strip(&mut group.names);
+            !group.names.is_empty()
+        });
         self.restart()
     }
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use schedcheck_models::{Action, Name, PartitionUpdate, Seconds};
+use schedcheck_models::{Name, PartitionUpdate, Seconds};
 
 use super::submit::check_time;
 use super::{Controller, Outcome, found, require};
 use crate::JobId;
 use crate::fault::Fault;
-use crate::select::{NodeId, Sign, Traits};
+use crate::select::{NodeId, NodeTraits, Sign};
 
 impl Controller {
     /// Enters the configured nodes of the partition at this place.
@@ -22,18 +22,18 @@ impl Controller {
         if self.fault.is(Fault::NodeInOnePartition) {
             ids.retain(|id| self.nodes.pools[self.nodes[*id].pool].traits.partitions.is_empty());
         }
-        self.nodes.regroup(ids, |traits| Traits::set(&mut traits.partitions, name, Sign::Add));
+        self.nodes.regroup(ids, |traits| NodeTraits::set(&mut traits.partitions, name, Sign::Add));
         self.changes.partitions.insert(name);
     }
 
     fn empty_partition(&mut self, name: Name) {
         let ids: Vec<NodeId> = self.nodes.in_partition(name).collect();
-        self.nodes.regroup(ids, |traits| Traits::set(&mut traits.partitions, name, Sign::Remove));
+        self.nodes.regroup(ids, |traits| NodeTraits::set(&mut traits.partitions, name, Sign::Remove));
         self.changes.partitions.insert(name);
         self.progress.is_stale = true;
     }
 
-    pub(super) fn update_partition(&mut self, update: &PartitionUpdate, action: &Action) -> Outcome {
+    pub(super) fn update_partition(&mut self, update: &PartitionUpdate) -> Outcome {
         let place = self.cluster.partitions.iter().position(|partition| partition.name == update.name);
         let place = found(place, "there is no such partition")?;
         if let Some(most) = update.max_time {
@@ -49,7 +49,10 @@ impl Controller {
         // The tier is part of a job's place in the queue.
         let queued: BTreeSet<JobId> = self.queue.keys().map(|key| key.job).collect();
         queued.iter().for_each(|id| self.book_queue(*id, Sign::Remove));
-        self.cluster.amend(action);
+        let PartitionUpdate { name: _, nodes, tier, max_time, state } = update.clone();
+        let old = &mut self.cluster.partitions[place];
+        (old.nodes, old.max_time) = (nodes.or(old.nodes.take()), max_time.or(old.max_time));
+        (old.tier, old.state) = (tier.unwrap_or(old.tier), state.unwrap_or(old.state));
         queued.iter().for_each(|id| self.book_queue(*id, Sign::Add));
         if update.nodes.is_some() {
             self.empty_partition(update.name);
@@ -61,7 +64,7 @@ impl Controller {
     }
 
     /// A waiting job that named other partitions too goes on waiting in those.
-    pub(super) fn remove_partition(&mut self, name: Name, action: &Action) -> Outcome {
+    pub(super) fn remove_partition(&mut self, name: Name) -> Outcome {
         found(self.cluster.find_partition(name), "there is no such partition")?;
         require(self.cluster.partitions.len() > 1, "no partition would be left")?;
         for id in self.live_jobs() {
@@ -81,7 +84,7 @@ impl Controller {
             }
         }
         self.changes.gone.partitions.push(name);
-        self.cluster.amend(action);
+        self.cluster.partitions.retain(|partition| partition.name != name);
         self.reconfigure()
     }
 }

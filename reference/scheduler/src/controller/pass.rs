@@ -5,21 +5,19 @@ use std::collections::BTreeSet;
 use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Arc;
 
-use schedcheck_models::{
-    After, Backfill, Measure, NameMap, Partition, PartitionState, Seconds, Select, Terms,
-};
+use schedcheck_models::{After, Backfill, Partition, PartitionState, Seconds, Select, Terms};
 
 use super::Controller;
-use super::job::least_limit;
-use super::priority::QueueKey;
+use super::queue_key::QueueKey;
 use crate::JobId;
 use crate::backfill::{Demand, Search};
 use crate::fault::Fault;
 use crate::select::{Placement, Pool, PoolIds};
+use crate::terms::least_limit;
 
 /// How much of the last pass still holds. A new job at the back of the queue needs no more than its own turn.
 #[derive(Debug, Default)]
-pub struct Progress {
+pub struct PassProgress {
     /// Something has changed that may change the fate of jobs that were considered.
     pub is_stale: bool,
     pub considered: Option<QueueKey>,
@@ -33,10 +31,6 @@ pub struct Progress {
     /// With preemption: the jobs that this pass has started, which it does not preempt.
     pub started: BTreeSet<JobId>,
     pub prioritized: Seconds,
-    /// A job that a limit kept from accruing age may do so now.
-    pub may_accrue: bool,
-    /// By pool: what the first job that waits for space there leaves to the jobs behind it.
-    pub spare_space: NameMap<u64>,
 }
 
 impl Controller {
@@ -49,7 +43,7 @@ impl Controller {
                 self.replace_lost_nodes();
                 self.resume_displaced();
                 self.plan.clear();
-                self.progress.spare_space.clear();
+                self.burst_buffer.forget_kept_space();
                 let progress = &mut self.progress;
                 (progress.considered, progress.published) = (None, None);
                 (progress.is_stale, progress.is_blocked, progress.needs_review) = (false, false, false);
@@ -77,10 +71,7 @@ impl Controller {
         }
         self.publish_estimates();
         self.settle_blocks();
-        if self.progress.may_accrue {
-            self.start_accruing();
-            self.progress.may_accrue = false;
-        }
+        self.start_accruing();
     }
 
     /// A dependency that is met stays met, as in Slurm.
@@ -129,8 +120,7 @@ impl Controller {
     pub(super) fn demand(&self, job: JobId, terms: &Arc<Terms>, partition: &Partition) -> Option<Demand> {
         let serves = |pool: &Pool| {
             !pool.members.is_empty()
-                && pool.traits.partitions.contains(&partition.name)
-                && terms.reservation.is_none_or(|name| pool.traits.reservations.contains(&name))
+                && pool.traits.lies_in(partition.name, terms.reservation)
                 && pool.traits.could_hold(&terms.each)
         };
         let all = &self.nodes.pools;
@@ -220,22 +210,14 @@ impl Controller {
         self.wait(&demand, longest);
     }
 
-    pub(super) fn is_within_limits(&mut self, demand: &Demand, cpus: u128, limit: Seconds) -> bool {
-        let barring = self.barring_limit(&demand.terms, demand.partition, cpus, limit);
-        if barring == Some(Measure::RunMinutes) {
-            self.plan.expire_at(self.now + Seconds(1));
-        }
-        barring.is_none()
-    }
-
     /// The longest limit; and for a job with a minimum time, each that ends as something else begins.
     fn limits_to_try(&self, terms: &Terms, longest: Seconds) -> impl Iterator<Item = Seconds> + use<> {
         let mut shorter = Vec::new();
         if terms.min_limit.is_some() {
             let least =
                 if self.fault.is(Fault::MinimumTimeUndercut) { Seconds(1) } else { least_limit(terms) };
-            let reserved = self.calendar.iter().filter_map(|booking| booking.occurrence(self.now));
-            let spans = self.plan.slots.iter().map(|slot| slot.span).chain(reserved);
+            let spans =
+                self.plan.slots.iter().map(|slot| slot.span).chain(self.calendar.occurrences(self.now));
             shorter.extend(spans.map(|span| (span.from - self.now).min(Seconds::MAX)).chain([least]));
             shorter.retain(|limit| (least..longest).contains(limit));
             shorter.sort_unstable_by_key(|limit| Reverse(*limit));

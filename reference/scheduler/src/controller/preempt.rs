@@ -5,12 +5,12 @@ use std::cmp::Reverse;
 use schedcheck_models::{JobState, Name, PreemptBy, PreemptMode, Seconds};
 
 use super::Controller;
-use super::books::Cause;
+use super::counters::Cause;
 use crate::JobId;
 use crate::backfill::{Demand, Search, Victims};
-use crate::calendar::Span;
 use crate::fault::Fault;
 use crate::select::{NodeId, Placement};
+use crate::span::Span;
 
 impl Controller {
     fn tier(&self, partition: Name) -> u16 {

@@ -7,23 +7,13 @@ use schedcheck_models::{Account, Name, PreemptBy, PriorityWeights, Scope, Second
 
 use super::Controller;
 use super::lanes::Lane;
+use super::queue_key::QueueKey;
 use crate::JobId;
 use crate::fault::Fault;
 use crate::select::Sign;
 
 /// Under first come, first served, priorities count down from here, as in Slurm.
 const FIRST_PRIORITY: u64 = 0xffff_0000;
-
-/// A job's place in the queue for one of its partitions. The least goes first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct QueueKey {
-    /// Whether it has a reservation, how many QOS it can displace, and its tier, from the high bits down.
-    standing: Reverse<u64>,
-    priority: Reverse<u64>,
-    pub job: JobId,
-    /// The partition's place in the configuration.
-    pub partition: usize,
-}
 
 impl Controller {
     pub(super) fn book_queue(&mut self, id: JobId, sign: Sign) {
@@ -96,9 +86,7 @@ impl Controller {
         let accounts = &self.cluster.accounts;
         let Some(own) = terms.account.and_then(|name| self.cluster.find_account(name)) else { return 1.0 };
         let consumed = |account: Name, user| {
-            self.usage
-                .get(Scope { qos: None, account: Some(account), user })
-                .map_or(0.0, |tally| tally.consumed as f64)
+            self.usage.consumed(Scope { qos: None, account: Some(account), user }) as f64
         };
         let shares = |account: &Account| f64::from(account.shares.unwrap_or(1));
         if shares(own) == 0.0 {

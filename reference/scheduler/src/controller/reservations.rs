@@ -1,14 +1,18 @@
-//! Makes, changes and ends reservations.
+//! Makes, changes and ends reservations, and ties jobs to them.
 
-use schedcheck_models::{Hostlist, JobState, Name, Reservation, ReservationFlag, ReservationUpdate, Seconds};
+use schedcheck_models::{
+    Hostlist, JobState, Name, Reservation, ReservationFlag, ReservationUpdate, ReservationView, Seconds,
+    Terms,
+};
 
-use super::books::Cause;
+use super::counters::Cause;
 use super::submit::{check_name, check_time};
 use super::{Controller, Outcome, found, require};
 use crate::JobId;
-use crate::calendar::{Booking, Span};
+use crate::calendar::{Booking, Calendar};
 use crate::fault::Fault;
-use crate::select::{NodeId, Sign, Traits};
+use crate::select::{NodeId, NodeTraits, Sign};
+use crate::span::Span;
 
 /// How far in the past a new start may lie, as in Slurm.
 const START_GRACE: Seconds = Seconds::minutes(10);
@@ -133,7 +137,7 @@ impl Controller {
     }
 
     /// The one place where a reservation appears or changes.
-    pub(super) fn store(&mut self, booking: Booking) {
+    fn store(&mut self, booking: Booking) {
         let (name, nodes) = (booking.name, booking.nodes.clone());
         let old_nodes = match self.calendar.get_mut(name) {
             Some(old) => std::mem::replace(old, booking).nodes,
@@ -151,10 +155,10 @@ impl Controller {
 
     fn cover(&mut self, name: Name, nodes: &[Name], sign: Sign) {
         let ids = self.nodes.ids_of(nodes);
-        self.nodes.regroup(ids, |traits| Traits::set(&mut traits.reservations, name, sign));
+        self.nodes.regroup(ids, |traits| NodeTraits::set(&mut traits.reservations, name, sign));
     }
 
-    fn touch_reservation(&mut self, name: Name) {
+    pub(super) fn touch_reservation(&mut self, name: Name) {
         self.changes.reservations.insert(name);
         self.progress.is_stale = true;
     }
@@ -172,20 +176,9 @@ impl Controller {
         self.changes.gone.reservations.push(name);
     }
 
-    fn end_of(&self, booking: &Booking) -> Seconds {
-        let is_unused = booking.jobs.is_empty() && !self.fault.is(Fault::UnusedReservationStays);
-        booking.span().until.min(if is_unused { booking.purge_time() } else { Seconds::UNLIMITED })
-    }
-
-    pub(super) fn next_reservation_event(&self) -> Seconds {
-        let next =
-            |booking: &Booking| if booking.start > self.now { booking.start } else { self.end_of(booking) };
-        self.calendar.iter().map(next).min().unwrap_or(Seconds::UNLIMITED)
-    }
-
     /// As in Slurm, jobs that still run in a reservation are killed at its end.
     pub(super) fn end_due_reservations(&mut self) {
-        while let Some(booking) = self.calendar.iter().find(|booking| self.end_of(booking) <= self.now) {
+        while let Some(booking) = self.calendar.first_over(self.now, self.fault) {
             let name = booking.name;
             let active = booking.jobs.iter().copied().filter(|id| self.jobs[*id].state.is_active());
             for id in active.collect::<Vec<JobId>>() {
@@ -203,11 +196,9 @@ impl Controller {
 
     /// Swaps the down and drained nodes of reservations that ask for it, as far as there are spares.
     pub(super) fn replace_lost_nodes(&mut self) {
-        for place in 0..self.calendar.len() {
-            let booking = &self.calendar[place];
-            if !booking.has(ReservationFlag::ReplaceDown) {
-                continue;
-            }
+        let asking = self.calendar.iter().filter(|booking| booking.has(ReservationFlag::ReplaceDown));
+        for name in asking.map(|booking| booking.name).collect::<Vec<_>>() {
+            let Some(booking) = self.calendar.get(name) else { continue };
             let own: Vec<NodeId> = self.nodes.known(&booking.nodes).collect();
             let mut ids = own.clone();
             let is_lost = |id: NodeId| {
@@ -222,5 +213,47 @@ impl Controller {
                 self.store(Booking { nodes: self.nodes.names(ids), ..booking.clone() });
             }
         }
+    }
+
+    pub(super) fn check_reservation_admits(&self, terms: &Terms) -> Outcome {
+        let Some(name) = terms.reservation else { return Ok(()) };
+        let booking = found(self.calendar.get(name), "there is no such reservation")?;
+        let is_owner = booking.users.contains(&terms.user) || self.fault.is(Fault::ReservationAdmitsAnyone);
+        require(is_owner, "the reservation is for other users")
+    }
+
+    /// For a job that is requeued.
+    pub(super) fn check_reservation_readmits(&self, terms: &Terms) -> Outcome {
+        let admits =
+            |name| self.calendar.get(name).is_some_and(|booking| booking.users.contains(&terms.user));
+        require(terms.reservation.is_none_or(admits), "the job's reservation is gone, or is for other users")
+    }
+
+    pub(super) fn book_reservation(&mut self, id: JobId, sign: Sign) {
+        if let Some(booking) = self.jobs[id].terms.reservation.and_then(|name| self.calendar.get_mut(name)) {
+            sign.file(&mut booking.jobs, id);
+            if sign == Sign::Remove {
+                booking.last_used = self.now;
+            }
+        }
+    }
+
+    /// Their jobs join them as each is booked.
+    pub(super) fn restore_reservations(&mut self, saved: &Calendar) {
+        for booking in saved.iter() {
+            self.store(Booking { jobs: Default::default(), ..booking.clone() });
+        }
+    }
+
+    pub(super) fn reservation_view(&self, name: Name) -> Option<ReservationView> {
+        let booking = self.calendar.get(name)?;
+        Some(ReservationView {
+            reservation: name,
+            nodes: self.node_set(&booking.nodes),
+            start: booking.start,
+            end: booking.span().until,
+            users: booking.users.clone(),
+            flags: booking.flags.clone(),
+        })
     }
 }

@@ -3,7 +3,7 @@
 use schedcheck_models::{Bytes, JobState, Name, Roster, Scope, TargetError};
 use serde::{Deserialize, Serialize};
 
-use super::books::Cause;
+use super::counters::Cause;
 use super::job::Job;
 use super::{Controller, Failure, Outcome};
 use crate::calendar::Calendar;
@@ -12,7 +12,7 @@ use crate::select::Sign;
 
 /// All that outlives the controller, beside its configuration. It holds no counter and no node index.
 #[derive(Serialize, Deserialize)]
-struct Saved {
+struct SavedState {
     jobs: Roster<Job>,
     out_of_service: Vec<SavedNode>,
     calendar: Calendar,
@@ -37,7 +37,7 @@ impl Controller {
             Failure::Died(TargetError::Died { kind: "unreadable state".into(), detail: error.to_string() })
         };
         let text = serde_json::to_string(&self.save()).map_err(died)?;
-        let mut saved: Saved = serde_json::from_str(&text).map_err(died)?;
+        let mut saved: SavedState = serde_json::from_str(&text).map_err(died)?;
         match self.fault.0 {
             Some(Fault::RestartForgetsDrain) => {
                 saved.out_of_service.iter_mut().for_each(|node| node.drain = false)
@@ -47,10 +47,8 @@ impl Controller {
             _ => {}
         }
         self.restore(saved)?;
-        self.burst_buffer.read_back(self.cluster.pools.first().map(|pool| pool.name));
-        if self.fault.is(Fault::RestartEndsHealthChecks) {
-            self.live_jobs().into_iter().for_each(|id| self.release_cleaning(id));
-        }
+        self.burst_buffer.read_back();
+        self.resume_health_checks();
         if self.fault.is(Fault::RestartLosesJob) {
             let is_requeued = |job: &Job| job.state == JobState::Pending && job.restarts > 0;
             let last = self.jobs.ids().rfind(|id| is_requeued(&self.jobs[*id]));
@@ -62,10 +60,7 @@ impl Controller {
     /// The state counts as saved after every command, so a crash loses nothing.
     pub(super) fn crash(&mut self) -> Outcome {
         if self.fault.is(Fault::CrashLosesReservations) {
-            self.changes
-                .gone
-                .reservations
-                .extend(std::mem::take(&mut self.calendar).iter().map(|booking| booking.name));
+            self.changes.gone.reservations.extend(std::mem::take(&mut self.calendar).names());
         }
         self.restart()
     }
@@ -85,39 +80,32 @@ impl Controller {
         self.changes.gone.jobs.push(self.jobs[id].name);
     }
 
-    fn save(&mut self) -> Saved {
+    fn save(&mut self) -> SavedState {
         let nodes = self.nodes.all().iter().filter(|node| node.down || node.drain);
-        Saved {
+        SavedState {
             out_of_service: nodes
                 .map(|node| SavedNode { name: node.name, down: node.down, drain: node.drain })
                 .collect(),
             jobs: std::mem::take(&mut self.jobs),
             calendar: std::mem::take(&mut self.calendar),
-            consumed: self.usage.tallies.iter().map(|tally| (tally.scope, tally.consumed)).collect(),
+            consumed: self.usage.save(),
         }
     }
 
-    fn restore(&mut self, saved: Saved) -> Outcome {
+    fn restore(&mut self, saved: SavedState) -> Outcome {
         let fresh = Controller::new(std::mem::take(&mut self.cluster), self.fault).map_err(Failure::Died)?;
         let old = std::mem::replace(self, fresh);
         (self.now, self.last_job_change) = (old.now, old.now);
         self.burst_buffer = old.burst_buffer;
         (self.changes.gone, self.complaints) = (old.changes.gone, old.complaints);
-        self.machine = old.machine;
-        self.machine.iter_mut().for_each(|machine| machine.reattach());
+        self.reattach_machine(old.machine);
         for SavedNode { name, down, drain } in saved.out_of_service {
             if let Some(id) = self.nodes.id(name) {
                 self.set_service(&[id], |node| (node.down, node.drain) = (down, drain));
             }
         }
-        for mut booking in saved.calendar.iter().cloned() {
-            booking.jobs.clear();
-            self.store(booking);
-        }
-        for (scope, consumed) in saved.consumed {
-            let place = self.usage.touch(scope);
-            self.usage.tallies[place].consumed = consumed;
-        }
+        self.restore_reservations(&saved.calendar);
+        self.usage.restore(saved.consumed);
         (self.jobs, self.ended, self.accounting) = (saved.jobs, old.ended, old.accounting);
         let ids: Vec<_> = self.jobs.ids().collect();
         for (&id, job) in ids.iter().zip(self.jobs.iter_mut()) {
@@ -126,7 +114,7 @@ impl Controller {
             self.unblocked.extend((!job.awaits.is_empty()).then_some(id));
         }
         ids.into_iter().for_each(|id| self.book(id, Sign::Add, Cause::Rebuild));
-        (self.progress.is_stale, self.progress.may_accrue) = (true, true);
+        self.progress.is_stale = true;
         Ok(())
     }
 }

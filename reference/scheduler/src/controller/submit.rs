@@ -5,9 +5,10 @@ use std::sync::Arc;
 use schedcheck_models::{Array, MAX_NAME_BYTES, Name, PartitionState, Request, Seconds, Terms};
 use smallvec::SmallVec;
 
-use super::job::{Job, Throttle, too_late};
+use super::job::{Job, Throttle};
 use super::{Controller, Outcome, found, require};
 use crate::fault::Fault;
+use crate::terms::{self, too_late};
 
 /// Names and times must have a spelling, or the state could not be saved.
 pub fn check_name(name: Name) -> Outcome {
@@ -20,7 +21,7 @@ pub fn check_time(time: Seconds) -> Outcome {
 
 impl Controller {
     pub(super) fn submit(&mut self, request: &Request) -> Outcome {
-        let terms = Arc::new(self.cluster.terms(request));
+        let terms = Arc::new(terms::of(request, &self.cluster));
         self.check_terms(&terms)?;
         self.check_partitions_accept(&terms.partitions)?;
         self.check_buffer(request)?;
@@ -31,12 +32,7 @@ impl Controller {
         )?;
         let first_start = self.now.max(request.begin.unwrap_or_default());
         require(terms.deadline.is_none() || first_start < too_late(&terms), "the deadline cannot be met")?;
-        if let Some(name) = terms.reservation {
-            let booking = found(self.calendar.get(name), "there is no such reservation")?;
-            let is_owner =
-                booking.users.contains(&terms.user) || self.fault.is(Fault::ReservationAdmitsAnyone);
-            require(is_owner, "the reservation is for other users")?;
-        }
+        self.check_reservation_admits(&terms)?;
         let awaits = request.dependency.iter().map(|on| Ok((on.after, self.job_id(on.job)?)));
         let awaits = awaits.collect::<Outcome<Vec<_>>>()?;
         require(request.array.and_then(Array::flaw).is_none(), "the array is not valid")?;

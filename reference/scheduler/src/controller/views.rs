@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 
 use schedcheck_models::{
-    Gone, Hostlist, JobState, JobView, Measure, Name, NodeSetView, NodeState, NodeView, Observation,
-    Partition, PartitionView, ReservationView, Seconds, Select, UsageView,
+    Gone, Hostlist, JobState, JobView, Name, NodeSetView, NodeState, NodeView, Observation, Partition,
+    PartitionView, Seconds, Select,
 };
 use smallvec::SmallVec;
 
 use super::Controller;
-use super::usage::{RUN_MINUTE, Tally};
 use crate::JobId;
 use crate::fault::Fault;
 use crate::select::NodeId;
@@ -34,8 +33,8 @@ impl Controller {
         self.jobs.ids().collect::<Vec<_>>().into_iter().for_each(|id| self.touch_job(id));
         self.nodes.change(&Vec::from_iter(0..self.nodes.len()), |_| {});
         self.changes.partitions.extend(self.cluster.partitions.iter().map(|partition| partition.name));
-        self.changes.reservations.extend(self.calendar.iter().map(|booking| booking.name));
-        self.usage.changed.extend(0..self.usage.tallies.len());
+        self.changes.reservations.extend(self.calendar.names());
+        self.usage.touch_where(|_| true);
         self.machine.iter_mut().for_each(|machine| machine.touch_all());
         let delta = self.delta();
         Observation { gone: None, licenses: self.licenses.views(true), ..delta }
@@ -69,9 +68,7 @@ impl Controller {
         while let Some(name) = self.changes.reservations.pop_first() {
             seen.reservations.extend(self.reservation_view(name));
         }
-        while let Some(place) = self.usage.changed.pop_first() {
-            seen.usage.push(self.usage_view(&self.usage.tallies[place]));
-        }
+        seen.usage = self.usage.take_changes(&self.cluster, self.now);
         if !self.cluster.licenses.is_empty() {
             seen.licenses = self.licenses.views(false);
         }
@@ -93,7 +90,7 @@ impl Controller {
         views
     }
 
-    fn node_set(&self, names: &Hostlist) -> NodeSetView {
+    pub(super) fn node_set(&self, names: &Hostlist) -> NodeSetView {
         let sorted_place =
             |id: NodeId| self.nodes.all().iter().filter(|other| other.name < self.nodes[id].name).count();
         let index =
@@ -169,27 +166,5 @@ impl Controller {
             max_time: partition.max_time.unwrap_or(Seconds::UNLIMITED),
             state: partition.state,
         }
-    }
-
-    pub(super) fn reservation_view(&self, name: Name) -> Option<ReservationView> {
-        let booking = self.calendar.get(name)?;
-        Some(ReservationView {
-            reservation: name,
-            nodes: self.node_set(&booking.nodes),
-            start: booking.start,
-            end: booking.span().until,
-            users: booking.users.clone(),
-            flags: booking.flags.clone(),
-        })
-    }
-
-    fn usage_view(&self, tally: &Tally) -> UsageView {
-        let shown = |measure: &Measure| {
-            let unit = if *measure == Measure::RunMinutes { RUN_MINUTE } else { 1 };
-            // A job without a limit has run minutes that no number can show.
-            Some((*measure, u64::try_from(tally.used(*measure, self.now) / unit).ok()?))
-        };
-        let limits = self.cluster.limits(tally.scope).cloned().unwrap_or_default();
-        UsageView { scope: tally.scope, used: Measure::ALL.iter().filter_map(shown).collect(), limits }
     }
 }

@@ -7,8 +7,8 @@ use super::Controller;
 use super::job::Estimate;
 use crate::JobId;
 use crate::backfill::{Demand, Outlook, Search, Slot};
-use crate::calendar::Span;
 use crate::fault::Fault;
+use crate::span::Span;
 
 impl Controller {
     pub(super) fn wait(&mut self, demand: &Demand, limit: Seconds) {
@@ -45,8 +45,7 @@ impl Controller {
             self.plan.expire_at(self.now + Seconds(1));
         }
         for (id, pool) in self.nodes.pools.iter().enumerate() {
-            let is_wanted = pool.traits.partitions.contains(&demand.partition)
-                && demand.terms.reservation.is_none_or(|name| pool.traits.reservations.contains(&name));
+            let is_wanted = pool.traits.lies_in(demand.partition, demand.terms.reservation);
             if is_wanted && !self.plan.closed.contains(&id) {
                 self.plan.closed.push(id);
             }

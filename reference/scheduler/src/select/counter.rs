@@ -1,5 +1,6 @@
 //! Counters that stop at zero and complain, as Slurm's do.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Sub;
 
@@ -38,6 +39,13 @@ impl Sign {
             Sign::Remove => T::default(),
         };
         enough
+    }
+
+    pub fn file<T: Ord>(self, set: &mut BTreeSet<T>, item: T) {
+        match self {
+            Sign::Add => set.insert(item),
+            Sign::Remove => set.remove(&item),
+        };
     }
 }
 

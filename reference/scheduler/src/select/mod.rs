@@ -17,7 +17,7 @@ pub use licenses::Licenses;
 pub use node::{Node, Tenant};
 pub use placement::Placement;
 use pool::Move;
-pub use pool::{Pool, PoolId, PoolIds, Traits, share_of};
+pub use pool::{NodeTraits, Pool, PoolId, PoolIds, share_of};
 use schedcheck_models::{Hostlist, Name, NodeGroup, Places, Resources, Seconds};
 use smallvec::SmallVec;
 
@@ -49,7 +49,7 @@ impl Nodes {
     pub fn new(groups: &[NodeGroup]) -> Result<Nodes, Name> {
         let mut all = Nodes::default();
         for group in groups {
-            let pool = all.pool_with(Traits { capacity: group.capacity(), ..Traits::default() });
+            let pool = all.pool_with(NodeTraits { capacity: group.capacity(), ..NodeTraits::default() });
             for &name in group.names.iter() {
                 let id = all.nodes.len();
                 if all.id(name).is_some() {
@@ -183,7 +183,7 @@ impl Nodes {
     }
 
     /// Moves nodes to the pools that have their changed traits.
-    pub fn regroup(&mut self, ids: impl IntoIterator<Item = NodeId>, change: impl Fn(&mut Traits)) {
+    pub fn regroup(&mut self, ids: impl IntoIterator<Item = NodeId>, change: impl Fn(&mut NodeTraits)) {
         let mut last_move = None;
         for id in ids {
             let from = self.nodes[id].pool;
@@ -202,7 +202,7 @@ impl Nodes {
         }
     }
 
-    fn pool_with(&mut self, traits: Traits) -> PoolId {
+    fn pool_with(&mut self, traits: NodeTraits) -> PoolId {
         if let Some(id) = self.pools.iter().position(|pool| pool.traits == traits) {
             return id;
         }

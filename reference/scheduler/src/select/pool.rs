@@ -3,7 +3,7 @@
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
-use schedcheck_models::{Counts, Name, Resources, gres_serves};
+use schedcheck_models::{Counts, Name, Resources};
 use smallvec::SmallVec;
 
 use super::{Node, NodeId, Sign};
@@ -12,13 +12,13 @@ pub type PoolId = usize;
 pub type PoolIds = SmallVec<[PoolId; 2]>;
 
 #[derive(Debug, Clone, PartialEq, Default)]
-pub struct Traits {
+pub struct NodeTraits {
     pub capacity: Resources,
     pub partitions: Vec<Name>,
     pub reservations: Vec<Name>,
 }
 
-impl Traits {
+impl NodeTraits {
     /// Keeps a list sorted, so that equal traits compare equal.
     pub fn set(list: &mut Vec<Name>, name: Name, sign: Sign) {
         match (list.binary_search(&name), sign) {
@@ -26,6 +26,11 @@ impl Traits {
             (Ok(place), Sign::Remove) => drop(list.remove(place)),
             _ => {}
         }
+    }
+
+    pub fn lies_in(&self, partition: Name, reservation: Option<Name>) -> bool {
+        self.partitions.contains(&partition)
+            && reservation.is_none_or(|name| self.reservations.contains(&name))
     }
 
     pub fn could_hold(&self, wanted: &Resources) -> bool {
@@ -36,7 +41,7 @@ impl Traits {
 
 #[derive(Debug, Default)]
 pub struct Pool {
-    pub traits: Traits,
+    pub traits: NodeTraits,
     pub members: BTreeSet<NodeId>,
     pub in_service: usize,
     /// The nodes that could take a job now, by their free CPUs. Each entry has a bit for each of 64 neighbours.
@@ -138,7 +143,8 @@ fn serve(wanted: &Counts, mut free: Counts) -> Option<Counts> {
     // `gpu:a100` sorts after `gpu`, and must choose before it.
     for (name, count) in wanted.iter().rev() {
         let mut missing = *count;
-        for (kind, left) in free.iter_mut().filter(|(kind, _)| gres_serves(**kind, *name)) {
+        let serves = |kind: Name| kind == *name || kind.as_str().split(':').next() == Some(name.as_str());
+        for (kind, left) in free.iter_mut().filter(|(kind, _)| serves(**kind)) {
             let taken = missing.min(*left);
             if taken > 0 {
                 *share.entry(*kind).or_default() += taken;

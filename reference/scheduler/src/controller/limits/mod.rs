@@ -1,10 +1,14 @@
-//! The limits of accounts and QOS.
+//! The limits of accounts and QOS, and the counters against which they are held.
 
-use schedcheck_models::{Action, LimitUpdate, Measure, Name, Scope, Seconds, Terms};
+mod usage;
 
-use super::usage::RUN_MINUTE;
+use schedcheck_models::{LimitUpdate, Measure, Name, Scope, Seconds, Terms};
+
+pub use self::usage::Usage;
+use self::usage::unit;
 use super::{Controller, Outcome, found, require};
 use crate::JobId;
+use crate::backfill::Demand;
 use crate::fault::Fault;
 use crate::select::Sign;
 
@@ -31,9 +35,7 @@ impl Controller {
     }
 
     fn has_room(&self, (scope, most): (Scope, u64), measure: Measure, more: u128) -> bool {
-        let used = self.usage.get(scope).map_or(0, |tally| tally.used(measure, self.now));
-        let unit = if measure == Measure::RunMinutes { RUN_MINUTE } else { 1 };
-        used.saturating_add(more) <= u128::from(most) * unit
+        self.usage.used(scope, measure, self.now).saturating_add(more) <= u128::from(most) * unit(measure)
     }
 
     fn fits(&self, terms: &Terms, partitions: &[Name], measure: Measure, more: u128) -> bool {
@@ -63,14 +65,16 @@ impl Controller {
         )
     }
 
+    pub(super) fn is_within_limits(&mut self, demand: &Demand, cpus: u128, limit: Seconds) -> bool {
+        let barring = self.barring_limit(&demand.terms, demand.partition, cpus, limit);
+        if barring == Some(Measure::RunMinutes) {
+            self.plan.expire_at(self.now + Seconds(1));
+        }
+        barring.is_none()
+    }
+
     /// The measure whose limit keeps a job from starting with this many CPUs, if one does.
-    pub(super) fn barring_limit(
-        &self,
-        terms: &Terms,
-        partition: Name,
-        cpus: u128,
-        limit: Seconds,
-    ) -> Option<Measure> {
+    fn barring_limit(&self, terms: &Terms, partition: Name, cpus: u128, limit: Seconds) -> Option<Measure> {
         terms.account?;
         let weight = self.weight(terms, cpus);
         let run_time = if limit == Seconds::UNLIMITED { u128::MAX } else { limit.0.into() };
@@ -91,8 +95,22 @@ impl Controller {
             .map(|need| need.0)
     }
 
+    pub(super) fn book_limits(&mut self, id: JobId, sign: Sign) {
+        let job = &self.jobs[id];
+        if job.is_eligible && job.accruing_since.is_none() && self.cluster.has_accounts() {
+            sign.file(&mut self.usage.not_accruing, id);
+        }
+        self.book_usage(id, sign);
+    }
+
+    /// Since when a job accrues age, if it does. Asked while it is not counted.
+    pub(super) fn accruing_since(&self, id: JobId) -> Option<Seconds> {
+        let job = &self.jobs[id];
+        (job.is_eligible && self.may_accrue(id)).then(|| job.accruing_since.unwrap_or(self.now))
+    }
+
     /// Asked of a job that is not counted as accruing.
-    pub(super) fn may_accrue(&self, id: JobId) -> bool {
+    fn may_accrue(&self, id: JobId) -> bool {
         let terms = &self.jobs[id].terms;
         terms.account.is_some()
             && (self.fits(terms, &terms.partitions, Measure::Accruing, 1)
@@ -101,27 +119,36 @@ impl Controller {
 
     /// Lets jobs accrue age, oldest first, as far as others have made room.
     pub(super) fn start_accruing(&mut self) {
+        if !self.usage.has_room_to_accrue {
+            return;
+        }
         let mut next = 0;
-        while let Some(id) = self.not_accruing.range(next..).copied().find(|id| self.may_accrue(*id)) {
+        while let Some(id) = self.usage.not_accruing.range(next..).copied().find(|id| self.may_accrue(*id)) {
             self.book_usage(id, Sign::Remove);
             self.jobs[id].accruing_since = Some(self.now);
             self.book_usage(id, Sign::Add);
-            self.not_accruing.remove(&id);
+            self.usage.not_accruing.remove(&id);
             self.touch_job(id);
             next = id + 1;
         }
+        self.usage.has_room_to_accrue = false;
     }
 
-    pub(super) fn set_limits(&mut self, update: &LimitUpdate, action: &Action) -> Outcome {
-        let LimitUpdate { qos, account, .. } = *update;
+    pub(super) fn set_limits(&mut self, update: &LimitUpdate) -> Outcome {
+        let LimitUpdate { qos, account, ref group, ref per_user, ref per_account } = *update;
         require(qos.is_some() != account.is_some(), "name either a QOS or an account")?;
-        require(qos.is_some() || update.per_account.is_empty(), "only a QOS has limits for each account")?;
+        require(qos.is_some() || per_account.is_empty(), "only a QOS has limits for each account")?;
         found(self.cluster.limits(Scope { qos, account, user: None }), "there is no such QOS or account")?;
-        self.cluster.amend(action);
-        let is_covered = |scope: Scope| scope.qos == qos && (qos.is_some() || scope.account == account);
-        let places = 0..self.usage.tallies.len();
-        self.usage.changed.extend(places.filter(|place| is_covered(self.usage.tallies[*place].scope)));
-        (self.progress.is_stale, self.progress.may_accrue) = (true, true);
+        if let Some(own) = self.cluster.qos.iter_mut().find(|own| Some(own.name) == qos) {
+            own.group.extend(group);
+            own.per_user.extend(per_user);
+            own.per_account.extend(per_account);
+        } else if let Some(own) = self.cluster.accounts.iter_mut().find(|own| Some(own.name) == account) {
+            own.group.extend(group);
+            own.per_user.extend(per_user);
+        }
+        self.usage.touch_where(|scope| scope.qos == qos && (qos.is_some() || scope.account == account));
+        (self.progress.is_stale, self.usage.has_room_to_accrue) = (true, true);
         Ok(())
     }
 }

@@ -3,25 +3,27 @@
 use std::collections::{BTreeSet, HashMap};
 
 use foldhash::fast::FixedState;
-use schedcheck_models::{Cluster, JobState, Measure, Name, Scope, Seconds, Terms};
+use schedcheck_models::{Cluster, JobState, Measure, Name, Scope, Seconds, Terms, UsageView};
 
-use super::Controller;
 use crate::JobId;
+use crate::controller::Controller;
 use crate::fault::Fault;
 use crate::select::Sign;
 
 /// Usage factors are kept in millionths, so that what is added and taken away again leaves nothing.
 const FACTOR_UNIT: u128 = 1_000_000;
 
-/// One run minute, in the unit of [`Tally::used`].
-pub const RUN_MINUTE: u128 = 60 * FACTOR_UNIT;
+/// One of a limit's units, in those of [`Usage::used`].
+pub fn unit(measure: Measure) -> u128 {
+    if measure == Measure::RunMinutes { 60 * FACTOR_UNIT } else { 1 }
+}
 
 /// With this cap, and that on the clock, the sums of weights times ends differ by less than 2^128.
 const MOST_WEIGHT: u128 = 1 << 72;
 
 #[derive(Debug, Default)]
-pub struct Tally {
-    pub scope: Scope,
+struct ScopeCounters {
+    scope: Scope,
     jobs: u128,
     submitted: u128,
     accruing: u128,
@@ -33,11 +35,11 @@ pub struct Tally {
     /// Running jobs with a weight and no limit.
     endless: u128,
     /// Weight times seconds, over all the past. Fair share reads it.
-    pub consumed: u128,
+    consumed: u128,
 }
 
-impl Tally {
-    pub fn used(&self, measure: Measure, now: Seconds) -> u128 {
+impl ScopeCounters {
+    fn used(&self, measure: Measure, now: Seconds) -> u128 {
         match measure {
             Measure::Jobs => self.jobs,
             Measure::Submitted => self.submitted,
@@ -51,12 +53,15 @@ impl Tally {
 
 #[derive(Debug, Default)]
 pub struct Usage {
-    pub tallies: Vec<Tally>,
+    scopes: Vec<ScopeCounters>,
     /// Only ever looked up, so its order does not matter.
     places: HashMap<Scope, usize, FixedState>,
-    /// The tallies that time changes.
+    /// The scopes that time changes.
     running: BTreeSet<usize>,
-    pub changed: BTreeSet<usize>,
+    changed: BTreeSet<usize>,
+    /// Eligible jobs that a limit keeps from accruing age, and whether one of them may do so by now.
+    pub(super) not_accruing: BTreeSet<JobId>,
+    pub(super) has_room_to_accrue: bool,
 }
 
 impl Usage {
@@ -71,24 +76,63 @@ impl Usage {
         usage
     }
 
-    pub fn get(&self, scope: Scope) -> Option<&Tally> {
-        self.places.get(&scope).map(|place| &self.tallies[*place])
+    fn get(&self, scope: Scope) -> Option<&ScopeCounters> {
+        self.places.get(&scope).map(|place| &self.scopes[*place])
     }
 
-    /// The place of a scope's tally, which is made if need be and shown in the next observation.
-    pub fn touch(&mut self, scope: Scope) -> usize {
-        let place = *self.places.entry(scope).or_insert(self.tallies.len());
-        if place == self.tallies.len() {
-            self.tallies.push(Tally { scope, ..Tally::default() });
+    /// The place of a scope's counters, which are made if need be and shown in the next observation.
+    fn touch(&mut self, scope: Scope) -> usize {
+        let place = *self.places.entry(scope).or_insert(self.scopes.len());
+        if place == self.scopes.len() {
+            self.scopes.push(ScopeCounters { scope, ..ScopeCounters::default() });
         }
         self.changed.insert(place);
         place
     }
 
+    pub fn touch_where(&mut self, is_touched: impl Fn(Scope) -> bool) {
+        self.changed.extend((0..self.scopes.len()).filter(|place| is_touched(self.scopes[*place].scope)));
+    }
+
+    pub(super) fn used(&self, scope: Scope, measure: Measure, now: Seconds) -> u128 {
+        self.get(scope).map_or(0, |counters| counters.used(measure, now))
+    }
+
+    pub fn consumed(&self, scope: Scope) -> u128 {
+        self.get(scope).map_or(0, |counters| counters.consumed)
+    }
+
+    /// What was consumed. All else is counted anew from the jobs.
+    pub fn save(&self) -> Vec<(Scope, u128)> {
+        self.scopes.iter().map(|counters| (counters.scope, counters.consumed)).collect()
+    }
+
+    pub fn restore(&mut self, saved: Vec<(Scope, u128)>) {
+        for (scope, consumed) in saved {
+            let place = self.touch(scope);
+            self.scopes[place].consumed = consumed;
+        }
+        self.has_room_to_accrue = true;
+    }
+
+    /// Of the scopes that have changed since the last call.
+    pub fn take_changes(&mut self, cluster: &Cluster, now: Seconds) -> Vec<UsageView> {
+        let view = |place: usize| {
+            let counters = &self.scopes[place];
+            // A job without a limit has run minutes that no number can show.
+            let shown =
+                |&measure| Some((measure, u64::try_from(counters.used(measure, now) / unit(measure)).ok()?));
+            let limits = cluster.limits(counters.scope).cloned().unwrap_or_default();
+            UsageView { scope: counters.scope, used: Measure::ALL.iter().filter_map(shown).collect(), limits }
+        };
+        std::iter::from_fn(|| self.changed.pop_first()).map(view).collect()
+    }
+
     pub fn pass_time(&mut self, length: Seconds) {
         for place in &self.running {
-            let tally = &mut self.tallies[*place];
-            tally.consumed = tally.consumed.saturating_add(tally.weight.saturating_mul(length.0.into()));
+            let counters = &mut self.scopes[*place];
+            counters.consumed =
+                counters.consumed.saturating_add(counters.weight.saturating_mul(length.0.into()));
             self.changed.insert(*place);
         }
     }
@@ -116,7 +160,7 @@ impl Controller {
         scopes
     }
 
-    pub(super) fn book_usage(&mut self, id: JobId, sign: Sign) {
+    pub(in crate::controller) fn book_usage(&mut self, id: JobId, sign: Sign) {
         let job = &self.jobs[id];
         if job.terms.account.is_none() || job.state == JobState::Completing {
             return;
@@ -126,28 +170,28 @@ impl Controller {
         let weighted_end = weight.wrapping_mul(end.0.into());
         for scope in self.scopes(&job.terms) {
             let place = self.usage.touch(scope);
-            let tally = &mut self.usage.tallies[place];
+            let counters = &mut self.usage.scopes[place];
             for (counter, amount, what) in [
-                (&mut tally.submitted, 1, "submitted job"),
-                (&mut tally.jobs, job.state.is_active().into(), "running job"),
-                (&mut tally.accruing, job.accruing_since.is_some().into(), "accruing job"),
-                (&mut tally.cpus, cpus, "used CPU"),
-                (&mut tally.weight, weight, "run minute"),
-                (&mut tally.endless, (weight > 0 && end == Seconds::UNLIMITED).into(), "run minute"),
+                (&mut counters.submitted, 1, "submitted job"),
+                (&mut counters.jobs, job.state.is_active().into(), "running job"),
+                (&mut counters.accruing, job.accruing_since.is_some().into(), "accruing job"),
+                (&mut counters.cpus, cpus, "used CPU"),
+                (&mut counters.weight, weight, "run minute"),
+                (&mut counters.endless, (weight > 0 && end == Seconds::UNLIMITED).into(), "run minute"),
             ] {
                 if !sign.apply(counter, amount) {
                     self.complaints.underflow(what, format_args!("{scope}"), None);
                 }
             }
-            tally.weighted_ends = match sign {
-                Sign::Add => tally.weighted_ends.wrapping_add(weighted_end),
-                Sign::Remove => tally.weighted_ends.wrapping_sub(weighted_end),
+            counters.weighted_ends = match sign {
+                Sign::Add => counters.weighted_ends.wrapping_add(weighted_end),
+                Sign::Remove => counters.weighted_ends.wrapping_sub(weighted_end),
             };
-            match tally.weight {
+            match counters.weight {
                 0 => self.usage.running.remove(&place),
                 _ => self.usage.running.insert(place),
             };
         }
-        self.progress.may_accrue |= sign == Sign::Remove && job.accruing_since.is_some();
+        self.usage.has_room_to_accrue |= sign == Sign::Remove && job.accruing_since.is_some();
     }
 }

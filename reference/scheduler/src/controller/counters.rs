@@ -1,31 +1,22 @@
 //! Keeps every counter and index in step with the jobs.
 //!
-//! A job is taken out of the books, changed and entered again, so no transition has counting of its own.
-
-use std::collections::BTreeSet;
+//! A job is taken out of all of them, changed and booked again, so no transition has counting of its own.
 
 use schedcheck_models::{Hostlist, JobState, Name, Resources, Seconds};
 
 use super::Controller;
-use super::job::{Job, too_late};
+use super::job::Job;
 use crate::JobId;
 use crate::fault::Fault;
-use crate::select::bluegene::Occupant;
 use crate::select::{Sign, Tenant};
+use crate::terms::too_late;
 
-/// Why a job enters the books or leaves them.
+/// Why a job is booked, or taken out.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Cause {
     Change,
     Rebuild,
     NodeLoss,
-}
-
-fn file<T: Ord>(set: &mut BTreeSet<T>, item: T, sign: Sign) {
-    match sign {
-        Sign::Add => set.insert(item),
-        Sign::Remove => set.remove(&item),
-    };
 }
 
 impl Controller {
@@ -65,8 +56,7 @@ impl Controller {
         if !job.is_eligible {
             job.estimate = None;
         }
-        let accrues = self.jobs[id].is_eligible && self.may_accrue(id);
-        self.jobs[id].accruing_since = accrues.then(|| self.jobs[id].accruing_since.unwrap_or(now));
+        self.jobs[id].accruing_since = self.accruing_since(id);
         if self.jobs[id].state == JobState::Pending {
             self.jobs[id].priority = self.priority(id);
         }
@@ -82,42 +72,30 @@ impl Controller {
         }
         self.complaints.job = Some(job.name);
         if job.alarm < Seconds::UNLIMITED {
-            file(&mut self.alarms, (job.alarm, id), sign);
+            sign.file(&mut self.alarms, (job.alarm, id));
         }
         for (_, other) in &job.awaits {
-            file(&mut self.dependents, (*other, id), sign);
-        }
-        if job.is_eligible && job.accruing_since.is_none() && self.cluster.has_accounts() {
-            file(&mut self.not_accruing, id, sign);
+            sign.file(&mut self.dependents, (*other, id));
         }
         if job.state == JobState::Suspended && job.run.as_ref().is_some_and(|run| run.is_displaced) {
-            file(&mut self.displaced, id, sign);
+            sign.file(&mut self.displaced, id);
         }
         if let Some(throttle) = job.throttle.filter(|_| job.state.is_active())
             && !(self.fault.is(Fault::ThrottleForgotten) && cause == Cause::Rebuild)
         {
             let _ = sign.apply(self.active_tasks.entry(throttle.first_task).or_default(), 1);
         }
-        if let Some(booking) = job.terms.reservation.and_then(|name| self.calendar.get_mut(name)) {
-            file(&mut booking.jobs, id, sign);
-            if sign == Sign::Remove {
-                booking.last_used = self.now;
-            }
-        }
+        self.book_reservation(id, sign);
         self.book_queue(id, sign);
-        self.book_usage(id, sign);
+        self.book_limits(id, sign);
+        self.book_block(id, sign);
         self.book_resources(id, sign, cause);
     }
 
     fn book_resources(&mut self, id: JobId, sign: Sign, cause: Cause) {
         let (job, fault, log) = (&self.jobs[id], self.fault, &mut self.complaints);
         let Some(run) = &job.run else { return };
-        let state = job.state;
-        let leaves = match state {
-            JobState::Running => run.end,
-            JobState::Completing => Seconds::ZERO,
-            _ => Seconds::UNLIMITED,
-        };
+        let (state, leaves) = (job.state, run.leaves(job.state));
         if !(fault.is(Fault::LicenseReturnedTwice)
             && cause == Cause::Rebuild
             && state == JobState::Completing)
@@ -126,9 +104,6 @@ impl Controller {
         }
         if !run.cleaning.is_empty() {
             return self.book_cleaning(id, sign, cause);
-        }
-        if let Some((machine, (block, seat))) = self.machine.as_mut().zip(run.block) {
-            machine.book(id, Occupant { block, seat, state, leaves }, sign);
         }
         let departure = (leaves, id);
         let booked = if sign == Sign::Remove { self.nodes.departures.remove(&departure) } else { None };

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use schedcheck_back_end::{BackEnd, Instance};
 use schedcheck_models::{
-    BufferId, BufferPool, BufferView, BurstBufferView, Bytes, Name, PoolSpace, PoolView, UserSpace,
+    BufferId, BufferPool, BufferView, BurstBufferView, Bytes, Name, NameMap, PoolSpace, PoolView, UserSpace,
 };
 
 use crate::fault::{Fault, Planted};
@@ -13,6 +13,8 @@ use crate::select::Sign;
 #[derive(Debug, Default)]
 pub struct BurstBuffer {
     pub back_end: BackEnd,
+    /// By pool: what the first job that waits for space there leaves to the jobs behind it.
+    pub spare_space: NameMap<u64>,
     fault: Planted,
     pools: BTreeMap<Name, PoolView>,
     buffers: BTreeMap<BufferId, BufferView>,
@@ -43,6 +45,11 @@ impl BurstBuffer {
         self.held_by_jobs.get(&pool).copied().unwrap_or(0)
     }
 
+    /// As a scheduling pass starts afresh.
+    pub fn forget_kept_space(&mut self) {
+        self.spare_space.clear();
+    }
+
     pub fn read_pools(&mut self) {
         for (pool, space) in self.back_end.pools() {
             let view = self.pools.entry(pool).or_insert(PoolView { pool, space, used: Bytes::ZERO });
@@ -62,7 +69,8 @@ impl BurstBuffer {
     }
 
     /// A new controller has no table but the back end's.
-    pub fn read_back(&mut self, first_pool: Option<Name>) {
+    pub fn read_back(&mut self) {
+        let first_pool = self.back_end.pools().next().map(|(pool, _)| pool);
         for mut view in self.back_end.instances().map(listed).collect::<Vec<_>>() {
             match self.fault.0 {
                 Some(Fault::BufferSize32Bit) => view.size = Bytes((view.size.0 as u32).into()),
