@@ -1,4 +1,4 @@
-/* Cancels threads that wait inside the shim, as slurmdbd does when it stops. Run by machine/clock.rs. */
+/* Cancels threads that wait inside the shim, as a daemon may when it stops. Run by src/clock.rs. */
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>

@@ -5,6 +5,7 @@
 
 pub mod census;
 pub mod clock;
+pub mod log;
 mod loopback;
 pub mod namespaces;
 pub mod patience;

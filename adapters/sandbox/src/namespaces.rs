@@ -25,7 +25,6 @@ use super::loopback;
 pub const HOME: &str = "/dev/shm";
 
 /// The one real user. It is not root, because a daemon run by root expects privileges that it would lack.
-pub const ADMIN: &str = "slurmadmin";
 pub const ADMIN_ID: u32 = 1000;
 
 /// The files of the current cluster.
@@ -149,9 +148,9 @@ fn furnish() -> io::Result<()> {
     loopback::bring_up()
 }
 
-/// Makes `users`, as names and ids, the only ones that the cluster knows beside the administrator.
-pub fn set_users<'a>(users: impl Iterator<Item = (&'a str, u32)>) -> io::Result<()> {
-    let users: Vec<_> = [("root", 0), (ADMIN, ADMIN_ID)].into_iter().chain(users).collect();
+/// Makes `users`, as names and ids, the only ones that the cluster knows beside root and `admin`.
+pub fn set_users<'a>(admin: &'a str, users: impl Iterator<Item = (&'a str, u32)>) -> io::Result<()> {
+    let users: Vec<_> = [("root", 0), (admin, ADMIN_ID)].into_iter().chain(users).collect();
     let passwd: String =
         users.iter().map(|(name, id)| format!("{name}:x:{id}:{id}::{HOME}:/bin/sh\n")).collect();
     let group: String = users.iter().map(|(name, id)| format!("{name}:x:{id}:\n")).collect();

@@ -12,15 +12,15 @@ use schedcheck_models::{
 use super::database::Database;
 use super::install::Install;
 use super::live::Live;
-use super::machine::Trace;
 use super::{Check, Location, Outcome, Releases, bluegene, dialect};
 use schedcheck_models::protocol::serve;
+use schedcheck_sandbox::log::Trace;
 use schedcheck_sandbox::namespaces::{self, Side};
 
 /// Speaks the protocol on standard input and output. The caller must not have started a thread.
 pub fn adapter_main(releases: &Releases) -> ExitCode {
     super::reproducer::journal::open();
-    let trace = Trace::from_environment();
+    let trace = Trace::from_environment("SCHEDCHECK_SLURM_TRACE");
     let installs = match releases.folders().and_then(|folders| Ok((folders, namespaces::enter()?))) {
         Ok((folders, Side::Inside)) => find(&folders),
         Ok((_, Side::Outside { succeeded })) => return ExitCode::from(if succeeded { 0 } else { 3 }),

@@ -2,7 +2,7 @@
 
 use schedcheck_models::{
     Action, Bytes, Cluster, Hostlist, JobUpdate, Name, PartitionUpdate, Request, Reservation,
-    ReservationUpdate, Seconds, Terms, those,
+    ReservationUpdate, Seconds, those,
 };
 
 use super::dialect::Dialect;
@@ -31,14 +31,17 @@ impl CommandLine {
         Self::new("scontrol", words)
     }
 
-    fn size(mut self, terms: &Terms) -> Self {
-        if let Some(asked) = &terms.block {
-            self.words.extend(bluegene::command::size_options(asked));
+    /// Spelled out in full, because Slurm's defaults are not the vocabulary's.
+    fn size(mut self, request: &Request, cluster: &Cluster) -> Self {
+        let nodes = request.nodes.unwrap_or(request.nodelist.len().max(1) as u32);
+        if cluster.bluegene.is_some() {
+            self.words.extend(bluegene::command::size_options(request, nodes));
             return self;
         }
-        self.set("--nodes", terms.nodes)
-            .set("--cpus-per-task", terms.each.cpus)
-            .set("--mem", format!("{}M", spelling::mebibytes(terms.each.memory)))
+        let memory = spelling::mebibytes(request.memory.unwrap_or(Request::DEFAULT_MEMORY));
+        self.set("--nodes", nodes)
+            .set("--cpus-per-task", request.cpus.unwrap_or(1))
+            .set("--mem", format!("{memory}M"))
     }
 
     fn set(self, key: &str, value: impl ToString) -> Self {
@@ -119,15 +122,14 @@ impl Translator<'_> {
         if let Some(taken) = request.job_names().into_iter().find(|job| self.jobs.contains_key(job)) {
             return Err(format!("there is a job `{taken}` already"));
         }
-        let terms = self.cluster.terms(request);
         let dependencies =
             request.dependency.iter().map(|on| Ok(format!("{}:{}", on.after, self.id(on.job)?)));
         let dependencies = dependencies.collect::<Result<Vec<_>, String>>()?;
         Ok(CommandLine::new("sbatch", &["--parsable", "--output=/dev/null"])
             .set("--job-name", self.names.word(request.job))
             .set(self.dialect.word("--chdir"), format!("{RUN}/{}", scripts::working_folder(request)))
-            .size(&terms)
-            .set("--time", spelling::length(terms.limit))
+            .size(request, self.cluster)
+            .set("--time", spelling::length(request.limit.unwrap_or(Request::DEFAULT_LIMIT)))
             .set_unless_empty("--gres", spelling::gres(&request.gres, self.names))
             .set_unless_empty("--licenses", spelling::licenses(&request.licenses, self.names))
             .set_unless_empty("--nodelist", node_list(&request.nodelist)?)

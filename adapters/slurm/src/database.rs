@@ -9,8 +9,10 @@ use std::{fmt, thread};
 
 use schedcheck_models::TargetError;
 
+use super::files::{make_folder, write};
 use super::install::{Install, find_in, prefix_of, system_folders};
-use super::machine::{Daemon, Machine, make_folder, write};
+use super::machine::Machine;
+use super::programs::Daemon;
 use super::{Outcome, config, failed};
 use schedcheck_sandbox::namespaces::{RUN, path};
 

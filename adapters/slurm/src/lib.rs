@@ -32,6 +32,8 @@ mod datawarp;
 #[cfg(target_os = "linux")]
 mod dialect;
 #[cfg(target_os = "linux")]
+mod files;
+#[cfg(target_os = "linux")]
 mod install;
 #[cfg(target_os = "linux")]
 mod live;
@@ -43,6 +45,8 @@ pub mod overrides;
 #[cfg(target_os = "linux")]
 #[doc(hidden)]
 pub mod printed;
+#[cfg(target_os = "linux")]
+mod programs;
 #[cfg(target_os = "linux")]
 mod read;
 pub mod reproducer;

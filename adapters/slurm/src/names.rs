@@ -4,7 +4,8 @@ use std::cell::RefCell;
 
 use schedcheck_models::{Hostlist, Name, NameMap};
 
-use schedcheck_sandbox::namespaces::ADMIN;
+/// The user as whom the daemons and an administrator's commands run.
+pub const ADMIN: &str = "slurmadmin";
 
 /// Words that mean something to Slurm where a name may stand.
 const RESERVED: [&str; 11] =

@@ -7,13 +7,11 @@ use std::path::PathBuf;
 
 use schedcheck_models::{Epilog, Name, Request};
 
-use super::machine::{make_folder, write};
+use super::files::{make_folder, write};
+pub use super::programs::{EPILOG, JOB};
 use super::reproducer::journal;
 use super::{Outcome, failed};
 use schedcheck_sandbox::namespaces::{RUN, path};
-
-pub const JOB: &str = "job";
-pub const EPILOG: &str = "epilog";
 
 /// By a job's number, a file that names its working folder.
 const FOLDERS: &str = "folders";

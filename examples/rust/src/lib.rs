@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use schedcheck_models::{
     Action, Capabilities, Cluster, Finish, JobState, JobView, NodeState, NodeView, Observation, Promises,
-    Reply, Seconds, Target, TargetError,
+    Reply, Request, Resources, Seconds, Target, TargetError, Terms,
 };
 
 #[derive(Default)]
@@ -21,11 +21,28 @@ impl Fifo {
         Fifo { jumps_queue: true, ..Fifo::default() }
     }
 
+    /// A target fills in the defaults itself, and the judge checks its reading.
+    fn terms(&self, request: &Request) -> Terms {
+        Terms {
+            nodes: request.nodes.unwrap_or(1),
+            each: Resources {
+                cpus: request.cpus.unwrap_or(1),
+                memory: Request::DEFAULT_MEMORY,
+                ..Resources::default()
+            },
+            exclusive: request.exclusive,
+            limit: request.limit.unwrap_or(Request::DEFAULT_LIMIT),
+            partitions: vec![self.cluster.partitions[0].name],
+            user: request.user.unwrap_or(self.cluster.users[0]),
+            ..Terms::default()
+        }
+    }
+
     fn apply(&mut self, action: &Action) -> Reply {
         let running = |job: &JobView| Some(job.job) == action.job() && job.state == JobState::Running;
         match (action, self.state.jobs.iter().position(running)) {
             (Action::Submit(request), _) => {
-                let terms = Arc::new(self.cluster.terms(request));
+                let terms = Arc::new(self.terms(request));
                 if terms.nodes as usize > self.state.nodes.len() {
                     return Reply::Refused("there are not so many nodes".into());
                 }

@@ -1,7 +1,7 @@
 //! Jobs and nodes read back as the steps left them.
 
 use schedcheck_models::JobState::*;
-use schedcheck_models::{Action, NodeState, Planned, Seconds, Share};
+use schedcheck_models::{NodeState, Planned, Seconds, Share};
 
 use crate::lab::{Lab, cluster, yaml};
 
@@ -17,12 +17,13 @@ fn a_request_reads_back_with_its_shares_and_counters() {
     assert_eq!(lab.node("z08").capacity, cluster(fields).nodes[0].capacity());
     lab.play(&[submit]);
 
-    let Action::Submit(request) = yaml(submit) else { unreachable!() };
+    let terms = "{nodes: 2, each: {cpus: 3, memory: 1536M, gres: {gpu: 3, bw: 2048}}, licenses: {cad: 2},
+        nodelist: z09, exclude: b1, limit: 2d, deadline: 9d, partitions: [all], user: bob}";
     let share: Share = yaml(
         "{nodes: 'z[08-09]', each: {cpus: 3, memory: 1536M, gres: {'gpu:a100': 2, 'gpu:k80': 1, bw: 2048}}}",
     );
     let job = lab.job("a");
-    assert_eq!(*job.terms, cluster(fields).terms(&request));
+    assert_eq!(*job.terms, yaml(terms));
     assert_eq!((job.start, job.end), (Some(yaml("1s")), Some(yaml("2d1s"))));
     assert_eq!((lab.node("z09").state, &lab.node("z09").used), (NodeState::Mixed, &share.each));
     assert_eq!(job.shares, [share]);

@@ -1,17 +1,21 @@
 //! What jobs and steps ask of blocks, as Slurm's options.
 
-use schedcheck_models::{Action, BlockState, BlockTerms, BlockView, BlueGene, IoNode, Name};
+use schedcheck_models::{Action, BlockState, BlockView, BlueGene, Geometry, IoNode, Name, Request};
 
 use super::read::Blocks;
 use super::spell;
 
-/// The options of `sbatch` that give a job's size and shape.
-pub fn size_options(asked: &BlockTerms) -> Vec<String> {
-    let mut options = vec![format!("--nodes={}", asked.cnodes)];
+/// The options of `sbatch` that give a job's size and shape. It needs at least so many `midplanes`.
+pub fn size_options(asked: &Request, midplanes: u32) -> Vec<String> {
+    let whole = |count: u32| count.saturating_mul(BlueGene::MIDPLANE_CNODES);
+    let named = asked.cnodes.or(asked.geometry.as_ref().map(Geometry::midplanes).map(whole));
+    let cnodes =
+        named.filter(|&cnodes| cnodes > whole(midplanes.saturating_sub(1))).unwrap_or(whole(midplanes));
+    let mut options = vec![format!("--nodes={cnodes}")];
     options.extend(asked.geometry.iter().map(|geometry| format!("--geometry={geometry}")));
     options.extend(asked.no_rotate.then(|| "--no-rotate".into()));
     // Without this Slurm takes any wiring. One midplane has none, and Slurm would still compare it.
-    if asked.cnodes > BlueGene::MIDPLANE_CNODES {
+    if cnodes > BlueGene::MIDPLANE_CNODES {
         options.push(format!("--conn-type={}", spell(&asked.connection)));
     }
     options

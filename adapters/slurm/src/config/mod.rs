@@ -1,6 +1,7 @@
 //! A cluster as Slurm's configuration.
 
 pub mod accounts;
+pub mod changes;
 mod narrowing;
 mod nodes;
 mod parameters;
@@ -16,7 +17,8 @@ use self::parameters::Parameters;
 use super::dialect::Dialect;
 use super::names::{Names, node_list};
 use super::{bluegene, scripts, spelling};
-use schedcheck_sandbox::namespaces::{ADMIN, RUN};
+use crate::names::ADMIN;
+use schedcheck_sandbox::namespaces::RUN;
 
 pub const ACCOUNTING_PORT: u16 = 6819;
 

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use crate::machine::{make_folder, write};
+use crate::files::{make_folder, write};
 use crate::{Outcome, failed};
 use schedcheck_sandbox::namespaces::{RUN, path};
 

@@ -18,7 +18,7 @@ use schedcheck_models::{
 
 use self::calls::{Answer, Caller, PROGRAM};
 use super::dialect::BufferDialect;
-use super::machine::write;
+use super::files::write;
 use super::names::Names;
 use super::read::Handles;
 use super::{Outcome, scripts};

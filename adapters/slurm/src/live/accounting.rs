@@ -5,7 +5,7 @@ use schedcheck_models::{Audit, Books, Reply, Seconds};
 
 use super::Live;
 use crate::accounting::Clients;
-use crate::machine::Daemon;
+use crate::programs::Daemon;
 use crate::spelling::EPOCH;
 use crate::{Outcome, database};
 

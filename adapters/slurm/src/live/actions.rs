@@ -5,13 +5,14 @@ use std::fs;
 use nix::sys::signal::Signal;
 use schedcheck_models::{
     Action, Array, EndEpilog, Finish, JobState, LimitUpdate, Name, NodeState, Reply, Request, TargetError,
-    Terms,
 };
 
 use super::Live;
 use crate::command::{CommandLine, Translator, misread};
-use crate::config::{Config, accounts};
-use crate::machine::{Daemon, Printed, make_folder};
+use crate::config::{Config, accounts, changes};
+use crate::files::make_folder;
+use crate::machine::Printed;
+use crate::programs::Daemon;
 use crate::read::{Handle, JobId};
 use crate::scripts::{self, Waiter};
 use crate::{Outcome, failed};
@@ -138,7 +139,7 @@ impl Live {
     }
 
     fn submit(&mut self, request: &Request, action: &Action) -> Outcome<Reply> {
-        let Terms { user, each, .. } = self.cluster.terms(request);
+        let user = request.user.or(self.cluster.users.first().copied()).unwrap_or_default();
         let Some(&uid) = self.uids.get(&user) else { return refused(format!("there is no user `{user}`")) };
         if request.health_check.waits() && !self.cluster.health_check {
             return refused("the cluster has no health check");
@@ -163,7 +164,8 @@ impl Live {
         scripts::note_folder(number, request)?;
         self.accepted.insert(request.job, number);
         let tasks = request.array.into_iter().flat_map(Array::tasks).map(Some).chain([None]);
-        let handles = tasks.map(|task| Handle { id: JobId { number, task }, cpus_each: each.cpus });
+        let handles =
+            tasks.map(|task| Handle { id: JobId { number, task }, cpus_each: request.cpus.unwrap_or(1) });
         self.jobs.extend(request.job_names().into_iter().zip(handles));
         Ok(Reply::Accepted)
     }
@@ -216,8 +218,7 @@ impl Live {
         if let Some(unknown) = self.unknown_subject(action) {
             return refused(format!("the configuration has no `{unknown}`"));
         }
-        let (mut cluster, mut registry) = (self.cluster.clone(), self.registry.clone());
-        cluster.amend(action);
+        let (cluster, mut registry) = (changes::after(action, &self.cluster), self.registry.clone());
         let config = match Config::new(&cluster, &self.names, &mut registry, self.install.dialect) {
             Ok(config) => config,
             Err(cause) => return refused(cause),

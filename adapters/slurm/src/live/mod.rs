@@ -20,12 +20,15 @@ use super::bluegene::{FRONT_END, read::Blocks};
 use super::config::{self, Config, Registry};
 use super::database::Database;
 use super::datawarp::DataWarp;
+use super::files::{make_folder, write};
 use super::install::Install;
-use super::machine::{Daemon, HealthChecks, Machine, Printed, Trace, make_folder, write};
-use super::names::Names;
+use super::machine::{HealthChecks, Machine, Printed};
+use super::names::{ADMIN, Names};
+use super::programs::Daemon;
 use super::read::{self, Handles, Reader, Snapshot};
 use super::spelling::{EPOCH, unix_time};
 use super::{Outcome, failed, scripts};
+use schedcheck_sandbox::log::Trace;
 use schedcheck_sandbox::namespaces;
 
 /// A new controller asks the nodes to register this many seconds after its first round.
@@ -92,7 +95,7 @@ impl Live {
     fn boot(&mut self, config: &Config) -> Outcome {
         ["state", "devices"].into_iter().try_for_each(make_folder)?;
         let users = self.cluster.users.iter().map(|user| (self.names.word(*user).as_str(), self.uids[user]));
-        namespaces::set_users(users).map_err(failed("make the users"))?;
+        namespaces::set_users(ADMIN, users).map_err(failed("make the users"))?;
         scripts::install()?;
         self.machine.datawarp =
             DataWarp::install(&self.cluster, &self.names, &self.uids, self.install.dialect.buffers)?;

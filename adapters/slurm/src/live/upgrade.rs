@@ -5,7 +5,7 @@ use schedcheck_models::{Name, Reply, TargetError};
 
 use super::Live;
 use crate::config::Config;
-use crate::machine::Daemon;
+use crate::programs::Daemon;
 use crate::{Outcome, database, scripts};
 
 impl Live {

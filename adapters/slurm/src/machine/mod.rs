@@ -1,7 +1,6 @@
 //! Processes on a frozen clock. Between two calls, all of them are blocked.
 
 mod health;
-mod log;
 mod pacing;
 
 use std::collections::{BTreeMap, HashMap};
@@ -18,39 +17,16 @@ use nix::unistd::Pid;
 use schedcheck_models::TargetError;
 
 pub use self::health::HealthChecks;
-use self::log::Log;
-pub use self::log::Trace;
 use super::dialect::Dialect;
+use super::files::{make_folder, write};
+use super::programs::Daemon;
 use super::reproducer::journal::{self, Entry};
 use super::{Outcome, failed};
 use schedcheck_sandbox::census::Census;
 use schedcheck_sandbox::clock::{Clock, SECOND_US, SHIM};
+use schedcheck_sandbox::log::{Log, Trace};
 use schedcheck_sandbox::namespaces::{RUN, path};
 use schedcheck_sandbox::patience::{self, PATIENCE};
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Daemon {
-    Controller,
-    Node(&'static str),
-    Accounting,
-    Database,
-}
-
-impl Daemon {
-    pub fn program(&self) -> &'static str {
-        match self {
-            Daemon::Controller => "slurmctld",
-            Daemon::Node(_) => "slurmd",
-            Daemon::Accounting => "slurmdbd",
-            Daemon::Database => "mariadbd",
-        }
-    }
-
-    /// MariaDB runs on the real clock, and its death says nothing about Slurm.
-    fn is_slurm(&self) -> bool {
-        *self != Daemon::Database
-    }
-}
 
 /// What a client printed.
 pub struct Printed {
@@ -85,15 +61,6 @@ pub struct Machine {
     /// By program.
     logs: BTreeMap<&'static str, Log>,
     trace: Trace,
-}
-
-pub fn write(name: &str, text: impl AsRef<[u8]>) -> Outcome {
-    fs::write(path(name), text).map_err(failed(&format!("write {name}")))
-}
-
-pub fn make_folder(name: &str) -> Outcome {
-    journal::note(|| Entry::Folder(name.into()));
-    fs::create_dir_all(path(name)).map_err(failed(&format!("make the folder {name}")))
 }
 
 impl Machine {

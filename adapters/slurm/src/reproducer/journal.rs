@@ -11,8 +11,7 @@ use schedcheck_models::{Action, Step};
 use serde::{Deserialize, Serialize};
 
 use super::VARIABLE;
-use crate::machine::Daemon;
-use crate::scripts;
+use crate::programs::{Daemon, EPILOG, JOB};
 use schedcheck_models::write::step_line;
 use schedcheck_sandbox::namespaces::{HOME, RUN};
 
@@ -96,9 +95,7 @@ impl Journal {
             .map(|word| word.to_string_lossy().into())
             .collect();
         let is_read = |name: &String| {
-            name.ends_with(".conf")
-                || name.ends_with(".sql")
-                || [scripts::JOB, scripts::EPILOG].contains(&&**name)
+            name.ends_with(".conf") || name.ends_with(".sql") || [JOB, EPILOG].contains(&&**name)
         };
         let named =
             words.iter().filter_map(|word| word.split_once(RUN)?.1.strip_prefix('/')).map(String::from);

@@ -8,9 +8,10 @@ use schedcheck_models::printable;
 
 use super::journal::Entry;
 use super::{About, SCRIPT};
+use crate::names::ADMIN;
 use crate::spelling::EPOCH;
 use schedcheck_models::shell_word;
-use schedcheck_sandbox::namespaces::{ADMIN, ADMIN_ID, RUN};
+use schedcheck_sandbox::namespaces::{ADMIN_ID, RUN};
 
 /// The options and keys that take a point in time.
 const TIME_KEYS: [&str; 6] = ["", "--begin=", "--deadline=", "StartTime=", "Start=", "End="];

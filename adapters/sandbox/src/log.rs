@@ -1,4 +1,4 @@
-//! What the daemons print, and a transcript for whoever wants to see the plain Slurm commands.
+//! What the daemons print, and a transcript for whoever wants to see the plain commands.
 
 use std::collections::VecDeque;
 use std::fs::{self, File};
@@ -56,15 +56,16 @@ impl Log {
     }
 }
 
-/// Appends every command, its output and the daemons' logs to the file `SCHEDCHECK_SLURM_TRACE`.
+/// Appends every command, its output and the daemons' logs to a file, if one is asked for.
 #[derive(Clone)]
 pub struct Trace(Option<Rc<File>>);
 
 impl Trace {
-    pub fn from_environment() -> Trace {
+    /// The variable names the file.
+    pub fn from_environment(variable: &str) -> Trace {
         let open = |name| File::options().append(true).create(true).open(name);
-        let file = env::var_os("SCHEDCHECK_SLURM_TRACE").map(open).transpose();
-        let file = file.inspect_err(|error| eprintln!("cannot open SCHEDCHECK_SLURM_TRACE: {error}"));
+        let file = env::var_os(variable).map(open).transpose();
+        let file = file.inspect_err(|error| eprintln!("cannot open {variable}: {error}"));
         Trace(file.ok().flatten().map(Rc::new))
     }
 

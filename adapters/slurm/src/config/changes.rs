@@ -1,0 +1,29 @@
+//! What an administrator's step changes in slurm.conf.
+
+use schedcheck_models::{Action, Cluster, Hostlist, NameSet, PartitionUpdate};
+
+/// The cluster that the configuration must describe after the action.
+pub fn after(action: &Action, cluster: &Cluster) -> Cluster {
+    let mut next = cluster.clone();
+    match action {
+        Action::UpdatePartition(PartitionUpdate { name, nodes, tier, max_time, state }) => {
+            if let Some(line) = next.partitions.iter_mut().find(|partition| partition.name == *name) {
+                line.nodes = nodes.as_ref().or(line.nodes.as_ref()).cloned();
+                line.tier = tier.unwrap_or(line.tier);
+                line.max_time = max_time.or(line.max_time);
+                line.state = state.unwrap_or(line.state);
+            }
+        }
+        Action::RemovePartition(name) => next.partitions.retain(|partition| partition.name != *name),
+        Action::AddNodes(group) => next.nodes.push(group.clone()),
+        Action::RemoveNodes(names) => {
+            let gone: NameSet = names.iter().copied().collect();
+            let rest = |list: &Hostlist| list.iter().filter(|node| !gone.contains(node)).copied().collect();
+            next.partitions.iter_mut().for_each(|line| line.nodes = line.nodes.as_ref().map(rest));
+            next.nodes.iter_mut().for_each(|line| line.names = rest(&line.names));
+            next.nodes.retain(|line| !line.names.is_empty());
+        }
+        _ => {}
+    }
+    next
+}
