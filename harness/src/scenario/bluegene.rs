@@ -8,7 +8,7 @@ use schedcheck_models::{
     Step,
 };
 
-use super::validate::Flaw;
+use super::flaw::Flaw;
 use crate::yaml::Place;
 
 const MOST_LISTED_BLOCKS: usize = 4096;

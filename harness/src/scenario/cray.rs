@@ -1,6 +1,8 @@
 //! The checks of pools, buffers and their expectations.
 
-use schedcheck_models::{Action, BufferPool, Bytes, Cluster, Expect, ExpectBuffer, ExpectPool, Name};
+use schedcheck_models::{
+    Action, BufferPool, BufferRequest, Bytes, Cluster, Expect, ExpectBuffer, ExpectPool, Name,
+};
 
 use super::mentions::Kind;
 use super::validate::Check;
@@ -30,15 +32,25 @@ impl Check {
         match action {
             Action::Submit(request) => {
                 let Some(buffer) = request.buffer else { return };
+                let BufferRequest {
+                    pool,
+                    uses,
+                    destroy,
+                    create,
+                    size: _,
+                    stage_in: _,
+                    stage_out: _,
+                    teardown: _,
+                } = buffer;
                 let place = &place.field("buffer");
                 self.needs_pools(place);
                 self.require(request.array.is_none(), place, "an array cannot have a buffer");
                 self.require(buffer.flaw().is_none(), place, buffer.flaw().unwrap_or_default());
-                self.uses(Kind::Pool, buffer.pool.as_slice(), &place.field("pool"));
-                self.uses(Kind::Buffer, buffer.uses.as_slice(), &place.field("use"));
-                self.uses(Kind::Buffer, buffer.destroy.as_slice(), &place.field("destroy"));
+                self.uses(Kind::Pool, pool.as_slice(), &place.field("pool"));
+                self.uses(Kind::Buffer, uses.as_slice(), &place.field("use"));
+                self.uses(Kind::Buffer, destroy.as_slice(), &place.field("destroy"));
                 // Jobs may ask again for a buffer that is there, or was.
-                let new = buffer.create.filter(|&name| !self.defined.contains(&(Kind::Buffer, name)));
+                let new = create.filter(|&name| !self.defined.contains(&(Kind::Buffer, name)));
                 self.define(Kind::Buffer, new, &place.field("create"));
             }
             Action::CreateBuffer(outside) => {
@@ -63,7 +75,7 @@ impl Check {
             let is_bare = size.is_none() && stage.is_none();
             self.require(!gone || is_bare, place, "a buffer that is gone has no `size` and no `stage`");
         }
-        if let Some(ExpectPool { name, .. }) = &expect.pool {
+        if let Some(ExpectPool { name, granularity: _, total: _, used: _, free: _ }) = &expect.pool {
             self.needs(Kind::Pool, std::slice::from_ref::<Name>(name), &place.field("pool").field("name"));
         }
         expect.buffer.is_some() || expect.pool.is_some()

@@ -1,6 +1,11 @@
 //! The names that an action uses, and that something else must define.
+//!
+//! No pattern here has a `..`, so a new verb or field does not compile until it has a mention or a `_`.
 
-use schedcheck_models::{Action, Name};
+use schedcheck_models::{
+    Action, EndEpilog, EndHealthCheck, EndStage, Finish, IoNode, JobUpdate, LimitUpdate, Name, NodeGroup,
+    OutsideBuffer, PartitionUpdate, Regranulation, Request, Requeue, Reservation, ReservationUpdate,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Kind {
@@ -46,73 +51,125 @@ fn of<'a>(field: &'static str, kind: Kind, names: impl IntoIterator<Item = &'a N
     Mention { field, kind, names: names.into_iter().copied().collect() }
 }
 
+fn of_request(request: &Request) -> Vec<Mention> {
+    let Request {
+        gres,
+        licenses,
+        nodelist,
+        exclude,
+        partition,
+        user,
+        account,
+        qos,
+        reservation,
+        dependency,
+        // It defines names too, and so `cray.rs` checks it.
+        buffer: _,
+        job: _,
+        nodes: _,
+        cnodes: _,
+        geometry: _,
+        no_rotate: _,
+        connection: _,
+        cpus: _,
+        memory: _,
+        exclusive: _,
+        limit: _,
+        min_limit: _,
+        begin: _,
+        deadline: _,
+        array: _,
+        hold: _,
+        runtime: _,
+        epilog: _,
+        health_check: _,
+    } = request;
+    vec![
+        of("gres", Kind::Gres, gres.keys()),
+        of("licenses", Kind::License, licenses.keys()),
+        of("nodelist", Kind::Node, nodelist.iter()),
+        of("exclude", Kind::Node, exclude.iter()),
+        of("partition", Kind::Partition, partition),
+        of("user", Kind::User, user),
+        of("account", Kind::Account, account),
+        of("qos", Kind::Qos, qos),
+        of("reservation", Kind::Reservation, reservation),
+        of("dependency", Kind::Job, dependency.iter().map(|other| &other.job)),
+    ]
+}
+
 pub(crate) fn mentions(action: &Action) -> Vec<Mention> {
-    use Action::{
-        AddNodes, BlockError, Cancel, Crash, CreateBuffer, DeleteReservation, DestroyBuffer, Down, Drain,
-        EndEpilog, EndHealthCheck, EndStage, FailBoot, Finish, FreeBlock, Hold, Reconfigure, Release,
-        RemoveNodes, RemovePartition, Requeue, Reserve, Restart, Resume, ResumeBlock, ResumeNode,
-        SetGranularity, SetLimits, StartDatabase, StopDatabase, Submit, Suspend, Update, UpdatePartition,
-        UpdateReservation, Upgrade,
-    };
     match action {
-        Submit(request) => vec![
-            of("gres", Kind::Gres, request.gres.keys()),
-            of("licenses", Kind::License, request.licenses.keys()),
-            of("nodelist", Kind::Node, request.nodelist.iter()),
-            of("exclude", Kind::Node, request.exclude.iter()),
-            of("partition", Kind::Partition, &request.partition),
-            of("user", Kind::User, &request.user),
-            of("account", Kind::Account, &request.account),
-            of("qos", Kind::Qos, &request.qos),
-            of("reservation", Kind::Reservation, &request.reservation),
-            of("dependency", Kind::Job, request.dependency.iter().map(|other| &other.job)),
-        ],
-        Cancel(_) | Finish(_) | Hold(_) | Release(_) | Requeue(_) | Suspend(_) | Resume(_) => {
-            vec![of("", Kind::Job, &action.job())]
+        Action::Submit(request) => of_request(request),
+        Action::Cancel(job)
+        | Action::Hold(job)
+        | Action::Release(job)
+        | Action::Suspend(job)
+        | Action::Resume(job)
+        | Action::Finish(Finish { job, exit: _ })
+        | Action::Requeue(Requeue { job, hold: _ })
+        | Action::EndStage(EndStage { job, fails: _ }) => vec![of("", Kind::Job, [job])],
+        Action::EndEpilog(EndEpilog { job, nodes, exit: _ }) => {
+            vec![of("job", Kind::Job, [job]), of("nodes", Kind::Node, nodes.iter())]
         }
-        EndEpilog(end) => vec![of("job", Kind::Job, [&end.job]), of("nodes", Kind::Node, end.nodes.iter())],
-        EndHealthCheck(end) => {
-            vec![of("job", Kind::Job, [&end.job]), of("down", Kind::Node, end.down.iter())]
+        Action::EndHealthCheck(EndHealthCheck { job, down }) => {
+            vec![of("job", Kind::Job, [job]), of("down", Kind::Node, down.iter())]
         }
-        EndStage(end) => vec![of("", Kind::Job, [&end.job])],
-        CreateBuffer(outside) => {
-            vec![of("pool", Kind::Pool, &outside.pool), of("user", Kind::User, &outside.user)]
+        Action::CreateBuffer(OutsideBuffer { pool, user, name: _, size: _ }) => {
+            vec![of("pool", Kind::Pool, pool), of("user", Kind::User, user)]
         }
-        DestroyBuffer(name) => vec![of("", Kind::Buffer, [name])],
-        SetGranularity(new) => vec![of("pool", Kind::Pool, [&new.pool])],
-        Update(update) => vec![
-            of("job", Kind::Job, [&update.job]),
-            of("licenses", Kind::License, update.licenses.iter().flat_map(|counts| counts.keys())),
-            of("partition", Kind::Partition, &update.partition),
-            of("account", Kind::Account, &update.account),
-            of("qos", Kind::Qos, &update.qos),
-        ],
-        Down(nodes) | Drain(nodes) | ResumeNode(nodes) | RemoveNodes(nodes) => {
-            vec![of("", Kind::Node, nodes.iter())]
+        Action::DestroyBuffer(name) => vec![of("", Kind::Buffer, [name])],
+        Action::SetGranularity(Regranulation { pool, granularity: _ }) => {
+            vec![of("pool", Kind::Pool, [pool])]
         }
-        Reconfigure | Restart | Crash | Upgrade | AddNodes(_) | StopDatabase | StartDatabase => Vec::new(),
-        UpdatePartition(update) => vec![
-            of("name", Kind::Partition, [&update.name]),
-            of("nodes", Kind::Node, update.nodes.iter().flat_map(|nodes| nodes.iter())),
-        ],
-        RemovePartition(name) => vec![of("", Kind::Partition, [name])],
-        Reserve(reservation) => {
+        Action::Update(update) => {
+            let JobUpdate { job, licenses, partition, account, qos, limit: _, nodes: _, memory: _, begin: _ } =
+                &**update;
             vec![
-                of("nodes", Kind::Node, reservation.nodes.iter()),
-                of("users", Kind::User, &reservation.users),
+                of("job", Kind::Job, [job]),
+                of("licenses", Kind::License, licenses.iter().flat_map(|counts| counts.keys())),
+                of("partition", Kind::Partition, partition),
+                of("account", Kind::Account, account),
+                of("qos", Kind::Qos, qos),
             ]
         }
-        UpdateReservation(update) => vec![
-            of("name", Kind::Reservation, [&update.name]),
-            of("nodes", Kind::Node, update.nodes.iter().flat_map(|nodes| nodes.iter())),
-            of("users", Kind::User, &update.users),
+        Action::Down(nodes)
+        | Action::Drain(nodes)
+        | Action::ResumeNode(nodes)
+        | Action::RemoveNodes(nodes) => vec![of("", Kind::Node, nodes.iter())],
+        Action::AddNodes(NodeGroup { names: _, cpus: _, memory: _, gres: _, specialized: _ })
+        | Action::Reconfigure
+        | Action::Restart
+        | Action::Crash
+        | Action::Upgrade
+        | Action::StopDatabase
+        | Action::StartDatabase => Vec::new(),
+        Action::UpdatePartition(PartitionUpdate { name, nodes, tier: _, max_time: _, state: _ }) => vec![
+            of("name", Kind::Partition, [name]),
+            of("nodes", Kind::Node, nodes.as_deref().unwrap_or_default()),
         ],
-        DeleteReservation(name) => vec![of("", Kind::Reservation, [name])],
-        BlockError(at) | ResumeBlock(at) | FreeBlock(at) | FailBoot(at) => {
-            vec![of("", Kind::Node, [&at.midplane])]
+        Action::RemovePartition(name) => vec![of("", Kind::Partition, [name])],
+        Action::Reserve(reservation) => {
+            let Reservation { nodes, users, name: _, count: _, start: _, duration: _, flags: _ } =
+                &**reservation;
+            vec![of("nodes", Kind::Node, nodes.iter()), of("users", Kind::User, users)]
         }
-        SetLimits(update) => {
-            vec![of("qos", Kind::Qos, &update.qos), of("account", Kind::Account, &update.account)]
+        Action::UpdateReservation(update) => {
+            let ReservationUpdate { name, nodes, users, count: _, start: _, duration: _ } = &**update;
+            vec![
+                of("name", Kind::Reservation, [name]),
+                of("nodes", Kind::Node, nodes.as_deref().unwrap_or_default()),
+                of("users", Kind::User, users),
+            ]
+        }
+        Action::DeleteReservation(name) => vec![of("", Kind::Reservation, [name])],
+        Action::BlockError(at) | Action::ResumeBlock(at) | Action::FreeBlock(at) | Action::FailBoot(at) => {
+            let IoNode { midplane, io_node: _ } = at;
+            vec![of("", Kind::Node, [midplane])]
+        }
+        Action::SetLimits(update) => {
+            let LimitUpdate { qos, account, group: _, per_user: _, per_account: _ } = &**update;
+            vec![of("qos", Kind::Qos, qos), of("account", Kind::Account, account)]
         }
     }
 }

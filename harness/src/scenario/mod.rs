@@ -2,6 +2,7 @@
 
 mod bluegene;
 mod cray;
+mod flaw;
 mod mentions;
 mod size;
 mod validate;

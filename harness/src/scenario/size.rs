@@ -46,8 +46,9 @@ impl Size {
         self.node_uses += match action {
             Action::Submit(request) => {
                 self.jobs += request.job_count();
-                self.widest_job = self.widest_job.max(width(request.node_count()));
-                request.job_count() * width(request.node_count())
+                let width = width(request.nodes.unwrap_or(request.nodelist.len().max(1) as u32));
+                self.widest_job = self.widest_job.max(width);
+                request.job_count() * width
             }
             Action::Update(update) => {
                 let width = update.nodes.map_or(0, width);

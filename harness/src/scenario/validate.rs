@@ -3,22 +3,16 @@
 use std::collections::{HashMap, HashSet};
 
 use schedcheck_models::{
-    Action, Cluster, Counts, Expect, ExpectedState, JobState, MAX_NODES, Name, NameSet, NodeGroup, Qos,
-    Request, Scenario, Seconds, Step,
+    Account, Action, Cluster, Counts, Expect, ExpectedState, JobState, MAX_NODES, Name, NameSet, NodeGroup,
+    Partition, Qos, Request, Scenario, Seconds, Step,
 };
 
 use super::bluegene;
+use super::flaw::Flaw;
 use super::mentions::{Kind, mentions};
 use super::size::Size;
 use crate::yaml::Place;
 use schedcheck_slurm::overrides::{BadOverride, Overrides};
-
-/// A value that must be changed or taken out.
-#[derive(Debug)]
-pub(crate) struct Flaw {
-    pub place: Place,
-    pub cause: String,
-}
 
 /// The flaws of the cluster, or else those of the first step that has any.
 pub(crate) fn flaws(scenario: &Scenario) -> Vec<Flaw> {
@@ -156,15 +150,20 @@ impl Check {
         self.defaults(cluster);
         self.pools(cluster, place);
         self.has_accounting = cluster.accounting;
+        // As in `mentions`, no `..`: a new field may hold a name.
         for (index, partition) in cluster.partitions.iter().enumerate() {
+            let Partition { nodes, qos, name: _, tier: _, max_time: _, exclusive: _, state: _ } = partition;
             let place = item("partitions", index);
-            self.needs(Kind::Node, partition.nodes.as_deref().unwrap_or_default(), &place.field("nodes"));
-            self.needs(Kind::Qos, partition.qos.as_slice(), &place.field("qos"));
+            self.needs(Kind::Node, nodes.as_deref().unwrap_or_default(), &place.field("nodes"));
+            self.needs(Kind::Qos, qos.as_slice(), &place.field("qos"));
         }
         for (index, account) in cluster.accounts.iter().enumerate() {
-            self.needs(Kind::User, &account.users, &item("accounts", index).field("users"));
+            let Account { users, name: _, shares: _, group: _, per_user: _ } = account;
+            self.needs(Kind::User, users, &item("accounts", index).field("users"));
         }
-        for (index, Qos { preempts, usage_factor, .. }) in cluster.qos.iter().enumerate() {
+        for (index, qos) in cluster.qos.iter().enumerate() {
+            let Qos { preempts, usage_factor, name: _, priority: _, group: _, per_user: _, per_account: _ } =
+                qos;
             let place = item("qos", index);
             self.needs(Kind::Qos, preempts, &place.field("preempts"));
             let is_sound = usage_factor.is_none_or(|factor| factor.is_finite() && factor >= 0.0);
@@ -262,7 +261,20 @@ impl Check {
                 &place.field("blocks").field("midplane"),
             );
         }
-        let Expect { accepted, job, node, reservation, state, start, nodes, limit, partition, .. } = expect;
+        let Expect {
+            accepted,
+            job,
+            node,
+            reservation,
+            state,
+            start,
+            nodes,
+            limit,
+            partition,
+            blocks: _,
+            buffer: _,
+            pool: _,
+        } = expect;
         let of_buffers = self.expect_buffers(expect, place);
         self.uses(Kind::Job, job.as_slice(), &place.field("job"));
         self.uses(Kind::Node, node.as_slice(), &place.field("node"));

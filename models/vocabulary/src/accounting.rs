@@ -37,18 +37,11 @@ impl Period {
 
     /// Time zero is the start of January 2020.
     pub fn month_of(time: Seconds) -> Period {
-        let mut start = Period::around(time, Seconds::days(146_097)).start;
-        let mut months = (2020_u32..).flat_map(|year| {
-            let leaps = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-            [31, 28 + u64::from(leaps), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31]
-        });
-        loop {
-            let end = start + Seconds::days(months.next().unwrap_or(31));
-            if time < end || end == Seconds::UNLIMITED {
-                return Period { start, end };
-            }
-            start = end;
-        }
+        // The calendar repeats after 400 years, and times go beyond any date.
+        let days = time.0 / Period::DAY.0;
+        let date = jiff::civil::date(2020, 1, 1) + jiff::Span::new().days((days % 146_097) as i32);
+        let start = Seconds::days(days - (date.day() - 1) as u64);
+        Period { start, end: start + Seconds::days(date.days_in_month() as u64) }
     }
 
     /// Zero if it ends before it starts.

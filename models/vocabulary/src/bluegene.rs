@@ -2,13 +2,12 @@
 
 use std::fmt;
 use std::str::FromStr;
-use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{ParseError, is_default, spelled, words};
-use super::{Bytes, Connection, Corners, JobView, Name, Request, Seconds, Site, Terms};
+use super::{Connection, Corners, JobView, Name, Request, Seconds, Site};
 
 /// Makes a cluster a Blue Gene. Each node is a midplane, and its name ends in its coordinates.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -207,31 +206,6 @@ impl Request {
             ("no_rotate", self.no_rotate),
         ];
         fields.into_iter().filter_map(|(field, is_set)| is_set.then_some(field))
-    }
-}
-
-impl Terms {
-    /// On a Blue Gene `nodes` counts midplanes, and memory comes with the compute nodes.
-    pub(super) fn on_bluegene(mut self, request: &Request) -> Terms {
-        let whole = |midplanes: u32| midplanes.saturating_mul(BlueGene::MIDPLANE_CNODES);
-        let shaped = request.geometry.as_ref().map(|geometry| whole(geometry.midplanes()));
-        let asked = request.cnodes.or(shaped).unwrap_or(whole(self.nodes));
-        self.nodes = self.nodes.max(asked.div_ceil(BlueGene::MIDPLANE_CNODES));
-        self.each.memory = Bytes::ZERO;
-        self.block = Some(Arc::new(BlockTerms {
-            cnodes: if asked > whole(self.nodes.saturating_sub(1)) { asked } else { whole(self.nodes) },
-            geometry: request.geometry.clone(),
-            connection: request.connection.clone(),
-            no_rotate: request.no_rotate,
-        }));
-        self
-    }
-
-    /// A new count of midplanes replaces the compute nodes and the geometry.
-    pub(super) fn resize_block(&mut self) {
-        if let Some(block) = self.block.as_mut().map(Arc::make_mut) {
-            (block.cnodes, block.geometry) = (self.nodes.saturating_mul(BlueGene::MIDPLANE_CNODES), None);
-        }
     }
 }
 

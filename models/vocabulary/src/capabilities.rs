@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{is_default, words};
-use super::{Action, Backfill, Bytes, Cluster, Epilog, JobState, Request, Scenario, Seconds, Select, Verb};
+use super::{Bytes, JobState, Seconds, Verb};
 
 words! {
     /// Every target takes `submit` and `finish` of whole-node jobs, and shows its jobs and nodes.
@@ -163,92 +163,4 @@ pub struct Promises {
 /// The items that apply.
 pub fn those<T, const N: usize>(items: [(T, bool); N]) -> impl Iterator<Item = T> {
     items.into_iter().filter_map(|(item, applies)| applies.then_some(item))
-}
-
-impl Cluster {
-    /// The features that this needs, before it is completed.
-    pub fn features(&self) -> Features {
-        those([
-            (Feature::Consumable, self.select == Select::Consumable && self.bluegene.is_none()),
-            (Feature::BlueGene, self.bluegene.is_some()),
-            (Feature::Backfill, self.backfill != Backfill::None),
-            (Feature::Gres, self.nodes.iter().any(|group| !group.gres.is_empty())),
-            (Feature::SpecializedCores, self.nodes.iter().any(|group| group.specialized > 0)),
-            (Feature::Licenses, !self.licenses.is_empty()),
-            (Feature::Partitions, !self.partitions.is_empty()),
-            (Feature::Accounts, self.has_accounts()),
-            (Feature::Accounting, self.accounting),
-            (Feature::Multifactor, self.priority.is_some()),
-            (Feature::Preemption, self.preempt.is_some()),
-            (Feature::BurstBuffer, !self.pools.is_empty()),
-            (Feature::HealthCheck, self.health_check),
-        ])
-        .collect()
-    }
-}
-
-impl Request {
-    fn features(&self) -> impl Iterator<Item = Feature> + use<> {
-        those([
-            (Feature::Memory, self.memory.is_some()),
-            (Feature::Gres, !self.gres.is_empty()),
-            (Feature::Licenses, !self.licenses.is_empty()),
-            (Feature::NodeChoice, !self.nodelist.is_empty() || !self.exclude.is_empty()),
-            (Feature::TimeWindows, self.begin.or(self.deadline).or(self.min_limit).is_some()),
-            (Feature::Dependencies, !self.dependency.is_empty()),
-            (Feature::Arrays, self.array.is_some()),
-            (Feature::Hold, self.hold),
-            (Feature::Epilog, self.epilog != Epilog::Instant),
-            (Feature::BurstBuffer, self.buffer.is_some()),
-            (Feature::HealthCheck, self.health_check.waits()),
-        ])
-    }
-}
-
-impl Action {
-    pub fn features(&self) -> Features {
-        use Action::{
-            AddNodes, BlockError, Cancel, Crash, CreateBuffer, DeleteReservation, DestroyBuffer, Down, Drain,
-            EndEpilog, EndHealthCheck, EndStage, FailBoot, Finish, FreeBlock, Hold, Reconfigure, Release,
-            RemoveNodes, RemovePartition, Requeue, Reserve, Restart, Resume, ResumeBlock, ResumeNode,
-            SetGranularity, SetLimits, StartDatabase, StopDatabase, Submit, Suspend, Update, UpdatePartition,
-            UpdateReservation, Upgrade,
-        };
-        let feature = match self {
-            Submit(request) => return request.features().collect(),
-            Finish(_) => return Features::new(),
-            Cancel(_) => Feature::Cancel,
-            EndEpilog(_) => Feature::Epilog,
-            Hold(_) | Release(_) => Feature::Hold,
-            Requeue(_) => Feature::Requeue,
-            Suspend(_) | Resume(_) => Feature::Suspend,
-            Update(update) => {
-                let only_limit =
-                    super::JobUpdate { job: update.job, limit: update.limit, ..Default::default() };
-                if **update == only_limit { Feature::UpdateLimit } else { Feature::UpdateJob }
-            }
-            Down(_) | Drain(_) | ResumeNode(_) => Feature::NodeState,
-            Reconfigure => Feature::Reconfigure,
-            Restart => Feature::Restart,
-            Crash => Feature::Crash,
-            Upgrade => Feature::Upgrade,
-            UpdatePartition(_) | RemovePartition(_) => Feature::Partitions,
-            AddNodes(_) | RemoveNodes(_) => Feature::NodeChanges,
-            Reserve(_) | UpdateReservation(_) | DeleteReservation(_) => Feature::Reservations,
-            SetLimits(_) => Feature::Accounts,
-            BlockError(_) | ResumeBlock(_) | FreeBlock(_) | FailBoot(_) => Feature::BlueGene,
-            EndHealthCheck(_) => Feature::HealthCheck,
-            EndStage(_) | CreateBuffer(_) | DestroyBuffer(_) | SetGranularity(_) => Feature::BurstBuffer,
-            StopDatabase | StartDatabase => Feature::Accounting,
-        };
-        Features::from([feature])
-    }
-}
-
-impl Scenario {
-    /// The features that a target must declare to play this.
-    pub fn features(&self) -> Features {
-        let actions = self.steps.iter().flat_map(|step| step.actions());
-        actions.flat_map(Action::features).chain(self.cluster.features()).collect()
-    }
 }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::spelling::{is_default, list, words};
 use super::{
-    Account, Action, BlueGene, BufferPool, Bytes, Counts, Hostlist, Limits, Name, NameSet, Partition,
-    Preemption, PriorityWeights, Qos, Request, Resources, Scope, Seconds, Terms, Wide,
+    Account, BlueGene, BufferPool, Bytes, Counts, Hostlist, Limits, Name, Partition, Preemption,
+    PriorityWeights, Qos, Resources, Scope, Seconds, Wide,
 };
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
@@ -134,7 +134,8 @@ impl Cluster {
     /// accounting or any account, QOS or priority weight, the account `main`, each account's users and the
     /// QOS `normal`.
     ///
-    /// Targets and invariants only ever see a completed cluster.
+    /// This is only the long spelling of the same file: the runner gives the judge and the target the one
+    /// result as their input, so it decides nothing on which they could agree by mistake.
     pub fn complete(mut self) -> Cluster {
         if self.partitions.is_empty() {
             self.partitions.push(Partition { name: "all".into(), ..Partition::default() });
@@ -185,75 +186,5 @@ impl Cluster {
             (None, Some(account), Some(_)) => &self.find_account(account)?.per_user,
             _ => return None,
         })
-    }
-
-    /// What a request asks for here, with every default filled in.
-    pub fn terms(&self, request: &Request) -> Terms {
-        let user = request.user.or(self.users.first().copied()).unwrap_or_default();
-        let own_account = || self.accounts.iter().find(|account| account.users.contains(&user));
-        let mut partitions = request.partition.clone();
-        if partitions.is_empty() {
-            partitions.extend(self.partitions.first().map(|partition| partition.name));
-        }
-        let terms = Terms {
-            nodes: request.node_count(),
-            each: Resources {
-                cpus: request.cpus.unwrap_or(1),
-                memory: request.memory.unwrap_or(Request::DEFAULT_MEMORY),
-                gres: request.gres.clone(),
-            },
-            licenses: request.licenses.clone(),
-            exclusive: request.exclusive,
-            nodelist: request.nodelist.clone(),
-            exclude: request.exclude.clone(),
-            limit: request.limit.unwrap_or(Request::DEFAULT_LIMIT),
-            min_limit: request.min_limit,
-            deadline: request.deadline,
-            partitions,
-            user,
-            account: request.account.or_else(|| own_account().map(|account| account.name)),
-            qos: request.qos.or_else(|| self.has_accounts().then(Qos::default_name)),
-            reservation: request.reservation,
-            block: None,
-        };
-        if self.bluegene.is_some() { terms.on_bluegene(request) } else { terms }
-    }
-
-    /// Follows an action that the target accepted. Most actions change no configuration.
-    pub fn amend(&mut self, action: &Action) {
-        match action {
-            Action::UpdatePartition(update) => {
-                for partition in self.partitions.iter_mut().filter(|partition| partition.name == update.name)
-                {
-                    partition.nodes = update.nodes.clone().or(partition.nodes.take());
-                    partition.tier = update.tier.unwrap_or(partition.tier);
-                    partition.max_time = update.max_time.or(partition.max_time);
-                    partition.state = update.state.unwrap_or(partition.state);
-                }
-            }
-            Action::RemovePartition(name) => self.partitions.retain(|partition| partition.name != *name),
-            Action::AddNodes(group) => self.nodes.push(group.clone()),
-            Action::RemoveNodes(names) => {
-                let removed: NameSet = names.iter().copied().collect();
-                let listed = self.partitions.iter_mut().filter_map(|partition| partition.nodes.as_mut());
-                for list in self.nodes.iter_mut().map(|group| &mut group.names).chain(listed) {
-                    *list = list.iter().copied().filter(|name| !removed.contains(name)).collect();
-                }
-                self.nodes.retain(|group| !group.names.is_empty());
-            }
-            Action::SetLimits(update) => {
-                for qos in self.qos.iter_mut().filter(|qos| Some(qos.name) == update.qos) {
-                    qos.group.extend(&update.group);
-                    qos.per_user.extend(&update.per_user);
-                    qos.per_account.extend(&update.per_account);
-                }
-                for account in self.accounts.iter_mut().filter(|account| Some(account.name) == update.account)
-                {
-                    account.group.extend(&update.group);
-                    account.per_user.extend(&update.per_user);
-                }
-            }
-            _ => {}
-        }
     }
 }

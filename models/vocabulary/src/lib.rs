@@ -1,6 +1,6 @@
 //! The words that scenarios, targets and invariants share, and the protocol that carries them.
 //!
-//! This crate is data and spelling. It knows no scheduler.
+//! This crate is data and spelling. It knows no scheduler, resolves no request and applies no update.
 
 mod accounting;
 mod action;
@@ -12,6 +12,7 @@ mod capabilities;
 mod cluster;
 mod cnodes;
 mod counts;
+mod features;
 mod finding;
 mod focus;
 mod health;

@@ -14,7 +14,7 @@ use super::{
     Seconds, Wide,
 };
 
-/// A submission, as a scenario writes it. [`super::Cluster::terms`] fills in its defaults.
+/// A submission, as a scenario writes it. A target fills in its defaults, and shows the result as `Terms`.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Request {
@@ -113,10 +113,6 @@ impl Request {
         let Some(array) = self.array else { return name == self.job };
         Array::task_of(name).is_some_and(|(job, task)| job == self.job.as_str() && array.has(task))
     }
-
-    pub fn node_count(&self) -> u32 {
-        self.nodes.unwrap_or(self.nodelist.len().max(1) as u32)
-    }
 }
 
 /// What a job asks for, without defaults. A target shows its own reading of these.
@@ -176,25 +172,6 @@ pub struct JobUpdate {
     pub account: Option<Name>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub qos: Option<Name>,
-}
-
-impl Terms {
-    pub fn amend(&mut self, update: &JobUpdate) {
-        self.limit = update.limit.unwrap_or(self.limit);
-        self.nodes = update.nodes.unwrap_or(self.nodes);
-        if update.nodes.is_some() {
-            self.resize_block();
-        }
-        self.each.memory = update.memory.unwrap_or(self.each.memory);
-        self.account = update.account.or(self.account);
-        self.qos = update.qos.or(self.qos);
-        if let Some(licenses) = &update.licenses {
-            self.licenses = licenses.clone();
-        }
-        if !update.partition.is_empty() {
-            self.partitions = update.partition.clone();
-        }
-    }
 }
 
 /// What the epilog does on each node, after each run of a job.
