@@ -82,8 +82,9 @@ faults:
   - name: licenses-return-before-counted
     title: The count of licenses underflows when a partition or node is removed
     severity: policy
-    releases: [20.11..23.02, 24.11, 25.05]
+    releases: [20.11..25.05]
     about: A job that ends with its node or partition returns licenses that have not been counted yet.
+    note: On 23.11 and 24.05 the scenario may show a count that is too low in place of the message. On 23.11 only that was seen.
     examples:
       - scenario: removed-partition-returns-licenses-once
         steps: reconfigure without the partition of a running job that has a license
@@ -95,6 +96,11 @@ faults:
         symptom: license use count underflow
         after: [remove_nodes, remove_partition]
         shown_by: removed-partition-returns-licenses-once
+        releases: [20.11..23.02, 24.11, 25.05]
+      - invariant: counter.no-underflow
+        symptom: license use count underflow
+        after: [remove_nodes, remove_partition]
+        releases: [23.11, 24.05]
 
   - name: resume-drops-a-jobs-cpus
     title: A running job's CPUs are not counted after a resume
