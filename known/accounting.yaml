@@ -153,11 +153,11 @@ faults:
   - name: node-list-change-misleads-queries
     title: A change of the node list misleads queries by node
     severity: books
-    releases: [20.11..26.05]
+    releases: [20.11..22.05]
     cause: >-
       `setup_cluster_list_with_inx` loads only the lists of the query's own time. A record that is sent again gets new indices,
       which are read against the list at its start.
-    note: The manual of 26.05 warns that `sacct -N` is unreliable if nodes come or go while jobs run. That of 22.05 does not.
+    note: From 23.02 on the manual warns of this, and it is the quirk `node-list-changed-under-job`.
     examples:
       - scenario: query-finds-job-after-node-is-added
         right: it is found

@@ -1,6 +1,6 @@
 schema: 1
 name: overlapping-and-maintenance-reservations
-about: Reservations overlap each other and an outage, so the rules count some time twice.
+about: Reservations overlap each other and an outage, so a scheduler may count some time twice.
 cluster:
   accounting: true
   nodes:

@@ -128,7 +128,7 @@ fn declare(install: &Install) -> Capabilities {
             .collect(),
         deterministic: false,
         avoid: install.dialect.avoids.iter().map(avoid).collect(),
-        quirks: install.dialect.quirks.iter().map(|name| name.to_string()).collect(),
+        quirks: install.dialect.quirks.concat().iter().map(|name| name.to_string()).collect(),
         bluegene: if is_bluegene { bluegene::LIMITS } else { Default::default() },
     }
 }

@@ -18,7 +18,7 @@ pub struct Dialect {
     /// Verbs that must not be played while a job is completing, each with the reason.
     pub avoids: &'static [(Verb, &'static str)],
     /// The judge's quirks that the release needs, by name.
-    pub quirks: &'static [&'static str],
+    pub quirks: &'static [&'static [&'static str]],
 
     /// Keys, options and names of threads as 22.05 spells them, each with this release's word.
     pub renames: &'static [(&'static str, &'static str)],
@@ -65,6 +65,25 @@ pub struct Dialect {
     pub job_resources: &'static str,
 }
 
+/// The quirks that every release has in its reservations, accounting and buffers.
+const OF_FEATURES: &[&str] = &[
+    "reserved-over-suspended-job",
+    "reservation-kept-for-jobs",
+    "purge-counted-late",
+    "reservation-uprooted",
+    "reservation-cut-to-a-year",
+    "ends-when-it-last-ran",
+    "hold-erases-demand",
+    "overlap-counted-twice",
+    "outage-in-maintenance",
+    "ran-outside-reservation",
+    "one-buffer-dropped-per-poll",
+    "ordered-size-until-staged-in",
+];
+const OF_BLUEGENE: &[&str] = &["rounded-size-shown", "shape-of-block-shown"];
+/// From 23.02 on, the manual of `sacct` warns of this.
+const UNRELIABLE_NODE_QUERY: &[&str] = &["node-list-changed-under-job"];
+
 /// How the burst buffer plugin and its back end talk.
 #[derive(Debug, Clone, Copy)]
 pub struct BufferDialect {
@@ -103,7 +122,12 @@ const V15_08: Dialect = Dialect {
     ..V16_05
 };
 
-const V15_08_BGQ: Dialect = Dialect { is_bluegene: true, select_type: "select/bluegene", ..V15_08 };
+const V15_08_BGQ: Dialect = Dialect {
+    is_bluegene: true,
+    quirks: &[OF_FEATURES, OF_BLUEGENE],
+    select_type: "select/bluegene",
+    ..V15_08
+};
 
 const V16_05: Dialect = Dialect {
     since: (16, 5),
@@ -159,7 +183,7 @@ const V20_11: Dialect = Dialect {
 const V22_05: Dialect = Dialect {
     since: (22, 5),
     is_bluegene: false,
-    quirks: &[],
+    quirks: &[OF_FEATURES],
     lacks: &[],
     avoids: &[(Verb::Reconfigure, KILLS_EPILOG), (Verb::RemovePartition, KILLS_EPILOG)],
     plumbing: "SlurmctldHost=localhost(127.0.0.1)
@@ -194,7 +218,12 @@ SlurmdParameters=config_overrides
     exclusive: ("OverSubscribe", &["NO", "0"]),
 };
 
-const V23_02: Dialect = Dialect { since: (23, 2), job_resources: "AllocTRES", ..V22_05 };
+const V23_02: Dialect = Dialect {
+    since: (23, 2),
+    quirks: &[OF_FEATURES, UNRELIABLE_NODE_QUERY],
+    job_resources: "AllocTRES",
+    ..V22_05
+};
 
 /// The controller takes the `errno` of a missing mpi.conf for a failure to reach slurmdbd. Without a
 /// database, its main scheduler then finds every job's account invalid.

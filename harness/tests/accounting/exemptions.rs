@@ -7,6 +7,8 @@ use schedcheck_reference::Reference;
 
 use crate::rig::{Played, Rig, parse, play};
 
+const QUIRKS: &[&str] = &["ends-when-it-last-ran", "outage-in-maintenance", "overlap-counted-twice"];
+
 /// A scenario on the sound reference, and the violation that is watched for.
 struct Probe {
     scenario: Scenario,
@@ -26,7 +28,7 @@ fn probe(invariant: &'static str, symptom: &'static str, steps: &str) -> Probe {
 
 impl Probe {
     fn play(&self, tamper: impl Fn(&Audit, &mut Books)) -> Played {
-        let rig = Rig { crash_does: self.crash_does.clone(), ..Rig::tampering(tamper) };
+        let rig = Rig { crash_does: self.crash_does.clone(), quirks: QUIRKS, ..Rig::tampering(tamper) };
         play(&mut Reference::new(None), &self.scenario, rig)
     }
 

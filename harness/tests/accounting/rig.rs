@@ -23,11 +23,13 @@ pub struct Rig<'a> {
     pub tamper: Option<Tamper<'a>>,
     /// What a crash does instead, on a target that declares that it may lose the last minute.
     pub crash_does: Option<Action>,
+    /// Declared besides the target's own.
+    pub quirks: &'a [&'a str],
 }
 
 impl<'a> Rig<'a> {
     pub fn tampering(tamper: impl Fn(&Audit, &mut Books) + 'a) -> Rig<'a> {
-        Rig { tamper: Some(Box::new(tamper)), crash_does: None }
+        Rig { tamper: Some(Box::new(tamper)), ..Rig::default() }
     }
 }
 
@@ -77,7 +79,9 @@ struct Rigged<'a> {
 
 impl Target for Rigged<'_> {
     fn describe(&mut self) -> Result<Capabilities, TargetError> {
-        self.inner.describe()
+        let mut capabilities = self.inner.describe()?;
+        capabilities.quirks.extend(self.rig.quirks.iter().map(|name| name.to_string()));
+        Ok(capabilities)
     }
 
     fn start(&mut self, cluster: &Cluster) -> Result<(Promises, Observation), TargetError> {

@@ -10,6 +10,7 @@ use schedcheck_reference::Reference;
 pub struct Bent {
     pub inner: Reference,
     pub lacks: Option<Feature>,
+    pub quirk: Option<&'static str>,
     pub config: fn(&mut BlueGene),
     pub action: fn(&mut Action),
     pub seen: fn(&mut Observation),
@@ -18,7 +19,7 @@ pub struct Bent {
 
 pub fn sound() -> Bent {
     let (inner, crash_loses) = (Reference::new(None), Seconds::ZERO);
-    Bent { inner, lacks: None, config: |_| {}, action: |_| {}, seen: |_| {}, crash_loses }
+    Bent { inner, lacks: None, quirk: None, config: |_| {}, action: |_| {}, seen: |_| {}, crash_loses }
 }
 
 pub fn faulty(fault: &str) -> Bent {
@@ -29,6 +30,7 @@ impl Target for Bent {
     fn describe(&mut self) -> Result<Capabilities, TargetError> {
         let mut capabilities = self.inner.describe()?;
         capabilities.features.retain(|feature| Some(*feature) != self.lacks);
+        capabilities.quirks.extend(self.quirk.map(String::from));
         Ok(capabilities)
     }
 

@@ -65,15 +65,18 @@ fn free_nodes_are_a_witness_only_where_a_block_can_be_made_of_them() {
 #[test]
 fn a_size_may_read_back_as_granted_and_no_other_way() {
     let steps = "submit: {job: a, cnodes: 40}";
-    let rounded = Bent { seen: |seen| edit_request(seen, |asked| asked.cnodes = 64), ..sound() };
+    let quirk = Some("rounded-size-shown");
+    let rounded = Bent { quirk, seen: |seen| edit_request(seen, |asked| asked.cnodes = 64), ..sound() };
     assert_eq!(judged(rounded, "bgp000", "", steps), "none");
-    let between = Bent { seen: |seen| edit_request(seen, |asked| asked.cnodes = 63), ..sound() };
+    let between = Bent { quirk, seen: |seen| edit_request(seen, |asked| asked.cnodes = 63), ..sound() };
     assert_eq!(judged(between, "bgp000", "", steps), "state.reads-back: compute nodes differs");
 }
 
 #[test]
 fn only_a_job_that_has_started_may_show_another_shape_and_it_is_held_to_its_own() {
-    let bent = || Bent { seen: |seen| edit_request(seen, |asked| asked.connection.clear()), ..sound() };
+    let quirk = Some("shape-of-block-shown");
+    let bent =
+        || Bent { quirk, seen: |seen| edit_request(seen, |asked| asked.connection.clear()), ..sound() };
     let (machine, mesh) = ("bgq[0000x0001]", "submit: {job: a, nodes: 2, connection: mesh");
     assert_eq!(judged(bent(), machine, "", &format!("{mesh}}}")), "none");
     assert_eq!(judged(bent(), machine, "", "submit: {job: a, connection: mesh, hold: true}"), "none");
@@ -84,7 +87,7 @@ fn only_a_job_that_has_started_may_show_another_shape_and_it_is_held_to_its_own(
             request.connection.clear();
         }
     };
-    let found = judged(Bent { action, ..sound() }, machine, "", &format!("{mesh}}}"));
+    let found = judged(Bent { action, quirk, ..sound() }, machine, "", &format!("{mesh}}}"));
     assert_eq!(found, "block.as-requested: connection");
 }
 

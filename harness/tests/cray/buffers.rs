@@ -41,7 +41,7 @@ fn the_scheduler_is_behind_the_back_end_for_the_lag_at_most() {
         showing(|shown| shown.burst_buffer.gone.retain(|buffer| buffer.name() != Name::new("x"))).lagging();
     let steps = "create_buffer: {name: x, size: 1G}; create_buffer: {name: y, size: 1G}; destroy_buffer: x;
         advance: 50s; destroy_buffer: y; advance: ?";
-    lingering.edge(truth, steps, "99s", "100s");
+    lingering.declaring("one-buffer-dropped-per-poll").edge(truth, steps, "99s", "100s");
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn a_buffer_may_be_vague_only_where_that_changes_no_sum() {
     let truth = "buffer.matches-back-end";
     let as_ordered =
         showing(|shown| shown.burst_buffer.buffers.iter_mut().for_each(|view| view.size = Bytes(1 << 30)));
-    as_ordered.edge(
+    as_ordered.declaring("ordered-size-until-staged-in").edge(
         truth,
         "submit: {job: a, buffer: {size: 1G, pool: more, stage_in: ?}}",
         "held",

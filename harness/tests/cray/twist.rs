@@ -11,11 +11,12 @@ use schedcheck_reference::Reference;
 pub struct Twist {
     pub fault: Option<&'static str>,
     pub lacks: &'static [Feature],
+    pub quirk: Option<&'static str>,
     pub promise: fn(&mut Promises),
     pub show: fn(&mut Observation),
 }
 
-pub const SOUND: Twist = Twist { fault: None, lacks: &[], promise: |_| {}, show: |_| {} };
+pub const SOUND: Twist = Twist { fault: None, lacks: &[], quirk: None, promise: |_| {}, show: |_| {} };
 
 pub fn faulty(fault: &'static str) -> Twist {
     Twist { fault: Some(fault), ..SOUND }
@@ -31,6 +32,7 @@ impl Target for Twisted {
     fn describe(&mut self) -> Result<Capabilities, TargetError> {
         let mut capabilities = self.1.describe()?;
         capabilities.features.retain(|feature| !self.0.lacks.contains(feature));
+        capabilities.quirks.extend(self.0.quirk.map(String::from));
         Ok(capabilities)
     }
 
@@ -59,6 +61,10 @@ pub fn parse(steps: &str) -> Result<Scenario, String> {
 impl Twist {
     pub fn lagging(self) -> Twist {
         Twist { promise: |promises| promises.buffer_lag = Seconds(100), ..self }
+    }
+
+    pub fn declaring(self, quirk: &'static str) -> Twist {
+        Twist { quirk: Some(quirk), ..self }
     }
 
     pub fn target(self) -> Box<dyn Target> {

@@ -43,6 +43,7 @@ tables!(
     audits,
     blocks,
     buffers,
+    health,
     jobs,
     leeway,
     limits,

@@ -145,7 +145,7 @@ invariants! {
     "A closed record or event never changes."
 
     Rollup = "accounting.rollup" [Accounting]
-    "Each column of an hour, a day or a month equals that of a ledger which is kept from the history."
+    "Each column of an hour, a day or a month equals what the history comes to."
 
     Possible = "accounting.possible" [Accounting]
     "No period has more time than is possible."

@@ -5,13 +5,9 @@ mod invariant;
 mod symptom;
 mod tally;
 
-#[allow(unused_imports)]
 pub(crate) use excuse::accounting::AccountingExcuse;
-#[allow(unused_imports)]
 pub(crate) use excuse::block::BlockExcuse;
-#[allow(unused_imports)]
 pub(crate) use excuse::buffer::BufferExcuse;
-#[allow(unused_imports)]
 pub(crate) use excuse::health::HealthExcuse;
 #[allow(unused_imports)]
 pub(crate) use excuse::job::JobExcuse;
@@ -20,7 +16,6 @@ pub(crate) use excuse::limit::LimitExcuse;
 pub(crate) use excuse::node::NodeExcuse;
 #[allow(unused_imports)]
 pub(crate) use excuse::plan::PlanExcuse;
-#[allow(unused_imports)]
 pub(crate) use excuse::reservation::ReservationExcuse;
 #[allow(unused_imports)]
 pub(crate) use excuse::resource::ResourceExcuse;

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
-use crate::catalog::{Id, Symptom};
+use crate::catalog::{HealthExcuse, Id, Symptom};
 use crate::world::JobChange;
 use crate::{Job, JobId};
 use schedcheck_models::{Action, Feature, JobState, Name, NameMap, Resources, Seconds, Share, Subject};
@@ -57,13 +57,15 @@ fn holds_on(scene: &Scene, job: &Job, changed: &JobChange) -> Option<Verdict> {
     let gave_up_cpus = before.state == JobState::Suspended
         || scene.done_to_job(job).iter().any(|done| matches!(done, Action::Suspend(_)));
     let holds: NameMap<&Resources> = by_node(&job.view.cleaning).filter(|_| job.shown).collect();
-    let is_lost = |node: Name| scene.lost_node(node) || world.is_unsure(Subject::Node(node));
+
     let on_node = |(node, had): (Name, &Resources)| {
         let Some(&held) = holds.get(&node) else {
             fail!(Symptom::LeftBeforeItsCheckEnded, "the check of {name} holds {node}", "it does not");
         };
-        let same =
-            Resources { cpus: if gave_up_cpus { had.cpus } else { held.cpus }, ..held.clone() } == *had;
+        let same = held == had
+            || gave_up_cpus
+                && Resources { cpus: had.cpus, ..held.clone() } == *had
+                && world.excuses(HealthExcuse::CpusGivenUp);
         require!(
             same,
             Symptom::HoldsOtherResources,
@@ -72,5 +74,8 @@ fn holds_on(scene: &Scene, job: &Job, changed: &JobChange) -> Option<Verdict> {
         );
         Ok(())
     };
-    (!had.is_empty()).then(|| by_node(had).filter(|&(node, _)| !is_lost(node)).try_for_each(on_node))
+    let judged = by_node(had).filter(|&(node, _)| !world.is_unsure(Subject::Node(node)));
+    let excused = |node: Name| scene.lost_node(node) && world.excuses(HealthExcuse::CheckedNodeLost);
+    let mut wrong = judged.map(|share| (share.0, on_node(share))).filter(|(_, verdict)| verdict.is_err());
+    (!had.is_empty()).then(|| wrong.find(|&(node, _)| !excused(node)).map_or(Ok(()), |(_, verdict)| verdict))
 }

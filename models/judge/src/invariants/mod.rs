@@ -46,7 +46,7 @@ pub struct Judge {
     terms: terms::Requests,
     time_limits: time_limit::Overdue,
     preemption: preemption::Victims,
-    reservations: reservation::Records,
+    reservations: reservation::ReservationChecks,
     blocks: block::BlockChecks,
     plan: plan::Claims,
     health: health::EndedChecks,

@@ -11,6 +11,7 @@ mod members;
 mod node;
 mod node_table;
 mod policy;
+mod reservations;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
@@ -152,14 +153,6 @@ impl World {
 
     pub fn node(&self, name: Name) -> Option<&NodeView> {
         self.nodes.get(&name).map(|node| &node.view)
-    }
-
-    pub fn reservation(&self, name: Name) -> Option<&ReservationView> {
-        self.reservations.get(&name)
-    }
-
-    pub fn reservations(&self) -> impl Iterator<Item = &ReservationView> {
-        self.reservations.values()
     }
 
     /// A job that only its health check holds does not count as completing.

@@ -81,9 +81,7 @@ impl Database {
         let mut slots: Vec<Occurrence> =
             self.reservations.values().flatten().flat_map(|row| slots(row, hour)).collect();
         self.add_events(&mut usage, &mut slots, hour);
-        for slot in slots.iter().filter(|slot| !slot.has(IgnoreJobs)) {
-            *(if slot.has(Maint) { &mut usage.planned_down } else { &mut usage.allocated }) += slot.unused;
-        }
+        self.add_reserved_nodes(&mut usage, &slots, hour);
         self.jobs.values().for_each(|job| self.add_job(&mut usage, &mut slots, job, hour));
         for slot in &slots {
             let owners = self.associations.iter().filter(|(_, user)| slot.booked.view.users.contains(user));
@@ -115,6 +113,24 @@ impl Database {
                 }
                 usage.down += cpus * seconds_outside(outage, maintenance);
             }
+        }
+    }
+
+    /// A node counts once, however many reservations have it: as planned down, or else as allocated while in service.
+    fn add_reserved_nodes(&self, usage: &mut CpuSeconds, slots: &[Occurrence], hour: Period) {
+        let mut by_node: BTreeMap<(Name, u64), [Vec<Period>; 2]> = BTreeMap::new();
+        for slot in slots.iter().filter(|slot| !slot.has(IgnoreJobs)) {
+            for &node in &slot.booked.nodes {
+                by_node.entry(node).or_default()[usize::from(slot.has(Maint))].push(slot.period);
+            }
+        }
+        for ((node, cpus), [plain, mut taken]) in by_node {
+            let maintained = seconds(hour, hour) - seconds_outside(hour, taken.clone());
+            let outages = self.events.get(&node).into_iter().flatten();
+            taken.extend(outages.map(|event| event.period.shared_with(hour)));
+            let usable = seconds_outside(hour, taken.clone());
+            usage.planned_down += u128::from(cpus) * maintained;
+            usage.allocated += u128::from(cpus) * (usable - seconds_outside(hour, [taken, plain].concat()));
         }
     }
 

@@ -1,18 +1,50 @@
-//! The scopes and excuses of `reservation.*`.
+//! The scopes and excuses of `reservation.*`, and of how a reservation reads back.
 
 excuses! {
     scopes {
         Owners: "A job outside it may use its nodes if the job's limit ends before it starts. Of a recurring reservation, the \
             current or next occurrence is judged."
-        ReservedNodes: "It takes no node from another reservation unless one has maint or overlap, and none from a running job unless \
-            it has ignore-jobs. One that was made by count may exchange nodes; with replace-down it must, when a node is down \
-            or drained and another is free."
-        Lifetime: "It may outlast its end while jobs still name it. A purge may take twice the idle time, as a scheduler may \
-            count that from when it first looks. One that is made or updated must be shown, unless it is over or may be \
-            purged already, or another action names it in that moment. Any reservation may go in a moment that removes a \
-            node or a partition, as the judge does not know which of those a scheduler ties it to."
+        ReservedNodes: "It takes no node from another reservation unless one has maint or overlap, and none from a job unless it has \
+            ignore-jobs. With replace-down it exchanges a node that is down or drained, when another is free."
+        Lifetime: "One that is made or updated must be shown, unless it is over or may be purged already."
     }
 
     ReservationExcuse {
+        ChangedAtStart = "reservation-changed-at-start" [Owners]
+        "The reservation changed, or a command named the job, in the moment of the job's start, and the start may have come first."
+
+        NamedTwice = "reservation-named-twice" [Lifetime]
+        "Several actions of one moment name the reservation, and the states between them are not shown."
+
+        NodesChangedAgain = "reserved-nodes-changed-again" [ReservedNodes]
+        "Another action of the moment may have changed the reservation's nodes again."
+
+        JobCameAtOnce = "job-came-with-reservation" [ReservedNodes]
+        "The job started, was suspended or resumed in the second in which the reservation was made, and may have come after it."
+
+        OverSuspendedJob = "reserved-over-suspended-job" [ReservedNodes] quirk
+        "A reservation may take the nodes of a suspended job."
+
+        PickedAgain = "reserved-nodes-picked-again" [ReservedNodes]
+        "A reservation that was made by count may exchange nodes, as the scheduler picks them."
+
+        KeptForJobs = "reservation-kept-for-jobs" [Lifetime] quirk
+        "A reservation may outlast its end while jobs still name it."
+
+        PurgeCountedLate = "purge-counted-late" [Lifetime] quirk
+        "A purge may take twice the idle time, as the scheduler counts that from when it first looks."
+
+        Uprooted = "reservation-uprooted" [Lifetime] quirk
+        "Any reservation may go in a moment that removes a node or a partition, as the judge does not know which of those the \
+        scheduler ties it to."
+
+        WaitRestarted = "reservation-wait-restarted" [Lifetime, ReservedNodes]
+        "A restart or reconfigure begins the wait for an end, a purge or a spare node again."
+
+        PastStartMovedUp = "past-start-moved-up" [ReadsBack]
+        "A reservation's start in the past may be moved up to now, with or without its end."
+
+        CutToAYear = "reservation-cut-to-a-year" [ReadsBack] quirk
+        "A reservation of a year or more may show any end that is at least a year from its start."
     }
 }

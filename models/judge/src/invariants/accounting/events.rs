@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Review;
 use super::history::{Context, History};
 use super::nodes::{Spell, Standing};
-use crate::catalog::{Id, Symptom};
+use super::review::Review;
+use crate::catalog::{AccountingExcuse, Id, Symptom};
 use crate::invariants::verdicts::Verdict;
 use schedcheck_models::{BookEntry, Name, NodeEvent, Period, ReservationFlag, Seconds, Subject};
 
@@ -83,6 +83,13 @@ impl Review<'_> {
             let extra = uncovered(&recorded, &in_order(&mut outages().map(|span| span.maybe())));
             let missing = uncovered(&in_order(&mut outages().map(|span| span.surely())), &recorded);
             let twice = in_order(&mut recorded.windows(2).map(|pair| pair[0].shared_with(pair[1])));
+            for excuse in [AccountingExcuse::DrainedUnderSuspendedJob, AccountingExcuse::OutageUnseen] {
+                let spells = history.nodes.spells_of(node).iter();
+                let others = spells.filter(|spell| spell.is_outage() && spell.excuse() != Some(excuse));
+                if uncovered(&recorded, &in_order(&mut others.map(|spell| spell.span.maybe()))) != extra {
+                    self.world.excuses_from(Id::Events, excuse);
+                }
+            }
             let verdict = agree(node, &extra, &missing, &twice);
             self.check_node(Id::Events, node, verdict, &[extra, missing, twice].concat());
         }

@@ -1,15 +1,17 @@
-//! What the ledger allows for each figure of an hour.
+//! What the history allows for each figure of an hour.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::history::{Context, History};
 use super::holds::Hold;
+use super::leeway::Leeway;
 use super::nodes::{Spell, Standing};
 use super::runs::Run;
 use super::span::{Bounds, Span};
 use crate::World;
+use crate::catalog::AccountingExcuse;
 use schedcheck_models::ReservationFlag::{IgnoreJobs, Maint};
-use schedcheck_models::{Cluster, Name, NameSet, Period, Seconds};
+use schedcheck_models::{Column, Name, NameSet, Period, Seconds};
 
 /// An account and a user.
 pub(super) type Association = (Name, Name);
@@ -34,11 +36,14 @@ pub(super) struct Expected {
     /// The nodes that a reservation may have had.
     pub reserved: NameSet,
     pub context: Context,
+    /// The excuses that may have widened the bounds of an hour.
+    pub excuses: BTreeSet<AccountingExcuse>,
 }
 
 /// What one reservation's hold had in the hour, in CPU-seconds.
 struct Booking<'a> {
     hold: &'a Hold,
+    span: Span,
     /// Without the time in which its nodes were out of service.
     usable: Bounds,
     used: Bounds,
@@ -46,21 +51,45 @@ struct Booking<'a> {
 
 impl Expected {
     pub fn of_hour(history: &History, world: &World, hour: Period) -> Expected {
+        Expected::with(Leeway::new(world, None), history, hour)
+    }
+
+    /// The bounds of this hour without each of its excuses in turn.
+    pub fn stricter(
+        &self,
+        history: &History,
+        world: &World,
+        hour: Period,
+    ) -> Vec<(AccountingExcuse, Expected)> {
+        let without = |excuse| Expected::with(Leeway::new(world, Some(excuse)), history, hour);
+        self.excuses.iter().map(|&excuse| (excuse, without(excuse))).collect()
+    }
+
+    fn with(leeway: Leeway, history: &History, hour: Period) -> Expected {
+        let world = leeway.world;
         let mut expected = Expected { reported: history.nodes.size_in(hour), ..Expected::default() };
         let holds = history.holds.all.iter().filter(|hold| hold.span.maybe().overlaps(hour));
-        let mut bookings: Vec<Booking> =
-            holds.map(|hold| Booking { hold, usable: Bounds::default(), used: Bounds::default() }).collect();
-        expected.add_nodes(history, &mut bookings, hour, world.resolution());
+        let none = Bounds::default();
+        let book = |hold| Booking { hold, span: leeway.span_of(hold), usable: none, used: none };
+        let mut bookings: Vec<Booking> = holds.filter(|hold| leeway.admits(hold.excuse)).map(book).collect();
+        expected.add_nodes(&leeway, history, &mut bookings, hour);
         for (&id, career) in &history.runs.careers {
-            for run in career.runs.iter().filter(|run| run.span.maybe().overlaps(hour)) {
-                expected.add_run(run, &mut bookings, hour);
+            if career.is_undone && !leeway.takes(AccountingExcuse::UndoneByCrash) {
+                continue;
             }
-            let demand: Bounds = career.waits.iter().map(|wait| wait.span.seconds_in(hour) * wait.cpus).sum();
+            for run in career.runs.iter().filter(|run| run.span.maybe().overlaps(hour)) {
+                expected.add_run(&leeway, run, &mut bookings, hour);
+            }
+            let waits = career.waits.iter().filter(|wait| wait.span.maybe().overlaps(hour));
+            let waits =
+                waits.filter(|wait| wait.is_plain || leeway.takes(AccountingExcuse::EligibilityUnclear));
+            let demand: Bounds = waits.map(|wait| wait.span.seconds_in(hour) * wait.cpus).sum();
             expected.note("waiting array", demand.most > 0 && world.jobs[id].request.array.is_some());
             expected.demand += demand;
         }
-        bookings.iter().for_each(|booking| expected.share_idle_time(booking, &world.cluster));
-        expected.clamp();
+        bookings.iter().for_each(|booking| expected.share_idle_time(&leeway, booking));
+        expected.clamp(&leeway);
+        expected.excuses = leeway.into_taken();
         let mut special = world
             .cluster
             .nodes
@@ -75,14 +104,33 @@ impl Expected {
         expected
     }
 
+    /// What the target may show in a column, if this is the expectation for that period.
+    pub fn column(&self, world: &World, period: Period, column: Column) -> Bounds {
+        let may_shrink =
+            || period.length() > Period::HOUR && world.allows(AccountingExcuse::HoldErasesDemand);
+        match column {
+            Column::Reported | Column::Total => self.reported,
+            Column::Allocated => self.allocated,
+            Column::Down => self.down,
+            Column::PlannedDown => self.planned_down,
+            Column::Demand if may_shrink() => self.demand.or_less(),
+            Column::Demand => self.demand,
+            Column::Charges => self.charges.values().copied().sum(),
+        }
+    }
+
+    /// What the charges may sum to, beside this allocated time.
+    pub fn sum_of_charges(&self, allocated: u128) -> Bounds {
+        Bounds { least: allocated.saturating_sub(self.rounding), most: allocated + self.surplus }
+    }
+
     /// Makes this the expectation for the day or month that has the hour too.
     pub fn add(&mut self, hour: &Expected) {
         self.reported += hour.reported;
         self.allocated += hour.allocated;
         self.down += hour.down;
         self.planned_down += hour.planned_down;
-        // A later hold of a job can take away the time at which it became eligible.
-        self.demand += hour.demand.or_less();
+        self.demand += hour.demand;
         self.may_overflow |= hour.may_overflow;
         hour.charges.iter().for_each(|(&owner, &used)| *self.charges.entry(owner).or_default() += used);
         self.rounding += hour.rounding;
@@ -97,7 +145,8 @@ impl Expected {
         }
     }
 
-    fn add_nodes(&mut self, history: &History, bookings: &mut [Booking], hour: Period, resolution: Seconds) {
+    fn add_nodes(&mut self, leeway: &Leeway, history: &History, bookings: &mut [Booking], hour: Period) {
+        let resolution = leeway.world.resolution();
         let aftermaths =
             history.holds.all.iter().filter_map(|hold| Some((hold, hold.aftermath(resolution)?)));
         let aftermaths: Vec<_> = aftermaths.filter(|(_, span)| span.maybe().overlaps(hour)).collect();
@@ -118,18 +167,21 @@ impl Expected {
         for (node, (cpus, places)) in nodes {
             let spells =
                 history.nodes.spells_of(node).iter().filter(in_hour).filter(|spell| spell.is_outage());
-            let outages: Vec<&Spell> = spells.collect();
+            let outages: Vec<&Spell> = spells.filter(|spell| leeway.admits(spell.excuse())).collect();
             self.note("outage", !outages.is_empty());
             self.note("outage of a reserved node", !outages.is_empty() && !places.is_empty());
             let had_node = aftermaths
                 .iter()
                 .filter(|(hold, _)| !outages.is_empty() && hold.view.nodes.names.contains(&node));
-            let lags: Vec<&Span> = had_node.map(|(_, span)| span).collect();
+            let lags: Vec<&Span> = had_node
+                .filter(|_| leeway.takes(AccountingExcuse::MaintenanceEndedLately))
+                .map(|(_, span)| span)
+                .collect();
             let spans = outages
                 .iter()
                 .map(|spell| &spell.span)
                 .chain(lags.iter().copied())
-                .chain(places.iter().map(|&place| &bookings[place].hold.span));
+                .chain(places.iter().map(|&place| &bookings[place].span));
             let mut edges: Vec<Seconds> =
                 spans.flat_map(Span::edges).map(|edge| edge.clamp(hour.start, hour.end)).collect();
             edges.sort_unstable();
@@ -144,6 +196,7 @@ impl Expected {
                 let out = outages.iter().map(|spell| covers(&spell.span, slice)).sum::<Bounds>();
                 let is_noticed = lags.iter().all(|lag| !lag.maybe().overlaps(slice));
                 self.add_slice(
+                    leeway,
                     slice,
                     cpus,
                     out.cut_to(Bounds { least: is_noticed.into(), most: 1 }),
@@ -157,6 +210,7 @@ impl Expected {
     /// A stretch of one node's time in which nothing began or ended. `out` is zero or one.
     fn add_slice(
         &mut self,
+        leeway: &Leeway,
         slice: Period,
         cpus: u64,
         out: Bounds,
@@ -174,58 +228,66 @@ impl Expected {
                 (true, false) => &mut maint,
                 (false, true) => &mut ignoring,
                 (true, true) => &mut ignoring_maint,
-            } += covers(&hold.span, slice);
+            } += covers(&bookings[place].span, slice);
         }
-        let (any_maint, others) = (maint + ignoring_maint, plain + ignoring);
+        let hidden = (out * ignoring_maint).or_less();
+        let is_hidden = hidden.most > 0 && leeway.takes(AccountingExcuse::OutageInMaintenance);
+        let hidden = if is_hidden { hidden } else { Bounds::default() };
+        let others = plain + ignoring;
         let holds = places.iter().map(|&place| bookings[place].hold);
         let mut names =
             holds.filter(|hold| hold.span.maybe().overlaps(slice)).map(|hold| hold.view.reservation);
         let first = names.next();
         self.note("overlapping reservations", names.any(|name| Some(name) != first));
-        // Maintenance covers an outage. Where reservations overlap, each may count the node or only one.
-        let shown_out = if any_maint.most > 0 { out.or_less() } else { out };
-        let is_covered = maint.least > 0 && others.most == 0;
-        let down = Bounds {
-            least: shown_out.least,
-            most: if is_covered { 0 } else { out.most * others.most.max(1) },
-        };
+        // Maintenance covers an outage, and any other reservation.
+        let shown_out = if maint.most > 0 || is_hidden { out.or_less() } else { out };
         let usable = one - shown_out;
-        let once = if maint.most > 0 { 0 } else { plain.least.min(1) };
+        let once = |count: Bounds| count.cut_to(one);
+        let uncovered = one - maint;
+        let mut down = Bounds { least: shown_out.least, most: out.most * uncovered.most };
+        let (mut allocated, mut planned_down) = (once(plain) * uncovered, once(maint) + once(hidden));
+        if (others + maint + ignoring_maint).most > 1 && leeway.takes(AccountingExcuse::OverlapCountedTwice) {
+            down.most = down.most.max(out.most * others.most);
+            (allocated.most, planned_down.most) = (plain.most, (maint + hidden).most);
+        }
         self.down += down * size;
-        self.allocated += Bounds { least: once, most: plain.most } * usable * size;
-        self.planned_down += (Bounds { least: maint.least.min(1), most: maint.most }
-            + (out * ignoring_maint).or_less())
-            * size;
+        self.allocated += allocated * usable * size;
+        self.planned_down += planned_down * size;
         for &place in places {
-            bookings[place].usable += covers(&bookings[place].hold.span, slice) * usable * size;
+            bookings[place].usable += covers(&bookings[place].span, slice) * usable * size;
         }
     }
 
-    fn add_run(&mut self, run: &Run, bookings: &mut [Booking], hour: Period) {
+    fn add_run(&mut self, leeway: &Leeway, run: &Run, bookings: &mut [Booking], hour: Period) {
         let used = run.stints.iter().map(|stint| stint.seconds_in(hour)).sum::<Bounds>() * run.cpus;
         *self.charges.entry((run.terms.account.unwrap_or_default(), run.terms.user)).or_default() += used;
         self.note("suspension", run.was_suspended);
         self.note("requeue", run.restarts > 0);
         let Some(name) = run.terms.reservation else { return self.allocated += used };
         self.note("job in a reservation", true);
-        let [mut counted, mut covered] = [0; 2];
+        let [mut counted, mut covered] = [Bounds::default(); 2];
         for booking in bookings.iter_mut().filter(|booking| booking.hold.view.reservation == name) {
-            let inside = run.stints.iter().map(|stint| stint.seconds_with(&booking.hold.span, hour));
+            let inside = run.stints.iter().map(|stint| stint.seconds_with(&booking.span, hour));
             let inside = inside.sum::<Bounds>() * run.cpus;
             booking.used += inside;
             if booking.hold.has(IgnoreJobs) {
                 self.note("suspension in an ignore-jobs reservation", run.was_suspended);
-                counted += inside.least;
+                counted += inside;
             } else {
-                covered += inside.least;
+                covered += inside;
             }
         }
-        // Time that a job spends outside its reservation may count or not.
-        self.allocated += Bounds { least: counted, most: used.most.saturating_sub(covered) };
-        self.surplus += used.most.saturating_sub(covered + counted);
+        let (mut allocated, outside) = (used - covered, (used - covered - counted).most);
+        allocated.least = allocated.least.max(counted.least);
+        if outside > 0 && leeway.takes(AccountingExcuse::RanOutsideReservation) {
+            allocated.least = counted.least;
+            self.surplus += outside;
+        }
+        self.allocated += allocated;
     }
 
-    fn share_idle_time(&mut self, &Booking { hold, usable, used }: &Booking, cluster: &Cluster) {
+    fn share_idle_time(&mut self, leeway: &Leeway, &Booking { hold, usable, used, .. }: &Booking) {
+        let cluster = &leeway.world.cluster;
         self.note("reservation", true);
         self.note("maint reservation", hold.has(Maint));
         self.note("ignore-jobs reservation", hold.has(IgnoreJobs));
@@ -234,8 +296,11 @@ impl Expected {
         self.note("reservation past 2^31", usable.most >= WIDE);
         let mut idle = usable - used;
         self.surplus += (used - usable).most;
-        if hold.has(Maint) || hold.has(IgnoreJobs) {
-            // The cluster does not count this as allocated, and the owners may be charged or not.
+        let is_allocated = !hold.has(Maint) && !hold.has(IgnoreJobs);
+        if !is_allocated {
+            if !leeway.takes(AccountingExcuse::UnallocatedTimeCharged) {
+                return;
+            }
             idle = idle.or_less();
             self.surplus += if hold.has(IgnoreJobs) { idle.most } else { usable.most };
         }
@@ -248,10 +313,11 @@ impl Expected {
         };
         let owners: Vec<Association> = hold.view.users.iter().flat_map(owns).collect();
         let count = owners.len() as u128;
-        self.rounding += count.checked_sub(1).unwrap_or(idle.most);
+        if count < 2 || leeway.takes(AccountingExcuse::ShareRoundedDown) {
+            self.rounding += count.checked_sub(1).unwrap_or(idle.most);
+        }
         let shares_nodes = self.context.contains("overlapping reservations");
-        if shares_nodes {
-            // Each reservation's owners may be charged for a node that the cluster counts once.
+        if shares_nodes && leeway.takes(AccountingExcuse::OverlapChargedToEach) {
             self.surplus += usable.most;
         }
         for owner in owners {
@@ -261,9 +327,12 @@ impl Expected {
     }
 
     /// No column takes more than those before it have left.
-    fn clamp(&mut self) {
+    fn clamp(&mut self, leeway: &Leeway) {
         self.may_overflow = (self.allocated + self.down + self.planned_down).most > self.reported.least;
-        self.surplus += (self.allocated - self.reported).most;
+        let cut = (self.allocated - self.reported).most;
+        if cut > 0 && leeway.takes(AccountingExcuse::TimeCountedTwice) {
+            self.surplus += cut;
+        }
         self.allocated = self.allocated.cut_to(self.reported);
         self.down = self.down.cut_to(self.reported - self.allocated);
         self.planned_down = self.planned_down.cut_to(self.reported - self.allocated - self.down);

@@ -1,17 +1,18 @@
-//! The ledger: what the controller was seen to do, and when. It never looks at the database.
+//! What the controller was seen to do, and when. It never looks at the database.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::holds::Holds;
 use super::nodes::Nodes;
 use super::runs::Runs;
-use super::span::Window;
-use crate::World;
+use super::timing::Timing;
 use crate::invariants::scene::Scene;
-use schedcheck_models::{Action, Period, Seconds, Subject};
+use schedcheck_models::{Action, Period, Seconds};
 
 /// The words of a signature's context.
 pub(super) type Context = BTreeSet<String>;
+
+const RELISTED: [&str; 2] = ["node list changed", "node list changed while the database was stopped"];
 
 #[derive(Default)]
 pub(super) struct History {
@@ -22,30 +23,6 @@ pub(super) struct History {
     stopped: Seconds,
     /// What befell the controller or the database, and the periods on which each may bear.
     incidents: BTreeMap<&'static str, Vec<Period>>,
-}
-
-/// When the changes of one moment happened.
-#[derive(Clone, Copy)]
-pub(super) struct Timing {
-    /// Any change.
-    pub moment: Window,
-    /// What a command changed. A target moves its clock first, and then spends only a little of it.
-    pub commands: Window,
-    crashed: bool,
-}
-
-impl Timing {
-    fn of(scene: &Scene) -> Timing {
-        let moment = Window { earliest: scene.change.then, latest: scene.world.now };
-        let spent = Seconds(scene.world.resolution().0.saturating_mul(scene.actions.len() as u64));
-        let crashed = scene.actions.contains(&Action::Crash);
-        Timing { moment, commands: moment.not_before(moment.latest - spent), crashed }
-    }
-
-    /// Whether a change of the subject may be the crash, undoing what had not been saved.
-    pub fn may_undo(&self, world: &World, subject: Subject) -> bool {
-        self.crashed && world.is_unsure(subject)
-    }
 }
 
 impl History {
@@ -69,9 +46,7 @@ impl History {
                     continue;
                 }
                 Action::Crash => ["crash", "crash while the database was stopped"],
-                Action::AddNodes(_) | Action::RemoveNodes(_) => {
-                    ["node list changed", "node list changed while the database was stopped"]
-                }
+                Action::AddNodes(_) | Action::RemoveNodes(_) => RELISTED,
                 Action::UpdateReservation(_) => {
                     ["reservation updated", "reservation updated while the database was stopped"]
                 }
@@ -99,6 +74,11 @@ impl History {
             next.is_some_and(|next| next.start < period.end)
         };
         self.incidents.iter().filter(move |(_, periods)| bears(periods)).map(|(word, _)| word.to_string())
+    }
+
+    /// Whether nodes joined or left in the period, and never while the database was stopped.
+    pub fn was_relisted(&self, period: Period) -> bool {
+        self.incidents(period).filter(|word| RELISTED.contains(&word.as_str())).eq([RELISTED[0]])
     }
 
     /// Forgets what was over before `time`.

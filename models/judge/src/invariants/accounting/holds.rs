@@ -1,8 +1,9 @@
-//! The ledger's reservations. A hold is one occurrence of one, for as long as nothing about it changed.
+//! The history's reservations. A hold is one occurrence of one, for as long as nothing about it changed.
 
-use super::history::Timing;
 use super::span::{Span, Window};
+use super::timing::Timing;
 use crate::World;
+use crate::catalog::AccountingExcuse;
 use crate::invariants::scene::Scene;
 use schedcheck_models::{Name, NameSet, ReservationFlag, ReservationView, Seconds, Subject};
 
@@ -15,6 +16,10 @@ pub(super) struct Hold {
     pub was_changed: bool,
     /// The scheduler has exchanged a node of the reservation by itself, now or before.
     pub was_swapped: bool,
+    /// Why it may count, if it need not.
+    pub excuse: Option<AccountingExcuse>,
+    /// The earliest times at which commands gave it a start and an end that lay in the past.
+    pub backdated: [Option<Seconds>; 2],
     is_current: bool,
 }
 
@@ -98,6 +103,10 @@ impl Holds {
             }
             // A reservation that is cut short may end in the past.
             let cut = next.map(|next| next.end).filter(|&end| commanded && end < when.latest);
+            hold.excuse = hold.excuse.or(is_undone.then_some(AccountingExcuse::UndoneByCrash));
+            if cut.is_some_and(|end| end < hold.span.end.earliest) {
+                hold.backdated[1].get_or_insert(hold.span.end.earliest);
+            }
             if let Some(end) = cut.or(is_undone.then_some(hold.view.start)) {
                 hold.span.end.earliest = hold.span.end.earliest.min(end);
                 self.revised_from = Some(self.revised_from.map_or(end, |from| from.min(end)));
@@ -115,12 +124,13 @@ impl Holds {
         was_changed: bool,
     ) {
         let mut span = Span { start: when.not_before(view.start), end: Window::at(view.end) };
+        let mut backdated = None;
         if view.start < when.earliest && before.is_none_or(|before| before.start != view.start) {
-            // It was given a start in the past, and may count from then.
-            span.start.earliest = view.start;
+            backdated = Some(std::mem::replace(&mut span.start.earliest, view.start));
             self.revised_from = Some(self.revised_from.map_or(view.start, |from| from.min(view.start)));
         }
-        if self.undone.contains(&view.reservation) {
+        let is_undone = self.undone.contains(&view.reservation);
+        if is_undone {
             span.doubt();
         }
         let hold = |span, is_current| Hold {
@@ -129,6 +139,8 @@ impl Holds {
             nodes: sized(world, &view.nodes.names),
             was_changed,
             was_swapped: self.swapped.contains(&view.reservation),
+            excuse: is_undone.then_some(AccountingExcuse::UndoneByCrash),
+            backdated: [backdated, None],
             is_current,
         };
         if before.zip(view.period()).is_some_and(|(before, period)| before.end + period < view.end) {
@@ -156,6 +168,8 @@ impl Holds {
                 nodes: sized(scene.world, &cluster.node_names().collect::<Vec<_>>()),
                 was_changed: true,
                 was_swapped: false,
+                excuse: Some(AccountingExcuse::ReservationChangedUnseen),
+                backdated: [None; 2],
                 is_current: false,
             });
         }

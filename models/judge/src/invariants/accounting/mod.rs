@@ -1,6 +1,6 @@
-//! `accounting.*` and `order.node-query`: the database against a ledger that is kept from the history.
+//! `accounting.*` and `order.node-query`: the database against what the history comes to.
 //!
-//! The ledger knows each change only to within the moment that showed it, so every figure has a lower
+//! The history gives each change only to within the moment that showed it, so every figure has a lower
 //! and an upper bound. Records and events are judged first: a figure that follows from a wrong one is a
 //! consequence.
 
@@ -8,27 +8,28 @@ mod events;
 mod expected;
 mod history;
 mod holds;
+mod leeway;
 mod nodes;
 mod records;
+mod review;
 mod runs;
 mod schedule;
 mod span;
+mod timing;
 mod usage;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use self::expected::Expected;
-use self::history::{Context, History};
+use self::history::History;
+use self::review::Review;
 use self::schedule::Schedule;
 use super::Judge;
 use super::scene::Scene;
-use super::verdicts::{Verdict, Verdicts};
+
 use crate::World;
-use crate::catalog::Id;
-use schedcheck_models::{
-    Audit, BookEntry, Books, Column, JobRecord, NodeEvent, Occasion, Period, Seconds, Signature, Subject,
-    Violation,
-};
+
+use schedcheck_models::{Audit, BookEntry, Books, Column, JobRecord, NodeEvent, Period, Seconds, Violation};
 
 #[derive(Default)]
 pub(super) struct Auditor {
@@ -43,69 +44,6 @@ pub(super) struct Auditor {
     closed_events: Vec<NodeEvent>,
     /// For each entry that was found wrong, the time for which it is.
     wrong: BTreeMap<BookEntry, Period>,
-}
-
-/// One audit as it is judged.
-struct Review<'a> {
-    world: &'a World,
-    history: &'a History,
-    audit: &'a Audit,
-    books: &'a Books,
-    wrong: &'a mut BTreeMap<BookEntry, Period>,
-    verdicts: &'a mut Verdicts,
-    violations: Vec<(Id, Violation)>,
-}
-
-impl Review<'_> {
-    /// `explained` says that an earlier violation bears on the entry. Returns whether it is right.
-    fn check(
-        &mut self,
-        id: Id,
-        entry: BookEntry,
-        explained: bool,
-        verdict: Verdict,
-        context: impl FnOnce() -> Context,
-    ) -> bool {
-        let is_right = verdict.is_ok();
-        let subjects = [Subject::Books(entry)];
-        let Err(problem) = &verdict else {
-            self.verdicts.check_unless(explained, id, &subjects, verdict);
-            return is_right;
-        };
-        let after = BTreeSet::from([Occasion::Audit]);
-        let signature = Signature { symptom: problem.symptom.to_string(), after, context: context() };
-        let is_same = |(its, other): &&mut (Id, Violation)| {
-            *its == id && other.signature == signature && (explained || !other.consequence)
-        };
-        if let Some((_, same)) = self.violations.iter_mut().find(is_same) {
-            // One fault that shows in many entries at once is one violation.
-            same.subjects.extend(subjects);
-            self.verdicts.tainted.extend(subjects);
-            return is_right;
-        }
-        self.verdicts.check_unless(explained, id, &subjects, verdict);
-        self.violations.extend(self.verdicts.breaches.pop().map(|breach| {
-            (
-                id,
-                Violation {
-                    invariant: id.invariant().id.to_string(),
-                    signature,
-                    step: None,
-                    time: self.world.now,
-                    subjects: breach.subjects,
-                    expected: breach.problem.expected,
-                    observed: breach.problem.observed,
-                    consequence: breach.consequence,
-                },
-            )
-        }));
-        is_right
-    }
-
-    fn mark_wrong(&mut self, entry: BookEntry, period: Period) {
-        let known = self.wrong.entry(entry).or_insert(period);
-        *known = Period { start: known.start.min(period.start), end: known.end.max(period.end) };
-    }
 }
 
 impl Auditor {
@@ -156,20 +94,18 @@ impl Judge {
             Period::HOUR => Expected::of_hour(&self.accounting.history, &self.world, period),
             _ => self.accounting.totals.get(&period)?.clone(),
         };
-        let columns = [
-            (Column::Reported, expected.reported),
-            (Column::Allocated, expected.allocated),
-            (Column::Down, expected.down),
-            (Column::PlannedDown, expected.planned_down),
-            (Column::Demand, expected.demand),
-        ];
-        Some(columns.map(|(column, bounds)| (column, bounds.least, bounds.most)))
+        let columns =
+            [Column::Reported, Column::Allocated, Column::Down, Column::PlannedDown, Column::Demand];
+        Some(columns.map(|column| {
+            let bounds = expected.column(&self.world, period, column);
+            (column, bounds.least, bounds.most)
+        }))
     }
 
     pub fn audit(&mut self, audit: &Audit, books: &Books) -> Vec<Violation> {
-        let (world, ledger) = (&self.world, &mut self.accounting);
-        ledger.sum_hours(world);
-        let Auditor { history, wrong, totals, closed_records, closed_events, .. } = ledger;
+        let (world, auditor) = (&self.world, &mut self.accounting);
+        auditor.sum_hours(world);
+        let Auditor { history, wrong, totals, closed_records, closed_events, .. } = auditor;
         let verdicts = &mut self.verdicts;
         let mut review = Review { world, history, audit, books, wrong, verdicts, violations: Vec::new() };
         review.check_records(closed_records);

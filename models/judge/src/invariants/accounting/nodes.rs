@@ -1,9 +1,10 @@
-//! The ledger's nodes: how large the cluster was, and when each node was out of service.
+//! The history's nodes: how large the cluster was, and when each node was out of service.
 
 use std::collections::BTreeMap;
 
-use super::history::Timing;
 use super::span::{Bounds, Span, Window};
+use super::timing::Timing;
+use crate::catalog::AccountingExcuse;
 use crate::invariants::scene::Scene;
 use crate::world::Node;
 use crate::{Job, World};
@@ -15,6 +16,8 @@ pub(super) enum Standing {
     Draining,
     /// Drained under a suspended job, which may or may not count as an outage.
     Unclear,
+    /// It may have been out between two actions of one moment.
+    Unseen,
     Out,
 }
 
@@ -27,6 +30,15 @@ pub(super) struct Spell {
 impl Spell {
     pub fn is_outage(&self) -> bool {
         self.standing != Standing::Draining
+    }
+
+    /// What lets it count as an outage, if it need not.
+    pub fn excuse(&self) -> Option<AccountingExcuse> {
+        match self.standing {
+            Standing::Unclear => Some(AccountingExcuse::DrainedUnderSuspendedJob),
+            Standing::Unseen => Some(AccountingExcuse::OutageUnseen),
+            Standing::Draining | Standing::Out => None,
+        }
     }
 }
 
@@ -80,7 +92,7 @@ impl Nodes {
             let spells = self.spells.entry(*name).or_default();
             if may_flicker {
                 spells.push(Spell {
-                    standing: Standing::Unclear,
+                    standing: Standing::Unseen,
                     span: Span::somewhere_in(when),
                     cpus: has.max(had),
                 });

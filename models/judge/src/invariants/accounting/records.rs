@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::Review;
 use super::history::{Context, History};
+use super::review::Review;
 use super::runs::{Career, Run};
-use crate::catalog::{Id, Symptom};
+use crate::catalog::{AccountingExcuse, Id, Symptom};
 use crate::invariants::reading::same_nodes;
 use crate::invariants::signature;
 use crate::invariants::verdicts::Verdict;
@@ -54,21 +54,28 @@ impl Review<'_> {
         }
         let career = |name| history.runs.careers.get(&world.job(name)?.id);
         for old in closed.drain(..).filter(|old| old.end > Some(since)) {
-            if !career(old.job).is_some_and(|career| career.is_undone) {
-                let verdict = is_unchanged(&old, by_job.get(&old.job).map_or(&[], Vec::as_slice));
-                self.check_job(Id::Closed, old.job, verdict);
+            let records = by_job.get(&old.job).map_or(&[][..], Vec::as_slice);
+            let verdict = is_unchanged(&old, records);
+            if verdict.is_ok() || !is_undone(world, Id::Closed, career(old.job)) {
+                self.check_job(Id::Closed, old.job, verdict, records.iter().copied().chain([&old]));
             }
         }
         for (&name, records) in &by_job {
-            let verdict = none_runs_away(world.job(name), career(name), records)
-                .and_then(|()| match_runs(world.job(name), career(name), records, since));
-            self.check_job(Id::Records, name, verdict);
+            let verdict = none_runs_away(world, world.job(name), career(name), records)
+                .and_then(|()| match_runs(world, world.job(name), career(name), records, since));
+            self.check_job(Id::Records, name, verdict, records.iter().copied());
         }
         let is_closed = |record: &&JobRecord| record.end.is_some() && !run_of(record).is_empty();
         closed.extend(self.books.jobs.iter().filter(is_closed).cloned());
     }
 
-    fn check_job(&mut self, id: Id, job: Name, verdict: Verdict) {
+    fn check_job<'a>(
+        &mut self,
+        id: Id,
+        job: Name,
+        verdict: Verdict,
+        records: impl Iterator<Item = &'a JobRecord>,
+    ) {
         let (world, history, entry) = (self.world, self.history, BookEntry::Records { job });
         let life = Period {
             start: world.job(job).map_or(Seconds::ZERO, |job| job.submitted),
@@ -76,7 +83,11 @@ impl Review<'_> {
         };
         let explained = self.verdicts.tainted.contains(&Subject::Job(job));
         if !self.check(id, entry, explained, verdict, || context(world, history, job, life)) {
-            self.mark_wrong(entry, life);
+            // It bears on no hour after the job and all its records have ended.
+            let careers = world.job(job).and_then(|job| history.runs.careers.get(&job.id)).into_iter();
+            let ends = careers.flat_map(Career::ends).chain(records.map(|record| run_of(record).end));
+            let end = ends.max().map_or(life.end, |end| end.min(world.now) + Seconds(1));
+            self.mark_wrong(entry, Period { end, ..life });
         }
     }
 
@@ -100,13 +111,20 @@ impl Review<'_> {
                     .filter(|_| !record.nodes.contains(&node))
                     .copied()
                     .unwrap_or(record);
-                (record, belongs(record, node, since))
+                (record, belongs(world, record, node, since))
             });
             for (record, verdict) in missed.chain(strays) {
                 let job = record.job;
                 let explained = self.wrong.contains_key(&BookEntry::Records { job });
                 let run = run_of(record);
-                let context = || context(world, history, job, Period { end: run.end + Seconds(1), ..run });
+                let run = Period { end: run.end + Seconds(1), ..run };
+                if verdict.is_err()
+                    && history.was_relisted(run)
+                    && world.excuses(AccountingExcuse::NodeListChangedUnderJob)
+                {
+                    continue;
+                }
+                let context = || context(world, history, job, run);
                 self.check(Id::NodeQuery, BookEntry::Lookup { job, node }, explained, verdict, context);
             }
         }
@@ -123,11 +141,17 @@ fn is_found(record: &JobRecord, found: bool, node: Name, since: Seconds) -> Verd
     Ok(())
 }
 
-fn belongs(record: &JobRecord, node: Name, since: Seconds) -> Verdict {
+fn belongs(world: &World, record: &JobRecord, node: Name, since: Seconds) -> Verdict {
     let expected = || format!("a query for {node} from {since} on returns only jobs that were there");
     let observed = || format!("it returns {}: {}", record.job, describe(record));
     require!(record.nodes.contains(&node), Symptom::JobOfAnotherNode, ("{}", expected()), ("{}", observed()));
-    require!(run_of(record).end >= since, Symptom::JobOfAnotherTime, ("{}", expected()), ("{}", observed()));
+    let end = run_of(record).end;
+    require!(
+        end > since || end == since && world.excuses(AccountingExcuse::RunTouchesQuery),
+        Symptom::JobOfAnotherTime,
+        ("{}", expected()),
+        ("{}", observed())
+    );
     Ok(())
 }
 
@@ -142,14 +166,25 @@ fn is_unchanged(old: &JobRecord, records: &[&JobRecord]) -> Verdict {
     }
 }
 
+fn is_undone(world: &World, id: Id, career: Option<&Career>) -> bool {
+    career.is_some_and(|career| career.is_undone) && world.excuses_from(id, AccountingExcuse::UndoneByCrash)
+}
+
 /// An open record belongs to a job that waits, or to a run that goes on.
-fn none_runs_away(job: Option<&Job>, career: Option<&Career>, records: &[&JobRecord]) -> Verdict {
+fn none_runs_away(
+    world: &World,
+    job: Option<&Job>,
+    career: Option<&Career>,
+    records: &[&JobRecord],
+) -> Verdict {
     let state = job.filter(|job| job.shown).map(|job| job.view.state);
-    let is_undone = career.is_some_and(|career| career.is_undone);
+
     for record in records.iter().filter(|record| record.end.is_none()) {
         let may_be_open = match state {
             Some(state) if state.has_ended() => false,
-            Some(state) => state.is_active() || run_of(record).is_empty() || is_undone,
+            Some(state) => {
+                state.is_active() || run_of(record).is_empty() || is_undone(world, Id::Records, career)
+            }
             None => false,
         };
         require!(
@@ -163,7 +198,13 @@ fn none_runs_away(job: Option<&Job>, career: Option<&Career>, records: &[&JobRec
 }
 
 /// Each run has one record, and each record one run.
-fn match_runs(job: Option<&Job>, career: Option<&Career>, records: &[&JobRecord], since: Seconds) -> Verdict {
+fn match_runs(
+    world: &World,
+    job: Option<&Job>,
+    career: Option<&Career>,
+    records: &[&JobRecord],
+    since: Seconds,
+) -> Verdict {
     let runs = career.map_or(&[][..], |career| &career.runs);
     let mut left: Vec<&JobRecord> =
         records.iter().copied().filter(|record| !run_of(record).is_empty()).collect();
@@ -172,9 +213,10 @@ fn match_runs(job: Option<&Job>, career: Option<&Career>, records: &[&JobRecord]
     {
         let starts_with = |record: &&JobRecord| record.start.is_some_and(|start| run.span.start.holds(start));
         match left.iter().position(starts_with) {
-            Some(place) => agrees(job, run, left.remove(place))?,
-            // A run of no length, or one from before the audit's time, need not be listed.
-            None if run.span.surely().is_empty() || run.span.end.earliest <= since => {}
+            Some(place) => agrees(world, job, run, left.remove(place))?,
+            // A run from before the audit's time need not be listed.
+            None if run.span.end.earliest <= since && since > Seconds::ZERO => {}
+            None if run.span.surely().is_empty() && world.excuses(AccountingExcuse::RunOfNoLength) => {}
             None => {
                 let expected = format!("a record of {} that starts {}", job.name(), run.span.start);
                 let is_own = |record: &&&JobRecord| same_nodes(&record.nodes, &run.nodes);
@@ -191,7 +233,7 @@ fn match_runs(job: Option<&Job>, career: Option<&Career>, records: &[&JobRecord]
             }
         }
     }
-    if career.is_some_and(|career| career.is_undone) {
+    if !left.is_empty() && is_undone(world, Id::Records, career) {
         return Ok(());
     }
     for record in left {
@@ -211,7 +253,7 @@ fn list(records: &[&JobRecord]) -> String {
     records.iter().map(|record| describe(record)).collect::<Vec<_>>().join("; ")
 }
 
-fn agrees(job: &Job, run: &Run, record: &JobRecord) -> Verdict {
+fn agrees(world: &World, job: &Job, run: &Run, record: &JobRecord) -> Verdict {
     let differs = |symptom: Symptom, expected: String| -> Verdict {
         fail!(
             symptom,
@@ -230,7 +272,12 @@ fn agrees(job: &Job, run: &Run, record: &JobRecord) -> Verdict {
         None if !run.span.is_open() => differs(Symptom::RunawayJob, format!("ended {end}")),
         Some(_) if run.span.is_open() => differs(Symptom::ClosedTooSoon, "goes on".to_string()),
         Some(time) if time > end.latest => differs(Symptom::RecordEndsLate, format!("ended {end}")),
-        Some(time) if time < end.earliest => differs(Symptom::RecordEndsEarly, format!("ended {end}")),
+        Some(time)
+            if time < end.earliest
+                || time < run.ended && !world.excuses(AccountingExcuse::EndsWhenItLastRan) =>
+        {
+            differs(Symptom::RecordEndsEarly, format!("ended {end}"))
+        }
         _ if !same_nodes(&record.nodes, &run.nodes) => {
             differs(Symptom::NodesDiffer, format!("had [{}]", run.nodes))
         }

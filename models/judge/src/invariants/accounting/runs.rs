@@ -1,10 +1,11 @@
-//! The ledger's jobs: when each waited, and when, where and for whom it ran.
+//! The history's jobs: when each waited, and when, where and for whom it ran.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::history::Timing;
 use super::span::{Bounds, Span, Window};
+use super::timing::Timing;
+use crate::catalog::AccountingExcuse;
 use crate::invariants::scene::Scene;
 use crate::world::cpus_given;
 use crate::world::essence;
@@ -21,6 +22,8 @@ pub(super) struct Run {
     /// The job's count of requeues as it started.
     pub restarts: u32,
     pub was_suspended: bool,
+    /// The earliest time at which it ended, whenever it last ran.
+    pub ended: Seconds,
     /// False if the run may not have happened, or a crash has undone it.
     pub is_sure: bool,
 }
@@ -38,6 +41,8 @@ impl Run {
 
 pub(super) struct Wait {
     pub span: Span,
+    /// Every scheduler takes the job as eligible for all of it.
+    pub is_plain: bool,
     pub cpus: Bounds,
 }
 
@@ -112,6 +117,12 @@ fn told(time: Option<Seconds>, when: Window) -> Window {
 }
 
 impl Career {
+    /// The latest end of each of its runs and waits.
+    pub fn ends(&self) -> impl Iterator<Item = Seconds> {
+        let spans = self.runs.iter().map(|run| run.span).chain(self.waits.iter().map(|wait| wait.span));
+        spans.map(|span| span.end.latest)
+    }
+
     fn follow_runs(
         &mut self,
         world: &World,
@@ -138,8 +149,9 @@ impl Career {
             );
             let end = if commands > 1 { when } else { end };
             run.pause(end);
-            // A suspended job may be taken to have ended when it last ran.
-            let last_ran = run.stints.last().map_or(end, |stint| stint.end);
+            run.ended = end.earliest;
+            let last_stint = run.stints.last().filter(|_| world.allows(AccountingExcuse::EndsWhenItLastRan));
+            let last_ran = last_stint.map_or(end, |stint| stint.end);
             run.span.end = Window { earliest: last_ran.earliest.min(end.earliest), latest: when.latest };
         }
         let Some(view) = view else { return };
@@ -154,6 +166,7 @@ impl Career {
                 terms,
                 restarts,
                 was_suspended: false,
+                ended: span.end.earliest,
                 is_sure: true,
             });
             self.runs.len() - 1
@@ -187,7 +200,7 @@ impl Career {
         let cpus = asked(world, &view.terms);
         let is_open = self.waits.last().is_some_and(|wait| wait.span.is_open());
         if !is_open && (waits || before.is_none_or(|was| was.restarts < view.restarts)) {
-            self.waits.push(Wait { span: Span::open(when), cpus });
+            self.waits.push(Wait { span: Span::open(when), is_plain: true, cpus });
         }
         let Some(wait) = self.waits.last_mut().filter(|wait| wait.span.is_open()) else { return };
         wait.cpus.most = wait.cpus.most.max(cpus.most);
@@ -200,6 +213,7 @@ impl Career {
             && view.restarts == 0
             && (commands == 0 || job.marks.iter().all(|(mark, _)| mark.verb() == Some(Verb::Cancel)));
         if !is_plain {
+            wait.is_plain = false;
             wait.span.doubt();
         }
         if !waits {

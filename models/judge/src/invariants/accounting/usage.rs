@@ -2,38 +2,48 @@
 
 use std::collections::BTreeMap;
 
-use super::Review;
 use super::expected::{Association, Expected, WIDE};
+use super::review::Review;
 use super::span::Bounds;
-use crate::catalog::{Id, Symptom, Way};
+use crate::World;
+use crate::catalog::{AccountingExcuse, Excuse, Id, Symptom, Way};
 use crate::invariants::verdicts::Verdict;
 use schedcheck_models::{BookEntry, Column, Period, Rollup};
 
-/// One period's report, and what the ledger allows in it.
+/// One period's report, and what the history allows in it.
 #[derive(Clone, Copy)]
 struct Sheet<'a> {
     period: Period,
     expected: &'a Expected,
     rollup: &'a Rollup,
+    /// What it allows without each excuse.
+    stricter: &'a [(AccountingExcuse, Expected)],
 }
 
 impl Review<'_> {
     pub fn check_usage(&mut self, period: Period, expected: &Expected, rollup: &Rollup) {
         // No database is asked for figures of more than 64 bits.
-        let charged: Bounds = expected.charges.values().copied().sum();
+        let world = self.world;
+        let charged = expected.column(world, period, Column::Charges);
         if expected.reported.most.max(expected.demand.most).max(charged.most) > u64::MAX.into() {
             return;
         }
-        let sheet = Sheet { period, expected, rollup };
-        self.check_entry(sheet, Id::Possible, Column::Total, is_possible(sheet));
-        for (column, bounds, shown) in [
-            (Column::Reported, expected.reported, rollup.reported.into()),
-            (Column::Allocated, expected.allocated, rollup.allocated.into()),
-            (Column::Down, expected.down, rollup.down.into()),
-            (Column::PlannedDown, expected.planned_down, rollup.planned_down.into()),
-            (Column::Demand, expected.demand, u128::from(rollup.planned) + u128::from(rollup.overcommitted)),
+        let stricter = &expected.stricter(self.history, world, period);
+        let sheet = Sheet { period, expected, rollup, stricter };
+        self.check_entry(sheet, Id::Possible, Column::Total, is_possible(world, sheet));
+        let demand = u128::from(rollup.planned) + u128::from(rollup.overcommitted);
+        for (column, shown) in [
+            (Column::Reported, rollup.reported.into()),
+            (Column::Allocated, rollup.allocated.into()),
+            (Column::Down, rollup.down.into()),
+            (Column::PlannedDown, rollup.planned_down.into()),
+            (Column::Demand, demand),
         ] {
+            let bounds = |expected: &Expected| expected.column(world, period, column);
             self.check_figure(sheet, Id::Rollup, column, column.word(), bounds, shown);
+        }
+        if demand < expected.demand.least && period.length() > Period::HOUR {
+            world.excuses(AccountingExcuse::HoldErasesDemand);
         }
 
         let mut charges: BTreeMap<Association, u128> =
@@ -41,13 +51,12 @@ impl Review<'_> {
         for charge in &rollup.charges {
             *charges.entry((charge.account, charge.user)).or_default() += u128::from(charge.used);
         }
-        let allocated = u128::from(rollup.allocated);
-        let sum =
-            Bounds { least: allocated.saturating_sub(expected.rounding), most: allocated + expected.surplus };
+        let sum = |expected: &Expected| expected.sum_of_charges(rollup.allocated.into());
         let figure = "the sum over all associations";
         self.check_figure(sheet, Id::Associations, Column::Charges, figure, sum, charges.values().sum());
         for ((account, user), used) in charges {
-            let bounds = expected.charges.get(&(account, user)).copied().unwrap_or_default();
+            let bounds =
+                |expected: &Expected| expected.charges.get(&(account, user)).copied().unwrap_or_default();
             let figure = &format!("the usage of {user} in {account}");
             self.check_figure(sheet, Id::Associations, Column::Charges, figure, bounds, used);
         }
@@ -60,10 +69,16 @@ impl Review<'_> {
         usual: Id,
         column: Column,
         figure: &str,
-        bounds: Bounds,
+        bounds_in: impl Fn(&Expected) -> Bounds,
         shown: u128,
     ) {
+        let bounds = bounds_in(sheet.expected);
         let verdict = is_within(sheet.period, column, figure, bounds, shown);
+        for (excuse, stricter) in sheet.stricter.iter().filter(|_| verdict.is_ok()) {
+            if !bounds_in(stricter).holds(shown) && Excuse::from(*excuse).ids().contains(&usual) {
+                self.world.excuses_from(usual, *excuse);
+            }
+        }
         let is_wide = bounds.most >= WIDE;
         if is_wide && !bounds.holds(shown) && has_wrapped(bounds, shown) {
             let verdict = verdict.map_err(|mut problem| {
@@ -101,7 +116,7 @@ impl Review<'_> {
 }
 
 /// Whether a fault in the `cause` can make this column wrong.
-fn bears(cause: BookEntry, column: Column, Sheet { period, expected, rollup }: Sheet) -> bool {
+fn bears(cause: BookEntry, column: Column, Sheet { period, expected, rollup, .. }: Sheet) -> bool {
     use Column::{Allocated, Charges, Demand, Down, PlannedDown, Reported, Total};
     // Where the columns fill the period, each is cut to what the others leave.
     let is_cut = (rollup.idle == 0 || period.length() > Period::HOUR)
@@ -144,7 +159,7 @@ fn has_wrapped(bounds: Bounds, shown: u128) -> bool {
         || ((spread < NARROW / 16 || shown < NARROW) && shown.wrapping_sub(bounds.least) % NARROW <= spread)
 }
 
-fn is_possible(Sheet { period, expected, rollup }: Sheet) -> Verdict {
+fn is_possible(world: &World, Sheet { period, expected, rollup, .. }: Sheet) -> Verdict {
     let Rollup { reported, allocated, down, planned_down, planned, idle, overcommitted, .. } = *rollup;
     let sum: u128 = [allocated, down, planned_down, planned, idle].into_iter().map(u128::from).sum();
     require!(
@@ -159,7 +174,9 @@ fn is_possible(Sheet { period, expected, rollup }: Sheet) -> Verdict {
         "demand {period} is overcommitted only once no time is idle",
         "{overcommitted} CPU-seconds are overcommitted and {idle} idle"
     );
-    if let Some(complaint) = rollup.complaints.first().filter(|_| !expected.may_overflow) {
+    let may_complain =
+        || expected.may_overflow && world.excuses_from(Id::Possible, AccountingExcuse::TimeCountedTwice);
+    if let Some(complaint) = rollup.complaints.first().filter(|_| !may_complain()) {
         let used = expected.allocated + expected.down + expected.planned_down;
         fail!(
             Symptom::MoreTimeThanIsPossible,

@@ -1,10 +1,8 @@
 //! `block.layout`: a job that asks for nothing but a block which the layout offers is not refused.
-//!
-//! Clusters with accounts, reservations or a restricted partition are left out, as those may refuse it too.
 
-use super::Search;
+use super::witness::Search;
 use crate::World;
-use crate::catalog::{Id, Symptom};
+use crate::catalog::{BlockExcuse, Id, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use schedcheck_models::{
@@ -15,12 +13,17 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     let ([Action::Submit(request)], [reply]) = (scene.actions, scene.replies) else { return };
     let world = scene.world;
     let name_is_taken = !reply.is_accepted() && world.job(request.job).is_some();
-    if name_is_taken || !asks_only_for_a_block(request) || has_policy(world) {
+    if name_is_taken || !asks_only_for_a_block(request) {
+        return;
+    }
+    let may_refuse = has_policy(world);
+    if may_refuse && reply.is_accepted() {
         return;
     }
     let terms = world.terms(request);
     let in_service = |name| world.node(name).is_some_and(NodeView::is_in_service);
     if Search::new(world, &terms, in_service, Seconds::ZERO).is_some_and(|search| search.earliest().is_some())
+        && !(may_refuse && world.excuses(BlockExcuse::PolicyMayRefuse))
     {
         verdicts.check(
             Id::BlockLayout,

@@ -1,15 +1,14 @@
 //! `block.geometry`, `block.wiring` and `block.exclusive`: each block could be built, and could be so beside
 //! the others.
-//!
-//! Cables are judged only along plain rings, as the split cables of a P's X dimension allow more.
 
 use super::subjects;
-use crate::catalog::{BlockUse, Id, Symptom};
+use crate::World;
+use crate::catalog::{BlockExcuse, BlockUse, Id, Symptom};
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::world::machine::{Block, Footprint, Grid, Machine};
 use schedcheck_models::{BlockState, Site};
 
-pub(super) fn check_alone(machine: &Machine, block: &Block, verdicts: &mut Verdicts) {
+pub(super) fn check_alone(world: &World, machine: &Machine, block: &Block, verdicts: &mut Verdicts) {
     let site = &block.view.site;
     let before = machine.changed.get(&block.view.block);
     if before.is_none_or(|before| before.as_ref().is_some_and(|before| before.site == *site)) {
@@ -25,12 +24,12 @@ pub(super) fn check_alone(machine: &Machine, block: &Block, verdicts: &mut Verdi
         && !footprint.cables.is_empty()
         && !grid.config.deny_passthrough.is_empty()
     {
-        verdicts.check(Id::BlockWiring, &subjects(site), may_pass(grid, site, footprint));
+        verdicts.check(Id::BlockWiring, &subjects(site), may_pass(world, grid, site, footprint));
     }
 }
 
-fn may_pass(grid: &Grid, site: &Site, block: &Footprint) -> Verdict {
-    let denied = grid.denied_passes(block).find(|&(_, dimension)| grid.is_plain_ring(dimension));
+fn may_pass(world: &World, grid: &Grid, site: &Site, block: &Footprint) -> Verdict {
+    let denied = grid.denied_passes(block).find(|&(_, dimension)| !is_split(world, grid, dimension));
     let Some((midplane, dimension)) = denied else { return Ok(()) };
     fail!(
         Symptom::DeniedPassThrough,
@@ -39,9 +38,11 @@ fn may_pass(grid: &Grid, site: &Site, block: &Footprint) -> Verdict {
     )
 }
 
-/// A job is given its block before the idle blocks in the way have been freed. So a block that only has a job
-/// is compared with others that have one, and a booted block with others that are booted.
-pub(super) fn check_sharing(machine: &Machine, block: &Block, verdicts: &mut Verdicts) {
+fn is_split(world: &World, grid: &Grid, dimension: usize) -> bool {
+    !grid.is_plain_ring(dimension) && world.excuses(BlockExcuse::SplitCables)
+}
+
+pub(super) fn check_sharing(world: &World, machine: &Machine, block: &Block, verdicts: &mut Verdicts) {
     let is_booted = |block: &Block| block.view.state != BlockState::Free;
     let has_job = |block: &Block| machine.tenants(block.view.block).next().is_some();
     let (Ok(own), true) = (&block.footprint, is_booted(block) || has_job(block)) else { return };
@@ -49,15 +50,22 @@ pub(super) fn check_sharing(machine: &Machine, block: &Block, verdicts: &mut Ver
     let (mut exclusive, mut wiring) = (Ok(()), Ok(()));
     let mut concerned = subjects(site);
     for (other, its) in machine.near(own).filter(|(other, _)| other.view.block != block.view.block) {
-        let both = match (has_job(block) && has_job(other), is_booted(block) && is_booted(other)) {
-            (true, _) => BlockUse::InUse,
-            (_, true) => BlockUse::Booted,
-            _ => continue,
+        if !is_booted(other) && !has_job(other) {
+            continue;
+        }
+        let in_use = has_job(block) && has_job(other);
+        let both = if in_use { BlockUse::InUse } else { BlockUse::Booted };
+        let one_is_idle = !(in_use || is_booted(block) && is_booted(other));
+        let excused = |id: Id, verdict: Verdict| {
+            let is_excused =
+                verdict.is_err() && one_is_idle && world.excuses_from(id, BlockExcuse::IdleBlockInTheWay);
+            if is_excused { Ok(()) } else { verdict }
         };
         let pair = (site.as_ref(), other.view.site.as_ref());
-        exclusive = shares_no_node(grid, pair, (own, its), both);
-        if exclusive.is_ok() {
-            wiring = shares_no_cable(grid, pair, (own, its), both);
+        if own.shared_midplane(its).is_some() {
+            exclusive = excused(Id::BlockExclusive, shares_no_node(grid, pair, (own, its), both));
+        } else {
+            wiring = excused(Id::BlockWiring, shares_no_cable(world, grid, pair, (own, its), both));
         }
         if exclusive.is_err() || wiring.is_err() {
             concerned.extend(subjects(pair.1));
@@ -81,8 +89,14 @@ fn shares_no_node(grid: &Grid, (a, b): Pair<Site>, (own, its): Pair<Footprint>, 
     )
 }
 
-fn shares_no_cable(grid: &Grid, (a, b): Pair<Site>, (own, its): Pair<Footprint>, both: BlockUse) -> Verdict {
-    let shared = own.shared_cables(its).find(|cable| grid.is_plain_ring(cable.dimension));
+fn shares_no_cable(
+    world: &World,
+    grid: &Grid,
+    (a, b): Pair<Site>,
+    (own, its): Pair<Footprint>,
+    both: BlockUse,
+) -> Verdict {
+    let shared = own.shared_cables(its).find(|cable| !is_split(world, grid, cable.dimension));
     let Some(cable) = shared else { return Ok(()) };
     fail!(
         Symptom::BlocksShareACable,

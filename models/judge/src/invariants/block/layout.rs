@@ -5,7 +5,8 @@
 use std::collections::BTreeMap;
 
 use super::subjects;
-use crate::catalog::{Id, Symptom};
+use crate::World;
+use crate::catalog::{BlockExcuse, Id, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::world::machine::{Block, Footprint, Grid, Machine};
@@ -26,7 +27,11 @@ impl LayoutCheck {
             let returned = before.as_ref().is_some_and(|view| view.state == BlockState::Term);
             is_reshaped |= moved;
             if let Some(block) = block.filter(|_| is_dynamic && (moved || returned)) {
-                verdicts.check(Id::BlockLayout, &subjects(&block.view.site), overlaps_none(machine, block));
+                verdicts.check(
+                    Id::BlockLayout,
+                    &subjects(&block.view.site),
+                    overlaps_none(scene.world, machine, block),
+                );
             }
         }
         if is_reshaped && !is_dynamic {
@@ -35,13 +40,14 @@ impl LayoutCheck {
     }
 }
 
-/// A block that is being destroyed is shown until it is free.
-fn overlaps_none(machine: &Machine, block: &Block) -> Verdict {
-    let stays = |block: &Block| block.view.state != BlockState::Term;
-    let (Ok(own), true) = (&block.footprint, stays(block)) else { return Ok(()) };
+fn overlaps_none(world: &World, machine: &Machine, block: &Block) -> Verdict {
+    let is_freed = |block: &Block| block.view.state == BlockState::Term;
+    let Ok(own) = &block.footprint else { return Ok(()) };
     for (other, its) in machine.near(own).filter(|(other, _)| other.view.block != block.view.block) {
         require!(
-            !stays(other) || own.shared_midplane(its).is_none(),
+            own.shared_midplane(its).is_none()
+                || (is_freed(block) || is_freed(other))
+                    && world.excuses_from(Id::BlockLayout, BlockExcuse::BeingFreed),
             Symptom::DynamicBlocksOverlap,
             ("{} is split or destroyed to make {}", other.view.site, block.view.site),
             "both are there"

@@ -36,9 +36,9 @@ impl BlockChecks {
         let mut concerned: BTreeSet<Name> = machine.changed.keys().copied().collect();
         concerned.extend(scene.jobs().filter_map(|(job, _)| job.view.block.as_ref()?.name));
         let blocks: Vec<_> = concerned.iter().filter_map(|name| machine.blocks.get(name)).collect();
-        blocks.iter().for_each(|block| hardware::check_alone(machine, block, verdicts));
+        blocks.iter().for_each(|block| hardware::check_alone(scene.world, machine, block, verdicts));
         self.layout.check(scene, machine, verdicts);
-        blocks.iter().for_each(|block| hardware::check_sharing(machine, block, verdicts));
+        blocks.iter().for_each(|block| hardware::check_sharing(scene.world, machine, block, verdicts));
         admission::check(scene, verdicts);
         seating::check(scene, machine, asked, verdicts);
         self.states.check(scene, machine, &concerned, verdicts);

@@ -1,6 +1,6 @@
 //! What a job asks of a Blue Gene reads back as a request for the same block.
 
-use crate::catalog::Field;
+use crate::catalog::{BlockExcuse, Field};
 use crate::invariants::reading::Reading;
 use crate::{Job, World};
 use schedcheck_models::{BlockTerms, Connection, JobState, Terms};
@@ -11,21 +11,25 @@ pub(in crate::invariants) fn read(world: &World, job: &Job, asked: &Terms, readi
         return reading.same(Field::BlockRequest, written, shown);
     };
     let grid = &machine.grid;
-    // A scheduler may keep the count that it has rounded up to.
-    let is_rounded = its.cnodes == grid.granted(own);
+    let is_rounded = its.cnodes != own.cnodes
+        && its.cnodes == grid.granted(own)
+        && world.excuses(BlockExcuse::RoundedSizeShown);
     reading.count(
         Field::ComputeNodes,
         own.cnodes.into(),
         if is_rounded { own.cnodes } else { its.cnodes }.into(),
     );
-    // One midplane has no shape. A job that has had a block may show that block's, which
-    // `block.as-requested` compares with what was asked.
-    if asked.nodes > 1 && job.is(JobState::Pending) && job.view.restarts == 0 {
+    // One midplane has no shape.
+    if asked.nodes > 1 {
         let shape = |terms: &BlockTerms| {
             let wires =
                 (0..grid.rings.len()).map(|dimension| Connection::along(&terms.connection, dimension));
             (terms.geometry.clone(), wires.collect::<Vec<_>>(), terms.no_rotate)
         };
-        reading.same(Field::BlockRequest, shape(own), shape(its));
+        let has_had_a_block = !job.is(JobState::Pending) || job.view.restarts > 0;
+        let (own, its) = (shape(own), shape(its));
+        if own != its && !(has_had_a_block && world.excuses(BlockExcuse::ShapeOfBlockShown)) {
+            reading.same(Field::BlockRequest, own, its);
+        }
     }
 }

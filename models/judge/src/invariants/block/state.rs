@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::subjects;
-use crate::catalog::{Id, Symptom};
+use crate::catalog::{BlockExcuse, Id, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::world::JobChange;
@@ -45,7 +45,8 @@ impl Boots {
         let loses = world.promises.crash_loses;
         let may_be_undone = loses > Seconds::ZERO
             && scene.actions.contains(&Action::Crash)
-            && self.commanded.is_some_and(|time| scene.change.then <= time + loses);
+            && self.commanded.is_some_and(|time| scene.change.then <= time + loses)
+            && world.excuses(BlockExcuse::UndoneByCrash);
         for (name, before) in machine.changed.iter().filter(|_| !may_be_undone) {
             let began = self.boots.remove(name).unwrap_or(scene.change.then);
             let Some(block) = machine.blocks.get(name) else {
@@ -138,11 +139,11 @@ impl Wait {
         if failed && scene.actions.len() == 1 && was_booting.is_some_and(|before| before.state == Boot) {
             self.failed_boots += 1;
         }
-        if failed || scene.rebuilt {
+        if failed {
             self.since = world.now;
         }
-        if scene.rebuilt {
-            self.failed_boots = 0;
+        if scene.rebuilt && world.excuses(BlockExcuse::BootRestarted) {
+            (self.since, self.failed_boots) = (world.now, 0);
         }
         if let Some(block) = block.filter(|_| self.failed_boots >= config.boot_attempts()) {
             let (site, count) = (&block.view.site, self.failed_boots);
@@ -178,7 +179,9 @@ fn may_vanish(scene: &Scene, machine: &Machine, before: &BlockView) -> Verdict {
         _ => false,
     });
     require!(
-        !before.error || before.state == Term || resumed,
+        !before.error
+            || resumed
+            || before.state == Term && scene.world.excuses_from(Id::BlockState, BlockExcuse::BeingFreed),
         Symptom::BlockInErrorDestroyed,
         ("{} stays until its error is cleared", before.site),
         "it is gone"
@@ -200,12 +203,19 @@ fn error_is_as_commanded(
         Action::ResumeBlock(_) => false,
         _ => so_far,
     });
-    // A command does not reach a block that is made after it, or one that is being destroyed.
+
     let is_dynamic =
         scene.world.cluster.bluegene.as_ref().is_some_and(|config| config.layout == Layout::Dynamic);
-    let missed = before.is_none_or(|before| is_dynamic && before.state == Term);
+    let missed = || match before {
+        None => scene.world.excuses(BlockExcuse::NewerThanCommand),
+        Some(before) => {
+            is_dynamic
+                && before.state == Term
+                && scene.world.excuses_from(Id::BlockState, BlockExcuse::BeingFreed)
+        }
+    };
     require!(
-        view.error || !wanted || missed && !was,
+        view.error || !wanted || !was && missed(),
         Symptom::ErrorNotShown,
         "{site} is in error",
         "it is not"

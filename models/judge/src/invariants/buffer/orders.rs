@@ -2,11 +2,13 @@
 //!
 //! What an action makes or destroys from outside is not judged, as the scheduler did not order it.
 
-use crate::catalog::{Id, Symptom};
+use crate::catalog::{BufferExcuse, Id, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::{Job, World};
-use schedcheck_models::{Action, BackEndEvent, BufferId, BufferOrder, BufferRequest, Bytes, Name, Subject};
+use schedcheck_models::{
+    Action, BackEndEvent, BufferId, BufferOrder, BufferRequest, Bytes, Name, Seconds, Subject,
+};
 
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     let world = scene.world;
@@ -86,7 +88,8 @@ fn is_for(world: &World, order: BufferOrder, job: &Job, request: BufferRequest, 
         "{buffer} is for {user}",
         ("it is for {}", order.user)
     );
-    let in_pool = order.pool == pool || size == Bytes::ZERO;
+    let in_pool = order.pool == pool
+        || size == Bytes::ZERO && world.excuses_from(Id::BufferRounding, BufferExcuse::EmptyBuffer);
     require!(in_pool, Symptom::OrderedInAnotherPool, "{buffer} is in {pool}", ("it is in {}", order.pool));
     // A scheduler may round when it takes the job, when it orders the buffer, or both times.
     let grains = world.buffers.real_pools.get(&pool).map_or(&[][..], |real| &real.granularities);
@@ -94,7 +97,9 @@ fn is_for(world: &World, order: BufferOrder, job: &Job, request: BufferRequest, 
         |&first: &Bytes| grains.iter().any(|&then| size.round_up(first).round_up(then) == order.size);
     let right = size.round_up(grains.last().copied().unwrap_or_default());
     require!(
-        grains.iter().any(is_rounded),
+        order.size == right
+            || grains.iter().any(is_rounded)
+                && world.excuses_from(Id::BufferRounding, BufferExcuse::GranularityChanged),
         if order.size < right { Symptom::OrderedTooSmall } else { Symptom::OrderedTooLarge },
         "{buffer} is ordered with {right}, which is {size} in whole granules",
         ("it was ordered with {}", order.size)
@@ -118,9 +123,15 @@ fn was_served(scene: &Scene, job: &Job, request: BufferRequest, name: Name) -> V
     let (world, own, lag) = (scene.world, job.name(), scene.world.promises.buffer_lag);
     let real = world.buffers.real.get(&BufferId::Persistent(name));
     let removed = world.buffers.persistent.get(&name).and_then(|known| known.removed);
+    let was_there = |since: Seconds| {
+        real.is_some()
+            || removed.is_some_and(|time| time + lag >= since)
+                && world.excuses(BufferExcuse::PersistentGoneAgain)
+    };
     if request.destroy.is_some() {
-        let outlived =
-            real.is_some_and(|real| real.order.user == user(world, job) && real.made + lag < job.submitted);
+        let outlived = real.filter(|real| real.order.user == user(world, job)).is_some_and(|real| {
+            real.made + lag < job.submitted || !world.excuses(BufferExcuse::PersistentTooNew)
+        });
         require!(
             !outlived,
             Symptom::NotDestroyed,
@@ -128,13 +139,16 @@ fn was_served(scene: &Scene, job: &Job, request: BufferRequest, name: Name) -> V
             "it is still there"
         );
     } else if request.create.is_some() {
-        let was_there = real.is_some() || removed.is_some_and(|time| time + lag >= job.submitted);
-        require!(was_there, Symptom::NotCreated, "buffer {name} is made before {own} starts", "it was not");
+        require!(
+            was_there(job.submitted),
+            Symptom::NotCreated,
+            "buffer {name} is made before {own} starts",
+            "it was not"
+        );
     } else {
         // A scheduler looks for it at the latest when it stages the job in.
         let staged = world.buffers.real.get(&BufferId::Job(own)).map_or(scene.change.then, |real| real.made);
-        let was_there = real.is_some() || removed.is_some_and(|time| time + lag >= staged);
-        require!(was_there, Symptom::StartedWithoutIt, "{own} waits for buffer {name}", "it started");
+        require!(was_there(staged), Symptom::StartedWithoutIt, "{own} waits for buffer {name}", "it started");
     }
     Ok(())
 }

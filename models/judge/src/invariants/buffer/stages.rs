@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::catalog::{Id, Symptom, Untimely};
+use crate::catalog::{BufferExcuse, Id, Symptom, Untimely};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::{Job, JobId, World};
@@ -16,6 +16,7 @@ use schedcheck_models::{
 #[derive(Default)]
 struct Trail {
     made: bool,
+    began_stage_in: bool,
     staged_in: bool,
     /// The job was seen to run with it.
     used: bool,
@@ -28,7 +29,12 @@ struct Trail {
 pub(super) struct Trails {
     trails: NameMap<Trail>,
     /// Buffers that no job needs and on which the back end is not at work, and since when.
-    idle: BTreeMap<JobId, Seconds>,
+    idle: BTreeMap<JobId, Idle>,
+}
+
+struct Idle {
+    since: Seconds,
+    excuse: Option<BufferExcuse>,
 }
 
 fn subjects(job: &Job) -> [Subject; 2] {
@@ -44,7 +50,9 @@ impl Trails {
             let Some(job) = world.job(name) else { continue };
             concerned.insert(job.id);
             self.idle.remove(&job.id);
-            if let Some((id, verdict)) = self.follow(job, event).filter(|_| !world.is_unsure(job.subject())) {
+            if let Some((id, verdict)) =
+                self.follow(world, job, event).filter(|_| !world.is_unsure(job.subject()))
+            {
                 verdicts.check(id, &subjects(job), verdict);
             }
         }
@@ -55,28 +63,32 @@ impl Trails {
                 let verdict = self.runs_on_it(world, job, started.contains(&job.id));
                 verdicts.check(Id::BufferStages, &subjects(job), verdict);
             }
+            let (before, excuse) = (self.idle.remove(&job.id), may_idle(world, job));
             if self.is_idle(world, job) {
-                self.idle.entry(job.id).or_insert(world.now);
-            } else {
-                self.idle.remove(&job.id);
+                let idle = before.filter(|before| before.excuse == excuse);
+                self.idle.insert(job.id, idle.unwrap_or(Idle { since: world.now, excuse }));
             }
         }
-        self.idle.retain(|&id, &mut since| {
+        self.idle.retain(|&id, &mut Idle { since, excuse }| {
             let (job, overdue) = (&world.jobs[id], world.now > since + world.patience());
-            if overdue && !world.is_unsure(job.subject()) {
+            if overdue
+                && !world.is_unsure(job.subject())
+                && !excuse.is_some_and(|excuse| world.excuses(excuse))
+            {
                 verdicts.check(Id::BufferLeak, &subjects(job)[..1], leaks(world, job, since));
             }
             !overdue
         });
     }
 
-    fn follow(&mut self, job: &Job, event: &BackEndEvent) -> Option<(Id, Verdict)> {
+    fn follow(&mut self, world: &World, job: &Job, event: &BackEndEvent) -> Option<(Id, Verdict)> {
         let trail = self.trails.entry(job.name()).or_default();
         match *event {
             BackEndEvent::Made { .. } => *trail = Trail { made: true, ..Trail::default() },
             BackEndEvent::Refused { .. } if trail.made => return Some((Id::BufferStages, set_up_twice(job))),
             BackEndEvent::Began { stage, .. } => {
-                let verdict = may_begin(job, trail, stage);
+                let verdict = may_begin(world, job, trail, stage);
+                trail.began_stage_in |= stage == Stage::In;
                 trail.began_stage_out |= stage == Stage::Out;
                 trail.began_teardown |= stage == Stage::Teardown;
                 return Some((Id::BufferStages, verdict));
@@ -107,9 +119,10 @@ impl Trails {
                 (Symptom::RunsAfterStage(stage, end), format!("after {stage} {end}"))
             }
         };
-        // A scheduler need not make a buffer that holds nothing.
-        let needs_none =
-            real.is_none() && job.request.buffer.is_some_and(|own| own.own_size() == Bytes::ZERO);
+
+        let needs_none = real.is_none()
+            && job.request.buffer.is_some_and(|own| own.own_size() == Bytes::ZERO)
+            && world.excuses_from(Id::BufferStages, BufferExcuse::EmptyBuffer);
         require!(
             world.is_staged_in(name) || needs_none,
             state().0,
@@ -128,28 +141,42 @@ impl Trails {
     fn is_idle(&self, world: &World, job: &Job) -> bool {
         let Some(real) = world.buffers.real.get(&BufferId::Job(job.name())) else { return false };
         let used = self.trails.get(&job.name()).is_some_and(|trail| trail.used);
-        let is_over = !job.shown || job.view.state.has_ended() || job.is(JobState::StageOut);
+        let is_over = !job.shown
+            || job.view.state.has_ended()
+            || job.is(JobState::StageOut)
+            || job.is(JobState::Completing);
         match real.stage {
             Some((_, None)) => false,
-            // It holds the only copy of the job's data, so a scheduler may leave it to an administrator.
-            Some((Stage::Out, Some(StageEnd::Failed))) => false,
-            Some((Stage::Teardown, _)) => true,
+            Some((Stage::Out, Some(StageEnd::Failed)) | (Stage::Teardown, _)) => true,
             _ => is_over || used && job.is(JobState::Pending),
         }
     }
 }
 
-fn may_begin(job: &Job, trail: &Trail, stage: Stage) -> Verdict {
+/// Why the job's buffer may lie idle.
+fn may_idle(world: &World, job: &Job) -> Option<BufferExcuse> {
+    match world.buffers.real.get(&BufferId::Job(job.name()))?.stage {
+        Some((Stage::Out, Some(StageEnd::Failed))) => Some(BufferExcuse::StageOutFailed),
+        Some((Stage::Teardown, _)) => None,
+        _ => job.is(JobState::Completing).then_some(BufferExcuse::AwaitsEpilog),
+    }
+}
+
+fn may_begin(world: &World, job: &Job, trail: &Trail, stage: Stage) -> Verdict {
     let name = job.name();
-    // Whoever ends a job that was requeued gives up the data that is still on its way out.
+
     let given_up =
         job.has_met(Verb::Cancel) || job.view.restarts > 0 && job.view.state > JobState::Completing;
+    let may_come = |began: bool| !began || world.excuses(BufferExcuse::StageRepeated);
     let (in_order, too) = match stage {
         Stage::In | Stage::Out if trail.began_teardown => (false, Untimely::AfterTeardown),
-        Stage::In => (!trail.used, Untimely::AfterTheRun),
-        Stage::Out => (trail.staged_in, Untimely::BeforeStageIn),
+        Stage::In => (!trail.used && may_come(trail.began_stage_in), Untimely::AfterTheRun),
+        Stage::Out => (trail.staged_in && may_come(trail.began_stage_out), Untimely::BeforeStageIn),
         Stage::Teardown if !trail.began_stage_out => (!trail.used, Untimely::WithoutStageOut),
-        Stage::Teardown => (trail.ended_stage_out || given_up, Untimely::DuringStageOut),
+        Stage::Teardown => (
+            trail.ended_stage_out || given_up && world.excuses(BufferExcuse::DataGivenUp),
+            Untimely::DuringStageOut,
+        ),
     };
     require!(
         in_order,

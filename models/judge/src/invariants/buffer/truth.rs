@@ -3,10 +3,10 @@
 //! A scheduler learns of changes that it did not make by polling, so some differences count only once
 //! they have lasted for the lag that the target declares.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::is_tainted;
-use crate::catalog::{BufferKind, Field, Id, SpaceOf, Symptom, Way};
+use super::taint::{reaches_pool, reaches_user};
+use crate::catalog::{BufferExcuse, BufferKind, Field, Id, SpaceOf, Symptom, Way};
 use crate::invariants::counter::bytes;
 use crate::invariants::reading::Reading;
 use crate::invariants::scene::Scene;
@@ -20,19 +20,19 @@ use schedcheck_models::{BufferId, BufferOrder, BufferView, Bytes, Name, Seconds,
 pub(super) struct Lags {
     buffers: BTreeMap<BufferId, Seconds>,
     pools: BTreeMap<Name, Seconds>,
+    /// When the scheduler last stopped showing some buffer.
+    dropped: Option<Seconds>,
 }
 
 impl Lags {
     pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
         let (world, change) = (scene.world, &scene.change.buffers);
-        let is_due = |since: Seconds| world.now >= since + world.promises.buffer_lag;
+        let is_recent = |since: Seconds| world.now < since + world.promises.buffer_lag;
+        let may_lag = |since: Seconds| is_recent(since) && world.excuses(BufferExcuse::NotPolledYet);
+        self.dropped = change.dropped_any.then_some(world.now).or(self.dropped);
         self.buffers.extend(change.buffers.iter().map(|&buffer| (buffer, world.now)));
-        self.buffers.retain(|&buffer, since| {
+        self.buffers.retain(|&buffer, &mut since| {
             let (real, shown) = (world.buffers.real.get(&buffer), world.buffers.shown.get(&buffer));
-            if real.is_none() && change.dropped_any {
-                // A scheduler may forget one vanished buffer at each poll.
-                *since = world.now;
-            }
             let verdict = match real.zip(shown) {
                 Some((real, shown)) if !keeps_ordered_size(real, shown) => {
                     compare(scene, real, shown, verdicts);
@@ -40,7 +40,9 @@ impl Lags {
                 }
                 _ => has_caught_up(world, buffer, real, shown),
             };
-            let excused = verdict.is_err() && !is_due(*since);
+            let awaits_its_turn = real.is_none() && self.dropped.is_some_and(is_recent);
+            let excused = verdict.is_err()
+                && (may_lag(since) || awaits_its_turn && world.excuses(BufferExcuse::OneDroppedPerPoll));
             if !excused {
                 verdicts.check(Id::BufferTruth, &[Subject::Buffer(buffer)], verdict);
             }
@@ -50,31 +52,47 @@ impl Lags {
         for &pool in &change.pools {
             let (shown, sum) = (world.buffers.shown_pools.get(&pool), world.buffers.in_pool.get(&pool));
             let verdict = adds_up(SpaceOf::Pool, pool, shown.map(|view| view.used), sum);
-            verdicts.check_unless(is_tainted(verdicts), Id::BufferSums, &[Subject::Pool(pool)], verdict);
+            let tainted = reaches_pool(world, verdicts, pool);
+            verdicts.check_unless(tainted, Id::BufferSums, &[Subject::Pool(pool)], verdict);
         }
         for user in &change.users {
             let (shown, sum) = (world.buffers.shown_users.get(user), world.buffers.of_user.get(user));
             let verdict = adds_up(SpaceOf::User, *user, shown.copied(), sum);
-            let pools: Vec<Subject> =
-                world.cluster.pools.iter().map(|pool| Subject::Pool(pool.name)).collect();
-            verdicts.check_unless(is_tainted(verdicts), Id::BufferSums, &pools, verdict);
+            let tainted = reaches_user(world, verdicts, *user);
+            let pools = if verdict.is_ok() { Vec::new() } else { pools_of(scene, *user) };
+            verdicts.check_unless(tainted, Id::BufferSums, &pools, verdict);
         }
 
         self.pools.extend(change.pools.iter().map(|&pool| (pool, world.now)));
         self.pools.retain(|&pool, since| {
             let (past, verdict) = (had_its_granularity(world, pool), has_its_space(world, pool));
-            let excused = past.is_ok() && verdict.is_err() && !is_due(*since);
+            let excused = past.is_ok() && verdict.is_err() && may_lag(*since);
             let verdict = past.and(verdict);
             if !excused {
-                verdicts.check_unless(is_tainted(verdicts), Id::BufferTruth, &[Subject::Pool(pool)], verdict);
+                let tainted = reaches_pool(world, verdicts, pool);
+                verdicts.check_unless(tainted, Id::BufferTruth, &[Subject::Pool(pool)], verdict);
             }
             excused
         });
     }
 }
 
+/// The pools that stand for a user in a finding: those of its buffers and those that have just changed, or else the first.
+fn pools_of(scene: &Scene, user: Name) -> Vec<Subject> {
+    let world = scene.world;
+    let own = world.buffers.shown.values().filter(|view| view.user == user);
+    let mut pools: BTreeSet<Name> = own.map(|view| world.pool_or_first(view.pool)).collect();
+    pools.extend(&scene.change.buffers.pools);
+    pools.extend(pools.is_empty().then(|| world.pool_or_first(None)));
+    pools.into_iter().map(Subject::Pool).collect()
+}
+
 fn keeps_ordered_size(real: &RealBuffer, shown: &BufferView) -> bool {
     shown.size == real.order.size && shown.size != real.size
+}
+
+fn is_empty(world: &World, real: &RealBuffer) -> bool {
+    real.size == Bytes::ZERO && world.excuses_from(Id::BufferTruth, BufferExcuse::EmptyBuffer)
 }
 
 fn kind(buffer: BufferId) -> BufferKind {
@@ -93,13 +111,15 @@ fn has_caught_up(
 ) -> Verdict {
     let kind = kind(buffer);
     match (real, shown) {
-        (Some(real), None) if real.size > Bytes::ZERO => {
+        (Some(real), None) if !is_empty(world, real) => {
             fail!(Symptom::BufferNotShown(kind), ("{buffer} is shown with {}", real.size), "it is not shown")
         }
         (None, Some(_)) => fail!(Symptom::BufferShownButGone(kind), "{buffer} is gone", "it is still shown"),
-        // The back end tells the size of a job's buffer once that is staged in.
+
         (Some(real), Some(shown))
-            if buffer != BufferId::Job(buffer.name()) || world.is_staged_in(buffer.name()) =>
+            if kind != BufferKind::Job
+                || world.is_staged_in(buffer.name())
+                || !world.excuses(BufferExcuse::OrderedSizeUntilStagedIn) =>
         {
             fail!(
                 Symptom::KeepsOrderedSize(kind),
@@ -118,7 +138,7 @@ fn compare(scene: &Scene, real: &RealBuffer, shown: &BufferView, verdicts: &mut 
     reading.name(Field::Owner, Some(user), Some(shown.user));
     reading.report(scene, Id::BufferTruth, verdicts);
     let counted_in = scene.world.pool_or_first(shown.pool);
-    if counted_in != pool && real.size > Bytes::ZERO {
+    if counted_in != pool && !is_empty(scene.world, real) {
         let origin = scene.world.buffers.persistent.get(&buffer.name());
         let is_created = |&id: &JobId| {
             scene.world.jobs[id].submitted <= real.made

@@ -1,19 +1,19 @@
 //! `buffer.progress` and `buffer.space-kept`: a job that lacks only its buffer gets it, and in its turn.
 //!
-//! Only the first waiting job is judged, and only if no job that may be higher wants a buffer, as space may
-//! be kept for that one.
+//! Only the first waiting job is judged.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{has_persistent, is_foreign};
-use crate::catalog::{Id, Symptom, Wish};
+use super::readiness::{has_persistent, is_foreign};
+use super::taint::reaches_pool;
+use crate::catalog::{BufferExcuse, Id, Symptom, Wish};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::world::RealBuffer;
 use crate::{Job, JobId, World};
 use schedcheck_models::{
-    BackEndEvent, BufferId, BufferOrder, BufferRequest, Bytes, JobState, Name, Seconds, Stage,
+    BackEndEvent, BufferId, BufferOrder, BufferRequest, Bytes, JobState, Name, Seconds, Stage, Subject,
 };
 
 /// How many waiting jobs are searched for one that was denied space.
@@ -42,9 +42,10 @@ impl Waiting {
         if old.is_empty() && waiting.is_empty() {
             return;
         }
-        let tainted = !verdicts.tainted.is_empty();
+
         let was_served = |job: &Job| scene.change.buffers.events.iter().any(|event| is_order_for(job, event));
         for job in old.keys().map(|&id| &world.jobs[id]) {
+            let tainted = is_tainted(world, verdicts, job);
             if was_served(job) {
                 verdicts.check_unless(tainted, Id::BufferProgress, &[job.subject()], Ok(()));
             } else if world.promises.keeps_buffer_space
@@ -55,10 +56,19 @@ impl Waiting {
                 verdicts.check_unless(tainted, Id::BufferKept, &[job.subject()], verdict);
             }
         }
-        for job in waiting.iter().map(|&id| &world.jobs[id]).filter(|job| is_next(world, job)) {
-            let before = old.get(&job.id).copied().flatten().filter(|_| !was_served(job) && !scene.rebuilt);
-            let since = has_space(world, job).then(|| before.unwrap_or(world.now));
+        for job in waiting.iter().map(|&id| &world.jobs[id]).filter(|job| lacks_its_buffer(world, job)) {
+            let (pool, need) = need(world, job);
+            let fits = need <= free(world, pool);
+            let excused = |excuse| world.excuses_from(Id::BufferProgress, excuse);
+            if not_its_turn(world, job).is_some_and(|excuse| !fits || excused(excuse)) {
+                continue;
+            }
+            let has_space = fits && !(is_overfull(world, pool) && excused(BufferExcuse::PoolOverfull));
+            let before = old.get(&job.id).copied().flatten().filter(|_| has_space && !was_served(job));
+            let before = before.filter(|_| !(scene.rebuilt && excused(BufferExcuse::WaitRestarted)));
+            let since = has_space.then(|| before.unwrap_or(world.now));
             if let Some(since) = since {
+                let tainted = is_tainted(world, verdicts, job);
                 verdicts.check_unless(
                     tainted,
                     Id::BufferProgress,
@@ -80,15 +90,30 @@ fn is_order_for(job: &Job, event: &BackEndEvent) -> bool {
     order.buffer == BufferId::Job(job.name())
 }
 
-/// Whether only space can be missing, and no job that may go before it wants a buffer too.
-fn is_next(world: &World, job: &Job) -> bool {
-    let (own, worst) = (BufferId::Job(job.name()), world.worst_rank(&job.view));
-    let mut before = world.queue.iter().take_while(|&&(Reverse(rank), _)| rank >= worst);
+/// Whether the job's pool is wrong, or the persistent buffer that it names.
+fn is_tainted(world: &World, verdicts: &Verdicts, job: &Job) -> bool {
+    let named = request(job).persistent().map(|name| Subject::Buffer(BufferId::Persistent(name)));
+    reaches_pool(world, verdicts, world.pool_or_first(request(job).pool))
+        || named.is_some_and(|buffer| verdicts.tainted.contains(&buffer))
+}
+
+/// Whether neither side has the job's own buffer, and both have the one that it uses.
+fn lacks_its_buffer(world: &World, job: &Job) -> bool {
+    let own = BufferId::Job(job.name());
     !world.buffers.real.contains_key(&own)
         && !world.buffers.shown.contains_key(&own)
         && has_persistent(world, &request(job))
-        && !is_foreign(world, job)
-        && before.all(|&(_, id)| id == job.id || world.jobs[id].request.buffer.is_none())
+}
+
+/// Why the job may wait even where there is space.
+fn not_its_turn(world: &World, job: &Job) -> Option<BufferExcuse> {
+    if is_foreign(world, job) {
+        return Some(BufferExcuse::ForeignPersistent);
+    }
+    let worst = world.worst_rank(&job.view);
+    let mut before = world.queue.iter().take_while(|&&(Reverse(rank), _)| rank >= worst);
+    let has_rival = before.any(|&(_, id)| id != job.id && world.jobs[id].request.buffer.is_some());
+    has_rival.then_some(BufferExcuse::HigherJobWantsBuffer)
 }
 
 /// The job's pool, and the most that a scheduler may take it to need there.
@@ -107,11 +132,13 @@ fn free(world: &World, pool: Name) -> u128 {
     real.min(view.space.free).0.min(view.space.total.0.saturating_sub(view.used.0)).into()
 }
 
+fn is_overfull(world: &World, pool: Name) -> bool {
+    world.buffers.shown_pools.get(&pool).is_some_and(|view| view.used > view.space.total)
+}
+
 fn has_space(world: &World, job: &Job) -> bool {
     let (pool, need) = need(world, job);
-    // Coarser granules can leave a pool smaller than its buffers. It then has no space even for an empty one.
-    let is_overfull = world.buffers.shown_pools.get(&pool).is_some_and(|view| view.used > view.space.total);
-    need <= free(world, pool) && !is_overfull
+    need <= free(world, pool) && !is_overfull(world, pool)
 }
 
 fn gets_it(world: &World, job: &Job, since: Seconds) -> Verdict {
@@ -132,29 +159,30 @@ fn gets_it(world: &World, job: &Job, since: Seconds) -> Verdict {
     Ok(())
 }
 
-/// Absent unless the only news of the job's pool is that lower jobs were given space in it, or denied it.
+/// Absent unless lower jobs were given space in the job's pool, or denied it.
 fn keeps_its_space(scene: &Scene, job: &Job) -> Option<Verdict> {
     let (world, name) = (scene.world, job.name());
     let (pool, need) = need(world, job);
+    let steady = world.buffers.real_pools.get(&pool).is_some_and(|real| real.granularities.len() == 1);
     let (mut taken, mut takers) = (0, Vec::new());
+    let mut excuse = (!steady).then_some(BufferExcuse::GranularityChanged);
     for event in &scene.change.buffers.events {
         match *event {
             BackEndEvent::Made { order, .. } if order.pool != pool || order.size == Bytes::ZERO => {}
-            // A scheduler cannot know of a surplus before it is granted.
-            BackEndEvent::Made { order: BufferOrder { buffer: BufferId::Job(taker), size, .. }, granted }
-                if granted == size =>
-            {
+            BackEndEvent::Made { order: BufferOrder { buffer: BufferId::Job(taker), size, .. }, granted } => {
                 taken += u128::from(granted.0);
                 takers.push(taker);
+                excuse = excuse.or((granted != size).then_some(BufferExcuse::SurplusGranted));
             }
-            BackEndEvent::Made { .. } | BackEndEvent::Removed { .. } => return None,
+            BackEndEvent::Made { .. } | BackEndEvent::Removed { .. } => {
+                excuse = excuse.or(Some(BufferExcuse::OtherBufferCameOrWent));
+            }
             _ => {}
         }
     }
     let is_lower = |taker: &Name| {
         world.job(*taker).is_some_and(|taker| world.best_rank(&taker.view) < world.worst_rank(&job.view))
     };
-    let steady = world.buffers.real_pools.get(&pool).is_some_and(|real| real.granularities.len() == 1);
     // A lower job that would have fitted was made to wait.
     let is_held_back = |other: &Job| {
         let wants = other.is(JobState::Pending)
@@ -167,7 +195,7 @@ fn keeps_its_space(scene: &Scene, job: &Job) -> Option<Verdict> {
     };
     let is_contested =
         !takers.is_empty() || world.queue.iter().take(RIVALS).any(|&(_, id)| is_held_back(&world.jobs[id]));
-    if !is_contested || !takers.iter().all(is_lower) || !steady || request(job).persistent().is_some() {
+    if !is_contested || !takers.iter().all(is_lower) || request(job).persistent().is_some() {
         return None;
     }
     let returns = |real: &&RealBuffer| {
@@ -188,5 +216,6 @@ fn keeps_its_space(scene: &Scene, job: &Job) -> Option<Verdict> {
         );
         Ok(())
     };
-    (need <= left + taken).then(kept)
+    let excused = || excuse.is_some_and(|excuse| world.excuses_from(Id::BufferKept, excuse));
+    (need <= left + taken && !excused()).then(kept)
 }

@@ -83,7 +83,7 @@ impl Claims {
         let mut lack_only_buffers = Vec::new();
         for standing in &standing::standings(scene, world.promises.planned != Planned::EveryJob) {
             let job = &world.jobs[standing.id];
-            if !super::buffer::is_ready(scene, job) {
+            if super::buffer::excuses_plan(scene, job) {
                 let has_nodes = || Need::each(world, job.terms()).any(|need| need.is_met_now());
                 let is_plain = standing.first && job.terms().deadline.is_none();
                 lack_only_buffers.extend((is_plain && has_nodes()).then_some(job.id));

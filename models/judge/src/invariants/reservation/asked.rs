@@ -3,10 +3,9 @@
 //!
 //! Which nodes a count gets is the scheduler's choice.
 
-use super::sorted;
-use super::unasked::may_end;
-use crate::World;
-use crate::catalog::{Field, Symptom};
+use super::sharing::{overlaps, shares_no_node};
+use super::unasked::{may_end, sorted};
+use crate::catalog::{Field, ReservationExcuse, Symptom};
 use crate::invariants::reading::{Reading, same_nodes};
 use crate::invariants::scene::Scene;
 use crate::invariants::time_limit::AS_GOOD_AS_NEVER;
@@ -46,14 +45,18 @@ pub(super) fn as_asked(
     };
     reading.same(Field::Owners, sorted(users), sorted(&view.users));
     reading.same(Field::Flags, sorted(flags), sorted(&view.flags));
-    // A start in the past may be moved up to now, and an occurrence that is over moves on.
+    // An occurrence that is over moves on.
     let may_have_moved = view.period().is_some() && start + duration <= world.now + world.resolution();
     if !may_have_moved {
-        if !(start..=world.now).contains(&view.start) {
+        let is_kept = view.start == start
+            || (start..=world.now).contains(&view.start)
+                && (start >= scene.change.then || world.excuses(ReservationExcuse::PastStartMovedUp));
+        if !is_kept {
             reading.time(Field::ReservationStart, start, view.start);
         }
         let in_range = (start + duration..=(view.start + duration).max(world.now)).contains(&view.end);
-        if !in_range && (duration < AS_GOOD_AS_NEVER || view.end < start + AS_GOOD_AS_NEVER) {
+        let is_endless = duration >= AS_GOOD_AS_NEVER && view.end >= start + AS_GOOD_AS_NEVER;
+        if !(in_range || is_endless && world.excuses(ReservationExcuse::CutToAYear)) {
             reading.time(Field::ReservationEnd, view.start + duration, view.end);
         }
     }
@@ -76,7 +79,8 @@ pub(super) fn may_be_over(
             let start = update.start.unwrap_or(before.start);
             let end = start + update.duration.unwrap_or(before.end - before.start);
             // One that was due to go may have gone in spite of the update.
-            Some(may_end(scene, before).or(may_end(scene, &ReservationView { start, end, ..before.clone() })))
+            let updated = ReservationView { start, end, ..before.clone() };
+            Some(may_end(scene, before).or_else(|_| may_end(scene, &updated)))
         }
         _ => None,
     }
@@ -122,9 +126,12 @@ pub(super) fn nodes_as_asked(scene: &Scene, action: &Action, view: &ReservationV
         for node in nodes.iter().filter_map(|node| world.nodes.get(node)) {
             for job in node.tenants.iter().map(|tenant| &world.jobs[tenant.job]) {
                 let (at, end) = (node.view.node, job.limit_ends());
-                let in_the_way = job.is(JobState::Running) && job.since < world.now;
+                let in_the_way =
+                    job.view.state.is_active() && overlaps(view, world.now, end, world.resolution());
                 require!(
-                    !in_the_way || !super::overlaps(view, world.now, end, world.resolution()),
+                    !in_the_way
+                        || job.since >= world.now && world.excuses(ReservationExcuse::JobCameAtOnce)
+                        || job.is(JobState::Suspended) && world.excuses(ReservationExcuse::OverSuspendedJob),
                     Symptom::MadeOverARunningJob,
                     ("{name} does not get {at}, where {} runs until {end}", job.name()),
                     ("it has it from {}", view.start)
@@ -133,23 +140,4 @@ pub(super) fn nodes_as_asked(scene: &Scene, action: &Action, view: &ReservationV
         }
     }
     shares_no_node(world, view)
-}
-
-pub(super) fn shares_no_node(world: &World, view: &ReservationView) -> Verdict {
-    for node in
-        view.nodes.names.iter().filter_map(|node| world.nodes.get(node)).filter(|_| !super::may_share(view))
-    {
-        let others = node.memberships.reservations.iter().filter(|&&other| other != view.reservation);
-        for other in
-            others.filter_map(|&other| world.reservation(other)).filter(|other| !super::may_share(other))
-        {
-            require!(
-                !super::overlaps(view, other.start.max(world.now), other.end, world.resolution()),
-                Symptom::NodeReservedTwice,
-                ("{} belongs to one reservation at a time", node.view.node),
-                ("{} and {} both have it", view.reservation, other.reservation)
-            );
-        }
-    }
-    Ok(())
 }

@@ -1,22 +1,39 @@
 //! `reservation.owners`: a reservation serves its owners alone, in its time and on its nodes.
-//!
-//! A reservation that changed in the moment of a start is left out, as the start may have come first.
 
+use super::sharing::overlaps;
 use crate::Job;
-use crate::catalog::Symptom;
+use crate::catalog::{Id, ReservationExcuse, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::time_limit::AS_GOOD_AS_NEVER;
-use crate::invariants::verdicts::Verdict;
-use schedcheck_models::Name;
+use crate::invariants::verdicts::{Verdict, Verdicts};
+use schedcheck_models::{Name, Subject};
 
-pub(super) fn respects_owners(scene: &Scene, job: &Job) -> Verdict {
+/// For a job that has just started.
+pub(super) fn check(scene: &Scene, job: &Job, verdicts: &mut Verdicts) {
+    let world = scene.world;
+    let mut verdict = respects_owners(scene, job, |_| true);
+    if verdict.is_err() {
+        let is_commanded = !scene.done_to_job(job).is_empty();
+        let is_steady = |name| !is_commanded && !scene.change.reservations.contains_key(&name);
+        let of_steady = respects_owners(scene, job, is_steady);
+        if of_steady.is_err() || world.excuses(ReservationExcuse::ChangedAtStart) {
+            verdict = of_steady;
+        }
+    }
+    // Only its own reservation, and those that have its nodes, bear on a start.
+    let nodes = job.view.nodes.names.iter().filter_map(|node| world.nodes.get(node));
+    let mut near = nodes.flat_map(|node| &node.memberships.reservations).chain(&job.terms().reservation);
+    let tainted = near.any(|&name| verdicts.tainted.contains(&Subject::Reservation(name)));
+    verdicts.check_unless(tainted, Id::Owners, &[job.subject()], verdict);
+}
+
+fn respects_owners(scene: &Scene, job: &Job, is_judged: impl Fn(Name) -> bool) -> Verdict {
     let (world, name, terms) = (scene.world, job.name(), job.terms());
     let (start, slack) = (job.view.start.unwrap_or(world.now), world.resolution());
-    let steady =
-        |name: Name| world.reservation(name).filter(|_| !scene.change.reservations.contains_key(&name));
+    let judged = |name: Name| world.reservation(name).filter(|_| is_judged(name));
     let nodes = job.view.nodes.names.iter().filter_map(|node| world.nodes.get(node));
     if let Some(own) = terms.reservation {
-        let Some(view) = steady(own) else { return Ok(()) };
+        let Some(view) = judged(own) else { return Ok(()) };
         let (user, from, until) = (terms.user, view.start, view.end);
         require!(
             view.users.contains(&user),
@@ -44,9 +61,9 @@ pub(super) fn respects_owners(scene: &Scene, job: &Job) -> Verdict {
     }
     let end = job.limit_ends().min(start + AS_GOOD_AS_NEVER);
     for node in nodes {
-        for view in node.memberships.reservations.iter().filter_map(|&other| steady(other)) {
+        for view in node.memberships.reservations.iter().filter_map(|&other| judged(other)) {
             require!(
-                !super::overlaps(view, start, end, slack),
+                !overlaps(view, start, end, slack),
                 Symptom::ReservedNodeGivenAway,
                 ("{} is kept for {} from {}", node.view.node, view.reservation, view.start),
                 "{name} got it until {end}"

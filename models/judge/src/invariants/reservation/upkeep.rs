@@ -1,18 +1,15 @@
 //! `reservation.lifetime` and `reservation.nodes`: in time, a scheduler ends a reservation, purges it, and
 //! replaces its lost nodes.
-//!
-//! No end is owed while a job names the reservation, as a scheduler may keep it for that job. A restart
-//! begins each wait again.
 
-use super::users_of;
-use crate::catalog::{Id, Symptom};
+use crate::catalog::{Id, ReservationExcuse, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::Verdicts;
 use schedcheck_models::ReservationFlag::{PurgeComp, ReplaceDown};
 use schedcheck_models::{Action, Name, Reservation, ReservationView, Seconds, Subject};
 
+/// What the scheduler owes one reservation, and since when.
 #[derive(Default)]
-pub(super) struct Record {
+pub(super) struct Upkeep {
     /// The scheduler picks the nodes, and may pick again.
     pub by_count: bool,
     /// The last time at which a job used it, or it was made or changed.
@@ -25,7 +22,7 @@ pub(super) struct Record {
     unreplaced: Option<Seconds>,
 }
 
-impl Record {
+impl Upkeep {
     pub fn end_moved(&mut self) {
         (self.due, self.idle) = (None, None);
     }
@@ -43,13 +40,15 @@ impl Record {
     pub fn watch(&mut self, scene: &Scene, view: &ReservationView, verdicts: &mut Verdicts) {
         let (world, name) = (scene.world, view.reservation);
         let (now, subjects) = (world.now, &[Subject::Reservation(name)]);
-        let since = |state: &mut Option<Seconds>, holds: bool| {
-            *state = (holds && !scene.rebuilt).then(|| state.unwrap_or(now));
+        let since = |id: Id, state: &mut Option<Seconds>, holds: bool| {
+            let is_restarted =
+                holds && scene.rebuilt && world.excuses_from(id, ReservationExcuse::WaitRestarted);
+            *state = (holds && !is_restarted).then(|| state.unwrap_or(now));
             state.filter(|&since| now > since + world.patience())
         };
 
         let purges = view.flags.contains(&PurgeComp);
-        let in_use = (purges || view.end <= now) && users_of(world, name).next().is_some();
+        let in_use = (purges || view.end <= now) && world.jobs_naming(name).next().is_some();
         if in_use || scene.rebuilt || scene.jobs().any(|(job, _)| job.request.reservation == Some(name)) {
             self.used = now;
         }
@@ -57,11 +56,17 @@ impl Record {
         let idle = purges
             && (self.used.max(view.start) + Reservation::PURGE_AFTER + world.resolution()..view.end)
                 .contains(&now);
-        let over = view.end <= now && !in_use;
-        // The idle time may be counted from when the scheduler first notices it.
-        let unpurged = since(&mut self.idle, idle)
-            .filter(|&due| now > due + Reservation::PURGE_AFTER + world.patience());
-        let late = [(Symptom::OutlivedItsEnd, since(&mut self.due, over)), (Symptom::NotPurged, unpurged)];
+        let is_kept = || match now > view.end + world.patience() {
+            true => world.excuses(ReservationExcuse::KeptForJobs),
+            false => world.allows(ReservationExcuse::KeptForJobs),
+        };
+        let over = view.end <= now && !(in_use && is_kept());
+        let unpurged = since(Id::Lifetime, &mut self.idle, idle).filter(|&due| {
+            now > due + Reservation::PURGE_AFTER + world.patience()
+                || !world.excuses(ReservationExcuse::PurgeCountedLate)
+        });
+        let outlived = since(Id::Lifetime, &mut self.due, over);
+        let late = [(Symptom::OutlivedItsEnd, outlived), (Symptom::NotPurged, unpurged)];
         if let Some((symptom, due)) = late.into_iter().find_map(|(symptom, due)| Some((symptom, due?))) {
             let stays =
                 || fail!(symptom, "{name} has ended or moved on by {due}", ("it lasts until {}", view.end));
@@ -71,16 +76,12 @@ impl Record {
         if view.flags.contains(&ReplaceDown) {
             let out = |node: &&Name| world.node(**node).is_some_and(|node| !node.is_in_service());
             let lost = view.nodes.names.iter().find(out);
-            let first = world.cluster.partitions.first().map(|partition| partition.name);
-            let spares = world.rooms.iter().filter(|(room, _)| {
-                let inside = first.is_some_and(|first| room.memberships.partitions.contains(&first));
-                room.empty && !room.completing && inside && room.memberships.reservations.is_empty()
-            });
+            let spares = world.rooms.iter().filter(|(room, _)| world.is_spare(room));
             let enough = spares.map(|(_, &count)| count as usize).sum::<usize>()
                 >= view.nodes.names.iter().filter(out).count();
             let active = view.start <= now && now < view.end && scene.change.partitions.is_empty();
             if let (Some(since), Some(lost)) =
-                (since(&mut self.unreplaced, lost.is_some() && enough && active), lost)
+                (since(Id::ReservedNodes, &mut self.unreplaced, lost.is_some() && enough && active), lost)
             {
                 let keeps = || {
                     fail!(
