@@ -4,11 +4,11 @@ use std::fmt::Debug;
 use std::path::Path;
 
 use schedcheck::protocol::{Answer, Call, decode, encode};
-use schedcheck_slurm::printed;
 use schedcheck::{runner, scenario};
 use schedcheck_models::{
     Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Reply, Seconds, Target, TargetError,
 };
+use schedcheck_slurm::printed;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 

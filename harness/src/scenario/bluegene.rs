@@ -57,21 +57,33 @@ pub(super) fn check_cluster(cluster: &Cluster, place: &Place) -> Checked {
 }
 
 fn check_settings(config: &BlueGene, place: &Place) -> Checked {
+    // As in `mentions`, no `..`: a new field may need a check.
+    let &BlueGene {
+        layout,
+        ref blocks,
+        sub_blocks,
+        ref deny_passthrough,
+        boot,
+        term,
+        model: _,
+        io_nodes: _,
+        boot_attempts: _,
+    } = config;
     let (model, counts) = (title(config.model), config.model.io_node_counts());
     let cause = format!("a midplane of a {model} has one of {counts:?} I/O nodes");
     require(counts.contains(&config.io_nodes()), &place.field("io_nodes"), cause)?;
     let cause = "only a Blue Gene/Q has sub-block jobs";
-    require(!config.sub_blocks || config.model == Model::Q, &place.field("sub_blocks"), cause)?;
-    let has_axes = config.deny_passthrough.iter().all(|axis| config.model.axes().contains(axis));
+    require(!sub_blocks || config.model == Model::Q, &place.field("sub_blocks"), cause)?;
+    let has_axes = deny_passthrough.iter().all(|axis| config.model.axes().contains(axis));
     require(has_axes, &place.field("deny_passthrough"), format!("a {model} has the dimensions x, y and z"))?;
-    for (field, time) in [("boot", config.boot), ("term", config.term)] {
+    for (field, time) in [("boot", boot), ("term", term)] {
         require(time < Seconds::UNLIMITED, &place.field(field), "this time cannot be unlimited")?;
     }
     require(config.boot_attempts() > 0, &place.field("boot_attempts"), "a block gets at least one attempt")?;
     let cause = "a dynamic layout makes its own blocks; add `layout: static` or `layout: overlap`";
-    require(config.blocks.is_empty() || config.layout != Layout::Dynamic, &place.field("blocks"), cause)?;
+    require(blocks.is_empty() || layout != Layout::Dynamic, &place.field("blocks"), cause)?;
     let cause = format!("a layout lists at most {MOST_LISTED_BLOCKS} blocks");
-    require(config.blocks.len() <= MOST_LISTED_BLOCKS, &place.field("blocks"), cause)
+    require(blocks.len() <= MOST_LISTED_BLOCKS, &place.field("blocks"), cause)
 }
 
 pub(super) fn check_step(config: Option<&BlueGene>, step: &Step, place: &Place) -> Checked {
@@ -147,7 +159,18 @@ fn check_expect(config: Option<&BlueGene>, expect: &Expect, place: &Place) -> Ch
     let Some(config) = config else { return require(false, place, NEEDS_BLUEGENE) };
     let alone = Expect { blocks: expect.blocks.clone(), ..Expect::default() };
     require(*expect == alone, place, "`blocks` needs an `expect` of its own")?;
-    let (place, &ExpectedBlocks { job, midplane, io_node, .. }) = (&place.field("blocks"), blocks);
+    let place = &place.field("blocks");
+    let ExpectedBlocks {
+        job,
+        midplane,
+        io_node,
+        cnodes,
+        configuring,
+        count: _,
+        sizes: _,
+        state: _,
+        error: _,
+    } = *blocks;
     let picks = ExpectedBlocks { job, midplane, io_node, ..ExpectedBlocks::default() };
     require(*blocks != picks, place, "this expects nothing; add `count` or `state`, for example")?;
     require(
@@ -155,7 +178,7 @@ fn check_expect(config: Option<&BlueGene>, expect: &Expect, place: &Place) -> Ch
         &place.field("io_node"),
         "`io_node` needs a `midplane`",
     )?;
-    let of_job = blocks.cnodes.is_some() || blocks.configuring.is_some();
+    let of_job = cnodes.is_some() || configuring.is_some();
     require(!of_job || job.is_some(), place, "`cnodes` and `configuring` need a `job`")?;
     check_io_node(config, io_node, place)
 }

@@ -16,10 +16,11 @@ impl Check {
     pub(super) fn pools(&mut self, cluster: &Cluster, place: &Place) {
         self.has_pools = !cluster.pools.is_empty();
         for (index, pool) in cluster.pools.iter().enumerate() {
+            let BufferPool { name, granularity, granules, surplus: _ } = *pool;
             let place = &place.field("pools").item(index);
-            self.define(Kind::Pool, [pool.name], place);
-            self.size(pool.granularity, &place.field("granularity"));
-            self.require(pool.granules > 0, &place.field("granules"), "a pool needs at least one granule");
+            self.define(Kind::Pool, [name], place);
+            self.size(granularity, &place.field("granularity"));
+            self.require(granules > 0, &place.field("granules"), "a pool needs at least one granule");
             self.require(pool.capacity() <= BufferPool::MAX, place, "the pool holds more than 4E");
         }
     }

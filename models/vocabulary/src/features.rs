@@ -4,8 +4,8 @@
 //! compile until it has a feature or a `_`. The fields of any other type belong to that type's feature.
 
 use super::{
-    Action, Backfill, Cluster, Epilog, Feature, Features, JobUpdate, NodeGroup, Request, Scenario, Select,
-    those,
+    Action, Backfill, Cluster, Epilog, Feature, Features, JobUpdate, NodeGroup, Preemption, PriorityWeights,
+    Request, Scenario, Select, those,
 };
 
 impl Cluster {
@@ -39,8 +39,11 @@ impl Cluster {
             (Feature::Partitions, !partitions.is_empty()),
             (Feature::Accounts, self.has_accounts()),
             (Feature::Accounting, *accounting),
-            (Feature::Multifactor, priority.is_some()),
-            (Feature::Preemption, preempt.is_some()),
+            (
+                Feature::Multifactor,
+                matches!(priority, Some(PriorityWeights { age: _, qos: _, fair_share: _ })),
+            ),
+            (Feature::Preemption, matches!(preempt, Some(Preemption { by: _, mode: _ }))),
             (Feature::BurstBuffer, !pools.is_empty()),
             (Feature::HealthCheck, *health_check),
         ]);

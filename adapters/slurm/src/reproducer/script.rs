@@ -219,6 +219,6 @@ mod tests {
     fn only_a_time_is_left_to_the_shell() {
         assert_eq!(word("--begin=uts1577840400"), "--begin=\"$(at 3600)\"");
         assert_eq!(word("--job-name=uts1577840400"), "--job-name=uts1577840400");
-        assert_eq!(word("Nodes=n[1-2] $(x)'"), r"'Nodes=n[1-2] $(x)'\'''");
+        assert_eq!(word("Nodes=n[1-2] $(x)'"), r#"'Nodes=n[1-2] $(x)'"'""#);
     }
 }
