@@ -15,6 +15,7 @@ use schedcheck_reports::Run;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+pub(crate) use self::documents::date_now;
 pub use self::overlap::refuse_overlap;
 pub use self::reproducer::save_reproducer;
 pub use self::saved::{finding_folder, read_finding, saved_scenarios};

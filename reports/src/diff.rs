@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use schedcheck_models::{Capabilities, Name, Seconds};
+use schedcheck_models::{Capabilities, Name, Scenario, Seconds};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -123,4 +123,6 @@ pub struct Difference {
     pub reruns: Option<Reruns>,
     pub cluster_lines: Vec<String>,
     pub step_lines: Vec<String>,
+    #[serde(skip)]
+    pub played: Scenario,
 }

@@ -1,10 +1,18 @@
 //! A run as JUnit XML, in the form that both Ant's schema and Jenkins's accept.
 
+use std::io;
+
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+
+use crate::triage::Listed;
 use crate::wording::headline;
-use crate::{Finding, Markup, Run, Status, Verdict, markup, terminal};
+use crate::{Finding, Run, Status, Verdict, printable, terminal};
 
 /// A test case holds the text of only so many findings.
 const MOST_FINDINGS: usize = 20;
+
+type Xml = Writer<Vec<u8>>;
 
 #[derive(PartialEq, Clone, Copy)]
 enum End {
@@ -20,108 +28,134 @@ struct TestCase {
     kind: String,
     message: String,
     text: String,
+    /// The place of its gravest finding in the report.
+    rank: usize,
 }
 
 impl TestCase {
-    fn new<'a>(
-        run: Run,
-        name: &str,
-        status: Status,
-        why: &str,
-        own: impl Iterator<Item = &'a Finding>,
-    ) -> Self {
-        let own: Vec<&Finding> =
-            own.filter(|finding| finding.status() == status).take(MOST_FINDINGS).collect();
+    fn new(run: Run, name: &str, status: Status, why: &str, own: &[(usize, Listed)]) -> Self {
         let end = match status {
             Status::Passed => End::Passed,
             Status::Failed => End::Failure,
             Status::Unconfirmed | Status::Inconclusive if run.report.verdict != Verdict::Pass => End::Error,
             _ => End::Skipped,
         };
-        let message = match own.first() {
-            Some(finding) => format!("{status}: {}", headline(&finding.violation)),
+        let message = match own.first().map(|(_, listed)| listed.finding) {
+            Some(own) => {
+                format!("{status}: {} ({}, {})", own.summary, own.severity(), headline(&own.violation))
+            }
             None if why.is_empty() => status.to_string(),
             None => format!("{status}: {why}"),
         };
-        let text = own.into_iter().map(terminal::finding_text).collect();
-        TestCase { name: name.into(), end, kind: status.to_string(), message, text }
+        let text =
+            own.iter().take(MOST_FINDINGS).map(|&(_, listed)| terminal::finding_text(listed)).collect();
+        let rank = own.iter().map(|(rank, _)| *rank).min().unwrap_or(usize::MAX);
+        TestCase { name: name.into(), end, kind: status.to_string(), message, text, rank }
     }
 
     /// It makes the file fail just when the command does.
     fn verdict(run: Run) -> Self {
-        let text = run.remarks().iter().map(|(label, text)| format!("{label}: {text}\n")).collect();
-        let case = TestCase::new(run, "verdict", run.report.verdict.into(), "", [].into_iter());
-        TestCase { message: run.summary().to_string(), text, ..case }
+        let faults = run.faults().into_iter().map(|fault| {
+            let gravest = fault.gravest();
+            format!("{}, {}: {}\n", gravest.label, gravest.finding.severity(), printable(&fault.line()))
+        });
+        let remarks = run.remarks().into_iter().map(|(label, text)| format!("{label}: {text}\n"));
+        let case = TestCase::new(run, "verdict", run.report.verdict.into(), "", &[]);
+        TestCase { message: run.summary().to_string(), text: faults.chain(remarks).collect(), ..case }
     }
 
-    fn xml(&self, class: &str) -> Markup {
-        let (message, text) = (&self.message, Markup::lines(self.text.lines()));
-        let end = match self.end {
-            End::Passed => Markup::default(),
-            End::Failure => {
-                markup!(r#"<failure type="{}" message="{}">{}</failure>"#, self.kind, message, text)
-            }
-            End::Error => markup!(r#"<error type="{}" message="{}">{}</error>"#, self.kind, message, text),
-            End::Skipped => markup!(r#"<skipped message="{}">{}</skipped>"#, message, text),
+    fn write(&self, xml: &mut Xml, class: &str) -> io::Result<()> {
+        let (name, message) = (printable(&self.name), printable(&self.message));
+        let case = xml.create_element("testcase");
+        let case = case.with_attributes([("classname", class), ("name", &name), ("time", "0")]);
+        let (tag, kind) = match self.end {
+            End::Passed => return case.write_empty().map(drop),
+            End::Failure => ("failure", Some(("type", &self.kind[..]))),
+            End::Error => ("error", Some(("type", &self.kind[..]))),
+            End::Skipped => ("skipped", None),
         };
-        markup!(
-            "    <testcase classname=\"{}\" name=\"{}\" time=\"0\">{}</testcase>\n",
-            class,
-            self.name,
-            end
-        )
+        let text = Vec::from_iter(self.text.lines().map(printable)).join("\n");
+        let end = |xml: &mut Xml| {
+            let end = xml.create_element(tag).with_attributes(kind).with_attribute(("message", &message[..]));
+            end.write_text_content(BytesText::new(&text)).map(drop)
+        };
+        case.write_inner_content(end).map(drop)
     }
 }
 
-fn suite(run: Run, id: usize, name: &str, cases: &[TestCase], timestamp: &str) -> Markup {
-    let count = |end| cases.iter().filter(|case| case.end == end).count();
-    let class = format!("schedcheck.{name}");
-    // Cases overlap and invariants have no time of their own, so the first suite has all of it.
-    let seconds = if id == 0 { run.report.seconds } else { 0.0 };
-    let seed = run.report.seed.map(|seed| markup!(r#"<property name="seed" value="{}"/>"#, seed));
-    markup!(
-        r#"  <testsuite package="schedcheck" id="{}" name="{}" tests="{}" failures="{}" errors="{}" skipped="{}" time="{}" timestamp="{}" hostname="localhost">
-    <properties><property name="target" value="{}"/><property name="extent" value="{}"/>{}</properties>
-{}    <system-out/>
-    <system-err/>
-  </testsuite>
-"#,
-        id,
-        name,
-        cases.len(),
-        count(End::Failure),
-        count(End::Error),
-        count(End::Skipped),
-        format!("{seconds:.3}"),
-        timestamp,
-        run.summary().subject,
-        run.summary().extent,
-        seed.unwrap_or_default(),
-        cases.iter().map(|case| case.xml(&class)).collect::<Markup>(),
-    )
+fn write_suite(
+    xml: &mut Xml,
+    run: Run,
+    id: usize,
+    name: &str,
+    cases: &[TestCase],
+    timestamp: &str,
+) -> io::Result<()> {
+    let count = |end| cases.iter().filter(|case| case.end == end).count().to_string();
+    let attributes = [
+        ("id", id.to_string()),
+        ("package", "schedcheck".into()),
+        ("name", name.into()),
+        ("tests", cases.len().to_string()),
+        ("failures", count(End::Failure)),
+        ("errors", count(End::Error)),
+        ("skipped", count(End::Skipped)),
+        ("time", format!("{:.3}", if id == 0 { run.report.seconds } else { 0.0 })),
+        ("timestamp", printable(timestamp)),
+        ("hostname", "localhost".into()),
+    ];
+    let (summary, seed) = (run.summary(), run.report.seed.map(|seed| ("seed", seed.to_string())));
+    let properties = |xml: &mut Xml| {
+        for (name, value) in [("target", summary.subject), ("extent", summary.extent)].into_iter().chain(seed)
+        {
+            let attributes = [("name", name), ("value", &printable(&value))];
+            xml.create_element("property").with_attributes(attributes).write_empty()?;
+        }
+        Ok(())
+    };
+    let content = |xml: &mut Xml| {
+        xml.create_element("properties").write_inner_content(properties)?;
+        cases.iter().try_for_each(|case| case.write(xml, &format!("schedcheck.{name}")))?;
+        ["system-out", "system-err"]
+            .into_iter()
+            .try_for_each(|tag| xml.create_element(tag).write_empty().map(drop))
+    };
+    let attributes = attributes.iter().map(|(key, value)| (*key, &value[..]));
+    xml.create_element("testsuite").with_attributes(attributes).write_inner_content(content).map(drop)
 }
 
 /// `timestamp` is the end of the run in UTC, as in `2020-01-31T12:00:00`.
 pub fn render(run: Run, timestamp: &str) -> String {
-    let findings = || run.report.findings.iter();
-    let invariants = run.report.invariants.iter().map(|result| {
-        let own = findings().filter(|finding| finding.violation.invariant == result.id);
-        TestCase::new(run, &result.id, result.status, "", own)
+    let findings = run.findings();
+    let case = |name: &str, status: Status, why: &str, is_own: &dyn Fn(&Finding) -> bool| {
+        let own = findings.iter().copied().enumerate().filter(|(_, listed)| {
+            let counts = listed.status() == status || listed.status() == Status::Tolerated;
+            counts && !listed.is_healed && is_own(listed.finding)
+        });
+        TestCase::new(run, name, status, why, &own.collect::<Vec<_>>())
+    };
+    let invariants = run.report.invariants.iter();
+    let invariants =
+        invariants.map(|own| case(&own.id, own.status, "", &|found| found.violation.invariant == own.id));
+    let scenarios = run.scenarios().into_iter().map(|own| {
+        case(own.source, own.status, own.why, &|found| found.source.as_deref() == Some(own.source))
     });
-    let scenarios = run.scenarios().into_iter().map(|result| {
-        let own = findings().filter(|finding| finding.source.as_deref() == Some(result.source));
-        TestCase::new(run, result.source, result.status, result.why, own)
-    });
-    let suites = [
+    let mut suites = [
         ("run", vec![TestCase::verdict(run)]),
         ("invariants", invariants.collect()),
         ("scenarios", scenarios.collect()),
     ];
-    let suites = suites.iter().filter(|(_, cases)| !cases.is_empty()).enumerate();
-    markup!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{}\n<testsuites>\n{}</testsuites>\n",
-        Markup::trusted(crate::SIGNATURE),
-        suites.map(|(id, (name, cases))| suite(run, id, name, cases, timestamp)).collect::<Markup>()
-    )
-    .into_string()
+    suites.iter_mut().for_each(|(_, cases)| cases.sort_by_key(|case| case.rank));
+    let content = |xml: &mut Xml| {
+        let mut suites = suites.iter().filter(|(_, cases)| !cases.is_empty()).enumerate();
+        suites.try_for_each(|(id, (name, cases))| write_suite(xml, run, id, name, cases, timestamp))
+    };
+    let mut xml = Writer::new_with_indent(Vec::new(), b' ', 2);
+    let signature = crate::SIGNATURE.trim_start_matches("<!--").trim_end_matches("-->");
+    [Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)), Event::Comment(BytesText::new(signature))]
+        .into_iter()
+        .try_for_each(|event| xml.write_event(event))
+        .and_then(|()| xml.create_element("testsuites").write_inner_content(content).map(drop))
+        .expect("writing to memory cannot fail");
+    String::from_utf8_lossy(&xml.into_inner()).into_owned() + "\n"
 }

@@ -10,8 +10,10 @@ pub mod markdown;
 mod markup;
 mod report;
 mod run;
+mod sentence;
 mod site;
 pub mod terminal;
+mod triage;
 mod wording;
 mod workload;
 
@@ -20,10 +22,13 @@ pub use certificate::{CAVEAT, Certificate, Requirement, Statement};
 pub use diff::{Change, Comparison, DiffReport, Difference, Note, Parting, ReportFile};
 pub use history::{Call, Exchange, FailedCall, History, Reading};
 pub use markup::{Escape, Markup};
-pub use report::{Finding, InvariantResult, Report, Reruns, ScenarioResult, Status, UndoneStep, Verdict};
+pub use report::{
+    ExcuseCount, Finding, InvariantResult, Report, Reruns, ScenarioResult, Status, UndoneStep, Verdict,
+};
 pub use run::Run;
 pub use schedcheck_models::printable;
 pub use schedcheck_models::{NodeOrigin, SiteNote, SiteReport, Treatment};
+pub use triage::triage;
 pub use workload::{Interval, Measures, Oddities, Oddity, Spread, Workload};
 
 /// Stands at the top of each document, so that a run can tell an earlier one from another program's file.

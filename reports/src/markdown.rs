@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::run::Summary;
-use crate::wording::{cut, few, headline};
+use crate::triage::{Fault, Listed};
+use crate::wording::{cut, date_of, few, headline};
 use crate::{Difference, Run, Status, Workload, printable, terminal};
 
 /// These keep it well below the 1 MiB that a job's page takes.
@@ -60,21 +61,35 @@ fn by_status<'a>(results: impl Iterator<Item = (Status, &'a str)>) -> Vec<String
     groups.into_iter().map(line).collect()
 }
 
+fn label(listed: Listed) -> String {
+    format!("{}: {}", listed.label, code(&headline(&listed.finding.violation)))
+}
+
+/// An item of a list, with its findings below it.
+fn fault(fault: &Fault) -> String {
+    let findings = few(fault.0.iter().map(|&listed| format!("{}, {}", listed.name(), label(listed))));
+    format!(
+        "**{}** {}\n  - {}",
+        fault.gravest().finding.severity(),
+        code(&fault.title()),
+        findings.join("\n  - ")
+    )
+}
+
 pub fn render(run: Run) -> String {
     let Summary { subject, result, extent } = run.summary();
     let (signature, verdict) = (crate::SIGNATURE, run.report.verdict.word());
+    let date = date_of(run.report).map(|date| format!(", at {}", code(&date))).unwrap_or_default();
     let mut text =
-        format!("{signature}\n\n## schedcheck: {verdict}\n\n{}: {result} ({extent})\n", code(&subject));
-    let mut others = Vec::new();
-    for (index, (label, finding)) in run.findings().into_iter().enumerate() {
-        let title = format!("{label}: {}", code(&headline(&finding.violation)));
-        if index < MOST_DETAILED && !finding.known {
-            let details = terminal::finding_text(finding);
-            let (fence, details) = (fence(&details, 3), details.trim_end());
-            text += &format!("\n### {title}\n\n{fence}text\n{details}\n{fence}\n");
-        } else {
-            others.push(title);
-        }
+        format!("{signature}\n\n## schedcheck: {verdict}\n\n{}: {result} ({extent}){date}\n", code(&subject));
+    let faults = run.faults();
+    text += &list("Faults, the gravest first", faults.iter().map(fault).collect());
+    let new = faults.iter().flat_map(|fault| &fault.0).filter(|listed| listed.is_new());
+    for &listed in new.take(MOST_DETAILED) {
+        let details = terminal::finding_text(listed);
+        let (fence, details) = (fence(&details, 3), details.trim_end());
+        let title = format!("{}, {}", listed.name(), label(listed));
+        text += &format!("\n### {title}\n\n{fence}text\n{details}\n{fence}\n");
     }
     let differences = run.differences().iter().map(|Difference { parting, source, .. }| {
         let source = source.as_deref().map(|source| format!(" in {}", code(source)));
@@ -84,8 +99,7 @@ pub fn render(run: Run) -> String {
     let invariants = run.report.invariants.iter().map(|result| (result.status, &result.id[..]));
     let scenarios = run.scenarios().into_iter().map(|result| (result.status, result.source));
     let workload = run.report.workload.iter().flat_map(Workload::lines);
-    text + &list("Other findings", others)
-        + &list("Workload", workload.map(|(label, text)| format!("{label}: {}", code(&text))).collect())
+    text + &list("Workload", workload.map(|(label, text)| format!("{label}: {}", code(&text))).collect())
         + &list("Differences", differences.collect())
         + &list("Notes", remarks.collect())
         + &list("Invariants", by_status(invariants))

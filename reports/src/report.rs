@@ -1,18 +1,26 @@
 //! A finished run as a value. Its JSON form is report.json.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use schedcheck_models::{Capabilities, Scenario, Violation, Wide};
+use schedcheck_models::{Capabilities, Scenario, Severity, Violation, Wide};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{CampaignPart, DemandResult, History, KnownEntry};
+use crate::campaign::{CampaignPart, DemandResult, KnownEntry};
+use crate::history::History;
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
     pub schema: u32,
     pub verdict: Verdict,
+    /// Findings below this do not fail the run. Absent: all do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fail_on: Option<Severity>,
+    /// The end of the run in UTC, as in `2020-01-31T12:00:00`. Reports of release 0.1.0 have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
     pub target: Capabilities,
     /// Absent where written scenarios were played.
     #[serde(skip_serializing_if = "Option::is_none", default, with = "Wide::<Option<u64>>")]
@@ -37,9 +45,13 @@ pub struct Report {
     /// Real time.
     pub seconds: f64,
     pub invariants: Vec<InvariantResult>,
+    /// Those that were used, over all invariants.
+    #[serde(default)]
+    pub excuses: Vec<ExcuseCount>,
     /// Each that falls short is among the problems.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub demands: Vec<DemandResult>,
+    /// New ones before known ones, and the gravest first.
     pub findings: Vec<Finding>,
     /// Violations that no finding explains, and that came after as many had been saved as may be.
     #[serde(default)]
@@ -122,6 +134,8 @@ pub enum Status {
     Unconfirmed,
     /// The adapter failed, or the target could not start.
     Inconclusive,
+    /// Its new findings are below `--fail-on`.
+    Tolerated,
     Known,
     /// Of an invariant: it was violated, but only where another had been before.
     Consequence,
@@ -136,6 +150,7 @@ impl fmt::Display for Status {
             Status::Failed => "failed",
             Status::Unconfirmed => "unconfirmed",
             Status::Inconclusive => "inconclusive",
+            Status::Tolerated => "tolerated",
             Status::Known => "known",
             Status::Consequence => "consequence",
             Status::Passed => "passed",
@@ -150,7 +165,31 @@ pub struct InvariantResult {
     pub id: String,
     pub status: Status,
     pub applied: u64,
+    /// The sum of its `excuses`.
+    #[serde(default)]
+    pub excused: u64,
     pub violated: u64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub excuses: Vec<ExcuseCount>,
+}
+
+/// How often an excuse waived a check that was due, or let one pass that would have failed.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ExcuseCount {
+    pub name: String,
+    pub count: u64,
+}
+
+impl ExcuseCount {
+    /// One for each name, in the order of the names.
+    pub fn sum(counts: impl IntoIterator<Item = ExcuseCount>) -> Vec<ExcuseCount> {
+        let mut sums: BTreeMap<String, u64> = BTreeMap::new();
+        for ExcuseCount { name, count } in counts {
+            let sum = sums.entry(name).or_default();
+            *sum = sum.saturating_add(count);
+        }
+        sums.into_iter().map(|(name, count)| ExcuseCount { name, count }).collect()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -189,8 +228,18 @@ pub struct Reruns {
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
-    #[serde(flatten)]
+    /// One plain sentence on what happened. Only a report has it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub summary: String,
+    #[serde(flatten, serialize_with = "with_severity")]
+    #[schemars(with = "RankedViolation<Violation>")]
     pub violation: Violation,
+    /// In a report, the symptoms of one fault share this number. The gravest fault has 1.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub group: u32,
+    /// It is new, and below the run's `--fail-on`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tolerated: bool,
     pub known: bool,
     /// The known file's reason.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -235,6 +284,24 @@ pub struct Finding {
     pub histories: Vec<Arc<History>>,
 }
 
+/// A severity follows from its violation, so it is written and never read.
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
+struct RankedViolation<V> {
+    /// Reports of release 0.1.0 have none.
+    severity: Option<Severity>,
+    #[serde(flatten)]
+    violation: V,
+}
+
+fn with_severity<S: Serializer>(violation: &Violation, serializer: S) -> Result<S::Ok, S::Error> {
+    RankedViolation { severity: Some(schedcheck_judge::severity(violation)), violation }.serialize(serializer)
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
 /// A finding that is read back has only the path of its scenario.
 fn no_scenario() -> Scenario {
     let (name, about, cluster, steps) = Default::default();
@@ -242,9 +309,19 @@ fn no_scenario() -> Scenario {
 }
 
 impl Finding {
+    pub fn severity(&self) -> Severity {
+        schedcheck_judge::severity(&self.violation)
+    }
+
+    /// Whether it is of a generated case, and was not shrunk.
+    pub(crate) fn is_raw(&self) -> bool {
+        !self.known && self.source.is_none() && self.shrunk_from.is_none()
+    }
+
     pub fn status(&self) -> Status {
         match self.reruns {
             _ if self.known => Status::Known,
+            _ if self.tolerated => Status::Tolerated,
             Some(Reruns { seen: 0, .. }) => Status::Unconfirmed,
             _ => Status::Failed,
         }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::triage::{Fault, Listed};
 use crate::wording::{counted, few, name_of};
 use crate::{
     Change, DiffReport, Difference, Finding, KnownEntry, KnownState, Note, Report, ScenarioResult, Status,
@@ -39,7 +40,7 @@ impl fmt::Display for Summary {
 }
 
 /// How one written scenario went.
-pub(crate) struct Played<'a> {
+pub(crate) struct ScenarioRow<'a> {
     pub source: &'a str,
     pub status: Status,
     /// Its status, or in a `diff` its result.
@@ -75,6 +76,9 @@ impl<'a> Run<'a> {
         let noun = if report.workload.is_some() { "trace" } else { noun };
         let (mut subject, mut result) =
             (name_of(&report.target), counted(self.count(Status::Failed), "new finding"));
+        if let Some((fail_on, count @ 1..)) = report.fail_on.zip(Some(self.count(Status::Tolerated))) {
+            result += &format!(", {count} tolerated below {fail_on}");
+        }
         let mut extent = Vec::new();
         if let Some(diff) = self.diff {
             let is_empty = !diff.counts.keys().any(|change| change.is_compared());
@@ -115,28 +119,33 @@ impl<'a> Run<'a> {
         Summary { subject, result, extent: extent.join(", ") }
     }
 
-    /// Each with its label, the gravest first.
-    pub(crate) fn findings(self) -> Vec<(&'static str, &'a Finding)> {
-        let label = |finding: &Finding| match (finding.status(), self.diff) {
+    /// New ones, known ones and healed ones, each with the gravest first.
+    pub(crate) fn faults(self) -> Vec<Fault<'a>> {
+        let label = |status| match (status, self.diff) {
             (Status::Unconfirmed, _) => "unconfirmed",
+            (Status::Tolerated, None) => "tolerated",
+            (Status::Tolerated, Some(_)) => "broke, tolerated",
             (Status::Known, None) => "known",
             (Status::Known, Some(_)) => "broke, known",
             (_, None) => "failed",
             (_, Some(_)) => "broke",
         };
-        let mut own: Vec<_> = self.report.findings.iter().map(|finding| (label(finding), finding)).collect();
-        own.sort_by_key(|(_, finding)| finding.status());
-        own.extend(self.diff.iter().flat_map(|diff| &diff.healed).map(|finding| ("healed", finding)));
-        own
+        let mut faults = Fault::all_of(&self.report.findings, false, label);
+        faults.extend(self.diff.iter().flat_map(|diff| Fault::all_of(&diff.healed, true, |_| "healed")));
+        faults
+    }
+
+    pub(crate) fn findings(self) -> Vec<Listed<'a>> {
+        self.faults().into_iter().flat_map(|fault| fault.0).collect()
     }
 
     pub(crate) fn differences(self) -> &'a [Difference] {
         self.diff.map_or(&[], |diff| &diff.differences)
     }
 
-    pub(crate) fn scenarios(self) -> Vec<Played<'a>> {
+    pub(crate) fn scenarios(self) -> Vec<ScenarioRow<'a>> {
         let why = |why: &'a Option<String>| why.as_deref().unwrap_or_default();
-        let plain = self.report.scenarios.iter().map(|result| Played {
+        let plain = self.report.scenarios.iter().map(|result| ScenarioRow {
             source: &result.source,
             status: result.status,
             word: result.status.to_string(),
@@ -156,7 +165,7 @@ impl<'a> Run<'a> {
                 Change::Unsupported => Status::Unsupported,
             };
             let (source, word) = (&compared.source, compared.change.to_string());
-            Played { source, status, word, why: why(&compared.why), undone: Vec::new() }
+            ScenarioRow { source, status, word, why: why(&compared.why), undone: Vec::new() }
         });
         plain.chain(compared).collect()
     }
@@ -185,6 +194,11 @@ impl<'a> Run<'a> {
         remarks.extend(avoided.iter().map(|avoid| {
             (label, format!("`{}` while a job is {}: {}", avoid.verb, avoid.while_job, avoid.why))
         }));
+        let against = self.diff.map(|diff| ("quirks of --against", &diff.against));
+        for (label, declared) in [("quirks", &report.target)].into_iter().chain(against) {
+            let names = Vec::from_iter(declared.quirks.iter().map(String::as_str)).join(", ");
+            remarks.extend((!names.is_empty()).then_some((label, names)));
+        }
         remarks.extend((report.unsaved > 0).then(|| {
             let more = counted(report.unsaved, "more violation");
             ("not saved", format!("{more} that no finding explains, as a run saves only so many"))

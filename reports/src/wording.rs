@@ -2,7 +2,7 @@
 
 use schedcheck_models::{Capabilities, Violation};
 
-use crate::{Difference, Finding, Reruns};
+use crate::{Difference, Finding, Report, Reruns};
 
 const MOST_ITEMS: usize = 8;
 
@@ -62,4 +62,16 @@ pub fn difference_sightings(difference: &Difference) -> String {
         None => format!("in {}, shown for case {}", counted(difference.occurrences, "case"), difference.case),
     };
     examined(place, difference.steps, difference.shrunk_from, difference.reruns)
+}
+
+/// The line of a dead scheduler's log that says why it ended in this `kind` of way.
+pub fn last_words<'a>(log: &'a str, kind: &str) -> &'a str {
+    let cause = kind.rsplit(": ").next().unwrap_or(kind);
+    let lines = || log.lines().rev().map(str::trim).filter(|line| !line.is_empty());
+    let fatal = || lines().find(|line| line.contains("fatal"));
+    lines().find(|line| line.contains(cause)).or_else(fatal).or_else(|| lines().next()).unwrap_or("no answer")
+}
+
+pub fn date_of(report: &Report) -> Option<String> {
+    report.date.as_ref().map(|date| format!("{} UTC", date.replacen('T', " ", 1)))
 }

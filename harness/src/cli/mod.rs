@@ -25,7 +25,7 @@ use clap::{Args, CommandFactory, FromArgMatches, Parser};
 use schedcheck::drive::Shard;
 use schedcheck::{protocol, slurm};
 use schedcheck_models::Focus;
-use schedcheck_models::{ParseError, Seconds};
+use schedcheck_models::{ParseError, Seconds, Severity};
 use schedcheck_reports::Verdict;
 
 use self::inform::Listing;
@@ -112,9 +112,18 @@ struct Shared {
     /// How many clusters to run at once [default: the number of cores]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
-    /// Stop after the first new finding
+    /// Stop after the first finding that fails the run
     #[arg(long)]
     fail_fast: bool,
+    #[command(flatten)]
+    threshold: Threshold,
+}
+
+#[derive(Args)]
+struct Threshold {
+    /// The least severity that fails the run: display, books, policy, work or crash [default: display]
+    #[arg(long, value_name = "SEVERITY")]
+    fail_on: Option<Severity>,
 }
 
 #[derive(Args)]

@@ -9,7 +9,7 @@ use schedcheck::{Accepted, InputError, OutDir, read_finding};
 use schedcheck_reports::{printable, terminal};
 
 use super::play::{conclude, wants_colour};
-use super::say;
+use super::{Threshold, say};
 
 #[derive(Args)]
 pub struct MergeOptions {
@@ -19,6 +19,8 @@ pub struct MergeOptions {
     /// Where the joined report and findings go
     #[arg(long, value_name = "DIR", default_value = "schedcheck-out")]
     out: PathBuf,
+    #[command(flatten)]
+    threshold: Threshold,
 }
 
 #[derive(Args)]
@@ -33,8 +35,8 @@ pub struct AcceptOptions {
     reason: String,
 }
 
-pub fn merge(MergeOptions { folders, out }: &MergeOptions) -> Result<ExitCode, InputError> {
-    let shards = Shards::read(folders)?;
+pub fn merge(MergeOptions { folders, out, threshold }: &MergeOptions) -> Result<ExitCode, InputError> {
+    let shards = Shards::read(folders)?.failing_on(threshold.fail_on);
     let out = OutDir::open(out, "")?.with_options(shards.options());
     let report = shards.merge(&out);
     Ok(conclude(&out, &report, &terminal::render(&report, wants_colour()), report.verdict))

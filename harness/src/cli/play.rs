@@ -131,6 +131,7 @@ pub fn with_setup<R>(
         out: Some(&out),
         jobs,
         fail_fast: shared.fail_fast,
+        fail_on: shared.threshold.fail_on,
         watch: &watch,
         ..defaults
     });

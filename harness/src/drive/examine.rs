@@ -8,7 +8,7 @@ use schedcheck_judge::Generator;
 use schedcheck_models::{Capabilities, Scenario, Target, TargetError, Violation};
 use schedcheck_reports::{Finding, History, Reruns};
 
-use super::{Event, Setup};
+use super::setup::{Event, Setup};
 use crate::out::Slot;
 use crate::runner::{self, Outcome, Stop};
 use crate::scenario::{cluster_lines, step_line};
@@ -74,6 +74,9 @@ impl Case<'_> {
     pub fn finding(&self, violation: &Violation) -> Finding {
         let mut finding = Finding {
             violation: violation.clone(),
+            summary: String::new(),
+            group: 0,
+            tolerated: false,
             known: false,
             reason: None,
             fault: None,
@@ -101,7 +104,7 @@ impl Case<'_> {
 }
 
 /// A finding, and where it is saved.
-pub(super) struct Record {
+pub(super) struct SavedFinding {
     pub finding: Finding,
     pub slot: Option<Slot>,
 }
@@ -145,19 +148,22 @@ impl Examiner<'_> {
     /// Most cases find nothing, so one is recorded only if it could not be played again the same.
     pub fn generate(&mut self, generator: Generator, stop: Stop) -> (Scenario, Outcome) {
         let play = if self.capabilities.deterministic { runner::generate } else { runner::record_generated };
-        play(self.target, self.capabilities, generator, stop)
+        let (scenario, mut outcome) = play(self.target, self.capabilities, generator, stop);
+        self.setup.uncover(&mut outcome.violations);
+        (scenario, outcome)
     }
 
     fn history(&mut self, case: &Case, violation: &Violation) -> Option<Arc<History>> {
         history_of(case.outcome, violation).or_else(|| {
-            let again =
+            let mut again =
                 runner::record(self.target, self.capabilities, case.scenario, &mut |seen| seen == violation);
+            self.setup.uncover(&mut again.violations);
             history_of(&again, violation).filter(|_| again.violations.contains(violation))
         })
     }
 
     /// Saves a violation as it was seen.
-    pub fn record(&mut self, case: &Case, violation: &Violation) -> Record {
+    pub fn record(&mut self, case: &Case, violation: &Violation) -> SavedFinding {
         let histories = self.history(case, violation).into_iter().collect();
         let mut finding = Finding { histories, ..case.finding(violation) };
         self.setup.known.mark(&mut finding);
@@ -165,16 +171,16 @@ impl Examiner<'_> {
     }
 
     /// Saves a new violation at the least cost in time and space: it is not played again, and has no history.
-    pub fn record_raw(&mut self, case: &Case, violation: &Violation, reruns: Option<Reruns>) -> Record {
+    pub fn record_raw(&mut self, case: &Case, violation: &Violation, reruns: Option<Reruns>) -> SavedFinding {
         self.keep(Finding { histories: Vec::new(), reruns, ..case.finding(violation) })
     }
 
-    fn keep(&mut self, finding: Finding) -> Record {
+    fn keep(&mut self, finding: Finding) -> SavedFinding {
         let slot = self
             .setup
             .out
             .and_then(|out| out.earlier_slot(&finding).or_else(|| self.saved(out.claim("findings"))));
-        let mut record = Record { finding, slot };
+        let mut record = SavedFinding { finding, slot };
         self.save(&mut record);
         record
     }
@@ -183,7 +189,7 @@ impl Examiner<'_> {
         result.map_err(|error| self.problems.push(format!("a finding could not be saved: {error}"))).ok()
     }
 
-    fn save(&mut self, Record { finding, slot }: &mut Record) {
+    fn save(&mut self, SavedFinding { finding, slot }: &mut SavedFinding) {
         if let Some((out, slot)) = self.setup.out.zip(slot.as_ref()) {
             self.saved(out.save_finding(slot, finding));
         }
@@ -195,7 +201,8 @@ impl Examiner<'_> {
             return None;
         }
         let mut is_it = |seen: &Violation| is_alike(seen, wanted) && self.setup.known.is_new(seen);
-        let outcome = runner::record(self.target, self.capabilities, scenario, &mut is_it);
+        let mut outcome = runner::record(self.target, self.capabilities, scenario, &mut is_it);
+        self.setup.uncover(&mut outcome.violations);
         let seen = outcome.violations.iter().find(|seen| is_it(seen))?;
         Some((seen.clone(), outcome))
     }
@@ -218,7 +225,7 @@ impl Examiner<'_> {
     }
 
     /// Measures how often a new finding comes back, unless the target promises that it always does.
-    pub fn confirm(&mut self, record: &mut Record) {
+    pub fn confirm(&mut self, record: &mut SavedFinding) {
         if !self.capabilities.deterministic {
             record.finding.reruns = Some(self.rate(&record.finding, None));
             self.save(record);
@@ -226,7 +233,7 @@ impl Examiner<'_> {
     }
 
     /// Confirms a new finding, and shrinks it if it comes back. `end` is when the whole run should be over.
-    pub fn shrink(&mut self, record: &mut Record, end: Option<Instant>) {
+    pub fn shrink(&mut self, record: &mut SavedFinding, end: Option<Instant>) {
         (self.setup.watch)(Event::Found(&record.finding));
         let original = record.finding.clone();
         let is_deterministic = self.capabilities.deterministic;

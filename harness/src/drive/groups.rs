@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use schedcheck_models::Violation;
+use schedcheck_models::{Severity, Violation};
 use schedcheck_reports::{Finding, Status};
 
-use super::examine::{Record, covers, is_alike};
+use super::examine::{SavedFinding, covers, is_alike};
 
 /// How many violations of one invariant and symptom are confirmed and shrunk, so that one frequent bug
 /// cannot take the whole run.
@@ -27,7 +27,7 @@ pub(super) enum Claim {
 pub(super) struct Groups {
     /// By the number of the entry that accepts them.
     known: BTreeMap<usize, Finding>,
-    new: Vec<Record>,
+    new: Vec<SavedFinding>,
     examined: Vec<Violation>,
     /// Those that some thread is still working on.
     pending: Vec<Violation>,
@@ -41,6 +41,10 @@ fn explains(finding: &Finding, other: &Violation) -> bool {
     finding.status() == Status::Failed && covers(&finding.violation, other)
 }
 
+pub(super) fn fails(finding: &Finding, fail_on: Option<Severity>) -> bool {
+    finding.status() == Status::Failed && Some(finding.severity()) >= fail_on
+}
+
 fn count(finding: &mut Finding, cases: u64) {
     finding.occurrences = finding.occurrences.saturating_add(cases);
 }
@@ -48,6 +52,11 @@ fn count(finding: &mut Finding, cases: u64) {
 impl Groups {
     pub fn count_known(&mut self, entry: usize, cases: u64, first: impl FnOnce() -> Finding) {
         self.known.entry(entry).and_modify(|finding| count(finding, cases)).or_insert_with(first);
+    }
+
+    /// Counts one more case with the finding that an entry accepts, if there is one.
+    pub fn repeats_known(&mut self, entry: usize) -> bool {
+        self.known.get_mut(&entry).map(|finding| count(finding, 1)).is_some()
     }
 
     pub fn has_confirmed(&self, violation: &Violation) -> bool {
@@ -101,7 +110,7 @@ impl Groups {
 
     /// Takes in an examined finding. Returns the records that it shows to be repeats, which may
     /// be itself. One goes only for another that explains it, so what stays explains all that was seen.
-    pub fn settle(&mut self, mut record: Record) -> Vec<Record> {
+    pub fn settle(&mut self, mut record: SavedFinding) -> Vec<SavedFinding> {
         self.release(&record.finding.violation);
         let is_raw = |finding: &Finding| finding.shrunk_from.is_none() || finding.status() != Status::Failed;
         let is_covered = |kept: &Finding, other: &Finding| {
@@ -111,12 +120,12 @@ impl Groups {
             count(&mut kept.finding, record.finding.occurrences);
             return vec![record];
         }
-        let is_repeat = |older: &mut Record| {
+        let is_repeat = |older: &mut SavedFinding| {
             explains(&record.finding, &older.finding.violation)
                 && (is_raw(&older.finding) || !is_raw(&record.finding))
         };
-        let repeats: Vec<Record> = self.new.extract_if(.., is_repeat).collect();
-        for Record { finding: older, .. } in &repeats {
+        let repeats: Vec<SavedFinding> = self.new.extract_if(.., is_repeat).collect();
+        for SavedFinding { finding: older, .. } in &repeats {
             count(&mut record.finding, older.occurrences);
             record.finding.case = record.finding.case.min(older.case);
             record.finding.seconds = record.finding.seconds.min(older.seconds);
@@ -125,8 +134,8 @@ impl Groups {
         repeats
     }
 
-    pub fn has_failed(&self) -> bool {
-        self.new.iter().any(|record| record.finding.status() == Status::Failed)
+    pub fn has_failed(&self, fail_on: Option<Severity>) -> bool {
+        self.new.iter().any(|record| fails(&record.finding, fail_on))
     }
 
     /// New findings first, each kind in the order of its cases.

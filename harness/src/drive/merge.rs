@@ -3,19 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use schedcheck_reports::{CampaignPart, Finding, Report};
+use schedcheck_reports::{CampaignPart, ExcuseCount, Finding, Report, triage};
 
 use super::demands::{Demands, shortfalls};
-use super::examine::Record;
+use super::examine::SavedFinding;
 use super::groups::Groups;
+use super::totals::{excuses_of, status_from};
 use crate::out::{self, OutDir, REPORT};
-use schedcheck_models::InputError;
+use schedcheck_models::{InputError, Severity};
 
 const MOST_NAMED: usize = 20;
 /// Starts the one problem that a later merge may mend.
 const MISSING: &str = "missing shards: ";
 
-struct Part {
+struct ShardReport {
     folder: PathBuf,
     campaign: CampaignPart,
     report: Report,
@@ -23,14 +24,15 @@ struct Part {
 
 /// Reports of one campaign, of which no two cover the same shard.
 pub struct Shards {
-    first: Part,
-    rest: Vec<Part>,
+    first: ShardReport,
+    rest: Vec<ShardReport>,
     /// Folders whose run did not end.
     unfinished: Vec<String>,
+    fail_on: Option<Severity>,
 }
 
-impl Part {
-    fn read(folder: &Path) -> Result<Part, InputError> {
+impl ShardReport {
+    fn read(folder: &Path) -> Result<ShardReport, InputError> {
         let file = folder.join(REPORT);
         let report: Report = out::read_json(&file, "a report")?;
         let is_sound = |part: &CampaignPart| {
@@ -39,7 +41,7 @@ impl Part {
         let campaign =
             report.campaign.clone().filter(|part| report.schema == Report::SCHEMA && is_sound(part));
         let campaign = campaign.ok_or_else(|| InputError::new(&file, "this is no report of `fuzz`"))?;
-        Ok(Part { folder: folder.into(), campaign, report })
+        Ok(ShardReport { folder: folder.into(), campaign, report })
     }
 
     /// A target that could not start has declared nothing.
@@ -63,8 +65,9 @@ impl Part {
         ]
     }
 
-    fn difference(&self, other: &Part) -> Option<String> {
-        let target = |part: &Part| format!("{} {}", part.report.target.name, part.report.target.version);
+    fn difference(&self, other: &ShardReport) -> Option<String> {
+        let target =
+            |part: &ShardReport| format!("{} {}", part.report.target.name, part.report.target.version);
         let (own, others) = (self.terms(), other.terms());
         if let Some(((what, own), (_, others))) = own.iter().zip(&others).find(|(own, others)| own != others)
         {
@@ -99,6 +102,7 @@ fn add(sum: &mut Report, part: Report) {
     sum.unsaved = sum.unsaved.saturating_add(part.unsaved);
     sum.unsupported_cases = sum.unsupported_cases.saturating_add(part.unsupported_cases);
     sum.seconds = sum.seconds.max(part.seconds);
+    sum.date = sum.date.take().max(part.date);
     sum.interrupted |= part.interrupted;
     sum.problems.extend(part.problems);
     let reasons: BTreeSet<String> =
@@ -111,6 +115,8 @@ fn add(sum: &mut Report, part: Report) {
         };
         own.applied = own.applied.saturating_add(result.applied);
         own.violated = own.violated.saturating_add(result.violated);
+        own.excused = own.excused.saturating_add(result.excused);
+        own.excuses = ExcuseCount::sum(own.excuses.drain(..).chain(result.excuses));
         own.status = own.status.min(result.status);
     }
     for (own, entry) in sum.known_entries.iter_mut().zip(part.known_entries) {
@@ -132,7 +138,7 @@ fn grouped(mut findings: Vec<Finding>) -> Vec<Finding> {
             let next = entries.len();
             groups.count_known(*entries.entry(key).or_insert(next), finding.occurrences, || finding);
         } else {
-            groups.settle(Record { finding, slot: None });
+            groups.settle(SavedFinding { finding, slot: None });
         }
     }
     groups.into_findings()
@@ -152,7 +158,7 @@ impl Shards {
             if !folder.is_dir() {
                 return Err(InputError::new(folder, "there is no such folder; name the --out of each shard"));
             } else if folder.join(REPORT).exists() {
-                parts.push(Part::read(folder)?);
+                parts.push(ShardReport::read(folder)?);
             } else {
                 unfinished.push(self::unfinished(folder)?);
             }
@@ -177,7 +183,12 @@ impl Shards {
         let none = || {
             InputError::new(Path::new("merge"), format!("no shard has a report: {}", unfinished.join("; ")))
         };
-        Ok(Shards { first: parts.next().ok_or_else(none)?, rest: parts.collect(), unfinished })
+        Ok(Shards { first: parts.next().ok_or_else(none)?, rest: parts.collect(), unfinished, fail_on: None })
+    }
+
+    /// As [`Setup::fail_on`](super::Setup::fail_on). The shards' own does not carry over.
+    pub fn failing_on(self, fail_on: Option<Severity>) -> Shards {
+        Shards { fail_on, ..self }
     }
 
     /// The options of the shards' replay commands.
@@ -189,7 +200,7 @@ impl Shards {
     pub fn merge(self, out: &OutDir) -> Report {
         let mut campaign = CampaignPart { shards: Vec::new(), ..self.first.campaign.clone() };
         let (mut findings, mut demands) = (Vec::new(), Demands::default());
-        let mut take = |Part { folder, campaign: part, mut report }| {
+        let mut take = |ShardReport { folder, campaign: part, mut report }| {
             // Only the whole campaign need meet the demands.
             let own = shortfalls(&report.demands, &report.findings);
             report.problems.retain(|text| !own.contains(text));
@@ -204,6 +215,9 @@ impl Shards {
             for finding in std::mem::take(&mut report.findings) {
                 findings.push(Finding {
                     scenario: folder_of(&finding, &folder),
+                    summary: String::new(),
+                    group: 0,
+                    tolerated: false,
                     replay: None,
                     reproducer: None,
                     ..finding
@@ -220,7 +234,6 @@ impl Shards {
         sum.problems.splice(..0, (!gaps.is_empty()).then(|| gaps.join("\n")));
         sum.findings = grouped(findings);
         sum.demands = demands.into_results();
-        sum.problems.extend(shortfalls(&sum.demands, &sum.findings));
         for finding in &mut sum.findings {
             let Some(folder) = finding.scenario.take().map(PathBuf::from) else { continue };
             let restored = out::restore(finding, &folder).map_err(|error| error.to_string());
@@ -230,7 +243,13 @@ impl Shards {
                 sum.problems.push(format!("{} could not be copied: {error}", folder.display()));
             }
         }
-        Report { verdict: sum.judge(), campaign: Some(campaign), ..sum }
+        triage(&mut sum.findings, self.fail_on);
+        for result in &mut sum.invariants {
+            result.status = status_from(&sum.findings, &result.id).unwrap_or(result.status);
+        }
+        sum.problems.extend(shortfalls(&sum.demands, &sum.findings));
+        let excuses = excuses_of(&sum.invariants);
+        Report { verdict: sum.judge(), fail_on: self.fail_on, campaign: Some(campaign), excuses, ..sum }
     }
 }
 

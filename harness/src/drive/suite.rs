@@ -5,19 +5,19 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use schedcheck_models::{Action, Step, TargetError};
-use schedcheck_reports::{Finding, Report, ScenarioResult, Status, UndoneStep};
+use schedcheck_reports::{Finding, Report, ScenarioResult, Status, UndoneStep, triage};
 
 use super::demands::{Origin, Play};
 use super::examine::{Case, Examiner, is_cut_short};
+use super::setup::{Event, Setup};
 use super::totals::Totals;
 use super::upkeep::Upkeep;
-use super::{Event, Setup};
 use crate::interrupt;
 use crate::runner::{self, Outcome, Undone};
 use crate::scenario::{Written, step_line};
 
 /// One scenario's part of the report.
-struct Played {
+struct ScenarioPart {
     result: ScenarioResult,
     findings: Vec<Finding>,
     /// Absent if the target lacks a feature.
@@ -70,7 +70,7 @@ pub(super) fn was_turned_away(steps: &[Step], outcome: &Outcome) -> bool {
 }
 
 /// Returns nothing if the run was interrupted meanwhile.
-fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instant) -> Option<Played> {
+fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instant) -> Option<ScenarioPart> {
     let mut upkeep = Upkeep::default();
     let Written { source, scenario } = written;
     let needed = scenario.features();
@@ -79,10 +79,17 @@ fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instan
     if !lacking.is_empty() {
         let why = format!("the target does not declare {}", lacking.join(", "));
         let result = result_of(written, Status::Unsupported, Some(why));
-        return Some(Played { result, findings: Vec::new(), outcome: None, problems: Vec::new(), upkeep });
+        return Some(ScenarioPart {
+            result,
+            findings: Vec::new(),
+            outcome: None,
+            problems: Vec::new(),
+            upkeep,
+        });
     }
     let mut outcome = runner::record(examiner.target, examiner.capabilities, scenario, &mut |_| false);
     examiner.setup.known.mark_consequences(&mut outcome.violations);
+    examiner.setup.uncover(&mut outcome.violations);
     let has_new = outcome.violations.iter().any(|violation| examiner.setup.known.is_new(violation));
     if is_cut_short(&outcome) || (has_new && interrupt::taints(Instant::now())) {
         return None;
@@ -118,16 +125,19 @@ fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instan
     if status == Status::Passed {
         upkeep.try_own(examiner, scenario, &outcome, case.number, source);
     }
-    let status = findings.iter().map(Finding::status).fold(status, Status::min);
+    triage(&mut findings, examiner.setup.fail_on);
+    // What is tolerated does not make a scenario count as exercised.
+    let counts = |own: &Status| *own != Status::Tolerated || status == Status::Passed;
+    let status = findings.iter().map(Finding::status).filter(counts).fold(status, Status::min);
     let result = result_with_steps(written, &outcome, status, why);
-    Some(Played { result, findings, outcome: Some(outcome), problems, upkeep })
+    Some(ScenarioPart { result, findings, outcome: Some(outcome), problems, upkeep })
 }
 
 /// A written scenario is not shrunk, and goes on after a violation to show what follows from it.
 pub fn run(setup: &Setup, scenarios: &[Written]) -> Report {
     let began = Instant::now();
     let (next, has_stopped) = (AtomicUsize::new(0), AtomicBool::new(false));
-    let all: Mutex<Vec<Option<Played>>> = Mutex::new(scenarios.iter().map(|_| None).collect());
+    let all: Mutex<Vec<Option<ScenarioPart>>> = Mutex::new(scenarios.iter().map(|_| None).collect());
     let target = setup.on_targets(scenarios.len() as u64, |target, capabilities| {
         let mut examiner = Examiner { setup, target, capabilities, problems: Vec::new() };
         while !has_stopped.load(Relaxed) && !interrupt::is_requested() {
@@ -157,7 +167,7 @@ pub fn run(setup: &Setup, scenarios: &[Written]) -> Report {
     let known_entries = upkeep.results(&setup.known);
     let unsupported_cases =
         results.iter().filter(|result| result.status == Status::Unsupported).count() as u64;
-    let report = totals.report(target, findings, began);
+    let report = totals.report(target, findings, setup.fail_on, began);
     let report = Report { scenarios: results, known_entries, unsupported_cases, ..report };
     Report { verdict: report.judge(), ..report }
 }

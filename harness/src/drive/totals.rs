@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use schedcheck_judge::{INVARIANTS, Tally};
-use schedcheck_models::{Capabilities, TargetError};
-use schedcheck_reports::{Finding, InvariantResult, Report, Status, Verdict};
+use schedcheck_judge::{Count, INVARIANTS, Tally};
+use schedcheck_models::{Capabilities, Severity, TargetError};
+use schedcheck_reports::{ExcuseCount, Finding, InvariantResult, Report, Status, Verdict, triage};
 
 use super::demands::{Demands, shortfalls};
 use crate::interrupt;
@@ -22,6 +22,15 @@ pub(super) struct Totals {
     submissions: Submissions,
     pub demands: Demands,
     pub problems: Vec<String>,
+}
+
+pub(super) fn excuses_of(invariants: &[InvariantResult]) -> Vec<ExcuseCount> {
+    ExcuseCount::sum(invariants.iter().flat_map(|result| result.excuses.iter().cloned()))
+}
+
+/// The status that its findings give an invariant, if it has any.
+pub(super) fn status_from(findings: &[Finding], id: &str) -> Option<Status> {
+    findings.iter().filter(|finding| finding.violation.invariant == id).map(Finding::status).min()
 }
 
 impl Totals {
@@ -54,9 +63,11 @@ impl Totals {
     pub fn report(
         mut self,
         (target, error): (Capabilities, Option<TargetError>),
-        findings: Vec<Finding>,
+        mut findings: Vec<Finding>,
+        fail_on: Option<Severity>,
         began: Instant,
     ) -> Report {
+        triage(&mut findings, fail_on);
         let has_started = error.is_none();
         let interrupted = interrupt::is_requested();
         error.into_iter().filter(|_| !interrupted).for_each(|error| self.problem(error));
@@ -65,23 +76,33 @@ impl Totals {
         }
         let result = |invariant: &schedcheck_judge::Invariant| {
             let count = self.tally.iter().find(|(counted, _)| counted.id == invariant.id);
-            let (applied, violated) = count.map_or((0, 0), |(_, count)| (count.applied, count.violated));
-            let own = findings.iter().filter(|finding| finding.violation.invariant == invariant.id);
+            let Count { applied, excused, violated } = count.map(|(_, count)| count).unwrap_or_default();
+            let excuses = self.tally.excuses().filter(|(excused, ..)| excused.id == invariant.id);
+            let excuses = excuses.map(|(_, excuse, count)| ExcuseCount { name: excuse.name().into(), count });
             let is_declared = invariant.needs.iter().all(|feature| target.features.contains(feature));
-            let status = own.map(Finding::status).min().unwrap_or(match applied {
+            let status = status_from(&findings, invariant.id).unwrap_or(match applied {
                 _ if self.followed.contains(invariant.id) => Status::Consequence,
                 0 if has_started && !is_declared => Status::Unsupported,
                 0 => Status::NotExercised,
                 _ => Status::Passed,
             });
-            InvariantResult { id: invariant.id.into(), status, applied, violated }
+            InvariantResult {
+                id: invariant.id.into(),
+                status,
+                applied,
+                excused,
+                violated,
+                excuses: ExcuseCount::sum(excuses),
+            }
         };
-        let invariants = INVARIANTS.iter().map(result).collect();
+        let invariants: Vec<InvariantResult> = INVARIANTS.iter().map(result).collect();
         let demands = self.demands.into_results();
         self.problems.extend(shortfalls(&demands, &findings).into_iter().filter(|_| !interrupted));
         let mut report = Report {
             schema: Report::SCHEMA,
             verdict: Verdict::Inconclusive,
+            fail_on,
+            date: Some(crate::out::date_now()),
             target,
             seed: None,
             site: None,
@@ -93,6 +114,7 @@ impl Totals {
             unsupported_cases: 0,
             unsupported_reasons: Vec::new(),
             seconds: began.elapsed().as_secs_f64(),
+            excuses: excuses_of(&invariants),
             invariants,
             demands,
             findings,

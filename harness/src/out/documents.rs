@@ -7,11 +7,15 @@ use std::path::{Path, PathBuf};
 use schedcheck_reports::{Run, SIGNATURE, html, junit, markdown};
 
 use super::{OutDir, write_whole};
-use crate::scenario::step_line;
 use schedcheck_models::InputError;
 
 const PAGE: &str = "report.html";
 pub(super) const DOCUMENTS: [&str; 3] = [PAGE, "junit.xml", "summary.md"];
+
+/// In UTC, as reports and certificates spell it.
+pub(crate) fn date_now() -> String {
+    jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%S").to_string()
+}
 
 fn is_ours(path: &Path) -> io::Result<bool> {
     let mut head = Vec::new();
@@ -41,10 +45,9 @@ impl OutDir {
     }
 
     pub(super) fn write_documents(&self, run: Run) -> Result<(), InputError> {
-        let now = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%S").to_string();
         let texts = [
-            html::render(run, env!("CARGO_PKG_VERSION"), step_line),
-            junit::render(run, &now),
+            html::render(run, env!("CARGO_PKG_VERSION")),
+            junit::render(run, &run.report.date.clone().unwrap_or_else(date_now)),
             markdown::render(run),
         ];
         for (name, text) in DOCUMENTS.iter().zip(texts) {

@@ -243,7 +243,7 @@ fn shards_that_are_too_small_to_tell_are_judged_when_they_are_merged() {
         terminal::render(&merged, false),
         markdown::render(run),
         junit::render(run, "2020-01-31T12:00:00"),
-        html::render(run, "", write::step_line),
+        html::render(run, ""),
     ] {
         assert!(
             text.contains("took `update` in only 0 of")

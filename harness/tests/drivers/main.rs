@@ -4,10 +4,12 @@ mod altered;
 mod campaigns;
 mod known;
 mod liars;
+mod marks;
 mod pairs;
 mod reruns;
 #[cfg(target_os = "linux")]
 mod signals;
+mod thresholds;
 mod verdicts;
 
 use std::path::Path;

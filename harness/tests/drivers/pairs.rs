@@ -9,7 +9,7 @@ use schedcheck::drive::{Campaign, Setup, fuzz, run};
 use schedcheck::scenario::{self, Written};
 use schedcheck_models::*;
 use schedcheck_reference::Fault;
-use schedcheck_reports::{Change, DiffReport, Verdict, html, junit, markdown, terminal};
+use schedcheck_reports::{Change, DiffReport, Finding, Verdict, html, junit, markdown, terminal};
 
 use crate::altered::{altered, unsteady};
 use crate::{built_in, cases, reference};
@@ -77,9 +77,28 @@ fn no_planted_fault_passes_against_another_that_shares_a_symptom() {
             &|| reference(Some(against)),
             Cases::Written(&shown[target]),
         );
-        (both.report.verdict == Verdict::Fail) == (target == against)
+        match both.report.verdict {
+            Verdict::Pass => target != against,
+            Verdict::Fail => target == against,
+            // One fault can strike the same job sooner, and so hide whether the other is there too.
+            Verdict::Inconclusive => target != against && both.undecided.is_empty(),
+        }
     };
     assert_eq!(pairs.collect::<BTreeSet<_>>().into_iter().filter(is_wrong).collect::<Vec<_>>(), []);
+}
+
+#[test]
+fn generated_cases_keep_each_signature_of_a_symptom_as_fuzz_does() {
+    let (faulty, campaign) = (|| reference(Some("gres-leak")), cases(150));
+    let signatures = |findings: Vec<Finding>| -> BTreeSet<_> {
+        findings.into_iter().map(|found| (found.violation.invariant, found.violation.signature)).collect()
+    };
+    let setup = Setup { jobs: 1, shrink_time: Duration::ZERO, ..Setup::new(&faulty) };
+    let fuzzed = signatures(fuzz(&setup, &campaign).findings);
+    let symptoms: BTreeSet<_> = fuzzed.iter().map(|(id, signature)| (id, &signature.symptom)).collect();
+    assert!(fuzzed.len() > symptoms.len(), "{fuzzed:?}");
+    let compared = compare(&faulty, &|| reference(None), Cases::Generated(&campaign));
+    assert_eq!(signatures(compared.report.findings), fuzzed);
 }
 
 fn stillborn() -> impl Fn() -> Box<dyn Target> + Sync {
@@ -107,7 +126,7 @@ fn a_scheduler_that_dies_as_it_starts_broke_and_its_log_is_shown_as_lines() {
                 terminal::diff::render(report, false),
                 markdown::render(run),
                 junit::render(run, "2020-01-31T12:00:00"),
-                html::render(run, "", write::step_line),
+                html::render(run, ""),
             ] {
                 assert!(text.contains("no such plugin\n") && !text.contains("plugin\\n"), "{text}");
             }

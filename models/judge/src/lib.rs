@@ -7,7 +7,9 @@ mod generator;
 mod invariants;
 mod world;
 
-pub use catalog::{Count, Excuse, INVARIANTS, Invariant, Symptom, Tally, check_quirks, severity};
+pub use catalog::{
+    Count, Counter, Excuse, Expectation, Field, INVARIANTS, Invariant, Symptom, Tally, check_quirks, severity,
+};
 pub use generator::{Choices, Generator};
 pub use invariants::Judge;
 pub use world::{Job, JobId, MachineFlaw, Moment, World, check_geometry};

@@ -1,7 +1,7 @@
 //! A certificate as a page for printing.
 
-use super::tables::table;
-use super::{badge, document, section};
+use super::document::document;
+use super::parts::{badge, section, table};
 use crate::wording::grouped;
 use crate::{CAVEAT, Certificate, Markup, Requirement, Status, markup};
 

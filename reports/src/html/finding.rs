@@ -2,22 +2,24 @@
 
 use std::sync::Arc;
 
-use schedcheck_judge::INVARIANTS;
-use schedcheck_models::{Hostlist, Step, Subject};
+use schedcheck_judge::{Invariant, Symptom};
+use schedcheck_models::write::to_yaml;
+use schedcheck_models::{Hostlist, Scenario, Subject, Violation};
 
-use super::badge;
+use super::parts::{badge, prose, severity_badge};
 use super::stepper::{self, Side};
 use super::story::{Mark, Story};
-use crate::wording::{counted, cut, difference_sightings, few, headline, name_of, sightings};
-use crate::{Difference, Finding, History, Markup, Run, Status, markup};
+use crate::triage::Listed;
+use crate::wording::{counted, cut, difference_sightings, few, headline, last_words, name_of, sightings};
+use crate::{Difference, History, Markup, Run, Status, markup};
+
+/// A longer scenario, as of a whole trace, is only in its file.
+const MOST_OFFERED_STEPS: usize = 10_000;
 
 #[derive(Clone, Copy)]
-pub(super) struct Place {
-    /// From one, over the whole page.
-    pub number: usize,
+pub(super) struct Detail {
     pub is_open: bool,
     pub is_drawn: bool,
-    pub step_line: fn(&Step) -> String,
 }
 
 fn fact(label: &str, value: Markup) -> Markup {
@@ -30,29 +32,67 @@ fn code(lines: impl IntoIterator<Item = impl std::fmt::Display>) -> Markup {
     markup!("<pre>{}</pre>", lines).when(!lines.is_empty())
 }
 
+/// The whole file. `steps` is its length, which a scenario that could not be read back lacks.
+fn scenario(played: &Scenario, steps: usize, path: &Option<String>) -> Markup {
+    let is_offered = played.steps.len() == steps && steps <= MOST_OFFERED_STEPS;
+    let text = is_offered.then(|| {
+        let text = Markup::lines(to_yaml(played).lines());
+        markup!(r#"<button class="copy" type="button">Copy</button><pre class="scenario">{}</pre>"#, text)
+    });
+    let path = path.iter().map(|path| markup!("<span class=\"quiet\">{}</span>", path));
+    fact("scenario", path.chain(text).collect())
+}
+
 fn contrast(sides: [(&str, Markup); 2]) -> Markup {
     let sides =
         sides.into_iter().map(|(label, text)| markup!("<div><dt>{}</dt><dd>{}</dd></div>", label, text));
     markup!("<dl class=\"contrast\">{}</dl>\n", sides.collect::<Markup>())
 }
 
-fn card(place: Place, title: Markup, source: Option<&str>, parts: [Markup; 2], facts: Markup) -> Markup {
+/// A log opens with the line that says why the scheduler ended.
+fn observed(violation: &Violation) -> Markup {
+    let all = Markup::lines(violation.observed.lines());
+    if violation.observed.trim().lines().count() < 2 {
+        return all;
+    }
+    let cause = last_words(&violation.observed, &violation.signature.symptom);
+    markup!("<strong>{}</strong>\n<small>{}</small>", cause, all)
+}
+
+fn card(
+    anchor: &str,
+    class: &str,
+    detail: Detail,
+    title: Markup,
+    parts: [Markup; 2],
+    facts: Markup,
+) -> Markup {
     markup!(
-        "<details class=\"card\" id=\"finding-{}\"{}>\n<summary>{}<span class=\"source\">{}</span></summary>\n\
+        "<details class=\"card{}\" id=\"{}\"{}>\n<summary>{}</summary>\n\
          <div class=\"body\">\n{}<dl class=\"facts\">\n{}</dl>\n</div>\n</details>\n",
-        place.number,
-        markup!(" open").when(place.is_open),
+        class,
+        anchor,
+        markup!(" open").when(detail.is_open),
         title,
-        source.unwrap_or_default(),
         parts.into_iter().collect::<Markup>(),
         facts
     )
 }
 
-/// The histories drawn, or else the steps alone. In a `diff`, `--against` stands on the left.
-fn played(run: Run, place: Place, histories: &[Arc<History>], mark: &Mark, steps: &[String]) -> Markup {
+fn title(number: usize, sentence: &str, below: &str, badges: Markup) -> Markup {
+    markup!(
+        "<span class=\"folder\">#{}</span><div><h3>{}</h3><p class=\"source\">{}</p></div><span class=\"badges\">{}</span>",
+        number,
+        prose(sentence),
+        below,
+        badges
+    )
+}
+
+/// In a `diff`, `--against` stands on the left.
+fn played(run: Run, anchor: &str, detail: Detail, histories: &[Arc<History>], mark: &Mark) -> Markup {
     let stories: Vec<Story> =
-        histories.iter().filter(|_| place.is_drawn).map(|history| Story::new(history, mark)).collect();
+        histories.iter().filter(|_| detail.is_drawn).map(|history| Story::new(history, mark)).collect();
     let sides: Vec<Side> = match (&stories[..], run.diff) {
         ([own, other], Some(diff)) => {
             let (target, against) = if mark.is_of_against { (other, own) } else { (own, other) };
@@ -67,12 +107,9 @@ fn played(run: Run, place: Place, histories: &[Arc<History>], mark: &Mark, steps
             ]
         }
         ([own, ..], _) => vec![Side { story: own, title: None, is_marked: true }],
-        ([], _) => {
-            let numbered = steps.iter().zip(1..).map(|(step, number)| format!("{number:>2}. {step}"));
-            return markup!("<dl class=\"facts\">{}</dl>", fact("steps", code(numbered)));
-        }
+        ([], _) => Vec::new(),
     };
-    stepper::render(place, &sides, mark)
+    stepper::render(anchor, &sides, mark)
 }
 
 /// Several nodes make one hostlist.
@@ -90,38 +127,38 @@ fn about(subjects: &[Subject]) -> String {
     few(named.into_iter()).join(", ")
 }
 
-pub(super) fn of_finding(run: Run, label: &str, finding: &Finding, place: Place) -> Markup {
+pub(super) fn of_finding(run: Run, listed: Listed, detail: Detail) -> Markup {
+    let (finding, anchor) = (listed.finding, listed.anchor());
     let violation = &finding.violation;
-    let is_healed =
-        run.diff.is_some_and(|diff| diff.healed.iter().any(|healed| std::ptr::eq(healed, finding)));
-    let title = markup!(
-        "{}<h3><code>{}</code> {}</h3>",
-        badge(if is_healed { Status::Passed } else { finding.status() }, label),
-        violation.invariant,
-        violation.signature.symptom
+    let source = finding.source.clone().unwrap_or_else(|| counted(finding.steps, "step"));
+    let title = title(
+        listed.number,
+        &finding.summary,
+        &format!("{} · {source}", headline(violation)),
+        markup!("{} {}", severity_badge(finding.severity()), badge(listed.status(), listed.label)),
     );
-    let holds = INVARIANTS
-        .iter()
-        .find(|invariant| invariant.id == violation.invariant)
-        .map_or("", |known| known.holds);
     let about = about(&violation.subjects);
     let mut lead = markup!(
         "<p class=\"lead\">{} <span>Violated at {}{}.</span></p>\n",
-        holds,
+        Invariant::named(&violation.invariant).map_or("", |known| known.holds),
         violation.time,
         if about.is_empty() { about } else { format!(", for {about}") }
     );
     lead += contrast([
         ("Expected", Markup::lines(violation.expected.lines())),
-        ("Observed", Markup::lines(violation.observed.lines())),
+        ("Observed", observed(violation)),
     ]);
     let mark = Mark {
         word: "violation",
         invariant: &violation.invariant,
+        symptom: Symptom::read(&violation.invariant, &violation.signature.symptom),
+        expected: &violation.expected,
+        observed: &violation.observed,
         time: violation.time,
         subjects: violation.subjects.iter().copied().collect(),
+        in_order: &violation.subjects,
         step: None,
-        is_of_against: is_healed,
+        is_of_against: listed.is_healed,
     };
     let later =
         few(finding.consequences.iter().map(|later| format!("at {}, {}", later.time, headline(later))));
@@ -129,19 +166,26 @@ pub(super) fn of_finding(run: Run, label: &str, finding: &Finding, place: Place)
         fact("known", Markup::lines(finding.reason.iter().map(|reason| reason.trim()))),
         fact("led to", Markup::lines(later)),
         fact("seen", markup!("{}", sightings(finding))),
-        fact("cluster", code(&finding.cluster_lines)),
+        scenario(&finding.played, finding.steps, &finding.scenario),
         fact("replay", code(&finding.replay)),
         fact("reproducer", code(&finding.reproducer)),
         fact("to accept", code(finding.known_entry.lines()).when(!finding.known)),
     ];
-    let source = finding.source.clone().unwrap_or_else(|| counted(finding.steps, "step"));
-    let parts = [lead, played(run, place, &finding.histories, &mark, &finding.step_lines)];
-    card(place, title, Some(&source), parts, facts.into_iter().collect())
+    let parts = [lead, played(run, &anchor, detail, &finding.histories, &mark)];
+    card(
+        &anchor,
+        if listed.is_new() { " new" } else { "" },
+        detail,
+        title,
+        parts,
+        facts.into_iter().collect(),
+    )
 }
 
-pub(super) fn of_difference(run: Run, difference: &Difference, place: Place) -> Markup {
-    let parting = &difference.parting;
-    let title = markup!("{}<h3>{}</h3>", badge(Status::Known, "differs"), parting.kind);
+pub(super) fn of_difference(run: Run, difference: &Difference, number: usize, detail: Detail) -> Markup {
+    let (parting, anchor) = (&difference.parting, format!("finding-difference-{number}"));
+    let source = difference.source.clone().unwrap_or_else(|| counted(difference.steps, "step"));
+    let title = title(number, &parting.kind, &source, badge(Status::Known, "differs"));
     let mut lead = markup!("<p class=\"lead\">The schedules part at {}.</p>\n", parting.time);
     lead += contrast([
         ("--against", Markup::lines(&parting.against_lines)),
@@ -149,17 +193,16 @@ pub(super) fn of_difference(run: Run, difference: &Difference, place: Place) -> 
     ]);
     let mark = Mark {
         word: "first difference",
-        invariant: "",
         time: parting.time,
         subjects: parting.job.map(Subject::Job).into_iter().collect(),
         step: Some(parting.step),
-        is_of_against: false,
+        ..Mark::default()
     };
     let facts = [
         fact("seen", markup!("{}", difference_sightings(difference))),
-        fact("cluster", code(&difference.cluster_lines)),
+        scenario(&difference.played, difference.steps, &difference.scenario),
         fact("replay", code(&difference.replay)),
     ];
-    let parts = [lead, played(run, place, &parting.histories, &mark, &difference.step_lines)];
-    card(place, title, difference.source.as_deref(), parts, facts.into_iter().collect())
+    let parts = [lead, played(run, &anchor, detail, &parting.histories, &mark)];
+    card(&anchor, " new", detail, title, parts, facts.into_iter().collect())
 }

@@ -1,11 +1,18 @@
-//! A run as one page that needs nothing else. It is whole without its script, which only steps through findings.
+//! A run as one page that needs nothing else. It is whole without its script, which steps through findings and copies.
 
 mod axis;
 pub mod certificate;
 mod changes;
 pub mod chart;
+mod deeds;
+mod document;
 mod finding;
+mod lanes;
+mod parts;
+mod phrases;
 mod pictures;
+mod ranking;
+mod scene;
 mod spans;
 mod stepper;
 mod story;
@@ -13,66 +20,26 @@ mod tables;
 mod timeline;
 mod workload;
 
-use schedcheck_models::Step;
-
+pub use self::document::document;
+use self::finding::Detail;
+use self::parts::prose;
+pub use self::parts::{badge, section};
 use crate::run::Summary;
-use crate::{Markup, Run, Status, markup};
+use crate::triage::{Fault, folder_number};
+use crate::wording::date_of;
+use crate::{Markup, Run, markup};
 
 /// With more new findings than this, all start folded, so that their titles make a list.
 const MOST_OPEN: usize = 3;
 const MOST_DRAWN: usize = 200;
 
-/// A page with the report's style and script, for any content. It may load nothing.
-pub fn document(title: &str, body: Markup) -> String {
-    let page = markup!(
-        r#"<!DOCTYPE html>
-{}
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>{}</title>
-<style>
-{}{}</style>
-</head>
-<body>
-<main>
-{}
-</main>
-<script>
-{}</script>
-</body>
-</html>
-"#,
-        Markup::trusted(crate::SIGNATURE),
-        title,
-        Markup::trusted(include_str!("page.css")),
-        Markup::trusted(include_str!("pictures.css")),
-        body,
-        Markup::trusted(include_str!("page.js")),
-    );
-    page.into_string()
-}
-
-/// A titled part of a page, or nothing if it has no content.
-pub fn section(title: &str, content: Markup) -> Markup {
-    let (id, has_content) = (title.to_lowercase().replace(' ', "-"), !content.is_empty());
-    markup!("<section id=\"{}\">\n<h2>{}</h2>\n{}</section>\n", id, title, content).when(has_content)
-}
-
-/// A word with the sign and the colour of a status.
-pub fn badge(status: Status, word: &str) -> Markup {
-    markup!(r#"<span class="badge {}">{}</span>"#, status.to_string().replace(' ', "-"), word)
-}
-
 fn header(run: Run, tool: &str) -> Markup {
     let Summary { subject, result, extent } = run.summary();
     markup!(
-        "<header>\n<p class=\"product\">schedcheck {}</p>\n<h1>{} <span>{}</span></h1>\n\
+        "<header>\n<p class=\"product\">schedcheck {}{}</p>\n<h1>{} <span>{}</span></h1>\n\
          <p class=\"summary\"><strong>{}</strong> <span>{}</span></p>\n</header>\n",
         tool,
+        date_of(run.report).map(|date| markup!(" · <time>{}</time>", date)).unwrap_or_default(),
         badge(run.report.verdict.into(), run.report.verdict.word()),
         subject,
         result,
@@ -80,27 +47,46 @@ fn header(run: Run, tool: &str) -> Markup {
     )
 }
 
-/// `tool` is the version of schedcheck that made the run. `step_line` spells a step as a scenario file does.
-pub fn render(run: Run, tool: &str, step_line: fn(&Step) -> String) -> String {
-    let findings = run.findings();
-    let are_few = findings.iter().filter(|(_, found)| !found.known).count() <= MOST_OPEN;
-    let place = |index: usize, is_new: bool| finding::Place {
-        number: index + 1,
-        is_open: is_new && are_few && index < MOST_OPEN,
-        is_drawn: index < MOST_DRAWN,
-        step_line,
+/// The cards of one fault stand together, under its name if it has one.
+fn fault_cards(fault: &Fault, cards: Markup) -> Markup {
+    let unnamed =
+        (fault.0.len() > 1).then(|| format!("{} findings that seem to be one fault", fault.0.len()));
+    match fault.known_as().or(unnamed) {
+        Some(title) => markup!("<div class=\"fault\">\n<p>{}</p>\n{}</div>\n", prose(&title), cards),
+        None => cards,
+    }
+}
+
+/// `tool` is the version of schedcheck that made the run.
+pub fn render(run: Run, tool: &str) -> String {
+    let faults = run.faults();
+    let are_few = run.findings().iter().filter(|listed| listed.is_new()).count() <= MOST_OPEN;
+    let (mut opened, mut drawn) = (0, 0);
+    let mut detail = |is_new: bool| {
+        (opened, drawn) = (opened + usize::from(is_new), drawn + 1);
+        Detail { is_open: is_new && are_few && opened <= MOST_OPEN, is_drawn: drawn <= MOST_DRAWN }
     };
-    let cards = (findings.iter().enumerate())
-        .map(|(index, (label, found))| finding::of_finding(run, label, found, place(index, !found.known)));
-    let differences = (run.differences().iter().zip(findings.len()..))
-        .map(|(difference, index)| finding::of_difference(run, difference, place(index, true)));
+    let mut cards = Markup::default();
+    for tier in ranking::tiers(&faults) {
+        cards += markup!("<p class=\"tier\">{}</p>\n", ranking::tier_title(tier)).when(faults.len() > 1);
+        for fault in tier {
+            let own = fault.0.iter().map(|&listed| finding::of_finding(run, listed, detail(listed.is_new())));
+            cards += fault_cards(fault, own.collect());
+        }
+    }
+    let differences = run.differences().iter().zip(1..).map(|(difference, place)| {
+        let number = folder_number(difference.scenario.as_deref()).unwrap_or(place);
+        finding::of_difference(run, difference, number, detail(true))
+    });
     let body = [
         header(run, tool),
-        section("Findings", cards.collect()),
+        ranking::render(&faults),
+        section("Findings", cards),
         section("Differences", differences.collect()),
         section("Workload", run.report.workload.iter().map(workload::render).collect()),
         section("Notes", tables::remarks(run)),
         section("Invariants", tables::invariants(run)),
+        section("Quirks", tables::quirks(run)),
         section("Scenarios", tables::scenarios(run)),
     ];
     let title = format!("{} {} · schedcheck", run.report.verdict.word(), run.summary().subject);

@@ -39,3 +39,24 @@ function unfoldLinkedFinding() {
 
 addEventListener("hashchange", unfoldLinkedFinding);
 unfoldLinkedFinding();
+
+/** Where the browser gives a page no clipboard, the text is left selected. */
+for (const button of document.querySelectorAll(".copy")) {
+  button.addEventListener("click", async () => {
+    const text = button.nextElementSibling;
+    getSelection().selectAllChildren(text);
+    try {
+      await navigator.clipboard.writeText(text.textContent + "\n");
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "Selected";
+    }
+  });
+}
+
+/** Paper cannot be unfolded, so it gets every new finding whole. */
+addEventListener("beforeprint", () => {
+  const folded = document.querySelectorAll(".card.new:not([open])");
+  folded.forEach((card) => (card.open = true));
+  addEventListener("afterprint", () => folded.forEach((card) => (card.open = false)), { once: true });
+});

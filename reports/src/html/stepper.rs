@@ -1,11 +1,10 @@
-//! A scenario's steps beside their pictures. Whatever belongs to some stops only says so, and page.js shows it then.
-
-use std::ops::Range;
+//! A scenario's steps beside their pictures.
 
 use schedcheck_models::Step;
+use schedcheck_models::write::step_line;
 
 use super::axis::{Axis, Unit};
-use super::finding::Place;
+use super::scene::Scene;
 use super::spans::{self, Span};
 use super::story::{Mark, Story};
 use super::{changes, pictures, timeline};
@@ -17,32 +16,6 @@ pub(super) struct Side<'a> {
     pub title: Option<String>,
     /// The other target of a `diff` does not have the violation.
     pub is_marked: bool,
-}
-
-/// What each picture of one side is drawn from.
-pub(super) struct Scene<'a> {
-    pub story: &'a Story<'a>,
-    pub mark: &'a Mark<'a>,
-    pub is_marked: bool,
-    /// The same on both sides.
-    pub time: Axis,
-    pub first_shown: usize,
-}
-
-impl Scene<'_> {
-    /// The attributes of an element that is shown at these stops.
-    pub fn during(&self, stops: Range<usize>) -> Markup {
-        let hidden = markup!(" hidden").when(!stops.contains(&self.first_shown));
-        let end = stops.end.min(self.story.last_stop() + 1);
-        markup!(r#"data-from="{}" data-to="{}"{}"#, stops.start, end, hidden)
-    }
-
-    pub fn at_each_stop(&self, draw: impl FnMut(usize) -> Markup) -> Markup {
-        let shown = |(content, stop): (Markup, usize)| {
-            markup!("<div {}>{}</div>\n", self.during(stop..stop + 1), content)
-        };
-        (0..=self.story.last_stop()).map(draw).zip(0..).map(shown).collect()
-    }
 }
 
 /// It takes in all that happened and the plans of the jobs concerned, and a little of what else is due.
@@ -65,12 +38,12 @@ fn time_axis(sides: &[Side], spans: &[Vec<Span>], mark: &Mark) -> Axis {
     Axis::new(Unit::Time, start as f64, end as f64 + room)
 }
 
-fn steps(place: Place, story: &Story, mark: &Mark, marked: usize) -> Markup {
+fn steps(anchor: &str, story: &Story, mark: &Mark, marked: usize) -> Markup {
     let row = |stop: usize| {
         let index = (story.earlier + stop).checked_sub(1).filter(|_| stop > 0);
         let step = index.and_then(|index| story.history.steps.get(index));
         let text = match step {
-            Some(step) => (place.step_line)(step),
+            Some(step) => step_line(step),
             None if story.earlier == 0 => "the fresh cluster".into(),
             None => format!("after {}", counted(story.earlier, "earlier step")),
         };
@@ -82,10 +55,10 @@ fn steps(place: Place, story: &Story, mark: &Mark, marked: usize) -> Markup {
         let mut note = markup!(" <i>skipped</i>").when(is_skipped);
         note += markup!(" <i>then the database is read</i>").when(is_read);
         markup!(
-            r#"<label{}><input type="radio" name="step-{}" value="{}"{} autocomplete="off"><span class="count">{}</span><span class="text"><b>{}</b>{}{}{}</span><span class="time">{}</span></label>
+            r#"<label{}><input type="radio" name="{}-step" value="{}"{} autocomplete="off"><span class="count">{}</span><span class="text"><b>{}</b>{}{}{}</span><span class="time">{}</span></label>
 "#,
             markup!(r#" class="marked""#).when(stop == marked),
-            place.number,
+            anchor,
             stop,
             markup!(" checked").when(stop == marked),
             index.map(|index| (index + 1).to_string()).unwrap_or_default(),
@@ -102,7 +75,7 @@ fn steps(place: Place, story: &Story, mark: &Mark, marked: usize) -> Markup {
     )
 }
 
-pub(super) fn render(place: Place, sides: &[Side], mark: &Mark) -> Markup {
+pub(super) fn render(anchor: &str, sides: &[Side], mark: &Mark) -> Markup {
     let Some(own) = sides.iter().rfind(|side| side.is_marked).map(|side| side.story) else {
         return Markup::default();
     };
@@ -113,10 +86,14 @@ pub(super) fn render(place: Place, sides: &[Side], mark: &Mark) -> Markup {
         let scene = &Scene { story: side.story, mark, is_marked: side.is_marked, time, first_shown };
         let parts = [
             side.title.iter().map(|title| markup!("<h4>{}</h4>\n", title)).collect(),
+            pictures::evidence::render(scene).when(sides.len() == 1),
             pictures::books::render(scene),
+            pictures::usage::render(scene),
             pictures::pool::render(scene),
             pictures::midplanes::render(scene),
             timeline::render(scene, &spans[index], &bands, index),
+            // Above the timelines, it would put those of two sides at different heights.
+            pictures::evidence::render(scene).when(sides.len() > 1),
             pictures::slip::render(scene),
             changes::render(scene),
         ];
@@ -126,7 +103,7 @@ pub(super) fn render(place: Place, sides: &[Side], mark: &Mark) -> Markup {
         "<div class=\"stepper sides-{}\" style=\"--names:{}\">\n{}{}</div>\n",
         sides.len(),
         bands.widest_name(),
-        steps(place, own, mark, first_shown),
+        steps(anchor, own, mark, first_shown),
         sides.iter().enumerate().map(draw).collect::<Markup>()
     )
 }

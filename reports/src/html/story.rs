@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt;
 
+use schedcheck_judge::Symptom;
 use schedcheck_models::{
     BlockView, BookEntry, BufferView, JobView, LicenseView, Name, NodeView, Observation, PartitionView,
     PoolView, ReservationView, Seconds, Subject, UsageView,
@@ -14,17 +15,30 @@ use crate::{Exchange, History, Reading};
 const MOST_STEPS: usize = 200;
 
 /// What a picture points at: a violation, or the first difference between two schedules.
+#[derive(Default)]
 pub(super) struct Mark<'a> {
     pub word: &'static str,
     pub invariant: &'a str,
+    pub symptom: Option<Symptom>,
+    pub expected: &'a str,
+    pub observed: &'a str,
     pub time: Seconds,
     pub subjects: BTreeSet<Subject>,
+    /// The same, with those first that the text is about.
+    pub in_order: &'a [Subject],
     /// Only of a difference, whose scenario goes on. A violation is in the last step, and ends the story.
     pub step: Option<usize>,
     pub is_of_against: bool,
 }
 
 impl Mark<'_> {
+    /// Whether the finding's text has these words, and not merely a longer name or number that starts with them.
+    pub fn names(&self, words: &str) -> bool {
+        let goes_on = |rest: &str| rest.starts_with(|c: char| c.is_alphanumeric() || c == '[');
+        let has = |text: &str| text.match_indices(words).any(|(at, _)| !goes_on(&text[at + words.len()..]));
+        has(self.expected) || has(self.observed)
+    }
+
     /// The jobs and nodes that it is about, in the controller or in its database.
     pub fn concerned(&self) -> HashSet<Thing> {
         let named = |subject: &Subject| match *subject {
@@ -41,6 +55,16 @@ impl Mark<'_> {
 pub(super) enum Thing {
     Subject(Subject),
     Block(Name),
+}
+
+impl Thing {
+    /// A block goes by its place, as in a finding's text.
+    pub fn name(self, view: Option<View>) -> String {
+        match view {
+            Some(View::Block(view)) => format!("block {}", view.site),
+            _ => self.to_string(),
+        }
+    }
 }
 
 impl fmt::Display for Thing {
@@ -162,6 +186,15 @@ impl<'a> Story<'a> {
             let changes = updates.filter_map(follow).collect();
             story.moments.push(Moment { stop, time: seen.now.max(story.end()), exchange, changes });
         }
+        // No subject is a block, so only the text says which one is meant.
+        let is_meant = |view: &View| {
+            let View::Block(BlockView { site, .. }) = view else { return false };
+            let is_subject = |&node: &Name| mark.subjects.contains(&Subject::Node(node));
+            (mark.invariant.starts_with("block.") || site.midplanes.iter().any(is_subject))
+                && mark.names(&site.to_string())
+        };
+        let blocks = story.shown.iter().filter(|(_, view)| is_meant(view));
+        story.concerned.extend(blocks.map(|(thing, _)| *thing));
         story
     }
 

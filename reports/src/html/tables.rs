@@ -1,22 +1,13 @@
-//! The page's lists: notes, invariants and scenarios.
+//! The page's lists: notes, invariants, quirks and scenarios.
 
 use std::collections::BTreeMap;
 
-use schedcheck_judge::INVARIANTS;
+use schedcheck_judge::{Excuse, Invariant};
 
-use super::badge;
+use super::parts::{badge, prose, table};
+use crate::triage::Listed;
 use crate::wording::grouped;
-use crate::{Finding, Markup, Run, Status, markup};
-
-pub(super) fn table(headings: Markup, rows: Markup) -> Markup {
-    let has_rows = !rows.is_empty();
-    markup!(
-        "<div class=\"scroll\"><table>\n<thead><tr>{}</tr></thead>\n<tbody>\n{}</tbody>\n</table></div>\n",
-        headings,
-        rows
-    )
-    .when(has_rows)
-}
+use crate::{ExcuseCount, Finding, Markup, Run, Status, markup};
 
 pub(super) fn remarks(run: Run) -> Markup {
     let remark = |(label, text): &(&str, String)| {
@@ -43,31 +34,60 @@ fn by_status(headings: Markup, mut rows: Vec<(Status, String, Markup)>) -> Marku
 }
 
 /// A name that leads to the first finding that is its own.
-fn linked(findings: &[(&str, &Finding)], name: &str, is_own: impl Fn(&Finding) -> bool) -> Markup {
-    match findings.iter().position(|(_, finding)| is_own(finding)) {
-        Some(index) => markup!(r##"<th scope="row"><a href="#finding-{}">{}</a></th>"##, index + 1, name),
+fn linked(findings: &[Listed], name: &str, is_own: impl Fn(&Finding) -> bool) -> Markup {
+    match findings.iter().find(|listed| is_own(listed.finding)) {
+        Some(listed) => markup!(r##"<th scope="row"><a href="#{}">{}</a></th>"##, listed.anchor(), name),
         None => markup!(r#"<th scope="row">{}</th>"#, name),
     }
+}
+
+fn excuse(ExcuseCount { name, count }: &ExcuseCount) -> Markup {
+    let known = Excuse::named(name);
+    markup!(
+        "<li><b>{} × {}</b>{} {}</li>",
+        grouped(*count),
+        name,
+        markup!(" (quirk)").when(known.is_some_and(Excuse::is_quirk)),
+        prose(known.map_or("", Excuse::sentence))
+    )
 }
 
 pub(super) fn invariants(run: Run) -> Markup {
     let findings = run.findings();
     let rows = run.report.invariants.iter().map(|result| {
-        let holds =
-            INVARIANTS.iter().find(|invariant| invariant.id == result.id).map_or("", |known| known.holds);
+        let counts = [result.applied, result.excused, result.violated];
+        let excuses: Markup = result.excuses.iter().map(excuse).collect();
         let cells = markup!(
-            r#"{}<td class="number">{}</td><td class="number">{}</td><td class="quiet">{}</td>"#,
+            r#"{}{}<td class="quiet">{}{}</td>"#,
             linked(&findings, &result.id, |finding| finding.violation.invariant == result.id),
-            grouped(result.applied),
-            grouped(result.violated),
-            holds
+            Markup::from_iter(counts.map(|count| markup!(r#"<td class="number">{}</td>"#, grouped(count)))),
+            Invariant::named(&result.id).map_or("", |known| known.holds),
+            markup!(r#"<ul class="excuses">{}</ul>"#, excuses).when(!result.excuses.is_empty())
         );
         (result.status, result.status.to_string(), cells)
     });
+    let counts =
+        ["Applied", "Excused", "Violated"].map(|word| markup!(r#"<th class="number">{}</th>"#, word));
     let headings = markup!(
-        r#"<th>Status</th><th>Invariant</th><th class="number">Applied</th><th class="number">Violated</th><th>Holds</th>"#
+        "<th>Status</th><th>Invariant</th>{}<th>Holds, unless excused</th>",
+        Markup::from_iter(counts)
     );
     by_status(headings, rows.collect())
+}
+
+/// The excuses that the target has only because it declares them.
+pub(super) fn quirks(run: Run) -> Markup {
+    let row = |name: &String| {
+        let used = run.report.excuses.iter().find(|used| used.name == *name);
+        markup!(
+            "<tr><td class=\"number\">{}</td><th scope=\"row\">{}</th><td class=\"quiet\">{}</td></tr>\n",
+            grouped(used.map_or(0, |used| used.count)),
+            name,
+            prose(Excuse::named(name).map_or("", Excuse::sentence))
+        )
+    };
+    let headings = markup!(r#"<th class="number">Used</th><th>Declared</th><th>Lets pass</th>"#);
+    table(headings, run.report.target.quirks.iter().map(row).collect())
 }
 
 pub(super) fn scenarios(run: Run) -> Markup {

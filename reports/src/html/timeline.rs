@@ -6,8 +6,10 @@ use std::ops::Range;
 use schedcheck_models::{Hostlist, JobState, JobView, Name, NameMap, NameSet, Seconds, Subject};
 
 use super::axis::percent;
+use super::deeds;
+use super::lanes::{Extent, Lanes, MOST_LANES};
+use super::scene::Scene;
 use super::spans::{Kind, Span};
-use super::stepper::Scene;
 use super::story::{Story, Thing, View};
 use crate::wording::{counted, cut, few, grouped};
 use crate::{Markup, markup};
@@ -16,11 +18,7 @@ use crate::{Markup, markup};
 const MOST_SINGLE: usize = 8;
 /// In bars, one above the other.
 const MOST_HEIGHT: usize = 32;
-const MOST_LANES: usize = 8;
-const SPARE_LANES: usize = 4;
 const MOST_SPANS_IN_ROW: usize = 200;
-/// Bars that overlap by less than this part of the width may share a lane.
-const SLACK: f64 = 0.004;
 
 pub(super) struct Band {
     nodes: Hostlist,
@@ -98,38 +96,6 @@ pub(super) fn bands(story: &Story, sides: &[Vec<Span>]) -> Bands {
     Bands { drawn: drawn.into_iter().map(|(_, band)| band).collect(), nodes: nodes.len() }
 }
 
-/// A box that is shown at some stops, across a part of the width.
-pub(super) struct Extent {
-    pub stops: Range<usize>,
-    pub across: Range<f64>,
-}
-
-/// Rows within a row, so that no box hides another.
-#[derive(Default)]
-pub(super) struct Lanes(Vec<Vec<Extent>>);
-
-impl Lanes {
-    /// Puts the boxes into the first lane that has room for all of them. Some lanes are kept for what `is_concerned`.
-    pub fn place(&mut self, boxes: Vec<Extent>, is_concerned: bool) -> Option<usize> {
-        let collide = |a: &Extent, b: &Extent| {
-            a.stops.start.max(b.stops.start) < a.stops.end.min(b.stops.end)
-                && a.across.start.max(b.across.start) + SLACK < a.across.end.min(b.across.end)
-        };
-        let has_room = |lane: &Vec<Extent>| !lane.iter().any(|old| boxes.iter().any(|new| collide(old, new)));
-        let lane = self.0.iter().position(has_room).unwrap_or(self.0.len());
-        if lane >= MOST_LANES + if is_concerned { SPARE_LANES } else { 0 } {
-            return None;
-        }
-        self.0.resize_with(self.0.len().max(lane + 1), Vec::new);
-        self.0[lane].extend(boxes);
-        Some(lane)
-    }
-
-    pub fn count(&self) -> usize {
-        self.0.len().max(1)
-    }
-}
-
 /// The span while it is current, and its trace afterwards. Nothing if the row is full.
 fn bars(scene: &Scene, span: &Span, lanes: &mut Lanes) -> Option<Markup> {
     let place = |time: Seconds| scene.time.place(time.0 as f64);
@@ -147,8 +113,10 @@ fn bars(scene: &Scene, span: &Span, lanes: &mut Lanes) -> Option<Markup> {
     };
     let draw = |stops: Range<usize>, class: &str, end: f64, until: String| {
         let title = format!("{name} {word} from {}{until}", span.start);
+        // The name of a job that is concerned may be wider than its bar, and then grows away from the edge.
+        let concerned = if start > 0.6 { " concerned late" } else { " concerned" };
         let class =
-            format!("bar {} {class}{}", span.kind.class(), if span.is_concerned { " concerned" } else { "" });
+            format!("bar {} {class}{}", span.kind.class(), if span.is_concerned { concerned } else { "" });
         let is_drawn = !stops.is_empty() && start < 1.0;
         is_drawn.then(|| (class, title, scene.during(stops), end))
     };
@@ -242,7 +210,7 @@ pub(super) fn legend<'a>(entries: impl Iterator<Item = (String, &'a str)>) -> Ma
 }
 
 pub(super) fn render(scene: &Scene, spans: &[Span], bands: &Bands, side: usize) -> Markup {
-    let (mut rows, mut crowded) = (Markup::default(), 0);
+    let (mut rows, mut crowded) = (deeds::rows(scene), 0);
     for band in &bands.drawn {
         let own = band.spans.iter().filter(|(own, _)| *own == side).map(|&(_, place)| &spans[place]);
         let (drawn, left_out) = row(scene, band, own.collect(), bands.nodes);

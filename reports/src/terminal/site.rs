@@ -1,28 +1,20 @@
 //! What was taken from a site's configuration, and what was not.
 
-use super::{Page, Style};
-use crate::SiteReport;
+use textwrap::{Options, WordSplitter, wrap};
+
+use super::screen::{Screen, Style};
+use crate::{SiteReport, printable};
 
 const WIDTH: usize = 96;
 
-/// Breaks a text at blanks.
-fn wrapped(text: &str) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ') {
-        match lines.last_mut().filter(|line| line.len() + word.len() < WIDTH) {
-            Some(line) => *line += &format!(" {word}"),
-            None => lines.push(word.into()),
-        }
-    }
-    lines
-}
-
-pub(super) fn site(page: &mut Page, site: &SiteReport) {
+pub(super) fn site(screen: &mut Screen, site: &SiteReport) {
+    // Settings and paths stay whole.
+    let options = Options::new(WIDTH).break_words(false).word_splitter(WordSplitter::NoHyphenation);
     for (label, text) in crate::site::remarks(site) {
-        for (index, line) in wrapped(&text).iter().enumerate() {
+        for (index, line) in wrap(&printable(&text), &options).iter().enumerate() {
             let label = if index == 0 { format!("{label}: ") } else { "    ".into() };
-            page.line(Style::Yellow, &label, line);
+            screen.line(Style::Yellow, &label, line);
         }
     }
-    page.plain("");
+    screen.plain("");
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use schedcheck_models::{Hostlist, Scenario, TargetError};
 use schedcheck_reports::{
-    Certificate, Finding, History, Report, Requirement, ScenarioResult, Statement, Status, Verdict,
+    Certificate, Finding, History, Report, Requirement, ScenarioResult, Statement, Status, Verdict, triage,
 };
 
 use super::Profile;
@@ -156,6 +156,7 @@ pub(super) fn assess(
         );
     }
     let Assessment { totals, mut findings, scenarios, mut shortfalls, unsupported, declined } = assessment;
+    triage(&mut findings, None);
     for (finding, number) in findings.iter_mut().zip(1..) {
         let (file, target) = (format!("findings/{number}/scenario.yaml"), shell_word(&statement.target));
         finding.replay = Some(format!("schedcheck run --target={target} --out=../replayed {file}"));
@@ -167,7 +168,7 @@ pub(super) fn assess(
         shortfalls
             .push(format!("it would not run {declined} generated clusters, and may decline {MOST_DECLINED}"));
     }
-    let report = totals.report((syllabus.capabilities.clone(), None), findings, Instant::now());
+    let report = totals.report((syllabus.capabilities.clone(), None), findings, None, Instant::now());
     let required = |(id, least)| {
         Some(Requirement { result: report.invariants.iter().find(|result| result.id == id)?.clone(), least })
     };
@@ -197,6 +198,7 @@ pub(super) fn assess(
         seed: Some(Profile::SEED),
         unsupported_cases: unsupported,
         seconds: certificate.statement.seconds.into(),
+        date: Some(certificate.statement.date.clone()),
         interrupted: false,
         scenarios,
         problems: shortfalls,

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use crate::out::CERTIFICATE;
 use crate::protocol::StderrLog;
-use crate::scenario::{step_line, to_yaml};
+use crate::scenario::to_yaml;
 use schedcheck_models::InputError;
 
 pub(super) const MANIFEST: &str = "SHA256SUMS";
@@ -115,7 +115,7 @@ pub(super) fn documents(certificate: &Certificate, report: &Report) -> BTreeMap<
         ("certificate.html", html::certificate::render(certificate)),
         ("README.txt", instructions(certificate)),
         ("report.json", json(serde_json::to_string_pretty(report))),
-        ("report.html", html::render(report.into(), &certificate.statement.tool, step_line)),
+        ("report.html", html::render(report.into(), &certificate.statement.tool)),
         ("junit.xml", junit::render(report.into(), &certificate.statement.date)),
         ("summary.md", markdown::render(report.into())),
     ];

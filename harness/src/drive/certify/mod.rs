@@ -28,7 +28,7 @@ pub use self::promises::{COARSEST_RESOLUTION, SHORTEST_WINDOW};
 use self::secrets::Secrets;
 use self::syllabus::Syllabus;
 pub use self::verify::{Claim, OtherBuild, Verified, verify};
-use crate::drive::Setup;
+use crate::drive::setup::Setup;
 use schedcheck_models::InputError;
 use schedcheck_slurm::overrides::Overrides;
 
@@ -79,7 +79,7 @@ pub fn certify(setup: &Setup, application: Application, root: &Path) -> Result<C
         profile: profile.name.into(),
         product: product.unwrap_or_else(|| format!("{} {}", declared.name, declared.version)),
         vendor,
-        date: jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%S").to_string(),
+        date: crate::out::date_now(),
         seconds: began.elapsed().as_secs() as u32,
         target: secrets::shown(&target),
         slurm,

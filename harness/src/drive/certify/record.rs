@@ -12,7 +12,7 @@ use schedcheck_models::{
 
 use super::secrets::Secrets;
 use super::syllabus::{Exercise, Syllabus};
-use crate::drive::{Event, Setup};
+use crate::drive::setup::{Event, Setup};
 use crate::interrupt;
 use crate::runner::Outcome;
 use schedcheck_models::InputError;

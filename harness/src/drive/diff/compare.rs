@@ -6,11 +6,12 @@ use std::time::Instant;
 use schedcheck_models::{Scenario, Signature, Subject, Violation};
 use schedcheck_reports::{Change, Difference, Finding, Parting, Reruns, Status};
 
-use super::Comparing;
+use super::comparing::Comparing;
 use super::echo::Echo;
-use super::pair::{Pair, Played, Side};
-use crate::drive::examine::{Case, Examiner, RERUNS, Record, history_of, is_alike};
-use crate::drive::{Event, Setup};
+use super::pair::{Outcomes, Pair, Side};
+use crate::drive::examine::{Case, Examiner, RERUNS, SavedFinding, history_of, is_alike};
+use crate::drive::groups::Claim;
+use crate::drive::setup::{Event, Setup};
 use crate::out::{OutDir, Slot};
 use crate::runner::Outcome;
 use crate::scenario::{cluster_lines, step_line};
@@ -28,23 +29,22 @@ pub(super) struct Comparer<'a, 'b> {
 
 impl Comparer<'_, '_> {
     /// `case` has the outcome of `--target`. Returns what holds for the case, or nothing if it is the same.
-    pub fn compare(&mut self, case: &Case, played: &Played) -> Vec<Change> {
+    pub fn compare(&mut self, case: &Case, played: &Outcomes) -> Vec<Change> {
         let mut changes = Vec::new();
         for side in Side::BOTH {
-            let mut own = Outcome::default();
-            for violation in &played.outcome(side).violations {
-                match self.pair.echo(played, side, violation) {
-                    Echo::HasIt if !violation.consequence => {
-                        self.run.lock().note_on_both(violation, case.number)
-                    }
-                    _ => own.violations.push(violation.clone()),
-                }
+            let is_shared = |own: &&Violation| !own.consequence && self.is_shared(played, side, own);
+            for violation in played.outcome(side).violations.iter().filter(is_shared) {
+                self.run.lock().note_on_both(violation, case.number);
             }
-            self.setups[side as usize].known.mark_consequences(&mut own.violations);
-            for violation in (Case { outcome: &own, ..*case }).distinct(&self.setups[side as usize].known) {
+            let own = Outcome { violations: self.own(played, side), ..Outcome::default() };
+            let (own, known) = (Case { outcome: &own, ..*case }, &self.setups[side as usize].known);
+            let takes_all = case.source.is_none() && !self.run.setup.fail_fast;
+            let violations = if takes_all { own.uncovered(known) } else { own.distinct(known) };
+            for (index, &violation) in violations.iter().enumerate() {
+                let is_first = !violations[..index].iter().any(|other| is_alike(other, violation));
                 changes.extend(match self.pair.echo(played, side, violation) {
                     Echo::CannotSay(why) => Some(self.undecided(side, violation, case.number, &why)),
-                    _ => self.finding(side, case, played, violation),
+                    _ => self.finding(side, case, played, violation, is_first.into()),
                 });
             }
         }
@@ -52,10 +52,26 @@ impl Comparer<'_, '_> {
         changes
     }
 
+    fn is_shared(&self, played: &Outcomes, side: Side, violation: &Violation) -> bool {
+        matches!(self.pair.echo(played, side, violation), Echo::HasIt)
+    }
+
+    /// The violations of `side` that the other does not have too.
+    fn own(&self, played: &Outcomes, side: Side) -> Vec<Violation> {
+        let (setup, mut own) = (&self.setups[side as usize], played.outcome(side).violations.clone());
+        own.retain(|violation| violation.consequence || !self.is_shared(played, side, violation));
+        setup.known.mark_consequences(&mut own);
+        if setup.fail_on.is_some() {
+            own.retain(|violation| !self.is_shared(played, side, violation));
+            setup.uncover(&mut own);
+        }
+        own
+    }
+
     pub fn undecided(&self, side: Side, violation: &Violation, case: u64, why: &str) -> Change {
         let why = format!("seen on {}, but {why}", side.option());
         let mut results = self.run.lock();
-        results.has_open_question |= side == Side::Target && self.run.setup.known.is_new(violation);
+        results.has_open_question |= side == Side::Target && self.run.setup.fails(violation);
         results.note_undecided(violation, case, &why);
         Change::Undecided
     }
@@ -78,11 +94,13 @@ impl Comparer<'_, '_> {
         }
     }
 
-    fn withdraw(&self, slot: Option<Slot>) {
-        self.out(Side::Target).zip(slot).inspect(|(out, slot)| out.withdraw(slot));
+    fn withdraw(&self, slots: impl IntoIterator<Item = Slot>) {
+        if let Some(out) = self.out(Side::Target) {
+            slots.into_iter().for_each(|slot| out.withdraw(&slot));
+        }
     }
 
-    fn describe(&mut self, side: Side, case: &Case, played: &Played, violation: &Violation) -> Finding {
+    fn describe(&mut self, side: Side, case: &Case, played: &Outcomes, violation: &Violation) -> Finding {
         let mut examiner = Examiner {
             setup: &self.setups[side as usize],
             target: &mut *self.pair.targets[side as usize],
@@ -108,8 +126,8 @@ impl Comparer<'_, '_> {
     }
 
     /// A violation like `wanted` that only `side` has.
-    fn alone<'p>(&self, played: &'p Played, side: Side, wanted: &Violation) -> Option<&'p Violation> {
-        played.outcome(side).violations.iter().find(|seen| {
+    fn alone(&self, played: &Outcomes, side: Side, wanted: &Violation) -> Option<Violation> {
+        self.own(played, side).into_iter().find(|seen| {
             is_alike(seen, wanted)
                 && !seen.consequence
                 && self.entry(side, seen) == self.entry(side, wanted)
@@ -130,17 +148,52 @@ impl Comparer<'_, '_> {
         Some(Reruns { seen, runs: RERUNS })
     }
 
-    fn finding(&mut self, side: Side, case: &Case, played: &Played, violation: &Violation) -> Option<Change> {
-        let change = if side == Side::Target { Change::Broke } else { Change::Healed };
-        let entry = self.entry(side, violation);
-        let is_generated = case.source.is_none();
-        if is_generated && self.run.lock().count_repeat(side, entry, violation) {
-            return Some(change);
+    /// Generated cases are grouped as in `fuzz`, where a repeat counts for `cases`.
+    fn finding(
+        &mut self,
+        side: Side,
+        case: &Case,
+        played: &Outcomes,
+        violation: &Violation,
+        cases: u64,
+    ) -> Option<Change> {
+        if case.source.is_some() {
+            return self.examine(side, case, played, violation, false);
         }
+        let (entry, is_pressed) = (self.entry(side, violation), self.run.is_pressed(self.since));
+        let claim = self.run.lock().claim(side, entry, violation, cases, is_pressed);
+        match claim {
+            Claim::Repeat => Some(side.change()),
+            Claim::Save => self.examine(side, case, played, violation, false),
+            Claim::Examine => {
+                let change = self.examine(side, case, played, violation, true);
+                let may_be_lost =
+                    change == Some(side.change()) && entry.is_none() && !self.run.setup.fail_fast;
+                if may_be_lost && self.run.lock().claim_room(side, violation) {
+                    self.examine(side, case, played, violation, false);
+                }
+                change
+            }
+        }
+    }
+
+    fn examine(
+        &mut self,
+        side: Side,
+        case: &Case,
+        played: &Outcomes,
+        violation: &Violation,
+        shrinks: bool,
+    ) -> Option<Change> {
+        let entry = self.entry(side, violation);
         if side == Side::Against && !self.pair.shared.deterministic && self.run.is_pressed(self.since) {
             return Some(self.undecided(side, violation, case.number, "there was no time to rerun it"));
         }
         let mut finding = self.describe(side, case, played, violation);
+        if !shrinks && case.source.is_none() {
+            // There may be hundreds of these, each of a whole case.
+            finding.histories.clear();
+        }
         let folder = if side == Side::Target { "findings" } else { "healed" };
         let slot = self.out(side).and_then(|out| self.saved(out.claim(folder)));
         self.save(side, &slot, &mut finding);
@@ -158,7 +211,7 @@ impl Comparer<'_, '_> {
             return Some(self.undecided(side, violation, case.number, "in none of its reruns"));
         }
         let has_time = side == Side::Target || !self.run.is_pressed(self.since);
-        if is_generated && finding.status() == Status::Failed && has_time {
+        if shrinks && finding.status() == Status::Failed && has_time {
             (self.run.setup.watch)(Event::Found(&finding));
             if let Some((out, slot)) = self.out(side).zip(slot.as_ref()) {
                 self.saved(out.save_original(slot, &finding.played));
@@ -166,9 +219,9 @@ impl Comparer<'_, '_> {
             finding = self.shrunk(side, case, finding);
         }
         self.save(side, &slot, &mut finding);
-        let repeat = self.run.lock().settle(side, entry, Record { finding, slot });
+        let repeat = self.run.lock().settle(side, entry, SavedFinding { finding, slot });
         self.withdraw(repeat);
-        Some(if has_returned { change } else { Change::Undecided })
+        Some(if has_returned { side.change() } else { Change::Undecided })
     }
 
     /// Each smaller scenario must still show it on one side alone.
@@ -178,7 +231,7 @@ impl Comparer<'_, '_> {
         shrink(start, self.budget(), &mut |scenario| {
             let played = self.pair.replay(scenario)?;
             let seen = self.alone(&played, side, &original.violation)?;
-            best = self.describe(side, &Case { scenario, ..*case }, &played, seen);
+            best = self.describe(side, &Case { scenario, ..*case }, &played, &seen);
             Some(Failure { scenario: best.played.clone(), violation: best.violation.clone() })
         });
         if !self.pair.shared.deterministic {
@@ -249,6 +302,7 @@ impl Comparer<'_, '_> {
             reruns,
             cluster_lines: cluster_lines(&scenario.cluster),
             step_lines: scenario.steps.iter().map(step_line).collect(),
+            played: scenario,
         };
         // Another thread may have examined the same kind meanwhile.
         let mut results = self.run.lock();

@@ -3,7 +3,7 @@
 use schedcheck_judge::INVARIANTS;
 use schedcheck_models::{Occasion, Subject, Violation};
 
-use super::pair::{Pair, Played, Side, is_cut};
+use super::pair::{Outcomes, Pair, Side, is_cut};
 use crate::drive::examine::is_alike;
 
 /// What the other target makes of a violation.
@@ -26,7 +26,7 @@ fn share_a_subject(a: &Violation, b: &Violation) -> bool {
 impl Pair<'_> {
     /// Whether two violations of one symptom are one event. Real daemons may show an event some steps apart,
     /// when a timer notices it or the same command comes again.
-    fn is_one_event(&self, played: &Played, a: &Violation, b: &Violation) -> bool {
+    fn is_one_event(&self, played: &Outcomes, a: &Violation, b: &Violation) -> bool {
         let may_lag = || {
             let promised =
                 Side::BOTH.map(|side| played.outcome(side).promises.as_ref().map(|own| own.resolution));
@@ -40,7 +40,7 @@ impl Pair<'_> {
         share_a_subject(a, b) && (a.step == b.step || (is_loose && may_lag()))
     }
 
-    fn look_for(&self, played: &Played, side: Side, violation: &Violation) -> Echo {
+    fn look_for(&self, played: &Outcomes, side: Side, violation: &Violation) -> Echo {
         let alike = |side| played.outcome(side).violations.iter().filter(|seen| is_alike(seen, violation));
         let others = || alike(side.other());
         if violation.invariant == Violation::EXPECT {
@@ -73,7 +73,7 @@ impl Pair<'_> {
         }
     }
 
-    pub fn echo(&self, played: &Played, side: Side, violation: &Violation) -> Echo {
+    pub fn echo(&self, played: &Outcomes, side: Side, violation: &Violation) -> Echo {
         let found = self.look_for(played, side, violation);
         if !matches!(found, Echo::LacksIt) {
             return found;

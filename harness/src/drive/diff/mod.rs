@@ -1,56 +1,31 @@
 //! `diff`: plays the same scenarios on two targets, and reports what broke, what healed and what differs.
 
 mod compare;
+mod comparing;
 mod echo;
 mod pair;
 mod results;
 mod schedule;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
 
 use schedcheck_models::{Capabilities, Scenario, Target, TargetError};
 use schedcheck_reports::{Change, Comparison, DiffReport};
 
+pub use self::comparing::{Against, Cases};
 pub use self::schedule::first_difference;
 
 use self::compare::Comparer;
-use self::pair::{Pair, Played, Side};
-use self::results::Results;
-use super::campaign::{LEAST_SHRINKING, MOST_FAILURES, MOST_LISTED, MOST_UNSUPPORTED};
+use self::comparing::{Comparing, LEAST_COMPARED};
+use self::pair::{Outcomes, Pair, Side};
+use super::campaign::{Campaign, MOST_FAILURES, MOST_LISTED, MOST_UNSUPPORTED, Shard};
 use super::demands::{Origin, Play};
 use super::examine::{Case, is_cut_short};
+use super::setup::{Event, Setup};
 use super::suite::was_turned_away;
-use super::{Campaign, Event, Setup, Shard};
 use crate::interrupt;
-use crate::out::OutDir;
 use crate::scenario::Written;
-
-/// A campaign that its time ends before it has compared this many cases says too little.
-const LEAST_COMPARED: u64 = 10;
-
-/// The target that the one of a [`Setup`] is compared with.
-pub struct Against<'a> {
-    pub new_target: &'a (dyn Fn() -> Box<dyn Target> + Sync),
-    /// The setup's folder, opened for this target.
-    pub out: Option<&'a OutDir>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Cases<'a> {
-    Written(&'a [Written]),
-    Generated(&'a Campaign),
-}
-
-struct Comparing<'a> {
-    setup: &'a Setup<'a>,
-    against: &'a Against<'a>,
-    cases: Cases<'a>,
-    count: u64,
-    time: Option<Duration>,
-    began: Instant,
-    results: Mutex<Results>,
-}
 
 pub fn diff(setup: &Setup, against: &Against, cases: Cases) -> DiffReport {
     let (count, time, seed) = match cases {
@@ -65,8 +40,12 @@ pub fn diff(setup: &Setup, against: &Against, cases: Cases) -> DiffReport {
     if let Cases::Generated(campaign) = cases {
         run.require_enough(campaign);
     }
-    let mut compared =
-        run.results.into_inner().unwrap_or_else(PoisonError::into_inner).report(target, seed, began);
+    let mut compared = run.results.into_inner().unwrap_or_else(PoisonError::into_inner).report(
+        target,
+        seed,
+        setup.fail_on,
+        began,
+    );
     if let Cases::Generated(campaign) = cases {
         compared.report.site = campaign.site_report();
     }
@@ -74,27 +53,6 @@ pub fn diff(setup: &Setup, against: &Against, cases: Cases) -> DiffReport {
 }
 
 impl Comparing<'_> {
-    fn lock(&self) -> MutexGuard<'_, Results> {
-        self.results.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// On real daemons, confirming the findings of one case can take a whole campaign's time, so for the
-    /// first cases only playing counts.
-    fn is_out_of_time(&self, results: &Results) -> bool {
-        let excused = if results.compared() < LEAST_COMPARED { results.examining } else { Duration::ZERO };
-        self.time.is_some_and(|time| self.began.elapsed() >= time + excused)
-    }
-
-    /// Whether what cannot fail the run has had its share of the time, counting what has gone `since`.
-    fn is_pressed(&self, since: Instant) -> bool {
-        self.time.is_some_and(|time| self.lock().examining + self.share_of(since) > time / 4)
-    }
-
-    /// What one thread's work has cost the campaign.
-    fn share_of(&self, since: Instant) -> Duration {
-        since.elapsed() / self.setup.jobs.max(1) as u32
-    }
-
     /// One case is no campaign, unless it is the one that given bytes make, or all of a shard.
     fn require_enough(&self, campaign: &Campaign) {
         let mut results = self.lock();
@@ -104,7 +62,8 @@ impl Comparing<'_> {
             false => 1,
         };
         let compared = results.compared();
-        let has_other_cause = results.has_stopped || results.has_failed() || interrupt::is_requested();
+        let has_other_cause =
+            results.has_stopped || results.has_failed(self.setup.fail_on) || interrupt::is_requested();
         if (1..least).contains(&compared) && !has_other_cause {
             let cure = "give it more --time or --cases";
             results.totals.problem(format!(
@@ -119,16 +78,9 @@ impl Comparing<'_> {
             || interrupt::is_requested()
             || results.started >= self.count
             || self.is_out_of_time(&results)
-            || (self.setup.fail_fast && results.has_failed());
+            || (self.setup.fail_fast && results.has_failed(self.setup.fail_on));
         results.started += u64::from(!is_done);
         (!is_done).then(|| results.started - 1)
-    }
-
-    /// Two schedulers can differ in many ways, so one of them gets only a tenth of a campaign's time.
-    fn shrinking_end(&self) -> Instant {
-        let (now, most) = (Instant::now(), self.setup.shrink_time);
-        let Some(time) = self.time else { return now + most };
-        (now + most.min((time / 10).max(LEAST_SHRINKING))).min(self.began + time + time / 4)
     }
 
     fn work(&self, target: &mut dyn Target, capabilities: &Capabilities) {
@@ -151,7 +103,11 @@ impl Comparing<'_> {
             }
         }
         let setups = [
-            Setup { known: self.setup.known.clone(), ..Setup::new(self.setup.new_target) },
+            Setup {
+                known: self.setup.known.clone(),
+                fail_on: self.setup.fail_on,
+                ..Setup::new(self.setup.new_target)
+            },
             Setup {
                 known: self.setup.known.for_other(&pair.declared[1]),
                 ..Setup::new(self.against.new_target)
@@ -213,7 +169,7 @@ impl Comparing<'_> {
             || results.unsupported_in_a_row >= MOST_UNSUPPORTED;
     }
 
-    fn weigh(&self, pair: &Pair, scenario: &Scenario, played: &Played) {
+    fn weigh(&self, pair: &Pair, scenario: &Scenario, played: &Outcomes) {
         let results = &mut *self.lock();
         let origin = match self.cases {
             Cases::Written(_) => Origin::Written,
@@ -239,7 +195,7 @@ impl Comparing<'_> {
         number: u64,
         source: Option<&str>,
         scenario: &Scenario,
-        played: &Played,
+        played: &Outcomes,
     ) -> (Change, Option<String>) {
         if Side::BOTH.iter().any(|&side| is_cut_short(played.outcome(side)))
             || (played.has_death() && interrupt::taints(Instant::now()))
@@ -276,7 +232,12 @@ impl Comparing<'_> {
         comparer.since = Instant::now();
         let changes = comparer.compare(&case, played);
         self.lock().examining += self.share_of(comparer.since);
-        match changes.into_iter().min() {
+        // What is tolerated does not make a case count as compared.
+        let is_void = self.setup.fail_on.is_some()
+            && was_turned_away(&scenario.steps, outcome)
+            && !played.has_death()
+            && !self.lock().has_failed(self.setup.fail_on);
+        match changes.into_iter().min().filter(|change| *change != Change::Broke || !is_void) {
             Some(change) => (change, None),
             None if played.died_at_start().count() == 2 => {
                 // A generated case counts against the demands instead.

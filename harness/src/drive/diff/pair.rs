@@ -2,7 +2,7 @@
 
 use schedcheck_judge::Generator;
 use schedcheck_models::{Capabilities, Features, Scenario, Target, TargetError};
-use schedcheck_reports::Parting;
+use schedcheck_reports::{Change, Parting};
 
 use super::schedule::first_difference;
 use crate::runner::{self, Outcome};
@@ -20,6 +20,11 @@ impl Side {
         if self == Side::Target { Side::Against } else { Side::Target }
     }
 
+    /// What a finding of this side alone is.
+    pub fn change(self) -> Change {
+        if self == Side::Target { Change::Broke } else { Change::Healed }
+    }
+
     pub fn option(self) -> &'static str {
         if self == Side::Target { "--target" } else { "--against" }
     }
@@ -33,7 +38,7 @@ pub(super) struct Pair<'a> {
 }
 
 /// One scenario on both targets.
-pub(super) struct Played([Outcome; 2]);
+pub(super) struct Outcomes([Outcome; 2]);
 
 fn lacked(needed: &Features, declared: &Capabilities) -> Option<String> {
     let words: Vec<&str> = needed.difference(&declared.features).map(|feature| feature.word()).collect();
@@ -72,27 +77,27 @@ impl<'a> Pair<'a> {
         runner::record(self.targets[side as usize], &self.declared[side as usize], scenario, &mut |_| false)
     }
 
-    pub fn play(&mut self, scenario: &Scenario) -> Played {
-        Played(Side::BOTH.map(|side| self.play_on(side, scenario)))
+    pub fn play(&mut self, scenario: &Scenario) -> Outcomes {
+        Outcomes(Side::BOTH.map(|side| self.play_on(side, scenario)))
     }
 
     /// Nothing, unless both targets can play it.
-    pub fn replay(&mut self, scenario: &Scenario) -> Option<Played> {
+    pub fn replay(&mut self, scenario: &Scenario) -> Option<Outcomes> {
         let is_declared = scenario.features().is_subset(&self.shared.features);
         is_declared.then(|| self.play(scenario)).filter(|played| played.errors().next().is_none())
     }
 
     /// The generator follows `--target`, and `--against` gets the steps that it made.
-    pub fn generate(&mut self, generator: Generator) -> (Scenario, Played) {
+    pub fn generate(&mut self, generator: Generator) -> (Scenario, Outcomes) {
         let (scenario, first) =
             runner::record_generated(self.targets[0], &self.declared[0], generator, &mut |_| false);
         let second =
             if first.error.is_some() { Default::default() } else { self.play_on(Side::Against, &scenario) };
-        (scenario, Played([first, second]))
+        (scenario, Outcomes([first, second]))
     }
 }
 
-impl Played {
+impl Outcomes {
     pub fn outcome(&self, side: Side) -> &Outcome {
         &self.0[side as usize]
     }

@@ -3,12 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use schedcheck_models::{Capabilities, TargetError, Violation};
-use schedcheck_reports::{Change, Comparison, DiffReport, Difference, Finding, Note, Status, Verdict};
+use schedcheck_models::{Capabilities, Severity, TargetError, Violation};
+use schedcheck_reports::{
+    Change, Comparison, DiffReport, Difference, Finding, Note, Status, Verdict, triage,
+};
 
 use super::pair::Side;
 use crate::drive::demands::{Demands, shortfalls};
-use crate::drive::examine::{Record, is_alike};
+use crate::drive::examine::SavedFinding;
+use crate::drive::groups::{Claim, Groups, fails};
 use crate::drive::totals::Totals;
 use crate::out::Slot;
 
@@ -35,8 +38,9 @@ pub(super) struct Results {
     pub differences: Vec<Difference>,
     /// `--target` has a new finding that `--against` could not be asked about.
     pub has_open_question: bool,
-    /// Each side's own, with the number of the known entry that accepts them.
-    findings: [Vec<(Option<usize>, Record)>; 2],
+    /// Each side's own findings.
+    generated: [Groups; 2],
+    written: [Vec<Finding>; 2],
     on_both: Notes,
     undecided: Notes,
 }
@@ -62,32 +66,38 @@ impl Results {
         note(&mut self.undecided, violation, case, why);
     }
 
-    fn kept(&mut self, side: Side, entry: Option<usize>, violation: &Violation) -> Option<&mut Record> {
-        let mut own = self.findings[side as usize].iter_mut();
-        own.find(|(own, kept)| *own == entry && is_alike(&kept.finding.violation, violation))
-            .map(|(_, kept)| kept)
-    }
-
-    /// Counts a violation with the confirmed finding that it repeats, if there is one.
-    pub fn count_repeat(&mut self, side: Side, entry: Option<usize>, violation: &Violation) -> bool {
-        let kept =
-            self.kept(side, entry, violation).filter(|kept| kept.finding.status() != Status::Unconfirmed);
-        kept.map(|kept| kept.finding.occurrences += 1).is_some()
-    }
-
-    /// Takes in an examined finding. Of two generated ones that are alike, returns the slot of the lesser.
-    pub fn settle(&mut self, side: Side, entry: Option<usize>, mut record: Record) -> Option<Slot> {
-        let is_generated = record.finding.source.is_none();
-        let Some(kept) = self.kept(side, entry, &record.finding.violation).filter(|_| is_generated) else {
-            self.findings[side as usize].push((entry, record));
-            return None;
-        };
-        let rank = |record: &Record| (record.finding.status(), record.finding.case);
-        if rank(&record) < rank(kept) {
-            std::mem::swap(kept, &mut record);
+    /// What is to be done with a violation of a generated case, which `entry` of the known file accepts.
+    pub fn claim(
+        &mut self,
+        side: Side,
+        entry: Option<usize>,
+        violation: &Violation,
+        cases: u64,
+        is_pressed: bool,
+    ) -> Claim {
+        let groups = &mut self.generated[side as usize];
+        match entry {
+            Some(entry) if groups.repeats_known(entry) => Claim::Repeat,
+            Some(_) => Claim::Examine,
+            None => groups.claim(violation, cases, is_pressed),
         }
-        kept.finding.occurrences += record.finding.occurrences;
-        record.slot
+    }
+
+    /// Whether a violation is to be saved as it was seen, as shrinking it has led to another signature.
+    pub fn claim_room(&mut self, side: Side, violation: &Violation) -> bool {
+        self.generated[side as usize].claim_room(violation)
+    }
+
+    /// Takes in an examined finding. Returns the slots of those that turn out to be repeats.
+    pub fn settle(&mut self, side: Side, entry: Option<usize>, record: SavedFinding) -> Vec<Slot> {
+        let groups = &mut self.generated[side as usize];
+        match entry {
+            _ if record.finding.source.is_some() => self.written[side as usize].push(record.finding),
+            Some(entry) if groups.repeats_known(entry) => return Vec::from_iter(record.slot),
+            Some(entry) => groups.count_known(entry, 1, || record.finding),
+            None => return groups.settle(record).into_iter().filter_map(|repeat| repeat.slot).collect(),
+        }
+        Vec::new()
     }
 
     /// Counts a difference with an earlier one of its kind, if there is one.
@@ -100,29 +110,34 @@ impl Results {
         self.counts.iter().filter(|(change, _)| change.is_compared()).map(|(_, count)| count).sum()
     }
 
-    pub fn has_failed(&self) -> bool {
-        self.findings[0].iter().any(|(_, record)| record.finding.status() == Status::Failed)
+    pub fn has_failed(&self, fail_on: Option<Severity>) -> bool {
+        let side = Side::Target as usize;
+        self.generated[side].has_failed(fail_on) || self.written[side].iter().any(|own| fails(own, fail_on))
     }
 
     pub fn report(
         mut self,
         target: (Capabilities, Option<TargetError>),
         seed: Option<u64>,
+        fail_on: Option<Severity>,
         began: Instant,
     ) -> DiffReport {
         let was_compared = self.compared() > 0;
-        let [broke, healed] = self.findings.map(|records| {
-            let mut findings: Vec<Finding> = records.into_iter().map(|(_, record)| record.finding).collect();
-            findings.sort_by_key(|finding| (finding.known, finding.case));
-            findings
-        });
+        let unsaved = self.generated[Side::Target as usize].unsaved;
+        let [mut broke, mut healed] = self.written;
+        for (findings, generated) in [&mut broke, &mut healed].into_iter().zip(self.generated) {
+            findings.extend(generated.into_findings());
+        }
+        triage(&mut broke, fail_on);
+        triage(&mut healed, None);
         if seed.is_some() {
             self.totals.require_a_start();
         }
         let against = shortfalls(&self.demands_on_against.into_results(), &broke);
         against.iter().for_each(|shortfall| self.totals.problem(format!("--against: {shortfall}")));
         let error = target.1.map(|error| TargetError::Unavailable(format!("--target: {error}")));
-        let mut report = self.totals.report((target.0, error), broke, began);
+        let mut report = self.totals.report((target.0, error), broke, fail_on, began);
+        report.unsaved = unsaved;
         report.seed = seed;
         report.unsupported_cases = self.counts.get(&Change::Unsupported).copied().unwrap_or(0);
         report.unsupported_reasons = self.unsupported_reasons.into_iter().collect();

@@ -3,7 +3,7 @@
 use schedcheck_judge::Judge;
 use schedcheck_models::{Action, Cluster, NameMap, Request, Scenario, Seconds, Step};
 
-use super::Replay;
+use super::terms::Replay;
 use crate::interrupt;
 use crate::runner::Source;
 use crate::trace::TraceJob;

@@ -2,39 +2,27 @@
 
 mod feed;
 mod measures;
+mod terms;
 
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use schedcheck_models::{
-    Backfill, Bytes, Cluster, Name, NodeGroup, Request, Scenario, Seconds, Select, Violation,
-};
+use schedcheck_models::{Bytes, Cluster, Name, NodeGroup, Request, Scenario, Seconds, Select, Violation};
 use schedcheck_reports::{Finding, Report, Workload};
 
 use self::feed::Feed;
+pub use self::terms::Replay;
 use super::examine::{Case, Examiner, is_alike, is_cut_short};
+use super::setup::{Event, Setup};
 use super::totals::Totals;
-use super::{Event, Setup};
 use crate::runner::{self, Outcome};
-use crate::trace::{Trace, TraceJob};
+use crate::trace::TraceJob;
 
 /// A finding is first sought among this many of the jobs before it, and then among four times as many.
 const FEWEST_JOBS: usize = 8;
 
-pub struct Replay<'a> {
-    /// What the report calls the trace.
-    pub source: &'a str,
-    /// Its jobs must [fit](Trace::fit) the machine.
-    pub trace: &'a Trace,
-    pub nodes: u32,
-    pub cpus_per_node: u32,
-    pub backfill: Backfill,
-    /// Without it no invariant applies, and so the verdict is inconclusive.
-    pub is_checked: bool,
-}
-
 #[derive(Default)]
-struct Played {
+struct TraceOutcome {
     totals: Totals,
     findings: Vec<Finding>,
     starts: Vec<Option<Seconds>>,
@@ -58,17 +46,18 @@ impl Replay<'_> {
         }
     }
 
-    fn play(&self, examiner: &mut Examiner, began: Instant) -> Played {
-        let (setup, cluster, mut played) = (examiner.setup, self.cluster(), Played::default());
+    fn play(&self, examiner: &mut Examiner, began: Instant) -> TraceOutcome {
+        let (setup, cluster, mut played) = (examiner.setup, self.cluster(), TraceOutcome::default());
         if let Some(lacked) = cluster.features().difference(&examiner.capabilities.features).next() {
             played.totals.problem(format!("the target does not declare {lacked}"));
             return played;
         }
         let progress = || (setup.watch)(Event::CaseEnded);
         let mut feed = Feed::new(self, &self.trace.jobs, &progress);
-        let mut is_new = |violation: &Violation| setup.known.is_new(violation);
+        let mut fails = |violation: &Violation| setup.fails(violation);
         let mut outcome =
-            runner::stream(examiner.target, examiner.capabilities, &cluster, &mut feed, &mut is_new);
+            runner::stream(examiner.target, examiner.capabilities, &cluster, &mut feed, &mut fails);
+        setup.uncover(&mut outcome.violations);
         if is_cut_short(&outcome) {
             // The report names the signal, and measures the jobs up to it.
             outcome.error = None;
@@ -96,7 +85,7 @@ impl Replay<'_> {
             played.findings.push(record.finding);
         }
         examiner.problems.iter().for_each(|problem| played.totals.problem(problem));
-        Played { starts: feed.starts, ..played }
+        TraceOutcome { starts: feed.starts, ..played }
     }
 
     /// A whole trace is too long to shrink, so this finds a violation again among the last jobs before it.
@@ -114,8 +103,9 @@ impl Replay<'_> {
         let (began, counts) = (Instant::now(), std::iter::successors(Some(FEWEST_JOBS), |n| Some(n * 4)));
         counts.take_while(|count| *count < jobs.len() && began.elapsed() < *shrink_time).find_map(|count| {
             let mut feed = Feed::new(self, &jobs[jobs.len() - count..], &|| {});
-            let outcome =
+            let mut outcome =
                 runner::stream(examiner.target, examiner.capabilities, cluster, &mut feed, &mut is_it);
+            examiner.setup.uncover(&mut outcome.violations);
             let seen = outcome.violations.iter().find(|seen| is_it(seen))?.clone();
             Some((until(&feed, cluster, &seen), outcome, seen))
         })
@@ -126,14 +116,14 @@ fn until(feed: &Feed, cluster: &Cluster, violation: &Violation) -> Scenario {
     feed.scenario(cluster, violation.step.map_or(0, |step| step + 1))
 }
 
-/// Plays the trace up to the first new finding. Returns the report, and each job's start in the trace's seconds.
+/// Plays the trace up to the first finding that fails the run. Returns the report, and each job's start in the trace's seconds.
 pub fn replay(setup: &Setup, replay: &Replay) -> (Report, Vec<Option<Seconds>>) {
-    let (began, played) = (Instant::now(), Mutex::new(Played::default()));
+    let (began, played) = (Instant::now(), Mutex::new(TraceOutcome::default()));
     let target = setup.on_targets(1, |target, capabilities| {
         let mut examiner = Examiner { setup, target, capabilities, problems: Vec::new() };
         *played.lock().unwrap_or_else(PoisonError::into_inner) = replay.play(&mut examiner, began);
     });
-    let Played { totals, findings, starts, refused } =
+    let TraceOutcome { totals, findings, starts, refused } =
         played.into_inner().unwrap_or_else(PoisonError::into_inner);
     let (jobs, processors) = (&replay.trace.jobs, replay.nodes.saturating_mul(replay.cpus_per_node));
     let workload = Workload {
@@ -146,5 +136,5 @@ pub fn replay(setup: &Setup, replay: &Replay) -> (Report, Vec<Option<Seconds>>) 
         oddities: replay.trace.oddities.clone(),
         measures: measures::measure(jobs, &starts, processors),
     };
-    (Report { workload: Some(workload), ..totals.report(target, findings, began) }, starts)
+    (Report { workload: Some(workload), ..totals.report(target, findings, setup.fail_on, began) }, starts)
 }

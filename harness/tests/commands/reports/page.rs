@@ -12,10 +12,11 @@ fn open(browser: &mut Browser, code: i32, arguments: &[&str]) -> Desk {
     desk
 }
 
-/// Tabs past the first finding's title to its steps.
+/// Tabs from the first finding's title to its steps.
 fn focus_steps(browser: &mut Browser) {
-    (0..2).for_each(|_| browser.press("Tab"));
-    assert_eq!(browser.evaluate("document.activeElement.name"), "step-1");
+    browser.evaluate("document.querySelector('.card > summary').focus()");
+    browser.press("Tab");
+    assert_eq!(browser.evaluate("document.activeElement.type"), "radio");
 }
 
 fn bars(browser: &mut Browser, kind: &str) -> Vec<String> {
@@ -35,6 +36,7 @@ fn the_keyboard_steps_through_a_slip() {
     assert_eq!(bars(browser, "planned"), slipped);
     assert_eq!(bars(browser, "completing"), ["n0: a completing from 1h"]);
     assert_eq!(browser.text(".timeline .flag"), "violation at 1h");
+    assert_eq!(browser.text(".actions .pin"), "submit ×5");
     assert_eq!(browser.shown(".chart .point", "innerText"), ["3h", "4h"]);
     assert!(
         browser.text(".changes .concerned").contains("expected at 3h, on n[0-2]\tpending, expected at 4h")
@@ -79,6 +81,7 @@ fn each_incident_gets_its_picture() {
         ("buffer-size-32-bit", "buffer-size-survives-restart", ".chart .point", "218016M\n928M"),
         ("event-left-open", "board-swap-event-closes", "tr.concerned", "down\t0\t4,915,200"),
         ("sorted-node-index", "snowflake-order", ".side", "query for node snowflake"),
+        ("event-left-open", "board-swap-event-closes", ".audits .pin", "read"),
         ("busy-midplane-looks-free", "busy-midplane-is-not-free", ".midplane:first-child", "a\nb\nwhole"),
     ] {
         let _desk = open(browser, 1, &["run", scenario, "--target", &format!("reference:{fault}")]);
@@ -148,4 +151,37 @@ fn a_merged_campaign_is_drawn_from_saved_histories() {
             .to_string()
     };
     assert_eq!(pictures("schedcheck-out"), pictures("shard"));
+}
+
+#[test]
+fn the_scenario_can_be_copied_from_the_page_and_run() {
+    let browser = &mut Browser::new();
+    let campaign = ["fuzz", "--target", SLIP, "--focus", "scheduling", "--seed", "3", "--cases", "1"];
+    let desk = open(browser, 1, &campaign);
+    let found = desk.report()["findings"][0].take();
+    let copied = browser.evaluate("document.querySelector('.copy').click(), getSelection().toString()");
+    desk.write("copied.yaml", copied.as_str().unwrap());
+    desk.schedcheck(1, &["run", "copied.yaml", "--target", SLIP]);
+    for key in ["invariant", "step", "observed"] {
+        assert_eq!(desk.report()["findings"][0][key], found[key]);
+    }
+    desk.schedcheck(0, &["run", "copied.yaml"]);
+}
+
+#[test]
+fn neither_a_phone_nor_paper_cuts_what_matters() {
+    let browser = &mut Browser::new();
+    let phone = json!({"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": false});
+    browser.call("Emulation.setDeviceMetricsOverride", phone);
+    let cut = |browser: &mut Browser, selector: &str, size: &str| {
+        let own = browser.shown(selector, &format!("scroll{size} > e.client{size} + 1 ? e.innerText : ''"));
+        assert!(!own.is_empty() && own.iter().all(String::is_empty), "{selector}: {own:?}");
+    };
+    for (fault, scenario) in [("completing-slip", EXAMPLE), ("event-left-open", "board-swap-event-closes")] {
+        let _desk = open(browser, 1, &["run", scenario, "--target", &format!("reference:{fault}")]);
+        cut(browser, "html, .scroll, .bar.concerned:not(.planned-before) span", "Width");
+        browser.call("Emulation.setEmulatedMedia", json!({"media": "print"}));
+        cut(browser, ".steps > div, .scenario, .contrast dd", "Height");
+        browser.call("Emulation.setEmulatedMedia", json!({"media": ""}));
+    }
 }

@@ -24,9 +24,8 @@ pub(crate) use excuse::state::StateExcuse;
 pub use excuse::{Excuse, check_quirks};
 pub(crate) use invariant::Id;
 pub use invariant::{INVARIANTS, Invariant};
-pub(crate) use symptom::parts::{
-    BlockUse, BufferKind, Counter, Expectation, Field, Loss, SpaceOf, Thing, Untimely, Way, Wish,
-};
+pub(crate) use symptom::parts::{BlockUse, BufferKind, Loss, SpaceOf, Thing, Untimely, Way, Wish};
+pub use symptom::parts::{Counter, Expectation, Field};
 pub use symptom::{Symptom, severity};
 pub(crate) use tally::Granted;
 pub use tally::{Count, Tally};

@@ -1,133 +1,121 @@
-//! What the accounting database answered: a rollup's columns against the ledger's, and the entries concerned.
+//! The records, events and answers to queries that a finding of the accounting database is about.
 
-use std::collections::BTreeSet;
+use schedcheck_judge::Symptom;
+use schedcheck_models::{BookEntry, Books, JobRecord, Lookup, Name, NodeEvent, Period, Seconds, Subject};
 
-use schedcheck_judge::{Judge, Moment};
-use schedcheck_models::{BookEntry, Column, JobRecord, Name, NameSet, Period, Rollup, Seconds, Subject};
+use crate::html::parts::{figure, table};
+use crate::html::phrases::list;
+use crate::html::scene::Scene;
+use crate::wording::{counted, few};
+use crate::{Markup, markup};
 
-use super::{Pair, figure, pairs};
-use crate::html::stepper::Scene;
-use crate::html::story::Story;
-use crate::html::tables::table;
-use crate::wording::{counted, cut, grouped};
-use crate::{Markup, Reading, markup};
-
+/// Of each kind.
 const MOST_ENTRIES: usize = 8;
 
-fn columns(allowed: [(Column, u128, u128); 5], rollup: &Rollup) -> Vec<Pair> {
-    let pair = |(column, least, most)| {
-        let (name, shown) = match column {
-            Column::Allocated => ("allocated", rollup.allocated.into()),
-            Column::Down => ("down", rollup.down.into()),
-            Column::PlannedDown => ("planned down", rollup.planned_down.into()),
-            Column::Demand => {
-                ("waiting demand", u128::from(rollup.planned) + u128::from(rollup.overcommitted))
-            }
-            _ => ("all the time", rollup.reported.into()),
-        };
-        Pair { name: name.into(), least, most, shown }
-    };
-    allowed.map(pair).into()
+/// The cell of an entry that a symptom is about.
+#[derive(Clone, Copy, PartialEq)]
+enum Cell {
+    From,
+    To,
+    Says,
+    /// What is wrong is that there is no such entry.
+    Missing,
 }
 
-/// Each period that was read at the story's end. What a column may hold is the judge's to say, so it follows again.
-fn last_rollups(story: &Story) -> Vec<(Period, Vec<Pair>)> {
-    let history = story.history;
-    let mut judge = Judge::new(history.cluster.clone().complete(), history.promises.clone(), &history.target);
-    let mut rollups = Vec::new();
-    for exchange in story.moments.iter().map(|moment| moment.exchange) {
-        let (actions, replies) = (&exchange.actions, &exchange.replies);
-        judge.observe(Moment { actions, replies, observation: exchange.observation.clone() });
-        rollups.clear();
-        for Reading { audit, books, .. } in &exchange.readings {
-            for (&period, rollup) in audit.periods.iter().zip(&books.rollups) {
-                rollups.extend(judge.allowed_usage(period).map(|allowed| (period, columns(allowed, rollup))));
-            }
-            judge.audit(audit, books);
-        }
+fn wrong_cells(scene: &Scene) -> &'static [Cell] {
+    use Symptom as S;
+    match scene.mark.symptom {
+        Some(S::NoStartTime) => &[Cell::From],
+        Some(S::RunawayJob | S::RunawayJobThatHasNotRun | S::EventOfANodeInService) => &[Cell::To],
+        Some(S::ClosedTooSoon | S::RecordEndsLate | S::RecordEndsEarly) => &[Cell::To],
+        Some(S::RunHasNoRecord | S::RecordGone | S::OutageHasNoEvent) => &[Cell::Missing],
+        Some(S::RecordOfNoRun | S::EventsOverlap | S::EventChanged) => &[Cell::From, Cell::To],
+        Some(S::JobMissing | S::JobOfAnotherNode | S::JobOfAnotherTime) => &[],
+        _ => &[Cell::Says],
     }
-    rollups
 }
 
-/// The period that the finding names, or else the first that is wrong.
-fn rollup(story: &Story, entries: &BTreeSet<BookEntry>) -> Markup {
-    let is_named = |own: Period| {
-        entries.iter().any(|entry| matches!(entry, BookEntry::Usage { period, .. } if *period == own))
-    };
-    let is_wrong =
-        |columns: &[Pair]| columns.iter().any(|pair| !(pair.least..=pair.most).contains(&pair.shown));
-    let telling =
-        last_rollups(story).into_iter().filter(|(period, columns)| is_named(*period) || is_wrong(columns));
-    let Some((period, columns)) = telling.min_by_key(|(period, _)| !is_named(*period)) else {
-        return Markup::default();
-    };
-    figure(
-        &format!("Usage {period}, in CPU-seconds"),
-        pairs(["Column", "Expected", "Reported"], &columns, grouped),
-    )
-}
-
-fn entry(what: String, start: Option<Seconds>, end: Option<Seconds>, rest: String) -> Markup {
-    let spell = |time: Option<Seconds>, none: &str| time.map_or(none.into(), |time| time.to_string());
+fn entry(scene: &Scene, what: &str, times: [Option<Seconds>; 2], says: &str, wrong: &[Cell]) -> Markup {
+    let time = |time: Option<Seconds>, none: &str| time.map_or(none.into(), |time| time.to_string());
     markup!(
         "<tr><th scope=\"row\">{}</th><td>{}</td><td>{}</td><td>{}</td></tr>\n",
         what,
-        spell(start, "none"),
-        spell(end, "still open"),
-        rest
+        scene.value(&time(times[0], "none"), wrong.contains(&Cell::From)),
+        scene.value(&time(times[1], "still open"), wrong.contains(&Cell::To)),
+        scene.value(says, wrong.contains(&Cell::Says))
     )
 }
 
-fn record(what: String, record: &JobRecord) -> Markup {
-    let nodes = cut(&record.nodes.to_string(), 160);
-    entry(
-        what,
-        record.start,
-        record.end,
-        format!("{}, {}, on {nodes}", record.state, counted(record.cpus, "CPU")),
-    )
-}
-
-fn listed(Reading { audit, books, .. }: &Reading, entries: &BTreeSet<BookEntry>) -> Markup {
-    let jobs: NameSet = entries
-        .iter()
-        .filter(|entry| !matches!(entry, BookEntry::Events { .. }))
-        .flat_map(|entry| entry.names())
-        .collect();
-    let records = books
-        .jobs
-        .iter()
-        .filter(|own| jobs.contains(&own.job))
-        .map(|own| record(format!("record of job {}", own.job), own));
-    let events =
-        books.events.iter().filter(|event| entries.contains(&BookEntry::Events { node: event.node }));
-    let events = events.map(|event| {
-        entry(format!("event of node {}", event.node), Some(event.start), event.end, "out of service".into())
-    });
-    let is_asked = |asked: Name| {
-        entries.iter().any(|entry| matches!(entry, BookEntry::Lookup { node, .. } if *node == asked))
+/// Of several entries, the wrong one is that whose start the finding gives, or else the last.
+fn entries(scene: &Scene, what: &str, mut own: Vec<([Option<Seconds>; 2], String)>) -> Markup {
+    own.drain(..own.len().saturating_sub(MOST_ENTRIES));
+    let is_named = |([start, _], _): &([Option<Seconds>; 2], String)| {
+        start.is_some_and(|start| scene.mark.names(&format!("from {start}")))
     };
-    let found = audit.lookups.iter().zip(&books.found).filter(|(lookup, _)| is_asked(lookup.node)).flat_map(
-        |(lookup, found)| {
-            let what = format!("query for node {}", lookup.node);
-            let nothing = found.is_empty().then(|| {
-                markup!("<tr><th scope=\"row\">{}</th><td colspan=\"3\">finds nothing</td></tr>\n", what)
-            });
-            found.iter().map(move |own| record(format!("{what} finds job {}", own.job), own)).chain(nothing)
-        },
-    );
-    let rows = records.take(MOST_ENTRIES).chain(events.take(MOST_ENTRIES)).chain(found.take(MOST_ENTRIES));
-    figure(
-        "In the database",
-        table(markup!("<th>Entry</th><th>From</th><th>To</th><th>Says</th>"), rows.collect()),
+    let (wrong, cells) = (own.iter().rposition(is_named).or(own.len().checked_sub(1)), wrong_cells(scene));
+    let row = |(index, (times, says)): (usize, &([Option<Seconds>; 2], String))| {
+        entry(scene, what, *times, says, if Some(index) == wrong { cells } else { &[] })
+    };
+    let mut rows: Markup = own.iter().enumerate().map(row).collect();
+    if own.is_empty() || cells == [Cell::Missing] {
+        let none = scene.value(if own.is_empty() { "there is none" } else { "there is no other" }, true);
+        rows += markup!("<tr><th scope=\"row\">{}</th><td colspan=\"3\">{}</td></tr>\n", what, none);
+    }
+    rows
+}
+
+fn records(scene: &Scene, books: &Books, job: Name) -> Markup {
+    let record = |own: &JobRecord| {
+        let JobRecord { state, user, account, .. } = own;
+        let (cpus, nodes) = (counted(own.cpus, "CPU"), list(&own.nodes));
+        ([own.start, own.end], format!("{state}, {cpus} on {nodes}, for {user} in {account}"))
+    };
+    let own = books.jobs.iter().filter(|own| own.job == job);
+    entries(scene, &format!("record of job {job}"), own.map(record).collect())
+}
+
+fn events(scene: &Scene, books: &Books, node: Name) -> Markup {
+    let event = |own: &NodeEvent| ([Some(own.start), own.end], "out of service".into());
+    let own = books.events.iter().filter(|own| own.node == node);
+    entries(scene, &format!("event of node {node}"), own.map(event).collect())
+}
+
+/// Queries for one node differ in the time that they ask about.
+fn query(scene: &Scene, Lookup { node, since }: Lookup, found: &[JobRecord]) -> Markup {
+    let found = few(found.iter().map(|own| format!("job {}", own.job))).join(", ");
+    let answer = format!("finds {}", if found.is_empty() { "nothing" } else { &found });
+    let is_wrong = scene.mark.names(&format!("{node} {}", Period { start: since, end: Seconds::UNLIMITED }));
+    let times = [Some(since), Some(scene.story.end())];
+    entry(
+        scene,
+        &format!("query for node {node}"),
+        times,
+        &answer,
+        if is_wrong { &[Cell::Says] } else { &[] },
     )
 }
 
 pub fn render(scene: &Scene) -> Markup {
-    let entry = |subject: &Subject| if let Subject::Books(entry) = subject { Some(*entry) } else { None };
-    let entries: BTreeSet<BookEntry> = scene.mark.subjects.iter().filter_map(entry).collect();
-    match scene.story.last_reading().filter(|_| !entries.is_empty()) {
-        Some(reading) => [rollup(scene.story, &entries), listed(reading, &entries)].into_iter().collect(),
-        None => Markup::default(),
+    let (mut jobs, mut nodes, mut queried) = (Vec::new(), Vec::new(), Vec::new());
+    for subject in &scene.mark.subjects {
+        match *subject {
+            Subject::Books(BookEntry::Records { job }) => jobs.push(job),
+            Subject::Books(BookEntry::Events { node }) => nodes.push(node),
+            Subject::Books(BookEntry::Lookup { job, node }) => {
+                jobs.push(job);
+                queried.push(node);
+            }
+            _ => {}
+        }
     }
+    jobs.dedup();
+    let Some(reading) = scene.story.last_reading() else { return Markup::default() };
+    let lookups = reading.audit.lookups.iter().zip(&reading.books.found);
+    let mut lookups: Vec<_> = lookups.filter(|(lookup, _)| queried.contains(&lookup.node)).collect();
+    lookups.sort_by_key(|(lookup, _)| !scene.mark.names(lookup.node.as_str()));
+    let rows = (jobs.iter().take(MOST_ENTRIES).map(|&job| records(scene, &reading.books, job)))
+        .chain(nodes.iter().take(MOST_ENTRIES).map(|&node| events(scene, &reading.books, node)))
+        .chain(lookups.iter().take(MOST_ENTRIES).map(|(lookup, found)| query(scene, **lookup, found)));
+    let headings = markup!("<th>Entry</th><th>From</th><th>To</th><th>Says</th>");
+    figure("In the database", table(headings, rows.collect()))
 }

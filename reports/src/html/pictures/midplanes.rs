@@ -6,9 +6,10 @@ use std::ops::Range;
 use schedcheck_models::{BlockState, BlockView, BlueGene, JobState, Name, Part, Site};
 
 use crate::html::axis::percent;
-use crate::html::stepper::Scene;
+use crate::html::lanes::{Extent, Lanes};
+use crate::html::scene::Scene;
 use crate::html::story::{Story, Thing, View};
-use crate::html::timeline::{Extent, Lanes, legend};
+use crate::html::timeline::legend;
 use crate::{Markup, markup};
 
 /// Of a larger machine, the midplanes that the finding concerns are drawn first.
@@ -98,7 +99,8 @@ fn midplane(scene: &Scene, config: &BlueGene, name: Name, stays: &[&Stay]) -> Ma
                 percent(from),
                 percent(to),
                 lane,
-                piece.name
+                // A block goes by its place, as in a finding's text.
+                if is_job { piece.name.to_string() } else { piece.site.to_string() }
             ))
         };
         let own = stays.iter().copied().filter(|stay| (stay.piece.layer > 0) == is_job);

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use schedcheck_models::{BackEndEvent, BufferId, Bytes, Name, Subject};
 
-use super::{Pair, figure, pairs};
+use super::pairs::{self, Pair};
 use crate::Markup;
 use crate::html::axis::Axis;
 use crate::html::chart::{Chart, Unit};
-use crate::html::stepper::Scene;
+use crate::html::parts::figure;
+use crate::html::scene::Scene;
 use crate::html::story::{Story, Thing, View};
 
 const MOST_POOLS: usize = 2;
@@ -93,6 +94,9 @@ pub fn render(scene: &Scene) -> Markup {
     let mut picture: Markup =
         charts.iter().take(MOST_POOLS).map(|(_, chart)| chart.render_on(steps, 0.0)).collect();
     let spell = |bytes| Bytes(bytes as u64).to_string();
-    picture += figure("Buffers at the end", pairs(["Buffer", "Back end", "Scheduler"], &sizes(story), spell));
+    picture += figure(
+        "Buffers at the end",
+        pairs::render(scene, ["Buffer", "Back end", "Scheduler"], &sizes(story), spell),
+    );
     picture
 }

@@ -4,7 +4,7 @@ use schedcheck_models::{JobState, Seconds, Subject, Violation};
 
 use crate::Markup;
 use crate::html::chart::{Chart, Unit};
-use crate::html::stepper::Scene;
+use crate::html::scene::Scene;
 use crate::html::story::{Thing, View};
 
 const MOST_JOBS: usize = 3;

@@ -20,7 +20,7 @@ mod usage;
 
 use std::collections::BTreeMap;
 
-use self::expected::Expected;
+use self::expected::{Association, Expected};
 use self::history::History;
 use self::review::Review;
 use self::schedule::Schedule;
@@ -29,7 +29,9 @@ use super::scene::Scene;
 
 use crate::World;
 
-use schedcheck_models::{Audit, BookEntry, Books, Column, JobRecord, NodeEvent, Period, Seconds, Violation};
+use schedcheck_models::{
+    Audit, BookEntry, Books, Column, JobRecord, NodeEvent, Period, Rollup, Seconds, Violation,
+};
 
 #[derive(Default)]
 pub(super) struct Auditor {
@@ -89,17 +91,36 @@ impl Judge {
 
     /// The least and the most CPU-seconds that each column of a period may have, before its [`Judge::audit`].
     pub fn allowed_usage(&mut self, period: Period) -> Option<[(Column, u128, u128); 5]> {
-        self.accounting.sum_hours(&self.world);
-        let expected = match period.length() {
-            Period::HOUR => Expected::of_hour(&self.accounting.history, &self.world, period),
-            _ => self.accounting.totals.get(&period)?.clone(),
-        };
+        let expected = self.expected_in(period)?;
         let columns =
             [Column::Reported, Column::Allocated, Column::Down, Column::PlannedDown, Column::Demand];
         Some(columns.map(|column| {
             let bounds = expected.column(&self.world, period, column);
             (column, bounds.least, bounds.most)
         }))
+    }
+
+    /// Likewise for the charges: of all associations together, and then of each account and user.
+    pub fn allowed_charges(
+        &mut self,
+        period: Period,
+        rollup: &Rollup,
+    ) -> Vec<(Option<Association>, u128, u128)> {
+        let Some(mut expected) = self.expected_in(period) else { return Vec::new() };
+        for charge in &rollup.charges {
+            expected.charges.entry((charge.account, charge.user)).or_default();
+        }
+        let sum = (None, expected.sum_of_charges(rollup.allocated.into()));
+        let each = expected.charges.into_iter().map(|(owner, bounds)| (Some(owner), bounds));
+        [sum].into_iter().chain(each).map(|(owner, bounds)| (owner, bounds.least, bounds.most)).collect()
+    }
+
+    fn expected_in(&mut self, period: Period) -> Option<Expected> {
+        self.accounting.sum_hours(&self.world);
+        match period.length() {
+            Period::HOUR => Some(Expected::of_hour(&self.accounting.history, &self.world, period)),
+            _ => self.accounting.totals.get(&period).cloned(),
+        }
     }
 
     pub fn audit(&mut self, audit: &Audit, books: &Books) -> Vec<Violation> {

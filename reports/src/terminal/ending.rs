@@ -1,0 +1,18 @@
+//! What stays on the screen: the remarks, the gravest faults and the verdict.
+
+use super::findings::ranking;
+use super::screen::{Screen, Style, lines};
+use crate::{Run, Status};
+
+pub(super) fn ending(screen: &mut Screen, run: Run) {
+    // Entries that are gone have a place of their own here.
+    for (label, text) in run.closing_remarks().into_iter().filter(|(label, _)| *label != "gone") {
+        let style = if label == "unsupported" { Style::Faint } else { Style::Yellow };
+        for (index, line) in lines(&text).into_iter().enumerate() {
+            screen.line(style, &if index == 0 { format!("{label}: ") } else { "       | ".into() }, line);
+        }
+    }
+    ranking(screen, run);
+    let verdict = run.report.verdict;
+    screen.line(Status::from(verdict), verdict.word(), &format!(" {}", run.summary()));
+}
