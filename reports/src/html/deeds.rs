@@ -62,13 +62,14 @@ fn row(scene: &Scene, name: &str, mut deeds: Vec<Deed>) -> Markup {
     deeds.retain(|deed| deed.stop > 0 || scene.story.earlier == 0);
     let mut lanes = Lanes::default();
     let times = deeds.chunk_by(|a, b| a.time == b.time).rev().take(MOST_PINS);
-    let pins: Markup = times.filter_map(|deeds| pin(scene, deeds, &mut lanes)).collect();
+    let pins: Vec<Markup> = times.filter_map(|deeds| pin(scene, deeds, &mut lanes)).collect();
     markup!(
         "<div class=\"row deeds {}\" style=\"--lanes:{}\"><div class=\"nodes\"><span>{}</span></div><div class=\"track\">{}</div></div>\n",
         name,
         lanes.count(),
         name,
-        pins
+        // Where labels are wider than they were reckoned, a later one covers the end of an earlier.
+        pins.into_iter().rev().collect::<Markup>()
     )
     .when(!deeds.is_empty())
 }

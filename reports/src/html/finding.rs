@@ -119,11 +119,12 @@ fn about(subjects: &[Subject]) -> String {
     let is_list = nodes.len() > 1;
     let others =
         subjects.iter().filter(|subject| !is_list || node(subject).is_none()).map(ToString::to_string);
-    let named: Vec<String> = is_list
+    let mut named: Vec<String> = is_list
         .then(|| format!("nodes {}", cut(&nodes.to_string(), 160)))
         .into_iter()
         .chain(others)
         .collect();
+    named.dedup();
     few(named.into_iter()).join(", ")
 }
 

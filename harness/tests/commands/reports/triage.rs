@@ -35,7 +35,7 @@ fn the_gravest_finding_comes_first_in_every_format() {
     assert_eq!(of_findings(&report, "severity"), json!(["work", "display", "display"]));
     assert_eq!(of_findings(&report, "group"), json!([1, 2, 2]));
     assert_eq!(report["findings"][0]["scenario"], "findings/2/scenario.yaml");
-    let sentence = "After `submit` at 0s, ann's job c was on a node that is out of service.";
+    let sentence = "After `submit` of ann's job c at 0s, a job was on node n0, which is out of service.";
     assert_eq!(report["findings"][0]["summary"], sentence);
     assert!(terminal.starts_with(&format!("finding 2 (work): {sentence}\n")), "{terminal}");
     assert!(terminal.rfind("finding 3 (display)") < terminal.find("applied"));

@@ -26,10 +26,13 @@ fn wrong_cells(scene: &Scene) -> &'static [Cell] {
     use Symptom as S;
     match scene.mark.symptom {
         Some(S::NoStartTime) => &[Cell::From],
-        Some(S::RunawayJob | S::RunawayJobThatHasNotRun | S::EventOfANodeInService) => &[Cell::To],
+        Some(S::RunawayJob | S::RunawayJobThatHasNotRun) => &[Cell::To],
+        Some(S::EventOfANodeInService) if scene.mark.names("still open") => &[Cell::To],
         Some(S::ClosedTooSoon | S::RecordEndsLate | S::RecordEndsEarly) => &[Cell::To],
         Some(S::RunHasNoRecord | S::RecordGone | S::OutageHasNoEvent) => &[Cell::Missing],
-        Some(S::RecordOfNoRun | S::EventsOverlap | S::EventChanged) => &[Cell::From, Cell::To],
+        Some(S::EventOfANodeInService | S::RecordOfNoRun | S::EventsOverlap | S::EventChanged) => {
+            &[Cell::From, Cell::To]
+        }
         Some(S::JobMissing | S::JobOfAnotherNode | S::JobOfAnotherTime) => &[],
         _ => &[Cell::Says],
     }

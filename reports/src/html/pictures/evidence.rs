@@ -20,6 +20,7 @@ const USUALLY_WRONG: &[(&str, &[Aspect])] = &[
     ("plan.priority", &[Aspect::Priority]),
     ("plan.", &[Aspect::State]),
     ("alloc.as-requested", &[Aspect::Shares]),
+    ("alloc.usable-nodes", &[Aspect::State, Aspect::Drain]),
     ("alloc.", &[Aspect::Place]),
     ("job.time-limit", &[Aspect::End]),
     ("job.health-check", &[Aspect::State, Aspect::Shares]),
@@ -107,7 +108,10 @@ fn of_things(
 ) -> Vec<Row> {
     let row = |&thing: &Thing| {
         let Some(&view) = scene.story.shown.get(&thing) else {
-            return Row::new(thing, "not shown", may_lack);
+            return match thing {
+                Thing::Subject(Subject::Scope(_)) => Row::new(thing, "nothing counted", may_lack),
+                _ => Row::new(thing, "not shown", may_lack),
+            };
         };
         let said = phrases::of(view).into_iter().filter_map(|phrase| {
             let is_wrong = is_wrong(thing, &phrase);
@@ -138,7 +142,8 @@ fn back_end(scene: &Scene) -> Vec<Row> {
     let mut said: Vec<(String, bool)> =
         said.filter(|(buffer, _)| is_named(*buffer)).map(|(_, text)| (text, false)).collect();
     said.drain(..said.len().saturating_sub(MOST_EVENTS));
-    let is_order = scene.mark.invariant == "buffer.rounding";
+    let is_order =
+        scene.mark.invariant == "buffer.rounding" || scene.mark.symptom == Some(Symptom::SetupBeforeTeardown);
     let wrong = said.iter_mut().rfind(|(text, _)| !is_order || text.starts_with("ordered"));
     wrong.into_iter().for_each(|(_, is_wrong)| *is_wrong = true);
     Vec::from_iter((!said.is_empty()).then(|| Row { about: "the back end".into(), said }))
@@ -155,6 +160,14 @@ fn testimony(scene: &Scene) -> Vec<Row> {
             let all = story.moments.iter().rev().flat_map(|moment| &moment.exchange.observation.complaints);
             let own = all.filter(|own| mark.observed.contains(&own.text) || own.kind == **kind).take(1);
             own.map(|own| Row::new("the scheduler", &own.text, true)).collect()
+        }
+        // No subject is a user.
+        Some(Symptom::UseOff(..)) => {
+            let all =
+                story.moments.iter().rev().flat_map(|moment| &moment.exchange.observation.burst_buffer.users);
+            let own = all.filter(|own| mark.names(&format!("user {} uses", own.user))).take(1);
+            own.map(|own| Row::new(format!("user {}", own.user), format!("{} used", own.used), true))
+                .collect()
         }
         _ if OF_THE_BACK_END.contains(&mark.invariant) => back_end(scene),
         _ => Vec::new(),

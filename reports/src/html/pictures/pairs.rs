@@ -18,11 +18,13 @@ impl Pair {
     }
 }
 
-/// Each pair of bars has a scale of its own. `spell` writes a figure.
+/// Each pair of bars has a scale of its own. `spell` writes a figure. Wrong ones are marked only if the finding
+/// `is_about` these figures.
 pub(super) fn render(
     scene: &Scene,
     headings: [&str; 3],
     pairs: &[Pair],
+    is_about: bool,
     spell: fn(u128) -> String,
 ) -> Markup {
     let row = |pair: &Pair| {
@@ -40,7 +42,7 @@ pub(super) fn render(
             markup!(r#" class="concerned""#).when(pair.is_wrong()),
             name,
             expected,
-            scene.value(&spell(shown), pair.is_wrong()),
+            scene.value(&spell(shown), is_about && pair.is_wrong()),
             markup!(r#"<small class="error">{}</small>"#, error).when(pair.is_wrong()),
             width(most),
             width(shown)

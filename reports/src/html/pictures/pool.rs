@@ -93,10 +93,11 @@ pub fn render(scene: &Scene) -> Markup {
         Axis::new(Unit::Count, story.earlier as f64, (story.earlier + story.last_stop()) as f64 * 1.1 + 1.0);
     let mut picture: Markup =
         charts.iter().take(MOST_POOLS).map(|(_, chart)| chart.render_on(steps, 0.0)).collect();
+    let is_of_buffer = mark.subjects.iter().any(|subject| matches!(subject, Subject::Buffer(_)));
     let spell = |bytes| Bytes(bytes as u64).to_string();
     picture += figure(
         "Buffers at the end",
-        pairs::render(scene, ["Buffer", "Back end", "Scheduler"], &sizes(story), spell),
+        pairs::render(scene, ["Buffer", "Back end", "Scheduler"], &sizes(story), is_of_buffer, spell),
     );
     picture
 }

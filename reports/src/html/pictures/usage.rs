@@ -97,8 +97,9 @@ pub fn render(scene: &Scene) -> Markup {
     else {
         return Markup::default();
     };
-    let charges = pairs::render(scene, ["Charged to", "Expected", "Reported"], &charges, grouped);
-    let mut columns = pairs::render(scene, ["Column", "Expected", "Reported"], &columns, grouped);
+    let charges = pairs::render(scene, ["Charged to", "Expected", "Reported"], &charges, true, grouped);
+    let mut columns =
+        pairs::render(scene, ["Column", "Expected", "Reported"], &columns, is_named(period), grouped);
     columns += impossible(scene, rollup).when(names(Column::Total, period));
     let charges =
         figure(&format!("Charges {period}, in CPU-seconds"), charges).when(names(Column::Charges, period));
