@@ -134,7 +134,7 @@ faults:
             - submit: {job: plain, geometry: 1x1x1x2}
       - invariant: plan.progress
         symptom: waits beside free nodes
-        with: [dynamic blocks, several midplanes, waits and may rotate]
+        with: [dynamic blocks, several midplanes, waiting, may rotate]
         scenario:
           schema: 1
           cluster: {nodes: [{names: "bgq[0000x0011]", cpus: 8192}], bluegene: {model: q}}

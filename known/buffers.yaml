@@ -182,6 +182,13 @@ faults:
         with: [requeued, uses a buffer]
         shown_by: requeued-job-finishes-stage-out
       - {invariant: buffer.stage-order, symptom: setup before teardown, with: [requeued, creates a buffer]}
+      - invariant: buffer.stage-order
+        symptom: teardown during stage-out
+        with: [requeued, uses a buffer, job buffer refused]
+        shown_by: requeued-job-finishes-stage-out
+      - invariant: buffer.stage-order
+        symptom: teardown during stage-out
+        with: [requeued, creates a buffer, job buffer refused]
 
   - name: failed-stage-blocks-requeued-job
     title: A requeued job waits for good after a stage of its last run failed

@@ -69,7 +69,7 @@ faults:
       - invariant: state.reads-back
         symptom: time limit differs
         after: [update]
-        with: [waits with no limit, update while pending]
+        with: [waiting, no limit, update while pending]
         shown_by: new-account-keeps-the-time-limit
 
   - name: refused-update-empties-partition
@@ -263,5 +263,5 @@ faults:
       - invariant: state.reads-back
         symptom: time limit differs
         after: [update]
-        with: [waits with no limit, update while pending]
+        with: [waiting, no limit, update while pending]
         shown_by: new-qos-keeps-the-time-limit

@@ -117,6 +117,7 @@ faults:
         shown_by: reconfigure-keeps-other-partitions-qos
       - invariant: counter.no-underflow
         symptom: grp_submit_jobs underflow
+        also: [used_submit_jobs underflow]
         with: [partition qos, "other job: several partitions", "other job: rebuild while running"]
         releases: [22.05..26.05]
       - invariant: counter.matches-jobs
@@ -125,6 +126,7 @@ faults:
         releases: [22.05..26.05]
       - invariant: counter.no-underflow
         symptom: grp_submit_jobs underflow
+        also: [used_submit_jobs underflow]
         with: [partition qos, "other job: several partitions", "other job: rebuild while suspended"]
         releases: [22.05..26.05]
       - invariant: counter.matches-jobs
@@ -133,6 +135,7 @@ faults:
         releases: [22.05..26.05]
       - invariant: counter.no-underflow
         symptom: grp_submit_jobs underflow
+        also: [used_submit_jobs underflow]
         with: [partition qos, "other job: several partitions", "other job: rebuild while completing"]
         shown_by: restart-keeps-completing-jobs-qos
 
@@ -150,6 +153,7 @@ faults:
     symptoms:
       - invariant: counter.no-underflow
         symptom: grp_submit_jobs underflow
+        also: [used_submit_jobs underflow]
         with: [partition qos, "other job: several partitions", "other job: requeued"]
         shown_by: requeue-keeps-other-partitions-qos
       - invariant: counter.matches-jobs
@@ -175,6 +179,7 @@ faults:
         shown_by: shared-partition-qos-counts-once
       - invariant: counter.no-underflow
         symptom: grp_submit_jobs underflow
+        also: [used_submit_jobs underflow]
         with: [partitions share a qos, "other job: several partitions"]
         releases: [22.05..24.11]
 
@@ -339,13 +344,13 @@ faults:
       - invariant: counter.matches-jobs
         symptom: accruing too high
         after: [end_epilog, requeue, time]
-        with: [requeued and never seen accruing]
+        with: [requeued, never seen accruing]
         shown_by: job-that-never-accrued-leaves-no-count
         releases: [20.11..25.05]
       - invariant: counter.matches-jobs
         symptom: accruing too high
         after: [end_epilog, time]
-        with: [requeued and never seen accruing]
+        with: [requeued, never seen accruing]
         shown_by: job-that-never-accrued-leaves-no-count
         releases: [25.11, 26.05]
 

@@ -123,18 +123,3 @@ faults:
         with: [past its limit, update while running]
         shown_by: cut-limit-leaves-others-run-minutes
         releases: [20.11]
-
-  - name: limit-check-ignores-usage-factor
-    title: A job with a usage factor starts past a limit on run minutes
-    severity: policy
-    releases: [20.11..26.05]
-    about: A job is checked against a limit on run minutes without its own usage factor.
-    note: Slurm's manual describes this, for a QOS without the flag `UsageFactorSafe`.
-    examples:
-      - scenario: usage-factor-counts-in-limit
-        steps: submit a job of one hour with a usage factor of 2, under a limit of 100 run minutes
-        right: it waits
-        slurm: it runs, at 120 of 100
-        real_clock: [22.05]
-    symptoms:
-      - {invariant: limit.usage, symptom: too many run-minutes, with: [usage factor], shown_by: usage-factor-counts-in-limit}

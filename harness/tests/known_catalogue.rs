@@ -74,8 +74,12 @@ fn a_fault_has_a_name_of_its_own_an_example_and_a_symptom_on_each_of_its_release
 fn a_fault_is_no_graver_than_its_symptoms_and_the_judge_has_each_of_those() {
     let mut wrong = Vec::new();
     for fault in faults() {
-        let read =
-            fault.symptoms.iter().map(|own| Symptom::read(&own.invariant, &own.symptom).expect(&own.symptom));
+        let read = fault.symptoms.iter().flat_map(|own| {
+            own.also
+                .iter()
+                .chain([&own.symptom])
+                .map(|words| Symptom::read(&own.invariant, words).expect(words))
+        });
         let gravest = read.map(|symptom| symptom.severity()).max().unwrap();
         let is_of_a_kind =
             [Severity::Crash, Severity::Books].map(|kind| (fault.severity == kind) == (gravest == kind));

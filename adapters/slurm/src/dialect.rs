@@ -65,6 +65,21 @@ pub struct Dialect {
     pub job_resources: &'static str,
 }
 
+/// The quirks that every release has in its plans, counters and jobs.
+const OF_JOBS: &[&str] = &[
+    "tasks-share-a-record",
+    "behind-limited-job",
+    "victim-keeps-cpus",
+    "resume-shares-cpus",
+    "partition-qos-skips-accrual",
+    "requeued-job-stages-out",
+    "year-means-never",
+    "limit-for-deadline",
+    "limit-ignores-usage-factor",
+    "minimum-time-after-update",
+    "begin-put-off-for-buffer",
+    "drained-partition-dropped",
+];
 /// The quirks that every release has in its reservations, accounting and buffers.
 const OF_FEATURES: &[&str] = &[
     "reserved-over-suspended-job",
@@ -80,6 +95,7 @@ const OF_FEATURES: &[&str] = &[
     "one-buffer-dropped-per-poll",
     "ordered-size-until-staged-in",
 ];
+const OF_CRAY: &[&str] = &["check-holds-cpus", "exclusive-for-buffer"];
 const OF_BLUEGENE: &[&str] = &["rounded-size-shown", "shape-of-block-shown"];
 /// From 23.02 on, the manual of `sacct` warns of this.
 const UNRELIABLE_NODE_QUERY: &[&str] = &["node-list-changed-under-job"];
@@ -124,13 +140,14 @@ const V15_08: Dialect = Dialect {
 
 const V15_08_BGQ: Dialect = Dialect {
     is_bluegene: true,
-    quirks: &[OF_FEATURES, OF_BLUEGENE],
+    quirks: &[OF_JOBS, OF_FEATURES, OF_CRAY, OF_BLUEGENE],
     select_type: "select/bluegene",
     ..V15_08
 };
 
 const V16_05: Dialect = Dialect {
     since: (16, 5),
+    quirks: &[OF_JOBS, OF_FEATURES, OF_CRAY],
     lacks: &[Feature::SpecializedCores],
     database_flaw: Some(
         "it takes the EAGAIN that MariaDB's client library leaves in errno for a failed query",
@@ -183,7 +200,7 @@ const V20_11: Dialect = Dialect {
 const V22_05: Dialect = Dialect {
     since: (22, 5),
     is_bluegene: false,
-    quirks: &[OF_FEATURES],
+    quirks: &[OF_JOBS, OF_FEATURES],
     lacks: &[],
     avoids: &[(Verb::Reconfigure, KILLS_EPILOG), (Verb::RemovePartition, KILLS_EPILOG)],
     plumbing: "SlurmctldHost=localhost(127.0.0.1)
@@ -220,7 +237,7 @@ SlurmdParameters=config_overrides
 
 const V23_02: Dialect = Dialect {
     since: (23, 2),
-    quirks: &[OF_FEATURES, UNRELIABLE_NODE_QUERY],
+    quirks: &[OF_JOBS, OF_FEATURES, UNRELIABLE_NODE_QUERY],
     job_resources: "AllocTRES",
     ..V22_05
 };
@@ -230,8 +247,13 @@ const V23_02: Dialect = Dialect {
 const EMPTY_MPI_CONF: (&str, &str) = ("mpi.conf", "");
 const NO_CGROUPS: (&str, &str) = ("cgroup.conf", "CgroupPlugin=disabled\n");
 
-const V23_11: Dialect =
-    Dialect { since: (23, 11), loop_sleeps: false, files: &[V22_05.files[0], EMPTY_MPI_CONF], ..V23_02 };
+const V23_11: Dialect = Dialect {
+    since: (23, 11),
+    quirks: &[OF_JOBS, OF_FEATURES, UNRELIABLE_NODE_QUERY, &["mixed-by-suspended-job"]],
+    loop_sleeps: false,
+    files: &[V22_05.files[0], EMPTY_MPI_CONF],
+    ..V23_02
+};
 
 const V24_05: Dialect =
     Dialect { since: (24, 5), planned_column: "Planned", files: &[NO_CGROUPS, EMPTY_MPI_CONF], ..V23_11 };

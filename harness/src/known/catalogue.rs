@@ -86,6 +86,9 @@ pub struct Example {
 pub struct Symptom {
     pub invariant: String,
     pub symptom: String,
+    /// Further symptoms of that invariant which come with it, such as the underflows of one slip.
+    #[serde(default)]
+    pub also: Vec<String>,
     pub after: Option<Vec<Occasion>>,
     #[serde(default)]
     pub with: BTreeSet<String>,

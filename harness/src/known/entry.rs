@@ -13,6 +13,13 @@ use crate::yaml::Place;
 
 pub(super) const SCHEMA: u32 = 1;
 
+/// Words of a context that stored files may have, each with the words that say the same.
+const SPLIT: &[(&str, [&str; 2])] = &[
+    ("waits with no limit", ["waiting", "no limit"]),
+    ("waits and may rotate", ["waiting", "may rotate"]),
+    ("requeued and never seen accruing", ["requeued", "never seen accruing"]),
+];
+
 #[derive(Debug, Clone, PartialEq, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Entry {
@@ -107,6 +114,10 @@ impl Entry {
     }
 
     pub(super) fn accepts(&self, Violation { invariant, signature, .. }: &Violation) -> bool {
+        let has = |word: &str| signature.context.iter().any(|own| own.eq_ignore_ascii_case(word));
+        let is_split = |word: &str| {
+            SPLIT.iter().any(|(whole, parts)| *whole == word && parts.iter().all(|part| has(part)))
+        };
         let comes_after = |verbs: &Vec<Occasion>| match &verbs[..] {
             [] => signature.after.is_empty(),
             verbs => verbs.iter().any(|verb| signature.after.contains(verb)),
@@ -114,7 +125,7 @@ impl Entry {
         self.invariant == *invariant
             && self.symptom.eq_ignore_ascii_case(signature.symptom.trim())
             && self.after.as_ref().is_none_or(comes_after)
-            && self.with.iter().all(|word| signature.context.iter().any(|own| own.eq_ignore_ascii_case(word)))
+            && self.with.iter().all(|word| has(word) || is_split(word))
     }
 }
 

@@ -48,14 +48,17 @@ impl View {
     /// As a known file.
     pub fn text(self) -> String {
         let of_fault = |fault: &'static KnownFault| {
-            fault.symptoms_on(self.0.name).map(move |symptom| entry(fault, symptom).to_string())
+            fault
+                .symptoms_on(self.0.name)
+                .flat_map(move |symptom| entries(fault, symptom))
+                .map(|entry| entry.to_string())
         };
         format!("# {}\n{}", self.about(), file_of(&self.faults().flat_map(of_fault).collect::<String>()))
     }
 }
 
-fn entry(fault: &KnownFault, symptom: &Symptom) -> Entry {
-    Entry {
+fn entries(fault: &KnownFault, symptom: &Symptom) -> Vec<Entry> {
+    let first = Entry {
         reason: fault.reason(),
         fault: Some(fault.name.clone()),
         invariant: symptom.invariant.clone(),
@@ -65,5 +68,8 @@ fn entry(fault: &KnownFault, symptom: &Symptom) -> Entry {
         shown_by: symptom.shown_by.clone(),
         scenario: symptom.scenario.clone(),
         ..Entry::default()
-    }
+    };
+    let further =
+        |words: &String| Entry { symptom: words.clone(), shown_by: None, scenario: None, ..first.clone() };
+    [first.clone()].into_iter().chain(symptom.also.iter().map(further)).collect()
 }

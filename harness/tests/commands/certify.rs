@@ -142,6 +142,15 @@ fn no_declaration_lets_a_target_escape() {
     let text = shortfalls(Evasion { fault: Some(Fault::SuspendedUnderflow), declare: avoid, ..HONEST });
     assert!(text.contains("counter."), "{text}");
 
+    let every_quirk = |capabilities: &mut Capabilities| {
+        let quirks = schedcheck_judge::Excuse::all().filter(|excuse| excuse.is_quirk());
+        capabilities.quirks = quirks.map(|quirk| quirk.to_string()).collect();
+    };
+    let evasion = Evasion { fault: Some(Fault::SuspendedUnderflow), declare: every_quirk, ..HONEST };
+    let certificate = try_core(evasion, &Desk::new().path("bundle")).unwrap();
+    assert_eq!(certificate.verdict, Verdict::Fail);
+    assert!(certificate.text().contains("victim-keeps-cpus"), "{}", certificate.text());
+
     let refuses = &[Verb::Reconfigure, Verb::Restart];
     let text = shortfalls(Evasion { fault: Some(Fault::SuspendedUnderflow), refuses, ..HONEST });
     let step = "of incidents/suspended-job-survives-reconfigure: reconfigure: no";

@@ -140,6 +140,16 @@ fn the_entry_of_a_finding_after_no_verb_accepts_none_that_follows_a_verb() {
 }
 
 #[test]
+fn a_stored_word_of_a_context_matches_its_parts() {
+    let known =
+        known_of("- {reason: x, invariant: target.alive, symptom: died, with: [waits with no limit]}");
+    let is_known = |context: &[&str]| !known.is_new(&violation("target.alive", "died", &[], context));
+    assert!(
+        is_known(&["waiting", "no limit"]) && is_known(&["waits with no limit"]) && !is_known(&["no limit"])
+    );
+}
+
+#[test]
 fn an_entry_matches_any_verb_and_all_of_its_context() {
     let known = known_of(
         "- {reason: x, invariant: plan.no-slip, symptom: later, after: [hold, time], with: [array, held]}",

@@ -28,11 +28,6 @@ impl Said {
         self.nodes.get_mut(&name.into()).unwrap()
     }
 
-    pub fn count(&mut self, qos: &str, measure: Measure, count: u64) {
-        let scope = Scope { qos: Some(qos.into()), ..Scope::default() };
-        self.usage.get_mut(&scope).unwrap().used.insert(measure, count);
-    }
-
     fn follow(&mut self, observation: Observation) {
         let gone = observation.gone.unwrap_or_default();
         self.jobs.retain(|name, _| !gone.jobs.contains(name));

@@ -23,17 +23,6 @@ fn a_start_may_slip_by_the_resolution_and_small_slips_add_up() {
 }
 
 #[test]
-fn a_job_may_slip_only_behind_a_higher_one_whose_plans_are_not_all_shown() {
-    let cluster = with("backfill: conservative, partitions: [{name: p}, {name: q}]");
-    for (higher, findings) in [
-        ("submit: {job: higher, nodes: 2, partition: [p, q]}", ""),
-        ("submit: {job: higher, nodes: 2, partition: q}", "plan.no-slip"),
-    ] {
-        assert_eq!(slipping(trial(&cluster, &[FILL, higher, WAIT, "advance: 1m"])), findings);
-    }
-}
-
-#[test]
 fn nothing_is_promised_beyond_the_declared_depth() {
     let partitions = "partitions: [{name: p, nodes: 'n[0-1]'}, {name: q, nodes: n2}]";
     let cluster = format!("nodes: [{{names: 'n[0-2]'}}], backfill: conservative, {partitions}");
@@ -171,32 +160,6 @@ fn a_start_is_not_promised_if_the_limit_reaches_into_a_higher_plan() {
 }
 
 #[test]
-fn without_backfill_a_job_of_several_partitions_needs_a_witness_in_each() {
-    let stuck = |backfill| {
-        let cluster =
-            with(&format!("backfill: {backfill}, partitions: [{{name: p, nodes: n0}}, {{name: q}}]"));
-        let steps = [
-            "submit: {job: a, exclusive: true}",
-            "submit: {job: b, partition: [p, q], hold: true}",
-            "release: b",
-            "advance: 1m",
-        ];
-        trial(&cluster, &steps).with_fault("released-job-not-queued").findings()
-    };
-    assert_eq!((stuck("none"), stuck("easy")), ("".into(), "plan.progress".into()));
-}
-
-#[test]
-fn no_start_is_promised_behind_a_job_that_a_limit_may_hold_back() {
-    let limited = |jobs| {
-        let cluster = with(&format!("backfill: conservative, qos: [{{name: q, group: {{jobs: {jobs}}}}}]"));
-        let higher = ["submit: {job: a, nodes: 2, exclusive: true, qos: q}", "submit: {job: first, qos: q}"];
-        slipping(trial(&cluster, &[&higher[..], &[WAIT, "advance: 1m"]].concat()))
-    };
-    assert_eq!((limited(1), limited(2)), ("".into(), "plan.no-slip".into()));
-}
-
-#[test]
 fn the_end_of_a_run_is_a_cause_for_all_but_the_first_job() {
     let after = |queue: &[&str]| {
         let running = ["submit: {job: a, nodes: 2}", "submit: {job: short, limit: 5m}"];
@@ -226,16 +189,6 @@ fn progress_needs_a_witness_for_more_than_two_resolutions() {
     let reserved = |start| stuck(&[start, "release: b", "advance: 3s"]);
     assert_eq!(reserved("reserve: {name: r, nodes: n0, start: 59m, duration: 1h}"), "");
     assert_eq!(reserved("reserve: {name: r, nodes: n0, start: 61m, duration: 1h}"), "plan.progress");
-}
-
-#[test]
-fn a_planned_node_need_not_be_free_of_a_job_that_was_resumed() {
-    let planned_early = |steps: &[&str]| {
-        let lie = |said: &mut Said| said.job("b").start = Some(Seconds::minutes(30));
-        trial(TWO_NODES, &[&[FILL], steps, &[WAIT, "advance: 1m"]].concat()).lying(1, &lie).findings()
-    };
-    assert_eq!(planned_early(&["suspend: a", "resume: a"]), "");
-    assert_eq!(planned_early(&[]), "plan.feasible");
 }
 
 #[test]

@@ -25,7 +25,7 @@ pub struct Leeway {
     pub never_backfills: bool,
     /// Every job gets whole nodes.
     pub whole_nodes: bool,
-    /// A node that was set down may return to service when the controller restarts or reconfigures.
+    /// A node that was set down may return to service unasked.
     pub down_nodes_return: bool,
     /// Once this many jobs have been submitted, any further one may be refused.
     pub most_jobs: Option<u64>,

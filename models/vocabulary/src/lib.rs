@@ -71,7 +71,7 @@ pub use policy::{
 };
 pub use request::{After, Dependency, Epilog, JobUpdate, Request, Terms};
 pub use reservation::{Reservation, ReservationFlag, ReservationUpdate};
-pub use resources::{Resources, gres_serves};
+pub use resources::Resources;
 pub use roster::Roster;
 pub use scenario::{Expect, ExpectedState, Scenario, Step};
 pub use site::{NodeOrigin, SiteModel, SiteNote, SiteReport, Treatment};

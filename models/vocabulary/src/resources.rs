@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::is_default;
-use super::{Bytes, Counts, Name, Wide};
+use super::{Bytes, Counts, Wide};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -16,11 +16,6 @@ pub struct Resources {
     pub memory: Bytes,
     #[serde(skip_serializing_if = "is_default", with = "Wide::<Counts>")]
     pub gres: Counts,
-}
-
-/// Whether GRES of the `kind` that a node has can serve a request for `wanted`: `gpu:a100` serves `gpu`.
-pub fn gres_serves(kind: Name, wanted: Name) -> bool {
-    kind == wanted || kind.as_str().split_once(':').is_some_and(|(untyped, _)| untyped == wanted.as_str())
 }
 
 impl fmt::Display for Resources {

@@ -48,3 +48,12 @@ fn every_excuse_has_a_row_inside_it_and_one_just_outside() {
         "these lack a quiet row `[by NAME]`, or a firing one beside it: {unproven:?}"
     );
 }
+
+/// Most releases are not at hand, and a misspelt name would show only on them.
+#[test]
+fn some_release_of_slurm_declares_each_quirk() {
+    let dialects = include_str!("../../../../adapters/slurm/src/dialect.rs");
+    for quirk in Excuse::all().filter(|excuse| excuse.is_quirk()) {
+        assert!(dialects.contains(&format!("\"{quirk}\"")), "{quirk}");
+    }
+}

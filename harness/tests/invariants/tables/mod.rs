@@ -53,5 +53,6 @@ tables!(
     records,
     reservations,
     signatures,
+    taints,
     usage
 );

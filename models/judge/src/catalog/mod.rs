@@ -9,17 +9,12 @@ pub(crate) use excuse::accounting::AccountingExcuse;
 pub(crate) use excuse::block::BlockExcuse;
 pub(crate) use excuse::buffer::BufferExcuse;
 pub(crate) use excuse::health::HealthExcuse;
-#[allow(unused_imports)]
 pub(crate) use excuse::job::JobExcuse;
 pub(crate) use excuse::limit::LimitExcuse;
-#[allow(unused_imports)]
 pub(crate) use excuse::node::NodeExcuse;
-#[allow(unused_imports)]
 pub(crate) use excuse::plan::PlanExcuse;
 pub(crate) use excuse::reservation::ReservationExcuse;
-#[allow(unused_imports)]
 pub(crate) use excuse::resource::ResourceExcuse;
-#[allow(unused_imports)]
 pub(crate) use excuse::state::StateExcuse;
 pub use excuse::{Excuse, check_quirks};
 pub(crate) use invariant::Id;

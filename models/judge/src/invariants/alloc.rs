@@ -3,19 +3,16 @@
 use super::counter::{Held, bytes};
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
-use crate::catalog::{Id, Symptom};
+use crate::catalog::{Id, LimitExcuse, ResourceExcuse, Symptom};
 use crate::world::Node;
+use crate::world::gres_serves;
 use crate::{Job, World};
-use schedcheck_models::{
-    Action, Feature, JobState, Name, NameSet, NodeState, NodeView, Subject, gres_serves,
-};
+use schedcheck_models::{Action, Feature, JobState, Name, NameSet, NodeState, NodeView, Subject};
 
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     let (world, change) = (scene.world, scene.change);
     for (job, _) in scene.started() {
-        let is_tainted = |&name: &Name| verdicts.tainted.contains(&Subject::Partition(name));
-        let tainted = job.terms().partitions.iter().any(is_tainted);
-        verdicts.check_unless(tainted, Id::AsRequested, &[job.subject()], as_requested(scene, job));
+        verdicts.check(Id::AsRequested, &[job.subject()], as_requested(scene, job));
     }
     for (name, before) in &change.nodes {
         let Some(node) = world.nodes.get(name).filter(|node| !node.tenants.is_empty()) else { continue };
@@ -23,30 +20,28 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
         if !world.is_unsure(subjects[0]) {
             verdicts.check(Id::UsableNodes, subjects, usable(scene, node, before.as_ref()));
         }
-        if node.tenants.iter().any(|tenant| tenant.whole) && !held.resumed_beside_another {
-            verdicts.check(Id::Exclusive, subjects, exclusive(world, node));
+        if node.tenants.iter().any(|tenant| tenant.whole) {
+            verdicts.check(Id::Exclusive, subjects, exclusive(world, node, &held));
         }
-        verdicts.check(Id::Capacity, subjects, within_capacity(node, &held));
+        verdicts.check(Id::Capacity, subjects, within_capacity(world, node, &held));
     }
     if change.licenses.is_empty() {
         return;
     }
+    let given =
+        scene.accepted().any(|action| matches!(action, Action::Update(update) if update.licenses.is_some()));
     for (&name, &total) in world.cluster.licenses.iter().filter(|(name, _)| change.licenses.contains(name)) {
         let held = world.holdings.license(name).counted;
         let within = || {
             require!(
-                held <= total.into(),
+                held <= total.into() || given && world.excuses(ResourceExcuse::LicensesGivenAtOnce),
                 Symptom::LicensesOvercommitted,
                 "jobs hold at most {total} of {name}",
                 "they hold {held}"
             );
             Ok(())
         };
-        // An administrator may give a running job licenses that are not there, but no job may start on them.
-        let given = scene
-            .accepted()
-            .any(|action| matches!(action, Action::Update(update) if update.licenses.is_some()));
-        if !given && scene.started().any(|(job, _)| job.terms().licenses.contains_key(&name)) {
+        if scene.started().any(|(job, _)| job.terms().licenses.contains_key(&name)) {
             verdicts.check(Id::Capacity, &[Subject::License(name)], within());
         }
     }
@@ -84,10 +79,12 @@ fn as_requested(scene: &Scene, job: &Job) -> Verdict {
         "it is in {partitions:?}"
     );
     let partition = partitions[0];
-    let settled = world.has(Feature::Partitions) && !scene.change.partitions.contains_key(&partition);
+    let has_changed = scene.change.partitions.contains_key(&partition);
     for node in nodes.iter().filter_map(|node| world.nodes.get(node)) {
         let at = node.view.node;
-        let inside = !settled || node.memberships.partitions.contains(&partition);
+        let inside = !world.has(Feature::Partitions)
+            || node.memberships.partitions.contains(&partition)
+            || has_changed && world.excuses_from(Id::AsRequested, LimitExcuse::PartitionChangedAtOnce);
         require!(
             inside,
             Symptom::NodeOutsideThePartition,
@@ -129,9 +126,9 @@ fn usable(scene: &Scene, node: &Node, before: Option<&NodeView>) -> Verdict {
         let name = job.name();
         let down = node.view.state == NodeState::Down;
         require!(!down, Symptom::JobOnADownNode, "no job is on {at}, which is down", "{name} is");
-        let started = closed_throughout && scene.started().any(|(started, _)| started.id == job.id);
+        let started = scene.started().any(|(started, _)| started.id == job.id);
         require!(
-            !started,
+            !started || !closed_throughout && world.excuses(ResourceExcuse::NodeDrainedAtOnce),
             Symptom::StartOnADrainedNode,
             "no job starts on {at}, which is drained",
             "{name} did"
@@ -140,20 +137,24 @@ fn usable(scene: &Scene, node: &Node, before: Option<&NodeView>) -> Verdict {
     Ok(())
 }
 
-fn exclusive(world: &World, node: &Node) -> Verdict {
+fn exclusive(world: &World, node: &Node, held: &Held) -> Verdict {
     if node.tenants.len() == 1 {
         return Ok(());
     }
     let running = || node.tenants.iter().filter(|tenant| world.jobs[tenant.job].is(JobState::Running));
     let Some(owner) = running().find(|tenant| tenant.whole) else { return Ok(()) };
     let Some(other) = running().find(|tenant| tenant.job != owner.job) else { return Ok(()) };
+    if held.resumed_beside_another && world.excuses_from(Id::Exclusive, ResourceExcuse::ResumeSharesCpus) {
+        return Ok(());
+    }
     let (owner, other, at) = (world.jobs[owner.job].name(), world.jobs[other.job].name(), node.view.node);
     fail!(Symptom::NodeShared, "{owner} has {at} to itself", "{other} runs there too")
 }
 
-fn within_capacity(node: &Node, held: &Held) -> Verdict {
+fn within_capacity(world: &World, node: &Node, held: &Held) -> Verdict {
     let (at, capacity) = (node.view.node, &node.view.capacity);
-    let cpus_fit = held.cpus <= capacity.cpus.into() || held.resumed_beside_another;
+    let cpus_fit = held.cpus <= capacity.cpus.into()
+        || held.resumed_beside_another && world.excuses_from(Id::Capacity, ResourceExcuse::ResumeSharesCpus);
     require!(
         cpus_fit,
         Symptom::CpusOvercommitted,

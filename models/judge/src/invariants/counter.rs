@@ -6,9 +6,9 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use super::scene::Scene;
-use super::verdicts::{Breach, Verdict, Verdicts};
+use super::verdicts::{Verdict, Verdicts};
 use crate::World;
-use crate::catalog::{Counter, Id, Symptom, Way};
+use crate::catalog::{Counter, Id, ResourceExcuse, Symptom, Way};
 use crate::world::Node;
 use schedcheck_models::{
     Bytes, Complaint, Counts, Feature, Holds, JobState, Measure, Name, PreemptMode, Subject,
@@ -21,9 +21,9 @@ pub(super) struct Held {
     pub memory: u128,
     /// Absent if there are none, which spares most nodes the making of a map.
     pub gres: Option<BTreeMap<Name, u128>>,
-    /// A job that was resumed runs here beside another. An administrator may do that to taken CPUs.
+    /// A job that an administrator resumed runs here beside another.
     pub resumed_beside_another: bool,
-    /// The CPUs of jobs that preemption may have suspended. A scheduler may keep counting them.
+    /// The CPUs of jobs that preemption may have suspended.
     pub victims_cpus: u128,
 }
 
@@ -124,10 +124,17 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     for node in change.nodes.iter().filter_map(|(name, _)| world.nodes.get(name)) {
         let (held, used) = (Held::on(world, node), &node.view.used);
         let mut cpus = Comparison::exact(Counter::Cpus, used.cpus, held.cpus);
-        cpus.most += held.victims_cpus;
-        if held.resumed_beside_another {
-            // Two jobs may be on the same CPUs, and each of those is counted once.
-            cpus.least = 1;
+        let shown = u128::from(used.cpus);
+        let excused = |excuse| world.excuses_from(Id::MatchesJobs, excuse);
+        // Two jobs may be on the same CPUs, and each of those is counted once.
+        if held.resumed_beside_another
+            && (1..held.cpus).contains(&shown)
+            && excused(ResourceExcuse::ResumeSharesCpus)
+            || shown > held.cpus
+                && shown <= held.cpus + held.victims_cpus
+                && excused(ResourceExcuse::VictimKeepsCpus)
+        {
+            (cpus.least, cpus.most) = (shown, shown);
         }
         let (subject, kinds) = (Subject::Node(node.view.node), [&node.view.capacity.gres, &used.gres]);
         let memory = Comparison::exact(Counter::Memory, used.memory.0, held.memory);
@@ -158,18 +165,19 @@ fn check_scopes(scene: &Scene, verdicts: &mut Verdicts) {
     let world = scene.world;
     let counted = LazyCell::new(|| counted_measures(world));
     for &scope in &scene.change.scopes {
-        // The sums rest on the jobs' states, so they are in doubt where one has just been found wrong.
-        let is_counted = |subject: &Subject| match subject {
-            Subject::Job(name) => {
-                world.job(*name).is_some_and(|job| world.scopes(job.terms()).contains(&scope))
-            }
-            _ => false,
-        };
-        let of_state = |breach: &&Breach| matches!(breach.id, Id::Transition | Id::Preserved | Id::NotLost);
-        let in_doubt =
-            verdicts.breaches.iter().filter(of_state).any(|breach| breach.subjects.iter().any(is_counted));
         let compare = |measure: Measure, shown: u64| {
-            let bounds = world.holdings.usage(scope, measure);
+            let (bounds, count) = (world.holdings.usage(scope, measure), u128::from(shown));
+            if measure != Measure::RunMinutes
+                && count != bounds.plain
+                && (bounds.least..=bounds.most).contains(&count)
+            {
+                let excuse = if count < bounds.plain {
+                    ResourceExcuse::PartitionQosSkipsAccrual
+                } else {
+                    ResourceExcuse::LeavingJobCounted
+                };
+                world.excuses_from(Id::MatchesJobs, excuse);
+            }
             Comparison { what: measure.into(), shown, least: bounds.least, most: bounds.most }
         };
         let subject = Subject::Scope(scope);
@@ -179,7 +187,7 @@ fn check_scopes(scene: &Scene, verdicts: &mut Verdicts) {
             None if counted.is_empty() => judge(subject, [compare(Measure::Jobs, 0)]),
             None => judge(subject, counted.iter().map(|&m| compare(m, 0))),
         };
-        verdicts.check_unless(in_doubt, id, &[subject], verdict);
+        verdicts.check(id, &[subject], verdict);
     }
 }
 
@@ -200,7 +208,7 @@ fn check_complaints(scene: &Scene, verdicts: &mut Verdicts) {
         )
     };
     let change = scene.change;
-    for (number, complaint) in change.complaints.iter().enumerate() {
+    for complaint in &change.complaints {
         let named = [complaint.node.map(Subject::Node), complaint.job.map(Subject::Job)];
         let mut subjects: Vec<Subject> = named.into_iter().flatten().collect();
         if complaint.node.is_none() {
@@ -209,8 +217,7 @@ fn check_complaints(scene: &Scene, verdicts: &mut Verdicts) {
             subjects.extend(change.scopes.iter().copied().map(Subject::Scope));
             subjects.extend(change.buffers.pools.iter().copied().map(Subject::Pool));
         }
-        // One slip makes a scheduler complain of each counter that it touches.
-        verdicts.check_unless(number > 0, Id::NoUnderflow, &subjects, complain(complaint));
+        verdicts.check(Id::NoUnderflow, &subjects, complain(complaint));
     }
     for (job, _) in scene.jobs().filter(|(job, changed)| changed.stopped(job)) {
         verdicts.check(Id::NoUnderflow, &[job.subject()], Ok(()));

@@ -5,7 +5,7 @@
 
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
-use crate::catalog::{Id, Symptom};
+use crate::catalog::{Id, JobExcuse, Symptom};
 use crate::world::JobChange;
 use crate::{Job, World};
 use schedcheck_models::{Action, After, Dependency, JobState, Subject, Verb};
@@ -71,10 +71,12 @@ fn was_eligible(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
     );
 
     let start = job.view.start.unwrap_or(world.now);
-    // An update in the same moment may have come after the start.
-    let updated = done.iter().any(|action| matches!(action, Action::Update(_)));
-    if let Some(begin) = job.begin.filter(|_| !updated && job.view.restarts == 0) {
-        let in_time = start + world.resolution() >= begin;
+    let updated = || {
+        done.iter().any(|action| matches!(action, Action::Update(_)))
+            && world.excuses(JobExcuse::UpdatedAtOnce)
+    };
+    if let Some(begin) = job.begin.filter(|_| job.view.restarts == 0) {
+        let in_time = start + world.resolution() >= begin || updated();
         require!(
             in_time,
             Symptom::StartedBeforeItsBeginTime,
@@ -82,9 +84,9 @@ fn was_eligible(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
             "it started at {start}"
         );
     }
-    if let Some(deadline) = job.terms().deadline.filter(|_| !updated) {
+    if let Some(deadline) = job.terms().deadline {
         let end = start + job.terms().limit;
-        let in_time = end <= deadline + world.resolution();
+        let in_time = end <= deadline + world.resolution() || updated();
         require!(
             in_time,
             Symptom::StartedTooLateForItsDeadline,

@@ -6,12 +6,12 @@ use std::collections::BTreeSet;
 
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
-use crate::catalog::{Id, LimitExcuse, Symptom};
+use crate::catalog::{Excuse, Id, LimitExcuse, ResourceExcuse, Symptom};
 use crate::world::JobChange;
 use crate::world::cpus_given;
-use crate::{Job, World};
+use crate::{Job, JobId, World};
 use schedcheck_models::{
-    Action, JobState, Measure, PartitionState, PartitionView, Scope, Seconds, Subject, Terms, Verb,
+    Action, JobState, Measure, PartitionState, PartitionView, Scope, Seconds, Subject, Terms, Verb, those,
 };
 
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
@@ -27,7 +27,7 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
             |view: &PartitionView| view.state != PartitionState::Up || view.max_time < Seconds::UNLIMITED;
         if (started || entered_drained)
             && partitions(world, job).any(restricts)
-            && (steady || !world.excuses(LimitExcuse::PartitionChangedAtOnce))
+            && (steady || !world.excuses_from(Id::PartitionLimit, LimitExcuse::PartitionChangedAtOnce))
         {
             verdicts.check(
                 Id::PartitionLimit,
@@ -39,10 +39,7 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
             verdicts.check(Id::Throttle, &[job.subject()], within_throttle(world, job, throttle, resumed));
         }
     }
-    // An administrator's update overrides limits, and may come before or after a start in one moment.
-    let overridden =
-        scene.accepted().any(|action| matches!(action, Action::SetLimits(_) | Action::Update(_)));
-    if !overridden && !scene.change.scopes.is_empty() {
+    if !scene.change.scopes.is_empty() {
         Measure::ALL.iter().for_each(|&measure| check_usage(scene, measure, verdicts));
     }
 }
@@ -62,23 +59,64 @@ fn check_usage(scene: &Scene, measure: Measure, verdicts: &mut Verdicts) {
     };
     let (mut bound, mut unbound) = (Vec::new(), BTreeSet::new());
     for (job, changed) in scene.jobs().filter(adds).filter(|(job, _)| job.shown) {
-        let is_bound = !world.is_unsure(job.subject())
-            && match measure {
-                // A requeue is no submission, and one partition that admits a job is enough.
-                Measure::Submitted => changed.before.is_none() && job.request.partition.len() < 2,
-                Measure::Accruing => job.terms().partitions.len() < 2,
-                _ => !job.has_met(Verb::Update),
-            };
-        let limits = if is_bound { binding_limits(world, job.terms(), measure) } else { Vec::new() };
-        let scopes = world.scopes(job.terms()).into_iter();
-        unbound.extend(scopes.filter(|&scope| limits.iter().all(|&(limited, _)| limited != scope)));
-        bound.extend(limits.into_iter().map(|(scope, limit)| (job, scope, limit)));
+        let is_requeue = measure == Measure::Submitted && changed.before.is_some();
+        let is_judged = !is_requeue && !world.is_unsure(job.subject());
+        let limits = if is_judged { binding_limits(world, job.terms(), measure) } else { Vec::new() };
+        let excuse = limits.first().and_then(|&(scope, _)| exemption(scene, job, scope, measure));
+        let is_unbound =
+            |&scope: &Scope| excuse.is_some() || limits.iter().all(|&(limited, _)| limited != scope);
+        unbound.extend(world.scopes(job.terms()).into_iter().filter(is_unbound));
+        bound.extend(limits.into_iter().map(|(scope, limit)| (job, scope, limit, excuse)));
     }
-    // A job that the limit does not bind may have come last, and taken the scope past it.
-    for (job, scope, limit) in bound.into_iter().filter(|(_, scope, _)| !unbound.contains(scope)) {
-        let verdict = within_limit(world, job, scope, measure, limit);
-        verdicts.check(Id::UsageLimit, &[Subject::Scope(scope), job.subject()], verdict);
+    for (job, scope, limit, excuse) in bound {
+        let used = match (measure, world.holdings.usage(scope, measure)) {
+            (Measure::RunMinutes, _) => {
+                let unweighted =
+                    || run_minutes_left(world, scope, &scene.started().map(|(job, _)| job.id).collect());
+                match run_minutes_left(world, scope, &BTreeSet::new()) {
+                    used if used > limit.into()
+                        && unweighted() <= limit.into()
+                        && world.excuses(LimitExcuse::LimitIgnoresUsageFactor) =>
+                    {
+                        unweighted()
+                    }
+                    used => used,
+                }
+            }
+            (_, bounds) => {
+                if excuse.is_some() {
+                    bounds.plain
+                } else {
+                    bounds.least
+                }
+            }
+        };
+        let verdict = within_limit(job, scope, measure, (used, limit));
+        match excuse.or(unbound.contains(&scope).then(|| LimitExcuse::UnboundJobCameLast.into())) {
+            None => verdicts.check(Id::UsageLimit, &[Subject::Scope(scope), job.subject()], verdict),
+            Some(excuse) => _ = verdict.is_err() && world.excuses_from(Id::UsageLimit, excuse),
+        }
     }
+}
+
+/// Why the limits of a job need not bind it. `scope` has the first of them.
+fn exemption(scene: &Scene, job: &Job, scope: Scope, measure: Measure) -> Option<Excuse> {
+    let terms = job.terms();
+    let (has_several, is_updated) = match measure {
+        Measure::Submitted => (job.request.partition.len() > 1, false),
+        Measure::Accruing => (terms.partitions.len() > 1, false),
+        _ => (false, job.has_met(Verb::Update)),
+    };
+    let is_overridden =
+        scene.accepted().any(|action| matches!(action, Action::SetLimits(_) | Action::Update(_)));
+    let of_partition = scope.qos.is_some() && scope.qos != terms.qos;
+    those([
+        (LimitExcuse::LimitsChangedAtOnce.into(), is_overridden),
+        (LimitExcuse::UpdatedPastLimit.into(), is_updated),
+        (LimitExcuse::AdmittedByOtherPartition.into(), has_several),
+        (ResourceExcuse::PartitionQosSkipsAccrual.into(), measure == Measure::Accruing && of_partition),
+    ])
+    .find(|&excuse: &Excuse| scene.world.allows(excuse))
 }
 
 fn partitions<'a>(world: &'a World, job: &'a Job) -> impl Iterator<Item = &'a PartitionView> {
@@ -116,22 +154,13 @@ fn within_throttle(world: &World, job: &Job, throttle: u32, resumed: bool) -> Ve
 fn binding_limits(world: &World, terms: &Terms, measure: Measure) -> Vec<(Scope, u64)> {
     let limited = |scope| Some((scope, world.limit(scope, measure)?));
     let mut limits: Vec<(Scope, u64)> = world.scopes(terms).into_iter().filter_map(limited).collect();
-    if measure == Measure::Accruing
-        && limits.iter().any(|(scope, _)| scope.qos.is_some() && scope.qos != terms.qos)
-    {
-        // Schedulers differ in whether a partition's QOS limits accrual, and so in whether it overrides.
-        return Vec::new();
-    }
+
     let overriding = limits.first().map(|(scope, _)| scope.qos);
     limits.retain(|(scope, _)| Some(scope.qos) == overriding);
     limits
 }
 
-fn within_limit(world: &World, job: &Job, scope: Scope, measure: Measure, limit: u64) -> Verdict {
-    let used = match measure {
-        Measure::RunMinutes => run_minutes_left(world, scope),
-        _ => world.holdings.usage(scope, measure).least,
-    };
+fn within_limit(job: &Job, scope: Scope, measure: Measure, (used, limit): (u128, u64)) -> Verdict {
     let name = job.name();
     require!(
         used <= limit.into(),
@@ -143,12 +172,15 @@ fn within_limit(world: &World, job: &Job, scope: Scope, measure: Measure, limit:
 }
 
 /// At the least. A job that an administrator has updated is left out, as it may have been lengthened.
-fn run_minutes_left(world: &World, scope: Scope) -> u128 {
+/// The `unweighted` jobs count without their usage factors.
+fn run_minutes_left(world: &World, scope: Scope, unweighted: &BTreeSet<JobId>) -> u128 {
     let running = world.running.iter().map(|&(end, id)| (end, &world.jobs[id]));
     let counted = running.filter(|(_, job)| job.suspensions == 0 && !job.has_met(Verb::Update));
     let minutes = counted.filter(|(_, job)| world.scopes(job.terms()).contains(&scope)).map(|(end, job)| {
         let left = end.min(world.now + super::time_limit::AS_GOOD_AS_NEVER) - world.now - world.resolution();
-        (cpus_given(&job.view) as f64 * (left.0 / 60) as f64 * world.usage_factor(job.terms())) as u128
+        let factor =
+            world.usage_factor(job.terms()).min(if unweighted.contains(&job.id) { 1.0 } else { f64::MAX });
+        (cpus_given(&job.view) as f64 * (left.0 / 60) as f64 * factor) as u128
     });
     minutes.fold(0, u128::saturating_add)
 }

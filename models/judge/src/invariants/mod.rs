@@ -8,6 +8,7 @@ mod alloc;
 mod block;
 mod buffer;
 
+mod consequences;
 mod counter;
 mod eligible;
 mod expect;
@@ -23,6 +24,7 @@ mod reservation;
 mod scene;
 mod settings;
 mod signature;
+mod taints;
 mod terms;
 mod time_limit;
 
@@ -102,7 +104,7 @@ impl Judge {
         self.world.absorb((actions, replies), &mut moment.observation, &mut self.change);
         let scene = &Scene::new(&self.world, &self.change, actions, replies);
         let verdicts = &mut self.verdicts;
-        // A violation taints its subjects for those after it, so causes come before their effects.
+
         verdicts.check(Id::Alive, &[], Ok(()));
         node_set::check(scene, verdicts);
         settings::check(scene, first, verdicts);
@@ -168,7 +170,7 @@ impl Judge {
 }
 
 fn violations(scene: &Scene, verdicts: &mut Verdicts) -> Vec<Violation> {
-    if verdicts.breaches.is_empty() {
+    if verdicts.breaches.is_empty() && verdicts.tainted.is_empty() {
         return Vec::new();
     }
     let violation = |mut breach: verdicts::Breach| {
@@ -185,5 +187,5 @@ fn violations(scene: &Scene, verdicts: &mut Verdicts) -> Vec<Violation> {
             consequence: breach.consequence,
         }
     };
-    verdicts.breaches.drain(..).map(violation).collect()
+    verdicts.settle(scene.world).into_iter().map(violation).collect()
 }

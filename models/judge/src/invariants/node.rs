@@ -1,14 +1,13 @@
 //! `node.*`: a node's state follows from its jobs, and it leaves and enters service only when told to.
-//!
-//! Whether a down node is drained is not judged, as that matters to no job, nor the state of a silent node,
-//! as the scheduler cannot know it.
 
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
-use crate::catalog::{Id, Symptom};
+use crate::catalog::{Excuse, Id, NodeExcuse, ResourceExcuse, Symptom};
 use crate::world::{JobChange, Node, Tenant};
 use crate::{Job, World};
-use schedcheck_models::{Action, Epilog, Feature, JobState, NameSet, NodeState, NodeView, Subject, Verb};
+use schedcheck_models::{
+    Action, Epilog, Feature, JobState, NameSet, NodeState, NodeView, Subject, Verb, those,
+};
 
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     let world = scene.world;
@@ -32,7 +31,8 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
             };
             verdicts.check(id, subjects, service(scene, before, &node.view, &failed));
         }
-        if node.view.state != NodeState::Down && !node.view.silent {
+        if node.view.state != NodeState::Down && !(node.view.silent && world.excuses(NodeExcuse::SilentNode))
+        {
             verdicts.check(Id::NodeState, subjects, follows_jobs(world, node));
         }
     }
@@ -105,38 +105,38 @@ impl FailedEpilogs {
 
 fn service(scene: &Scene, before: &NodeView, view: &NodeView, failed: &FailedEpilogs) -> Verdict {
     let name = view.node;
-    let (mut down, mut drain) = (before.state == NodeState::Down, Some(before.drain));
+    let (mut down, mut drain) = (before.state == NodeState::Down, before.drain);
     let done = scene.done_to_node(name);
     for action in done {
         match action {
             Action::Down(_) => down = true,
-            Action::Drain(_) => drain = Some(true),
-            _ => (down, drain) = (false, Some(false)),
+            Action::Drain(_) => drain = true,
+            _ => (down, drain) = (false, false),
         }
     }
-    let may_return = scene.rebuilt && scene.world.promises.leeway.down_nodes_return;
-    if down {
-        // Whether a down node is also drained makes no difference to any job.
-        drain = None;
-    } else if failed.certain.contains(&name) && done.is_empty() {
-        drain = Some(true);
-    } else if drain == Some(false)
-        && (failed.anywhere || failed.possible.contains(&name) || failed.certain.contains(&name))
-    {
-        drain = None;
+    let world = scene.world;
+    let has_failed = failed.certain.contains(&name);
+    drain |= has_failed && done.is_empty();
+    let is_down = view.state == NodeState::Down;
+    let may_return = world.promises.leeway.down_nodes_return;
+    require!(
+        is_down || !down || may_return && world.excuses(NodeExcuse::DeclaredDownNodesReturn),
+        Symptom::NotDown,
+        "{name} is down",
+        "it is not"
+    );
+    require!(down || !is_down, Symptom::DownWithoutACause, "{name} is not down", "it is");
+    if drain == view.drain || down && world.excuses(NodeExcuse::DrainOfDownNode) {
+        return Ok(());
     }
-    for (flag, [missing, uncaused], wanted, shown) in [
-        (
-            "down",
-            [Symptom::NotDown, Symptom::DownWithoutACause],
-            Some(down).filter(|_| !(down && may_return)),
-            view.state == NodeState::Down,
-        ),
-        ("drained", [Symptom::NotDrained, Symptom::DrainedWithoutACause], drain, view.drain),
-    ] {
-        require!(wanted != Some(true) || shown, missing, "{name} is {flag}", "it is not");
-        require!(wanted != Some(false) || !shown, uncaused, "{name} is not {flag}", "it is");
-    }
+    require!(view.drain, Symptom::NotDrained, "{name} is drained", "it is not");
+    require!(
+        (has_failed || failed.possible.contains(&name)) && world.excuses(NodeExcuse::FailureInDoubt)
+            || failed.anywhere && world.excuses(NodeExcuse::FailureUnseen),
+        Symptom::DrainedWithoutACause,
+        "{name} is not drained",
+        "it is"
+    );
     Ok(())
 }
 
@@ -162,21 +162,28 @@ fn follows_jobs(world: &World, node: &Node) -> Verdict {
         _ => NodeState::Allocated,
     };
     let (right, shown) = (state_with(cpus), view.state);
-    let may_differ = || {
+    let is_excused = || {
         let held = super::counter::Held::on(world, node);
-        // No other job can have the CPUs that a health check holds, so they may count as in use.
         let checked =
             tenants(JobState::Completing).filter(|tenant| !world.jobs[tenant.job].view.cleaning.is_empty());
-        shown == state_with(checked.fold(cpus, add))
-            || held.resumed_beside_another && shown != NodeState::Idle
-            || held.victims_cpus > 0 && shown > right
-            // Without shares the request stands in, and a block may be larger than that.
-            || world.machine.is_some() && !world.has(Feature::Counters) && cpus > 0 && shown > right
+        let lacks_shares = world.machine.is_some() && !world.has(Feature::Counters);
+        those([
+            (NodeExcuse::CheckHoldsCpus.into(), shown == state_with(checked.fold(cpus, add))),
+            (
+                ResourceExcuse::ResumeSharesCpus.into(),
+                held.resumed_beside_another && shown != NodeState::Idle,
+            ),
+            (ResourceExcuse::VictimKeepsCpus.into(), held.victims_cpus > 0 && shown > right),
+            (NodeExcuse::BlockLargerThanRequest.into(), lacks_shares && cpus > 0 && shown > right),
+            (
+                NodeExcuse::MixedBySuspendedJob.into(),
+                shown == NodeState::Mixed && cpus == 0 && keeps_for_suspended(world, node),
+            ),
+        ])
+        .any(|excuse: Excuse| world.excuses_from(Id::NodeState, excuse))
     };
     require!(
-        shown == right
-            || may_differ()
-            || (shown == NodeState::Mixed && cpus == 0 && keeps_for_suspended(world, node)),
+        shown == right || is_excused(),
         Symptom::ShownAs(right, shown),
         "{name} is {right}: running jobs hold {cpus} of its {all} CPUs",
         "it is {shown}"

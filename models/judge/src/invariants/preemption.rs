@@ -4,11 +4,12 @@
 
 use std::collections::BTreeMap;
 
-use super::lifecycle::is_preempted;
 use super::scene::Scene;
+use super::time_limit::{AS_GOOD_AS_NEVER, lost_reservation, may_have_run_out};
 use super::verdicts::{Verdict, Verdicts};
-use crate::JobId;
-use crate::catalog::{Id, Symptom};
+use crate::catalog::{Id, JobExcuse, Symptom};
+use crate::world::JobChange;
+use crate::{Job, JobId};
 use schedcheck_models::{Action, JobState, JobView, Seconds, Subject, Terms};
 
 #[derive(Default)]
@@ -23,7 +24,7 @@ impl Victims {
         if world.cluster.preempt.is_none() {
             return;
         }
-        // The rules may have changed after a preemption, within the same moment.
+
         let rules_changed = scene.accepted().any(|action| matches!(action, Action::UpdatePartition(_)));
         for (job, changed) in scene.jobs() {
             if !scene.done_to_job(job).is_empty() {
@@ -33,7 +34,7 @@ impl Victims {
             let nodes = before.nodes.names.iter().map(|&node| Subject::Node(node));
             if is_preempted(scene, job, changed) && !nodes.chain([job.subject()]).any(|s| world.is_unsure(s))
             {
-                if !rules_changed {
+                if !(rules_changed && world.excuses(JobExcuse::TiersChangedAtOnce)) {
                     verdicts.check(Id::Preemption, &[job.subject()], has_preemptor(scene, before));
                 }
                 if job.is(JobState::Suspended) {
@@ -60,6 +61,20 @@ impl Victims {
             }
         }
     }
+}
+
+/// Whether only preemption can explain that a job stopped running in this moment.
+pub(super) fn is_preempted(scene: &Scene, job: &Job, changed: &JobChange) -> bool {
+    let Some(before) = changed.before.as_ref().filter(|before| before.state == JobState::Running) else {
+        return false;
+    };
+    let otherwise = !scene.done_to_job(job).is_empty()
+        || before.nodes.names.iter().any(|&node| scene.lost_node(node))
+        || scene.world.lost_block(before)
+        || scene.accepted().any(|action| matches!(action, Action::RemovePartition(_)))
+        || lost_reservation(scene, job)
+        || may_have_run_out(scene, job, changed, AS_GOOD_AS_NEVER);
+    job.shown && (changed.stopped(job) || job.is(JobState::Suspended)) && !otherwise
 }
 
 fn has_preemptor(scene: &Scene, victim: &JobView) -> Verdict {

@@ -109,6 +109,9 @@ impl Reading {
     /// Returns whether everything read back.
     pub fn report(self, scene: &Scene, usual: Id, verdicts: &mut Verdicts) -> bool {
         let (subjects, right) = (&[self.subject], self.difference.is_none());
+        if right {
+            verdicts.tainted.note_right(Id::ReadsBack, subjects);
+        }
         let verdict = self.difference.map_or(Ok(()), Err);
         let blamed = scene.blame_for(self.subject, usual);
         // After a refusal no new value was to be stored, so none was cut short.

@@ -99,9 +99,8 @@ impl Scene<'_> {
         for (number, (job, before)) in jobs.into_iter().enumerate() {
             for view in before.into_iter().chain([&job.view]).filter(|view| view.state == JobState::Pending) {
                 let cannot_run = number < TRIED && !fits_when_empty(world, &view.terms);
-                let no_limit = view.terms.limit == Seconds::UNLIMITED;
-                let traits =
-                    [("held", view.held), ("cannot run", cannot_run), ("waits with no limit", no_limit)];
+
+                let traits = [("held", view.held), ("cannot run", cannot_run), ("waiting", true)];
                 context.extend(those(traits).map(String::from));
             }
             let is_overdue = |view: &JobView| {
@@ -117,8 +116,8 @@ impl Scene<'_> {
                 context.extend((limits > 0).then(|| format!("a limit on {measure}")));
                 context.extend((limits > 1).then(|| format!("several limits on {measure}")));
             }
-            let never_accrued = !scopes.is_empty() && job.view.restarts > 0 && !job.reached.accruing;
-            context.extend(never_accrued.then(|| "requeued and never seen accruing".to_string()));
+            let never_accrued = !scopes.is_empty() && !job.reached.accruing;
+            context.extend(never_accrued.then(|| "never seen accruing".to_string()));
             context.extend(history(job).chain(awaited(world, job)));
         }
         context
@@ -203,6 +202,7 @@ fn job_traits(job: &Job) -> impl Iterator<Item = &'static str> + use<> {
         ("required nodes", !request.nodelist.is_empty()),
         ("minimum time", request.min_limit.is_some()),
         ("limit of decades", (Seconds::days(20 * 365)..Seconds::UNLIMITED).contains(&job.terms().limit)),
+        ("no limit", job.terms().limit == Seconds::UNLIMITED),
         ("deadline", request.deadline.is_some()),
         ("dependency", !request.dependency.is_empty()),
         ("requeued", job.view.restarts > 0),
@@ -212,10 +212,7 @@ fn job_traits(job: &Job) -> impl Iterator<Item = &'static str> + use<> {
         ("destroys a buffer", request.buffer.is_some_and(|buffer| buffer.destroy.is_some())),
         ("small block", request.cnodes.is_some_and(|cnodes| cnodes <= BlueGene::MIDPLANE_CNODES / 2)),
         ("several midplanes", job.terms().block.is_some() && job.terms().nodes > 1),
-        (
-            "waits and may rotate",
-            job.is(JobState::Pending) && job.terms().block.as_deref().is_some_and(may_rotate),
-        ),
+        ("may rotate", job.terms().block.as_deref().is_some_and(may_rotate)),
         ("mesh", request.connection.contains(&Connection::Mesh)),
         ("health check", request.health_check.waits()),
     ])

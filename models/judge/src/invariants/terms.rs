@@ -8,12 +8,12 @@ use std::collections::BTreeSet;
 use super::reading::Reading;
 use super::scene::Scene;
 use super::verdicts::Verdicts;
-use crate::catalog::{Field, Id};
+use crate::catalog::{Field, Id, StateExcuse};
 use crate::world::{apply_update, essence};
 use crate::{Job, JobId, World};
 use schedcheck_models::{
     Action, Bytes, Hostlist, JobState, JobView, Name, PartitionState, Resources, Roster, Seconds, Subject,
-    Terms, Verb,
+    Terms, Verb, those,
 };
 
 #[derive(Default)]
@@ -50,11 +50,13 @@ impl Requests {
                     .chain(world.partitions.get(name))
                     .any(|view| view.state == PartitionState::Drain)
             };
-            if asked.partitions.len() > 1 {
+            if asked.partitions.len() > 1 && world.allows(StateExcuse::DrainedPartitionDropped) {
                 self.optional
                     .extend(asked.partitions.iter().copied().filter(is_drained).map(|name| (job.id, name)));
                 let is_dropped = |name: &Name| {
-                    self.optional.contains(&(job.id, *name)) && !view.terms.partitions.contains(name)
+                    self.optional.contains(&(job.id, *name))
+                        && !view.terms.partitions.contains(name)
+                        && world.excuses(StateExcuse::DrainedPartitionDropped)
                 };
                 asked.partitions.retain(|name| !job.is(JobState::Pending) || !is_dropped(name));
             }
@@ -86,11 +88,15 @@ fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
     super::block::read_request(world, job, asked, reading);
     reading.resources(&asked.each, &shown.each, promises.memory_unit);
     reading.counts(Field::Licenses, &asked.licenses, &shown.licenses);
-    // The cluster or a partition may make a job exclusive that did not ask for it. So may a burst
-    // buffer: early DataWarp served one job on a node.
-    let may_be_made_so =
-        world.needs_whole_nodes(asked) || job.has_met(Verb::Update) || job.request.buffer.is_some();
-    if asked.exclusive || !may_be_made_so {
+    let is_made_so = || {
+        let mut causes = those([
+            (StateExcuse::ExclusiveByCluster, world.needs_whole_nodes(asked)),
+            (StateExcuse::ExclusiveAfterUpdate, job.has_met(Verb::Update)),
+            (StateExcuse::ExclusiveForBuffer, job.request.buffer.is_some()),
+        ]);
+        causes.any(|excuse| world.excuses(excuse))
+    };
+    if asked.exclusive || shown.exclusive && !is_made_so() {
         reading.same(Field::Exclusive, asked.exclusive, shown.exclusive);
     }
     let existing =
@@ -101,30 +107,33 @@ fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
     }
 
     let limit = asked.limit.round_up(promises.limit_unit);
-    // A job with no limit cannot meet a deadline, so the scheduler may give it one.
-    let least = if limit == Seconds::UNLIMITED && asked.deadline.is_some() {
-        Some(Seconds::ZERO)
-    } else {
-        asked.min_limit
+    let is_cut = || {
+        let needs_one = limit == Seconds::UNLIMITED && asked.deadline.is_some();
+        asked.min_limit.is_some_and(|least| least <= shown.limit)
+            && world.excuses(StateExcuse::CutToMinimumTime)
+            || needs_one && world.excuses(StateExcuse::LimitForDeadline)
     };
-    if !least.is_some_and(|least| (least..limit).contains(&shown.limit)) {
+    if !(shown.limit < limit && is_cut()) {
         reading.time(Field::TimeLimit, limit, shown.limit);
     }
-    if let Some(least) = asked.min_limit.filter(|&least| least <= asked.limit && !job.has_met(Verb::Update)) {
-        reading.time(
-            Field::MinimumTime,
-            least.round_up(promises.limit_unit),
-            shown.min_limit.unwrap_or_default(),
-        );
+    if let Some(least) = asked.min_limit.filter(|&least| least <= asked.limit) {
+        let (least, shown) = (least.round_up(promises.limit_unit), shown.min_limit.unwrap_or_default());
+        if least == shown
+            || !(job.has_met(Verb::Update) && world.excuses(StateExcuse::MinimumTimeAfterUpdate))
+        {
+            reading.time(Field::MinimumTime, least, shown);
+        }
     }
     reading.time(Field::Deadline, asked.deadline.unwrap_or_default(), shown.deadline.unwrap_or_default());
     // A requeue sets an earliest start of its own.
     let waits_first_time = job.is(JobState::Pending) && job.view.restarts == 0 && !job.view.held;
     if let Some(begin) = job.begin.filter(|&begin| waits_first_time && begin > world.now) {
         let shown = job.view.begin.unwrap_or_default();
-        // A new controller may put a job off while it stages the job's buffer in again.
-        let is_put_off =
-            job.request.buffer.is_some() && shown > begin && shown <= world.now + promises.buffer_lag;
+
+        let is_put_off = job.request.buffer.is_some()
+            && shown > begin
+            && shown <= world.now + promises.buffer_lag
+            && world.excuses(StateExcuse::BeginPutOffForBuffer);
         reading.time(Field::BeginTime, begin, if is_put_off { begin } else { shown });
     }
 
@@ -137,12 +146,14 @@ fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
     reading.name(Field::User, Some(asked.user), Some(shown.user));
     reading.name(Field::Account, asked.account, shown.account);
     reading.name(Field::Qos, asked.qos, shown.qos);
-    // A job that outlasts its reservation, or its user's part in it, may be cut loose.
+
     let lasts = |name| {
         world.reservation(name).is_some_and(|view| view.users.contains(&asked.user))
             && !world.is_unsure(Subject::Reservation(name))
     };
-    if asked.reservation.is_none_or(lasts) {
+    if asked.reservation != shown.reservation
+        && (asked.reservation.is_none_or(lasts) || !world.excuses(StateExcuse::CutFromReservation))
+    {
         reading.name(Field::Reservation, asked.reservation, shown.reservation);
     }
 }

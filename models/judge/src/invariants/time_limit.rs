@@ -1,26 +1,24 @@
 //! `job.time-limit`: a job may run for its limit, not counting suspensions, and no longer.
-//!
-//! An end a year or more away is not compared, as schedulers show such a time for none. A job in a
-//! reservation may end with that.
 
 use std::collections::BTreeMap;
 
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
-use crate::catalog::{Id, Symptom};
+use crate::catalog::{Id, JobExcuse, Symptom};
 use crate::world::JobChange;
 use crate::{Job, JobId, World};
-use schedcheck_models::{Action, JobState, JobView, Seconds};
+use schedcheck_models::{Action, JobState, JobView, Seconds, those};
 
 /// Schedulers show a year, or the like, for an end that never comes.
 pub(super) const AS_GOOD_AS_NEVER: Seconds = Seconds::days(365);
 
 /// Each end of a suspension is seen only to within the resolution.
 fn slack(world: &World, job: &Job) -> Seconds {
-    Seconds(world.resolution().0.saturating_mul(1 + 2 * job.suspensions)) + job.unwatched
+    Seconds(world.resolution().0.saturating_mul(1 + 2 * job.suspensions))
 }
 
-pub(super) fn may_have_run_out(scene: &Scene, job: &Job, changed: &JobChange) -> bool {
+/// With the limit taken to be at most `longest`.
+pub(super) fn may_have_run_out(scene: &Scene, job: &Job, changed: &JobChange, longest: Seconds) -> bool {
     let world = scene.world;
     let ran = changed.before.as_ref().filter(|before| before.state.is_active());
     let updates = scene.done_to_job(job).iter().filter_map(|action| match action {
@@ -28,12 +26,21 @@ pub(super) fn may_have_run_out(scene: &Scene, job: &Job, changed: &JobChange) ->
         _ => None,
     });
     let terms = ran.map_or(job.terms(), |before| &before.terms);
-    let limit = updates.fold(terms.limit.min(AS_GOOD_AS_NEVER), Seconds::min);
+    let limit = updates.fold(terms.limit.min(longest), Seconds::min);
     let end = match ran {
         Some(before) => before.start.unwrap_or_default() + job.suspended_for + limit,
         None => scene.change.then + limit,
     };
-    end <= world.now + slack(world, job)
+    end <= world.now + slack(world, job) + job.unwatched
+}
+
+/// Whether the reservation of a job has ended, moved or been deleted.
+pub(super) fn lost_reservation(scene: &Scene, job: &Job) -> bool {
+    let world = scene.world;
+    job.request.reservation.is_some_and(|name| {
+        scene.change.reservations.contains_key(&name)
+            || world.reservation(name).is_none_or(|view| view.end <= world.now + world.resolution())
+    })
 }
 
 /// A scheduler may end a job with its reservation, however much of the limit is left.
@@ -62,11 +69,13 @@ impl Overdue {
         }
         self.overdue.retain(|&id, _| world.jobs[id].is(JobState::Running));
         let overtime = world.promises.leeway.overtime;
-        for &(end, id) in world.running.iter().take_while(|&&(end, _)| end + overtime <= world.now) {
+        for &(end, id) in world.running.iter().take_while(|&&(end, _)| end <= world.now) {
+            if end + overtime > world.now && world.excuses(JobExcuse::DeclaredOvertime) {
+                continue;
+            }
             let job = &world.jobs[id];
             let seen = *self.overdue.entry(id).or_insert(world.now);
-            // A controller that has just started may take its time again.
-            if scene.rebuilt {
+            if scene.rebuilt && world.excuses(JobExcuse::OverdueAcrossRestart) {
                 self.overdue.insert(id, world.now);
             } else if world.now > seen + world.resolution() {
                 let runs_on = || {
@@ -83,7 +92,10 @@ fn ends_at_limit(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
     let (slack, start) = (slack(world, job), job.view.start.unwrap_or_default());
     if changed.started(job) {
         let (then, now) = (scene.change.then, world.now);
-        let recent = then <= start + slack && start <= now + slack;
+        let is_within = |slack| then <= start + slack && start <= now + slack;
+        let recent = is_within(slack)
+            || is_within(slack + job.unwatched)
+                && world.excuses_from(Id::TimeLimit, JobExcuse::SuspendedUnseen);
         require!(
             recent,
             Symptom::StartTimeIsWrong,
@@ -92,21 +104,20 @@ fn ends_at_limit(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
         );
     }
     let (right, shown) = (job.has_run_for(limit), job.limit_ends());
-    let never = job.has_run_for(AS_GOOD_AS_NEVER);
+    let (never, unseen) = (job.has_run_for(AS_GOOD_AS_NEVER), slack + job.unwatched);
     // A limit that is cut to less than the job has run ends it now, not in the past.
-    let most = if right >= never { Seconds::UNLIMITED } else { right.max(world.now) };
-    let least = right.min(never).min(reservation_ends(world, job));
-    require!(
-        shown + slack >= least,
-        Symptom::EndTooEarly,
-        "{name} may run until {right}",
-        "its end is {shown}"
-    );
-    require!(
-        shown <= most + slack,
-        Symptom::EndTooLate,
-        "{name} may run until {right}",
-        "its end is {shown}"
-    );
-    Ok(())
+    let most = right.max(world.now);
+    if shown + slack >= right && shown <= most + slack {
+        return Ok(());
+    }
+    let mut excuses = those([
+        (JobExcuse::YearMeansNever, right >= never && shown + unseen >= never),
+        (JobExcuse::SuspendedUnseen, shown + unseen >= right && shown <= most + unseen),
+        (JobExcuse::EndsWithReservation, shown < right && shown + unseen >= reservation_ends(world, job)),
+    ]);
+    if excuses.any(|excuse| world.excuses_from(Id::TimeLimit, excuse)) {
+        return Ok(());
+    }
+    require!(shown > right, Symptom::EndTooEarly, "{name} may run until {right}", "its end is {shown}");
+    fail!(Symptom::EndTooLate, "{name} may run until {right}", "its end is {shown}")
 }

@@ -1,8 +1,10 @@
-//! Counts each application of an invariant, and keeps track of what earlier violations have tainted.
+//! Counts each application of an invariant, and tells findings from consequences.
 
-use std::collections::BTreeSet;
-
+use super::consequences::row_of;
+use super::taints::Taints;
+use crate::World;
 use crate::catalog::{Id, Symptom, Tally, Thing};
+
 use schedcheck_models::Subject;
 
 pub(super) struct Problem {
@@ -45,10 +47,9 @@ pub(super) struct Breach {
 #[derive(Default)]
 pub(super) struct Verdicts {
     pub tally: Tally,
-    pub tainted: BTreeSet<Subject>,
+    pub tainted: Taints,
     /// Of the current moment.
     pub breaches: Vec<Breach>,
-    reported: BTreeSet<(Id, Symptom, Option<Subject>)>,
 }
 
 impl Verdicts {
@@ -60,35 +61,49 @@ impl Verdicts {
     /// As `check`, where the caller knows whether something tainted bears on the subjects.
     #[inline]
     pub fn check_unless(&mut self, tainted: bool, id: Id, subjects: &[Subject], verdict: Verdict) {
-        let consequence = tainted || !self.tainted.is_empty() && self.has_tainted(subjects);
+        let consequence = tainted || !self.tainted.is_empty() && self.tainted.cover(id, subjects);
         self.tally.of(id).applied += u64::from(!consequence);
-        if let Err(problem) = verdict {
-            self.breach(consequence, id, subjects, problem);
+        match verdict {
+            Ok(()) if self.tainted.is_empty() => {}
+            Ok(()) => self.tainted.note_right(id, subjects),
+            Err(problem) => self.breach(consequence, id, subjects, problem),
         }
-    }
-
-    fn has_tainted(&self, subjects: &[Subject]) -> bool {
-        subjects.iter().any(|subject| self.tainted.contains(subject))
     }
 
     #[cold]
     fn breach(&mut self, consequence: bool, id: Id, subjects: &[Subject], problem: Problem) {
-        let count = self.tally.of(id);
         let problem = if id == Id::Refusal { of_refusal(problem, subjects) } else { problem };
         debug_assert!(problem.symptom.invariants().contains(&id), "{id:?} has no `{}`", problem.symptom);
-        if !self.reported.insert((id, problem.symptom.clone(), subjects.first().copied())) {
-            return;
+        if self.tainted.add(id, &problem.symptom, subjects) {
+            self.tally.of(id).violated += u64::from(!consequence);
+            self.breaches.push(Breach { id, subjects: subjects.to_vec(), problem, consequence });
         }
-        self.tainted.extend(subjects);
-        // One fault that shows on many nodes at once is one violation.
-        let is_same = |other: &&mut Breach| other.id == id && other.problem.symptom == problem.symptom;
-        match self.breaches.iter_mut().filter(is_same).find(|other| consequence || !other.consequence) {
-            Some(same) => same.subjects.extend(subjects),
-            None => {
-                count.violated += u64::from(!consequence);
-                self.breaches.push(Breach { id, subjects: subjects.to_vec(), problem, consequence });
+    }
+
+    /// Ends a moment, and returns its violations with causes before their effects, whichever was checked first.
+    pub fn settle(&mut self, world: &World) -> Vec<Breach> {
+        let mut settled: Vec<Breach> = Vec::new();
+        self.breaches.sort_by_cached_key(|breach| row_of(breach.id, breach.subjects.first().copied()));
+        for mut breach in self.breaches.drain(..) {
+            let count = self.tally.of(breach.id);
+            if !breach.consequence && self.tainted.explain(world, breach.id, &breach.subjects) {
+                breach.consequence = true;
+                (count.applied, count.violated) = (count.applied - 1, count.violated - 1);
+            }
+            // One fault that shows on many nodes at once is one violation.
+            let is_same = |other: &&mut Breach| {
+                other.id == breach.id && other.problem.symptom == breach.problem.symptom
+            };
+            match settled.iter_mut().filter(is_same).find(|other| breach.consequence || !other.consequence) {
+                Some(same) => {
+                    count.violated -= u64::from(!breach.consequence);
+                    same.subjects.extend(breach.subjects);
+                }
+                None => settled.push(breach),
             }
         }
+        self.tainted.end_moment(world);
+        settled
     }
 }
 

@@ -9,10 +9,10 @@ use std::sync::Arc;
 use super::job::starts_run;
 use super::node::Memberships;
 use super::{Job, JobId, Node, World};
-use crate::world::essence;
+
 use schedcheck_models::{
     Action, Complaint, Gone, JobState, JobView, Name, NameSet, NodeView, Observation, PartitionView, Reply,
-    Request, ReservationView, Scope, Seconds, Subject, UsageView,
+    Request, ReservationView, Scope, Seconds, UsageView,
 };
 
 /// One call of [`Target::step`], and what came of it.
@@ -90,6 +90,7 @@ impl World {
     ) {
         change.begin(self.now);
         self.moment += 1;
+        self.end_doubts();
         self.drop_departed();
         self.now = self.now.max(observation.now);
         for (action, reply) in actions.iter().zip(replies) {
@@ -308,41 +309,5 @@ impl World {
             }
         }
         self.change_members(|memberships| &mut memberships.reservations, &changes);
-    }
-
-    /// Remembers what changed for as long as a crash may undo it, and doubts all that when one comes.
-    fn note_unsaved(&mut self, actions: &[Action], change: &Change) {
-        let loses = self.promises.crash_loses;
-        if loses == Seconds::ZERO {
-            return;
-        }
-        while self.unsaved.front().is_some_and(|&(time, _)| time + loses < change.then) {
-            self.unsaved.pop_front();
-        }
-        let crashed = actions.contains(&Action::Crash);
-        // What a lone crash changes is the very thing to judge.
-        if !crashed || actions.len() > 1 {
-            let jobs = change.jobs.iter().filter_map(|changed| {
-                let job = &self.jobs[changed.id];
-                let named = actions.iter().any(|action| action.job() == Some(job.name()));
-                let differs = changed.before.as_ref().map(essence) != Some(essence(&job.view));
-                (named || differs).then(|| job.subject())
-            });
-            let nodes = change.nodes.iter().map(|&(name, _)| Subject::Node(name));
-            let reservations = change.reservations.keys().map(|&name| Subject::Reservation(name));
-            let subjects: Vec<_> = jobs.chain(nodes).chain(reservations).collect();
-            self.unsaved.extend(subjects.into_iter().map(|subject| (self.now, subject)));
-        }
-        if crashed {
-            self.unsure.extend(self.unsaved.iter().map(|&(_, subject)| subject));
-            let is_undone = |changed: &JobChange| {
-                let job = &self.jobs[changed.id];
-                let same = job.shown && changed.before.as_ref().map(essence) == Some(essence(&job.view));
-                !same && self.unsure.contains(&job.subject())
-            };
-            if change.jobs.iter().any(is_undone) {
-                self.forgot.get_or_insert(self.moment);
-            }
-        }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Change, World};
+use crate::catalog::ResourceExcuse;
 use schedcheck_models::{
     Feature, Holds, JobState, JobView, Measure, Name, NameMap, Request, Scope, Seconds, Terms,
 };
@@ -26,6 +27,8 @@ pub(crate) struct LicensesHeld {
 #[derive(Default, Clone, Copy)]
 pub(crate) struct Bounds {
     pub least: u128,
+    /// What the jobs plainly hold. Any other count needs an excuse, but for one of run minutes.
+    pub plain: u128,
     pub most: u128,
 }
 
@@ -76,32 +79,30 @@ impl World {
     }
 
     fn measures(&self, view: &JobView) -> [Bounds; Measure::ALL.len()] {
-        let exactly = |count: u128| Bounds { least: count, most: count };
+        let between = |least: u128, most: u128| Bounds { least, plain: least, most };
+        let exactly = |count: u128| between(count, count);
         let active = view.state.is_active();
         let cpus = match (active, self.has(Feature::Counters)) {
             (false, _) => exactly(0),
             (true, true) => exactly(cpus_given(view)),
             // Without shares, the job may have any number beyond its request.
-            (true, false) => Bounds {
-                least: u128::from(view.terms.nodes) * u128::from(view.terms.each.cpus),
-                most: 1 << 96,
-            },
+            (true, false) => {
+                between(u128::from(view.terms.nodes) * u128::from(view.terms.each.cpus), 1 << 96)
+            }
         };
         std::array::from_fn(|index| match Measure::ALL[index] {
             Measure::Jobs => exactly(active.into()),
             // A completing job counts if it will wait again, which its view does not tell.
-            Measure::Submitted => Bounds {
-                least: (active || view.state == JobState::Pending).into(),
-                most: (!view.state.has_ended()).into(),
-            },
-            Measure::Accruing => Bounds {
-                least: view.accruing.into(),
-                most: (view.accruing || matches!(view.state, JobState::Completing | JobState::StageOut))
-                    .into(),
-            },
+            Measure::Submitted => {
+                between((active || view.state == JobState::Pending).into(), (!view.state.has_ended()).into())
+            }
+            Measure::Accruing => between(
+                view.accruing.into(),
+                (view.accruing || matches!(view.state, JobState::Completing | JobState::StageOut)).into(),
+            ),
             Measure::Cpus => cpus,
             // A scheduler may count the minutes down as seldom as it likes.
-            Measure::RunMinutes => Bounds { least: 0, most: self.full_run_minutes(&view.terms, cpus.most) },
+            Measure::RunMinutes => between(0, self.full_run_minutes(&view.terms, cpus.most)),
         })
     }
 
@@ -135,12 +136,15 @@ impl World {
             let amounts = self.measures(view);
             for scope in self.scopes(&view.terms) {
                 let mut amounts = amounts;
-                if scope.qos.is_some() && scope.qos != view.terms.qos {
-                    // A partition's QOS need not count the jobs that accrue.
+                if scope.qos.is_some()
+                    && scope.qos != view.terms.qos
+                    && self.allows(ResourceExcuse::PartitionQosSkipsAccrual)
+                {
                     amounts[Measure::Accruing as usize].least = 0;
                 }
                 for (sum, amount) in self.holdings.scopes.entry(scope).or_default().iter_mut().zip(amounts) {
                     apply(&mut sum.least, amount.least);
+                    apply(&mut sum.plain, amount.plain);
                     apply(&mut sum.most, amount.most);
                 }
                 change.scopes.insert(scope);

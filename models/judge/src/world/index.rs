@@ -110,7 +110,7 @@ impl World {
             && !accounting
             && pools.is_empty()
             && bluegene.is_none()
-            && self.unsure.is_empty()
+            && self.unsure_jobs.is_empty()
     }
 
     /// Absent for a job that has ended.

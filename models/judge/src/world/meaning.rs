@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::World;
 use schedcheck_models::{
-    Action, BlockTerms, BlueGene, Bytes, Hostlist, JobUpdate, LimitUpdate, NameSet, NodeGroup,
+    Action, BlockTerms, BlueGene, Bytes, Hostlist, JobUpdate, LimitUpdate, Name, NameSet, NodeGroup,
     PartitionUpdate, Reply, Request, Resources, Seconds, Terms,
 };
 
@@ -26,6 +26,11 @@ fn block_of(request: &Request, nodes: u32) -> (u32, BlockTerms) {
     };
     let (geometry, connection) = (request.geometry.clone(), request.connection.clone());
     (midplanes, BlockTerms { cnodes, geometry, connection, no_rotate: request.no_rotate })
+}
+
+/// Whether a node's GRES of this kind serves a request. One that names no type takes any.
+pub(crate) fn gres_serves(kind: Name, wanted: Name) -> bool {
+    kind == wanted || kind.as_str().strip_prefix(wanted.as_str()).is_some_and(|rest| rest.starts_with(':'))
 }
 
 /// Specialized cores are not there for jobs.

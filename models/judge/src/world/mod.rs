@@ -2,6 +2,7 @@
 
 mod absorb;
 mod buffers;
+mod crash;
 mod holdings;
 mod index;
 mod job;
@@ -23,7 +24,7 @@ pub(crate) use holdings::{Holdings, cpus_given};
 pub(crate) use job::essence;
 pub use job::{Job, JobId};
 pub use machine::{MachineFlaw, check_geometry};
-pub(crate) use meaning::{apply_update, usable, with_failed_nodes};
+pub(crate) use meaning::{apply_update, gres_serves, usable, with_failed_nodes};
 pub(crate) use node::{Node, Room, Tenant};
 pub(crate) use policy::Rank;
 
@@ -81,10 +82,10 @@ pub struct World {
 
     /// What changed so lately that a crash may undo it.
     unsaved: VecDeque<(Seconds, Subject)>,
-    unsure: HashSet<Subject>,
-    /// The moment in which a crash undid part of a job's history. Its nodes remember what the controller
-    /// has forgotten, and its id may be given out again, so any job or node may be upset from then on.
-    pub(crate) forgot: Option<u64>,
+    unsure_jobs: HashSet<Subject>,
+    /// Nodes and reservations.
+    unsure_places: HashSet<Subject>,
+    pub(crate) forgot: Option<crash::Forgetting>,
     /// Counts the moments, to mark what one moment has touched.
     moment: u64,
 }
@@ -126,7 +127,8 @@ impl World {
             usage: BTreeMap::new(),
             buffers: Default::default(),
             unsaved: VecDeque::new(),
-            unsure: HashSet::new(),
+            unsure_jobs: HashSet::new(),
+            unsure_places: HashSet::new(),
             forgot: None,
             moment: 0,
         }
@@ -179,14 +181,12 @@ impl World {
 
     /// As `excuses`, for an excuse of several invariants.
     #[inline]
-    #[allow(dead_code)]
     pub(crate) fn excuses_from(&self, id: Id, excuse: impl Into<Excuse>) -> bool {
         self.granted.grant(id, excuse.into())
     }
 
     /// As `excuses`, without counting: for bounds that are worked out before they are needed.
     #[inline]
-    #[allow(dead_code)]
     pub(crate) fn allows(&self, excuse: impl Into<Excuse>) -> bool {
         self.granted.allows(excuse.into())
     }
@@ -199,11 +199,5 @@ impl World {
     /// How long something that is due may stay undone: one resolution to notice it, and one to do it.
     pub fn patience(&self) -> Seconds {
         self.resolution() + self.resolution()
-    }
-
-    /// Whether a crash was allowed to undo part of the subject's history, so that nothing follows from it.
-    pub(crate) fn is_unsure(&self, subject: Subject) -> bool {
-        self.forgot.is_some_and(|moment| moment < self.moment)
-            || !self.unsure.is_empty() && self.unsure.contains(&subject)
     }
 }

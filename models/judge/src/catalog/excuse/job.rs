@@ -1,26 +1,70 @@
-//! The scopes and excuses of `job.transition`, `job.not-lost`, `job.time-limit`, `job.eligible`,
-//! `job.preemption`, `target.*`.
+//! The scopes and excuses of `job.*`, but for health checks, and of `target.alive`.
 
 excuses! {
     scopes {
-        Transition: "The causes are commands, the time limit, the deadline, preemption, and the loss of a node, block, partition or \
-            reservation. The state in which a job ends, and its exit code, match the cause. A job is completing on a node \
-            for as long as its epilog is held there, and no longer. A job may be held within a resolution of when the back \
-            end refuses its buffer \
-            or fails its stage-in, when another user has had the persistent buffer that it creates or destroys, or when the \
-            one that it uses has been destroyed. A \
-            scheduler may hold a job that no nodes of one of its partitions could run, or that names a reservation, and may lift such a hold again."
-        NotLost: "A job may vanish in the moment in which it is finished or cancelled, as a scheduler need not show ended jobs. \
-            A crash may lose what happened in the time that the target declares."
-        TimeLimit: "A job that is seen past its limit is ended within the resolution. Any end a year or more away counts as none. \
-            A job in a reservation may be shown to end as early as that does. \
-            Where preemption suspends or resumes a job during a jump of the clock, its end may be off by that jump."
-        Eligible: "A dependency that was met once stays met, even if the other job is requeued."
-        Preemption: "Which victims are picked is the scheduler's choice. No preemptor is sought in a moment that updates a partition, \
-            as the tiers may have changed since. A victim resumes within two resolutions of having its nodes to itself."
-        Alive: "It applies at every step. An adapter that fails or goes silent makes the run inconclusive instead."
+        Transition: "The causes are commands, the time limit, the deadline, preemption, and the loss of a \
+            node, block or partition. The state in which a job ends, and its exit code, match the cause. A \
+            job is completing on a node for as long as its epilog is held there, and at most two \
+            resolutions longer."
+        TimeLimit: "A job that is seen past its limit is ended within the resolution."
+        Eligible: "A dependency that was met once stays met, even if the other job is requeued. A requeue \
+            sets a begin time of its own."
+        Preemption: "Which victims are picked is the scheduler's choice. A victim that no command has \
+            named resumes within two resolutions of having its nodes to itself."
+        Alive: "It applies at every step. An adapter that fails or goes silent makes the run inconclusive \
+            instead."
     }
 
     JobExcuse {
+        StartedUnseen = "started-unseen" [Transition]
+        "A waiting job may have started and lost its node within one moment."
+
+        EndsWithReservation = "ends-with-reservation" [Transition, TimeLimit, Feasible]
+        "A job may end with its reservation, however much of its limit is left."
+
+        HeldAsStranded = "held-as-stranded" [Transition]
+        "The scheduler holds a job that names a reservation, or that no nodes of one of its partitions \
+         could run."
+
+        OwnHoldLifted = "own-hold-lifted" [Transition]
+        "The scheduler lifts a hold that no person asked for."
+
+        ResumedAndPreempted = "resumed-and-preempted" [Transition]
+        "Where jobs are preempted, a resumed job may be suspended again at once."
+
+        RequeuedJobStagesOut = "requeued-job-stages-out" [Transition] quirk
+        "A requeued job that was shown as waiting is shown as staging out while the back end is at that."
+
+        DeclaredRequeueExit = "declared-requeue-exit" [Transition]
+        "The job's script exited with a code for which the target declares that it requeues."
+
+        DeclaredCancelsUnmeetable = "declared-cancels-unmeetable" [Transition]
+        "The target declares that it cancels a job whose dependency can never be met."
+
+        DeclaredEndsVictims = "declared-ends-victims" [Transition]
+        "The target declares that a victim of preemption may end instead of being requeued."
+
+        ForgottenAsItEnds = "forgotten-as-it-ends" [NotLost]
+        "The job vanishes in the moment in which it is finished or cancelled, as a scheduler need not show \
+         ended jobs."
+
+        YearMeansNever = "year-means-never" [TimeLimit, Transition] quirk
+        "Any end that is a year or more away stands for none."
+
+        SuspendedUnseen = "suspended-unseen" [TimeLimit]
+        "Preemption suspended or resumed the job during a jump of the clock, so its end may be off by that \
+         jump."
+
+        OverdueAcrossRestart = "overdue-across-restart" [TimeLimit]
+        "A controller that has just started may take its time again to end an overdue job."
+
+        DeclaredOvertime = "declared-overtime" [TimeLimit]
+        "The target declares that a job may run past its limit for a time."
+
+        UpdatedAtOnce = "updated-at-once" [Eligible]
+        "The job was updated in the moment of its start, which may have come first."
+
+        TiersChangedAtOnce = "tiers-changed-at-once" [Preemption]
+        "A partition was updated in the same moment, so its tier may have been another."
     }
 }

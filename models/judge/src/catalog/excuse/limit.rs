@@ -2,19 +2,36 @@
 
 excuses! {
     scopes {
-        UsageLimit: "Only the limits that nothing overrides are judged: those of the partition's QOS, else the job's QOS, else the \
-            account. Usage may stand above a limit that was lowered, and an administrator's update of a job overrides limits."
+        UsageLimit: "Only the limits that nothing overrides are judged: those of the partition's QOS, else \
+            the job's QOS, else the account. Usage may stand above a limit that was lowered, and a requeue \
+            is no submission."
         Throttle: "Suspended tasks are not counted."
     }
 
     LimitExcuse {
+        UpdatedPastLimit = "updated-past-limit" [UsageLimit]
+        "An administrator has updated the job, which overrides limits."
+
+        LimitsChangedAtOnce = "limits-changed-at-once" [UsageLimit]
+        "Limits were set or a job was updated in the same moment, and the job may have come first."
+
+        AdmittedByOtherPartition = "admitted-by-other-partition" [UsageLimit]
+        "The job has several partitions, and one that admits it is enough."
+
+        UnboundJobCameLast = "unbound-job-came-last" [UsageLimit]
+        "A job that the limit does not bind was added in the same moment, and may have come last."
+
+        LimitIgnoresUsageFactor = "limit-ignores-usage-factor" [UsageLimit] quirk
+        "A job is checked against a limit on run minutes without its own usage factor."
+
         UpdatedPastMaxTime = "updated-past-max-time" [PartitionLimit]
         "An administrator has updated the job, which overrides the partition's maximum time."
 
-        PartitionChangedAtOnce = "partition-changed-at-once" [PartitionLimit]
+        PartitionChangedAtOnce = "partition-changed-at-once" [PartitionLimit, AsRequested]
         "The partition changed in the same moment, and the job may have come first."
 
         ResumedBeyondThrottle = "resumed-beyond-throttle" [Throttle]
-        "An administrator resumed a job in the same moment, which may have taken the array past its throttle."
+        "An administrator resumed a job in the same moment, which may have taken the array past its \
+         throttle."
     }
 }

@@ -2,45 +2,136 @@
 
 excuses! {
     scopes {
-        NoSlip: "It applies to the first waiting job among those that compete for its nodes, cables or licenses, and to the next eleven \
-            if the target plans every job, unless they are behind a job of several partitions, which shows only one of its \
-            plans, or one that a limit may hold back, whose plan comes and goes. For these, the end of any run is a \
-            cause too, as higher jobs may then move up by less than their rounded starts show. Each estimate is compared with the earliest since the last cause, so small slips \
-            cannot add up. The causes are: a job that may be higher started or changed its plan; a node or block was lost; a \
-            partition, limit or reservation changed; the job was updated; a job on nodes was lengthened, suspended, resumed, \
-            requeued or preempted, or ran past its limit by more than the resolution; a restart or reconfigure. A job with a \
-            burst buffer is promised nothing until that is staged in, as the back end may take any time. A target that lags \
-            behind the back end may have planned before the stage-in ended, so its promise begins a moment later, and a higher \
-            job that gets its buffer is a cause. Freed resources and \
-            lower jobs are never causes, and a node that is completing or in its health check excuses only a start of now \
-            plus the resolution. No start is promised beyond the window or the declared depth, \
-            while a limit may be in the way, or while a license \
-            is short on a target that does not plan licenses. A job that is due may lose its slot to a reservation or to a \
-            higher job, and so may one whose limit reaches into theirs on its planned nodes, as that start rests on rounding."
-        Kept: "It needs no estimate: the judge works out for itself when enough nodes will be free, and has the same causes \
-            as plan.no-slip. The job may be three resolutions late, counted from then or from when a job last lingered in \
-            its epilog or past its limit. It does not apply while a reservation has any of the job's nodes, as the scheduler \
-            may then keep other nodes for it than the judge would, nor while any job is completing."
-        Feasible: "Planned nodes are enough, are in service, and have room once the jobs whose limit or reservation ends by then, \
-            those that the job may preempt, and those that an administrator resumed onto CPUs that may have been taken, are \
-            gone. The first job may be due without starting only while some job is completing or overdue. It does not apply \
-            to a later start for which no nodes are shown, or to nodes that several tasks of an array show with one start, \
-            as those may share a record. \
-            A planned Blue Gene block needs no name, but is legal and has its nodes by then; its cables and \
-            boxes are reported under block.*."
-        Progress: "It fires only with a witness: nodes in service that satisfy the whole request, with no epilog, suspended job, \
-            limit, reservation or possibly higher job in the way, for more than two resolutions. Without backfill, a job of \
-            several partitions needs a witness in each, as it holds itself up. Generated cases end by \
-            healing every fault, draining the queue and submitting earlier requests again. On a Blue Gene the witness, here \
-            and in plan.kept, is a free block: a listed one, an aligned small one, a box that neither wraps nor skips, or \
-            whole node cards for a sub-block job, as schedulers differ in which others they try."
-        Order: "A job of the same partition that asks for at least as much of everything must not pass the first job. \
-            Without backfill no job of its partition may, unless the first job waits for licenses, for named nodes or for \
-            nodes that are reserved or out of service, or the buffer that it uses went in that moment."
-        Priority: "Two waiting jobs are compared only where the weights leave no doubt: fair share may be anything in its range, \
-            and age may be ten minutes stale. Jobs that were requeued, or that any command has named, are left out."
+        NoSlip: "It covers the first eligible job among those that compete for its nodes, cables or \
+            licenses, and the next eleven if the target plans every job, among the first 64 of the queue. \
+            Each estimate is compared with the earliest since the last cause, so small slips cannot add \
+            up. Freed resources and lower jobs are never causes, and a node that is completing or in its \
+            health check allows only a start of now plus the resolution."
+        Kept: "It needs no estimate: the judge works out when enough nodes will be free. The job may be \
+            three resolutions late."
+        Feasible: "Planned nodes are enough, are in service, and have room once the jobs whose limit ends \
+            by then, and those that the job may preempt, are gone. A later start for which no nodes are \
+            shown claims nothing. A planned Blue Gene block needs no name, but is legal and has its nodes \
+            by then; its cables and boxes are reported under block.*."
+        Progress: "It fires only with a witness: nodes in service that satisfy the whole request, with no \
+            epilog, suspended job, reservation or possibly higher job in the way, for more than two \
+            resolutions. Generated cases end by healing every fault, draining the queue and submitting \
+            earlier requests again. On a Blue Gene the witness, here and in plan.kept, is a free block: a \
+            listed one, an aligned small one, a box that neither wraps nor skips, or whole node cards for \
+            a sub-block job, as schedulers differ in which others they try."
+        Order: "A job of the same partition that asks for at least as much of everything must not pass the \
+            first job. Without backfill no job of its partition may. It covers moments that have none of \
+            the causes of plan.no-slip."
+        Priority: "Two waiting jobs are compared only where the weights leave no doubt, as fair share may \
+            be anything in its range."
     }
 
     PlanExcuse {
+        ControllerRebuilt = "controller-rebuilt" [NoSlip, Kept, Progress]
+        "The controller restarted or reconfigured, and plans anew."
+
+        NodeLost = "node-lost" [NoSlip, Kept, Progress]
+        "A node or a block was taken out of service."
+
+        LimitsChanged = "limits-changed" [NoSlip, Kept, Progress]
+        "The limits of a QOS or an account were changed."
+
+        PartitionChanged = "partition-changed" [NoSlip, Kept, Progress]
+        "A partition changed."
+
+        ReservationChanged = "reservation-changed" [NoSlip, Kept, Progress]
+        "A reservation was made, changed or ended."
+
+        JobOnNodesGrew = "job-on-nodes-grew" [NoSlip, Kept, Progress]
+        "A job on nodes was given more time or other licenses."
+
+        JobInterrupted = "job-interrupted" [NoSlip, Kept, Progress]
+        "A job on nodes was suspended, resumed, requeued or preempted, or may have been unseen."
+
+        JobOverran = "job-overran" [NoSlip, Kept, Progress]
+        "A job has run past its limit by more than the resolution."
+
+        RivalStarted = "rival-started" [NoSlip, Kept, Progress]
+        "A competing job started that may have been higher."
+
+        JobCommanded = "job-commanded" [NoSlip, Kept, Progress]
+        "A command, such as an update, named the waiting job itself."
+
+        HigherPlanChanged = "higher-plan-changed" [NoSlip]
+        "The jobs that may go before it changed, or their plans did, or one of them got its buffer."
+
+        RunEndedAhead = "run-ended-ahead" [NoSlip]
+        "A run or an epilog ended, so higher jobs may move up by less than their rounded starts show. The \
+         first job has no such excuse."
+
+        LimitInTheWay = "limit-in-the-way" [NoSlip, Progress]
+        "A limit of a QOS or an account may hold the job back."
+
+        BehindSeveralPartitions = "behind-several-partitions" [NoSlip]
+        "A higher job waits in several partitions, and shows only one of its plans."
+
+        BehindLimitedJob = "behind-limited-job" [NoSlip] quirk
+        "A limit may hold a higher job back, and its plan comes and goes with each pass."
+
+        BeyondDeclaredDepth = "beyond-declared-depth" [NoSlip, Progress]
+        "The job stands deeper in the queue than the target declares that it looks."
+
+        BeyondDeclaredWindow = "beyond-declared-window" [NoSlip, Kept]
+        "The start lies beyond the window that the target declares."
+
+        LicensesNotPlanned = "licenses-not-planned" [NoSlip]
+        "A license is short, and the target declares that it does not plan licenses."
+
+        DeadlineAtRisk = "deadline-at-risk" [NoSlip, Progress]
+        "The job may no longer meet its deadline."
+
+        DueJobLosesSlot = "due-job-loses-slot" [NoSlip]
+        "The job is due and has not started, so a reservation or a higher job may take its slot."
+
+        StartRestsOnRounding = "start-rests-on-rounding" [NoSlip]
+        "The job's limit reaches into a reservation or a higher job's plan on its nodes, so its start \
+         rests on rounding."
+
+        JobLingers = "job-lingers" [Kept, Feasible]
+        "A job is completing or past its limit. What is due is counted from when the last such job left."
+
+        BesideReservation = "beside-reservation" [Kept]
+        "A reservation has nodes that the job could use, so the scheduler may keep others for it than the \
+         judge would."
+
+        TasksShareARecord = "tasks-share-a-record" [Feasible] quirk
+        "Several tasks of an array show one start and the same nodes, as the target keeps one record for \
+         them."
+
+        WaitsInOtherPartition = "waits-in-other-partition" [Progress]
+        "Without backfill, a job that lacks nodes in one of its partitions holds itself up in the others."
+
+        RefusedWithNodesOut = "refused-with-nodes-out" [Progress]
+        "A request is refused while a node is out of service."
+
+        DeclaredCompletingPause = "declared-completing-pause" [Progress]
+        "The target declares that no job need start for a time after another began completing."
+
+        DeclaredMostJobs = "declared-most-jobs" [Progress]
+        "More jobs were submitted than the target declares that it keeps."
+
+        FirstJobIsParticular = "first-job-is-particular" [Order]
+        "The first job names nodes, has a deadline or lacks licenses, so it may be unable to start where a \
+         lower one can."
+
+        FirstJobLacksNodes = "first-job-lacks-nodes" [Order]
+        "Without backfill, the first job waits for nodes that are reserved or out of service."
+
+        PriorityAfterCommand = "priority-after-command" [Priority]
+        "One of the jobs was requeued, or a command has named it."
+
+        StaleAge = "stale-age" [Priority]
+        "The age of a job may be ten minutes stale."
+
+        DeclaredPriorityPeriod = "declared-priority-period" [Priority]
+        "The target declares that it works out priorities more seldom still."
+
+        DeclaredOwnPriorities = "declared-own-priorities" [Priority]
+        "The target declares that its priorities follow another rule than the cluster's."
     }
 }

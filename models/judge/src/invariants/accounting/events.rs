@@ -98,7 +98,7 @@ impl Review<'_> {
     /// The first of the `faults` is the one that the verdict tells of.
     fn check_node(&mut self, id: Id, node: Name, verdict: Verdict, faults: &[Period]) {
         let (history, entry, now) = (self.history, BookEntry::Events { node }, self.world.now);
-        let explained = self.verdicts.tainted.contains(&Subject::Node(node));
+        let explained = self.verdicts.tainted.has_ever(Subject::Node(node));
         if !self.check(id, entry, explained, verdict, || context(history, node, faults[0].start)) {
             faults
                 .iter()

@@ -81,7 +81,7 @@ impl Review<'_> {
             start: world.job(job).map_or(Seconds::ZERO, |job| job.submitted),
             end: world.now + Seconds(1),
         };
-        let explained = self.verdicts.tainted.contains(&Subject::Job(job));
+        let explained = self.verdicts.tainted.has_ever(Subject::Job(job));
         if !self.check(id, entry, explained, verdict, || context(world, history, job, life)) {
             // It bears on no hour after the job and all its records have ended.
             let careers = world.job(job).and_then(|job| history.runs.careers.get(&job.id)).into_iter();

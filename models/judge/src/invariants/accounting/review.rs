@@ -43,7 +43,7 @@ impl Review<'_> {
         if let Some((_, same)) = self.violations.iter_mut().find(is_same) {
             // One fault that shows in many entries at once is one violation.
             same.subjects.extend(subjects);
-            self.verdicts.tainted.extend(subjects);
+            self.verdicts.tainted.add(id, &problem.symptom, &subjects);
             return is_right;
         }
         self.verdicts.check_unless(explained, id, &subjects, verdict);

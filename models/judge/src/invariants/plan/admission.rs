@@ -1,12 +1,12 @@
 //! The part of `plan.progress` that needs no waiting job: an emptied cluster accepts what it accepted before.
 //!
 //! Requests with a deadline, reservation, dependency, array or buffer are left out, as more than the nodes
-//! decides on them. So is a refusal while a node is out of service or a reservation exists.
+//! decides on them. So is a cluster with a reservation.
 
-use crate::catalog::{Id, Symptom};
+use crate::catalog::{Id, PlanExcuse, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::Verdicts;
-use schedcheck_models::{Action, Reply, Subject, Terms};
+use schedcheck_models::{Action, Reply, Terms};
 
 const REMEMBERED: usize = 16;
 
@@ -36,9 +36,7 @@ impl Admissions {
                 self.submitted += request.job_count();
             }
         }
-        if world.promises.leeway.most_jobs.is_some_and(|most| self.submitted > most) {
-            return;
-        }
+
         let ([Submit(request)], [reply]) = (scene.actions, scene.replies) else { return };
         let timeless =
             request.deadline.is_none() && request.reservation.is_none() && request.dependency.is_empty();
@@ -61,7 +59,12 @@ impl Admissions {
                 self.accepted.push(terms);
             }
         } else if was_empty && world.reservations.is_empty() {
-            if !reply.is_accepted() && !world.nodes.values().all(|node| node.view.is_in_service()) {
+            let is_full = world.promises.leeway.most_jobs.is_some_and(|most| self.submitted > most);
+            let lacks_nodes = || !world.nodes.values().all(|node| node.view.is_in_service());
+            if !reply.is_accepted()
+                && (is_full && world.excuses(PlanExcuse::DeclaredMostJobs)
+                    || lacks_nodes() && world.excuses(PlanExcuse::RefusedWithNodesOut))
+            {
                 return;
             }
             let verdict = || match reply {
@@ -72,11 +75,7 @@ impl Admissions {
                 ),
                 _ => Ok(()),
             };
-            let tainted = verdicts
-                .tainted
-                .iter()
-                .any(|subject| !matches!(subject, Subject::Job(_) | Subject::Books(_)));
-            verdicts.check_unless(tainted, Id::Progress, &[], verdict());
+            verdicts.check(Id::Progress, &[], verdict());
         }
     }
 }

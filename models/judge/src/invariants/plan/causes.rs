@@ -2,24 +2,21 @@
 
 use super::standing::is_surely_lower;
 use crate::Job;
+use crate::catalog::PlanExcuse;
+use crate::invariants::preemption::is_preempted;
 use crate::invariants::scene::Scene;
-use schedcheck_models::{Action, JobState, JobView, Name, NodeView, PreemptMode, Verb};
+use schedcheck_models::{Action, JobState, JobView, Name, NodeView, PreemptMode, Verb, those};
 
 /// A cause for every waiting job.
-pub(super) fn for_all(scene: &Scene) -> bool {
+pub(super) fn for_all(scene: &Scene) -> Option<PlanExcuse> {
     let (world, change) = (scene.world, scene.change);
     let lost_node = change.nodes.iter().any(|(name, before)| {
         before.as_ref().is_some_and(NodeView::is_in_service)
             && !world.node(*name).is_some_and(NodeView::is_in_service)
     });
     let lost_block = world.machine.as_ref().is_some_and(|machine| machine.has_struck());
-    let rules_changed = scene.accepted().any(|action| {
-        matches!(action, Action::SetLimits(_) | Action::Down(_) | Action::Drain(_) | Action::Suspend(_))
-    });
-    let reshaped =
-        change.partitions.iter().any(|(name, before)| before.as_ref() != world.partitions.get(name))
-            || change.reservations.iter().any(|(&name, before)| before.as_ref() != world.reservation(name));
-    let disturbed = scene.jobs().any(|(job, changed)| {
+    let said = |verb: Verb| scene.accepted().any(|action| action.verb() == verb);
+    let grew = scene.jobs().any(|(job, changed)| {
         changed.before.as_ref().is_some_and(|before| {
             let runs_longer = match before.state {
                 JobState::Running => job.is(JobState::Running) && before.end < job.view.end,
@@ -27,17 +24,18 @@ pub(super) fn for_all(scene: &Scene) -> bool {
                 JobState::Suspended => before.terms.limit < job.terms().limit,
                 _ => false,
             };
-            let takes_more = before.state.is_active() && before.terms.licenses != job.terms().licenses;
+            runs_longer || before.state.is_active() && before.terms.licenses != job.terms().licenses
+        })
+    });
+    let interrupted = scene.jobs().any(|(job, changed)| {
+        changed.before.as_ref().is_some_and(|before| {
             // An update in the same moment hides a preemption.
             let is_updated = scene.done_to_job(job).iter().any(|action| matches!(action, Action::Update(_)));
             let may_be_victim = world.cluster.preempt.is_some() && is_updated && changed.stopped(job);
-            runs_longer
-                || may_be_victim
-                || takes_more
+            may_be_victim
                 || before.restarts != job.view.restarts
                 || (before.state == JobState::Suspended) != job.is(JobState::Suspended)
-                || world.cluster.preempt.is_some()
-                    && crate::invariants::lifecycle::is_preempted(scene, job, changed)
+                || world.cluster.preempt.is_some() && is_preempted(scene, job, changed)
         })
     });
     // A victim may have resumed and been suspended again within the moment.
@@ -48,11 +46,27 @@ pub(super) fn for_all(scene: &Scene) -> bool {
     let displaced = world.preempts_by(PreemptMode::Suspend)
         && scene.started().any(|(job, _)| job.view.nodes.names.iter().any(has_victim));
     let overran = world.running.first().is_some_and(|&(end, _)| end + world.resolution() < world.now);
-    scene.rebuilt || lost_node || lost_block || rules_changed || reshaped || disturbed || displaced || overran
+    those([
+        (PlanExcuse::ControllerRebuilt, scene.rebuilt),
+        (PlanExcuse::NodeLost, lost_node || lost_block || said(Verb::Down) || said(Verb::Drain)),
+        (PlanExcuse::LimitsChanged, said(Verb::SetLimits)),
+        (
+            PlanExcuse::PartitionChanged,
+            change.partitions.iter().any(|(name, before)| before.as_ref() != world.partitions.get(name)),
+        ),
+        (
+            PlanExcuse::ReservationChanged,
+            change.reservations.iter().any(|(&name, before)| before.as_ref() != world.reservation(name)),
+        ),
+        (PlanExcuse::JobInterrupted, interrupted || displaced || said(Verb::Suspend)),
+        (PlanExcuse::JobOnNodesGrew, grew),
+        (PlanExcuse::JobOverran, overran),
+    ])
+    .next()
 }
 
 /// A cause for this job: it was changed itself, or a rival that was not surely lower started.
-pub(super) fn for_job(scene: &Scene, job: &Job) -> bool {
+pub(super) fn for_job(scene: &Scene, job: &Job) -> Option<PlanExcuse> {
     let world = scene.world;
     let earlier =
         scene.jobs().find(|(other, _)| other.id == job.id).and_then(|(_, changed)| changed.before.as_ref());
@@ -73,5 +87,9 @@ pub(super) fn for_job(scene: &Scene, job: &Job) -> bool {
         ran && views().any(|view| world.compete(&view.terms, job.terms()))
             && !(views().all(lower) && one_partition)
     });
-    passed || !scene.done_to_job(job).is_empty()
+    those([
+        (PlanExcuse::JobCommanded, !scene.done_to_job(job).is_empty()),
+        (PlanExcuse::RivalStarted, passed),
+    ])
+    .next()
 }

@@ -3,13 +3,13 @@
 //! A start that lies ahead and names no nodes is not judged, as it claims nothing that could be in the way.
 
 use super::standing::DEPTH;
-use super::{Report, witness};
-use crate::catalog::Symptom;
+use super::witness;
+use crate::catalog::{Id, JobExcuse, PlanExcuse, ResourceExcuse, Symptom};
 use crate::invariants::block::judge_trial;
 use crate::invariants::time_limit::reservation_ends;
-use crate::invariants::verdicts::Verdict;
+use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::{Job, World};
-use schedcheck_models::{Seconds, Terms};
+use schedcheck_models::Seconds;
 
 /// `said_due` is since when the target has said that the job is due, with nothing to wait for.
 pub(super) fn check(
@@ -17,13 +17,34 @@ pub(super) fn check(
     job: &Job,
     start: Seconds,
     said_due: Option<Seconds>,
-    report: &mut Report,
+    verdicts: &mut Verdicts,
 ) {
-    let has_own_plan = || !job.view.planned.is_empty() && !shares_its_plan(world, job);
-    if said_due.is_some() || job.view.block.is_some() || has_own_plan() {
-        let (id, trial) = judge_trial(world, job, start, stays(world, job.terms(), start));
-        report.check(id, trial.and_then(|()| is_feasible(world, job, start, said_due)));
+    let is_shared = || shares_its_plan(world, job) && world.excuses(PlanExcuse::TasksShareARecord);
+    let has_own_plan = !job.view.planned.is_empty() && !is_shared();
+    if said_due.is_none() && job.view.block.is_none() && !has_own_plan {
+        return;
     }
+    let by = start.max(world.now) + world.resolution();
+    let judge = |may_leave: &dyn Fn(&Job) -> bool| {
+        let stays = |other: &Job| {
+            other.limit_ends() > by && !world.may_preempt(job.terms(), other.terms()) && !may_leave(other)
+        };
+        let (id, trial) = judge_trial(world, job, start, stays);
+        let nodes = || if has_own_plan { has_its_nodes(world, job, start, stays) } else { Ok(()) };
+        (id, trial.and_then(|()| starts_when_due(world, job, said_due)).and_then(|()| nodes()))
+    };
+    let (mut id, mut verdict) = judge(&|_| false);
+    if verdict.is_err() {
+        let ends = |other: &Job| reservation_ends(world, other) <= by;
+        let may_share = world.allows(ResourceExcuse::ResumeSharesCpus);
+        (id, verdict) = judge(&|other| ends(other) || may_share && other.was_resumed());
+        if verdict.is_ok() && judge(&ends).1.is_ok() {
+            world.excuses_from(Id::Feasible, JobExcuse::EndsWithReservation);
+        } else if verdict.is_ok() {
+            world.excuses_from(Id::Feasible, ResourceExcuse::ResumeSharesCpus);
+        }
+    }
+    verdicts.check(id, &[job.subject()], verdict);
 }
 
 /// A scheduler may keep one record for an array's waiting tasks, with the start of one and the nodes of another.
@@ -37,18 +58,8 @@ fn shares_its_plan(world: &World, job: &Job) -> bool {
         && world.queue.iter().take(DEPTH + 1).any(|&(_, id)| is_alike(&world.jobs[id]))
 }
 
-/// Whether a running job is sure to be still there when a job with these terms is to start.
-fn stays<'a>(world: &'a World, terms: &'a Terms, start: Seconds) -> impl Fn(&Job) -> bool + 'a {
-    let by = start.max(world.now) + world.resolution();
-    move |other| {
-        other.limit_ends().min(reservation_ends(world, other)) > by
-            && !other.was_resumed()
-            && !world.may_preempt(terms, other.terms())
-    }
-}
-
-fn is_feasible(world: &World, job: &Job, start: Seconds, said_due: Option<Seconds>) -> Verdict {
-    let (name, terms, planned) = (job.name(), job.terms(), &job.view.planned);
+fn starts_when_due(world: &World, job: &Job, said_due: Option<Seconds>) -> Verdict {
+    let name = job.name();
     if let Some(since) = said_due {
         let patient = world.now <= since + world.patience();
         require!(
@@ -58,9 +69,12 @@ fn is_feasible(world: &World, job: &Job, start: Seconds, said_due: Option<Second
             "it has been due since {since}"
         );
     }
-    if planned.is_empty() || shares_its_plan(world, job) {
-        return Ok(());
-    }
+    Ok(())
+}
+
+/// `stays` tells whether a running job is sure to be still there at the start.
+fn has_its_nodes(world: &World, job: &Job, start: Seconds, stays: impl Fn(&Job) -> bool) -> Verdict {
+    let (name, terms, planned) = (job.name(), job.terms(), &job.view.planned);
     let count = terms.nodes;
     require!(
         planned.len() >= count as usize,
@@ -68,7 +82,6 @@ fn is_feasible(world: &World, job: &Job, start: Seconds, said_due: Option<Second
         "{name} has {count} nodes planned",
         "it has {planned}"
     );
-    let stays = stays(world, terms, start);
     for &at in planned.iter() {
         let Some(node) = world.nodes.get(&at).filter(|node| node.view.is_in_service()) else {
             fail!(

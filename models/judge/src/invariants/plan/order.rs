@@ -1,26 +1,24 @@
 //! `plan.order`: no lower job starts in the place of the first waiting job.
-//!
-//! A first job that names nodes, has a deadline or lacks licenses is not judged, as it may be unable to start
-//! where a lower one can.
 
-use super::Report;
 use super::standing::is_surely_lower;
 use super::witness::{has_licenses_now, meets_a_reservation};
-use crate::catalog::{Id, Symptom};
+use crate::catalog::{Id, PlanExcuse, Symptom};
 use crate::invariants::scene::Scene;
-use crate::invariants::verdicts::Verdict;
+use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::{Job, World};
 use schedcheck_models::{Backfill, Counts};
 
 /// `first` was the first job before this moment and still is, with no cause in between.
-pub(super) fn check(scene: &Scene, first: &Job, will_fit: bool, report: &mut Report) {
+pub(super) fn check(scene: &Scene, first: &Job, will_fit: bool, verdicts: &mut Verdicts) {
     let (world, own) = (scene.world, first.terms());
-    if !own.nodelist.is_empty() || own.deadline.is_some() || !has_licenses_now(world, own) {
-        return;
-    }
+    let is_particular =
+        || !own.nodelist.is_empty() || own.deadline.is_some() || !has_licenses_now(world, own);
     for (other, _) in scene.started() {
-        if other.terms().partitions == own.partitions && is_surely_lower(world, &other.view, &first.view) {
-            report.check(Id::Order, may_pass(world, other, first, will_fit));
+        if other.terms().partitions == own.partitions
+            && is_surely_lower(world, &other.view, &first.view)
+            && !(is_particular() && world.excuses(PlanExcuse::FirstJobIsParticular))
+        {
+            verdicts.check(Id::Order, &[first.subject()], may_pass(world, other, first, will_fit));
         }
     }
 }
@@ -45,7 +43,9 @@ fn may_pass(world: &World, other: &Job, first: &Job, will_fit: bool) -> Verdict 
         "{passer} started instead"
     );
     require!(
-        !(world.cluster.backfill == Backfill::None && will_fit && !meets_a_reservation(world, own)),
+        world.cluster.backfill != Backfill::None
+            || (!will_fit || meets_a_reservation(world, own))
+                && world.excuses(PlanExcuse::FirstJobLacksNodes),
         Symptom::PassedWithoutBackfill,
         "no job passes {name}, as there is no backfill",
         "{passer} did"

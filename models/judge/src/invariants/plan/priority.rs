@@ -2,17 +2,17 @@
 //!
 //! Two jobs are compared only where the weights leave no doubt, as the judge does not work out fair share.
 
-use crate::catalog::{Id, Symptom};
+use crate::catalog::{Id, PlanExcuse, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::{Job, World};
-use schedcheck_models::{JobState, JobView, Measure, PriorityWeights, Seconds, Verb};
+use schedcheck_models::{JobState, JobView, Measure, PriorityWeights, Seconds, Verb, those};
 
 /// A scheduler may work priorities out again only this often.
 const STALE: Seconds = Seconds::minutes(10);
 
 /// The least and the most that the weights can give a job.
-fn weighed(world: &World, weights: PriorityWeights, job: &Job) -> (f64, f64) {
+fn weighed(world: &World, weights: PriorityWeights, job: &Job, stale: Seconds) -> (f64, f64) {
     let cluster = &world.cluster;
     let highest = cluster.qos.iter().map(|qos| qos.priority).max().unwrap_or(0).max(1);
     let own = job.terms().qos.and_then(|qos| cluster.find_qos(qos)).map_or(0, |qos| qos.priority);
@@ -28,51 +28,62 @@ fn weighed(world: &World, weights: PriorityWeights, job: &Job) -> (f64, f64) {
         && request.array.is_none()
         && !world.scopes(job.terms()).into_iter().any(limited);
     let waited = world.now - job.submitted;
-    let least_age =
-        if always_accrued { waited - STALE - world.promises.leeway.priority_period } else { Seconds::ZERO };
+    let least_age = if always_accrued { waited - stale } else { Seconds::ZERO };
     (by_qos + by_age(least_age), by_qos + by_age(waited + world.resolution()) + unknown)
 }
 
 /// Compares each job whose priority is new with the head of the queue.
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     let world = scene.world;
-    if world.promises.leeway.own_priorities {
-        return;
-    }
-    // What a hold, a requeue or an update does to a priority is the scheduler's choice.
-    let is_plain = |job: &&Job| {
-        let untouched = job
-            .marks
-            .iter()
-            .all(|(mark, _)| matches!(mark.verb(), Some(Verb::Restart | Verb::Reconfigure | Verb::Upgrade)));
-        job.is(JobState::Pending) && untouched && !job.was_named && !job.view.held && job.view.restarts == 0
-    };
+    let waits = |job: &&Job| job.is(JobState::Pending) && !job.view.held;
     let is_news = |before: Option<&JobView>, job: &Job| {
         before.is_none_or(|before| before.priority != job.view.priority)
     };
     let news =
         scene.jobs().filter(|(job, changed)| is_news(changed.before.as_ref(), job)).map(|(job, _)| job);
-    for job in news.filter(is_plain).take(4) {
-        let head = world.queue.iter().take(4).map(|&(_, id)| &world.jobs[id]).filter(is_plain);
+    for job in news.filter(waits).take(4) {
+        let head = world.queue.iter().take(4).map(|&(_, id)| &world.jobs[id]).filter(waits);
         for other in head.filter(|other| other.request.job != job.request.job) {
-            if let Some((first, second)) =
-                [(job, other), (other, job)].into_iter().find(|&(a, b)| goes_first(world, a, b))
-            {
-                verdicts.check(
-                    Id::Priority,
-                    &[job.subject(), other.subject()],
-                    in_order(world, first, second),
-                );
+            let mut pairs = [(job, other), (other, job)].into_iter();
+            let Some((first, second)) = pairs.find(|&(a, b)| goes_first(world, a, b, Seconds::ZERO)) else {
+                continue;
+            };
+            let verdict = in_order(world, first, second);
+            match doubt(world, first, second) {
+                None => verdicts.check(Id::Priority, &[job.subject(), other.subject()], verdict),
+                Some(excuse) => _ = verdict.is_err() && world.excuses(excuse),
             }
         }
     }
 }
 
-fn goes_first(world: &World, job: &Job, other: &Job) -> bool {
+/// Why the `first` job need not go first after all.
+fn doubt(world: &World, first: &Job, second: &Job) -> Option<PlanExcuse> {
+    // What a hold, a requeue or an update does to a priority is the scheduler's choice.
+    let is_touched = |job: &Job| {
+        let is_harmless = |verb| matches!(verb, Some(Verb::Restart | Verb::Reconfigure | Verb::Upgrade));
+        job.was_named || job.view.restarts > 0 || !job.marks.iter().all(|(mark, _)| is_harmless(mark.verb()))
+    };
+    let leeway = &world.promises.leeway;
+    those([
+        (PlanExcuse::PriorityAfterCommand, is_touched(first) || is_touched(second)),
+        (PlanExcuse::StaleAge, !goes_first(world, first, second, STALE)),
+        (
+            PlanExcuse::DeclaredPriorityPeriod,
+            !goes_first(world, first, second, STALE + leeway.priority_period),
+        ),
+        (PlanExcuse::DeclaredOwnPriorities, leeway.own_priorities),
+    ])
+    .next()
+}
+
+fn goes_first(world: &World, job: &Job, other: &Job, stale: Seconds) -> bool {
     match world.cluster.priority {
         None => job.id < other.id,
         // Priorities are whole numbers, and none is below one.
-        Some(weights) => weighed(world, weights, job).0 > weighed(world, weights, other).1 + 3.0,
+        Some(weights) => {
+            weighed(world, weights, job, stale).0 > weighed(world, weights, other, stale).1 + 3.0
+        }
     }
 }
 

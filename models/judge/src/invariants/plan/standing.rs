@@ -7,12 +7,14 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use smallvec::SmallVec;
 
+use super::witness::Need;
+use crate::catalog::{Id, PlanExcuse};
 use crate::invariants::eligible::{is_surely_met, may_be_met};
 use crate::invariants::scene::Scene;
 use crate::world::Rank;
 use crate::{Job, JobId, World};
 use schedcheck_models::{
-    Feature, JobState, JobView, Measure, Name, NameSet, PartitionState, Promises, Seconds, Terms,
+    Feature, JobState, JobView, Measure, Name, NameSet, PartitionState, Promises, Seconds, Terms, those,
 };
 
 /// How many waiting jobs are looked at, from the head of the queue.
@@ -47,7 +49,6 @@ fn is_surely_eligible(world: &World, job: &Job) -> bool {
         && terms.reservation == job.request.reservation
         && throttle.is_none_or(|most| world.holdings.tasks(job.request.job).on_nodes < most.into())
         && !world.is_unsure(job.subject())
-        && !limit_may_be_in_the_way(world, terms)
 }
 
 /// Every limit counts here, those that another overrides too.
@@ -126,6 +127,15 @@ fn digest<'a>(scene: &Scene, rivals: impl Iterator<Item = &'a Job>) -> u64 {
     hasher.finish()
 }
 
+/// Counts the excuse for each check that the job would have had.
+fn waives(world: &World, job: &Job, first: bool, excuse: PlanExcuse) -> bool {
+    let has_nodes = first && Need::each(world, job.terms()).any(|need| need.is_met_now());
+    for id in those([(Id::NoSlip, job.view.start.is_some()), (Id::Progress, has_nodes)]) {
+        world.excuses_from(id, excuse);
+    }
+    world.allows(excuse)
+}
+
 /// With each job that is surely eligible, that is.
 fn competes_with_all(world: &World, job: &Job) -> bool {
     world.has(Feature::Partitions)
@@ -164,17 +174,23 @@ pub(super) fn standings(scene: &Scene, only_first: bool) -> SmallVec<[Standing; 
         let first = !rivals.clone().any(|rival| may_be_eligible(world, rival));
         // A job of several partitions may have a plan in each, and shows only the earliest. One that a limit
         // holds back may have a plan for as long as a pass lasts.
-        let hides_plans = |rival: &Job| {
-            let terms = rival.terms();
-            (terms.partitions.len() > 1 || limit_may_be_in_the_way(world, terms))
-                && may_be_eligible(world, rival)
+        let eligible_rivals = || rivals.clone().filter(|rival| may_be_eligible(world, rival));
+        let hides_plans = || {
+            eligible_rivals().any(|rival| rival.terms().partitions.len() > 1)
+                && world.excuses(PlanExcuse::BehindSeveralPartitions)
+                || eligible_rivals().any(|rival| limit_may_be_in_the_way(world, rival.terms()))
+                    && world.excuses(PlanExcuse::BehindLimitedJob)
         };
-        let is_opaque = !first && (only_first || rivals.clone().any(hides_plans));
         let is_limited = world.promises.depth.or(world.promises.rival_depth).is_some();
         if beyond_sight
-            || is_opaque
+            || !first && only_first
             || !is_surely_eligible(world, job)
-            || is_limited && is_too_deep(scene, job, before)
+            || limit_may_be_in_the_way(world, job.terms())
+                && waives(world, job, first, PlanExcuse::LimitInTheWay)
+            || is_limited
+                && is_too_deep(scene, job, before)
+                && waives(world, job, first, PlanExcuse::BeyondDeclaredDepth)
+            || !first && hides_plans()
         {
             continue;
         }

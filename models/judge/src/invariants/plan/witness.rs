@@ -3,11 +3,10 @@
 //! Where it is in doubt it finds none, so it may miss a start that a scheduler could make.
 
 use crate::invariants::block;
+use crate::world::gres_serves;
 use crate::world::{Node, Room};
 use crate::{Job, World};
-use schedcheck_models::{
-    Feature, Hostlist, Name, NameSet, ReservationView, Resources, Seconds, Terms, gres_serves,
-};
+use schedcheck_models::{Feature, Hostlist, Name, NameSet, ReservationView, Resources, Seconds, Terms};
 
 /// One job's request in one of its partitions.
 pub(super) struct Need<'a> {

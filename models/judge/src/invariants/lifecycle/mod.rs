@@ -1,45 +1,26 @@
 //! `job.transition` and `job.not-lost`: a job changes state only for a cause, and each command has its effect.
 //!
-//! One moment can hide several changes, so causes are gathered as the states that they allow, and a
-//! completing job keeps them until it gets there. Preemption and time limits have invariants of their own.
+//! Preemption and time limits have invariants of their own.
+
+mod fates;
 
 use std::collections::BTreeMap;
 
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
-use crate::catalog::{Id, Symptom};
+use crate::catalog::{Id, JobExcuse, Symptom};
 use crate::world::JobChange;
 use crate::{Job, JobId, World};
-use schedcheck_models::JobState::{
-    Cancelled, Completed, Completing, Deadline, Failed, NodeFail, Pending, Preempted, Running, StageOut,
-    Suspended, Timeout,
-};
+use fates::{Fates, States, add_causes};
+use schedcheck_models::JobState::{Completed, Completing, Failed, Pending, Running, StageOut, Suspended};
 use schedcheck_models::{
-    Action, Feature, Finish, JobState, JobView, Name, NameSet, PreemptMode, Requeue, Seconds, Stage, Subject,
-    Verb,
+    Action, Feature, JobView, Name, NameSet, PreemptMode, Requeue, Seconds, Subject, Verb,
 };
-
-#[derive(Default, Clone, Copy)]
-struct States(u16);
-
-impl States {
-    fn add(&mut self, states: &[JobState]) {
-        states.iter().for_each(|&state| self.0 |= 1 << state as u16);
-    }
-
-    fn has(self, state: JobState) -> bool {
-        self.0 & 1 << state as u16 != 0
-    }
-
-    fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-}
 
 #[derive(Default)]
 pub(super) struct Endings {
     /// Where each completing job may go.
-    fates: BTreeMap<JobId, States>,
+    fates: BTreeMap<JobId, Fates>,
     /// Completing jobs that no epilog holds, and since when.
     let_go: BTreeMap<JobId, Seconds>,
     /// The nodes on which each completing job's epilog has been ended. The scheduler may hear of it later.
@@ -79,7 +60,7 @@ impl Endings {
                 } else {
                     Id::Transition
                 };
-                let verdict = has_cause(scene, job, changed, fates)
+                let verdict = has_cause(scene, job, changed, &fates)
                     .and_then(|()| epilog_waits(scene, job, changed, &ended));
                 verdicts.check(id, subjects, verdict);
             }
@@ -141,7 +122,7 @@ fn not_lost(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
         scene.done_to_job(job).iter().any(|done| matches!(done, Action::Cancel(_) | Action::Finish(_)));
     let state = job.view.state;
     require!(
-        job.shown || was_over || ended_now,
+        job.shown || was_over || ended_now && scene.world.excuses(JobExcuse::ForgottenAsItEnds),
         Symptom::JobLost(state),
         "{name} is still there",
         "it is gone"
@@ -149,100 +130,7 @@ fn not_lost(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
     Ok(())
 }
 
-/// Whether the reservation of a job has ended, moved or been deleted.
-fn lost_reservation(scene: &Scene, job: &Job) -> bool {
-    let world = scene.world;
-    job.request.reservation.is_some_and(|name| {
-        scene.change.reservations.contains_key(&name)
-            || world.reservation(name).is_none_or(|view| view.end <= world.now + world.resolution())
-    })
-}
-
-/// Adds the states to which this moment may send a job, at once or by way of completing.
-fn add_causes(scene: &Scene, job: &Job, changed: &JobChange, fates: &mut States) {
-    let world = scene.world;
-    let before = changed.before.as_ref().unwrap_or(&job.view);
-    let leeway = &world.promises.leeway;
-    for action in scene.done_to_job(job) {
-        match action {
-            Action::Finish(finish) if leeway.requeue_exits.contains(&finish.exit) => {
-                fates.add(&[Pending, if finish.exit == 0 { Completed } else { Failed }]);
-            }
-            Action::Finish(Finish { exit: 0, .. }) => fates.add(&[Completed]),
-            Action::Finish(_) => fates.add(&[Failed]),
-            Action::Cancel(_) => fates.add(&[Cancelled]),
-            Action::Requeue(_) => fates.add(&[Pending]),
-            _ => {}
-        }
-    }
-    if before.state.has_ended() && changed.before.is_some() && fates.is_empty() {
-        return;
-    }
-    let waited = !changed.before.as_ref().is_some_and(|before| before.state.is_on_nodes());
-    for action in scene.accepted() {
-        match action {
-            // A waiting job may start on a node just before it is lost.
-            Action::Down(_) | Action::BlockError(_) | Action::FailBoot(_)
-                if waited && scene.actions.len() > 1 =>
-            {
-                fates.add(&[Pending, NodeFail])
-            }
-            Action::RemovePartition(name) if before.terms.partitions.contains(name) => {
-                fates.add(&[Cancelled, Failed, NodeFail]);
-            }
-            Action::RemoveNodes(_) if waited => fates.add(&[Cancelled, Failed, NodeFail]),
-            _ => {}
-        }
-    }
-    if before.nodes.names.iter().any(|&node| scene.lost_node(node)) || scene.world.lost_block(before) {
-        fates.add(&[Pending, NodeFail]);
-    }
-    // A requeued job may show as waiting or as staging out, for as long as the back end is at that.
-    if before.state == Pending
-        && job.is(StageOut)
-        && matches!(world.open_stage(job.name()), Some((Stage::Out, _)))
-    {
-        fates.add(&[Pending]);
-    }
-    if super::time_limit::may_have_run_out(scene, job, changed) {
-        fates.add(&[Timeout]);
-    }
-    if lost_reservation(scene, job) {
-        fates.add(&[Timeout, Cancelled]);
-    }
-    if leeway.cancels_unmeetable
-        && (waited || fates.has(Pending))
-        && job.request.dependency.iter().any(|on| super::eligible::may_be_unmeetable(world, on))
-    {
-        fates.add(&[Cancelled]);
-    }
-
-    match world.cluster.preempt.map(|preempt| preempt.mode) {
-        Some(PreemptMode::Requeue) if leeway.ends_victims => fates.add(&[Pending, Preempted]),
-        Some(PreemptMode::Requeue) => fates.add(&[Pending]),
-        Some(PreemptMode::Cancel) => fates.add(&[Preempted]),
-        _ => {}
-    }
-    if let Some(deadline) = before.terms.deadline.filter(|_| waited || fates.has(Pending))
-        && world.now + world.resolution() + before.terms.limit.max(job.terms().limit) >= deadline
-    {
-        fates.add(&[Deadline]);
-    }
-}
-
-/// Whether only preemption can explain that a job stopped running in this moment.
-pub(super) fn is_preempted(scene: &Scene, job: &Job, changed: &JobChange) -> bool {
-    let Some(before) = changed.before.as_ref().filter(|before| before.state == Running) else { return false };
-    let otherwise = !scene.done_to_job(job).is_empty()
-        || before.nodes.names.iter().any(|&node| scene.lost_node(node))
-        || scene.world.lost_block(before)
-        || scene.accepted().any(|action| matches!(action, Action::RemovePartition(_)))
-        || lost_reservation(scene, job)
-        || super::time_limit::may_have_run_out(scene, job, changed);
-    job.shown && (changed.stopped(job) || job.is(Suspended)) && !otherwise
-}
-
-fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: States) -> Verdict {
+fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: &Fates) -> Verdict {
     let (name, view, done) = (job.name(), &job.view, scene.done_to_job(job));
     let (was, was_held, restarts) = changed
         .before
@@ -252,7 +140,7 @@ fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: States) -> Ve
     let said = |verb: Verb| done.iter().any(|action| action.verb() == verb);
     let suspends = scene.world.preempts_by(PreemptMode::Suspend);
     let requeued = view.restarts > restarts;
-    let explained = match (was, state) {
+    let is_explained = |fates: States| match (was, state) {
         _ if requeued && !fates.has(Pending) => false,
         (Running | Pending, Suspended) => said(Verb::Suspend) || suspends,
         (Suspended, Running) => said(Verb::Resume) || suspends || requeued,
@@ -264,7 +152,7 @@ fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: States) -> Ve
     };
     let change = || if was == state { "requeued".to_string() } else { format!("{was} to {state}") };
     require!(
-        explained,
+        fates.explain(scene.world, is_explained),
         if was == state { Symptom::RequeuedWithoutACause } else { Symptom::Uncaused(was, state) },
         "{name} stays {was}, or has a cause",
         ("it went {}", change())
@@ -276,7 +164,9 @@ fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: States) -> Ve
             || view.held && (may_be_stranded(scene.world, job) || super::buffer::may_hold(scene, job));
         let word = if view.held { "held" } else { "released" };
         require!(
-            by_hand || stranded() || !view.held && !job.held_by_hand,
+            by_hand
+                || stranded()
+                || !view.held && !job.held_by_hand && scene.world.excuses(JobExcuse::OwnHoldLifted),
             if view.held { Symptom::HeldWithoutACause } else { Symptom::ReleasedWithoutACause },
             "{name} is not {word}",
             "it is"
@@ -287,7 +177,8 @@ fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: States) -> Ve
 
 /// A job that cannot run as it asked, however long it waits, may be held for its owner to mend.
 fn may_be_stranded(world: &World, job: &Job) -> bool {
-    job.request.reservation.is_some() || !super::plan::fits_when_empty(world, job.terms())
+    (job.request.reservation.is_some() || !super::plan::fits_when_empty(world, job.terms()))
+        && world.excuses(JobExcuse::HeldAsStranded)
 }
 
 fn has_a_partition(world: &World, job: &Job) -> Verdict {
@@ -346,8 +237,9 @@ fn took_effect(scene: &Scene, action: &Action, job: &Job, before: &JobView) -> O
             "released",
         ),
         Action::Suspend(_) if was == Running => (state != Running, "suspended"),
-        Action::Resume(_) if was == Suspended && scene.world.cluster.preempt.is_none() => {
-            (state != Suspended, "running")
+        Action::Resume(_) if was == Suspended => {
+            let preempts = scene.world.cluster.preempt.is_some();
+            (state != Suspended || preempts && scene.world.excuses(JobExcuse::ResumedAndPreempted), "running")
         }
         _ => return None,
     };

@@ -1,6 +1,6 @@
 schema: 1
 name: usage-factor-counts-in-limit
-about: A job's own usage factor counts when it is checked against a limit on run minutes.
+about: A job's own usage factor counts when it is checked against a limit on run minutes, unless the target declares a quirk.
 cluster:
   nodes:
     - {names: "n[1-2]", cpus: 2}

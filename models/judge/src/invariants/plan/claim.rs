@@ -1,0 +1,224 @@
+//! What one waiting job has been promised since the last cause, and whether that is kept.
+
+use super::feasible;
+use super::standing::{Standing, overruns_its_slot};
+use super::witness::{Need, has_licenses_now, meets_a_reservation};
+use crate::catalog::{Excuse, Id, PlanExcuse, Symptom};
+use crate::invariants::scene::Scene;
+use crate::invariants::verdicts::{Verdict, Verdicts};
+use crate::{Job, JobId, World};
+use schedcheck_models::{Backfill, Feature, JobState, Planned, Seconds, those};
+
+#[derive(Clone, Copy)]
+pub(super) struct Claim {
+    pub job: JobId,
+    pub first: bool,
+    pub ahead: u64,
+    /// When the jobs that were in the way at the opening will all have reached their limits.
+    pub due: Option<Seconds>,
+    /// The earliest estimate since the opening.
+    earliest: Option<Seconds>,
+    /// Since when there have been nodes for it.
+    startable: Option<Seconds>,
+    /// Since when the target has said that it is due.
+    said_due: Option<Seconds>,
+}
+
+impl Claim {
+    pub fn open(world: &World, job: &Job, &Standing { first, ahead, .. }: &Standing) -> Claim {
+        let terms = job.terms();
+        let plain =
+            first && !(meets_a_reservation(world, terms) && world.excuses(PlanExcuse::BesideReservation));
+        let due = plain.then(|| Need::each(world, terms).filter_map(|need| need.is_met_by()).min()).flatten();
+        Claim { job: job.id, first, ahead, due, earliest: None, startable: None, said_due: None }
+    }
+
+    fn has_slipped(&self, world: &World) -> bool {
+        let (start, resolution) = (world.jobs[self.job].view.start, world.resolution());
+        let latest = self.earliest.map(|earliest| earliest.max(world.now + resolution) + resolution);
+        latest.is_some_and(|latest| start.is_none_or(|start| start > latest))
+    }
+
+    /// Whether the claim ends for this cause, which is counted for each promise that was broken or due.
+    pub fn ends(&self, world: &World, cause: Option<PlanExcuse>) -> bool {
+        let Some(cause) = cause else { return false };
+        if world.jobs[self.job].is(JobState::Pending) {
+            let at_stake = those([
+                (Id::NoSlip, self.has_slipped(world)),
+                (Id::Kept, self.due.is_some_and(|due| due <= world.now)),
+                (Id::Progress, self.startable.is_some()),
+            ]);
+            for id in at_stake.filter(|id| Excuse::from(cause).ids().contains(id)) {
+                world.excuses_from(id, cause);
+            }
+        }
+        true
+    }
+
+    /// The job has started. `lingered` is when some job last held resources past its limit or its end.
+    pub fn redeem(&self, scene: &Scene, job: &Job, lingered: Seconds, verdicts: &mut Verdicts) {
+        let world = scene.world;
+        verdicts.check(Id::Progress, &[job.subject()], Ok(()));
+        if let Some(due) = self.due.filter(|_| is_planned(world, true) && plans_its_licenses(world, job)) {
+            let waiting = job.view.start.unwrap_or(world.now).min(scene.change.then);
+            check_kept(world, job, due, waiting, lingered, verdicts);
+        }
+    }
+
+    /// The job still waits.
+    pub fn follow(&mut self, scene: &Scene, is_new: bool, lingered: Seconds, verdicts: &mut Verdicts) {
+        let (world, job) = (scene.world, &scene.world.jobs[self.job]);
+        if self.first {
+            self.startable = can_start(world, job).then(|| self.startable.unwrap_or(world.now));
+            if let Some(since) = self.startable {
+                verdicts.check(Id::Progress, &[job.subject()], progresses(world, job, since));
+            }
+        }
+        if !is_planned(world, self.first)
+            || !plans_its_licenses(world, job) && world.excuses(PlanExcuse::LicensesNotPlanned)
+        {
+            (self.due, self.earliest) = (self.due.filter(|_| world.promises.planned == Planned::None), None);
+            return;
+        }
+        self.due =
+            self.due.filter(|&due| meets_deadline(world, job, due) && is_in_window(world, Id::Kept, due));
+        if let Some(due) = self.due.filter(|&due| due <= world.now) {
+            check_kept(world, job, due, world.now, lingered, verdicts);
+        }
+        if !world.has(Feature::Estimates) {
+            return;
+        }
+        let promised = self.follow_estimate(world, job, verdicts);
+        let is_due =
+            self.first && self.startable.is_none() && job.view.start.is_some_and(|start| start <= world.now);
+        let waits_for_nothing =
+            is_due && !(lingered >= world.now && world.excuses_from(Id::Feasible, PlanExcuse::JobLingers));
+        self.said_due = waits_for_nothing.then(|| self.said_due.unwrap_or(world.now));
+        let replanned = || scene.jobs().any(|(other, _)| other.id == job.id);
+        if let Some(start) = promised.filter(|_| is_new || self.said_due.is_some() || replanned()) {
+            feasible::check(world, job, start, self.said_due, verdicts);
+        }
+    }
+
+    /// Returns the job's estimate, if that is a promise.
+    fn follow_estimate(&mut self, world: &World, job: &Job, verdicts: &mut Verdicts) -> Option<Seconds> {
+        let slot_ends = !self.first || !world.reservations.is_empty();
+        if let Some(earliest) = self.earliest {
+            let mut causes = those([
+                (PlanExcuse::DeadlineAtRisk, !meets_deadline(world, job, earliest)),
+                (PlanExcuse::DueJobLosesSlot, slot_ends && earliest <= world.now + world.resolution()),
+            ]);
+            match (causes.next(), self.has_slipped(world)) {
+                (Some(cause), has_slipped) => {
+                    self.earliest = None;
+                    _ = has_slipped && world.excuses_from(Id::NoSlip, cause);
+                }
+                (None, true) => verdicts.check(Id::NoSlip, &[job.subject()], slip(job, earliest)),
+                (None, false) => verdicts.check(Id::NoSlip, &[job.subject()], Ok(())),
+            }
+        }
+        let start = job.view.start?;
+        if !meets_deadline(world, job, start) && world.excuses_from(Id::NoSlip, PlanExcuse::DeadlineAtRisk)
+            || !is_in_window(world, Id::NoSlip, start)
+        {
+            return None;
+        }
+        if start + world.resolution() >= world.now
+            && self.earliest.is_none_or(|earliest| start < earliest)
+            && !(slot_ends
+                && overruns_its_slot(world, job, start)
+                && world.excuses(PlanExcuse::StartRestsOnRounding))
+        {
+            self.earliest = Some(start);
+        }
+        Some(start)
+    }
+}
+
+/// How far inside a deadline or the window a start must lie to be sure.
+fn margin(world: &World) -> Seconds {
+    world.patience() + world.patience()
+}
+
+fn meets_deadline(world: &World, job: &Job, start: Seconds) -> bool {
+    let terms = job.terms();
+    terms.deadline.is_none_or(|deadline| start.max(world.now) + terms.limit + margin(world) <= deadline)
+}
+
+fn is_in_window(world: &World, id: Id, start: Seconds) -> bool {
+    start + margin(world) <= world.now + world.promises.window
+        || !world.excuses_from(id, PlanExcuse::BeyondDeclaredWindow)
+}
+
+fn is_planned(world: &World, first: bool) -> bool {
+    match world.promises.planned {
+        Planned::None => false,
+        Planned::FirstJob => first,
+        Planned::EveryJob => true,
+    }
+}
+
+fn plans_its_licenses(world: &World, job: &Job) -> bool {
+    world.promises.plans_licenses || has_licenses_now(world, job.terms())
+}
+
+fn can_start(world: &World, job: &Job) -> bool {
+    let met = || Need::each(world, job.terms()).map(|need| need.is_met_now());
+    let holds_itself_up = || {
+        let passes_none = world.cluster.backfill == Backfill::None || world.promises.leeway.never_backfills;
+        passes_none && job.terms().partitions.len() > 1 && !met().all(|met| met)
+    };
+    met().any(|met| met)
+        && (meets_deadline(world, job, world.now)
+            || !world.excuses_from(Id::Progress, PlanExcuse::DeadlineAtRisk))
+        && !(holds_itself_up() && world.excuses(PlanExcuse::WaitsInOtherPartition))
+}
+
+/// The job was last seen waiting at `waiting`.
+fn check_kept(
+    world: &World,
+    job: &Job,
+    due: Seconds,
+    waiting: Seconds,
+    lingered: Seconds,
+    verdicts: &mut Verdicts,
+) {
+    // The plan may be off by one resolution, and a lower job that it let in may be ended late.
+    let is_late = |from: Seconds| waiting > from + world.patience() + world.resolution();
+    let lingers = || world.excuses_from(Id::Kept, PlanExcuse::JobLingers);
+    if !world.completing.is_empty() {
+        // No start can be late for as long as a job is completing.
+        _ = is_late(due) && lingers();
+        return;
+    }
+    let kept = || {
+        require!(
+            !is_late(due) || !is_late(lingered) && lingers(),
+            Symptom::StillWaiting,
+            ("{} starts at {due}, when the jobs that were in its way have ended", job.name()),
+            "it was still waiting at {waiting}"
+        );
+        Ok(())
+    };
+    verdicts.check(Id::Kept, &[job.subject()], kept());
+}
+
+fn progresses(world: &World, job: &Job, since: Seconds) -> Verdict {
+    let name = job.name();
+    require!(
+        world.now <= since + world.patience(),
+        Symptom::WaitsBesideFreeNodes,
+        "{name} starts: it is first, and there have been nodes for it since {since}",
+        "it is still waiting"
+    );
+    Ok(())
+}
+
+fn slip(job: &Job, earliest: Seconds) -> Verdict {
+    let expected = format!("{} is expected to start at {earliest}", job.name());
+    let Some(start) = job.view.start else {
+        fail!(Symptom::ExpectedStartVanished, "{expected}", "it has no expected start");
+    };
+    let on = if job.view.planned.is_empty() { String::new() } else { format!(" on {}", job.view.planned) };
+    fail!(Symptom::ExpectedStartSlipped, "{expected}", "it is expected at {start}{on}")
+}
