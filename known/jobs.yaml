@@ -35,6 +35,23 @@ faults:
         with: ["awaited job: array", "awaited job: cancel while pending"]
         shown_by: cancelled-task-meets-no-afterok
 
+  - name: forgotten-job-meets-afterok
+    title: A job starts though the job that it needs failed and was forgotten
+    severity: work
+    releases: [20.11, 22.05]
+    about: A dependency on a job that has left the controller's table counts as met, however that job ended.
+    note: From 23.02 on, the submission is refused.
+    examples:
+      - scenario: forgotten-job-meets-no-afterok
+        steps: let a job time out and `MinJobAge` pass, and submit a job with `afterok` on it
+        right: the job is refused, or never starts
+        slurm: it starts at once
+    symptoms:
+      - invariant: job.eligible
+        symptom: started before afterok was met
+        with: ["awaited job: forgotten"]
+        shown_by: forgotten-job-meets-no-afterok
+
   - name: removed-partition-ends-other-jobs
     title: Removing a partition kills jobs that run in another
     severity: work

@@ -94,6 +94,23 @@ faults:
         with: ["other job: rebuild while completing", "other job: requeue while completing"]
         shown_by: requeue-of-a-restored-completing-job-counts
 
+  - name: exit-code-requeues-uncounted
+    title: A job that its exit code requeues is not counted as submitted
+    severity: policy
+    releases: [20.11..26.05]
+    about: A job that `RequeueExit` brings back waits without counting toward the limits on submitted jobs.
+    cause: The job's end takes it off the count, and `job_hold_requeue` does not put it back.
+    examples:
+      - scenario: job-requeued-by-its-exit-code-counts
+        steps: end a job with an exit code of `RequeueExit`, beside a held one
+        right: 2 submitted
+        slurm: "1"
+    symptoms:
+      - invariant: counter.matches-jobs
+        symptom: submitted too low
+        with: [requeue on exit, "other job: finish while running", "other job: requeued"]
+        shown_by: job-requeued-by-its-exit-code-counts
+
   - name: restart-drops-other-partitions-qos
     title: A restart takes a job off the QOS of its other partitions
     severity: policy

@@ -28,6 +28,12 @@ const DELICATE: &[Verb] = &[
     Verb::BlockError, Verb::ResumeBlock, Verb::EndHealthCheck, Verb::EndStage, Verb::CreateBuffer,
     Verb::DestroyBuffer, Verb::SetGranularity,
 ];
+/// The features that a cluster can have. To declare one and decline its clusters leaves it unchecked.
+#[rustfmt::skip]
+const OF_CLUSTERS: &[&str] = &[
+    "consumable", "gres", "licenses", "specialized-cores", "backfill", "partitions", "accounts", "multifactor",
+    "preemption", "burst-buffer", "health-check", "accounting", "bluegene",
+];
 
 /// Real daemons cannot be started for every node of a larger cluster.
 const MOST_REQUIRED_NODES: usize = 1024;
@@ -57,6 +63,14 @@ pub(super) enum Origin {
     Generated,
     /// Generated, on the cluster that the user gave. Declining that is never excused.
     Site,
+    /// A whole workload, which is its run's only case.
+    Trace,
+}
+
+impl Origin {
+    fn is_generated(self) -> bool {
+        matches!(self, Origin::Generated | Origin::Site)
+    }
 }
 
 /// The occasions that one case gave, how many of them were met, and a cause if not all were.
@@ -114,6 +128,13 @@ const DEMANDS: &[Demand] = &[
         occasions: "cases to their ends",
     },
     Demand {
+        about: About::Named(OF_CLUSTERS, ended_with),
+        percent: 20,
+        free: 5,
+        says: "with `NAME`, which it declares, the target played",
+        occasions: "cases to their ends",
+    },
+    Demand {
         about: About::Named(&["promises"], promised),
         percent: 90,
         free: 0,
@@ -133,6 +154,20 @@ const DEMANDS: &[Demand] = &[
         free: 3,
         says: "the target accepted",
         occasions: "plain commands",
+    },
+    Demand {
+        about: About::Named(&["arrivals"], |play, _| of_trace(play, Verb::Submit)),
+        percent: 100,
+        free: 0,
+        says: "the target took",
+        occasions: "jobs of the trace",
+    },
+    Demand {
+        about: About::Named(&["ends"], |play, _| of_trace(play, Verb::Finish)),
+        percent: 90,
+        free: 0,
+        says: "the target took",
+        occasions: "ends of the trace's jobs",
     },
     of_verbs(&[Verb::Finish], 50, 1),
     of_verbs(&[Verb::Submit], 40, 5),
@@ -193,6 +228,11 @@ fn ended(play: &Play, _: &str) -> Share {
     once(play.outcome.promises.is_some(), play.outcome.error.is_none(), declined(play))
 }
 
+fn ended_with(play: &Play, feature: &str) -> Share {
+    let has_it = play.cluster.features().iter().any(|own| own.word() == feature);
+    once(has_it, play.outcome.error.is_none(), declined(play))
+}
+
 fn promised(Play { cluster, outcome, .. }: &Play, _: &str) -> Share {
     let Some(promises) = &outcome.promises else { return Share::default() };
     // Jobs that share CPUs by turns have no plan.
@@ -220,11 +260,20 @@ fn accepted(play: &Play, verbs: &[Verb]) -> Share {
 fn taken(play: &Play, verb: Verb) -> Share {
     let Some(own) = answers(play, &[verb]).next() else { return Share::default() };
     let is_met = own.accepted >= own.refused + own.avoided;
-    let why = (!is_met).then(|| match &own.first_refusal {
-        Some(why) => format!("it refused it: {why}"),
-        None => "it avoids it".into(),
-    });
-    once(play.origin != Origin::Written || verb == Verb::Finish, is_met, why)
+    once(play.origin.is_generated() || verb == Verb::Finish, is_met, why_not_taken(own))
+}
+
+/// A trace is one case, so each of its actions is an occasion.
+fn of_trace(play: &Play, verb: Verb) -> Share {
+    let own = answers(play, &[verb]).next().filter(|_| play.origin == Origin::Trace);
+    own.map_or_else(Share::default, |own| {
+        Share(own.accepted + own.refused + own.avoided, own.accepted, why_not_taken(own))
+    })
+}
+
+fn why_not_taken(own: &VerbAnswers) -> Option<String> {
+    let refused = own.first_refusal.as_ref().map(|why| format!("it refused it: {why}"));
+    refused.or_else(|| (own.avoided > 0).then(|| "it avoids it".into()))
 }
 
 /// Promises that leave little of a plan are judged as `promises`.
@@ -237,7 +286,7 @@ fn is_planned(Play { cluster, outcome, .. }: &Play) -> bool {
 }
 
 fn applied(play: &Play, id: &str, is_made_for_it: bool) -> Share {
-    let is_due = is_made_for_it && play.origin != Origin::Written;
+    let is_due = is_made_for_it && play.origin.is_generated();
     let counted = is_due.then(|| play.outcome.tally.iter().find(|(invariant, _)| invariant.id == id));
     let Some((invariant, count)) = counted.flatten() else { return Share::default() };
     let is_declared = invariant.needs.iter().all(|feature| play.declared.features.contains(feature));
@@ -329,12 +378,16 @@ pub(super) fn shortfalls(results: &[DemandResult], findings: &[Finding]) -> Vec<
 #[cfg(test)]
 mod tests {
     use schedcheck_judge::INVARIANTS;
-    use schedcheck_models::Verb;
+    use schedcheck_models::{Feature, Verb};
 
     #[test]
     fn each_verb_has_one_demand_and_each_invariant_that_is_named_exists() {
         for verb in Verb::ALL {
             assert_eq!(super::rows().filter(|(_, name)| *name == verb.word()).count(), 1, "{verb}");
+        }
+        for word in super::OF_CLUSTERS {
+            assert!(Feature::ALL.iter().any(|feature| feature.word() == *word), "{word}");
+            assert_eq!(super::rows().filter(|(_, name)| name == word).count(), 1, "{word}");
         }
         for (_, id) in super::rows().filter(|(_, name)| name.contains('.')) {
             assert!(INVARIANTS.iter().any(|invariant| invariant.id == id), "{id}");

@@ -23,6 +23,8 @@ fn no_output_replaces_an_input_by_any_name() {
         assert!(text.contains("would replace") && text.contains("--starts"), "{text}");
     }
     assert_eq!((desk.read("known.yaml"), desk.read("t.swf")), (known.into(), TRACE.into()));
+    desk.write("adapter", "");
+    assert!(desk.line(2, "replay t.swf --target exec:./adapter --starts adapter").contains("would replace"));
 
     desk.line(0, "fuzz --seed 1 --cases 50");
     let report = desk.read("schedcheck-out/report.json");

@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use schedcheck::drive::diff::{Against, Cases, diff};
-use schedcheck::drive::{Campaign, Setup, Shards, fuzz, run};
+use schedcheck::drive::{Campaign, Replay, Setup, Shards, fuzz, replay, run};
+use schedcheck::trace::Trace;
 use schedcheck::{OutDir, scenario};
 use schedcheck_models::*;
 use schedcheck_reports::{Report, Verdict, html, junit, markdown, terminal};
@@ -134,6 +135,8 @@ fn a_campaign_that_checked_too_little_is_inconclusive_and_says_why() {
         (Declines(|cluster, _| cluster.accounting), None, 500, "accounting.jobs"),
         (Declines(|cluster, _| cluster.bluegene.is_some()), Some(Bluegene), 20, "clusters"),
         (Declines(|cluster, _| !cluster.pools.is_empty()), Some(Cray), 40, "buffer.stage-order"),
+        (Declines(|cluster, _| !cluster.licenses.is_empty()), None, 60, "with `licenses`"),
+        (Declines(|cluster, _| cluster.preempt.is_some()), Some(Scheduling), 100, "with `preemption`"),
         (DeclinesStep(2), None, 2, "to their ends"),
         (DeclinesStep(15), None, 30, "to their ends"),
         (Promises(|own| own.planned = Planned::None), Some(Scheduling), 3, "promises no start"),
@@ -250,6 +253,29 @@ fn shards_that_are_too_small_to_tell_are_judged_when_they_are_merged() {
                 && text.contains(&format!("{refused} refused actions")),
             "{text}"
         );
+    }
+}
+
+#[test]
+fn a_replay_is_held_to_the_same() {
+    let row = |job| format!("{job} {job}00 -1 500 3 -1 -1 3 3600 -1 1 1 1 -1 1 1 -1 -1\n");
+    let text: String = (1..=10).map(row).collect();
+    let trace = &Trace::read("t.swf".as_ref(), text.as_bytes()).unwrap();
+    let terms =
+        Replay { source: "t", trace, nodes: 8, cpus_per_node: 1, backfill: Backfill::Easy, is_checked: true };
+    assert_eq!(replay(&quickly(&|| reference(None)), &terms).0.verdict, Verdict::Pass);
+    let avoids_jobs = |own: &mut Capabilities| {
+        own.avoid = vec![Avoid { verb: Verb::Submit, while_job: JobState::Running, why: "shy".into() }];
+    };
+    for (lie, says) in [
+        (Lie::Promises(|own| own.resolution = DECADE), "`resolution`"),
+        (Lie::Promises(|own| own.planned = Planned::None), "promises no start"),
+        (Lie::RefusesVerb("finish"), "only 0 of 10 ends"),
+        (Lie::Declares(avoids_jobs), "of 10 jobs of the trace"),
+    ] {
+        let (report, _) = replay(&quickly(&liar(lie)), &terms);
+        assert_eq!(report.verdict, Verdict::Inconclusive, "{says}");
+        assert!(report.problems.concat().contains(says), "{:?}", report.problems);
     }
 }
 

@@ -12,6 +12,7 @@ use schedcheck_reports::{Finding, Report, Workload};
 
 use self::feed::Feed;
 pub use self::terms::Replay;
+use super::demands::{Origin, Play};
 use super::examine::{Case, Examiner, is_alike, is_cut_short};
 use super::setup::{Event, Setup};
 use super::totals::Totals;
@@ -64,11 +65,12 @@ impl Replay<'_> {
         }
         played.totals.add(&outcome);
         played.totals.require_a_start();
+        if outcome.error.is_none() {
+            let (declared, origin) = (examiner.capabilities, Origin::Trace);
+            played.totals.demands.weigh(&Play { cluster: &cluster, declared, outcome: &outcome, origin });
+        }
         outcome.error.iter().for_each(|error| played.totals.problem(error));
         played.refused = outcome.submissions.sent - outcome.submissions.accepted;
-        if played.refused > 0 {
-            played.totals.problem(format!("the target refused {} of the trace's jobs", played.refused));
-        }
 
         let (seconds, no_steps) = (began.elapsed().as_secs_f64(), feed.scenario(&cluster, 0));
         let whole =

@@ -6,7 +6,6 @@ use super::counter::Held;
 use super::plan::{fits_when_empty, needs_reserved_nodes};
 use super::scene::Scene;
 use crate::catalog::{Id, Symptom};
-use crate::world::Room;
 use crate::{Job, World};
 use schedcheck_models::{
     Action, Backfill, BlockTerms, BlueGene, BufferId, Connection, JobState, JobView, Layout, Measure, Name,
@@ -78,10 +77,7 @@ impl Scene<'_> {
             let before = self.change.reservations.get(name).and_then(Option::as_ref);
             let flags = world.reservation(*name).or(before).into_iter().flat_map(|view| &view.flags);
             context.extend(flags.map(|flag| format!("{flag} reservation")));
-            let has_spare = world
-                .rooms
-                .keys()
-                .any(|room| room.empty && !room.completing && is_open_to_reservations(world, room));
+            let has_spare = world.rooms.keys().any(|room| world.is_spare(room));
             let names_unknown = self.accepted().any(|action| {
                 let Action::UpdateReservation(update) = action else { return false };
                 update.nodes.iter().flat_map(|nodes| nodes.iter()).any(|&node| world.node(node).is_none())
@@ -133,13 +129,6 @@ fn runs_equals(world: &World, node: Name) -> bool {
     partitions.into_iter().filter_map(|name| world.partitions.get(name)).any(|view| !seen.insert(view.tier))
 }
 
-/// A reservation by count picks from the first partition.
-fn is_open_to_reservations(world: &World, room: &Room) -> bool {
-    let first = world.cluster.partitions.first();
-    room.memberships.reservations.is_empty()
-        && first.is_some_and(|first| room.memberships.partitions.contains(&first.name))
-}
-
 fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
     let cluster = &world.cluster;
     let preempts = |mode| world.preempts_by(mode);
@@ -161,6 +150,7 @@ fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
             "resumed beside another",
             world.nodes.values().any(|node| Held::on(world, node).resumed_beside_another),
         ),
+        ("requeue on exit", !world.promises.leeway.requeue_exits.is_empty()),
         ("a partition removed", world.has_lost_a_partition()),
         ("usage factor", cluster.qos.iter().any(|qos| qos.usage_factor.is_some())),
         ("reservations", !world.reservations.is_empty()),
@@ -185,8 +175,11 @@ pub(super) fn history(job: &Job) -> impl Iterator<Item = String> + '_ {
 
 /// What the jobs on which a job depends are and have been through.
 fn awaited<'a>(world: &'a World, job: &'a Job) -> impl Iterator<Item = String> + 'a {
-    let others = job.request.dependency.iter().filter_map(|dependency| world.job(dependency.job));
-    others.flat_map(history).map(|word| format!("awaited job: {word}"))
+    let names = job.request.dependency.iter().map(|dependency| dependency.job);
+    let is_forgotten = |name| world.has_had_job(name) && world.job(name).is_none_or(|other| !other.shown);
+    let forgotten = names.clone().any(is_forgotten).then(|| "forgotten".to_string());
+    let histories = names.filter_map(|name| world.job(name)).flat_map(history);
+    histories.chain(forgotten).map(|word| format!("awaited job: {word}"))
 }
 
 fn job_traits(job: &Job) -> impl Iterator<Item = &'static str> + use<> {

@@ -14,7 +14,7 @@ use crate::catalog::{Id, ReservationExcuse};
 use asked::{as_asked, may_be_over, nodes_as_asked};
 use schedcheck_models::{Action, Name, Subject};
 use unasked::{is_gone, may_end, unchanged};
-use upkeep::Upkeep;
+use upkeep::{Upkeep, needs_watching};
 
 #[derive(Default)]
 pub(super) struct ReservationChecks {
@@ -73,11 +73,15 @@ impl ReservationChecks {
                 _ => drop(world.excuses(ReservationExcuse::NamedTwice)),
             }
         }
-        self.upkeep.retain(|name, _| world.reservations.contains_key(name));
-        for (&name, upkeep) in
-            self.upkeep.iter_mut().filter(|(name, _)| !world.is_unsure(Subject::Reservation(**name)))
-        {
-            upkeep.watch(scene, &world.reservations[&name], verdicts);
+        for name in scene.change.reservations.keys().filter(|&&name| world.reservation(name).is_none()) {
+            self.upkeep.remove(name);
+        }
+        for view in world.reservations().filter(|view| needs_watching(view, world.now)) {
+            if let Some(upkeep) = self.upkeep.get_mut(&view.reservation)
+                && !world.is_unsure(Subject::Reservation(view.reservation))
+            {
+                upkeep.watch(scene, view, verdicts);
+            }
         }
         if !world.reservations.is_empty() {
             scene.started().for_each(|(job, _)| owners::check(scene, job, verdicts));

@@ -22,6 +22,11 @@ pub(super) struct Upkeep {
     unreplaced: Option<Seconds>,
 }
 
+/// Whether a scheduler may owe the reservation anything at this time. Most of a long calendar is owed nothing.
+pub(super) fn needs_watching(view: &ReservationView, now: Seconds) -> bool {
+    view.end <= now || view.flags.iter().any(|flag| matches!(flag, PurgeComp | ReplaceDown))
+}
+
 impl Upkeep {
     pub fn end_moved(&mut self) {
         (self.due, self.idle) = (None, None);
