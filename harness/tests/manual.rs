@@ -1,6 +1,8 @@
 //! The README and the tutorials do what they say, and the manual's links lead somewhere.
 #![cfg(target_os = "linux")]
 
+#[path = "manual/generated.rs"]
+mod generated;
 #[path = "manual/shell.rs"]
 mod shell;
 

@@ -1,4 +1,4 @@
-//! What a run must have checked before it may pass. `docs/commands.md` has the same as a table.
+//! What a run must have checked before it may pass. `docs/requirements.md` is made from this.
 //!
 //! Each demand is a share of the occasions that the run itself gave, so it holds for a run of any length,
 //! and the counts of shards add up. Its first occasions are free, as a few cases may miss anything by chance.
@@ -313,6 +313,13 @@ fn shares(play: &Play) -> Vec<Share> {
         }
     }
     shares
+}
+
+/// Each demand's name, its share in percent, its free occasions, and what it counts.
+pub fn demands() -> impl Iterator<Item = (&'static str, u64, u64, String)> {
+    rows().map(|(Demand { percent, free, says, occasions, .. }, name)| {
+        (name, *percent, *free, format!("{} so many {occasions}", says.replace("NAME", name)))
+    })
 }
 
 /// The counts of each demand, in the order of the table.

@@ -16,6 +16,7 @@ mod totals;
 mod upkeep;
 
 pub use campaign::{Campaign, Shard};
+pub use demands::demands;
 pub use fuzzing::fuzz;
 pub use merge::Shards;
 pub use replay::{Replay, replay};

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use schedcheck::drive::Setup;
-use schedcheck::drive::certify::{self, Application, COARSEST_RESOLUTION, PROFILES, SHORTEST_WINDOW};
+use schedcheck::drive::certify::{self, Application, PROFILES};
 use schedcheck_judge::*;
 use schedcheck_models::*;
 use schedcheck_reference::{Fault, Reference};
@@ -219,36 +219,4 @@ fn no_file_of_a_bundle_quotes_the_command_line() {
     desk.exits(0, Command::new("grep").args(["-rqF", r#""refused":"...=..."#, "core/histories"]));
     assert!(desk.line(1, "verify core").contains("consistent.\nNOT MET"));
     assert!(desk.read("core/README.txt").contains("--target=exec:COMMAND"));
-}
-
-#[test]
-fn the_manual_has_each_profile_as_it_is() {
-    let manual = include_str!("../../../docs/certification.md");
-    let words =
-        |features: Vec<Feature>| features.iter().map(|feature| feature.word()).collect::<Vec<_>>().join(", ");
-    let mut tables = String::new();
-    for profile in PROFILES {
-        let (required, optional) = (words(profile.required().collect()), words(profile.optional.into()));
-        tables +=
-            &format!("| `{}` | {} | {required} | {optional} |\n", profile.name, profile.areas.join(", "));
-    }
-    let mut counts = String::new();
-    for invariant in INVARIANTS {
-        let least = |profile: &certify::Profile| profile.counts().find(|(id, _)| *id == invariant.id);
-        let cells: Vec<_> =
-            PROFILES.iter().map(least).map(|found| found.map(|(_, least)| least.to_string())).collect();
-        if cells.iter().any(Option::is_some) {
-            let cells: Vec<_> = cells.into_iter().map(Option::unwrap_or_default).collect();
-            counts += &format!("| `{}` | {} |\n", invariant.id, cells.join(" | "));
-        }
-    }
-    let limits = [
-        format!("| `resolution` | at most {} s", COARSEST_RESOLUTION.0),
-        format!("| `window` | at least {SHORTEST_WINDOW}"),
-        format!("{} generated cases", certify::Profile::CASES),
-        format!("at most {} other generated", certify::MOST_DECLINED),
-    ];
-    for due in [tables, counts].into_iter().chain(limits) {
-        assert!(manual.contains(&due), "docs/certification.md lacks:\n{due}");
-    }
 }

@@ -1,4 +1,4 @@
-//! What each profile plays, and what it requires. `docs/certification.md` has the same as tables.
+//! What each profile plays, and what it requires. `docs/requirements.md` has the same as tables.
 
 use std::str::FromStr;
 
