@@ -48,7 +48,7 @@ impl<'a> Blocks<'a> {
             hidden: None,
         };
         let mut rest = String::new();
-        for line in output.lines().map(|line| line.trim_start_matches("scontrol: ")) {
+        for line in crate::read::records(output) {
             blocks.add(line, &mut rest).map_err(|cause| format!("{cause} in `{line}`"))?;
         }
         Ok((blocks, rest))
@@ -210,7 +210,8 @@ mod tests {
         let output = "scontrol: BlockName=A TotalNodes=64/0 State=Error(Ready) JobRunning=NONE ConnType=Small \
                       MidPlanes=bgq0001[00020x11331]\n\
                       BlockName=B State=Free JobRunning=7 ConnType=T,T,T,M MidPlanes=bgq[0002x0003]\n\
-                      JobId=7 MidplaneList=bgq0001[00000x00300] NumNodes=1.50K-1.50K\n";
+                      JobId=7 MidplaneList=bgq0001[00000x00300] NumNodes=1.50K-1.50K\n\
+                      scontrol: update NodeName=bgq0000 Weight=1\n";
         let machine = BlueGene::new(Model::Q);
         let (blocks, rest) = Blocks::read(&machine, output).unwrap();
         assert_eq!(rest, "JobId=7 NodeList=bgq0001 NumNodes=3\n");

@@ -79,20 +79,23 @@ const NO_RECORD: [&str; 7] = [
     "User Records",
 ];
 
+/// The lines that hold a record. An scontrol that was built with readline also repeats each command.
+pub fn records(output: &str) -> impl Iterator<Item = &str> {
+    let lines = output.lines().map(|line| line.trim_start_matches("scontrol: ").trim());
+    lines.filter(|&line| {
+        !["", "scontrol:"].contains(&line) && !NO_RECORD.iter().any(|start| line.starts_with(start))
+    })
+}
+
 impl Reader<'_> {
     pub fn snapshot(&self, output: &str) -> Read<Snapshot> {
         let mut snapshot = Snapshot::default();
         snapshot.observation.now = self.now;
         // By partition: the indices of the nodes that its bitmap holds.
         let mut members = NameMap::<Vec<u32>>::default();
-        for line in output.lines().map(|line| line.trim_start_matches("scontrol: ").trim()) {
-            if !(line.is_empty()
-                || line == "scontrol:"
-                || NO_RECORD.iter().any(|start| line.starts_with(start)))
-            {
-                self.add(&Record::new(line), &mut snapshot, &mut members)
-                    .map_err(|cause| format!("{cause} in `{line}`"))?;
-            }
+        for line in records(output) {
+            self.add(&Record::new(line), &mut snapshot, &mut members)
+                .map_err(|cause| format!("{cause} in `{line}`"))?;
         }
         self.add_emptied(&mut snapshot);
         for partition in
