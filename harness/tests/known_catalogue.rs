@@ -1,9 +1,8 @@
-//! The catalogue is consistent, each target gets its own view of it, and `docs/findings.md` ends with it.
+//! The catalogue is consistent, and each target gets its own view of it.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::Path;
-use std::{env, fs};
 
 use schedcheck::catalogue::{View, areas, faults};
 use schedcheck::drive::Setup;
@@ -14,32 +13,6 @@ use schedcheck_models::*;
 use schedcheck_reference::{Fault, Reference};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
-const MARK: &str = "<!-- The rest is made from the files in known/. -->\n";
-
-/// `UPDATE_DOCS=1` writes it there.
-#[test]
-fn the_manual_has_the_catalogue() {
-    let path = Path::new(ROOT).join("docs/findings.md");
-    let page = fs::read_to_string(&path).unwrap();
-    let mut wanted = page.split_once(MARK).expect("the page has its mark").0.to_string() + MARK;
-    wanted += "\n## By severity\n\n| Severity | Fault | Releases |\n|---|---|---|\n";
-    let mut ranked: Vec<_> = faults().collect();
-    ranked.sort_by_key(|fault| Reverse(fault.severity));
-    for fault in ranked {
-        wanted +=
-            &format!("| {} | [{}](#{}) | {} |\n", fault.severity, fault.title, fault.name, fault.releases);
-    }
-    for area in areas() {
-        wanted += &format!("\n## {}\n", area.title);
-        wanted.extend(area.about.iter().map(|about| format!("\n{about}\n")));
-        wanted.extend(area.faults.iter().map(|fault| format!("\n### {}\n\n{fault}", fault.name)));
-    }
-    if env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(path, wanted).unwrap();
-    } else {
-        assert!(page == wanted, "docs/findings.md is stale: run this test with UPDATE_DOCS=1");
-    }
-}
 
 #[test]
 fn every_file_is_built_in_and_every_view_loads() {

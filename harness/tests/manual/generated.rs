@@ -1,7 +1,9 @@
 //! The pages that end with what the code says. `UPDATE_DOCS=1` writes that there.
 
+use std::cmp::Reverse;
 use std::{env, fs};
 
+use schedcheck::catalogue::{areas, faults};
 use schedcheck::drive::certify::{COARSEST_RESOLUTION, MOST_DECLINED, PROFILES, Profile, SHORTEST_WINDOW};
 use schedcheck::drive::demands;
 use schedcheck_judge::INVARIANTS;
@@ -64,4 +66,33 @@ fn the_page_of_requirements_has_each_demand_and_profile() {
     for limit in [format!("| {} s |", COARSEST_RESOLUTION.0), format!("| {SHORTEST_WINDOW} |")] {
         assert!(own.contains(&limit), "docs/requirements.md lacks {limit}");
     }
+}
+
+#[test]
+fn the_page_of_invariants_has_each_rule_with_its_excuses() {
+    let sections = INVARIANTS.iter().map(|invariant| {
+        let explanation = invariant.explanation().replace(".*", ".\\*");
+        format!("\n## `{}`\n\n**{}**\n\n{explanation}\n", invariant.id, invariant.holds)
+    });
+    ends_with("docs/invariants.md", &sections.collect::<String>());
+}
+
+#[test]
+fn the_page_of_findings_has_the_catalogue() {
+    let mut ranked: Vec<_> = faults().collect();
+    ranked.sort_by_key(|fault| Reverse(fault.severity));
+    let rows = ranked.into_iter().map(|fault| {
+        vec![
+            fault.severity.to_string(),
+            format!("[{}](#{})", fault.title, fault.name),
+            fault.releases.to_string(),
+        ]
+    });
+    let mut made = table("By severity", &["Severity", "Fault", "Releases"], rows);
+    for area in areas() {
+        made += &format!("\n## {}\n", area.title);
+        made.extend(area.about.iter().map(|about| format!("\n{about}\n")));
+        made.extend(area.faults.iter().map(|fault| format!("\n### {}\n\n{fault}", fault.name)));
+    }
+    ends_with("docs/findings.md", &made);
 }
