@@ -6,7 +6,6 @@ use std::process::Command;
 
 use schedcheck::drive::Setup;
 use schedcheck::drive::certify::{self, Application, PROFILES};
-use schedcheck_judge::*;
 use schedcheck_models::*;
 use schedcheck_reference::{Fault, Reference};
 use schedcheck_reports::{Certificate, Verdict};
