@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use super::scene::Scene;
-use super::time_limit::{AS_GOOD_AS_NEVER, lost_reservation, may_have_run_out};
+use super::time_limit::{AS_GOOD_AS_NEVER, may_have_run_out};
 use super::verdicts::{Verdict, Verdicts};
 use crate::catalog::{Id, JobExcuse, Symptom};
 use crate::world::JobChange;
@@ -72,7 +72,7 @@ pub(super) fn is_preempted(scene: &Scene, job: &Job, changed: &JobChange) -> boo
         || before.nodes.names.iter().any(|&node| scene.lost_node(node))
         || scene.world.lost_block(before)
         || scene.accepted().any(|action| matches!(action, Action::RemovePartition(_)))
-        || lost_reservation(scene, job)
+        || scene.world.lost_reservation(scene.change, job)
         || may_have_run_out(scene, job, changed, AS_GOOD_AS_NEVER);
     job.shown && (changed.stopped(job) || job.is(JobState::Suspended)) && !otherwise
 }

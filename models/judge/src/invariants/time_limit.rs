@@ -34,21 +34,6 @@ pub(super) fn may_have_run_out(scene: &Scene, job: &Job, changed: &JobChange, lo
     end <= world.now + slack(world, job) + job.unwatched
 }
 
-/// Whether the reservation of a job has ended, moved or been deleted.
-pub(super) fn lost_reservation(scene: &Scene, job: &Job) -> bool {
-    let world = scene.world;
-    job.request.reservation.is_some_and(|name| {
-        scene.change.reservations.contains_key(&name)
-            || world.reservation(name).is_none_or(|view| view.end <= world.now + world.resolution())
-    })
-}
-
-/// A scheduler may end a job with its reservation, however much of the limit is left.
-pub(super) fn reservation_ends(world: &World, job: &Job) -> Seconds {
-    let reservation = job.terms().reservation.and_then(|name| world.reservation(name));
-    reservation.map_or(Seconds::UNLIMITED, |view| view.end)
-}
-
 #[derive(Default)]
 pub(super) struct Overdue {
     /// When each job that runs past its limit was first seen to.
@@ -113,7 +98,7 @@ fn ends_at_limit(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
     let mut excuses = those([
         (JobExcuse::YearMeansNever, right >= never && shown + unseen >= never),
         (JobExcuse::SuspendedUnseen, shown + unseen >= right && shown <= most + unseen),
-        (JobExcuse::EndsWithReservation, shown < right && shown + unseen >= reservation_ends(world, job)),
+        (JobExcuse::EndsWithReservation, shown < right && shown + unseen >= world.reservation_ends(job)),
     ]);
     if excuses.any(|excuse| world.excuses_from(Id::TimeLimit, excuse)) {
         return Ok(());

@@ -1,9 +1,9 @@
 //! What the reservations mean for jobs and nodes. The other parts of the judge ask here.
 
-use super::World;
 use super::job::Job;
 use super::node::Room;
-use schedcheck_models::{Name, ReservationView};
+use super::{Change, World};
+use schedcheck_models::{Name, ReservationView, Seconds, Terms};
 
 impl World {
     pub fn reservation(&self, name: Name) -> Option<&ReservationView> {
@@ -17,6 +17,42 @@ impl World {
     /// The jobs that were submitted to the reservation and have not ended.
     pub(crate) fn jobs_naming(&self, name: Name) -> impl Iterator<Item = &Job> {
         self.live.iter().map(|&id| &self.jobs[id]).filter(move |job| job.request.reservation == Some(name))
+    }
+
+    /// When the job's reservation ends, if it has one.
+    pub(crate) fn reservation_ends(&self, job: &Job) -> Seconds {
+        let reservation = job.terms().reservation.and_then(|name| self.reservation(name));
+        reservation.map_or(Seconds::UNLIMITED, |view| view.end)
+    }
+
+    /// Whether the reservation of a job has ended, moved or been deleted.
+    pub(crate) fn lost_reservation(&self, change: &Change, job: &Job) -> bool {
+        job.request.reservation.is_some_and(|name| {
+            change.reservations.contains_key(&name)
+                || self.reservation(name).is_none_or(|view| view.end <= self.now + self.resolution())
+        })
+    }
+
+    /// Whether a reservation has, or is for, anything that the job could use.
+    pub(crate) fn meets_a_reservation(&self, terms: &Terms) -> bool {
+        let usable =
+            |room: &Room| terms.partitions.iter().any(|name| room.memberships.partitions.contains(name));
+        terms.reservation.is_some()
+            || !self.reservations.is_empty()
+                && self.rooms.keys().any(|room| !room.memberships.reservations.is_empty() && usable(room))
+    }
+
+    /// Whether a job of the `own` reservation, or of none, may surely have such a node from now until `end`.
+    pub(crate) fn is_open_until(&self, room: &Room, own: Option<Name>, end: Seconds) -> bool {
+        let names = &room.memberships.reservations;
+        let mut reserved = names.iter().filter_map(|&name| self.reservation(name));
+        match own {
+            None => reserved.all(|view| view.period().is_none() && view.start > end),
+            Some(own) => {
+                *names == [own]
+                    && reserved.all(|view| view.start + self.resolution() <= self.now && end < view.end)
+            }
+        }
     }
 
     /// Whether a reservation by count, which picks from the first partition, could take such a node now.

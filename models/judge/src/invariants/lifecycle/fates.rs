@@ -4,7 +4,7 @@
 use crate::catalog::{Id, JobExcuse};
 use crate::invariants::eligible::may_be_unmeetable;
 use crate::invariants::scene::Scene;
-use crate::invariants::time_limit::{AS_GOOD_AS_NEVER, lost_reservation, may_have_run_out};
+use crate::invariants::time_limit::{AS_GOOD_AS_NEVER, may_have_run_out};
 use crate::world::JobChange;
 use crate::{Job, World};
 use schedcheck_models::JobState::{
@@ -119,7 +119,7 @@ pub(super) fn add_causes(scene: &Scene, job: &Job, changed: &JobChange, fates: &
             false => fates.add_excused(world, JobExcuse::YearMeansNever, &[Timeout]),
         }
     }
-    if lost_reservation(scene, job) {
+    if world.lost_reservation(scene.change, job) {
         fates.add_excused(world, JobExcuse::EndsWithReservation, &[Timeout, Cancelled]);
     }
     if leeway.cancels_unmeetable

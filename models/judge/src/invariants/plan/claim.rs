@@ -2,7 +2,7 @@
 
 use super::feasible;
 use super::standing::{Standing, overruns_its_slot};
-use super::witness::{Need, has_licenses_now, meets_a_reservation};
+use super::witness::{Need, has_licenses_now};
 use crate::catalog::{Excuse, Id, PlanExcuse, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
@@ -28,7 +28,7 @@ impl Claim {
     pub fn open(world: &World, job: &Job, &Standing { first, ahead, .. }: &Standing) -> Claim {
         let terms = job.terms();
         let plain =
-            first && !(meets_a_reservation(world, terms) && world.excuses(PlanExcuse::BesideReservation));
+            first && !(world.meets_a_reservation(terms) && world.excuses(PlanExcuse::BesideReservation));
         let due = plain.then(|| Need::each(world, terms).filter_map(|need| need.is_met_by()).min()).flatten();
         Claim { job: job.id, first, ahead, due, earliest: None, startable: None, said_due: None }
     }

@@ -6,7 +6,6 @@ use super::standing::DEPTH;
 use super::witness;
 use crate::catalog::{Id, JobExcuse, PlanExcuse, ResourceExcuse, Symptom};
 use crate::invariants::block::judge_trial;
-use crate::invariants::time_limit::reservation_ends;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::{Job, World};
 use schedcheck_models::Seconds;
@@ -35,7 +34,7 @@ pub(super) fn check(
     };
     let (mut id, mut verdict) = judge(&|_| false);
     if verdict.is_err() {
-        let ends = |other: &Job| reservation_ends(world, other) <= by;
+        let ends = |other: &Job| world.reservation_ends(other) <= by;
         let may_share = world.allows(ResourceExcuse::ResumeSharesCpus);
         (id, verdict) = judge(&|other| ends(other) || may_share && other.was_resumed());
         if verdict.is_ok() && judge(&ends).1.is_ok() {

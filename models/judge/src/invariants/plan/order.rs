@@ -1,7 +1,7 @@
 //! `plan.order`: no lower job starts in the place of the first waiting job.
 
 use super::standing::is_surely_lower;
-use super::witness::{has_licenses_now, meets_a_reservation};
+use super::witness::has_licenses_now;
 use crate::catalog::{Id, PlanExcuse, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
@@ -44,8 +44,7 @@ fn may_pass(world: &World, other: &Job, first: &Job, will_fit: bool) -> Verdict 
     );
     require!(
         world.cluster.backfill != Backfill::None
-            || (!will_fit || meets_a_reservation(world, own))
-                && world.excuses(PlanExcuse::FirstJobLacksNodes),
+            || (!will_fit || world.meets_a_reservation(own)) && world.excuses(PlanExcuse::FirstJobLacksNodes),
         Symptom::PassedWithoutBackfill,
         "no job passes {name}, as there is no backfill",
         "{passer} did"

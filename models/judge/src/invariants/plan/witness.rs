@@ -6,7 +6,7 @@ use crate::invariants::block;
 use crate::world::gres_serves;
 use crate::world::{Node, Room};
 use crate::{Job, World};
-use schedcheck_models::{Feature, Hostlist, Name, NameSet, ReservationView, Resources, Seconds, Terms};
+use schedcheck_models::{Feature, Hostlist, Name, NameSet, Resources, Seconds, Terms};
 
 /// One job's request in one of its partitions.
 pub(super) struct Need<'a> {
@@ -23,16 +23,8 @@ impl<'a> Need<'a> {
     fn admits(&self, room: &Room) -> bool {
         let (world, terms, memberships) = (self.world, self.terms, &room.memberships);
         let end = world.now + terms.limit + world.patience() + world.patience();
-        let reserved = || memberships.reservations.iter().filter_map(|&name| world.reservation(name));
-        let open = match terms.reservation {
-            None => reserved().all(|view| view.period().is_none() && view.start > end),
-            Some(own) => {
-                let lasts =
-                    |view: &ReservationView| view.start + world.resolution() <= world.now && end < view.end;
-                memberships.reservations == [own] && reserved().all(lasts)
-            }
-        };
-        open && (memberships.partitions.contains(&self.partition) || !world.has(Feature::Partitions))
+        world.is_open_until(room, terms.reservation, end)
+            && (memberships.partitions.contains(&self.partition) || !world.has(Feature::Partitions))
     }
 
     fn fits(&self, room: &Room) -> bool {
@@ -185,12 +177,4 @@ fn fits_among(world: &World, terms: &Terms, counts: impl Fn(&Node) -> bool) -> b
             && need.listed(&terms.nodelist).all(|node| node.as_ref().is_some_and(fits))
             && world.nodes.values().filter(fits).count() >= terms.nodes as usize
     })
-}
-
-/// Whether a reservation has, or is for, anything that the job could use.
-pub(super) fn meets_a_reservation(world: &World, terms: &Terms) -> bool {
-    let usable = |room: &Room| terms.partitions.iter().any(|name| room.memberships.partitions.contains(name));
-    terms.reservation.is_some()
-        || !world.reservations.is_empty()
-            && world.rooms.keys().any(|room| !room.memberships.reservations.is_empty() && usable(room))
 }
