@@ -79,7 +79,7 @@ fn a_waiting_job_may_show_a_stage_out_only_while_the_back_end_is_at_one() {
     });
     let steps =
         "submit: {job: a, buffer: {size: 1G, stage_out: ?}}; down: 'n[0-1]'; advance: 1s; reconfigure";
-    late.edge("state.preserved", steps, "held", "instant");
+    late.declaring("requeued-job-stages-out").edge("state.preserved", steps, "held", "instant");
 }
 
 #[test]
@@ -87,8 +87,9 @@ fn a_begin_time_is_put_off_only_by_the_lag_and_for_a_buffer() {
     let late = showing(|shown| {
         shown.jobs.iter_mut().for_each(|job| job.begin = job.begin.map(|at| at + Seconds(50)))
     });
-    late.lagging().edge("state.", "submit: {job: a, begin: ?, buffer: {size: 1G}}", "50s", "51s");
-    late.lagging().edge("state.", "submit: {job: a, begin: 50s?}", ", buffer: {size: 1G}", "");
+    let late = late.lagging().declaring("begin-put-off-for-buffer");
+    late.edge("state.", "submit: {job: a, begin: ?, buffer: {size: 1G}}", "50s", "51s");
+    late.edge("state.", "submit: {job: a, begin: 50s?}", ", buffer: {size: 1G}", "");
 }
 
 #[test]
@@ -107,7 +108,12 @@ fn only_a_job_with_a_buffer_may_be_made_exclusive() {
     let exclusive = showing(|shown| {
         shown.jobs.iter_mut().for_each(|job| std::sync::Arc::make_mut(&mut job.terms).exclusive = true);
     });
-    exclusive.edge("state.reads-back", "submit: {job: a, hold: true, ?}", "buffer: {size: 1G}", "cpus: 1");
+    exclusive.declaring("exclusive-for-buffer").edge(
+        "state.reads-back",
+        "submit: {job: a, hold: true, ?}",
+        "buffer: {size: 1G}",
+        "cpus: 1",
+    );
 }
 
 #[test]
