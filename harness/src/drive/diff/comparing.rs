@@ -14,6 +14,9 @@ use crate::scenario::Written;
 /// A campaign that its time ends before it has compared this many cases says too little.
 pub(super) const LEAST_COMPARED: u64 = 10;
 
+/// How far the examining of those cases may overrun `--time`, unless that is longer itself.
+const MOST_EXCUSED: Duration = Duration::from_secs(600);
+
 /// The target that the one of a [`Setup`] is compared with.
 pub struct Against<'a> {
     pub new_target: &'a (dyn Fn() -> Box<dyn Target> + Sync),
@@ -47,7 +50,7 @@ impl Comparing<'_> {
     /// first cases only playing counts.
     pub fn is_out_of_time(&self, results: &Results) -> bool {
         let excused = if results.compared() < LEAST_COMPARED { results.examining } else { Duration::ZERO };
-        self.time.is_some_and(|time| self.began.elapsed() >= time + excused)
+        self.time.is_some_and(|time| self.began.elapsed() >= time + excused.min(time.max(MOST_EXCUSED)))
     }
 
     /// Whether what cannot fail the run has had its share of the time, counting what has gone `since`.

@@ -86,6 +86,13 @@ fn fail_on_sets_the_exit_code_of_all_but_certify() {
     desk.line(0, "merge 1 2 --fail-on crash");
     assert_eq!(desk.report()["excuses"], desk.json("whole/report.json")["excuses"]);
     assert_ne!(desk.report()["excuses"], json!([]));
+    let trace = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/trace.swf");
+    for (code, fail_on) in [(1, "policy"), (0, "work")] {
+        desk.schedcheck(
+            code,
+            &["replay", trace, "--target", "reference:backfill-ignores-plan", "--fail-on", fail_on],
+        );
+    }
     desk.line(2, "certify --profile core --fail-on crash");
     assert!(desk.line(2, "run --fail-on fatal").contains("display, books, policy, work, crash"));
 }

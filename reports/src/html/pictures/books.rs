@@ -41,7 +41,7 @@ fn wrong_cells(scene: &Scene) -> &'static [Cell] {
 fn entry(scene: &Scene, what: &str, times: [Option<Seconds>; 2], says: &str, wrong: &[Cell]) -> Markup {
     let time = |time: Option<Seconds>, none: &str| time.map_or(none.into(), |time| time.to_string());
     markup!(
-        "<tr><th scope=\"row\">{}</th><td>{}</td><td>{}</td><td>{}</td></tr>\n",
+        "<tr><th scope=\"row\">{}</th><td class=\"when\">{}</td><td class=\"when\">{}</td><td>{}</td></tr>\n",
         what,
         scene.value(&time(times[0], "none"), wrong.contains(&Cell::From)),
         scene.value(&time(times[1], "still open"), wrong.contains(&Cell::To)),
