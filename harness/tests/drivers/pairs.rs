@@ -144,6 +144,7 @@ fn one_case_is_no_campaign() {
     let sound = || reference(None);
     let verdict = |campaign: &Campaign| compare(&sound, &sound, Cases::Generated(campaign)).report.verdict;
     assert_eq!((verdict(&cases(1)), verdict(&cases(2))), (Verdict::Inconclusive, Verdict::Pass));
+    assert_eq!(verdict(&Campaign { shard: "1/2".parse().unwrap(), ..cases(2) }), Verdict::Inconclusive);
 
     let time = Duration::from_millis(50);
     let slow = altered(

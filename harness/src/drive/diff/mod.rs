@@ -19,7 +19,7 @@ pub use self::schedule::first_difference;
 use self::compare::Comparer;
 use self::comparing::{Comparing, LEAST_COMPARED};
 use self::pair::{Outcomes, Pair, Side};
-use super::campaign::{Campaign, MOST_FAILURES, MOST_LISTED, MOST_UNSUPPORTED, Shard};
+use super::campaign::{Campaign, MOST_FAILURES, MOST_LISTED, MOST_UNSUPPORTED};
 use super::demands::{Origin, Play};
 use super::examine::{Case, is_cut_short};
 use super::setup::{Event, Setup};
@@ -53,12 +53,12 @@ pub fn diff(setup: &Setup, against: &Against, cases: Cases) -> DiffReport {
 }
 
 impl Comparing<'_> {
-    /// One case is no campaign, unless it is the one that given bytes make, or all of a shard.
+    /// One case is no campaign, unless it is the one that given bytes make. Nothing merges the shards of a `diff`.
     fn require_enough(&self, campaign: &Campaign) {
         let mut results = self.lock();
         let least = match results.started < self.count {
             true => LEAST_COMPARED.min(self.count),
-            false if campaign.bytes.is_none() && campaign.shard == Shard::default() => 2,
+            false if campaign.bytes.is_none() => 2,
             false => 1,
         };
         let compared = results.compared();
