@@ -35,6 +35,7 @@ faults:
         shown_by: weighted-run-minutes-return
       - invariant: counter.no-underflow
         symptom: grp_used_tres_run_secs underflow
+        also: [tres_run_secs underflow]
         with: [usage factor, no multifactor]
         releases: [22.05..25.11]
 
@@ -80,10 +81,12 @@ faults:
       - {invariant: counter.matches-jobs, symptom: run-minutes too high, with: [preemption by suspend], releases: [22.05..26.05]}
       - invariant: counter.no-underflow
         symptom: grp_used_tres_run_secs underflow
+        also: [tres_run_secs underflow]
         with: [preemption by suspend]
         releases: [22.05..26.05]
       - invariant: counter.no-underflow
         symptom: grp_used_tres_run_secs underflow
+        also: [tres_run_secs underflow]
         with: [suspend while running]
         releases: [22.05..26.05]
       - invariant: counter.matches-jobs
@@ -109,11 +112,13 @@ faults:
     symptoms:
       - invariant: counter.no-underflow
         symptom: grp_used_tres_run_secs underflow
+        also: [tres_run_secs underflow]
         with: [past its limit]
         shown_by: cut-limit-leaves-others-run-minutes
         releases: [22.05..26.05]
       - invariant: counter.no-underflow
         symptom: grp_used_tres_run_secs underflow
+        also: [tres_run_secs underflow]
         with: ["other job: update while running"]
         shown_by: cut-limit-leaves-others-run-minutes
         releases: [22.05..26.05]

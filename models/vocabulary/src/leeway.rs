@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Seconds;
+use super::{Seconds, Wide};
 
 /// What is left out is held to the strict rule.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
@@ -28,6 +28,7 @@ pub struct Leeway {
     /// A node that was set down may return to service unasked.
     pub down_nodes_return: bool,
     /// Once this many jobs have been submitted, any further one may be refused.
+    #[serde(with = "Wide::<Option<u64>>")]
     pub most_jobs: Option<u64>,
     /// Priorities follow another rule than the cluster's.
     pub own_priorities: bool,

@@ -66,6 +66,12 @@ impl Scene<'_> {
             let alive = world.live.iter().map(|&id| &world.jobs[id]);
             jobs.extend(alive.filter(|job| concerns(&job.view)).map(|job| (job, None)));
         }
+        // A buffer may outlast its job.
+        let owners = subjects.iter().filter_map(|subject| match subject {
+            Subject::Buffer(BufferId::Job(name)) => world.job(*name),
+            _ => None,
+        });
+        jobs.extend(owners.filter(|job| !world.live.contains(&job.id)).map(|job| (job, None)));
         let mut context: BTreeSet<String> = cluster_traits(world).map(String::from).collect();
         for (key, value) in &world.cluster.slurm {
             context.extend(
@@ -95,8 +101,13 @@ impl Scene<'_> {
         for (number, (job, before)) in jobs.into_iter().enumerate() {
             for view in before.into_iter().chain([&job.view]).filter(|view| view.state == JobState::Pending) {
                 let cannot_run = number < TRIED && !fits_when_empty(world, &view.terms);
-
-                let traits = [("held", view.held), ("cannot run", cannot_run), ("waiting", true)];
+                let no_limit = view.terms.limit == Seconds::UNLIMITED;
+                let traits = [
+                    ("waiting", true),
+                    ("held", view.held),
+                    ("cannot run", cannot_run),
+                    ("no limit", no_limit),
+                ];
                 context.extend(those(traits).map(String::from));
             }
             let is_overdue = |view: &JobView| {
@@ -195,7 +206,6 @@ fn job_traits(job: &Job) -> impl Iterator<Item = &'static str> + use<> {
         ("required nodes", !request.nodelist.is_empty()),
         ("minimum time", request.min_limit.is_some()),
         ("limit of decades", (Seconds::days(20 * 365)..Seconds::UNLIMITED).contains(&job.terms().limit)),
-        ("no limit", job.terms().limit == Seconds::UNLIMITED),
         ("deadline", request.deadline.is_some()),
         ("dependency", !request.dependency.is_empty()),
         ("requeued", job.view.restarts > 0),
