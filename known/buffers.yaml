@@ -147,7 +147,7 @@ faults:
     symptoms:
       - invariant: buffer.no-leak
         symptom: buffer left after stage-in done
-        with: [remove_nodes while running, requeued]
+        with: [buffer, remove_nodes while running]
         shown_by: removed-node-frees-its-jobs-buffer
 
   - name: restart-stages-out-in-teardown
