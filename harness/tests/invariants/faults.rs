@@ -1,12 +1,15 @@
 //! Fuzzing finds every planted fault, and nothing in the sound reference. `benches/faults.rs` tries ten seeds.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
+use schedcheck::Known;
+use schedcheck::catalogue::View;
 use schedcheck::drive::{Campaign, Setup, fuzz};
 use schedcheck_judge::INVARIANTS;
 use schedcheck_models::Target;
 use schedcheck_reference::{Fault, Reference};
-use schedcheck_reports::Report;
+use schedcheck_reports::{Report, Verdict};
 
 fn campaign(fault: Option<Fault>, seed: u64, cases: u64) -> Report {
     let new_target = move || -> Box<dyn Target> { Box::new(Reference::new(fault)) };
@@ -38,6 +41,33 @@ fn every_fault_is_found_and_every_invariant_finds_one() {
     let idle: Vec<_> =
         INVARIANTS.iter().map(|invariant| invariant.id).filter(|id| !tripped.contains(*id)).collect();
     assert!(idle.is_empty(), "no fault trips {idle:?}");
+}
+
+/// The catalogue's entries are narrow enough to hide no other bug.
+#[test]
+fn with_every_view_known_only_copies_of_catalogued_faults_go_unreported() {
+    const COPIES: [(&str, &str); 5] = [
+        ("license-returned-twice", "completing-licenses-return-twice"),
+        ("refused-update-drops-nodes", "refused-partition-update-applies"),
+        ("requeue-rewrites-record", "requeue-rewrites-ended-record"),
+        ("gap-counts-as-down", "reservation-inflates-down-time"),
+        ("job-fills-reservation", "job-fills-its-reservation"),
+    ];
+    let known = Known::load_all(&View::all().map(View::name).collect::<Vec<_>>()).unwrap();
+    for &fault in Fault::ALL {
+        let new_target = move || -> Box<dyn Target> { Box::new(Reference::new(Some(fault))) };
+        let (known, shrink_time) = (known.clone(), Duration::ZERO);
+        let setup = Setup { fail_fast: true, known, shrink_time, ..Setup::new(&new_target) };
+        let original = COPIES.iter().find(|(copy, _)| *copy == fault.name()).map(|(_, original)| *original);
+        let cases = Some(if original.is_some() { 300 } else { 20_000 });
+        let report =
+            fuzz(&setup, &Campaign { seed: 1, cases, focus: Some(fault.area()), ..Campaign::default() });
+        let named: BTreeSet<_> = report.findings.iter().map(|finding| finding.fault.as_deref()).collect();
+        match original {
+            Some(_) => assert_eq!(named, BTreeSet::from([original]), "{fault}"),
+            None => assert_eq!(report.verdict, Verdict::Fail, "the catalogue hides {fault}"),
+        }
+    }
 }
 
 #[test]
