@@ -1,6 +1,6 @@
 area: Burst buffers
 about: >-
-  These are faults of `burst_buffer/datawarp`, with the [settings and the stand-in](cray.md#slurm) of the adapter. Each cause was
+  These are faults of `burst_buffer/datawarp`, with the [settings and the stand-in](cray.md#burst-buffers) of the adapter. Each cause was
   checked in the source, but for that of `removed-node-strands-buffer`. None was tried on a real DataWarp.
 faults:
   - name: granted-size-ignored

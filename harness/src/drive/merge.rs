@@ -10,6 +10,7 @@ use super::examine::SavedFinding;
 use super::groups::Groups;
 use super::totals::{excuses_of, status_from};
 use crate::out::{self, OutDir, REPORT};
+use schedcheck_judge::severity;
 use schedcheck_models::{InputError, Severity};
 
 const MOST_NAMED: usize = 20;
@@ -210,6 +211,15 @@ impl Shards {
                 cases.is_none_or(|cases| part.shards.iter().any(|&shard| u64::from(shard) <= cases));
             if had_cases && report.problems.is_empty() && !Report::checked_something(&report) {
                 report.problems.push("nothing was checked".into());
+            }
+            let is_tolerated =
+                |finding: &Finding| !finding.known && Some(severity(&finding.violation)) < self.fail_on;
+            if let Some(least) = self.fail_on.filter(|&least| report.fail_on < Some(least))
+                && report.findings.iter().any(is_tolerated)
+            {
+                report.problems.push(format!(
+                    "it ran without `--fail-on {least}`, so a lesser finding may hide a graver one; give the shards that option too"
+                ));
             }
             campaign.shards.extend(part.shards);
             for finding in std::mem::take(&mut report.findings) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use schedcheck_models::{Action, Array, Bytes, Hostlist, Name, Scenario, Seconds, Step};
+use schedcheck_models::{Action, Array, Bytes, Hostlist, Name, Scenario, Seconds, Step, Verb};
 use serde_json::Value;
 
 use super::edit::Edit;
@@ -35,7 +35,7 @@ pub(super) fn whole_fields(scenario: &Scenario) -> Vec<Edit> {
     let mut places: BTreeMap<String, Vec<Place>> = BTreeMap::new();
     for (place, _) in values_under(scenario, "steps") {
         if let [.., Key::Field(verb), Key::Field(field)] = &place.0[..]
-            && verb == "submit"
+            && verb == Verb::Submit.word()
         {
             places.entry(field.clone()).or_default().push(place);
         }

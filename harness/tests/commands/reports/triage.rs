@@ -86,6 +86,8 @@ fn fail_on_sets_the_exit_code_of_all_but_certify() {
     desk.line(0, "merge 1 2 --fail-on crash");
     assert_eq!(desk.report()["excuses"], desk.json("whole/report.json")["excuses"]);
     assert_ne!(desk.report()["excuses"], json!([]));
+    desk.line(1, &format!("{} --out strict", campaign.replace(" --fail-on crash", "")));
+    assert!(desk.line(3, "merge strict --fail-on crash").contains("give the shards that option too"));
     let trace = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/trace.swf");
     for (code, fail_on) in [(1, "policy"), (0, "work")] {
         desk.schedcheck(

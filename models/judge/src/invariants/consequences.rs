@@ -4,7 +4,7 @@
 //! other is of the same moment, it must stand in an earlier row: two of one row never hide each other. If it is of
 //! an earlier moment, any row will do, but a wrong plan explains only other plans.
 
-use crate::catalog::Id;
+use crate::catalog::{Field, Id};
 use crate::{Job, World};
 use schedcheck_models::{JobState, Name, Subject};
 
@@ -14,6 +14,8 @@ pub(super) struct Cause {
     pub subject: Subject,
     pub id: Id,
     pub row: usize,
+    /// The value that read back wrong, if that is what happened.
+    pub field: Option<Field>,
     pub is_of_this_moment: bool,
 }
 
@@ -136,6 +138,9 @@ fn is_its_partition(world: &World, subject: Option<Subject>, cause: Cause) -> bo
     job_of(world, subject).is_some_and(|job| job.terms().partitions.contains(&name))
 }
 
+/// These say only where and when a job may start, and nothing of what it then holds or for how long.
+const BEFORE_A_START: [Field; 3] = [Field::RequiredNodes, Field::ExcludedNodes, Field::BeginTime];
+
 /// Whether the cause could keep a waiting job from starting.
 fn holds_up(world: &World, subject: Option<Subject>, cause: Cause) -> bool {
     let Some(job) = job_of(world, subject).filter(|job| job.is(JobState::Pending) || job.since == world.now)
@@ -156,7 +161,9 @@ fn holds_up(world: &World, subject: Option<Subject>, cause: Cause) -> bool {
                     .scopes(other.terms())
                     .into_iter()
                     .any(|scope| scopes.contains(&scope) && is_limited(scope));
-            is_in_the_way && !other.view.state.has_ended()
+            let is_spent = other.view.state.is_on_nodes()
+                && cause.field.is_some_and(|field| BEFORE_A_START.contains(&field));
+            is_in_the_way && !other.view.state.has_ended() && !is_spent
                 || job.request.dependency.iter().any(|on| on.job == name)
         }),
         Subject::Node(name) => may_use(&name),

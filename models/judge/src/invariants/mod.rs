@@ -27,6 +27,7 @@ mod signature;
 mod taints;
 mod terms;
 mod time_limit;
+mod traits;
 
 use crate::catalog::{Id, Symptom, Tally};
 use crate::world::{Change, with_failed_nodes};

@@ -106,6 +106,11 @@ impl Reading {
         self.counts(Field::Gres, &written.gres, &shown.gres);
     }
 
+    /// The first value that differs so far.
+    pub fn wrong_field(&self) -> Option<Field> {
+        self.difference.as_ref().and_then(|problem| super::taints::field_of(&problem.symptom))
+    }
+
     /// Returns whether everything read back.
     pub fn report(self, scene: &Scene, usual: Id, verdicts: &mut Verdicts) -> bool {
         let (subjects, right) = (&[self.subject], self.difference.is_none());

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use super::counter::Held;
 use super::plan::{fits_when_empty, needs_reserved_nodes};
 use super::scene::Scene;
+use super::traits::history;
 use crate::catalog::{Id, Symptom};
 use crate::{Job, World};
 use schedcheck_models::{
-    Action, Backfill, BlockTerms, BlueGene, BufferId, Connection, JobState, JobView, Layout, Measure, Name,
-    NameSet, Occasion, Partition, PreemptMode, Reply, Seconds, Select, Signature, Subject, Verb, those,
+    Action, Backfill, BufferId, JobState, JobView, Layout, Measure, Name, NameSet, Occasion, Partition,
+    PreemptMode, Reply, Seconds, Select, Signature, Subject, those,
 };
 
 /// For how many jobs every node is tried, to see whether they could ever run.
@@ -174,16 +175,6 @@ fn share_a_qos(partitions: &[Partition]) -> bool {
     partitions.iter().filter_map(|partition| partition.qos).any(|qos| !seen.insert(qos))
 }
 
-/// What a job is and has been through.
-pub(super) fn history(job: &Job) -> impl Iterator<Item = String> + '_ {
-    let phase = |state: JobState| if state.has_ended() { "ended" } else { state.word() };
-    let marks = job.marks.iter().flat_map(move |&(mark, state)| {
-        let verbs = [Some(mark.word()), mark.verb().is_some_and(Verb::rebuilds).then_some("rebuild")];
-        verbs.into_iter().flatten().map(move |verb| format!("{verb} while {}", phase(state)))
-    });
-    job_traits(job).map(String::from).chain(marks)
-}
-
 /// What the jobs on which a job depends are and have been through.
 fn awaited<'a>(world: &'a World, job: &'a Job) -> impl Iterator<Item = String> + 'a {
     let names = job.request.dependency.iter().map(|dependency| dependency.job);
@@ -191,32 +182,4 @@ fn awaited<'a>(world: &'a World, job: &'a Job) -> impl Iterator<Item = String> +
     let forgotten = names.clone().any(is_forgotten).then(|| "forgotten".to_string());
     let histories = names.filter_map(|name| world.job(name)).flat_map(history);
     histories.chain(forgotten).map(|word| format!("awaited job: {word}"))
-}
-
-fn job_traits(job: &Job) -> impl Iterator<Item = &'static str> + use<> {
-    let request = &job.request;
-    let may_rotate = |asked: &BlockTerms| asked.geometry.is_some() && !asked.no_rotate;
-    those([
-        ("array", request.array.is_some()),
-        ("throttled array", request.array.is_some_and(|array| array.throttle.is_some())),
-        ("gres", !request.gres.is_empty()),
-        ("licenses", !request.licenses.is_empty()),
-        ("several partitions", request.partition.len() > 1),
-        ("in a reservation", request.reservation.is_some()),
-        ("required nodes", !request.nodelist.is_empty()),
-        ("minimum time", request.min_limit.is_some()),
-        ("limit of decades", (Seconds::days(20 * 365)..Seconds::UNLIMITED).contains(&job.terms().limit)),
-        ("deadline", request.deadline.is_some()),
-        ("dependency", !request.dependency.is_empty()),
-        ("requeued", job.view.restarts > 0),
-        ("buffer", request.buffer.is_some()),
-        ("creates a buffer", request.buffer.is_some_and(|buffer| buffer.create.is_some())),
-        ("uses a buffer", request.buffer.is_some_and(|buffer| buffer.uses.is_some())),
-        ("destroys a buffer", request.buffer.is_some_and(|buffer| buffer.destroy.is_some())),
-        ("small block", request.cnodes.is_some_and(|cnodes| cnodes <= BlueGene::MIDPLANE_CNODES / 2)),
-        ("several midplanes", job.terms().block.is_some() && job.terms().nodes > 1),
-        ("may rotate", job.terms().block.as_deref().is_some_and(may_rotate)),
-        ("mesh", request.connection.contains(&Connection::Mesh)),
-        ("health check", request.health_check.waits()),
-    ])
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::consequences::{Cause, is_of_plans, reach, row_of};
-use crate::catalog::{Id, Symptom, Thing};
+use crate::catalog::{Field, Id, Symptom, Thing};
 use crate::{Job, JobId, World};
 use schedcheck_models::{BookEntry, JobState, Subject};
 
@@ -34,6 +34,13 @@ fn watcher(id: Id, symptom: &Symptom, subject: Subject) -> Option<Id> {
         (_, Symptom::Differs(_) | Symptom::Narrowed(..) | Symptom::Changed(Thing::Partition), _) => {
             Some(Id::ReadsBack)
         }
+        _ => None,
+    }
+}
+
+pub(super) fn field_of(symptom: &Symptom) -> Option<Field> {
+    match *symptom {
+        Symptom::Differs(field) | Symptom::Narrowed(field, _) => Some(field),
         _ => None,
     }
 }
@@ -92,7 +99,7 @@ impl Taints {
             let taint = self.standing.entry(subject).or_default();
             // The entries of one audit are judged in the order in which they rest on one another.
             let is_of_this_moment = !matches!(subject, Subject::Books(_));
-            let cause = Cause { subject, id, row, is_of_this_moment };
+            let cause = Cause { subject, id, row, field: field_of(symptom), is_of_this_moment };
             taint.causes.extend((!taint.causes.contains(&cause)).then_some(cause));
             taint
                 .still_wrong
@@ -112,6 +119,14 @@ impl Taints {
             {
                 taint.still_wrong.retain(|&watcher| watcher != id);
             }
+        }
+    }
+
+    /// Ends what came of this wrong value, which is right again.
+    pub fn note_restored(&mut self, subject: Subject, field: Field) {
+        if let Some(taint) = self.standing.get_mut(&subject) {
+            taint.causes.retain(|cause| cause.field != Some(field));
+            taint.told.retain(|(_, symptom)| field_of(symptom) != Some(field));
         }
     }
 

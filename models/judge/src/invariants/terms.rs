@@ -3,7 +3,7 @@
 //!
 //! Jobs that are completing or over are not read: schedulers reuse their fields for what is left.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::reading::Reading;
 use super::scene::Scene;
@@ -20,6 +20,8 @@ use schedcheck_models::{
 pub(super) struct Requests {
     /// By job.
     asked: Roster<Terms>,
+    /// After a wrong reading a job is held to what it shows. This keeps what it should show, and the wrong values.
+    misread: BTreeMap<JobId, (Terms, Vec<Field>)>,
     /// Partitions that were drained while they were among a job's several, and so may have dropped it.
     optional: BTreeSet<(JobId, Name)>,
 }
@@ -40,6 +42,7 @@ impl Requests {
             for action in scene.done_to_job(job) {
                 if let Action::Update(update) = action {
                     apply_update(asked, update);
+                    self.misread.entry(job.id).and_modify(|(right, _)| apply_update(right, update));
                 }
             }
 
@@ -69,8 +72,21 @@ impl Requests {
             if !named && before.map(essence) == Some(essence(view)) {
                 continue;
             }
-            let mut reading = Reading::of(job.subject());
-            read_terms(world, job, asked, &mut reading);
+            let read = |terms: &Terms| {
+                let mut reading = Reading::of(job.subject());
+                read_terms(world, job, terms, &mut reading);
+                reading
+            };
+            if self.misread.get(&job.id).is_some_and(|(right, _)| read(right).wrong_field().is_none())
+                && let Some((right, fields)) = self.misread.remove(&job.id)
+            {
+                *asked = right;
+                fields.into_iter().for_each(|field| verdicts.tainted.note_restored(job.subject(), field));
+            }
+            let mut reading = read(asked);
+            if let Some(field) = reading.wrong_field() {
+                self.misread.entry(job.id).or_insert_with(|| (asked.clone(), Vec::new())).1.push(field);
+            }
             if let Some(before) = before.filter(|before| before.state.is_active() && !changed.stopped(job)) {
                 read_run(before, view, &mut reading);
             }
@@ -78,7 +94,10 @@ impl Requests {
                 *asked = Terms::clone(&view.terms);
             }
         }
-        world.departed.iter().for_each(|&id| self.asked.remove(id));
+        for id in &world.departed {
+            self.asked.remove(*id);
+            self.misread.remove(id);
+        }
     }
 }
 

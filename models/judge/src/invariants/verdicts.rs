@@ -1,7 +1,10 @@
 //! Counts each application of an invariant, and tells findings from consequences.
 
+use std::collections::BTreeSet;
+
 use super::consequences::row_of;
 use super::taints::Taints;
+use super::traits::kind_of;
 use crate::World;
 use crate::catalog::{Id, Symptom, Tally, Thing};
 
@@ -82,7 +85,7 @@ impl Verdicts {
 
     /// Ends a moment, and returns its violations with causes before their effects, whichever was checked first.
     pub fn settle(&mut self, world: &World) -> Vec<Breach> {
-        let mut settled: Vec<Breach> = Vec::new();
+        let mut settled: Vec<(Breach, BTreeSet<String>)> = Vec::new();
         self.breaches.sort_by_cached_key(|breach| row_of(breach.id, breach.subjects.first().copied()));
         for mut breach in self.breaches.drain(..) {
             let count = self.tally.of(breach.id);
@@ -90,20 +93,24 @@ impl Verdicts {
                 breach.consequence = true;
                 (count.applied, count.violated) = (count.applied - 1, count.violated - 1);
             }
-            // One fault that shows on many nodes at once is one violation.
-            let is_same = |other: &&mut Breach| {
-                other.id == breach.id && other.problem.symptom == breach.problem.symptom
+            // One fault that shows on many like subjects at once is one violation. Unlike ones stay apart, or an
+            // entry that accepts the one would hide the other.
+            let kind = breach.subjects.first().map(|&first| kind_of(world, first)).unwrap_or_default();
+            let is_same = |(other, others_kind): &&mut (Breach, _)| {
+                (other.id, &other.problem.symptom, other.consequence)
+                    == (breach.id, &breach.problem.symptom, breach.consequence)
+                    && (breach.consequence || *others_kind == kind)
             };
-            match settled.iter_mut().filter(is_same).find(|other| breach.consequence || !other.consequence) {
-                Some(same) => {
+            match settled.iter_mut().find(is_same) {
+                Some((same, _)) => {
                     count.violated -= u64::from(!breach.consequence);
                     same.subjects.extend(breach.subjects);
                 }
-                None => settled.push(breach),
+                None => settled.push((breach, kind)),
             }
         }
         self.tainted.end_moment(world);
-        settled
+        settled.into_iter().map(|(breach, _)| breach).collect()
     }
 }
 

@@ -7,7 +7,7 @@ use super::review::Review;
 use super::runs::{Career, Run};
 use crate::catalog::{AccountingExcuse, Id, Symptom};
 use crate::invariants::reading::same_nodes;
-use crate::invariants::signature;
+use crate::invariants::traits;
 use crate::invariants::verdicts::Verdict;
 use crate::{Job, World};
 use schedcheck_models::{Backfill, BookEntry, JobRecord, JobState, Lookup, Name, Period, Seconds, Subject};
@@ -34,7 +34,7 @@ fn describe(record: &JobRecord) -> String {
 fn context(world: &World, history: &History, job: Name, period: Period) -> Context {
     let mut context: Context = history.incidents(period).collect();
     if let Some(job) = world.job(job) {
-        context.extend(signature::history(job));
+        context.extend(traits::history(job));
         context.extend((world.cluster.backfill == Backfill::None).then(|| "no backfill".to_string()));
         if let Some(career) = history.runs.careers.get(&job.id) {
             context.extend(career.is_undone.then(|| "undone by a crash".to_string()));

@@ -169,7 +169,7 @@ fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: &Fates) -> Ve
                 || !view.held && !job.held_by_hand && scene.world.excuses(JobExcuse::OwnHoldLifted),
             if view.held { Symptom::HeldWithoutACause } else { Symptom::ReleasedWithoutACause },
             "{name} is not {word}",
-            "it is"
+            "it was {word}"
         );
     }
     Ok(())

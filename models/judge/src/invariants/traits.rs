@@ -1,0 +1,57 @@
+//! The words of a signature that describe a job.
+
+use std::collections::BTreeSet;
+
+use schedcheck_models::{BlockTerms, BlueGene, Connection, JobState, Seconds, Subject, Verb, those};
+
+use crate::{Job, World};
+
+/// What a job, or each job on a node, is and has been through.
+pub(super) fn kind_of(world: &World, subject: Subject) -> BTreeSet<String> {
+    match subject {
+        Subject::Job(name) => world.job(name).into_iter().flat_map(history).collect(),
+        Subject::Node(name) => {
+            let tenants = world.nodes.get(&name).into_iter().flat_map(|node| &node.tenants);
+            tenants.flat_map(|tenant| history(&world.jobs[tenant.job])).collect()
+        }
+        _ => BTreeSet::new(),
+    }
+}
+
+/// What a job is and has been through.
+pub(super) fn history(job: &Job) -> impl Iterator<Item = String> + '_ {
+    let phase = |state: JobState| if state.has_ended() { "ended" } else { state.word() };
+    let marks = job.marks.iter().flat_map(move |&(mark, state)| {
+        let verbs = [Some(mark.word()), mark.verb().is_some_and(Verb::rebuilds).then_some("rebuild")];
+        verbs.into_iter().flatten().map(move |verb| format!("{verb} while {}", phase(state)))
+    });
+    job_traits(job).map(String::from).chain(marks)
+}
+
+fn job_traits(job: &Job) -> impl Iterator<Item = &'static str> + use<> {
+    let request = &job.request;
+    let may_rotate = |asked: &BlockTerms| asked.geometry.is_some() && !asked.no_rotate;
+    those([
+        ("array", request.array.is_some()),
+        ("throttled array", request.array.is_some_and(|array| array.throttle.is_some())),
+        ("gres", !request.gres.is_empty()),
+        ("licenses", !request.licenses.is_empty()),
+        ("several partitions", request.partition.len() > 1),
+        ("in a reservation", request.reservation.is_some()),
+        ("required nodes", !request.nodelist.is_empty()),
+        ("minimum time", request.min_limit.is_some()),
+        ("limit of decades", (Seconds::days(20 * 365)..Seconds::UNLIMITED).contains(&job.terms().limit)),
+        ("deadline", request.deadline.is_some()),
+        ("dependency", !request.dependency.is_empty()),
+        ("requeued", job.view.restarts > 0),
+        ("buffer", request.buffer.is_some()),
+        ("creates a buffer", request.buffer.is_some_and(|buffer| buffer.create.is_some())),
+        ("uses a buffer", request.buffer.is_some_and(|buffer| buffer.uses.is_some())),
+        ("destroys a buffer", request.buffer.is_some_and(|buffer| buffer.destroy.is_some())),
+        ("small block", request.cnodes.is_some_and(|cnodes| cnodes <= BlueGene::MIDPLANE_CNODES / 2)),
+        ("several midplanes", job.terms().block.is_some() && job.terms().nodes > 1),
+        ("may rotate", job.terms().block.as_deref().is_some_and(may_rotate)),
+        ("mesh", request.connection.contains(&Connection::Mesh)),
+        ("health check", request.health_check.waits()),
+    ])
+}
