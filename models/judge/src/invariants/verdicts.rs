@@ -56,24 +56,31 @@ pub(super) struct Verdicts {
 }
 
 impl Verdicts {
-    #[inline]
+    #[inline(always)]
     pub fn check(&mut self, id: Id, subjects: &[Subject], verdict: Verdict) {
         self.check_unless(false, id, subjects, verdict);
     }
 
     /// As `check`, where the caller knows whether something tainted bears on the subjects.
-    #[inline]
+    #[inline(always)]
     pub fn check_unless(&mut self, tainted: bool, id: Id, subjects: &[Subject], verdict: Verdict) {
-        let consequence = tainted || !self.tainted.is_empty() && self.tainted.cover(id, subjects);
+        match verdict {
+            // Nearly every check ends here, so the rest stays out of line.
+            Ok(()) if !tainted && self.tainted.is_empty() => self.tally.of(id).applied += 1,
+            verdict => self.weigh(tainted, id, subjects, verdict),
+        }
+    }
+
+    #[cold]
+    fn weigh(&mut self, tainted: bool, id: Id, subjects: &[Subject], verdict: Verdict) {
+        let consequence = tainted || self.tainted.cover(id, subjects);
         self.tally.of(id).applied += u64::from(!consequence);
         match verdict {
-            Ok(()) if self.tainted.is_empty() => {}
             Ok(()) => self.tainted.note_right(id, subjects),
             Err(problem) => self.breach(consequence, id, subjects, problem),
         }
     }
 
-    #[cold]
     fn breach(&mut self, consequence: bool, id: Id, subjects: &[Subject], problem: Problem) {
         let problem = if id == Id::Refusal { of_refusal(problem, subjects) } else { problem };
         debug_assert!(problem.symptom.invariants().contains(&id), "{id:?} has no `{}`", problem.symptom);

@@ -16,7 +16,7 @@ pub(crate) struct Forgetting {
 
 impl World {
     /// Whether a crash was allowed to undo part of the subject's history, so that nothing follows from it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_unsure(&self, subject: Subject) -> bool {
         self.forgot.as_ref().is_some_and(|forgot| forgot.moment < self.moment)
             || !self.unsure_jobs.is_empty() && self.unsure_jobs.contains(&subject)

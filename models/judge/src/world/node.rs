@@ -108,7 +108,7 @@ impl World {
 
     /// Nothing is certain of a node that is out of service, to which a suspended job may return, or on which
     /// a job has GRES of a type that the target does not show.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn offers_room(&self, node: &Node) -> bool {
         let is_unknown = |kind: &Name| !node.view.capacity.gres.contains_key(kind);
         let is_in_doubt = |tenant: &Tenant| {
