@@ -103,7 +103,10 @@ faults:
         symptom: user use too low
         with: [job buffer refused]
         shown_by: refused-buffer-returns-space-once
-      - {invariant: counter.no-underflow, symptom: used_space underflow, with: [job buffer refused]}
+      - invariant: counter.no-underflow
+        symptom: used_space underflow
+        also: [user limit underflow]
+        with: [job buffer refused]
 
   - name: existing-buffer-underflows-request
     title: A request to create a buffer that is there already underflows

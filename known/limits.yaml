@@ -257,6 +257,12 @@ faults:
         after: [remove_nodes]
         shown_by: removed-node-keeps-job-counted
       - {invariant: counter.no-underflow, symptom: accrue_cnt underflow, after: [remove_nodes], releases: [22.05..26.05]}
+      - invariant: counter.no-underflow
+        symptom: grp_used_tres underflow
+        also: [underflow]
+        after: [remove_nodes]
+        with: [remove_nodes while running]
+        releases: [20.11..24.11]
 
   - name: removed-partition-underflows-limits
     title: The counts of jobs underflow when a job's partition is removed

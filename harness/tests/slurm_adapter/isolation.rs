@@ -152,6 +152,7 @@ fn a_scenario_sets_only_policy() {
         ("slurm: {SelectType: ../x}", "no value for SelectType"),
         ("slurm: {SchedulerParameters: bf_interval=30}", "may not set bf_interval"),
         ("slurm: {SchedulerParameters: -nosuch}", "no default `nosuch`"),
+        ("licenses: {cad: 2147483649}", "31 bits"),
         ("qos: [{name: q, per_user: {run-minutes: 1}}]", "run minutes"),
     ] {
         let error = Lab::try_start(Remote::new(adapter), &format!("{FOUR_NODES}, {fields}")).err();
