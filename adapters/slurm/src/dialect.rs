@@ -27,6 +27,8 @@ pub struct Dialect {
     /// What gres.conf says of a GRES that has no device file.
     pub count_only: &'static str,
     pub buffers: BufferDialect,
+    /// The least count of a license with which it starts.
+    pub fewest_licenses: i32,
     /// Why its slurmdbd cannot be used.
     pub database_flaw: Option<&'static str>,
     /// Lines of slurm.conf that make the cluster private, where their spelling differs.
@@ -164,6 +166,7 @@ JobCheckpointDir=/dev/shm/cluster/state
 FastSchedule=2
 ",
     count_only: "",
+    fewest_licenses: 1,
     select_type: "select/cons_res",
     buffer_type: "burst_buffer/cray",
     buffers: BufferDialect {
@@ -212,6 +215,7 @@ SlurmdParameters=config_overrides
     renames: &[],
     database_flaw: None,
     count_only: " Flags=CountOnly",
+    fewest_licenses: 0,
     buffers: BufferDialect {
         most_pools: usize::MAX,
         no_timeout: 0,

@@ -161,6 +161,8 @@ fn a_scenario_sets_only_policy() {
             "{fields}: {error:?}"
         );
     }
+    // This count wraps to none, which the judge must get to see.
+    Lab::with("licenses: {cad: 4294967296}");
     let lab = Lab::with("slurm: {schedulerparameters: 'bf_resolution=600,bf_licenses'}");
     assert_eq!((lab.promises.resolution.0, lab.promises.plans_licenses), (600, true));
 }

@@ -47,9 +47,9 @@ impl Config {
         if cluster.partitions.is_empty() {
             return Err("Slurm needs at least one partition".into());
         }
-        // Slurm says so itself and does not start. A count that wraps to a positive one goes on, and is a finding.
+        // Slurm says so itself and does not start. A count that wraps to one that it takes is a finding.
         if let Some((name, count)) =
-            cluster.licenses.iter().find(|&(_, &count)| count > 0 && count as i32 <= 0)
+            cluster.licenses.iter().find(|&(_, &count)| count > 0 && (count as i32) < dialect.fewest_licenses)
         {
             return Err(format!("Slurm counts a license in 31 bits, so it cannot have {count} of `{name}`"));
         }
