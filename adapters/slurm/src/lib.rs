@@ -7,6 +7,7 @@
 //! | `machine` | Slurm's processes in the sandbox, and which of their timers fire |
 //! | `config`, `command` | the vocabulary as Slurm's files and command lines |
 //! | `overrides` | the parameters that a scenario may set |
+//! | `options` | the options that a step may give |
 //! | `read` | Slurm's output as views |
 //! | `printed` | all readers of output, for the fuzzer |
 //! | `accounting` | an audit as commands of the database's clients |
@@ -41,6 +42,7 @@ mod live;
 mod machine;
 #[cfg(target_os = "linux")]
 mod names;
+pub mod options;
 pub mod overrides;
 #[cfg(target_os = "linux")]
 #[doc(hidden)]

@@ -18,6 +18,7 @@ pub enum Listing {
     Faults,
     Scenarios,
     Known,
+    Options,
 }
 
 fn one_line(text: &str) -> String {
@@ -35,6 +36,7 @@ pub fn list(what: Listing) -> Result<ExitCode, InputError> {
         Listing::Faults => {
             Fault::ALL.iter().map(|fault| (fault.name().into(), fault.about().into())).collect()
         }
+        Listing::Options => schedcheck_slurm::options::rows(),
         Listing::Known => super::known::rows(),
         Listing::Scenarios => scenario::built_in()?
             .into_iter()

@@ -72,7 +72,7 @@ enum Command {
     Verify { bundle: PathBuf },
     /// Play a workload trace, and report wait, bounded slowdown and utilization
     Replay(replay::ReplayOptions),
-    /// List invariants, planted faults, built-in scenarios or built-in known files
+    /// List invariants, planted faults, built-in scenarios, built-in known files or the options of Slurm
     List { what: Listing },
     /// Describe an invariant, a planted fault or a built-in scenario
     Explain { id: String },

@@ -23,7 +23,7 @@ const PLAIN: &[Verb] = &[
 /// These are often refused with reason.
 #[rustfmt::skip]
 const DELICATE: &[Verb] = &[
-    Verb::Resume, Verb::Update, Verb::UpdatePartition, Verb::RemovePartition, Verb::AddNodes,
+    Verb::Resume, Verb::Update, Verb::UpdateNode, Verb::UpdatePartition, Verb::RemovePartition, Verb::AddNodes,
     Verb::RemoveNodes, Verb::Reserve, Verb::UpdateReservation, Verb::DeleteReservation, Verb::SetLimits,
     Verb::BlockError, Verb::ResumeBlock, Verb::EndHealthCheck, Verb::EndStage, Verb::CreateBuffer,
     Verb::DestroyBuffer, Verb::SetGranularity,

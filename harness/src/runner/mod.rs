@@ -214,6 +214,11 @@ impl Run<'_, '_> {
 
     /// Sends a step's own actions, as against those that fall due while the clock moves.
     fn act(&mut self, actions: &[Action]) -> Result<(), Ended> {
+        let mut options = actions.iter().flat_map(|action| action.offers(&[]));
+        if let Some((option, _)) = options.find(|(_, offer)| offer.is_none()) {
+            self.outcome.error = Some(TargetError::Unsupported(format!("it does not offer `{option}`")));
+            return Err(Ended);
+        }
         let result = self.target.step(self.now(), actions);
         self.outcome.steps += 1;
         for (action, reply) in actions.iter().zip(result.iter().flat_map(|(replies, _)| replies)) {

@@ -4,7 +4,8 @@
 
 use schedcheck_models::{
     Action, EndEpilog, EndHealthCheck, EndStage, Finish, IoNode, JobUpdate, LimitUpdate, Name, NodeGroup,
-    OutsideBuffer, PartitionUpdate, Regranulation, Request, Requeue, Reservation, ReservationUpdate,
+    NodeUpdate, OutsideBuffer, PartitionUpdate, Regranulation, Request, Requeue, Reservation,
+    ReservationUpdate,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -83,6 +84,7 @@ fn of_request(request: &Request) -> Vec<Mention> {
         runtime: _,
         epilog: _,
         health_check: _,
+        slurm: _,
     } = request;
     vec![
         of("gres", Kind::Gres, gres.keys()),
@@ -123,8 +125,18 @@ pub(crate) fn mentions(action: &Action) -> Vec<Mention> {
             vec![of("pool", Kind::Pool, [pool])]
         }
         Action::Update(update) => {
-            let JobUpdate { job, licenses, partition, account, qos, limit: _, nodes: _, memory: _, begin: _ } =
-                &**update;
+            let JobUpdate {
+                job,
+                licenses,
+                partition,
+                account,
+                qos,
+                limit: _,
+                nodes: _,
+                memory: _,
+                begin: _,
+                slurm: _,
+            } = &**update;
             vec![
                 of("job", Kind::Job, [job]),
                 of("licenses", Kind::License, licenses.iter().flat_map(|counts| counts.keys())),
@@ -137,6 +149,7 @@ pub(crate) fn mentions(action: &Action) -> Vec<Mention> {
         | Action::Drain(nodes)
         | Action::ResumeNode(nodes)
         | Action::RemoveNodes(nodes) => vec![of("", Kind::Node, nodes.iter())],
+        Action::UpdateNode(NodeUpdate { nodes, slurm: _ }) => vec![of("nodes", Kind::Node, nodes.iter())],
         Action::AddNodes(NodeGroup { names: _, cpus: _, memory: _, gres: _, specialized: _ })
         | Action::Reconfigure
         | Action::Restart
@@ -144,18 +157,26 @@ pub(crate) fn mentions(action: &Action) -> Vec<Mention> {
         | Action::Upgrade
         | Action::StopDatabase
         | Action::StartDatabase => Vec::new(),
-        Action::UpdatePartition(PartitionUpdate { name, nodes, tier: _, max_time: _, state: _ }) => vec![
+        Action::UpdatePartition(PartitionUpdate {
+            name,
+            nodes,
+            tier: _,
+            max_time: _,
+            state: _,
+            slurm: _,
+        }) => vec![
             of("name", Kind::Partition, [name]),
             of("nodes", Kind::Node, nodes.as_deref().unwrap_or_default()),
         ],
         Action::RemovePartition(name) => vec![of("", Kind::Partition, [name])],
         Action::Reserve(reservation) => {
-            let Reservation { nodes, users, name: _, count: _, start: _, duration: _, flags: _ } =
+            let Reservation { nodes, users, name: _, count: _, start: _, duration: _, flags: _, slurm: _ } =
                 &**reservation;
             vec![of("nodes", Kind::Node, nodes.iter()), of("users", Kind::User, users)]
         }
         Action::UpdateReservation(update) => {
-            let ReservationUpdate { name, nodes, users, count: _, start: _, duration: _ } = &**update;
+            let ReservationUpdate { name, nodes, users, count: _, start: _, duration: _, slurm: _ } =
+                &**update;
             vec![
                 of("name", Kind::Reservation, [name]),
                 of("nodes", Kind::Node, nodes.as_deref().unwrap_or_default()),
@@ -168,7 +189,7 @@ pub(crate) fn mentions(action: &Action) -> Vec<Mention> {
             vec![of("", Kind::Node, [midplane])]
         }
         Action::SetLimits(update) => {
-            let LimitUpdate { qos, account, group: _, per_user: _, per_account: _ } = &**update;
+            let LimitUpdate { qos, account, group: _, per_user: _, per_account: _, slurm: _ } = &**update;
             vec![of("qos", Kind::Qos, qos), of("account", Kind::Account, account)]
         }
     }

@@ -12,6 +12,7 @@ use super::flaw::Flaw;
 use super::mentions::{Kind, mentions};
 use super::size::Size;
 use crate::yaml::Place;
+use schedcheck_slurm::options;
 use schedcheck_slurm::overrides::{BadOverride, Overrides};
 
 /// The flaws of the cluster, or else those of the first step that has any.
@@ -211,10 +212,25 @@ impl Check {
             }
         }
         self.buffers(action, place);
+        if let Some((holder, listed)) = action.options() {
+            for (index, option) in listed.iter().enumerate() {
+                if let Err(cause) = options::check(holder, option) {
+                    self.flaw(&place.field("slurm").item(index), cause);
+                }
+            }
+        }
         match action {
             Action::Submit(request) => self.submit(request, place),
             Action::Update(update) => {
                 update.licenses.iter().for_each(|counts| self.counts(counts, &place.field("licenses")));
+            }
+            Action::UpdateNode(update) => {
+                let is_whole = !update.nodes.is_empty() && !update.slurm.is_empty();
+                self.require(
+                    is_whole,
+                    place,
+                    "`update_node` needs `nodes` and at least one option in `slurm`",
+                );
             }
             Action::AddNodes(group) => self.node_group(group, place),
             Action::RemoveNodes(nodes) => self.removed.extend(nodes.iter().map(|node| (Kind::Node, *node))),

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::spelling::{is_default, name_or_map, words};
 use super::{
-    EndHealthCheck, EndStage, Hostlist, IoNode, JobUpdate, LimitUpdate, Name, NodeGroup, OutsideBuffer,
-    PartitionUpdate, Regranulation, Request, Reservation, ReservationUpdate,
+    EndHealthCheck, EndStage, Hostlist, IoNode, JobUpdate, LimitUpdate, Name, NodeGroup, NodeUpdate,
+    OutsideBuffer, PartitionUpdate, Regranulation, Request, Reservation, ReservationUpdate,
 };
 
 /// Any action may be tried in any state; a target refuses what it does not allow. Everything but
@@ -36,6 +36,7 @@ pub enum Action {
     Drain(Hostlist),
     /// Returns down or drained nodes to service.
     ResumeNode(Hostlist),
+    UpdateNode(NodeUpdate),
     /// The controller reads its unchanged configuration again.
     Reconfigure,
     /// The controller saves its state, stops and starts again.
@@ -159,6 +160,7 @@ verbs! {
     Down = "down",
     Drain = "drain",
     ResumeNode = "resume_node",
+    UpdateNode = "update_node",
     Reconfigure = "reconfigure",
     Restart = "restart",
     Crash = "crash",

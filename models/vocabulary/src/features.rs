@@ -91,6 +91,8 @@ impl Request {
             qos: _,
             reservation: _,
             runtime: _,
+            // The target must offer each.
+            slurm: _,
         } = self;
         those([
             (Feature::Memory, memory.is_some()),
@@ -110,12 +112,13 @@ impl Request {
 
 impl JobUpdate {
     fn feature(&self) -> Feature {
-        let JobUpdate { nodes, memory, licenses, begin, partition, account, qos, job: _, limit: _ } = self;
+        let JobUpdate { nodes, memory, licenses, begin, partition, account, qos, slurm, job: _, limit: _ } =
+            self;
         let is_only_limit = matches!(
             (nodes, memory, licenses, begin, &partition[..], account, qos),
             (None, None, None, None, [], None, None)
         );
-        if is_only_limit { Feature::UpdateLimit } else { Feature::UpdateJob }
+        if is_only_limit && slurm.is_empty() { Feature::UpdateLimit } else { Feature::UpdateJob }
     }
 }
 
@@ -125,8 +128,8 @@ impl Action {
             AddNodes, BlockError, Cancel, Crash, CreateBuffer, DeleteReservation, DestroyBuffer, Down, Drain,
             EndEpilog, EndHealthCheck, EndStage, FailBoot, Finish, FreeBlock, Hold, Reconfigure, Release,
             RemoveNodes, RemovePartition, Requeue, Reserve, Restart, Resume, ResumeBlock, ResumeNode,
-            SetGranularity, SetLimits, StartDatabase, StopDatabase, Submit, Suspend, Update, UpdatePartition,
-            UpdateReservation, Upgrade,
+            SetGranularity, SetLimits, StartDatabase, StopDatabase, Submit, Suspend, Update, UpdateNode,
+            UpdatePartition, UpdateReservation, Upgrade,
         };
         let feature = match self {
             Submit(request) => return request.features().collect(),
@@ -137,7 +140,7 @@ impl Action {
             Requeue(_) => Feature::Requeue,
             Suspend(_) | Resume(_) => Feature::Suspend,
             Update(update) => update.feature(),
-            Down(_) | Drain(_) | ResumeNode(_) => Feature::NodeState,
+            Down(_) | Drain(_) | ResumeNode(_) | UpdateNode(_) => Feature::NodeState,
             Reconfigure => Feature::Reconfigure,
             Restart => Feature::Restart,
             Crash => Feature::Crash,

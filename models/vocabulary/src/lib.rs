@@ -21,6 +21,7 @@ mod input_error;
 mod leeway;
 mod name;
 mod observation;
+mod offer;
 mod pace;
 mod places;
 mod policy;
@@ -35,6 +36,7 @@ mod site;
 mod spelling;
 mod target;
 mod text;
+mod twin;
 mod units;
 mod wide;
 pub mod write;
@@ -63,6 +65,7 @@ pub use observation::{
     Complaint, Gone, JobState, JobView, LicenseView, NodeSetView, NodeState, NodeView, Observation,
     PartitionView, ReservationView, Share, UsageView,
 };
+pub use offer::{Aspect, Holder, NodeUpdate, Offer};
 pub use pace::Pace;
 pub use places::Places;
 pub use policy::{
@@ -78,5 +81,6 @@ pub use site::{NodeOrigin, SiteModel, SiteNote, SiteReport, Treatment};
 pub use spelling::ParseError;
 pub use target::{Reply, Target, TargetError};
 pub use text::{printable, shell_word};
+pub use twin::{FieldValue, Role, Sheet, SheetField, Twin};
 pub use units::{Bytes, Seconds};
 pub use wide::{Count, Counted, Wide};

@@ -188,6 +188,9 @@ pub struct LimitUpdate {
     /// For a QOS only.
     #[serde(skip_serializing_if = "is_default", with = "Wide::<Limits>")]
     pub per_account: Limits,
+    /// Options of the target's own table, which the judge does not understand.
+    #[serde(skip_serializing_if = "is_default")]
+    pub slurm: Vec<String>,
 }
 
 /// Changes the fields that it names, in the running scheduler and in its configuration.
@@ -203,4 +206,7 @@ pub struct PartitionUpdate {
     pub max_time: Option<Seconds>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub state: Option<PartitionState>,
+    /// Options of the target's own table, which the judge does not understand.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub slurm: Vec<String>,
 }

@@ -87,6 +87,9 @@ pub struct Request {
     pub health_check: Pace,
     #[serde(default, skip_serializing_if = "is_default")]
     pub buffer: Option<BufferRequest>,
+    /// Options of the target's own table, which the judge does not understand.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub slurm: Vec<String>,
 }
 
 impl Request {
@@ -172,6 +175,9 @@ pub struct JobUpdate {
     pub account: Option<Name>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub qos: Option<Name>,
+    /// Options of the target's own table, which the judge does not understand.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub slurm: Vec<String>,
 }
 
 /// What the epilog does on each node, after each run of a job.

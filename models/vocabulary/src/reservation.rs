@@ -26,6 +26,9 @@ pub struct Reservation {
     pub users: Vec<Name>,
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "list")]
     pub flags: Vec<ReservationFlag>,
+    /// Options of the target's own table, which the judge does not understand.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub slurm: Vec<String>,
 }
 
 words! {
@@ -77,6 +80,9 @@ pub struct ReservationUpdate {
     pub duration: Option<Seconds>,
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "list")]
     pub users: Vec<Name>,
+    /// Options of the target's own table, which the judge does not understand.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub slurm: Vec<String>,
 }
 
 impl crate::ReservationView {

@@ -60,7 +60,8 @@ fn ask_for_block(terms: &mut Terms, request: &Request) {
 }
 
 pub fn updated(old: &Terms, update: &JobUpdate) -> Terms {
-    let JobUpdate { job: _, begin: _, limit, nodes, memory, licenses, partition, account, qos } = update;
+    let JobUpdate { job: _, begin: _, limit, nodes, memory, licenses, partition, account, qos, slurm: _ } =
+        update;
     let block = match (&old.block, *nodes) {
         (Some(block), Some(midplanes)) => {
             Some(Arc::new(BlockTerms { cnodes: cnodes_of(midplanes), geometry: None, ..(**block).clone() }))

@@ -6,7 +6,7 @@ use schedcheck_models::{Action, Cluster, Hostlist, NameSet, PartitionUpdate};
 pub fn after(action: &Action, cluster: &Cluster) -> Cluster {
     let mut next = cluster.clone();
     match action {
-        Action::UpdatePartition(PartitionUpdate { name, nodes, tier, max_time, state }) => {
+        Action::UpdatePartition(PartitionUpdate { name, nodes, tier, max_time, state, slurm: _ }) => {
             if let Some(line) = next.partitions.iter_mut().find(|partition| partition.name == *name) {
                 line.nodes = nodes.as_ref().or(line.nodes.as_ref()).cloned();
                 line.tier = tier.unwrap_or(line.tier);

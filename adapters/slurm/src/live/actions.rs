@@ -12,10 +12,11 @@ use crate::command::{CommandLine, Translator, misread};
 use crate::config::{Config, accounts, changes};
 use crate::files::make_folder;
 use crate::machine::Printed;
+use crate::names::node_list;
 use crate::programs::Daemon;
 use crate::read::{Handle, JobId};
 use crate::scripts::{self, Waiter};
-use crate::{Outcome, failed};
+use crate::{Outcome, failed, options};
 use schedcheck_sandbox::namespaces;
 
 fn refused(cause: impl Into<String>) -> Outcome<Reply> {
@@ -28,6 +29,7 @@ impl Live {
         if let Some(cause) = misread(action) {
             return Err(TargetError::Unsupported(cause.into()));
         }
+        options::check_action(action).map_err(TargetError::Unsupported)?;
         self.recall_forgotten_jobs(action)?;
         match action {
             Action::Submit(request) => self.submit(request, action),
@@ -71,7 +73,7 @@ impl Live {
             | Action::RemoveNodes(_) => self.change_configuration(action),
             Action::StopDatabase => self.set_database_stopped(true),
             Action::StartDatabase => self.set_database_stopped(false),
-            Action::SetLimits(update) => self.set_limits(update),
+            Action::SetLimits(update) => self.set_limits(update, action),
             Action::EndStage(_)
             | Action::CreateBuffer(_)
             | Action::DestroyBuffer(_)
@@ -131,8 +133,25 @@ impl Live {
         Ok(printed)
     }
 
+    /// With the action's options, which for `sbatch` come before the script.
+    fn line(&self, action: &Action) -> Result<CommandLine, String> {
+        let mut line = match action {
+            Action::UpdateNode(update) => {
+                let mut words = vec!["update".into(), format!("NodeName={}", node_list(&update.nodes)?)];
+                // Slurm takes no node out of service without a reason.
+                let takes_out =
+                    |option: &String| ["state=drain", "state=fail"].contains(&&*option.to_lowercase());
+                words.extend(update.slurm.iter().any(takes_out).then(|| "Reason=scenario".into()));
+                CommandLine { program: "scontrol", words }
+            }
+            _ => self.translator().translate(action)?,
+        };
+        options::add_to(&mut line.words, action, usize::from(line.program == "sbatch"));
+        Ok(line)
+    }
+
     fn command(&mut self, action: &Action) -> Outcome<Reply> {
-        match self.translator().translate(action) {
+        match self.line(action) {
             Ok(line) => self.run(&line, None).map(|printed| reply(&printed)),
             Err(cause) => refused(cause),
         }
@@ -149,7 +168,7 @@ impl Live {
             Err(cause) => return refused(cause),
         };
         make_folder(&scripts::working_folder(request))?;
-        let printed = match self.translator().translate(action) {
+        let printed = match self.line(action) {
             Ok(line) => self.run(&line.with_script(script), Some(uid))?,
             Err(cause) => return refused(cause),
         };
@@ -260,12 +279,20 @@ impl Live {
         self.start_controller(&[])
     }
 
-    fn set_limits(&mut self, update: &LimitUpdate) -> Outcome<Reply> {
-        let commands = match accounts::update(update, &self.names) {
+    fn set_limits(&mut self, update: &LimitUpdate, action: &Action) -> Outcome<Reply> {
+        let mut commands = match accounts::update(update, &self.names) {
             Ok(commands) if self.cluster.has_accounts() => commands,
             Ok(_) => return refused("the cluster has no accounts"),
             Err(cause) => return refused(cause),
         };
+        if let Some(name) = update.qos.or(update.account).filter(|_| !update.slurm.is_empty()) {
+            let (entity, name) =
+                (if update.qos.is_some() { "qos" } else { "account" }, self.names.word(name));
+            let mut words =
+                ["-i", "modify", entity, "where", &format!("Name={name}"), "set"].map(String::from).into();
+            options::add_to(&mut words, action, 0);
+            commands.push(words);
+        }
         // sacctmgr fails where the limits are already as asked, so one success is enough.
         let mut outcome = Reply::Refused("no limit is named".into());
         for words in commands {

@@ -41,7 +41,8 @@ pub(crate) fn usable(group: &NodeGroup) -> Resources {
 
 /// A job's terms after an accepted update. Its begin time is no part of them.
 pub(crate) fn apply_update(terms: &mut Terms, update: &JobUpdate) {
-    let JobUpdate { job: _, begin: _, limit, nodes, memory, account, qos, licenses, partition } = update;
+    let JobUpdate { job: _, begin: _, limit, nodes, memory, account, qos, licenses, partition, slurm: _ } =
+        update;
     set(&mut terms.limit, limit);
     set(&mut terms.nodes, nodes);
     set(&mut terms.each.memory, memory);
@@ -125,7 +126,7 @@ impl World {
                 });
             }
             Action::RemovePartition(name) => cluster.partitions.retain(|other| other.name != *name),
-            Action::UpdatePartition(PartitionUpdate { name, nodes, tier, max_time, state }) => {
+            Action::UpdatePartition(PartitionUpdate { name, nodes, tier, max_time, state, slurm: _ }) => {
                 let Some(own) = cluster.partitions.iter_mut().find(|own| own.name == *name) else { return };
                 set(&mut own.nodes, &nodes.clone().map(Some));
                 set(&mut own.tier, tier);
@@ -133,7 +134,7 @@ impl World {
                 set(&mut own.state, state);
             }
             Action::SetLimits(update) => {
-                let LimitUpdate { qos, account, group, per_user, per_account } = &**update;
+                let LimitUpdate { qos, account, group, per_user, per_account, slurm: _ } = &**update;
                 let of_qos = cluster.qos.iter_mut().filter(|own| *qos == Some(own.name)).flat_map(|own| {
                     [
                         (&mut own.group, group),

@@ -148,8 +148,8 @@ impl Controller {
     }
 
     fn check_active_update(&self, id: JobId, update: &JobUpdate) -> Outcome {
-        let JobUpdate { job, limit, licenses, .. } = update.clone();
-        let allowed = JobUpdate { job, limit, licenses, ..JobUpdate::default() };
+        let JobUpdate { job, limit, licenses, slurm, .. } = update.clone();
+        let allowed = JobUpdate { job, limit, licenses, slurm, ..JobUpdate::default() };
         require(*update == allowed, "only the limit and the licenses of a job that has started can change")?;
         let job = &self.jobs[id];
         if let (Some(limit), Some(run)) = (limit, &job.run) {

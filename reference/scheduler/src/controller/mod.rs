@@ -185,6 +185,7 @@ impl Controller {
             Action::Down(names) => self.down(names),
             Action::Drain(names) => self.drain(names),
             Action::ResumeNode(names) => self.resume_nodes(names),
+            Action::UpdateNode(update) => self.node_ids(&update.nodes).map(drop),
             Action::Reconfigure => self.reconfigure(),
             Action::Restart => self.restart(),
             Action::Crash => self.crash(),

@@ -49,7 +49,7 @@ impl Controller {
         // The tier is part of a job's place in the queue.
         let queued: BTreeSet<JobId> = self.queue.keys().map(|key| key.job).collect();
         queued.iter().for_each(|id| self.book_queue(*id, Sign::Remove));
-        let PartitionUpdate { name: _, nodes, tier, max_time, state } = update.clone();
+        let PartitionUpdate { name: _, nodes, tier, max_time, state, slurm: _ } = update.clone();
         let old = &mut self.cluster.partitions[place];
         (old.nodes, old.max_time) = (nodes.or(old.nodes.take()), max_time.or(old.max_time));
         (old.tier, old.state) = (tier.unwrap_or(old.tier), state.unwrap_or(old.state));
