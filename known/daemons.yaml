@@ -54,13 +54,13 @@ faults:
   - name: reconfigure-kills-epilog
     title: A reconfigure sometimes kills an epilog and drains its node
     severity: policy
-    releases: [22.05, 23.02]
-    about: slurmd's reconfigure signal sometimes kills the epilog of a job that ends with its partition, which drains the node.
-    note: >-
-      Seen only under the shim. The adapter avoids a reconfigure while a job is completing, but removing a running job's partition
-      can still meet it.
+    releases: [20.11..24.05]
+    about: slurmd's reconfigure signal sometimes kills a running epilog, which drains the node.
+    note: Seen on 22.05 and 23.02, and only under the shim.
     examples:
-      - steps: remove the partition of a running job that has an epilog. No scenario shows this race reliably
+      - steps: >-
+          reconfigure while a job is in its epilog, or remove the partition of a running job that has one. Three reconfigures
+          beside four epilogs showed this race in one run of six
         right: the epilog runs to its end
         slurm: it is killed, and the node is drained
     symptoms:
@@ -68,6 +68,11 @@ faults:
         symptom: drained without a cause
         after: [remove_partition]
         with: [remove_partition while running]
+      - invariant: state.preserved
+        symptom: drained without a cause
+        also: [left before its epilog ended]
+        after: [reconfigure, remove_partition]
+        with: [rebuild while completing]
 
   - name: second-buffer-agent-hangs-stop
     title: With a burst buffer in use, the controller hangs as it stops

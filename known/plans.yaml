@@ -13,10 +13,46 @@ faults:
         right: first job at 3 h
         slurm: at 4 h
     symptoms:
-      - invariant: plan.no-slip
-        symptom: expected start slipped
+      - invariant: plan.kept
+        symptom: passed within a coarse plan
         with: [schedulerparameters=-bf_window_linear]
         shown_by: backfill-delays-first-job
+
+  - name: backfill-gives-minimum-time
+    title: A backfilled job gets only its minimum time
+    severity: work
+    releases: [20.11..24.11]
+    about: Backfill gives a job with a minimum time just that, however much longer its nodes are free.
+    note: Seen on 22.05. The other releases have the same code.
+    fix: 25.05.3, commit dedc92b367
+    examples:
+      - scenario: backfilled-job-keeps-its-limit
+        steps: a job of 30 minutes with a minimum of 5 is backfilled an hour before the first job is due
+        right: a limit of 30 minutes
+        slurm: 5 minutes
+    symptoms:
+      - invariant: plan.cut-limit
+        symptom: limit cut to its minimum without need
+        with: [minimum time]
+        shown_by: backfilled-job-keeps-its-limit
+
+  - name: array-keeps-minimum-time
+    title: An array's waiting tasks are left with their minimum time
+    severity: work
+    releases: [20.11..23.11]
+    about: Backfill tries an array with its minimum time, and does not give the limit back to the tasks that go on waiting.
+    note: Seen on 22.05.
+    fix: 24.05.5, commit 90ec0d356a
+    examples:
+      - scenario: waiting-task-keeps-its-limit
+        steps: the first task of a throttled array of two hours, with a minimum of 5 minutes, is backfilled
+        right: the others keep two hours
+        slurm: they have 5 minutes
+    symptoms:
+      - invariant: plan.cut-limit
+        symptom: limit cut while it waits
+        with: [minimum time, array]
+        shown_by: waiting-task-keeps-its-limit
 
   - name: builtin-ignores-shown-priority
     title: A job starts before one that shows a higher priority

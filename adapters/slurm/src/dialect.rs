@@ -72,6 +72,8 @@ const OF_JOBS: &[&str] = &[
     "tasks-share-a-record",
     "behind-limited-job",
     "victim-keeps-cpus",
+    "victims-by-heuristic",
+    "suspends-by-turns",
     "resume-shares-cpus",
     "partition-qos-skips-accrual",
     "requeued-job-stages-out",
@@ -116,9 +118,7 @@ pub struct BufferDialect {
     pub shows_free_space: bool,
 }
 
-const KILLS_EPILOG: &str =
-    "slurmd's reconfigure signal sometimes kills a running epilog, which drains the node";
-const SPINS: &str = "a slurmd that reconfigures spins at full CPU until its epilogs have ended";
+const SPINS: &str = "a slurmd that reconfigures may spin at full CPU until its epilogs have ended";
 
 const V15_08: Dialect = Dialect {
     since: (15, 8),
@@ -205,7 +205,7 @@ const V22_05: Dialect = Dialect {
     is_bluegene: false,
     quirks: &[OF_JOBS, OF_FEATURES],
     lacks: &[],
-    avoids: &[(Verb::Reconfigure, KILLS_EPILOG), (Verb::RemovePartition, KILLS_EPILOG)],
+    avoids: &[],
     plumbing: "SlurmctldHost=localhost(127.0.0.1)
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 SlurmdParameters=config_overrides
@@ -262,14 +262,14 @@ const V23_11: Dialect = Dialect {
 const V24_05: Dialect =
     Dialect { since: (24, 5), planned_column: "Planned", files: &[NO_CGROUPS, EMPTY_MPI_CONF], ..V23_11 };
 
-const V24_11: Dialect = Dialect { since: (24, 11), files: &[NO_CGROUPS], ..V24_05 };
-
-const V26_05: Dialect = Dialect {
-    since: (26, 5),
-    exclusive: ("Exclusive", &["NODE"]),
+const V24_11: Dialect = Dialect {
+    since: (24, 11),
     avoids: &[(Verb::Reconfigure, SPINS), (Verb::RemovePartition, SPINS)],
-    ..V24_11
+    files: &[NO_CGROUPS],
+    ..V24_05
 };
+
+const V26_05: Dialect = Dialect { since: (26, 5), exclusive: ("Exclusive", &["NODE"]), ..V24_11 };
 
 /// Oldest first.
 const TABLE: &[Dialect] = &[V15_08, V16_05, V20_11, V22_05, V23_02, V23_11, V24_05, V24_11, V26_05];

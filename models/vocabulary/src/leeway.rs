@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::spelling::is_default;
 use super::{Seconds, Wide};
 
 /// What is left out is held to the strict rule.
@@ -34,4 +35,16 @@ pub struct Leeway {
     pub own_priorities: bool,
     /// Priorities may be worked out again only this often.
     pub priority_period: Seconds,
+    /// An expected start is only an upper bound, which may move whenever the running jobs change.
+    #[serde(skip_serializing_if = "is_default")]
+    pub coarse_plans: bool,
+    /// The plan that is shown may be this much older than the last change.
+    #[serde(skip_serializing_if = "is_default")]
+    pub replan_delay: Seconds,
+    /// Nodes may be kept for a job that a limit holds back.
+    #[serde(skip_serializing_if = "is_default")]
+    pub keeps_for_limited: bool,
+    /// No job need be preempted before it has run this long.
+    #[serde(skip_serializing_if = "is_default")]
+    pub victims_exempt_for: Seconds,
 }

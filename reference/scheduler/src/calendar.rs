@@ -148,11 +148,6 @@ impl Calendar {
         edges.filter(|edge| *edge > time).fold(Seconds::UNLIMITED, Seconds::min)
     }
 
-    /// The first occurrence of each that ends after `time`.
-    pub fn occurrences(&self, time: Seconds) -> impl Iterator<Item = Span> {
-        self.iter().filter_map(move |booking| booking.occurrence(time))
-    }
-
     /// When the next one begins or ends.
     pub fn next_event(&self, now: Seconds, fault: Planted) -> Seconds {
         let next = |booking: &Booking| if booking.start > now { booking.start } else { booking.end(fault) };

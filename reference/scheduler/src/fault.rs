@@ -68,6 +68,18 @@ faults! {
         "A released job never returns to the queue.";
     NewestJobFirst = "newest-job-first", "plan.order",
         "The queue is served in the reverse order of submission.";
+    PlanAwaitsLastJob = "plan-awaits-last-job", "plan.earliest",
+        "A job is planned for when all running jobs have ended, whichever nodes they have.";
+    LimitedJobKeepsNodes = "limited-job-keeps-nodes", "plan.backfill",
+        "Backfill keeps nodes for a job that a limit holds back.";
+    CutLimitNotRaised = "cut-limit-not-raised", "plan.cut-limit",
+        "The search for the longest limit that fits ends at the first that does.";
+    WholeNodePreempted = "whole-node-preempted", "plan.preemption",
+        "A job preempts all that it may on its nodes, however few it needs.";
+    PreemptsPastLimit = "preempts-past-limit", "plan.preemption",
+        "A job that a limit holds back preempts others.";
+    WideJobNeverPreempts = "wide-job-never-preempts", "plan.preemption",
+        "A job that needs several nodes waits for jobs that it may preempt.";
     GresLeak = "gres-leak", "counter.matches-jobs",
         "A job that loses a node never gives back its GRES.";
     LicenseReturnedTwice = "license-returned-twice", "counter.",

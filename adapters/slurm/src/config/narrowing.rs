@@ -13,6 +13,7 @@ pub fn narrowed(mut promises: Promises, cluster: &Cluster, parameters: &Paramete
     promises.window = window.map_or(Seconds::days(1), Seconds::minutes);
     let resolution = number("bf_resolution").filter(|seconds| RESOLUTIONS.contains(seconds));
     promises.resolution = promises.resolution.max(Seconds(resolution.unwrap_or(60)));
+    promises.resolution = promises.resolution.max(parameters.own_pace().unwrap_or_default());
 
     let lower = |depth: &mut Option<u32>, to: u64| {
         let to = u32::try_from(to).unwrap_or(u32::MAX);

@@ -258,9 +258,9 @@ impl Live {
         // Backfill skips its pass unless something has changed since the last. That is a node here,
         // because an update of a partition would rebuild the select plugin's counters.
         let update = self.install.dialect.idle_update;
-        script.extend(
-            self.cluster.node_names().next().map(|node| format!("update NodeName={node} {update}\n")),
-        );
+        let forces_passes = self.promises.leeway.replan_delay == Seconds::ZERO;
+        let node = self.cluster.node_names().next().filter(|_| forces_passes);
+        script.extend(node.map(|node| format!("update NodeName={node} {update}\n")));
         let mut run = || {
             let mut scontrol = self.install.command("scontrol");
             // Without this, it cuts the list of an array's waiting tasks.

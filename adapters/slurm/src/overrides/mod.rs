@@ -9,9 +9,13 @@ use schedcheck_models::{Cluster, Seconds};
 
 use self::forms::ALLOWED;
 
-/// With these, a pass runs exactly when the adapter lets it.
-const PACE: [(&str, &str); 4] =
-    [("bf_interval", "1"), ("sched_interval", "0"), ("batch_sched_delay", "0"), ("sched_min_interval", "0")];
+/// The seconds between passes: those with which one follows every step, and Slurm's own.
+pub const PACE: [(&str, u64, u64); 3] =
+    [("bf_interval", 1, 30), ("sched_interval", 0, 60), ("batch_sched_delay", 0, 3)];
+/// Slurm takes longer ones, under which hardly anything could be judged.
+const INTERVALS: RangeInclusive<u64> = 1..=3600;
+/// It counts microseconds, which do not pass on a frozen clock.
+const LEAST_GAP: &str = "sched_min_interval";
 
 /// The values that Slurm takes for `bf_window` and `bf_resolution`.
 pub const WINDOW_MINUTES: RangeInclusive<u64> = 1..=43_200;
@@ -95,8 +99,17 @@ impl Overrides {
         let (name, value) = option.split_once('=').unwrap_or((option, ""));
         let (name, removes) = (name.trim_start_matches('-').to_ascii_lowercase(), name.starts_with('-'));
         // Slurm finds an option anywhere in the text, so a longer name could smuggle one in.
-        if let Some((paced, _)) = PACE.iter().find(|(paced, _)| option.to_ascii_lowercase().contains(paced)) {
-            return Err(format!("a scenario may not set {paced}, because a pass follows every step"));
+        let mentions = |word: &str| option.to_ascii_lowercase().contains(word);
+        let is_interval = removes || value.parse().is_ok_and(|seconds| INTERVALS.contains(&seconds));
+        let mut paced = PACE.iter().map(|(paced, ..)| *paced);
+        if mentions(LEAST_GAP) {
+            return Err(format!(
+                "a scenario may not set {LEAST_GAP}, because the clock stands still in a step"
+            ));
+        } else if let Some(paced) = paced.find(|paced| mentions(paced) && !(name == *paced && is_interval)) {
+            return Err(format!(
+                "write `{paced}=N` with 1 to 3600 seconds, or `-{paced}` for Slurm's default"
+            ));
         } else if !removes {
             self.scheduler.insert(name, value.into());
         } else if self.scheduler.remove(&name).is_none() {
@@ -119,7 +132,8 @@ fn scheduler_options(cluster: &Cluster) -> BTreeMap<String, String> {
         ("defer", String::new()),
         // A job that a pass leaves out gets no plan, and so is not checked.
         ("bf_max_job_test", "10000".into()),
+        (LEAST_GAP, "0".into()),
     ];
-    let paced = PACE.map(|(name, value)| (name, value.to_string()));
+    let paced = PACE.map(|(name, forced, _)| (name, forced.to_string()));
     options.into_iter().chain(paced).map(|(name, value)| (name.into(), value)).collect()
 }

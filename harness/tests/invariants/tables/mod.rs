@@ -43,6 +43,7 @@ tables!(
     audits,
     blocks,
     buffers,
+    dues,
     health,
     jobs,
     leeway,

@@ -40,7 +40,7 @@ impl Id {
     }
 
     pub fn is_of_plan(self) -> bool {
-        matches!(self, Id::NoSlip | Id::Kept | Id::Feasible | Id::Progress | Id::Order | Id::Priority)
+        self.invariant().id.starts_with("plan.")
     }
 }
 
@@ -62,6 +62,18 @@ invariants! {
 
     Priority = "plan.priority" []
     "Priorities follow the order of submission, or the weights."
+
+    Earliest = "plan.earliest" [Backfill, Estimates]
+    "A job that is promised a plan has an expected start, no later than the first gap that there is for it."
+
+    Backfill = "plan.backfill" [Backfill]
+    "A lower job starts when there are nodes for it that no higher job can use meanwhile."
+
+    CutLimit = "plan.cut-limit" [TimeWindows]
+    "A job's limit is cut only for something that is in its way, and no further than that needs."
+
+    Victims = "plan.preemption" [Preemption]
+    "Each victim is needed by a job that then starts, and the first waiting job preempts if that starts it."
 
     MatchesJobs = "counter.matches-jobs" [Counters]
     "Each CPU, memory, GRES, license, QOS and account counter equals the sum of what its jobs hold."

@@ -78,12 +78,15 @@ const ROWS: &[Row] = {
             Id::Associations,
         ]),
         Plans(&[Id::Priority]),
+        Plans(&[Id::CutLimit, Id::Victims]),
         Plans(&[Id::Order]),
         Plans(&[Id::Progress]),
         Plans(&[Id::Kept]),
         Plans(&[Id::NoSlip]),
         Plans(&[Id::Feasible]),
         Plans(&[Id::BufferKept, Id::BufferProgress]),
+        Plans(&[Id::Backfill]),
+        Plans(&[Id::Earliest]),
     ]
 };
 
@@ -114,6 +117,10 @@ pub(super) fn reach(row: usize) -> Option<Reach> {
 
 impl Cause {
     pub fn may_explain(self, row: usize) -> bool {
+        // A plan that is late or missing may be only shown so, and must not hide a start that is.
+        if self.id == Id::Earliest && self.row != row {
+            return false;
+        }
         if self.is_of_this_moment { self.row < row } else { is_of_plans(row) || !is_of_plans(self.row) }
     }
 }

@@ -1,16 +1,18 @@
 //! `job.preemption`: a job is preempted only for one that may preempt it, and a suspended victim resumes.
 //!
-//! Which victims are picked, and how many, is the scheduler's choice.
+//! Whether a victim was needed is for `plan.preemption`.
 
 use std::collections::BTreeMap;
 
 use super::scene::Scene;
 use super::time_limit::{AS_GOOD_AS_NEVER, may_have_run_out};
 use super::verdicts::{Verdict, Verdicts};
-use crate::catalog::{Id, JobExcuse, Symptom};
+use crate::catalog::{Id, JobExcuse, PlanExcuse, Symptom};
 use crate::world::JobChange;
-use crate::{Job, JobId};
-use schedcheck_models::{Action, JobState, JobView, Seconds, Subject, Terms};
+use crate::{Job, JobId, World};
+use schedcheck_models::{
+    Action, JobState, JobView, PreemptBy, PreemptMode, Preemption, Seconds, Subject, Terms,
+};
 
 #[derive(Default)]
 pub(super) struct Victims {
@@ -35,7 +37,10 @@ impl Victims {
             if is_preempted(scene, job, changed) && !nodes.chain([job.subject()]).any(|s| world.is_unsure(s))
             {
                 if !(rules_changed && world.excuses(JobExcuse::TiersChangedAtOnce)) {
-                    verdicts.check(Id::Preemption, &[job.subject()], has_preemptor(scene, before));
+                    let verdict = has_preemptor(scene, before);
+                    if verdict.is_ok() || !waits_its_turn(world, job, Id::Preemption) {
+                        verdicts.check(Id::Preemption, &[job.subject()], verdict);
+                    }
                 }
                 if job.is(JobState::Suspended) {
                     self.victims.insert(job.id, None);
@@ -75,6 +80,15 @@ pub(super) fn is_preempted(scene: &Scene, job: &Job, changed: &JobChange) -> boo
         || scene.world.lost_reservation(scene.change, job)
         || may_have_run_out(scene, job, changed, AS_GOOD_AS_NEVER);
     job.shown && (changed.stopped(job) || job.is(JobState::Suspended)) && !otherwise
+}
+
+/// Whether the target has the excuse that the job was suspended for another's turn on its nodes.
+pub(super) fn waits_its_turn(world: &World, job: &Job, id: Id) -> bool {
+    let mut nodes = job.view.nodes.names.iter().filter_map(|node| world.nodes.get(node));
+    world.cluster.preempt == Some(Preemption { by: PreemptBy::Qos, mode: PreemptMode::Suspend })
+        && job.is(JobState::Suspended)
+        && nodes.any(|node| node.tenants.len() > 1)
+        && world.excuses_from(id, PlanExcuse::SuspendsByTurns)
 }
 
 fn has_preemptor(scene: &Scene, victim: &JobView) -> Verdict {

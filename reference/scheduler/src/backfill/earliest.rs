@@ -6,6 +6,7 @@ use schedcheck_models::{Name, Seconds, Terms};
 
 use super::{Demand, Plan, Search};
 use crate::calendar::CYCLE;
+use crate::fault::Fault;
 use crate::select::Placement;
 use crate::span::Span;
 
@@ -51,6 +52,9 @@ impl Search<'_> {
         let mut freed = Vec::with_capacity(2 * demand.count());
         let soonest = self.now + Seconds(1);
         let mut time = soonest.max(self.plan.not_before(demand, limit));
+        if self.fault.is(Fault::PlanAwaitsLastJob) {
+            time = self.nodes.departures.keys().map(|(leaves, _)| *leaves).fold(time, Seconds::max);
+        }
         let mut last_novelty = time;
         while time <= self.now + window && time < Seconds::UNLIMITED {
             while let Some(((leaves, _), nodes)) = departures.next_if(|((leaves, _), _)| *leaves <= time) {

@@ -1,6 +1,5 @@
 //! The scheduling pass: it walks the queue, starts what can start and plans what must wait.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Arc;
@@ -186,44 +185,64 @@ impl Controller {
         }
         let fewest_cpus =
             demand.count() as u128 * u128::from(demand.cpus_in(&self.nodes.pools[demand.pools[0]]));
-        if !self.is_within_limits(&demand, fewest_cpus, least_limit(&demand.terms))
-            || !self.has_buffer(key.job)
-        {
+        if !self.is_within_limits(&demand, fewest_cpus, least_limit(&demand.terms)) {
+            match self.fault.0 {
+                Some(Fault::LimitedJobKeepsNodes) if self.cluster.backfill != Backfill::None => {
+                    self.wait(&demand, longest)
+                }
+                Some(Fault::PreemptsPastLimit) => _ = self.preempt_for(&demand, longest),
+                _ => {}
+            }
+            return;
+        }
+        if !self.has_buffer(key.job) {
             return;
         }
         let is_early = self.jobs[key.job].estimate.as_ref().is_some_and(|estimate| estimate.start > self.now);
         if !(self.fault.is(Fault::JobWaitsForEstimate) && is_early) {
-            let mut is_barred = false;
-            for limit in self.limits_to_try(&demand.terms, longest) {
-                let Some(placement) = self.search(&demand).start_now(limit) else { continue };
-                is_barred = !self.is_within_limits(&demand, placement.cpus(), limit);
-                if !is_barred {
+            match self.longest_start(&demand, longest) {
+                Ok((limit, placement)) => {
                     // What was kept for the job in its other partitions is free again.
                     self.progress.is_stale |= self.jobs[key.job].partitions.len() > 1;
                     return self.start(&demand, limit, placement);
                 }
-            }
-            if is_barred || self.preempt_for(&demand, longest) {
-                return;
+                Err(is_barred) if is_barred || self.preempt_for(&demand, longest) => return,
+                Err(_) => {}
             }
         }
         self.wait(&demand, longest);
     }
 
-    /// The longest limit; and for a job with a minimum time, each that ends as something else begins.
-    fn limits_to_try(&self, terms: &Terms, longest: Seconds) -> impl Iterator<Item = Seconds> + use<> {
-        let mut shorter = Vec::new();
-        if terms.min_limit.is_some() {
-            let least =
-                if self.fault.is(Fault::MinimumTimeUndercut) { Seconds(1) } else { least_limit(terms) };
-            let spans =
-                self.plan.slots.iter().map(|slot| slot.span).chain(self.calendar.occurrences(self.now));
-            shorter.extend(spans.map(|span| (span.from - self.now).min(Seconds::MAX)).chain([least]));
-            shorter.retain(|limit| (least..longest).contains(limit));
-            shorter.sort_unstable_by_key(|limit| Reverse(*limit));
-            shorter.dedup();
+    /// The longest limit with which the job can start now, as far down as its minimum time, and its nodes.
+    /// Otherwise, whether it is a limit on usage that bars it.
+    fn longest_start(&mut self, demand: &Demand, longest: Seconds) -> Result<(Seconds, Placement), bool> {
+        let least = match demand.terms.min_limit {
+            Some(_) if self.fault.is(Fault::MinimumTimeUndercut) => Seconds(1),
+            _ => least_limit(&demand.terms),
+        };
+        let is_hasty = self.fault.is(Fault::CutLimitNotRaised);
+        let mut start_with = |limit| {
+            let placement = self.search(demand).start_now(limit).ok_or(false)?;
+            if self.is_within_limits(demand, placement.cpus(), limit) {
+                Ok((limit, placement))
+            } else {
+                Err(true)
+            }
+        };
+        let whole = start_with(longest);
+        if whole.is_ok() || least >= longest {
+            return whole;
         }
-        std::iter::once(longest).chain(shorter)
+        let (mut best, mut too_long) = (start_with(least)?, longest.min(Seconds::MAX));
+        while best.0 + Seconds(1) < too_long {
+            let limit = Seconds(best.0.0.midpoint(too_long.0));
+            match start_with(limit) {
+                Ok(longer) if is_hasty => return Ok(longer),
+                Ok(longer) => best = longer,
+                Err(_) => too_long = limit,
+            }
+        }
+        Ok(best)
     }
 
     /// A start only takes resources away, so the jobs before it need no second look, with two exceptions.

@@ -39,7 +39,10 @@ impl Controller {
         let Some((victims, placement)) = self.choose_victims(demand, limit, preemption.by, suspends) else {
             return false;
         };
-        if victims.is_empty() || !self.is_within_limits(demand, placement.cpus(), limit) {
+        let is_barred = !self.is_within_limits(demand, placement.cpus(), limit)
+            && (suspends || !self.fault.is(Fault::PreemptsPastLimit));
+        if victims.is_empty() || is_barred || demand.count() > 1 && self.fault.is(Fault::WideJobNeverPreempts)
+        {
             return false;
         }
         for id in victims {
@@ -63,7 +66,8 @@ impl Controller {
         true
     }
 
-    /// Prefers nodes that need no victim, and then the victims that have run for the shortest time.
+    /// Prefers nodes that need no victim, and then the victims that have run for the shortest time. It spares
+    /// each that the job can do without.
     fn choose_victims(
         &self,
         demand: &Demand,
@@ -118,6 +122,20 @@ impl Controller {
                 }
             };
             placement.push(node, self.nodes[node].pool, each);
+        }
+        if self.fault.is(Fault::WholeNodePreempted) && !victims.is_empty() {
+            let tenants = placement.nodes.iter().flat_map(|node| &self.nodes[*node].tenants);
+            candidates.retain(|id| tenants.clone().any(|tenant| tenant.job == *id));
+            return Some((candidates, placement));
+        }
+        // A later victim may have made room enough by itself, on these nodes or on others.
+        for spared in youngest_first.iter().rev() {
+            let Ok(place) = victims.binary_search(spared) else { continue };
+            let rest = [&victims[..place], &victims[place + 1..]].concat();
+            let fewer = Search { victims: Some(Victims { jobs: &rest, stay }), ..search };
+            if let Some(other) = fewer.pick(span, busy()) {
+                (victims, placement) = (rest, other);
+            }
         }
         Some((victims, placement))
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use schedcheck_models::{Backfill, Cluster, Leeway, Seconds};
 
 use super::Parameters;
-use crate::overrides::forms;
+use crate::overrides::{PACE, forms};
 
 const USUAL_MAX_JOB_COUNT: u64 = 10_000;
 const USUAL_MAX_JOB_ID: u64 = 0x03ff_0000;
@@ -30,7 +30,18 @@ impl Parameters {
             own_priorities: self.has_own_priorities(cluster),
             // The strict rule leaves room for Slurm's usual period.
             priority_period: period.filter(|&period| period > Seconds::minutes(5)).unwrap_or_default(),
+            coarse_plans: self.scheduler_number("bf_window_linear").is_none_or(|step| step != 1),
+            replan_delay: self.own_pace().unwrap_or_default(),
+            keeps_for_limited: self.has_scheduler_flag("assoc_limit_stop"),
+            victims_exempt_for: self.value("PreemptExemptTime").and_then(forms::time).unwrap_or_default(),
         }
+    }
+
+    /// The longest time between two passes, if the scenario leaves them to Slurm.
+    pub fn own_pace(&self) -> Option<Seconds> {
+        let intervals = PACE.map(|(name, _, usual)| self.scheduler_number(name).unwrap_or(usual));
+        let is_forced = intervals == PACE.map(|(_, forced, _)| forced);
+        intervals.into_iter().max().filter(|_| !is_forced).map(Seconds)
     }
 
     pub(super) fn job_ids(&self) -> Range<u64> {

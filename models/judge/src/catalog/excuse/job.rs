@@ -9,8 +9,8 @@ excuses! {
         TimeLimit: "A job that is seen past its limit is ended within the resolution."
         Eligible: "A dependency that was met once stays met, even if the other job is requeued. A requeue \
             sets a begin time of its own."
-        Preemption: "Which victims are picked is the scheduler's choice. A victim that no command has \
-            named resumes within two resolutions of having its nodes to itself."
+        Preemption: "Whether a victim was needed is judged by plan.preemption. A victim that no command \
+            has named resumes within two resolutions of having its nodes to itself."
         Alive: "It applies at every step. An adapter that fails or goes silent makes the run inconclusive \
             instead."
     }
@@ -48,7 +48,7 @@ excuses! {
         "The job vanishes in the moment in which it is finished or cancelled, as a scheduler need not show \
          ended jobs."
 
-        YearMeansNever = "year-means-never" [TimeLimit, Transition] quirk
+        YearMeansNever = "year-means-never" [TimeLimit, Transition, CutLimit] quirk
         "Any end that is a year or more away stands for none."
 
         SuspendedUnseen = "suspended-unseen" [TimeLimit]

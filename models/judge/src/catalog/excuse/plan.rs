@@ -24,6 +24,25 @@ excuses! {
             the causes of plan.no-slip."
         Priority: "Two waiting jobs are compared only where the weights leave no doubt, as fair share may \
             be anything in its range."
+        Earliest: "The gaps are those of plan.backfill, at any time ahead. The expected start may be three \
+            resolutions later than the first, and has two resolutions to follow a change. Where only the \
+            first job is planned, a job counts as first if nothing may be kept for those before it."
+        Backfill: "It covers the first twelve waiting jobs on up to 128 nodes, if a plan is promised, but \
+            no Blue Gene and no job with a buffer. A higher job keeps the whole nodes that it shows, from \
+            its expected start for its limit. One that shows no plan, or not all its plans, keeps every \
+            node that it could use from the soonest time at which it could start. Nothing is kept for a job \
+            that is held, waits for a dependency, is at a limit or a throttle, or has no open partition or \
+            too few nodes in service. The gap must be four resolutions longer than the job's limit, and be \
+            there for two."
+        CutLimit: "The causes are the deadline, the partition's maximum time, a limit on run minutes, the \
+            end of the job's reservation, and another reservation or what may be kept for a higher job on \
+            the nodes or licenses that it got. A waiting job has only the first three, and a running one \
+            none. The cut may go two resolutions and one unit further. A start that comes together with \
+            other commands, or where plan.backfill does not reach, is not judged."
+        Victims: "Which victims are picked is the scheduler's choice, but none could have stayed beside the \
+            jobs that preempted it. A job for which alone victims were taken starts within two resolutions \
+            of their leaving, if it is first and there is none of the causes of plan.no-slip. It covers up \
+            to 128 nodes, but no Blue Gene and no moment of several commands."
     }
 
     PlanExcuse {
@@ -64,7 +83,7 @@ excuses! {
         "A run or an epilog ended, so higher jobs may move up by less than their rounded starts show. The \
          first job has no such excuse."
 
-        LimitInTheWay = "limit-in-the-way" [NoSlip, Progress]
+        LimitInTheWay = "limit-in-the-way" [NoSlip, Progress, Earliest, Backfill]
         "A limit of a QOS or an account may hold the job back."
 
         BehindSeveralPartitions = "behind-several-partitions" [NoSlip]
@@ -73,10 +92,10 @@ excuses! {
         BehindLimitedJob = "behind-limited-job" [NoSlip] quirk
         "A limit may hold a higher job back, and its plan comes and goes with each pass."
 
-        BeyondDeclaredDepth = "beyond-declared-depth" [NoSlip, Progress]
+        BeyondDeclaredDepth = "beyond-declared-depth" [NoSlip, Progress, Earliest, Backfill]
         "The job stands deeper in the queue than the target declares that it looks."
 
-        BeyondDeclaredWindow = "beyond-declared-window" [NoSlip, Kept]
+        BeyondDeclaredWindow = "beyond-declared-window" [NoSlip, Kept, Earliest]
         "The start lies beyond the window that the target declares."
 
         LicensesNotPlanned = "licenses-not-planned" [NoSlip]
@@ -114,6 +133,25 @@ excuses! {
 
         DeclaredMostJobs = "declared-most-jobs" [Progress]
         "More jobs were submitted than the target declares that it keeps."
+
+        DeclaredCoarsePlans = "declared-coarse-plans" [NoSlip, Earliest]
+        "The target declares that an expected start is only an upper bound. It may be late, and may slip \
+         when a job starts, ends or gets another limit."
+
+        DeclaredReplanDelay = "declared-replan-delay" [NoSlip]
+        "The target declares that its plan follows a cause only after a time. No plan is judged until then."
+
+        DeclaredKeepsForLimited = "declared-keeps-for-limited" [Backfill]
+        "The target declares that it keeps nodes for a job that a limit holds back."
+
+        DeclaredExemptTime = "declared-exempt-time" [Victims]
+        "The target declares that it preempts no job that has run for so short a time."
+
+        VictimsByHeuristic = "victims-by-heuristic" [Victims] quirk
+        "Three or more victims shared nodes, and the target searches only briefly for the fewest."
+
+        SuspendsByTurns = "suspends-by-turns" [Preemption, Victims] quirk
+        "Under suspension by QOS, jobs that share CPUs take turns, and a higher tier suspends a lower."
 
         FirstJobIsParticular = "first-job-is-particular" [Order]
         "The first job names nodes, has a deadline or lacks licenses, so it may be unable to start where a \

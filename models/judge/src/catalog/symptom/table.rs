@@ -17,6 +17,7 @@ symptoms! {
     }
     [Kept] {
         StillWaiting = "still waiting", Policy;
+        PassedWithinACoarsePlan = "passed within a coarse plan", Policy;
     }
     [Feasible] {
         DueButDoesNotStart = "due but does not start", Display;
@@ -40,6 +41,25 @@ symptoms! {
     }
     [Priority] {
         PrioritiesOutOfOrder = "priorities out of order", Policy;
+    }
+    [Earliest] {
+        NoExpectedStart = "no expected start", Policy;
+        ExpectedLaterThanNeeded = "expected later than needed", Policy;
+    }
+    [Backfill] {
+        NotBackfilled = "not backfilled", Policy;
+    }
+    [CutLimit] {
+        CutWithoutACause = "limit cut without a cause", Work;
+        CutTooFar = "limit cut too far", Work;
+        CutToItsMinimum = "limit cut to its minimum without need", Work;
+        CutWhileWaiting = "limit cut while it waits", Work;
+    }
+    [Victims] {
+        PreemptedForNothing = "preempted for no job that can start", Work;
+        VictimNotNeeded = "victim not needed", Work;
+        PreemptorDidNotStart = "preemptor did not start", Work;
+        WaitsBesideItsVictims = "waits beside jobs that it may preempt", Policy;
     }
     [MatchesJobs] {
         CounterOff(counter: Counter, way: Way) = "{counter} {way}", Policy;

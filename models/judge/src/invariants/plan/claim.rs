@@ -7,7 +7,7 @@ use crate::catalog::{Excuse, Id, PlanExcuse, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::{Job, JobId, World};
-use schedcheck_models::{Backfill, Feature, JobState, Planned, Seconds, those};
+use schedcheck_models::{Backfill, Feature, JobState, JobView, Planned, Seconds, those};
 
 #[derive(Clone, Copy)]
 pub(super) struct Claim {
@@ -22,6 +22,10 @@ pub(super) struct Claim {
     startable: Option<Seconds>,
     /// Since when the target has said that it is due.
     said_due: Option<Seconds>,
+    /// From when on the plan that is shown was surely made after the last cause. Absent once that has come.
+    replanned_by: Option<Seconds>,
+    /// Under coarse plans: the latest start that was shown for it as a lower job started.
+    passed_until: Option<Seconds>,
 }
 
 impl Claim {
@@ -30,7 +34,9 @@ impl Claim {
         let plain =
             first && !(world.meets_a_reservation(terms) && world.excuses(PlanExcuse::BesideReservation));
         let due = plain.then(|| Need::each(world, terms).filter_map(|need| need.is_met_by()).min()).flatten();
-        Claim { job: job.id, first, ahead, due, earliest: None, startable: None, said_due: None }
+        let replanned_by = Some(world.now + world.promises.leeway.replan_delay);
+        let (earliest, startable, said_due, passed_until) = (None, None, None, None);
+        Claim { job: job.id, first, ahead, due, earliest, startable, said_due, replanned_by, passed_until }
     }
 
     fn has_slipped(&self, world: &World) -> bool {
@@ -61,12 +67,12 @@ impl Claim {
         verdicts.check(Id::Progress, &[job.subject()], Ok(()));
         if let Some(due) = self.due.filter(|_| is_planned(world, true) && plans_its_licenses(world, job)) {
             let waiting = job.view.start.unwrap_or(world.now).min(scene.change.then);
-            check_kept(world, job, due, waiting, lingered, verdicts);
+            self.check_kept(world, due, waiting, lingered, verdicts);
         }
     }
 
     /// The job still waits.
-    pub fn follow(&mut self, scene: &Scene, is_new: bool, lingered: Seconds, verdicts: &mut Verdicts) {
+    pub fn follow(&mut self, scene: &Scene, lingered: Seconds, verdicts: &mut Verdicts) {
         let (world, job) = (scene.world, &scene.world.jobs[self.job]);
         if self.first {
             self.startable = can_start(world, job).then(|| self.startable.unwrap_or(world.now));
@@ -83,11 +89,19 @@ impl Claim {
         self.due =
             self.due.filter(|&due| meets_deadline(world, job, due) && is_in_window(world, Id::Kept, due));
         if let Some(due) = self.due.filter(|&due| due <= world.now) {
-            check_kept(world, job, due, world.now, lingered, verdicts);
+            self.check_kept(world, due, world.now, lingered, verdicts);
         }
         if !world.has(Feature::Estimates) {
             return;
         }
+        if world.promises.leeway.coarse_plans {
+            self.follow_running_jobs(scene, job);
+        }
+        if self.replanned_by.is_some_and(|time| world.now < time) {
+            world.excuses_from(Id::NoSlip, PlanExcuse::DeclaredReplanDelay);
+            return;
+        }
+        let is_new = self.replanned_by.take().is_some();
         let promised = self.follow_estimate(world, job, verdicts);
         let is_due =
             self.first && self.startable.is_none() && job.view.start.is_some_and(|start| start <= world.now);
@@ -98,6 +112,52 @@ impl Claim {
         if let Some(start) = promised.filter(|_| is_new || self.said_due.is_some() || replanned()) {
             feasible::check(world, job, start, self.said_due, verdicts);
         }
+    }
+
+    /// A coarse plan is a promise only while the running jobs and their ends stay the same.
+    fn follow_running_jobs(&mut self, scene: &Scene, job: &Job) {
+        let world = scene.world;
+        let run = |view: &JobView| view.state.is_on_nodes().then_some((view.state, view.end));
+        if scene.jobs().any(|(other, changed)| changed.before.as_ref().and_then(run) != run(&other.view)) {
+            _ = self.has_slipped(world) && world.excuses_from(Id::NoSlip, PlanExcuse::DeclaredCoarsePlans);
+            // The plan that this moment shows may be from before the change.
+            let delay = world.promises.leeway.replan_delay.max(Seconds(1));
+            (self.earliest, self.replanned_by) = (None, Some(world.now + delay));
+        }
+        if scene.started().next().is_some() {
+            self.passed_until = self.passed_until.max(job.view.start);
+        }
+    }
+
+    /// The job was last seen waiting at `waiting`.
+    fn check_kept(
+        &self,
+        world: &World,
+        due: Seconds,
+        waiting: Seconds,
+        lingered: Seconds,
+        verdicts: &mut Verdicts,
+    ) {
+        let job = &world.jobs[self.job];
+        // The plan may be off by one resolution, and a lower job that it let in may be ended late.
+        let is_late = |from: Seconds| waiting > from + world.patience() + world.resolution();
+        let lingers = || world.excuses_from(Id::Kept, PlanExcuse::JobLingers);
+        if !world.completing.is_empty() {
+            // No start can be late for as long as a job is completing.
+            _ = is_late(due) && lingers();
+            return;
+        }
+        let kept = || {
+            let is_within_plan = self.passed_until.is_some_and(|start| !is_late(start));
+            require!(
+                !is_late(due) || !is_late(lingered) && lingers(),
+                if is_within_plan { Symptom::PassedWithinACoarsePlan } else { Symptom::StillWaiting },
+                ("{} starts at {due}, when the jobs that were in its way have ended", job.name()),
+                "it was still waiting at {waiting}"
+            );
+            Ok(())
+        };
+        verdicts.check(Id::Kept, &[job.subject()], kept());
     }
 
     /// Returns the job's estimate, if that is a promise.
@@ -172,35 +232,6 @@ fn can_start(world: &World, job: &Job) -> bool {
         && (meets_deadline(world, job, world.now)
             || !world.excuses_from(Id::Progress, PlanExcuse::DeadlineAtRisk))
         && !(holds_itself_up() && world.excuses(PlanExcuse::WaitsInOtherPartition))
-}
-
-/// The job was last seen waiting at `waiting`.
-fn check_kept(
-    world: &World,
-    job: &Job,
-    due: Seconds,
-    waiting: Seconds,
-    lingered: Seconds,
-    verdicts: &mut Verdicts,
-) {
-    // The plan may be off by one resolution, and a lower job that it let in may be ended late.
-    let is_late = |from: Seconds| waiting > from + world.patience() + world.resolution();
-    let lingers = || world.excuses_from(Id::Kept, PlanExcuse::JobLingers);
-    if !world.completing.is_empty() {
-        // No start can be late for as long as a job is completing.
-        _ = is_late(due) && lingers();
-        return;
-    }
-    let kept = || {
-        require!(
-            !is_late(due) || !is_late(lingered) && lingers(),
-            Symptom::StillWaiting,
-            ("{} starts at {due}, when the jobs that were in its way have ended", job.name()),
-            "it was still waiting at {waiting}"
-        );
-        Ok(())
-    };
-    verdicts.check(Id::Kept, &[job.subject()], kept());
 }
 
 fn progresses(world: &World, job: &Job, since: Seconds) -> Verdict {

@@ -6,10 +6,15 @@
 mod admission;
 mod causes;
 mod claim;
+mod cut;
+mod due;
 mod feasible;
 mod order;
 mod priority;
+mod prospects;
 mod standing;
+mod timeline;
+mod victims;
 mod witness;
 
 use super::scene::Scene;
@@ -30,6 +35,8 @@ pub(super) struct Claims {
     lingered: Seconds,
     admission: admission::Admissions,
     waiting: super::buffer::Waiting,
+    gaps: due::Gaps,
+    preemptors: victims::Preemptors,
 }
 
 impl Claims {
@@ -37,7 +44,10 @@ impl Claims {
         let world = scene.world;
         self.admission.check(scene, verdicts);
         priority::check(scene, verdicts);
+        cut::check(scene, verdicts);
+        self.preemptors.check(scene, verdicts);
         if self.claims.is_empty() && self.waiting.is_empty() && world.queue.is_empty() {
+            self.gaps.forget();
             return;
         }
         let overdue = world.running.first().is_some_and(|&(end, _)| end <= world.now);
@@ -50,8 +60,10 @@ impl Claims {
         std::mem::swap(&mut self.old, &mut self.claims);
         self.claims.clear();
         if !world.queue.is_empty() && is_paused(world) && world.excuses(PlanExcuse::DeclaredCompletingPause) {
+            self.gaps.forget();
             return;
         }
+        self.gaps.check(scene, verdicts);
         let for_all = if self.old.is_empty() { None } else { causes::for_all(scene) };
         self.old.retain(|claim| {
             !claim.ends(world, for_all.or_else(|| causes::for_job(scene, &world.jobs[claim.job])))
@@ -61,7 +73,7 @@ impl Claims {
                 claim.redeem(scene, job, self.lingered, verdicts);
             }
         }
-        let mut lack_only_buffers = Vec::new();
+        let (mut lack_only_buffers, mut first) = (Vec::new(), Vec::new());
         for standing in &standing::standings(scene, world.promises.planned != Planned::EveryJob) {
             let job = &world.jobs[standing.id];
             if super::buffer::excuses_plan(scene, job) {
@@ -85,9 +97,11 @@ impl Claims {
             if standing.first && !is_new {
                 order::check(scene, job, claim.due.is_some(), verdicts);
             }
-            claim.follow(scene, is_new, self.lingered, verdicts);
+            first.extend((standing.first && world.cluster.preempt.is_some()).then_some((job.id, !is_new)));
+            claim.follow(scene, self.lingered, verdicts);
             self.claims.push(claim);
         }
+        self.preemptors.follow(scene, &first, verdicts);
         let undisturbed =
             |job: &Job| causes::for_all(scene).or_else(|| causes::for_job(scene, job)).is_none();
         self.waiting.check(scene, &lack_only_buffers, undisturbed, verdicts);

@@ -30,12 +30,12 @@ pub(super) struct Standing {
     pub ahead: u64,
 }
 
-fn may_be_eligible(world: &World, job: &Job) -> bool {
+pub(super) fn may_be_eligible(world: &World, job: &Job) -> bool {
     job.view.begin.is_none_or(|begin| begin <= world.now + world.resolution())
         && job.request.dependency.iter().all(|dependency| may_be_met(world, dependency))
 }
 
-fn is_surely_eligible(world: &World, job: &Job) -> bool {
+pub(super) fn is_surely_eligible(world: &World, job: &Job) -> bool {
     let terms = job.terms();
     let open = |name: &Name| match world.partitions.get(name) {
         Some(view) => view.state == PartitionState::Up && terms.limit <= view.max_time,
@@ -52,7 +52,7 @@ fn is_surely_eligible(world: &World, job: &Job) -> bool {
 }
 
 /// Every limit counts here, those that another overrides too.
-fn limit_may_be_in_the_way(world: &World, terms: &Terms) -> bool {
+pub(super) fn limit_may_be_in_the_way(world: &World, terms: &Terms) -> bool {
     if terms.account.is_none() {
         return false;
     }
@@ -94,9 +94,12 @@ pub(super) fn overruns_its_slot(world: &World, job: &Job, start: Seconds) -> boo
 }
 
 /// Whether the last pass may have ended before it came to the job. `before` has the job itself too.
-fn is_too_deep<'a>(scene: &'a Scene, job: &Job, before: impl Iterator<Item = &'a Job>) -> bool {
+pub(super) fn is_too_deep<'a>(scene: &'a Scene, job: &Job, before: impl Iterator<Item = &'a Job>) -> bool {
     let world = scene.world;
     let Promises { depth, rival_depth, .. } = world.promises;
+    if depth.or(rival_depth).is_none() {
+        return false;
+    }
     // Jobs that the pass started or ended had places in it too.
     let taken = scene.jobs().filter(|(other, changed)| {
         let was_queued = changed.before.is_none() || changed.was(JobState::Pending);
@@ -181,15 +184,12 @@ pub(super) fn standings(scene: &Scene, only_first: bool) -> SmallVec<[Standing; 
                 || eligible_rivals().any(|rival| limit_may_be_in_the_way(world, rival.terms()))
                     && world.excuses(PlanExcuse::BehindLimitedJob)
         };
-        let is_limited = world.promises.depth.or(world.promises.rival_depth).is_some();
         if beyond_sight
             || !first && only_first
             || !is_surely_eligible(world, job)
             || limit_may_be_in_the_way(world, job.terms())
                 && waives(world, job, first, PlanExcuse::LimitInTheWay)
-            || is_limited
-                && is_too_deep(scene, job, before)
-                && waives(world, job, first, PlanExcuse::BeyondDeclaredDepth)
+            || is_too_deep(scene, job, before) && waives(world, job, first, PlanExcuse::BeyondDeclaredDepth)
             || !first && hides_plans()
         {
             continue;

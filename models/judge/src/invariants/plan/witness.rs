@@ -6,7 +6,9 @@ use crate::invariants::block;
 use crate::world::gres_serves;
 use crate::world::{Node, Room};
 use crate::{Job, World};
-use schedcheck_models::{Feature, Hostlist, Name, NameSet, Resources, Seconds, Terms};
+use schedcheck_models::{
+    Feature, Hostlist, Name, NameSet, PreemptBy, PreemptMode, Resources, Seconds, Terms,
+};
 
 /// One job's request in one of its partitions.
 pub(super) struct Need<'a> {
@@ -49,7 +51,7 @@ impl<'a> Need<'a> {
         all.saturating_sub(excluded.filter(|node| counts(&world.room_beside(node, |_| true))).count() as u64)
     }
 
-    fn is_coherent(&self) -> bool {
+    pub fn is_coherent(&self) -> bool {
         let terms = self.terms;
         let excluded: NameSet = terms.exclude.iter().copied().collect();
         terms.nodes > 0
@@ -80,6 +82,31 @@ impl<'a> Need<'a> {
             && self.listed(&self.terms.nodelist).all(|node| node.is_some_and(is_ready))
             && self.is_coherent()
             && self.has_block_by(true) == Some(Seconds::ZERO)
+    }
+
+    /// Whether there are nodes now, once the running jobs that it surely may preempt have given way.
+    pub fn is_met_by_preemption(&self, is_exempt: &dyn Fn(&Job) -> bool) -> bool {
+        let (world, terms) = (self.world, self.terms);
+        let here = Terms { partitions: vec![self.partition], ..terms.clone() };
+        let stays = |other: &Job| {
+            !world.may_preempt(&here, other.terms())
+                || other.terms().qos == terms.qos
+                    && world.cluster.preempt.is_some_and(|own| own.by == PreemptBy::Qos)
+                || other.request.reservation.is_some()
+                || is_exempt(other)
+        };
+        let fits = |node: &&Node| {
+            let mut room = world.room_beside(node, stays);
+            if world.preempts_by(PreemptMode::Suspend) {
+                // A suspended job gives up nothing but its CPUs.
+                room.free = Resources { cpus: room.free.cpus, ..world.room_beside(node, |_| true).free };
+            }
+            world.offers_room(node) && !terms.exclude.contains(&node.view.node) && self.fits(&room)
+        };
+        has_licenses_now(world, terms)
+            && self.is_coherent()
+            && self.listed(&terms.nodelist).all(|node| node.as_ref().is_some_and(fits))
+            && world.nodes.values().filter(fits).count() >= terms.nodes as usize
     }
 
     /// When the job fits if no other starts first. Completing jobs count as gone.

@@ -1,0 +1,172 @@
+//! What a plan may keep for the higher waiting jobs, and the first start of another job that surely avoids it all.
+
+use std::cmp::Reverse;
+
+use super::prospects::{is_barred, limits_let_it_keep, may_use, soonest};
+use super::standing::DEPTH;
+use super::witness::{Need, has_licenses_now, has_space};
+use crate::catalog::PlanExcuse;
+use crate::world::Node;
+use crate::{Job, World};
+use schedcheck_models::{Feature, Hostlist, JobView, Name, ReservationView, Seconds, Terms};
+
+/// The rules that try node after node apply up to this many.
+const MOST_NODES: usize = 128;
+
+pub(super) fn is_searchable(world: &World) -> bool {
+    world.nodes.len() <= MOST_NODES && world.machine.is_none()
+}
+
+/// The most that a plan may keep for one waiting job.
+#[derive(Clone, Copy)]
+pub(super) struct Keep<'a> {
+    pub job: &'a Job,
+    pub from: Seconds,
+    until: Seconds,
+    /// Absent: any that the job could use.
+    nodes: Option<&'a Hostlist>,
+}
+
+impl<'a> Keep<'a> {
+    /// The plan that the view shows, if it is sure to be the job's only one.
+    pub fn shown(world: &World, job: &'a Job, view: &'a JobView) -> Option<Keep<'a>> {
+        let shares_record = job.request.array.is_some() && world.allows(PlanExcuse::TasksShareARecord);
+        let is_whole = !view.planned.is_empty()
+            && view.terms.partitions.len() == 1
+            && !shares_record
+            && job.request.buffer.is_none();
+        let from = view.start.filter(|_| is_whole)?;
+        Some(Keep { job, from, until: from.max(world.now) + view.terms.limit, nodes: Some(&view.planned) })
+    }
+
+    /// Any node that the job could use, from the soonest time at which it could start.
+    pub fn at_most(world: &World, job: &'a Job, gone: &dyn Fn(&Job) -> bool) -> Option<Keep<'a>> {
+        Some(Keep { job, from: soonest(world, job, gone)?, until: Seconds::UNLIMITED, nodes: None })
+    }
+
+    /// Absent if the job cannot use any nodes, whatever it shows.
+    pub fn of(world: &World, job: &'a Job) -> Option<Keep<'a>> {
+        if is_barred(world, job) || !limits_let_it_keep(world, job) {
+            return None;
+        }
+        Keep::shown(world, job, &job.view).or_else(|| Keep::at_most(world, job, &|_| false))
+    }
+
+    pub fn has_node(&self, world: &World, node: &Node) -> bool {
+        match self.nodes {
+            Some(nodes) => nodes.contains(&node.view.node),
+            None => may_use(world, self.job.terms(), node),
+        }
+    }
+
+    pub fn has_license_of(&self, terms: &Terms) -> bool {
+        terms.licenses.keys().any(|name| self.job.terms().licenses.contains_key(name))
+    }
+}
+
+/// The waiting jobs that may go before this one, itself among them. Absent if there are too many to look at.
+pub(super) fn not_behind<'a>(
+    world: &'a World,
+    job: &Job,
+) -> Option<impl Iterator<Item = &'a Job> + Clone + use<'a>> {
+    let worst = world.worst_rank(&job.view);
+    let before = world.queue.iter().take_while(move |(Reverse(rank), _)| *rank >= worst);
+    before.clone().nth(DEPTH).is_none().then(|| before.map(|&(_, id)| &world.jobs[id]))
+}
+
+/// A waiting job among the running ones, the reservations, and what is kept for others.
+pub(super) struct Timeline<'a> {
+    pub world: &'a World,
+    pub job: &'a Job,
+    pub keeps: &'a [Keep<'a>],
+}
+
+impl Timeline<'_> {
+    /// A start must stay this far from whatever else has its nodes.
+    fn margin(&self) -> Seconds {
+        self.world.patience() + self.world.patience()
+    }
+
+    fn is_unreserved(&self, node: &Node, from: Seconds, until: Seconds) -> bool {
+        let (world, names) = (self.world, &node.memberships.reservations);
+        let mut reserved = names.iter().filter_map(|&name| world.reservation(name));
+        let has_begun = |view: &ReservationView| view.start + world.resolution() <= from;
+        match self.job.terms().reservation {
+            None => reserved.all(|view| {
+                view.period().is_none() && (view.start > until || view.end + self.margin() <= from)
+            }),
+            Some(own) => *names == [own] && reserved.all(|view| has_begun(view) && until < view.end),
+        }
+    }
+
+    fn has_licenses(&self, time: Seconds) -> bool {
+        let (world, terms) = (self.world, self.job.terms());
+        let ended =
+            || world.running.iter().take_while(|&&(end, _)| end <= time).map(|&(_, id)| &world.jobs[id]);
+        let is_free = |(name, &count): (&Name, &u64)| {
+            let freed: u128 =
+                ended().filter_map(|job| job.terms().licenses.get(name)).map(|&own| u128::from(own)).sum();
+            let total = world.cluster.licenses.get(name).copied().unwrap_or(0);
+            world.holdings.license(*name).at_most + u128::from(count) <= u128::from(total) + freed
+        };
+        has_licenses_now(world, terms)
+            || time > world.now && world.promises.plans_licenses && terms.licenses.iter().all(is_free)
+    }
+
+    /// Now, only what is free counts. For any later time, jobs that are completing or at their limits are gone.
+    fn fits_at(&self, partition: Name, time: Seconds) -> bool {
+        let (world, terms, is_now) = (self.world, self.job.terms(), time == self.world.now);
+        let until = time + terms.limit + self.margin();
+        let in_the_way =
+            || self.keeps.iter().filter(|keep| keep.from <= until && time < keep.until + self.margin());
+        let fits = |node: &&Node| {
+            (node.memberships.partitions.contains(&partition) || !world.has(Feature::Partitions))
+                && world.offers_room(node)
+                && !terms.exclude.contains(&node.view.node)
+                && {
+                    let room = world.room_beside(node, |other| is_now || other.limit_ends() > time);
+                    has_space(world, terms, &room, false) && !(is_now && room.completing)
+                }
+                && self.is_unreserved(node, time, until)
+                && !in_the_way().any(|keep| keep.has_node(world, node))
+        };
+        terms.deadline.is_none_or(|deadline| until <= deadline)
+            && !in_the_way().any(|keep| keep.has_license_of(terms))
+            && terms.nodelist.iter().all(|name| world.nodes.get(name).as_ref().is_some_and(fits))
+            && world.nodes.values().filter(fits).nth((terms.nodes as usize).saturating_sub(1)).is_some()
+            && self.has_licenses(time)
+    }
+
+    /// A job's plan in one of its partitions may be in its own way in another that shares nodes.
+    fn has_room_at(&self, time: Seconds) -> bool {
+        let partitions = &self.job.terms().partitions;
+        let is_shared = |node: &Node| {
+            partitions.iter().filter(|own| node.memberships.partitions.contains(own)).count() > 1
+        };
+        let mut fitting = partitions.iter().map(|&own| self.fits_at(own, time));
+        let has_room = match partitions.len() > 1 && self.world.nodes.values().any(is_shared) {
+            true => fitting.all(|fits| fits),
+            false => fitting.any(|fits| fits),
+        };
+        has_room && Need::each(self.world, self.job.terms()).all(|need| need.is_coherent())
+    }
+
+    pub fn has_room_now(&self) -> bool {
+        self.has_room_at(self.world.now)
+    }
+
+    /// The first start after now, if there is one before `end`.
+    pub fn first_room(&self, end: Seconds) -> Option<Seconds> {
+        let (world, margin) = (self.world, self.margin());
+        let next = world.now + Seconds(1);
+        let runs = world.running.iter().map(|&(end, _)| end);
+        let plans = self.keeps.iter().map(|keep| keep.until + margin);
+        let reserved =
+            world.reservations().flat_map(|view| [view.start + world.resolution(), view.end + margin]);
+        let all = runs.chain(plans).chain(reserved).chain([next]);
+        let mut times: Vec<Seconds> = all.filter(|time| (next..end).contains(time)).collect();
+        times.sort_unstable();
+        times.dedup();
+        times.into_iter().find(|&time| self.has_room_at(time))
+    }
+}
