@@ -19,7 +19,8 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     for (job, changed) in scene.jobs().filter(|(job, _)| may_be_cut(job) && !world.is_unsure(job.subject())) {
         let (before, limit) = (changed.before.as_ref(), job.terms().limit);
         // A job that was requeued in this moment may have had a run that nobody saw.
-        let is_readable = (job.is(JobState::Pending) && !job.view.held || job.shown && job.view.state.is_active())
+        let is_readable = (job.is(JobState::Pending) && !job.view.held
+            || job.shown && job.view.state.is_active())
             && before.map_or(0, |before| before.restarts) == job.view.restarts
             && before.is_none_or(|before| before.state == JobState::Pending || before.state.is_active());
         let uncut = uncut_limit(scene, job, changed);
@@ -154,14 +155,14 @@ fn is_justified(world: &World, job: &Job, uncut: Seconds, bounds: Vec<Bound>) ->
     let Some((longest, cause)) = bounds.into_iter().min().filter(|(longest, _)| *longest < uncut + slack)
     else {
         fail!(
-or_else(Symptom::CutWithoutACause),
+            or_else(Symptom::CutWithoutACause),
             "{name} keeps its limit of {uncut}, as nothing is in its way for that long",
             "its limit is {limit}"
         );
     };
     require!(
         limit + slack >= longest,
-or_else(Symptom::CutTooFar),
+        or_else(Symptom::CutTooFar),
         ("{name} may run for {}, as far as {cause} goes", longest.min(uncut)),
         "its limit is {limit}"
     );
