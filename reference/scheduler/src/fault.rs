@@ -58,7 +58,7 @@ faults! {
         "A lower job starts on nodes that are kept for the first job.";
     LicensesNotPlanned = "licenses-not-planned", "plan.no-slip",
         "A lower job takes licenses that the first job waits for.";
-    WideJobNotPlanned = "wide-job-not-planned", "plan.kept",
+    WideJobNotPlanned = "wide-job-not-planned", "plan.earliest",
         "EASY backfill keeps no nodes for a job that needs several.";
     PlanIgnoresMemory = "plan-ignores-memory", "plan.feasible",
         "Backfill plans a job on nodes whose memory is still in use by then.";
