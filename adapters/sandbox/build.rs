@@ -12,7 +12,16 @@ fn main() {
     let status = cc::Build::new()
         .get_compiler()
         .to_command()
-        .args(["-O2", "-shared", "-fPIC", "shim/clock.c", "shim/munge.c", "-o"])
+        .args([
+            "-O2",
+            "-shared",
+            "-fPIC",
+            "shim/clock.c",
+            "shim/coverage.c",
+            "shim/munge.c",
+            "shim/stack.c",
+            "-o",
+        ])
         .arg(out.join("clock.so"))
         // Linked without libc, the shim has no symbol versions and so loads on an older glibc too.
         .args(["-nostdlib", "-fno-stack-protector", "-U_FORTIFY_SOURCE"])

@@ -2,6 +2,7 @@
 
 mod campaign;
 mod certificate;
+mod coverage;
 mod diff;
 mod history;
 pub mod html;
@@ -19,6 +20,7 @@ mod workload;
 
 pub use campaign::{CampaignPart, DemandResult, KnownEntry, KnownState};
 pub use certificate::{CAVEAT, Certificate, Requirement, Statement};
+pub use coverage::{Coverage, FileCoverage};
 pub use diff::{Change, Comparison, DiffReport, Difference, Note, Parting, ReportFile};
 pub use history::{Call, Exchange, FailedCall, History, Reading};
 pub use markup::{Escape, Markup};

@@ -62,6 +62,9 @@ pub struct Report {
     /// Of `replay`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workload: Option<crate::Workload>,
+    /// Of `fuzz --coverage`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<crate::Coverage>,
     /// What went wrong that says nothing about the scheduler.
     pub problems: Vec<String>,
 }

@@ -74,6 +74,7 @@ pub fn render(report: &Report, colour: bool) -> String {
             .for_each(|(label, text)| screen.line(Style::Faint, &format!("{label:<18}"), text));
         screen.plain("");
     }
+    report.coverage.iter().for_each(|own| screen.line(Style::Faint, "coverage: ", &own.summary()));
     upkeep(screen, &report.known_entries);
     ending(screen, report.into());
     std::mem::take(&mut screen.text)

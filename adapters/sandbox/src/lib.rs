@@ -10,3 +10,4 @@ mod loopback;
 pub mod namespaces;
 pub mod patience;
 pub mod root;
+pub mod stacks;

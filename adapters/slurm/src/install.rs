@@ -7,6 +7,7 @@ use std::{env, fmt, fs, io};
 use super::dialect::Dialect;
 use schedcheck_sandbox::namespaces::{RUN, path};
 use schedcheck_sandbox::root::Root;
+use schedcheck_sandbox::stacks::SANITIZER_OPTIONS;
 
 const PROGRAMS: [&str; 5] = ["slurmctld", "slurmd", "sbatch", "scancel", "scontrol"];
 
@@ -74,7 +75,8 @@ impl Place {
 
     /// In every release, slurmd prints its version without reading a configuration.
     fn version(&self) -> Result<String, String> {
-        let output = self.command("slurmd").env("SLURM_CONF", "/dev/null").arg("-V").output();
+        let output =
+            self.command("slurmd").envs([SANITIZER_OPTIONS, ("SLURM_CONF", "/dev/null")]).arg("-V").output();
         let output = output.map_err(|error| format!("slurmd does not run: {error}. Install Slurm again"))?;
         let banner = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         match banner.split_whitespace().collect::<Vec<_>>()[..] {

@@ -13,6 +13,7 @@
 //! | `accounting` | an audit as commands of the database's clients |
 //! | `reproducer` | what the adapter did, as a script for the real clock |
 //! | `bluegene` | what differs in a build that emulates a Blue Gene/Q |
+//! | `coverage` | the blocks of an instrumented build that ran |
 //! | `site` | a site's slurm.conf as a cluster |
 //! | `live` | one running cluster, which joins the others |
 
@@ -26,6 +27,7 @@ mod bluegene;
 mod command;
 #[cfg(target_os = "linux")]
 mod config;
+pub mod coverage;
 #[cfg(target_os = "linux")]
 mod database;
 #[cfg(target_os = "linux")]

@@ -2,6 +2,7 @@
 
 mod certify;
 mod completions;
+mod coverage;
 mod diff;
 mod doctor;
 mod files;
@@ -55,6 +56,9 @@ enum Command {
     Fuzz {
         #[command(flatten)]
         fuzz: FuzzOptions,
+        /// Count the basic blocks that run, in a Slurm that was built for it
+        #[arg(long)]
+        coverage: bool,
         #[command(flatten)]
         shared: Shared,
     },
@@ -185,7 +189,7 @@ pub fn main() -> ExitCode {
     let command = Command::from_arg_matches(&line).unwrap_or_else(|error| error.exit());
     let result = files::protect_inputs(&line).and_then(|()| match command {
         Command::Run { paths, rerun, shared, .. } => play::run(&paths, rerun, &shared),
-        Command::Fuzz { fuzz, shared } => play::fuzz(&fuzz, &shared),
+        Command::Fuzz { fuzz, coverage, shared } => play::fuzz(&fuzz, coverage, &shared),
         Command::Diff(options) => diff::diff(&options),
         Command::Merge(options) => nightly::merge(&options),
         Command::Accept(options) => nightly::accept(&options),

@@ -57,13 +57,17 @@ fn read_choices(file: &Path) -> Result<Vec<u8>, InputError> {
     read.map(|_| bytes).map_err(|error| InputError::new(file, error))
 }
 
-pub fn fuzz(fuzz: &FuzzOptions, shared: &Shared) -> Result<ExitCode, InputError> {
+pub fn fuzz(fuzz: &FuzzOptions, measures: bool, shared: &Shared) -> Result<ExitCode, InputError> {
     let campaign = campaign_of(fuzz, &[&shared.target])?;
+    let prefix = if let TargetSpec::Slurm(dir) = &shared.target { dir.as_deref() } else { None };
+    let meter = measures.then(|| super::coverage::begin(prefix)).transpose()?;
     let source = campaign.used_seed().map_or("given bytes".into(), |seed| format!("seed {seed}"));
     drive(shared, campaign.own_cases(), campaign.time, |setup| {
         writeln!(io::stderr(), "fuzzing {} with {source}", printable(&shared.target.to_string())).ok();
         let shrink_time = fuzz.shrink_time.unwrap_or(setup.shrink_time);
-        drive::fuzz(&Setup { shrink_time, ..setup }, &campaign)
+        let mut report = drive::fuzz(&Setup { shrink_time, ..setup }, &campaign);
+        meter.iter().for_each(|meter| super::coverage::add_to(&mut report, meter));
+        report
     })
 }
 

@@ -71,7 +71,7 @@ pub fn slurm_adapter(dir: &Location, upgrade_to: Option<&Location>) -> Command {
         Some(dir) => format!("--upgrade-to={}", dir.display()),
         None => "--upgrade-to".into(),
     });
-    adapter.arg("slurm-adapter").args(upgrade).arg("--").args(dir);
+    adapter.arg("slurm-adapter").args(upgrade).arg("--").args(dir).envs(super::coverage::environment());
     adapter
 }
 

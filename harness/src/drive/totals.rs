@@ -122,6 +122,7 @@ impl Totals {
             known_entries: Vec::new(),
             scenarios: Vec::new(),
             workload: None,
+            coverage: None,
             problems: self.problems,
         };
         report.verdict = report.judge();

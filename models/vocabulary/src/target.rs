@@ -57,3 +57,8 @@ pub enum TargetError {
     #[error("the adapter failed: {0}")]
     Adapter(String),
 }
+
+impl TargetError {
+    /// The `detail` of a death may begin with a line of this and the function in which it happened.
+    pub const PLACE: &str = "place: ";
+}

@@ -4,6 +4,7 @@ mod axis;
 pub mod certificate;
 mod changes;
 pub mod chart;
+mod coverage;
 mod deeds;
 mod document;
 mod finding;
@@ -86,6 +87,7 @@ pub fn render(run: Run, tool: &str) -> String {
         section("Workload", run.report.workload.iter().map(workload::render).collect()),
         section("Notes", tables::remarks(run)),
         section("Invariants", tables::invariants(run)),
+        section("Coverage", run.report.coverage.iter().map(coverage::render).collect()),
         section("Quirks", tables::quirks(run)),
         section("Scenarios", tables::scenarios(run)),
     ];

@@ -1,5 +1,6 @@
 //! Processes on a frozen clock. Between two calls, all of them are blocked.
 
+mod death;
 mod health;
 mod pacing;
 
@@ -21,12 +22,13 @@ use super::dialect::Dialect;
 use super::files::{make_folder, write};
 use super::programs::Daemon;
 use super::reproducer::journal::{self, Entry};
-use super::{Outcome, failed};
+use super::{Outcome, coverage, failed};
 use schedcheck_sandbox::census::Census;
 use schedcheck_sandbox::clock::{Clock, SECOND_US, SHIM};
 use schedcheck_sandbox::log::{Log, Trace};
 use schedcheck_sandbox::namespaces::{RUN, path};
 use schedcheck_sandbox::patience::{self, PATIENCE};
+use schedcheck_sandbox::stacks;
 
 /// What a client printed.
 pub struct Printed {
@@ -103,7 +105,10 @@ impl Machine {
         command.env("PATH", "/usr/bin:/bin").env("TZ", "UTC").current_dir(RUN).process_group(0);
         command.env("SLURM_CONF", path("slurm.conf")).env("SLURM_TIME_FORMAT", "%s");
         if shimmed {
-            command.env("LD_PRELOAD", path("clock.so")).env("SCHEDCHECK_CLOCK", path("clock"));
+            command
+                .envs([stacks::SANITIZER_OPTIONS])
+                .env("LD_PRELOAD", path("clock.so"))
+                .env("SCHEDCHECK_CLOCK", path("clock"));
         }
         self.trace.command(command);
         let child = command.spawn().map_err(failed(&format!("run {}", command.get_program().display())))?;
@@ -116,7 +121,8 @@ impl Machine {
         let program = daemon.program();
         let log = self.logs.entry(program).or_insert_with(|| Log::new(path(format!("{program}.log"))));
         let stderr = log.writer().map_err(failed("open a log"))?;
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr).env(stacks::VARIABLE, "1");
+        command.envs(std::env::var_os(coverage::VARIABLE).map(|folder| (coverage::VARIABLE, folder)));
         let pid = self.spawn(command, daemon.is_slurm())?;
         self.daemons.insert(pid, daemon);
         Ok(())
@@ -193,7 +199,7 @@ impl Machine {
             }
         }
         let program = self.daemons.get(&pid).map_or("slurmctld", Daemon::program);
-        Err(self.died(hang.into(), program))
+        Err(self.hung(hang.into(), program, None))
     }
 
     /// Waits until every thread is blocked, and notices daemons that have ended.
@@ -203,7 +209,7 @@ impl Machine {
             let program = program.file_name().unwrap_or_default().to_string_lossy();
             return Err(
                 match ["slurmctld", "slurmdbd", "slurmd"].into_iter().find(|name| program.starts_with(name)) {
-                    Some(daemon) => self.died(format!("{daemon} never comes to rest"), daemon),
+                    Some(daemon) => self.hung(format!("{daemon} never comes to rest"), daemon, Some(tid)),
                     None => TargetError::Adapter(format!("`{program}` never comes to rest")),
                 },
             );
@@ -231,12 +237,6 @@ impl Machine {
                 });
             }
         }
-    }
-
-    fn died(&mut self, kind: String, program: &str) -> TargetError {
-        let _ = self.read_log(program);
-        let detail = self.logs.get(program).map(Log::tail).unwrap_or_default();
-        TargetError::Died { kind, detail }
     }
 
     /// What a program has logged since the last call.
