@@ -18,6 +18,7 @@ use schedcheck_models::{BackEndEvent, BufferId, BufferOrder, StageEnd};
 
 #[derive(Default)]
 pub(super) struct BufferChecks {
+    orders: orders::Orders,
     stages: stages::Trails,
     truth: truth::Lags,
 }
@@ -25,7 +26,7 @@ pub(super) struct BufferChecks {
 impl BufferChecks {
     pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
         if !scene.world.cluster.pools.is_empty() {
-            orders::check(scene, verdicts);
+            self.orders.check(scene, verdicts);
             self.stages.check(scene, verdicts);
             self.truth.check(scene, verdicts);
         }

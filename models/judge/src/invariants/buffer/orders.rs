@@ -2,6 +2,8 @@
 //!
 //! What an action makes or destroys from outside is not judged, as the scheduler did not order it.
 
+use std::collections::BTreeSet;
+
 use crate::catalog::{BufferExcuse, Id, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
@@ -10,7 +12,27 @@ use schedcheck_models::{
     Action, BackEndEvent, BufferId, BufferOrder, BufferRequest, Bytes, Name, Seconds, Subject,
 };
 
-pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
+#[derive(Default)]
+pub(super) struct Orders {
+    /// Asked for while the scheduler was wrong about the pool, and so perhaps rounded to a wrong granule.
+    doubtful: BTreeSet<BufferId>,
+}
+
+impl Orders {
+    pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
+        for action in scene.accepted() {
+            if let Action::Submit(request) = action
+                && let Some(buffer) = request.buffer
+                && verdicts.tainted.contains(&Subject::Pool(scene.world.pool_or_first(buffer.pool)))
+            {
+                self.doubtful.insert(buffer.create.map_or(BufferId::Job(request.job), BufferId::Persistent));
+            }
+        }
+        check(scene, &self.doubtful, verdicts);
+    }
+}
+
+fn check(scene: &Scene, doubtful: &BTreeSet<BufferId>, verdicts: &mut Verdicts) {
     let world = scene.world;
     let outside = |buffer: BufferId, made: bool| {
         scene.actions.iter().any(|action| match action {
@@ -24,7 +46,8 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
             BackEndEvent::Made { order, .. } | BackEndEvent::Refused { order }
                 if !outside(order.buffer, true) =>
             {
-                let tainted = verdicts.tainted.contains(&Subject::Pool(order.pool));
+                let tainted =
+                    verdicts.tainted.contains(&Subject::Pool(order.pool)) || doubtful.contains(&order.buffer);
                 verdicts.check_unless(
                     tainted,
                     Id::BufferRounding,
