@@ -122,6 +122,8 @@ fn declare(install: &Install) -> Capabilities {
             .copied()
             .filter(|feature| is_bluegene || !matches!(feature, Feature::BlueGene | Feature::Upgrade))
             .filter(|&feature| feature != Feature::BurstBuffer || install.buffer_plugin().is_ok())
+            // It reads some values as others: see `command::misread`.
+            .filter(|&feature| feature != Feature::AnyValue)
             .filter(|feature| !install.dialect.lacks.contains(feature))
             .filter(|&feature| feature != Feature::HealthCheck || install.dialect.health_check.is_some())
             .filter(|&feature| has_database || !needs_database(feature))

@@ -57,6 +57,9 @@ words! {
         Estimates = "estimates",
         /// Shows each job's shares, and the counters of nodes, licenses and scopes.
         Counters = "counters",
+        /// Takes every value at its word, or refuses it: a length, a size or a node count of zero, a time that
+        /// never comes, any measure in any scope. Only the generator asks for this.
+        AnyValue = "any-value",
     }
 }
 

@@ -21,7 +21,8 @@ impl Draw<'_> {
 
     /// Often a node of the job that was acted on last.
     pub fn take_out(&mut self, action: fn(Hostlist) -> Action) -> Option<Action> {
-        let busy = self.last_job.map(|id| &self.world.jobs[id].view.nodes.names[..]).unwrap_or_default();
+        let job = self.last_job.and_then(|id| self.world.jobs.get(id));
+        let busy = job.map(|job| &job.view.nodes.names[..]).unwrap_or_default();
         let near = self.choices.pick(busy).filter(|_| self.choices.percent(50));
         Some(action(near.map_or_else(|| self.nodes(2), |node| [node].into_iter().collect())))
     }

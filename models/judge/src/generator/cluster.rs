@@ -40,6 +40,9 @@ pub(super) fn cluster(choices: &mut Choices, swarm: &Swarm) -> Cluster {
         add_preemption(choices, &mut cluster);
     }
     super::cray::add_pools(choices, swarm, &mut cluster);
+    if swarm.edges {
+        super::edges::push_cluster(choices, swarm, &mut cluster);
+    }
     super::bluegene::conform(&mut cluster);
     cluster
 }

@@ -99,7 +99,8 @@ impl Draw<'_> {
     /// Mostly one that is there, but any that was ever named may come.
     fn persistent(&mut self) -> Option<Name> {
         let (buffers, any) = (&self.world.buffers, self.choices.percent(25));
-        let fits = |name: &Name| any || buffers.real.contains_key(&BufferId::Persistent(*name));
+        let is_there = |name: Name| buffers.real.contains_key(&BufferId::Persistent(name));
+        let fits = |name: &Name| any && *name != Name::undefined() || is_there(*name);
         self.choices.pick(&buffers.persistent.keys().copied().filter(fits).collect::<Vec<_>>())
     }
 
@@ -126,9 +127,9 @@ impl Draw<'_> {
 
     /// Mostly a job for which the action means something.
     fn job_that(&mut self, usual: impl Fn(&Job) -> bool) -> Option<&Job> {
-        let any = self.choices.percent(5);
+        let any = self.choices.percent(8);
         let jobs: Vec<&Job> = self.world.jobs.iter().filter(|job| job.shown && (any || usual(job))).collect();
-        let job = self.choices.pick(&jobs)?;
+        let job = self.pinned.or_else(|| self.choices.pick(&jobs))?;
         *self.last_job = Some(job.id);
         Some(job)
     }

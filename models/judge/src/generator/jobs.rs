@@ -1,5 +1,7 @@
 //! Makes up submissions, and actions on jobs.
 
+use std::collections::BTreeSet;
+
 use super::Draw;
 use crate::Job;
 use schedcheck_models::JobState::{Completing, Pending, Running, Suspended};
@@ -8,12 +10,36 @@ use schedcheck_models::{
     Name, Request, Requeue, ReservationView, Seconds, Select,
 };
 
-impl Draw<'_> {
+impl<'a> Draw<'a> {
+    /// In a case about edges, often a job in a state that few jobs reach or that does not last.
+    pub fn job_in_rare_state(&mut self) -> Option<&'a Job> {
+        use JobState::{Deadline, NodeFail, Preempted, StageOut};
+        let is_rare = |job: &&Job| {
+            job.shown
+                && (job.view.is_cleaning()
+                    || matches!(job.view.state, StageOut | NodeFail | Preempted | Deadline))
+        };
+        let world = (self.swarm.edges && self.choices.percent(35)).then_some(self.world)?;
+        self.choices.pick(&Vec::from_iter(world.jobs.iter().filter(is_rare)))
+    }
+
     /// Mostly a job in one of the states in which the action means something, but any job in any state may come.
     fn job_in(&mut self, usual: &[JobState]) -> Option<&Job> {
-        let any = self.choices.percent(15);
-        let fits = |job: &&Job| job.shown && (any || usual.contains(&job.view.state));
-        let jobs: Vec<&Job> = self.world.jobs.iter().filter(fits).collect();
+        if self.pinned.is_some() {
+            return self.pinned;
+        }
+        let shown = self.world.jobs.iter().filter(|job| job.shown);
+        // The state is drawn before the job, or the rare states would be crowded out.
+        let other = self
+            .choices
+            .maybe(10, |choices| {
+                let states: BTreeSet<JobState> =
+                    shown.clone().map(|job| job.view.state).filter(|state| !usual.contains(state)).collect();
+                choices.pick(&Vec::from_iter(states))
+            })
+            .flatten();
+        let states = if other.is_some() { other.as_slice() } else { usual };
+        let jobs: Vec<&Job> = shown.filter(|job| states.contains(&job.view.state)).collect();
         // Several actions on one job, each while the last still has effect, are where bugs hide.
         let again = jobs.iter().copied().find(|job| Some(job.id) == *self.last_job);
         let job = again.filter(|_| self.choices.percent(50)).or_else(|| self.choices.pick(&jobs))?;
@@ -28,7 +54,7 @@ impl Draw<'_> {
     pub fn release(&mut self) -> Option<Action> {
         let held: Vec<Name> = self.world.jobs.iter().filter(|job| job.view.held).map(Job::name).collect();
         match self.choices.pick(&held) {
-            Some(job) if self.choices.percent(90) => Some(Action::Release(job)),
+            Some(job) if self.pinned.is_none() && self.choices.percent(90) => Some(Action::Release(job)),
             _ => self.on_job(&[], Action::Release),
         }
     }
@@ -39,7 +65,8 @@ impl Draw<'_> {
     }
 
     pub fn end_epilog(&mut self) -> Option<Action> {
-        let job = self.job_in(&[Completing]).filter(|job| job.is(Completing))?;
+        let any = self.swarm.edges;
+        let job = self.job_in(&[Completing]).filter(|job| any || job.is(Completing))?;
         let (job, on) = (job.name(), job.view.nodes.names.clone());
         let nodes = self.choices.maybe(30, |choices| choices.some_of(&on, 2)).into_iter().flatten().collect();
         let fails = self.swarm.has(Feature::NodeState) && self.choices.percent(10);
@@ -65,17 +92,20 @@ impl Draw<'_> {
         let job = self.job_in(&[Pending, Pending, Running])?;
         let (mut update, waits) = (JobUpdate { job: job.name(), ..JobUpdate::default() }, job.is(Pending));
         let cluster = &self.world.cluster;
-        match self.choices.between(0, 6) {
-            0 if waits => update.nodes = Some(self.node_count()),
-            1 if self.swarm.has(Feature::Memory) => update.memory = Some(self.memory()),
-            2 if !cluster.licenses.is_empty() => update.licenses = Some(self.licenses()),
-            3 if self.swarm.has(Feature::TimeWindows) => update.begin = Some(self.soon()),
-            4 if self.swarm.has(Feature::Partitions) => update.partition = self.partitions(),
-            5 => update.account = Some(self.account()?),
-            6 => update.qos = Some(self.qos()?),
-            _ => return None,
+        let (swarm, unchanged) = (self.swarm, update.clone());
+        for key in self.choices.some_of(&[0, 1, 2, 3, 4, 5, 6], if swarm.edges { 3 } else { 1 }) {
+            match key {
+                0 if waits => update.nodes = Some(self.node_count()),
+                1 if swarm.has(Feature::Memory) => update.memory = Some(self.memory()),
+                2 if !cluster.licenses.is_empty() => update.licenses = Some(self.licenses()),
+                3 if swarm.has(Feature::TimeWindows) => update.begin = Some(self.soon()),
+                4 if swarm.has(Feature::Partitions) => update.partition = self.partitions(),
+                5 => update.account = self.account(),
+                6 => update.qos = self.qos(),
+                _ => {}
+            }
         }
-        Some(Action::Update(Box::new(update)))
+        (update != unchanged).then(|| Action::Update(Box::new(update)))
     }
 
     pub fn submit(&mut self) -> Option<Action> {

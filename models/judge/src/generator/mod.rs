@@ -6,6 +6,7 @@ mod bluegene;
 mod choices;
 mod cluster;
 mod cray;
+mod edges;
 mod healing;
 mod jobs;
 mod site;
@@ -13,7 +14,8 @@ mod swarm;
 
 pub use choices::Choices;
 
-use crate::{JobId, World};
+use crate::{Job, JobId, World};
+use edges::Past;
 use healing::Healing;
 use schedcheck_models::JobState::{Pending, Running, Suspended};
 use schedcheck_models::{
@@ -69,6 +71,8 @@ const MAKERS: &[(Option<Feature>, u64, Maker)] = &[
 ];
 
 const ADVANCE_PERCENT: u64 = 18;
+/// A case may have no action for jobs at all.
+const TRIES_FOR_A_JOB: u32 = 20;
 
 pub struct Generator {
     choices: Choices,
@@ -80,6 +84,7 @@ pub struct Generator {
     upgrade_at: Option<u64>,
     names_used: u32,
     last_job: Option<JobId>,
+    past: Past,
     /// A step that was made together with the one before it.
     next: Option<Step>,
     healing: Option<Healing>,
@@ -92,8 +97,12 @@ struct Draw<'a> {
     world: &'a World,
     names_used: &'a mut u32,
     last_job: &'a mut Option<JobId>,
+    past: &'a Past,
     /// On a site, the partition that the next action is about.
     aim: Option<&'a Partition>,
+    /// The job that the next action is about, whatever its state.
+    pinned: Option<&'a Job>,
+    is_at_edge: bool,
 }
 
 impl Generator {
@@ -125,7 +134,10 @@ impl Generator {
         focus: Option<Focus>,
     ) -> Generator {
         let chosen = MAKERS.iter().filter(|(feature, ..)| feature.is_none_or(|feature| swarm.has(feature)));
-        let makers = chosen.map(|&(_, weight, maker)| (maker, weight * choices.between(1, 3))).collect();
+        // An edge often needs a rare action before it, such as a removal.
+        let least = if swarm.edges { 4 } else { 0 };
+        let makers =
+            chosen.map(|&(_, weight, maker)| (maker, weight.max(least) * choices.between(1, 3))).collect();
         // Accounting goes wrong in few steps, and in what is left as it is when an hour ends.
         let is_brief = focus == Some(Focus::Accounting) && choices.percent(85);
         let steps_left = if is_brief { choices.between(6, 24) } else { choices.between(10, 50) };
@@ -143,6 +155,7 @@ impl Generator {
             upgrade_at,
             names_used: 0,
             last_job: None,
+            past: Past::default(),
             next: None,
             healing,
         }
@@ -152,8 +165,21 @@ impl Generator {
         &self.cluster
     }
 
+    /// Whether the case has values at their edges, such as empty lists and removed names.
+    pub fn leans_to_edges(&self) -> bool {
+        self.swarm.edges
+    }
+
     /// The next step, or none when the case is over.
     pub fn next_step(&mut self, world: &World) -> Option<Step> {
+        let step = self.make_step(world)?;
+        if self.swarm.edges {
+            step.actions().iter().for_each(|action| self.past.note(action));
+        }
+        Some(step)
+    }
+
+    fn make_step(&mut self, world: &World) -> Option<Step> {
         if self.next.is_some() {
             return self.next.take();
         }
@@ -169,10 +195,26 @@ impl Generator {
         if self.upgrade_at.take_if(|&mut at| left <= at).is_some() {
             return Some(Step::Do(Action::Upgrade));
         }
-        let Generator { choices, swarm, names_used, last_job, makers, .. } = self;
-        let draw = &mut Draw { choices, swarm, world, names_used, last_job, aim: None };
+        let Generator { choices, swarm, names_used, last_job, past, makers, .. } = self;
+        let draw = &mut Draw {
+            choices,
+            swarm,
+            world,
+            names_used,
+            last_job,
+            past,
+            aim: None,
+            pinned: None,
+            is_at_edge: false,
+        };
         if draw.choices.percent(ADVANCE_PERCENT) {
-            return Some(Step::Advance(draw.pause()));
+            let pause = draw.pause();
+            return Some(match draw.choices.between(0, 19) {
+                0 if draw.swarm.edges => Step::Advance(Seconds::ZERO),
+                1 if draw.swarm.edges => Step::At(Seconds(draw.choices.between(0, 1))),
+                2 => Step::At(world.now + pause),
+                _ => Step::Advance(pause),
+            });
         }
         if left == 0 && self.healing.is_none() {
             return Some(Step::Advance(draw.last_pause()));
@@ -185,6 +227,11 @@ impl Generator {
         if action == Action::Crash && world.promises.crash_loses > Seconds::ZERO && draw.choices.percent(75) {
             self.next = Some(Step::Do(action));
             return Some(Step::Advance(world.promises.crash_loses + Seconds(1)));
+        }
+        // A value that was taken must also be saved and read back.
+        if draw.is_at_edge && world.has(Feature::Restart) && draw.choices.percent(25) {
+            self.next = Some(Step::Do(Action::Restart));
+            return Some(Step::Do(action));
         }
         if !(draw.swarm.together && draw.choices.percent(25)) || action.rebuilds() {
             return Some(Step::Do(action));
@@ -199,8 +246,15 @@ impl Generator {
 impl Draw<'_> {
     fn action(&mut self, makers: &[(Maker, u64)]) -> Action {
         self.take_aim();
+        self.pinned = self.job_in_rare_state();
+        let mut tries = 0;
         loop {
-            if let Some(action) = self.choices.weighted(makers).and_then(|make| make(self)) {
+            tries += 1;
+            self.pinned.take_if(|_| tries > TRIES_FOR_A_JOB);
+            let made = self.choices.weighted(makers).and_then(|make| make(self));
+            let is_apt = |action: &Action| self.pinned.is_none_or(|job| action.job() == Some(job.name()));
+            if let Some(action) = made.filter(is_apt) {
+                let action = self.toward_edge(action);
                 return self.for_bluegene(action);
             }
         }

@@ -9,6 +9,8 @@ pub(super) struct Swarm {
     pub wide: bool,
     /// Actions name things that are not there, or ask for more than there is.
     pub invalid: bool,
+    /// Now and then a value is at an edge, such as an empty list or a time far off.
+    pub edges: bool,
     /// Several actions come before one pass.
     pub together: bool,
     /// The accounting database stops and starts.
@@ -16,6 +18,10 @@ pub(super) struct Swarm {
     /// On a site, the partitions that get jobs.
     pub busy: Vec<Name>,
     pub bluegene: BlueGeneLimits,
+}
+
+fn is_of_an_area(feature: Feature) -> bool {
+    matches!(feature, Feature::Accounting | Feature::BurstBuffer | Feature::HealthCheck)
 }
 
 impl Swarm {
@@ -28,6 +34,8 @@ impl Swarm {
         let is_bluegene = capabilities.features.contains(&Feature::BlueGene)
             && (capabilities.bluegene.only
                 || focus.map_or_else(|| choices.percent(6), |focus| focus == Focus::Bluegene));
+        // Some states need many features at once, such as a new QOS for a job that is staging out.
+        let is_full = choices.percent(6);
         let chance = |feature: Feature| match feature {
             Feature::Backfill => 85,
             Feature::Consumable => 80,
@@ -50,9 +58,11 @@ impl Swarm {
         let chance =
             |feature| cray.as_ref().map_or(chance(feature), |mix| mix.chance(feature, chance(feature)));
         let chance = |feature| match focus {
+            _ if feature == Feature::AnyValue => 100,
             _ if is_bluegene => super::bluegene::chance(feature, chance(feature)),
             _ if feature == Feature::BlueGene => 0,
             Some(Focus::Accounting) => super::accounting::chance(feature, chance(feature)),
+            _ if is_full && !is_of_an_area(feature) => 90,
             _ => chance(feature),
         };
         // An upgrade comes once in a case, so the generator places it by itself.
@@ -70,6 +80,7 @@ impl Swarm {
             features,
             wide: choices.percent(if focus == Some(Focus::Accounting) { 10 } else { 20 }),
             invalid: choices.percent(40),
+            edges: choices.percent(if is_full { 70 } else { 30 }),
             together: choices.percent(25),
             outages: choices.percent(35),
             busy: Vec::new(),
