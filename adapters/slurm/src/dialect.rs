@@ -80,10 +80,11 @@ const OF_JOBS: &[&str] = &[
     "year-means-never",
     "limit-for-deadline",
     "limit-ignores-usage-factor",
-    "minimum-time-after-update",
     "begin-put-off-for-buffer",
     "drained-partition-dropped",
 ];
+/// From 22.05 on, no update touches a job's minimum time.
+const OF_OLD_UPDATES: &[&str] = &["minimum-time-after-update"];
 /// The quirks that every release has in its reservations, accounting and buffers.
 const OF_FEATURES: &[&str] = &[
     "reserved-over-suspended-job",
@@ -142,14 +143,14 @@ const V15_08: Dialect = Dialect {
 
 const V15_08_BGQ: Dialect = Dialect {
     is_bluegene: true,
-    quirks: &[OF_JOBS, OF_FEATURES, OF_CRAY, OF_BLUEGENE],
+    quirks: &[OF_JOBS, OF_OLD_UPDATES, OF_FEATURES, OF_CRAY, OF_BLUEGENE],
     select_type: "select/bluegene",
     ..V15_08
 };
 
 const V16_05: Dialect = Dialect {
     since: (16, 5),
-    quirks: &[OF_JOBS, OF_FEATURES, OF_CRAY],
+    quirks: &[OF_JOBS, OF_OLD_UPDATES, OF_FEATURES, OF_CRAY],
     lacks: &[Feature::SpecializedCores],
     database_flaw: Some(
         "it takes the EAGAIN that MariaDB's client library leaves in errno for a failed query",
@@ -191,6 +192,7 @@ FastSchedule=2
 
 const V20_11: Dialect = Dialect {
     since: (20, 11),
+    quirks: &[OF_JOBS, OF_OLD_UPDATES, OF_FEATURES],
     shares_show_types: false,
     lacks_flags: &[ReservationFlag::Hourly],
     // A node does not show how many of its CPUs are left for jobs.

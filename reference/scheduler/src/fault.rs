@@ -68,6 +68,10 @@ faults! {
         "A released job never returns to the queue.";
     NewestJobFirst = "newest-job-first", "plan.order",
         "The queue is served in the reverse order of submission.";
+    PlanOnlyShown = "plan-only-shown", "plan.kept",
+        "A job goes on showing its first plan, while lower jobs start on its nodes.";
+    PlansOverlap = "plans-overlap", "plan.feasible",
+        "A job is planned without regard to the plans of higher jobs.";
     PlanAwaitsLastJob = "plan-awaits-last-job", "plan.earliest",
         "A job is planned for when all running jobs have ended, whichever nodes they have.";
     LimitedJobKeepsNodes = "limited-job-keeps-nodes", "plan.backfill",

@@ -242,7 +242,11 @@ impl Search<'_> {
             let gone = node.tenants.iter().filter(|tenant| has_left(tenant) || is_victim(tenant));
             gone.fold(free, |sum, tenant| sum.saturating_add(amount(&tenant.holds)))
         };
-        let ignores_plan = self.fault.is(Fault::BackfillIgnoresPlan) && span.from == self.now;
+        let ignores_plan = match self.fault.0 {
+            Some(Fault::BackfillIgnoresPlan | Fault::PlanOnlyShown) => span.from == self.now,
+            Some(Fault::PlansOverlap) => span.from > self.now,
+            _ => false,
+        };
         let holds = if ignores_plan { &[][..] } else { &self.plan.node_holds[id] };
         least_left(holds, self.demand.job, span, |grant| amount(&self.plan.grants[*grant]), free_at)
     }

@@ -89,7 +89,8 @@ impl Controller {
     }
 
     fn set_estimate(&mut self, id: JobId, estimate: Option<Estimate>) {
-        if self.jobs[id].estimate != estimate {
+        let is_frozen = self.fault.is(Fault::PlanOnlyShown) && self.jobs[id].estimate.is_some();
+        if self.jobs[id].estimate != estimate && !(is_frozen && estimate.is_some()) {
             self.jobs[id].estimate = estimate;
             self.touch_job(id);
         }

@@ -8,10 +8,12 @@ excuses! {
             up. Freed resources and lower jobs are never causes, and a node that is completing or in its \
             health check allows only a start of now plus the resolution."
         Kept: "It needs no estimate: the judge works out when enough nodes will be free. The job may be \
-            three resolutions late."
+            three resolutions late. From when it is due, a lower job that may keep its nodes for longer \
+            than that breaks the promise too."
         Feasible: "Planned nodes are enough, are in service, and have room once the jobs whose limit ends \
             by then, and those that the job may preempt, are gone. A later start for which no nodes are \
-            shown claims nothing. A planned Blue Gene block needs no name, but is legal and has its nodes \
+            shown claims nothing. Where every job is planned, a node has room for the job beside each higher \
+            plan that it meets for over two resolutions. A planned Blue Gene block needs no name, but is legal and has its nodes \
             by then; its cables and boxes are reported under block.*."
         Progress: "It fires only with a witness: nodes in service that satisfy the whole request, with no \
             epilog, suspended job, reservation or possibly higher job in the way, for more than two \
@@ -26,7 +28,8 @@ excuses! {
             be anything in its range."
         Earliest: "The gaps are those of plan.backfill, at any time ahead. The expected start may be three \
             resolutions later than the first, and has two resolutions to follow a change. Where only the \
-            first job is planned, a job counts as first if nothing may be kept for those before it."
+            first job is planned, a job counts as first if nothing may be kept for those before it. Of an \
+            array's like tasks, the one with the earliest start answers for all."
         Backfill: "It covers the first twelve waiting jobs on up to 128 nodes, if a plan is promised, but \
             no Blue Gene and no job with a buffer. A higher job keeps the whole nodes that it shows, from \
             its expected start for its limit. One that shows no plan, or not all its plans, keeps every \
@@ -90,7 +93,7 @@ excuses! {
         "A higher job waits in several partitions, and shows only one of its plans."
 
         BehindLimitedJob = "behind-limited-job" [NoSlip] quirk
-        "A limit may hold a higher job back, and its plan comes and goes with each pass."
+        "The judge cannot tell whether a limit holds a higher job back, and the target shows a start either way."
 
         BeyondDeclaredDepth = "beyond-declared-depth" [NoSlip, Progress, Earliest, Backfill]
         "The job stands deeper in the queue than the target declares that it looks."

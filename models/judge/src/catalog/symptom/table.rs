@@ -24,6 +24,7 @@ symptoms! {
         TooFewNodesPlanned = "too few nodes planned", Display;
         PlannedNodeIsOutOfService = "planned node is out of service", Display;
         PlannedNodeIsNotFreeByThen = "planned node is not free by then", Display;
+        PlannedNodeIsKeptForAnother = "planned node is kept for another", Display;
         PlannedBlockIsIllegal = "planned block is illegal", Display;
         PlannedBlockAndNodesDisagree = "planned block and nodes disagree", Display;
         PlannedBlockIsInError = "planned block is in error", Display;

@@ -1,6 +1,8 @@
 //! What one waiting job has been promised since the last cause, and whether that is kept.
 
 use super::feasible;
+use super::prospects::soonest;
+use super::timeline::is_searchable;
 use super::standing::{Standing, overruns_its_slot};
 use super::witness::{Need, has_licenses_now};
 use crate::catalog::{Excuse, Id, PlanExcuse, Symptom};
@@ -89,7 +91,9 @@ impl Claim {
         self.due =
             self.due.filter(|&due| meets_deadline(world, job, due) && is_in_window(world, Id::Kept, due));
         if let Some(due) = self.due.filter(|&due| due <= world.now) {
-            self.check_kept(world, due, world.now, lingered, verdicts);
+            // A lower job that has its nodes may well end before the job is next seen.
+            let free = is_searchable(world).then(|| soonest(world, job, &|_| false)).flatten();
+            self.check_kept(world, due, free.unwrap_or(world.now), lingered, verdicts);
         }
         if !world.has(Feature::Estimates) {
             return;
@@ -129,7 +133,7 @@ impl Claim {
         }
     }
 
-    /// The job was last seen waiting at `waiting`.
+    /// The job was last seen waiting at `waiting`, or has no nodes until then.
     fn check_kept(
         &self,
         world: &World,
@@ -147,13 +151,14 @@ impl Claim {
             _ = is_late(due) && lingers();
             return;
         }
+        let how = if waiting > world.now { "lower jobs have its nodes until" } else { "it was still waiting at" };
         let kept = || {
             let is_within_plan = self.passed_until.is_some_and(|start| !is_late(start));
             require!(
                 !is_late(due) || !is_late(lingered) && lingers(),
                 if is_within_plan { Symptom::PassedWithinACoarsePlan } else { Symptom::StillWaiting },
                 ("{} starts at {due}, when the jobs that were in its way have ended", job.name()),
-                "it was still waiting at {waiting}"
+                "{how} {waiting}"
             );
             Ok(())
         };

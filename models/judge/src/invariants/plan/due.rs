@@ -81,7 +81,7 @@ impl Gaps {
                 }
             } else if world.has(Feature::Estimates)
                 && (keeps.is_empty() || world.promises.planned == Planned::EveryJob)
-                && !rivals.clone().any(|rival| is_twin(rival, job))
+                && !rivals.clone().any(|rival| is_twin(rival, job) && answers_for(world, rival, job))
             {
                 self.follow_plan(&timeline, earlier, || is_exempt(Id::Earliest), verdicts);
             }
@@ -132,6 +132,14 @@ impl Gaps {
 /// Like tasks of one array do not keep each other from a gap: one of them must take it.
 fn is_twin(other: &Job, job: &Job) -> bool {
     other.request.job == job.request.job && other.terms() == job.terms()
+}
+
+/// Of like tasks, the one that shows the earliest start answers for all. In one record, that may be any one's start.
+fn answers_for(world: &World, task: &Job, other: &Job) -> bool {
+    let order = |job: &Job| (job.view.start.unwrap_or(Seconds::UNLIMITED), job.id);
+    let all_runs = Seconds(task.terms().limit.0.saturating_mul(task.request.job_count()));
+    let may_be_of_the_last = task.view.start.is_some() || all_runs + all_runs >= world.promises.window;
+    order(task) < order(other) || may_be_of_the_last && world.allows(PlanExcuse::TasksShareARecord)
 }
 
 fn not_backfilled(job: &Job, since: Seconds) -> Verdict {

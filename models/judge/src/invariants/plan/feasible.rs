@@ -2,13 +2,15 @@
 //!
 //! A start that lies ahead and names no nodes is not judged, as it claims nothing that could be in the way.
 
-use super::standing::DEPTH;
+use super::prospects::least_limit;
+use super::standing::{DEPTH, is_surely_eligible, is_surely_lower, limit_may_be_in_the_way};
+use super::timeline::{Keep, is_searchable};
 use super::witness;
 use crate::catalog::{Id, JobExcuse, PlanExcuse, ResourceExcuse, Symptom};
 use crate::invariants::block::judge_trial;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::{Job, World};
-use schedcheck_models::Seconds;
+use schedcheck_models::{Planned, Seconds};
 
 /// `said_due` is since when the target has said that the job is due, with nothing to wait for.
 pub(super) fn check(
@@ -29,7 +31,7 @@ pub(super) fn check(
             other.limit_ends() > by && !world.may_preempt(job.terms(), other.terms()) && !may_leave(other)
         };
         let (id, trial) = judge_trial(world, job, start, stays);
-        let nodes = || if has_own_plan { has_its_nodes(world, job, start, stays) } else { Ok(()) };
+        let nodes = || if has_own_plan { has_its_nodes(world, job, start, stays).and_then(|()| avoids_higher_plans(world, job, start)) } else { Ok(()) };
         (id, trial.and_then(|()| starts_when_due(world, job, said_due)).and_then(|()| nodes()))
     };
     let (mut id, mut verdict) = judge(&|_| false);
@@ -96,6 +98,42 @@ fn has_its_nodes(world: &World, job: &Job, start: Seconds, stays: impl Fn(&Job) 
             ("{at} has room at {start} for {name}: {}", terms.each),
             ("it will have {} free", room.free)
         );
+    }
+    Ok(())
+}
+
+/// No node is planned at one time for the job and for a higher one, unless it has room for both.
+fn avoids_higher_plans(world: &World, job: &Job, start: Seconds) -> Verdict {
+    if world.promises.planned != Planned::EveryJob || !is_searchable(world) {
+        return Ok(());
+    }
+    let (name, terms, slack) = (job.name(), job.terms(), world.patience());
+    let is_promised = |other: &&Job| {
+        is_surely_lower(world, &job.view, &other.view)
+            && other.terms().deadline.is_none()
+            && is_surely_eligible(world, other)
+            && !limit_may_be_in_the_way(world, other.terms())
+            && witness::has_licenses_now(world, other.terms())
+    };
+    let higher = world.queue.iter().take(DEPTH).map(|&(_, id)| &world.jobs[id]).filter(is_promised);
+    for keep in higher.filter_map(|other| Keep::shown(world, other, &other.view)) {
+        let (its, from) = (keep.job.terms(), keep.from.max(start).max(world.now));
+        let until = (keep.from + least_limit(its)).min(start + least_limit(terms));
+        if from + slack >= until || from + slack >= world.now + world.promises.window {
+            continue;
+        }
+        let nodes = job.view.planned.iter().filter_map(|name| world.nodes.get(name));
+        for node in nodes.filter(|node| keep.has_node(world, node)) {
+            let (at, capacity) = (node.view.node, &node.view.capacity);
+            require!(
+                !(terms.exclusive || its.exclusive)
+                    && terms.each.cpus.saturating_add(its.each.cpus) <= capacity.cpus
+                    && terms.each.memory.0.saturating_add(its.each.memory.0) <= capacity.memory.0,
+                Symptom::PlannedNodeIsKeptForAnother,
+                "{at} has room at {from} for {name}",
+                ("it is planned for {} then", keep.job.name())
+            );
+        }
     }
     Ok(())
 }

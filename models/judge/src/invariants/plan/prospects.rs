@@ -9,7 +9,7 @@ use crate::world::Node;
 use crate::{Job, World};
 use schedcheck_models::{Feature, Measure, Name, NodeState, PartitionState, Scope, Seconds, Terms};
 
-fn least_limit(terms: &Terms) -> Seconds {
+pub(super) fn least_limit(terms: &Terms) -> Seconds {
     terms.min_limit.map_or(terms.limit, |least| least.min(terms.limit))
 }
 

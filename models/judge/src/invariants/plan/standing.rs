@@ -7,6 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use smallvec::SmallVec;
 
+use super::prospects::is_surely_limited;
 use super::witness::Need;
 use crate::catalog::{Id, PlanExcuse};
 use crate::invariants::eligible::{is_surely_met, may_be_met};
@@ -73,6 +74,12 @@ pub(super) fn limit_may_be_in_the_way(world: &World, terms: &Terms) -> bool {
     })
 }
 
+/// Whether the judge cannot tell if a limit keeps the job out of the plan.
+fn is_limit_in_doubt(world: &World, terms: &Terms) -> bool {
+    limit_may_be_in_the_way(world, terms)
+        && (world.promises.leeway.keeps_for_limited || !is_surely_limited(world, terms))
+}
+
 pub(super) fn is_surely_lower(world: &World, lower: &JobView, than: &JobView) -> bool {
     world.best_rank(lower) < world.worst_rank(than)
 }
@@ -120,6 +127,7 @@ fn digest<'a>(scene: &Scene, rivals: impl Iterator<Item = &'a Job>) -> u64 {
     let mut hasher = DefaultHasher::new();
     for rival in rivals {
         (rival.id, rival.terms(), may_be_eligible(world, rival)).hash(&mut hasher);
+        is_surely_limited(world, rival.terms()).hash(&mut hasher);
         // A job that waits for its buffer may show a start for which no nodes are kept.
         crate::invariants::buffer::is_ready(scene, rival).hash(&mut hasher);
         // The plan of a job that is due moves on with the clock, while the rounded start that it shows stays.
@@ -181,7 +189,7 @@ pub(super) fn standings(scene: &Scene, only_first: bool) -> SmallVec<[Standing; 
         let hides_plans = || {
             eligible_rivals().any(|rival| rival.terms().partitions.len() > 1)
                 && world.excuses(PlanExcuse::BehindSeveralPartitions)
-                || eligible_rivals().any(|rival| limit_may_be_in_the_way(world, rival.terms()))
+                || eligible_rivals().any(|rival| is_limit_in_doubt(world, rival.terms()))
                     && world.excuses(PlanExcuse::BehindLimitedJob)
         };
         if beyond_sight
