@@ -155,7 +155,7 @@ fn a_start_is_not_promised_if_the_limit_reaches_into_a_higher_plan() {
         };
         trial("nodes: [{names: 'n[0-1]'}], backfill: conservative", &steps).lying(2, &lie).findings()
     };
-    assert_eq!(slipped("submit: {job: b, limit: 61}"), "");
+    assert_eq!(slipped("submit: {job: b, limit: 3601s}"), "");
     assert_eq!(slipped("submit: {job: b, limit: 60}"), "plan.no-slip");
 }
 

@@ -2,8 +2,8 @@
 
 use super::feasible;
 use super::prospects::soonest;
-use super::timeline::is_searchable;
 use super::standing::{Standing, overruns_its_slot};
+use super::timeline::is_searchable;
 use super::witness::{Need, has_licenses_now};
 use crate::catalog::{Excuse, Id, PlanExcuse, Symptom};
 use crate::invariants::scene::Scene;
@@ -151,7 +151,8 @@ impl Claim {
             _ = is_late(due) && lingers();
             return;
         }
-        let how = if waiting > world.now { "lower jobs have its nodes until" } else { "it was still waiting at" };
+        let how =
+            if waiting > world.now { "lower jobs have its nodes until" } else { "it was still waiting at" };
         let kept = || {
             let is_within_plan = self.passed_until.is_some_and(|start| !is_late(start));
             require!(

@@ -31,7 +31,13 @@ pub(super) fn check(
             other.limit_ends() > by && !world.may_preempt(job.terms(), other.terms()) && !may_leave(other)
         };
         let (id, trial) = judge_trial(world, job, start, stays);
-        let nodes = || if has_own_plan { has_its_nodes(world, job, start, stays).and_then(|()| avoids_higher_plans(world, job, start)) } else { Ok(()) };
+        let nodes = || {
+            if has_own_plan {
+                has_its_nodes(world, job, start, stays).and_then(|()| avoids_higher_plans(world, job, start))
+            } else {
+                Ok(())
+            }
+        };
         (id, trial.and_then(|()| starts_when_due(world, job, said_due)).and_then(|()| nodes()))
     };
     let (mut id, mut verdict) = judge(&|_| false);
