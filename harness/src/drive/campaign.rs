@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use schedcheck_judge::{Choices, Generator};
-use schedcheck_models::{Capabilities, Feature, Features, Focus};
+use schedcheck_models::{Capabilities, Cluster, Feature, Features, Focus};
 use schedcheck_reports::{CampaignPart, SiteReport};
+use schedcheck_slurm::overrides::USUAL_SCHEDULERS;
 use schedcheck_slurm::site::Imported;
 
 use super::demands::Origin;
@@ -95,6 +96,17 @@ impl Campaign {
         }
     }
 
+    /// As `generator`, but two cases in seven get Slurm's default settings, if they are only about scheduling.
+    pub(super) fn tuned_generator(&self, case: u64, capabilities: &Capabilities) -> Generator {
+        let mut generator = self.generator(case, capabilities);
+        let Cluster { accounting, health_check, pools, bluegene, .. } = generator.cluster();
+        let is_plain = !accounting && !health_check && pools.is_empty() && bluegene.is_none();
+        let is_tunable = is_plain && self.site.is_none() && capabilities.name.eq_ignore_ascii_case("slurm");
+        let usual = USUAL_SCHEDULERS.iter().zip([2, 5]).find(|&(_, place)| is_tunable && case % 7 == place);
+        usual.into_iter().for_each(|(options, _)| generator.set_parameter("SchedulerParameters", options));
+        generator
+    }
+
     /// The features of which a target needs one, if it declares none of them and so has little of the area.
     pub(super) fn lacked_for_area(&self, declared: &Features) -> Option<&'static [Feature]> {
         let needed = match self.focus? {
@@ -123,5 +135,21 @@ impl Campaign {
     /// How many cases this shard has.
     pub fn own_cases(&self) -> Option<u64> {
         self.cases.map(|cases| cases.saturating_sub(self.shard.first).div_ceil(self.shard.count))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_slurm_gets_its_default_settings_and_in_two_cases_of_seven() {
+        let settings = |name: &str| {
+            let capabilities = Capabilities { name: name.into(), ..Capabilities::default() };
+            let cases = (0..7).map(|case| Campaign::default().tuned_generator(case, &capabilities));
+            Vec::from_iter(cases.flat_map(|own| own.cluster().slurm.clone().into_values()))
+        };
+        assert_eq!(settings("slurm"), USUAL_SCHEDULERS);
+        assert_eq!(settings("other"), [""; 0]);
     }
 }

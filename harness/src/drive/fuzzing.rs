@@ -115,7 +115,7 @@ impl Fuzzing<'_> {
         let mut examiner = Examiner { setup: self.setup, target, capabilities, problems: Vec::new() };
         while let Some(open) = self.open_next() {
             let number = open.1;
-            let generator = self.campaign.generator(number, capabilities);
+            let generator = self.campaign.tuned_generator(number, capabilities);
             // A case goes on past a violation, as it will once that is known, so that none hides behind another.
             let mut ends = |violation: &Violation| self.setup.fail_fast && self.setup.fails(violation);
             let (mut scenario, outcome) = examiner.generate(generator, &mut ends);

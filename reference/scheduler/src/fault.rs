@@ -69,7 +69,7 @@ faults! {
     NewestJobFirst = "newest-job-first", "plan.order",
         "The queue is served in the reverse order of submission.";
     PlanOnlyShown = "plan-only-shown", "plan.kept",
-        "A job goes on showing its first plan, while lower jobs start on its nodes.";
+        "A job goes on showing its earliest start, while lower jobs start on its nodes.";
     PlansOverlap = "plans-overlap", "plan.feasible",
         "A job is planned without regard to the plans of higher jobs.";
     PlanAwaitsLastJob = "plan-awaits-last-job", "plan.earliest",

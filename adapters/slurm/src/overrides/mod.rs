@@ -17,6 +17,10 @@ const INTERVALS: RangeInclusive<u64> = 1..=3600;
 /// It counts microseconds, which do not pass on a frozen clock.
 const LEAST_GAP: &str = "sched_min_interval";
 
+/// SchedulerParameters as most sites have them: with a pass after every step, and at Slurm's own pace.
+pub const USUAL_SCHEDULERS: [&str; 2] =
+    ["-defer,-bf_window_linear", "-defer,-bf_window_linear,-bf_interval,-sched_interval,-batch_sched_delay"];
+
 /// The values that Slurm takes for `bf_window` and `bf_resolution`.
 pub const WINDOW_MINUTES: RangeInclusive<u64> = 1..=43_200;
 pub const RESOLUTIONS: RangeInclusive<u64> = 1..=3600;

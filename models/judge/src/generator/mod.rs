@@ -161,6 +161,11 @@ impl Generator {
         }
     }
 
+    /// Gives the case's cluster a parameter that the generator knows nothing of.
+    pub fn set_parameter(&mut self, key: &str, value: &str) {
+        self.cluster.slurm.insert(key.into(), value.into());
+    }
+
     pub fn cluster(&self) -> &Cluster {
         &self.cluster
     }

@@ -88,9 +88,12 @@ impl Controller {
         }
     }
 
-    fn set_estimate(&mut self, id: JobId, estimate: Option<Estimate>) {
-        let is_frozen = self.fault.is(Fault::PlanOnlyShown) && self.jobs[id].estimate.is_some();
-        if self.jobs[id].estimate != estimate && !(is_frozen && estimate.is_some()) {
+    fn set_estimate(&mut self, id: JobId, mut estimate: Option<Estimate>) {
+        if let Some(new) = estimate.as_mut().filter(|_| self.fault.is(Fault::PlanOnlyShown)) {
+            new.start = self.jobs[id].estimate.iter().map(|old| old.start).fold(new.start, Seconds::min);
+            new.nodes = Default::default();
+        }
+        if self.jobs[id].estimate != estimate {
             self.jobs[id].estimate = estimate;
             self.touch_job(id);
         }
