@@ -80,6 +80,8 @@ const OF_JOBS: &[&str] = &[
     "year-means-never",
     "limit-for-deadline",
     "limit-ignores-usage-factor",
+    "user-limit-lifted",
+    "suspended-job-comes-back-held",
     "begin-put-off-for-buffer",
     "drained-partition-dropped",
 ];

@@ -31,30 +31,32 @@ pub(super) struct Agenda {
     reservation_stops: u32,
 }
 
-fn events(world: &World, job: &Job) -> [Option<(Seconds, Event)>; 3] {
+fn events(world: &World, job: &Job) -> [Option<(Seconds, Event)>; 4] {
     let look = |time: Seconds| Some((time, Event::Look));
     // A target has one resolution to do what is due.
     let later = |time: Seconds| look(time + world.resolution() + Seconds(1));
     let terms = &job.view.terms;
     match job.view.state {
-        _ if !job.shown => [None; 3],
+        _ if !job.shown => [None; 4],
         JobState::Running => {
             let finish = job.request.runtime.and_then(|runtime| world.script_has_run_for(job, runtime));
             let end = job.limit_ends();
-            [finish.filter(|&time| time < end).map(|time| (time, Event::Finish)), look(end), later(end)]
+            [finish.filter(|&time| time < end).map(|time| (time, Event::Finish)), look(end), later(end), None]
         }
         JobState::Completing if job.view.is_cleaning() => {
-            [job.request.health_check.ends(job.since).map(|time| (time, Event::EndHealthCheck)), None, None]
+            [job.request.health_check.ends(job.since).map(|time| (time, Event::EndHealthCheck)), None, None, None]
         }
         JobState::Completing => match job.request.epilog {
-            Epilog::Timed(length) => [Some((job.since + length, Event::EndEpilog)), None, None],
-            _ => [None; 3],
+            Epilog::Timed(length) => [Some((job.since + length, Event::EndEpilog)), None, None, None],
+            _ => [None; 4],
         },
         JobState::Pending => {
             let last_start = terms.deadline.map(|deadline| deadline - terms.min_limit.unwrap_or(terms.limit));
-            [job.view.begin.and_then(look), job.view.begin.and_then(later), last_start.and_then(later)]
+            let (begin, missed) = (job.view.begin, last_start.and_then(later));
+            let overdue = missed.and_then(|(time, _)| look(time + world.patience() + Seconds(1)));
+            [begin.and_then(look), begin.and_then(later), missed, overdue]
         }
-        _ => [None; 3],
+        _ => [None; 4],
     }
 }
 

@@ -4,6 +4,7 @@ mod exemptions;
 mod faults;
 mod liar;
 mod plan_exemptions;
+mod reach;
 mod reticent;
 mod runner;
 mod tables;

@@ -96,3 +96,19 @@ fn the_page_of_findings_has_the_catalogue() {
     }
     ends_with("docs/findings.md", &made);
 }
+
+#[test]
+fn the_page_of_invariants_accounts_for_every_field_that_a_target_shows() {
+    let page = fs::read_to_string(in_project("docs/invariants.md")).unwrap();
+    let schema = fs::read_to_string(in_project("docs/protocol.schema.json")).unwrap();
+    let schema: serde_json::Value = serde_json::from_str(&schema).unwrap();
+    let is_view = |name: &str| name.ends_with("View") && name != "NodeSetView";
+    let views = Vec::from_iter(schema["$defs"].as_object().unwrap().iter().filter(|(name, _)| is_view(name)));
+    assert!(views.len() > 5);
+    for (name, view) in views {
+        let row = page.lines().find(|line| line.starts_with('|') && line.contains(&format!("`{name}`"))).expect(name);
+        for field in view["properties"].as_object().unwrap().keys() {
+            assert!(row.contains(&format!("`{field}`")), "the row of {name} lacks {field}");
+        }
+    }
+}

@@ -16,10 +16,16 @@ pub struct Leeway {
     pub cancels_unmeetable: bool,
     /// A job whose script exits with one of these may be requeued.
     pub requeue_exits: BTreeSet<u8>,
-    /// A victim of preemption may end instead of being requeued.
+    /// A victim of preemption may end instead of being requeued, and `requeue` may be refused.
     pub ends_victims: bool,
     /// A job may run this long past its limit.
     pub overtime: Seconds,
+    /// A job may run this long past the end of its reservation.
+    pub reservation_overrun: Seconds,
+    /// A requeued job may have to wait this long, if that is more than the strict rule allows.
+    pub requeue_pause: Seconds,
+    /// An array with a task of this number or a higher one may be refused.
+    pub array_size: Option<u32>,
     /// No job need start for this long after another began completing, unless that one has finished.
     pub completing_pause: Seconds,
     /// No job need pass one that waits, although the cluster has backfill.

@@ -206,6 +206,24 @@ faults! {
         "Jobs go on running on nodes that were removed.";
     CrashLosesReservations = "crash-loses-reservations", "state.preserved",
         "A crash loses every reservation, however old.";
+    BusyLicensesRefuse = "busy-licenses-refuse", "command.answer",
+        "A job is refused when its licenses are in use.";
+    ForeignAccountAccepted = "foreign-account-accepted", "command.answer",
+        "A job is accepted in an account that its user does not have.";
+    DependentJobOutlivesDeadline = "dependent-job-outlives-deadline", "job.due",
+        "A job's deadline is not looked at while it waits for another job.";
+    JobOutlivesReservation = "job-outlives-reservation", "job.due",
+        "A job runs on when its reservation ends.";
+    EarlyJobAccrues = "early-job-accrues", "job.due",
+        "A job accrues age before its begin time.";
+    OrphanNotHeld = "orphan-not-held", "job.due",
+        "A waiting job loses its reservation and is not held.";
+    AnyExclusivePartitionCounts = "any-exclusive-partition-counts", "alloc.as-requested",
+        "A job gets whole nodes if any of its partitions is exclusive.";
+    FirstLimitOnly = "first-limit-only", "limit.usage",
+        "A group's limit lifts those for a user and an account.";
+    RequeuePausesAnHour = "requeue-pauses-an-hour", "job.record",
+        "A job that is requeued by hand must wait for an hour.";
     }
 
     Accounting: {

@@ -40,10 +40,12 @@ macro_rules! tables {
 }
 
 tables!(
+    answers,
     audits,
     blocks,
     buffers,
     dues,
+    duties,
     health,
     jobs,
     leeway,

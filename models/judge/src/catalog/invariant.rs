@@ -85,7 +85,7 @@ invariants! {
     "Jobs hold no more of a node, or of a license, than there is."
 
     AsRequested = "alloc.as-requested" []
-    "A job gets what it asked for."
+    "A job gets what it asked for, and no more."
 
     UsableNodes = "alloc.usable-nodes" []
     "No job starts on a drained node, and none runs on a down one."
@@ -105,6 +105,12 @@ invariants! {
     Eligible = "job.eligible" []
     "No job starts while held, before its begin time or its dependencies, or too late for its deadline."
 
+    Due = "job.due" []
+    "A job ends at its deadline and with its reservation, and accrues age just while it is eligible."
+
+    Record = "job.record" []
+    "A job shows how often it was requeued, when it may start, and when its last run began and ended."
+
     Preemption = "job.preemption" [Preemption]
     "A job is preempted only for one that may preempt it, and a suspended victim resumes."
 
@@ -116,6 +122,9 @@ invariants! {
 
     Preserved = "state.preserved" [Restart]
     "A restart, reconfigure, crash or upgrade changes no request, allocation or setting."
+
+    Answer = "command.answer" []
+    "A command is refused only for a cause, and none is accepted that names what is not there or not its user's."
 
     Refusal = "state.refusal" []
     "A refused command changes nothing."

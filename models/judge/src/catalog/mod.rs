@@ -19,7 +19,7 @@ pub(crate) use excuse::state::StateExcuse;
 pub use excuse::{Excuse, check_quirks};
 pub(crate) use invariant::Id;
 pub use invariant::{INVARIANTS, Invariant};
-pub(crate) use symptom::parts::{BlockUse, BufferKind, Loss, SpaceOf, Thing, Untimely, Way, Wish};
+pub(crate) use symptom::parts::{BlockUse, BufferKind, Flaw, Loss, SpaceOf, Thing, Untimely, Way, Wish};
 pub use symptom::parts::{Counter, Expectation, Field};
 pub use symptom::{Symptom, severity};
 pub(crate) use tally::Granted;

@@ -1,13 +1,13 @@
-//! `alloc.*`: a job gets what it asked for, on usable nodes, and no node or license is over-committed.
+//! `alloc.*`: a job gets what it asked for and no more, on usable nodes, and no node or license is over-committed.
 
 use super::counter::{Held, bytes};
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
-use crate::catalog::{Id, LimitExcuse, ResourceExcuse, Symptom};
+use crate::catalog::{Id, LimitExcuse, ResourceExcuse, StateExcuse, Symptom};
 use crate::world::Node;
 use crate::world::gres_serves;
 use crate::{Job, World};
-use schedcheck_models::{Action, Feature, JobState, Name, NameSet, NodeState, NodeView, Subject};
+use schedcheck_models::{Action, Counts, Feature, JobState, Name, NameSet, NodeState, NodeView, Resources, Subject};
 
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     let (world, change) = (scene.world, scene.change);
@@ -108,8 +108,32 @@ fn as_requested(scene: &Scene, job: &Job) -> Verdict {
             fail!(symptom, "{name} gets {asked} on each node", "it got {given} on {at}");
         }
         require!(all_cpus, Symptom::NotTheWholeNode, "{name} gets every CPU of {at}", "it got {given}");
+        if let Some(symptom) = (given != asked).then(|| surplus(world, job, node, given)).flatten() {
+            fail!(symptom, "{name} gets {asked} on each node", "it got {given} on {at}");
+        }
     }
     Ok(())
+}
+
+/// What a job got beyond its request. With a whole node come all its CPUs, and may come all its memory and GRES.
+fn surplus(world: &World, job: &Job, node: &Node, given: &Resources) -> Option<Symptom> {
+    let (asked, all) = (&job.terms().each, &node.view.capacity);
+    let sum = |gres: &Counts| gres.values().map(|&count| u128::from(count)).sum::<u128>();
+    // What the job shows is no witness, as a scheduler that gives too much may show it as exclusive.
+    let is_whole = || {
+        job.request.exclusive
+            || world.gives_whole_nodes(job.terms())
+            || job.request.buffer.is_some() && world.excuses_from(Id::AsRequested, StateExcuse::ExclusiveForBuffer)
+    };
+    let has_more_memory = given.memory > asked.memory.round_up(world.promises.memory_unit);
+    match () {
+        // `block.as-requested` judges the size of a block.
+        _ if world.machine.is_some() => None,
+        _ if given.cpus > asked.cpus && !is_whole() => Some(Symptom::TooManyCpus),
+        _ if has_more_memory && !(given.memory == all.memory && is_whole()) => Some(Symptom::TooMuchMemory),
+        _ if sum(&given.gres) > sum(&asked.gres) && !is_whole() => Some(Symptom::TooManyGres),
+        _ => None,
+    }
 }
 
 fn usable(scene: &Scene, node: &Node, before: Option<&NodeView>) -> Verdict {

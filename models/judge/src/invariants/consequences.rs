@@ -28,10 +28,12 @@ enum Row {
     /// For those violations whose subject is a pool.
     OfPools(&'static [Id]),
     Plans(&'static [Id]),
+    /// These taint nothing, as they leave the history as the judge knows it. Each is told once by its own check.
+    Aside(&'static [Id]),
 }
 
 const ROWS: &[Row] = {
-    use Row::{OfPools, Own, Plans, Reaching};
+    use Row::{Aside, OfPools, Own, Plans, Reaching};
     &[
         Own(&[Id::Alive]),
         Own(&[Id::NodeSet]),
@@ -67,6 +69,7 @@ const ROWS: &[Row] = {
         Own(&[Id::Service]),
         Own(&[Id::NodeState]),
         Own(&[Id::PartitionLimit, Id::Throttle, Id::UsageLimit]),
+        Aside(&[Id::Due, Id::Record, Id::Answer]),
         // The books keep their own record of which figure rests on which.
         Own(&[
             Id::Records,
@@ -93,7 +96,7 @@ const ROWS: &[Row] = {
 pub(super) fn row_of(id: Id, subject: Option<Subject>) -> usize {
     let has_it = |row: &Row| match row {
         Row::OfPools(ids) => matches!(subject, Some(Subject::Pool(_))) && ids.contains(&id),
-        Row::Own(ids) | Row::Reaching(ids, _) | Row::Plans(ids) => ids.contains(&id),
+        Row::Own(ids) | Row::Reaching(ids, _) | Row::Plans(ids) | Row::Aside(ids) => ids.contains(&id),
     };
     ROWS.iter().rposition(has_it).unwrap_or(0)
 }
@@ -102,10 +105,14 @@ pub(super) fn is_of_plans(row: usize) -> bool {
     matches!(ROWS[row], Row::Plans(_))
 }
 
+pub(super) fn taints(row: usize) -> bool {
+    !matches!(ROWS[row], Row::Aside(_))
+}
+
 /// Which other subjects than its own bear on a violation of this row.
 pub(super) fn reach(row: usize) -> Option<Reach> {
     match ROWS[row] {
-        Row::Own(_) | Row::OfPools(_) => None,
+        Row::Own(_) | Row::OfPools(_) | Row::Aside(_) => None,
         Row::Reaching(_, reach) => Some(reach),
         Row::Plans(_) => Some(|world, subject, cause| match subject {
             // An emptied cluster has refused a job.

@@ -8,7 +8,7 @@ use super::verdicts::{Verdict, Verdicts};
 use crate::catalog::{Id, JobExcuse, Symptom};
 use crate::world::JobChange;
 use crate::{Job, World};
-use schedcheck_models::{Action, After, Dependency, JobState, Subject, Verb};
+use schedcheck_models::{Action, After, Dependency, JobState, Seconds, Subject, Terms, Verb};
 
 /// Schedulers strike a dependency off once it is met, so one that was ever met may count as met.
 pub(super) fn may_be_met(world: &World, dependency: &Dependency) -> bool {
@@ -45,6 +45,11 @@ pub(super) fn is_surely_met(world: &World, dependency: &Dependency) -> bool {
             After::Failure => state.has_ended() && state != JobState::Completed,
         }
     })
+}
+
+/// The shortest limit with which the job may start.
+pub(super) fn least_limit(terms: &Terms) -> Seconds {
+    terms.limit.min(terms.min_limit.unwrap_or(Seconds::UNLIMITED))
 }
 
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {

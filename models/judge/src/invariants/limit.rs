@@ -7,11 +7,10 @@ use std::collections::BTreeSet;
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
 use crate::catalog::{Excuse, Id, LimitExcuse, ResourceExcuse, Symptom};
-use crate::world::JobChange;
-use crate::world::cpus_given;
+use crate::world::{Bounded, JobChange, cpus_given};
 use crate::{Job, JobId, World};
 use schedcheck_models::{
-    Action, JobState, Measure, PartitionState, PartitionView, Scope, Seconds, Subject, Terms, Verb, those,
+    Action, JobState, Measure, PartitionState, PartitionView, Scope, Seconds, Subject, Terms, those,
 };
 
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
@@ -20,8 +19,8 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     for (job, changed) in scene.jobs().filter(|(job, _)| job.shown && !world.is_unsure(job.subject())) {
         let started = changed.started(job);
         let entered_drained = changed.before.is_none()
-            && job.request.partition.len() < 2
-            && partitions(world, job).all(|view| view.state == PartitionState::Drain);
+            && partitions(world, job).all(|view| view.state == PartitionState::Drain)
+            && job.request.partition.iter().all(|name| job.terms().partitions.contains(name));
         let steady = !job.terms().partitions.iter().any(|name| scene.change.partitions.contains_key(name));
         let restricts =
             |view: &PartitionView| view.state != PartitionState::Up || view.max_time < Seconds::UNLIMITED;
@@ -61,12 +60,11 @@ fn check_usage(scene: &Scene, measure: Measure, verdicts: &mut Verdicts) {
     for (job, changed) in scene.jobs().filter(adds).filter(|(job, _)| job.shown) {
         let is_requeue = measure == Measure::Submitted && changed.before.is_some();
         let is_judged = !is_requeue && !world.is_unsure(job.subject());
-        let limits = if is_judged { binding_limits(world, job.terms(), measure) } else { Vec::new() };
-        let excuse = limits.first().and_then(|&(scope, _)| exemption(scene, job, scope, measure));
-        let is_unbound =
-            |&scope: &Scope| excuse.is_some() || limits.iter().all(|&(limited, _)| limited != scope);
-        unbound.extend(world.scopes(job.terms()).into_iter().filter(is_unbound));
-        bound.extend(limits.into_iter().map(|(scope, limit)| (job, scope, limit, excuse)));
+        let limits = if is_judged { world.binding_limits(job.terms(), measure) } else { Vec::new() };
+        let first = bound.len();
+        bound.extend(limits.into_iter().map(|(scope, limit)| (job, scope, limit, exemption(scene, job, scope, measure))));
+        let is_bound = |scope: &Scope| bound[first..].iter().any(|own| own.1 == *scope && own.3.is_none());
+        unbound.extend(world.scopes(job.terms()).into_iter().filter(|scope| !is_bound(scope)));
     }
     for (job, scope, limit, excuse) in bound {
         let used = match (measure, world.holdings.usage(scope, measure)) {
@@ -99,13 +97,15 @@ fn check_usage(scene: &Scene, measure: Measure, verdicts: &mut Verdicts) {
     }
 }
 
-/// Why the limits of a job need not bind it. `scope` has the first of them.
+/// Why the limit of this scope need not bind the job.
 fn exemption(scene: &Scene, job: &Job, scope: Scope, measure: Measure) -> Option<Excuse> {
     let terms = job.terms();
     let (has_several, is_updated) = match measure {
         Measure::Submitted => (job.request.partition.len() > 1, false),
         Measure::Accruing => (terms.partitions.len() > 1, false),
-        _ => (false, job.has_met(Verb::Update)),
+        Measure::Jobs => (false, false),
+        Measure::Cpus => (false, job.overridden.size),
+        Measure::RunMinutes => (false, job.overridden.size || job.overridden.time),
     };
     let is_overridden =
         scene.accepted().any(|action| matches!(action, Action::SetLimits(_) | Action::Update(_)));
@@ -115,6 +115,7 @@ fn exemption(scene: &Scene, job: &Job, scope: Scope, measure: Measure) -> Option
         (LimitExcuse::UpdatedPastLimit.into(), is_updated),
         (LimitExcuse::AdmittedByOtherPartition.into(), has_several),
         (ResourceExcuse::PartitionQosSkipsAccrual.into(), measure == Measure::Accruing && of_partition),
+        (LimitExcuse::UserLimitLifted.into(), is_lifted(scene.world, terms, scope, measure)),
     ])
     .find(|&excuse: &Excuse| scene.world.allows(excuse))
 }
@@ -130,7 +131,7 @@ fn partition_admits(world: &World, job: &Job, entered_drained: bool) -> Verdict 
         let up = *state != PartitionState::Down;
         require!(up, Symptom::StartedInADownPartition, "{name} waits, as {partition} is down", "it started");
         require!(
-            limit <= *max_time || job.has_met(Verb::Update) && world.excuses(LimitExcuse::UpdatedPastMaxTime),
+            limit <= *max_time || job.overridden.time && world.excuses(LimitExcuse::UpdatedPastMaxTime),
             Symptom::StartedPastTheMaximumTime,
             "{name} waits, as {partition} allows {max_time}",
             "it started with a limit of {limit}"
@@ -150,14 +151,13 @@ fn within_throttle(world: &World, job: &Job, throttle: u32, resumed: bool) -> Ve
     Ok(())
 }
 
-/// The limits on a measure that nothing overrides.
-fn binding_limits(world: &World, terms: &Terms, measure: Measure) -> Vec<(Scope, u64)> {
-    let limited = |scope| Some((scope, world.limit(scope, measure)?));
-    let mut limits: Vec<(Scope, u64)> = world.scopes(terms).into_iter().filter_map(limited).collect();
-
-    let overriding = limits.first().map(|(scope, _)| scope.qos);
-    limits.retain(|(scope, _)| Some(scope.qos) == overriding);
-    limits
+/// Whether a limit of a QOS stands where some schedulers take it to override the account's limit for each user.
+fn is_lifted(world: &World, terms: &Terms, scope: Scope, measure: Measure) -> bool {
+    let is_of_resources = matches!(measure, Measure::Cpus | Measure::RunMinutes);
+    let lifts = |&(other, _): &(Scope, u64)| {
+        other.qos.is_some() && Bounded::of(other) == if is_of_resources { Bounded::Group } else { Bounded::AccountInQos }
+    };
+    scope.qos.is_none() && scope.user.is_some() && world.limits_on(terms, measure).iter().any(lifts)
 }
 
 fn within_limit(job: &Job, scope: Scope, measure: Measure, (used, limit): (u128, u64)) -> Verdict {
@@ -171,11 +171,11 @@ fn within_limit(job: &Job, scope: Scope, measure: Measure, (used, limit): (u128,
     Ok(())
 }
 
-/// At the least. A job that an administrator has updated is left out, as it may have been lengthened.
+/// At the least. A job whose limit an administrator has set is left out, as it may have been lengthened.
 /// The `unweighted` jobs count without their usage factors.
 fn run_minutes_left(world: &World, scope: Scope, unweighted: &BTreeSet<JobId>) -> u128 {
     let running = world.running.iter().map(|&(end, id)| (end, &world.jobs[id]));
-    let counted = running.filter(|(_, job)| job.suspensions == 0 && !job.has_met(Verb::Update));
+    let counted = running.filter(|(_, job)| job.suspensions == 0 && !job.overridden.time);
     let minutes = counted.filter(|(_, job)| world.scopes(job.terms()).contains(&scope)).map(|(end, job)| {
         let left = end.min(world.now + super::time_limit::AS_GOOD_AS_NEVER) - world.now - world.resolution();
         let factor =

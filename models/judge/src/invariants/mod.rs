@@ -5,11 +5,13 @@ mod verdicts;
 
 mod accounting;
 mod alloc;
+mod answers;
 mod block;
 mod buffer;
 
 mod consequences;
 mod counter;
+mod due;
 mod eligible;
 mod expect;
 mod health;
@@ -18,8 +20,10 @@ mod limit;
 mod node;
 mod node_set;
 mod plan;
+mod possible;
 mod preemption;
 mod reading;
+mod record;
 mod reservation;
 mod scene;
 mod settings;
@@ -45,6 +49,8 @@ pub struct Judge {
     world: World,
     change: Change,
     verdicts: Verdicts,
+    answers: answers::Answers,
+    duties: due::Duties,
     lifecycle: lifecycle::Endings,
     terms: terms::Requests,
     time_limits: time_limit::Overdue,
@@ -64,6 +70,8 @@ impl Judge {
             world: World::new(cluster, promises, capabilities),
             change: Change::default(),
             verdicts: Verdicts::default(),
+            answers: Default::default(),
+            duties: Default::default(),
             lifecycle: Default::default(),
             terms: Default::default(),
             time_limits: Default::default(),
@@ -102,6 +110,7 @@ impl Judge {
         let expanded = with_failed_nodes(moment.actions, moment.replies);
         let (actions, replies) = expanded.as_ref().map_or((moment.actions, moment.replies), |(a, r)| (a, r));
         let first = self.world.nodes.is_empty() && self.world.jobs.next_id() == 0;
+        self.answers.rule(&self.world, moment.actions, moment.replies);
         self.world.absorb((actions, replies), &mut moment.observation, &mut self.change);
         let scene = &Scene::new(&self.world, &self.change, actions, replies);
         let verdicts = &mut self.verdicts;
@@ -110,7 +119,9 @@ impl Judge {
         node_set::check(scene, verdicts);
         settings::check(scene, first, verdicts);
         self.terms.check(scene, verdicts);
+        record::check(scene, verdicts);
         self.lifecycle.check(scene, verdicts);
+        self.duties.check(scene, verdicts);
         self.preemption.check(scene, verdicts);
         self.time_limits.check(scene, verdicts);
         eligible::check(scene, verdicts);
@@ -123,6 +134,7 @@ impl Judge {
         node::check(scene, verdicts);
         limit::check(scene, verdicts);
         self.plan.check(scene, verdicts);
+        self.answers.check(scene.world, moment.actions, moment.replies, verdicts);
         self.accounting.follow(scene);
         violations(scene, verdicts)
     }

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use super::counter::Held;
 use super::plan::{fits_when_empty, needs_reserved_nodes};
+use super::reservation::may_share;
 use super::scene::Scene;
-use super::traits::history;
+use super::traits::{history, request_traits};
 use crate::catalog::{Id, Symptom};
 use crate::{Job, World};
 use schedcheck_models::{
@@ -27,6 +28,9 @@ impl Scene<'_> {
             after.insert(Occasion::Time);
         }
         let mut context = self.context(subjects);
+        if id == Id::Answer {
+            context.extend(self.actions.iter().flat_map(|action| asked_for(self.world, action)));
+        }
         let of_plan = id.is_of_plan();
         let of_scope = matches!(subjects.first(), Some(Subject::Scope(_)));
         if of_plan || of_scope || id == Id::NoUnderflow {
@@ -84,6 +88,9 @@ impl Scene<'_> {
             let before = self.change.reservations.get(name).and_then(Option::as_ref);
             let flags = world.reservation(*name).or(before).into_iter().flat_map(|view| &view.flags);
             context.extend(flags.map(|flag| format!("{flag} reservation")));
+            let beside = world.reservations().filter(|other| other.reservation != *name);
+            let kinds = beside.flat_map(|other| those([("recurring", other.period().is_some()), ("sharing", may_share(other))]));
+            context.extend(kinds.map(|kind| format!("beside a {kind} reservation")));
             let has_spare = world.rooms.keys().any(|room| world.is_spare(room));
             let names_unknown = self.accepted().any(|action| {
                 let Action::UpdateReservation(update) = action else { return false };
@@ -124,11 +131,38 @@ impl Scene<'_> {
                 context.extend((limits > 0).then(|| format!("a limit on {measure}")));
                 context.extend((limits > 1).then(|| format!("several limits on {measure}")));
             }
+            let recurs = job.reservation.and_then(|name| world.reservation(name)?.period());
+            context.extend(recurs.map(|_| "in a recurring reservation".to_string()));
             let never_accrued = !scopes.is_empty() && !job.reached.accruing;
             context.extend(never_accrued.then(|| "never seen accruing".to_string()));
             context.extend(history(job).chain(awaited(world, job)));
         }
         context
+    }
+}
+
+/// What a refused command would have made, as the world has no record of that.
+fn asked_for(world: &World, action: &Action) -> Vec<String> {
+    match action {
+        Action::Submit(request) => request_traits(request, &world.terms(request)).map(String::from).collect(),
+        Action::Reserve(asked) => {
+            let flags = asked.flags.iter().map(|flag| format!("{flag} reservation"));
+            flags.chain(asked.count.map(|_| "reservation by count".into())).collect()
+        }
+        Action::Update(update) => {
+            let fields = those([
+                ("limit", update.limit.is_some()),
+                ("nodes", update.nodes.is_some()),
+                ("memory", update.memory.is_some()),
+                ("licenses", update.licenses.is_some()),
+                ("begin", update.begin.is_some()),
+                ("partition", !update.partition.is_empty()),
+                ("account", update.account.is_some()),
+                ("qos", update.qos.is_some()),
+            ]);
+            fields.map(|field| format!("new {field}")).collect()
+        }
+        _ => Vec::new(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::consequences::{Cause, is_of_plans, reach, row_of};
+use super::consequences::{Cause, is_of_plans, reach, row_of, taints};
 use crate::catalog::{Field, Id, Symptom, Thing};
 use crate::{Job, JobId, World};
 use schedcheck_models::{BookEntry, JobState, Subject};
@@ -90,6 +90,9 @@ impl Taints {
     /// Returns whether this is news of its first subject.
     pub fn add(&mut self, id: Id, symptom: &Symptom, subjects: &[Subject]) -> bool {
         let row = row_of(id, subjects.first().copied());
+        if !taints(row) {
+            return true;
+        }
         let told = (id, symptom.clone());
         let is_news = subjects
             .first()

@@ -72,6 +72,16 @@ impl Requests {
             if !named && before.map(essence) == Some(essence(view)) {
                 continue;
             }
+            let lasts = |name| {
+                world.reservation(name).is_some_and(|view| view.users.contains(&asked.user))
+                    && !world.is_unsure(Subject::Reservation(name))
+            };
+            if view.terms.reservation.is_none()
+                && !asked.reservation.is_none_or(lasts)
+                && world.excuses(StateExcuse::CutFromReservation)
+            {
+                asked.reservation = None;
+            }
             let read = |terms: &Terms| {
                 let mut reading = Reading::of(job.subject());
                 read_terms(world, job, terms, &mut reading);
@@ -113,7 +123,7 @@ fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
             (StateExcuse::ExclusiveAfterUpdate, job.has_met(Verb::Update)),
             (StateExcuse::ExclusiveForBuffer, job.request.buffer.is_some()),
         ]);
-        causes.any(|excuse| world.excuses(excuse))
+        causes.any(|excuse| world.excuses_from(Id::ReadsBack, excuse))
     };
     if asked.exclusive || shown.exclusive && !is_made_so() {
         reading.same(Field::Exclusive, asked.exclusive, shown.exclusive);
@@ -143,16 +153,15 @@ fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
             reading.time(Field::MinimumTime, least, shown);
         }
     }
+    if let Some(least) = shown.min_limit.filter(|&least| asked.min_limit.is_none() && least < shown.limit) {
+        reading.differs(Field::MinimumTime, "none", least);
+    }
     reading.time(Field::Deadline, asked.deadline.unwrap_or_default(), shown.deadline.unwrap_or_default());
     // A requeue sets an earliest start of its own.
     let waits_first_time = job.is(JobState::Pending) && job.view.restarts == 0 && !job.view.held;
     if let Some(begin) = job.begin.filter(|&begin| waits_first_time && begin > world.now) {
         let shown = job.view.begin.unwrap_or_default();
-
-        let is_put_off = job.request.buffer.is_some()
-            && shown > begin
-            && shown <= world.now + promises.buffer_lag
-            && world.excuses(StateExcuse::BeginPutOffForBuffer);
+        let is_put_off = shown > begin && super::record::is_put_off_for_buffer(world, Id::ReadsBack, job, shown);
         reading.time(Field::BeginTime, begin, if is_put_off { begin } else { shown });
     }
 
@@ -165,16 +174,7 @@ fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
     reading.name(Field::User, Some(asked.user), Some(shown.user));
     reading.name(Field::Account, asked.account, shown.account);
     reading.name(Field::Qos, asked.qos, shown.qos);
-
-    let lasts = |name| {
-        world.reservation(name).is_some_and(|view| view.users.contains(&asked.user))
-            && !world.is_unsure(Subject::Reservation(name))
-    };
-    if asked.reservation != shown.reservation
-        && (asked.reservation.is_none_or(lasts) || !world.excuses(StateExcuse::CutFromReservation))
-    {
-        reading.name(Field::Reservation, asked.reservation, shown.reservation);
-    }
+    reading.name(Field::Reservation, asked.reservation, shown.reservation);
 }
 
 fn read_run(before: &JobView, view: &JobView, reading: &mut Reading) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use schedcheck_models::{BlockTerms, BlueGene, Connection, JobState, Seconds, Subject, Verb, those};
+use schedcheck_models::{BlockTerms, BlueGene, Connection, JobState, Request, Seconds, Subject, Terms, Verb, those};
 
 use crate::{Job, World};
 
@@ -25,11 +25,10 @@ pub(super) fn history(job: &Job) -> impl Iterator<Item = String> + '_ {
         let verbs = [Some(mark.word()), mark.verb().is_some_and(Verb::rebuilds).then_some("rebuild")];
         verbs.into_iter().flatten().map(move |verb| format!("{verb} while {}", phase(state)))
     });
-    job_traits(job).map(String::from).chain(marks)
+    request_traits(&job.request, job.terms()).chain((job.view.restarts > 0).then_some("requeued")).map(String::from).chain(marks)
 }
 
-fn job_traits(job: &Job) -> impl Iterator<Item = &'static str> + use<> {
-    let request = &job.request;
+pub(super) fn request_traits(request: &Request, terms: &Terms) -> impl Iterator<Item = &'static str> + use<> {
     let may_rotate = |asked: &BlockTerms| asked.geometry.is_some() && !asked.no_rotate;
     those([
         ("array", request.array.is_some()),
@@ -39,18 +38,18 @@ fn job_traits(job: &Job) -> impl Iterator<Item = &'static str> + use<> {
         ("several partitions", request.partition.len() > 1),
         ("in a reservation", request.reservation.is_some()),
         ("required nodes", !request.nodelist.is_empty()),
+        ("excluded nodes", !request.exclude.is_empty()),
         ("minimum time", request.min_limit.is_some()),
-        ("limit of decades", (Seconds::days(20 * 365)..Seconds::UNLIMITED).contains(&job.terms().limit)),
+        ("limit of decades", (Seconds::days(20 * 365)..Seconds::UNLIMITED).contains(&terms.limit)),
         ("deadline", request.deadline.is_some()),
         ("dependency", !request.dependency.is_empty()),
-        ("requeued", job.view.restarts > 0),
         ("buffer", request.buffer.is_some()),
         ("creates a buffer", request.buffer.is_some_and(|buffer| buffer.create.is_some())),
         ("uses a buffer", request.buffer.is_some_and(|buffer| buffer.uses.is_some())),
         ("destroys a buffer", request.buffer.is_some_and(|buffer| buffer.destroy.is_some())),
         ("small block", request.cnodes.is_some_and(|cnodes| cnodes <= BlueGene::MIDPLANE_CNODES / 2)),
-        ("several midplanes", job.terms().block.is_some() && job.terms().nodes > 1),
-        ("may rotate", job.terms().block.as_deref().is_some_and(may_rotate)),
+        ("several midplanes", terms.block.is_some() && terms.nodes > 1),
+        ("may rotate", terms.block.as_deref().is_some_and(may_rotate)),
         ("mesh", request.connection.contains(&Connection::Mesh)),
         ("health check", request.health_check.waits()),
     ])

@@ -13,6 +13,16 @@ pub(crate) struct Holdings {
     licenses: NameMap<LicensesHeld>,
     scopes: BTreeMap<Scope, [Bounds; Measure::ALL.len()]>,
     running_tasks: NameMap<TaskCounts>,
+    burning: BTreeMap<Scope, Burning>,
+}
+
+/// Sums over running jobs, from which follow the run minutes that they have left at any time.
+#[derive(Default, Clone, Copy)]
+struct Burning {
+    /// CPUs times the usage factor, in thousandths.
+    weight: u128,
+    /// The same, each times the end of its job's limit.
+    weighted_ends: u128,
 }
 
 #[derive(Default, Clone, Copy)]
@@ -78,6 +88,19 @@ impl World {
         ((cpus as f64 * minutes * self.usage_factor(terms)).ceil() as u128).min(1 << 96)
     }
 
+    /// At the least. A job that may run for a year or more is left out, as schedulers differ in what it counts.
+    pub(crate) fn run_minutes_left(&self, scope: Scope) -> u128 {
+        let Burning { weight, weighted_ends } = self.holdings.burning.get(&scope).copied().unwrap_or_default();
+        weighted_ends.saturating_sub(weight * u128::from((self.now + self.resolution()).0)) / 60_000
+    }
+
+    fn burning(&self, view: &JobView) -> Option<Burning> {
+        let is_counted = view.state == JobState::Running && view.terms.limit < Seconds::days(365);
+        let end = view.end.filter(|&end| is_counted && end <= Seconds::MAX)?;
+        let weight = ((cpus_given(view) as f64 * self.usage_factor(&view.terms) * 1000.0) as u128).min(1 << 56);
+        Some(Burning { weight, weighted_ends: weight * u128::from(end.0) })
+    }
+
     fn measures(&self, view: &JobView) -> [Bounds; Measure::ALL.len()] {
         let between = |least: u128, most: u128| Bounds { least, plain: least, most };
         let exactly = |count: u128| between(count, count);
@@ -133,8 +156,13 @@ impl World {
             }
         }
         if view.terms.account.is_some() && !view.state.has_ended() {
-            let amounts = self.measures(view);
+            let (amounts, burning) = (self.measures(view), self.burning(view));
             for scope in self.scopes(&view.terms) {
+                if let Some(own) = burning {
+                    let sum = self.holdings.burning.entry(scope).or_default();
+                    apply(&mut sum.weight, own.weight);
+                    apply(&mut sum.weighted_ends, own.weighted_ends);
+                }
                 let mut amounts = amounts;
                 if scope.qos.is_some()
                     && scope.qos != view.terms.qos

@@ -34,11 +34,30 @@ pub struct Job {
     pub(crate) was_named: bool,
     /// A person has asked for a hold, and not for its end. A scheduler may lift its own holds when it likes.
     pub(crate) held_by_hand: bool,
+    /// The same, where a requeue may or may not have ended the hold.
+    pub(crate) may_be_held: bool,
+    pub(crate) suspended_by_hand: bool,
+    /// The one that it asked for, until a person lets it go on without.
+    pub(crate) reservation: Option<Name>,
+    pub(crate) overridden: Overridden,
+    /// With which the script of the last run exited.
+    pub(crate) exit: Option<u8>,
+    /// The count of requeues that it showed in its last run.
+    pub(crate) restarts_at_run: Option<u32>,
     /// Each accepted verb that concerned the job, with the state in which it found the job. Sorted.
     pub(crate) marks: SmallVec<[(Mark, JobState); 1]>,
     /// The last moment that concerned the job, and the last in which an action stopped it.
     pub(super) touched: u64,
     stopped: u64,
+    /// The last moment in which a person sent it on its way.
+    let_go: u64,
+}
+
+/// What an administrator has set by an update, which may take a job past the limits on that.
+#[derive(Default, Clone, Copy)]
+pub(crate) struct Overridden {
+    pub time: bool,
+    pub size: bool,
 }
 
 /// Something that befell a job.
@@ -95,6 +114,12 @@ impl Job {
             id,
             begin: request.begin,
             held_by_hand: request.hold,
+            may_be_held: request.hold,
+            suspended_by_hand: false,
+            reservation: request.reservation,
+            overridden: Overridden::default(),
+            exit: None,
+            restarts_at_run: None,
             request,
             view,
             shown: false,
@@ -108,6 +133,7 @@ impl Job {
             marks: SmallVec::new(),
             touched: 0,
             stopped: 0,
+            let_go: 0,
         }
     }
 
@@ -160,13 +186,28 @@ impl Job {
         if matches!(action, Action::Finish(_) | Action::Cancel(_) | Action::Requeue(_)) {
             self.stopped = self.touched;
         }
-        match action {
-            Action::Finish(Finish { exit: 0, .. }) => self.reached.success = true,
-            Action::Finish(_) | Action::Cancel(_) => self.reached.failure = true,
-            Action::Hold(_) => self.held_by_hand = true,
-            Action::Release(_) => self.held_by_hand = false,
-            Action::Requeue(requeue) => self.held_by_hand = requeue.hold,
-            Action::Update(update) => self.begin = update.begin.or(self.begin),
+        match *action {
+            Action::Finish(Finish { exit, .. }) => {
+                *(if exit == 0 { &mut self.reached.success } else { &mut self.reached.failure }) = true;
+                self.exit = Some(exit);
+            }
+            Action::Cancel(_) => self.reached.failure = true,
+            Action::Hold(_) => (self.held_by_hand, self.may_be_held) = (true, true),
+            Action::Release(_) => {
+                (self.held_by_hand, self.may_be_held, self.let_go) = (false, false, self.touched);
+                self.reservation = self.reservation.and(self.view.terms.reservation);
+            }
+            Action::Requeue(ref requeue) => {
+                (self.held_by_hand, self.let_go) = (requeue.hold, self.touched);
+                self.may_be_held |= requeue.hold || self.view.held;
+            }
+            Action::Suspend(_) => self.suspended_by_hand |= self.view.state == JobState::Running,
+            Action::Resume(_) => self.suspended_by_hand = false,
+            Action::Update(ref update) => {
+                self.begin = update.begin.or(self.begin);
+                self.overridden.time |= update.limit.is_some();
+                self.overridden.size |= update.nodes.is_some();
+            }
             _ => {}
         }
     }
@@ -179,7 +220,9 @@ impl Job {
         let new_run = starts_run(before.as_ref(), &self.view);
         match before.as_ref().map(|view| view.state) {
             _ if new_run => {
-                (self.suspended_for, self.suspensions, self.unwatched) = (Seconds::ZERO, 0, Seconds::ZERO)
+                (self.suspended_for, self.suspensions, self.unwatched) = (Seconds::ZERO, 0, Seconds::ZERO);
+                (self.exit, self.restarts_at_run) = (None, Some(self.view.restarts));
+                self.suspended_by_hand = false;
             }
             Some(JobState::Suspended) if state != JobState::Suspended => {
                 self.suspended_for = self.suspended_for + (now - self.since);
@@ -193,6 +236,9 @@ impl Job {
                 .is_none_or(|before| before.state != state || before.is_cleaning() != self.view.is_cleaning())
         {
             self.since = now;
+        }
+        if self.let_go == self.touched && !self.view.held {
+            self.reservation = self.reservation.and(self.view.terms.reservation);
         }
         if self.view.held && !self.held_by_hand {
             self.mark(Mark::SchedulersHold, state);

@@ -26,7 +26,7 @@ pub use job::{Job, JobId};
 pub use machine::{MachineFlaw, check_geometry};
 pub(crate) use meaning::{apply_update, gres_serves, usable, with_failed_nodes};
 pub(crate) use node::{Node, Room, Tenant};
-pub(crate) use policy::Rank;
+pub(crate) use policy::{Bounded, Rank};
 
 use crate::catalog::{Excuse, Granted, Id};
 use schedcheck_models::{

@@ -59,8 +59,12 @@ impl World {
 
     /// For a job with several partitions, whether it does in any of them.
     pub(crate) fn needs_whole_nodes(&self, terms: &Terms) -> bool {
-        terms.exclusive
-            || self.promises.leeway.whole_nodes
+        terms.exclusive || self.gives_whole_nodes(terms)
+    }
+
+    /// Whatever the job asks for.
+    pub(crate) fn gives_whole_nodes(&self, terms: &Terms) -> bool {
+        self.promises.leeway.whole_nodes
             || self.cluster.select == Select::WholeNode
             || terms.partitions.iter().any(|name| self.declared.get(name).is_some_and(|p| p.exclusive))
     }
@@ -95,5 +99,53 @@ impl World {
 
     pub(crate) fn limit(&self, scope: Scope, measure: Measure) -> Option<u64> {
         self.cluster.limits(scope)?.get(&measure).copied()
+    }
+
+    /// Every limit on the measure in the job's scopes, those that override first.
+    pub(crate) fn limits_on(&self, terms: &Terms, measure: Measure) -> Vec<(Scope, u64)> {
+        let limited = |scope| Some((scope, self.limit(scope, measure)?));
+        self.scopes(terms).into_iter().filter_map(limited).collect()
+    }
+
+    /// The first limit for the group, the first for a user, and the first for an account in a QOS.
+    pub(crate) fn binding_limits(&self, terms: &Terms, measure: Measure) -> Vec<(Scope, u64)> {
+        let (mut limits, mut is_set) = (self.limits_on(terms, measure), [false; 3]);
+        limits.retain(|&(scope, _)| !std::mem::replace(&mut is_set[Bounded::of(scope) as usize], true));
+        limits
+    }
+
+    /// Those that bind on every scheduler: an account's limit for each user may give way to any limit of a QOS.
+    pub(crate) fn sure_limits(&self, terms: &Terms, measure: Measure) -> Vec<(Scope, u64)> {
+        let mut limits = self.binding_limits(terms, measure);
+        let has_one_in_qos = limits.iter().any(|(scope, _)| scope.qos.is_some());
+        limits.retain(|(scope, _)| !(has_one_in_qos && scope.qos.is_none() && scope.user.is_some()));
+        limits
+    }
+
+    /// Those that bind, and those of which that is in doubt: a job has a QOS for each of its partitions, and
+    /// schedulers differ in what overrides an account's limit for each user.
+    pub(crate) fn possible_limits(&self, terms: &Terms, measure: Measure) -> Vec<(Scope, u64)> {
+        let (mut limits, binding) = (self.limits_on(terms, measure), self.binding_limits(terms, measure));
+        let is_in_doubt = |scope: Scope| terms.partitions.len() > 1 || scope.qos.is_none() && scope.user.is_some();
+        limits.retain(|limit| binding.contains(limit) || is_in_doubt(limit.0));
+        limits
+    }
+}
+
+/// Whose usage a limit bounds. A limit overrides only those of the same kind.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Bounded {
+    Group,
+    User,
+    AccountInQos,
+}
+
+impl Bounded {
+    pub fn of(scope: Scope) -> Bounded {
+        match scope {
+            Scope { user: Some(_), .. } => Bounded::User,
+            Scope { qos: Some(_), account: Some(_), .. } => Bounded::AccountInQos,
+            _ => Bounded::Group,
+        }
     }
 }

@@ -16,7 +16,7 @@ impl World {
 
     /// The jobs that were submitted to the reservation and have not ended.
     pub(crate) fn jobs_naming(&self, name: Name) -> impl Iterator<Item = &Job> {
-        self.live.iter().map(|&id| &self.jobs[id]).filter(move |job| job.request.reservation == Some(name))
+        self.live.iter().map(|&id| &self.jobs[id]).filter(move |job| job.reservation == Some(name))
     }
 
     /// When the job's reservation ends, if it has one.
@@ -25,11 +25,15 @@ impl World {
         reservation.map_or(Seconds::UNLIMITED, |view| view.end)
     }
 
-    /// Whether the reservation of a job has ended, moved or been deleted.
+    /// Whether the reservation of a job is gone, or the occurrence in which the job could run may be over.
     pub(crate) fn lost_reservation(&self, change: &Change, job: &Job) -> bool {
-        job.request.reservation.is_some_and(|name| {
-            change.reservations.contains_key(&name)
-                || self.reservation(name).is_none_or(|view| view.end <= self.now + self.resolution())
+        job.reservation.is_some_and(|name| {
+            let is_over = |view: &ReservationView| view.end <= self.now + self.resolution();
+            let before = change.reservations.get(&name).and_then(Option::as_ref);
+            self.reservation(name).is_none_or(|view| {
+                let has_moved_on = |before: &ReservationView| before.start <= self.now && self.now < view.start;
+                is_over(view) || before.is_some_and(|before| is_over(before) || has_moved_on(before))
+            })
         })
     }
 

@@ -84,6 +84,9 @@ impl Controller {
         } else if state.has_ended() && self.fault.is(Fault::RequeuedJobUncounted) {
             self.book_usage(id, Sign::Remove);
         }
+        if self.fault.is(Fault::RequeuePausesAnHour) {
+            self.change(id, |job| job.begin = job.begin.max(Some(now + Seconds::minutes(60))));
+        }
         self.unblocked.insert(id);
         Ok(())
     }

@@ -130,7 +130,9 @@ impl Controller {
         if self.fault.is(Fault::ExcludeIgnored) {
             excluded.clear();
         }
+        let is_exclusive = |name: &_| self.cluster.find_partition(*name).is_some_and(|other| other.exclusive);
         let whole = terms.exclusive
+            || self.fault.is(Fault::AnyExclusivePartitionCounts) && terms.partitions.iter().any(is_exclusive)
             || self.cluster.select == Select::WholeNode
             || (partition.exclusive && !self.fault.is(Fault::ExclusivePartitionShares));
         let required = self.nodes.resolve(&terms.nodelist)?;

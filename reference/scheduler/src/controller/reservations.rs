@@ -169,7 +169,7 @@ impl Controller {
         self.cover(name, &booking.nodes, Sign::Remove);
         self.touch_reservation(name);
         for id in booking.jobs {
-            if self.jobs[id].will_wait() {
+            if self.jobs[id].will_wait() && !self.fault.is(Fault::OrphanNotHeld) {
                 self.change(id, |job| (job.held, job.terms_mut().reservation) = (true, None));
             }
         }
@@ -181,6 +181,7 @@ impl Controller {
         while let Some(booking) = self.calendar.first_over(self.now, self.fault) {
             let name = booking.name;
             let active = booking.jobs.iter().copied().filter(|id| self.jobs[*id].state.is_active());
+            let active = active.filter(|_| !self.fault.is(Fault::JobOutlivesReservation));
             for id in active.collect::<Vec<JobId>>() {
                 self.end_run(id, JobState::Timeout, Cause::Change);
             }

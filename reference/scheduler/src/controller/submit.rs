@@ -83,7 +83,7 @@ impl Controller {
         if terms.account.is_some() || cluster.has_accounts() {
             let account = terms.account.and_then(|name| cluster.find_account(name));
             require(
-                account.is_some_and(|account| account.users.contains(&terms.user)),
+                account.is_some_and(|account| account.users.contains(&terms.user) || self.fault.is(Fault::ForeignAccountAccepted)),
                 "the user has no such account",
             )?;
         }
@@ -91,6 +91,8 @@ impl Controller {
         require(terms.each.gres.values().all(|count| *count > 0), "a GRES count is zero")?;
         for (name, count) in &terms.licenses {
             let total = found(cluster.licenses.get(name), "there is no such license")?;
+            let is_busy = || self.licenses.get(*name).is_some_and(|license| license.free() < *count);
+            require(!(self.fault.is(Fault::BusyLicensesRefuse) && is_busy()), "the licenses are in use")?;
             require((1..=*total).contains(count), "there are not that many licenses")?;
         }
         require(terms.exclude.iter().all(|name| self.nodes.id(*name).is_some()), "there is no such node")?;

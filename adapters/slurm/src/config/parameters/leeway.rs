@@ -8,6 +8,7 @@ use super::Parameters;
 use crate::overrides::{PACE, forms};
 
 const USUAL_MAX_JOB_COUNT: u64 = 10_000;
+const USUAL_MAX_ARRAY_SIZE: u64 = 1001;
 const USUAL_MAX_JOB_ID: u64 = 0x03ff_0000;
 const HIGHEST_JOB_ID: u64 = 0x03ff_ffff;
 
@@ -20,6 +21,9 @@ impl Parameters {
             requeue_exits: self.requeue_exits().collect(),
             ends_victims: self.number("JobRequeue") == Some(0),
             overtime: self.minutes("OverTimeLimit"),
+            reservation_overrun: self.minutes("ResvOverRun"),
+            requeue_pause: Seconds(self.scheduler_number("requeue_delay").unwrap_or(0)),
+            array_size: Some(self.array_size()),
             completing_pause: Seconds(self.number("CompleteWait").unwrap_or(0)),
             never_backfills: cluster.backfill != Backfill::None
                 && self.value("SchedulerType") == Some("sched/builtin"),
@@ -47,6 +51,11 @@ impl Parameters {
     pub(super) fn job_ids(&self) -> Range<u64> {
         self.number("FirstJobId").unwrap_or(1)
             ..self.number("MaxJobId").unwrap_or(USUAL_MAX_JOB_ID).min(HIGHEST_JOB_ID)
+    }
+
+    fn array_size(&self) -> u32 {
+        let size = self.number("MaxArraySize").unwrap_or(USUAL_MAX_ARRAY_SIZE);
+        size.min(self.scheduler_number("max_array_tasks").unwrap_or(size)) as u32
     }
 
     /// Slurm refuses the job that would fill its table.

@@ -2,15 +2,20 @@
 
 excuses! {
     scopes {
-        UsageLimit: "Only the limits that nothing overrides are judged: those of the partition's QOS, else \
-            the job's QOS, else the account. Usage may stand above a limit that was lowered, and a requeue \
-            is no submission."
+        UsageLimit: "For each measure, a limit for the group, one for a user and one for an account all bind at once. \
+            Each is that of the partition's QOS, else the job's QOS, else the account. Usage may stand above a limit \
+            that was lowered, and a requeue is no submission."
         Throttle: "Suspended tasks are not counted."
     }
 
     LimitExcuse {
         UpdatedPastLimit = "updated-past-limit" [UsageLimit]
-        "An administrator has updated the job, which overrides limits."
+        "An administrator has set the job's size, which overrides limits on CPUs and run minutes, or its time \
+         limit, which overrides those on run minutes."
+
+        UserLimitLifted = "user-limit-lifted" [UsageLimit] quirk
+        "An account's limit for each user gives way to a QOS's limit for each account if it counts jobs, and to \
+         one for the group if it counts CPUs or run minutes."
 
         LimitsChangedAtOnce = "limits-changed-at-once" [UsageLimit]
         "Limits were set or a job was updated in the same moment, and the job may have come first."
@@ -25,7 +30,7 @@ excuses! {
         "A job is checked against a limit on run minutes without its own usage factor."
 
         UpdatedPastMaxTime = "updated-past-max-time" [PartitionLimit]
-        "An administrator has updated the job, which overrides the partition's maximum time."
+        "An administrator has set the job's limit, which overrides the partition's maximum time."
 
         PartitionChangedAtOnce = "partition-changed-at-once" [PartitionLimit, AsRequested]
         "The partition changed in the same moment, and the job may have come first."

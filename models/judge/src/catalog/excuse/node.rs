@@ -3,6 +3,7 @@
 excuses! {
     scopes {
         NodeState: "Suspended jobs, health checks and specialized cores leave a node idle."
+        Service: "A node that is not down is silent for at most two resolutions."
         NodeSet: "It applies to the nodes and shares of jobs, and to the nodes of partitions and \
             reservations."
     }

@@ -134,7 +134,7 @@ excuses! {
         DeclaredCompletingPause = "declared-completing-pause" [Progress]
         "The target declares that no job need start for a time after another began completing."
 
-        DeclaredMostJobs = "declared-most-jobs" [Progress]
+        DeclaredMostJobs = "declared-most-jobs" [Progress, Answer]
         "More jobs were submitted than the target declares that it keeps."
 
         DeclaredCoarsePlans = "declared-coarse-plans" [NoSlip, Earliest]

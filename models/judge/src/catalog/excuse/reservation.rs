@@ -2,10 +2,12 @@
 
 excuses! {
     scopes {
-        Owners: "A job outside it may use its nodes if the job's limit ends before it starts. Of a recurring reservation, the \
-            current or next occurrence is judged."
-        ReservedNodes: "It takes no node from another reservation unless one has maint or overlap, and none from a job unless it has \
-            ignore-jobs. With replace-down it exchanges a node that is down or drained, when another is free."
+        Owners: "A job outside it may use its nodes if the job's limit ends before any occurrence starts. Where reservations share \
+            a node, one with maint goes before one with overlap, and that before any other. A job that has lost its reservation \
+            starts only once a person has released or requeued it."
+        ReservedNodes: "In no occurrence does it take a node from another reservation unless one has maint or overlap, or from a \
+            job unless it has ignore-jobs. A count is taken from the first partition. With replace-down it exchanges a node that is \
+            down or drained, when another is free, and no other."
         Lifetime: "One that is made or updated must be shown, unless it is over or may be purged already."
     }
 
@@ -26,7 +28,7 @@ excuses! {
         "A reservation may take the nodes of a suspended job."
 
         PickedAgain = "reserved-nodes-picked-again" [ReservedNodes]
-        "A reservation that was made by count may exchange nodes, as the scheduler picks them."
+        "A reservation that was made by count may exchange a node that is out of service or has left the first partition."
 
         KeptForJobs = "reservation-kept-for-jobs" [Lifetime] quirk
         "A reservation may outlast its end while jobs still name it."
@@ -35,8 +37,7 @@ excuses! {
         "A purge may take twice the idle time, as the scheduler counts that from when it first looks."
 
         Uprooted = "reservation-uprooted" [Lifetime] quirk
-        "Any reservation may go in a moment that removes a node or a partition, as the judge does not know which of those the \
-        scheduler ties it to."
+        "A reservation that was made by count may go when a partition is removed, as it is tied to the one that it came from."
 
         WaitRestarted = "reservation-wait-restarted" [Lifetime, ReservedNodes]
         "A restart or reconfigure begins the wait for an end, a purge or a spare node again."

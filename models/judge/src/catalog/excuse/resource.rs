@@ -4,15 +4,15 @@ excuses! {
     scopes {
         MatchesJobs: "This sees an underflow that was clamped to zero. The target declares what suspended \
             and completing jobs hold. A health check holds what the job shows for it. Run minutes lie \
-            between zero and the whole limits of the jobs, as a scheduler counts them down when it likes. \
+            between what the jobs have left and their whole limits, as a scheduler counts them down when it likes. \
             A QOS or account that is not shown counts zero of each measure that any other has shown."
         NoUnderflow: "It applies each time that a job gives its resources back. Each complaint of the \
             target counts."
         Capacity: "Specialized cores are not there for jobs. Licenses are judged when a job starts on \
             them."
         AsRequested: "That is the number of nodes, the required and none of the excluded ones, nodes of \
-            its partition, and at least its CPUs, memory and GRES on each. An exclusive job gets every \
-            CPU."
+            its partition, and just its CPUs, memory and GRES on each. A job that asks for whole nodes, \
+            or runs where they are given, gets every CPU, and may get all the memory and GRES."
         Exclusive: "A job is exclusive by its request, its partition or the way that nodes are selected."
     }
 

@@ -3,6 +3,12 @@
 excuses! {
     scopes {
         Preserved: "Estimates and priorities may change."
+        Answer: "A refusal is wrong only if the judge finds the command sound both before the moment and after it. A \
+            job is sound if it could run alone in each of its partitions, on nodes in service and within its limits; \
+            a reservation, if its nodes are free of jobs and other reservations in every occurrence. Counts from \
+            2^15 and times of a year or more may be refused, as may anything with a buffer or on a Blue Gene, and \
+            changes to the configuration. A command that finds its subject in the wrong state may be accepted. The \
+            actions of a moment are judged up to the first that is accepted."
         Refusal: "It applies to what a refused command names, and to all that a moment changes if all its \
             commands were refused."
         ReadsBack: "Time limits and memory may be rounded up to the declared units. A request need not \
@@ -32,7 +38,7 @@ excuses! {
         ExclusiveAfterUpdate = "exclusive-after-update" [ReadsBack]
         "An updated job is shown as exclusive, as it may have been in an exclusive partition."
 
-        ExclusiveForBuffer = "exclusive-for-buffer" [ReadsBack] quirk
+        ExclusiveForBuffer = "exclusive-for-buffer" [ReadsBack, AsRequested] quirk
         "A job with a burst buffer is made exclusive."
 
         CutToMinimumTime = "cut-to-minimum-time" [ReadsBack]
@@ -44,7 +50,7 @@ excuses! {
         MinimumTimeAfterUpdate = "minimum-time-after-update" [ReadsBack] quirk
         "An update changes the job's minimum time along with its limit."
 
-        BeginPutOffForBuffer = "begin-put-off-for-buffer" [ReadsBack] quirk
+        BeginPutOffForBuffer = "begin-put-off-for-buffer" [ReadsBack, Record] quirk
         "A job's begin time is put off by up to the declared lag while its buffer is staged in again."
 
         DrainedPartitionDropped = "drained-partition-dropped" [ReadsBack] quirk

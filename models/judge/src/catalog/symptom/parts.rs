@@ -102,6 +102,23 @@ parts! {
 }
 
 parts! {
+    /// What forbids a command.
+    Flaw {
+        UnknownJob = "an unknown job",
+        UnknownNode = "an unknown node",
+        UnknownPartition = "an unknown partition",
+        UnknownReservation = "an unknown reservation",
+        UnknownUser = "an unknown user",
+        UnknownAccount = "an unknown account",
+        UnknownQos = "an unknown qos",
+        UnknownLicense = "an unknown license",
+        ForeignAccount = "another user's account",
+        ForeignReservation = "another user's reservation",
+        NameInUse = "a name in use",
+    }
+}
+
+parts! {
     /// How a number lost its width.
     Loss {
         WrappedAt32Bits = "wrapped at 32 bits",

@@ -6,7 +6,7 @@ use schedcheck_models::Severity::{Books, Display, Policy, Work};
 use schedcheck_models::{After, Column, JobState, Measure, NodeState, Severity, Stage, StageEnd, Verb};
 
 use super::parts::{
-    BlockUse, BufferKind, Counter, Expectation, Field, Loss, SpaceOf, Thing, Untimely, Way, Wish,
+    BlockUse, BufferKind, Counter, Expectation, Field, Flaw, Loss, SpaceOf, Thing, Untimely, Way, Wish,
 };
 use crate::catalog::invariant::Id;
 
@@ -83,6 +83,9 @@ symptoms! {
         TooFewCpus = "too few cpus", Policy;
         TooLittleMemory = "too little memory", Policy;
         TooFewGres = "too few gres", Policy;
+        TooManyCpus = "too many cpus", Policy;
+        TooMuchMemory = "too much memory", Policy;
+        TooManyGres = "too many gres", Policy;
         NotTheWholeNode = "not the whole node", Policy;
     }
     [UsableNodes] {
@@ -123,6 +126,23 @@ symptoms! {
         StartedTooLateForItsDeadline = "started too late for its deadline", Work;
         StartedBeforeDependency(after: After) = "started before {after} was met", Work;
     }
+    [Due] {
+        WaitsPastItsDeadline = "waits past its deadline", Policy;
+        RunsPastItsReservation = "runs past its reservation", Policy;
+        WaitsWithoutItsReservation = "waits without its reservation", Policy;
+        DoesNotAccrue = "does not accrue age", Policy;
+        AccruesWhileIneligible = "accrues age while not eligible", Policy;
+    }
+    [Record] {
+        BeginTimeWithoutACause = "begin time without a cause", Policy;
+        RequeueCountOff(way: Way) = "requeue count {way}", Display;
+        LastStartDiffers = "start of its last run differs", Display;
+        LastEndDiffers = "end of its last run differs", Display;
+    }
+    [Answer] {
+        RefusedWithoutACause(verb: Verb) = "{verb} refused without a cause", if verb == Verb::Submit { Work } else { Policy };
+        AcceptedWith(verb: Verb, flaw: Flaw) = "{verb} accepted with {flaw}", Policy;
+    }
     [Preemption] {
         PreemptedWithoutAPreemptor = "preempted without a preemptor", Work;
         VictimNotResumed = "victim not resumed", Work;
@@ -137,6 +157,9 @@ symptoms! {
         NotDrained = "not drained", Policy;
         DownWithoutACause = "down without a cause", Policy;
         DrainedWithoutACause = "drained without a cause", Policy;
+    }
+    [Service] {
+        SilentWithoutACause = "silent without a cause", Policy;
     }
     [Refusal] {
         Changed(thing: Thing) = "{thing} changed", Policy;
@@ -172,15 +195,16 @@ symptoms! {
         UsedByAnotherUser = "used by another user", Policy;
         UsedOutsideItsTime = "used outside its time", Policy;
         JobOutsideItsReservation = "job outside its reservation", Policy;
+        StartedWithoutItsReservation = "started without its reservation", Work;
         ReservedNodeGivenAway = "reserved node given away", Policy;
     }
     [ReservedNodes] {
         WrongNodeCount = "wrong node count", Policy;
         WrongNodes = "wrong nodes", Policy;
-        MadeOverARunningJob = "made over a running job", Policy;
         DownNodeNotReplaced = "down node not replaced", Policy;
     }
     [ReservedNodes, Preserved] {
+        MadeOverARunningJob = "made over a running job", Policy;
         NodeReservedTwice = "node reserved twice", Policy;
         NodeCountChanged = "node count changed", Policy;
         NodesChanged = "nodes changed", Policy;

@@ -2,15 +2,16 @@
 //! that they allow, and a completing job keeps them until it gets there.
 
 use crate::catalog::{Id, JobExcuse};
-use crate::invariants::eligible::may_be_unmeetable;
+use crate::invariants::eligible::{least_limit, may_be_unmeetable};
+use crate::invariants::possible::could_run;
 use crate::invariants::scene::Scene;
 use crate::invariants::time_limit::{AS_GOOD_AS_NEVER, may_have_run_out};
 use crate::world::JobChange;
 use crate::{Job, World};
 use schedcheck_models::JobState::{
-    Cancelled, Completed, Deadline, Failed, NodeFail, Pending, Preempted, StageOut, Timeout,
+    Cancelled, Completed, Completing, Deadline, Failed, NodeFail, Pending, Preempted, StageOut, Timeout,
 };
-use schedcheck_models::{Action, JobState, PreemptMode, Seconds, Stage};
+use schedcheck_models::{Action, JobState, JobView, Name, PreemptMode, Seconds, Stage, Terms};
 
 #[derive(Default, Clone, Copy)]
 pub(super) struct States(u16);
@@ -48,6 +49,11 @@ impl Fates {
         self.excused.iter_mut().filter(|(other, _)| *other == excuse).for_each(|(_, own)| own.add(states));
     }
 
+    fn bar_requeue(&mut self) {
+        let all = self.excused.iter_mut().map(|(_, states)| states).chain([&mut self.plain]);
+        all.for_each(|states| states.0 &= !(1 << Pending as u16));
+    }
+
     fn may_wait(&self) -> bool {
         self.plain.has(Pending) || self.excused.iter().any(|(_, states)| states.has(Pending))
     }
@@ -76,8 +82,19 @@ pub(super) fn add_causes(scene: &Scene, job: &Job, changed: &JobChange, fates: &
                     fates.add_excused(world, JobExcuse::DeclaredRequeueExit, &[Pending]);
                 }
             }
-            Action::Cancel(_) => fates.add(&[Cancelled]),
-            Action::Requeue(_) => fates.add(&[Pending]),
+            // Of the commands for a completing job, the last one decides.
+            Action::Cancel(_) => {
+                if before.state == Completing {
+                    fates.bar_requeue();
+                }
+                fates.add(&[Cancelled]);
+            }
+            Action::Requeue(_) => {
+                if before.state == Completing {
+                    *fates = Fates::default();
+                }
+                fates.add(&[Pending]);
+            }
             _ => {}
         }
     }
@@ -89,21 +106,25 @@ pub(super) fn add_causes(scene: &Scene, job: &Job, changed: &JobChange, fates: &
         return;
     }
     let waited = !changed.before.as_ref().is_some_and(|before| before.state.is_on_nodes());
+    let waits = waited || fates.may_wait();
+    let was_held = changed.before.as_ref().map_or(job.request.hold, |before| before.held);
+    let may_have_started = waits && !(was_held && job.may_be_held && scene.done_to_job(job).is_empty());
+    let may_have_run = may_have_started || before.state.is_active();
     for action in scene.accepted() {
         match action {
-            Action::Down(_) | Action::BlockError(_) | Action::FailBoot(_)
-                if waited && scene.actions.len() > 1 =>
+            Action::Down(_) | Action::BlockError(_) | Action::FailBoot(_) | Action::RemoveNodes(_)
+                if waited && may_have_started && scene.actions.len() > 1 =>
             {
                 fates.add_excused(world, JobExcuse::StartedUnseen, &[Pending, NodeFail])
             }
-            Action::RemovePartition(name) if before.terms.partitions.contains(name) => {
-                fates.add(&[Cancelled, Failed, NodeFail]);
-            }
-            Action::RemoveNodes(_) if waited => fates.add(&[Cancelled, Failed, NodeFail]),
             _ => {}
         }
     }
-    if before.nodes.names.iter().any(|&node| scene.lost_node(node)) || scene.world.lost_block(before) {
+    if (waits || before.state.is_active()) && has_nowhere_to_run(scene, job, before, waits) {
+        fates.add(&[Cancelled, Failed, NodeFail]);
+    }
+    let lost_node = || before.nodes.names.iter().any(|&node| scene.lost_node(node));
+    if before.state.is_active() && (lost_node() || world.lost_block(before)) {
         fates.add(&[Pending, NodeFail]);
     }
 
@@ -113,13 +134,13 @@ pub(super) fn add_causes(scene: &Scene, job: &Job, changed: &JobChange, fates: &
     {
         fates.add_excused(world, JobExcuse::RequeuedJobStagesOut, &[Pending]);
     }
-    if may_have_run_out(scene, job, changed, AS_GOOD_AS_NEVER) {
+    if may_have_run && may_have_run_out(scene, job, changed, AS_GOOD_AS_NEVER) {
         match may_have_run_out(scene, job, changed, Seconds::UNLIMITED) {
             true => fates.add(&[Timeout]),
             false => fates.add_excused(world, JobExcuse::YearMeansNever, &[Timeout]),
         }
     }
-    if world.lost_reservation(scene.change, job) {
+    if (waits || before.state.is_active()) && world.lost_reservation(scene.change, job) {
         fates.add_excused(world, JobExcuse::EndsWithReservation, &[Timeout, Cancelled]);
     }
     if leeway.cancels_unmeetable
@@ -129,7 +150,7 @@ pub(super) fn add_causes(scene: &Scene, job: &Job, changed: &JobChange, fates: &
         fates.add_excused(world, JobExcuse::DeclaredCancelsUnmeetable, &[Cancelled]);
     }
 
-    match world.cluster.preempt.map(|preempt| preempt.mode) {
+    match world.cluster.preempt.map(|preempt| preempt.mode).filter(|_| may_have_run) {
         Some(PreemptMode::Requeue) if leeway.ends_victims => {
             fates.add(&[Pending]);
             fates.add_excused(world, JobExcuse::DeclaredEndsVictims, &[Preempted]);
@@ -138,9 +159,25 @@ pub(super) fn add_causes(scene: &Scene, job: &Job, changed: &JobChange, fates: &
         Some(PreemptMode::Cancel) => fates.add(&[Preempted]),
         _ => {}
     }
+    let first_start = world.now.max(job.begin.max(before.begin).max(job.view.begin).unwrap_or_default());
     if let Some(deadline) = before.terms.deadline.filter(|_| waited || fates.may_wait())
-        && world.now + world.resolution() + before.terms.limit.max(job.terms().limit) >= deadline
+        && first_start + world.resolution() + least_limit(&before.terms).max(least_limit(job.terms())) >= deadline
     {
         fates.add(&[Deadline]);
     }
+}
+
+/// Whether this moment took from the configuration what the job cannot do without: its only partitions, or nodes
+/// that it needs to start.
+fn has_nowhere_to_run(scene: &Scene, job: &Job, before: &JobView, waits: bool) -> bool {
+    let world = scene.world;
+    let is_there = |name: &Name| world.cluster.find_partition(*name).is_some();
+    let lacks_nodes = |terms: &Terms| waits && !could_run(world, terms, |_| true);
+    scene.accepted().any(|action| match action {
+        Action::RemovePartition(name) => [&before.terms, &job.view.terms].into_iter().any(|terms| {
+            terms.partitions.contains(name) && (!terms.partitions.iter().any(is_there) || lacks_nodes(terms))
+        }),
+        Action::RemoveNodes(_) => lacks_nodes(&before.terms),
+        _ => false,
+    })
 }

@@ -3,6 +3,7 @@
 //! Preemption and time limits have invariants of their own.
 
 mod fates;
+mod holds;
 
 use std::collections::BTreeMap;
 
@@ -64,11 +65,15 @@ impl Endings {
                     .and_then(|()| epilog_waits(scene, job, changed, &ended));
                 verdicts.check(id, subjects, verdict);
             }
-            if let ([action], Some(before)) = (done, &changed.before) {
-                let parts = [took_effect(scene, action, job, before), keeps_exit_code(action, job)];
-                if let Some(verdict) = parts.into_iter().flatten().reduce(Result::and) {
-                    verdicts.check(Id::Transition, subjects, verdict);
-                }
+            if let ([action], Some(before)) = (done, &changed.before)
+                && let Some(verdict) = took_effect(scene, action, job, before)
+            {
+                verdicts.check(Id::Transition, subjects, verdict);
+            }
+            if changed.before.as_ref().is_some_and(|before| (before.state, before.exit) != (job.view.state, job.view.exit))
+                && let Some(verdict) = keeps_exit_code(job)
+            {
+                verdicts.check(Id::Transition, subjects, verdict);
             }
             if scene.rebuilt
                 && (job.is(Pending) || job.view.state.is_active())
@@ -132,18 +137,15 @@ fn not_lost(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
 
 fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: &Fates) -> Verdict {
     let (name, view, done) = (job.name(), &job.view, scene.done_to_job(job));
-    let (was, was_held, restarts) = changed
-        .before
-        .as_ref()
-        .map_or((Pending, job.request.hold, 0), |view| (view.state, view.held, view.restarts));
+    let (was, restarts) = changed.before.as_ref().map_or((Pending, 0), |view| (view.state, view.restarts));
     let state = view.state;
     let said = |verb: Verb| done.iter().any(|action| action.verb() == verb);
     let suspends = scene.world.preempts_by(PreemptMode::Suspend);
     let requeued = view.restarts > restarts;
     let is_explained = |fates: States| match (was, state) {
-        _ if requeued && !fates.has(Pending) => false,
+        _ if requeued && !fates.has(Pending) && !said(Verb::Requeue) => false,
         (Running | Pending, Suspended) => said(Verb::Suspend) || suspends,
-        (Suspended, Running) => said(Verb::Resume) || suspends || requeued,
+        (Suspended, Running) => said(Verb::Resume) || suspends && !job.suspended_by_hand || requeued,
         (Pending, Running) => true,
         _ if was == state => true,
         (_, Completing | StageOut) => !fates.is_empty(),
@@ -157,28 +159,7 @@ fn has_cause(scene: &Scene, job: &Job, changed: &JobChange, fates: &Fates) -> Ve
         "{name} stays {was}, or has a cause",
         ("it went {}", change())
     );
-
-    if (was, state) == (Pending, Pending) && !requeued && was_held != view.held {
-        let by_hand = said(if view.held { Verb::Hold } else { Verb::Release }) || said(Verb::Requeue);
-        let stranded =
-            || view.held && (may_be_stranded(scene.world, job) || super::buffer::may_hold(scene, job));
-        let word = if view.held { "held" } else { "released" };
-        require!(
-            by_hand
-                || stranded()
-                || !view.held && !job.held_by_hand && scene.world.excuses(JobExcuse::OwnHoldLifted),
-            if view.held { Symptom::HeldWithoutACause } else { Symptom::ReleasedWithoutACause },
-            "{name} is not {word}",
-            "it was {word}"
-        );
-    }
-    Ok(())
-}
-
-/// A job that cannot run as it asked, however long it waits, may be held for its owner to mend.
-fn may_be_stranded(world: &World, job: &Job) -> bool {
-    (job.request.reservation.is_some() || !super::plan::fits_when_empty(world, job.terms()))
-        && world.excuses(JobExcuse::HeldAsStranded)
+    if state == Pending { holds::has_cause(scene, job, changed) } else { Ok(()) }
 }
 
 fn has_a_partition(world: &World, job: &Job) -> Verdict {
@@ -232,10 +213,7 @@ fn took_effect(scene: &Scene, action: &Action, job: &Job, before: &JobView) -> O
             (!state.has_ended(), "requeued")
         }
         Action::Hold(_) if waits => (view.held, "held"),
-        Action::Release(_) if waits => (
-            !view.held || may_be_stranded(scene.world, job) || super::buffer::may_hold(scene, job),
-            "released",
-        ),
+        Action::Release(_) if waits => (!view.held || holds::may_hold(scene, job), "released"),
         Action::Suspend(_) if was == Running => (state != Running, "suspended"),
         Action::Resume(_) if was == Suspended => {
             let preempts = scene.world.cluster.preempt.is_some();
@@ -249,12 +227,10 @@ fn took_effect(scene: &Scene, action: &Action, job: &Job, before: &JobView) -> O
     Some(if right { Ok(()) } else { no_effect() })
 }
 
-fn keeps_exit_code(action: &Action, job: &Job) -> Option<Verdict> {
-    let (Action::Finish(finish), Completed | Failed, Some(exit)) = (action, job.view.state, job.view.exit)
-    else {
+fn keeps_exit_code(job: &Job) -> Option<Verdict> {
+    let (Completed | Failed, Some(right), Some(shown)) = (job.view.state, job.exit, job.view.exit) else {
         return None;
     };
-    let differs =
-        || fail!(Symptom::ExitCodeDiffers, ("{} ends with {}", job.name(), finish.exit), "it has {exit}");
-    Some(if exit == finish.exit { Ok(()) } else { differs() })
+    let differs = || fail!(Symptom::ExitCodeDiffers, ("{} ends with {right}", job.name()), "it has {shown}");
+    Some(if shown == right { Ok(()) } else { differs() })
 }

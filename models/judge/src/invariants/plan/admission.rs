@@ -62,7 +62,7 @@ impl Admissions {
             let is_full = world.promises.leeway.most_jobs.is_some_and(|most| self.submitted > most);
             let lacks_nodes = || !world.nodes.values().all(|node| node.view.is_in_service());
             if !reply.is_accepted()
-                && (is_full && world.excuses(PlanExcuse::DeclaredMostJobs)
+                && (is_full && world.excuses_from(Id::Progress, PlanExcuse::DeclaredMostJobs)
                     || lacks_nodes() && world.excuses(PlanExcuse::RefusedWithNodesOut))
             {
                 return;

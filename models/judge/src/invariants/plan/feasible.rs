@@ -2,12 +2,12 @@
 //!
 //! A start that lies ahead and names no nodes is not judged, as it claims nothing that could be in the way.
 
-use super::prospects::least_limit;
 use super::standing::{DEPTH, is_surely_eligible, is_surely_lower, limit_may_be_in_the_way};
 use super::timeline::{Keep, is_searchable};
 use super::witness;
 use crate::catalog::{Id, JobExcuse, PlanExcuse, ResourceExcuse, Symptom};
 use crate::invariants::block::judge_trial;
+use crate::invariants::eligible::least_limit;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use crate::{Job, World};
 use schedcheck_models::{Planned, Seconds};

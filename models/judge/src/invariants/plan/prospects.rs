@@ -4,14 +4,10 @@
 
 use super::witness::has_space;
 use crate::catalog::PlanExcuse;
-use crate::invariants::eligible::may_be_met;
+use crate::invariants::eligible::{least_limit, may_be_met};
 use crate::world::Node;
 use crate::{Job, World};
-use schedcheck_models::{Feature, Measure, Name, NodeState, PartitionState, Scope, Seconds, Terms};
-
-pub(super) fn least_limit(terms: &Terms) -> Seconds {
-    terms.min_limit.map_or(terms.limit, |least| least.min(terms.limit))
-}
+use schedcheck_models::{Feature, Measure, Name, NodeState, PartitionState, Seconds, Terms};
 
 fn is_closed(world: &World, terms: &Terms, partition: Name) -> bool {
     let view = world.partitions.get(&partition);
@@ -39,13 +35,10 @@ pub(super) fn is_surely_limited(world: &World, terms: &Terms) -> bool {
     let minutes = (cpus * u128::from(least_limit(terms).0 / 60)) as f64 * world.usage_factor(terms).min(1.0);
     let needs = [(Measure::Jobs, 1), (Measure::Cpus, cpus), (Measure::RunMinutes, minutes as u128)];
     terms.partitions.iter().all(|&partition| {
-        let scopes = world.scopes(&Terms { partitions: vec![partition], ..terms.clone() });
+        let here = Terms { partitions: vec![partition], ..terms.clone() };
         needs.into_iter().any(|(measure, own)| {
-            let limited = || scopes.iter().filter_map(|&scope| Some((scope, world.limit(scope, measure)?)));
-            let leading: Option<Scope> = limited().next().map(|(scope, _)| scope);
-            limited().filter(|(scope, _)| leading.is_some_and(|leading| leading.qos == scope.qos)).any(
-                |(scope, most)| world.holdings.usage(scope, measure).least.saturating_add(own) > most.into(),
-            )
+            let is_passed = |(scope, most): (_, u64)| world.holdings.usage(scope, measure).least.saturating_add(own) > most.into();
+            world.sure_limits(&here, measure).into_iter().any(is_passed)
         })
     })
 }

@@ -47,12 +47,11 @@ pub(super) fn is_surely_eligible(world: &World, job: &Job) -> bool {
         && job.request.dependency.iter().all(|dependency| is_surely_met(world, dependency))
         && !terms.partitions.is_empty()
         && terms.partitions.iter().all(open)
-        && terms.reservation == job.request.reservation
+        && terms.reservation == job.reservation
         && throttle.is_none_or(|most| world.holdings.tasks(job.request.job).on_nodes < most.into())
         && !world.is_unsure(job.subject())
 }
 
-/// Every limit counts here, those that another overrides too.
 pub(super) fn limit_may_be_in_the_way(world: &World, terms: &Terms) -> bool {
     if terms.account.is_none() {
         return false;
@@ -61,16 +60,11 @@ pub(super) fn limit_may_be_in_the_way(world: &World, terms: &Terms) -> bool {
     // A scheduler may leave the usage factor out when it tests a job.
     let minutes =
         world.full_run_minutes(terms, cpus).max(cpus.saturating_mul(terms.limit.0.div_ceil(60).into()));
-    world.scopes(terms).into_iter().any(|scope| {
-        [(Measure::Jobs, 1), (Measure::Cpus, cpus), (Measure::RunMinutes, minutes)].into_iter().any(
-            |(measure, own)| {
-                let after = world.holdings.usage(scope, measure).most.saturating_add(own);
-                let reached = |limit: u64| {
-                    after > limit.into() || measure == Measure::RunMinutes && after == limit.into()
-                };
-                world.limit(scope, measure).is_some_and(reached)
-            },
-        )
+    [(Measure::Jobs, 1), (Measure::Cpus, cpus), (Measure::RunMinutes, minutes)].into_iter().any(|(measure, own)| {
+        world.possible_limits(terms, measure).into_iter().any(|(scope, limit)| {
+            let after = world.holdings.usage(scope, measure).most.saturating_add(own);
+            after > limit.into() || measure == Measure::RunMinutes && after == limit.into()
+        })
     })
 }
 

@@ -3,15 +3,17 @@
 //!
 //! Which nodes a count gets is the scheduler's choice.
 
-use super::sharing::{overlaps, shares_no_node};
-use super::unasked::{may_end, sorted};
+use super::sharing::{shares_no_node, takes_from_no_job};
+use super::unasked::{keeps_nodes, may_end, sorted};
+use super::upkeep::Upkeep;
+use crate::world::Node;
 use crate::catalog::{Field, ReservationExcuse, Symptom};
 use crate::invariants::reading::{Reading, same_nodes};
 use crate::invariants::scene::Scene;
 use crate::invariants::time_limit::AS_GOOD_AS_NEVER;
 use crate::invariants::verdicts::Verdict;
-use schedcheck_models::ReservationFlag::{IgnoreJobs, ReplaceDown};
-use schedcheck_models::{Action, JobState, ReservationView, Subject};
+use schedcheck_models::ReservationFlag::ReplaceDown;
+use schedcheck_models::{Action, ReservationView, Subject};
 
 pub(super) fn as_asked(
     scene: &Scene,
@@ -66,6 +68,7 @@ pub(super) fn as_asked(
 /// Whether a reservation that is not shown after it was made or changed can have ended already.
 pub(super) fn may_be_over(
     scene: &Scene,
+    upkeep: &Upkeep,
     action: &Action,
     before: Option<&ReservationView>,
 ) -> Option<Verdict> {
@@ -73,28 +76,35 @@ pub(super) fn may_be_over(
         (Action::Reserve(asked), _) => {
             let (reservation, start) = (asked.name, asked.start.unwrap_or(scene.change.then));
             let (end, flags) = (start + asked.duration, asked.flags.clone());
-            Some(may_end(scene, &ReservationView { reservation, start, end, flags, ..Default::default() }))
+            Some(may_end(scene, upkeep, &ReservationView { reservation, start, end, flags, ..Default::default() }))
         }
         (Action::UpdateReservation(update), Some(before)) => {
             let start = update.start.unwrap_or(before.start);
             let end = start + update.duration.unwrap_or(before.end - before.start);
             // One that was due to go may have gone in spite of the update.
             let updated = ReservationView { start, end, ..before.clone() };
-            Some(may_end(scene, before).or_else(|_| may_end(scene, &updated)))
+            Some(may_end(scene, upkeep, before).or_else(|_| may_end(scene, upkeep, &updated)))
         }
         _ => None,
     }
 }
 
-pub(super) fn nodes_as_asked(scene: &Scene, action: &Action, view: &ReservationView) -> Verdict {
+pub(super) fn nodes_as_asked(
+    scene: &Scene,
+    upkeep: &Upkeep,
+    action: &Action,
+    (before, view): (Option<&ReservationView>, &ReservationView),
+) -> Verdict {
     let (world, name, nodes) = (scene.world, view.reservation, &view.nodes.names);
     let (listed, count) = match action {
         Action::Reserve(asked) => (Some(&asked.nodes).filter(|nodes| !nodes.is_empty()), asked.count),
         Action::UpdateReservation(update) => (update.nodes.as_ref(), update.count),
         _ => return Ok(()),
     };
-    match (listed, count) {
-        (Some(listed), _) if view.flags.contains(&ReplaceDown) => {
+    match (listed, count, before) {
+        // With an empty list, the scheduler may pick as many nodes again.
+        (Some(listed), _, Some(before)) if listed.is_empty() && nodes.len() == before.nodes.names.len() => {}
+        (Some(listed), ..) if view.flags.contains(&ReplaceDown) => {
             require!(
                 listed.len() == nodes.len(),
                 Symptom::WrongNodeCount,
@@ -102,7 +112,7 @@ pub(super) fn nodes_as_asked(scene: &Scene, action: &Action, view: &ReservationV
                 "it has [{nodes}]"
             )
         }
-        (Some(listed), _) => {
+        (Some(listed), ..) => {
             require!(
                 same_nodes(listed, nodes),
                 Symptom::WrongNodes,
@@ -110,34 +120,27 @@ pub(super) fn nodes_as_asked(scene: &Scene, action: &Action, view: &ReservationV
                 "it has [{nodes}]"
             )
         }
-        (_, Some(count)) => {
+        (_, Some(count), _) => {
             require!(
                 nodes.len() == count as usize,
                 Symptom::WrongNodeCount,
                 "{name} has {count} nodes",
                 "it has [{nodes}]"
-            )
-        }
-        _ => {}
-    }
-    if let Action::Reserve(_) = action
-        && !view.flags.contains(&IgnoreJobs)
-    {
-        for node in nodes.iter().filter_map(|node| world.nodes.get(node)) {
-            for job in node.tenants.iter().map(|tenant| &world.jobs[tenant.job]) {
-                let (at, end) = (node.view.node, job.limit_ends());
-                let in_the_way =
-                    job.view.state.is_active() && overlaps(view, world.now, end, world.resolution());
+            );
+            let first = world.cluster.partitions.first().and_then(|first| world.partitions.get(&first.name));
+            if let Some(first) = first.filter(|_| before.is_none()) {
+                let is_inside = |node: &Node| node.memberships.partitions.contains(&first.partition);
                 require!(
-                    !in_the_way
-                        || job.since >= world.now && world.excuses(ReservationExcuse::JobCameAtOnce)
-                        || job.is(JobState::Suspended) && world.excuses(ReservationExcuse::OverSuspendedJob),
-                    Symptom::MadeOverARunningJob,
-                    ("{name} does not get {at}, where {} runs until {end}", job.name()),
-                    ("it has it from {}", view.start)
+                    nodes.iter().filter_map(|node| world.nodes.get(node)).all(is_inside),
+                    Symptom::WrongNodes,
+                    ("{name} has nodes of {}", first.partition),
+                    "it has [{nodes}]"
                 );
             }
         }
+        (_, _, Some(before)) => keeps_nodes(scene, upkeep, before, view)?,
+        _ => {}
     }
+    takes_from_no_job(world, before, view)?;
     shares_no_node(world, view)
 }

@@ -13,6 +13,7 @@ use super::verdicts::Verdicts;
 use crate::catalog::{Id, ReservationExcuse};
 use asked::{as_asked, may_be_over, nodes_as_asked};
 use schedcheck_models::{Action, Name, Subject};
+pub(super) use sharing::{first_meeting, may_share, overlaps};
 use unasked::{is_gone, may_end, unchanged};
 use upkeep::{Upkeep, needs_watching};
 
@@ -48,12 +49,12 @@ impl ReservationChecks {
                     );
                 }
                 ([], Some(before), None) => {
-                    verdicts.check(scene.blame(Id::Lifetime), subjects, may_end(scene, before))
+                    verdicts.check(scene.blame(Id::Lifetime), subjects, may_end(scene, upkeep, before))
                 }
                 ([], Some(before), Some(view)) => unchanged(scene, upkeep, before, view, verdicts),
                 ([action], before, Some(view)) => {
                     as_asked(scene, action, before.as_ref(), view).report(scene, Id::ReadsBack, verdicts);
-                    let verdict = nodes_as_asked(scene, action, view);
+                    let verdict = nodes_as_asked(scene, upkeep, action, (before.as_ref(), view));
                     if scene.actions.len() == 1 {
                         // Nodes that are asked for by count come from the first partition.
                         let first =
@@ -66,7 +67,7 @@ impl ReservationChecks {
                     }
                 }
                 ([action], before, None) => {
-                    if let Some(verdict) = may_be_over(scene, action, before.as_ref()) {
+                    if let Some(verdict) = may_be_over(scene, upkeep, action, before.as_ref()) {
                         verdicts.check(Id::Lifetime, subjects, verdict);
                     }
                 }
@@ -83,8 +84,8 @@ impl ReservationChecks {
                 upkeep.watch(scene, view, verdicts);
             }
         }
-        if !world.reservations.is_empty() {
-            scene.started().for_each(|(job, _)| owners::check(scene, job, verdicts));
+        for (job, _) in scene.started().filter(|(job, _)| job.reservation.is_some() || !world.reservations.is_empty()) {
+            owners::check(scene, job, verdicts);
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::catalog::{Id, ReservationExcuse, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::time_limit::AS_GOOD_AS_NEVER;
 use crate::invariants::verdicts::{Verdict, Verdicts};
-use schedcheck_models::{Name, Subject};
+use schedcheck_models::{Name, ReservationFlag, ReservationView, Subject};
 
 /// For a job that has just started.
 pub(super) fn check(scene: &Scene, job: &Job, verdicts: &mut Verdicts) {
@@ -32,6 +32,10 @@ fn respects_owners(scene: &Scene, job: &Job, is_judged: impl Fn(Name) -> bool) -
     let (start, slack) = (job.view.start.unwrap_or(world.now), world.resolution());
     let judged = |name: Name| world.reservation(name).filter(|_| is_judged(name));
     let nodes = job.view.nodes.names.iter().filter_map(|node| world.nodes.get(node));
+    let end = job.limit_ends().min(start + AS_GOOD_AS_NEVER);
+    if let Some(asked) = job.reservation.filter(|&asked| terms.reservation.is_none() && is_judged(asked)) {
+        fail!(Symptom::StartedWithoutItsReservation, "{name} runs in {asked}, or waits", "it started outside");
+    }
     if let Some(own) = terms.reservation {
         let Some(view) = judged(own) else { return Ok(()) };
         let (user, from, until) = (terms.user, view.start, view.end);
@@ -48,7 +52,7 @@ fn respects_owners(scene: &Scene, job: &Job, is_judged: impl Fn(Name) -> bool) -
             "{own} lasts from {from} to {until}",
             "{name} started in it at {start}"
         );
-        for node in nodes {
+        for node in nodes.clone() {
             let (at, inside) = (node.view.node, node.memberships.reservations.contains(&own));
             require!(
                 inside,
@@ -57,11 +61,12 @@ fn respects_owners(scene: &Scene, job: &Job, is_judged: impl Fn(Name) -> bool) -
                 "it got {at}"
             );
         }
-        return Ok(());
     }
-    let end = job.limit_ends().min(start + AS_GOOD_AS_NEVER);
+    let own = terms.reservation.and_then(|own| world.reservation(own));
+    let end = own.map_or(end, |own| end.min(own.end));
     for node in nodes {
-        for view in node.memberships.reservations.iter().filter_map(|&other| judged(other)) {
+        let others = node.memberships.reservations.iter().filter_map(|&other| judged(other));
+        for view in others.filter(|other| own.is_none_or(|own| rank(other) > rank(own))) {
             require!(
                 !overlaps(view, start, end, slack),
                 Symptom::ReservedNodeGivenAway,
@@ -71,4 +76,10 @@ fn respects_owners(scene: &Scene, job: &Job, is_judged: impl Fn(Name) -> bool) -
         }
     }
     Ok(())
+}
+
+/// Where reservations share a node, it serves the jobs of the highest.
+fn rank(view: &ReservationView) -> (bool, bool) {
+    let is_maint = view.flags.contains(&ReservationFlag::Maint);
+    (is_maint, !is_maint && view.flags.contains(&ReservationFlag::Overlap))
 }

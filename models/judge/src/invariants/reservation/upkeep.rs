@@ -1,6 +1,7 @@
 //! `reservation.lifetime` and `reservation.nodes`: in time, a scheduler ends a reservation, purges it, and
 //! replaces its lost nodes.
 
+use crate::Job;
 use crate::catalog::{Id, ReservationExcuse, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::Verdicts;
@@ -14,6 +15,8 @@ pub(super) struct Upkeep {
     pub by_count: bool,
     /// The last time at which a job used it, or it was made or changed.
     used: Seconds,
+    /// The last time at which a job was seen to have run in it for long enough to be noticed.
+    pub ran: Seconds,
     /// Since when it has been due to end or move on.
     due: Option<Seconds>,
     /// Since when it has been due to be purged.
@@ -35,7 +38,9 @@ impl Upkeep {
     pub fn follow(&mut self, action: &Action, now: Seconds) {
         self.by_count = match action {
             Action::Reserve(asked) => asked.nodes.is_empty(),
-            Action::UpdateReservation(update) => self.by_count || update.count.is_some(),
+            Action::UpdateReservation(update) => {
+                self.by_count || update.count.is_some() || update.nodes.as_ref().is_some_and(|nodes| nodes.is_empty())
+            }
             _ => false,
         };
         (self.used, self.due, self.idle, self.unreplaced) = (now, None, None, None);
@@ -56,6 +61,10 @@ impl Upkeep {
         let in_use = (purges || view.end <= now) && world.jobs_naming(name).next().is_some();
         if in_use || scene.rebuilt || scene.jobs().any(|(job, _)| job.request.reservation == Some(name)) {
             self.used = now;
+        }
+        let is_noticed = |job: &Job| job.view.state.is_active() && job.since + world.resolution() <= now;
+        if in_use && world.jobs_naming(name).any(is_noticed) {
+            self.ran = now;
         }
         // From its end on, it is only due to end.
         let idle = purges

@@ -1,0 +1,89 @@
+//! `job.record`: what a job's record says of its runs is what happened: how often it was requeued, when it may
+//! start again, and when its last run began and ended.
+
+use super::scene::Scene;
+use super::verdicts::{Verdict, Verdicts};
+use crate::catalog::{Id, JobExcuse, StateExcuse, Symptom, Way};
+use crate::{Job, World};
+use schedcheck_models::{JobState, JobView, Seconds, Verb};
+
+/// The longest that a requeued job must wait, unless the target declares more.
+const LONGEST_PAUSE: Seconds = Seconds::minutes(5);
+
+pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
+    for (job, changed) in scene.jobs() {
+        let (view, before) = (&job.view, changed.before.as_ref());
+        if !job.shown || job.id >= scene.change.first_stranger || scene.world.is_unsure(job.subject()) {
+            continue;
+        }
+        let mut judge = |verdict| verdicts.check(Id::Record, &[job.subject()], verdict);
+        if let Some(begin) = view.begin.filter(|_| view.begin != before.and_then(|before| before.begin)) {
+            judge(begin_is_called_for(scene, job, begin));
+        }
+        let Some(before) = before else { continue };
+        if view.restarts != before.restarts || job.is(JobState::Pending) && before.state != JobState::Pending {
+            judge(counts_requeues(scene, job, before));
+        } else if view.state > JobState::Suspended {
+            judge(keeps_last_run(scene, view, before));
+        }
+    }
+}
+
+/// A begin time that nothing calls for would keep the job from being due.
+fn begin_is_called_for(scene: &Scene, job: &Job, shown: Seconds) -> Verdict {
+    let (world, asked) = (scene.world, job.begin.unwrap_or_default().max(scene.world.now));
+    let is_requeued_now = scene.done_to_job(job).iter().any(|action| action.verb() == Verb::Requeue);
+    let requeued = if is_requeued_now { world.now } else { job.since };
+    let is_within = |pause: Seconds| job.view.restarts > 0 && shown <= requeued + pause + world.resolution();
+    require!(
+        shown <= asked + world.resolution()
+            || is_within(LONGEST_PAUSE)
+            || is_within(world.promises.leeway.requeue_pause) && world.excuses(JobExcuse::DeclaredRequeuePause)
+            || is_put_off_for_buffer(world, Id::Record, job, shown),
+        Symptom::BeginTimeWithoutACause,
+        ("{} may start from {asked}", job.name()),
+        "it must wait until {shown}"
+    );
+    Ok(())
+}
+
+pub(super) fn is_put_off_for_buffer(world: &World, id: Id, job: &Job, begin: Seconds) -> bool {
+    job.request.buffer.is_some()
+        && begin <= world.now + world.promises.buffer_lag
+        && world.excuses_from(id, StateExcuse::BeginPutOffForBuffer)
+}
+
+/// The count never falls, has risen by the time that the job waits again, and rises once for each cause.
+fn counts_requeues(scene: &Scene, job: &Job, before: &JobView) -> Verdict {
+    let since_run = job.restarts_at_run.filter(|_| job.is(JobState::Pending)).map(|count| count.saturating_add(1));
+    let least = before.restarts.max(since_run.unwrap_or(0));
+    let most = before.restarts.saturating_add(scene.actions.len().max(1) as u32).max(least);
+    let (shown, right) = (job.view.restarts, job.view.restarts.clamp(least, most));
+    require!(
+        shown == right,
+        Symptom::RequeueCountOff(Way::of(shown > right)),
+        ("{} counts {right} requeues", job.name()),
+        "it counts {shown}"
+    );
+    Ok(())
+}
+
+/// Of a job whose run is over.
+fn keeps_last_run(scene: &Scene, view: &JobView, before: &JobView) -> Verdict {
+    let (world, name, slack) = (scene.world, view.job, scene.world.resolution());
+    let (earliest, latest) = match (before.state, before.end) {
+        (JobState::Running, end) => (scene.change.then.min(end.unwrap_or(Seconds::UNLIMITED)), world.now),
+        // Its run may count as over from when it was suspended.
+        (JobState::Suspended, _) => (before.start.unwrap_or_default(), world.now),
+        (state, Some(end)) if state.has_ended() && state == view.state => (end, end),
+        _ => return Ok(()),
+    };
+    if let Some((start, shown)) = before.start.zip(view.start) {
+        require!(start == shown, Symptom::LastStartDiffers, "{name} started at {start}", "it shows {shown}");
+    }
+    if let Some(end) = view.end {
+        let is_right = earliest <= end + slack && end <= latest + slack;
+        require!(is_right, Symptom::LastEndDiffers, "the run of {name} ended by {latest}", "it shows {end}");
+    }
+    Ok(())
+}
