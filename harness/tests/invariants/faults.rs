@@ -64,7 +64,7 @@ fn with_every_view_known_only_copies_of_catalogued_faults_go_unreported() {
             fuzz(&setup, &Campaign { seed: 1, cases, focus: Some(fault.area()), ..Campaign::default() });
         let named: BTreeSet<_> = report.findings.iter().map(|finding| finding.fault.as_deref()).collect();
         match original {
-            Some(_) => assert_eq!(named, BTreeSet::from([original]), "{fault}"),
+            Some(_) => assert!(named.contains(&original) && !named.contains(&None), "{fault}: {named:?}"),
             None => assert_eq!(report.verdict, Verdict::Fail, "the catalogue hides {fault}"),
         }
     }

@@ -66,7 +66,7 @@ faults! {
         "A planned job does not start when its nodes become free early.";
     ReleasedJobNotQueued = "released-job-not-queued", "plan.progress",
         "A released job never returns to the queue.";
-    NewestJobFirst = "newest-job-first", "plan.order",
+    NewestJobFirst = "newest-job-first", "plan.",
         "The queue is served in the reverse order of submission.";
     PlanOnlyShown = "plan-only-shown", "plan.kept",
         "A job goes on showing its earliest start, while lower jobs start on its nodes.";

@@ -169,8 +169,9 @@ impl Controller {
         self.cover(name, &booking.nodes, Sign::Remove);
         self.touch_reservation(name);
         for id in booking.jobs {
-            if self.jobs[id].will_wait() && !self.fault.is(Fault::OrphanNotHeld) {
-                self.change(id, |job| (job.held, job.terms_mut().reservation) = (true, None));
+            if self.jobs[id].will_wait() {
+                let held = self.jobs[id].held || !self.fault.is(Fault::OrphanNotHeld);
+                self.change(id, |job| (job.held, job.terms_mut().reservation) = (held, None));
             }
         }
         self.changes.gone.reservations.push(name);
