@@ -308,7 +308,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 /// A finding that is read back has only the path of its scenario.
 fn no_scenario() -> Scenario {
     let (name, about, cluster, steps) = Default::default();
-    Scenario { schema: Scenario::SCHEMA, name, about, cluster, steps }
+    Scenario { schema: Scenario::SCHEMA, name, about, twin: None, cluster, steps }
 }
 
 impl Finding {

@@ -88,6 +88,14 @@ impl Target for Reference {
         self.ask(|scheduler| scheduler.step(at, actions))
     }
 
+    fn inspect(&mut self) -> Result<Vec<Sheet>, TargetError> {
+        self.ask(Scheduler::inspect)
+    }
+
+    fn race(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
+        self.ask(|scheduler| scheduler.race(at, actions))
+    }
+
     fn audit(&mut self, audit: &Audit) -> Result<Books, TargetError> {
         self.ask(|scheduler| scheduler.audit(audit))
     }

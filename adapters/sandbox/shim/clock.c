@@ -4,6 +4,8 @@
  *
  *   SCHEDCHECK_CLOCK  the shared file; src/clock.rs declares the same layout
  *   SCHEDCHECK_UID    optional: the user and group id that the process takes for its own
+ *   SCHEDCHECK_HOST   optional: the host name that it takes for its own
+ *   SCHEDCHECK_BOOT   optional: when its host booted, in seconds since 1970
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -17,6 +19,7 @@
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
@@ -49,6 +52,8 @@ static struct {
 } *shared;
 
 static long assumed_id = -1;
+static const char *assumed_host;
+static int64_t boot_us;
 
 /* Held while a condition is broadcast, so that its waiter cannot leave and destroy it meanwhile. */
 static pthread_mutex_t waker_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -83,6 +88,16 @@ static void *condition_function(const char *name)
     return current ? current : dlsym(RTLD_NEXT, name);
 }
 
+/* Not strtol, which a newer glibc's header turns into a function that an older one lacks. */
+static int64_t number_in(const char *variable, int64_t otherwise)
+{
+    const char *digits = getenv(variable);
+    int64_t number = digits ? 0 : otherwise;
+    for (; digits && *digits; digits++)
+        number = number * 10 + (*digits - '0');
+    return number;
+}
+
 /* Also called on first use, because another library's constructor may run before this one. */
 __attribute__((constructor)) static void attach(void)
 {
@@ -95,11 +110,9 @@ __attribute__((constructor)) static void attach(void)
         abort();
     close(file);
 
-    const char *id = getenv("SCHEDCHECK_UID");
-    /* Not strtol, which a newer glibc's header turns into a function that an older one lacks. */
-    if (id)
-        for (assumed_id = 0; *id; id++)
-            assumed_id = assumed_id * 10 + (*id - '0');
+    assumed_id = number_in("SCHEDCHECK_UID", -1);
+    boot_us = number_in("SCHEDCHECK_BOOT", shared->boot_us / SECOND_US) * SECOND_US;
+    assumed_host = getenv("SCHEDCHECK_HOST");
     real_cond_wait = condition_function("pthread_cond_wait");
     real_cond_broadcast = condition_function("pthread_cond_broadcast");
     __register_atfork(NULL, NULL, forget_waker, NULL);
@@ -143,8 +156,17 @@ int sysinfo(struct sysinfo *result)
     int status = REAL(sysinfo)(result);
     int64_t now = now_us();
     if (status == 0)
-        result->uptime = (now - shared->boot_us) / SECOND_US;
+        result->uptime = (now - boot_us) / SECOND_US;
     return status;
+}
+
+int gethostname(char *name, size_t size)
+{
+    attach();
+    if (!assumed_host || strlen(assumed_host) >= size)
+        return REAL(gethostname)(name, size);
+    memcpy(name, assumed_host, strlen(assumed_host) + 1);
+    return 0;
 }
 
 /* Waiting */

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use schedcheck_models::{
     Action, Audit, Avoid, Books, Capabilities, Cluster, Feature, JobState, Observation, Promises, Reply,
-    Seconds, Target, TargetError,
+    Seconds, Sheet, Target, TargetError,
 };
 
 use super::database::Database;
@@ -106,6 +106,14 @@ impl Slurm {
     fn installs(&self) -> Outcome<&Installs> {
         self.installs.as_ref().map_err(|cause| TargetError::Unavailable(cause.clone()))
     }
+
+    fn act(&mut self, step: impl FnOnce(&mut Live) -> Outcome<Vec<Reply>>) -> Outcome<(Vec<Reply>, Observation)> {
+        let mut live = self.live.take().ok_or(TargetError::Adapter("no cluster is running".into()))?;
+        let stepped = step(&mut live).and_then(|replies| Ok((replies, live.observe()?)));
+        let stepped = stepped.map_err(|error| live.explain(error))?;
+        self.live = Some(live);
+        Ok(stepped)
+    }
 }
 
 fn declare(install: &Install) -> Capabilities {
@@ -131,6 +139,8 @@ fn declare(install: &Install) -> Capabilities {
         deterministic: false,
         avoid: install.dialect.avoids.iter().map(avoid).collect(),
         quirks: install.dialect.quirks.concat().iter().map(|name| name.to_string()).collect(),
+        sheets: true,
+        options: crate::options::offers(&install.version).into(),
         bluegene: if is_bluegene { bluegene::LIMITS } else { Default::default() },
     }
 }
@@ -143,6 +153,9 @@ impl Target for Slurm {
             both.version = format!("{} to {}", both.version, next.version);
             both.features = &both.features & &next.features;
             both.features.insert(Feature::Upgrade);
+            // A backup of the old release would be left standing by.
+            both.features.remove(&Feature::Failover);
+            both.options = both.options.iter().filter(|offer| next.options.contains(offer)).cloned().collect();
             both.quirks.extend(next.quirks);
             let others = next.avoid.into_iter().filter(|avoid| !both.avoid.contains(avoid));
             both.avoid.extend(others.collect::<Vec<_>>());
@@ -160,11 +173,15 @@ impl Target for Slurm {
     }
 
     fn step(&mut self, at: Seconds, actions: &[Action]) -> Outcome<(Vec<Reply>, Observation)> {
-        let mut live = self.live.take().ok_or(TargetError::Adapter("no cluster is running".into()))?;
-        let stepped = live.step(at, actions).and_then(|replies| Ok((replies, live.observe()?)));
-        let stepped = stepped.map_err(|error| live.explain(error))?;
-        self.live = Some(live);
-        Ok(stepped)
+        self.act(|live| live.step(at, actions, Live::apply_in_turn))
+    }
+
+    fn race(&mut self, at: Seconds, actions: &[Action]) -> Outcome<(Vec<Reply>, Observation)> {
+        self.act(|live| live.step(at, actions, Live::race))
+    }
+
+    fn inspect(&mut self) -> Outcome<Vec<Sheet>> {
+        self.live.as_mut().ok_or(TargetError::Adapter("no cluster is running".into()))?.inspect()
     }
 
     fn audit(&mut self, audit: &Audit) -> Outcome<Books> {

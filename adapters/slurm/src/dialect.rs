@@ -4,8 +4,7 @@
 
 use schedcheck_models::{Feature, ReservationFlag, Verb};
 
-/// The year and month of a release: 22.05.8 is `(22, 5)`.
-pub type Release = (u32, u32);
+use crate::options::{Release, release};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Dialect {
@@ -41,6 +40,8 @@ pub struct Dialect {
     /// The controller's background loop sleeps between its rounds. Otherwise it waits for a deadline, and
     /// a sleep of that thread is part of other work, such as a reconfigure.
     pub loop_sleeps: bool,
+    /// The controller takes `--systemd`.
+    pub can_fork: bool,
 
     // Commands
     /// The column of `sreport` for what waiting jobs asked for.
@@ -126,7 +127,7 @@ const SPINS: &str = "a slurmd that reconfigures may spin at full CPU until its e
 const V15_08: Dialect = Dialect {
     since: (15, 8),
     // It has no deadlines.
-    lacks: &[Feature::TimeWindows, Feature::SpecializedCores],
+    lacks: &[Feature::TimeWindows, Feature::SpecializedCores, Feature::Failover],
     renames: &[
         ("--chdir", "--workdir"),
         ("CredType=cred", "CryptoType=crypto"),
@@ -153,7 +154,7 @@ const V15_08_BGQ: Dialect = Dialect {
 const V16_05: Dialect = Dialect {
     since: (16, 5),
     quirks: &[OF_JOBS, OF_OLD_UPDATES, OF_FEATURES, OF_CRAY],
-    lacks: &[Feature::SpecializedCores],
+    lacks: &[Feature::SpecializedCores, Feature::Failover],
     database_flaw: Some(
         "it takes the EAGAIN that MariaDB's client library leaves in errno for a failed query",
     ),
@@ -239,6 +240,7 @@ SlurmdParameters=config_overrides
     // `Planned` would select planned down time.
     planned_column: "Reserved",
     loop_sleeps: true,
+    can_fork: false,
     job_resources: "TRES",
     exclusive: ("OverSubscribe", &["NO", "0"]),
 };
@@ -259,6 +261,7 @@ const V23_11: Dialect = Dialect {
     since: (23, 11),
     quirks: &[OF_JOBS, OF_FEATURES, UNRELIABLE_NODE_QUERY, &["mixed-by-suspended-job"]],
     loop_sleeps: false,
+    can_fork: true,
     files: &[V22_05.files[0], EMPTY_MPI_CONF],
     ..V23_02
 };
@@ -277,12 +280,6 @@ const V26_05: Dialect = Dialect { since: (26, 5), exclusive: ("Exclusive", &["NO
 
 /// Oldest first.
 const TABLE: &[Dialect] = &[V15_08, V16_05, V20_11, V22_05, V23_02, V23_11, V24_05, V24_11, V26_05];
-
-/// Reads `22.05.8` and `26.11.0-0rc1`.
-pub fn release(version: &str) -> Option<Release> {
-    let mut numbers = version.split(['.', '-']).map(str::parse);
-    Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
-}
 
 /// From 23.11 on, a release comes every May and November.
 const IRREGULAR: [Release; 10] =

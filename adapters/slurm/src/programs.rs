@@ -1,11 +1,17 @@
-//! What runs in a cluster: the daemons, and the two scripts of every job.
+//! What runs in a cluster: the daemons, and the scripts of every job.
 
 pub const JOB: &str = "job";
 pub const EPILOG: &str = "epilog";
+pub const PROLOG: &str = "prolog";
+/// Stand-ins for the programs that switch nodes off and on. Each only notes the nodes that it is given.
+pub const POWER_OFF: &str = "power-off";
+pub const POWER_ON: &str = "power-on";
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Daemon {
     Controller,
+    /// While it stands by. Once it has taken over, it is the controller.
+    Backup,
     Node(&'static str),
     Accounting,
     Database,
@@ -14,7 +20,7 @@ pub enum Daemon {
 impl Daemon {
     pub fn program(&self) -> &'static str {
         match self {
-            Daemon::Controller => "slurmctld",
+            Daemon::Controller | Daemon::Backup => "slurmctld",
             Daemon::Node(_) => "slurmd",
             Daemon::Accounting => "slurmdbd",
             Daemon::Database => "mariadbd",

@@ -1,4 +1,4 @@
-//! The job script and the epilog. Each waits at a named pipe for the code with which it is to exit.
+//! The job script, the prolog and the epilog. Each waits at a named pipe for the code with which it is to exit.
 
 use std::fs::{self, File, Permissions};
 use std::io::Write;
@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use schedcheck_models::{Epilog, Name, Request};
 
 use super::files::{make_folder, write};
-pub use super::programs::{EPILOG, JOB};
+pub use super::programs::{EPILOG, JOB, POWER_OFF, POWER_ON, PROLOG};
 use super::reproducer::journal;
 use super::{Outcome, failed};
 use schedcheck_sandbox::namespaces::{RUN, path};
@@ -39,6 +39,11 @@ pub fn note_folder(job_id: u32, request: &Request) -> Outcome {
     write(&format!("{FOLDERS}/{job_id}"), format!("{RUN}/{}\n", working_folder(request)))
 }
 
+fn write_script(name: &str, text: &str) -> Outcome {
+    write(name, format!("#!/bin/sh\n{text}"))?;
+    fs::set_permissions(path(name), Permissions::from_mode(0o755)).map_err(failed("mark a script"))
+}
+
 pub fn install() -> Outcome {
     make_folder(FOLDERS)?;
     // Older releases do not tell the epilog the working folder.
@@ -47,13 +52,19 @@ pub fn install() -> Outcome {
         "folder=$SLURM_JOB_WORK_DIR\n[ \"$folder\" ] || read folder <{note}\n\
          case $folder in */held) ;; */failing) exit 1 ;; *) exit 0 ;; esac\n"
     );
-    for (script, prelude) in [(JOB, format!("pwd -P >{note}\n")), (EPILOG, by_folder)] {
+    let by_node = format!(
+        "how=works\n[ ! -e {RUN}/spool/$SLURMD_NODENAME/{PROLOG} ] || read how <{RUN}/spool/$SLURMD_NODENAME/{PROLOG}\n\
+         case $how in hangs) ;; fails) exit 1 ;; *) exit 0 ;; esac\n"
+    );
+    for stub in [POWER_OFF, POWER_ON] {
+        write_script(stub, &format!("echo \"$1\" >>{RUN}/{stub}.asked\n"))?;
+    }
+    for (script, prelude) in [(JOB, format!("pwd -P >{note}\n")), (EPILOG, by_folder), (PROLOG, by_node)] {
         make_folder(&format!("waiting/{script}"))?;
         let pipe = format!("{RUN}/waiting/{script}/$SLURM_JOB_ID,$SLURMD_NODENAME,$$");
         // Without the subshell dash uses vfork, and never looks blocked if its child is suspended before the exec.
         let wait = "(PATH=/usr/bin:/bin; exec mkfifo \"$pipe\")\nread code <\"$pipe\"\nexit $code\n";
-        write(script, format!("#!/bin/sh\n{prelude}pipe={pipe}\n{wait}"))?;
-        fs::set_permissions(path(script), Permissions::from_mode(0o755)).map_err(failed("mark a script"))?;
+        write_script(script, &format!("{prelude}pipe={pipe}\n{wait}"))?;
     }
     Ok(())
 }

@@ -47,6 +47,9 @@ enum Command {
         /// Play only the new findings that earlier runs have saved in --out
         #[arg(long, conflicts_with = "paths", requires = "target")]
         rerun: bool,
+        /// Play each scenario also as each kind of twin
+        #[arg(long)]
+        twins: bool,
         #[command(flatten)]
         shared: Shared,
         #[command(flatten)]
@@ -188,7 +191,7 @@ pub fn main() -> ExitCode {
     let line = Command::command().get_matches();
     let command = Command::from_arg_matches(&line).unwrap_or_else(|error| error.exit());
     let result = files::protect_inputs(&line).and_then(|()| match command {
-        Command::Run { paths, rerun, shared, .. } => play::run(&paths, rerun, &shared),
+        Command::Run { paths, rerun, twins, shared, .. } => play::run(&paths, rerun, twins, &shared),
         Command::Fuzz { fuzz, coverage, shared } => play::fuzz(&fuzz, coverage, &shared),
         Command::Diff(options) => diff::diff(&options),
         Command::Merge(options) => nightly::merge(&options),

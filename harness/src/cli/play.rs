@@ -22,12 +22,15 @@ const DEFAULT_TIME: Duration = Duration::from_secs(600);
 /// Far more bytes than a case uses, so the rest of a longer file cannot matter.
 const MOST_CHOICES: u64 = 16 << 20;
 
-pub fn run(paths: &[PathBuf], rerun: bool, shared: &Shared) -> Result<ExitCode, InputError> {
+pub fn run(paths: &[PathBuf], rerun: bool, twins: bool, shared: &Shared) -> Result<ExitCode, InputError> {
     let mut scenarios: Vec<Written> = match paths {
         [] if rerun => schedcheck::saved_scenarios(&shared.out)?,
         [] => scenario::built_in()?.into_iter().chain(Known::load_all(&shared.known)?.scenarios()).collect(),
         _ => scenario::gather(paths)?,
     };
+    if twins {
+        scenarios = scenarios.into_iter().flat_map(scenario::with_twins).collect();
+    }
     drive(shared, Some(scenarios.len() as u64), None, |setup| {
         if paths.is_empty() && !rerun {
             // Those of `--known auto`, which are known only once the target has answered.

@@ -88,20 +88,28 @@ impl Campaign {
     }
 
     pub(super) fn generator(&self, case: u64, capabilities: &Capabilities) -> Generator {
+        self.generator_of(self.focus, case, capabilities)
+    }
+
+    fn generator_of(&self, focus: Option<Focus>, case: u64, capabilities: &Capabilities) -> Generator {
         let choices =
             self.bytes.as_deref().map_or_else(|| Choices::for_case(self.seed, case), Choices::from_bytes);
         match &self.site {
-            Some(imported) => Generator::on_site(choices, capabilities, self.focus, &imported.site),
-            None => Generator::new(choices, capabilities, self.focus),
+            Some(imported) => Generator::on_site(choices, capabilities, focus, &imported.site),
+            None => Generator::new(choices, capabilities, focus),
         }
     }
 
     /// As `generator`, but two cases in seven get Slurm's default settings, if they are only about scheduling.
+    /// Without a focus, two others are twins.
     pub(super) fn tuned_generator(&self, case: u64, capabilities: &Capabilities) -> Generator {
+        if self.focus.is_none() && [3, 6].contains(&(case % 7)) {
+            return self.generator_of(Some(Focus::Twins), case, capabilities);
+        }
         let mut generator = self.generator(case, capabilities);
         let Cluster { accounting, health_check, pools, bluegene, .. } = generator.cluster();
         let is_plain = !accounting && !health_check && pools.is_empty() && bluegene.is_none();
-        let is_tunable = is_plain && self.site.is_none() && capabilities.name.eq_ignore_ascii_case("slurm");
+        let is_tunable = is_plain && self.site.is_none() && generator.twin().is_none() && capabilities.name.eq_ignore_ascii_case("slurm");
         let usual = USUAL_SCHEDULERS.iter().zip([2, 5]).find(|&(_, place)| is_tunable && case % 7 == place);
         usual.into_iter().for_each(|(options, _)| generator.set_parameter("SchedulerParameters", options));
         generator

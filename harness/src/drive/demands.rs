@@ -12,18 +12,18 @@ use super::promises::Loosest;
 use crate::runner::{Outcome, VerbAnswers};
 
 /// No state of a cluster is a reason to refuse these.
-pub(super) const ALWAYS_POSSIBLE: &[Verb] = &[Verb::Reconfigure, Verb::Restart, Verb::Crash];
+pub(super) const ALWAYS_POSSIBLE: &[Verb] = &[Verb::Reconfigure, Verb::Restart, Verb::Crash, Verb::Failover];
 /// A scheduler seldom has a reason to refuse these, where they fit.
 #[rustfmt::skip]
 const PLAIN: &[Verb] = &[
     Verb::Cancel, Verb::EndEpilog, Verb::Hold, Verb::Release, Verb::Requeue, Verb::Suspend, Verb::Down,
-    Verb::Drain, Verb::ResumeNode, Verb::Reconfigure, Verb::Restart, Verb::Crash, Verb::Upgrade,
+    Verb::Drain, Verb::ResumeNode, Verb::Reconfigure, Verb::Restart, Verb::Crash, Verb::Upgrade, Verb::Failover,
     Verb::StopDatabase, Verb::StartDatabase,
 ];
 /// These are often refused with reason.
 #[rustfmt::skip]
 const DELICATE: &[Verb] = &[
-    Verb::Resume, Verb::Update, Verb::UpdateNode, Verb::UpdatePartition, Verb::RemovePartition, Verb::AddNodes,
+    Verb::Resume, Verb::Update, Verb::Event, Verb::UpdateNode, Verb::UpdatePartition, Verb::RemovePartition, Verb::AddNodes,
     Verb::RemoveNodes, Verb::Reserve, Verb::UpdateReservation, Verb::DeleteReservation, Verb::SetLimits,
     Verb::BlockError, Verb::ResumeBlock, Verb::EndHealthCheck, Verb::EndStage, Verb::CreateBuffer,
     Verb::DestroyBuffer, Verb::SetGranularity,
@@ -156,6 +156,13 @@ const DEMANDS: &[Demand] = &[
         occasions: "plain commands",
     },
     Demand {
+        about: About::Named(&["twins"], twinned),
+        percent: 25,
+        free: 10,
+        says: "the twins were compared in",
+        occasions: "generated cases that have one",
+    },
+    Demand {
         about: About::Named(&["arrivals"], |play, _| of_trace(play, Verb::Submit)),
         percent: 100,
         free: 0,
@@ -228,6 +235,10 @@ fn ended(play: &Play, _: &str) -> Share {
     once(play.outcome.promises.is_some(), play.outcome.error.is_none(), declined(play))
 }
 
+fn twinned(Play { outcome, origin, .. }: &Play, _: &str) -> Share {
+    once(origin.is_generated() && outcome.twin_compared.is_some(), outcome.twin_compared == Some(true), None)
+}
+
 fn ended_with(play: &Play, feature: &str) -> Share {
     let has_it = play.cluster.features().iter().any(|own| own.word() == feature);
     once(has_it, play.outcome.error.is_none(), declined(play))
@@ -286,7 +297,8 @@ fn is_planned(Play { cluster, outcome, .. }: &Play) -> bool {
 }
 
 fn applied(play: &Play, id: &str, is_made_for_it: bool) -> Share {
-    let is_due = is_made_for_it && play.origin.is_generated();
+    // The options of a twin waive too much.
+    let is_due = is_made_for_it && play.origin.is_generated() && play.outcome.twin_compared.is_none();
     let counted = is_due.then(|| play.outcome.tally.iter().find(|(invariant, _)| invariant.id == id));
     let Some((invariant, count)) = counted.flatten() else { return Share::default() };
     let is_declared = invariant.needs.iter().all(|feature| play.declared.features.contains(feature));

@@ -96,7 +96,7 @@ impl Case<'_> {
             step_lines: Vec::new(),
             known_entry: String::new(),
             played: self.scenario.clone(),
-            histories: history_of(self.outcome, violation).into_iter().collect(),
+            histories: histories_of(self.outcome, violation),
         };
         show(&mut finding, Failure::new(self.scenario, self.outcome, violation));
         finding
@@ -144,6 +144,12 @@ pub(super) fn history_of(outcome: &Outcome, violation: &Violation) -> Option<Arc
     outcome.history.as_ref().map(|history| Arc::new(history.through(violation.step)))
 }
 
+/// With the twin's after it, if the two differ.
+fn histories_of(outcome: &Outcome, violation: &Violation) -> Vec<Arc<History>> {
+    let twin = outcome.twin_history.iter().filter(|_| violation.invariant.starts_with("twin."));
+    history_of(outcome, violation).into_iter().chain(twin.map(|twin| Arc::new(twin.through(violation.step)))).collect()
+}
+
 impl Examiner<'_> {
     /// Most cases find nothing, so one is recorded only if it could not be played again the same.
     pub fn generate(&mut self, generator: Generator, stop: Stop) -> (Scenario, Outcome) {
@@ -153,18 +159,18 @@ impl Examiner<'_> {
         (scenario, outcome)
     }
 
-    fn history(&mut self, case: &Case, violation: &Violation) -> Option<Arc<History>> {
-        history_of(case.outcome, violation).or_else(|| {
-            let mut again =
-                runner::record(self.target, self.capabilities, case.scenario, &mut |seen| seen == violation);
-            self.setup.uncover(&mut again.violations);
-            history_of(&again, violation).filter(|_| again.violations.contains(violation))
-        })
+    fn histories(&mut self, case: &Case, violation: &Violation) -> Vec<Arc<History>> {
+        if case.outcome.history.is_some() {
+            return histories_of(case.outcome, violation);
+        }
+        let mut again = runner::record(self.target, self.capabilities, case.scenario, &mut |seen| seen == violation);
+        self.setup.uncover(&mut again.violations);
+        if again.violations.contains(violation) { histories_of(&again, violation) } else { Vec::new() }
     }
 
     /// Saves a violation as it was seen.
     pub fn record(&mut self, case: &Case, violation: &Violation) -> SavedFinding {
-        let histories = self.history(case, violation).into_iter().collect();
+        let histories = self.histories(case, violation);
         let mut finding = Finding { histories, ..case.finding(violation) };
         self.setup.known.mark(&mut finding);
         self.keep(finding)
@@ -259,7 +265,7 @@ impl Examiner<'_> {
         show(&mut record.finding, shrunk);
         if let Some((seen, outcome)) = best {
             record.finding.consequences = consequences(&outcome, &seen);
-            record.finding.histories = history_of(&outcome, &seen).into_iter().collect();
+            record.finding.histories = histories_of(&outcome, &seen);
         }
         record.finding.shrunk_from = Some(original.steps);
         if !is_deterministic {

@@ -103,7 +103,7 @@ impl Totals {
             verdict: Verdict::Inconclusive,
             fail_on,
             date: Some(crate::out::date_now()),
-            target,
+            target: Capabilities { options: Default::default(), ..target },
             seed: None,
             site: None,
             campaign: None,

@@ -31,7 +31,10 @@ pub fn save_reproducer(folder: &Path, files: &[(String, String)]) -> io::Result<
     let scratch = scratch_in(folder)?;
     let partial = scratch.path().join(FOLDER);
     fs::create_dir(&partial)?;
-    files.iter().try_for_each(|(name, text)| write_whole(&partial.join(name), text))?;
+    for (file, text) in files.iter().map(|(name, text)| (partial.join(name), text)) {
+        fs::create_dir_all(file.parent().unwrap_or(&partial))?;
+        write_whole(&file, text)?;
+    }
     fs::rename(partial, whole)?;
     is_in(folder).then(|| command(folder)).ok_or_else(|| io::Error::other("it has no script"))
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use schedcheck_models::{
-    Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Reply, Seconds, Target, TargetError,
+    Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Reply, Seconds, Sheet, Target, TargetError,
 };
 
 use super::child::Child;
@@ -84,6 +84,20 @@ impl Remote {
         result.map_err(|cause| self.give_up(cause))
     }
 
+    fn act(&mut self, call: &Call, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
+        self.call(call, |answer| match answer {
+            Answer::Stepped { replies, observation } if replies.len() == actions.len() => {
+                Ok((replies, observation))
+            }
+            Answer::Stepped { replies, .. } => Err(format!(
+                "it gave {} replies to {} actions. Each action gets one, in order",
+                replies.len(),
+                actions.len()
+            )),
+            other => Err(mismatch("stepped", &other)),
+        })
+    }
+
     /// Ends the child, because its later answers could not be matched with their calls.
     fn give_up(&mut self, cause: String) -> TargetError {
         TargetError::Adapter(cause + &self.child.take().map(Child::last_words).unwrap_or_default())
@@ -120,16 +134,17 @@ impl Target for Remote {
     }
 
     fn step(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
-        self.call(&Call::Step { at, actions: Cow::Borrowed(actions) }, |answer| match answer {
-            Answer::Stepped { replies, observation } if replies.len() == actions.len() => {
-                Ok((replies, observation))
-            }
-            Answer::Stepped { replies, .. } => Err(format!(
-                "it gave {} replies to {} actions. Each action gets one, in order",
-                replies.len(),
-                actions.len()
-            )),
-            other => Err(mismatch("stepped", &other)),
+        self.act(&Call::Step { at, actions: Cow::Borrowed(actions) }, actions)
+    }
+
+    fn race(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
+        self.act(&Call::Race { at, actions: Cow::Borrowed(actions) }, actions)
+    }
+
+    fn inspect(&mut self) -> Result<Vec<Sheet>, TargetError> {
+        self.call(&Call::Inspect {}, |answer| match answer {
+            Answer::Inspected(sheets) => Ok(sheets),
+            other => Err(mismatch("inspected", &other)),
         })
     }
 

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use schedcheck_judge::Generator;
 use schedcheck_models::{
-    Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Reply, Scenario, Seconds, Step,
-    Target, TargetError,
+    Action, Audit, Books, Capabilities, Cluster, Holder, Observation, Offer, Promises, Reply, Scenario, Seconds, Step,
+    Target, TargetError, Twin,
 };
 use schedcheck_reports::{Call, Exchange, FailedCall, History, Reading};
 
-use super::{Outcome, Stop, play_generated, play_steps};
+use super::{Outcome, Stop, play_generated, play_steps, twin};
 
 /// As [`play`](super::play), and the outcome has the history.
 pub fn record(
@@ -18,7 +18,10 @@ pub fn record(
     scenario: &Scenario,
     stop: Stop,
 ) -> Outcome {
-    play_steps(Line::recorded(target), capabilities, &scenario.cluster, &scenario.steps, stop)
+    let line = Line::for_twin(target, capabilities, scenario.twin);
+    let mut outcome = play_steps(line, capabilities, &scenario.cluster, &scenario.steps, stop);
+    scenario.twin.into_iter().for_each(|twin| twin::compare(target, capabilities, twin, &mut outcome, stop));
+    outcome
 }
 
 /// As [`generate`](super::generate), and the outcome has the history.
@@ -28,7 +31,10 @@ pub fn record_generated(
     generator: Generator,
     stop: Stop,
 ) -> (Scenario, Outcome) {
-    play_generated(Line::recorded(target), capabilities, generator, stop)
+    let line = Line::for_twin(target, capabilities, generator.twin());
+    let (scenario, mut outcome) = play_generated(line, capabilities, generator, stop);
+    scenario.twin.into_iter().for_each(|twin| twin::compare(target, capabilities, twin, &mut outcome, stop));
+    (scenario, outcome)
 }
 
 /// Plays a history's steps against its own answers. The outcome's history equals the given one just if that
@@ -42,15 +48,29 @@ pub fn judge_again(history: &History, stop: Stop) -> Outcome {
 pub(super) struct Line<'a> {
     target: &'a mut dyn Target,
     history: Option<History>,
+    /// Each observation gets the sheets.
+    inspects: bool,
 }
 
 impl<'a> Line<'a> {
     pub fn direct(target: &'a mut dyn Target) -> Self {
-        Line { target, history: None }
+        Line { target, history: None, inspects: false }
     }
 
     fn recorded(target: &'a mut dyn Target) -> Self {
-        Line { target, history: Some(History::default()) }
+        Line { target, history: Some(History::default()), inspects: false }
+    }
+
+    fn for_twin(target: &'a mut dyn Target, declared: &Capabilities, twin: Option<Twin>) -> Self {
+        Line { inspects: twin.is_some_and(|twin| twin::has_sheets(declared, twin)), ..Line::recorded(target) }
+    }
+
+    fn inspected<T>(&mut self, answer: Result<(T, Observation), TargetError>) -> Result<(T, Observation), TargetError> {
+        let (first, mut observation) = answer?;
+        if self.inspects {
+            observation.sheets = self.target.inspect()?;
+        }
+        Ok((first, observation))
     }
 
     pub fn begin_step(&mut self, step: &Step) {
@@ -58,7 +78,14 @@ impl<'a> Line<'a> {
     }
 
     pub fn into_history(self, target: &Capabilities, cluster: &Cluster) -> Option<Arc<History>> {
-        Some(Arc::new(History { target: target.clone(), cluster: cluster.clone(), ..self.history? }))
+        let history = self.history?;
+        // A whole table of options would be most of a history.
+        let of_steps = history.steps.iter().flat_map(Step::actions).flat_map(|action| action.offers(&target.options));
+        let of_cluster = cluster.options().map(|option| Offer::find(&target.options, Holder::Cluster, &option));
+        let used: Vec<&Offer> = of_steps.map(|(_, offer)| offer).chain(of_cluster).flatten().collect();
+        let options = target.options.iter().filter(|offer| !used.is_empty() && used.contains(offer)).cloned().collect();
+        let target = Capabilities { options, ..target.clone() };
+        Some(Arc::new(History { target, cluster: cluster.clone(), ..history }))
     }
 
     /// `keep` notes an answer, and gets the step to which it belongs.
@@ -80,6 +107,7 @@ impl<'a> Line<'a> {
 
     pub fn start(&mut self, cluster: &Cluster) -> Result<(Promises, Observation), TargetError> {
         let answer = self.target.start(cluster);
+        let answer = self.inspected(answer);
         self.note(
             answer,
             || Call::Start,
@@ -99,6 +127,7 @@ impl<'a> Line<'a> {
             return self.target.step(at, actions);
         }
         let answer = self.target.step(at, actions);
+        let answer = self.inspected(answer);
         self.note(
             answer,
             || Call::Step { at, actions: actions.to_vec() },

@@ -6,6 +6,7 @@ mod audit;
 mod history;
 mod skip;
 mod stream;
+mod twin;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -41,6 +42,9 @@ pub struct Outcome {
     pub error: Option<TargetError>,
     /// Only if the case was recorded.
     pub history: Option<Arc<History>>,
+    /// Of a scenario with a twin: whether anything was compared.
+    pub twin_compared: Option<bool>,
+    pub twin_history: Option<Arc<History>>,
 }
 
 impl Outcome {
@@ -81,6 +85,9 @@ pub fn play(
     scenario: &Scenario,
     stop: Stop,
 ) -> Outcome {
+    if scenario.twin.is_some() {
+        return record(target, capabilities, scenario, stop);
+    }
     play_steps(Line::direct(target), capabilities, &scenario.cluster, &scenario.steps, stop)
 }
 
@@ -102,6 +109,9 @@ pub fn generate(
     generator: Generator,
     stop: Stop,
 ) -> (Scenario, Outcome) {
+    if generator.twin().is_some() {
+        return record_generated(target, capabilities, generator, stop);
+    }
     play_generated(Line::direct(target), capabilities, generator, stop)
 }
 
@@ -119,7 +129,7 @@ fn play_generated(
         Some(result)
     });
     (
-        Scenario { schema: Scenario::SCHEMA, name: String::new(), about: String::new(), cluster, steps },
+        Scenario { schema: Scenario::SCHEMA, name: String::new(), about: String::new(), twin: generator.twin(), cluster, steps },
         outcome,
     )
 }
@@ -214,7 +224,7 @@ impl Run<'_, '_> {
 
     /// Sends a step's own actions, as against those that fall due while the clock moves.
     fn act(&mut self, actions: &[Action]) -> Result<(), Ended> {
-        let mut options = actions.iter().flat_map(|action| action.offers(&[]));
+        let mut options = actions.iter().flat_map(|action| action.offers(&self.capabilities.options));
         if let Some((option, _)) = options.find(|(_, offer)| offer.is_none()) {
             self.outcome.error = Some(TargetError::Unsupported(format!("it does not offer `{option}`")));
             return Err(Ended);

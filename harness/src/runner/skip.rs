@@ -74,6 +74,7 @@ fn nodes(action: &Action) -> impl Iterator<Item = Name> + '_ {
         | Action::ResumeNode(nodes)
         | Action::RemoveNodes(nodes) => [Some(nodes), None],
         Action::UpdateNode(update) => [Some(&update.nodes), None],
+        Action::Event(event) => [Some(&event.nodes), None],
         Action::UpdatePartition(update) => [update.nodes.as_ref(), None],
         Action::Reserve(reservation) => [Some(&reservation.nodes), None],
         Action::UpdateReservation(update) => [update.nodes.as_ref(), None],

@@ -3,7 +3,7 @@
 //! No pattern here has a `..`, so a new verb or field does not compile until it has a mention or a `_`.
 
 use schedcheck_models::{
-    Action, EndEpilog, EndHealthCheck, EndStage, Finish, IoNode, JobUpdate, LimitUpdate, Name, NodeGroup,
+    Action, EndEpilog, EndHealthCheck, EndStage, Event, Finish, IoNode, JobUpdate, LimitUpdate, Name, NodeGroup,
     NodeUpdate, OutsideBuffer, PartitionUpdate, Regranulation, Request, Requeue, Reservation,
     ReservationUpdate,
 };
@@ -149,12 +149,17 @@ pub(crate) fn mentions(action: &Action) -> Vec<Mention> {
         | Action::Drain(nodes)
         | Action::ResumeNode(nodes)
         | Action::RemoveNodes(nodes) => vec![of("", Kind::Node, nodes.iter())],
+        Action::Event(event) => {
+            let Event { job, nodes, slurm: _ } = &**event;
+            vec![of("job", Kind::Job, job), of("nodes", Kind::Node, nodes.iter())]
+        }
         Action::UpdateNode(NodeUpdate { nodes, slurm: _ }) => vec![of("nodes", Kind::Node, nodes.iter())],
         Action::AddNodes(NodeGroup { names: _, cpus: _, memory: _, gres: _, specialized: _ })
         | Action::Reconfigure
         | Action::Restart
         | Action::Crash
         | Action::Upgrade
+        | Action::Failover
         | Action::StopDatabase
         | Action::StartDatabase => Vec::new(),
         Action::UpdatePartition(PartitionUpdate {

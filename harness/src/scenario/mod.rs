@@ -5,16 +5,18 @@ mod cray;
 mod flaw;
 mod mentions;
 mod size;
+mod twins;
 mod validate;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use schedcheck_models::Scenario;
+use schedcheck_models::{Feature, Scenario};
 
 pub(crate) use mentions::mentions;
 pub use schedcheck_models::write::to_yaml;
 pub(crate) use schedcheck_models::write::{cluster_lines, step_line, tree};
+pub use twins::with_twins;
 pub(crate) use validate::flaws;
 
 use crate::yaml::{Document, read_text};
@@ -39,7 +41,9 @@ pub fn parse(file: &Path, text: &str) -> Result<Scenario, InputError> {
 
 /// Gives the cluster what the steps need and a file may leave out.
 pub(crate) fn add_implied(scenario: &mut Scenario) {
-    scenario.cluster.health_check = scenario.features().contains(&schedcheck_models::Feature::HealthCheck);
+    let features = scenario.features();
+    scenario.cluster.health_check = features.contains(&Feature::HealthCheck);
+    scenario.cluster.backup = features.contains(&Feature::Failover);
 }
 
 pub fn load(file: &Path) -> Result<Scenario, InputError> {

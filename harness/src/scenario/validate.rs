@@ -232,6 +232,10 @@ impl Check {
                     "`update_node` needs `nodes` and at least one option in `slurm`",
                 );
             }
+            Action::Event(event) => {
+                self.require(event.slurm.len() == 1, place, "an event has exactly one item in `slurm`");
+                self.require(event.job.is_none() || event.nodes.is_empty(), place, "an event names a job or nodes, not both");
+            }
             Action::AddNodes(group) => self.node_group(group, place),
             Action::RemoveNodes(nodes) => self.removed.extend(nodes.iter().map(|node| (Kind::Node, *node))),
             Action::Reserve(reservation) => {

@@ -5,6 +5,7 @@
 mod catalog;
 mod generator;
 mod invariants;
+pub mod twins;
 mod world;
 
 pub use catalog::{

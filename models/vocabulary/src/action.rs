@@ -46,6 +46,10 @@ pub enum Action {
     /// Every daemon stops, and those of the next release start on the saved state and the database.
     /// After the first time, that is the release which runs already.
     Upgrade,
+    /// The controller stops, and the backup takes over from the saved state.
+    Failover,
+    /// Something of the target's own table of events.
+    Event(Box<super::Event>),
     UpdatePartition(PartitionUpdate),
     /// Takes the partition out of the configuration and reconfigures. Its jobs end.
     RemovePartition(Name),
@@ -165,6 +169,8 @@ verbs! {
     Restart = "restart",
     Crash = "crash",
     Upgrade = "upgrade",
+    Failover = "failover",
+    Event = "event",
     UpdatePartition = "update_partition",
     RemovePartition = "remove_partition",
     AddNodes = "add_nodes",
@@ -201,6 +207,7 @@ impl Action {
             EndStage(end) => Some(end.job),
             Requeue(requeue) => Some(requeue.job),
             Update(update) => Some(update.job),
+            Action::Event(event) => event.job,
             _ => None,
         }
     }
@@ -232,7 +239,7 @@ impl Action {
 impl Verb {
     /// Whether the controller builds its tables anew, which may change estimates and nothing else.
     pub fn rebuilds(self) -> bool {
-        use Verb::{AddNodes, Crash, Reconfigure, RemoveNodes, RemovePartition, Restart, Upgrade};
-        matches!(self, Reconfigure | Restart | Crash | Upgrade | RemovePartition | AddNodes | RemoveNodes)
+        use Verb::{AddNodes, Crash, Failover, Reconfigure, RemoveNodes, RemovePartition, Restart, Upgrade};
+        matches!(self, Reconfigure | Restart | Crash | Upgrade | Failover | RemovePartition | AddNodes | RemoveNodes)
     }
 }

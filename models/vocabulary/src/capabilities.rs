@@ -1,6 +1,7 @@
 //! What a target declares that it can do. Nothing else is asked of it.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -46,6 +47,10 @@ words! {
         NodeChanges = "node-changes",
         Crash = "crash",
         Upgrade = "upgrade",
+        /// A backup controller that can take over.
+        Failover = "failover",
+        /// Takes several commands at the same instant, in the call `race`.
+        Race = "race",
         /// Pools, the buffers of jobs, and persistent buffers.
         BurstBuffer = "burst-buffer",
         HealthCheck = "health-check",
@@ -82,6 +87,12 @@ pub struct Capabilities {
     pub quirks: BTreeSet<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub bluegene: super::BlueGeneLimits,
+    /// It answers `inspect`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sheets: bool,
+    /// The options and events that it takes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub options: Arc<[super::Offer]>,
 }
 
 /// A verb that must not be sent while any job is in some state. The runner skips it then.

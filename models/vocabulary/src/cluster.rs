@@ -52,6 +52,9 @@ pub struct Cluster {
     /// A health check follows each run of a job, if only an instant one. A scenario file need not say so.
     #[serde(default, skip_serializing_if = "is_default")]
     pub health_check: bool,
+    /// A backup controller stands by. A scenario file need not say so.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub backup: bool,
     /// Keeps records and usage in a database, which the runner reads as hours end.
     #[serde(default, skip_serializing_if = "is_default")]
     pub accounting: bool,

@@ -22,6 +22,7 @@ impl Cluster {
             preempt,
             pools,
             health_check,
+            backup,
             accounting,
             window: _,
             resolution: _,
@@ -46,6 +47,7 @@ impl Cluster {
             (Feature::Preemption, matches!(preempt, Some(Preemption { by: _, mode: _ }))),
             (Feature::BurstBuffer, !pools.is_empty()),
             (Feature::HealthCheck, *health_check),
+            (Feature::Failover, *backup),
         ]);
         own.chain(nodes.iter().flat_map(NodeGroup::features)).collect()
     }
@@ -145,6 +147,9 @@ impl Action {
             Restart => Feature::Restart,
             Crash => Feature::Crash,
             Upgrade => Feature::Upgrade,
+            Action::Failover => Feature::Failover,
+            // The target must offer it.
+            Action::Event(_) => return Features::new(),
             UpdatePartition(_) | RemovePartition(_) => Feature::Partitions,
             AddNodes(_) | RemoveNodes(_) => Feature::NodeChanges,
             Reserve(_) | UpdateReservation(_) | DeleteReservation(_) => Feature::Reservations,
@@ -162,6 +167,7 @@ impl Scenario {
     /// The features that a target must declare to play this.
     pub fn features(&self) -> Features {
         let actions = self.steps.iter().flat_map(|step| step.actions());
-        actions.flat_map(Action::features).chain(self.cluster.features()).collect()
+        let races = (self.twin == Some(super::Twin::Race)).then_some(Feature::Race);
+        actions.flat_map(Action::features).chain(self.cluster.features()).chain(races).collect()
     }
 }

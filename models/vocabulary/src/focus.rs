@@ -11,6 +11,8 @@ words! {
         Bluegene = "bluegene",
         /// Cases of the first three areas, each with an upgrade.
         Upgrade = "upgrade",
+        /// Cases with the target's own options and events, each played again as its twin.
+        Twins = "twins",
     }
 }
 

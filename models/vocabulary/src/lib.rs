@@ -65,7 +65,7 @@ pub use observation::{
     Complaint, Gone, JobState, JobView, LicenseView, NodeSetView, NodeState, NodeView, Observation,
     PartitionView, ReservationView, Share, UsageView,
 };
-pub use offer::{Aspect, Holder, NodeUpdate, Offer};
+pub use offer::{Aspect, Event, Holder, NodeUpdate, Offer};
 pub use pace::Pace;
 pub use places::Places;
 pub use policy::{

@@ -38,6 +38,9 @@ pub struct Observation {
     pub complaints: Vec<Complaint>,
     #[serde(skip_serializing_if = "is_default")]
     pub burst_buffer: BurstBufferView,
+    /// A target leaves this out. A history keeps the answer to `inspect` here.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sheets: Vec<super::Sheet>,
 }
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]

@@ -21,7 +21,13 @@ words! {
         Qos = "qos",
         /// In `set_limits` of an account.
         Account = "account",
-        /// In the cluster's `slurm` map. The target's promises say what these change.
+        /// In an `event` that names a job.
+        JobEvent = "job-event",
+        /// In an `event` that names nodes.
+        NodeEvent = "node-event",
+        /// In an `event` that names neither.
+        Event = "event",
+        /// In the cluster's `slurm` map.
         Cluster = "cluster",
     }
 }
@@ -44,6 +50,10 @@ words! {
         Reserved = "reserved",
         /// Whether a node is in service.
         Service = "service",
+        /// It makes jobs that the target's views leave out, and that hold nodes and count in limits.
+        Unseen = "unseen",
+        /// It takes records out of the accounting database, or changes them.
+        Books = "books",
     }
 }
 
@@ -68,6 +78,12 @@ pub struct Offer {
     /// A restart or reconfigure may undo it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub unsaved: bool,
+    /// It is generated only on a cluster whose `slurm` map has this `KEY` or `KEY=VALUE`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub with: Option<String>,
+    /// How many times as often as others it is generated. Left out: as often.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub weight: Option<u8>,
 }
 
 impl Offer {
@@ -92,6 +108,36 @@ pub struct NodeUpdate {
     pub slurm: Vec<String>,
 }
 
+/// Befalls a job, some nodes or, if it names neither, the cluster.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Event {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub job: Option<super::Name>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub nodes: super::Hostlist,
+    /// Exactly one.
+    pub slurm: Vec<String>,
+}
+
+impl Event {
+    pub fn holder(&self) -> Holder {
+        match (self.job, self.nodes.is_empty()) {
+            (Some(_), _) => Holder::JobEvent,
+            (None, false) => Holder::NodeEvent,
+            (None, true) => Holder::Event,
+        }
+    }
+}
+
+impl super::Cluster {
+    /// Its `slurm` map, as `KEY=VALUE` for each item of each list.
+    pub fn options(&self) -> impl Iterator<Item = String> {
+        let lists = self.slurm.iter();
+        lists.flat_map(|(key, list)| list.split(',').map(move |item| format!("{}={}", key.trim(), item.trim())))
+    }
+}
+
 macro_rules! options_of {
     ($action:expr, $($borrow:tt)+) => {
         Some(match $action {
@@ -104,6 +150,7 @@ macro_rules! options_of {
             Action::SetLimits(update) => {
                 (if update.qos.is_some() { Holder::Qos } else { Holder::Account }, $($borrow)+ update.slurm)
             }
+            Action::Event(event) => (event.holder(), $($borrow)+ event.slurm),
             _ => return None,
         })
     };

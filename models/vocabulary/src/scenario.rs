@@ -22,6 +22,9 @@ pub struct Scenario {
     pub name: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub about: String,
+    /// It is played again as this twin, and the two plays must agree.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub twin: Option<super::Twin>,
     pub cluster: Cluster,
     pub steps: Vec<Step>,
 }

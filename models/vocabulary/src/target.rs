@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Seconds};
+use super::{Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Seconds, Sheet};
 
 /// A batch scheduler on a virtual clock.
 pub trait Target {
@@ -24,6 +24,18 @@ pub trait Target {
     /// on a cluster with `accounting`, while the database runs.
     fn audit(&mut self, _audit: &Audit) -> Result<Books, TargetError> {
         Err(TargetError::Adapter("it declares `accounting` and answers no audit".into()))
+    }
+
+    /// Every field that it shows of every subject, for twins. It changes nothing, and is called only if the target
+    /// declares `sheets`.
+    fn inspect(&mut self) -> Result<Vec<Sheet>, TargetError> {
+        Ok(Vec::new())
+    }
+
+    /// As `step`, but the actions begin at the same instant, and may meet a pass. It is called only if the target
+    /// declares `race`.
+    fn race(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
+        self.step(at, actions)
     }
 }
 

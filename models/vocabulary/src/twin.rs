@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::words;
-use super::{Seconds, Subject};
+use super::{Action, Seconds, Subject, Verb};
 
 words! {
     /// How the twin of a scenario differs from it.
@@ -13,6 +13,8 @@ words! {
         Restart = "restart",
         /// It waits where the scenario reconfigures.
         Reconfigure = "reconfigure",
+        /// It waits where the scenario fails over.
+        Failover = "failover",
         /// It lacks the commands that were refused.
         Refusal = "refusal",
         /// It submits with a value, where the scenario submits held and then updates.
@@ -23,6 +25,8 @@ words! {
         Names = "names",
         /// It starts on a fresh cluster, where the scenario's has been emptied.
         Emptied = "emptied",
+        /// It gives the commands of the last `together` at the same instant. Some order of them must end alike.
+        Race = "race",
     }
 }
 
@@ -76,5 +80,29 @@ impl std::fmt::Display for FieldValue {
             FieldValue::Text(text) => f.write_str(text),
             FieldValue::Instant { at } => at.fmt(f),
         }
+    }
+}
+
+impl Twin {
+    /// The step through which the twin waits, if it is of that kind.
+    pub fn shake(self) -> Option<Action> {
+        match self {
+            Twin::Restart => Some(Action::Restart),
+            Twin::Reconfigure => Some(Action::Reconfigure),
+            Twin::Failover => Some(Action::Failover),
+            _ => None,
+        }
+    }
+}
+
+impl Action {
+    /// Whether it is one command to the controller, or its restart.
+    pub fn may_race(&self) -> bool {
+        #[rustfmt::skip]
+        const VERBS: [Verb; 13] = [
+            Verb::Submit, Verb::Cancel, Verb::Hold, Verb::Release, Verb::Requeue, Verb::Suspend, Verb::Resume, Verb::Update,
+            Verb::Drain, Verb::Reserve, Verb::UpdateReservation, Verb::DeleteReservation, Verb::Restart,
+        ];
+        VERBS.contains(&self.verb())
     }
 }

@@ -300,6 +300,26 @@ faults! {
     UpgradeDropsQueue = "upgrade-drops-queue", "accounting.",
         "The new release cannot read the messages that the old one kept for the database.";
     }
+
+    Twins: {
+    RestartLosesLabels = "restart-loses-labels", "twin.restart",
+        "A restart loses the comments of jobs.";
+    ReconfigureLosesLabels = "reconfigure-loses-labels", "twin.reconfigure",
+        "A reconfigure loses what was noted on nodes.";
+    BackupLosesLabels = "backup-loses-labels", "twin.failover",
+        "The backup takes over without any comment or note.";
+    RefusedUpdateSetsLabel = "refused-update-sets-label", "twin.refusal",
+        "An update that is refused sets its comment.";
+    UpdateCutsLabel = "update-cuts-label", "twin.update",
+        "An update cuts a comment short, and a submission does not.";
+    CancelledJobLeavesLabel = "cancelled-job-leaves-label", "twin.",
+        "The next job gets the comment of one that was cancelled.";
+    LabelTimeWrapsDaily = "label-time-wraps-daily", "twin.names",
+        "The time at which a comment was written is kept without its day.";
+    ShutdownLosesCommand = "shutdown-loses-command", "twin.race",
+        "A command that meets a shutdown is accepted and not done.";
+    }
+
     Bluegene: {
     BusyMidplaneLooksFree = "busy-midplane-looks-free", "plan.",
         "A Blue Gene midplane counts as free when only its first small block is idle.";

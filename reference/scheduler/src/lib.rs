@@ -8,6 +8,7 @@ mod burst_buffer;
 mod calendar;
 mod controller;
 mod fault;
+mod labels;
 mod raw_time;
 mod select;
 mod span;
@@ -17,7 +18,7 @@ pub use burst_buffer::{BackEnd, Instance};
 use controller::Controller;
 pub use fault::Fault;
 use schedcheck_models::{
-    Action, Audit, Books, Capabilities, Cluster, Feature, Observation, Promises, Reply, Seconds, Target,
+    Action, Audit, Books, Capabilities, Cluster, Feature, Observation, Promises, Reply, Seconds, Sheet, Target,
     TargetError,
 };
 
@@ -27,11 +28,12 @@ type JobId = usize;
 pub struct Reference {
     fault: Option<Fault>,
     controller: Option<Controller>,
+    labels: labels::Labels,
 }
 
 impl Reference {
     pub fn new(fault: Option<Fault>) -> Reference {
-        Reference { fault, controller: None }
+        Reference { fault, controller: None, labels: Default::default() }
     }
 }
 
@@ -42,12 +44,14 @@ impl Target for Reference {
             version: env!("CARGO_PKG_VERSION").into(),
             features: Feature::ALL.iter().copied().collect(),
             deterministic: true,
+            sheets: true,
+            options: labels::OFFERS.clone(),
             ..Capabilities::default()
         })
     }
 
     fn start(&mut self, cluster: &Cluster) -> Result<(Promises, Observation), TargetError> {
-        self.controller = None;
+        (self.controller, self.labels) = Default::default();
         let controller = Controller::new(cluster.clone(), fault::Planted(self.fault))?;
         let controller = self.controller.insert(controller);
         controller.open_accounts();
@@ -57,7 +61,24 @@ impl Target for Reference {
     fn step(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
         let not_started = || TargetError::Adapter("no cluster has been started".into());
         let controller = self.controller.as_mut().ok_or_else(not_started)?;
-        Ok((controller.step(at, actions)?, controller.delta()))
+        let (replies, seen) = (controller.step(at, actions)?, controller.delta());
+        for (action, reply) in actions.iter().zip(&replies) {
+            self.labels.follow(action, reply, seen.now, fault::Planted(self.fault));
+        }
+        Ok((replies, seen))
+    }
+
+    fn inspect(&mut self) -> Result<Vec<Sheet>, TargetError> {
+        Ok(self.labels.sheets())
+    }
+
+    /// The last to begin wins.
+    fn race(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
+        let mut reversed = Vec::from_iter(actions.iter().rev().cloned());
+        let is_lost = fault::Planted(self.fault).is(Fault::ShutdownLosesCommand) && actions.contains(&Action::Restart);
+        let lost = is_lost.then(|| reversed.pop());
+        let (replies, seen) = self.step(at, &reversed)?;
+        Ok((lost.map(|_| Reply::Accepted).into_iter().chain(replies.into_iter().rev()).collect(), seen))
     }
 
     fn audit(&mut self, audit: &Audit) -> Result<Books, TargetError> {

@@ -106,10 +106,18 @@ fn played(run: Run, anchor: &str, detail: Detail, histories: &[Arc<History>], ma
                 side(target, "--target", &run.report.target, !mark.is_of_against),
             ]
         }
+        ([own, twin], None) => [(twin, "The twin"), (own, "The scenario")]
+            .map(|(story, title)| Side { story, title: Some(title.into()), is_marked: true })
+            .into(),
         ([own, ..], _) => vec![Side { story: own, title: None, is_marked: true }],
         ([], _) => Vec::new(),
     };
-    stepper::render(anchor, &sides, mark)
+    let mut drawn = Markup::default();
+    if let ([own, twin], None) = (&stories[..], run.diff) {
+        drawn += super::pictures::sheets::render(own.history, twin.history, mark);
+    }
+    drawn += stepper::render(anchor, &sides, mark);
+    drawn
 }
 
 /// Several nodes make one hostlist.

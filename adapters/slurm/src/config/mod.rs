@@ -18,7 +18,7 @@ use super::dialect::Dialect;
 use super::names::{Names, node_list};
 use super::{bluegene, scripts, spelling};
 use crate::names::ADMIN;
-use schedcheck_sandbox::namespaces::RUN;
+use schedcheck_sandbox::namespaces::{RUN, SECOND_HOST};
 
 pub const ACCOUNTING_PORT: u16 = 6819;
 
@@ -60,7 +60,8 @@ impl Config {
         let mut nodes = nodes::declare(cluster, names, registry, dialect)?;
         let machine = dialect.is_bluegene.then(|| bluegene::config::files(cluster)).transpose()?;
         machine.iter().for_each(|files| nodes.slurm_conf.clone_from(&files.nodes));
-        let mut slurm_conf = format!("{}{}{parameters}{}", plumbing(), dialect.plumbing, nodes.slurm_conf);
+        let backup = if cluster.backup { format!("SlurmctldHost={SECOND_HOST}(127.0.0.2)\n") } else { String::new() };
+        let mut slurm_conf = format!("{}{}{backup}{parameters}{}", plumbing(), dialect.plumbing, nodes.slurm_conf);
         for (place, partition) in cluster.partitions.iter().enumerate() {
             slurm_conf += &partition_line(cluster, partition, place == 0, names, dialect)?;
         }
@@ -98,7 +99,6 @@ TaskPlugin=task/none
 JobAcctGatherType=jobacct_gather/none
 MpiDefault=none
 SlurmdTimeout=0
-SlurmctldTimeout=0
 EpilogMsgTime=1
 TreeWidth=65533
 ",

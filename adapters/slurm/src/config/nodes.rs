@@ -21,6 +21,8 @@ pub struct Registry {
     ports: NameMap<usize>,
     /// Slurm drops a saved job that asks for a GRES which is no longer declared.
     gres_names: BTreeSet<&'static str>,
+    /// The nodes that registered by themselves, and that slurm.conf does not declare.
+    pub dynamic: NameSet,
 }
 
 impl Registry {
@@ -28,7 +30,7 @@ impl Registry {
         self.ports.contains_key(&node)
     }
 
-    fn port(&mut self, node: Name) -> usize {
+    pub fn port(&mut self, node: Name) -> usize {
         let next = FIRST_PORT + self.ports.len();
         *self.ports.entry(node).or_insert(next)
     }
@@ -64,7 +66,10 @@ pub fn declare(
             format!("GresTypes={}\n", Vec::from_iter(registry.gres_names.clone()).join(","));
     }
     for group in cluster.nodes.iter().filter(|group| !group.names.is_empty()) {
-        declared.slurm_conf += &node_line(group, names, registry)?;
+        let line = node_line(group, names, registry)?;
+        if !registry.dynamic.contains(&group.names[0]) {
+            declared.slurm_conf += &line;
+        }
         declare_gres(group, names, dialect, &mut declared)?;
     }
     Ok(declared)

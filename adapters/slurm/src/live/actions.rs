@@ -1,7 +1,5 @@
 //! Does one action to a running cluster.
 
-use std::fs;
-
 use nix::sys::signal::Signal;
 use schedcheck_models::{
     Action, Array, EndEpilog, Finish, JobState, LimitUpdate, Name, NodeState, Reply, Request, TargetError,
@@ -17,21 +15,36 @@ use crate::programs::Daemon;
 use crate::read::{Handle, JobId};
 use crate::scripts::{self, Waiter};
 use crate::{Outcome, failed, options};
-use schedcheck_sandbox::namespaces;
 
 fn refused(cause: impl Into<String>) -> Outcome<Reply> {
     Ok(Reply::Refused(cause.into()))
 }
 
 impl Live {
-    pub(super) fn apply(&mut self, action: &Action) -> Outcome<Reply> {
+    pub fn apply_in_turn(&mut self, actions: &[Action]) -> Outcome<Vec<Reply>> {
+        let apply = |action| self.apply(action).inspect(|_| self.shown = None);
+        actions.iter().map(apply).collect()
+    }
+
+    /// What comes before any action.
+    pub(super) fn admit(&mut self, action: &Action) -> Outcome {
         crate::reproducer::journal::action(action);
         if let Some(cause) = misread(action) {
             return Err(TargetError::Unsupported(cause.into()));
         }
         options::check_action(action).map_err(TargetError::Unsupported)?;
-        self.recall_forgotten_jobs(action)?;
+        if action.rebuilds() {
+            self.let_nodes_answer()?;
+        }
+        self.recall_forgotten_jobs(action)
+    }
+
+    pub(super) fn apply(&mut self, action: &Action) -> Outcome<Reply> {
+        self.admit(action)?;
         match action {
+            Action::Event(event) => self.event(event),
+            Action::Reconfigure if self.forks_to_reconfigure() => self.reconfigure_by_fork(),
+            Action::Failover => self.fail_over(),
             Action::Submit(request) => self.submit(request, action),
             Action::Cancel(job) => {
                 // A task that is cancelled while it shares a record with others would vanish without a trace.
@@ -134,7 +147,7 @@ impl Live {
     }
 
     /// With the action's options, which for `sbatch` come before the script.
-    fn line(&self, action: &Action) -> Result<CommandLine, String> {
+    pub(super) fn line(&self, action: &Action) -> Result<CommandLine, String> {
         let mut line = match action {
             Action::UpdateNode(update) => {
                 let mut words = vec!["update".into(), format!("NodeName={}", node_list(&update.nodes)?)];
@@ -158,22 +171,30 @@ impl Live {
     }
 
     fn submit(&mut self, request: &Request, action: &Action) -> Outcome<Reply> {
+        match self.submission(request, action)? {
+            Ok((line, uid)) => self.run(&line, uid).and_then(|printed| self.note_submission(request, &printed)),
+            Err(cause) => refused(cause),
+        }
+    }
+
+    /// With the user who gives it.
+    pub(super) fn submission(&mut self, request: &Request, action: &Action) -> Outcome<Result<(CommandLine, Option<u32>), String>> {
         let user = request.user.or(self.cluster.users.first().copied()).unwrap_or_default();
-        let Some(&uid) = self.uids.get(&user) else { return refused(format!("there is no user `{user}`")) };
+        let Some(&uid) = self.uids.get(&user) else { return Ok(Err(format!("there is no user `{user}`"))) };
         if request.health_check.waits() && !self.cluster.health_check {
-            return refused("the cluster has no health check");
+            return Ok(Err("the cluster has no health check".into()));
         }
         let script = match self.buffer_script(request)? {
             Ok(script) => script,
-            Err(cause) => return refused(cause),
+            Err(cause) => return Ok(Err(cause.into())),
         };
         make_folder(&scripts::working_folder(request))?;
-        let printed = match self.line(action) {
-            Ok(line) => self.run(&line.with_script(script), Some(uid))?,
-            Err(cause) => return refused(cause),
-        };
+        Ok(self.line(action).map(|line| (line.with_script(script), Some(uid))))
+    }
+
+    pub(super) fn note_submission(&mut self, request: &Request, printed: &Printed) -> Outcome<Reply> {
         if !printed.succeeded {
-            return Ok(reply(&printed));
+            return Ok(reply(printed));
         }
         let number = printed
             .stdout
@@ -226,7 +247,7 @@ impl Live {
         self.end_scripts_on(scripts::EPILOG, &down)
     }
 
-    fn end_scripts_on(&mut self, script: &str, nodes: &[Name]) -> Outcome {
+    pub(super) fn end_scripts_on(&mut self, script: &str, nodes: &[Name]) -> Outcome {
         for waiter in scripts::waiters(script)?.iter().filter(|waiter| nodes.contains(&waiter.node)) {
             waiter.exit_with(0);
         }
@@ -238,6 +259,7 @@ impl Live {
             return refused(format!("the configuration has no `{unknown}`"));
         }
         let (cluster, mut registry) = (changes::after(action, &self.cluster), self.registry.clone());
+        let is_dynamic = self.mark_dynamic(action, &mut registry)?;
         let config = match Config::new(&cluster, &self.names, &mut registry, self.install.dialect) {
             Ok(config) => config,
             Err(cause) => return refused(cause),
@@ -247,10 +269,18 @@ impl Live {
         {
             return refused(cause);
         }
+        if let Action::RemoveNodes(nodes) = action
+            && is_dynamic
+            && let Reply::Refused(cause) = self.delete_dynamic(nodes)?
+        {
+            return refused(cause);
+        }
         self.write_config(&config)?;
         (self.cluster, self.registry) = (cluster, registry);
         match action {
-            Action::RemovePartition(_) => return self.command(&Action::Reconfigure),
+            Action::RemovePartition(_) => return self.apply(&Action::Reconfigure),
+            Action::AddNodes(group) if is_dynamic => self.start_nodes(&group.names)?,
+            Action::RemoveNodes(_) if is_dynamic => {}
             Action::AddNodes(group) => self.restart(Signal::SIGTERM, &group.names)?,
             Action::RemoveNodes(nodes) => self.remove_nodes(nodes)?,
             _ => {}
@@ -271,9 +301,7 @@ impl Live {
     fn remove_nodes(&mut self, nodes: &[Name]) -> Outcome {
         self.machine.stop(&Daemon::Controller, Signal::SIGTERM)?;
         for node in nodes {
-            self.machine.stop(&Daemon::Node(node.as_str()), Signal::SIGKILL)?;
-            // A node of the same name that is added later must not find this one's jobs.
-            let _ = fs::remove_dir_all(namespaces::path("spool").join(node.as_str()));
+            self.scrap(*node)?;
         }
         self.end_scripts_on(scripts::EPILOG, nodes)?;
         self.start_controller(&[])

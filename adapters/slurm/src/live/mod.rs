@@ -4,8 +4,14 @@ mod accounting;
 mod actions;
 mod blocks;
 mod buffers;
+mod dynamic;
+mod events;
 mod exact;
+mod failover;
+mod hardware;
 mod health;
+mod race;
+mod reconfigure;
 mod saves;
 mod upgrade;
 
@@ -13,7 +19,7 @@ use std::os::unix::fs::symlink;
 
 use nix::sys::signal::Signal;
 use schedcheck_models::{
-    Action, Cluster, JobState, Name, NameMap, Observation, Promises, Reply, Seconds, TargetError,
+    Action, Cluster, JobState, Name, NameMap, Observation, Promises, Reply, Seconds, Sheet, TargetError,
 };
 
 use super::bluegene::{FRONT_END, read::Blocks};
@@ -60,6 +66,9 @@ pub struct Live {
     has_waited: bool,
     /// When the save is made that the last jump has delayed.
     late_save: u64,
+    hardware: hardware::Hardware,
+    /// The controller is the one that was the backup.
+    has_failed_over: bool,
 }
 
 impl Live {
@@ -69,6 +78,7 @@ impl Live {
         cluster: &Cluster,
         trace: Trace,
     ) -> Outcome<Live> {
+        crate::reproducer::journal::note(|| crate::reproducer::journal::Entry::Boot);
         let (names, mut registry) = (Names::default(), Registry::default());
         let config =
             Config::new(cluster, &names, &mut registry, install.dialect).map_err(TargetError::Unsupported)?;
@@ -87,6 +97,8 @@ impl Live {
             shown: None,
             has_waited: false,
             late_save: 0,
+            hardware: Default::default(),
+            has_failed_over: false,
         };
         live.boot(&config).map_err(|error| live.explain(error))?;
         Ok(live)
@@ -107,6 +119,7 @@ impl Live {
         }
         let front_end = self.install.dialect.is_bluegene.then(|| vec![FRONT_END.into()]);
         self.start_controller(&front_end.unwrap_or_else(|| self.cluster.node_names().collect()))?;
+        self.start_backup()?;
         match self.show()?.observation.nodes.iter().find(|node| !node.is_in_service()).map(|node| node.node) {
             None => Ok(()),
             Some(node) => {
@@ -137,21 +150,17 @@ impl Live {
     /// Also starts the daemons of new nodes, and returns once all nodes have registered.
     fn start_controller(&mut self, new_nodes: &[Name]) -> Outcome {
         self.machine.datawarp.iter_mut().for_each(DataWarp::hang_up);
-        self.machine.launch(Daemon::Controller, self.install.command("slurmctld").arg("-D"))?;
+        self.machine.launch(Daemon::Controller, &mut self.controller())?;
         self.machine.settle()?;
+        self.has_failed_over = false;
         self.start_nodes(new_nodes)?;
+        self.await_check_in()
+    }
+
+    fn await_check_in(&mut self) -> Outcome {
         self.machine.chores()?;
         self.machine.jump_to(self.machine.now() + CHECK_IN_SECONDS);
         self.machine.chores()
-    }
-
-    fn start_nodes(&mut self, nodes: &[Name]) -> Outcome {
-        for node in nodes {
-            make_folder(&format!("spool/{node}"))?;
-            let mut slurmd = self.install.command("slurmd");
-            self.machine.launch(Daemon::Node(node.as_str()), slurmd.args(["-D", "-N", node.as_str()]))?;
-        }
-        self.machine.settle()
     }
 
     fn restart(&mut self, signal: Signal, new_nodes: &[Name]) -> Outcome {
@@ -164,7 +173,7 @@ impl Live {
     }
 
     /// Takes at least a second, because Slurm runs at most one backfill pass in each.
-    pub fn step(&mut self, at: Seconds, actions: &[Action]) -> Outcome<Vec<Reply>> {
+    pub fn step(&mut self, at: Seconds, actions: &[Action], apply: fn(&mut Live, &[Action]) -> Outcome<Vec<Reply>>) -> Outcome<Vec<Reply>> {
         let (now, then) = (self.machine.now(), unix_time(at));
         if then > LAST_UNIX_TIME {
             return Err(TargetError::Unsupported(format!(
@@ -183,16 +192,15 @@ impl Live {
             std::mem::replace(&mut self.has_waited, actions.is_empty()) && !actions.is_empty() && then <= now;
         self.machine.jump_to(then.max(now + u64::from(!is_prompt)));
         self.upgrade_late_nodes()?;
-        let mut replies = Vec::new();
-        for action in actions {
-            replies.push(self.apply(action)?);
-            self.shown = None;
-        }
+        let frozen = self.hardware.frozen.clone();
+        let replies = apply(self, actions)?;
+        self.thaw(&frozen)?;
         if is_prompt && self.machine.now() == now {
             self.machine.chores()?;
             self.machine.jump_to(now + 1);
         }
         self.machine.round()?;
+        self.switch_power()?;
         if jumps {
             self.note_save_after_jump();
         }
@@ -224,6 +232,15 @@ impl Live {
             .into_iter()
             .try_for_each(|program| self.machine.read_log(program).map(drop))?;
         Ok(observation)
+    }
+
+    pub fn inspect(&mut self) -> Outcome<Vec<Sheet>> {
+        self.show()?;
+        Ok(self.shown.iter().flat_map(|shown| read::sheets(shown, &self.names)).collect())
+    }
+
+    fn sets(&self, key: &str) -> bool {
+        self.cluster.slurm.keys().any(|own| own.trim().eq_ignore_ascii_case(key))
     }
 
     fn is_name(&self, word: &str) -> bool {

@@ -1,22 +1,23 @@
 //! Processes on a frozen clock. Between two calls, all of them are blocked.
 
+mod backup;
+mod clients;
 mod death;
 mod health;
 mod pacing;
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::{self, File};
-use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{io, thread};
+use std::{fs, thread};
 
 use nix::sys::signal::{Signal, kill};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::Pid;
 use schedcheck_models::TargetError;
 
+pub use self::clients::Printed;
 pub use self::health::HealthChecks;
 use super::dialect::Dialect;
 use super::files::{make_folder, write};
@@ -29,22 +30,6 @@ use schedcheck_sandbox::log::{Log, Trace};
 use schedcheck_sandbox::namespaces::{RUN, path};
 use schedcheck_sandbox::patience::{self, PATIENCE};
 use schedcheck_sandbox::stacks;
-
-/// What a client printed.
-pub struct Printed {
-    pub succeeded: bool,
-    pub stdout: String,
-    pub stderr: String,
-}
-
-impl Printed {
-    /// The command failed without an answer, which is no refusal.
-    pub fn lost_contact(&self) -> bool {
-        const SIGNS: [&str; 5] =
-            ["Broken pipe", "Connection reset", "Unable to contact", "Socket timed out", "Zero Bytes"];
-        !self.succeeded && SIGNS.iter().any(|sign| self.stderr.contains(sign))
-    }
-}
 
 pub struct Machine {
     /// Answers calls whenever the cluster is at rest.
@@ -103,7 +88,10 @@ impl Machine {
 
     fn spawn(&mut self, command: &mut Command, shimmed: bool) -> Outcome<i32> {
         command.env("PATH", "/usr/bin:/bin").env("TZ", "UTC").current_dir(RUN).process_group(0);
-        command.env("SLURM_CONF", path("slurm.conf")).env("SLURM_TIME_FORMAT", "%s");
+        if command.get_envs().all(|(name, _)| name != "SLURM_CONF") {
+            command.env("SLURM_CONF", path("slurm.conf"));
+        }
+        command.env("SLURM_TIME_FORMAT", "%s");
         if shimmed {
             command
                 .envs([stacks::SANITIZER_OPTIONS])
@@ -146,30 +134,11 @@ impl Machine {
         Ok(())
     }
 
-    /// Runs a client to its end, and lets the cluster settle. `uid` is the user that it takes itself for.
-    pub fn run(&mut self, command: &mut Command, uid: Option<u32>, input: &str) -> Outcome<Printed> {
-        journal::run(command, uid, input);
-        let files = || -> io::Result<_> {
-            File::create(path("stdin"))?.write_all(input.as_bytes())?;
-            Ok((File::open(path("stdin"))?, File::create(path("stdout"))?, File::create(path("stderr"))?))
-        };
-        let (stdin, stdout, stderr) = files().map_err(failed("make a client's files"))?;
-        command
-            .stdin(stdin)
-            .stdout(stdout)
-            .stderr(stderr)
-            .envs(uid.map(|uid| ("SCHEDCHECK_UID", uid.to_string())));
-        let pid = self.spawn(command, true)?;
-        self.awaited.insert(pid, None);
-        let program = command.get_program().display().to_string();
-        let hang = format!("{} gets no answer", program.rsplit('/').next().unwrap_or_default());
-        let succeeded = self.await_exit(pid, &hang, |_| {})?;
-        let read = |name| fs::read(path(name)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        let (stdout, stderr) = (read("stdout"), read("stderr"));
-        let (stdout, stderr) =
-            (stdout.map_err(failed("read output"))?, stderr.map_err(failed("read output"))?);
-        self.trace.note(format_args!("{input}{stdout}{stderr}"));
-        Ok(Printed { succeeded, stdout, stderr })
+    pub fn signal(&mut self, daemon: &Daemon, signal: Signal) -> Outcome {
+        let Some(pid) = self.pid_of(daemon) else { return Ok(()) };
+        journal::only_for_reading();
+        kill(Pid::from_raw(pid), signal).map_err(failed("signal a daemon"))?;
+        self.settle()
     }
 
     /// Returns whether the process succeeded. If `nudge` does not get it to end, the clock ticks a little.

@@ -92,6 +92,14 @@ impl Machine {
         self.main_passes()
     }
 
+    /// Begins a main pass, and does not wait for it.
+    pub fn release_main_pass(&mut self) {
+        for wait in self.live_waits().into_iter().filter(|wait| self.is_background_loop(wait)) {
+            self.clock.hurry(wait.tid, SECOND_US - wait.length_us);
+            self.clock.release(&wait);
+        }
+    }
+
     fn main_passes(&mut self) -> Outcome {
         for _ in 0..MOST_PASSES {
             let Some(wait) = self.live_waits().into_iter().find(|wait| self.is_background_loop(wait)) else {
@@ -115,6 +123,7 @@ impl Machine {
     pub(super) fn release_chores(&mut self) -> bool {
         let is_chore = |wait: &Wait| {
             self.daemons.get(&wait.pid) != Some(&Daemon::Accounting)
+                && self.daemons.get(&wait.tid) != Some(&Daemon::Backup)
                 && !self.is_background_loop(wait)
                 && !self.is_backfill(wait)
                 && !self.may_be_check(wait)
@@ -176,7 +185,7 @@ impl Machine {
 
     fn ends_at_once(&self, wait: &Wait) -> bool {
         match self.daemons.get(&wait.pid) {
-            Some(Daemon::Controller | Daemon::Accounting) => {
+            Some(Daemon::Controller | Daemon::Backup | Daemon::Accounting) => {
                 let slept_us = self.slept_us.get(&wait.tid).copied().unwrap_or(0);
                 wait.kind == WaitKind::Sleep
                     && wait.since_us >= self.second_us()

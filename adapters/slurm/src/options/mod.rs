@@ -4,7 +4,7 @@ mod form;
 
 use std::sync::LazyLock;
 
-use schedcheck_models::{Action, Holder, Offer};
+use schedcheck_models::{Action, Event, Holder, Offer};
 
 use self::form::Form;
 
@@ -23,12 +23,18 @@ struct Row {
     until: Option<Release>,
     /// An option of the adapter's own that Slurm does not take beside this one.
     replaces: Option<&'static str>,
+    /// Of an event.
+    recipe: &'static str,
 }
 
 static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
-    let lines = include_str!("table.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let (mut holder, mut rows) = (Holder::Submit, Vec::new());
+    let lines = [include_str!("table.txt"), include_str!("events.txt")].into_iter().flat_map(str::lines).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let (mut holder, mut rows) = (Holder::Submit, Vec::<Row>::new());
     for line in lines {
+        if let Some((recipe, row)) = line.trim_start().strip_prefix(":: ").zip(rows.last_mut()) {
+            row.recipe = recipe;
+            continue;
+        }
         match line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             Some(word) => holder = word.parse().expect("the tests read the table"),
             None => rows.push(row(holder, line).unwrap_or_else(|| panic!("a bad row of options: {line}"))),
@@ -55,8 +61,10 @@ fn row(holder: Holder, line: &'static str) -> Option<Row> {
         needs: Vec::new(),
         submitted_as: None,
         unsaved: false,
+        with: None,
+        weight: None,
     };
-    let mut row = Row { offer, form: Form::named(form)?, since: OLDEST, until: None, replaces: None };
+    let mut row = Row { offer, form: Form::named(form)?, since: OLDEST, until: None, replaces: None, recipe: "" };
     for note in notes {
         match note.split_once('=').unwrap_or((note, "")) {
             ("since", version) => row.since = release(version)?,
@@ -64,6 +72,8 @@ fn row(holder: Holder, line: &'static str) -> Option<Row> {
             ("needs", feature) => row.offer.needs.push(feature.parse().ok()?),
             ("as", key) => row.offer.submitted_as = Some(key.into()),
             ("replaces", key) => row.replaces = Some(key),
+            ("with", setting) => row.offer.with = Some(setting.into()),
+            ("weight", times) => row.offer.weight = Some(times.parse().ok()?),
             ("unsaved", "") => row.offer.unsaved = true,
             _ => return None,
         }
@@ -125,6 +135,12 @@ pub fn check_action(action: &Action) -> Result<(), String> {
     options.iter().try_for_each(|option| check(holder, option))
 }
 
+/// What is done for an event, with its value.
+pub fn recipe(event: &Event) -> Option<(&'static str, &str)> {
+    let [option] = &event.slurm[..] else { return None };
+    find(event.holder(), option).map(|(row, value)| (row.recipe, value.unwrap_or_default()))
+}
+
 /// Puts the action's options into its command line, before the last `kept` words.
 pub fn add_to(words: &mut Vec<String>, action: &Action, kept: usize) {
     let Some((holder, options)) = action.options() else { return };
@@ -168,6 +184,8 @@ mod tests {
                     assert!(Overrides::of(&cluster).is_ok(), "{option}");
                 }
             }
+            let is_event = matches!(offer.holder, Holder::JobEvent | Holder::NodeEvent | Holder::Event);
+            assert_eq!(find(offer.holder, &offer.key).map(|(row, _)| !row.recipe.is_empty()), Some(is_event));
             let is_submitted = |key: &String| find(Holder::Submit, key).is_some();
             assert!(offer.submitted_as.iter().all(is_submitted), "{}", offer.key);
         }

@@ -24,6 +24,9 @@ const YES_OR_NO: &[&str] = &["yes", "no", "up", "down", "true", "false", "1", "0
 
 /// Policy only: none of these names a program, a path, a host or a port.
 pub const ALLOWED: &[(&str, Form)] = &[
+    ("AccountingStorageTRES", Form::OneOf(&["gres/gpu"])),
+    ("AccountingStoreFlags", Form::Options),
+    ("BlockSizes", Form::Options),
     ("CompleteWait", Form::Number(0, SHORT)),
     ("DebugFlags", Form::Options),
     ("DependencyParameters", Form::Options),
@@ -35,6 +38,7 @@ pub const ALLOWED: &[(&str, Form)] = &[
     ("MaxArraySize", Form::Number(0, 4_000_001)),
     ("MaxJobCount", Form::Number(1, LONG)),
     ("MaxJobId", Form::Number(1, LONG)),
+    ("MaxNodeCount", Form::Number(1, SHORT)),
     ("MinJobAge", Form::Number(0, LONG)),
     ("OverTimeLimit", Form::Minutes),
     ("PreemptExemptTime", Form::Time(Seconds::ZERO)),
@@ -43,16 +47,23 @@ pub const ALLOWED: &[(&str, Form)] = &[
     ("PriorityFavorSmall", Form::OneOf(YES_OR_NO)),
     ("PriorityFlags", Form::Options),
     ("PriorityMaxAge", Form::Time(Seconds::ZERO)),
+    ("PriorityUsageResetPeriod", Form::OneOf(&["none", "now", "daily", "weekly", "monthly", "quarterly", "yearly"])),
     ("PriorityWeightJobSize", Form::Number(0, LONG)),
     ("PriorityWeightPartition", Form::Number(0, LONG)),
+    ("PrologFlags", Form::Options),
+    ("ReconfigFlags", Form::Options),
     ("RequeueExit", Form::ExitCodes),
     ("RequeueExitHold", Form::ExitCodes),
     ("ResvOverRun", Form::Minutes),
     ("ReturnToService", Form::Number(0, 2)),
     ("SchedulerParameters", Form::Options),
     ("SelectTypeParameters", Form::Options),
+    ("SuspendTime", Form::Number(1, LONG)),
+    ("TopologyParam", Form::Options),
+    ("TrackWCKey", Form::OneOf(YES_OR_NO)),
     ("BurstBufferType", Form::Plugin("burst_buffer/")),
     ("JobSubmitPlugins", Form::Plugin("job_submit/")),
+    ("MCSPlugin", Form::Plugin("mcs/")),
     ("PriorityType", Form::Plugin("priority/")),
     ("SchedulerType", Form::Plugin("sched/")),
     ("SelectType", Form::Plugin("select/")),
@@ -124,6 +135,6 @@ impl Form {
                 return if is_named { Ok(()) } else { Err(format!("{kind}NAME")) };
             }
         };
-        if fits && is_made_of(text, "_=,.:-") { Ok(()) } else { Err(wanted) }
+        if fits && (matches!(self, Form::OneOf(_)) || is_made_of(text, "_=,.:-")) { Ok(()) } else { Err(wanted) }
     }
 }

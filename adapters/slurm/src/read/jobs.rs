@@ -10,6 +10,9 @@ use super::{Handle, JobId, Read, Reader, Snapshot};
 /// Old releases show this in an array's own record once its last waiting task has been cancelled.
 const NO_TASK: &str = "4294967294";
 
+/// The name of every job that an event makes. No alias is spelled so.
+const ASIDE: &str = "x_aside";
+
 pub fn state(word: &str) -> Read<JobState> {
     Ok(match word {
         "PENDING" | "REQUEUED" | "REQUEUE_HOLD" | "RESV_DEL_HOLD" | "SPECIAL_EXIT" => JobState::Pending,
@@ -60,8 +63,13 @@ fn cpus_on_a_node(job: &Record, list: &str, terms: &Terms) -> Read<u64> {
 impl Reader<'_> {
     /// One record can stand for several waiting tasks of an array.
     pub(super) fn add_jobs(&self, record: &Record, snapshot: &mut Snapshot) -> Read<()> {
-        let view = self.job(record)?;
         let own_number = record.parse("JobId")?;
+        if record.optional("JobName") == Some(ASIDE) {
+            snapshot.asides.push(own_number);
+            snapshot.asides.sort_unstable();
+            return Ok(());
+        }
+        let view = self.job(record)?;
         let ids = match record.optional("ArrayTaskId") {
             None => vec![JobId { number: own_number, task: None }],
             Some(NO_TASK) => {
@@ -81,6 +89,7 @@ impl Reader<'_> {
             let job = id.task.map_or(view.job, |task| Name::new(&format!("{}_{task}", view.job)));
             snapshot.observation.jobs.push(JobView { job, ..view.clone() });
             snapshot.handles.insert(job, Handle { id, cpus_each: view.terms.each.cpus });
+            snapshot.records.push((own_number, job));
             snapshot.by_number.entry(own_number).or_insert(job);
         }
         Ok(())

@@ -4,6 +4,7 @@ mod jobs;
 mod log;
 mod nodes;
 mod record;
+mod sheets;
 mod usage;
 
 use std::collections::{BTreeSet, HashMap};
@@ -14,6 +15,7 @@ use schedcheck_models::{JobView, Name, NameMap, Observation, Seconds};
 pub use self::jobs::state as job_state;
 pub use self::log::{complaints, gist};
 pub use self::record::Record;
+pub use self::sheets::sheets;
 use super::dialect::Dialect;
 use super::names::Names;
 
@@ -48,6 +50,12 @@ pub struct Snapshot {
     pub handles: Handles,
     /// By the number that scripts and logs use.
     pub by_number: HashMap<u32, Name>,
+    /// Each job with the number of its record, which tasks may share.
+    pub records: Vec<(u32, Name)>,
+    /// The numbers of the jobs that events have made.
+    pub asides: Vec<u32>,
+    /// As scontrol printed it.
+    text: String,
     /// Why the observation cannot be judged, if the release hides something that it needs.
     pub hidden: Option<String>,
     /// The records of arrays that no longer name their tasks, each with the array's number.
@@ -89,7 +97,7 @@ pub fn records(output: &str) -> impl Iterator<Item = &str> {
 
 impl Reader<'_> {
     pub fn snapshot(&self, output: &str) -> Read<Snapshot> {
-        let mut snapshot = Snapshot::default();
+        let mut snapshot = Snapshot { text: output.into(), ..Snapshot::default() };
         snapshot.observation.now = self.now;
         // By partition: the indices of the nodes that its bitmap holds.
         let mut members = NameMap::<Vec<u32>>::default();

@@ -11,12 +11,16 @@ use schedcheck_models::{Action, Step};
 use serde::{Deserialize, Serialize};
 
 use super::VARIABLE;
-use crate::programs::{Daemon, EPILOG, JOB};
+use crate::programs::{Daemon, EPILOG, JOB, PROLOG};
 use schedcheck_models::write::step_line;
 use schedcheck_sandbox::namespaces::{HOME, RUN};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Entry {
+    /// A cluster begins. A twin has one of its own.
+    Boot,
+    /// The adapter does something for which a script has no word.
+    OnlyForReading,
     /// As a scenario spells it.
     Action(String),
     /// The clock moves forward by so many seconds.
@@ -41,6 +45,11 @@ pub enum Entry {
         words: Vec<String>,
         uid: Option<u32>,
         input: String,
+    },
+    /// A command for which nothing waits.
+    Launch {
+        words: Vec<String>,
+        uid: Option<u32>,
     },
     EndScript {
         script: String,
@@ -95,7 +104,7 @@ impl Journal {
             .map(|word| word.to_string_lossy().into())
             .collect();
         let is_read = |name: &String| {
-            name.ends_with(".conf") || name.ends_with(".sql") || [JOB, EPILOG].contains(&&**name)
+            name.ends_with(".conf") || name.ends_with(".sql") || [JOB, EPILOG, PROLOG].contains(&&**name)
         };
         let named =
             words.iter().filter_map(|word| word.split_once(RUN)?.1.strip_prefix('/')).map(String::from);
@@ -123,6 +132,7 @@ pub fn note(entry: impl FnOnce() -> Entry) {
 fn label(daemon: &Daemon) -> String {
     match daemon {
         Daemon::Node(node) => format!("slurmd-{node}"),
+        Daemon::Backup => "backup".into(),
         _ => daemon.program().into(),
     }
 }
@@ -156,4 +166,15 @@ pub fn run(command: &Command, uid: Option<u32>, input: &str) {
         let words = journal.prepare(command);
         journal.add(&Entry::Run { words, uid, input: input.into() });
     });
+}
+
+pub fn launch(command: &Command, uid: Option<u32>) {
+    with(|journal| {
+        let words = journal.prepare(command);
+        journal.add(&Entry::Launch { words, uid });
+    });
+}
+
+pub fn only_for_reading() {
+    note(|| Entry::OnlyForReading);
 }

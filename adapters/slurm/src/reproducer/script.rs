@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use schedcheck_models::Seconds;
+use schedcheck_models::{Seconds, those};
 use schedcheck_models::printable;
 
 use super::journal::Entry;
@@ -17,6 +17,7 @@ use schedcheck_sandbox::namespaces::{ADMIN_ID, RUN};
 const TIME_KEYS: [&str; 6] = ["", "--begin=", "--deadline=", "StartTime=", "Start=", "End="];
 
 const NEEDS_CRAY: &str = "It needs a DataWarp or a node health check, so it is only for reading.";
+const NEEDS_HOSTS: &str = "It needs a second host, or nodes that misbehave, so it is only for reading.";
 
 struct Script {
     lines: Vec<String>,
@@ -27,6 +28,7 @@ struct Script {
     /// Without root there is only one user id, so a user who submits alone shares the administrator's.
     submitters: BTreeSet<u32>,
     has_begun: bool,
+    is_only_for_reading: bool,
     /// What time zero is a multiple of.
     alignment: u64,
     /// Seconds that have passed and are not yet in `lines`.
@@ -118,6 +120,11 @@ impl Script {
             Entry::Wait(seconds) => return self.waiting += seconds,
             Entry::File { name, text } => return self.file(name, text),
             Entry::Run { words, uid, input } => return self.run(words, *uid, input),
+            Entry::Launch { words, uid } => {
+                self.run(words, *uid, "");
+                return self.lines.last_mut().into_iter().for_each(|line| *line += " &");
+            }
+            Entry::Boot | Entry::OnlyForReading => return,
             Entry::Folder(name) if name.is_empty() => return,
             Entry::Folder(name) if !self.folders.insert(name.clone()) => return,
             Entry::Folder(name) => command(["folder", name]),
@@ -135,6 +142,7 @@ impl Script {
 
     fn header(&self, About { version, dir, cluster, violation, was_seen }: &About) -> String {
         let needs_cray = cluster.health_check || !cluster.pools.is_empty();
+        let obstacle = those([(NEEDS_CRAY, needs_cray), (NEEDS_HOSTS, self.is_only_for_reading)]).next();
         let subjects: Vec<String> = violation.subjects.iter().map(ToString::to_string).collect();
         let mut lines = vec![
             format!("Slurm {version}: {} ({})", violation.signature.symptom, violation.invariant),
@@ -153,14 +161,13 @@ impl Script {
                 cluster.accounting,
                 "It first waits for a whole hour. Usage by day or month needs a start at midnight UTC.",
             ),
-            (needs_cray, NEEDS_CRAY),
+            (obstacle.is_some(), obstacle.unwrap_or_default()),
         ] {
             lines.extend(holds.then(|| note.into()));
         }
         let comments: String =
             lines.iter().map(|line| format!("# {}", printable(line)).trim_end().to_string() + "\n").collect();
-        let stop =
-            if needs_cray { format!("echo {} >&2\nexit 2\n", shell_word(NEEDS_CRAY)) } else { String::new() };
+        let stop = obstacle.map(|why| format!("echo {} >&2\nexit 2\n", shell_word(why))).unwrap_or_default();
         let one_user = if self.submitters.len() > 1 { "no" } else { "yes" };
         let seen_in = shell_word(&dir.map(Path::to_string_lossy).unwrap_or_default());
         let settings = format!(
@@ -171,9 +178,16 @@ impl Script {
     }
 }
 
-/// Of all the times that the adapter looked at the cluster, the script keeps the last two.
+/// The first play is the scenario's own, and a second is its twin.
 pub fn files(about: &About, entries: &[Entry]) -> Vec<(String, String)> {
-    let submitter = |entry: &Entry| if let Entry::Run { uid, .. } = entry { *uid } else { None };
+    let plays = entries.split(|entry| *entry == Entry::Boot).skip(1).zip(["", "twin/"]);
+    let named = |(play, folder)| of_play(about, play).into_iter().map(move |(name, text)| (format!("{folder}{name}"), text));
+    plays.flat_map(named).collect()
+}
+
+/// Of all the times that the adapter looked at the cluster, the script keeps the last two.
+fn of_play(about: &About, entries: &[Entry]) -> Vec<(String, String)> {
+    let submitter = |entry: &Entry| if let Entry::Run { uid, .. } | Entry::Launch { uid, .. } = entry { *uid } else { None };
     let mut script = Script {
         lines: Vec::new(),
         files: Vec::new(),
@@ -181,6 +195,7 @@ pub fn files(about: &About, entries: &[Entry]) -> Vec<(String, String)> {
         folders: BTreeSet::new(),
         submitters: entries.iter().filter_map(submitter).collect(),
         has_begun: false,
+        is_only_for_reading: entries.contains(&Entry::OnlyForReading),
         alignment: if about.cluster.accounting { 3600 } else { 1 },
         waiting: 0,
         waited: 0,

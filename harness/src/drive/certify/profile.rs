@@ -40,7 +40,7 @@ impl Profile {
     pub fn narrowed(&self, declared: &Capabilities) -> Capabilities {
         let wanted = self.required().chain(self.optional.iter().copied());
         let features = wanted.filter(|feature| declared.features.contains(feature)).collect();
-        Capabilities { features, avoid: Vec::new(), ..declared.clone() }
+        Capabilities { features, avoid: Vec::new(), options: Default::default(), ..declared.clone() }
     }
 }
 

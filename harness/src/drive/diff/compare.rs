@@ -109,6 +109,7 @@ impl Comparer<'_, '_> {
         };
         let mut finding =
             examiner.record(&Case { outcome: played.outcome(side), ..*case }, violation).finding;
+        finding.histories.truncate(1);
         finding.histories.extend(history_of(played.outcome(side.other()), violation));
         if side == Side::Against {
             finding.known_entry.clear();

@@ -57,6 +57,7 @@ impl<'a> Pair<'a> {
             deterministic: target.deterministic && against.deterministic,
             avoid: [&target.avoid[..], &against.avoid[..]].concat(),
             bluegene: if target.bluegene == Default::default() { against.bluegene } else { target.bluegene },
+            options: target.options.iter().filter(|offer| against.options.contains(offer)).cloned().collect(),
             ..target.clone()
         };
         declared.iter_mut().for_each(|own| own.avoid = shared.avoid.clone());

@@ -96,6 +96,7 @@ impl Stage<'_> {
         Observation {
             now: self.now,
             gone: None,
+            sheets: Vec::new(),
             jobs: self.jobs.show("job", lies),
             nodes: self.nodes.show("node", lies),
             partitions: self.partitions.show("partition", lies),

@@ -39,6 +39,10 @@ impl Id {
         &INVARIANTS[self as usize]
     }
 
+    pub fn is_of_twin(self) -> bool {
+        self.invariant().id.starts_with("twin.")
+    }
+
     pub fn is_of_plan(self) -> bool {
         self.invariant().id.starts_with("plan.")
     }
@@ -224,6 +228,33 @@ invariants! {
 
     BlockState = "block.state" [BlueGene]
     "A job is configuring just until its block is ready, boots take their time, and errors follow the commands."
+
+    TwinRestart = "twin.restart" [Restart]
+    "A cluster that restarts shows what one that only waits does."
+
+    TwinReconfigure = "twin.reconfigure" [Reconfigure]
+    "A cluster that reconfigures shows what one that only waits does."
+
+    TwinFailover = "twin.failover" [Failover]
+    "A cluster whose backup takes over shows what one that only waits does."
+
+    TwinRefusal = "twin.refusal" []
+    "A cluster that has refused commands shows what one that never got them does."
+
+    TwinUpdate = "twin.update" [Hold, UpdateLimit]
+    "A job that is updated to a value shows what one that was submitted with it does."
+
+    TwinPasserBy = "twin.passer-by" [Hold, Cancel]
+    "A job that is held and then cancelled leaves no trace on anything else."
+
+    TwinNames = "twin.names" []
+    "Nothing depends on the names of the nodes, but for their order, or on the day."
+
+    TwinEmptied = "twin.emptied" [Cancel]
+    "A cluster that has been healed and drained goes on as a fresh one does."
+
+    TwinRace = "twin.race" [Race]
+    "Commands that are given at the same instant end as some order of them does."
 
     Alive = "target.alive" []
     "The scheduler neither crashes nor hangs."

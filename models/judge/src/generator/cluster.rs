@@ -20,6 +20,7 @@ pub(super) fn cluster(choices: &mut Choices, swarm: &Swarm) -> Cluster {
     }
     cluster.select = if swarm.has(Feature::Consumable) { Select::Consumable } else { Select::WholeNode };
     cluster.health_check = swarm.has(Feature::HealthCheck);
+    cluster.backup = swarm.has(Feature::Failover);
     cluster.backfill = Backfill::None;
     if swarm.has(Feature::Backfill) {
         cluster.backfill = choices.one_of([Backfill::Easy, Backfill::Conservative]);

@@ -9,8 +9,10 @@ mod cray;
 mod edges;
 mod healing;
 mod jobs;
+mod offers;
 mod site;
 mod swarm;
+mod twins;
 
 pub use choices::Choices;
 
@@ -19,9 +21,10 @@ use edges::Past;
 use healing::Healing;
 use schedcheck_models::JobState::{Pending, Running, Suspended};
 use schedcheck_models::{
-    Action, BlockState, Capabilities, Cluster, Feature, Focus, Name, Partition, Seconds, SiteModel, Step,
+    Action, BlockState, Capabilities, Cluster, Feature, Focus, Name, Partition, Seconds, SiteModel, Step, Twin,
 };
 use swarm::Swarm;
+use twins::Twinning;
 
 /// Makes one kind of action, or none if the world has nothing to do it to.
 type Maker = fn(&mut Draw) -> Option<Action>;
@@ -44,6 +47,7 @@ const MAKERS: &[(Option<Feature>, u64, Maker)] = &[
     (Some(Feature::NodeState), 5, |draw| draw.resume_node()),
     (Some(Feature::Reconfigure), 4, |_| Some(Action::Reconfigure)),
     (Some(Feature::Restart), 3, |_| Some(Action::Restart)),
+    (Some(Feature::Failover), 2, |_| Some(Action::Failover)),
     (Some(Feature::Crash), 3, |_| Some(Action::Crash)),
     (Some(Feature::Partitions), 4, |draw| draw.update_partition()),
     (Some(Feature::Partitions), 1, |draw| draw.remove_partition()),
@@ -88,6 +92,7 @@ pub struct Generator {
     /// A step that was made together with the one before it.
     next: Option<Step>,
     healing: Option<Healing>,
+    twinning: Option<Box<Twinning>>,
 }
 
 /// What a maker works with.
@@ -108,6 +113,10 @@ struct Draw<'a> {
 impl Generator {
     /// The case uses only what the target declares. With no focus, it may be of any area.
     pub fn new(mut choices: Choices, capabilities: &Capabilities, focus: Option<Focus>) -> Generator {
+        if focus == Some(Focus::Twins) {
+            let (twinning, usable) = Twinning::choose(&mut choices, capabilities);
+            return twinning.take_over(Generator::new(choices, &usable, Some(Focus::Scheduling)), false);
+        }
         let swarm = Swarm::choose(&mut choices, capabilities, focus);
         let cluster = cluster::cluster(&mut choices, &swarm);
         Generator::of(choices, capabilities, swarm, cluster, focus)
@@ -120,6 +129,10 @@ impl Generator {
         focus: Option<Focus>,
         site: &SiteModel,
     ) -> Generator {
+        if focus == Some(Focus::Twins) {
+            let (twinning, usable) = Twinning::choose(&mut choices, capabilities);
+            return twinning.take_over(Generator::on_site(choices, &usable, None, site), true);
+        }
         let focus = focus.or(Some(Focus::Scheduling));
         let mut swarm = Swarm::choose(&mut choices, &site::usable(site, capabilities), focus);
         let cluster = site::cluster_of_case(site, &mut choices, &mut swarm);
@@ -158,6 +171,7 @@ impl Generator {
             past: Past::default(),
             next: None,
             healing,
+            twinning: None,
         }
     }
 
@@ -170,6 +184,10 @@ impl Generator {
         &self.cluster
     }
 
+    pub fn twin(&self) -> Option<Twin> {
+        self.twinning.as_ref().map(|twinning| twinning.twin)
+    }
+
     /// Whether the case has values at their edges, such as empty lists and removed names.
     pub fn leans_to_edges(&self) -> bool {
         self.swarm.edges
@@ -177,11 +195,21 @@ impl Generator {
 
     /// The next step, or none when the case is over.
     pub fn next_step(&mut self, world: &World) -> Option<Step> {
+        if let Some(mut twinning) = self.twinning.take() {
+            let step = twinning.next(self, world);
+            self.twinning = Some(twinning);
+            return step;
+        }
         let step = self.make_step(world)?;
         if self.swarm.edges {
             step.actions().iter().for_each(|action| self.past.note(action));
         }
         Some(step)
+    }
+
+    fn draw<'a>(&'a mut self, world: &'a World) -> Draw<'a> {
+        let Generator { choices, swarm, names_used, last_job, past, .. } = self;
+        Draw { choices, swarm, world, names_used, last_job, past, aim: None, pinned: None, is_at_edge: false }
     }
 
     fn make_step(&mut self, world: &World) -> Option<Step> {

@@ -21,6 +21,7 @@ pub(super) fn usable(site: &SiteModel, capabilities: &Capabilities) -> Capabilit
 pub(super) fn cluster_of_case(site: &SiteModel, choices: &mut Choices, swarm: &mut Swarm) -> Cluster {
     let mut cluster = Cluster { accounting: swarm.has(Feature::Accounting), ..site.cluster.clone() };
     cluster.health_check = swarm.has(Feature::HealthCheck);
+    cluster.backup = swarm.has(Feature::Failover);
     let by_qos = cluster.preempt.is_some_and(|preempt| preempt.by == PreemptBy::Qos);
     swarm.add(those([(Feature::Preemption, by_qos), (Feature::Accounts, by_qos)]));
     super::cluster::add_users(choices, swarm, &mut cluster);

@@ -40,6 +40,7 @@ impl Swarm {
             Feature::Backfill => 85,
             Feature::Consumable => 80,
             Feature::Cancel | Feature::Epilog => 30 + density * 2 / 3,
+            Feature::Failover => density / 4,
             Feature::Crash | Feature::NodeChanges | Feature::SpecializedCores => density / 2,
             Feature::Accounts | Feature::Multifactor => density / 2,
             Feature::Preemption => density * 2 / 3,
@@ -67,6 +68,9 @@ impl Swarm {
         };
         // An upgrade comes once in a case, so the generator places it by itself.
         let features = capabilities.features.iter().copied().filter(|&feature| feature != Feature::Upgrade);
+        // A cluster with a backup has another daemon, and only twins race.
+        let is_plain = !is_bluegene && !is_cray && focus != Some(Focus::Accounting);
+        let features = features.filter(|&feature| feature != Feature::Race && (is_plain || feature != Feature::Failover));
         let features = features.filter(|&feature| choices.percent(chance(feature)));
         let mut features: Features = features.collect();
         // These mean nothing alone.

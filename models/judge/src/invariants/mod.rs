@@ -19,6 +19,7 @@ mod lifecycle;
 mod limit;
 mod node;
 mod node_set;
+mod opaque;
 mod plan;
 mod possible;
 mod preemption;
@@ -37,6 +38,7 @@ use crate::catalog::{Id, Symptom, Tally};
 use crate::world::{Change, with_failed_nodes};
 use crate::{Job, Moment, World};
 
+pub(crate) use opaque::{holders, option_word};
 use scene::Scene;
 use schedcheck_models::{
     Action, BackEndEvent, Capabilities, Cluster, Expect, JobView, Promises, Reply, Signature, Subject,
@@ -66,10 +68,11 @@ pub struct Judge {
 impl Judge {
     /// The first moment to [`Judge::observe`] is the target's start, with no actions.
     pub fn new(cluster: Cluster, promises: Promises, capabilities: &Capabilities) -> Judge {
+        let waivers = opaque::Waivers::new(&capabilities.options, &cluster);
         Judge {
             world: World::new(cluster, promises, capabilities),
             change: Change::default(),
-            verdicts: Verdicts::default(),
+            verdicts: Verdicts { waivers, ..Verdicts::default() },
             answers: Default::default(),
             duties: Default::default(),
             lifecycle: Default::default(),
@@ -90,7 +93,9 @@ impl Judge {
     }
 
     pub fn tally(&self) -> Tally {
-        self.verdicts.tally.with(&self.world.granted)
+        let mut tally = self.verdicts.tally.with(&self.world.granted);
+        self.verdicts.waivers.add_to(&mut tally);
+        tally
     }
 
     /// The jobs that the last moment changed or named, each with its view before.
@@ -115,6 +120,7 @@ impl Judge {
         let scene = &Scene::new(&self.world, &self.change, actions, replies);
         let verdicts = &mut self.verdicts;
 
+        verdicts.waivers.follow(scene);
         verdicts.check(Id::Alive, &[], Ok(()));
         node_set::check(scene, verdicts);
         settings::check(scene, first, verdicts);
@@ -154,7 +160,9 @@ impl Judge {
             observed: detail.to_string(),
         };
         self.verdicts.check(Id::Alive, &[], Err(problem));
-        violations(&Scene::new(&self.world, &change, actions, &replies), &mut self.verdicts)
+        let scene = &Scene::new(&self.world, &change, actions, &replies);
+        self.verdicts.waivers.follow(scene);
+        violations(scene, &mut self.verdicts)
     }
 
     /// Checks a scenario's own expectation, which is no invariant and is not tallied. `accepted` is the answer
@@ -186,12 +194,15 @@ fn violations(scene: &Scene, verdicts: &mut Verdicts) -> Vec<Violation> {
     if verdicts.breaches.is_empty() && verdicts.tainted.is_empty() {
         return Vec::new();
     }
+    let settled = verdicts.settle(scene.world);
     let violation = |mut breach: verdicts::Breach| {
         let mut seen = std::collections::HashSet::new();
         breach.subjects.retain(|&subject| seen.insert(subject));
+        let mut signature = scene.signature(breach.id, &breach.problem.symptom, &breach.subjects);
+        signature.context.extend(verdicts.waivers.context(&breach.subjects));
         Violation {
             invariant: breach.id.invariant().id.to_string(),
-            signature: scene.signature(breach.id, &breach.problem.symptom, &breach.subjects),
+            signature,
             step: None,
             time: scene.world.now,
             subjects: breach.subjects,
@@ -200,5 +211,5 @@ fn violations(scene: &Scene, verdicts: &mut Verdicts) -> Vec<Violation> {
             consequence: breach.consequence,
         }
     };
-    verdicts.settle(scene.world).into_iter().map(violation).collect()
+    settled.into_iter().map(violation).collect()
 }

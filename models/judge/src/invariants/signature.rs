@@ -11,7 +11,7 @@ use crate::catalog::{Id, Symptom};
 use crate::{Job, World};
 use schedcheck_models::{
     Action, Backfill, BufferId, JobState, JobView, Layout, Measure, Name, NameSet, Occasion, Partition,
-    PreemptMode, Reply, Seconds, Select, Signature, Subject, those,
+    PreemptMode, Reply, Seconds, Select, Signature, Subject, Verb, those,
 };
 
 /// For how many jobs every node is tried, to see whether they could ever run.
@@ -26,6 +26,10 @@ impl Scene<'_> {
         let mut after: BTreeSet<Occasion> = self.actions.iter().zip(self.replies).map(verb).collect();
         if self.actions.is_empty() {
             after.insert(Occasion::Time);
+        }
+        // A backup reads the saved state as a restart does, and so has its faults.
+        if after.contains(&Occasion::Accepted(Verb::Failover)) {
+            after.insert(Occasion::Accepted(Verb::Restart));
         }
         let mut context = self.context(subjects);
         if id == Id::Answer {
@@ -78,11 +82,7 @@ impl Scene<'_> {
         });
         jobs.extend(owners.filter(|job| !world.live.contains(&job.id)).map(|job| (job, None)));
         let mut context: BTreeSet<String> = cluster_traits(world).map(String::from).collect();
-        for (key, value) in &world.cluster.slurm {
-            context.extend(
-                value.split(',').map(|option| format!("{}={}", key.trim(), option.trim()).to_lowercase()),
-            );
-        }
+        context.extend(world.cluster.options().map(|option| option.to_lowercase()));
         for subject in &subjects {
             let Subject::Reservation(name) = subject else { continue };
             let before = self.change.reservations.get(name).and_then(Option::as_ref);

@@ -51,6 +51,7 @@ pub(super) struct Breach {
 pub(super) struct Verdicts {
     pub tally: Tally,
     pub tainted: Taints,
+    pub waivers: super::opaque::Waivers,
     /// Of the current moment.
     pub breaches: Vec<Breach>,
 }
@@ -73,6 +74,9 @@ impl Verdicts {
 
     #[cold]
     fn weigh(&mut self, tainted: bool, id: Id, subjects: &[Subject], verdict: Verdict) {
+        if verdict.is_err() && self.waivers.waive(id, subjects) {
+            return;
+        }
         let consequence = tainted || self.tainted.cover(id, subjects);
         self.tally.of(id).applied += u64::from(!consequence);
         match verdict {

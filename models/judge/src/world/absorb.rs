@@ -216,6 +216,7 @@ impl World {
                     concerned.extend(tenants.map(|tenant| tenant.job));
                 }
             }
+            Action::Event(event) => event.nodes.iter().for_each(|&name| _ = self.touch_node(name, change)),
             Action::UpdatePartition(update) => self.touch_partition(update.name, change),
             Action::Reserve(reservation) => self.touch_reservation(reservation.name, change),
             Action::UpdateReservation(update) => self.touch_reservation(update.name, change),

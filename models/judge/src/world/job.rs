@@ -183,6 +183,9 @@ impl Job {
         // An earlier action of the same moment may have ended the run that the view still shows.
         let is_over = self.view.state.is_active() && self.stopped == self.touched;
         self.mark(Mark::Met(action.verb()), if is_over { JobState::Completing } else { self.view.state });
+        if *action == Action::Failover {
+            self.follow_action(&Action::Restart);
+        }
         if matches!(action, Action::Finish(_) | Action::Cancel(_) | Action::Requeue(_)) {
             self.stopped = self.touched;
         }

@@ -27,6 +27,8 @@ pub enum Call<'a> {
     Start { protocol: u32, cluster: Cow<'a, Cluster> },
     Step { at: Seconds, actions: Cow<'a, [Action]> },
     Audit(Cow<'a, Audit>),
+    Inspect {},
+    Race { at: Seconds, actions: Cow<'a, [Action]> },
 }
 
 /// What an adapter writes back.
@@ -37,6 +39,7 @@ pub enum Answer {
     Started { promises: Promises, observation: Observation },
     Stepped { replies: Vec<Reply>, observation: Observation },
     Audited(Books),
+    Inspected(Vec<crate::Sheet>),
     Error(TargetError),
 }
 
@@ -47,6 +50,7 @@ impl Answer {
             Answer::Started { .. } => "started",
             Answer::Stepped { .. } => "stepped",
             Answer::Audited(_) => "audited",
+            Answer::Inspected(_) => "inspected",
             Answer::Error(_) => "error",
         }
     }

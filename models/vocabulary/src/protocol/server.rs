@@ -35,6 +35,11 @@ fn answer(target: &mut dyn Target, call: Call, started: &mut bool) -> Result<Ans
         }
         Call::Step { .. } if !*started => Err(TargetError::Adapter("`step` came before `start`".into())),
         Call::Audit(_) if !*started => Err(TargetError::Adapter("`audit` came before `start`".into())),
+        _ if !*started => Err(TargetError::Adapter("no cluster has been started".into())),
+        Call::Inspect {} => target.inspect().map(Answer::Inspected),
+        Call::Race { at, actions } => {
+            target.race(at, &actions).map(|(replies, observation)| Answer::Stepped { replies, observation })
+        }
         Call::Audit(audit) => target.audit(&audit).map(Answer::Audited),
         Call::Step { at, actions } => {
             target.step(at, &actions).map(|(replies, observation)| Answer::Stepped { replies, observation })

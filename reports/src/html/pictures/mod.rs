@@ -5,5 +5,6 @@ pub mod evidence;
 pub mod midplanes;
 mod pairs;
 pub mod pool;
+pub mod sheets;
 pub mod slip;
 pub mod usage;

@@ -12,7 +12,9 @@ use super::ACCOUNTING_PORT;
 use crate::dialect::Dialect;
 use crate::names::Names;
 use crate::overrides::{Overrides, forms};
+use crate::programs::{POWER_OFF, POWER_ON, PROLOG};
 use crate::spelling;
+use schedcheck_sandbox::namespaces::RUN;
 
 /// A job's end must stay in sight until the runner has looked.
 const LEAST_JOB_AGE: u64 = 120;
@@ -44,6 +46,15 @@ impl Parameters {
         declined::check(cluster, &parameters)?;
         // When the nodes change, only the controller is restarted.
         parameters.append("DebugFlags", "NO_CONF_HASH");
+        if parameters.value("PrologFlags").is_some() {
+            parameters.values.insert("Prolog", format!("{RUN}/{PROLOG}"));
+        }
+        if parameters.value("SuspendTime").is_some() {
+            let programs = [("SuspendProgram", POWER_OFF), ("ResumeProgram", POWER_ON), ("RebootProgram", POWER_ON)];
+            parameters.values.extend(programs.map(|(key, stub)| (key, format!("{RUN}/{stub}"))));
+            parameters.values.insert("ResumeTimeout", "300".into());
+            parameters.append("SlurmctldParameters", "reboot_from_controller");
+        }
         if cluster.health_check {
             dialect
                 .health_check
@@ -129,6 +140,8 @@ fn implied(cluster: &Cluster, names: &Names, dialect: &Dialect) -> BTreeMap<&'st
     set("PriorityType", &if cluster.priority.is_some() { "priority/multifactor" } else { "priority/basic" });
     set("MinJobAge", &cluster.min_job_age.map_or(u64::MAX, |age| age.0).clamp(LEAST_JOB_AGE, 4_000_000_000));
     set("ReturnToService", &1);
+    // A backup takes over only when it is told to, but waits for a heartbeat that this turns on.
+    set("SlurmctldTimeout", &if cluster.backup { 120 } else { 0 });
     if !cluster.pools.is_empty() {
         set("BurstBufferType", &dialect.buffer_type);
     }
@@ -169,7 +182,8 @@ fn implied(cluster: &Cluster, names: &Names, dialect: &Dialect) -> BTreeMap<&'st
 
 impl fmt::Display for Parameters {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.values.iter().try_for_each(|(key, value)| writeln!(f, "{key}={value}"))?;
+        // That one is a line of topology.conf.
+        self.values.iter().filter(|(key, _)| **key != "BlockSizes").try_for_each(|(key, value)| writeln!(f, "{key}={value}"))?;
         let spell = |(name, value): (&String, &String)| match value.as_str() {
             "" => name.clone(),
             _ => format!("{name}={value}"),

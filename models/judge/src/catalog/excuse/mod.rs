@@ -10,10 +10,12 @@ pub(super) mod health;
 pub(super) mod job;
 pub(super) mod limit;
 pub(super) mod node;
+pub(super) mod option;
 pub(super) mod plan;
 pub(super) mod reservation;
 pub(super) mod resource;
 pub(super) mod state;
+pub(super) mod twin;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -55,7 +57,9 @@ areas!(
     accounting::AccountingExcuse,
     health::HealthExcuse,
     buffer::BufferExcuse,
-    block::BlockExcuse
+    block::BlockExcuse,
+    twin::TwinExcuse,
+    option::OptionExcuse
 );
 
 /// Each row, with the place of its first invariant among those of all rows.

@@ -23,6 +23,8 @@ macro_rules! symptoms {
             Complaint(String),
             /// The target's own word for how it died.
             Death(String),
+            /// A kind of subject, a role and a field in which twins differ.
+            TwinField(String),
         }
 
         impl Symptom {
@@ -40,6 +42,7 @@ macro_rules! symptoms {
                     $($(Symptom::$variant $(($($gap),+))? => $severity,)+)+
                     Symptom::Complaint(_) => Severity::Policy,
                     Symptom::Death(_) => Severity::Crash,
+                    Symptom::TwinField(ref words) => crate::twins::severity(words),
                 }
             }
 
@@ -48,6 +51,7 @@ macro_rules! symptoms {
                     $($(Symptom::$variant { .. })|+ => symptoms!(@ids $ids),)+
                     Symptom::Complaint(_) => &[Id::NoUnderflow],
                     Symptom::Death(_) => &[Id::Alive],
+                    Symptom::TwinField(_) => &[],
                 }
             }
         }
@@ -56,7 +60,7 @@ macro_rules! symptoms {
             fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
                 match self {
                     $($(Symptom::$variant $(($($gap),+))? => write!(f, $spelling),)+)+
-                    Symptom::Complaint(words) | Symptom::Death(words) => f.write_str(words),
+                    Symptom::Complaint(words) | Symptom::Death(words) | Symptom::TwinField(words) => f.write_str(words),
                 }
             }
         }
@@ -95,6 +99,7 @@ impl Symptom {
             (Some(symptom), _) => Some(symptom.clone()),
             (None, Some(Id::NoUnderflow)) => Some(Symptom::Complaint(spelling.into())),
             (None, Some(Id::Alive)) => Some(Symptom::Death(spelling.into())),
+            (None, Some(id)) if id.is_of_twin() => Some(Symptom::TwinField(spelling.into())),
             (None, _) => None,
         }
     }
@@ -124,7 +129,8 @@ mod tests {
                 assert_eq!(read.as_ref(), Some(&symptom));
             }
         }
-        assert_eq!(SPELLED.len(), INVARIANTS.len(), "all but target.alive, and `expect`");
+        let closed = INVARIANTS.iter().filter(|invariant| !invariant.key.is_of_twin());
+        assert_eq!(SPELLED.len(), closed.count(), "all but target.alive, and `expect`");
     }
 
     #[test]
@@ -136,6 +142,8 @@ mod tests {
             ("counter.no-underflow", "cpu_cnt underflow", Severity::Policy),
             ("scenario.expect", "start", Severity::Policy),
             ("accounting.jobs", "words of another release", Severity::Books),
+            ("twin.restart", "job fate state", Severity::Work),
+            ("twin.names", "node note Reason", Severity::Display),
             ("no.such-invariant", "", Severity::Work),
         ] {
             let violation = Violation {

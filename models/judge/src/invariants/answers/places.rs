@@ -7,6 +7,7 @@ use schedcheck_models::{Action, LimitUpdate, Measure, NodeState, PartitionUpdate
 pub(super) fn is_sound(world: &World, action: &Action) -> bool {
     match action {
         Action::Reconfigure | Action::Restart | Action::Crash => true,
+        Action::Failover => world.cluster.backup,
         // The midplanes of a Blue Gene answer to their blocks.
         _ if world.machine.is_some() => false,
         Action::Down(nodes) | Action::Drain(nodes) => !nodes.is_empty(),

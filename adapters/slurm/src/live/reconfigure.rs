@@ -1,0 +1,50 @@
+//! From 23.11 on, a controller under systemd reconfigures by starting its successor, and goes on if that fails. One in
+//! the foreground replaces itself. A cluster that sets `ReconfigFlags` gets the first kind.
+
+use std::fs;
+use std::process::Command;
+
+use schedcheck_models::{Reply, TargetError};
+
+use super::Live;
+use super::actions::reply;
+use crate::files::write;
+use crate::reproducer::journal;
+use crate::{Outcome, failed};
+use schedcheck_sandbox::namespaces::path;
+
+impl Live {
+    pub(super) fn forks_to_reconfigure(&self) -> bool {
+        self.install.dialect.can_fork && self.sets("ReconfigFlags")
+    }
+
+    pub(super) fn controller(&self) -> Command {
+        let mut controller = self.install.command("slurmctld");
+        if self.forks_to_reconfigure() {
+            journal::only_for_reading();
+            // Nothing listens there.
+            controller.arg("--systemd").env("NOTIFY_SOCKET", path("notify"));
+        } else {
+            controller.arg("-D");
+        }
+        controller
+    }
+
+    pub(super) fn reconfigure_by_fork(&mut self) -> Outcome<Reply> {
+        self.machine.run_for_successor(self.install.command("scontrol").arg("reconfigure")).map(|printed| reply(&printed))
+    }
+
+    /// The client reads the good file, as it could not start with the other.
+    pub(super) fn reconfigure_badly(&mut self, line: &str) -> Outcome {
+        if !self.forks_to_reconfigure() {
+            return Err(TargetError::Unsupported("a bad file ends a controller, unless the cluster sets ReconfigFlags".into()));
+        }
+        self.let_nodes_answer()?;
+        let good = fs::read_to_string(path("slurm.conf")).map_err(failed("read slurm.conf"))?;
+        write("good.conf", &good)?;
+        write("slurm.conf", format!("{good}{line}\n"))?;
+        let mut scontrol = self.install.command("scontrol");
+        self.machine.run_for_successor(scontrol.arg("reconfigure").env("SLURM_CONF", path("good.conf")))?;
+        write("slurm.conf", good)
+    }
+}
