@@ -27,8 +27,8 @@ pub const HOME: &str = "/dev/shm";
 /// The one real user. It is not root, because a daemon run by root expects privileges that it would lack.
 pub const ADMIN_ID: u32 = 1000;
 
-/// The name of 127.0.0.2, for a daemon that must seem to be on another host.
-pub const SECOND_HOST: &str = "second";
+/// The names of 127.0.0.1 and 127.0.0.2, for daemons that must seem to be on two hosts.
+pub const HOSTS: [&str; 2] = ["first", "second"];
 /// The files of the current cluster.
 pub const RUN: &str = "/dev/shm/cluster";
 
@@ -156,7 +156,7 @@ pub fn set_users<'a>(admin: &'a str, users: impl Iterator<Item = (&'a str, u32)>
     let passwd: String =
         users.iter().map(|(name, id)| format!("{name}:x:{id}:{id}::{HOME}:/bin/sh\n")).collect();
     let group: String = users.iter().map(|(name, id)| format!("{name}:x:{id}:\n")).collect();
-    let hosts = format!("127.0.0.1 localhost\n127.0.0.2 {SECOND_HOST}\n");
+    let hosts = format!("127.0.0.1 localhost {}\n127.0.0.2 {}\n", HOSTS[0], HOSTS[1]);
     let texts = [&passwd, &group, &hosts, "passwd: files\ngroup: files\nhosts: files\n"];
     PRIVATE_IN_ETC.into_iter().zip(texts).try_for_each(|(name, text)| cover_in_etc(name, text))
 }

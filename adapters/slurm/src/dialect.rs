@@ -42,6 +42,8 @@ pub struct Dialect {
     pub loop_sleeps: bool,
     /// The controller takes `--systemd`.
     pub can_fork: bool,
+    /// A node that registers by itself may name its port.
+    pub has_dynamic_ports: bool,
 
     // Commands
     /// The column of `sreport` for what waiting jobs asked for.
@@ -241,6 +243,7 @@ SlurmdParameters=config_overrides
     planned_column: "Reserved",
     loop_sleeps: true,
     can_fork: false,
+    has_dynamic_ports: false,
     job_resources: "TRES",
     exclusive: ("OverSubscribe", &["NO", "0"]),
 };
@@ -262,6 +265,7 @@ const V23_11: Dialect = Dialect {
     quirks: &[OF_JOBS, OF_FEATURES, UNRELIABLE_NODE_QUERY, &["mixed-by-suspended-job"]],
     loop_sleeps: false,
     can_fork: true,
+    has_dynamic_ports: true,
     files: &[V22_05.files[0], EMPTY_MPI_CONF],
     ..V23_02
 };

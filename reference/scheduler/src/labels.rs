@@ -91,6 +91,10 @@ impl Labels {
         }
     }
 
+    pub fn forget(&mut self, reservations: &[Name]) {
+        reservations.iter().for_each(|&name| _ = self.own.remove(&Subject::Reservation(name)));
+    }
+
     pub fn sheets(&self) -> Vec<Sheet> {
         let sheet = |(&subject, (label, at)): (&Subject, &(String, Seconds))| {
             let label = SheetField { name: "label".into(), role: Role::Setting, value: FieldValue::Text(label.clone()) };

@@ -65,6 +65,7 @@ impl Target for Reference {
         for (action, reply) in actions.iter().zip(&replies) {
             self.labels.follow(action, reply, seen.now, fault::Planted(self.fault));
         }
+        seen.gone.iter().for_each(|gone| self.labels.forget(&gone.reservations));
         Ok((replies, seen))
     }
 

@@ -18,7 +18,7 @@ use super::dialect::Dialect;
 use super::names::{Names, node_list};
 use super::{bluegene, scripts, spelling};
 use crate::names::ADMIN;
-use schedcheck_sandbox::namespaces::{RUN, SECOND_HOST};
+use schedcheck_sandbox::namespaces::{HOSTS, RUN};
 
 pub const ACCOUNTING_PORT: u16 = 6819;
 
@@ -60,8 +60,10 @@ impl Config {
         let mut nodes = nodes::declare(cluster, names, registry, dialect)?;
         let machine = dialect.is_bluegene.then(|| bluegene::config::files(cluster)).transpose()?;
         machine.iter().for_each(|files| nodes.slurm_conf.clone_from(&files.nodes));
-        let backup = if cluster.backup { format!("SlurmctldHost={SECOND_HOST}(127.0.0.2)\n") } else { String::new() };
-        let mut slurm_conf = format!("{}{}{backup}{parameters}{}", plumbing(), dialect.plumbing, nodes.slurm_conf);
+        // Each controller would take `localhost` for its own name.
+        let both = format!("SlurmctldHost={}(127.0.0.1)\nSlurmctldHost={}(127.0.0.2)", HOSTS[0], HOSTS[1]);
+        let hosts = dialect.plumbing.replacen("SlurmctldHost=localhost(127.0.0.1)", &both, cluster.backup.into());
+        let mut slurm_conf = format!("{}{hosts}{parameters}{}", plumbing(), nodes.slurm_conf);
         for (place, partition) in cluster.partitions.iter().enumerate() {
             slurm_conf += &partition_line(cluster, partition, place == 0, names, dialect)?;
         }

@@ -15,7 +15,7 @@ impl Live {
         let dynamic = |nodes: &Hostlist| nodes.iter().filter(|node| self.registry.dynamic.contains(node)).count();
         match action {
             // The files would have to declare their GRES and their switches beforehand.
-            Action::AddNodes(group) if self.sets("MaxNodeCount") && !self.sets("TopologyPlugin") && group.gres.is_empty() && group.specialized == 0 => {
+            Action::AddNodes(group) if self.sets("MaxNodeCount") && self.install.dialect.has_dynamic_ports && !self.sets("TopologyPlugin") && group.gres.is_empty() && group.specialized == 0 => {
                 registry.dynamic.extend(group.names.iter());
                 Ok(true)
             }

@@ -7,10 +7,9 @@ use super::Live;
 use super::actions::reply;
 use crate::Outcome;
 use crate::command::CommandLine;
-use crate::files::write;
 use crate::programs::Daemon;
 use crate::reproducer::journal;
-use schedcheck_sandbox::namespaces::{RUN, SECOND_HOST};
+use schedcheck_sandbox::namespaces::{HOSTS, RUN};
 
 impl Live {
     pub(super) fn start_backup(&mut self) -> Outcome {
@@ -18,10 +17,8 @@ impl Live {
             return Ok(());
         }
         journal::only_for_reading();
-        // A controller kills whatever has its pid file.
-        write("backup.conf", format!("Include {RUN}/slurm.conf\nSlurmctldPidFile={RUN}/backup.pid\n"))?;
         let mut backup = self.controller();
-        backup.args(["-f", &format!("{RUN}/backup.conf")]).env("SCHEDCHECK_HOST", SECOND_HOST);
+        backup.args(["-f", &format!("{RUN}/backup.conf")]).env("SCHEDCHECK_HOST", HOSTS[1]);
         self.machine.launch(Daemon::Backup, &mut backup)?;
         self.machine.settle()?;
         self.machine.let_backup_stand_by()

@@ -331,7 +331,12 @@ impl Live {
 
     fn write_config(&self, config: &Config) -> Outcome {
         self.install.link_plugins().map_err(failed("link the plugins"))?;
-        write("slurm.conf", format!("{}{}", self.install.settings(), config.slurm_conf))?;
+        let text = self.install.settings() + &config.slurm_conf;
+        if self.cluster.backup {
+            // A controller kills whatever has its pid file.
+            write("backup.conf", text.replace("/slurmctld.pid", "/backup.pid"))?;
+        }
+        write("slurm.conf", text)?;
         write("gres.conf", &config.gres_conf)?;
         config.bluegene_conf.iter().try_for_each(|text| write("bluegene.conf", text))?;
         config.topology_conf.iter().try_for_each(|text| write("topology.conf", text))?;

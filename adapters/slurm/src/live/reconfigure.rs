@@ -11,7 +11,7 @@ use super::actions::reply;
 use crate::files::write;
 use crate::reproducer::journal;
 use crate::{Outcome, failed};
-use schedcheck_sandbox::namespaces::path;
+use schedcheck_sandbox::namespaces::{HOSTS, path};
 
 impl Live {
     pub(super) fn forks_to_reconfigure(&self) -> bool {
@@ -20,6 +20,7 @@ impl Live {
 
     pub(super) fn controller(&self) -> Command {
         let mut controller = self.install.command("slurmctld");
+        controller.envs(self.cluster.backup.then_some(("SCHEDCHECK_HOST", HOSTS[0])));
         if self.forks_to_reconfigure() {
             journal::only_for_reading();
             // Nothing listens there.

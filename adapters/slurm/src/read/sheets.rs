@@ -82,6 +82,8 @@ fn value_of(kind: &str, key: &str, text: &str, shown: &Snapshot) -> FieldValue {
         ("JobId", "Dependency") => with_job_names(text, shown),
         // Slurm reads commas and semicolons alike, and saves the one for the other.
         ("JobId", "Licenses") => text.replace(';', ","),
+        // A range of one is shown in either way.
+        ("JobId", "NumNodes") => text.split_once('-').filter(|(least, most)| least == most).map_or(text, |(own, _)| own).into(),
         // Who set it, and when.
         ("NodeName", "Reason") => text.split(" [").next().unwrap_or_default().into(),
         // A plan is worked out anew.

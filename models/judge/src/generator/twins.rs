@@ -71,6 +71,7 @@ impl Twinning {
         if !is_of_site {
             // Priorities that move with time would excuse any difference in what starts.
             cluster.priority.iter_mut().for_each(|weights| (weights.age, weights.fair_share) = (0, 0));
+            cluster.min_job_age = None;
             self.offers.configure(choices, swarm, cluster);
         }
         cluster.backup = self.twin == Twin::Failover;

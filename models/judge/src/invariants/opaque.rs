@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::scene::Scene;
 use crate::catalog::{Excuse, Granted, Id, OptionExcuse, Tally};
 use crate::{Job, World};
-use schedcheck_models::{Action, Aspect, BookEntry, Cluster, Holder, Offer, Scope, Subject, those};
+use schedcheck_models::{Action, Aspect, BookEntry, Cluster, Holder, JobState, Name, Offer, Scope, Subject, those};
 
 #[derive(Default)]
 pub(super) struct Waivers {
@@ -34,12 +34,15 @@ pub(crate) fn holders(action: &Action) -> Vec<Subject> {
     }
 }
 
-fn reaches(world: &World, holder: Subject, job: &Job, nodes_before: &[schedcheck_models::Name]) -> bool {
+fn reaches(world: &World, holder: Subject, job: &Job, nodes_before: &[Name]) -> bool {
     let terms = job.terms();
     match holder {
         // A change to one task may be made to its whole array.
         Subject::Job(name) => job.request.makes(name),
-        Subject::Node(name) => job.view.occupied().contains(&name) || nodes_before.contains(&name),
+        Subject::Node(name) => {
+            // A job that waits may have come and gone within a moment.
+            job.is(JobState::Pending) || job.view.occupied().contains(&name) || nodes_before.contains(&name)
+        }
         Subject::Partition(name) => terms.partitions.contains(&name) || job.request.partition.contains(&name),
         Subject::Reservation(name) => [terms.reservation, job.request.reservation].contains(&Some(name)),
         Subject::Scope(scope) => world.scopes(terms).contains(&scope),

@@ -189,13 +189,14 @@ impl<'a> Comparison<'a> {
         let has_limits = || self.pictures[0].has_limits() || self.was_given(Aspect::Limits);
         let is_due = |slack: Seconds| self.due.range(now - slack - slack..=now + slack).next().is_some();
         let moves = cluster.priority.is_some_and(|weights| weights.age > 0 || weights.fair_share > 0);
+        let forgets = cluster.min_job_age.is_some();
         match self.second.twin {
             Twin::Update if is_of_reply && self.is_passing(number) => self.excuses(TwinExcuse::CheckedAtSubmission),
             Twin::PasserBy if is_of_reply && self.is_passing(number) && has_limits() => {
                 self.excuses(TwinExcuse::PasserByCounts)
             }
             _ => {
-                (self.slack().is_some_and(is_due) || self.was_given(Aspect::Timing) || moves)
+                (self.slack().is_some_and(is_due) || self.was_given(Aspect::Timing) || moves || forgets)
                     && self.excuses(TwinExcuse::TimerDue)
             }
         }

@@ -37,7 +37,6 @@ pub struct Job {
     /// The next time at which the clock alone changes the job.
     #[serde(with = "raw_time")]
     pub alarm: Seconds,
-    #[serde(skip)]
     pub estimate: Option<Estimate>,
     #[serde(skip)]
     pub changed: bool,
@@ -93,8 +92,9 @@ impl Run {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Estimate {
+    #[serde(with = "raw_time")]
     pub start: Seconds,
     pub nodes: Hostlist,
     pub seat: Option<Seat>,

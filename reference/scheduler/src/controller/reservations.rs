@@ -114,7 +114,9 @@ impl Controller {
     ) -> impl Iterator<Item = NodeId> + 'a {
         let all =
             self.cluster.partitions.iter().take(1).flat_map(|first| self.nodes.in_partition(first.name));
-        all.filter(|id| {
+        let mut all: Vec<NodeId> = all.collect();
+        all.sort_unstable();
+        all.into_iter().filter(|id| {
             own.binary_search(id).is_err()
                 && self.nodes[*id].is_in_service()
                 && self.can_reserve(*id, booking)

@@ -109,7 +109,8 @@ impl Controller {
         (self.jobs, self.ended, self.accounting) = (saved.jobs, old.ended, old.accounting);
         let ids: Vec<_> = self.jobs.ids().collect();
         for (&id, job) in ids.iter().zip(self.jobs.iter_mut()) {
-            (job.changed, job.estimate) = (false, None);
+            job.changed = false;
+            self.progress.estimated.extend(job.estimate.as_ref().map(|_| id));
             self.job_ids.insert(job.name, id);
             self.unblocked.extend((!job.awaits.is_empty()).then_some(id));
         }
