@@ -32,7 +32,14 @@ fn scenario(nodes: u32, rounds: u32) -> Scenario {
         steps.push(Step::Advance(Seconds::minutes(5)));
     }
     let cluster = Cluster { nodes: vec![group], ..Cluster::default() };
-    Scenario { schema: Scenario::SCHEMA, name: String::new(), about: String::new(), twin: None, cluster, steps }
+    Scenario {
+        schema: Scenario::SCHEMA,
+        name: String::new(),
+        about: String::new(),
+        twin: None,
+        cluster,
+        steps,
+    }
 }
 
 fn fastest_of_three(scenario: &Scenario) -> (Duration, u64) {

@@ -107,7 +107,10 @@ impl Slurm {
         self.installs.as_ref().map_err(|cause| TargetError::Unavailable(cause.clone()))
     }
 
-    fn act(&mut self, step: impl FnOnce(&mut Live) -> Outcome<Vec<Reply>>) -> Outcome<(Vec<Reply>, Observation)> {
+    fn act(
+        &mut self,
+        step: impl FnOnce(&mut Live) -> Outcome<Vec<Reply>>,
+    ) -> Outcome<(Vec<Reply>, Observation)> {
         let mut live = self.live.take().ok_or(TargetError::Adapter("no cluster is running".into()))?;
         let stepped = step(&mut live).and_then(|replies| Ok((replies, live.observe()?)));
         let stepped = stepped.map_err(|error| live.explain(error))?;
@@ -155,7 +158,8 @@ impl Target for Slurm {
             both.features.insert(Feature::Upgrade);
             // A backup of the old release would be left standing by.
             both.features.remove(&Feature::Failover);
-            both.options = both.options.iter().filter(|offer| next.options.contains(offer)).cloned().collect();
+            both.options =
+                both.options.iter().filter(|offer| next.options.contains(offer)).cloned().collect();
             both.quirks.extend(next.quirks);
             let others = next.avoid.into_iter().filter(|avoid| !both.avoid.contains(avoid));
             both.avoid.extend(others.collect::<Vec<_>>());

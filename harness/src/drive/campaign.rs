@@ -109,7 +109,10 @@ impl Campaign {
         let mut generator = self.generator(case, capabilities);
         let Cluster { accounting, health_check, pools, bluegene, .. } = generator.cluster();
         let is_plain = !accounting && !health_check && pools.is_empty() && bluegene.is_none();
-        let is_tunable = is_plain && self.site.is_none() && generator.twin().is_none() && capabilities.name.eq_ignore_ascii_case("slurm");
+        let is_tunable = is_plain
+            && self.site.is_none()
+            && generator.twin().is_none()
+            && capabilities.name.eq_ignore_ascii_case("slurm");
         let usual = USUAL_SCHEDULERS.iter().zip([2, 5]).find(|&(_, place)| is_tunable && case % 7 == place);
         usual.into_iter().for_each(|(options, _)| generator.set_parameter("SchedulerParameters", options));
         generator

@@ -147,7 +147,10 @@ pub(super) fn history_of(outcome: &Outcome, violation: &Violation) -> Option<Arc
 /// With the twin's after it, if the two differ.
 fn histories_of(outcome: &Outcome, violation: &Violation) -> Vec<Arc<History>> {
     let twin = outcome.twin_history.iter().filter(|_| violation.invariant.starts_with("twin."));
-    history_of(outcome, violation).into_iter().chain(twin.map(|twin| Arc::new(twin.through(violation.step)))).collect()
+    history_of(outcome, violation)
+        .into_iter()
+        .chain(twin.map(|twin| Arc::new(twin.through(violation.step))))
+        .collect()
 }
 
 impl Examiner<'_> {
@@ -163,7 +166,8 @@ impl Examiner<'_> {
         if case.outcome.history.is_some() {
             return histories_of(case.outcome, violation);
         }
-        let mut again = runner::record(self.target, self.capabilities, case.scenario, &mut |seen| seen == violation);
+        let mut again =
+            runner::record(self.target, self.capabilities, case.scenario, &mut |seen| seen == violation);
         self.setup.uncover(&mut again.violations);
         if again.violations.contains(violation) { histories_of(&again, violation) } else { Vec::new() }
     }

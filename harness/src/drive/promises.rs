@@ -49,9 +49,10 @@ impl Loosest {
 }
 
 fn bends_a_rule(promises: &Promises) -> bool {
-    // Any scheduler keeps only so many jobs.
+    // Any scheduler keeps only so many jobs, and so many tasks of one.
+    let array_size = promises.leeway.array_size.filter(|&size| size >= 1000);
     let most_jobs = promises.leeway.most_jobs.filter(|&most| most >= 1000);
-    promises.leeway != Leeway { most_jobs, ..Leeway::default() }
+    promises.leeway != Leeway { array_size, most_jobs, ..Leeway::default() }
         || promises.other_weights > 0
         || promises.full_age.is_some_and(|age| age != PriorityWeights::FULL_AGE)
 }
@@ -81,6 +82,8 @@ mod tests {
         assert_eq!(causes(|own| own.leeway.overtime = Seconds(1)), [1, 0]);
         assert_eq!(causes(|own| own.leeway.most_jobs = Some(999)), [1, 0]);
         assert_eq!(causes(|own| own.leeway.most_jobs = Some(1000)), [0, 0]);
+        assert_eq!(causes(|own| own.leeway.array_size = Some(999)), [1, 0]);
+        assert_eq!(causes(|own| own.leeway.array_size = Some(1001)), [0, 0]);
         assert_eq!(causes(|own| own.other_weights = 1), [1, 0]);
         assert_eq!(causes(|own| own.full_age = Some(Seconds::days(9))), [1, 0]);
         assert_eq!(causes(|own| own.full_age = Some(PriorityWeights::FULL_AGE)), [0, 0]);

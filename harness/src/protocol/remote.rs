@@ -5,7 +5,8 @@ use std::process::Command;
 use std::time::Duration;
 
 use schedcheck_models::{
-    Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Reply, Seconds, Sheet, Target, TargetError,
+    Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Reply, Seconds, Sheet, Target,
+    TargetError,
 };
 
 use super::child::Child;

@@ -43,9 +43,12 @@ fn events(world: &World, job: &Job) -> [Option<(Seconds, Event)>; 4] {
             let end = job.limit_ends();
             [finish.filter(|&time| time < end).map(|time| (time, Event::Finish)), look(end), later(end), None]
         }
-        JobState::Completing if job.view.is_cleaning() => {
-            [job.request.health_check.ends(job.since).map(|time| (time, Event::EndHealthCheck)), None, None, None]
-        }
+        JobState::Completing if job.view.is_cleaning() => [
+            job.request.health_check.ends(job.since).map(|time| (time, Event::EndHealthCheck)),
+            None,
+            None,
+            None,
+        ],
         JobState::Completing => match job.request.epilog {
             Epilog::Timed(length) => [Some((job.since + length, Event::EndEpilog)), None, None, None],
             _ => [None; 4],

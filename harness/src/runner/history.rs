@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use schedcheck_judge::Generator;
 use schedcheck_models::{
-    Action, Audit, Books, Capabilities, Cluster, Holder, Observation, Offer, Promises, Reply, Scenario, Seconds, Step,
-    Target, TargetError, Twin,
+    Action, Audit, Books, Capabilities, Cluster, Holder, Observation, Offer, Promises, Reply, Scenario,
+    Seconds, Step, Target, TargetError, Twin,
 };
 use schedcheck_reports::{Call, Exchange, FailedCall, History, Reading};
 
@@ -65,7 +65,10 @@ impl<'a> Line<'a> {
         Line { inspects: twin.is_some_and(|twin| twin::has_sheets(declared, twin)), ..Line::recorded(target) }
     }
 
-    fn inspected<T>(&mut self, answer: Result<(T, Observation), TargetError>) -> Result<(T, Observation), TargetError> {
+    fn inspected<T>(
+        &mut self,
+        answer: Result<(T, Observation), TargetError>,
+    ) -> Result<(T, Observation), TargetError> {
         let (first, mut observation) = answer?;
         if self.inspects {
             observation.sheets = self.target.inspect()?;
@@ -80,10 +83,13 @@ impl<'a> Line<'a> {
     pub fn into_history(self, target: &Capabilities, cluster: &Cluster) -> Option<Arc<History>> {
         let history = self.history?;
         // A whole table of options would be most of a history.
-        let of_steps = history.steps.iter().flat_map(Step::actions).flat_map(|action| action.offers(&target.options));
-        let of_cluster = cluster.options().map(|option| Offer::find(&target.options, Holder::Cluster, &option));
+        let of_steps =
+            history.steps.iter().flat_map(Step::actions).flat_map(|action| action.offers(&target.options));
+        let of_cluster =
+            cluster.options().map(|option| Offer::find(&target.options, Holder::Cluster, &option));
         let used: Vec<&Offer> = of_steps.map(|(_, offer)| offer).chain(of_cluster).flatten().collect();
-        let options = target.options.iter().filter(|offer| !used.is_empty() && used.contains(offer)).cloned().collect();
+        let options =
+            target.options.iter().filter(|offer| !used.is_empty() && used.contains(offer)).cloned().collect();
         let target = Capabilities { options, ..target.clone() };
         Some(Arc::new(History { target, cluster: cluster.clone(), ..history }))
     }

@@ -129,7 +129,14 @@ fn play_generated(
         Some(result)
     });
     (
-        Scenario { schema: Scenario::SCHEMA, name: String::new(), about: String::new(), twin: generator.twin(), cluster, steps },
+        Scenario {
+            schema: Scenario::SCHEMA,
+            name: String::new(),
+            about: String::new(),
+            twin: generator.twin(),
+            cluster,
+            steps,
+        },
         outcome,
     )
 }

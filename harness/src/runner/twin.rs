@@ -28,7 +28,13 @@ fn turns(exchanges: &[Exchange]) -> Vec<Turn<'_>> {
 }
 
 /// Makes the play's calls up to the turn `last`. Nothing judges them.
-fn call(target: &mut dyn Target, declared: &Capabilities, play: &SecondPlay, firsts: &[Turn], last: usize) -> Answers {
+fn call(
+    target: &mut dyn Target,
+    declared: &Capabilities,
+    play: &SecondPlay,
+    firsts: &[Turn],
+    last: usize,
+) -> Answers {
     let mut exchanges = Vec::new();
     let mut all_calls = || {
         let inspected = |target: &mut dyn Target, mut seen: Observation| {
@@ -41,9 +47,17 @@ fn call(target: &mut dyn Target, declared: &Capabilities, play: &SecondPlay, fir
         exchanges.push(Exchange { observation: inspected(target, fresh)?, ..Exchange::default() });
         for own in play.calls.iter().take_while(|own| own.turn <= last && !interrupt::is_requested()) {
             let races = play.races && play.calls.last().is_some_and(|race| std::ptr::eq(race, own));
-            let (replies, seen) = if races { target.race(own.at, &own.actions) } else { target.step(own.at, &own.actions) }?;
+            let (replies, seen) =
+                if races { target.race(own.at, &own.actions) } else { target.step(own.at, &own.actions) }?;
             let (Turn { step, at, .. }, observation) = (firsts[own.turn], inspected(target, seen)?);
-            exchanges.push(Exchange { step, at, actions: own.actions.clone(), replies, observation, readings: Vec::new() });
+            exchanges.push(Exchange {
+                step,
+                at,
+                actions: own.actions.clone(),
+                replies,
+                observation,
+                readings: Vec::new(),
+            });
         }
         Ok(())
     };
@@ -51,7 +65,13 @@ fn call(target: &mut dyn Target, declared: &Capabilities, play: &SecondPlay, fir
     Answers { exchanges, error }
 }
 
-fn call_twin(target: &mut dyn Target, declared: &Capabilities, play: &SecondPlay, firsts: &[Turn], last: usize) -> Answers {
+fn call_twin(
+    target: &mut dyn Target,
+    declared: &Capabilities,
+    play: &SecondPlay,
+    firsts: &[Turn],
+    last: usize,
+) -> Answers {
     let mut answers = call(target, declared, play, firsts, last);
     answers.exchanges.iter_mut().for_each(|exchange| play.translate(&mut exchange.observation));
     answers
@@ -74,22 +94,34 @@ fn some_order_agrees(
     let Some(last) = raced.get(race.calls.len()) else { return true };
     let agrees = |order: &SecondPlay| {
         let own = call(target, declared, order, firsts, usize::MAX);
-        own.error.is_some() || interrupt::is_requested() || order.ends_as(&turns(&own.exchanges), &raced, slack)
+        own.error.is_some()
+            || interrupt::is_requested()
+            || order.ends_as(&turns(&own.exchanges), &raced, slack)
     };
-    !race.began_as(written, &raced, slack) || race.ends_as(written, &raced, slack) || race.orders(last.replies).iter().any(agrees)
+    !race.began_as(written, &raced, slack)
+        || race.ends_as(written, &raced, slack)
+        || race.orders(last.replies).iter().any(agrees)
 }
 
 /// Sheets are large, so a history keeps only those of what differs, where it does.
 fn thinned(mut history: History, violations: &[Violation]) -> Arc<History> {
     for Exchange { step, observation, .. } in &mut history.exchanges {
-        let differs = |subject: Subject| violations.iter().any(|own| own.step == *step && own.subjects.contains(&subject));
+        let differs = |subject: Subject| {
+            violations.iter().any(|own| own.step == *step && own.subjects.contains(&subject))
+        };
         observation.sheets.retain(|sheet| differs(sheet.subject));
     }
     Arc::new(history)
 }
 
 /// `outcome` has the history. What follows a violation of the first play is not compared, as that may be its cause.
-pub(super) fn compare(target: &mut dyn Target, declared: &Capabilities, twin: Twin, outcome: &mut Outcome, stop: Stop) {
+pub(super) fn compare(
+    target: &mut dyn Target,
+    declared: &Capabilities,
+    twin: Twin,
+    outcome: &mut Outcome,
+    stop: Stop,
+) {
     let Some(history) = outcome.history.take().map(Arc::unwrap_or_clone) else { return };
     outcome.twin_compared = Some(false);
     let of_invariants = outcome.violations.iter().filter(|own| own.invariant != Violation::EXPECT);
@@ -108,22 +140,31 @@ pub(super) fn compare(target: &mut dyn Target, declared: &Capabilities, twin: Tw
     let mut errors = vec![others.error.clone()];
     if second.races {
         let is_explained = comparison.differences.is_empty()
-            || death(&others).is_none() && some_order_agrees(target, declared, &second, &firsts, &others, terms.1.resolution);
+            || death(&others).is_none()
+                && some_order_agrees(target, declared, &second, &firsts, &others, terms.1.resolution);
         comparison.settle_race(is_explained);
-    } else if let Some(last) = comparison.differences.last().filter(|_| !declared.deterministic).map(|own| own.turn) {
+    } else if let Some(last) =
+        comparison.differences.last().filter(|_| !declared.deterministic).map(|own| own.turn)
+    {
         let own = call(target, declared, &SecondPlay::unchanged(twin, &cluster, &firsts), &firsts, last);
         let other = call_twin(target, declared, &second, &firsts, last);
-        let again = Comparison::of(&second, terms, &turns(&own.exchanges), &turns(&other.exchanges), death(&other));
+        let again =
+            Comparison::of(&second, terms, &turns(&own.exchanges), &turns(&other.exchanges), death(&other));
         comparison.confirm(&again.differences);
         errors.extend([own.error, other.error]);
     }
-    outcome.error = errors.into_iter().flatten().find(|error| matches!(error, TargetError::Adapter(_) | TargetError::Unavailable(_)));
+    outcome.error = errors
+        .into_iter()
+        .flatten()
+        .find(|error| matches!(error, TargetError::Adapter(_) | TargetError::Unavailable(_)));
     outcome.twin_compared = Some(comparison.tally().iter().any(|(_, count)| count.applied > 0));
     outcome.tally.merge(&comparison.tally());
     outcome.steps += others.exchanges.len().saturating_sub(1) as u64;
 
     let mut found: Vec<Violation> = comparison.differences.into_iter().map(|own| own.violation).collect();
-    if let Some(last) = found.iter().position(|own| !own.consequence && stop(own)).map(|place| found[place].step) {
+    if let Some(last) =
+        found.iter().position(|own| !own.consequence && stop(own)).map(|place| found[place].step)
+    {
         found.retain(|own| own.step <= last);
     }
     let other = History { exchanges: others.exchanges, failure: None, ..history.clone() };

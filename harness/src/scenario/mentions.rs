@@ -3,8 +3,8 @@
 //! No pattern here has a `..`, so a new verb or field does not compile until it has a mention or a `_`.
 
 use schedcheck_models::{
-    Action, EndEpilog, EndHealthCheck, EndStage, Event, Finish, IoNode, JobUpdate, LimitUpdate, Name, NodeGroup,
-    NodeUpdate, OutsideBuffer, PartitionUpdate, Regranulation, Request, Requeue, Reservation,
+    Action, EndEpilog, EndHealthCheck, EndStage, Event, Finish, IoNode, JobUpdate, LimitUpdate, Name,
+    NodeGroup, NodeUpdate, OutsideBuffer, PartitionUpdate, Regranulation, Request, Requeue, Reservation,
     ReservationUpdate,
 };
 

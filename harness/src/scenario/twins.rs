@@ -36,7 +36,9 @@ fn rewritten(mut steps: Vec<Step>, twin: Twin) -> Option<Vec<Step>> {
         Twin::Race => {
             let can_race = |step: &Step| matches!(step, Step::Do(action) if action.may_race());
             let first = steps.windows(2).rposition(|pair| pair.iter().all(can_race))?;
-            let race = Step::Together(steps.drain(first..).take(2).flat_map(|step| step.actions().to_vec()).collect());
+            let race = Step::Together(
+                steps.drain(first..).take(2).flat_map(|step| step.actions().to_vec()).collect(),
+            );
             steps.push(race);
         }
         Twin::Update => {
@@ -64,13 +66,15 @@ fn rewritten(mut steps: Vec<Step>, twin: Twin) -> Option<Vec<Step>> {
 /// The scenario as it is, and then its twins. These lack its `expect` steps, which the added steps could upset.
 pub fn with_twins(written: Written) -> Vec<Written> {
     let Written { source, scenario } = &written;
-    let steps: Vec<Step> = scenario.steps.iter().filter(|step| !matches!(step, Step::Expect(_))).cloned().collect();
+    let steps: Vec<Step> =
+        scenario.steps.iter().filter(|step| !matches!(step, Step::Expect(_))).cloned().collect();
     let of_kind = |&twin: &Twin| {
         let (name, steps) = (format!("{}+{twin}", scenario.name), rewritten(steps.clone(), twin)?);
         let mut scenario = Scenario { name, twin: Some(twin), steps, ..scenario.clone() };
         add_implied(&mut scenario);
         flaws(&scenario).is_empty().then(|| Written { source: format!("{source}+{twin}"), scenario })
     };
-    let twins: Vec<Written> = Twin::ALL.iter().filter(|_| scenario.twin.is_none()).filter_map(of_kind).collect();
+    let twins: Vec<Written> =
+        Twin::ALL.iter().filter(|_| scenario.twin.is_none()).filter_map(of_kind).collect();
     [written].into_iter().chain(twins).collect()
 }

@@ -234,7 +234,11 @@ impl Check {
             }
             Action::Event(event) => {
                 self.require(event.slurm.len() == 1, place, "an event has exactly one item in `slurm`");
-                self.require(event.job.is_none() || event.nodes.is_empty(), place, "an event names a job or nodes, not both");
+                self.require(
+                    event.job.is_none() || event.nodes.is_empty(),
+                    place,
+                    "an event names a job or nodes, not both",
+                );
             }
             Action::AddNodes(group) => self.node_group(group, place),
             Action::RemoveNodes(nodes) => self.removed.extend(nodes.iter().map(|node| (Kind::Node, *node))),

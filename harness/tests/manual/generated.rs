@@ -106,7 +106,10 @@ fn the_page_of_invariants_accounts_for_every_field_that_a_target_shows() {
     let views = Vec::from_iter(schema["$defs"].as_object().unwrap().iter().filter(|(name, _)| is_view(name)));
     assert!(views.len() > 5);
     for (name, view) in views {
-        let row = page.lines().find(|line| line.starts_with('|') && line.contains(&format!("`{name}`"))).expect(name);
+        let row = page
+            .lines()
+            .find(|line| line.starts_with('|') && line.contains(&format!("`{name}`")))
+            .expect(name);
         for field in view["properties"].as_object().unwrap().keys() {
             assert!(row.contains(&format!("`{field}`")), "the row of {name} lacks {field}");
         }

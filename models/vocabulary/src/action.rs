@@ -240,6 +240,9 @@ impl Verb {
     /// Whether the controller builds its tables anew, which may change estimates and nothing else.
     pub fn rebuilds(self) -> bool {
         use Verb::{AddNodes, Crash, Failover, Reconfigure, RemoveNodes, RemovePartition, Restart, Upgrade};
-        matches!(self, Reconfigure | Restart | Crash | Upgrade | Failover | RemovePartition | AddNodes | RemoveNodes)
+        matches!(
+            self,
+            Reconfigure | Restart | Crash | Upgrade | Failover | RemovePartition | AddNodes | RemoveNodes
+        )
     }
 }

@@ -134,7 +134,9 @@ impl super::Cluster {
     /// Its `slurm` map, as `KEY=VALUE` for each item of each list.
     pub fn options(&self) -> impl Iterator<Item = String> {
         let lists = self.slurm.iter();
-        lists.flat_map(|(key, list)| list.split(',').map(move |item| format!("{}={}", key.trim(), item.trim())))
+        lists.flat_map(|(key, list)| {
+            list.split(',').map(move |item| format!("{}={}", key.trim(), item.trim()))
+        })
     }
 }
 

@@ -55,8 +55,15 @@ fn labelled(action: &Action) -> Vec<Subject> {
         Action::Submit(request) => request.each_job().map(Subject::Job).collect(),
         Action::UpdateNode(update) => update.nodes.iter().copied().map(Subject::Node).collect(),
         Action::UpdatePartition(update) => vec![Subject::Partition(update.name)],
-        Action::SetLimits(own) => vec![Subject::Scope(Scope { qos: own.qos, account: own.account, user: None })],
-        _ => action.job().map(Subject::Job).or(action.reservation().map(Subject::Reservation)).into_iter().collect(),
+        Action::SetLimits(own) => {
+            vec![Subject::Scope(Scope { qos: own.qos, account: own.account, user: None })]
+        }
+        _ => action
+            .job()
+            .map(Subject::Job)
+            .or(action.reservation().map(Subject::Reservation))
+            .into_iter()
+            .collect(),
     }
 }
 
@@ -80,7 +87,9 @@ impl Labels {
                 self.own.retain(|subject, _| !matches!(subject, Subject::Node(_)));
             }
             (Action::Failover, Some(Fault::BackupLosesLabels)) => self.own.clear(),
-            (Action::Update(_), Some(Fault::UpdateCutsLabel)) => label.iter_mut().for_each(|own| own.truncate(3)),
+            (Action::Update(_), Some(Fault::UpdateCutsLabel)) => {
+                label.iter_mut().for_each(|own| own.truncate(3))
+            }
             (Action::Cancel(job), Some(Fault::CancelledJobLeavesLabel)) => self.stale = self.of_job(*job),
             (Action::Submit(_), _) => label = label.or(self.stale.take()),
             _ => {}
@@ -97,8 +106,16 @@ impl Labels {
 
     pub fn sheets(&self) -> Vec<Sheet> {
         let sheet = |(&subject, (label, at)): (&Subject, &(String, Seconds))| {
-            let label = SheetField { name: "label".into(), role: Role::Setting, value: FieldValue::Text(label.clone()) };
-            let written = SheetField { name: "written".into(), role: Role::Note, value: FieldValue::Instant { at: *at } };
+            let label = SheetField {
+                name: "label".into(),
+                role: Role::Setting,
+                value: FieldValue::Text(label.clone()),
+            };
+            let written = SheetField {
+                name: "written".into(),
+                role: Role::Note,
+                value: FieldValue::Instant { at: *at },
+            };
             Sheet { subject, fields: vec![label, written] }
         };
         self.own.iter().map(sheet).collect()

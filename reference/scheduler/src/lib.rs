@@ -18,8 +18,8 @@ pub use burst_buffer::{BackEnd, Instance};
 use controller::Controller;
 pub use fault::Fault;
 use schedcheck_models::{
-    Action, Audit, Books, Capabilities, Cluster, Feature, Observation, Promises, Reply, Seconds, Sheet, Target,
-    TargetError,
+    Action, Audit, Books, Capabilities, Cluster, Feature, Observation, Promises, Reply, Seconds, Sheet,
+    Target, TargetError,
 };
 
 /// A job's place in the order of submission.
@@ -76,7 +76,8 @@ impl Target for Reference {
     /// The last to begin wins.
     fn race(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
         let mut reversed = Vec::from_iter(actions.iter().rev().cloned());
-        let is_lost = fault::Planted(self.fault).is(Fault::ShutdownLosesCommand) && actions.contains(&Action::Restart);
+        let is_lost =
+            fault::Planted(self.fault).is(Fault::ShutdownLosesCommand) && actions.contains(&Action::Restart);
         let lost = is_lost.then(|| reversed.pop());
         let (replies, seen) = self.step(at, &reversed)?;
         Ok((lost.map(|_| Reply::Accepted).into_iter().chain(replies.into_iter().rev()).collect(), seen))

@@ -62,7 +62,8 @@ impl Config {
         machine.iter().for_each(|files| nodes.slurm_conf.clone_from(&files.nodes));
         // Each controller would take `localhost` for its own name.
         let both = format!("SlurmctldHost={}(127.0.0.1)\nSlurmctldHost={}(127.0.0.2)", HOSTS[0], HOSTS[1]);
-        let hosts = dialect.plumbing.replacen("SlurmctldHost=localhost(127.0.0.1)", &both, cluster.backup.into());
+        let hosts =
+            dialect.plumbing.replacen("SlurmctldHost=localhost(127.0.0.1)", &both, cluster.backup.into());
         let mut slurm_conf = format!("{}{hosts}{parameters}{}", plumbing(), nodes.slurm_conf);
         for (place, partition) in cluster.partitions.iter().enumerate() {
             slurm_conf += &partition_line(cluster, partition, place == 0, names, dialect)?;

@@ -7,13 +7,17 @@ use super::parameters::Parameters;
 pub fn file(cluster: &Cluster, parameters: &Parameters) -> Option<String> {
     let nodes: Vec<Name> = cluster.node_names().collect();
     let lines = |key: &str, size: usize| -> String {
-        let line = |(number, own): (usize, &[Name])| format!("{key}=part{number} Nodes={}\n", Hostlist::from_iter(own.iter().copied()));
+        let line = |(number, own): (usize, &[Name])| {
+            format!("{key}=part{number} Nodes={}\n", Hostlist::from_iter(own.iter().copied()))
+        };
         nodes.chunks(size.max(1)).enumerate().map(line).collect()
     };
     match parameters.value("TopologyPlugin")? {
-        "topology/tree" => {
-            Some(format!("{}SwitchName=top Switches=part[0-{}]\n", lines("SwitchName", 2), nodes.len().saturating_sub(1) / 2))
-        }
+        "topology/tree" => Some(format!(
+            "{}SwitchName=top Switches=part[0-{}]\n",
+            lines("SwitchName", 2),
+            nodes.len().saturating_sub(1) / 2
+        )),
         "topology/block" => {
             let sizes = parameters.value("BlockSizes").map_or(nodes.len().to_string(), String::from);
             let least = sizes.split(',').next().and_then(|size| size.parse().ok()).unwrap_or(1);

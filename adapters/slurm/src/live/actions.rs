@@ -172,13 +172,19 @@ impl Live {
 
     fn submit(&mut self, request: &Request, action: &Action) -> Outcome<Reply> {
         match self.submission(request, action)? {
-            Ok((line, uid)) => self.run(&line, uid).and_then(|printed| self.note_submission(request, &printed)),
+            Ok((line, uid)) => {
+                self.run(&line, uid).and_then(|printed| self.note_submission(request, &printed))
+            }
             Err(cause) => refused(cause),
         }
     }
 
     /// With the user who gives it.
-    pub(super) fn submission(&mut self, request: &Request, action: &Action) -> Outcome<Result<(CommandLine, Option<u32>), String>> {
+    pub(super) fn submission(
+        &mut self,
+        request: &Request,
+        action: &Action,
+    ) -> Outcome<Result<(CommandLine, Option<u32>), String>> {
         let user = request.user.or(self.cluster.users.first().copied()).unwrap_or_default();
         let Some(&uid) = self.uids.get(&user) else { return Ok(Err(format!("there is no user `{user}`"))) };
         if request.health_check.waits() && !self.cluster.health_check {

@@ -12,19 +12,32 @@ use crate::spelling::mebibytes;
 impl Live {
     /// Whether the action adds or removes such nodes. `registry` is the one that will follow it.
     pub(super) fn mark_dynamic(&self, action: &Action, registry: &mut Registry) -> Outcome<bool> {
-        let dynamic = |nodes: &Hostlist| nodes.iter().filter(|node| self.registry.dynamic.contains(node)).count();
+        let dynamic =
+            |nodes: &Hostlist| nodes.iter().filter(|node| self.registry.dynamic.contains(node)).count();
         match action {
             // The files would have to declare their GRES and their switches beforehand.
-            Action::AddNodes(group) if self.sets("MaxNodeCount") && self.install.dialect.has_dynamic_ports && !self.sets("TopologyPlugin") && group.gres.is_empty() && group.specialized == 0 => {
+            Action::AddNodes(group)
+                if self.sets("MaxNodeCount")
+                    && self.install.dialect.has_dynamic_ports
+                    && !self.sets("TopologyPlugin")
+                    && group.gres.is_empty()
+                    && group.specialized == 0 =>
+            {
                 registry.dynamic.extend(group.names.iter());
                 Ok(true)
             }
             Action::RemoveNodes(nodes) if dynamic(nodes) > 0 => {
                 registry.dynamic.retain(|node| !nodes.contains(node));
                 let is_mixed = dynamic(nodes) < nodes.len();
-                if is_mixed { Err(TargetError::Unsupported("Slurm removes dynamic and declared nodes apart".into())) } else { Ok(true) }
+                if is_mixed {
+                    Err(TargetError::Unsupported("Slurm removes dynamic and declared nodes apart".into()))
+                } else {
+                    Ok(true)
+                }
             }
-            Action::UpdatePartition(update) if update.nodes.as_ref().is_some_and(|nodes| dynamic(nodes) > 0) => {
+            Action::UpdatePartition(update)
+                if update.nodes.as_ref().is_some_and(|nodes| dynamic(nodes) > 0) =>
+            {
                 Err(TargetError::Unsupported("slurm.conf cannot name a dynamic node in a partition".into()))
             }
             _ => Ok(false),
@@ -36,12 +49,14 @@ impl Live {
         let group = self.cluster.nodes.iter().find(|group| group.names.contains(&node));
         let Some(group) = group.filter(|_| self.registry.dynamic.contains(&node)) else { return Vec::new() };
         let (cpus, memory, port) = (group.cpus, mebibytes(group.memory), self.registry.port(node));
-        let shape = format!("CPUs={cpus} Sockets=1 CoresPerSocket={cpus} ThreadsPerCore=1 RealMemory={memory}");
+        let shape =
+            format!("CPUs={cpus} Sockets=1 CoresPerSocket={cpus} ThreadsPerCore=1 RealMemory={memory}");
         vec!["-Z".into(), "--conf".into(), format!("{shape} Port={port} NodeAddr=127.0.0.1")]
     }
 
     pub(super) fn delete_dynamic(&mut self, nodes: &Hostlist) -> Outcome<Reply> {
-        let line = CommandLine { program: "scontrol", words: vec!["delete".into(), format!("NodeName={nodes}")] };
+        let line =
+            CommandLine { program: "scontrol", words: vec!["delete".into(), format!("NodeName={nodes}")] };
         let answer = reply(&self.run(&line, None)?);
         if answer.is_accepted() {
             nodes.iter().try_for_each(|&node| self.scrap(node))?;

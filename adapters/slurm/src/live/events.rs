@@ -23,7 +23,8 @@ impl Live {
         let Some((recipe, value)) = options::recipe(event) else {
             return Err(TargetError::Unsupported("an event is exactly one row of the table".into()));
         };
-        if let Some(node) = event.nodes.iter().find(|&&node| self.cluster.node_names().all(|own| own != node)) {
+        if let Some(node) = event.nodes.iter().find(|&&node| self.cluster.node_names().all(|own| own != node))
+        {
             return Ok(Reply::Refused(format!("the configuration has no `{node}`")));
         }
         self.thaw(&event.nodes)?;
@@ -45,7 +46,11 @@ impl Live {
     fn words(&mut self, command: &str, event: &Event, value: &str) -> Outcome<Result<Vec<String>, String>> {
         let now = Seconds(self.machine.now().saturating_sub(EPOCH));
         let shown = self.show()?;
-        let number = shown.records.iter().find(|(_, job)| Some(*job) == event.job).map(|(number, _)| number.to_string());
+        let number = shown
+            .records
+            .iter()
+            .find(|(_, job)| Some(*job) == event.job)
+            .map(|(number, _)| number.to_string());
         let gaps = [
             ("{job}", event.job.and_then(|job| shown.handles.get(&job)).map(|handle| handle.id.to_string())),
             ("{number}", number),
@@ -61,11 +66,15 @@ impl Live {
             None if text.contains(gap) => Err("Slurm has no such job or node".to_string()),
             _ => Ok(text.replace(gap, filling.as_deref().unwrap_or_default())),
         };
-        Ok(gaps.iter().try_fold(command.to_string(), fill).map(|text| text.split(' ').map(String::from).collect()))
+        Ok(gaps
+            .iter()
+            .try_fold(command.to_string(), fill)
+            .map(|text| text.split(' ').map(String::from).collect()))
     }
 
     fn follow(&mut self, command: &'static str, event: &Event, value: &str) -> Outcome<Reply> {
-        let (is_of_user, command) = command.strip_prefix("user ").map_or((false, command), |rest| (true, rest));
+        let (is_of_user, command) =
+            command.strip_prefix("user ").map_or((false, command), |rest| (true, rest));
         let (is_left, command) = command.strip_suffix(" &").map_or((false, command), |rest| (true, rest));
         let (program, rest) = command.split_once(' ').unwrap_or((command, ""));
         if self.install.program(program).is_none() {
@@ -75,10 +84,22 @@ impl Live {
             Ok(words) => words,
             Err(cause) => return Ok(Reply::Refused(cause)),
         };
-        let owner = self.show()?.observation.jobs.iter().find(|view| Some(view.job) == event.job).map(|view| view.terms.user);
-        let uid = owner.or(self.cluster.users.first().copied()).and_then(|user| self.uids.get(&user).copied()).filter(|_| is_of_user);
+        let owner = self
+            .show()?
+            .observation
+            .jobs
+            .iter()
+            .find(|view| Some(view.job) == event.job)
+            .map(|view| view.terms.user);
+        let uid = owner
+            .or(self.cluster.users.first().copied())
+            .and_then(|user| self.uids.get(&user).copied())
+            .filter(|_| is_of_user);
         if is_left {
-            return self.machine.leave_running(self.install.command(program).args(words), uid).map(|()| Reply::Accepted);
+            return self
+                .machine
+                .leave_running(self.install.command(program).args(words), uid)
+                .map(|()| Reply::Accepted);
         }
         self.run(&CommandLine { program, words }, uid).map(|printed| reply(&printed))
     }
@@ -98,10 +119,15 @@ impl Live {
     }
 
     fn load_archives(&mut self) -> Outcome {
-        let mut files: Vec<_> = fs::read_dir(path(ARCHIVE)).map_err(failed("list the archives"))?.flatten().map(|file| file.path()).collect();
+        let mut files: Vec<_> = fs::read_dir(path(ARCHIVE))
+            .map_err(failed("list the archives"))?
+            .flatten()
+            .map(|file| file.path())
+            .collect();
         files.sort();
         for file in files {
-            let words = ["-i", "archive", "load", &format!("File={}", file.display())].map(String::from).into();
+            let words =
+                ["-i", "archive", "load", &format!("File={}", file.display())].map(String::from).into();
             self.run(&CommandLine { program: "sacctmgr", words }, None)?;
             _ = fs::remove_file(file);
         }

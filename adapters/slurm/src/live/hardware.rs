@@ -46,7 +46,8 @@ impl Live {
                 make_folder(&format!("spool/{node}"))?;
                 let mut slurmd = self.install.command("slurmd");
                 slurmd.args(["-D", "-N", node.as_str()]).args(options).args(self.dynamic_options(node));
-                slurmd.envs(self.hardware.booted.get(&node).map(|time| ("SCHEDCHECK_BOOT", time.to_string())));
+                slurmd
+                    .envs(self.hardware.booted.get(&node).map(|time| ("SCHEDCHECK_BOOT", time.to_string())));
                 self.machine.launch(daemon, &mut slurmd)?;
             }
         }
@@ -57,13 +58,19 @@ impl Live {
         journal::only_for_reading();
         make_folder(SMALLER)?;
         let least = |word: &str| match word.split_once('=') {
-            Some((key @ ("CPUs" | "Sockets" | "CoresPerSocket" | "ThreadsPerCore" | "RealMemory"), _)) => format!("{key}=1"),
+            Some((key @ ("CPUs" | "Sockets" | "CoresPerSocket" | "ThreadsPerCore" | "RealMemory"), _)) => {
+                format!("{key}=1")
+            }
             Some(("Gres" | "CpuSpecList", _)) => String::new(),
             _ => word.into(),
         };
         let files = fs::read_dir(path("")).map_err(failed("list the configuration"))?.flatten();
-        for name in files.filter_map(|file| file.file_name().into_string().ok()).filter(|name| name.ends_with(".conf")) {
-            let text = fs::read_to_string(path(&name)).ok().filter(|_| name != "gres.conf").unwrap_or_default();
+        for name in files
+            .filter_map(|file| file.file_name().into_string().ok())
+            .filter(|name| name.ends_with(".conf"))
+        {
+            let text =
+                fs::read_to_string(path(&name)).ok().filter(|_| name != "gres.conf").unwrap_or_default();
             let lines = text.lines().map(|line| Vec::from_iter(line.split(' ').map(least)).join(" ") + "\n");
             write(&format!("{SMALLER}/{name}"), lines.collect::<String>())?;
         }
@@ -104,7 +111,9 @@ impl Live {
     /// `how` is `fails`, `hangs` or `works`. A prolog that hangs already goes on.
     pub(super) fn set_prolog(&mut self, nodes: &[Name], how: &str) -> Outcome {
         journal::only_for_reading();
-        nodes.iter().try_for_each(|node| write(&format!("spool/{node}/{PROLOG}"), how.to_ascii_lowercase() + "\n"))?;
+        nodes
+            .iter()
+            .try_for_each(|node| write(&format!("spool/{node}/{PROLOG}"), how.to_ascii_lowercase() + "\n"))?;
         self.end_scripts_on(PROLOG, nodes)
     }
 

@@ -173,7 +173,12 @@ impl Live {
     }
 
     /// Takes at least a second, because Slurm runs at most one backfill pass in each.
-    pub fn step(&mut self, at: Seconds, actions: &[Action], apply: fn(&mut Live, &[Action]) -> Outcome<Vec<Reply>>) -> Outcome<Vec<Reply>> {
+    pub fn step(
+        &mut self,
+        at: Seconds,
+        actions: &[Action],
+        apply: fn(&mut Live, &[Action]) -> Outcome<Vec<Reply>>,
+    ) -> Outcome<Vec<Reply>> {
         let (now, then) = (self.machine.now(), unix_time(at));
         if then > LAST_UNIX_TIME {
             return Err(TargetError::Unsupported(format!(

@@ -20,7 +20,9 @@ impl Live {
         for action in actions {
             self.admit(action)?;
             lines.push(match action {
-                _ if !action.may_race() => return Err(TargetError::Unsupported(format!("`{}` cannot race", action.verb()))),
+                _ if !action.may_race() => {
+                    return Err(TargetError::Unsupported(format!("`{}` cannot race", action.verb())));
+                }
                 Action::Restart => Err(Reply::Accepted),
                 Action::Submit(request) => self.submission(request, action)?.map_err(Reply::Refused),
                 _ => self.line(action).map(|line| (line, None)).map_err(Reply::Refused),
@@ -29,7 +31,9 @@ impl Live {
         let mut clients = Vec::new();
         for line in lines {
             clients.push(match line {
-                Ok((line, uid)) => Ok(self.machine.begin_beside(self.install.command(line.program).args(line.words), uid)?),
+                Ok((line, uid)) => {
+                    Ok(self.machine.begin_beside(self.install.command(line.program).args(line.words), uid)?)
+                }
                 Err(answer) => Err(answer),
             });
         }
@@ -43,7 +47,9 @@ impl Live {
         self.shown = None;
         let answer = |(action, client): (&Action, Result<_, Reply>)| match (action, client) {
             (_, Err(answer)) => Ok(answer),
-            (Action::Submit(request), Ok(client)) => self.machine.end(client).and_then(|printed| self.note_submission(request, &printed)),
+            (Action::Submit(request), Ok(client)) => {
+                self.machine.end(client).and_then(|printed| self.note_submission(request, &printed))
+            }
             (_, Ok(client)) => self.machine.end(client).map(|printed| reply(&printed)),
         };
         actions.iter().zip(clients).map(answer).collect()

@@ -32,13 +32,17 @@ impl Live {
     }
 
     pub(super) fn reconfigure_by_fork(&mut self) -> Outcome<Reply> {
-        self.machine.run_for_successor(self.install.command("scontrol").arg("reconfigure")).map(|printed| reply(&printed))
+        self.machine
+            .run_for_successor(self.install.command("scontrol").arg("reconfigure"))
+            .map(|printed| reply(&printed))
     }
 
     /// The client reads the good file, as it could not start with the other.
     pub(super) fn reconfigure_badly(&mut self, line: &str) -> Outcome {
         if !self.forks_to_reconfigure() {
-            return Err(TargetError::Unsupported("a bad file ends a controller, unless the cluster sets ReconfigFlags".into()));
+            return Err(TargetError::Unsupported(
+                "a bad file ends a controller, unless the cluster sets ReconfigFlags".into(),
+            ));
         }
         self.let_nodes_answer()?;
         let good = fs::read_to_string(path("slurm.conf")).map_err(failed("read slurm.conf"))?;

@@ -19,7 +19,8 @@ pub struct Printed {
 impl Printed {
     /// The command failed without an answer, which is no refusal.
     pub fn lost_contact(&self) -> bool {
-        const SIGNS: [&str; 5] = ["Broken pipe", "Connection reset", "Unable to contact", "Socket timed out", "Zero Bytes"];
+        const SIGNS: [&str; 5] =
+            ["Broken pipe", "Connection reset", "Unable to contact", "Socket timed out", "Zero Bytes"];
         !self.succeeded && SIGNS.iter().any(|sign| self.stderr.contains(sign))
     }
 }
@@ -48,9 +49,12 @@ impl Machine {
         let printed = self.run(command, None, "")?;
         if self.awaited.remove(&old).flatten().is_some() {
             let is_new = |pid: &i32| {
-                !self.daemons.contains_key(pid) && fs::read(format!("/proc/{pid}/comm")).is_ok_and(|name| name == b"slurmctld\n")
+                !self.daemons.contains_key(pid)
+                    && fs::read(format!("/proc/{pid}/comm")).is_ok_and(|name| name == b"slurmctld\n")
             };
-            let Some(new) = self.census.processes().find(is_new) else { return Err(self.died("slurmctld exited".into(), "slurmctld")) };
+            let Some(new) = self.census.processes().find(is_new) else {
+                return Err(self.died("slurmctld exited".into(), "slurmctld"));
+            };
             self.daemons.remove(&old);
             self.daemons.insert(new, Daemon::Controller);
         }
@@ -74,14 +78,19 @@ impl Machine {
     fn begin(&mut self, command: &mut Command, uid: Option<u32>, input: &str) -> Outcome<Client> {
         let lane = self.awaited.len();
         let files = || -> io::Result<_> {
-            let [stdin, stdout, stderr] = ["stdin", "stdout", "stderr"].map(|name| path(format!("{name}{lane}")));
+            let [stdin, stdout, stderr] =
+                ["stdin", "stdout", "stderr"].map(|name| path(format!("{name}{lane}")));
             // One that was left running still has the old files.
             [&stdout, &stderr].iter().for_each(|file| _ = fs::remove_file(file));
             fs::write(&stdin, input)?;
             Ok((File::open(stdin)?, File::create(stdout)?, File::create(stderr)?))
         };
         let (stdin, stdout, stderr) = files().map_err(failed("make a client's files"))?;
-        command.stdin(stdin).stdout(stdout).stderr(stderr).envs(uid.map(|uid| ("SCHEDCHECK_UID", uid.to_string())));
+        command
+            .stdin(stdin)
+            .stdout(stdout)
+            .stderr(stderr)
+            .envs(uid.map(|uid| ("SCHEDCHECK_UID", uid.to_string())));
         let pid = self.spawn(command, true)?;
         self.awaited.insert(pid, None);
         let program = command.get_program().display().to_string();
@@ -95,8 +104,11 @@ impl Machine {
     }
 
     fn output(&mut self, lane: usize) -> Outcome<(String, String)> {
-        let read = |name| fs::read(path(format!("{name}{lane}"))).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        let (stdout, stderr) = (read("stdout").map_err(failed("read output"))?, read("stderr").map_err(failed("read output"))?);
+        let read = |name| {
+            fs::read(path(format!("{name}{lane}"))).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+        };
+        let (stdout, stderr) =
+            (read("stdout").map_err(failed("read output"))?, read("stderr").map_err(failed("read output"))?);
         self.trace.note(format_args!("{stdout}{stderr}"));
         Ok((stdout, stderr))
     }

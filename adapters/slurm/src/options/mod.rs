@@ -28,7 +28,10 @@ struct Row {
 }
 
 static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
-    let lines = [include_str!("table.txt"), include_str!("events.txt")].into_iter().flat_map(str::lines).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let lines = [include_str!("table.txt"), include_str!("events.txt")]
+        .into_iter()
+        .flat_map(str::lines)
+        .filter(|line| !line.is_empty() && !line.starts_with('#'));
     let (mut holder, mut rows) = (Holder::Submit, Vec::<Row>::new());
     for line in lines {
         if let Some((recipe, row)) = line.trim_start().strip_prefix(":: ").zip(rows.last_mut()) {
@@ -64,7 +67,8 @@ fn row(holder: Holder, line: &'static str) -> Option<Row> {
         with: None,
         weight: None,
     };
-    let mut row = Row { offer, form: Form::named(form)?, since: OLDEST, until: None, replaces: None, recipe: "" };
+    let mut row =
+        Row { offer, form: Form::named(form)?, since: OLDEST, until: None, replaces: None, recipe: "" };
     for note in notes {
         match note.split_once('=').unwrap_or((note, "")) {
             ("since", version) => row.since = release(version)?,

@@ -47,7 +47,10 @@ pub const ALLOWED: &[(&str, Form)] = &[
     ("PriorityFavorSmall", Form::OneOf(YES_OR_NO)),
     ("PriorityFlags", Form::Options),
     ("PriorityMaxAge", Form::Time(Seconds::ZERO)),
-    ("PriorityUsageResetPeriod", Form::OneOf(&["none", "now", "daily", "weekly", "monthly", "quarterly", "yearly"])),
+    (
+        "PriorityUsageResetPeriod",
+        Form::OneOf(&["none", "now", "daily", "weekly", "monthly", "quarterly", "yearly"]),
+    ),
     ("PriorityWeightJobSize", Form::Number(0, LONG)),
     ("PriorityWeightPartition", Form::Number(0, LONG)),
     ("PrologFlags", Form::Options),
@@ -135,6 +138,10 @@ impl Form {
                 return if is_named { Ok(()) } else { Err(format!("{kind}NAME")) };
             }
         };
-        if fits && (matches!(self, Form::OneOf(_)) || is_made_of(text, "_=,.:-")) { Ok(()) } else { Err(wanted) }
+        if fits && (matches!(self, Form::OneOf(_)) || is_made_of(text, "_=,.:-")) {
+            Ok(())
+        } else {
+            Err(wanted)
+        }
     }
 }

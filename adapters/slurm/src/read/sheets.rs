@@ -75,7 +75,9 @@ fn with_job_names(dependency: &str, shown: &Snapshot) -> String {
 
 fn value_of(kind: &str, key: &str, text: &str, shown: &Snapshot) -> FieldValue {
     let is_time = key.ends_with("Time") || key == "Deadline";
-    if let Some(since_zero) = text.parse::<u64>().ok().and_then(|time| time.checked_sub(EPOCH)).filter(|_| is_time) {
+    if let Some(since_zero) =
+        text.parse::<u64>().ok().and_then(|time| time.checked_sub(EPOCH)).filter(|_| is_time)
+    {
         return FieldValue::Instant { at: Seconds(since_zero).min(Seconds::MAX) };
     }
     FieldValue::Text(match (kind, key) {
@@ -83,7 +85,9 @@ fn value_of(kind: &str, key: &str, text: &str, shown: &Snapshot) -> FieldValue {
         // Slurm reads commas and semicolons alike, and saves the one for the other.
         ("JobId", "Licenses") => text.replace(';', ","),
         // A range of one is shown in either way.
-        ("JobId", "NumNodes") => text.split_once('-').filter(|(least, most)| least == most).map_or(text, |(own, _)| own).into(),
+        ("JobId", "NumNodes") => {
+            text.split_once('-').filter(|(least, most)| least == most).map_or(text, |(own, _)| own).into()
+        }
         // Who set it, and when.
         ("NodeName", "Reason") => text.split(" [").next().unwrap_or_default().into(),
         // A plan is worked out anew.
@@ -110,7 +114,9 @@ fn subjects(pairs: &[(&str, String)], shown: &Snapshot, names: &Names) -> Vec<Su
         "PartitionName" => name(kind).map(Subject::Partition),
         "ReservationName" => name(kind).map(Subject::Reservation),
         "LicenseName" => name(kind).map(Subject::License),
-        "ClusterName" => Some(Subject::Scope(Scope { qos: None, account: name("Account"), user: name("UserName") })),
+        "ClusterName" => {
+            Some(Subject::Scope(Scope { qos: None, account: name("Account"), user: name("UserName") }))
+        }
         "QOS" => Some(Subject::Scope(Scope { qos: name(kind), account: None, user: None })),
         _ => None,
     };

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use schedcheck_models::{Seconds, those};
 use schedcheck_models::printable;
+use schedcheck_models::{Seconds, those};
 
 use super::journal::Entry;
 use super::{About, SCRIPT};
@@ -181,13 +181,17 @@ impl Script {
 /// The first play is the scenario's own, and a second is its twin.
 pub fn files(about: &About, entries: &[Entry]) -> Vec<(String, String)> {
     let plays = entries.split(|entry| *entry == Entry::Boot).skip(1).zip(["", "twin/"]);
-    let named = |(play, folder)| of_play(about, play).into_iter().map(move |(name, text)| (format!("{folder}{name}"), text));
+    let named = |(play, folder)| {
+        of_play(about, play).into_iter().map(move |(name, text)| (format!("{folder}{name}"), text))
+    };
     plays.flat_map(named).collect()
 }
 
 /// Of all the times that the adapter looked at the cluster, the script keeps the last two.
 fn of_play(about: &About, entries: &[Entry]) -> Vec<(String, String)> {
-    let submitter = |entry: &Entry| if let Entry::Run { uid, .. } | Entry::Launch { uid, .. } = entry { *uid } else { None };
+    let submitter = |entry: &Entry| {
+        if let Entry::Run { uid, .. } | Entry::Launch { uid, .. } = entry { *uid } else { None }
+    };
     let mut script = Script {
         lines: Vec::new(),
         files: Vec::new(),

@@ -33,7 +33,9 @@ fn subject(verb: Verb) -> Option<Subject> {
         Verb::UpdateReservation | Verb::DeleteReservation => Subject::Reservation,
         Verb::SetLimits => Subject::Limits,
         Verb::BlockError | Verb::ResumeBlock | Verb::FreeBlock | Verb::FailBoot => Subject::Block,
-        Verb::Reconfigure | Verb::Restart | Verb::Crash | Verb::Upgrade | Verb::Failover | Verb::AddNodes => Subject::EveryJob,
+        Verb::Reconfigure | Verb::Restart | Verb::Crash | Verb::Upgrade | Verb::Failover | Verb::AddNodes => {
+            Subject::EveryJob
+        }
         Verb::Event | Verb::Submit | Verb::Reserve | Verb::StopDatabase | Verb::StartDatabase => return None,
         Verb::CreateBuffer | Verb::DestroyBuffer | Verb::SetGranularity => return None,
     })

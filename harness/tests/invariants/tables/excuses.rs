@@ -46,7 +46,8 @@ fn every_excuse_has_a_row_inside_it_and_one_just_outside() {
     let is_of_twins = |excuse: &Excuse| {
         excuse.name().starts_with("option-on-") || excuse.invariants().all(|own| own.id.starts_with("twin."))
     };
-    let unproven: Vec<Excuse> = Excuse::all().filter(|excuse| !proven.contains(excuse) && !is_of_twins(excuse)).collect();
+    let unproven: Vec<Excuse> =
+        Excuse::all().filter(|excuse| !proven.contains(excuse) && !is_of_twins(excuse)).collect();
     assert!(
         unproven.is_empty(),
         "these lack a quiet row `[by NAME]`, or a firing one beside it: {unproven:?}"

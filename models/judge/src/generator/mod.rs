@@ -21,7 +21,8 @@ use edges::Past;
 use healing::Healing;
 use schedcheck_models::JobState::{Pending, Running, Suspended};
 use schedcheck_models::{
-    Action, BlockState, Capabilities, Cluster, Feature, Focus, Name, Partition, Seconds, SiteModel, Step, Twin,
+    Action, BlockState, Capabilities, Cluster, Feature, Focus, Name, Partition, Seconds, SiteModel, Step,
+    Twin,
 };
 use swarm::Swarm;
 use twins::Twinning;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Choices, Draw, Swarm};
 use schedcheck_models::{
-    Action, Capabilities, Cluster, Event, Feature, Holder, JobState, JobUpdate, LimitUpdate, Name, NodeUpdate, Offer,
-    PartitionUpdate, ReservationUpdate, Twin, Verb,
+    Action, Capabilities, Cluster, Event, Feature, Holder, JobState, JobUpdate, LimitUpdate, Name,
+    NodeUpdate, Offer, PartitionUpdate, ReservationUpdate, Twin, Verb,
 };
 
 pub(super) struct Offers {
@@ -19,7 +19,9 @@ fn has_setting(cluster: &Cluster, wanted: &str) -> bool {
 
 fn fits(offer: &Offer, swarm: &Swarm, cluster: &Cluster) -> bool {
     let has = |&feature: &Feature| match feature {
-        Feature::Gres | Feature::Licenses | Feature::Backfill | Feature::Accounts => cluster.features().contains(&feature),
+        Feature::Gres | Feature::Licenses | Feature::Backfill | Feature::Accounts => {
+            cluster.features().contains(&feature)
+        }
         Feature::Multifactor => cluster.priority.is_some(),
         Feature::Preemption => cluster.preempt.is_some(),
         _ => swarm.has(feature),
@@ -58,8 +60,12 @@ impl Offers {
         count: u64,
     ) -> Vec<String> {
         let is_undone = |offer: &Offer| offer.unsaved && self.twin.shake().is_some();
-        let usable = self.all.iter().filter(|offer| is_wanted(offer) && !is_undone(offer) && fits(offer, swarm, cluster));
-        let mut left: Vec<(&Offer, u64)> = usable.map(|offer| (offer, offer.weight.unwrap_or(1).into())).collect();
+        let usable = self
+            .all
+            .iter()
+            .filter(|offer| is_wanted(offer) && !is_undone(offer) && fits(offer, swarm, cluster));
+        let mut left: Vec<(&Offer, u64)> =
+            usable.map(|offer| (offer, offer.weight.unwrap_or(1).into())).collect();
         let mut next = || {
             let offer = choices.weighted(&left)?;
             left.retain(|(other, _)| other.key != offer.key);
@@ -76,8 +82,13 @@ impl Offers {
     pub fn configure(&self, choices: &mut Choices, swarm: &Swarm, cluster: &mut Cluster) {
         for _ in 0..choices.one_of([0, 1, 3, 6]) {
             // Only a list takes a second value.
-            let is_taken = |key: &str| key.split_once('=').is_some_and(|(key, value)| value.contains('/') && has_setting(cluster, key));
-            let is_new = |offer: &Offer| offer.holder == Holder::Cluster && !has_setting(cluster, &offer.key) && !is_taken(&offer.key);
+            let is_taken = |key: &str| {
+                key.split_once('=')
+                    .is_some_and(|(key, value)| value.contains('/') && has_setting(cluster, key))
+            };
+            let is_new = |offer: &Offer| {
+                offer.holder == Holder::Cluster && !has_setting(cluster, &offer.key) && !is_taken(&offer.key)
+            };
             for option in self.draw((choices, swarm, cluster), is_new, 1) {
                 let (key, value) = option.split_once('=').unwrap_or((&option, ""));
                 let is_set = |own: &String| value.split_once('=').is_some_and(|(name, _)| own.contains(name));
@@ -113,7 +124,9 @@ impl Offers {
         let live = || world.live.iter().map(|&id| &world.jobs[id]);
         let running = Vec::from_iter(live().filter(|job| job.is(JobState::Running)).map(|job| job.name()));
         let job = draw.choices.pick(&Vec::from_iter(live().map(|job| job.name())));
-        let limits = |qos, account| Action::SetLimits(Box::new(LimitUpdate { qos, account, ..LimitUpdate::default() }));
+        let limits = |qos, account| {
+            Action::SetLimits(Box::new(LimitUpdate { qos, account, ..LimitUpdate::default() }))
+        };
         let event = |job, nodes| Action::Event(Box::new(Event { job, nodes, slurm: Vec::new() }));
         let mut action = match if only_jobs { 0 } else { draw.choices.between(0, 23) } {
             0..=3 => Action::Update(Box::new(JobUpdate { job: job?, ..JobUpdate::default() })),
@@ -126,7 +139,10 @@ impl Offers {
             9 => limits(None, Some(draw.account()?)),
             10 | 11 => {
                 let name = draw.some_reservation()?;
-                Action::UpdateReservation(Box::new(ReservationUpdate { name, ..ReservationUpdate::default() }))
+                Action::UpdateReservation(Box::new(ReservationUpdate {
+                    name,
+                    ..ReservationUpdate::default()
+                }))
             }
             12 => event(Some(job?), Default::default()),
             13..=15 => event(Some(draw.choices.pick(&running)?), Default::default()),
@@ -135,7 +151,8 @@ impl Offers {
         };
         let (holder, options) = action.options_mut()?;
         *options = self.draw_for(draw, holder, 1);
-        let is_declared = !options.is_empty() && action.features().into_iter().all(|feature| world.has(feature));
+        let is_declared =
+            !options.is_empty() && action.features().into_iter().all(|feature| world.has(feature));
         is_declared.then_some(action)
     }
 }

@@ -70,7 +70,8 @@ impl Swarm {
         let features = capabilities.features.iter().copied().filter(|&feature| feature != Feature::Upgrade);
         // A cluster with a backup has another daemon, and only twins race.
         let is_plain = !is_bluegene && !is_cray && focus != Some(Focus::Accounting);
-        let features = features.filter(|&feature| feature != Feature::Race && (is_plain || feature != Feature::Failover));
+        let features = features
+            .filter(|&feature| feature != Feature::Race && (is_plain || feature != Feature::Failover));
         let features = features.filter(|&feature| choices.percent(chance(feature)));
         let mut features: Features = features.collect();
         // These mean nothing alone.

@@ -5,9 +5,11 @@ use std::collections::VecDeque;
 use super::healing::out_of_service;
 use super::offers::Offers;
 use super::{Choices, Draw, Generator};
-use crate::twins::MOST_RACERS;
 use crate::World;
-use schedcheck_models::{Action, Capabilities, Epilog, Feature, JobState, JobUpdate, Name, Seconds, Step, Twin, Verb};
+use crate::twins::MOST_RACERS;
+use schedcheck_models::{
+    Action, Capabilities, Epilog, Feature, JobState, JobUpdate, Name, Seconds, Step, Twin, Verb,
+};
 
 /// Each kind with its weight and the features that it needs.
 const KINDS: [(Twin, u64, &[Feature]); 9] = [
@@ -62,7 +64,19 @@ impl Twinning {
         }
         let may_restart = capabilities.features.contains(&Feature::Restart);
         let (offers, queued) = (Offers::of(capabilities, twin), VecDeque::new());
-        (Twinning { twin, offers, queued, may_restart, passer_by: None, afterwards: None, rounds: 0, is_over: false }, usable)
+        (
+            Twinning {
+                twin,
+                offers,
+                queued,
+                may_restart,
+                passer_by: None,
+                afterwards: None,
+                rounds: 0,
+                is_over: false,
+            },
+            usable,
+        )
     }
 
     /// A site's cluster stays as it is.
@@ -77,7 +91,8 @@ impl Twinning {
         cluster.backup = self.twin == Twin::Failover;
         (swarm.wide, swarm.invalid) = (false, self.twin == Twin::Refusal);
         self.afterwards = (self.twin == Twin::Emptied).then(|| choices.between(2, 6));
-        generator.steps_left = if self.twin == Twin::Emptied { choices.between(3, 8) } else { choices.between(6, 24) };
+        generator.steps_left =
+            if self.twin == Twin::Emptied { choices.between(3, 8) } else { choices.between(6, 24) };
         generator.healing = None;
         generator.twinning = Some(Box::new(self));
         generator
@@ -89,7 +104,9 @@ impl Twinning {
         match draw.choices.between(0, if world.has(Feature::UpdateJob) { 11 } else { 0 }) {
             1 => update.qos = draw.qos(),
             2 => update.account = draw.account(),
-            3 if world.has(Feature::Partitions) => update.partition.extend(draw.choices.pick(&draw.partition_names())),
+            3 if world.has(Feature::Partitions) => {
+                update.partition.extend(draw.choices.pick(&draw.partition_names()))
+            }
             4 if world.has(Feature::TimeWindows) => update.begin = Some(draw.soon()),
             5.. => update.slurm.extend(self.offers.first_update(draw)),
             _ => {}
@@ -119,7 +136,8 @@ impl Twinning {
         let makers = generator.makers.clone();
         let draw = &mut generator.draw(world);
         let wanted = draw.choices.between(2, MOST_RACERS as u64) as usize;
-        let mut actions = Vec::from_iter((self.may_restart && draw.choices.percent(30)).then_some(Action::Restart));
+        let mut actions =
+            Vec::from_iter((self.may_restart && draw.choices.percent(30)).then_some(Action::Restart));
         let drawn = std::iter::repeat_with(|| draw.action(&makers)).take(50).filter(Action::may_race);
         actions.splice(0..0, drawn.take(wanted - actions.len()).collect::<Vec<_>>());
         (actions.len() > 1).then_some(Step::Together(actions))
@@ -161,7 +179,12 @@ impl Twinning {
         }
         let chance = if self.twin == Twin::Refusal { 55 } else { 45 };
         let draw = &mut generator.draw(world);
-        if let Some(action) = draw.choices.percent(chance).then(|| self.offers.action(draw, self.afterwards.is_some())).flatten() {
+        if let Some(action) = draw
+            .choices
+            .percent(chance)
+            .then(|| self.offers.action(draw, self.afterwards.is_some()))
+            .flatten()
+        {
             generator.steps_left -= u64::from(generator.choices.percent(50));
             return Some(Step::Do(action));
         }
@@ -172,7 +195,16 @@ impl Twinning {
             Step::Together(actions) => actions.iter_mut().for_each(|action| self.offers.add_to(draw, action)),
             _ => {}
         }
-        let is_lasting = |action: &Action| matches!(action.verb(), Verb::UpdatePartition | Verb::RemovePartition | Verb::SetLimits | Verb::AddNodes | Verb::RemoveNodes);
+        let is_lasting = |action: &Action| {
+            matches!(
+                action.verb(),
+                Verb::UpdatePartition
+                    | Verb::RemovePartition
+                    | Verb::SetLimits
+                    | Verb::AddNodes
+                    | Verb::RemoveNodes
+            )
+        };
         match &mut step {
             step if self.afterwards.is_some() && step.actions().iter().any(is_lasting) => {
                 return self.next(generator, world);
@@ -181,7 +213,8 @@ impl Twinning {
                 (request.hold, request.array, request.min_limit, request.deadline) = (true, None, None, None);
                 request.slurm.clear();
                 let update = self.first_update(draw, request.job);
-                self.queued.extend([Action::Update(Box::new(update)), Action::Release(request.job)].map(Step::Do));
+                self.queued
+                    .extend([Action::Update(Box::new(update)), Action::Release(request.job)].map(Step::Do));
             }
             Step::Do(Action::Submit(request)) if self.twin == Twin::PasserBy && self.passer_by.is_none() => {
                 (request.hold, request.array, request.reservation) = (true, None, None);
@@ -192,7 +225,12 @@ impl Twinning {
                 request.epilog = Epilog::Held;
             }
             _ if draw.choices.percent(15) => {
-                self.queued.extend(self.twin.shake().map(Step::Do).or(self.passer_by.take().map(|job| Step::Do(Action::Cancel(job)))));
+                self.queued.extend(
+                    self.twin
+                        .shake()
+                        .map(Step::Do)
+                        .or(self.passer_by.take().map(|job| Step::Do(Action::Cancel(job)))),
+                );
             }
             _ => {}
         }

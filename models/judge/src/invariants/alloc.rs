@@ -7,7 +7,9 @@ use crate::catalog::{Id, LimitExcuse, ResourceExcuse, StateExcuse, Symptom};
 use crate::world::Node;
 use crate::world::gres_serves;
 use crate::{Job, World};
-use schedcheck_models::{Action, Counts, Feature, JobState, Name, NameSet, NodeState, NodeView, Resources, Subject};
+use schedcheck_models::{
+    Action, Counts, Feature, JobState, Name, NameSet, NodeState, NodeView, Resources, Subject,
+};
 
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     let (world, change) = (scene.world, scene.change);
@@ -123,7 +125,8 @@ fn surplus(world: &World, job: &Job, node: &Node, given: &Resources) -> Option<S
     let is_whole = || {
         job.request.exclusive
             || world.gives_whole_nodes(job.terms())
-            || job.request.buffer.is_some() && world.excuses_from(Id::AsRequested, StateExcuse::ExclusiveForBuffer)
+            || job.request.buffer.is_some()
+                && world.excuses_from(Id::AsRequested, StateExcuse::ExclusiveForBuffer)
     };
     let has_more_memory = given.memory > asked.memory.round_up(world.promises.memory_unit);
     match () {

@@ -200,8 +200,10 @@ mod tests {
 
     #[test]
     fn every_invariant_has_a_row() {
-        let rows =
-            crate::INVARIANTS.iter().filter(|own| !own.key.is_of_twin()).map(|own| (own.key, row_of(own.key, Some(Subject::Pool("p".into())))));
+        let rows = crate::INVARIANTS
+            .iter()
+            .filter(|own| !own.key.is_of_twin())
+            .map(|own| (own.key, row_of(own.key, Some(Subject::Pool("p".into())))));
         assert_eq!(Vec::from_iter(rows.filter(|&(_, row)| row == 0)), [(Id::Alive, 0)]);
     }
 }

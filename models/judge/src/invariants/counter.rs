@@ -178,7 +178,8 @@ fn check_scopes(scene: &Scene, verdicts: &mut Verdicts) {
                 };
                 world.excuses_from(Id::MatchesJobs, excuse);
             }
-            let least = if measure == Measure::RunMinutes { world.run_minutes_left(scope) } else { bounds.least };
+            let least =
+                if measure == Measure::RunMinutes { world.run_minutes_left(scope) } else { bounds.least };
             Comparison { what: measure.into(), shown, least: least.min(bounds.most), most: bounds.most }
         };
         let subject = Subject::Scope(scope);

@@ -52,7 +52,8 @@ impl Duties {
     pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
         let world = scene.world;
         self.follow(scene);
-        let has_none = self.deadlines.is_empty() && self.in_reservations.is_empty() && self.counted.is_empty();
+        let has_none =
+            self.deadlines.is_empty() && self.in_reservations.is_empty() && self.counted.is_empty();
         if has_none && self.silent.is_empty() && self.owed.is_empty() {
             return;
         }
@@ -62,7 +63,10 @@ impl Duties {
             let mut seen = earlier.get(&duty).copied().unwrap_or(world.now);
             if world.is_unsure(subject) {
                 continue;
-            } else if scene.rebuilt && seen < world.now && world.excuses_from(id, JobExcuse::DutyAcrossRestart) {
+            } else if scene.rebuilt
+                && seen < world.now
+                && world.excuses_from(id, JobExcuse::DutyAcrossRestart)
+            {
                 seen = world.now;
             } else if world.now > seen + world.patience() {
                 verdicts.check(id, &[subject], duty.neglected(world, seen));
@@ -71,7 +75,8 @@ impl Duties {
             self.owed.insert(duty, seen);
         }
         for (job, changed) in scene.jobs() {
-            let has_accrued = job.view.accruing && !changed.before.as_ref().is_some_and(|before| before.accruing);
+            let has_accrued =
+                job.view.accruing && !changed.before.as_ref().is_some_and(|before| before.accruing);
             let is_done = has_accrued
                 || job.is(JobState::Deadline) && !changed.was(JobState::Deadline)
                 || changed.stopped(job) && world.lost_reservation(scene.change, job);
@@ -94,7 +99,11 @@ impl Duties {
         }
         for &(name, _) in &scene.change.nodes {
             let view = scene.world.node(name);
-            put(&mut self.silent, name, view.is_some_and(|view| view.silent && view.state != NodeState::Down));
+            put(
+                &mut self.silent,
+                name,
+                view.is_some_and(|view| view.silent && view.state != NodeState::Down),
+            );
         }
     }
 
@@ -103,7 +112,9 @@ impl Duties {
         let mut duties: Vec<Duty> = missed.map(|&(_, id)| Duty::EndForDeadline(id)).collect();
         duties.extend(self.in_reservations.iter().filter_map(|&id| for_reservation(world, &world.jobs[id])));
         if world.usage.values().any(|view| view.used.contains_key(&Measure::Accruing)) {
-            duties.extend(self.counted.iter().take(FOLLOWED).filter_map(|&id| for_accrual(world, &world.jobs[id])));
+            duties.extend(
+                self.counted.iter().take(FOLLOWED).filter_map(|&id| for_accrual(world, &world.jobs[id])),
+            );
         }
         duties.extend(self.silent.iter().copied().map(Duty::HearFrom));
         duties
@@ -116,7 +127,8 @@ fn for_reservation(world: &World, job: &Job) -> Option<Duty> {
     if job.is(JobState::Pending) {
         return (view.is_none() && !job.view.held).then_some(Duty::HoldForReservation(job.id));
     }
-    let is_over = view.is_none_or(|view| view.end <= world.now || world.now + world.resolution() < view.start);
+    let is_over =
+        view.is_none_or(|view| view.end <= world.now || world.now + world.resolution() < view.start);
     let overrun = world.promises.leeway.reservation_overrun;
     let may_overrun = || {
         overrun > Seconds::ZERO
@@ -135,9 +147,13 @@ fn for_accrual(world: &World, job: &Job) -> Option<Duty> {
         return is_barred.then_some(Duty::CeaseToAccrue(job.id));
     }
     let is_open = |name: &Name| {
-        world.partitions.get(name).is_some_and(|view| view.state == PartitionState::Up && terms.limit <= view.max_time)
+        world
+            .partitions
+            .get(name)
+            .is_some_and(|view| view.state == PartitionState::Up && terms.limit <= view.max_time)
     };
-    let has_room = |(scope, limit): (_, u64)| world.holdings.usage(scope, Measure::Accruing).most < limit.into();
+    let has_room =
+        |(scope, limit): (_, u64)| world.holdings.usage(scope, Measure::Accruing).most < limit.into();
     // Schedulers differ in whether arrays, and jobs that wait for a reservation or a buffer, are eligible.
     let is_plain = request.array.is_none() && request.reservation.is_none() && request.buffer.is_none();
     let is_due = is_plain
@@ -153,9 +169,11 @@ impl Duty {
     fn subject(self, world: &World) -> (Id, Subject) {
         use Duty::{Accrue, CeaseToAccrue, EndForDeadline, EndWithReservation, HearFrom, HoldForReservation};
         match self {
-            EndForDeadline(id) | EndWithReservation(id) | HoldForReservation(id) | Accrue(id) | CeaseToAccrue(id) => {
-                (Id::Due, world.jobs[id].subject())
-            }
+            EndForDeadline(id)
+            | EndWithReservation(id)
+            | HoldForReservation(id)
+            | Accrue(id)
+            | CeaseToAccrue(id) => (Id::Due, world.jobs[id].subject()),
             HearFrom(node) => (Id::Service, Subject::Node(node)),
         }
     }
@@ -168,12 +186,21 @@ impl Duty {
             Duty::EndWithReservation(_) => {
                 (Symptom::RunsPastItsReservation, "ends", "has been without its reservation", "still runs")
             }
-            Duty::HoldForReservation(_) => {
-                (Symptom::WaitsWithoutItsReservation, "is held or ends", "has been without its reservation", "is not held")
+            Duty::HoldForReservation(_) => (
+                Symptom::WaitsWithoutItsReservation,
+                "is held or ends",
+                "has been without its reservation",
+                "is not held",
+            ),
+            Duty::Accrue(_) => {
+                (Symptom::DoesNotAccrue, "accrues age", "has been eligible, within its limits,", "does not")
             }
-            Duty::Accrue(_) => (Symptom::DoesNotAccrue, "accrues age", "has been eligible, within its limits,", "does not"),
-            Duty::CeaseToAccrue(_) => (Symptom::AccruesWhileIneligible, "accrues no age", "has not been eligible", "does"),
-            Duty::HearFrom(_) => (Symptom::SilentWithoutACause, "is heard from", "has been up", "is still silent"),
+            Duty::CeaseToAccrue(_) => {
+                (Symptom::AccruesWhileIneligible, "accrues no age", "has not been eligible", "does")
+            }
+            Duty::HearFrom(_) => {
+                (Symptom::SilentWithoutACause, "is heard from", "has been up", "is still silent")
+            }
         };
         fail!(symptom, ("{} {right}: it {cause} since {seen}", self.subject(world).1), "it {wrong}")
     }

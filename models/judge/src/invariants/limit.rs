@@ -62,7 +62,11 @@ fn check_usage(scene: &Scene, measure: Measure, verdicts: &mut Verdicts) {
         let is_judged = !is_requeue && !world.is_unsure(job.subject());
         let limits = if is_judged { world.binding_limits(job.terms(), measure) } else { Vec::new() };
         let first = bound.len();
-        bound.extend(limits.into_iter().map(|(scope, limit)| (job, scope, limit, exemption(scene, job, scope, measure))));
+        bound.extend(
+            limits
+                .into_iter()
+                .map(|(scope, limit)| (job, scope, limit, exemption(scene, job, scope, measure))),
+        );
         let is_bound = |scope: &Scope| bound[first..].iter().any(|own| own.1 == *scope && own.3.is_none());
         unbound.extend(world.scopes(job.terms()).into_iter().filter(|scope| !is_bound(scope)));
     }
@@ -155,7 +159,8 @@ fn within_throttle(world: &World, job: &Job, throttle: u32, resumed: bool) -> Ve
 fn is_lifted(world: &World, terms: &Terms, scope: Scope, measure: Measure) -> bool {
     let is_of_resources = matches!(measure, Measure::Cpus | Measure::RunMinutes);
     let lifts = |&(other, _): &(Scope, u64)| {
-        other.qos.is_some() && Bounded::of(other) == if is_of_resources { Bounded::Group } else { Bounded::AccountInQos }
+        other.qos.is_some()
+            && Bounded::of(other) == if is_of_resources { Bounded::Group } else { Bounded::AccountInQos }
     };
     scope.qos.is_none() && scope.user.is_some() && world.limits_on(terms, measure).iter().any(lifts)
 }

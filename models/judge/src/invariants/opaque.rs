@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::scene::Scene;
 use crate::catalog::{Excuse, Granted, Id, OptionExcuse, Tally};
 use crate::{Job, World};
-use schedcheck_models::{Action, Aspect, BookEntry, Cluster, Holder, JobState, Name, Offer, Scope, Subject, those};
+use schedcheck_models::{
+    Action, Aspect, BookEntry, Cluster, Holder, JobState, Name, Offer, Scope, Subject, those,
+};
 
 #[derive(Default)]
 pub(super) struct Waivers {
@@ -27,10 +29,19 @@ pub(crate) fn holders(action: &Action) -> Vec<Subject> {
         Action::Submit(request) => request.each_job().map(Subject::Job).collect(),
         Action::UpdateNode(update) => update.nodes.iter().copied().map(Subject::Node).collect(),
         Action::UpdatePartition(update) => vec![Subject::Partition(update.name)],
-        Action::SetLimits(update) => vec![Subject::Scope(Scope { qos: update.qos, account: update.account, user: None })],
+        Action::SetLimits(update) => {
+            vec![Subject::Scope(Scope { qos: update.qos, account: update.account, user: None })]
+        }
         Action::Event(event) if event.holder() == Holder::Event => vec![Subject::Controller],
-        Action::Event(event) if event.job.is_none() => event.nodes.iter().copied().map(Subject::Node).collect(),
-        _ => action.job().map(Subject::Job).into_iter().chain(action.reservation().map(Subject::Reservation)).collect(),
+        Action::Event(event) if event.job.is_none() => {
+            event.nodes.iter().copied().map(Subject::Node).collect()
+        }
+        _ => action
+            .job()
+            .map(Subject::Job)
+            .into_iter()
+            .chain(action.reservation().map(Subject::Reservation))
+            .collect(),
     }
 }
 
@@ -72,21 +83,27 @@ impl Waivers {
         }
         if !self.disturbed.is_empty() {
             self.shared.clear();
-            self.disturbed.clone().into_iter().for_each(|(holder, aspect)| self.spread(scene, holder, aspect));
+            self.disturbed
+                .clone()
+                .into_iter()
+                .for_each(|(holder, aspect)| self.spread(scene, holder, aspect));
         }
     }
 
     fn spread(&mut self, scene: &Scene, holder: Subject, aspect: Aspect) {
         let world = scene.world;
         let live = world.live.iter().map(|&id| (&world.jobs[id], Default::default()));
-        let changed = scene.jobs().map(|(job, changed)| (job, changed.before.iter().flat_map(|view| view.occupied().to_vec()).collect()));
+        let changed = scene.jobs().map(|(job, changed)| {
+            (job, changed.before.iter().flat_map(|view| view.occupied().to_vec()).collect())
+        });
         let jobs: Vec<(&Job, Vec<_>)> = live.chain(changed).collect();
         let own: Vec<_> = jobs.iter().filter(|(job, before)| reaches(world, holder, job, before)).collect();
         let mut waive = |subject, excuse| _ = self.lasting.insert((subject, excuse));
         let is_of_nodes = matches!(holder, Subject::Node(_) | Subject::Reservation(_));
         for (job, _) in &jobs {
             let is_rival = |other: &Job| {
-                world.compete(other.terms(), job.terms()) || job.request.dependency.iter().any(|on| on.job == other.name())
+                world.compete(other.terms(), job.terms())
+                    || job.request.dependency.iter().any(|on| on.job == other.name())
             };
             if is_of_nodes || own.iter().any(|(other, _)| is_rival(other)) {
                 waive(job.subject(), OptionExcuse::Start);
@@ -122,13 +139,16 @@ impl Waivers {
                 waive(job.subject(), excuse);
             }
             if aspect == Aspect::Sharing {
-                self.shared.extend(before.iter().chain(job.view.occupied().iter()).copied().map(Subject::Node));
+                self.shared
+                    .extend(before.iter().chain(job.view.occupied().iter()).copied().map(Subject::Node));
             }
         }
         let is_kin = |scope: &&Scope| match holder {
             // An account may have been moved under another.
             Subject::Scope(own) => own.qos == scope.qos,
-            Subject::Job(name) => world.job(name).is_some_and(|job| world.scopes(job.terms()).contains(scope)),
+            Subject::Job(name) => {
+                world.job(name).is_some_and(|job| world.scopes(job.terms()).contains(scope))
+            }
             _ => true,
         };
         for &scope in world.usage.keys().filter(|_| excuse == OptionExcuse::Limits).filter(is_kin) {
@@ -138,20 +158,31 @@ impl Waivers {
 
     /// Whether a check that has failed is waived, which is then counted.
     pub fn waive(&mut self, id: Id, subjects: &[Subject]) -> bool {
-        let is_of_cluster = |wanted: &[Aspect]| wanted.iter().any(|&aspect| self.disturbed.contains(&(Subject::Controller, aspect)));
+        let is_of_cluster = |wanted: &[Aspect]| {
+            wanted.iter().any(|&aspect| self.disturbed.contains(&(Subject::Controller, aspect)))
+        };
         let on = |subject: Subject| {
-            let own = self.lasting.iter().filter(move |(waived, _)| *waived == subject).map(|(_, excuse)| *excuse);
+            let own =
+                self.lasting.iter().filter(move |(waived, _)| *waived == subject).map(|(_, excuse)| *excuse);
             let is_of_books = match subject {
                 Subject::Books(_) if is_of_cluster(&[Aspect::Books, Aspect::Unseen, Aspect::Service]) => true,
-                Subject::Books(BookEntry::Usage { .. }) => self.lasting.iter().any(|(_, excuse)| *excuse == OptionExcuse::Books),
+                Subject::Books(BookEntry::Usage { .. }) => {
+                    self.lasting.iter().any(|(_, excuse)| *excuse == OptionExcuse::Books)
+                }
                 _ => false,
             };
-            own.chain(those([(OptionExcuse::Sharing, self.shared.contains(&subject)), (OptionExcuse::Books, is_of_books)]))
+            own.chain(those([
+                (OptionExcuse::Sharing, self.shared.contains(&subject)),
+                (OptionExcuse::Books, is_of_books),
+            ]))
         };
         let of_all = those([
             // A cluster that refuses a job has no subject.
             (OptionExcuse::Start, subjects.is_empty() && !self.disturbed.is_empty()),
-            (OptionExcuse::Answer, self.disturbed.iter().any(|(holder, _)| !matches!(holder, Subject::Job(_)))),
+            (
+                OptionExcuse::Answer,
+                self.disturbed.iter().any(|(holder, _)| !matches!(holder, Subject::Job(_))),
+            ),
         ]);
         let mut excuses = subjects.iter().copied().flat_map(on).chain(of_all).map(Excuse::from);
         let Some(excuse) = excuses.find(|excuse| excuse.ids().contains(&id)) else { return false };

@@ -6,9 +6,16 @@ use crate::world::Node;
 use schedcheck_models::{Name, Terms};
 
 /// In this partition, on nodes that `count` and that are in the job's reservation, if it has one.
-pub(super) fn could_run_in(world: &World, terms: &Terms, partition: Name, count: impl Fn(&Node) -> bool) -> bool {
-    let is_inside = |node: &Node| terms.reservation.is_none_or(|own| node.memberships.reservations.contains(&own));
-    let barred = world.nodes.values().filter(|node| !count(node) || !is_inside(node)).map(|node| node.view.node);
+pub(super) fn could_run_in(
+    world: &World,
+    terms: &Terms,
+    partition: Name,
+    count: impl Fn(&Node) -> bool,
+) -> bool {
+    let is_inside =
+        |node: &Node| terms.reservation.is_none_or(|own| node.memberships.reservations.contains(&own));
+    let barred =
+        world.nodes.values().filter(|node| !count(node) || !is_inside(node)).map(|node| node.view.node);
     let exclude = terms.exclude.iter().copied().chain(barred).collect();
     fits_when_empty(world, &Terms { partitions: vec![partition], exclude, ..terms.clone() })
 }

@@ -21,7 +21,8 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
             judge(begin_is_called_for(scene, job, begin));
         }
         let Some(before) = before else { continue };
-        if view.restarts != before.restarts || job.is(JobState::Pending) && before.state != JobState::Pending {
+        if view.restarts != before.restarts || job.is(JobState::Pending) && before.state != JobState::Pending
+        {
             judge(counts_requeues(scene, job, before));
         } else if view.state > JobState::Suspended {
             judge(keeps_last_run(scene, view, before));
@@ -38,7 +39,8 @@ fn begin_is_called_for(scene: &Scene, job: &Job, shown: Seconds) -> Verdict {
     require!(
         shown <= asked + world.resolution()
             || is_within(LONGEST_PAUSE)
-            || is_within(world.promises.leeway.requeue_pause) && world.excuses(JobExcuse::DeclaredRequeuePause)
+            || is_within(world.promises.leeway.requeue_pause)
+                && world.excuses(JobExcuse::DeclaredRequeuePause)
             || is_put_off_for_buffer(world, Id::Record, job, shown),
         Symptom::BeginTimeWithoutACause,
         ("{} may start from {asked}", job.name()),
@@ -55,7 +57,8 @@ pub(super) fn is_put_off_for_buffer(world: &World, id: Id, job: &Job, begin: Sec
 
 /// The count never falls, has risen by the time that the job waits again, and rises once for each cause.
 fn counts_requeues(scene: &Scene, job: &Job, before: &JobView) -> Verdict {
-    let since_run = job.restarts_at_run.filter(|_| job.is(JobState::Pending)).map(|count| count.saturating_add(1));
+    let since_run =
+        job.restarts_at_run.filter(|_| job.is(JobState::Pending)).map(|count| count.saturating_add(1));
     let least = before.restarts.max(since_run.unwrap_or(0));
     let most = before.restarts.saturating_add(scene.actions.len().max(1) as u32).max(least);
     let (shown, right) = (job.view.restarts, job.view.restarts.clamp(least, most));

@@ -89,7 +89,9 @@ impl Scene<'_> {
             let flags = world.reservation(*name).or(before).into_iter().flat_map(|view| &view.flags);
             context.extend(flags.map(|flag| format!("{flag} reservation")));
             let beside = world.reservations().filter(|other| other.reservation != *name);
-            let kinds = beside.flat_map(|other| those([("recurring", other.period().is_some()), ("sharing", may_share(other))]));
+            let kinds = beside.flat_map(|other| {
+                those([("recurring", other.period().is_some()), ("sharing", may_share(other))])
+            });
             context.extend(kinds.map(|kind| format!("beside a {kind} reservation")));
             let has_spare = world.rooms.keys().any(|room| world.is_spare(room));
             let names_unknown = self.accepted().any(|action| {

@@ -161,7 +161,8 @@ fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
     let waits_first_time = job.is(JobState::Pending) && job.view.restarts == 0 && !job.view.held;
     if let Some(begin) = job.begin.filter(|&begin| waits_first_time && begin > world.now) {
         let shown = job.view.begin.unwrap_or_default();
-        let is_put_off = shown > begin && super::record::is_put_off_for_buffer(world, Id::ReadsBack, job, shown);
+        let is_put_off =
+            shown > begin && super::record::is_put_off_for_buffer(world, Id::ReadsBack, job, shown);
         reading.time(Field::BeginTime, begin, if is_put_off { begin } else { shown });
     }
 

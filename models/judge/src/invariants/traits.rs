@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use schedcheck_models::{BlockTerms, BlueGene, Connection, JobState, Request, Seconds, Subject, Terms, Verb, those};
+use schedcheck_models::{
+    BlockTerms, BlueGene, Connection, JobState, Request, Seconds, Subject, Terms, Verb, those,
+};
 
 use crate::{Job, World};
 
@@ -25,7 +27,10 @@ pub(super) fn history(job: &Job) -> impl Iterator<Item = String> + '_ {
         let verbs = [Some(mark.word()), mark.verb().is_some_and(Verb::rebuilds).then_some("rebuild")];
         verbs.into_iter().flatten().map(move |verb| format!("{verb} while {}", phase(state)))
     });
-    request_traits(&job.request, job.terms()).chain((job.view.restarts > 0).then_some("requeued")).map(String::from).chain(marks)
+    request_traits(&job.request, job.terms())
+        .chain((job.view.restarts > 0).then_some("requeued"))
+        .map(String::from)
+        .chain(marks)
 }
 
 pub(super) fn request_traits(request: &Request, terms: &Terms) -> impl Iterator<Item = &'static str> + use<> {

@@ -7,8 +7,8 @@ use super::{SecondPlay, Turn};
 use crate::catalog::{Granted, Id, Symptom, Tally, TwinExcuse};
 use crate::invariants::{holders, option_word};
 use schedcheck_models::{
-    Action, Aspect, FieldValue, Holder, Occasion, Offer, Promises, Reply, Role, Seconds, Signature,
-    Subject, Twin, Violation, those,
+    Action, Aspect, FieldValue, Holder, Occasion, Offer, Promises, Reply, Role, Seconds, Signature, Subject,
+    Twin, Violation, those,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -75,7 +75,8 @@ impl<'a> Comparison<'a> {
         others: &[Turn],
         death: Option<&str>,
     ) -> Comparison<'a> {
-        let of_cluster = second.cluster.options().filter_map(|own| Offer::find(offers, Holder::Cluster, &own));
+        let of_cluster =
+            second.cluster.options().filter_map(|own| Offer::find(offers, Holder::Cluster, &own));
         let mut this = Comparison {
             second,
             offers,
@@ -90,7 +91,8 @@ impl<'a> Comparison<'a> {
             told: BTreeSet::new(),
             tainted: BTreeSet::new(),
         };
-        let turn_of = |place: usize| place.checked_sub(1).map_or(Some(0), |call| Some(second.calls.get(call)?.turn));
+        let turn_of =
+            |place: usize| place.checked_sub(1).map_or(Some(0), |call| Some(second.calls.get(call)?.turn));
         let mut followed = 0;
         for place in 0.. {
             let Some(number) = turn_of(place).filter(|&number| number < firsts.len()) else { break };
@@ -114,7 +116,10 @@ impl<'a> Comparison<'a> {
     /// Keeps the differences that further plays of the two twins have too.
     pub fn confirm(&mut self, again: &[Difference]) {
         let unsure: Vec<Difference> = self.differences.extract_if(.., |own| !again.contains(own)).collect();
-        unsure.iter().filter(|own| !own.violation.consequence).for_each(|_| _ = self.excuses(TwinExcuse::PlaysDisagree));
+        unsure
+            .iter()
+            .filter(|own| !own.violation.consequence)
+            .for_each(|_| _ = self.excuses(TwinExcuse::PlaysDisagree));
         if self.differences.iter().all(|own| own.violation.consequence) {
             self.differences.clear();
         }
@@ -165,11 +170,15 @@ impl<'a> Comparison<'a> {
 
     fn may_differ(&self, number: usize, Mismatch { subject, role, values, .. }: &Mismatch) -> bool {
         let twin = self.second.twin;
-        let is_hidden = |(job, turns): &(_, std::ops::Range<usize>)| Subject::Job(*job) == *subject && turns.contains(&number);
+        let is_hidden = |(job, turns): &(_, std::ops::Range<usize>)| {
+            Subject::Job(*job) == *subject && turns.contains(&number)
+        };
         match (role, values) {
             _ if self.second.hidden.iter().any(is_hidden) => true,
             (Role::Passing, _) => self.excuses(TwinExcuse::WorkedOutAnew),
-            (Role::Serial, _) if self.second.cluster.priority.is_some() => self.excuses(TwinExcuse::WorkedOutAnew),
+            (Role::Serial, _) if self.second.cluster.priority.is_some() => {
+                self.excuses(TwinExcuse::WorkedOutAnew)
+            }
             (Role::Serial, _) if matches!(twin, Twin::Refusal | Twin::PasserBy | Twin::Emptied) => {
                 self.excuses(TwinExcuse::NumberedInTurn)
             }
@@ -178,7 +187,8 @@ impl<'a> Comparison<'a> {
                 twin == Twin::Update || self.excuses(TwinExcuse::PasserByCounts)
             }
             (_, [Some(FieldValue::Instant { at: own }), Some(FieldValue::Instant { at: other })]) => {
-                self.slack().is_some_and(|slack| own.0.abs_diff(other.0) <= slack.0) && self.excuses(TwinExcuse::InstantsClose)
+                self.slack().is_some_and(|slack| own.0.abs_diff(other.0) <= slack.0)
+                    && self.excuses(TwinExcuse::InstantsClose)
             }
             _ => false,
         }
@@ -191,7 +201,9 @@ impl<'a> Comparison<'a> {
         let moves = cluster.priority.is_some_and(|weights| weights.age > 0 || weights.fair_share > 0);
         let forgets = cluster.min_job_age.is_some();
         match self.second.twin {
-            Twin::Update if is_of_reply && self.is_passing(number) => self.excuses(TwinExcuse::CheckedAtSubmission),
+            Twin::Update if is_of_reply && self.is_passing(number) => {
+                self.excuses(TwinExcuse::CheckedAtSubmission)
+            }
             Twin::PasserBy if is_of_reply && self.is_passing(number) && has_limits() => {
                 self.excuses(TwinExcuse::PasserByCounts)
             }
@@ -211,14 +223,18 @@ impl<'a> Comparison<'a> {
             Reply::Accepted => "accepted".into(),
             Reply::Refused(why) => format!("refused: {why}"),
         };
-        let mut answers = places.iter().zip(other.replies).map(|(&place, reply)| (place, &turn.replies[place], reply));
+        let mut answers =
+            places.iter().zip(other.replies).map(|(&place, reply)| (place, &turn.replies[place], reply));
         let answer = answers.find(|(_, own, others)| own.is_accepted() != others.is_accepted());
         let answer = answer.map(|(place, own, others)| {
             of_controller(format!("answer to {}", turn.actions[place].verb()), [word(own), word(others)])
         });
         let is_of_reply = answer.is_some();
-        let mut found: Vec<Mismatch> = answer.into_iter().chain(self.pictures[0].mismatches(&self.pictures[1])).collect();
-        found.retain(|own| !self.told.contains(&(own.subject, own.name.clone())) && !self.may_differ(number, own));
+        let mut found: Vec<Mismatch> =
+            answer.into_iter().chain(self.pictures[0].mismatches(&self.pictures[1])).collect();
+        found.retain(|own| {
+            !self.told.contains(&(own.subject, own.name.clone())) && !self.may_differ(number, own)
+        });
         let (fates, rest): (Vec<_>, Vec<_>) = found.into_iter().partition(|own| own.role == Role::Fate);
         let is_noted = |own: &Mismatch| own.role == Role::Note && self.was_given(Aspect::Timing);
         if (!fates.is_empty() || rest.iter().any(is_noted)) && self.may_part(number, turn, is_of_reply) {
@@ -232,10 +248,12 @@ impl<'a> Comparison<'a> {
             .into_iter()
             .filter(|own| !has_moved(own.subject))
             .partition(|own| matches!(own.role, Role::Setting | Role::Serial));
-        let in_own_words: BTreeSet<Subject> = settings.iter().filter(|own| !own.is_of_view).map(|own| own.subject).collect();
+        let in_own_words: BTreeSet<Subject> =
+            settings.iter().filter(|own| !own.is_of_view).map(|own| own.subject).collect();
         let before = self.tainted.clone();
         for own in settings {
-            let follows = before.contains(&own.subject) || (own.is_of_view && in_own_words.contains(&own.subject));
+            let follows =
+                before.contains(&own.subject) || (own.is_of_view && in_own_words.contains(&own.subject));
             self.tainted.insert(own.subject);
             self.tell(number, turn, Mismatch { role: Role::Setting, ..own }, follows);
         }
@@ -243,10 +261,12 @@ impl<'a> Comparison<'a> {
             self.tell(number, turn, fate, !self.tainted.is_empty());
             return Err(Parted);
         }
-        let in_own_words: BTreeSet<Subject> = rest.iter().filter(|own| !own.is_of_view).map(|own| own.subject).collect();
+        let in_own_words: BTreeSet<Subject> =
+            rest.iter().filter(|own| !own.is_of_view).map(|own| own.subject).collect();
         for own in rest {
             let is_of_job = matches!(own.subject, Subject::Job(_));
-            let follows = if is_of_job { self.tainted.contains(&own.subject) } else { !self.tainted.is_empty() };
+            let follows =
+                if is_of_job { self.tainted.contains(&own.subject) } else { !self.tainted.is_empty() };
             let is_repeat = own.is_of_view && in_own_words.contains(&own.subject);
             self.tell(number, turn, own, follows || is_repeat);
         }
@@ -256,7 +276,8 @@ impl<'a> Comparison<'a> {
     fn context(&self, subject: Subject) -> BTreeSet<String> {
         let given = self.given.iter().filter(|(_, offer)| offer.holder != Holder::Cluster);
         let options = given.map(|(holder, offer)| option_word(&offer.key, *holder, &[subject]));
-        let met = self.met.iter().filter(|(job, _)| *job == subject).map(|(_, occasion)| format!("met {occasion}"));
+        let met =
+            self.met.iter().filter(|(job, _)| *job == subject).map(|(_, occasion)| format!("met {occasion}"));
         let traits = self.pictures[0].job(subject).into_iter().flat_map(|job| {
             let phase = if job.state.has_ended() { "ended" } else { job.state.word() };
             those([

@@ -27,12 +27,19 @@ fn earlier(time: &mut Seconds) {
 
 pub(super) fn mask_cluster(cluster: &mut Cluster) {
     let of_partitions = cluster.partitions.iter_mut().filter_map(|partition| partition.nodes.as_mut());
-    cluster.nodes.iter_mut().map(|group| &mut group.names).chain(of_partitions).for_each(|nodes| rename(nodes, masked));
+    cluster
+        .nodes
+        .iter_mut()
+        .map(|group| &mut group.names)
+        .chain(of_partitions)
+        .for_each(|nodes| rename(nodes, masked));
 }
 
 pub(super) fn mask(action: &mut Action) {
     let (lists, times): (Vec<&mut Hostlist>, Vec<&mut Option<Seconds>>) = match action {
-        Action::Submit(own) => (vec![&mut own.nodelist, &mut own.exclude], vec![&mut own.begin, &mut own.deadline]),
+        Action::Submit(own) => {
+            (vec![&mut own.nodelist, &mut own.exclude], vec![&mut own.begin, &mut own.deadline])
+        }
         Action::Update(own) => (Vec::new(), vec![&mut own.begin]),
         Action::EndEpilog(own) => (vec![&mut own.nodes], Vec::new()),
         Action::EndHealthCheck(own) => (vec![&mut own.down], Vec::new()),
@@ -58,7 +65,9 @@ pub(super) fn unmask(seen: &mut Observation) {
         let terms = std::sync::Arc::make_mut(&mut job.terms);
         lists.extend([&mut terms.nodelist, &mut terms.exclude, &mut job.planned, &mut job.nodes.names]);
         lists.extend(job.shares.iter_mut().chain(&mut job.cleaning).map(|share| &mut share.nodes));
-        times.extend([&mut terms.deadline, &mut job.begin, &mut job.start, &mut job.end].into_iter().flatten());
+        times.extend(
+            [&mut terms.deadline, &mut job.begin, &mut job.start, &mut job.end].into_iter().flatten(),
+        );
     }
     lists.extend(seen.partitions.iter_mut().map(|view| &mut view.nodes.names));
     for view in &mut seen.reservations {

@@ -28,7 +28,9 @@ pub struct Turn<'a> {
 pub(crate) fn severity(symptom: &str) -> Severity {
     match symptom.to_ascii_lowercase().split(' ').collect::<Vec<_>>()[..] {
         ["controller", "fate", "alive"] => Severity::Crash,
-        ["controller", "fate", ..] | ["job", "fate", "state" | "jobstate" | "shown" | "held"] => Severity::Work,
+        ["controller", "fate", ..] | ["job", "fate", "state" | "jobstate" | "shown" | "held"] => {
+            Severity::Work
+        }
         [_, "note", ..] => Severity::Display,
         _ => Severity::Policy,
     }

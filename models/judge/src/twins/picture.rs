@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use schedcheck_models::write::{flow, tree};
 use schedcheck_models::{
-    FieldValue, JobState, JobView, LicenseView, Measure, NodeView, Observation, PartitionView, ReservationFlag,
-    ReservationView, Role, Seconds, SheetField, Subject, UsageView,
+    FieldValue, JobState, JobView, LicenseView, Measure, NodeView, Observation, PartitionView,
+    ReservationFlag, ReservationView, Role, Seconds, SheetField, Subject, UsageView,
 };
 
 #[derive(Clone, PartialEq)]
@@ -58,7 +58,8 @@ impl View {
             View::License(view) => tree(view),
             // Run minutes fall by a timer. A target need not list a scope that has counted nothing.
             View::Usage(view) => {
-                let used = view.used.iter().filter(|&(&measure, &used)| measure != Measure::RunMinutes && used > 0);
+                let used =
+                    view.used.iter().filter(|&(&measure, &used)| measure != Measure::RunMinutes && used > 0);
                 let field = |(measure, used): (&Measure, &u64)| SheetField {
                     name: measure.to_string(),
                     role: Role::Count,
@@ -86,7 +87,13 @@ fn differing(subject: Subject, sides: [&[SheetField]; 2], is_of_view: bool) -> V
     let fields = sides[0].iter().chain(sides[1].iter().filter(|field| find(0, &field.name).is_none()));
     let mismatch = |SheetField { name, role, .. }: &SheetField| {
         let values = [0, 1].map(|side| find(side, name).map(|field| field.value.clone()));
-        (values[0] != values[1]).then(|| Mismatch { subject, name: name.clone(), role: *role, values, is_of_view })
+        (values[0] != values[1]).then(|| Mismatch {
+            subject,
+            name: name.clone(),
+            role: *role,
+            values,
+            is_of_view,
+        })
     };
     fields.filter_map(mismatch).collect()
 }
@@ -105,8 +112,16 @@ impl Picture {
         }
         let views = (seen.jobs.iter().map(|own| (Subject::Job(own.job), View::Job(own.clone()))))
             .chain(seen.nodes.iter().map(|own| (Subject::Node(own.node), View::Node(own.clone()))))
-            .chain(seen.partitions.iter().map(|own| (Subject::Partition(own.partition), View::Partition(own.clone()))))
-            .chain(seen.reservations.iter().map(|own| (Subject::Reservation(own.reservation), View::Reservation(own.clone()))))
+            .chain(
+                seen.partitions
+                    .iter()
+                    .map(|own| (Subject::Partition(own.partition), View::Partition(own.clone()))),
+            )
+            .chain(
+                seen.reservations
+                    .iter()
+                    .map(|own| (Subject::Reservation(own.reservation), View::Reservation(own.clone()))),
+            )
             .chain(seen.licenses.iter().map(|own| (Subject::License(own.license), View::License(*own))))
             .chain(seen.usage.iter().map(|own| (Subject::Scope(own.scope), View::Usage(own.clone()))));
         self.views.extend(views);
@@ -135,11 +150,16 @@ impl Picture {
         let of_view = |view: &View| match view {
             View::Job(job) if job.state == JobState::Running => vec![job.end],
             View::Job(JobView { state: JobState::Pending, begin, terms, .. }) => {
-                let last_start = terms.deadline.map(|deadline| deadline - terms.min_limit.unwrap_or(terms.limit));
+                let last_start =
+                    terms.deadline.map(|deadline| deadline - terms.min_limit.unwrap_or(terms.limit));
                 vec![*begin, terms.deadline, last_start]
             }
             View::Reservation(view) => {
-                vec![Some(view.start), Some(view.end), view.flags.contains(&ReservationFlag::PurgeComp).then_some(now)]
+                vec![
+                    Some(view.start),
+                    Some(view.end),
+                    view.flags.contains(&ReservationFlag::PurgeComp).then_some(now),
+                ]
             }
             _ => Vec::new(),
         };
@@ -154,7 +174,13 @@ impl Picture {
             let views = [self, other].map(|picture| picture.views.get(&subject));
             if views.contains(&None) && !matches!(subject, Subject::Scope(_)) {
                 let values = views.map(|view| view.map(|_| FieldValue::Text("yes".into())));
-                found.push(Mismatch { subject, name: "shown".into(), role: Role::Fate, values, is_of_view: true });
+                found.push(Mismatch {
+                    subject,
+                    name: "shown".into(),
+                    role: Role::Fate,
+                    values,
+                    is_of_view: true,
+                });
             } else if views[0] != views[1] {
                 let [own, others] = views.map(|view| view.map(View::fields).unwrap_or_default());
                 found.extend(differing(subject, [&own, &others], true));
@@ -162,7 +188,8 @@ impl Picture {
         }
         let subjects: BTreeSet<Subject> = self.sheets.keys().chain(other.sheets.keys()).copied().collect();
         for subject in subjects {
-            let sheets = [self, other].map(|picture| picture.sheets.get(&subject).map_or(&[][..], Vec::as_slice));
+            let sheets =
+                [self, other].map(|picture| picture.sheets.get(&subject).map_or(&[][..], Vec::as_slice));
             if sheets[0] != sheets[1] {
                 found.extend(differing(subject, sheets, false));
             }

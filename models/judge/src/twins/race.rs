@@ -27,7 +27,9 @@ fn picture(turns: &[Turn]) -> Picture {
 impl SecondPlay {
     /// Ends the play with the last call whose actions can race. Returns whether there is one.
     pub(super) fn race_at_last(&mut self) -> bool {
-        let is_race = |call: &Call| (2..=MOST_RACERS).contains(&call.actions.len()) && call.actions.iter().all(Action::may_race);
+        let is_race = |call: &Call| {
+            (2..=MOST_RACERS).contains(&call.actions.len()) && call.actions.iter().all(Action::may_race)
+        };
         let Some(last) = self.calls.iter().rposition(is_race) else { return false };
         self.calls.truncate(last + 1);
         (self.races, self.first) = (true, self.calls[last].turn);
@@ -39,11 +41,13 @@ impl SecondPlay {
         let Some((race, earlier)) = self.calls.split_last() else { return Vec::new() };
         let mut orders = permutations(&race.places);
         if race.actions.contains(&Action::Restart) && !replies.iter().all(Reply::is_accepted) {
-            let heard: Vec<usize> = race.places.iter().copied().filter(|&place| replies[place].is_accepted()).collect();
+            let heard: Vec<usize> =
+                race.places.iter().copied().filter(|&place| replies[place].is_accepted()).collect();
             orders.extend(permutations(&heard));
         }
         let whole = orders.iter().skip(1).map(|order| vec![&order[..]]);
-        let parted = orders.iter().flat_map(|order| (1..order.len()).map(|pass| vec![&order[..pass], &order[pass..]]));
+        let parted =
+            orders.iter().flat_map(|order| (1..order.len()).map(|pass| vec![&order[..pass], &order[pass..]]));
         let play = |parts: Vec<&[usize]>| {
             let call = |places: &[usize]| Call {
                 actions: places.iter().map(|&place| race.actions[place].clone()).collect(),
@@ -62,12 +66,16 @@ impl SecondPlay {
         let last = self.calls.iter().zip(&turns[1..]).filter(|(call, _)| call.turn == self.first);
         let mut answers = last.flat_map(|(call, turn)| call.places.iter().zip(turn.replies));
         let is_close = |values: &[Option<FieldValue>; 2]| match values {
-            [Some(FieldValue::Instant { at: own }), Some(FieldValue::Instant { at: other })] => own.0.abs_diff(other.0) <= slack.0,
+            [Some(FieldValue::Instant { at: own }), Some(FieldValue::Instant { at: other })] => {
+                own.0.abs_diff(other.0) <= slack.0
+            }
             _ => false,
         };
         let mismatches = picture(turns).mismatches(&picture(raced));
         answers.all(|(&place, reply)| reply.is_accepted() || !race.replies[place].is_accepted())
-            && mismatches.iter().all(|own| matches!(own.role, Role::Note | Role::Passing | Role::Serial) || is_close(&own.values))
+            && mismatches.iter().all(|own| {
+                matches!(own.role, Role::Note | Role::Passing | Role::Serial) || is_close(&own.values)
+            })
     }
 
     /// Whether the two plays showed the same before the race.

@@ -34,8 +34,15 @@ pub struct SecondPlay {
 }
 
 /// What a fresh cluster would lack.
-const LASTING: [Verb; 7] =
-    [Verb::UpdatePartition, Verb::RemovePartition, Verb::AddNodes, Verb::RemoveNodes, Verb::SetLimits, Verb::UpdateNode, Verb::Event];
+const LASTING: [Verb; 7] = [
+    Verb::UpdatePartition,
+    Verb::RemovePartition,
+    Verb::AddNodes,
+    Verb::RemoveNodes,
+    Verb::SetLimits,
+    Verb::UpdateNode,
+    Verb::Event,
+];
 
 fn names_job(action: &Action, job: Name) -> bool {
     matches!(action, Action::Submit(request) if request.dependency.iter().any(|on| on.job == job))
@@ -44,7 +51,8 @@ fn names_job(action: &Action, job: Name) -> bool {
 
 /// The submission that asks at once for what the update sets, if there is one.
 fn merged(request: &Request, update: &JobUpdate, offers: &[Offer]) -> Option<Request> {
-    let JobUpdate { job, limit, nodes, memory, licenses, begin, partition, account, qos, slurm } = update.clone();
+    let JobUpdate { job, limit, nodes, memory, licenses, begin, partition, account, qos, slurm } =
+        update.clone();
     // What follows from the old value is not asked for again: a cut limit, or a size that an option has implied.
     let is_derived = |option: &String| {
         Offer::find(offers, Holder::Submit, option).is_none_or(|offer| offer.disturbs.contains(&Aspect::Size))
@@ -56,7 +64,8 @@ fn merged(request: &Request, update: &JobUpdate, offers: &[Offer]) -> Option<Req
     let mut request = request.clone();
     for option in &slurm {
         let offer = Offer::find(offers, Holder::Update, option)?;
-        let (key, rest) = (offer.submitted_as.as_ref()?, offer.rest_of(option).filter(|rest| !rest.is_empty())?);
+        let (key, rest) =
+            (offer.submitted_as.as_ref()?, offer.rest_of(option).filter(|rest| !rest.is_empty())?);
         request.slurm.retain(|own| own.split('=').next() != Some(key));
         request.slurm.push(format!("{key}{rest}"));
     }
@@ -82,18 +91,29 @@ impl SecondPlay {
             places: (0..own.actions.len()).collect(),
         };
         let calls = turns.iter().enumerate().skip(1).map(call).collect();
-        SecondPlay { twin, cluster: cluster.clone(), calls, hidden: Vec::new(), passing: Vec::new(), races: false, first: 0 }
+        SecondPlay {
+            twin,
+            cluster: cluster.clone(),
+            calls,
+            hidden: Vec::new(),
+            passing: Vec::new(),
+            races: false,
+            first: 0,
+        }
     }
 
     /// Absent if the play has nothing that its twin would change. The cluster is completed.
     pub fn of(twin: Twin, cluster: &Cluster, offers: &[Offer], turns: &[Turn]) -> Option<SecondPlay> {
         let mut play = SecondPlay::unchanged(twin, cluster, turns);
         let is_timed = |offer: &Offer| offer.disturbs.contains(&Aspect::Service);
-        let has_idle_timer = cluster.options().any(|option| Offer::find(offers, Holder::Cluster, &option).is_some_and(is_timed));
+        let has_idle_timer = cluster
+            .options()
+            .any(|option| Offer::find(offers, Holder::Cluster, &option).is_some_and(is_timed));
         let is_changed = match twin {
-            Twin::Restart | Twin::Reconfigure | Twin::Failover => {
-                play.leave_out(turns, |_, action, is_accepted| is_accepted && Some(action) == twin.shake().as_ref())
-            }
+            Twin::Restart | Twin::Reconfigure | Twin::Failover => play
+                .leave_out(turns, |_, action, is_accepted| {
+                    is_accepted && Some(action) == twin.shake().as_ref()
+                }),
             Twin::Refusal => play.leave_out(turns, |_, _, is_accepted| !is_accepted),
             Twin::Update => play.merge_updates(turns, offers),
             Twin::PasserBy => play.leave_out_passers_by(turns),
@@ -121,7 +141,8 @@ impl SecondPlay {
         for call in &mut self.calls {
             let turn = turns[call.turn];
             let kept = call.actions.iter().cloned().zip(call.places.iter().copied());
-            let kept = kept.filter(|(action, place)| !is_out(call.turn, action, turn.replies[*place].is_accepted()));
+            let kept =
+                kept.filter(|(action, place)| !is_out(call.turn, action, turn.replies[*place].is_accepted()));
             let (actions, places): (Vec<_>, Vec<_>) = kept.unzip();
             if actions.len() < call.actions.len() {
                 let at = if actions.is_empty() { turn.observation.now } else { call.at };
@@ -133,7 +154,11 @@ impl SecondPlay {
 
     fn merge_updates(&mut self, turns: &[Turn], offers: &[Offer]) -> bool {
         let mut updates = Vec::new();
-        for (turn, pair) in turns.windows(2).enumerate().filter(|(_, pair)| pair.iter().all(|own| own.accepted().count() == 1)) {
+        for (turn, pair) in turns
+            .windows(2)
+            .enumerate()
+            .filter(|(_, pair)| pair.iter().all(|own| own.accepted().count() == 1))
+        {
             if let ([Action::Submit(request)], [Action::Update(update)]) = (pair[0].actions, pair[1].actions)
                 && let Some(request) = merged(request, update, offers)
             {
@@ -147,7 +172,8 @@ impl SecondPlay {
     }
 
     fn leave_out_passers_by(&mut self, turns: &[Turn]) -> bool {
-        let all = || turns.iter().enumerate().flat_map(|(turn, own)| own.answered().map(move |pair| (turn, pair)));
+        let all =
+            || turns.iter().enumerate().flat_map(|(turn, own)| own.answered().map(move |pair| (turn, pair)));
         for (came, (action, is_accepted)) in all() {
             let Action::Submit(request) = action else { continue };
             // A reservation stays while a job names it.
@@ -159,8 +185,10 @@ impl SecondPlay {
                 Action::Update(update) => update.slurm.is_empty(),
                 _ => matches!(action, Action::Hold(_) | Action::Cancel(_)),
             };
-            let left = own.iter().find(|(_, (action, is_accepted))| *is_accepted && action.verb() == Verb::Cancel);
-            if let Some((left, _)) = left.filter(|_| own.iter().all(|(_, (action, _))| keeps_it_held(action))) {
+            let left =
+                own.iter().find(|(_, (action, is_accepted))| *is_accepted && action.verb() == Verb::Cancel);
+            if let Some((left, _)) = left.filter(|_| own.iter().all(|(_, (action, _))| keeps_it_held(action)))
+            {
                 self.hidden.push((request.job, 0..usize::MAX));
                 self.passing.push(came..*left + 1);
             }
@@ -174,7 +202,10 @@ impl SecondPlay {
 
     fn disguise(&mut self, turns: &[Turn]) -> bool {
         disguise::mask_cluster(&mut self.cluster);
-        self.calls.insert(0, Call { turn: 0, at: turns[0].observation.now, actions: Vec::new(), places: Vec::new() });
+        self.calls.insert(
+            0,
+            Call { turn: 0, at: turns[0].observation.now, actions: Vec::new(), places: Vec::new() },
+        );
         for call in &mut self.calls {
             call.at = call.at + disguise::SHIFT;
             call.actions.iter_mut().for_each(disguise::mask);
@@ -185,7 +216,8 @@ impl SecondPlay {
     fn begin_where_emptied(&mut self, turns: &[Turn]) -> bool {
         let (mut picture, mut jobs, mut cut) = (Picture::default(), Vec::new(), None);
         let submits = |turn: &Turn| turn.accepted().any(|action| action.verb() == Verb::Submit);
-        let is_as_declared = |turn: &&Turn| turn.actions.iter().all(|action| !LASTING.contains(&action.verb()));
+        let is_as_declared =
+            |turn: &&Turn| turn.actions.iter().all(|action| !LASTING.contains(&action.verb()));
         for (number, turn) in turns.iter().take_while(is_as_declared).enumerate() {
             picture.follow(turn.observation);
             jobs.extend(turn.observation.jobs.iter().map(|view| view.job));
@@ -196,7 +228,8 @@ impl SecondPlay {
         let Some((first, jobs)) = cut else { return false };
         let is_of_before = |action: &Action| jobs.iter().any(|&job| names_job(action, job));
         let later = self.calls.drain(first..).take_while(|call| !call.actions.iter().any(is_of_before));
-        let wait = Call { turn: first, at: turns[first].observation.now, actions: Vec::new(), places: Vec::new() };
+        let wait =
+            Call { turn: first, at: turns[first].observation.now, actions: Vec::new(), places: Vec::new() };
         self.calls = [wait].into_iter().chain(later).collect();
         self.hidden = jobs.into_iter().map(|job| (job, 0..usize::MAX)).collect();
         self.first = first;

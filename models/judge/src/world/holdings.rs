@@ -90,14 +90,16 @@ impl World {
 
     /// At the least. A job that may run for a year or more is left out, as schedulers differ in what it counts.
     pub(crate) fn run_minutes_left(&self, scope: Scope) -> u128 {
-        let Burning { weight, weighted_ends } = self.holdings.burning.get(&scope).copied().unwrap_or_default();
+        let Burning { weight, weighted_ends } =
+            self.holdings.burning.get(&scope).copied().unwrap_or_default();
         weighted_ends.saturating_sub(weight * u128::from((self.now + self.resolution()).0)) / 60_000
     }
 
     fn burning(&self, view: &JobView) -> Option<Burning> {
         let is_counted = view.state == JobState::Running && view.terms.limit < Seconds::days(365);
         let end = view.end.filter(|&end| is_counted && end <= Seconds::MAX)?;
-        let weight = ((cpus_given(view) as f64 * self.usage_factor(&view.terms) * 1000.0) as u128).min(1 << 56);
+        let weight =
+            ((cpus_given(view) as f64 * self.usage_factor(&view.terms) * 1000.0) as u128).min(1 << 56);
         Some(Burning { weight, weighted_ends: weight * u128::from(end.0) })
     }
 

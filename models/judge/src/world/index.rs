@@ -72,8 +72,8 @@ impl World {
         let stays = both.is_some_and(|(a, b)| {
             a.state == b.state && a.nodes == b.nodes && a.shares == b.shares && a.cleaning == b.cleaning
         });
-        let holds_the_same =
-            stays && both.is_some_and(|(a, b)| (a.accruing, a.end) == (b.accruing, b.end) && a.terms == b.terms);
+        let holds_the_same = stays
+            && both.is_some_and(|(a, b)| (a.accruing, a.end) == (b.accruing, b.end) && a.terms == b.terms);
         let is_counted = |view: &JobView| {
             job.request.array.is_some() || view.terms.account.is_some() || !view.terms.licenses.is_empty()
         };

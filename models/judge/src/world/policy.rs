@@ -126,7 +126,8 @@ impl World {
     /// schedulers differ in what overrides an account's limit for each user.
     pub(crate) fn possible_limits(&self, terms: &Terms, measure: Measure) -> Vec<(Scope, u64)> {
         let (mut limits, binding) = (self.limits_on(terms, measure), self.binding_limits(terms, measure));
-        let is_in_doubt = |scope: Scope| terms.partitions.len() > 1 || scope.qos.is_none() && scope.user.is_some();
+        let is_in_doubt =
+            |scope: Scope| terms.partitions.len() > 1 || scope.qos.is_none() && scope.user.is_some();
         limits.retain(|limit| binding.contains(limit) || is_in_doubt(limit.0));
         limits
     }

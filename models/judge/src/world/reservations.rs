@@ -31,7 +31,8 @@ impl World {
             let is_over = |view: &ReservationView| view.end <= self.now + self.resolution();
             let before = change.reservations.get(&name).and_then(Option::as_ref);
             self.reservation(name).is_none_or(|view| {
-                let has_moved_on = |before: &ReservationView| before.start <= self.now && self.now < view.start;
+                let has_moved_on =
+                    |before: &ReservationView| before.start <= self.now && self.now < view.start;
                 is_over(view) || before.is_some_and(|before| is_over(before) || has_moved_on(before))
             })
         })

@@ -44,8 +44,11 @@ impl Controller {
         let (now, job) = (self.now, &mut self.jobs[id]);
         let begin = job.begin.filter(|begin| *begin > now && !self.fault.is(Fault::BeginIgnored));
         let is_overlooked = self.fault.is(Fault::DependentJobOutlivesDeadline) && !job.awaits.is_empty();
-        let too_late =
-            if self.fault.is(Fault::DeadlineIgnored) || is_overlooked { Seconds::UNLIMITED } else { too_late(&job.terms) };
+        let too_late = if self.fault.is(Fault::DeadlineIgnored) || is_overlooked {
+            Seconds::UNLIMITED
+        } else {
+            too_late(&job.terms)
+        };
         let is_held = job.held && !(self.fault.is(Fault::RequeueIgnoresHold) && job.restarts > 0);
         job.is_eligible =
             job.state == JobState::Pending && !is_held && begin.is_none() && job.awaits.is_empty();

@@ -188,7 +188,9 @@ impl Controller {
             Action::UpdateNode(update) => self.node_ids(&update.nodes).map(drop),
             Action::Reconfigure => self.reconfigure(),
             Action::Restart => self.restart(),
-            Action::Failover => require(self.cluster.backup, "there is no backup").and_then(|()| self.restart()),
+            Action::Failover => {
+                require(self.cluster.backup, "there is no backup").and_then(|()| self.restart())
+            }
             Action::Event(_) => require(false, "there is no such event"),
             Action::Crash => self.crash(),
             Action::Upgrade => self.upgrade(),

@@ -83,7 +83,9 @@ impl Controller {
         if terms.account.is_some() || cluster.has_accounts() {
             let account = terms.account.and_then(|name| cluster.find_account(name));
             require(
-                account.is_some_and(|account| account.users.contains(&terms.user) || self.fault.is(Fault::ForeignAccountAccepted)),
+                account.is_some_and(|account| {
+                    account.users.contains(&terms.user) || self.fault.is(Fault::ForeignAccountAccepted)
+                }),
                 "the user has no such account",
             )?;
         }

@@ -50,7 +50,8 @@ impl Parameters {
             parameters.values.insert("Prolog", format!("{RUN}/{PROLOG}"));
         }
         if parameters.value("SuspendTime").is_some() {
-            let programs = [("SuspendProgram", POWER_OFF), ("ResumeProgram", POWER_ON), ("RebootProgram", POWER_ON)];
+            let programs =
+                [("SuspendProgram", POWER_OFF), ("ResumeProgram", POWER_ON), ("RebootProgram", POWER_ON)];
             parameters.values.extend(programs.map(|(key, stub)| (key, format!("{RUN}/{stub}"))));
             parameters.values.insert("ResumeTimeout", "300".into());
             parameters.append("SlurmctldParameters", "reboot_from_controller");
@@ -183,7 +184,10 @@ fn implied(cluster: &Cluster, names: &Names, dialect: &Dialect) -> BTreeMap<&'st
 impl fmt::Display for Parameters {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         // That one is a line of topology.conf.
-        self.values.iter().filter(|(key, _)| **key != "BlockSizes").try_for_each(|(key, value)| writeln!(f, "{key}={value}"))?;
+        self.values
+            .iter()
+            .filter(|(key, _)| **key != "BlockSizes")
+            .try_for_each(|(key, value)| writeln!(f, "{key}={value}"))?;
         let spell = |(name, value): (&String, &String)| match value.as_str() {
             "" => name.clone(),
             _ => format!("{name}={value}"),

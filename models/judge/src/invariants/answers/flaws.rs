@@ -20,8 +20,10 @@ pub(super) fn of(world: &World, action: &Action) -> Option<(Flaw, Name)> {
 fn check(world: &World, action: &Action) -> Checked {
     let cluster = &world.cluster;
     each(action.job(), Flaw::UnknownJob, |job| world.has_had_job(job))?;
-    let nodes = |names: &[Name]| each(names.iter().copied(), Flaw::UnknownNode, |node| world.node(node).is_some());
-    let users = |names: &[Name]| each(names.iter().copied(), Flaw::UnknownUser, |user| cluster.users.contains(&user));
+    let nodes =
+        |names: &[Name]| each(names.iter().copied(), Flaw::UnknownNode, |node| world.node(node).is_some());
+    let users =
+        |names: &[Name]| each(names.iter().copied(), Flaw::UnknownUser, |user| cluster.users.contains(&user));
     let is_there = |name| world.reservation(name).is_some();
     match action {
         Action::Submit(request) => {
@@ -38,7 +40,10 @@ fn check(world: &World, action: &Action) -> Checked {
         Action::Reserve(asked) => {
             let may_be_gone = |name| {
                 let view = world.reservation(name);
-                view.is_none_or(|view| view.end <= world.now + world.patience() || view.flags.contains(&ReservationFlag::PurgeComp))
+                view.is_none_or(|view| {
+                    view.end <= world.now + world.patience()
+                        || view.flags.contains(&ReservationFlag::PurgeComp)
+                })
             };
             each([asked.name], Flaw::NameInUse, may_be_gone)?;
             nodes(&asked.nodes).and(users(&asked.users))
@@ -74,7 +79,9 @@ fn association(world: &World, user: Name, account: Option<Name>, qos: Option<Nam
     }
     each(qos, Flaw::UnknownQos, |name| cluster.find_qos(name).is_some())?;
     each(account, Flaw::UnknownAccount, |name| cluster.find_account(name).is_some())?;
-    each(account, Flaw::ForeignAccount, |name| cluster.find_account(name).is_some_and(|own| own.users.contains(&user)))
+    each(account, Flaw::ForeignAccount, |name| {
+        cluster.find_account(name).is_some_and(|own| own.users.contains(&user))
+    })
 }
 
 fn of_request(world: &World, request: &Request) -> Checked {

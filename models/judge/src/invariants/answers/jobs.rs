@@ -7,7 +7,9 @@ use crate::invariants::possible::could_run_in;
 use crate::world::apply_update;
 use crate::{Job, World};
 use schedcheck_models::JobState::{Pending, Running, Suspended};
-use schedcheck_models::{Action, JobUpdate, Measure, Name, PartitionState, Request, Scope, Seconds, Terms, those};
+use schedcheck_models::{
+    Action, JobUpdate, Measure, Name, PartitionState, Request, Scope, Seconds, Terms, those,
+};
 
 /// What the job would ask for, if the action were accepted.
 pub(super) fn new_terms(world: &World, action: &Action) -> Option<Terms> {
@@ -50,12 +52,18 @@ pub(super) fn is_sound(world: &World, action: &Action) -> bool {
     match (action, &terms) {
         (Action::Cancel(_), _) => job.is(Pending) || job.is(Running) || job.is(Suspended),
         (Action::Hold(_), _) => job.is(Pending),
-        (Action::Release(_), _) => job.is(Pending) && job.view.held && is_valid(world, job.terms(), job.begin),
-        (Action::Requeue(_), _) => (runs || job.is(Suspended)) && is_intact() && keeps_its_reservation(world, job.terms()),
+        (Action::Release(_), _) => {
+            job.is(Pending) && job.view.held && is_valid(world, job.terms(), job.begin)
+        }
+        (Action::Requeue(_), _) => {
+            (runs || job.is(Suspended)) && is_intact() && keeps_its_reservation(world, job.terms())
+        }
         (Action::Suspend(_), _) => runs && world.machine.is_none(),
         (Action::Resume(_), _) => {
             let mut nodes = job.view.nodes.names.iter().map(|name| world.nodes.get(name));
-            job.is(Suspended) && job.suspended_by_hand && nodes.all(|node| node.is_some_and(|node| node.tenants.len() == 1))
+            job.is(Suspended)
+                && job.suspended_by_hand
+                && nodes.all(|node| node.is_some_and(|node| node.tenants.len() == 1))
         }
         (Action::Update(update), Some(terms)) if job.is(Pending) => {
             let counted = world.scopes(job.terms());
@@ -64,7 +72,9 @@ pub(super) fn is_sound(world: &World, action: &Action) -> bool {
                 && update.begin.is_none_or(|begin| begin > world.now + margin(world))
                 && is_valid(world, job.terms(), job.begin)
                 && is_valid(world, terms, update.begin.or(job.begin))
-                && has_room_in_queue(world, terms, |scope| u64::from(!counted.contains(&scope)) * job.request.job_count())
+                && has_room_in_queue(world, terms, |scope| {
+                    u64::from(!counted.contains(&scope)) * job.request.job_count()
+                })
         }
         (Action::Update(update), Some(terms)) => runs && may_get_limit(world, job, update, terms),
         _ => false,
@@ -89,7 +99,10 @@ fn takes_jobs(world: &World, partition: Name) -> bool {
 
 fn allows_time(world: &World, terms: &Terms) -> bool {
     let allows = |&name: &Name| {
-        world.cluster.find_partition(name).is_some_and(|own| own.max_time.is_none_or(|most| terms.limit <= most))
+        world
+            .cluster
+            .find_partition(name)
+            .is_some_and(|own| own.max_time.is_none_or(|most| terms.limit <= most))
     };
     is_plain_length(terms.limit)
         && terms.min_limit.is_none_or(|least| is_plain_length(least) && least <= terms.limit)
@@ -118,7 +131,9 @@ fn is_valid(world: &World, terms: &Terms, begin: Option<Seconds>) -> bool {
         && terms.exclude.iter().all(|&node| world.node(node).is_some())
         && terms.account.is_some() == world.cluster.has_accounts()
         && start <= world.now + LONGEST
-        && terms.deadline.is_none_or(|deadline| start + terms.limit + margin(world) <= deadline && deadline <= world.now + LONGEST)
+        && terms.deadline.is_none_or(|deadline| {
+            start + terms.limit + margin(world) <= deadline && deadline <= world.now + LONGEST
+        })
         && allows_time(world, terms)
         && keeps_its_reservation(world, terms)
         && is_within_limits_alone(world, terms)
@@ -128,10 +143,11 @@ fn is_valid(world: &World, terms: &Terms, begin: Option<Seconds>) -> bool {
 
 fn is_within_limits_alone(world: &World, terms: &Terms) -> bool {
     let cpus = world.most_cpus_for(terms);
-    let minutes = world.full_run_minutes(terms, cpus).max(cpus.saturating_mul(terms.limit.0.div_ceil(60).into()));
-    [(Measure::Jobs, 1), (Measure::Cpus, cpus), (Measure::RunMinutes, minutes)]
-        .into_iter()
-        .all(|(measure, own)| world.possible_limits(terms, measure).iter().all(|&(_, limit)| own <= limit.into()))
+    let minutes =
+        world.full_run_minutes(terms, cpus).max(cpus.saturating_mul(terms.limit.0.div_ceil(60).into()));
+    [(Measure::Jobs, 1), (Measure::Cpus, cpus), (Measure::RunMinutes, minutes)].into_iter().all(
+        |(measure, own)| world.possible_limits(terms, measure).iter().all(|&(_, limit)| own <= limit.into()),
+    )
 }
 
 fn has_room_in_queue(world: &World, terms: &Terms, added: impl Fn(Scope) -> u64) -> bool {

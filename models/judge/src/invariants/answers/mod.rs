@@ -40,7 +40,9 @@ fn is_sound(world: &World, action: &Action) -> bool {
     flaws::of(world, action).is_none()
         && action.options().is_none_or(|(_, options)| options.is_empty())
         && !subjects.into_iter().any(|subject| world.is_unsure(subject))
-        && (jobs::is_sound(world, action) || reservations::is_sound(world, action) || places::is_sound(world, action))
+        && (jobs::is_sound(world, action)
+            || reservations::is_sound(world, action)
+            || places::is_sound(world, action))
 }
 
 /// What the action is about, and then what else decides on it.
@@ -94,7 +96,11 @@ impl Answers {
             let verb = action.verb();
             let wrong = || match (ruling, reply) {
                 (&Ruling::Forbidden(flaw, name), _) => {
-                    fail!(Symptom::AcceptedWith(verb, flaw), "{verb} is refused for {flaw}: {name}", "it was accepted")
+                    fail!(
+                        Symptom::AcceptedWith(verb, flaw),
+                        "{verb} is refused for {flaw}: {name}",
+                        "it was accepted"
+                    )
                 }
                 (_, Reply::Refused(words)) => fail!(
                     Symptom::RefusedWithoutACause(verb),
@@ -106,7 +112,9 @@ impl Answers {
             let is_wrong = match (ruling, reply.is_accepted()) {
                 (Ruling::Forbidden(..), is_accepted) => is_accepted,
                 (Ruling::Allowed, true) => false,
-                (Ruling::Allowed, false) if is_sound(world, action) && !self.is_excused(world, action) => true,
+                (Ruling::Allowed, false) if is_sound(world, action) && !self.is_excused(world, action) => {
+                    true
+                }
                 _ => continue,
             };
             match is_wrong {
@@ -117,7 +125,8 @@ impl Answers {
     }
 
     fn is_excused(&self, world: &World, action: &Action) -> bool {
-        jobs::declared_cause(world, action, self.submitted).is_some_and(|excuse: Excuse| world.excuses_from(Id::Answer, excuse))
+        jobs::declared_cause(world, action, self.submitted)
+            .is_some_and(|excuse: Excuse| world.excuses_from(Id::Answer, excuse))
     }
 }
 

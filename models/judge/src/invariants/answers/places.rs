@@ -12,7 +12,8 @@ pub(super) fn is_sound(world: &World, action: &Action) -> bool {
         _ if world.machine.is_some() => false,
         Action::Down(nodes) | Action::Drain(nodes) => !nodes.is_empty(),
         Action::ResumeNode(nodes) => {
-            let is_out = |&name| world.node(name).is_some_and(|view| view.drain || view.state == NodeState::Down);
+            let is_out =
+                |&name| world.node(name).is_some_and(|view| view.drain || view.state == NodeState::Down);
             !nodes.is_empty() && nodes.iter().all(is_out)
         }
         Action::UpdatePartition(PartitionUpdate { name: _, nodes, tier, max_time, state, slurm: _ }) => {
@@ -34,10 +35,16 @@ fn changes_limits(world: &World, update: &LimitUpdate) -> bool {
         (Scope { qos, account, user: member }, &update.per_user),
         (Scope { qos, account: member, user: None }, &update.per_account),
     ];
-    let new = || parts.iter().flat_map(|&(scope, limits)| limits.iter().map(move |(&measure, &most)| (scope, measure, most)));
+    let new = || {
+        parts
+            .iter()
+            .flat_map(|&(scope, limits)| limits.iter().map(move |(&measure, &most)| (scope, measure, most)))
+    };
     let is_of_members = |scope: Scope| qos.is_some() && scope != parts[0].0;
     qos.is_some() != account.is_some()
         && (qos.is_some() || update.per_account.is_empty())
-        && new().all(|(scope, measure, most)| most <= LARGEST_COUNT && !(measure == Measure::RunMinutes && is_of_members(scope)))
+        && new().all(|(scope, measure, most)| {
+            most <= LARGEST_COUNT && !(measure == Measure::RunMinutes && is_of_members(scope))
+        })
         && new().any(|(scope, measure, most)| world.limit(scope, measure) != Some(most))
 }

@@ -12,15 +12,23 @@ pub(super) fn is_sound(world: &World, action: &Action) -> bool {
     world.machine.is_none()
         && match action {
             Action::Reserve(asked) => world.reservation(asked.name).is_none() && may_be_made(world, asked),
-            Action::UpdateReservation(update) => lasting(update.name).is_some_and(|old| may_be_changed(world, old, update)),
-            Action::DeleteReservation(name) => lasting(*name).is_some() && world.jobs_naming(*name).next().is_none(),
+            Action::UpdateReservation(update) => {
+                lasting(update.name).is_some_and(|old| may_be_changed(world, old, update))
+            }
+            Action::DeleteReservation(name) => {
+                lasting(*name).is_some() && world.jobs_naming(*name).next().is_none()
+            }
             _ => false,
         }
 }
 
 fn may_be_made(world: &World, asked: &Reservation) -> bool {
     let start = asked.start.unwrap_or(world.now);
-    let users = if asked.users.is_empty() { world.cluster.users.iter().take(1).copied().collect() } else { asked.users.clone() };
+    let users = if asked.users.is_empty() {
+        world.cluster.users.iter().take(1).copied().collect()
+    } else {
+        asked.users.clone()
+    };
     let (reservation, end, flags) = (asked.name, start + asked.duration, asked.flags.clone());
     let view = ReservationView { reservation, start, end, users, flags, ..ReservationView::default() };
     let has = |flag| asked.flags.contains(&flag);
@@ -30,7 +38,9 @@ fn may_be_made(world: &World, asked: &Reservation) -> bool {
         && is_valid(world, &view)
         && match asked.count {
             None => !has(ReplaceDown) && are_free(world, &view, &asked.nodes),
-            Some(count) => asked.nodes.is_empty() && count > 0 && spare_nodes(world, &view).count() >= count as usize,
+            Some(count) => {
+                asked.nodes.is_empty() && count > 0 && spare_nodes(world, &view).count() >= count as usize
+            }
         }
 }
 
@@ -56,13 +66,17 @@ fn is_valid(world: &World, view: &ReservationView) -> bool {
     let mut periods = view.flags.iter().filter_map(|flag| flag.period());
     let has_account = |user: &Name| cluster.accounts.iter().any(|account| account.users.contains(user));
     (view.start.max(world.now) + margin(world)..=world.now + LONGEST).contains(&view.end)
-        && periods.all(|period| Some(period) == view.period() && view.end + margin(world) <= view.start + period)
+        && periods
+            .all(|period| Some(period) == view.period() && view.end + margin(world) <= view.start + period)
         && (!cluster.has_accounts() || view.users.iter().all(has_account))
 }
 
 fn are_free(world: &World, view: &ReservationView, nodes: &Hostlist) -> bool {
     let is_free = |node| !has_rival(world, view, node) || may_share(view);
-    !nodes.is_empty() && nodes.iter().all(|name| world.nodes.get(name).is_some_and(|node| is_free(node) && !has_stranger(world, view, node)))
+    !nodes.is_empty()
+        && nodes.iter().all(|name| {
+            world.nodes.get(name).is_some_and(|node| is_free(node) && !has_stranger(world, view, node))
+        })
 }
 
 fn spare_nodes<'a>(world: &'a World, view: &'a ReservationView) -> impl Iterator<Item = &'a Node> {
@@ -92,5 +106,6 @@ fn has_rival(world: &World, view: &ReservationView, node: &Node) -> bool {
 fn has_stranger(world: &World, view: &ReservationView, node: &Node) -> bool {
     let jobs = node.tenants.iter().map(|tenant| &world.jobs[tenant.job]);
     let mut strangers = jobs.filter(|job| job.terms().reservation != Some(view.reservation));
-    !view.flags.contains(&IgnoreJobs) && strangers.any(|job| is_near(world, view, world.now, job.limit_ends().max(world.now)))
+    !view.flags.contains(&IgnoreJobs)
+        && strangers.any(|job| is_near(world, view, world.now, job.limit_ends().max(world.now)))
 }

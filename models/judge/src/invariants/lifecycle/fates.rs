@@ -161,7 +161,8 @@ pub(super) fn add_causes(scene: &Scene, job: &Job, changed: &JobChange, fates: &
     }
     let first_start = world.now.max(job.begin.max(before.begin).max(job.view.begin).unwrap_or_default());
     if let Some(deadline) = before.terms.deadline.filter(|_| waited || fates.may_wait())
-        && first_start + world.resolution() + least_limit(&before.terms).max(least_limit(job.terms())) >= deadline
+        && first_start + world.resolution() + least_limit(&before.terms).max(least_limit(job.terms()))
+            >= deadline
     {
         fates.add(&[Deadline]);
     }

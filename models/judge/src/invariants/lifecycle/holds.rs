@@ -12,7 +12,8 @@ use schedcheck_models::{JobState, JobView, Verb};
 pub(super) fn has_cause(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
     let (world, name, is_held) = (scene.world, job.name(), job.view.held);
     let said = |verb: Verb| scene.done_to_job(job).iter().any(|action| action.verb() == verb);
-    let has_returned = |before: &JobView| before.state != JobState::Pending || before.restarts < job.view.restarts;
+    let has_returned =
+        |before: &JobView| before.state != JobState::Pending || before.restarts < job.view.restarts;
     if changed.before.as_ref().is_some_and(has_returned) {
         let is_by_exit = || {
             job.exit.is_some_and(|exit| world.promises.leeway.requeue_exits.contains(&exit))
@@ -20,7 +21,12 @@ pub(super) fn has_cause(scene: &Scene, job: &Job, changed: &JobChange) -> Verdic
         };
         let was_suspended = || job.suspended_by_hand && world.excuses(JobExcuse::SuspendedJobComesBackHeld);
         let may_be_held = || job.may_be_held || is_by_exit() || was_suspended() || may_hold(scene, job);
-        require!(!is_held || may_be_held(), Symptom::HeldWithoutACause, "{name} is not held", "it came back held");
+        require!(
+            !is_held || may_be_held(),
+            Symptom::HeldWithoutACause,
+            "{name} is not held",
+            "it came back held"
+        );
         require!(
             is_held || !job.held_by_hand,
             Symptom::ReleasedWithoutACause,
@@ -30,7 +36,12 @@ pub(super) fn has_cause(scene: &Scene, job: &Job, changed: &JobChange) -> Verdic
     } else if changed.before.as_ref().map_or(job.request.hold, |before| before.held) != is_held {
         let by_hand = said(if is_held { Verb::Hold } else { Verb::Release }) || said(Verb::Requeue);
         if is_held {
-            require!(by_hand || may_hold(scene, job), Symptom::HeldWithoutACause, "{name} is not held", "it was held");
+            require!(
+                by_hand || may_hold(scene, job),
+                Symptom::HeldWithoutACause,
+                "{name} is not held",
+                "it was held"
+            );
         } else {
             require!(
                 by_hand || !job.held_by_hand && world.excuses(JobExcuse::OwnHoldLifted),
@@ -53,7 +64,8 @@ fn is_stranded(world: &World, job: &Job) -> bool {
     let terms = job.terms();
     let is_closed = |name| {
         world.reservation(name).is_none_or(|view| {
-            !view.users.contains(&terms.user) || view.period().is_none() && view.end <= world.now + world.resolution()
+            !view.users.contains(&terms.user)
+                || view.period().is_none() && view.end <= world.now + world.resolution()
         })
     };
     job.reservation.is_some_and(is_closed) || !could_run(world, terms, |_| true)

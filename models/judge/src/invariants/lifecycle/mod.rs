@@ -70,7 +70,10 @@ impl Endings {
             {
                 verdicts.check(Id::Transition, subjects, verdict);
             }
-            if changed.before.as_ref().is_some_and(|before| (before.state, before.exit) != (job.view.state, job.view.exit))
+            if changed
+                .before
+                .as_ref()
+                .is_some_and(|before| (before.state, before.exit) != (job.view.state, job.view.exit))
                 && let Some(verdict) = keeps_exit_code(job)
             {
                 verdicts.check(Id::Transition, subjects, verdict);

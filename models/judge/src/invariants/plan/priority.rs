@@ -61,7 +61,8 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
 fn doubt(world: &World, first: &Job, second: &Job) -> Option<PlanExcuse> {
     // What a hold, a requeue or an update does to a priority is the scheduler's choice.
     let is_touched = |job: &Job| {
-        let is_harmless = |verb| matches!(verb, Some(Verb::Restart | Verb::Reconfigure | Verb::Upgrade | Verb::Failover));
+        let is_harmless =
+            |verb| matches!(verb, Some(Verb::Restart | Verb::Reconfigure | Verb::Upgrade | Verb::Failover));
         job.was_named || job.view.restarts > 0 || !job.marks.iter().all(|(mark, _)| is_harmless(mark.verb()))
     };
     let leeway = &world.promises.leeway;

@@ -37,7 +37,9 @@ pub(super) fn is_surely_limited(world: &World, terms: &Terms) -> bool {
     terms.partitions.iter().all(|&partition| {
         let here = Terms { partitions: vec![partition], ..terms.clone() };
         needs.into_iter().any(|(measure, own)| {
-            let is_passed = |(scope, most): (_, u64)| world.holdings.usage(scope, measure).least.saturating_add(own) > most.into();
+            let is_passed = |(scope, most): (_, u64)| {
+                world.holdings.usage(scope, measure).least.saturating_add(own) > most.into()
+            };
             world.sure_limits(&here, measure).into_iter().any(is_passed)
         })
     })

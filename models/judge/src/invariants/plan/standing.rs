@@ -60,12 +60,14 @@ pub(super) fn limit_may_be_in_the_way(world: &World, terms: &Terms) -> bool {
     // A scheduler may leave the usage factor out when it tests a job.
     let minutes =
         world.full_run_minutes(terms, cpus).max(cpus.saturating_mul(terms.limit.0.div_ceil(60).into()));
-    [(Measure::Jobs, 1), (Measure::Cpus, cpus), (Measure::RunMinutes, minutes)].into_iter().any(|(measure, own)| {
-        world.possible_limits(terms, measure).into_iter().any(|(scope, limit)| {
-            let after = world.holdings.usage(scope, measure).most.saturating_add(own);
-            after > limit.into() || measure == Measure::RunMinutes && after == limit.into()
-        })
-    })
+    [(Measure::Jobs, 1), (Measure::Cpus, cpus), (Measure::RunMinutes, minutes)].into_iter().any(
+        |(measure, own)| {
+            world.possible_limits(terms, measure).into_iter().any(|(scope, limit)| {
+                let after = world.holdings.usage(scope, measure).most.saturating_add(own);
+                after > limit.into() || measure == Measure::RunMinutes && after == limit.into()
+            })
+        },
+    )
 }
 
 /// Whether the judge cannot tell if a limit keeps the job out of the plan.

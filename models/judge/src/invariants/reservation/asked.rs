@@ -6,12 +6,12 @@
 use super::sharing::{shares_no_node, takes_from_no_job};
 use super::unasked::{keeps_nodes, may_end, sorted};
 use super::upkeep::Upkeep;
-use crate::world::Node;
 use crate::catalog::{Field, ReservationExcuse, Symptom};
 use crate::invariants::reading::{Reading, same_nodes};
 use crate::invariants::scene::Scene;
 use crate::invariants::time_limit::AS_GOOD_AS_NEVER;
 use crate::invariants::verdicts::Verdict;
+use crate::world::Node;
 use schedcheck_models::ReservationFlag::ReplaceDown;
 use schedcheck_models::{Action, ReservationView, Subject};
 
@@ -76,7 +76,11 @@ pub(super) fn may_be_over(
         (Action::Reserve(asked), _) => {
             let (reservation, start) = (asked.name, asked.start.unwrap_or(scene.change.then));
             let (end, flags) = (start + asked.duration, asked.flags.clone());
-            Some(may_end(scene, upkeep, &ReservationView { reservation, start, end, flags, ..Default::default() }))
+            Some(may_end(
+                scene,
+                upkeep,
+                &ReservationView { reservation, start, end, flags, ..Default::default() },
+            ))
         }
         (Action::UpdateReservation(update), Some(before)) => {
             let start = update.start.unwrap_or(before.start);

@@ -84,7 +84,9 @@ impl ReservationChecks {
                 upkeep.watch(scene, view, verdicts);
             }
         }
-        for (job, _) in scene.started().filter(|(job, _)| job.reservation.is_some() || !world.reservations.is_empty()) {
+        for (job, _) in
+            scene.started().filter(|(job, _)| job.reservation.is_some() || !world.reservations.is_empty())
+        {
             owners::check(scene, job, verdicts);
         }
     }

@@ -34,7 +34,11 @@ fn respects_owners(scene: &Scene, job: &Job, is_judged: impl Fn(Name) -> bool) -
     let nodes = job.view.nodes.names.iter().filter_map(|node| world.nodes.get(node));
     let end = job.limit_ends().min(start + AS_GOOD_AS_NEVER);
     if let Some(asked) = job.reservation.filter(|&asked| terms.reservation.is_none() && is_judged(asked)) {
-        fail!(Symptom::StartedWithoutItsReservation, "{name} runs in {asked}, or waits", "it started outside");
+        fail!(
+            Symptom::StartedWithoutItsReservation,
+            "{name} runs in {asked}, or waits",
+            "it started outside"
+        );
     }
     if let Some(own) = terms.reservation {
         let Some(view) = judged(own) else { return Ok(()) };

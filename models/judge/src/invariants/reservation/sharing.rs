@@ -17,15 +17,24 @@ pub(in crate::invariants) fn may_share(view: &ReservationView) -> bool {
 /// The start and end of each occurrence that ends after `time`.
 fn occurrences(view: &ReservationView, time: Seconds) -> impl Iterator<Item = (Seconds, Seconds)> + use<> {
     let period = view.period();
-    let past = period.filter(|_| view.end <= time).map(|period| ((time - view.end).0 / period.0 + 1).saturating_mul(period.0));
+    let past = period
+        .filter(|_| view.end <= time)
+        .map(|period| ((time - view.end).0 / period.0 + 1).saturating_mul(period.0));
     let shift = Seconds(past.unwrap_or(0));
     let first = Some((view.start + shift, view.end + shift)).filter(|&(_, end)| end > time);
     std::iter::successors(first, move |&(start, end)| Some((start + period?, end + period?)))
 }
 
 /// Whether any occurrence overlaps these times by more than `slack`.
-pub(in crate::invariants) fn overlaps(view: &ReservationView, start: Seconds, end: Seconds, slack: Seconds) -> bool {
-    occurrences(view, start + slack).next().is_some_and(|(from, until)| from.max(start) + slack < until.min(end))
+pub(in crate::invariants) fn overlaps(
+    view: &ReservationView,
+    start: Seconds,
+    end: Seconds,
+    slack: Seconds,
+) -> bool {
+    occurrences(view, start + slack)
+        .next()
+        .is_some_and(|(from, until)| from.max(start) + slack < until.min(end))
 }
 
 /// The start of an occurrence of `one`, from `now` on, for whose times `meets` holds of the other.
@@ -36,7 +45,8 @@ pub(in crate::invariants) fn first_meeting(
 ) -> Option<Seconds> {
     let (one, other) = if other.period().is_none() { (other, one) } else { (one, other) };
     let from = if one.period().is_none() { now } else { now.max(other.start - Seconds::days(1)) };
-    let mut own = occurrences(one, from).take(2 * OCCURRENCES_OF_A_CYCLE).map(|(start, end)| (start.max(now), end));
+    let mut own =
+        occurrences(one, from).take(2 * OCCURRENCES_OF_A_CYCLE).map(|(start, end)| (start.max(now), end));
     own.find(|&(start, end)| meets(other, start, end)).map(|(start, _)| start.max(other.start))
 }
 
@@ -64,8 +74,13 @@ pub(super) fn shares_no_node(world: &World, view: &ReservationView) -> Verdict {
 }
 
 /// Of the nodes and times that the reservation did not have `before`.
-pub(super) fn takes_from_no_job(world: &World, before: Option<&ReservationView>, view: &ReservationView) -> Verdict {
-    let (name, nodes) = (view.reservation, view.nodes.names.iter().filter(|_| !view.flags.contains(&IgnoreJobs)));
+pub(super) fn takes_from_no_job(
+    world: &World,
+    before: Option<&ReservationView>,
+    view: &ReservationView,
+) -> Verdict {
+    let (name, nodes) =
+        (view.reservation, view.nodes.names.iter().filter(|_| !view.flags.contains(&IgnoreJobs)));
     for node in nodes.filter_map(|node| world.nodes.get(node)) {
         let is_stranger = |job: &&Job| job.view.state.is_active() && job.terms().reservation != Some(name);
         for job in node.tenants.iter().map(|tenant| &world.jobs[tenant.job]).filter(is_stranger) {

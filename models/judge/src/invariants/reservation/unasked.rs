@@ -10,7 +10,9 @@ use crate::invariants::reading::{Reading, same_nodes};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
 use schedcheck_models::ReservationFlag::{PurgeComp, ReplaceDown};
-use schedcheck_models::{Hostlist, Name, NameSet, NodeView, Reservation, ReservationView, Seconds, Subject, Verb};
+use schedcheck_models::{
+    Hostlist, Name, NameSet, NodeView, Reservation, ReservationView, Seconds, Subject, Verb,
+};
 
 pub(super) fn sorted<T: Ord + Copy>(items: &[T]) -> BTreeSet<T> {
     items.iter().copied().collect()
@@ -26,10 +28,12 @@ pub(super) fn may_end(scene: &Scene, upkeep: &Upkeep, before: &ReservationView) 
     let soon = world.now + world.resolution();
     let over = before.end <= soon && before.period().is_none();
     let in_use = world.jobs_naming(name).any(|job| job.view.state.is_active());
-    let purged =
-        before.flags.contains(&PurgeComp) && before.start.max(upkeep.ran) + Reservation::PURGE_AFTER <= soon && !in_use;
+    let purged = before.flags.contains(&PurgeComp)
+        && before.start.max(upkeep.ran) + Reservation::PURGE_AFTER <= soon
+        && !in_use;
     let did = |verb: Verb| scene.accepted().any(|action| action.verb() == verb);
-    let has_no_node = did(Verb::RemoveNodes) && before.nodes.names.iter().all(|&node| world.node(node).is_none());
+    let has_no_node =
+        did(Verb::RemoveNodes) && before.nodes.names.iter().all(|&node| world.node(node).is_none());
     let uprooted = upkeep.by_count && did(Verb::RemovePartition);
     require!(
         over || purged || has_no_node || uprooted && world.excuses(ReservationExcuse::Uprooted),
@@ -71,7 +75,12 @@ pub(super) fn unchanged(
 }
 
 /// No action named the nodes, so only those may be exchanged that the reservation can no longer use.
-pub(super) fn keeps_nodes(scene: &Scene, upkeep: &Upkeep, before: &ReservationView, view: &ReservationView) -> Verdict {
+pub(super) fn keeps_nodes(
+    scene: &Scene,
+    upkeep: &Upkeep,
+    before: &ReservationView,
+    view: &ReservationView,
+) -> Verdict {
     let (world, name, old, new) = (scene.world, view.reservation, &before.nodes.names, &view.nodes.names);
     let kept: Hostlist = old.iter().copied().filter(|&node| world.node(node).is_some()).collect();
     if same_nodes(&kept, new) {

@@ -39,7 +39,9 @@ impl Upkeep {
         self.by_count = match action {
             Action::Reserve(asked) => asked.nodes.is_empty(),
             Action::UpdateReservation(update) => {
-                self.by_count || update.count.is_some() || update.nodes.as_ref().is_some_and(|nodes| nodes.is_empty())
+                self.by_count
+                    || update.count.is_some()
+                    || update.nodes.as_ref().is_some_and(|nodes| nodes.is_empty())
             }
             _ => false,
         };

@@ -25,14 +25,17 @@ impl Controller {
         let partition_qos = partition_qos.filter(|_| !self.fault.is(Fault::PartitionQosIgnored));
         let (account, user, own_qos) = (terms.account, Some(terms.user), terms.qos);
         let most = if self.fault.is(Fault::FirstLimitOnly) { 1 } else { usize::MAX };
-        [(None, None), (None, user), (account, None)].into_iter().filter_map(move |(per_account, user)| {
-            let in_qos = [partition_qos, own_qos].into_iter().flatten();
-            let in_qos = in_qos.map(|qos| Scope { qos: Some(qos), account: per_account, user });
-            let in_account = per_account.is_none().then_some(Scope { qos: None, account, user });
-            in_qos
-                .chain(in_account)
-                .find_map(|scope| Some((scope, *self.cluster.limits(scope)?.get(&measure)?)))
-        }).take(most)
+        [(None, None), (None, user), (account, None)]
+            .into_iter()
+            .filter_map(move |(per_account, user)| {
+                let in_qos = [partition_qos, own_qos].into_iter().flatten();
+                let in_qos = in_qos.map(|qos| Scope { qos: Some(qos), account: per_account, user });
+                let in_account = per_account.is_none().then_some(Scope { qos: None, account, user });
+                in_qos
+                    .chain(in_account)
+                    .find_map(|scope| Some((scope, *self.cluster.limits(scope)?.get(&measure)?)))
+            })
+            .take(most)
     }
 
     fn has_room(&self, (scope, most): (Scope, u64), measure: Measure, more: u128) -> bool {
@@ -107,7 +110,10 @@ impl Controller {
     /// Since when a job accrues age, if it does. Asked while it is not counted.
     pub(super) fn accruing_since(&self, id: JobId) -> Option<Seconds> {
         let job = &self.jobs[id];
-        let is_early = self.fault.is(Fault::EarlyJobAccrues) && job.run.is_none() && job.will_wait() && job.begin > Some(self.now);
+        let is_early = self.fault.is(Fault::EarlyJobAccrues)
+            && job.run.is_none()
+            && job.will_wait()
+            && job.begin > Some(self.now);
         ((job.is_eligible || is_early) && self.may_accrue(id)).then(|| job.accruing_since.unwrap_or(self.now))
     }
 
