@@ -139,7 +139,15 @@ faults:
         right: accepted, or unchanged
         slurm: "`scontrol` fails, and the job is changed"
         real_clock: [22.05]
+      - scenario: impossible-job-can-be-held
+        steps: hold a job that its partition has become too small for
+        right: accepted
+        slurm: "`scontrol` fails, and the job is held"
     symptoms:
+      - invariant: command.answer
+        symptom: hold refused without a cause
+        with: [cannot run]
+        shown_by: impossible-job-can-be-held
       - invariant: state.refusal
         symptom: job changed
         after: [refused update, refused hold, refused release]

@@ -65,7 +65,16 @@ faults:
         right: it runs on
         slurm: it ends as `NODE_FAIL`
         real_clock: [22.05]
+      - scenario: held-job-outlives-its-other-partition
+        steps: remove one of a held job's two partitions
+        right: it waits in the other
+        slurm: it ends as `NODE_FAIL`
     symptoms:
+      - invariant: state.preserved
+        symptom: pending to node-fail without a cause
+        after: [remove_partition]
+        with: [several partitions]
+        shown_by: held-job-outlives-its-other-partition
       - invariant: state.preserved
         symptom: running to node-fail without a cause
         after: [remove_partition]
@@ -286,3 +295,55 @@ faults:
         with: [in a reservation]
         shown_by: ended-job-is-not-held-for-its-reservation
         releases: [23.02..25.11]
+
+  - name: dependency-outlasts-deadline
+    title: A job that waits for another is kept past its deadline
+    severity: policy
+    releases: [22.05, 23.02]
+    note: Seen on 22.05.
+    fix: 23.11.4
+    examples:
+      - scenario: dependent-job-ends-at-its-deadline
+        steps: a job with a deadline of 30 minutes depends on one of two hours
+        right: it ends as `DEADLINE`
+        slurm: it still waits after an hour
+    symptoms:
+      - invariant: job.due
+        symptom: waits past its deadline
+        with: [deadline, dependency]
+        shown_by: dependent-job-ends-at-its-deadline
+
+  - name: hold-outlasts-deadline
+    title: A held job is kept past its deadline
+    severity: policy
+    releases: [22.05..23.11]
+    note: Seen on 22.05.
+    fix: 24.05.0
+    examples:
+      - scenario: held-job-ends-at-its-deadline
+        steps: hold a job with a deadline of 30 minutes
+        right: it ends as `DEADLINE`
+        slurm: it still waits after an hour
+    symptoms:
+      - invariant: job.due
+        symptom: waits past its deadline
+        with: [deadline, held]
+        shown_by: held-job-ends-at-its-deadline
+
+  - name: other-partition-gives-whole-nodes
+    title: A job gets whole nodes in a shared partition
+    severity: policy
+    releases: [22.05, 23.02]
+    about: A job that was tried in an exclusive partition keeps that setting in the one where it runs.
+    note: Seen on 22.05.
+    fix: 23.11.6, commit f25e28ba60
+    examples:
+      - scenario: shared-partition-gives-no-whole-node
+        steps: submit a job of one CPU a node to a shared partition and to an exclusive one that is too small
+        right: 1 CPU a node
+        slurm: 4 CPUs a node
+    symptoms:
+      - invariant: alloc.as-requested
+        symptom: too many cpus
+        with: [several partitions]
+        shown_by: shared-partition-gives-no-whole-node

@@ -79,6 +79,23 @@ faults:
         after: [remove_nodes, remove_partition]
         releases: [22.05..25.05]
 
+  - name: completing-job-returns-new-license
+    title: A requeued job gives back a license that it never took
+    severity: policy
+    releases: [22.05..26.05]
+    about: A license that a completing job is given for its next run is not counted, and is returned when its epilog ends.
+    note: Seen on 22.05, 24.11 and 26.05.
+    examples:
+      - scenario: requeued-job-takes-no-license-early
+        steps: requeue a job, and give it a license while it completes
+        right: the count agrees with what the job shows
+        slurm: the job shows 1, and 0 are used
+    symptoms:
+      - invariant: counter.matches-jobs
+        symptom: licenses too low
+        with: [requeued, update while completing]
+        shown_by: requeued-job-takes-no-license-early
+
   - name: licenses-return-before-counted
     title: The count of licenses underflows when a partition or node is removed
     severity: policy

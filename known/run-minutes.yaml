@@ -79,6 +79,11 @@ faults:
         shown_by: suspended-run-minutes-follow-limit
         releases: [22.05..26.05]
       - {invariant: counter.matches-jobs, symptom: run-minutes too high, with: [preemption by suspend], releases: [22.05..26.05]}
+      - invariant: counter.matches-jobs
+        symptom: run-minutes too low
+        with: [preemption by suspend]
+        shown_by: preempt-by-qos-suspend
+        releases: [22.05..26.05]
       - invariant: counter.no-underflow
         symptom: grp_used_tres_run_secs underflow
         also: [tres_run_secs underflow]
@@ -110,6 +115,11 @@ faults:
         slurm: they fall, and underflow later
         real_clock: [22.05]
     symptoms:
+      - invariant: counter.matches-jobs
+        symptom: run-minutes too low
+        with: [past its limit]
+        shown_by: cut-limit-leaves-others-run-minutes
+        releases: [22.05..26.05]
       - invariant: counter.no-underflow
         symptom: grp_used_tres_run_secs underflow
         also: [tres_run_secs underflow]
@@ -128,3 +138,20 @@ faults:
         with: [past its limit, update while running]
         shown_by: cut-limit-leaves-others-run-minutes
         releases: [20.11]
+
+  - name: cut-job-passes-run-minutes
+    title: A job with a minimum time passes its account's run minutes
+    severity: policy
+    releases: [26.05]
+    about: The limit is tested with the job's minimum time, and the job then starts with a longer one.
+    note: 22.05 and 24.11 pass.
+    examples:
+      - scenario: cut-job-stays-within-run-minutes
+        steps: under a limit of 60 run minutes, submit a job of two CPUs for an hour, with a minimum of one minute
+        right: at most 60 run minutes
+        slurm: "118"
+    symptoms:
+      - invariant: limit.usage
+        symptom: too many run-minutes
+        with: [minimum time]
+        shown_by: cut-job-stays-within-run-minutes

@@ -24,6 +24,7 @@ static AREAS: LazyLock<Vec<Area>> = LazyLock::new(|| {
         "limits",
         "run-minutes",
         "jobs",
+        "reservations",
         "commands",
         "buffers",
         "accounting",

@@ -1,0 +1,56 @@
+area: Reservations
+faults:
+  - name: emptied-reservation-stops-restart
+    title: The controller crashes at every start once a reservation has no nodes
+    severity: crash
+    releases: [22.05]
+    about: An update can leave a reservation without nodes, and the controller cannot read that state back.
+    note: 24.11 passes. The releases between were not tried.
+    examples:
+      - scenario: emptied-reservation-survives-a-restart
+        steps: update a reservation to `Nodes=`, and restart
+        right: it starts again
+        slurm: SIGSEGV in `load_all_resv_state`
+    symptoms:
+      - invariant: target.alive
+        symptom: slurmctld got SIGSEGV
+        with: [reservations]
+        shown_by: emptied-reservation-survives-a-restart
+
+  - name: later-occurrence-is-reserved-twice
+    title: A node is reserved twice, a week or more ahead
+    severity: policy
+    releases: [22.05]
+    about: A new reservation is tested against only the first week of a recurring one.
+    fix: 23.02.5
+    examples:
+      - scenario: reservation-meets-no-later-occurrence
+        steps: reserve the node of a daily reservation for its hour, ten days ahead
+        right: refused
+        slurm: accepted
+    symptoms:
+      - invariant: reservation.nodes
+        symptom: node reserved twice
+        with: [beside a recurring reservation]
+        shown_by: reservation-meets-no-later-occurrence
+
+  - name: job-outruns-recurring-reservation
+    title: A job runs on after its recurring reservation has ended
+    severity: policy
+    releases: [22.05..26.05]
+    about: The reservation moves to its next occurrence before its jobs are tested against its end.
+    note: Seen on 22.05, 24.11 and 26.05.
+    examples:
+      - scenario: job-ends-with-its-recurring-reservation
+        steps: run a job of an hour in a daily reservation of 20 minutes, with another waiting
+        right: it ends at 20 minutes
+        slurm: it runs on, and the other has no expected start
+    symptoms:
+      - invariant: job.due
+        symptom: runs past its reservation
+        with: [in a recurring reservation]
+        shown_by: job-ends-with-its-recurring-reservation
+      - invariant: plan.earliest
+        symptom: no expected start
+        with: [in a recurring reservation, "other job: in a reservation"]
+        shown_by: job-ends-with-its-recurring-reservation
