@@ -105,7 +105,7 @@ faults:
         shown_by: refused-buffer-returns-space-once
       - invariant: counter.no-underflow
         symptom: used_space underflow
-        also: [user limit underflow]
+        also: [user limit underflow, limit underflow]
         with: [job buffer refused]
 
   - name: existing-buffer-underflows-request

@@ -127,6 +127,7 @@ faults:
         symptom: node changed
         after: [refused resume_node, refused drain, refused down]
         shown_by: refused-resume-keeps-nodes
+      - {invariant: state.refusal, symptom: job changed, after: [refused down]}
 
   - name: refused-job-update-applies
     title: A refused update of a job is applied

@@ -296,39 +296,55 @@ faults:
         shown_by: ended-job-is-not-held-for-its-reservation
         releases: [23.02..25.11]
 
-  - name: dependency-outlasts-deadline
-    title: A job that waits for another is kept past its deadline
-    severity: policy
-    releases: [22.05, 23.02]
-    note: Seen on 22.05.
-    fix: 23.11.4
-    examples:
-      - scenario: dependent-job-ends-at-its-deadline
-        steps: a job with a deadline of 30 minutes depends on one of two hours
-        right: it ends as `DEADLINE`
-        slurm: it still waits after an hour
-    symptoms:
-      - invariant: job.due
-        symptom: waits past its deadline
-        with: [deadline, dependency]
-        shown_by: dependent-job-ends-at-its-deadline
-
-  - name: hold-outlasts-deadline
-    title: A held job is kept past its deadline
+  - name: untried-job-outlasts-deadline
+    title: A job that the scheduler does not try is kept past its deadline
     severity: policy
     releases: [22.05..23.11]
+    about: >-
+      A deadline is tested only when a pass tries the job, and so not while the job is held, cannot run, or waits for another job,
+      a begin time or a reservation.
     note: Seen on 22.05.
-    fix: 24.05.0
+    fix: 23.11.4 for dependencies, and 24.05.0
     examples:
       - scenario: held-job-ends-at-its-deadline
         steps: hold a job with a deadline of 30 minutes
         right: it ends as `DEADLINE`
         slurm: it still waits after an hour
+      - scenario: dependent-job-ends-at-its-deadline
+        steps: a job with a deadline of 30 minutes depends on one of two hours
+        right: it ends as `DEADLINE`
+        slurm: it still waits after an hour
+        not_on: [23.11]
+      - scenario: postponed-job-ends-at-its-deadline
+        steps: move a job's begin time beyond its deadline
+        right: it ends as `DEADLINE`
+        slurm: it still waits after its deadline
     symptoms:
+      - {invariant: job.due, symptom: waits past its deadline, with: [held], shown_by: held-job-ends-at-its-deadline}
       - invariant: job.due
         symptom: waits past its deadline
-        with: [deadline, held]
-        shown_by: held-job-ends-at-its-deadline
+        with: [dependency]
+        shown_by: dependent-job-ends-at-its-deadline
+        releases: [22.05, 23.02]
+      - {invariant: job.due, symptom: waits past its deadline, with: [begins later], shown_by: postponed-job-ends-at-its-deadline}
+      - {invariant: job.due, symptom: waits past its deadline, with: [in a reservation]}
+      - {invariant: job.due, symptom: waits past its deadline, with: [cannot run]}
+      - {invariant: job.due, symptom: waits past its deadline, with: [partition closed]}
+
+  - name: unlimited-job-ignores-deadline
+    title: A job without a limit waits and starts after its deadline
+    severity: policy
+    releases: [22.05..26.05]
+    cause: "`deadline_ok` tests only a finite limit or a minimum time."
+    note: Seen on 22.05, 24.11 and 26.05.
+    examples:
+      - scenario: unlimited-job-ends-at-its-deadline
+        steps: take the limit off a waiting job that has a deadline of 30 minutes
+        right: it ends as `DEADLINE`
+        slurm: it still waits after an hour
+    symptoms:
+      - {invariant: job.due, symptom: waits past its deadline, with: [no limit], shown_by: unlimited-job-ends-at-its-deadline}
+      - {invariant: job.eligible, symptom: started too late for its deadline, with: [no limit]}
 
   - name: other-partition-gives-whole-nodes
     title: A job gets whole nodes in a shared partition

@@ -44,13 +44,25 @@ faults:
       - scenario: job-ends-with-its-recurring-reservation
         steps: run a job of an hour in a daily reservation of 20 minutes, with another waiting
         right: it ends at 20 minutes
-        slurm: it runs on, and the other has no expected start
+        slurm: it runs on
     symptoms:
       - invariant: job.due
         symptom: runs past its reservation
         with: [in a recurring reservation]
         shown_by: job-ends-with-its-recurring-reservation
-      - invariant: plan.earliest
-        symptom: no expected start
-        with: [in a recurring reservation, "other job: in a reservation"]
-        shown_by: job-ends-with-its-recurring-reservation
+
+  - name: replacement-keeps-old-count
+    title: A reservation that has lost nodes still counts them
+    severity: policy
+    releases: [22.05]
+    about: Where too few nodes are there to replace those that went down, the count stays and the list shrinks.
+    examples:
+      - scenario: reservation-counts-its-replacements
+        steps: reserve two of three nodes by count, and set both down
+        right: as many nodes as it counts
+        slurm: it counts 2 and lists 1
+    symptoms:
+      - invariant: order.node-set
+        symptom: reservation count disagrees with names
+        with: [no spare node]
+        shown_by: reservation-counts-its-replacements

@@ -79,6 +79,7 @@ faults:
         shown_by: suspended-run-minutes-follow-limit
         releases: [22.05..26.05]
       - {invariant: counter.matches-jobs, symptom: run-minutes too high, with: [preemption by suspend], releases: [22.05..26.05]}
+      - {invariant: counter.matches-jobs, symptom: run-minutes too low, with: [suspend while running], releases: [22.05..26.05]}
       - invariant: counter.matches-jobs
         symptom: run-minutes too low
         with: [preemption by suspend]

@@ -74,6 +74,7 @@ pub struct Dialect {
 const OF_JOBS: &[&str] = &[
     "tasks-share-a-record",
     "behind-limited-job",
+    "unplanned-before-reservation",
     "victim-keeps-cpus",
     "victims-by-heuristic",
     "suspends-by-turns",

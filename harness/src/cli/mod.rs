@@ -65,6 +65,17 @@ enum Command {
         #[command(flatten)]
         shared: Shared,
     },
+    /// Go on shrinking saved findings from where their time ended
+    Shrink {
+        /// A finding's folder, such as schedcheck-out/findings/1
+        #[arg(value_name = "FINDING", required = true)]
+        findings: Vec<PathBuf>,
+        /// How long to shrink one finding [default: 90s]
+        #[arg(long, value_name = "TIME", value_parser = real_time)]
+        shrink_time: Option<Duration>,
+        #[command(flatten)]
+        shared: Shared,
+    },
     /// Play the same scenarios on two targets: what broke, what healed, and what differs
     Diff(diff::DiffOptions),
     /// Join the reports and findings of a campaign's shards
@@ -193,6 +204,7 @@ pub fn main() -> ExitCode {
     let result = files::protect_inputs(&line).and_then(|()| match command {
         Command::Run { paths, rerun, twins, shared, .. } => play::run(&paths, rerun, twins, &shared),
         Command::Fuzz { fuzz, coverage, shared } => play::fuzz(&fuzz, coverage, &shared),
+        Command::Shrink { findings, shrink_time, shared } => play::shrink(&findings, shrink_time, &shared),
         Command::Diff(options) => diff::diff(&options),
         Command::Merge(options) => nightly::merge(&options),
         Command::Accept(options) => nightly::accept(&options),

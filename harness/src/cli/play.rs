@@ -1,4 +1,4 @@
-//! `run` and `fuzz`: sets a driver up, shows its progress, and prints and saves its report.
+//! `run`, `fuzz` and `shrink`: sets a driver up, shows its progress, and prints and saves its report.
 
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
@@ -39,6 +39,14 @@ pub fn run(paths: &[PathBuf], rerun: bool, twins: bool, shared: &Shared) -> Resu
             scenarios.extend(more);
         }
         drive::run(&setup, &scenarios)
+    })
+}
+
+pub fn shrink(folders: &[PathBuf], time: Option<Duration>, shared: &Shared) -> Result<ExitCode, InputError> {
+    let read = |folder: &PathBuf| Ok((folder.display().to_string(), schedcheck::read_finding(folder)?));
+    let findings = folders.iter().map(read).collect::<Result<Vec<_>, InputError>>()?;
+    drive(shared, Some(findings.len() as u64), None, |setup| {
+        drive::shrink_further(&Setup { shrink_time: time.unwrap_or(setup.shrink_time), ..setup }, findings)
     })
 }
 

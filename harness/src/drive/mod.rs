@@ -21,4 +21,4 @@ pub use fuzzing::fuzz;
 pub use merge::Shards;
 pub use replay::{Replay, replay};
 pub use setup::{Event, Setup};
-pub use suite::run;
+pub use suite::{run, shrink_further};

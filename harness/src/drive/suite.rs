@@ -1,14 +1,14 @@
-//! `run`: plays written scenarios to their ends.
+//! `run` and `shrink`: play written scenarios to their ends.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use schedcheck_models::{Action, Step, TargetError};
+use schedcheck_models::{Action, Step, TargetError, Violation};
 use schedcheck_reports::{Finding, Report, ScenarioResult, Status, UndoneStep, triage};
 
 use super::demands::{Origin, Play};
-use super::examine::{Case, Examiner, is_cut_short};
+use super::examine::{Case, Examiner, is_alike, is_cut_short};
 use super::setup::{Event, Setup};
 use super::totals::Totals;
 use super::upkeep::Upkeep;
@@ -70,7 +70,7 @@ pub(super) fn was_turned_away(steps: &[Step], outcome: &Outcome) -> bool {
 }
 
 /// Returns nothing if the run was interrupted meanwhile.
-fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instant) -> Option<ScenarioPart> {
+fn play(examiner: &mut Examiner, (written, to_shrink): (&Written, Option<&Violation>), number: usize, began: Instant) -> Option<ScenarioPart> {
     let mut upkeep = Upkeep::default();
     let Written { source, scenario } = written;
     let needed = scenario.features();
@@ -99,7 +99,9 @@ fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instan
     let mut findings = Vec::new();
     for violation in case.distinct(&examiner.setup.known) {
         let mut record = examiner.record(&case, violation);
-        if !record.finding.known {
+        if !record.finding.known && to_shrink.is_some_and(|wanted| is_alike(wanted, violation)) {
+            examiner.shrink(&mut record, None);
+        } else if !record.finding.known {
             examiner.confirm(&mut record);
         }
         findings.push(record.finding);
@@ -135,6 +137,17 @@ fn play(examiner: &mut Examiner, written: &Written, number: usize, began: Instan
 
 /// A written scenario is not shrunk, and goes on after a violation to show what follows from it.
 pub fn run(setup: &Setup, scenarios: &[Written]) -> Report {
+    run_and_shrink(setup, scenarios, &[])
+}
+
+/// Plays saved findings, each with the name of its folder, and shrinks those that come back.
+pub fn shrink_further(setup: &Setup, findings: Vec<(String, Finding)>) -> Report {
+    let parts = |(source, own): (String, Finding)| (Written { source, scenario: own.played }, own.violation);
+    let (scenarios, violations): (Vec<_>, Vec<_>) = findings.into_iter().map(parts).unzip();
+    run_and_shrink(setup, &scenarios, &violations)
+}
+
+fn run_and_shrink(setup: &Setup, scenarios: &[Written], to_shrink: &[Violation]) -> Report {
     let began = Instant::now();
     let (next, has_stopped) = (AtomicUsize::new(0), AtomicBool::new(false));
     let all: Mutex<Vec<Option<ScenarioPart>>> = Mutex::new(scenarios.iter().map(|_| None).collect());
@@ -143,7 +156,7 @@ pub fn run(setup: &Setup, scenarios: &[Written]) -> Report {
         while !has_stopped.load(Relaxed) && !interrupt::is_requested() {
             let number = next.fetch_add(1, Relaxed);
             let Some(written) = scenarios.get(number) else { break };
-            let Some(played) = play(&mut examiner, written, number, began) else { break };
+            let Some(played) = play(&mut examiner, (written, to_shrink.get(number)), number, began) else { break };
             has_stopped.fetch_or(setup.fail_fast && played.result.status == Status::Failed, Relaxed);
             all.lock().unwrap_or_else(PoisonError::into_inner)[number] = Some(played);
             (setup.watch)(Event::CaseEnded);

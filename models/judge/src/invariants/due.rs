@@ -69,7 +69,8 @@ impl Duties {
             {
                 seen = world.now;
             } else if world.now > seen + world.patience() {
-                verdicts.check(id, &[subject], duty.neglected(world, seen));
+                let is_in_doubt = duty.rests_on(world).any(|other| verdicts.tainted.contains(&other));
+                verdicts.check_unless(is_in_doubt, id, &[subject], duty.neglected(world, seen));
                 seen = Seconds::UNLIMITED;
             }
             self.owed.insert(duty, seen);
@@ -176,6 +177,15 @@ impl Duty {
             | CeaseToAccrue(id) => (Id::Due, world.jobs[id].subject()),
             HearFrom(node) => (Id::Service, Subject::Node(node)),
         }
+    }
+
+    /// A wrong count of a scope may leave a job no room to accrue.
+    fn rests_on(self, world: &World) -> impl Iterator<Item = Subject> {
+        let limits = match self {
+            Duty::Accrue(id) => world.possible_limits(world.jobs[id].terms(), Measure::Accruing),
+            _ => Vec::new(),
+        };
+        limits.into_iter().map(|(scope, _)| Subject::Scope(scope))
     }
 
     fn neglected(self, world: &World, seen: Seconds) -> Verdict {

@@ -16,16 +16,17 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
         if !job.shown || job.id >= scene.change.first_stranger || scene.world.is_unsure(job.subject()) {
             continue;
         }
-        let mut judge = |verdict| verdicts.check(Id::Record, &[job.subject()], verdict);
+        let mut judge = |id, verdict| verdicts.check(id, &[job.subject()], verdict);
         if let Some(begin) = view.begin.filter(|_| view.begin != before.and_then(|before| before.begin)) {
-            judge(begin_is_called_for(scene, job, begin));
+            let is_refused = scene.blame_for(job.subject(), Id::Record) == Id::Refusal;
+            judge(if is_refused { Id::Refusal } else { Id::Record }, begin_is_called_for(scene, job, begin));
         }
         let Some(before) = before else { continue };
         if view.restarts != before.restarts || job.is(JobState::Pending) && before.state != JobState::Pending
         {
-            judge(counts_requeues(scene, job, before));
+            judge(Id::Record, counts_requeues(scene, job, before));
         } else if view.state > JobState::Suspended {
-            judge(keeps_last_run(scene, view, before));
+            judge(Id::Record, keeps_last_run(scene, view, before));
         }
     }
 }

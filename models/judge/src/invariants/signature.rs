@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::counter::Held;
-use super::plan::{fits_when_empty, needs_reserved_nodes};
+use super::plan::{fits_when_empty, is_closed, needs_reserved_nodes};
 use super::reservation::may_share;
 use super::scene::Scene;
 use super::traits::{history, request_traits};
@@ -117,6 +117,8 @@ impl Scene<'_> {
                     ("held", view.held),
                     ("cannot run", cannot_run),
                     ("no limit", no_limit),
+                    ("begins later", view.begin.is_some_and(|begin| begin > world.now)),
+                    ("partition closed", view.terms.partitions.iter().any(|&name| is_closed(world, &view.terms, name))),
                 ];
                 context.extend(those(traits).map(String::from));
             }

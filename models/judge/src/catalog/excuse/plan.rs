@@ -125,6 +125,8 @@ excuses! {
         "Several tasks of an array show one start and the same nodes, as the target keeps one record for \
          them."
 
+        UnplannedBeforeReservation = "unplanned-before-reservation" [Earliest] quirk
+            "A job has no expected start until its reservation begins, or begins again."
         WaitsInOtherPartition = "waits-in-other-partition" [Progress]
         "Without backfill, a job that lacks nodes in one of its partitions holds itself up in the others."
 

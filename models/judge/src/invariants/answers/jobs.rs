@@ -4,7 +4,7 @@ use super::{LARGEST_COUNT, LONGEST, is_plain_length, margin};
 use crate::catalog::{Excuse, JobExcuse, PlanExcuse};
 use crate::invariants::eligible::may_be_unmeetable;
 use crate::invariants::possible::could_run_in;
-use crate::world::apply_update;
+use crate::world::{Node, apply_update};
 use crate::{Job, World};
 use schedcheck_models::JobState::{Pending, Running, Suspended};
 use schedcheck_models::{
@@ -123,7 +123,9 @@ fn is_valid(world: &World, terms: &Terms, begin: Option<Seconds>) -> bool {
     let reserved = terms.reservation.and_then(|name| world.reservation(name));
     let start = begin.max(reserved.map(|view| view.start)).unwrap_or_default().max(world.now);
     let has_license = |(name, count)| world.cluster.licenses.get(name).is_some_and(|total| count <= total);
-    let fits = |&name: &Name| could_run_in(world, terms, name, |node| node.view.is_in_service());
+    // A job's limit may reach past its own reservation, and into another.
+    let is_usable = |node: &Node| node.view.is_in_service() && (reserved.is_none() || node.memberships.reservations.len() == 1);
+    let fits = |&name: &Name| could_run_in(world, terms, name, is_usable);
     world.machine.is_none()
         && counts.chain([terms.each.cpus]).all(|count| (1..=LARGEST_COUNT).contains(&count))
         && (1..1 << 50).contains(&terms.each.memory.0)

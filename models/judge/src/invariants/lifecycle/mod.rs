@@ -63,7 +63,10 @@ impl Endings {
                 };
                 let verdict = has_cause(scene, job, changed, &fates)
                     .and_then(|()| epilog_waits(scene, job, changed, &ended));
-                verdicts.check(id, subjects, verdict);
+                // What a wrong partition has for the job is not known.
+                let is_in_doubt = job.view.held
+                    && job.terms().partitions.iter().any(|&name| verdicts.tainted.contains(&Subject::Partition(name)));
+                verdicts.check_unless(is_in_doubt, id, subjects, verdict);
             }
             if let ([action], Some(before)) = (done, &changed.before)
                 && let Some(verdict) = took_effect(scene, action, job, before)

@@ -114,6 +114,7 @@ impl Gaps {
             || shown.is_some()
                 && world.promises.leeway.coarse_plans
                 && world.excuses_from(Id::Earliest, PlanExcuse::DeclaredCoarsePlans)
+            || shown.is_none() && awaits_reservation(world, job) && world.excuses(PlanExcuse::UnplannedBeforeReservation)
             || is_exempt()
         {
             return;
@@ -127,6 +128,10 @@ impl Gaps {
             verdicts.check(Id::Earliest, &[job.subject()], not_planned(job, start));
         }
     }
+}
+
+fn awaits_reservation(world: &World, job: &Job) -> bool {
+    job.terms().reservation.and_then(|name| world.reservation(name)).is_some_and(|view| view.start > world.now)
 }
 
 /// Like tasks of one array do not keep each other from a gap: one of them must take it.

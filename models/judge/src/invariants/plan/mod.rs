@@ -24,6 +24,7 @@ use crate::{Job, World};
 use claim::Claim;
 use schedcheck_models::{JobState, Planned, Seconds, those};
 use witness::Need;
+pub(super) use prospects::is_closed;
 pub(super) use witness::{fits_when_empty, needs_reserved_nodes};
 
 #[derive(Default)]

@@ -9,7 +9,7 @@ use crate::world::Node;
 use crate::{Job, World};
 use schedcheck_models::{Feature, Measure, Name, NodeState, PartitionState, Seconds, Terms};
 
-fn is_closed(world: &World, terms: &Terms, partition: Name) -> bool {
+pub(in crate::invariants) fn is_closed(world: &World, terms: &Terms, partition: Name) -> bool {
     let view = world.partitions.get(&partition);
     view.is_some_and(|view| view.state == PartitionState::Down || view.max_time < least_limit(terms))
 }
