@@ -125,3 +125,20 @@ faults:
         symptom: due but does not start
         with: ["other job: suspend while running"]
         shown_by: suspended-job-is-not-about-to-end
+
+  - name: preemptor-without-memory-has-no-plan
+    title: A job that needs the memory of one that it may suspend has no expected start
+    severity: display
+    releases: [22.05..26.05]
+    about: The plan takes each job that may be preempted as suspended for good, and so its memory as never free.
+    note: Seen on 22.05, 24.11 and 26.05.
+    examples:
+      - scenario: preemptor-that-lacks-memory-is-planned
+        steps: under preemption by suspension, queue a higher job for all the memory of a node on which a lower one runs
+        right: an expected start at the lower job's end
+        slurm: none
+    symptoms:
+      - invariant: plan.earliest
+        symptom: no expected start
+        with: [preemption by suspend]
+        shown_by: preemptor-that-lacks-memory-is-planned

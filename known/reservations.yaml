@@ -66,3 +66,14 @@ faults:
         symptom: reservation count disagrees with names
         with: [no spare node]
         shown_by: reservation-counts-its-replacements
+
+  - name: job-past-its-reservation-slips
+    title: A job whose limit outlasts its reservation loses its expected start
+    severity: policy
+    releases: [22.05]
+    examples:
+      - steps: queue a job of three hours behind one of ten minutes, in a reservation that has less than three hours left
+        right: it stays expected after the ten minutes
+        slurm: the next pass expects it after the reservation has ended
+    symptoms:
+      - {invariant: plan.no-slip, symptom: expected start slipped, with: [outlasts its reservation]}

@@ -5,9 +5,11 @@
  *   SCHEDCHECK_CLOCK  the shared file; src/clock.rs declares the same layout
  *   SCHEDCHECK_UID    optional: the user and group id that the process takes for its own
  *   SCHEDCHECK_HOST   optional: the host name that it takes for its own
+ *   SCHEDCHECK_FROM   optional: the IPv4 address that its connections come from
  *   SCHEDCHECK_BOOT   optional: when its host booted, in seconds since 1970
  */
 #define _GNU_SOURCE
+#include <arpa/inet.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -167,6 +169,16 @@ int gethostname(char *name, size_t size)
         return REAL(gethostname)(name, size);
     memcpy(name, assumed_host, strlen(assumed_host) + 1);
     return 0;
+}
+
+/* A peer may call back to the address that it was called from. On loopback, that would always be 127.0.0.1. */
+int connect(int socket, __CONST_SOCKADDR_ARG peer, socklen_t length)
+{
+    const char *from = getenv("SCHEDCHECK_FROM");
+    struct sockaddr_in own = {.sin_family = AF_INET};
+    if (from && peer.__sockaddr__->sa_family == AF_INET && inet_pton(AF_INET, from, &own.sin_addr) == 1)
+        (void)!bind(socket, (struct sockaddr *)&own, sizeof own);
+    return REAL(connect)(socket, peer, length);
 }
 
 /* Waiting */

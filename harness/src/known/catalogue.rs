@@ -86,6 +86,9 @@ pub struct Example {
 #[serde(deny_unknown_fields)]
 pub struct Symptom {
     pub invariant: String,
+    /// Further invariants with the same symptoms, such as the twins that rebuild alike.
+    #[serde(default)]
+    pub also_under: Vec<String>,
     pub symptom: String,
     /// Further symptoms of that invariant which come with it, such as the underflows of one slip.
     #[serde(default)]

@@ -71,5 +71,10 @@ fn entries(fault: &KnownFault, symptom: &Symptom) -> Vec<Entry> {
     };
     let further =
         |words: &String| Entry { symptom: words.clone(), shown_by: None, scenario: None, ..first.clone() };
-    [first.clone()].into_iter().chain(symptom.also.iter().map(further)).collect()
+    let own: Vec<Entry> = [first.clone()].into_iter().chain(symptom.also.iter().map(further)).collect();
+    let under = |invariant: &String| {
+        let invariant = invariant.clone();
+        own.iter().map(move |entry| Entry { invariant: invariant.clone(), ..further(&entry.symptom) })
+    };
+    own.iter().cloned().chain(symptom.also_under.iter().flat_map(under)).collect()
 }

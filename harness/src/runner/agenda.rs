@@ -79,7 +79,8 @@ impl Agenda {
             (
                 view.state,
                 view.restarts,
-                view.end,
+                // The expected end of a job that waits, or will wait again, may move with every step.
+                view.end.filter(|_| view.state.is_active()),
                 view.begin,
                 view.terms.limit,
                 view.is_cleaning(),

@@ -98,6 +98,7 @@ impl Shrinker<'_> {
             }
         }
         self.pass(values::accounts);
+        self.pass(values::extras);
         self.pass(partitions::unnamed);
         self.pass(steps::verbs);
         loop {

@@ -30,6 +30,13 @@ pub(super) fn accounts(scenario: &Scenario) -> Vec<Edit> {
     }
 }
 
+/// A case draws its settings and its backup blindly, so few of them matter.
+pub(super) fn extras(scenario: &Scenario) -> Vec<Edit> {
+    let cluster = tree(&scenario.cluster);
+    let keys = ["slurm", "backup"].into_iter().filter(|key| cluster.get(key).is_some());
+    keys.map(|key| removal([Place::top("cluster").field(key)])).collect()
+}
+
 /// Takes one field out of all the submissions that have it.
 pub(super) fn whole_fields(scenario: &Scenario) -> Vec<Edit> {
     let mut places: BTreeMap<String, Vec<Place>> = BTreeMap::new();

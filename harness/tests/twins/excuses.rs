@@ -95,7 +95,14 @@ fn every_excuse_of_twins_ends_where_it_says() {
 }
 
 /// A planted fault shows on a subject. `$` is where its option stands, and `%` where that of a bystander does.
-const OF_OPTIONS: [(&str, Aspect, &str, &str, &str); 9] = [
+const OF_OPTIONS: [(&str, Aspect, &str, &str, &str); 10] = [
+    (
+        "option-on-hold",
+        Aspect::Start,
+        "early-release-ignored",
+        "",
+        "submit: {job: b%}; submit: {job: a, hold: true, begin: 1h$}; release: a",
+    ),
     (
         "option-on-answer",
         Aspect::Start,

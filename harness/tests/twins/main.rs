@@ -1,6 +1,8 @@
 //! Twins, and the opaque options that they are for.
 
 mod bent;
+#[cfg(target_os = "linux")]
+mod events;
 mod excuses;
 mod reference;
 #[cfg(target_os = "linux")]

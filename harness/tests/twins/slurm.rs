@@ -9,7 +9,7 @@ use crate::{found, play, written};
 
 const CLUSTER: &str = "cluster: {nodes: [{names: 'n[1-2]', cpus: 4, gres: {gpu: 2}}], qos: [{name: q}]}";
 
-fn slurm() -> Remote {
+pub fn slurm() -> Remote {
     Remote::new(|| {
         let mut adapter = Command::new(env!("CARGO_BIN_EXE_schedcheck"));
         adapter.arg("slurm-adapter");

@@ -98,6 +98,8 @@ faults! {
         "Node selection overlooks the drain flag.";
     ExclusiveJobShares = "exclusive-job-shares", "alloc.exclusive",
         "An exclusive job starts beside other jobs, with the CPUs that they leave.";
+    EarlyReleaseIgnored = "early-release-ignored", "job.transition",
+        "A job that is released before its begin time stays held.";
     CancelledJobReturns = "cancelled-job-returns", "job.transition",
         "Cancelling a suspended job requeues it.";
     RestartLosesJob = "restart-loses-job", "job.not-lost",

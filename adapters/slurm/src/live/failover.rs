@@ -19,6 +19,8 @@ impl Live {
         journal::only_for_reading();
         let mut backup = self.controller();
         backup.args(["-f", &format!("{RUN}/backup.conf")]).env("SCHEDCHECK_HOST", HOSTS[1]);
+        // slurmdbd sends its updates to where the controller called from.
+        backup.env("SCHEDCHECK_FROM", "127.0.0.2");
         self.machine.launch(Daemon::Backup, &mut backup)?;
         self.machine.settle()?;
         self.machine.let_backup_stand_by()

@@ -192,7 +192,11 @@ impl Machine {
             let asked_for = self.awaited.get_mut(&pid).map(|end| *end = Some(succeeded)).is_some();
             let crashed = signal.is_some_and(|signal| !matches!(signal, Signal::SIGKILL | Signal::SIGTERM));
             if let Some(signal) = signal.filter(|_| asked_for && !self.daemons.contains_key(&pid)) {
-                return Err(TargetError::Adapter(format!("one of Slurm's commands got {signal}")));
+                let kind = format!("a command got {signal}");
+                return Err(match crashed {
+                    true => TargetError::Died { detail: format!("one of Slurm's commands got {signal}"), kind },
+                    false => TargetError::Adapter(kind),
+                });
             }
             if let Some(daemon) = self.daemons.get(&pid).filter(|_| crashed || !asked_for) {
                 let program = daemon.program();

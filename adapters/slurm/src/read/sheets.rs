@@ -1,5 +1,7 @@
 //! Every field that `scontrol` shows, as opaque text for twins.
 
+use std::collections::BTreeSet;
+
 use schedcheck_models::{FieldValue, Name, Role, Scope, Seconds, Sheet, SheetField, Subject};
 
 use super::{Snapshot, records};
@@ -25,7 +27,7 @@ const ROLES: &[(&str, Role, &[&str])] = &[
     ("NodeName", Role::Note, &["State", "Reason", "Extra", "ReservationName"]),
     // The adapter itself writes the comment.
     ("NodeName", Role::Passing, &[
-        "CPULoad", "FreeMem", "OS", "BootTime", "SlurmdStartTime", "LastBusyTime", "Comment",
+        "CPULoad", "FreeMem", "OS", "Arch", "Version", "BootTime", "SlurmdStartTime", "LastBusyTime", "Comment",
     ]),
     ("PartitionName", Role::Count, &["TotalCPUs", "TotalNodes", "TRES"]),
     ("ReservationName", Role::Fate, &["Nodes", "NodeName", "CoreIDs", "StartTime", "EndTime"]),
@@ -38,6 +40,15 @@ const ROLES: &[(&str, Role, &[&str])] = &[
 
 /// The ways of saying that there is no value.
 const NOTHING: [&str; 6] = ["", "(null)", "N/A", "n/a", "None", "Unknown"];
+
+fn has_meaning(key: &str, text: &str, all: &[(&str, String)]) -> bool {
+    match key {
+        "NumTasks" if text == "0" => false,
+        // A job that starts at once has it only if a pass saw it wait.
+        "AccrueTime" if !all.contains(&("JobState", "PENDING".into())) => false,
+        _ => !NOTHING.contains(&text),
+    }
+}
 
 /// A word that does not begin as a key does continues the value before it.
 fn pairs(line: &str) -> Vec<(&str, String)> {
@@ -82,8 +93,8 @@ fn value_of(kind: &str, key: &str, text: &str, shown: &Snapshot) -> FieldValue {
     }
     FieldValue::Text(match (kind, key) {
         ("JobId", "Dependency") => with_job_names(text, shown),
-        // Slurm reads commas and semicolons alike, and saves the one for the other.
-        ("JobId", "Licenses") => text.replace(';', ","),
+        // Slurm reads commas and semicolons alike, and saves the one for the other, in any order.
+        ("JobId", "Licenses") => Vec::from_iter(BTreeSet::from_iter(text.split([',', ';']))).join(","),
         // A range of one is shown in either way.
         ("JobId", "NumNodes") => {
             text.split_once('-').filter(|(least, most)| least == most).map_or(text, |(own, _)| own).into()
@@ -130,7 +141,7 @@ pub fn sheets(shown: &Snapshot, names: &Names) -> Vec<Sheet> {
         let pairs = pairs(line.split(" Account Limits=").next().unwrap_or_default());
         let Some(&(kind, _)) = pairs.first() else { continue };
         let mut fields: Vec<SheetField> = Vec::new();
-        for (key, text) in pairs.iter().filter(|(_, text)| !NOTHING.contains(&text.as_str())) {
+        for (key, text) in pairs.iter().filter(|(key, text)| has_meaning(key, text, &pairs)) {
             let row = ROLES.iter().find(|(of, _, keys)| *of == kind && keys.contains(key));
             let (role, value) = (row.map_or(Role::Setting, |row| row.1), value_of(kind, key, text, shown));
             match fields.iter_mut().find(|field| field.name == *key) {

@@ -12,6 +12,10 @@ fn numbered(prefix: &str, count: u64) -> Vec<Name> {
 
 pub(super) fn cluster(choices: &mut Choices, swarm: &Swarm) -> Cluster {
     let mut cluster = Cluster { nodes: nodes(choices, swarm), ..Cluster::default() };
+    if swarm.vast && !swarm.has(Feature::Accounting) && choices.percent(40) {
+        let group = &mut cluster.nodes[0];
+        group.names = group.names.iter().copied().chain(numbered("v", choices.between(62, 70))).collect();
+    }
     if swarm.has(Feature::Accounting) {
         super::accounting::adapt_cluster(choices, swarm, &mut cluster);
     }

@@ -160,7 +160,8 @@ impl<'a> Draw<'a> {
         request.array = self.sometimes(Feature::Arrays, 25, |draw| {
             let first = if draw.swarm.wide { draw.choices.between(0, 998) } else { 0 } as u32;
             let throttle = draw.choices.maybe(60, |choices| choices.between(1, 2) as u32);
-            Array { throttle, ..Array::of(first, first + draw.choices.between(1, 2) as u32) }
+            let most = if draw.swarm.vast && first == 0 { draw.choices.one_of([20, 400]) } else { 2 };
+            Array { throttle, ..Array::of(first, first + draw.choices.between(1, most) as u32) }
         });
         for _ in 0..self.sometimes(Feature::Dependencies, 35, |draw| draw.choices.between(1, 2)).unwrap_or(0)
         {

@@ -323,6 +323,7 @@ impl Draw<'_> {
             Some(edge) => {
                 (edge + Seconds(self.choices.one_of([0, 1, 1, 62, 301])) - Seconds(1) - now).max(Seconds(1))
             }
+            None if self.swarm.vast && self.choices.percent(30) => Seconds::days(self.choices.between(2, 9)),
             None => Seconds(self.choices.one_of([1, 30, 130, 300, 900, 1800, 3600, 7200, 14_400])),
         }
     }

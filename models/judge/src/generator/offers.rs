@@ -104,7 +104,7 @@ impl Offers {
     /// A command of several parts may be refused in part, so only a new job or reservation gets several options.
     pub fn add_to(&self, draw: &mut Draw, action: &mut Action) {
         let count = match action.verb() {
-            Verb::Submit => draw.choices.one_of([0, 1, 2, 3]),
+            Verb::Submit => draw.choices.one_of([0, 1, 2, 3, 4]),
             Verb::Reserve => draw.choices.one_of([0, 1, 2]),
             _ => return,
         };

@@ -11,6 +11,8 @@ pub(super) struct Swarm {
     pub invalid: bool,
     /// Now and then a value is at an edge, such as an empty list or a time far off.
     pub edges: bool,
+    /// There are more nodes than a machine word has bits, long arrays, and pauses of days.
+    pub vast: bool,
     /// Several actions come before one pass.
     pub together: bool,
     /// The accounting database stops and starts.
@@ -88,6 +90,7 @@ impl Swarm {
             edges: choices.percent(if is_full { 70 } else { 30 }),
             together: choices.percent(25),
             outages: choices.percent(35),
+            vast: is_plain && choices.percent(3),
             busy: Vec::new(),
             bluegene: capabilities.bluegene,
         }

@@ -37,6 +37,8 @@ const LEFT_OUT: [Feature; 9] = [
     Feature::BlueGene,
 ];
 
+const BURST: usize = 8;
+
 pub(super) struct Twinning {
     pub twin: Twin,
     offers: Offers,
@@ -89,7 +91,7 @@ impl Twinning {
             self.offers.configure(choices, swarm, cluster);
         }
         cluster.backup = self.twin == Twin::Failover;
-        (swarm.wide, swarm.invalid) = (false, self.twin == Twin::Refusal);
+        (swarm.wide, swarm.vast, swarm.invalid) = (false, false, self.twin == Twin::Refusal);
         self.afterwards = (self.twin == Twin::Emptied).then(|| choices.between(2, 6));
         generator.steps_left =
             if self.twin == Twin::Emptied { choices.between(3, 8) } else { choices.between(6, 24) };
@@ -131,6 +133,13 @@ impl Twinning {
         Some(Vec::from_iter(actions)).filter(|actions| !actions.is_empty()).map(Step::Together)
     }
 
+    /// Many options for the price of one step.
+    fn burst(&self, draw: &mut Draw) -> Vec<Action> {
+        let mut actions = Vec::from_iter((0..BURST).filter_map(|_| draw.submit()));
+        actions.iter_mut().for_each(|action| self.offers.add_to(draw, action));
+        actions
+    }
+
     /// Commands that meet, mostly on one job.
     fn race(&self, generator: &mut Generator, world: &World) -> Option<Step> {
         let makers = generator.makers.clone();
@@ -163,7 +172,10 @@ impl Twinning {
                 return self.race(generator, world);
             }
             self.queued.extend(self.passer_by.take().map(|job| Step::Do(Action::Cancel(job))));
-            self.queued.extend(self.twin.shake().map(Step::Do));
+            if let Some(shake) = self.twin.shake() {
+                let burst = self.burst(&mut generator.draw(world));
+                self.queued.extend([Step::Together(burst), Step::Do(shake)]);
+            }
             // What a waiting job has lost may show only once it starts.
             let running = world.running.iter().map(|&(_, id)| Action::Finish(world.jobs[id].name().into()));
             self.queued.extend(running.take(2).map(Step::Do));

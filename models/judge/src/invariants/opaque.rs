@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::scene::Scene;
-use crate::catalog::{Excuse, Granted, Id, OptionExcuse, Tally};
+use crate::catalog::{Excuse, Granted, Id, OptionExcuse, Symptom, Tally};
 use crate::{Job, World};
 use schedcheck_models::{
-    Action, Aspect, BookEntry, Cluster, Holder, JobState, Name, Offer, Scope, Subject, those,
+    Action, Aspect, BookEntry, Cluster, Holder, JobState, Name, Offer, Scope, Subject, Verb, those,
 };
 
 #[derive(Default)]
@@ -109,7 +109,9 @@ impl Waivers {
                 waive(job.subject(), OptionExcuse::Start);
             }
         }
-        own.iter().for_each(|(job, _)| waive(job.subject(), OptionExcuse::Answer));
+        for excuse in [OptionExcuse::Answer, OptionExcuse::Stranded] {
+            own.iter().for_each(|(job, _)| waive(job.subject(), excuse));
+        }
         let all_nodes = || world.nodes.values().map(|node| Subject::Node(node.view.node));
         let excuse = match aspect {
             Aspect::Start | Aspect::Timing | Aspect::Books => return,
@@ -157,7 +159,7 @@ impl Waivers {
     }
 
     /// Whether a check that has failed is waived, which is then counted.
-    pub fn waive(&mut self, id: Id, subjects: &[Subject]) -> bool {
+    pub fn waive(&mut self, id: Id, symptom: &Symptom, subjects: &[Subject]) -> bool {
         let is_of_cluster = |wanted: &[Aspect]| {
             wanted.iter().any(|&aspect| self.disturbed.contains(&(Subject::Controller, aspect)))
         };
@@ -185,7 +187,12 @@ impl Waivers {
             ),
         ]);
         let mut excuses = subjects.iter().copied().flat_map(on).chain(of_all).map(Excuse::from);
-        let Some(excuse) = excuses.find(|excuse| excuse.ids().contains(&id)) else { return false };
+        let strands = matches!(
+            symptom,
+            Symptom::HeldWithoutACause | Symptom::NoEffect(Verb::Release) | Symptom::Uncaused(JobState::Pending, JobState::Failed)
+        );
+        let covers = |excuse: &Excuse| excuse.ids().contains(&id) && (strands || *excuse != OptionExcuse::Stranded.into());
+        let Some(excuse) = excuses.find(covers) else { return false };
         self.granted.get_or_insert_with(|| Granted::to(&BTreeSet::new())).grant(id, excuse)
     }
 

@@ -4,14 +4,16 @@ use std::collections::BTreeSet;
 
 use super::counter::Held;
 use super::plan::{fits_when_empty, is_closed, needs_reserved_nodes};
+use super::possible::could_run;
 use super::reservation::may_share;
 use super::scene::Scene;
 use super::traits::{history, request_traits};
 use crate::catalog::{Id, Symptom};
+use crate::world::Node;
 use crate::{Job, World};
 use schedcheck_models::{
     Action, Backfill, BufferId, JobState, JobView, Layout, Measure, Name, NameSet, Occasion, Partition,
-    PreemptMode, Reply, Seconds, Select, Signature, Subject, Verb, those,
+    PreemptMode, Reply, Seconds, Select, Signature, Subject, Terms, Verb, those,
 };
 
 /// For how many jobs every node is tried, to see whether they could ever run.
@@ -111,12 +113,17 @@ impl Scene<'_> {
         for (number, (job, before)) in jobs.into_iter().enumerate() {
             for view in before.into_iter().chain([&job.view]).filter(|view| view.state == JobState::Pending) {
                 let cannot_run = number < TRIED && !fits_when_empty(world, &view.terms);
+                let in_service = |node: &Node| node.view.is_in_service();
+                let lacks_nodes = number < TRIED && !cannot_run && world.machine.is_none()
+                    && !could_run(world, &Terms { reservation: None, ..Terms::clone(&view.terms) }, in_service);
                 let no_limit = view.terms.limit == Seconds::UNLIMITED;
                 let traits = [
                     ("waiting", true),
                     ("held", view.held),
                     ("cannot run", cannot_run),
+                    ("needs nodes that are out", lacks_nodes),
                     ("no limit", no_limit),
+                    ("outlasts its reservation", world.now + view.terms.limit > world.reservation_ends(job)),
                     ("begins later", view.begin.is_some_and(|begin| begin > world.now)),
                     ("partition closed", view.terms.partitions.iter().any(|&name| is_closed(world, &view.terms, name))),
                 ];
@@ -200,6 +207,8 @@ fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
             "resumed beside another",
             world.nodes.values().any(|node| Held::on(world, node).resumed_beside_another),
         ),
+        ("a job was resumed", world.jobs.iter().any(|job| job.has_met(Verb::Resume))),
+        ("backup", cluster.backup),
         ("requeue on exit", !world.promises.leeway.requeue_exits.is_empty()),
         ("a partition removed", world.has_lost_a_partition()),
         ("usage factor", cluster.qos.iter().any(|qos| qos.usage_factor.is_some())),

@@ -74,7 +74,7 @@ impl Verdicts {
 
     #[cold]
     fn weigh(&mut self, tainted: bool, id: Id, subjects: &[Subject], verdict: Verdict) {
-        if verdict.is_err() && self.waivers.waive(id, subjects) {
+        if verdict.as_ref().is_err_and(|problem| self.waivers.waive(id, &problem.symptom, subjects)) {
             return;
         }
         let consequence = tainted || self.tainted.cover(id, subjects);

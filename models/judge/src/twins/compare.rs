@@ -32,6 +32,9 @@ pub struct Comparison<'a> {
     given: Vec<(Subject, &'a Offer)>,
     /// Each action that a job has met.
     met: BTreeSet<(Subject, Occasion)>,
+    /// Whether a refused submission, an event or a restart may have moved the next number, and the jobs that came after one.
+    has_skipped: bool,
+    numbered_late: BTreeSet<Subject>,
     told: BTreeSet<(Subject, String)>,
     /// Those on which a setting has differed.
     tainted: BTreeSet<Subject>,
@@ -58,6 +61,14 @@ fn thing(subject: Subject) -> &'static str {
 
 fn occasion(action: &Action, is_accepted: bool) -> Occasion {
     if is_accepted { Occasion::Accepted(action.verb()) } else { Occasion::Refused(action.verb()) }
+}
+
+/// The first clause of a refusal, up to where it names something by a number.
+fn refusal_word(reply: &Reply) -> Option<String> {
+    let Reply::Refused(why) = reply else { return None };
+    let words = why.split(';').next()?.rsplit(": ").next()?.split(' ');
+    let general = words.take_while(|word| *word != "for" && word.chars().all(char::is_alphabetic));
+    Some(format!("refusal: {}", Vec::from_iter(general).join(" ").to_lowercase()))
 }
 
 fn of_controller(name: String, values: [String; 2]) -> Mismatch {
@@ -88,6 +99,8 @@ impl<'a> Comparison<'a> {
             due: BTreeSet::new(),
             given: of_cluster.map(|offer| (Subject::Controller, offer)).collect(),
             met: BTreeSet::new(),
+            has_skipped: false,
+            numbered_late: BTreeSet::new(),
             told: BTreeSet::new(),
             tainted: BTreeSet::new(),
         };
@@ -148,6 +161,11 @@ impl<'a> Comparison<'a> {
         self.due.extend(self.pictures[0].due_times(turn.observation.now));
         for (action, is_accepted) in turn.answered() {
             self.met.extend(action.job().map(|job| (Subject::Job(job), occasion(action, is_accepted))));
+            match action {
+                Action::Submit(_) if is_accepted && self.has_skipped => self.numbered_late.extend(holders(action)),
+                Action::Submit(_) => self.has_skipped |= !is_accepted,
+                _ => self.has_skipped |= action.rebuilds() || matches!(action, Action::Event(_)),
+            }
             let Some((holder, options)) = action.options() else { continue };
             for offer in options.iter().filter_map(|option| Offer::find(self.offers, holder, option)) {
                 self.given.extend(holders(action).into_iter().map(|subject| (subject, offer)));
@@ -182,6 +200,7 @@ impl<'a> Comparison<'a> {
             (Role::Serial, _) if matches!(twin, Twin::Refusal | Twin::PasserBy | Twin::Emptied) => {
                 self.excuses(TwinExcuse::NumberedInTurn)
             }
+            (Role::Serial, _) if self.numbered_late.contains(subject) => self.excuses(TwinExcuse::NumberedInTurn),
             // Until the update, the job itself differs.
             (Role::Count, _) if matches!(subject, Subject::Scope(_)) && self.is_passing(number) => {
                 twin == Twin::Update || self.excuses(TwinExcuse::PasserByCounts)
@@ -298,12 +317,16 @@ impl<'a> Comparison<'a> {
         let [observed, expected] =
             values.map(|value| value.map_or(format!("no {name}"), |value| format!("{name}={value}")));
         let verbs = turn.answered().map(|(action, is_accepted)| occasion(action, is_accepted));
+        // A refused command may leave any field behind. Its verb and its words tell such faults apart.
+        let field = if self.second.twin == Twin::Refusal { "changed" } else { &name };
+        let mut context = self.context(subject);
+        context.extend(turn.replies.iter().filter_map(refusal_word));
         let violation = Violation {
             invariant: id_of(self.second.twin).invariant().id.into(),
             signature: Signature {
-                symptom: Symptom::TwinField(format!("{} {role} {name}", thing(subject))).to_string(),
+                symptom: Symptom::TwinField(format!("{} {role} {field}", thing(subject))).to_string(),
                 after: verbs.chain(turn.actions.is_empty().then_some(Occasion::Time)).collect(),
-                context: self.context(subject),
+                context,
             },
             step: turn.step,
             time: turn.observation.now,

@@ -166,7 +166,7 @@ impl Picture {
         self.views.values().flat_map(of_view).flatten().collect()
     }
 
-    /// Those of views come first. A subject that only one play shows has the one field `shown`.
+    /// Those of views come first. A subject that only one play shows has the one field `shown` or `listed`.
     pub fn mismatches(&self, other: &Picture) -> Vec<Mismatch> {
         let mut found = Vec::new();
         let subjects: BTreeSet<Subject> = self.views.keys().chain(other.views.keys()).copied().collect();
@@ -190,7 +190,10 @@ impl Picture {
         for subject in subjects {
             let sheets =
                 [self, other].map(|picture| picture.sheets.get(&subject).map_or(&[][..], Vec::as_slice));
-            if sheets[0] != sheets[1] {
+            if sheets[0].is_empty() != sheets[1].is_empty() {
+                let values = sheets.map(|own| own.first().map(|_| FieldValue::Text("yes".into())));
+                found.push(Mismatch { subject, name: "listed".into(), role: Role::Setting, values, is_of_view: false });
+            } else if sheets[0] != sheets[1] {
                 found.extend(differing(subject, sheets, false));
             }
         }

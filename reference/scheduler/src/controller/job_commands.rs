@@ -50,6 +50,9 @@ impl Controller {
     pub(super) fn set_held(&mut self, id: JobId, held: bool) -> Outcome {
         require(self.jobs[id].will_wait(), "the job is not waiting")?;
         let was_held = self.jobs[id].held;
+        if self.fault.is(Fault::EarlyReleaseIgnored) && was_held && self.jobs[id].begin > Some(self.now) {
+            return Ok(());
+        }
         self.change(id, |job| job.held = held);
         if self.fault.is(Fault::ReleasedJobNotQueued) && was_held {
             self.book_queue(id, Sign::Remove);

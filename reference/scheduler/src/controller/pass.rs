@@ -208,7 +208,9 @@ impl Controller {
                     self.progress.is_stale |= self.jobs[key.job].partitions.len() > 1;
                     return self.start(&demand, limit, placement);
                 }
-                Err(is_barred) if is_barred || self.preempt_for(&demand, longest) => return,
+                Err(true) => return,
+                Err(_) if self.fits_in_other_partition(key) => self.plan.expire_at(self.now + Seconds(1)),
+                Err(_) if self.preempt_for(&demand, longest) => return,
                 Err(_) => {}
             }
         }
@@ -217,7 +219,7 @@ impl Controller {
 
     /// The longest limit with which the job can start now, as far down as its minimum time, and its nodes.
     /// Otherwise, whether it is a limit on usage that bars it.
-    fn longest_start(&mut self, demand: &Demand, longest: Seconds) -> Result<(Seconds, Placement), bool> {
+    pub(super) fn longest_start(&mut self, demand: &Demand, longest: Seconds) -> Result<(Seconds, Placement), bool> {
         let least = match demand.terms.min_limit {
             Some(_) if self.fault.is(Fault::MinimumTimeUndercut) => Seconds(1),
             _ => least_limit(&demand.terms),

@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
-use schedcheck_models::{JobState, Name, PreemptBy, PreemptMode, Seconds};
+use schedcheck_models::{JobState, Name, PartitionState, PreemptBy, PreemptMode, Seconds};
 
 use super::Controller;
 use super::counters::Cause;
+use super::queue_key::QueueKey; use crate::terms::least_limit; 
 use crate::JobId;
 use crate::backfill::{Demand, Search, Victims};
 use crate::fault::Fault;
@@ -30,6 +31,24 @@ impl Controller {
                     own.name != qos && (own.preempts.contains(&qos) || self.fault.is(Fault::AnyQosPreempts))
                 }),
             }
+    }
+
+    /// Victims would be lost for nothing if the job then started elsewhere before they have left.
+    pub(super) fn fits_in_other_partition(&mut self, key: QueueKey) -> bool {
+        if self.cluster.preempt.is_none_or(|own| own.mode == PreemptMode::Suspend) {
+            return false;
+        }
+        let terms = self.jobs[key.job].terms.clone();
+        let mut others = (0..self.cluster.partitions.len()).filter(|&place| place != key.partition);
+        others.any(|place| {
+            let partition = &self.cluster.partitions[place];
+            let is_open = terms.partitions.contains(&partition.name) && partition.state != PartitionState::Down;
+            let time_left = terms.deadline.map(|deadline| deadline - self.now);
+            let longest = partition.max_time.into_iter().chain(time_left).fold(terms.limit, Seconds::min);
+            let is_open = is_open && longest >= least_limit(&terms);
+            let demand = is_open.then(|| self.demand(key.job, &terms, partition)).flatten();
+            demand.is_some_and(|demand| demand.is_possible(&self.nodes, true) && self.longest_start(&demand, longest).is_ok())
+        })
     }
 
     /// True if it preempted some job, after which the pass starts again.

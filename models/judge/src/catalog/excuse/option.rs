@@ -8,6 +8,9 @@ excuses! {
         Start = "option-on-start" [NoSlip, Kept, Feasible, Progress, Order, Priority, Earliest, Backfill, CutLimit, Victims, Preemption, BufferProgress, BufferKept]
         "An opaque option bears on when or where this job may start, or a job that competes with it."
 
+        Stranded = "option-on-hold" [Transition]
+        "An opaque option may leave this job no nodes to run on, so that it is held or fails while it waits."
+
         Size = "option-on-size" [ReadsBack, Width, Preserved, Refusal, AsRequested, Exclusive, UsageLimit, Due]
         "An opaque option bears on what this job asks for or gets."
 

@@ -25,8 +25,9 @@ excuses! {
         PlaysDisagree = "plays-disagree" [TwinRestart, TwinReconfigure, TwinFailover, TwinRefusal, TwinUpdate, TwinPasserBy, TwinNames, TwinEmptied, TwinRace]
         "A difference does not count unless a second play of each twin gives the same two values."
 
-        NumberedInTurn = "numbered-in-turn" [TwinRefusal, TwinPasserBy, TwinEmptied]
-        "A job's number and its place in line may follow from jobs that the twin lacks."
+        NumberedInTurn = "numbered-in-turn" [TwinRestart, TwinReconfigure, TwinFailover, TwinRefusal, TwinUpdate, TwinPasserBy, TwinNames, TwinEmptied, TwinRace]
+        "A job's number and its place in line may follow from jobs that the twin lacks, or from an earlier event, \
+         restart or refused submission."
 
         NotSaved = "option-not-saved" [TwinRestart, TwinReconfigure, TwinFailover]
         "The comparison ends where the target may undo an option that it declares as unsaved."

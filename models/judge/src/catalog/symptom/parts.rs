@@ -114,6 +114,7 @@ parts! {
         UnknownLicense = "an unknown license",
         ForeignAccount = "another user's account",
         ForeignReservation = "another user's reservation",
+        DrainedPartition = "a drained partition",
         NameInUse = "a name in use",
     }
 }

@@ -20,7 +20,11 @@ pub(super) fn has_cause(scene: &Scene, job: &Job, changed: &JobChange) -> Verdic
                 && world.excuses(JobExcuse::DeclaredRequeueExit)
         };
         let was_suspended = || job.suspended_by_hand && world.excuses(JobExcuse::SuspendedJobComesBackHeld);
-        let may_be_held = || job.may_be_held || is_by_exit() || was_suspended() || may_hold(scene, job);
+        // It may have been let go on without its reservation, or lost that as it was requeued.
+        let is_orphan = || {
+            job.request.reservation.is_some_and(|name| world.reservation(name).is_none()) && world.excuses(JobExcuse::HeldAsStranded)
+        };
+        let may_be_held = || job.may_be_held || is_orphan() || is_by_exit() || was_suspended() || may_hold(scene, job);
         require!(
             !is_held || may_be_held(),
             Symptom::HeldWithoutACause,
