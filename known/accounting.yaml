@@ -379,3 +379,19 @@ faults:
         slurm: no demand
     symptoms:
       - {invariant: accounting.rollup, symptom: demand too low, shown_by: day-and-month-are-their-hours}
+
+  - name: hold-hides-running-job
+    title: A running job that is held drops out of sacct
+    severity: books
+    releases: [22.05..26.05]
+    note: Seen on 22.05, 24.11 and 26.05.
+    examples:
+      - scenario: held-running-job-is-on-record
+        steps: hold a running job, and ask sacct for the jobs of that time
+        right: its record
+        slurm: none
+    symptoms:
+      - invariant: accounting.jobs
+        symptom: run has no record
+        with: [hold while running]
+        shown_by: held-running-job-is-on-record

@@ -154,6 +154,9 @@ faults:
         after: [refused update, refused hold, refused release]
         with: [cannot run]
         shown_by: refused-update-keeps-job
+      - {invariant: state.refusal, symptom: job changed, after: [refused update, refused hold, refused release], with: [needs nodes that are out]}
+      - {invariant: twin.refusal, symptom: job setting changed, with: ["refusal: requested node configuration is not available"]}
+      - {invariant: twin.refusal, symptom: job setting changed, with: ["refusal: requested partition configuration not available now"]}
 
   - name: reservation-gets-too-few-nodes
     title: A reservation is accepted with fewer nodes than were asked for

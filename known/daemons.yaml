@@ -94,3 +94,24 @@ faults:
         after: [restart, add_nodes, remove_nodes, upgrade]
         with: [buffer]
         shown_by: granted-size-is-counted
+
+  - name: backup-dies-of-a-buffer
+    title: A backup controller crashes when a job gets a burst buffer
+    severity: crash
+    releases: [24.11..26.05]
+    about: The backup polls the back end, and looks the buffer up in a table of jobs that it has not made.
+    note: Seen on 24.11 and 26.05.
+    examples:
+      - steps: with a backup controller, give a job a DataWarp buffer and wait for the next poll
+        right: the backup stands by
+        slurm: SIGFPE in `find_job_record`
+    symptoms:
+      - invariant: target.alive
+        symptom: slurmctld got SIGFPE
+        with: [backup]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n1}], backup: true, pools: [{name: p, granularity: 1G, granules: 1}]}
+          steps:
+            - submit: {job: a, buffer: {size: 1G}}
+            - advance: 2m

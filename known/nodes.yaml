@@ -242,3 +242,19 @@ faults:
         symptom: memory too high
         after: [resume]
         with: [selecttype=select/linear, resume while suspended]
+
+  - name: resumed-whole-node-stays-taken
+    title: An idle node starts no job after a whole-node job was resumed beside another
+    severity: policy
+    releases: [22.05..26.05]
+    note: Seen on 22.05, 24.11 and 26.05.
+    examples:
+      - scenario: whole-nodes-return-after-a-resume
+        steps: with whole nodes, suspend a job, start another on its node, resume the first, and end both
+        right: a job for all nodes starts
+        slurm: it waits for good
+    symptoms:
+      - invariant: plan.progress
+        symptom: waits beside free nodes
+        with: [whole nodes, a job was resumed]
+        shown_by: whole-nodes-return-after-a-resume

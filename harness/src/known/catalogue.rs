@@ -26,6 +26,8 @@ static AREAS: LazyLock<Vec<Area>> = LazyLock::new(|| {
         "jobs",
         "reservations",
         "commands",
+        "options",
+        "twins",
         "buffers",
         "accounting",
         "upgrades",

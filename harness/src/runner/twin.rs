@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use schedcheck_judge::twins::{Comparison, SecondPlay, Turn};
-use schedcheck_models::{Capabilities, Observation, Seconds, Subject, Target, TargetError, Twin, Violation};
+use schedcheck_judge::{Judge, Moment};
+use schedcheck_models::{Promises, Capabilities, Observation, Seconds, Subject, Target, TargetError, Twin, Violation};
 use schedcheck_reports::{Exchange, History};
 
 use super::{Outcome, Stop};
@@ -81,6 +82,18 @@ fn death(answers: &Answers) -> Option<&str> {
     if let Some(TargetError::Died { kind, .. }) = &answers.error { Some(kind) } else { None }
 }
 
+/// The place of the twin's first answer that trips an invariant. A difference may then be the twin's own fault.
+fn first_violation(declared: &Capabilities, play: &SecondPlay, promises: &Promises, own: &Answers) -> Option<usize> {
+    // Its answers are in other words than its calls, or in no order.
+    if matches!(play.twin, Twin::Names | Twin::Race) {
+        return None;
+    }
+    let mut judge = Judge::new(play.cluster.clone(), promises.clone(), declared);
+    own.exchanges.iter().position(|Exchange { actions, replies, observation, .. }| {
+        !judge.observe(Moment { actions, replies, observation: observation.clone() }).is_empty()
+    })
+}
+
 /// An order that could not be played may have been the one, so it counts as agreeing.
 fn some_order_agrees(
     target: &mut dyn Target,
@@ -135,9 +148,15 @@ pub(super) fn compare(
         return;
     };
 
-    let others = call_twin(target, declared, &second, &firsts, usize::MAX);
+    let mut others = call_twin(target, declared, &second, &firsts, usize::MAX);
     let mut comparison = Comparison::of(&second, terms, &firsts, &turns(&others.exchanges), death(&others));
     let mut errors = vec![others.error.clone()];
+    if !comparison.differences.is_empty()
+        && let Some(wrong) = first_violation(declared, &second, terms.1, &others)
+    {
+        others.exchanges.truncate(wrong);
+        comparison = Comparison::of(&second, terms, &firsts, &turns(&others.exchanges), None);
+    }
     if second.races {
         let is_explained = comparison.differences.is_empty()
             || death(&others).is_none()

@@ -24,16 +24,18 @@ const ROLES: &[(&str, Role, &[&str])] = &[
         "Scheduler", "SchedNodeList", "AllocNode:Sid", "SubmitLine",
     ]),
     ("NodeName", Role::Count, &["CPUAlloc", "AllocMem", "GresUsed", "AllocTRES", "Owner", "MCS_label"]),
-    ("NodeName", Role::Note, &["State", "Reason", "Extra", "ReservationName"]),
+    ("NodeName", Role::Note, &["State", "Reason", "Extra"]),
     // The adapter itself writes the comment.
     ("NodeName", Role::Passing, &[
-        "CPULoad", "FreeMem", "OS", "Arch", "Version", "BootTime", "SlurmdStartTime", "LastBusyTime", "Comment",
+        "CPULoad", "FreeMem", "OS", "Arch", "Version", "BootTime", "SlurmdStartTime", "LastBusyTime", "ReservationName",
+        "Comment",
     ]),
     ("PartitionName", Role::Count, &["TotalCPUs", "TotalNodes", "TRES"]),
     ("ReservationName", Role::Fate, &["Nodes", "NodeName", "CoreIDs", "StartTime", "EndTime"]),
     ("ReservationName", Role::Count, &["NodeCnt", "CoreCnt", "TRES"]),
     ("ReservationName", Role::Note, &["State"]),
     ("LicenseName", Role::Count, &["Used", "Free", "Reserved"]),
+    ("LicenseName", Role::Passing, &["LastUpdate"]),
     ("ClusterName", Role::Passing, &["SharesRaw/Norm/Level/Factor", "UsageRaw/Norm/Efctv", "Lft"]),
     ("QOS", Role::Passing, &["UsageRaw"]),
 ];
@@ -101,8 +103,11 @@ fn value_of(kind: &str, key: &str, text: &str, shown: &Snapshot) -> FieldValue {
         }
         // Who set it, and when.
         ("NodeName", "Reason") => text.split(" [").next().unwrap_or_default().into(),
-        // A plan is worked out anew.
-        ("NodeName", "State") => text.replace("+PLANNED", ""),
+        // These are worked out anew, or by a timer.
+        ("NodeName", "State") => {
+            let is_lasting = |flag: &&str| !["PLANNED", "RESERVED", "MAINTENANCE", "NOT_RESPONDING"].contains(flag);
+            Vec::from_iter(text.trim_end_matches('*').split('+').filter(is_lasting)).join("+")
+        }
         ("ClusterName" | "QOS", _) => without_use(text),
         _ => text.into(),
     })

@@ -110,7 +110,11 @@ impl Journal {
             words.iter().filter_map(|word| word.split_once(RUN)?.1.strip_prefix('/')).map(String::from);
         let own = names_in(Path::new(RUN)).into_iter().filter(is_read).chain(named).map(|name| (RUN, name));
         for (folder, name) in own.chain(["passwd", "group"].map(|name| (HOME, name.into()))) {
-            if let Ok(text) = fs::read_to_string(Path::new(folder).join(&name))
+            // To open a named pipe would wait for ever.
+            let file = Path::new(folder).join(&name);
+            if file.exists() && !file.is_file() && !file.is_dir() {
+                self.add(&Entry::OnlyForReading);
+            } else if let Ok(text) = fs::read_to_string(file)
                 && self.texts.insert(name.clone(), text.clone()).as_ref() != Some(&text)
             {
                 self.add(&Entry::File { name, text });

@@ -116,7 +116,10 @@ impl Generator {
     pub fn new(mut choices: Choices, capabilities: &Capabilities, focus: Option<Focus>) -> Generator {
         if focus == Some(Focus::Twins) {
             let (twinning, usable) = Twinning::choose(&mut choices, capabilities);
-            return twinning.take_over(Generator::new(choices, &usable, Some(Focus::Scheduling)), false);
+            let usual = Swarm::choose(&mut choices, &usable, Some(Focus::Scheduling));
+            let swarm = usual.for_twin();
+            let cluster = cluster::cluster(&mut choices, &swarm);
+            return twinning.take_over(Generator::of(choices, &usable, swarm, cluster, Some(Focus::Scheduling)), false);
         }
         let swarm = Swarm::choose(&mut choices, capabilities, focus);
         let cluster = cluster::cluster(&mut choices, &swarm);

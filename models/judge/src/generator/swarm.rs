@@ -96,6 +96,11 @@ impl Swarm {
         }
     }
 
+    /// An option waives the checks that would name a large value which was rounded.
+    pub fn for_twin(self) -> Swarm {
+        Swarm { wide: false, vast: false, ..self }
+    }
+
     pub fn add(&mut self, features: impl Iterator<Item = Feature>) {
         self.features.extend(features);
     }

@@ -39,9 +39,10 @@ pub(super) struct Mismatch {
 fn role(view: &View, key: &str) -> Role {
     match (view, key) {
         (View::Job(job), "start" | "end" | "planned") if job.state == JobState::Pending => Role::Passing,
+        (View::Node(_), "silent") => Role::Passing,
         (View::Job(_), "priority") => Role::Serial,
         (View::Job(_), "accruing" | "exit") | (View::Node(_), "state" | "completing" | "index") => Role::Note,
-        (View::Job(_), _) | (View::Node(_), "drain" | "silent") => Role::Fate,
+        (View::Job(_), _) | (View::Node(_), "drain") => Role::Fate,
         (View::Reservation(_), "nodes" | "start" | "end") => Role::Fate,
         (_, "used") => Role::Count,
         _ => Role::Setting,

@@ -153,6 +153,8 @@ impl Plan {
                 pools.push(grant.pool);
             }
         }
+        // The order of a placement depends on the job's earlier plans, and the next start must not.
+        open.sort_unstable();
         if !terms.licenses.is_empty() {
             self.license_holds.push(Hold { job: *job, span, what: terms.licenses.clone() });
         }

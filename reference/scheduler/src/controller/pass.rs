@@ -20,6 +20,8 @@ pub struct PassProgress {
     /// Something has changed that may change the fate of jobs that were considered.
     pub is_stale: bool,
     pub considered: Option<QueueKey>,
+    /// How many jobs had started when one chose not to preempt. Any later start may have taken its nodes.
+    deferred: Option<usize>,
     /// A job that could use any node waits, so no job behind it is first.
     pub is_blocked: bool,
     /// A start may have brought a job that was considered to a limit.
@@ -58,7 +60,8 @@ impl Controller {
                 self.consider(key);
                 self.progress.considered = Some(key);
             }
-            self.progress.is_stale |= self.progress.needs_review;
+            let is_passed = self.progress.deferred.take().is_some_and(|count| count < self.progress.started.len());
+            self.progress.is_stale |= self.progress.needs_review || is_passed;
             if !self.progress.is_stale && self.unblocked.is_empty() {
                 break;
             }
@@ -209,7 +212,10 @@ impl Controller {
                     return self.start(&demand, limit, placement);
                 }
                 Err(true) => return,
-                Err(_) if self.fits_in_other_partition(key) => self.plan.expire_at(self.now + Seconds(1)),
+                Err(_) if self.fits_in_other_partition(key) => {
+                    self.progress.deferred.get_or_insert(self.progress.started.len());
+                    self.plan.expire_at(self.now + Seconds(1));
+                }
                 Err(_) if self.preempt_for(&demand, longest) => return,
                 Err(_) => {}
             }

@@ -152,6 +152,8 @@ excuses! {
         DeclaredExemptTime = "declared-exempt-time" [Victims]
         "The target declares that it preempts no job that has run for so short a time."
 
+        VictimInAHigherPlan = "victim-in-a-higher-plan" [Victims]
+            "The room beside the victim may be kept for a waiting job that goes before the preemptor."
         VictimsByHeuristic = "victims-by-heuristic" [Victims] quirk
         "Three or more victims shared nodes, and the target searches only briefly for the fewest."
 

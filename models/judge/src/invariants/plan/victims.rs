@@ -2,7 +2,7 @@
 
 use super::causes;
 use super::prospects::{is_barred, is_surely_limited, may_use, soonest};
-use super::timeline::is_searchable;
+use super::timeline::{Keep, is_searchable, not_behind};
 use super::witness::{Need, has_space};
 use crate::catalog::{Id, PlanExcuse, Symptom};
 use crate::invariants::preemption::{is_preempted, waits_its_turn};
@@ -94,6 +94,7 @@ impl Preemptors {
             };
             let is_excused = || {
                 waits_its_turn(world, job, Id::Victims)
+                    || is_in_a_plans_way(scene, victim) && world.excuses(PlanExcuse::VictimInAHigherPlan)
                     || is_one_of_many() && world.excuses(PlanExcuse::VictimsByHeuristic)
             };
             if verdict.is_ok() || !is_excused() {
@@ -106,6 +107,15 @@ impl Preemptors {
 
 fn nodes_of<'a>(world: &'a World, view: &'a JobView) -> impl Iterator<Item = &'a Node> {
     view.nodes.names.iter().filter_map(|name| world.nodes.get(name))
+}
+
+/// Whether a job that may preempt the victim has started, behind one for which a node of the victim may be kept.
+fn is_in_a_plans_way(scene: &Scene, victim: &JobView) -> bool {
+    let world = scene.world;
+    let preemptors = scene.started().filter(|(job, _)| world.may_preempt(job.terms(), &victim.terms));
+    let before = preemptors.flat_map(|(job, _)| not_behind(world, job).into_iter().flatten());
+    let mut keeps = before.filter_map(|other| Keep::of(world, other));
+    keeps.any(|keep| nodes_of(world, victim).any(|node| keep.has_node(world, node)))
 }
 
 fn shares_a_license(a: &Terms, b: &Terms) -> bool {

@@ -1,0 +1,127 @@
+area: Options and events
+about: Each was tried on 22.05, 24.11 and 26.05. A release between two that have it is taken to have it too.
+faults:
+  - name: refused-heterogeneous-job-underflows
+    title: A refused heterogeneous job gives back what it never had
+    severity: policy
+    releases: [26.05]
+    examples:
+      - steps: with accounts, submit a heterogeneous job that the cluster is too small for
+        right: refused, and no message
+        slurm: "`grp_used_tres(cpu) underflow`, and the same of jobs and run minutes"
+    symptoms:
+      - invariant: counter.no-underflow
+        symptom: grp_used_tres underflow
+        also: [used_jobs underflow, grp_used_tres_run_secs underflow, tres_run_secs underflow, underflow]
+        after: [event, refused event]
+        with: [option heterogeneous-job]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n1}], qos: [{name: q}]}
+          steps:
+            - event: {slurm: [heterogeneous-job=--nodes=2]}
+      - invariant: counter.no-underflow
+        symptom: grp_used_tres underflow
+        also: [used_jobs underflow, grp_used_tres_run_secs underflow, tres_run_secs underflow, underflow]
+        after: [event, refused event]
+        with: [option own-step]
+
+  - name: refused-allocation-underflows
+    title: A refused `salloc --immediate` lowers the count of submitted jobs
+    severity: policy
+    releases: [26.05]
+    examples:
+      - steps: with accounts, ask `salloc --immediate` for more than there is
+        right: refused, and no message
+        slurm: "`grp_submit_jobs underflow`"
+    symptoms:
+      - invariant: counter.no-underflow
+        symptom: grp_submit_jobs underflow
+        also: [used_submit_jobs underflow]
+        after: [event]
+        with: [option allocation]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n1}], qos: [{name: q}]}
+          steps:
+            - event: {slurm: [allocation=--ntasks=3]}
+
+  - name: bad-reconfigure-doubles-licenses
+    title: A reconfigure that fails counts licenses twice
+    severity: policy
+    releases: [26.05]
+    examples:
+      - steps: run a job with a license, and reconfigure with an unknown key in slurm.conf
+        right: "1 used"
+        slurm: "2 used"
+    symptoms:
+      - invariant: counter.matches-jobs
+        symptom: licenses too high
+        with: [option bad-reconfigure]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n1}], licenses: {x: 1}, slurm: {ReconfigFlags: KeepPartState}}
+          steps:
+            - submit: {job: a, licenses: {x: 1}}
+            - event: {slurm: [bad-reconfigure=NoSuchKey=1]}
+
+  - name: nice-releases-hold
+    title: A new nice value releases a held job
+    severity: work
+    releases: [22.05..26.05]
+    examples:
+      - steps: hold a job, and update it to `Nice=1`
+        right: it stays held
+        slurm: it is released
+    symptoms:
+      - invariant: job.transition
+        symptom: released without a cause
+        after: [update]
+        with: [option nice]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n1}]}
+          steps:
+            - submit: {job: a, begin: 1h}
+            - hold: a
+            - update: {job: a, slurm: [Nice=1]}
+
+  - name: end-time-keeps-run-minutes
+    title: A new end time leaves the run minutes of the old one
+    severity: policy
+    releases: [22.05..26.05]
+    examples:
+      - steps: update a running job of an hour to `EndTime=now+20minutes`
+        right: at most 21 run minutes
+        slurm: "60"
+    symptoms:
+      - invariant: counter.matches-jobs
+        symptom: run-minutes too high
+        with: [option endtime elsewhere]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n1}], qos: [{name: q}]}
+          steps:
+            - submit: {job: a}
+            - update: {job: a, slurm: [EndTime=now+20minutes]}
+
+  - name: dynamic-node-moves-reservation
+    title: A new dynamic node moves a reservation to other nodes
+    severity: policy
+    releases: [26.05]
+    examples:
+      - steps: reserve a dynamic node, and add another whose name sorts before it
+        right: the reservation keeps its node
+        slurm: it has another
+    symptoms:
+      - invariant: state.preserved
+        symptom: nodes changed
+        after: [add_nodes]
+        with: [maxnodecount=32, reservations]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n1}], slurm: {MaxNodeCount: 32}}
+          steps:
+            - add_nodes: {names: m2}
+            - reserve: {name: r, nodes: m2, duration: 1h}
+            - add_nodes: {names: b3}

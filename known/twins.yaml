@@ -1,0 +1,112 @@
+area: Seen only by twins
+about: Each was tried on 22.05, 24.11 and 26.05. A release between two that have it is taken to have it too.
+faults:
+  - name: restart-loses-tasks-per-gpu
+    title: A restart loses `--ntasks-per-gpu`
+    severity: policy
+    releases: [22.05]
+    examples:
+      - steps: submit a held job with `--ntasks-per-gpu=2`, and restart
+        right: "`NtasksPerTRES=2`"
+        slurm: "0"
+    symptoms:
+      - invariant: twin.restart
+        symptom: job setting NtasksPerTRES
+        also_under: [twin.failover]
+        with: [option --ntasks-per-gpu]
+        scenario:
+          schema: 1
+          twin: restart
+          cluster: {nodes: [{names: n1, cpus: 2, gres: {gpu: 1}}]}
+          steps:
+            - submit: {job: a, hold: true, gres: {gpu: 1}, slurm: [--ntasks-per-gpu=2]}
+            - restart
+
+  - name: restart-narrows-node-range
+    title: A restart narrows a waiting job's range of nodes
+    severity: policy
+    releases: [26.05]
+    examples:
+      - steps: submit with `--nodes=1-3` and a begin time, and restart
+        right: "`NumNodes=1-3`"
+        slurm: "`NumNodes=1`"
+    symptoms:
+      - invariant: twin.restart
+        symptom: job setting NumNodes
+        also_under: [twin.reconfigure, twin.failover]
+        with: [option --nodes]
+        scenario:
+          schema: 1
+          twin: restart
+          cluster: {nodes: [{names: n1}]}
+          steps:
+            - submit: {job: a, begin: 1h, slurm: [--nodes=1-3]}
+            - restart
+
+  - name: updated-switches-never-wait
+    title: "`Switches` by an update waits for no switches"
+    severity: policy
+    releases: [22.05..26.05]
+    examples:
+      - steps: update a held job to `Switches=1`
+        right: it waits up to `max_switch_wait`, as with `sbatch --switches=1`
+        slurm: it waits 0 s
+    symptoms:
+      - invariant: twin.update
+        symptom: job setting Switches
+        with: [option switches]
+        scenario:
+          schema: 1
+          twin: update
+          cluster: {nodes: [{names: n1}]}
+          steps:
+            - submit: {job: a, hold: true}
+            - update: {job: a, slurm: [Switches=1]}
+
+  - name: restart-allocates-to-unrun-job
+    title: A job that never ran shows an allocation after a restart
+    severity: display
+    releases: [26.05]
+    examples:
+      - steps: let a job that a limit holds back pass its deadline, and restart
+        right: no `AllocTRES`
+        slurm: the CPUs that it asked for
+    symptoms:
+      - invariant: twin.restart
+        symptom: job note AllocTRES
+        also_under: [twin.reconfigure, twin.failover]
+        with: [ended]
+        scenario:
+          schema: 1
+          twin: restart
+          cluster: {nodes: [{names: n1, cpus: 2}], qos: [{name: normal, per_account: {cpus: 1}}]}
+          steps:
+            - submit: {job: a, cpus: 2, limit: 10m, deadline: 1h}
+            - advance: 4h
+            - restart
+
+  - name: restart-uncounts-job-of-strict-qos
+    title: A restart leaves out of the counts a job that its QOS would now refuse
+    severity: policy
+    releases: [26.05]
+    examples:
+      - steps: submit a job, give its QOS `Flags=RequiresReservation`, and restart
+        right: "1 submitted"
+        slurm: "0"
+    symptoms:
+      - invariant: twin.restart
+        symptom: scope count submitted
+        also_under: [twin.reconfigure, twin.failover]
+        with: [option flags=requiresreservation]
+        scenario:
+          schema: 1
+          twin: restart
+          cluster: {nodes: [{names: n1}], qos: [{name: q}]}
+          steps:
+            - submit: {job: a, begin: 1h}
+            - set_limits: {qos: normal, slurm: [Flags=RequiresReservation]}
+            - restart
+      - invariant: twin.restart
+        symptom: scope count submitted
+        also_under: [twin.reconfigure, twin.failover]
+        with: [option flags=denyonlimit]
