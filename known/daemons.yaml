@@ -66,6 +66,7 @@ faults:
     symptoms:
       - invariant: state.preserved
         symptom: drained without a cause
+        also: [left before its epilog ended]
         after: [remove_partition]
         with: [remove_partition while running]
       - invariant: state.preserved

@@ -29,7 +29,7 @@ faults:
   - name: refused-allocation-underflows
     title: A refused `salloc --immediate` lowers the count of submitted jobs
     severity: policy
-    releases: [26.05]
+    releases: [22.05..26.05]
     examples:
       - steps: with accounts, ask `salloc --immediate` for more than there is
         right: refused, and no message
@@ -105,23 +105,22 @@ faults:
             - submit: {job: a}
             - update: {job: a, slurm: [EndTime=now+20minutes]}
 
-  - name: dynamic-node-moves-reservation
-    title: A new dynamic node moves a reservation to other nodes
+  - name: late-exclusive-user-underflows
+    title: "`ExclusiveUser` under a running job underflows its nodes' count of owners"
     severity: policy
-    releases: [26.05]
+    releases: [22.05..26.05]
     examples:
-      - steps: reserve a dynamic node, and add another whose name sorts before it
-        right: the reservation keeps its node
-        slurm: it has another
+      - steps: run a job, set `ExclusiveUser=yes` on its partition, and end the job
+        right: no message
+        slurm: "`owner_job_cnt underflow`"
     symptoms:
-      - invariant: state.preserved
-        symptom: nodes changed
-        after: [add_nodes]
-        with: [maxnodecount=32, reservations]
+      - invariant: counter.no-underflow
+        symptom: underflow
+        with: [option exclusiveuser elsewhere]
         scenario:
           schema: 1
-          cluster: {nodes: [{names: n1}], slurm: {MaxNodeCount: 32}}
+          cluster: {nodes: [{names: n1}]}
           steps:
-            - add_nodes: {names: m2}
-            - reserve: {name: r, nodes: m2, duration: 1h}
-            - add_nodes: {names: b3}
+            - submit: {job: a}
+            - update_partition: {name: all, slurm: [ExclusiveUser=yes]}
+            - finish: a

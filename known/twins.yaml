@@ -23,9 +23,9 @@ faults:
             - restart
 
   - name: restart-narrows-node-range
-    title: A restart narrows a waiting job's range of nodes
+    title: A restart changes a waiting job's range of nodes
     severity: policy
-    releases: [26.05]
+    releases: [22.05..26.05]
     examples:
       - steps: submit with `--nodes=1-3` and a begin time, and restart
         right: "`NumNodes=1-3`"
@@ -35,6 +35,7 @@ faults:
         symptom: job setting NumNodes
         also_under: [twin.reconfigure, twin.failover]
         with: [option --nodes]
+        releases: [24.11..26.05]
         scenario:
           schema: 1
           twin: restart
@@ -42,6 +43,7 @@ faults:
           steps:
             - submit: {job: a, begin: 1h, slurm: [--nodes=1-3]}
             - restart
+      - {invariant: twin.restart, also_under: [twin.reconfigure, twin.failover], symptom: job setting NumNodes, with: [requeued, met update]}
 
   - name: updated-switches-never-wait
     title: "`Switches` by an update waits for no switches"
@@ -66,7 +68,7 @@ faults:
   - name: restart-allocates-to-unrun-job
     title: A job that never ran shows an allocation after a restart
     severity: display
-    releases: [26.05]
+    releases: [22.05..26.05]
     examples:
       - steps: let a job that a limit holds back pass its deadline, and restart
         right: no `AllocTRES`
@@ -74,6 +76,7 @@ faults:
     symptoms:
       - invariant: twin.restart
         symptom: job note AllocTRES
+        also: [job note TRES]
         also_under: [twin.reconfigure, twin.failover]
         with: [ended]
         scenario:
@@ -85,19 +88,20 @@ faults:
             - advance: 4h
             - restart
 
-  - name: restart-uncounts-job-of-strict-qos
-    title: A restart leaves out of the counts a job that its QOS would now refuse
+  - name: restart-judges-job-anew
+    title: A restart takes the begin time and the count from a job that its QOS would now refuse
     severity: policy
-    releases: [26.05]
+    releases: [22.05..26.05]
     examples:
-      - steps: submit a job, give its QOS `Flags=RequiresReservation`, and restart
-        right: "1 submitted"
-        slurm: "0"
+      - steps: submit a job with a begin time, give its QOS `Flags=RequiresReservation`, and restart
+        right: it keeps its begin time, and is counted
+        slurm: it has none, and may not be counted
     symptoms:
       - invariant: twin.restart
-        symptom: scope count submitted
+        symptom: job fate begin
+        also: [scope count submitted]
         also_under: [twin.reconfigure, twin.failover]
-        with: [option flags=requiresreservation]
+        with: [option flags=requiresreservation elsewhere]
         scenario:
           schema: 1
           twin: restart
@@ -109,4 +113,23 @@ faults:
       - invariant: twin.restart
         symptom: scope count submitted
         also_under: [twin.reconfigure, twin.failover]
+        with: [option flags=requiresreservation]
+      - invariant: twin.restart
+        symptom: scope count submitted
+        also_under: [twin.reconfigure, twin.failover]
         with: [option flags=denyonlimit]
+
+  - name: restart-recounts-heterogeneous-job
+    title: A restart changes how often a heterogeneous job accrues age
+    severity: policy
+    releases: [22.05]
+    note: Only 22.05 was tried.
+    examples:
+      - steps: with accounts, let a heterogeneous job wait, and restart
+        right: the same count
+        slurm: "2 in place of 1"
+    symptoms:
+      - invariant: twin.restart
+        symptom: scope count accruing
+        also_under: [twin.reconfigure, twin.failover]
+        with: [option heterogeneous-job]

@@ -70,7 +70,12 @@ pub(super) fn was_turned_away(steps: &[Step], outcome: &Outcome) -> bool {
 }
 
 /// Returns nothing if the run was interrupted meanwhile.
-fn play(examiner: &mut Examiner, (written, to_shrink): (&Written, Option<&Violation>), number: usize, began: Instant) -> Option<ScenarioPart> {
+fn play(
+    examiner: &mut Examiner,
+    (written, to_shrink): (&Written, Option<&Violation>),
+    number: usize,
+    began: Instant,
+) -> Option<ScenarioPart> {
     let mut upkeep = Upkeep::default();
     let Written { source, scenario } = written;
     let needed = scenario.features();
@@ -156,7 +161,9 @@ fn run_and_shrink(setup: &Setup, scenarios: &[Written], to_shrink: &[Violation])
         while !has_stopped.load(Relaxed) && !interrupt::is_requested() {
             let number = next.fetch_add(1, Relaxed);
             let Some(written) = scenarios.get(number) else { break };
-            let Some(played) = play(&mut examiner, (written, to_shrink.get(number)), number, began) else { break };
+            let Some(played) = play(&mut examiner, (written, to_shrink.get(number)), number, began) else {
+                break;
+            };
             has_stopped.fetch_or(setup.fail_fast && played.result.status == Status::Failed, Relaxed);
             all.lock().unwrap_or_else(PoisonError::into_inner)[number] = Some(played);
             (setup.watch)(Event::CaseEnded);

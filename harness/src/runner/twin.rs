@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use schedcheck_judge::twins::{Comparison, SecondPlay, Turn};
 use schedcheck_judge::{Judge, Moment};
-use schedcheck_models::{Promises, Capabilities, Observation, Seconds, Subject, Target, TargetError, Twin, Violation};
+use schedcheck_models::{
+    Capabilities, Observation, Promises, Seconds, Subject, Target, TargetError, Twin, Violation,
+};
 use schedcheck_reports::{Exchange, History};
 
 use super::{Outcome, Stop};
@@ -83,7 +85,12 @@ fn death(answers: &Answers) -> Option<&str> {
 }
 
 /// The place of the twin's first answer that trips an invariant. A difference may then be the twin's own fault.
-fn first_violation(declared: &Capabilities, play: &SecondPlay, promises: &Promises, own: &Answers) -> Option<usize> {
+fn first_violation(
+    declared: &Capabilities,
+    play: &SecondPlay,
+    promises: &Promises,
+    own: &Answers,
+) -> Option<usize> {
     // Its answers are in other words than its calls, or in no order.
     if matches!(play.twin, Twin::Names | Twin::Race) {
         return None;

@@ -39,7 +39,8 @@ fn each_kind_of_event_happens() {
 
 #[test]
 fn an_epilog_that_cannot_end_is_not_tried_at_every_second() {
-    let steps = "submit: {job: a, epilog: 10s}; event: {nodes: n1, slurm: [slurmd-dies]}; requeue: a; advance: 10m";
+    let steps =
+        "submit: {job: a, epilog: 10s}; event: {nodes: n1, slurm: [slurmd-dies]}; requeue: a; advance: 10m";
     let outcome = play(&mut slurm(), &written(&cluster(""), steps));
     assert!(outcome.steps < 20, "{}", outcome.steps);
 }
@@ -81,13 +82,16 @@ fn twins_with_no_change_between_them_agree() {
     let wanted: usize = std::env::var("UNCHANGED_TWINS").map_or(3, |count| count.parse().unwrap());
     let target = &mut Unshaken(slurm());
     let declared = target.describe().unwrap();
-    let cases = (0..).map(|case| (case, Generator::new(Choices::for_case(1, case), &declared, Some(Focus::Twins))));
+    let cases =
+        (0..).map(|case| (case, Generator::new(Choices::for_case(1, case), &declared, Some(Focus::Twins))));
     let shaken = cases.filter(|(_, own)| matches!(own.twin(), Some(Twin::Restart | Twin::Reconfigure)));
-    let outcomes = shaken.map(|(case, own)| (case, runner::generate(target, &declared, own, &mut |_| false).1));
+    let outcomes =
+        shaken.map(|(case, own)| (case, runner::generate(target, &declared, own, &mut |_| false).1));
     let mut differences = Vec::new();
     for (case, outcome) in outcomes.filter(|(_, outcome)| outcome.twin_compared == Some(true)).take(wanted) {
         let of_twin = outcome.violations.into_iter().filter(|own| own.invariant.starts_with("twin."));
-        differences.extend(of_twin.map(|own| format!("case {case}: {}, and not {}", own.observed, own.expected)));
+        differences
+            .extend(of_twin.map(|own| format!("case {case}: {}, and not {}", own.observed, own.expected)));
     }
     assert_eq!(differences, [""; 0]);
 }

@@ -112,7 +112,9 @@ impl Live {
             "freeze-slurmd" => self.freeze(&event.nodes),
             "prolog" => self.set_prolog(&event.nodes, value),
             // A backup has a file of its own, and would pass the bad one on to the nodes.
-            "bad-reconfigure" if self.cluster.backup => return Ok(Reply::Refused("the cluster has a backup".into())),
+            "bad-reconfigure" if self.cluster.backup => {
+                return Ok(Reply::Refused("the cluster has a backup".into()));
+            }
             "bad-reconfigure" => self.reconfigure_badly(&value.replace('+', " ")),
             "load-archives" => self.load_archives(),
             _ => Err(TargetError::Adapter(format!("the table of events names `@{name}`"))),

@@ -194,7 +194,9 @@ impl Machine {
             if let Some(signal) = signal.filter(|_| asked_for && !self.daemons.contains_key(&pid)) {
                 let kind = format!("a command got {signal}");
                 return Err(match crashed {
-                    true => TargetError::Died { detail: format!("one of Slurm's commands got {signal}"), kind },
+                    true => {
+                        TargetError::Died { detail: format!("one of Slurm's commands got {signal}"), kind }
+                    }
                     false => TargetError::Adapter(kind),
                 });
             }

@@ -181,7 +181,10 @@ impl Reader<'_> {
             block: None,
             each: Resources {
                 cpus: record.parse("MinCPUsNode")?,
-                memory: record.parse("MinMemoryNode").or_else(|_| record.parse("MinMemoryCPU")).or_else(|_| record.parse("MinMemoryTRES"))?,
+                memory: record
+                    .parse("MinMemoryNode")
+                    .or_else(|_| record.parse("MinMemoryCPU"))
+                    .or_else(|_| record.parse("MinMemoryTRES"))?,
                 gres: counts(record.optional(self.dialect.word("TresPerNode")), |kind| {
                     self.names.original_gres(kind)
                 })?,

@@ -17,11 +17,11 @@ const ROLES: &[(&str, Role, &[&str])] = &[
         "ExitCode", "DerivedExitCode", "Comment", "AdminComment", "SystemComment", "Extra", "MailUser", "MailType",
         "TRES", "ReqTRES", "AllocTRES", "LicensesAlloc", "StdErr", "StdIn", "StdOut", "Command", "WorkDir",
     ]),
-    ("JobId", Role::Serial, &["ArrayJobId", "Priority", "HetJobId", "HetJobIdSet"]),
+    ("JobId", Role::Serial, &["ArrayJobId", "Priority"]),
     // The views have the start and the end of a run. Which record holds a waiting task is Slurm's own affair.
     ("JobId", Role::Passing, &[
         "JobId", "ArrayTaskId", "SLUID", "Reason", "RunTime", "SecsPreSuspend", "StartTime", "EndTime", "LastSchedEval",
-        "Scheduler", "SchedNodeList", "AllocNode:Sid", "SubmitLine",
+        "Scheduler", "SchedNodeList", "AllocNode:Sid", "SubmitLine", "HetJobId", "HetJobIdSet",
     ]),
     ("NodeName", Role::Count, &["CPUAlloc", "AllocMem", "GresUsed", "AllocTRES", "Owner", "MCS_label"]),
     ("NodeName", Role::Note, &["State", "Reason", "Extra"]),
@@ -44,10 +44,11 @@ const ROLES: &[(&str, Role, &[&str])] = &[
 const NOTHING: [&str; 6] = ["", "(null)", "N/A", "n/a", "None", "Unknown"];
 
 fn has_meaning(key: &str, text: &str, all: &[(&str, String)]) -> bool {
+    let is_in = |state: &str| all.iter().any(|(key, value)| *key == "JobState" && value == state);
     match key {
-        "NumTasks" if text == "0" => false,
+        "NumTasks" if text == "0" || is_in("CANCELLED") => false,
         // A job that starts at once has it only if a pass saw it wait.
-        "AccrueTime" if !all.contains(&("JobState", "PENDING".into())) => false,
+        "AccrueTime" if !is_in("PENDING") => false,
         _ => !NOTHING.contains(&text),
     }
 }
@@ -101,11 +102,14 @@ fn value_of(kind: &str, key: &str, text: &str, shown: &Snapshot) -> FieldValue {
         ("JobId", "NumNodes") => {
             text.split_once('-').filter(|(least, most)| least == most).map_or(text, |(own, _)| own).into()
         }
+        // Until the node has registered, it has no indices to list.
+        ("NodeName", "GresUsed") => text.replace("(IDX:N/A)", ""),
         // Who set it, and when.
         ("NodeName", "Reason") => text.split(" [").next().unwrap_or_default().into(),
         // These are worked out anew, or by a timer.
         ("NodeName", "State") => {
-            let is_lasting = |flag: &&str| !["PLANNED", "RESERVED", "MAINTENANCE", "NOT_RESPONDING"].contains(flag);
+            let is_lasting =
+                |flag: &&str| !["PLANNED", "RESERVED", "MAINTENANCE", "NOT_RESPONDING"].contains(flag);
             Vec::from_iter(text.trim_end_matches('*').split('+').filter(is_lasting)).join("+")
         }
         ("ClusterName" | "QOS", _) => without_use(text),

@@ -119,7 +119,8 @@ impl Generator {
             let usual = Swarm::choose(&mut choices, &usable, Some(Focus::Scheduling));
             let swarm = usual.for_twin();
             let cluster = cluster::cluster(&mut choices, &swarm);
-            return twinning.take_over(Generator::of(choices, &usable, swarm, cluster, Some(Focus::Scheduling)), false);
+            return twinning
+                .take_over(Generator::of(choices, &usable, swarm, cluster, Some(Focus::Scheduling)), false);
         }
         let swarm = Swarm::choose(&mut choices, capabilities, focus);
         let cluster = cluster::cluster(&mut choices, &swarm);

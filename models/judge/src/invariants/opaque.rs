@@ -132,6 +132,13 @@ impl Waivers {
             (Subject::Controller, _) => {}
             _ => waive(holder, excuse),
         }
+        if aspect == Aspect::Service {
+            // A reservation may replace a node that seems to be out of service.
+            world
+                .reservations
+                .keys()
+                .for_each(|&name| waive(Subject::Reservation(name), OptionExcuse::Reserved));
+        }
         if let Subject::Node(node) = holder {
             waive(Subject::Books(BookEntry::Events { node }), OptionExcuse::Books);
         }
@@ -189,9 +196,13 @@ impl Waivers {
         let mut excuses = subjects.iter().copied().flat_map(on).chain(of_all).map(Excuse::from);
         let strands = matches!(
             symptom,
-            Symptom::HeldWithoutACause | Symptom::NoEffect(Verb::Release) | Symptom::Uncaused(JobState::Pending, JobState::Failed)
+            Symptom::HeldWithoutACause
+                | Symptom::NoEffect(Verb::Release)
+                | Symptom::Uncaused(JobState::Pending, JobState::Failed)
         );
-        let covers = |excuse: &Excuse| excuse.ids().contains(&id) && (strands || *excuse != OptionExcuse::Stranded.into());
+        let covers = |excuse: &Excuse| {
+            excuse.ids().contains(&id) && (strands || *excuse != OptionExcuse::Stranded.into())
+        };
         let Some(excuse) = excuses.find(covers) else { return false };
         self.granted.get_or_insert_with(|| Granted::to(&BTreeSet::new())).grant(id, excuse)
     }

@@ -114,8 +114,14 @@ impl Scene<'_> {
             for view in before.into_iter().chain([&job.view]).filter(|view| view.state == JobState::Pending) {
                 let cannot_run = number < TRIED && !fits_when_empty(world, &view.terms);
                 let in_service = |node: &Node| node.view.is_in_service();
-                let lacks_nodes = number < TRIED && !cannot_run && world.machine.is_none()
-                    && !could_run(world, &Terms { reservation: None, ..Terms::clone(&view.terms) }, in_service);
+                let lacks_nodes = number < TRIED
+                    && !cannot_run
+                    && world.machine.is_none()
+                    && !could_run(
+                        world,
+                        &Terms { reservation: None, ..Terms::clone(&view.terms) },
+                        in_service,
+                    );
                 let no_limit = view.terms.limit == Seconds::UNLIMITED;
                 let traits = [
                     ("waiting", true),
@@ -125,7 +131,10 @@ impl Scene<'_> {
                     ("no limit", no_limit),
                     ("outlasts its reservation", world.now + view.terms.limit > world.reservation_ends(job)),
                     ("begins later", view.begin.is_some_and(|begin| begin > world.now)),
-                    ("partition closed", view.terms.partitions.iter().any(|&name| is_closed(world, &view.terms, name))),
+                    (
+                        "partition closed",
+                        view.terms.partitions.iter().any(|&name| is_closed(world, &view.terms, name)),
+                    ),
                 ];
                 context.extend(those(traits).map(String::from));
             }

@@ -162,7 +162,9 @@ impl<'a> Comparison<'a> {
         for (action, is_accepted) in turn.answered() {
             self.met.extend(action.job().map(|job| (Subject::Job(job), occasion(action, is_accepted))));
             match action {
-                Action::Submit(_) if is_accepted && self.has_skipped => self.numbered_late.extend(holders(action)),
+                Action::Submit(_) if is_accepted && self.has_skipped => {
+                    self.numbered_late.extend(holders(action))
+                }
                 Action::Submit(_) => self.has_skipped |= !is_accepted,
                 _ => self.has_skipped |= action.rebuilds() || matches!(action, Action::Event(_)),
             }
@@ -200,7 +202,9 @@ impl<'a> Comparison<'a> {
             (Role::Serial, _) if matches!(twin, Twin::Refusal | Twin::PasserBy | Twin::Emptied) => {
                 self.excuses(TwinExcuse::NumberedInTurn)
             }
-            (Role::Serial, _) if self.numbered_late.contains(subject) => self.excuses(TwinExcuse::NumberedInTurn),
+            (Role::Serial, _) if self.numbered_late.contains(subject) => {
+                self.excuses(TwinExcuse::NumberedInTurn)
+            }
             // Until the update, the job itself differs.
             (Role::Count, _) if matches!(subject, Subject::Scope(_)) && self.is_passing(number) => {
                 twin == Twin::Update || self.excuses(TwinExcuse::PasserByCounts)

@@ -193,7 +193,13 @@ impl Picture {
                 [self, other].map(|picture| picture.sheets.get(&subject).map_or(&[][..], Vec::as_slice));
             if sheets[0].is_empty() != sheets[1].is_empty() {
                 let values = sheets.map(|own| own.first().map(|_| FieldValue::Text("yes".into())));
-                found.push(Mismatch { subject, name: "listed".into(), role: Role::Setting, values, is_of_view: false });
+                found.push(Mismatch {
+                    subject,
+                    name: "listed".into(),
+                    role: Role::Setting,
+                    values,
+                    is_of_view: false,
+                });
             } else if sheets[0] != sheets[1] {
                 found.extend(differing(subject, sheets, false));
             }

@@ -60,7 +60,8 @@ impl Controller {
                 self.consider(key);
                 self.progress.considered = Some(key);
             }
-            let is_passed = self.progress.deferred.take().is_some_and(|count| count < self.progress.started.len());
+            let is_passed =
+                self.progress.deferred.take().is_some_and(|count| count < self.progress.started.len());
             self.progress.is_stale |= self.progress.needs_review || is_passed;
             if !self.progress.is_stale && self.unblocked.is_empty() {
                 break;
@@ -225,7 +226,11 @@ impl Controller {
 
     /// The longest limit with which the job can start now, as far down as its minimum time, and its nodes.
     /// Otherwise, whether it is a limit on usage that bars it.
-    pub(super) fn longest_start(&mut self, demand: &Demand, longest: Seconds) -> Result<(Seconds, Placement), bool> {
+    pub(super) fn longest_start(
+        &mut self,
+        demand: &Demand,
+        longest: Seconds,
+    ) -> Result<(Seconds, Placement), bool> {
         let least = match demand.terms.min_limit {
             Some(_) if self.fault.is(Fault::MinimumTimeUndercut) => Seconds(1),
             _ => least_limit(&demand.terms),

@@ -6,12 +6,13 @@ use schedcheck_models::{JobState, Name, PartitionState, PreemptBy, PreemptMode, 
 
 use super::Controller;
 use super::counters::Cause;
-use super::queue_key::QueueKey; use crate::terms::least_limit; 
+use super::queue_key::QueueKey;
 use crate::JobId;
 use crate::backfill::{Demand, Search, Victims};
 use crate::fault::Fault;
 use crate::select::{NodeId, Placement};
 use crate::span::Span;
+use crate::terms::least_limit;
 
 impl Controller {
     fn tier(&self, partition: Name) -> u16 {
@@ -42,12 +43,15 @@ impl Controller {
         let mut others = (0..self.cluster.partitions.len()).filter(|&place| place != key.partition);
         others.any(|place| {
             let partition = &self.cluster.partitions[place];
-            let is_open = terms.partitions.contains(&partition.name) && partition.state != PartitionState::Down;
+            let is_open =
+                terms.partitions.contains(&partition.name) && partition.state != PartitionState::Down;
             let time_left = terms.deadline.map(|deadline| deadline - self.now);
             let longest = partition.max_time.into_iter().chain(time_left).fold(terms.limit, Seconds::min);
             let is_open = is_open && longest >= least_limit(&terms);
             let demand = is_open.then(|| self.demand(key.job, &terms, partition)).flatten();
-            demand.is_some_and(|demand| demand.is_possible(&self.nodes, true) && self.longest_start(&demand, longest).is_ok())
+            demand.is_some_and(|demand| {
+                demand.is_possible(&self.nodes, true) && self.longest_start(&demand, longest).is_ok()
+            })
         })
     }
 

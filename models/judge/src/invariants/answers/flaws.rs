@@ -4,7 +4,9 @@
 
 use crate::World;
 use crate::catalog::Flaw;
-use schedcheck_models::{Action, JobState, JobUpdate, Name, PartitionState, Request, ReservationFlag, Subject};
+use schedcheck_models::{
+    Action, JobState, JobUpdate, Name, PartitionState, Request, ReservationFlag, Subject,
+};
 
 type Checked = Result<(), (Flaw, Name)>;
 
@@ -100,8 +102,13 @@ fn of_update(world: &World, update: &JobUpdate) -> Checked {
     let Some(job) = world.job(update.job).filter(|job| world.live.contains(&job.id)) else { return Ok(()) };
     partitions(world, &update.partition)?;
     let is_new = |name: &Name| job.is(JobState::Pending) && !job.terms().partitions.contains(name);
-    let takes_jobs = |name| world.partitions.get(&name).is_none_or(|view| view.state != PartitionState::Drain);
-    each(update.partition.iter().copied().filter(|name| update.partition.len() == 1 && is_new(name)), Flaw::DrainedPartition, takes_jobs)?;
+    let takes_jobs =
+        |name| world.partitions.get(&name).is_none_or(|view| view.state != PartitionState::Drain);
+    each(
+        update.partition.iter().copied().filter(|name| update.partition.len() == 1 && is_new(name)),
+        Flaw::DrainedPartition,
+        takes_jobs,
+    )?;
     licenses(world, update.licenses.iter().flat_map(|counts| counts.keys()))?;
     association(world, job.terms().user, update.account, update.qos)
 }

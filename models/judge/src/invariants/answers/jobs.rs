@@ -124,7 +124,9 @@ fn is_valid(world: &World, terms: &Terms, begin: Option<Seconds>) -> bool {
     let start = begin.max(reserved.map(|view| view.start)).unwrap_or_default().max(world.now);
     let has_license = |(name, count)| world.cluster.licenses.get(name).is_some_and(|total| count <= total);
     // A job's limit may reach past its own reservation, and into another.
-    let is_usable = |node: &Node| node.view.is_in_service() && (reserved.is_none() || node.memberships.reservations.len() == 1);
+    let is_usable = |node: &Node| {
+        node.view.is_in_service() && (reserved.is_none() || node.memberships.reservations.len() == 1)
+    };
     let fits = |&name: &Name| could_run_in(world, terms, name, is_usable);
     world.machine.is_none()
         && counts.chain([terms.each.cpus]).all(|count| (1..=LARGEST_COUNT).contains(&count))

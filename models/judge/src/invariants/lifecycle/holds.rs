@@ -22,9 +22,11 @@ pub(super) fn has_cause(scene: &Scene, job: &Job, changed: &JobChange) -> Verdic
         let was_suspended = || job.suspended_by_hand && world.excuses(JobExcuse::SuspendedJobComesBackHeld);
         // It may have been let go on without its reservation, or lost that as it was requeued.
         let is_orphan = || {
-            job.request.reservation.is_some_and(|name| world.reservation(name).is_none()) && world.excuses(JobExcuse::HeldAsStranded)
+            job.request.reservation.is_some_and(|name| world.reservation(name).is_none())
+                && world.excuses(JobExcuse::HeldAsStranded)
         };
-        let may_be_held = || job.may_be_held || is_orphan() || is_by_exit() || was_suspended() || may_hold(scene, job);
+        let may_be_held =
+            || job.may_be_held || is_orphan() || is_by_exit() || was_suspended() || may_hold(scene, job);
         require!(
             !is_held || may_be_held(),
             Symptom::HeldWithoutACause,

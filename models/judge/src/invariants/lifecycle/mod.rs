@@ -65,7 +65,11 @@ impl Endings {
                     .and_then(|()| epilog_waits(scene, job, changed, &ended));
                 // What a wrong partition has for the job is not known.
                 let is_in_doubt = job.view.held
-                    && job.terms().partitions.iter().any(|&name| verdicts.tainted.contains(&Subject::Partition(name)));
+                    && job
+                        .terms()
+                        .partitions
+                        .iter()
+                        .any(|&name| verdicts.tainted.contains(&Subject::Partition(name)));
                 verdicts.check_unless(is_in_doubt, id, subjects, verdict);
             }
             if let ([action], Some(before)) = (done, &changed.before)

@@ -114,7 +114,9 @@ impl Gaps {
             || shown.is_some()
                 && world.promises.leeway.coarse_plans
                 && world.excuses_from(Id::Earliest, PlanExcuse::DeclaredCoarsePlans)
-            || shown.is_none() && awaits_reservation(world, job) && world.excuses(PlanExcuse::UnplannedBeforeReservation)
+            || shown.is_none()
+                && awaits_reservation(world, job)
+                && world.excuses(PlanExcuse::UnplannedBeforeReservation)
             || is_exempt()
         {
             return;
@@ -131,7 +133,10 @@ impl Gaps {
 }
 
 fn awaits_reservation(world: &World, job: &Job) -> bool {
-    job.terms().reservation.and_then(|name| world.reservation(name)).is_some_and(|view| view.start > world.now)
+    job.terms()
+        .reservation
+        .and_then(|name| world.reservation(name))
+        .is_some_and(|view| view.start > world.now)
 }
 
 /// Like tasks of one array do not keep each other from a gap: one of them must take it.

@@ -22,9 +22,9 @@ use super::verdicts::Verdicts;
 use crate::catalog::PlanExcuse;
 use crate::{Job, World};
 use claim::Claim;
+pub(super) use prospects::is_closed;
 use schedcheck_models::{JobState, Planned, Seconds, those};
 use witness::Need;
-pub(super) use prospects::is_closed;
 pub(super) use witness::{fits_when_empty, needs_reserved_nodes};
 
 #[derive(Default)]

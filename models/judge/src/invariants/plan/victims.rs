@@ -224,7 +224,8 @@ fn has_room_without(scene: &Scene, job: &Job, victim: &JobView) -> bool {
     let world = scene.world;
     let mut terms = job.terms().clone();
     // A scheduler may rather preempt in a higher partition than start in a lower one.
-    let preempts_in = |&own: &_| world.may_preempt(&Terms { partitions: vec![own], ..job.terms().clone() }, &victim.terms);
+    let preempts_in =
+        |&own: &_| world.may_preempt(&Terms { partitions: vec![own], ..job.terms().clone() }, &victim.terms);
     terms.partitions.retain(preempts_in);
     terms.exclude = terms.exclude.iter().chain(victim.nodes.names.iter()).copied().collect();
     let is_alone =
