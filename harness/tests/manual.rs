@@ -117,7 +117,7 @@ fn bash_completes_commands_and_their_values() {
         );
         shell(Path::new("."), &format!("bash -c '{script}'")).1
     };
-    assert_eq!(offered("schedcheck", "s"), "serve schema\n");
+    assert_eq!(offered("schedcheck", "s"), "shrink serve schema\n");
     assert_eq!(offered("schedcheck fuzz", "--sha"), "--shard\n");
     assert_eq!(offered("schedcheck list", "f"), "faults\n");
 }

@@ -10,7 +10,7 @@ steps:
   - suspend: a
   - submit: {job: b}
   - resume: a
-  - finish: a
+  - cancel: a
   - finish: b
   - submit: {job: c, nodes: 2}
   - advance: 6m

@@ -42,7 +42,9 @@ fn the_incident_trips_the_plan_without_its_expects() {
 fn fuzzing_the_sound_reference_applies_every_block_invariant_and_finds_nothing() {
     let report = fuzz(&Setup::new(&|| Box::new(sound())), &campaign(1, 1000));
     assert_eq!((report.verdict, report.unsupported_cases), (Verdict::Pass, 0));
-    let judged = |id: &str| id.starts_with("block.") || id.starts_with("plan.");
+    // These search node by node, which says nothing of blocks.
+    let searches = ["plan.earliest", "plan.backfill", "plan.preemption"];
+    let judged = |id: &str| id.starts_with("block.") || id.starts_with("plan.") && !searches.contains(&id);
     for invariant in report.invariants.iter().filter(|invariant| judged(&invariant.id)) {
         assert_eq!(invariant.status, Status::Passed, "{}", invariant.id);
     }

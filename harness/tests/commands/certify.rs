@@ -152,8 +152,7 @@ fn no_declaration_lets_a_target_escape() {
 
     let refuses = &[Verb::Reconfigure, Verb::Restart];
     let text = shortfalls(Evasion { fault: Some(Fault::SuspendedUnderflow), refuses, ..HONEST });
-    let step = "of incidents/suspended-job-survives-reconfigure: reconfigure: no";
-    assert!(text.contains("it refused `restart`") && text.contains(step), "{text}");
+    assert!(text.contains("command.answer is violated: restart refused without a cause"), "{text}");
 
     let text = shortfalls(Evasion {
         promise: |cluster, _| match cluster.backfill {

@@ -95,7 +95,7 @@ impl Desk {
 }
 
 fn slip_campaign(more: &str) -> String {
-    format!("fuzz --target {SLIP} --focus scheduling --seed 3 --cases 40 {more}")
+    format!("fuzz --target {SLIP} --focus scheduling --seed 32 --cases 40 {more}")
 }
 
 #[test]

@@ -102,6 +102,11 @@ fn quickly(new_target: &(dyn Fn() -> Box<dyn Target> + Sync)) -> Setup<'_> {
     Setup { jobs: 1, fail_fast: true, shrink_time: Duration::ZERO, ..Setup::new(new_target) }
 }
 
+/// Most refusals are findings too. These are tolerated, to see what the demands alone say.
+fn tolerantly(new_target: &(dyn Fn() -> Box<dyn Target> + Sync)) -> Setup<'_> {
+    Setup { fail_on: Some(Severity::Crash), ..quickly(new_target) }
+}
+
 fn campaign(lie: Lie, focus: Option<Focus>, count: u64) -> Report {
     fuzz(&quickly(&liar(lie)), &Campaign { focus, ..cases(count) })
 }
@@ -150,7 +155,7 @@ fn a_campaign_that_checked_too_little_is_inconclusive_and_says_why() {
         (Declares(|own| own.features.clear()), Some(Scheduling), 1, "it needs backfill"),
         (Declares(|own| own.features.clear()), Some(Accounting), 1, "it needs accounting"),
     ] {
-        let report = campaign(lie, focus, count);
+        let report = fuzz(&tolerantly(&liar(lie)), &Campaign { focus, ..cases(count) });
         if report.verdict != Verdict::Inconclusive || !report.problems.concat().contains(says) {
             wrong.push(format!("{says}: {:?} {:?}", report.verdict, report.problems));
         }
@@ -186,6 +191,7 @@ fn no_other_lie_passes() {
 fn no_verb_may_be_refused_altogether() {
     let focus = |verb: &str| match verb {
         "upgrade" => Focus::Upgrade,
+        "update_node" => Focus::Twins,
         "end_stage" | "end_health_check" | "set_granularity" => Focus::Cray,
         _ if verb.contains("buffer") => Focus::Cray,
         _ if verb.contains("block") || verb == "fail_boot" => Focus::Bluegene,
@@ -197,7 +203,8 @@ fn no_verb_may_be_refused_altogether() {
             .into_iter()
             .all(|count| campaign(Lie::RefusesVerb(verb), Some(focus(verb)), count).verdict == Verdict::Pass)
     };
-    let words = Vec::from_iter(Verb::ALL.iter().map(|verb| verb.word()));
+    // The reference offers no event.
+    let words = Vec::from_iter(Verb::ALL.iter().filter(|&&verb| verb != Verb::Event).map(|verb| verb.word()));
     assert_eq!(words.iter().filter(passes).collect::<Vec<_>>(), [&""; 0]);
 }
 
@@ -231,14 +238,16 @@ fn shards_that_are_too_small_to_tell_are_judged_when_they_are_merged() {
     let (mut folders, mut refused) = (Vec::new(), 0);
     for number in 1..=8 {
         let shard = format!("{number}/8").parse().unwrap();
-        let report = fuzz(&quickly(&liar), &Campaign { shard, ..cases(96) });
+        let report = fuzz(&tolerantly(&liar), &Campaign { shard, ..cases(96) });
         assert_eq!(report.problems, [""; 0]);
         refused += report.refused;
         open(&number.to_string()).write_report(&report).unwrap();
         folders.push(folder.path().join(number.to_string()));
     }
-    let (merged, whole) =
-        (Shards::read(&folders).unwrap().merge(&open("all")), fuzz(&quickly(&liar), &cases(96)));
+    let (merged, whole) = (
+        Shards::read(&folders).unwrap().failing_on(Some(Severity::Crash)).merge(&open("all")),
+        fuzz(&tolerantly(&liar), &cases(96)),
+    );
     assert_eq!((merged.verdict, merged.refused), (Verdict::Inconclusive, refused));
     assert_eq!((&merged.problems, merged.refused), (&whole.problems, whole.refused));
     let run = (&merged).into();

@@ -1,5 +1,7 @@
 //! Which runs pass, which fail, and which have checked nothing.
 
+use std::time::Duration;
+
 use schedcheck::drive::{Campaign, Setup, fuzz, run};
 use schedcheck::scenario;
 use schedcheck_models::*;
@@ -109,7 +111,8 @@ impl Target for Refuser {
 #[test]
 fn a_scheduler_that_refuses_everything_does_not_pass() {
     let refuser = || -> Box<dyn Target> { Box::new(Refuser(reference(None))) };
-    let setup = Setup::new(&refuser);
+    // Its refusals are findings too, which are tolerated here.
+    let setup = Setup { fail_on: Some(Severity::Crash), shrink_time: Duration::ZERO, ..Setup::new(&refuser) };
     let report = fuzz(&setup, &Campaign { focus: Some(Focus::Scheduling), ..cases(10) });
     assert_eq!(report.verdict, Verdict::Inconclusive);
     assert!(report.problems[0].starts_with("no job ever started: the target accepted 0 of"));

@@ -162,7 +162,7 @@ faults! {
         "An afterok dependency is met by any end.";
     BeginIgnored = "begin-ignored", "job.eligible",
         "A job starts before its begin time.";
-    DeadlineIgnored = "deadline-ignored", "job.eligible",
+    DeadlineIgnored = "deadline-ignored", "job.due",
         "A job starts although it cannot end by its deadline.";
     MinimumTimeUndercut = "minimum-time-undercut", "state.reads-back",
         "Backfill cuts a job's limit below its minimum time.";
@@ -172,7 +172,7 @@ faults! {
         "A job that had ended is not counted as submitted when it is requeued.";
     JobRunsIntoReservation = "job-runs-into-reservation", "reservation.owners",
         "A job starts on nodes that are reserved from before its limit ends.";
-    ReservationAdmitsAnyone = "reservation-admits-anyone", "reservation.owners",
+    ReservationAdmitsAnyone = "reservation-admits-anyone", "command.answer",
         "Any user's job may run in a reservation.";
     ReservationOneShort = "reservation-one-short", "reservation.nodes",
         "A reservation by count gets one node too few.";

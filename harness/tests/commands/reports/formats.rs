@@ -93,7 +93,7 @@ fn colour_needs_a_terminal_and_no_objection() {
 #[test]
 fn a_closed_pipe_changes_neither_the_exit_code_nor_the_files() {
     let desk = Desk::new();
-    let campaign = ["fuzz", "--target", SLIP, "--focus", "scheduling", "--seed", "3", "--cases", "1"];
+    let campaign = ["fuzz", "--target", SLIP, "--focus", "scheduling", "--seed", "32", "--cases", "1"];
     for (code, arguments) in
         [(1, &campaign[..]), (0, &["list", "faults"]), (0, &["schema", "report"]), (2, &["run", "nosuch"])]
     {

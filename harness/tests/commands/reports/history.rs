@@ -62,7 +62,7 @@ fn a_finding_keeps_a_history_in_which_it_showed() {
     for faulty in [1, 10, usize::MAX] {
         let target = || crate::diff::unsteady(faulty);
         let campaign =
-            Campaign { seed: 3, cases: Some(1), focus: Some(Focus::Scheduling), ..Campaign::default() };
+            Campaign { seed: 32, cases: Some(1), focus: Some(Focus::Scheduling), ..Campaign::default() };
         let finding = fuzz(&Setup::new(&target), &campaign).findings.remove(0);
         let again = judge_again(&finding.histories[0], &mut |_| true).violations.remove(0);
         assert_eq!(Violation { step: finding.violation.step, ..again }, finding.violation, "{faulty}");

@@ -142,7 +142,7 @@ fn a_difference_opens_at_the_step_in_which_the_schedules_part() {
 fn a_merged_campaign_is_drawn_from_saved_histories() {
     let desk = Desk::new();
     let campaign =
-        ["fuzz", "--target", SLIP, "--focus", "scheduling", "--seed", "3", "--cases", "1", "--out", "shard"];
+        ["fuzz", "--target", SLIP, "--focus", "scheduling", "--seed", "32", "--cases", "1", "--out", "shard"];
     desk.schedcheck(1, &campaign);
     desk.schedcheck(1, &["merge", "shard"]);
     let pictures = |folder: &str| {
@@ -156,7 +156,7 @@ fn a_merged_campaign_is_drawn_from_saved_histories() {
 #[test]
 fn the_scenario_can_be_copied_from_the_page_and_run() {
     let browser = &mut Browser::new();
-    let campaign = ["fuzz", "--target", SLIP, "--focus", "scheduling", "--seed", "3", "--cases", "1"];
+    let campaign = ["fuzz", "--target", SLIP, "--focus", "scheduling", "--seed", "32", "--cases", "1"];
     let desk = open(browser, 1, &campaign);
     let found = desk.report()["findings"][0].take();
     let copied = browser.evaluate("document.querySelector('.copy').click(), getSelection().toString()");

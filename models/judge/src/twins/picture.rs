@@ -167,7 +167,7 @@ impl Picture {
         self.views.values().flat_map(of_view).flatten().collect()
     }
 
-    /// Those of views come first. A subject that only one play shows has the one field `shown` or `listed`.
+    /// Those of views come first. A subject that only one play shows has the one field `shown`, or its first.
     pub fn mismatches(&self, other: &Picture) -> Vec<Mismatch> {
         let mut found = Vec::new();
         let subjects: BTreeSet<Subject> = self.views.keys().chain(other.views.keys()).copied().collect();
@@ -191,17 +191,13 @@ impl Picture {
         for subject in subjects {
             let sheets =
                 [self, other].map(|picture| picture.sheets.get(&subject).map_or(&[][..], Vec::as_slice));
-            if sheets[0].is_empty() != sheets[1].is_empty() {
-                let values = sheets.map(|own| own.first().map(|_| FieldValue::Text("yes".into())));
-                found.push(Mismatch {
-                    subject,
-                    name: "listed".into(),
-                    role: Role::Setting,
-                    values,
-                    is_of_view: false,
-                });
-            } else if sheets[0] != sheets[1] {
-                found.extend(differing(subject, sheets, false));
+            if sheets[0] != sheets[1] {
+                let is_missing = sheets.iter().any(|own| own.is_empty());
+                found.extend(differing(subject, sheets, false).into_iter().take(if is_missing {
+                    1
+                } else {
+                    usize::MAX
+                }));
             }
         }
         found

@@ -153,6 +153,8 @@ impl Controller {
     }
 
     pub fn step(&mut self, at: Seconds, actions: &[Action]) -> Result<Vec<Reply>, TargetError> {
+        // A step with nothing to do and no time to pass asks for a whole pass, as a restart runs one.
+        self.progress.is_stale |= actions.is_empty() && at <= self.now;
         self.advance(at);
         let mut replies = Vec::with_capacity(actions.len());
         for action in actions {

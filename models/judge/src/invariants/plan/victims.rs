@@ -73,8 +73,9 @@ impl Preemptors {
         let victims = || scene.jobs().filter(|(job, changed)| is_preempted(scene, job, changed));
         for (job, changed) in victims().filter(|(job, _)| !world.is_unsure(job.subject())) {
             let Some(victim) = &changed.before else { continue };
-            // The victim's own epilog may have taken the nodes from its preemptor.
-            if !nodes_of(world, victim).all(|node| node.view.is_in_service()) {
+            // The epilog of any victim may have taken nodes from the preemptor.
+            let left = victims().flat_map(|(_, changed)| &changed.before);
+            if !left.flat_map(|own| nodes_of(world, own)).all(|node| node.view.is_in_service()) {
                 continue;
             }
             let takers = takers(scene, victim);
