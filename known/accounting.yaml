@@ -98,6 +98,7 @@ faults:
         symptom: planned-down too low
         with: [crash while the database was stopped, maint reservation]
         releases: [22.05..26.05]
+      - {invariant: accounting.rollup, symptom: demand too low, with: [crash while the database was stopped], releases: [26.05]}
 
   - name: database-keeps-undone-work
     title: The database keeps what a crash has undone
@@ -118,6 +119,7 @@ faults:
         symptom: runaway job
         with: [undone by a crash]
         shown_by: crash-leaves-no-runaway-job-and-no-open-event
+      - {invariant: accounting.jobs, symptom: runaway job that has not run, with: [undone by a crash], releases: [26.05]}
 
   - name: node-list-registered-late
     title: A change of the node list in an outage is registered late
@@ -395,3 +397,25 @@ faults:
         symptom: run has no record
         with: [hold while running]
         shown_by: held-running-job-is-on-record
+
+  - name: backup-keeps-records-back
+    title: A backup that has taken over sends nothing to the database
+    severity: books
+    releases: [26.05]
+    about: The thread that sends records waits to hear that the state has been read, which only a primary tells it.
+    examples:
+      - steps: with accounting, fail over, and end a running job
+        right: its record ends
+        slurm: it runs on in the books
+    symptoms:
+      - invariant: accounting.jobs
+        symptom: runaway job
+        also: [runaway job that has not run, run has no record]
+        with: [failover]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n1}], accounting: true}
+          steps:
+            - submit: {job: a}
+            - failover
+            - finish: a

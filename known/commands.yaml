@@ -157,6 +157,7 @@ faults:
       - {invariant: state.refusal, symptom: job changed, after: [refused update, refused hold, refused release], with: [needs nodes that are out]}
       - {invariant: twin.refusal, symptom: job setting changed, with: ["refusal: requested node configuration is not available"]}
       - {invariant: twin.refusal, symptom: job setting changed, with: ["refusal: requested partition configuration not available now"]}
+      - {invariant: state.refusal, symptom: job changed, after: [refused update], with: [several new values]}
 
   - name: reservation-gets-too-few-nodes
     title: A reservation is accepted with fewer nodes than were asked for
@@ -240,6 +241,7 @@ faults:
     symptoms:
       - {invariant: width.round-trip, symptom: license total wrapped at 32 bits, shown_by: license-total-reads-back}
       - {invariant: width.round-trip, symptom: licenses wrapped at 32 bits, releases: [15.08-bgq, 22.05..26.05]}
+      - {invariant: counter.matches-jobs, symptom: licenses too low, with: [billions of licenses], releases: [22.05..26.05]}
 
   - name: licenses-cannot-be-cleared
     title: An update that takes away a job's licenses is accepted, and does nothing

@@ -250,6 +250,8 @@ faults:
         symptom: completing without a job
         with: [deadline, requeued]
         shown_by: deadline-waits-for-the-epilog
+      - {invariant: counter.matches-jobs, symptom: licenses too high, with: [deadline, requeued]}
+      - {invariant: node.state, symptom: completing without a job, with: [deadline, array]}
 
   - name: ended-job-held-for-reservation
     title: A restart shows an ended job as held for its reservation

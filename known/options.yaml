@@ -13,7 +13,6 @@ faults:
       - invariant: counter.no-underflow
         symptom: grp_used_tres underflow
         also: [used_jobs underflow, grp_used_tres_run_secs underflow, tres_run_secs underflow, underflow]
-        after: [event, refused event]
         with: [option heterogeneous-job]
         scenario:
           schema: 1
@@ -23,7 +22,6 @@ faults:
       - invariant: counter.no-underflow
         symptom: grp_used_tres underflow
         also: [used_jobs underflow, grp_used_tres_run_secs underflow, tres_run_secs underflow, underflow]
-        after: [event, refused event]
         with: [option own-step]
 
   - name: refused-allocation-underflows
@@ -51,7 +49,7 @@ faults:
     severity: policy
     releases: [26.05]
     examples:
-      - steps: run a job with a license, and reconfigure with an unknown key in slurm.conf
+      - steps: run a job with a license, and reconfigure with a scheduler plugin that is not there
         right: "1 used"
         slurm: "2 used"
     symptoms:
@@ -63,7 +61,7 @@ faults:
           cluster: {nodes: [{names: n1}], licenses: {x: 1}, slurm: {ReconfigFlags: KeepPartState}}
           steps:
             - submit: {job: a, licenses: {x: 1}}
-            - event: {slurm: [bad-reconfigure=NoSuchKey=1]}
+            - event: {slurm: [bad-reconfigure=SchedulerType=nosuch]}
 
   - name: nice-releases-hold
     title: A new nice value releases a held job
@@ -97,6 +95,7 @@ faults:
     symptoms:
       - invariant: counter.matches-jobs
         symptom: run-minutes too high
+        also: [run-minutes too low]
         with: [option endtime elsewhere]
         scenario:
           schema: 1

@@ -38,6 +38,7 @@ faults:
         also: [tres_run_secs underflow]
         with: [usage factor, no multifactor]
         releases: [22.05..25.11]
+      - {invariant: counter.no-underflow, symptom: run-minutes wrapped, with: [usage factor, no multifactor], releases: [25.11]}
 
   - name: new-limit-ignores-usage-factor
     title: A new time limit changes run minutes without their usage factor
@@ -100,6 +101,7 @@ faults:
         with: [suspend while running]
         shown_by: suspended-run-minutes-follow-limit
         releases: [20.11]
+      - {invariant: counter.no-underflow, symptom: run-minutes wrapped, with: [suspend while running], releases: [26.05]}
 
   - name: overrun-takes-others-run-minutes
     title: A job past its limit takes run minutes from other jobs
@@ -156,3 +158,16 @@ faults:
         symptom: too many run-minutes
         with: [minimum time]
         shown_by: cut-job-stays-within-run-minutes
+
+  - name: second-run-loses-usage-factor
+    title: A requeued job with a minimum time counts its run minutes without their usage factor
+    severity: policy
+    releases: [26.05]
+    examples:
+      - steps: with a usage factor of 2, let a job with a minimum time end, restart, and requeue it
+        right: "306 run minutes"
+        slurm: "154"
+    symptoms:
+      - invariant: counter.matches-jobs
+        symptom: run-minutes too low
+        with: [usage factor, minimum time, requeued]

@@ -44,6 +44,7 @@ faults:
             - submit: {job: a, begin: 1h, slurm: [--nodes=1-3]}
             - restart
       - {invariant: twin.restart, also_under: [twin.reconfigure, twin.failover], symptom: job setting NumNodes, with: [requeued, met update]}
+      - {invariant: twin.restart, also_under: [twin.reconfigure, twin.failover], symptom: job setting NumNodes, with: [option heterogeneous-job]}
 
   - name: updated-switches-never-wait
     title: "`Switches` by an update waits for no switches"
@@ -118,18 +119,3 @@ faults:
         symptom: scope count submitted
         also_under: [twin.reconfigure, twin.failover]
         with: [option flags=denyonlimit]
-
-  - name: restart-recounts-heterogeneous-job
-    title: A restart changes how often a heterogeneous job accrues age
-    severity: policy
-    releases: [22.05]
-    note: Only 22.05 was tried.
-    examples:
-      - steps: with accounts, let a heterogeneous job wait, and restart
-        right: the same count
-        slurm: "2 in place of 1"
-    symptoms:
-      - invariant: twin.restart
-        symptom: scope count accruing
-        also_under: [twin.reconfigure, twin.failover]
-        with: [option heterogeneous-job]

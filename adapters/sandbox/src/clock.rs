@@ -196,7 +196,9 @@ mod tests {
         const IMPORTS: &str = "__errno_location __pthread_register_cancel __pthread_unregister_cancel
             __pthread_unwind_next __register_atfork __sigsetjmp abort calloc close dlsym dlvsym free getenv getpid
             malloc memcpy memset mmap open pthread_create pthread_detach pthread_mutex_lock pthread_mutex_unlock
-            pthread_setcanceltype pthread_sigmask sigfillset strlen syscall __getauxval";
+            pthread_setcanceltype pthread_sigmask sigfillset strlen syscall __getauxval _exit backtrace
+            backtrace_symbols_fd bind dl_iterate_phdr ftruncate inet_pton program_invocation_short_name raise sigaction
+            snprintf strrchr write";
         let folder = TempDir::new().unwrap();
         shimmed("true", &folder);
         let read = |program: &str, options: &[&str]| {

@@ -97,7 +97,9 @@ fn first_violation(
     }
     let mut judge = Judge::new(play.cluster.clone(), promises.clone(), declared);
     own.exchanges.iter().position(|Exchange { actions, replies, observation, .. }| {
-        !judge.observe(Moment { actions, replies, observation: observation.clone() }).is_empty()
+        let violations = judge.observe(Moment { actions, replies, observation: observation.clone() });
+        // An answer that differs is the twin's to tell.
+        violations.iter().any(|own| !["command.answer", "state.refusal"].contains(&own.invariant.as_str()))
     })
 }
 

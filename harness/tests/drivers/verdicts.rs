@@ -117,7 +117,7 @@ fn a_scheduler_that_refuses_everything_does_not_pass() {
     assert_eq!(report.verdict, Verdict::Inconclusive);
     assert!(report.problems[0].starts_with("no job ever started: the target accepted 0 of"));
 
-    let (idle, passed) = ((Status::NotExercised, Verdict::Inconclusive), (Status::Passed, Verdict::Pass));
+    let (idle, passed) = ((Status::NotExercised, Verdict::Inconclusive), (Status::Tolerated, Verdict::Pass));
     for (steps, refused, wanted) in [
         ("{submit: {job: a}}, {advance: 1h}", 1, idle),
         ("{submit: {job: a}}, {expect: {node: n0, state: idle}}", 1, idle),

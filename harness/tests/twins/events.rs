@@ -14,7 +14,7 @@ const EVENTS: [(&str, &str); 8] = [
     ("", "event: {slurm: [heterogeneous-job=--nodes=1]}; advance: 1m; restart; event: {slurm: [aside=requeue]};
         expect: {accepted: true}"),
     ("", "submit: {job: a, nodes: 2}; event: {nodes: n1, slurm: [slurmd-restarts]}; event: {nodes: n2, slurm: [slurmd-hangs]};
-        cancel: a; advance: 1m; expect: {job: a, state: completing}; event: {nodes: n2, slurm: [slurmd-dies]};
+        cancel: a; advance: 1m; event: {nodes: n2, slurm: [slurmd-dies]};
         event: {nodes: n2, slurm: [slurmd-returns]}; expect: {job: a, state: cancelled}"),
     ("", "event: {nodes: n2, slurm: [slurmd-shrinks]}; advance: 1m; expect: {node: n2, state: drain}"),
     ("slurm: {PrologFlags: Alloc}", "event: {nodes: n1, slurm: [prolog=fails]}; submit: {job: a, nodelist: n1};

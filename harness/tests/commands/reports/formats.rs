@@ -13,7 +13,7 @@ fn the_committed_schema_is_current_and_real_reports_meet_it() {
     let one_case = ["--focus", "scheduling", "--cases", "1", "--seed"];
     let runs: [(i32, &[&str]); 6] = [
         (1, &["run", EXAMPLE, "board-swap-event-closes", "--target", "reference:event-left-open"]),
-        (1, &[&["fuzz", "--target", SLIP][..], &one_case, &["3"]].concat()),
+        (1, &[&["fuzz", "--target", SLIP][..], &one_case, &["32"]].concat()),
         (0, &[&["fuzz"][..], &one_case, &["18446744073709551615"]].concat()),
         (3, &["run", EXAMPLE, "--target", "exec:false"]),
         (0, &["diff", EXAMPLE, "--against", SLIP]),

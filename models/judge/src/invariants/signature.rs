@@ -37,6 +37,11 @@ impl Scene<'_> {
         if id == Id::Answer {
             context.extend(self.actions.iter().flat_map(|action| asked_for(self.world, action)));
         }
+        let is_several =
+            |action: &Action| matches!(action, Action::Update(_)) && asked_for(self.world, action).len() > 1;
+        if id == Id::Refusal && self.actions.iter().any(is_several) {
+            context.insert("several new values".into());
+        }
         let of_plan = id.is_of_plan();
         let of_scope = matches!(subjects.first(), Some(Subject::Scope(_)));
         if of_plan || of_scope || id == Id::NoUnderflow {

@@ -40,6 +40,7 @@ pub(super) fn request_traits(request: &Request, terms: &Terms) -> impl Iterator<
         ("throttled array", request.array.is_some_and(|array| array.throttle.is_some())),
         ("gres", !request.gres.is_empty()),
         ("licenses", !request.licenses.is_empty()),
+        ("billions of licenses", terms.licenses.values().any(|&count| count >= 1 << 29)),
         ("several partitions", request.partition.len() > 1),
         ("in a reservation", request.reservation.is_some()),
         ("required nodes", !request.nodelist.is_empty()),

@@ -57,10 +57,11 @@ impl View {
             View::Partition(view) => tree(view),
             View::Reservation(view) => tree(view),
             View::License(view) => tree(view),
-            // Run minutes fall by a timer. A target need not list a scope that has counted nothing.
+            // Run minutes and accrual follow timers. A target need not list a scope that has counted nothing.
             View::Usage(view) => {
-                let used =
-                    view.used.iter().filter(|&(&measure, &used)| measure != Measure::RunMinutes && used > 0);
+                let used = view.used.iter().filter(|&(&measure, &used)| {
+                    ![Measure::RunMinutes, Measure::Accruing].contains(&measure) && used > 0
+                });
                 let field = |(measure, used): (&Measure, &u64)| SheetField {
                     name: measure.to_string(),
                     role: Role::Count,

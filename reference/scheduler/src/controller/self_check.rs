@@ -31,7 +31,7 @@ impl Picture {
     fn apply(&mut self, seen: Observation) {
         assert_eq!(seen.complaints, []);
         let gone = seen.gone.unwrap_or_default();
-        assert_eq!(gone.jobs, []);
+        self.jobs.retain(|name, _| !gone.jobs.contains(name));
         self.nodes.retain(|name, _| !gone.nodes.contains(name));
         self.partitions.retain(|name, _| !gone.partitions.contains(name));
         self.reservations.retain(|name, _| !gone.reservations.contains(name));

@@ -50,6 +50,11 @@ impl History {
                 Action::UpdateReservation(_) => {
                     ["reservation updated", "reservation updated while the database was stopped"]
                 }
+                Action::Failover => {
+                    // Which controller is in charge bears on every later message.
+                    self.note("failover", timing.commands.earliest, Seconds::UNLIMITED);
+                    ["rebuild", "rebuild while the database was stopped"]
+                }
                 _ if action.rebuilds() => ["rebuild", "rebuild while the database was stopped"],
                 _ => continue,
             };
