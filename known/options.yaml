@@ -43,6 +43,7 @@ faults:
           cluster: {nodes: [{names: n1}], qos: [{name: q}]}
           steps:
             - event: {slurm: [allocation=--ntasks=3]}
+      - {invariant: twin.restart, also_under: [twin.reconfigure, twin.failover], symptom: scope count submitted, with: [option allocation]}
 
   - name: bad-reconfigure-doubles-licenses
     title: A reconfigure that fails counts licenses twice
@@ -107,7 +108,7 @@ faults:
   - name: late-exclusive-user-underflows
     title: "`ExclusiveUser` under a running job underflows its nodes' count of owners"
     severity: policy
-    releases: [22.05..26.05]
+    releases: [22.05..24.11]
     examples:
       - steps: run a job, set `ExclusiveUser=yes` on its partition, and end the job
         right: no message
@@ -122,4 +123,25 @@ faults:
           steps:
             - submit: {job: a}
             - update_partition: {name: all, slurm: [ExclusiveUser=yes]}
+            - finish: a
+
+  - name: late-partition-qos-underflows
+    title: A QOS that a partition gets under a running job gives back what it never counted
+    severity: policy
+    releases: [22.05..26.05]
+    examples:
+      - steps: run a job, give its partition a QOS, and end the job
+        right: no message
+        slurm: "`used_jobs underflow`"
+    symptoms:
+      - invariant: counter.no-underflow
+        symptom: used_jobs underflow
+        also: [grp_used_tres underflow, underflow, grp_submit_jobs underflow, used_submit_jobs underflow, grp_used_tres_run_secs underflow, tres_run_secs underflow]
+        with: [option qos elsewhere]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n1}], qos: [{name: q}]}
+          steps:
+            - submit: {job: a}
+            - update_partition: {name: all, slurm: [QOS=q]}
             - finish: a

@@ -146,7 +146,7 @@ pub(super) fn history_of(outcome: &Outcome, violation: &Violation) -> Option<Arc
 
 /// With the twin's after it, if the two differ.
 fn histories_of(outcome: &Outcome, violation: &Violation) -> Vec<Arc<History>> {
-    let twin = outcome.twin_history.iter().filter(|_| violation.invariant.starts_with("twin."));
+    let twin = outcome.twin_history.iter().filter(|_| violation.needs_twin());
     history_of(outcome, violation)
         .into_iter()
         .chain(twin.map(|twin| Arc::new(twin.through(violation.step))))

@@ -112,10 +112,20 @@ fn play(
         findings.push(record.finding);
     }
     let mut problems = std::mem::take(&mut examiner.problems);
+    let is_back = findings.iter().any(|own| to_shrink.is_some_and(|wanted| is_alike(wanted, &own.violation)));
     let (status, why) = match &outcome.error {
         None if outcome.steps == 0 => (Status::NotExercised, Some("no step was played".into())),
         None if was_turned_away(&scenario.steps, &outcome) => {
             (Status::NotExercised, Some("every submission was refused".into()))
+        }
+        None if to_shrink.is_some() && !is_back => {
+            problems.push(format!(
+                "{source}: the finding did not come back; give the `--target` that it was found on"
+            ));
+            (Status::Inconclusive, Some("the finding did not come back".into()))
+        }
+        None if outcome.twin_compared == Some(false) && outcome.violations.is_empty() => {
+            (Status::NotExercised, Some("its twin had nothing to change or to compare".into()))
         }
         None => (Status::Passed, None),
         Some(TargetError::Unsupported(why)) => (Status::Unsupported, Some(why.clone())),

@@ -80,27 +80,39 @@ fn call_twin(
     answers
 }
 
-fn death(answers: &Answers) -> Option<&str> {
-    if let Some(TargetError::Died { kind, .. }) = &answers.error { Some(kind) } else { None }
-}
-
-/// The place of the twin's first answer that trips an invariant. A difference may then be the twin's own fault.
-fn first_violation(
+/// The place of the twin's first answer that trips an invariant, or of its death, with what is wrong there.
+/// Calls past `reached` were made for another history, so only a death counts among them.
+fn own_fault(
     declared: &Capabilities,
-    play: &SecondPlay,
-    promises: &Promises,
+    (play, promises): (&SecondPlay, &Promises),
+    firsts: &[Turn],
     own: &Answers,
-) -> Option<usize> {
-    // Its answers are in other words than its calls, or in no order.
-    if matches!(play.twin, Twin::Names | Twin::Race) {
-        return None;
-    }
+    reached: usize,
+) -> Option<(usize, Vec<Violation>)> {
     let mut judge = Judge::new(play.cluster.clone(), promises.clone(), declared);
-    own.exchanges.iter().position(|Exchange { actions, replies, observation, .. }| {
-        let violations = judge.observe(Moment { actions, replies, observation: observation.clone() });
+    let marked = |step, violations: Vec<Violation>| {
+        let causes = violations.into_iter().filter(|own| !own.consequence);
         // An answer that differs is the twin's to tell.
-        violations.iter().any(|own| !["command.answer", "state.refusal"].contains(&own.invariant.as_str()))
-    })
+        let causes = causes.filter(|own| !["command.answer", "state.refusal"].contains(&&own.invariant[..]));
+        let mut causes: Vec<Violation> = causes.map(|own| Violation { step, ..own }).collect();
+        causes.iter_mut().for_each(|own| _ = own.signature.context.insert(Violation::IN_TWIN.into()));
+        causes
+    };
+    // These answer in other words than their calls, or in no order.
+    let judged = if matches!(play.twin, Twin::Names | Twin::Race) { 0 } else { reached + 1 };
+    for (place, exchange) in own.exchanges.iter().enumerate().take(judged) {
+        let Exchange { step, actions, replies, observation, .. } = exchange;
+        let found =
+            marked(*step, judge.observe(Moment { actions, replies, observation: observation.clone() }));
+        if !found.is_empty() {
+            return Some((place, found));
+        }
+    }
+    let Some(TargetError::Died { kind, detail }) = &own.error else { return None };
+    let place = own.exchanges.len();
+    let fatal = place.checked_sub(1).map(|call| &play.calls[call]);
+    let (step, actions) = fatal.map_or((None, &[][..]), |call| (firsts[call.turn].step, &call.actions));
+    Some((place, marked(step, judge.died(actions, kind, detail))))
 }
 
 /// An order that could not be played may have been the one, so it counts as agreeing.
@@ -157,27 +169,24 @@ pub(super) fn compare(
         return;
     };
 
-    let mut others = call_twin(target, declared, &second, &firsts, usize::MAX);
-    let mut comparison = Comparison::of(&second, terms, &firsts, &turns(&others.exchanges), death(&others));
+    let others = call_twin(target, declared, &second, &firsts, usize::MAX);
+    let mut comparison = Comparison::of(&second, terms, &firsts, &turns(&others.exchanges));
     let mut errors = vec![others.error.clone()];
-    if !comparison.differences.is_empty()
-        && let Some(wrong) = first_violation(declared, &second, terms.1, &others)
-    {
-        others.exchanges.truncate(wrong);
-        comparison = Comparison::of(&second, terms, &firsts, &turns(&others.exchanges), None);
+    let fault = own_fault(declared, (&second, terms.1), &firsts, &others, comparison.reached);
+    if let Some((wrong, _)) = fault {
+        // A difference from there on may follow from that fault.
+        comparison = Comparison::of(&second, terms, &firsts, &turns(&others.exchanges[..wrong]));
     }
     if second.races {
         let is_explained = comparison.differences.is_empty()
-            || death(&others).is_none()
-                && some_order_agrees(target, declared, &second, &firsts, &others, terms.1.resolution);
+            || some_order_agrees(target, declared, &second, &firsts, &others, terms.1.resolution);
         comparison.settle_race(is_explained);
     } else if let Some(last) =
         comparison.differences.last().filter(|_| !declared.deterministic).map(|own| own.turn)
     {
         let own = call(target, declared, &SecondPlay::unchanged(twin, &cluster, &firsts), &firsts, last);
         let other = call_twin(target, declared, &second, &firsts, last);
-        let again =
-            Comparison::of(&second, terms, &turns(&own.exchanges), &turns(&other.exchanges), death(&other));
+        let again = Comparison::of(&second, terms, &turns(&own.exchanges), &turns(&other.exchanges));
         comparison.confirm(&again.differences);
         errors.extend([own.error, other.error]);
     }
@@ -190,6 +199,8 @@ pub(super) fn compare(
     outcome.steps += others.exchanges.len().saturating_sub(1) as u64;
 
     let mut found: Vec<Violation> = comparison.differences.into_iter().map(|own| own.violation).collect();
+    found.extend(fault.into_iter().flat_map(|(_, violations)| violations));
+    found.sort_by_key(|violation| violation.step);
     if let Some(last) =
         found.iter().position(|own| !own.consequence && stop(own)).map(|place| found[place].step)
     {

@@ -247,3 +247,14 @@ fn every_listed_name_is_explained() {
         }
     }
 }
+
+#[test]
+fn shrink_shortens_a_saved_finding_and_is_inconclusive_where_it_does_not_come_back() {
+    let desk = Desk::new();
+    let schedcheck = |code, words: &[&str]| desk.exits(code, Command::new(BINARY).args(words));
+    schedcheck(1, &["run", "--target", SLIP, EXAMPLE, "--out", "first"]);
+    schedcheck(1, &["shrink", "first/findings/1", "--target", SLIP]);
+    let finding = &desk.report()["findings"][0];
+    assert!(finding["steps"].as_u64().unwrap() < finding["shrunk_from"].as_u64().unwrap(), "{finding}");
+    assert!(schedcheck(3, &["shrink", "first/findings/1"]).contains("did not come back"));
+}

@@ -16,6 +16,8 @@ pub struct Bent {
     pub extra: Extra,
     /// The second play calls this refused.
     pub refuses: Option<Verb>,
+    /// The second play shows this at each step, or dies of it.
+    pub bend: fn(&mut Observation) -> Result<(), TargetError>,
     pub plays: u64,
     pub now: Seconds,
 }
@@ -29,6 +31,7 @@ impl Default for Bent {
             is_steady: true,
             extra,
             refuses: None,
+            bend: |_| Ok(()),
             plays: 0,
             now: Seconds::ZERO,
         }
@@ -49,7 +52,10 @@ impl Target for Bent {
     }
 
     fn step(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
-        let (mut replies, seen) = self.inner.step(at, actions)?;
+        let (mut replies, mut seen) = self.inner.step(at, actions)?;
+        if self.plays == 2 {
+            (self.bend)(&mut seen)?;
+        }
         self.now = seen.now;
         if self.plays == 2 && self.refuses.is_some() && actions.first().map(Action::verb) == self.refuses {
             replies[0] = Reply::Refused("no".into());

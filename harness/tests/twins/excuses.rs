@@ -71,6 +71,22 @@ fn every_excuse_of_twins_ends_where_it_says() {
     };
     let until =
         |end| showing(Role::Count, move |play, now| text(if now < Seconds::minutes(end) { play } else { 0 }));
+    let with = |rest: &str, steps: &str| {
+        let scenario = written(
+            &format!("twin: restart, cluster: {{{NODES}, {rest}}}"),
+            &format!("{steps}; advance: 1m; restart"),
+        );
+        (scenario, differing(Role::Fate))
+    };
+    let rivals = "submit: {job: a, nodes: 2, cpus: 2}; submit: {job: b}; submit: {job: c, hold: %}";
+    prove(
+        "timer-due",
+        ["false", "true"].map(|held| with("priority: {age: 1000}", &rivals.replace('%', held))),
+    );
+    prove(
+        "timer-due",
+        ["cancel", "hold"].map(|verb| with("min_job_age: 5m", &format!("submit: {{job: a}}; {verb}: a"))),
+    );
     let proven = [
         prove("worked-out-anew", [Role::Passing, Role::Note].map(|role| (restart("2m"), differing(role)))),
         prove("instants-close", [60, 61].map(|by| (restart("2m"), apart(by)))),

@@ -6,8 +6,9 @@ use schedcheck::drive::{Campaign, Setup, fuzz, run};
 use schedcheck::scenario::{self, Written, to_yaml, with_twins};
 use schedcheck_models::{Focus, Severity, Target, TargetError};
 use schedcheck_reference::Reference;
-use schedcheck_reports::{Report, Verdict, html};
+use schedcheck_reports::{Report, Status, Verdict, html};
 
+use crate::bent::Bent;
 use crate::{found, play, written};
 
 fn campaign(fault: Option<&str>, cases: u64) -> Report {
@@ -63,4 +64,35 @@ fn an_option_is_checked_against_the_table_and_then_against_the_offers() {
     let scenario = written("cluster: {nodes: [{names: n1}]}", "submit: {job: a, slurm: [--nice]}");
     let error = play(&mut Reference::new(None), &scenario).error;
     assert_eq!(error, Some(TargetError::Unsupported("it does not offer `--nice`".into())));
+}
+
+#[test]
+fn what_only_the_twin_does_wrong_is_a_finding() {
+    let scenario = written("twin: restart, cluster: {nodes: [{names: n1}]}", "submit: {job: a}; restart");
+    let doubles = Bent {
+        bend: |seen| {
+            seen.nodes.iter_mut().for_each(|node| node.capacity.cpus *= 2);
+            Ok(())
+        },
+        ..Bent::default()
+    };
+    let dies = Bent {
+        bend: |_| Err(TargetError::Died { kind: "gone".into(), detail: String::new() }),
+        ..Bent::default()
+    };
+    for (mut target, invariant) in [(doubles, "state.reads-back"), (dies, "target.alive")] {
+        let violations = play(&mut target, &scenario).violations;
+        assert!(
+            violations.iter().any(|own| own.invariant == invariant && own.needs_twin()),
+            "{violations:?}"
+        );
+    }
+}
+
+#[test]
+fn a_scenario_whose_twin_has_nothing_to_change_is_not_exercised() {
+    let scenario = written("twin: restart, cluster: {nodes: [{names: n1}]}", "submit: {job: a}");
+    let report =
+        run(&Setup::new(&|| Box::new(Reference::new(None))), &[Written { source: "a".into(), scenario }]);
+    assert_eq!((report.scenarios[0].status, report.verdict), (Status::NotExercised, Verdict::Inconclusive));
 }

@@ -45,6 +45,13 @@ pub struct Violation {
 impl Violation {
     /// What a failed `expect` step has in place of an invariant.
     pub const EXPECT: &str = "scenario.expect";
+    /// In the context of what only a scenario's twin did wrong.
+    pub const IN_TWIN: &str = "in the twin";
+
+    /// Whether the scenario's own play does not show it.
+    pub fn needs_twin(&self) -> bool {
+        self.invariant.starts_with("twin.") || self.signature.context.contains(Self::IN_TWIN)
+    }
 }
 
 /// What tells one bug of an invariant from another. It holds no names and no numbers.

@@ -5,6 +5,7 @@ pub(super) enum Form {
     Flag,
     Choice,
     Choices,
+    Number,
     /// Letters and digits, with these signs.
     Text {
         signs: &'static str,
@@ -19,7 +20,7 @@ const FORMS: [(&str, Form); 10] = [
     ("flag", Form::Flag),
     ("choice", Form::Choice),
     ("choices", Form::Choices),
-    ("number", Form::Text { signs: ".-", example: "a number" }),
+    ("number", Form::Number),
     ("time", Form::Text { signs: ":-", example: "a time such as 90, 12:00:00 or 7-0" }),
     ("size", Form::Text { signs: "", example: "a size such as 100M" }),
     ("word", Form::Text { signs: "_,:=.-", example: "letters, digits and any of _,:=.-" }),
@@ -46,10 +47,13 @@ impl Form {
             let plain = ["gres/", "license/"].iter().find_map(|kind| term.strip_prefix(kind));
             is_made_of(plain.unwrap_or(term), TERMS)
         };
+        let is_number =
+            text.parse::<f64>().is_ok() && text.chars().all(|c| c.is_ascii_digit() || ".-".contains(c));
         let (fits, wanted) = match self {
             Form::Flag => (value.is_none(), "no value".into()),
             Form::Choice => (!text.is_empty() && is_listed(text), format!("one of {}", words())),
             Form::Choices => (text.split(',').all(is_listed), format!("some of {}", words())),
+            Form::Number => (is_number || (!text.is_empty() && is_listed(text)), "a number".into()),
             Form::Text { signs, example } => (is_made_of(text, signs), example.into()),
             Form::Tres => (text.split(',').all(is_tres), "counts such as cpu=2,gres/gpu=1".into()),
         };

@@ -123,8 +123,11 @@ pub fn offers(version: &str) -> Vec<Offer> {
 pub fn check(holder: Holder, option: &str) -> Result<(), String> {
     let shown: String = option.escape_debug().take(80).collect();
     let Some((row, value)) = find(holder, option) else {
+        let others = ROWS.iter().filter(|row| row.offer.rest_of(option).is_some());
+        let places = Vec::from_iter(others.map(|row| format!("`{}`", row.offer.holder))).join(" or ");
+        let hint = if places.is_empty() { places } else { format!(", but one of {places}") };
         return Err(format!(
-            "`{shown}` is no option that a scenario may give here; see `schedcheck list options`"
+            "`{shown}` is no option that a scenario may give here{hint}; see `schedcheck list options`"
         ));
     };
     if option.len() > MOST_BYTES {
@@ -241,6 +244,15 @@ mod tests {
                 );
             }
         }
+    }
+
+    #[test]
+    fn an_error_says_what_to_write() {
+        assert_eq!(
+            check(Holder::Submit, "--nice=abc").unwrap_err(),
+            "`--nice=abc` is not allowed: --nice takes a number"
+        );
+        assert!(check(Holder::Submit, "Nice=1").unwrap_err().contains("here, but one of `update`;"));
     }
 
     #[test]

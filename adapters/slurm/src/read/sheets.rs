@@ -96,8 +96,10 @@ fn value_of(kind: &str, key: &str, text: &str, shown: &Snapshot) -> FieldValue {
     }
     FieldValue::Text(match (kind, key) {
         ("JobId", "Dependency") => with_job_names(text, shown),
-        // Slurm reads commas and semicolons alike, and saves the one for the other, in any order.
-        ("JobId", "Licenses") => Vec::from_iter(BTreeSet::from_iter(text.split([',', ';']))).join(","),
+        // Slurm reads commas and semicolons alike, and saves the one for the other. It sorts these lists as it likes.
+        ("JobId", "Licenses" | "Partition") => {
+            Vec::from_iter(BTreeSet::from_iter(text.split([',', ';']))).join(",")
+        }
         // A range of one is shown in either way.
         ("JobId", "NumNodes") => {
             text.split_once('-').filter(|(least, most)| least == most).map_or(text, |(own, _)| own).into()

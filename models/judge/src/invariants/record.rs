@@ -82,9 +82,21 @@ fn keeps_last_run(scene: &Scene, view: &JobView, before: &JobView) -> Verdict {
         (state, Some(end)) if state.has_ended() && state == view.state => (end, end),
         _ => return Ok(()),
     };
-    if let Some((start, shown)) = before.start.zip(view.start) {
-        require!(start == shown, Symptom::LastStartDiffers, "{name} started at {start}", "it shows {shown}");
+    if let Some(start) = before.start {
+        let shown = || view.start.map_or("none".into(), |shown| shown.to_string());
+        require!(
+            view.start == Some(start),
+            Symptom::LastStartDiffers,
+            "{name} started at {start}",
+            ("it shows {}", shown())
+        );
     }
+    require!(
+        view.end.is_some() || !before.state.has_ended(),
+        Symptom::LastEndDiffers,
+        "the run of {name} ended at {latest}",
+        "it shows none"
+    );
     if let Some(end) = view.end {
         let is_right = earliest <= end + slack && end <= latest + slack;
         require!(is_right, Symptom::LastEndDiffers, "the run of {name} ended by {latest}", "it shows {end}");

@@ -7,8 +7,8 @@ use super::{SecondPlay, Turn};
 use crate::catalog::{Granted, Id, Symptom, Tally, TwinExcuse};
 use crate::invariants::{holders, option_word};
 use schedcheck_models::{
-    Action, Aspect, FieldValue, Holder, Occasion, Offer, Promises, Reply, Role, Seconds, Signature, Subject,
-    Twin, Violation, those,
+    Action, Aspect, FieldValue, Holder, Name, Occasion, Offer, Promises, Reply, Role, Seconds, Signature,
+    Subject, Twin, Violation, those,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -25,9 +25,15 @@ pub struct Comparison<'a> {
     granted: Granted,
     applied: u64,
     pub differences: Vec<Difference>,
+    /// The place of the twin's last answer up to which the two had one history.
+    pub reached: usize,
 
     pictures: [Picture; 2],
     due: BTreeSet<Seconds>,
+    /// The jobs that have waited at some time since the last comparison.
+    waiters: BTreeSet<Name>,
+    /// Whether any job has ended, and so can be forgotten.
+    has_ended: bool,
     /// The options that have been given so far, each with its holder.
     given: Vec<(Subject, &'a Offer)>,
     /// Each action that a job has met.
@@ -77,14 +83,12 @@ fn of_controller(name: String, values: [String; 2]) -> Mismatch {
 }
 
 impl<'a> Comparison<'a> {
-    /// `others` are the twin's fresh cluster and its answer to each call, as far as it got. `death` is why it got no
-    /// further, if the scheduler died.
+    /// `others` are the twin's fresh cluster and its answer to each call, as far as it got.
     pub fn of(
         second: &'a SecondPlay,
         (offers, promises): (&'a [Offer], &'a Promises),
         firsts: &[Turn],
         others: &[Turn],
-        death: Option<&str>,
     ) -> Comparison<'a> {
         let of_cluster =
             second.cluster.options().filter_map(|own| Offer::find(offers, Holder::Cluster, &own));
@@ -95,8 +99,11 @@ impl<'a> Comparison<'a> {
             granted: Granted::to(&BTreeSet::new()),
             applied: 0,
             differences: Vec::new(),
+            reached: 0,
             pictures: Default::default(),
             due: BTreeSet::new(),
+            waiters: BTreeSet::new(),
+            has_ended: false,
             given: of_cluster.map(|offer| (Subject::Controller, offer)).collect(),
             met: BTreeSet::new(),
             has_skipped: false,
@@ -111,11 +118,8 @@ impl<'a> Comparison<'a> {
             let Some(number) = turn_of(place).filter(|&number| number < firsts.len()) else { break };
             firsts[followed..=number].iter().for_each(|turn| this.follow(turn));
             followed = number + 1;
-            let Some(other) = others.get(place) else {
-                let died = |kind: &str| of_controller("alive".into(), ["yes".into(), format!("no: {kind}")]);
-                death.iter().for_each(|kind| this.tell(number, &firsts[number], died(kind), false));
-                break;
-            };
+            let Some(other) = others.get(place) else { break };
+            this.reached = place;
             this.pictures[1].follow(other.observation);
             let is_due = number >= second.first && turn_of(place + 1) != Some(number);
             let places = place.checked_sub(1).map_or(&[][..], |call| &second.calls[call].places);
@@ -159,7 +163,11 @@ impl<'a> Comparison<'a> {
     fn follow(&mut self, turn: &Turn) {
         self.pictures[0].follow(turn.observation);
         self.due.extend(self.pictures[0].due_times(turn.observation.now));
+        self.waiters.extend(self.pictures[0].waiters());
+        self.has_ended |= self.pictures[0].jobs().any(|job| job.state.has_ended());
         for (action, is_accepted) in turn.answered() {
+            self.waiters.extend(action.job());
+            self.has_ended |= matches!(action, Action::Finish(_) | Action::Cancel(_));
             self.met.extend(action.job().map(|job| (Subject::Job(job), occasion(action, is_accepted))));
             match action {
                 Action::Submit(_) if is_accepted && self.has_skipped => {
@@ -221,8 +229,9 @@ impl<'a> Comparison<'a> {
         let (now, cluster) = (turn.observation.now, &self.second.cluster);
         let has_limits = || self.pictures[0].has_limits() || self.was_given(Aspect::Limits);
         let is_due = |slack: Seconds| self.due.range(now - slack - slack..=now + slack).next().is_some();
-        let moves = cluster.priority.is_some_and(|weights| weights.age > 0 || weights.fair_share > 0);
-        let forgets = cluster.min_job_age.is_some();
+        let moves = cluster.priority.is_some_and(|weights| weights.age > 0 || weights.fair_share > 0)
+            && self.waiters.len() > 1;
+        let forgets = cluster.min_job_age.is_some() && self.has_ended;
         match self.second.twin {
             Twin::Update if is_of_reply && self.is_passing(number) => {
                 self.excuses(TwinExcuse::CheckedAtSubmission)
@@ -264,6 +273,7 @@ impl<'a> Comparison<'a> {
             return Err(Parted);
         }
         self.applied += 1;
+        self.waiters = self.pictures[0].waiters().collect();
 
         // A command that only one play took, or a start, changes settings too. Any other setting may be the cause.
         let has_moved = |subject| is_of_reply || fates.iter().any(|own| own.subject == subject);

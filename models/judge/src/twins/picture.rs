@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use schedcheck_models::write::{flow, tree};
 use schedcheck_models::{
-    FieldValue, JobState, JobView, LicenseView, Measure, NodeView, Observation, PartitionView,
+    FieldValue, JobState, JobView, LicenseView, Measure, Name, NodeView, Observation, PartitionView,
     ReservationFlag, ReservationView, Role, Seconds, SheetField, Subject, UsageView,
 };
 
@@ -132,6 +132,14 @@ impl Picture {
 
     pub fn job(&self, subject: Subject) -> Option<&JobView> {
         if let View::Job(view) = self.views.get(&subject)? { Some(view) } else { None }
+    }
+
+    pub fn jobs(&self) -> impl Iterator<Item = &JobView> {
+        self.views.values().filter_map(|view| if let View::Job(job) = view { Some(job) } else { None })
+    }
+
+    pub fn waiters(&self) -> impl Iterator<Item = Name> {
+        self.jobs().filter(|job| job.state == JobState::Pending && !job.held).map(|job| job.job)
     }
 
     pub fn is_emptied(&self) -> bool {

@@ -74,7 +74,9 @@ impl SecondPlay {
         let mismatches = picture(turns).mismatches(&picture(raced));
         answers.all(|(&place, reply)| reply.is_accepted() || !race.replies[place].is_accepted())
             && mismatches.iter().all(|own| {
-                matches!(own.role, Role::Note | Role::Passing | Role::Serial) || is_close(&own.values)
+                matches!(own.role, Role::Passing | Role::Serial)
+                    || own.name == "accruing"
+                    || is_close(&own.values)
             })
     }
 

@@ -20,7 +20,7 @@ excuses! {
 
         TimerDue = "timer-due" [TwinRestart, TwinReconfigure, TwinFailover, TwinRefusal, TwinUpdate, TwinPasserBy, TwinNames, TwinEmptied, TwinRace]
         "Fates, and what is only shown, may part within two resolutions of something that is due, under an option that sets a timer, or where \
-         priorities move with time or jobs are forgotten. The comparison then ends."
+         priorities move with time and two jobs wait, or a job has ended that may be forgotten. The comparison then ends."
 
         PlaysDisagree = "plays-disagree" [TwinRestart, TwinReconfigure, TwinFailover, TwinRefusal, TwinUpdate, TwinPasserBy, TwinNames, TwinEmptied, TwinRace]
         "A difference does not count unless a second play of each twin gives the same two values."
