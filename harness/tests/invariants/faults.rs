@@ -46,7 +46,8 @@ fn every_fault_is_found_and_every_invariant_finds_one() {
 /// The catalogue's entries are narrow enough to hide no other bug.
 #[test]
 fn with_every_view_known_only_copies_of_catalogued_faults_go_unreported() {
-    const COPIES: [(&str, &str); 5] = [
+    const COPIES: [(&str, &str); 6] = [
+        ("dependent-job-outlives-deadline", "untried-job-outlasts-deadline"),
         ("license-returned-twice", "completing-licenses-return-twice"),
         ("refused-update-drops-nodes", "refused-partition-update-applies"),
         ("requeue-rewrites-record", "requeue-rewrites-ended-record"),
@@ -59,7 +60,7 @@ fn with_every_view_known_only_copies_of_catalogued_faults_go_unreported() {
         let (known, shrink_time) = (known.clone(), Duration::ZERO);
         let setup = Setup { fail_fast: true, known, shrink_time, ..Setup::new(&new_target) };
         let original = COPIES.iter().find(|(copy, _)| *copy == fault.name()).map(|(_, original)| *original);
-        let cases = Some(if original.is_some() { 300 } else { 20_000 });
+        let cases = Some(if original.is_some() { 1_500 } else { 20_000 });
         let report =
             fuzz(&setup, &Campaign { seed: 1, cases, focus: Some(fault.area()), ..Campaign::default() });
         let named: BTreeSet<_> = report.findings.iter().map(|finding| finding.fault.as_deref()).collect();

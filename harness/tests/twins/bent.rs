@@ -14,7 +14,7 @@ pub struct Bent {
     pub declare: Box<dyn Fn(&mut Offer)>,
     pub is_steady: bool,
     pub extra: Extra,
-    /// The second play calls this refused.
+    /// The second play refuses this.
     pub refuses: Option<Verb>,
     /// The second play shows this at each step, or dies of it.
     pub bend: fn(&mut Observation) -> Result<(), TargetError>,
@@ -52,14 +52,14 @@ impl Target for Bent {
     }
 
     fn step(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
-        let (mut replies, mut seen) = self.inner.step(at, actions)?;
+        let refuses =
+            self.plays == 2 && self.refuses.is_some() && actions.first().map(Action::verb) == self.refuses;
+        let (mut replies, mut seen) = self.inner.step(at, &actions[usize::from(refuses)..])?;
+        replies.splice(0..0, refuses.then(|| Reply::Refused("no".into())));
         if self.plays == 2 {
             (self.bend)(&mut seen)?;
         }
         self.now = seen.now;
-        if self.plays == 2 && self.refuses.is_some() && actions.first().map(Action::verb) == self.refuses {
-            replies[0] = Reply::Refused("no".into());
-        }
         Ok((replies, seen))
     }
 

@@ -316,6 +316,8 @@ faults! {
         "An update cuts a comment short, and a submission does not.";
     CancelledJobLeavesLabel = "cancelled-job-leaves-label", "twin.",
         "The next job gets the comment of one that was cancelled.";
+    FinishedJobLeavesLabel = "finished-job-leaves-label", "twin.emptied",
+        "The next job gets the comment of one that ran to its end.";
     LabelTimeWrapsDaily = "label-time-wraps-daily", "twin.names",
         "The time at which a comment was written is kept without its day.";
     ShutdownLosesCommand = "shutdown-loses-command", "twin.race",

@@ -91,6 +91,7 @@ impl Labels {
                 label.iter_mut().for_each(|own| own.truncate(3))
             }
             (Action::Cancel(job), Some(Fault::CancelledJobLeavesLabel)) => self.stale = self.of_job(*job),
+            (Action::Finish(end), Some(Fault::FinishedJobLeavesLabel)) => self.stale = self.of_job(end.job),
             (Action::Submit(_), _) => label = label.or(self.stale.take()),
             _ => {}
         }

@@ -89,11 +89,20 @@ impl<'a> Draw<'a> {
     }
 
     pub fn update_job(&mut self) -> Option<Action> {
+        let is_pinned = self.pinned.is_some();
         let job = self.job_in(&[Pending, Pending, Running])?;
         let (mut update, waits) = (JobUpdate { job: job.name(), ..JobUpdate::default() }, job.is(Pending));
         let cluster = &self.world.cluster;
         let (swarm, unchanged) = (self.swarm, update.clone());
-        for key in self.choices.some_of(&[0, 1, 2, 3, 4, 5, 6], if swarm.edges { 3 } else { 1 }) {
+        // A job in a rare state is seldom met, so it gets more keys.
+        let most = if is_pinned {
+            7
+        } else if swarm.edges {
+            3
+        } else {
+            1
+        };
+        for key in self.choices.some_of(&[0, 1, 2, 3, 4, 5, 6], most) {
             match key {
                 0 if waits => update.nodes = Some(self.node_count()),
                 1 if swarm.has(Feature::Memory) => update.memory = Some(self.memory()),
