@@ -116,3 +116,34 @@ faults:
           steps:
             - submit: {job: a, buffer: {size: 1G}}
             - advance: 2m
+
+  - name: removed-node-trigger-stops-restart
+    title: The controller does not start once a node with a trigger is removed
+    severity: crash
+    releases: [22.05..26.05]
+    examples:
+      - steps: set a trigger on a node, take the node out of slurm.conf, and restart
+        right: the trigger is dropped
+        slurm: "`fatal: Incomplete trigger data checkpoint file`"
+    symptoms:
+      - invariant: target.alive
+        symptom: "slurmctld exited: Incomplete trigger data checkpoint file start with -i to ignore this using -i will lose the data that be recovered"
+        after: [remove_nodes]
+        with: [option trigger elsewhere]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: 'n[1-2]'}]}
+          steps:
+            - event: {nodes: n1, slurm: [trigger=--down]}
+            - remove_nodes: n1
+
+  - name: shutdown-outruns-agents
+    title: The controller crashes as it stops while it still calls dead nodes
+    severity: crash
+    releases: [26.05]
+    examples:
+      - steps: kill the slurmd of a heterogeneous job's nodes, and restart
+        right: it stops
+        slurm: "at times `agent_fini: left 3 agent threads active`, and SIGSEGV"
+    symptoms:
+      - {invariant: target.alive, symptom: slurmctld got SIGSEGV, after: [restart, add_nodes, remove_nodes], with: [option slurmd-dies elsewhere, option heterogeneous-job]}

@@ -369,13 +369,6 @@ faults:
         after: [end_epilog, requeue, time]
         with: [requeued, never seen accruing]
         shown_by: job-that-never-accrued-leaves-no-count
-        releases: [20.11..25.05]
-      - invariant: counter.matches-jobs
-        symptom: accruing too high
-        after: [end_epilog, time]
-        with: [requeued, never seen accruing]
-        shown_by: job-that-never-accrued-leaves-no-count
-        releases: [25.11, 26.05]
 
   - name: hold-underflows-accrue-count
     title: Holding a completing job underflows the count of accruing jobs

@@ -1,13 +1,13 @@
 area: Options and events
 about: Each was tried on 22.05, 24.11 and 26.05. A release between two that have it is taken to have it too.
 faults:
-  - name: refused-heterogeneous-job-underflows
-    title: A refused heterogeneous job gives back what it never had
+  - name: heterogeneous-job-underflows
+    title: A heterogeneous job gives back what it never had
     severity: policy
     releases: [26.05]
     examples:
-      - steps: with accounts, submit a heterogeneous job that the cluster is too small for
-        right: refused, and no message
+      - steps: with accounts, submit a heterogeneous job, even one that the cluster is too small for
+        right: no message
         slurm: "`grp_used_tres(cpu) underflow`, and the same of jobs and run minutes"
     symptoms:
       - invariant: counter.no-underflow
@@ -23,6 +23,7 @@ faults:
         symptom: grp_used_tres underflow
         also: [used_jobs underflow, grp_used_tres_run_secs underflow, tres_run_secs underflow, underflow]
         with: [option own-step]
+      - {invariant: counter.no-underflow, symptom: grp_submit_jobs underflow, also: [used_submit_jobs underflow, accrue_cnt underflow], with: [option heterogeneous-job]}
 
   - name: refused-allocation-underflows
     title: A refused `salloc --immediate` lowers the count of submitted jobs
@@ -84,6 +85,7 @@ faults:
             - submit: {job: a, begin: 1h}
             - hold: a
             - update: {job: a, slurm: [Nice=1]}
+      - {invariant: job.eligible, symptom: started while held, after: [update], with: [option nice]}
 
   - name: end-time-keeps-run-minutes
     title: A new end time leaves the run minutes of the old one
@@ -145,3 +147,21 @@ faults:
             - submit: {job: a}
             - update_partition: {name: all, slurm: [QOS=q]}
             - finish: a
+
+  - name: contiguous-drops-required-node
+    title: A contiguous job runs without a node that it requires
+    severity: policy
+    releases: [24.11..26.05]
+    examples:
+      - steps: submit with `--contiguous --nodelist=n[1,3]`
+        right: refused, as on 22.05
+        slurm: it runs on `n[1-2]`
+    symptoms:
+      - invariant: alloc.as-requested
+        symptom: required node missing
+        with: [option --contiguous]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: 'n[1-3]'}]}
+          steps:
+            - submit: {job: a, nodelist: 'n[1,3]', slurm: [--contiguous]}

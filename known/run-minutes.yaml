@@ -39,6 +39,18 @@ faults:
         with: [usage factor, no multifactor]
         releases: [22.05..25.11]
       - {invariant: counter.no-underflow, symptom: run-minutes wrapped, with: [usage factor, no multifactor], releases: [25.11]}
+      - invariant: counter.matches-jobs
+        symptom: run-minutes too low
+        after: [finish, cancel]
+        with: [usage factor, no multifactor]
+        releases: [22.05..25.11]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n1, cpus: 2}], qos: [{name: q, usage_factor: 0.0}]}
+          steps:
+            - submit: {job: a, qos: q}
+            - submit: {job: b}
+            - finish: a
 
   - name: new-limit-ignores-usage-factor
     title: A new time limit changes run minutes without their usage factor

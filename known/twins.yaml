@@ -119,3 +119,68 @@ faults:
         symptom: scope count submitted
         also_under: [twin.reconfigure, twin.failover]
         with: [option flags=denyonlimit]
+
+  - name: updated-begin-keeps-accrue-time
+    title: A held job accrues age from its old begin time
+    severity: policy
+    releases: [22.05..26.05]
+    examples:
+      - steps: submit a held job that begins in a minute, and update that to 30 minutes
+        right: it accrues age from the new time, as if submitted with it
+        slurm: "`AccrueTime` keeps the old one"
+    symptoms:
+      - invariant: twin.update
+        symptom: job note AccrueTime
+        with: [held, met update]
+        scenario:
+          schema: 1
+          twin: update
+          cluster: {nodes: [{names: n1}]}
+          steps:
+            - submit: {job: a, begin: 1m, hold: true}
+            - update: {job: a, begin: 30m}
+
+  - name: updated-tasks-forget-cpus
+    title: "`TasksPerNode` by an update forgets the CPUs of a task"
+    severity: policy
+    releases: [24.11..26.05]
+    examples:
+      - steps: update a held job of two CPUs a task to `TasksPerNode=1`
+        right: "`NumCPUs=2`"
+        slurm: "`NumCPUs=1`"
+    symptoms:
+      - invariant: twin.update
+        symptom: job setting NumCPUs
+        with: [option taskspernode]
+        scenario:
+          schema: 1
+          twin: update
+          cluster: {nodes: [{names: n1, cpus: 2}]}
+          steps:
+            - submit: {job: a, cpus: 2, hold: true}
+            - update: {job: a, slurm: [TasksPerNode=1]}
+
+  - name: restart-puts-nice-job-first
+    title: After a restart, new jobs wait behind a nice one
+    severity: policy
+    releases: [22.05..26.05]
+    examples:
+      - steps: with `priority/basic`, queue a job with `--nice`, restart, and queue another
+        right: the second starts first
+        slurm: the nice one does
+    symptoms:
+      - invariant: twin.restart
+        symptom: job fate state
+        also_under: [twin.reconfigure, twin.failover]
+        with: [option --nice]
+        scenario:
+          schema: 1
+          twin: restart
+          cluster: {nodes: [{names: n1}]}
+          steps:
+            - submit: {job: a}
+            - submit: {job: b, slurm: [--nice]}
+            - restart
+            - submit: {job: c}
+            - finish: a
+      - {invariant: twin.restart, symptom: job setting Priority, also_under: [twin.reconfigure, twin.failover], with: [option --nice elsewhere]}

@@ -95,3 +95,9 @@ fn twins_with_no_change_between_them_agree() {
     }
     assert_eq!(differences, [""; 0]);
 }
+
+#[test]
+fn a_backup_knows_the_nodes_that_were_added() {
+    let steps = "add_nodes: {names: x1, gres: {nic: 1}}; failover; submit: {job: a, gres: {nic: 1}}; expect: {job: a, state: running}";
+    assert_eq!(found(&play(&mut slurm(), &written(&cluster("backup: true"), steps))), [""; 0]);
+}

@@ -43,7 +43,7 @@ impl Live {
         self.admit(action)?;
         match action {
             Action::Event(event) => self.event(event),
-            Action::Reconfigure if self.forks_to_reconfigure() => self.reconfigure_by_fork(),
+            Action::Reconfigure => self.reconfigure(),
             Action::Failover => self.fail_over(),
             Action::Submit(request) => self.submit(request, action),
             Action::Cancel(job) => {
@@ -163,7 +163,7 @@ impl Live {
         Ok(line)
     }
 
-    fn command(&mut self, action: &Action) -> Outcome<Reply> {
+    pub(super) fn command(&mut self, action: &Action) -> Outcome<Reply> {
         match self.line(action) {
             Ok(line) => self.run(&line, None).map(|printed| reply(&printed)),
             Err(cause) => refused(cause),
@@ -283,6 +283,10 @@ impl Live {
         }
         self.write_config(&config)?;
         (self.cluster, self.registry) = (cluster, registry);
+        if !is_dynamic && matches!(action, Action::AddNodes(_) | Action::RemoveNodes(_)) {
+            // Such a change needs every controller restarted. The next failover starts this one.
+            self.machine.stop(&Daemon::Backup, Signal::SIGKILL)?;
+        }
         match action {
             Action::RemovePartition(_) => return self.apply(&Action::Reconfigure),
             Action::AddNodes(group) if is_dynamic => self.start_nodes(&group.names)?,

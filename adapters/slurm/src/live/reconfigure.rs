@@ -4,7 +4,7 @@
 use std::fs;
 use std::process::Command;
 
-use schedcheck_models::{Reply, TargetError};
+use schedcheck_models::{Action, Reply, TargetError};
 
 use super::Live;
 use super::actions::reply;
@@ -31,10 +31,17 @@ impl Live {
         controller
     }
 
-    pub(super) fn reconfigure_by_fork(&mut self) -> Outcome<Reply> {
-        self.machine
-            .run_for_successor(self.install.command("scontrol").arg("reconfigure"))
-            .map(|printed| reply(&printed))
+    pub(super) fn reconfigure(&mut self) -> Outcome<Reply> {
+        let answer = if self.forks_to_reconfigure() {
+            reply(&self.machine.run_for_successor(self.install.command("scontrol").arg("reconfigure"))?)
+        } else {
+            self.command(&Action::Reconfigure)?
+        };
+        // The new process keeps Slurm's default pace until its first pass, as after a restart.
+        if self.install.dialect.can_fork && answer.is_accepted() {
+            self.await_check_in()?;
+        }
+        Ok(answer)
     }
 
     /// The client reads the good file, as it could not start with the other.

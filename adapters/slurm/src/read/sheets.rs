@@ -33,6 +33,8 @@ const ROLES: &[(&str, Role, &[&str])] = &[
     ("PartitionName", Role::Count, &["TotalCPUs", "TotalNodes", "TRES"]),
     ("ReservationName", Role::Fate, &["Nodes", "NodeName", "CoreIDs", "StartTime", "EndTime"]),
     ("ReservationName", Role::Count, &["NodeCnt", "CoreCnt", "TRES"]),
+    // It follows from the start and the end, which may be a little apart.
+    ("ReservationName", Role::Passing, &["Duration"]),
     ("ReservationName", Role::Note, &["State"]),
     ("LicenseName", Role::Count, &["Used", "Free", "Reserved"]),
     ("LicenseName", Role::Passing, &["LastUpdate"]),
