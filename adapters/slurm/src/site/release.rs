@@ -17,8 +17,7 @@ impl FromStr for Release {
     type Err = &'static str;
 
     fn from_str(version: &str) -> Result<Self, Self::Err> {
-        let numbers: Vec<u32> = version.split('.').map_while(|number| number.parse().ok()).collect();
-        let [year, month, ..] = numbers[..] else { return Err("write a version such as 22.05.8") };
+        let (year, month) = crate::options::release(version).ok_or("write a version such as 22.05.8")?;
         Ok(Release(year, month))
     }
 }
