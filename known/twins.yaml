@@ -183,4 +183,3 @@ faults:
             - restart
             - submit: {job: c}
             - finish: a
-      - {invariant: twin.restart, symptom: job setting Priority, also_under: [twin.reconfigure, twin.failover], with: [option --nice elsewhere]}

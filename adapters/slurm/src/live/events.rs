@@ -116,6 +116,19 @@ impl Live {
                 return Ok(Reply::Refused("the cluster has a backup".into()));
             }
             "bad-reconfigure" => self.reconfigure_badly(&value.replace('+', " ")),
+            // A controller rightly does not start on a file that names a QOS which is gone.
+            "keep-configured-qos" => {
+                let is_named = self
+                    .cluster
+                    .partitions
+                    .iter()
+                    .any(|own| own.qos.is_some_and(|qos| qos.as_str() == value));
+                return Ok(if is_named {
+                    Reply::Refused("slurm.conf names it".into())
+                } else {
+                    Reply::Accepted
+                });
+            }
             "load-archives" => self.load_archives(),
             _ => Err(TargetError::Adapter(format!("the table of events names `@{name}`"))),
         }?;

@@ -186,7 +186,7 @@ impl Draw<'_> {
                 let lengths =
                     Geometry(grid.rings.iter().map(|&ring| choices.part_of(ring.into()) as u8).collect());
                 request.connection = connection(choices, config.model);
-                if kind == 7 {
+                if kind != 9 {
                     (request.geometry, request.no_rotate) = (Some(lengths), choices.percent(50));
                     return;
                 }

@@ -6,9 +6,11 @@ use super::Draw;
 use crate::Job;
 use schedcheck_models::JobState::{Completing, Pending, Running, Suspended};
 use schedcheck_models::{
-    Action, After, Array, Bytes, Counts, Dependency, EndEpilog, Epilog, Feature, Finish, JobState, JobUpdate,
-    Name, Request, Requeue, ReservationView, Seconds, Select,
+    Action, After, Array, Backfill, Bytes, Cluster, Counts, Dependency, EndEpilog, Epilog, Feature, Finish,
+    JobState, JobUpdate, Name, Request, Requeue, ReservationView, Seconds, Select,
 };
+
+const CROWD: usize = 400;
 
 impl<'a> Draw<'a> {
     /// In a case about edges, often a job in a state that few jobs reach or that does not last.
@@ -144,6 +146,18 @@ impl<'a> Draw<'a> {
         self.follow_aim(&mut request);
         self.add_cray(&mut request);
         Some(Action::Submit(Box::new(request)))
+    }
+
+    /// Once in a vast case, a deep queue of unlike jobs. Planning every one of them would take too long.
+    pub fn crowd(&mut self) -> Option<Vec<Action>> {
+        let Cluster { backfill, accounting, .. } = self.world.cluster;
+        let may_come = self.swarm.vast
+            && backfill != Backfill::Conservative
+            && !accounting
+            && self.world.jobs.iter().count() < CROWD / 2;
+        let single = |action: &Action| matches!(action, Action::Submit(request) if request.array.is_none());
+        (may_come && self.choices.percent(4))
+            .then(|| (0..CROWD).filter_map(|_| self.submit()).filter(single).collect())
     }
 
     fn add_policy(&mut self, request: &mut Request) {

@@ -260,6 +260,9 @@ impl Generator {
         if world.cluster.accounting && draw.choices.percent(10) {
             return Some(Step::Advance(draw.pause_to_boundary()));
         }
+        if let Some(crowd) = draw.crowd() {
+            return Some(Step::Together(crowd));
+        }
         let action = draw.action(makers);
         // Mostly let the state be saved first: after a crash that may lose it, less can be judged.
         if action == Action::Crash && world.promises.crash_loses > Seconds::ZERO && draw.choices.percent(75) {

@@ -11,7 +11,7 @@ pub(super) struct Swarm {
     pub invalid: bool,
     /// Now and then a value is at an edge, such as an empty list or a time far off.
     pub edges: bool,
-    /// There are more nodes than a machine word has bits, long arrays, and pauses of days.
+    /// There are more nodes than a machine word has bits, long arrays, a deep queue, and pauses of days.
     pub vast: bool,
     /// Several actions come before one pass.
     pub together: bool,

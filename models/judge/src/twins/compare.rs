@@ -210,7 +210,11 @@ impl<'a> Comparison<'a> {
             (Role::Serial, _) if matches!(twin, Twin::Refusal | Twin::PasserBy | Twin::Emptied) => {
                 self.excuses(TwinExcuse::NumberedInTurn)
             }
-            (Role::Serial, _) if self.numbered_late.contains(subject) => {
+            // A job that an event made has no view.
+            (Role::Serial, _)
+                if self.numbered_late.contains(subject)
+                    || self.pictures[0].job(*subject).is_none() && matches!(subject, Subject::Job(_)) =>
+            {
                 self.excuses(TwinExcuse::NumberedInTurn)
             }
             // Until the update, the job itself differs.

@@ -168,6 +168,12 @@ impl Controller {
         }
         self.schedule();
         self.account(None);
+        // A victim that is requeued may be too late for its deadline.
+        while self.alarms.first().is_some_and(|alarm| alarm.0 <= self.now) {
+            self.handle_due();
+            self.schedule();
+            self.account(None);
+        }
         Ok(replies)
     }
 

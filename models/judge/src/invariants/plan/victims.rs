@@ -2,6 +2,7 @@
 
 use super::causes;
 use super::prospects::{is_barred, is_surely_limited, may_use, soonest};
+use super::standing::is_surely_lower;
 use super::timeline::{Keep, is_searchable, not_behind};
 use super::witness::{Need, has_space};
 use crate::catalog::{Id, PlanExcuse, Symptom};
@@ -82,6 +83,7 @@ impl Preemptors {
             if let [only] = takers[..]
                 && only.is(JobState::Pending)
                 && only.terms().deadline.is_none()
+                && !scene.started().any(|(other, _)| is_freed_rival(world, other, only))
             {
                 self.owed.push((only.id, world.now));
             }
@@ -104,6 +106,13 @@ impl Preemptors {
             }
         }
     }
+}
+
+/// The end of a victim may have met this job's dependency, and so let it take what the preemptor counted on.
+fn is_freed_rival(world: &World, job: &Job, preemptor: &Job) -> bool {
+    !job.request.dependency.is_empty()
+        && world.compete(job.terms(), preemptor.terms())
+        && !is_surely_lower(world, &job.view, &preemptor.view)
 }
 
 fn nodes_of<'a>(world: &'a World, view: &'a JobView) -> impl Iterator<Item = &'a Node> {
