@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
+use std::path::Path;
 
 use super::{Daemon, Machine};
 use crate::Outcome;
@@ -162,7 +163,9 @@ impl Machine {
     pub(super) fn live_waits(&self) -> Vec<Wait> {
         let (live, stale): (Vec<_>, Vec<_>) =
             self.clock.waits().partition(|wait| self.census.lives(wait.tid));
-        stale.iter().for_each(|wait| self.clock.discard(wait));
+        // A thread may have begun since the census, and would never be woken without its slot.
+        let is_gone = |wait: &&Wait| !Path::new(&format!("/proc/{}/task/{}", wait.pid, wait.tid)).exists();
+        stale.iter().filter(is_gone).for_each(|wait| self.clock.discard(wait));
         live
     }
 
