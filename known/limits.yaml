@@ -65,6 +65,7 @@ faults:
         with: ["other job: requeue while completing"]
         shown_by: requeue-keeps-a-completing-jobs-record
         releases: [20.11, 23.02..25.05]
+      - {invariant: twin.restart, symptom: scope count submitted, also_under: [twin.reconfigure, twin.failover], with: [option heterogeneous-job], releases: [22.05..24.11]}
 
   - name: restored-job-requeues-uncounted
     title: A job that is requeued after a restart is not counted as submitted

@@ -165,3 +165,35 @@ faults:
           cluster: {nodes: [{names: 'n[1-3]'}]}
           steps:
             - submit: {job: a, nodelist: 'n[1,3]', slurm: [--contiguous]}
+
+  - name: removed-qos-underflows-accrue-count
+    title: A restart after a QOS was removed underflows the count of accruing jobs
+    severity: policy
+    releases: [22.05]
+    examples:
+      - steps: queue a job that cannot run, remove any QOS, and restart
+        right: no message
+        slurm: "`accrue_cnt underflow`"
+    symptoms:
+      - invariant: counter.no-underflow
+        symptom: accrue_cnt underflow
+        after: [restart, reconfigure]
+        with: [option remove-qos]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n1}], qos: [{name: q}]}
+          steps:
+            - submit: {job: a, nodes: 2}
+            - event: {slurm: [remove-qos=q]}
+            - restart
+
+  - name: powered-down-node-underflows-typed-gres
+    title: The count of a GPU type underflows after a restart beside nodes that were powered down
+    severity: policy
+    releases: [22.05]
+    examples:
+      - steps: power down nodes with typed GPUs by force, let a job take them, restart, and end it
+        right: no message
+        slurm: "`gres count underflow`; it repeats in a case of 10 steps"
+    symptoms:
+      - {invariant: counter.no-underflow, symptom: type gres count underflow, with: [option power, rebuild while running]}

@@ -51,6 +51,7 @@ faults:
             - submit: {job: a, qos: q}
             - submit: {job: b}
             - finish: a
+      - {invariant: counter.no-underflow, symptom: grp_used_tres_run_secs underflow, also: [tres_run_secs underflow], with: [option usagefactor, no multifactor], releases: [22.05..25.11]}
 
   - name: new-limit-ignores-usage-factor
     title: A new time limit changes run minutes without their usage factor

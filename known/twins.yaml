@@ -183,3 +183,68 @@ faults:
             - restart
             - submit: {job: c}
             - finish: a
+
+  - name: updated-sockets-keep-size
+    title: "`ReqSockets` by an update leaves the size of a job as it was"
+    severity: policy
+    releases: [22.05..26.05]
+    examples:
+      - steps: update a held job to `ReqSockets=2`
+        right: two tasks and CPUs, as with `sbatch --sockets-per-node=2`
+        slurm: one of each
+    symptoms:
+      - invariant: twin.update
+        symptom: job setting NumCPUs
+        also: [job setting NumTasks, job setting NumNodes]
+        with: [option reqsockets]
+        scenario:
+          schema: 1
+          twin: update
+          cluster: {nodes: [{names: n1}]}
+          steps:
+            - submit: {job: a, hold: true}
+            - update: {job: a, slurm: [ReqSockets=2]}
+
+  - name: restart-forgets-node-owner
+    title: A restart forgets who owns the node of a completing job
+    severity: policy
+    releases: [22.05..26.05]
+    examples:
+      - steps: end a job with `--exclusive=user`, and restart during its epilog
+        right: the node keeps its `Owner`
+        slurm: it has none
+    symptoms:
+      - invariant: twin.restart
+        symptom: node count Owner
+        also_under: [twin.reconfigure, twin.failover]
+        with: [option --exclusive elsewhere]
+        scenario:
+          schema: 1
+          twin: restart
+          cluster: {nodes: [{names: n1}]}
+          steps:
+            - submit: {job: a, epilog: held, slurm: [--exclusive=user]}
+            - finish: a
+            - restart
+
+  - name: removed-qos-moves-running-job
+    title: A reconfigure counts a job whose QOS was removed in another QOS
+    severity: policy
+    releases: [22.05..24.11]
+    examples:
+      - steps: remove the QOS of a running job, and reconfigure
+        right: the counts stay as they were
+        slurm: the default QOS counts one more submitted job
+    symptoms:
+      - invariant: twin.reconfigure
+        symptom: scope count submitted
+        also_under: [twin.restart, twin.failover]
+        with: [option remove-qos]
+        scenario:
+          schema: 1
+          twin: reconfigure
+          cluster: {nodes: [{names: n1}], qos: [{name: q}]}
+          steps:
+            - submit: {job: a, qos: q}
+            - event: {slurm: [remove-qos=q]}
+            - reconfigure
