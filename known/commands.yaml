@@ -280,3 +280,15 @@ faults:
         after: [update]
         with: [waiting, no limit, update while pending]
         shown_by: new-qos-keeps-the-time-limit
+
+  - name: stale-error-refuses-partition
+    title: A move to another partition fails at times, with an error of some earlier request
+    severity: policy
+    releases: [26.05]
+    about: "`_update_job` takes `errno` for its error whenever a job has no association."
+    examples:
+      - steps: without accounts, update the partition of a waiting job
+        right: accepted
+        slurm: at times `Resource temporarily unavailable`
+    symptoms:
+      - {invariant: command.answer, symptom: update refused without a cause, with: [new partition, waiting]}

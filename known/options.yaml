@@ -86,6 +86,7 @@ faults:
             - hold: a
             - update: {job: a, slurm: [Nice=1]}
       - {invariant: job.eligible, symptom: started while held, after: [update], with: [option nice]}
+      - {invariant: twin.update, symptom: job fate state, with: [option nice, met update]}
 
   - name: end-time-keeps-run-minutes
     title: A new end time leaves the run minutes of the old one
@@ -110,7 +111,7 @@ faults:
   - name: late-exclusive-user-underflows
     title: "`ExclusiveUser` under a running job underflows its nodes' count of owners"
     severity: policy
-    releases: [22.05..24.11]
+    releases: [22.05..26.05]
     examples:
       - steps: run a job, set `ExclusiveUser=yes` on its partition, and end the job
         right: no message
@@ -119,12 +120,24 @@ faults:
       - invariant: counter.no-underflow
         symptom: underflow
         with: [option exclusiveuser elsewhere]
+        releases: [22.05..25.11]
         scenario:
           schema: 1
           cluster: {nodes: [{names: n1}]}
           steps:
             - submit: {job: a}
             - update_partition: {name: all, slurm: [ExclusiveUser=yes]}
+            - finish: a
+      - invariant: counter.no-underflow
+        symptom: underflow
+        with: [option exclusive elsewhere]
+        releases: [26.05]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n1}]}
+          steps:
+            - submit: {job: a}
+            - update_partition: {name: all, slurm: [Exclusive=user]}
             - finish: a
 
   - name: late-partition-qos-underflows
@@ -192,8 +205,8 @@ faults:
     severity: policy
     releases: [22.05]
     examples:
-      - steps: power down nodes with typed GPUs by force, let a job take them, restart, and end it
+      - steps: power down nodes with typed GPUs by force, restart, and run a job with `--gpus-per-node` on them
         right: no message
         slurm: "`gres count underflow`; it repeats in a case of 10 steps"
     symptoms:
-      - {invariant: counter.no-underflow, symptom: type gres count underflow, with: [option power, rebuild while running]}
+      - {invariant: counter.no-underflow, symptom: type gres count underflow, with: [option power, option --gpus-per-node]}

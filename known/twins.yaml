@@ -100,7 +100,7 @@ faults:
     symptoms:
       - invariant: twin.restart
         symptom: job fate begin
-        also: [scope count submitted]
+        also: [scope count submitted, scope count jobs, scope count cpus]
         also_under: [twin.reconfigure, twin.failover]
         with: [option flags=requiresreservation elsewhere]
         scenario:
@@ -113,6 +113,7 @@ faults:
             - restart
       - invariant: twin.restart
         symptom: scope count submitted
+        also: [scope count jobs, scope count cpus]
         also_under: [twin.reconfigure, twin.failover]
         with: [option flags=requiresreservation]
       - invariant: twin.restart
@@ -185,7 +186,7 @@ faults:
             - finish: a
 
   - name: updated-sockets-keep-size
-    title: "`ReqSockets` by an update leaves the size of a job as it was"
+    title: "`ReqSockets`, `ReqCores` or `ReqThreads` by an update leaves the size of a job as it was"
     severity: policy
     releases: [22.05..26.05]
     examples:
@@ -204,6 +205,8 @@ faults:
           steps:
             - submit: {job: a, hold: true}
             - update: {job: a, slurm: [ReqSockets=2]}
+      - {invariant: twin.update, symptom: job setting NumCPUs, also: [job setting NumTasks, job setting NumNodes], with: [option reqcores]}
+      - {invariant: twin.update, symptom: job setting NumCPUs, also: [job setting NumTasks, job setting NumNodes], with: [option reqthreads]}
 
   - name: restart-forgets-node-owner
     title: A restart forgets who owns the node of a completing job
@@ -248,3 +251,24 @@ faults:
             - submit: {job: a, qos: q}
             - event: {slurm: [remove-qos=q]}
             - reconfigure
+
+  - name: restart-shows-job-as-exclusive
+    title: A restart shows a job of several partitions as exclusive
+    severity: display
+    releases: [26.05]
+    examples:
+      - steps: queue a job in an exclusive partition and a shared one, and restart
+        right: "`Exclusive=NO`"
+        slurm: "`Exclusive=NODE`"
+    symptoms:
+      - invariant: twin.restart
+        symptom: job setting Exclusive
+        also_under: [twin.reconfigure, twin.failover]
+        with: [several partitions]
+        scenario:
+          schema: 1
+          twin: restart
+          cluster: {nodes: [{names: n1}], partitions: [{name: p, exclusive: true}, {name: q}]}
+          steps:
+            - submit: {job: a, begin: 1m, partition: [p, q]}
+            - restart

@@ -31,6 +31,9 @@ use schedcheck_sandbox::namespaces::{RUN, path};
 use schedcheck_sandbox::patience::{self, PATIENCE};
 use schedcheck_sandbox::stacks;
 
+/// The seconds that the clock may go on for a daemon that is to stop.
+const TICKS_TO_STOP: u32 = 15;
+
 pub struct Machine {
     /// Answers calls whenever the cluster is at rest.
     pub datawarp: Option<super::datawarp::DataWarp>,
@@ -144,7 +147,6 @@ impl Machine {
     /// Returns whether the process succeeded. If `nudge` does not get it to end, the clock ticks a little.
     fn await_exit(&mut self, pid: i32, hang: &str, nudge: impl Fn(&Self)) -> Outcome<bool> {
         const NUDGES: u32 = 20;
-        const TICKS: u32 = 15;
         // Only time in which nothing was left to try counts, so that a slow machine is no hang.
         let mut idle_since = Instant::now();
         for attempt in 0.. {
@@ -152,7 +154,7 @@ impl Machine {
             if let Some(&Some(succeeded)) = self.awaited.get(&pid) {
                 self.awaited.remove(&pid);
                 return Ok(succeeded);
-            } else if attempt <= NUDGES + TICKS {
+            } else if attempt <= NUDGES + TICKS_TO_STOP {
                 idle_since = Instant::now();
             } else if idle_since.elapsed() > PATIENCE {
                 break;
@@ -161,7 +163,7 @@ impl Machine {
             if attempt >= NUDGES {
                 // The kernel or the database may be waiting on the real clock.
                 thread::sleep(Duration::from_millis(20));
-                if attempt < NUDGES + TICKS {
+                if attempt < NUDGES + TICKS_TO_STOP {
                     self.jump_to(self.now() + 1);
                     self.release_chores();
                 }
@@ -173,6 +175,18 @@ impl Machine {
 
     /// Waits until every thread is blocked, and notices daemons that have ended.
     fn await_rest(&mut self) -> Outcome {
+        // A daemon that stops may watch the clock without a pause, until a few seconds have passed.
+        let is_stopping = self.daemons.keys().any(|pid| self.awaited.get(pid) == Some(&None));
+        for _ in (0..TICKS_TO_STOP).filter(|_| is_stopping) {
+            match self
+                .census
+                .await_rest(Instant::now() + Duration::from_secs(1))
+                .map_err(failed("wait for the cluster"))?
+            {
+                Some(_) => self.jump_to(self.now() + 1),
+                None => break,
+            }
+        }
         if let Some(tid) = patience::await_rest(&mut self.census).map_err(failed("wait for the cluster"))? {
             let program = fs::read_link(format!("/proc/{tid}/exe")).unwrap_or_default();
             let program = program.file_name().unwrap_or_default().to_string_lossy();

@@ -152,7 +152,10 @@ impl Waivers {
                     .extend(before.iter().chain(job.view.occupied().iter()).copied().map(Subject::Node));
             }
         }
+        let weighs_usage = self.disturbed.contains(&(holder, Aspect::Books));
         let is_kin = |scope: &&Scope| match holder {
+            // What weighs a job's usage does so in its account too.
+            Subject::Scope(_) if weighs_usage && scope.qos.is_none() => true,
             // An account may have been moved under another.
             Subject::Scope(own) => own.qos == scope.qos,
             Subject::Job(name) => {
