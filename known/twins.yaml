@@ -123,7 +123,7 @@ faults:
 
   - name: updated-begin-keeps-accrue-time
     title: A held job accrues age from its old begin time
-    severity: policy
+    severity: display
     releases: [22.05..26.05]
     examples:
       - steps: submit a held job that begins in a minute, and update that to 30 minutes
