@@ -159,6 +159,7 @@ faults:
       - {invariant: twin.refusal, symptom: job setting changed, with: ["refusal: requested partition configuration not available now"]}
       - {invariant: state.refusal, symptom: job changed, after: [refused update], with: [several new values]}
       - {invariant: twin.refusal, symptom: job fate changed, after: [refused hold, refused release], with: ["refusal: requested partition configuration not available now"]}
+      - {invariant: twin.refusal, symptom: job setting changed, with: ["refusal: task count specification invalid"], releases: [26.05]}
 
   - name: reservation-gets-too-few-nodes
     title: A reservation is accepted with fewer nodes than were asked for

@@ -94,6 +94,7 @@ faults:
         symptom: submitted too low
         with: ["other job: rebuild while completing", "other job: requeue while completing"]
         shown_by: requeue-of-a-restored-completing-job-counts
+      - {invariant: twin.restart, also_under: [twin.reconfigure, twin.failover], symptom: scope count submitted, after: [requeue]}
 
   - name: exit-code-requeues-uncounted
     title: A job that its exit code requeues is not counted as submitted
@@ -405,6 +406,7 @@ faults:
         symptom: accruing too high
         with: ["other job: scheduler's hold while pending"]
         shown_by: cancelled-job-stops-accruing
+      - {invariant: twin.restart, also_under: [twin.reconfigure, twin.failover], symptom: job note AccrueTime, with: [held]}
 
   - name: only-first-accrue-limit-binds
     title: More jobs accrue priority than an account allows
@@ -422,3 +424,23 @@ faults:
         symptom: too many accruing
         with: [several limits on accruing]
         shown_by: account-accrue-limit-binds-its-users
+
+  - name: updated-completing-task-accrues-uncounted
+    title: A requeued task that is updated while it completes leaves its array uncounted as accruing
+    severity: policy
+    releases: [22.05..26.05]
+    examples:
+      - steps: requeue a task while another waits, and give it a begin time and a QOS during its epilog
+        right: 1 accruing
+        slurm: "0"
+    symptoms:
+      - invariant: counter.matches-jobs
+        symptom: accruing too low
+        with: ["other job: requeued", "other job: update while completing"]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n1}], qos: [{name: q}]}
+          steps:
+            - submit: {job: a, array: 0-1, epilog: held}
+            - requeue: a_0
+            - update: {job: a_0, begin: 1m, qos: normal}

@@ -146,6 +146,7 @@ faults:
         symptom: node_state mis-count
         with: [resume while suspended, resumed beside another]
         releases: [22.05, 26.05]
+      - {invariant: counter.no-underflow, symptom: node_state mis-count, with: [resume while suspended, whole nodes], releases: [22.05..26.05]}
 
   - name: one-tier-shares-cpus
     title: Two jobs run on the same CPU
@@ -258,3 +259,22 @@ faults:
         symptom: waits beside free nodes
         with: [whole nodes, a job was resumed]
         shown_by: whole-nodes-return-after-a-resume
+
+  - name: limited-suspender-uncounts-job
+    title: A running job is counted on no CPU while a job that could suspend it waits for a limit
+    severity: policy
+    releases: [24.11..26.05]
+    examples:
+      - steps: under suspension by QOS, queue a preemptor that its QOS holds back, and start another job
+        right: one CPU in use on each of its nodes
+        slurm: none
+    symptoms:
+      - invariant: counter.matches-jobs
+        symptom: cpus too low
+        with: [preemption by suspend]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: 'n[1-3]', cpus: 2}], backfill: conservative, qos: [{name: q, priority: 5, preempts: [normal], group: {cpus: 1}}], preempt: {by: qos, mode: suspend}}
+          steps:
+            - submit: {job: a, nodes: 2, exclusive: true, qos: q}
+            - submit: {job: b, nodelist: 'n[1-2]'}

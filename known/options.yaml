@@ -24,6 +24,7 @@ faults:
         also: [used_jobs underflow, grp_used_tres_run_secs underflow, tres_run_secs underflow, underflow]
         with: [option own-step]
       - {invariant: counter.no-underflow, symptom: grp_submit_jobs underflow, also: [used_submit_jobs underflow, accrue_cnt underflow], with: [option heterogeneous-job]}
+      - {invariant: counter.no-underflow, symptom: grp_submit_jobs underflow, also: [used_submit_jobs underflow], with: [option own-step]}
 
   - name: refused-allocation-underflows
     title: A refused `salloc --immediate` lowers the count of submitted jobs
@@ -45,6 +46,7 @@ faults:
           steps:
             - event: {slurm: [allocation=--ntasks=3]}
       - {invariant: twin.restart, also_under: [twin.reconfigure, twin.failover], symptom: scope count submitted, with: [option allocation]}
+      - {invariant: counter.no-underflow, symptom: grp_submit_jobs underflow, also: [used_submit_jobs underflow], after: [finish], with: [option allocation]}
 
   - name: bad-reconfigure-doubles-licenses
     title: A reconfigure that fails counts licenses twice
@@ -87,6 +89,7 @@ faults:
             - update: {job: a, slurm: [Nice=1]}
       - {invariant: job.eligible, symptom: started while held, after: [update], with: [option nice]}
       - {invariant: twin.update, symptom: job fate state, with: [option nice, met update]}
+      - {invariant: twin.update, symptom: job fate held, with: [option nice, met update]}
 
   - name: end-time-keeps-run-minutes
     title: A new end time leaves the run minutes of the old one
@@ -210,3 +213,63 @@ faults:
         slurm: "`gres count underflow`; it repeats in a case of 10 steps"
     symptoms:
       - {invariant: counter.no-underflow, symptom: type gres count underflow, with: [option power, option --gpus-per-node]}
+
+  - name: lowered-least-cpus-empty-a-node
+    title: A job runs on a node where it has no CPU
+    severity: policy
+    releases: [22.05..26.05]
+    examples:
+      - steps: update a job of two nodes and three CPUs a task to `MinCPUsNode=2`, and start it
+        right: three CPUs on each node
+        slurm: none on the second
+    symptoms:
+      - invariant: order.node-set
+        symptom: job shares disagree with names
+        with: [option mincpusnode]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: 'n[1-2]', cpus: 3}]}
+          steps:
+            - submit: {job: a, cpus: 3, nodelist: 'n[1-2]', hold: true}
+            - update: {job: a, slurm: [MinCPUsNode=2]}
+            - release: a
+      - {invariant: counter.matches-jobs, symptom: cpus too low, with: [option mincpusnode elsewhere]}
+      - {invariant: twin.update, symptom: job setting MinCPUsNode, with: [option mincpusnode]}
+
+  - name: node-count-takes-reserved-cores
+    title: A reservation of a count of nodes takes cores that another holds
+    severity: policy
+    releases: [22.05..26.05]
+    examples:
+      - steps: reserve one core of the only node, and then one node for the same time
+        right: refused
+        slurm: both have that core
+    symptoms:
+      - invariant: reservation.nodes
+        symptom: node reserved twice
+        with: [option corecnt elsewhere]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n1, cpus: 2}]}
+          steps:
+            - reserve: {name: r1, nodes: n1, duration: 1h, slurm: [CoreCnt=1]}
+            - reserve: {name: r2, count: 1, duration: 1h}
+
+  - name: updated-task-jumps-the-queue
+    title: A task of an array that is updated goes before the tasks ahead of it
+    severity: policy
+    releases: [26.05]
+    examples:
+      - steps: run the first of three tasks, and update the last to a `DelayBoot`
+        right: the second is still planned next
+        slurm: it is planned after the last
+    symptoms:
+      - invariant: plan.no-slip
+        symptom: expected start slipped
+        with: [array, "other job: array", "other job: update while pending"]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: 'n[1-2]'}], backfill: conservative}
+          steps:
+            - submit: {job: a, nodes: 2, array: 0-2}
+            - update: {job: a_2, slurm: [DelayBoot=1-0]}

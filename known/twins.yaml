@@ -144,7 +144,7 @@ faults:
   - name: updated-tasks-forget-cpus
     title: "`TasksPerNode` by an update forgets the CPUs of a task"
     severity: policy
-    releases: [24.11..26.05]
+    releases: [22.05..26.05]
     examples:
       - steps: update a held job of two CPUs a task to `TasksPerNode=1`
         right: "`NumCPUs=2`"
@@ -153,6 +153,7 @@ faults:
       - invariant: twin.update
         symptom: job setting NumCPUs
         with: [option taskspernode]
+        releases: [24.11..26.05]
         scenario:
           schema: 1
           twin: update
@@ -160,6 +161,8 @@ faults:
           steps:
             - submit: {job: a, cpus: 2, hold: true}
             - update: {job: a, slurm: [TasksPerNode=1]}
+      - {invariant: twin.update, symptom: job setting MinCPUsNode, with: [option taskspernode]}
+      - {invariant: twin.update, symptom: job setting NumTasks, also: [job setting NumCPUs], with: [option taskspernode], releases: [22.05]}
 
   - name: restart-puts-nice-job-first
     title: After a restart, new jobs wait behind a nice one
@@ -272,3 +275,128 @@ faults:
           steps:
             - submit: {job: a, begin: 1m, partition: [p, q]}
             - restart
+
+  - name: updated-task-count-keeps-cpus
+    title: "`NumTasks` by an update counts one CPU for each task"
+    severity: policy
+    releases: [22.05..26.05]
+    examples:
+      - steps: update a held job of two CPUs a task to `NumTasks=2`
+        right: "`NumCPUs=4`"
+        slurm: "`NumCPUs=2`"
+    symptoms:
+      - invariant: twin.update
+        symptom: job setting NumCPUs
+        with: [option numtasks]
+        scenario:
+          schema: 1
+          twin: update
+          cluster: {nodes: [{names: n1, cpus: 2}]}
+          steps:
+            - submit: {job: a, cpus: 2, hold: true}
+            - update: {job: a, slurm: [NumTasks=2]}
+
+  - name: fewer-nodes-keep-cpus
+    title: A job that is updated to fewer nodes still asks for the CPUs of all
+    severity: policy
+    releases: [22.05..26.05]
+    examples:
+      - steps: update a held job of two nodes to `NumNodes=1`
+        right: "`NumCPUs=1`"
+        slurm: "`NumCPUs=2`"
+    symptoms:
+      - invariant: twin.update
+        symptom: job setting NumCPUs
+        also: [job setting NumNodes]
+        with: [option numnodes]
+        scenario:
+          schema: 1
+          twin: update
+          cluster: {nodes: [{names: n1, cpus: 2}]}
+          steps:
+            - submit: {job: a, nodes: 2, hold: true}
+            - update: {job: a, slurm: [NumNodes=1]}
+
+  - name: least-cpus-go-uncounted
+    title: A waiting job with `--mincpus` shows fewer CPUs than it needs
+    severity: display
+    releases: [22.05..26.05]
+    examples:
+      - steps: submit a held job with `--mincpus=2`
+        right: "`NumCPUs=2`, as after an update to `MinCPUsNode=2`"
+        slurm: "`NumCPUs=1`"
+    symptoms:
+      - invariant: twin.update
+        symptom: job setting NumCPUs
+        with: [option mincpusnode]
+        scenario:
+          schema: 1
+          twin: update
+          cluster: {nodes: [{names: n1, cpus: 2}]}
+          steps:
+            - submit: {job: a, hold: true}
+            - update: {job: a, slurm: [MinCPUsNode=2]}
+
+  - name: renamed-user-keeps-lineage
+    title: A renamed user keeps the old name in `Lineage` until a restart
+    severity: display
+    releases: [24.11..26.05]
+    examples:
+      - steps: rename the user `u1` to `other`
+        right: "`Lineage=/main/0-other/`"
+        slurm: "`Lineage=/main/0-u1/`"
+    symptoms:
+      - invariant: twin.restart
+        symptom: scope setting Lineage
+        also_under: [twin.reconfigure, twin.failover]
+        with: [option change-user]
+        scenario:
+          schema: 1
+          twin: restart
+          cluster: {nodes: [{names: n1}], users: [u1], qos: [{name: q}]}
+          steps:
+            - event: {slurm: [change-user=NewName=other]}
+            - restart
+
+  - name: removed-partition-moves-ended-job
+    title: An ended job shows a partition that it did not run in, once a third is removed
+    severity: display
+    releases: [26.05]
+    examples:
+      - steps: end a job of three partitions that ran in the first, remove the third, and restart
+        right: it shows the first
+        slurm: the second
+    symptoms:
+      - invariant: twin.restart
+        symptom: job setting Partition
+        also_under: [twin.reconfigure, twin.failover]
+        with: [ended]
+        scenario:
+          schema: 1
+          twin: restart
+          cluster: {nodes: [{names: 'n[1-2]'}], partitions: [{name: p}, {name: q, nodes: n1, tier: 1}, {name: r}]}
+          steps:
+            - submit: {job: b, nodelist: n1}
+            - submit: {job: a, partition: [p, q, r]}
+            - finish: a
+            - remove_partition: r
+            - restart
+
+  - name: refused-heterogeneous-job-stays-counted
+    title: A heterogeneous job that a limit refuses stays counted as submitted
+    severity: policy
+    releases: [26.05]
+    examples:
+      - steps: submit a heterogeneous job in an account that has no run minutes
+        right: refused, and 0 submitted
+        slurm: refused, and 1 submitted
+    symptoms:
+      - invariant: twin.refusal
+        symptom: scope count changed
+        with: [option heterogeneous-job]
+        scenario:
+          schema: 1
+          twin: refusal
+          cluster: {nodes: [{names: n1}], accounts: [{name: x, per_user: {run-minutes: 0}}]}
+          steps:
+            - event: {slurm: [heterogeneous-job=--time=200]}

@@ -38,6 +38,32 @@ fn each_kind_of_event_happens() {
 }
 
 #[test]
+fn what_slurm_is_free_to_do_is_no_finding() {
+    for (twin, rest, steps) in [
+        ("restart", "", "submit: {job: a}; suspend: a; restart; resume: a"),
+        ("reconfigure", "", "submit: {job: a, array: '0-2%2'}; reconfigure"),
+        (
+            "reconfigure",
+            "",
+            "submit: {job: a}; submit: {job: b}; submit: {job: c, dependency: ['afternotok:a', 'afterok:b']}; reconfigure; finish: a",
+        ),
+        (
+            "update",
+            "partitions: [{name: p, max_time: 1m}]",
+            "submit: {job: a, hold: true}; update: {job: a, limit: 4h}; release: a",
+        ),
+        (
+            "restart",
+            "",
+            "reserve: {name: r, nodes: n1, duration: 1h, slurm: [CoreCnt=1]}; submit: {job: a, nodelist: n1}; restart",
+        ),
+    ] {
+        let scenario = written(&format!("twin: {twin}, {}", cluster(rest)), steps);
+        assert_eq!(found(&play(&mut slurm(), &scenario)), [""; 0], "{steps}");
+    }
+}
+
+#[test]
 fn an_epilog_that_cannot_end_is_not_tried_at_every_second() {
     let steps =
         "submit: {job: a, epilog: 10s}; event: {nodes: n1, slurm: [slurmd-dies]}; requeue: a; advance: 10m";

@@ -78,6 +78,15 @@ fn every_excuse_of_twins_ends_where_it_says() {
         );
         (scenario, differing(Role::Fate))
     };
+    let lengthened = |limit: &str| {
+        let scenario = written(
+            &format!("twin: update, cluster: {{{NODES}, partitions: [{{name: p, max_time: 10m}}]}}"),
+            &format!(
+                "submit: {{job: a, limit: 1m, hold: true}}; update: {{job: a, limit: {limit}}}; advance: 1m"
+            ),
+        );
+        (scenario, showing(Role::Setting, |play, now| text(if now > Seconds::ZERO { play } else { 0 })))
+    };
     let rivals = "submit: {job: a, nodes: 2, cpus: 2}; submit: {job: b}; submit: {job: c, hold: %}";
     prove(
         "timer-due",
@@ -102,6 +111,7 @@ fn every_excuse_of_twins_ends_where_it_says() {
             [Verb::Submit, Verb::Release]
                 .map(|verb| (update.clone(), Bent { refuses: Some(verb), ..Bent::default() })),
         ),
+        prove("update-overrides-max-time", ["11m", "10m"].map(lengthened)),
         prove("passer-by-counts", [2, 4].map(|end| (passer_by.clone(), until(end)))),
     ];
     assert_eq!(

@@ -46,11 +46,12 @@ const ROLES: &[(&str, Role, &[&str])] = &[
 const NOTHING: [&str; 6] = ["", "(null)", "N/A", "n/a", "None", "Unknown"];
 
 fn has_meaning(key: &str, text: &str, all: &[(&str, String)]) -> bool {
-    let is_in = |state: &str| all.iter().any(|(key, value)| *key == "JobState" && value == state);
+    let has = |wanted: &str, text: &str| all.iter().any(|(key, value)| *key == wanted && value == text);
+    let is_in = |state: &str| has("JobState", state);
     match key {
         "NumTasks" if text == "0" || is_in("CANCELLED") => false,
-        // A job that starts at once has it only if a pass saw it wait.
-        "AccrueTime" if !is_in("PENDING") => false,
+        // A job that starts at once, or that waits for its array's throttle, has it only if a pass saw it eligible.
+        "AccrueTime" if !is_in("PENDING") || has("EligibleTime", "Unknown") => false,
         _ => !NOTHING.contains(&text),
     }
 }
@@ -89,6 +90,11 @@ fn with_job_names(dependency: &str, shown: &Snapshot) -> String {
     dependency.split(':').map(named).collect::<Vec<_>>().join(":")
 }
 
+/// Slurm reads commas and semicolons alike, and saves the one for the other. It orders a list as it likes.
+fn sorted(list: &str) -> String {
+    Vec::from_iter(BTreeSet::from_iter(list.split([',', ';']))).join(",")
+}
+
 fn value_of(kind: &str, key: &str, text: &str, shown: &Snapshot) -> FieldValue {
     let is_time = key.ends_with("Time") || key == "Deadline";
     if let Some(since_zero) =
@@ -97,11 +103,8 @@ fn value_of(kind: &str, key: &str, text: &str, shown: &Snapshot) -> FieldValue {
         return FieldValue::Instant { at: Seconds(since_zero).min(Seconds::MAX) };
     }
     FieldValue::Text(match (kind, key) {
-        ("JobId", "Dependency") => with_job_names(text, shown),
-        // Slurm reads commas and semicolons alike, and saves the one for the other. It sorts these lists as it likes.
-        ("JobId", "Licenses" | "Partition") => {
-            Vec::from_iter(BTreeSet::from_iter(text.split([',', ';']))).join(",")
-        }
+        ("JobId", "Dependency") => sorted(&with_job_names(text, shown)),
+        ("JobId", "Licenses" | "Partition") => sorted(text),
         // A range of one is shown in either way.
         ("JobId", "NumNodes") => {
             text.split_once('-').filter(|(least, most)| least == most).map_or(text, |(own, _)| own).into()

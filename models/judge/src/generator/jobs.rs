@@ -124,10 +124,12 @@ impl<'a> Draw<'a> {
         let mut request =
             Request { job: self.fresh_name("j"), limit: Some(self.limit()), ..Request::default() };
         let shape = self.some_group()?.capacity();
-        request.nodes = Some(self.node_count()).filter(|&count| count > 1);
-        if cluster.select == Select::Consumable {
-            request.exclusive = self.choices.percent(25);
-            request.cpus = Some(self.part_of(shape.cpus)).filter(|&cpus| cpus > 1 && !request.exclusive);
+        if !(swarm.slight && self.choices.percent(75)) {
+            request.nodes = Some(self.node_count()).filter(|&count| count > 1);
+            if cluster.select == Select::Consumable {
+                request.exclusive = self.choices.percent(25);
+                request.cpus = Some(self.part_of(shape.cpus)).filter(|&cpus| cpus > 1 && !request.exclusive);
+            }
         }
         request.memory = self.sometimes(Feature::Memory, 70, Draw::memory);
         if let Some((kind, count)) =

@@ -13,6 +13,8 @@ pub(super) struct Swarm {
     pub edges: bool,
     /// There are more nodes than a machine word has bits, long arrays, a deep queue, and pauses of days.
     pub vast: bool,
+    /// Most jobs take one CPU, so that several share a node and a preemptor has a choice of victims.
+    pub slight: bool,
     /// Several actions come before one pass.
     pub together: bool,
     /// The accounting database stops and starts.
@@ -83,8 +85,10 @@ impl Swarm {
                 features.insert(needed);
             }
         }
+        let shares = [Feature::Consumable, Feature::Preemption].iter().all(|own| features.contains(own));
         Swarm {
             features,
+            slight: shares && choices.percent(40),
             wide: choices.percent(if focus == Some(Focus::Accounting) { 10 } else { 20 }),
             invalid: choices.percent(40),
             edges: choices.percent(if is_full { 70 } else { 30 }),

@@ -139,6 +139,13 @@ impl Waivers {
                 .keys()
                 .for_each(|&name| waive(Subject::Reservation(name), OptionExcuse::Reserved));
         }
+        if let (Subject::Reservation(name), Aspect::Size) = (holder, aspect) {
+            // It may hold only a part of each node, and leave the rest to any job.
+            let is_its =
+                |node: &Name| world.reservation(name).is_some_and(|view| view.nodes.names.contains(node));
+            let beside = jobs.iter().filter(|(job, _)| job.view.nodes.names.iter().any(is_its));
+            beside.for_each(|(job, _)| waive(job.subject(), OptionExcuse::Reserved));
+        }
         if let Subject::Node(node) = holder {
             waive(Subject::Books(BookEntry::Events { node }), OptionExcuse::Books);
         }

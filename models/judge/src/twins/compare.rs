@@ -40,6 +40,8 @@ pub struct Comparison<'a> {
     met: BTreeSet<(Subject, Occasion)>,
     /// Whether a refused submission, an event or a restart may have moved the next number, and the jobs that came after one.
     has_skipped: bool,
+    longest_update: Option<Seconds>,
+    throttled: BTreeSet<Subject>,
     numbered_late: BTreeSet<Subject>,
     told: BTreeSet<(Subject, String)>,
     /// Those on which a setting has differed.
@@ -107,6 +109,8 @@ impl<'a> Comparison<'a> {
             given: of_cluster.map(|offer| (Subject::Controller, offer)).collect(),
             met: BTreeSet::new(),
             has_skipped: false,
+            longest_update: None,
+            throttled: BTreeSet::new(),
             numbered_late: BTreeSet::new(),
             told: BTreeSet::new(),
             tainted: BTreeSet::new(),
@@ -120,7 +124,7 @@ impl<'a> Comparison<'a> {
             followed = number + 1;
             let Some(other) = others.get(place) else { break };
             this.reached = place;
-            this.pictures[1].follow(other.observation);
+            this.follow_twin(other);
             let is_due = number >= second.first && turn_of(place + 1) != Some(number);
             let places = place.checked_sub(1).map_or(&[][..], |call| &second.calls[call].places);
             if is_due && this.compare(number, &firsts[number], other, places).is_err() {
@@ -176,10 +180,29 @@ impl<'a> Comparison<'a> {
                 Action::Submit(_) => self.has_skipped |= !is_accepted,
                 _ => self.has_skipped |= action.rebuilds() || matches!(action, Action::Event(_)),
             }
+            match action {
+                Action::Update(update) if is_accepted => {
+                    self.longest_update = self.longest_update.max(update.limit)
+                }
+                Action::Submit(request) if request.array.is_some_and(|array| array.throttle.is_some()) => {
+                    self.throttled.extend(holders(action))
+                }
+                _ => {}
+            }
             let Some((holder, options)) = action.options() else { continue };
             for offer in options.iter().filter_map(|option| Offer::find(self.offers, holder, option)) {
                 self.given.extend(holders(action).into_iter().map(|subject| (subject, offer)));
             }
+        }
+    }
+
+    /// A job that the twin numbers anew, as at a release, draws its number as a new job does.
+    fn follow_twin(&mut self, turn: &Turn) {
+        let before = self.pictures[1].serials();
+        self.pictures[1].follow(turn.observation);
+        if self.has_skipped {
+            let anew = self.pictures[1].serials().into_iter().filter(|own| !before.contains(own));
+            self.numbered_late.extend(anew.map(|(subject, _)| subject));
         }
     }
 
@@ -196,7 +219,7 @@ impl<'a> Comparison<'a> {
         Some(self.promises.resolution).filter(|&resolution| resolution > Seconds(1))
     }
 
-    fn may_differ(&self, number: usize, Mismatch { subject, role, values, .. }: &Mismatch) -> bool {
+    fn may_differ(&self, number: usize, Mismatch { subject, name, role, values, .. }: &Mismatch) -> bool {
         let twin = self.second.twin;
         let is_hidden = |(job, turns): &(_, std::ops::Range<usize>)| {
             Subject::Job(*job) == *subject && turns.contains(&number)
@@ -204,6 +227,9 @@ impl<'a> Comparison<'a> {
         match (role, values) {
             _ if self.second.hidden.iter().any(is_hidden) => true,
             (Role::Passing, _) => self.excuses(TwinExcuse::WorkedOutAnew),
+            (Role::Note, _) if name == "accruing" && self.throttled.contains(subject) => {
+                self.excuses(TwinExcuse::WorkedOutAnew)
+            }
             (Role::Serial, _) if self.second.cluster.priority.is_some() => {
                 self.excuses(TwinExcuse::WorkedOutAnew)
             }
@@ -253,6 +279,10 @@ impl<'a> Comparison<'a> {
     fn compare(&mut self, number: usize, turn: &Turn, other: &Turn, places: &[usize]) -> Result<(), Parted> {
         let undoes = self.second.twin.shake().is_some() && places.len() < turn.actions.len();
         if undoes && self.given.iter().any(|(_, offer)| offer.unsaved) && self.excuses(TwinExcuse::NotSaved) {
+            return Err(Parted);
+        }
+        let overrides = self.longest_update.is_some_and(|limit| self.pictures[0].has_max_time_below(limit));
+        if self.second.twin == Twin::Update && overrides && self.excuses(TwinExcuse::UpdateOverrides) {
             return Err(Parted);
         }
         let word = |reply: &Reply| match reply {

@@ -138,6 +138,13 @@ impl Picture {
         self.views.values().filter_map(|view| if let View::Job(job) = view { Some(job) } else { None })
     }
 
+    /// The numbers that the sheets give to each subject, such as a job's place in line.
+    pub fn serials(&self) -> Vec<(Subject, FieldValue)> {
+        let fields = self.sheets.iter().flat_map(|(&subject, all)| all.iter().map(move |own| (subject, own)));
+        let serials = fields.filter(|(_, field)| field.role == Role::Serial);
+        serials.map(|(subject, field)| (subject, field.value.clone())).collect()
+    }
+
     pub fn waiters(&self) -> impl Iterator<Item = Name> {
         self.jobs().filter(|job| job.state == JobState::Pending && !job.held).map(|job| job.job)
     }
@@ -153,6 +160,10 @@ impl Picture {
 
     pub fn has_limits(&self) -> bool {
         self.views.values().any(|view| matches!(view, View::Usage(usage) if !usage.limits.is_empty()))
+    }
+
+    pub fn has_max_time_below(&self, limit: Seconds) -> bool {
+        self.views.values().any(|view| matches!(view, View::Partition(own) if own.max_time < limit))
     }
 
     /// The times at which the clock alone changes something.

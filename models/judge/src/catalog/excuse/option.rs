@@ -24,7 +24,8 @@ excuses! {
         "An opaque option bears on the limits or counters of this QOS or account."
 
         Reserved = "option-on-reservation" [Lifetime, ReservedNodes, Owners, ReadsBack, Preserved, Refusal, Transition, Due]
-        "An opaque option bears on the times, nodes or owners of this reservation, or of this job's."
+        "An opaque option bears on the times, nodes or owners of this reservation, of this job's, or of one that may \
+         hold only a part of this job's node."
 
         Service = "option-on-service" [Service, UsableNodes, Preserved, Refusal]
         "An opaque option bears on whether this node is in service."

@@ -13,7 +13,8 @@ excuses! {
 
     TwinExcuse {
         WorkedOutAnew = "worked-out-anew" [TwinRestart, TwinReconfigure, TwinFailover, TwinRefusal, TwinUpdate, TwinPasserBy, TwinNames, TwinEmptied, TwinRace]
-        "A plan, a weighted priority or a field that the target marks as passing may differ."
+        "A plan, a weighted priority, whether a task under a throttle accrues, or a field that the target marks as \
+         passing may differ."
 
         InstantsClose = "instants-close" [TwinRestart, TwinReconfigure, TwinFailover, TwinRefusal, TwinUpdate, TwinPasserBy, TwinNames, TwinEmptied, TwinRace]
         "Two times may differ by the target's resolution."
@@ -26,14 +27,18 @@ excuses! {
         "A difference does not count unless a second play of each twin gives the same two values."
 
         NumberedInTurn = "numbered-in-turn" [TwinRestart, TwinReconfigure, TwinFailover, TwinRefusal, TwinUpdate, TwinPasserBy, TwinNames, TwinEmptied, TwinRace]
-        "A job's number and its place in line may follow from jobs that the twin lacks, or from an earlier event, \
-         restart or refused submission."
+        "A job's number and its place in line may follow from jobs that the twin lacks, or from an event, \
+         a restart or a refused submission before it got them."
 
         NotSaved = "option-not-saved" [TwinRestart, TwinReconfigure, TwinFailover]
         "The comparison ends where the target may undo an option that it declares as unsaved."
 
         CheckedAtSubmission = "checked-at-submission" [TwinUpdate]
         "A submission may be refused for a value that an update may set. The comparison then ends."
+
+        UpdateOverrides = "update-overrides-max-time" [TwinUpdate]
+        "An administrator's update may give a job more than a partition's maximum time, which binds a submission. The \
+         comparison then ends."
 
         PasserByCounts = "passer-by-counts" [TwinPasserBy]
         "A held job counts in its QOS and account. Where they have limits, a command may be refused for it."
