@@ -150,6 +150,9 @@ pub struct Promises {
     /// When the age factor of priority is full. Left out: after a day.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub full_age: Option<Seconds>,
+    /// How long a run counts against its account's fair share, at the least. Left out: fair share is not judged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub usage_lasts: Option<Seconds>,
     /// The most that factors without a weight in the cluster add to a priority.
     #[serde(skip_serializing_if = "is_default")]
     pub other_weights: u32,

@@ -156,6 +156,8 @@ faults! {
         "Multifactor priority leaves out the QOS.";
     AgeCountsDown = "age-counts-down", "plan.priority",
         "A job's priority falls as it waits.";
+    FairShareIgnoresUsage = "fair-share-ignores-usage", "plan.priority",
+        "Fair share is the same whatever an account has used.";
     ThrottleForgotten = "throttle-forgotten", "limit.array-throttle",
         "A reconfigure or restart forgets how many tasks of an array run.";
     AfterokAcceptsFailure = "afterok-accepts-failure", "job.eligible",

@@ -57,6 +57,15 @@ pub fn narrowed(mut promises: Promises, cluster: &Cluster, parameters: &Paramete
 
     if cluster.priority.is_some() {
         promises.full_age = parameters.value("PriorityMaxAge").and_then(forms::time);
+        // By default, usage halves in a week.
+        let changes_usage = [
+            "PriorityDecayHalfLife",
+            "PriorityUsageResetPeriod",
+            "PriorityFlags",
+            "FairShareDampeningFactor",
+        ];
+        let is_usual = changes_usage.iter().all(|key| parameters.value(key).is_none());
+        promises.usage_lasts = is_usual.then_some(Seconds::days(1));
         let others = ["PriorityWeightJobSize", "PriorityWeightPartition"]
             .map(|key| parameters.number(key).unwrap_or(0));
         promises.other_weights = u32::try_from(others.iter().sum::<u64>()).unwrap_or(u32::MAX);

@@ -135,6 +135,7 @@ impl World {
         if !change.nodes.is_empty() {
             self.recount_rooms(change.nodes.iter().map(|(name, _)| *name));
         }
+        self.follow_spending(actions, change);
         self.note_unsaved(actions, change);
     }
 

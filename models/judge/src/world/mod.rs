@@ -13,6 +13,7 @@ mod node;
 mod node_table;
 mod policy;
 mod reservations;
+mod spending;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
@@ -60,6 +61,7 @@ pub struct World {
     pub(crate) suspended: BTreeSet<JobId>,
     pub(crate) completing: BTreeSet<JobId>,
     pub(crate) holdings: Holdings,
+    spending: spending::Spending,
 
     pub(crate) nodes: node_table::NodeTable,
     /// How many nodes offer each kind of room.
@@ -116,6 +118,7 @@ impl World {
             suspended: BTreeSet::new(),
             completing: BTreeSet::new(),
             holdings: Holdings::default(),
+            spending: Default::default(),
             nodes: Default::default(),
             rooms: BTreeMap::new(),
             overlaps: Default::default(),

@@ -140,6 +140,7 @@ impl Controller {
             crash_loses: Seconds::ZERO,
             buffer_lag: Seconds::ZERO,
             keeps_buffer_space: true,
+            usage_lasts: self.cluster.priority.filter(|own| own.fair_share > 0).map(|_| Seconds::UNLIMITED),
             ..Promises::default()
         }
     }

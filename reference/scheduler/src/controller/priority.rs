@@ -92,6 +92,9 @@ impl Controller {
         if shares(own) == 0.0 {
             return 0.0;
         }
+        if self.fault.is(Fault::FairShareIgnoresUsage) {
+            return 1.0;
+        }
         let total: f64 = accounts.iter().map(|account| consumed(account.name, None)).sum();
         let due = total.max(1.0) * shares(own) / accounts.iter().map(shares).sum::<f64>();
         let as_if_all_users = consumed(own.name, Some(terms.user)) * own.users.len() as f64;

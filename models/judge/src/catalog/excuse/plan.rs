@@ -24,8 +24,10 @@ excuses! {
         Order: "A job of the same partition that asks for at least as much of everything must not pass the \
             first job. Without backfill no job of its partition may. It covers moments that have none of \
             the causes of plan.no-slip."
-        Priority: "Two waiting jobs are compared only where the weights leave no doubt, as fair share may \
-            be anything in its range."
+        Priority: "Two waiting jobs are compared only where the weights leave no doubt. Fair share may \
+            be anything in its range, but that an account with shares and no usage goes before the only one that \
+            has run a job, for a minute or more, while the target promises that `usage_lasts` and has had no crash \
+            or failover."
         Earliest: "The gaps are those of plan.backfill, at any time ahead. The expected start may be three \
             resolutions later than the first, and has two resolutions to follow a change. Where only the \
             first job is planned, a job counts as first if nothing may be kept for those before it. Of an \
@@ -171,7 +173,7 @@ excuses! {
         "One of the jobs was requeued, or a command has named it."
 
         StaleAge = "stale-age" [Priority]
-        "The age of a job may be ten minutes stale."
+        "The age of a job, and its account's usage, may be ten minutes stale."
 
         DeclaredPriorityPeriod = "declared-priority-period" [Priority]
         "The target declares that it works out priorities more seldom still."

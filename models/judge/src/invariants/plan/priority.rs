@@ -1,6 +1,6 @@
 //! `plan.priority`: priorities follow the order of submission, or the weights.
 //!
-//! Two jobs are compared only where the weights leave no doubt, as the judge does not work out fair share.
+//! Two jobs are compared only where the weights leave no doubt, as the judge knows no formula for fair share.
 
 use crate::catalog::{Id, PlanExcuse, Symptom};
 use crate::invariants::scene::Scene;
@@ -11,7 +11,7 @@ use schedcheck_models::{JobState, JobView, Measure, PriorityWeights, Seconds, Ve
 /// A scheduler may work priorities out again only this often.
 const STALE: Seconds = Seconds::minutes(10);
 
-/// The least and the most that the weights can give a job.
+/// The least and the most that the weights other than fair share's can give a job.
 fn weighed(world: &World, weights: PriorityWeights, job: &Job, stale: Seconds) -> (f64, f64) {
     let cluster = &world.cluster;
     let highest = cluster.qos.iter().map(|qos| qos.priority).max().unwrap_or(0).max(1);
@@ -19,7 +19,7 @@ fn weighed(world: &World, weights: PriorityWeights, job: &Job, stale: Seconds) -
     let by_qos = f64::from(weights.qos) * f64::from(own) / f64::from(highest);
     let full_age = world.promises.full_age.unwrap_or(PriorityWeights::FULL_AGE).max(Seconds(1));
     let by_age = |age: Seconds| f64::from(weights.age) * (age.0 as f64 / full_age.0 as f64).min(1.0);
-    let unknown = f64::from(weights.fair_share) + f64::from(world.promises.other_weights);
+    let unknown = f64::from(world.promises.other_weights);
     let request = &job.request;
     let limited = |scope| world.limit(scope, Measure::Accruing).is_some();
     let always_accrued = job.view.accruing
@@ -83,7 +83,9 @@ fn goes_first(world: &World, job: &Job, other: &Job, stale: Seconds) -> bool {
         None => job.id < other.id,
         // Priorities are whole numbers, and none is below one.
         Some(weights) => {
-            weighed(world, weights, job, stale).0 > weighed(world, weights, other, stale).1 + 3.0
+            let lead =
+                world.fair_share_lead(job, other, stale).unwrap_or(-1.0) * f64::from(weights.fair_share);
+            weighed(world, weights, job, stale).0 + lead > weighed(world, weights, other, stale).1 + 3.0
         }
     }
 }
