@@ -94,7 +94,7 @@ faults:
         symptom: submitted too low
         with: ["other job: rebuild while completing", "other job: requeue while completing"]
         shown_by: requeue-of-a-restored-completing-job-counts
-      - {invariant: twin.restart, also_under: [twin.reconfigure, twin.failover], symptom: scope count submitted, after: [requeue]}
+      - {invariant: twin.restart, also_under: [twin.reconfigure, twin.failover], symptom: scope count submitted, after: [requeue], releases: [22.05..26.05]}
 
   - name: exit-code-requeues-uncounted
     title: A job that its exit code requeues is not counted as submitted
@@ -406,7 +406,7 @@ faults:
         symptom: accruing too high
         with: ["other job: scheduler's hold while pending"]
         shown_by: cancelled-job-stops-accruing
-      - {invariant: twin.restart, also_under: [twin.reconfigure, twin.failover], symptom: job note AccrueTime, with: [held]}
+      - {invariant: twin.restart, also_under: [twin.reconfigure, twin.failover], symptom: job note AccrueTime, with: [held, met update], releases: [26.05]}
 
   - name: only-first-accrue-limit-binds
     title: More jobs accrue priority than an account allows

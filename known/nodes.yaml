@@ -271,7 +271,7 @@ faults:
     symptoms:
       - invariant: counter.matches-jobs
         symptom: cpus too low
-        with: [preemption by suspend]
+        with: [preemption by suspend, a preemptor waits under a limit]
         scenario:
           schema: 1
           cluster: {nodes: [{names: 'n[1-3]', cpus: 2}], backfill: conservative, qos: [{name: q, priority: 5, preempts: [normal], group: {cpus: 1}}], preempt: {by: qos, mode: suspend}}

@@ -41,6 +41,9 @@ fn each_kind_of_event_happens() {
 fn what_slurm_is_free_to_do_is_no_finding() {
     for (twin, rest, steps) in [
         ("restart", "", "submit: {job: a}; suspend: a; restart; resume: a"),
+        ("restart", "priority: {fair_share: 10000}, accounts: [{name: x}, {name: z}], qos: [{name: q}]",
+            "set_limits: {qos: q, slurm: [UsageFactor=0]}; submit: {job: c, account: x, qos: q}; advance: 2m; finish: c; drain: 'n[1-2]';
+            advance: 11m; submit: {job: a, account: z}; submit: {job: b, account: x}"),
         ("reconfigure", "", "submit: {job: a, array: '0-2%2'}; reconfigure"),
         (
             "reconfigure",

@@ -215,6 +215,10 @@ fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
         ("preemption by requeue", preempts(PreemptMode::Requeue)),
         ("preemption by cancel", preempts(PreemptMode::Cancel)),
         ("preemption by suspend", preempts(PreemptMode::Suspend)),
+        (
+            "a preemptor waits under a limit",
+            world.queue.iter().any(|&(_, id)| is_limited_preemptor(world, &world.jobs[id])),
+        ),
         ("partition qos", cluster.partitions.iter().any(|partition| partition.qos.is_some())),
         ("partitions share a qos", share_a_qos(&cluster.partitions)),
         (
@@ -229,6 +233,14 @@ fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
         ("reservations", !world.reservations.is_empty()),
         ("no multifactor", cluster.has_accounts() && cluster.priority.is_none()),
     ])
+}
+
+fn is_limited_preemptor(world: &World, job: &Job) -> bool {
+    let qos = job.terms().qos.and_then(|name| world.cluster.find_qos(name));
+    let has_limit = |scope| world.usage.get(&scope).is_some_and(|view| !view.limits.is_empty());
+    world.cluster.preempt.is_some()
+        && qos.is_some_and(|qos| !qos.preempts.is_empty())
+        && world.scopes(job.terms()).into_iter().any(has_limit)
 }
 
 fn share_a_qos(partitions: &[Partition]) -> bool {

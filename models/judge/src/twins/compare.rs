@@ -40,7 +40,8 @@ pub struct Comparison<'a> {
     met: BTreeSet<(Subject, Occasion)>,
     /// Whether a refused submission, an event or a restart may have moved the next number, and the jobs that came after one.
     has_skipped: bool,
-    longest_update: Option<Seconds>,
+    /// The limit that each job of the twin was submitted with, and the first play's was updated to.
+    updated_limits: Vec<(Name, Seconds)>,
     throttled: BTreeSet<Subject>,
     numbered_late: BTreeSet<Subject>,
     told: BTreeSet<(Subject, String)>,
@@ -109,7 +110,7 @@ impl<'a> Comparison<'a> {
             given: of_cluster.map(|offer| (Subject::Controller, offer)).collect(),
             met: BTreeSet::new(),
             has_skipped: false,
-            longest_update: None,
+            updated_limits: Vec::new(),
             throttled: BTreeSet::new(),
             numbered_late: BTreeSet::new(),
             told: BTreeSet::new(),
@@ -181,8 +182,10 @@ impl<'a> Comparison<'a> {
                 _ => self.has_skipped |= action.rebuilds() || matches!(action, Action::Event(_)),
             }
             match action {
-                Action::Update(update) if is_accepted => {
-                    self.longest_update = self.longest_update.max(update.limit)
+                Action::Update(update)
+                    if is_accepted && self.second.hidden.iter().any(|(job, _)| *job == update.job) =>
+                {
+                    self.updated_limits.extend(update.limit.map(|limit| (update.job, limit)))
                 }
                 Action::Submit(request) if request.array.is_some_and(|array| array.throttle.is_some()) => {
                     self.throttled.extend(holders(action))
@@ -281,7 +284,8 @@ impl<'a> Comparison<'a> {
         if undoes && self.given.iter().any(|(_, offer)| offer.unsaved) && self.excuses(TwinExcuse::NotSaved) {
             return Err(Parted);
         }
-        let overrides = self.longest_update.is_some_and(|limit| self.pictures[0].has_max_time_below(limit));
+        let overrides =
+            self.updated_limits.iter().any(|&(job, limit)| self.pictures[0].has_max_time_below(job, limit));
         if self.second.twin == Twin::Update && overrides && self.excuses(TwinExcuse::UpdateOverrides) {
             return Err(Parted);
         }

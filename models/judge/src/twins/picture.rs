@@ -162,8 +162,10 @@ impl Picture {
         self.views.values().any(|view| matches!(view, View::Usage(usage) if !usage.limits.is_empty()))
     }
 
-    pub fn has_max_time_below(&self, limit: Seconds) -> bool {
-        self.views.values().any(|view| matches!(view, View::Partition(own) if own.max_time < limit))
+    pub fn has_max_time_below(&self, job: Name, limit: Seconds) -> bool {
+        let names = self.job(Subject::Job(job)).into_iter().flat_map(|job| job.terms.partitions.iter());
+        let mut views = names.filter_map(|&name| self.views.get(&Subject::Partition(name)));
+        views.any(|view| matches!(view, View::Partition(own) if own.max_time < limit))
     }
 
     /// The times at which the clock alone changes something.

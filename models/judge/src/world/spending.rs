@@ -23,12 +23,23 @@ impl World {
         if self.promises.usage_lasts.is_none() {
             return;
         }
-        if actions.iter().any(|action| matches!(action, Action::Crash | Action::Failover)) {
+        // Usage may be lost, or an opaque option may make a run cost nothing.
+        let blurs = |action: &Action| {
+            matches!(action, Action::Crash | Action::Failover)
+                || action.options().is_some_and(|(_, own)| !own.is_empty())
+        };
+        if actions.iter().any(blurs) {
             self.spending = Spending::Unknown;
         }
         for changed in &change.jobs {
             let job = &self.jobs[changed.id];
-            let has_started = job.view.state != JobState::Pending || job.view.restarts > 0;
+            let adds_nothing = job.view.state.has_ended()
+                && changed.before.as_ref().is_some_and(|before| {
+                    let had_no_chance =
+                        before.state == JobState::Pending && (before.held || change.then == self.now);
+                    before.state.has_ended() || had_no_chance
+                });
+            let has_started = !adds_nothing && (job.view.state != JobState::Pending || job.view.restarts > 0);
             let Some(own) = job.terms().account.filter(|_| job.shown && has_started) else { continue };
             let lasted_until = job.view.end.filter(|_| job.view.state.has_ended()).unwrap_or(change.then);
             let counts = changed.stopped(job)

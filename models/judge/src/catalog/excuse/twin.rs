@@ -37,7 +37,7 @@ excuses! {
         "A submission may be refused for a value that an update may set. The comparison then ends."
 
         UpdateOverrides = "update-overrides-max-time" [TwinUpdate]
-        "An administrator's update may give a job more than a partition's maximum time, which binds a submission. The \
+        "An administrator's update may give a job more than its partition's maximum time, which binds a submission. The \
          comparison then ends."
 
         PasserByCounts = "passer-by-counts" [TwinPasserBy]
