@@ -135,7 +135,7 @@ fn a_campaign_that_checked_too_little_is_inconclusive_and_says_why() {
             "took `submit`",
         ),
         (Declines(|_, number| number % 100 != 0), None, 200, "clusters"),
-        (Declines(|_, number| number % 3 != 0), None, 100, "not this one"),
+        (Declines(|_, number| number % 5 != 0), None, 100, "not this one"),
         (Declines(|cluster, _| cluster.backfill != Backfill::None), Some(Scheduling), 100, "plan.no-slip"),
         (Declines(|cluster, _| cluster.accounting), None, 500, "accounting.jobs"),
         (Declines(|cluster, _| cluster.bluegene.is_some()), Some(Bluegene), 20, "clusters"),

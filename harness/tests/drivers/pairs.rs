@@ -94,7 +94,8 @@ fn no_planted_fault_passes_against_another_that_shares_a_symptom() {
 
 #[test]
 fn generated_cases_keep_each_signature_of_a_symptom_as_fuzz_does() {
-    let (faulty, campaign) = (|| reference(Some("gres-leak")), cases(150));
+    let (faulty, campaign) =
+        (|| reference(Some("gres-leak")), Campaign { focus: Some(Focus::Scheduling), ..cases(150) });
     let signatures = |findings: Vec<Finding>| -> BTreeSet<_> {
         findings.into_iter().map(|found| (found.violation.invariant, found.violation.signature)).collect()
     };

@@ -68,6 +68,10 @@ impl World {
         let is_counted = (ended + stale..=ended + self.promises.usage_lasts?).contains(&self.now);
         let is_ahead = own.name != account && own.shares != Some(0) && other.terms().account == Some(account);
         let ranks = (self.cluster.accounts.len() + 1) * (self.cluster.users.len() + 1);
-        (is_counted && is_ahead).then(|| 1.0 / ranks as f64)
+        // The priority of a job that may not start yet need not be kept up.
+        let is_fresh = |Job { request, .. }: &Job| {
+            request.dependency.is_empty() && request.begin.is_none() && request.array.is_none()
+        };
+        (is_counted && is_ahead && is_fresh(job) && is_fresh(other)).then(|| 1.0 / ranks as f64)
     }
 }

@@ -27,7 +27,7 @@ excuses! {
         Priority: "Two waiting jobs are compared only where the weights leave no doubt. Fair share may \
             be anything in its range, but that an account with shares and no usage goes before the only one that \
             has run a job, for a minute or more, while the target promises that `usage_lasts` and has had no crash, \
-            failover or opaque option."
+            failover or opaque option. That leaves out arrays, and jobs with a dependency or a begin time."
         Earliest: "The gaps are those of plan.backfill, at any time ahead. The expected start may be three \
             resolutions later than the first, and has two resolutions to follow a change. Where only the \
             first job is planned, a job counts as first if nothing may be kept for those before it. Of an \
