@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Arc;
 
-use schedcheck_models::{After, Backfill, Partition, PartitionState, Seconds, Select, Terms};
+use schedcheck_models::{After, Backfill, Name, Partition, PartitionState, Seconds, Select, Terms};
 
 use super::Controller;
 use super::queue_key::QueueKey;
@@ -31,6 +31,8 @@ pub struct PassProgress {
     pub estimated: Vec<JobId>,
     /// With preemption: the jobs that this pass has started, which it does not preempt.
     pub started: BTreeSet<JobId>,
+    /// The jobs that have preempted in this pass, each with the partition in which it then waits for its victims.
+    pub preemptors: Vec<(JobId, Name)>,
     pub prioritized: Seconds,
 }
 
@@ -68,6 +70,7 @@ impl Controller {
             }
         }
         self.progress.considered = self.progress.considered.max(self.last_in_queue());
+        self.progress.preemptors.clear();
         if !self.progress.started.is_empty() {
             self.progress.started.clear();
             self.plan.expire_at(self.now + Seconds(1));

@@ -59,6 +59,10 @@ impl Controller {
     pub(super) fn preempt_for(&mut self, demand: &Demand, limit: Seconds) -> bool {
         let Some(preemption) = self.cluster.preempt else { return false };
         let suspends = preemption.mode == PreemptMode::Suspend;
+        if self.progress.preemptors.iter().any(|&(job, own)| job == demand.job && own != demand.partition) {
+            self.plan.expire_at(self.now + Seconds(1));
+            return false;
+        }
         let Some((victims, placement)) = self.choose_victims(demand, limit, preemption.by, suspends) else {
             return false;
         };
@@ -68,6 +72,7 @@ impl Controller {
         {
             return false;
         }
+        self.progress.preemptors.push((demand.job, demand.partition));
         for id in victims {
             match (preemption.mode, self.fault.0) {
                 (PreemptMode::Suspend, fault) => {

@@ -154,6 +154,9 @@ excuses! {
         DeclaredExemptTime = "declared-exempt-time" [Victims]
         "The target declares that it preempts no job that has run for so short a time."
 
+        PreemptorWentElsewhere = "preemptor-went-elsewhere" [Victims]
+        "Two preemptors started in one moment, and one may have left its own victim for a node that the other freed."
+
         VictimInAHigherPlan = "victim-in-a-higher-plan" [Victims]
             "The room beside the victim may be kept for a waiting job that goes before the preemptor."
         VictimsByHeuristic = "victims-by-heuristic" [Victims] quirk

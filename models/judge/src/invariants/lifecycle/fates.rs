@@ -176,7 +176,9 @@ fn has_nowhere_to_run(scene: &Scene, job: &Job, before: &JobView, waits: bool) -
     let lacks_nodes = |terms: &Terms| waits && !could_run(world, terms, |_| true);
     scene.accepted().any(|action| match action {
         Action::RemovePartition(name) => [&before.terms, &job.view.terms].into_iter().any(|terms| {
-            terms.partitions.contains(name) && (!terms.partitions.iter().any(is_there) || lacks_nodes(terms))
+            // A requeued job that completes shows where it ran, and not where it may run next.
+            let has_none = !terms.partitions.iter().any(is_there);
+            has_none && waits || terms.partitions.contains(name) && (has_none || lacks_nodes(terms))
         }),
         Action::RemoveNodes(_) => lacks_nodes(&before.terms),
         _ => false,

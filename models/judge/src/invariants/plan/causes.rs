@@ -38,13 +38,17 @@ pub(super) fn for_all(scene: &Scene) -> Option<PlanExcuse> {
                 || world.cluster.preempt.is_some() && is_preempted(scene, job, changed)
         })
     });
-    // A victim may have resumed and been suspended again within the moment.
-    let has_victim = |node: &Name| {
+    // A victim may have resumed and been suspended again within the moment, or made way for a plan and resumed.
+    let has_victim = |by: &Job, node: &Name| {
+        let was_planned =
+            || change.jobs.iter().flat_map(|own| &own.before).any(|own| own.planned.contains(node));
         let tenants = world.nodes.get(node).into_iter().flat_map(|node| &node.tenants);
-        tenants.map(|tenant| &world.jobs[tenant.job]).any(|job| job.is(JobState::Suspended))
+        tenants.map(|tenant| &world.jobs[tenant.job]).any(|job| {
+            job.is(JobState::Suspended) || world.may_preempt(by.terms(), job.terms()) && was_planned()
+        })
     };
     let displaced = world.preempts_by(PreemptMode::Suspend)
-        && scene.started().any(|(job, _)| job.view.nodes.names.iter().any(has_victim));
+        && scene.started().any(|(job, _)| job.view.nodes.names.iter().any(|node| has_victim(job, node)));
     let overran = world.running.first().is_some_and(|&(end, _)| end + world.resolution() < world.now);
     those([
         (PlanExcuse::ControllerRebuilt, scene.rebuilt),

@@ -74,8 +74,8 @@ impl Preemptors {
         let victims = || scene.jobs().filter(|(job, changed)| is_preempted(scene, job, changed));
         for (job, changed) in victims().filter(|(job, _)| !world.is_unsure(job.subject())) {
             let Some(victim) = &changed.before else { continue };
-            // The epilog of any victim may have taken nodes from the preemptor.
-            let left = victims().flat_map(|(_, changed)| &changed.before);
+            // The epilog of any job that stopped may have taken nodes from the preemptor.
+            let left = scene.jobs().filter(|(job, own)| own.stopped(job)).flat_map(|(_, own)| &own.before);
             if !left.flat_map(|own| nodes_of(world, own)).all(|node| node.view.is_in_service()) {
                 continue;
             }
@@ -83,7 +83,7 @@ impl Preemptors {
             if let [only] = takers[..]
                 && only.is(JobState::Pending)
                 && only.terms().deadline.is_none()
-                && !scene.started().any(|(other, _)| is_freed_rival(world, other, only))
+                && !scene.started().any(|(other, _)| is_freed_rival(world, other, victim, only))
             {
                 self.owed.push((only.id, world.now));
             }
@@ -98,6 +98,7 @@ impl Preemptors {
             let is_excused = || {
                 waits_its_turn(world, job, Id::Victims)
                     || is_in_a_plans_way(scene, victim) && world.excuses(PlanExcuse::VictimInAHigherPlan)
+                    || is_outrun(scene, victim) && world.excuses(PlanExcuse::PreemptorWentElsewhere)
                     || is_one_of_many() && world.excuses(PlanExcuse::VictimsByHeuristic)
             };
             if verdict.is_ok() || !is_excused() {
@@ -108,9 +109,11 @@ impl Preemptors {
     }
 }
 
-/// The end of a victim may have met this job's dependency, and so let it take what the preemptor counted on.
-fn is_freed_rival(world: &World, job: &Job, preemptor: &Job) -> bool {
-    !job.request.dependency.is_empty()
+/// The end of a victim may have given this job a node or met its dependency, and so let it take what the preemptor
+/// counted on.
+fn is_freed_rival(world: &World, job: &Job, victim: &JobView, preemptor: &Job) -> bool {
+    let has_its_node = job.view.nodes.names.iter().any(|node| victim.nodes.names.contains(node));
+    (has_its_node || !job.request.dependency.is_empty())
         && world.compete(job.terms(), preemptor.terms())
         && !is_surely_lower(world, &job.view, &preemptor.view)
 }
@@ -126,6 +129,26 @@ fn is_in_a_plans_way(scene: &Scene, victim: &JobView) -> bool {
     let before = preemptors.flat_map(|(job, _)| not_behind(world, job).into_iter().flatten());
     let mut keeps = before.filter_map(|other| Keep::of(world, other));
     keeps.any(|keep| nodes_of(world, victim).any(|node| keep.has_node(world, node)))
+}
+
+/// Whether a job that may preempt the victim has started on the node of a victim that another job may have taken.
+fn is_outrun(scene: &Scene, victim: &JobView) -> bool {
+    let world = scene.world;
+    let stopped =
+        scene.jobs().filter(|(job, changed)| job.name() != victim.job && is_preempted(scene, job, changed));
+    let others: Vec<&JobView> = stopped.flat_map(|(_, changed)| &changed.before).collect();
+    scene.started().any(|(job, _)| {
+        let is_freed_for_rival = |other: &&JobView| {
+            let mut rivals = world.live.iter().map(|&id| &world.jobs[id]).filter(|rival| rival.id != job.id);
+            job.view.nodes.names.iter().any(|node| other.nodes.names.contains(node))
+                && rivals.any(|rival| {
+                    rival.since >= world.now
+                        && rival.is(JobState::Running)
+                        && world.may_preempt(rival.terms(), &other.terms)
+                })
+        };
+        world.may_preempt(job.terms(), &victim.terms) && others.iter().any(is_freed_for_rival)
+    })
 }
 
 fn shares_a_license(a: &Terms, b: &Terms) -> bool {

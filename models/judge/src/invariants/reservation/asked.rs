@@ -12,8 +12,8 @@ use crate::invariants::scene::Scene;
 use crate::invariants::time_limit::AS_GOOD_AS_NEVER;
 use crate::invariants::verdicts::Verdict;
 use crate::world::Node;
-use schedcheck_models::ReservationFlag::ReplaceDown;
-use schedcheck_models::{Action, ReservationView, Subject};
+use schedcheck_models::ReservationFlag::{PurgeComp, ReplaceDown};
+use schedcheck_models::{Action, Reservation, ReservationView, Subject};
 
 pub(super) fn as_asked(
     scene: &Scene,
@@ -47,8 +47,9 @@ pub(super) fn as_asked(
     };
     reading.same(Field::Owners, sorted(users), sorted(&view.users));
     reading.same(Field::Flags, sorted(flags), sorted(&view.flags));
-    // An occurrence that is over moves on.
-    let may_have_moved = view.period().is_some() && start + duration <= world.now + world.resolution();
+    // An occurrence that is over, or purged, moves on.
+    let least = if flags.contains(&PurgeComp) { duration.min(Reservation::PURGE_AFTER) } else { duration };
+    let may_have_moved = view.period().is_some() && start + least <= world.now + world.resolution();
     if !may_have_moved {
         let is_kept = view.start == start
             || (start..=world.now).contains(&view.start)
