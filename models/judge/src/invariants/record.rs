@@ -19,7 +19,10 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
         let mut judge = |id, verdict| verdicts.check(id, &[job.subject()], verdict);
         if let Some(begin) = view.begin.filter(|_| view.begin != before.and_then(|before| before.begin)) {
             let is_refused = scene.blame_for(job.subject(), Id::Record) == Id::Refusal;
-            judge(if is_refused { Id::Refusal } else { Id::Record }, begin_is_called_for(scene, job, begin));
+            judge(
+                if is_refused { Id::Refusal } else { Id::Record },
+                begin_is_called_for(scene, job, before, begin),
+            );
         }
         let Some(before) = before else { continue };
         if view.restarts != before.restarts || job.is(JobState::Pending) && before.state != JobState::Pending
@@ -32,9 +35,10 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
 }
 
 /// A begin time that nothing calls for would keep the job from being due.
-fn begin_is_called_for(scene: &Scene, job: &Job, shown: Seconds) -> Verdict {
+fn begin_is_called_for(scene: &Scene, job: &Job, before: Option<&JobView>, shown: Seconds) -> Verdict {
     let (world, asked) = (scene.world, job.begin.unwrap_or_default().max(scene.world.now));
-    let is_requeued_now = scene.done_to_job(job).iter().any(|action| action.verb() == Verb::Requeue);
+    let is_requeued_now = scene.done_to_job(job).iter().any(|action| action.verb() == Verb::Requeue)
+        || before.is_some_and(|before| before.restarts < job.view.restarts);
     let requeued = if is_requeued_now { world.now } else { job.since };
     let is_within = |pause: Seconds| job.view.restarts > 0 && shown <= requeued + pause + world.resolution();
     require!(

@@ -155,7 +155,7 @@ excuses! {
         "The target declares that it preempts no job that has run for so short a time."
 
         PreemptorWentElsewhere = "preemptor-went-elsewhere" [Victims]
-        "Two preemptors started in one moment, and one may have left its own victim for a node that the other freed."
+        "A preemptor started on the node of another victim, as this one still completes or a second preemptor freed that node."
 
         VictimInAHigherPlan = "victim-in-a-higher-plan" [Victims]
             "The room beside the victim may be kept for a waiting job that goes before the preemptor."

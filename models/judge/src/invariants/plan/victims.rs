@@ -83,7 +83,7 @@ impl Preemptors {
             if let [only] = takers[..]
                 && only.is(JobState::Pending)
                 && only.terms().deadline.is_none()
-                && !scene.started().any(|(other, _)| is_freed_rival(world, other, victim, only))
+                && !scene.started().any(|(other, _)| is_freed_rival(world, other, only))
             {
                 self.owed.push((only.id, world.now));
             }
@@ -98,7 +98,9 @@ impl Preemptors {
             let is_excused = || {
                 waits_its_turn(world, job, Id::Victims)
                     || is_in_a_plans_way(scene, victim) && world.excuses(PlanExcuse::VictimInAHigherPlan)
-                    || is_outrun(scene, victim) && world.excuses(PlanExcuse::PreemptorWentElsewhere)
+                    || takers.is_empty()
+                        && is_outrun(scene, job, victim)
+                        && world.excuses(PlanExcuse::PreemptorWentElsewhere)
                     || is_one_of_many() && world.excuses(PlanExcuse::VictimsByHeuristic)
             };
             if verdict.is_ok() || !is_excused() {
@@ -109,13 +111,10 @@ impl Preemptors {
     }
 }
 
-/// The end of a victim may have given this job a node or met its dependency, and so let it take what the preemptor
-/// counted on.
-fn is_freed_rival(world: &World, job: &Job, victim: &JobView, preemptor: &Job) -> bool {
-    let has_its_node = job.view.nodes.names.iter().any(|node| victim.nodes.names.contains(node));
-    (has_its_node || !job.request.dependency.is_empty())
-        && world.compete(job.terms(), preemptor.terms())
-        && !is_surely_lower(world, &job.view, &preemptor.view)
+/// The end of a victim may have given this job a node, met its dependency or lifted its limit, and so let it take what
+/// the preemptor counted on.
+fn is_freed_rival(world: &World, job: &Job, preemptor: &Job) -> bool {
+    world.compete(job.terms(), preemptor.terms()) && !is_surely_lower(world, &job.view, &preemptor.view)
 }
 
 fn nodes_of<'a>(world: &'a World, view: &'a JobView) -> impl Iterator<Item = &'a Node> {
@@ -131,24 +130,29 @@ fn is_in_a_plans_way(scene: &Scene, victim: &JobView) -> bool {
     keeps.any(|keep| nodes_of(world, victim).any(|node| keep.has_node(world, node)))
 }
 
-/// Whether a job that may preempt the victim has started on the node of a victim that another job may have taken.
-fn is_outrun(scene: &Scene, victim: &JobView) -> bool {
+/// Whether a job that may preempt this victim has started on the node of another, as this one still completes or as a
+/// second preemptor has started too.
+fn is_outrun(scene: &Scene, job: &Job, victim: &JobView) -> bool {
     let world = scene.world;
-    let stopped =
-        scene.jobs().filter(|(job, changed)| job.name() != victim.job && is_preempted(scene, job, changed));
-    let others: Vec<&JobView> = stopped.flat_map(|(_, changed)| &changed.before).collect();
-    scene.started().any(|(job, _)| {
-        let is_freed_for_rival = |other: &&JobView| {
-            let mut rivals = world.live.iter().map(|&id| &world.jobs[id]).filter(|rival| rival.id != job.id);
-            job.view.nodes.names.iter().any(|node| other.nodes.names.contains(node))
-                && rivals.any(|rival| {
-                    rival.since >= world.now
-                        && rival.is(JobState::Running)
-                        && world.may_preempt(rival.terms(), &other.terms)
-                })
-        };
-        world.may_preempt(job.terms(), &victim.terms) && others.iter().any(is_freed_for_rival)
+    let others =
+        scene.jobs().filter(|(other, changed)| other.id != job.id && is_preempted(scene, other, changed));
+    others.flat_map(|(_, changed)| &changed.before).any(|other| {
+        scene.started().any(|(taker, changed)| {
+            let is_rival = |(rival, changed): (&Job, &JobChange)| {
+                rival.id != taker.id && may_have_preempted(world, rival, Some(changed), other)
+            };
+            may_have_preempted(world, taker, Some(changed), victim)
+                && taker.view.nodes.names.iter().any(|node| other.nodes.names.contains(node))
+                && (job.is(JobState::Completing) || scene.started().any(is_rival))
+        })
     })
+}
+
+/// A job that runs no longer shows the partition by whose tier it preempted.
+fn may_have_preempted(world: &World, job: &Job, changed: Option<&JobChange>, victim: &JobView) -> bool {
+    let asked = Terms { partitions: job.request.partition.clone(), ..job.terms().clone() };
+    let earlier = changed.and_then(|changed| changed.before.as_ref()).map(|before| &*before.terms);
+    [job.terms(), &asked].into_iter().chain(earlier).any(|own| world.may_preempt(own, &victim.terms))
 }
 
 fn shares_a_license(a: &Terms, b: &Terms) -> bool {
@@ -164,11 +168,7 @@ fn takers<'a>(scene: &Scene<'a>, victim: &JobView) -> Vec<&'a Job> {
     let all = world.live.iter().map(|&id| &world.jobs[id]).chain(ended);
     let takers = all.filter(|job| job.name() != victim.job).filter(|job| {
         let before = change_of(job).map(|changed| changed.before.as_ref());
-        // A job that runs no longer shows the partition by whose tier it preempted.
-        let asked = Terms { partitions: job.request.partition.clone(), ..job.terms().clone() };
-        let earlier = before.flatten().map(|before| &*before.terms);
-        if ![job.terms(), &asked].into_iter().chain(earlier).any(|own| world.may_preempt(own, &victim.terms))
-        {
+        if !may_have_preempted(world, job, change_of(job), victim) {
             return false;
         }
         let shares_license = shares_a_license(job.terms(), &victim.terms);
