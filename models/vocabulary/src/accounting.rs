@@ -119,6 +119,9 @@ pub struct JobRecord {
     /// On all its nodes together.
     #[serde(with = "Wide::<u64>")]
     pub cpus: u64,
+    /// Of a run, in a cluster with billing weights.
+    #[serde(skip_serializing_if = "is_default", with = "Wide::<Option<u64>>")]
+    pub billing: Option<u64>,
     pub account: Name,
     pub user: Name,
 }
@@ -170,6 +173,9 @@ pub struct Charge {
     pub user: Name,
     #[serde(with = "Wide::<u64>")]
     pub used: u64,
+    /// Billing times seconds, in a cluster with billing weights.
+    #[serde(skip_serializing_if = "is_default", with = "Wide::<Option<u64>>")]
+    pub billed: Option<u64>,
 }
 
 words! {

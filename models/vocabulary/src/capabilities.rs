@@ -58,6 +58,30 @@ words! {
         Accounting = "accounting",
         /// A Blue Gene/P or Q, with its blocks and the commands that act on them.
         BlueGene = "bluegene",
+        /// Sockets and threads.
+        Cores = "cores",
+        /// Tasks, CPUs a task, tasks a node and memory a CPU.
+        Tasks = "tasks",
+        /// GPUs a job, a node and a task, and memory a GPU.
+        Gpus = "gpus",
+        /// GPUs that are bound to sockets.
+        GpuBinding = "gpu-binding",
+        /// Features of nodes, and constraints on them.
+        Constraints = "constraints",
+        Weights = "weights",
+        Switches = "switches",
+        /// A dependency on a whole array.
+        ArrayDependencies = "array-dependencies",
+        SeveralQos = "several-qos",
+        /// A partition's default and largest memory.
+        PartitionMemory = "partition-memory",
+        /// The accounts and QOS that a partition allows.
+        PartitionAccess = "partition-access",
+        GraceTime = "grace-time",
+        /// Limits for a job, and limits on nodes, memory, billing, GRES and licenses.
+        TresLimits = "tres-limits",
+        AccountTree = "account-tree",
+        Billing = "billing",
         /// Shows the expected start of each job that it promises to plan.
         Estimates = "estimates",
         /// Shows each job's shares, and the counters of nodes, licenses and scopes.

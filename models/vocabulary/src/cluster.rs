@@ -30,6 +30,9 @@ pub struct Cluster {
     pub resolution: Option<Seconds>,
     #[serde(default, skip_serializing_if = "is_default", with = "Wide::<Counts>")]
     pub licenses: Counts,
+    /// A tree. Nodes that no switch lists share one more leaf, and the switches that no other lists share a root.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub switches: Vec<Switch>,
     /// The first is the default. See [`Cluster::complete`] for this and other lists left out.
     #[serde(default, skip_serializing_if = "is_default")]
     pub partitions: Vec<Partition>,
@@ -80,6 +83,39 @@ pub struct NodeGroup {
     /// How many of the CPUs are kept for the system, and given to no job.
     #[serde(default, skip_serializing_if = "is_default", with = "Wide::<u64>")]
     pub specialized: u64,
+    /// They have equal parts of the CPUs, in order.
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub sockets: u32,
+    /// The CPUs of one core, which are neighbours. A job is given whole cores.
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub threads: u32,
+    /// The socket to which each GPU is bound. GPUs are numbered from 0, type after type in the order of their names.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub gpu_sockets: Vec<u32>,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "list")]
+    pub features: Vec<Name>,
+    /// A job is given the lightest nodes that serve it.
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub weight: u32,
+}
+
+fn one() -> u32 {
+    1
+}
+
+fn is_one(count: &u32) -> bool {
+    *count == 1
+}
+
+/// A leaf over nodes, or a switch over switches declared earlier.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Switch {
+    pub name: Name,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub nodes: Hostlist,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "list")]
+    pub switches: Vec<Name>,
 }
 
 impl NodeGroup {
@@ -93,7 +129,18 @@ impl NodeGroup {
 
     pub fn new(names: Hostlist) -> Self {
         let (cpus, memory) = (Self::default_cpus(), Self::default_memory());
-        NodeGroup { names, cpus, memory, gres: Counts::new(), specialized: 0 }
+        NodeGroup {
+            names,
+            cpus,
+            memory,
+            gres: Counts::new(),
+            specialized: 0,
+            sockets: 1,
+            threads: 1,
+            gpu_sockets: Vec::new(),
+            features: Vec::new(),
+            weight: 1,
+        }
     }
 
     /// What jobs can use on each node.
@@ -180,6 +227,14 @@ impl Cluster {
         self.accounts.iter().find(|account| account.name == name)
     }
 
+    /// Every set of limits that is declared.
+    pub fn all_limits(&self) -> impl Iterator<Item = &Limits> {
+        let of_qos =
+            self.qos.iter().flat_map(|own| [&own.group, &own.per_user, &own.per_account, &own.per_job]);
+        of_qos.chain(self.accounts.iter().flat_map(|own| [&own.group, &own.per_user, &own.per_job]))
+    }
+
+    /// As declared, without those that an account inherits.
     pub fn limits(&self, scope: Scope) -> Option<&Limits> {
         Some(match (scope.qos, scope.account, scope.user) {
             (Some(qos), None, None) => &self.find_qos(qos)?.group,

@@ -4,8 +4,8 @@
 //! compile until it has a feature or a `_`. The fields of any other type belong to that type's feature.
 
 use super::{
-    Action, Backfill, Cluster, Epilog, Feature, Features, JobUpdate, NodeGroup, Preemption, PriorityWeights,
-    Request, Scenario, Select, those,
+    Action, Backfill, Cluster, Epilog, Feature, Features, JobUpdate, LimitUpdate, Limits, NameSet, NodeGroup,
+    Partition, Preemption, PriorityWeights, Request, Scenario, Select, those,
 };
 
 impl Cluster {
@@ -13,6 +13,9 @@ impl Cluster {
     pub fn features(&self) -> Features {
         let Cluster {
             nodes,
+            switches,
+            accounts,
+            qos,
             bluegene,
             select,
             backfill,
@@ -27,8 +30,6 @@ impl Cluster {
             window: _,
             resolution: _,
             users: _,
-            accounts: _,
-            qos: _,
             min_job_age: _,
             slurm: _,
         } = self;
@@ -48,15 +49,58 @@ impl Cluster {
             (Feature::BurstBuffer, !pools.is_empty()),
             (Feature::HealthCheck, *health_check),
             (Feature::Failover, *backup),
+            (Feature::Switches, !switches.is_empty()),
+            (Feature::AccountTree, accounts.iter().any(|account| account.parent.is_some())),
+            (Feature::GraceTime, qos.iter().any(|qos| qos.grace_time.is_some())),
+            (
+                Feature::TresLimits,
+                self.all_limits().any(has_tres_limit)
+                    || qos.iter().any(|qos| !qos.per_job.is_empty())
+                    || accounts.iter().any(|account| !account.per_job.is_empty()),
+            ),
         ]);
-        own.chain(nodes.iter().flat_map(NodeGroup::features)).collect()
+        let of_partitions = partitions.iter().flat_map(Partition::needs);
+        own.chain(nodes.iter().flat_map(NodeGroup::needs)).chain(of_partitions).collect()
+    }
+}
+
+fn has_tres_limit(limits: &Limits) -> bool {
+    limits.keys().any(|measure| measure.basic().is_none())
+}
+
+impl Partition {
+    fn needs(&self) -> impl Iterator<Item = Feature> + use<> {
+        those([
+            (Feature::PartitionMemory, self.has_memory_rules()),
+            (Feature::PartitionAccess, !self.allow_accounts.is_empty() || !self.allow_qos.is_empty()),
+            (Feature::GraceTime, self.grace_time.is_some()),
+            (Feature::Billing, !self.billing.is_empty()),
+        ])
     }
 }
 
 impl NodeGroup {
-    fn features(&self) -> impl Iterator<Item = Feature> + use<> {
-        let NodeGroup { gres, specialized, names: _, cpus: _, memory: _ } = self;
-        those([(Feature::Gres, !gres.is_empty()), (Feature::SpecializedCores, *specialized > 0)])
+    fn needs(&self) -> impl Iterator<Item = Feature> + use<> {
+        let NodeGroup {
+            gres,
+            specialized,
+            sockets,
+            threads,
+            gpu_sockets,
+            features,
+            weight,
+            names: _,
+            cpus: _,
+            memory: _,
+        } = self;
+        those([
+            (Feature::Gres, !gres.is_empty()),
+            (Feature::SpecializedCores, *specialized > 0),
+            (Feature::Cores, (*sockets, *threads) != (1, 1)),
+            (Feature::GpuBinding, !gpu_sockets.is_empty()),
+            (Feature::Constraints, !features.is_empty()),
+            (Feature::Weights, *weight != 1),
+        ])
     }
 }
 
@@ -77,6 +121,19 @@ impl Request {
             epilog,
             buffer,
             health_check,
+            qos,
+            tasks,
+            tasks_per_node,
+            cpus_per_task,
+            memory_per_cpu,
+            memory_per_gpu,
+            gpus,
+            gpus_per_node,
+            gpus_per_task,
+            enforce_binding,
+            constraint,
+            switches,
+            switch_wait,
             // Every target takes these, or the cluster has the feature already.
             job: _,
             nodes: _,
@@ -90,7 +147,6 @@ impl Request {
             partition: _,
             user: _,
             account: _,
-            qos: _,
             reservation: _,
             runtime: _,
             // The target must offer each.
@@ -108,6 +164,15 @@ impl Request {
             (Feature::Epilog, *epilog != Epilog::Instant),
             (Feature::BurstBuffer, buffer.is_some()),
             (Feature::HealthCheck, health_check.waits()),
+            (
+                Feature::Tasks,
+                tasks.or(*tasks_per_node).or(*cpus_per_task).is_some() || memory_per_cpu.is_some(),
+            ),
+            (Feature::Gpus, gpus.or(*gpus_per_node).or(*gpus_per_task).is_some() || memory_per_gpu.is_some()),
+            (Feature::GpuBinding, *enforce_binding),
+            (Feature::Constraints, constraint.is_some()),
+            (Feature::Switches, switches.is_some() || switch_wait.is_some()),
+            (Feature::SeveralQos, qos.len() > 1),
         ])
     }
 }
@@ -151,9 +216,16 @@ impl Action {
             // The target must offer it.
             Action::Event(_) => return Features::new(),
             UpdatePartition(_) | RemovePartition(_) => Feature::Partitions,
-            AddNodes(_) | RemoveNodes(_) => Feature::NodeChanges,
+            AddNodes(group) => return group.needs().chain([Feature::NodeChanges]).collect(),
+            RemoveNodes(_) => Feature::NodeChanges,
             Reserve(_) | UpdateReservation(_) | DeleteReservation(_) => Feature::Reservations,
-            SetLimits(_) => Feature::Accounts,
+            SetLimits(update) => {
+                let LimitUpdate { group, per_user, per_account, per_job, qos: _, account: _, slurm: _ } =
+                    &**update;
+                let has_tres =
+                    !per_job.is_empty() || [group, per_user, per_account].into_iter().any(has_tres_limit);
+                return those([(Feature::Accounts, true), (Feature::TresLimits, has_tres)]).collect();
+            }
             BlockError(_) | ResumeBlock(_) | FreeBlock(_) | FailBoot(_) => Feature::BlueGene,
             EndHealthCheck(_) => Feature::HealthCheck,
             EndStage(_) | CreateBuffer(_) | DestroyBuffer(_) | SetGranularity(_) => Feature::BurstBuffer,
@@ -166,8 +238,19 @@ impl Action {
 impl Scenario {
     /// The features that a target must declare to play this.
     pub fn features(&self) -> Features {
-        let actions = self.steps.iter().flat_map(|step| step.actions());
-        let races = (self.twin == Some(super::Twin::Race)).then_some(Feature::Race);
-        actions.flat_map(Action::features).chain(self.cluster.features()).chain(races).collect()
+        let actions = || self.steps.iter().flat_map(|step| step.actions());
+        let requests = || {
+            actions()
+                .filter_map(|action| if let Action::Submit(request) = action { Some(request) } else { None })
+        };
+        let arrays: NameSet = requests().filter_map(|request| request.array.and(Some(request.job))).collect();
+        let own = those([
+            (Feature::Race, self.twin == Some(super::Twin::Race)),
+            (
+                Feature::ArrayDependencies,
+                requests().flat_map(|own| &own.dependency).any(|on| arrays.contains(&on.job)),
+            ),
+        ]);
+        actions().flat_map(Action::features).chain(self.cluster.features()).chain(own).collect()
     }
 }

@@ -11,6 +11,7 @@ mod buffer;
 mod capabilities;
 mod cluster;
 mod cnodes;
+mod constraint;
 mod counts;
 mod features;
 mod finding;
@@ -19,6 +20,7 @@ mod health;
 mod hostlist;
 mod input_error;
 mod leeway;
+mod measure;
 mod name;
 mod observation;
 mod offer;
@@ -32,6 +34,7 @@ mod resources;
 mod roster;
 mod scenario;
 pub mod schema;
+mod shape;
 mod site;
 mod spelling;
 mod target;
@@ -51,8 +54,9 @@ pub use buffer::{
     ExpectBuffer, ExpectPool, OutsideBuffer, PoolSpace, PoolView, Regranulation, Stage, StageEnd, UserSpace,
 };
 pub use capabilities::{Avoid, Capabilities, Feature, Features, Holds, Planned, Promises, those};
-pub use cluster::{Backfill, Cluster, NodeGroup, Select};
+pub use cluster::{Backfill, Cluster, NodeGroup, Select, Switch};
 pub use cnodes::{CNODES, Cnodes};
+pub use constraint::Constraint;
 pub use counts::Counts;
 pub use finding::{Occasion, Severity, Signature, Subject, Violation};
 pub use focus::Focus;
@@ -60,6 +64,7 @@ pub use health::EndHealthCheck;
 pub use hostlist::{Hostlist, MAX_NODES};
 pub use input_error::InputError;
 pub use leeway::Leeway;
+pub use measure::{Limits, Measure};
 pub use name::{MAX_NAME_BYTES, Name, NameMap, NameSet};
 pub use observation::{
     Complaint, Gone, JobState, JobView, LicenseView, NodeSetView, NodeState, NodeView, Observation,
@@ -69,14 +74,15 @@ pub use offer::{Aspect, Event, Holder, NodeUpdate, Offer};
 pub use pace::Pace;
 pub use places::Places;
 pub use policy::{
-    Account, LimitUpdate, Limits, Measure, Partition, PartitionState, PartitionUpdate, PreemptBy,
-    PreemptMode, Preemption, PriorityWeights, Qos, Scope,
+    Account, LimitUpdate, Partition, PartitionState, PartitionUpdate, PreemptBy, PreemptMode, Preemption,
+    PriorityWeights, Qos, Scope,
 };
 pub use request::{After, Dependency, Epilog, JobUpdate, Request, Terms};
 pub use reservation::{Reservation, ReservationFlag, ReservationUpdate};
 pub use resources::Resources;
 pub use roster::Roster;
 pub use scenario::{Expect, ExpectedState, Scenario, Step};
+pub use shape::{Gpus, Shape};
 pub use site::{NodeOrigin, SiteModel, SiteNote, SiteReport, Treatment};
 pub use spelling::ParseError;
 pub use target::{Reply, Target, TargetError};

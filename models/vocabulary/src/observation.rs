@@ -131,6 +131,9 @@ pub struct JobView {
     /// For a running job, when its limit runs out; for one that is over, when its run ended.
     #[serde(skip_serializing_if = "is_default")]
     pub end: Option<Seconds>,
+    /// When a running job was preempted, if it is now in its grace time. `end` is then the end of that, if sooner.
+    #[serde(skip_serializing_if = "is_default")]
+    pub preempted: Option<Seconds>,
     /// The nodes that the plan keeps for a waiting job.
     #[serde(skip_serializing_if = "is_default")]
     pub planned: Hostlist,
@@ -156,6 +159,12 @@ pub struct JobView {
 pub struct Share {
     pub nodes: Hostlist,
     pub each: Resources,
+    /// Which CPUs and GPUs those are, as a node group numbers them. A target with the feature `cores` shows them on
+    /// nodes with several sockets or threads.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cpu_ids: Vec<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub gpu_ids: Vec<u32>,
 }
 
 words! {
@@ -236,11 +245,12 @@ pub struct LicenseView {
 
 /// The counters and limits of one scope. A job counts under its account, under its QOS, and under its
 /// partition's QOS if that is another. A measure that the scheduler does not show is left out.
+/// An account's own scope also counts the jobs of the accounts below it.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct UsageView {
     pub scope: Scope,
-    #[serde(with = "Wide::<BTreeMap<Measure, u64>>")]
+    #[serde(with = "Wide::<Limits>")]
     pub used: BTreeMap<Measure, u64>,
     #[serde(with = "Wide::<Limits>")]
     pub limits: Limits,

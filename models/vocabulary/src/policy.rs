@@ -1,5 +1,6 @@
 //! Partitions, accounts, QOS and the limits that they set.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use schemars::JsonSchema;
@@ -7,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::spelling::{is_default, list, words};
 use super::units::time_limit;
-use super::{Hostlist, Name, Seconds, Wide};
+use super::{Bytes, Hostlist, Limits, Measure, Name, Seconds, Wide};
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -30,6 +31,39 @@ pub struct Partition {
     /// A QOS whose limits and counters cover every job of the partition.
     #[serde(default, skip_serializing_if = "is_default")]
     pub qos: Option<Name>,
+    /// On each node, for a job that asks for no memory.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub default_memory: Option<Bytes>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub default_memory_per_cpu: Option<Bytes>,
+    /// The most that a job may ask for on a node.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub max_memory: Option<Bytes>,
+    /// A job that asks for more may be given more CPUs to make up for it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub max_memory_per_cpu: Option<Bytes>,
+    /// With the accounts below them. Left out: all.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "list")]
+    pub allow_accounts: Vec<Name>,
+    /// Left out: all.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "list")]
+    pub allow_qos: Vec<Name>,
+    /// How long a job of it runs on after a higher partition has preempted it, to requeue or cancel it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub grace_time: Option<Seconds>,
+    /// What one of each resource costs; of memory, a gibibyte. Left out: one for each CPU.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub billing: BTreeMap<Measure, f64>,
+}
+
+impl Partition {
+    pub fn has_memory_rules(&self) -> bool {
+        self.default_memory
+            .or(self.default_memory_per_cpu)
+            .or(self.max_memory)
+            .or(self.max_memory_per_cpu)
+            .is_some()
+    }
 }
 
 words! {
@@ -91,6 +125,9 @@ impl PriorityWeights {
 #[serde(deny_unknown_fields)]
 pub struct Account {
     pub name: Name,
+    /// An account declared earlier. Its `group` limits cover this one, which inherits its other limits.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub parent: Option<Name>,
     /// Left out: every user.
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "list")]
     pub users: Vec<Name>,
@@ -101,6 +138,9 @@ pub struct Account {
     pub group: Limits,
     #[serde(default, skip_serializing_if = "is_default", with = "Wide::<Limits>")]
     pub per_user: Limits,
+    /// On resources only.
+    #[serde(default, skip_serializing_if = "is_default", with = "Wide::<Limits>")]
+    pub per_job: Limits,
 }
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
@@ -120,6 +160,12 @@ pub struct Qos {
     pub per_user: Limits,
     #[serde(default, skip_serializing_if = "is_default", with = "Wide::<Limits>")]
     pub per_account: Limits,
+    /// On resources only.
+    #[serde(default, skip_serializing_if = "is_default", with = "Wide::<Limits>")]
+    pub per_job: Limits,
+    /// How long a job of it runs on after another QOS has preempted it, to requeue or cancel it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub grace_time: Option<Seconds>,
 }
 
 impl Qos {
@@ -129,28 +175,8 @@ impl Qos {
     }
 }
 
-words! {
-    /// A quantity that is counted, and can be limited, for a [`Scope`].
-    Measure, "a limit" {
-        /// Jobs that run or are suspended.
-        Jobs = "jobs",
-        /// Jobs that wait, run or are suspended. A submission past the limit is refused.
-        Submitted = "submitted",
-        /// Waiting jobs whose priority grows with age.
-        Accruing = "accruing",
-        /// CPUs given to jobs that run or are suspended.
-        Cpus = "cpus",
-        /// Over running jobs: CPUs times the minutes left to the limit, times the usage factor.
-        RunMinutes = "run-minutes",
-    }
-}
-
-/// As in Slurm, a limit of the partition's QOS overrides the job's QOS's limit on the same measure,
-/// which overrides the account's.
-pub type Limits = std::collections::BTreeMap<Measure, u64>;
-
 /// The jobs that one set of limits and counters covers: a QOS, one user or account in a QOS, an
-/// account, or one user in an account.
+/// account with those below it, or one user in an account.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Serialize, Deserialize, JsonSchema,
 )]
@@ -188,6 +214,8 @@ pub struct LimitUpdate {
     /// For a QOS only.
     #[serde(skip_serializing_if = "is_default", with = "Wide::<Limits>")]
     pub per_account: Limits,
+    #[serde(skip_serializing_if = "is_default", with = "Wide::<Limits>")]
+    pub per_job: Limits,
     /// Options of the target's own table, which the judge does not understand.
     #[serde(skip_serializing_if = "is_default")]
     pub slurm: Vec<String>,

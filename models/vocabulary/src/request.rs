@@ -5,13 +5,13 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::spelling::{ParseError, is_default, list, spelled, words};
 use super::units::time_limit;
 use super::{
-    Array, BlockTerms, BufferRequest, Bytes, Connection, Counts, Geometry, Hostlist, Name, Pace, Resources,
-    Seconds, Wide,
+    Array, BlockTerms, BufferRequest, Bytes, Connection, Constraint, Counts, Geometry, Gpus, Hostlist, Name,
+    Pace, Resources, Seconds, Shape, Wide,
 };
 
 /// A submission, as a scenario writes it. A target fills in its defaults, and shows the result as `Terms`.
@@ -37,6 +37,36 @@ pub struct Request {
     pub memory: Option<Bytes>,
     #[serde(default, skip_serializing_if = "is_default", with = "Wide::<Counts>")]
     pub gres: Counts,
+    /// Over all its nodes, each of which gets at least one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tasks: Option<u32>,
+    /// With `tasks`, the most on a node; without, the number on each.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tasks_per_node: Option<u32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cpus_per_task: Option<u32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub memory_per_cpu: Option<Bytes>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub memory_per_gpu: Option<Bytes>,
+    /// Over all its nodes, each of which gets at least one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub gpus: Option<Gpus>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub gpus_per_node: Option<Gpus>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub gpus_per_task: Option<Gpus>,
+    /// Its CPUs are on the sockets to which its GPUs are bound.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub enforce_binding: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub constraint: Option<Constraint>,
+    /// The most leaf switches over its nodes, until it has waited for `switch_wait`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub switches: Option<u32>,
+    /// Left out: [`Shape::DEFAULT_SWITCH_WAIT`].
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub switch_wait: Option<Seconds>,
     #[serde(default, skip_serializing_if = "is_default", with = "Wide::<Counts>")]
     pub licenses: Counts,
     /// Shares its nodes with no running job, and gets all their CPUs.
@@ -65,8 +95,15 @@ pub struct Request {
     pub user: Option<Name>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub account: Option<Name>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub qos: Option<Name>,
+    /// With several, the job runs in one of them.
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "list",
+        serialize_with = "one_or_list"
+    )]
+    #[schemars(with = "OneOrList")]
+    pub qos: Vec<Name>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub reservation: Option<Name>,
     /// All must be met. A job with one that can never be met stays pending.
@@ -90,6 +127,19 @@ pub struct Request {
     /// Options of the target's own table, which the judge does not understand.
     #[serde(default, skip_serializing_if = "is_default")]
     pub slurm: Vec<String>,
+}
+
+/// One name, or a list of several.
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+enum OneOrList<'a> {
+    One(Name),
+    List(&'a [Name]),
+}
+
+/// A target that takes one QOS only is never sent a list.
+fn one_or_list<S: Serializer>(names: &[Name], serializer: S) -> Result<S::Ok, S::Error> {
+    if let [only] = names { OneOrList::One(*only) } else { OneOrList::List(names) }.serialize(serializer)
 }
 
 impl Request {
@@ -128,6 +178,10 @@ pub struct Terms {
     pub block: Option<Arc<BlockTerms>>,
     /// Asked for on each node, which may be less than the job was given.
     pub each: Resources,
+    /// Of a job that was submitted with one. Of such a job `nodes`, and the CPUs and memory of `each`, are not read,
+    /// nor are the fields of the shape that it left out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub shape: Option<Arc<Shape>>,
     #[serde(skip_serializing_if = "is_default", with = "Wide::<Counts>")]
     pub licenses: Counts,
     #[serde(skip_serializing_if = "is_default")]
@@ -149,6 +203,9 @@ pub struct Terms {
     pub account: Option<Name>,
     #[serde(skip_serializing_if = "is_default")]
     pub qos: Option<Name>,
+    /// All those of a waiting job that has several. Its `qos` is any one of them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub several_qos: Vec<Name>,
     #[serde(skip_serializing_if = "is_default")]
     pub reservation: Option<Name>,
 }
@@ -237,7 +294,7 @@ words! {
     }
 }
 
-/// Spelled `afterok:a`. The other job is a plain job or one task of an array.
+/// Spelled `afterok:a`. The other job is a plain job, one task of an array or a whole array.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Dependency {
     pub after: After,

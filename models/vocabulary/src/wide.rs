@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::Name;
 use super::spelling::{ParseError, Scalar};
 
 /// Written as a number up to [`Count::MAX_NUMBER`] and as decimal text above it. Either form is read.
@@ -86,8 +87,8 @@ impl<T: Counted> Counted for Option<T> {
     }
 }
 
-impl<K: Copy + Ord + Serialize + for<'de> Deserialize<'de> + JsonSchema> Counted for BTreeMap<K, u64> {
-    type Twin = BTreeMap<K, Count>;
+impl Counted for BTreeMap<Name, u64> {
+    type Twin = BTreeMap<Name, Count>;
 
     fn to_twin(&self) -> Self::Twin {
         self.iter().map(|(key, count)| (*key, Count(*count))).collect()
