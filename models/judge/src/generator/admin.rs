@@ -83,7 +83,7 @@ impl Draw<'_> {
             update.account = Some(self.account()?)
         }
         match self.choices.between(0, if of_qos { 2 } else { 1 }) {
-            0 => update.group = limits(self.choices, Measure::ALL),
+            0 => update.group = limits(self.choices, &Measure::BASIC),
             1 => update.per_user = limits(self.choices, MEMBER_MEASURES),
             _ => update.per_account = limits(self.choices, MEMBER_MEASURES),
         }

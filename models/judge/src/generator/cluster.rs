@@ -110,8 +110,8 @@ pub(super) fn limits(choices: &mut Choices, measures: &[Measure]) -> Limits {
         let limit = match measure {
             Measure::Jobs | Measure::Accruing => choices.between(1, 3),
             Measure::Submitted => choices.between(1, 6),
-            Measure::Cpus => choices.one_of([1, 2, 4, 6, 8, 16]),
             Measure::RunMinutes => choices.one_of([60, 200, 500, 1000]),
+            _ => choices.one_of([1, 2, 4, 6, 8, 16]),
         };
         limits.insert(measure, limit);
     }
@@ -133,8 +133,9 @@ fn add_accounts(choices: &mut Choices, swarm: &Swarm, cluster: &mut Cluster) {
             name,
             users: if everyone { Vec::new() } else { choices.some_of(&cluster.users, 2) },
             shares: choices.maybe(30, |choices| choices.one_of([1, 10, 100])),
-            group: some_limits(choices, Measure::ALL),
+            group: some_limits(choices, &Measure::BASIC),
             per_user: some_limits(choices, MEMBER_MEASURES),
+            ..Account::default()
         });
     }
     for name in numbered("q", choices.between(swarm.has(Feature::Preemption).into(), 2)) {
@@ -143,9 +144,10 @@ fn add_accounts(choices: &mut Choices, swarm: &Swarm, cluster: &mut Cluster) {
             priority: choices.one_of([0, 1, 5, 10]),
             usage_factor: choices.maybe(25, |choices| choices.one_of([0.5, 2.0])),
             preempts: Vec::new(),
-            group: some_limits(choices, Measure::ALL),
+            group: some_limits(choices, &Measure::BASIC),
             per_user: some_limits(choices, MEMBER_MEASURES),
             per_account: some_limits(choices, MEMBER_MEASURES),
+            ..Qos::default()
         });
     }
     if swarm.has(Feature::Multifactor) {
@@ -168,6 +170,7 @@ fn add_partitions(choices: &mut Choices, swarm: &Swarm, cluster: &mut Cluster) {
             exclusive: choices.percent(15),
             state: PartitionState::Up,
             qos: choices.maybe(35, |choices| choices.pick(&qos)).flatten(),
+            ..Partition::default()
         });
     }
 }

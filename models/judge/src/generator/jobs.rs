@@ -167,7 +167,7 @@ impl<'a> Draw<'a> {
         request.partition = self.sometimes(Feature::Partitions, 70, Draw::partitions).unwrap_or_default();
         request.user = self.choices.pick(&world.cluster.users).filter(|&user| user != world.cluster.users[0]);
         request.account = self.sometimes(Feature::Accounts, 40, Draw::account).flatten();
-        request.qos = self.sometimes(Feature::Accounts, 60, Draw::qos).flatten();
+        request.qos = self.sometimes(Feature::Accounts, 60, Draw::qos).flatten().into_iter().collect();
         let reservations: Vec<&ReservationView> = world.reservations().collect();
         if let Some(view) = self.choices.pick(&reservations).filter(|_| self.choices.percent(40)) {
             request.reservation = Some(view.reservation);

@@ -196,7 +196,7 @@ fn check_scopes(scene: &Scene, verdicts: &mut Verdicts) {
 /// The measures that the target has shown for any scope. `submitted` is first, as it covers every job.
 fn counted_measures(world: &World) -> Vec<Measure> {
     let is_shown = |measure: &Measure| world.usage.values().any(|view| view.used.contains_key(measure));
-    let mut measures: Vec<Measure> = Measure::ALL.iter().copied().filter(is_shown).collect();
+    let mut measures: Vec<Measure> = Measure::BASIC.iter().copied().filter(is_shown).collect();
     measures.sort_by_key(|&measure| measure != Measure::Submitted);
     measures
 }

@@ -39,7 +39,7 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
         }
     }
     if !scene.change.scopes.is_empty() {
-        Measure::ALL.iter().for_each(|&measure| check_usage(scene, measure, verdicts));
+        Measure::BASIC.iter().for_each(|&measure| check_usage(scene, measure, verdicts));
     }
 }
 
@@ -108,8 +108,8 @@ fn exemption(scene: &Scene, job: &Job, scope: Scope, measure: Measure) -> Option
         Measure::Submitted => (job.request.partition.len() > 1, false),
         Measure::Accruing => (terms.partitions.len() > 1, false),
         Measure::Jobs => (false, false),
-        Measure::Cpus => (false, job.overridden.size),
         Measure::RunMinutes => (false, job.overridden.size || job.overridden.time),
+        _ => (false, job.overridden.size),
     };
     let is_overridden =
         scene.accepted().any(|action| matches!(action, Action::SetLimits(_) | Action::Update(_)));
@@ -169,7 +169,7 @@ fn within_limit(job: &Job, scope: Scope, measure: Measure, (used, limit): (u128,
     let name = job.name();
     require!(
         used <= limit.into(),
-        Symptom::TooMany(measure),
+        Symptom::TooMany(measure.into()),
         "{scope} has at most {limit} {measure}",
         "{used}, with {name}"
     );

@@ -76,7 +76,7 @@ pub(super) fn check(scene: &Scene, first: bool, verdicts: &mut Verdicts) {
             |measure: &&Measure| view.used.contains_key(measure) || view.limits.contains_key(measure);
         if !limits.is_empty() || !view.limits.is_empty() {
             read(Subject::Scope(view.scope), &|reading| {
-                for measure in Measure::ALL.iter().filter(is_shown) {
+                for measure in Measure::BASIC.iter().filter(is_shown) {
                     match (limits.get(measure), view.limits.get(measure)) {
                         (Some(&written), Some(&shown)) => reading.count(Field::Limit, written, shown),
                         (written, shown) => reading.same(Field::Limit, (measure, written), (measure, shown)),

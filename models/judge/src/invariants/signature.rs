@@ -151,7 +151,7 @@ impl Scene<'_> {
                     .map(String::from),
             );
             let scopes = world.scopes(job.terms());
-            for &measure in Measure::ALL {
+            for &measure in &Measure::BASIC {
                 let limits = scopes.iter().filter_map(|&scope| world.limit(scope, measure)).count();
                 context.extend((limits > 0).then(|| format!("a limit on {measure}")));
                 context.extend((limits > 1).then(|| format!("several limits on {measure}")));

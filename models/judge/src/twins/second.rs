@@ -76,7 +76,7 @@ fn merged(request: &Request, update: &JobUpdate, offers: &[Offer]) -> Option<Req
         begin: begin.or(request.begin),
         partition: if partition.is_empty() { request.partition } else { partition },
         account: account.or(request.account),
-        qos: qos.or(request.qos),
+        qos: qos.map_or(request.qos, |qos| vec![qos]),
         ..request
     })
 }

@@ -11,7 +11,7 @@ use schedcheck_models::{
 #[derive(Default)]
 pub(crate) struct Holdings {
     licenses: NameMap<LicensesHeld>,
-    scopes: BTreeMap<Scope, [Bounds; Measure::ALL.len()]>,
+    scopes: BTreeMap<Scope, [Bounds; Measure::BASIC.len()]>,
     running_tasks: NameMap<TaskCounts>,
     burning: BTreeMap<Scope, Burning>,
 }
@@ -54,7 +54,7 @@ impl Holdings {
     }
 
     pub fn usage(&self, scope: Scope, measure: Measure) -> Bounds {
-        self.scopes.get(&scope).map(|measures| measures[measure as usize]).unwrap_or_default()
+        self.scopes.get(&scope).zip(measure.basic()).map(|(sums, place)| sums[place]).unwrap_or_default()
     }
 
     pub fn tasks(&self, array: Name) -> TaskCounts {
@@ -103,7 +103,7 @@ impl World {
         Some(Burning { weight, weighted_ends: weight * u128::from(end.0) })
     }
 
-    fn measures(&self, view: &JobView) -> [Bounds; Measure::ALL.len()] {
+    fn measures(&self, view: &JobView) -> [Bounds; Measure::BASIC.len()] {
         let between = |least: u128, most: u128| Bounds { least, plain: least, most };
         let exactly = |count: u128| between(count, count);
         let active = view.state.is_active();
@@ -115,7 +115,7 @@ impl World {
                 between(u128::from(view.terms.nodes) * u128::from(view.terms.each.cpus), 1 << 96)
             }
         };
-        std::array::from_fn(|index| match Measure::ALL[index] {
+        std::array::from_fn(|index| match Measure::BASIC[index] {
             Measure::Jobs => exactly(active.into()),
             // A completing job counts if it will wait again, which its view does not tell.
             Measure::Submitted => {
@@ -128,6 +128,7 @@ impl World {
             Measure::Cpus => cpus,
             // A scheduler may count the minutes down as seldom as it likes.
             Measure::RunMinutes => between(0, self.full_run_minutes(&view.terms, cpus.most)),
+            _ => Bounds::default(),
         })
     }
 
@@ -170,7 +171,7 @@ impl World {
                     && scope.qos != view.terms.qos
                     && self.allows(ResourceExcuse::PartitionQosSkipsAccrual)
                 {
-                    amounts[Measure::Accruing as usize].least = 0;
+                    Measure::Accruing.basic().into_iter().for_each(|place| amounts[place].least = 0);
                 }
                 for (sum, amount) in self.holdings.scopes.entry(scope).or_default().iter_mut().zip(amounts) {
                     apply(&mut sum.least, amount.least);

@@ -81,6 +81,8 @@ impl World {
             qos: cluster.has_accounts().then(|| "normal".into()),
             account: None,
             block: None,
+            shape: None,
+            several_qos: Vec::new(),
             partitions: match &request.partition[..] {
                 [] => cluster.partitions.iter().take(1).map(|first| first.name).collect(),
                 named => named.to_vec(),
@@ -98,7 +100,7 @@ impl World {
         set(&mut terms.each.memory, &request.memory);
         set(&mut terms.limit, &request.limit);
         set(&mut terms.user, &request.user);
-        set(&mut terms.qos, &request.qos.map(Some));
+        set(&mut terms.qos, &request.qos.first().copied().map(Some));
         let mut of_user = cluster.accounts.iter().filter(|account| account.users.contains(&terms.user));
         terms.account = request.account.or_else(|| Some(of_user.next()?.name));
         if cluster.bluegene.is_some() {
@@ -134,7 +136,8 @@ impl World {
                 set(&mut own.state, state);
             }
             Action::SetLimits(update) => {
-                let LimitUpdate { qos, account, group, per_user, per_account, slurm: _ } = &**update;
+                let LimitUpdate { qos, account, group, per_user, per_account, per_job: _, slurm: _ } =
+                    &**update;
                 let of_qos = cluster.qos.iter_mut().filter(|own| *qos == Some(own.name)).flat_map(|own| {
                     [
                         (&mut own.group, group),

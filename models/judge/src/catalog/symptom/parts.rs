@@ -43,6 +43,8 @@ parts! {
         Submitted = "submitted",
         Accruing = "accruing",
         RunMinutes = "run-minutes",
+        Nodes = "nodes",
+        Billing = "billing",
     }
 }
 
@@ -215,6 +217,11 @@ impl From<Measure> for Counter {
             Measure::Accruing => Counter::Accruing,
             Measure::Cpus => Counter::Cpus,
             Measure::RunMinutes => Counter::RunMinutes,
+            Measure::Nodes => Counter::Nodes,
+            Measure::Memory => Counter::Memory,
+            Measure::Billing => Counter::Billing,
+            Measure::Gres(_) => Counter::Gres,
+            Measure::License(_) => Counter::Licenses,
         }
     }
 }

@@ -3,7 +3,7 @@
 //! A symptom is ranked by the worst that it usually means. One of no invariant is that of a failed `expect`.
 
 use schedcheck_models::Severity::{Books, Display, Policy, Work};
-use schedcheck_models::{After, Column, JobState, Measure, NodeState, Severity, Stage, StageEnd, Verb};
+use schedcheck_models::{After, Column, JobState, NodeState, Severity, Stage, StageEnd, Verb};
 
 use super::parts::{
     BlockUse, BufferKind, Counter, Expectation, Field, Flaw, Loss, SpaceOf, Thing, Untimely, Way, Wish,
@@ -181,7 +181,7 @@ symptoms! {
         SharesDisagree = "job shares disagree with names", Policy;
     }
     [UsageLimit] {
-        TooMany(measure: Measure) = "too many {measure}", Policy;
+        TooMany(measure: Counter) = "too many {measure}", Policy;
     }
     [PartitionLimit] {
         AcceptedByADrainedPartition = "accepted by a drained partition", Policy;

@@ -96,7 +96,7 @@ impl Draw<'_> {
             12 if self.swarm.has(Feature::Accounts) => match self.choices.between(0, 2) {
                 0 => request.user = unknown,
                 1 => request.account = unknown,
-                _ => request.qos = unknown,
+                _ => request.qos = unknown.into_iter().collect(),
             },
             13 if self.swarm.has(Feature::Reservations) => {
                 request.reservation = Some(self.absent_reservation())
@@ -196,8 +196,8 @@ impl Draw<'_> {
         match (self.choices.between(0, 6), update.qos.is_some()) {
             (0, true) => update.qos = Some(Name::undefined()),
             (0, false) => update.account = Some(Name::undefined()),
-            (1 | 2, _) => update.group = limits(self.choices, Measure::ALL),
-            (_, false) => update.per_user = limits(self.choices, Measure::ALL),
+            (1 | 2, _) => update.group = limits(self.choices, &Measure::BASIC),
+            (_, false) => update.per_user = limits(self.choices, &Measure::BASIC),
             (3 | 4, true) => update.per_user = limits_in_qos(self.choices, self.swarm),
             (_, true) => update.per_account = limits_in_qos(self.choices, self.swarm),
         }

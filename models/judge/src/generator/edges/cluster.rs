@@ -22,10 +22,10 @@ pub(in crate::generator) fn push_cluster(choices: &mut Choices, swarm: &Swarm, c
             5 => any(choices, &mut cluster.partitions)?.state = choices.pick(PartitionState::ALL)?,
             6 => any(choices, &mut cluster.partitions)?.max_time = Some(length(choices, swarm)),
             7 => any(choices, &mut cluster.accounts)?.shares = Some(small as u32),
-            8 => any(choices, &mut cluster.accounts)?.group = limits(choices, Measure::ALL),
-            9 => any(choices, &mut cluster.accounts)?.per_user = limits(choices, Measure::ALL),
+            8 => any(choices, &mut cluster.accounts)?.group = limits(choices, &Measure::BASIC),
+            9 => any(choices, &mut cluster.accounts)?.per_user = limits(choices, &Measure::BASIC),
             10 => any(choices, &mut cluster.qos)?.usage_factor = Some(small as f64),
-            11 => any(choices, &mut cluster.qos)?.group = limits(choices, Measure::ALL),
+            11 => any(choices, &mut cluster.qos)?.group = limits(choices, &Measure::BASIC),
             12 => any(choices, &mut cluster.qos)?.per_user = limits_in_qos(choices, swarm),
             13 => any(choices, &mut cluster.qos)?.per_account = limits_in_qos(choices, swarm),
             14 => {

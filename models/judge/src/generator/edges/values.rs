@@ -39,7 +39,7 @@ pub(super) fn limits(choices: &mut Choices, measures: &[Measure]) -> Limits {
 
 /// Few schedulers limit the run minutes of one user or account in a QOS.
 pub(super) fn limits_in_qos(choices: &mut Choices, swarm: &Swarm) -> Limits {
-    let measures = if swarm.has(Feature::AnyValue) { Measure::ALL } else { MEMBER_MEASURES };
+    let measures = if swarm.has(Feature::AnyValue) { &Measure::BASIC } else { MEMBER_MEASURES };
     limits(choices, measures)
 }
 

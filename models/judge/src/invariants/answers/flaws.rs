@@ -74,12 +74,12 @@ fn licenses<'a>(world: &World, names: impl Iterator<Item = &'a Name>) -> Checked
 }
 
 /// A cluster without accounts checks none.
-fn association(world: &World, user: Name, account: Option<Name>, qos: Option<Name>) -> Checked {
+fn association(world: &World, user: Name, account: Option<Name>, qos: &[Name]) -> Checked {
     let cluster = &world.cluster;
-    if account.or(qos).is_none() || !cluster.has_accounts() {
+    if account.is_none() && qos.is_empty() || !cluster.has_accounts() {
         return Ok(());
     }
-    each(qos, Flaw::UnknownQos, |name| cluster.find_qos(name).is_some())?;
+    each(qos.iter().copied(), Flaw::UnknownQos, |name| cluster.find_qos(name).is_some())?;
     each(account, Flaw::UnknownAccount, |name| cluster.find_account(name).is_some())?;
     each(account, Flaw::ForeignAccount, |name| {
         cluster.find_account(name).is_some_and(|own| own.users.contains(&user))
@@ -90,7 +90,7 @@ fn of_request(world: &World, request: &Request) -> Checked {
     let user = request.user.or(world.cluster.users.first().copied()).unwrap_or_default();
     partitions(world, &request.partition)?;
     licenses(world, request.licenses.keys())?;
-    association(world, user, request.account, request.qos)?;
+    association(world, user, request.account, &request.qos)?;
     each(request.reservation, Flaw::UnknownReservation, |name| world.reservation(name).is_some())?;
     each(request.reservation, Flaw::ForeignReservation, |name| {
         world.reservation(name).is_some_and(|view| view.users.contains(&user))
@@ -110,5 +110,5 @@ fn of_update(world: &World, update: &JobUpdate) -> Checked {
         takes_jobs,
     )?;
     licenses(world, update.licenses.iter().flat_map(|counts| counts.keys()))?;
-    association(world, job.terms().user, update.account, update.qos)
+    association(world, job.terms().user, update.account, update.qos.as_slice())
 }
