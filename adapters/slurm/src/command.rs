@@ -140,7 +140,7 @@ impl Translator<'_> {
             .set_some("--begin", request.begin.map(spelling::instant))
             .set_some("--deadline", request.deadline.map(spelling::instant))
             .set_some("--account", self.word(request.account))
-            .set_some("--qos", self.word(request.qos))
+            .set_unless_empty("--qos", self.names.list(&request.qos))
             .set_some("--reservation", self.word(request.reservation))
             .set_some("--array", request.array)
             .word_some(request.exclusive.then_some("--exclusive"))

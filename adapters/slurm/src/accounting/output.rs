@@ -69,6 +69,7 @@ pub fn records(output: &str, names: &Names) -> Read<Vec<JobRecord>> {
             end: time(end)?,
             nodes: if nodes == "None assigned" { Hostlist::default() } else { parse(nodes)? },
             cpus: parse(cpus)?,
+            billing: None,
             account: names.original(account),
             user: names.original(user),
         })
@@ -86,7 +87,7 @@ pub fn rollups(periods: &[Period], output: &str, log: &str, names: &Names) -> Re
             (["Account", "Login", _] | [_, "", _], _) => {}
             (&[account, user, used], Some(rollup)) => {
                 let (account, user) = (names.original(account.trim()), names.original(user));
-                rollup.charges.push(Charge { account, user, used: parse(used)? });
+                rollup.charges.push(Charge { account, user, used: parse(used)?, billed: None });
             }
             (&[reported, allocated, down, planned_down, planned, idle, overcommitted], Some(rollup)) => {
                 (rollup.reported, rollup.allocated) = (parse(reported)?, parse(allocated)?);

@@ -102,8 +102,11 @@ impl<'a> Blocks<'a> {
         };
         let (midplanes, own_box) = place(list)?;
         let cpus = u64::from(count(record.text("NumCPUs")?)?) / midplanes.len().max(1) as u64;
-        view.shares =
-            vec![Share { nodes: midplanes.clone(), each: Resources { cpus, ..Resources::default() } }];
+        view.shares = vec![Share {
+            nodes: midplanes.clone(),
+            each: Resources { cpus, ..Resources::default() },
+            ..Share::default()
+        }];
 
         // A job's line has no wiring of its own, and a sub-block job's does not say where its block lies.
         let name = record.optional("Block_ID").filter(|&name| name != "unassigned").map(Name::new);

@@ -39,6 +39,7 @@ fn options(holder: Holder, limits: &Limits) -> Result<String, String> {
             (UserInQos | AccountInQos, RunMinutes) => {
                 return Err("Slurm does not limit the run minutes of one user or account in a QOS".into());
             }
+            _ => return Err(format!("Slurm is not told a limit on {measure}")),
         };
         Ok(format!(" {key}={limit}"))
     };

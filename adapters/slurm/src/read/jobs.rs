@@ -164,6 +164,7 @@ impl Reader<'_> {
         Ok(Share {
             nodes: section.hosts("Nodes")?,
             each: Resources { cpus, memory: section.mebibytes("Mem")?, gres },
+            ..Share::default()
         })
     }
 
@@ -179,6 +180,8 @@ impl Reader<'_> {
         Ok(Terms {
             nodes,
             block: None,
+            shape: None,
+            several_qos: Vec::new(),
             each: Resources {
                 cpus: record.parse("MinCPUsNode")?,
                 memory: record

@@ -96,7 +96,8 @@ pub fn lay_out(
     let group = |nodes: &[usize]| {
         let shape = &inventory.shapes[inventory.nodes[nodes[0]].shape];
         let (cpus, specialized, gres) = (shape.cpus, shape.specialized, gres::counts(&shape.gres));
-        let mut group = NodeGroup { names: list(nodes), cpus, specialized, memory: shape.memory, gres };
+        let mut group =
+            NodeGroup { cpus, specialized, memory: shape.memory, gres, ..NodeGroup::new(list(nodes)) };
         // Every job takes a little memory, which must not keep it off a site that counts none.
         if site.unused.contains(&Feature::Memory) {
             group.memory.0 = group.memory.0.max(Request::DEFAULT_MEMORY.0 * cpus);
