@@ -12,6 +12,8 @@ pub fn of(request: &Request, cluster: &Cluster) -> Terms {
     let mut terms = Terms {
         nodes: request.nodes.unwrap_or(request.nodelist.len().max(1) as u32),
         block: None,
+        shape: None,
+        several_qos: Vec::new(),
         each: Resources {
             cpus: request.cpus.unwrap_or(1),
             memory: request.memory.unwrap_or(Request::DEFAULT_MEMORY),
@@ -30,7 +32,7 @@ pub fn of(request: &Request, cluster: &Cluster) -> Terms {
         },
         user,
         account: request.account.or_else(|| Some(own_account()?.name)),
-        qos: request.qos.or_else(|| cluster.has_accounts().then(Qos::default_name)),
+        qos: request.qos.first().copied().or_else(|| cluster.has_accounts().then(Qos::default_name)),
         reservation: request.reservation,
     };
     if cluster.bluegene.is_some() {

@@ -42,7 +42,7 @@ impl Database {
             Some(Fault::UsageIn32Bits) => (figure as u32).into(),
             _ => full(figure),
         };
-        let charge = |((account, user), used)| Charge { account, user, used: shown(used) };
+        let charge = |((account, user), used)| Charge { account, user, used: shown(used), billed: None };
         Rollup {
             reported: full(usage.reported),
             allocated: full(usage.allocated),

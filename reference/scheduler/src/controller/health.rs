@@ -13,7 +13,7 @@ use crate::select::{NodeId, Nodes, Sign, Tenant};
 fn on_live_nodes(shares: &[Share], nodes: &Nodes) -> Vec<Share> {
     let live = |share: &Share| Share {
         nodes: nodes.names(nodes.known(&share.nodes).filter(|&node| !nodes[node].down)),
-        each: share.each.clone(),
+        ..share.clone()
     };
     shares.iter().map(live).filter(|share| !share.nodes.is_empty()).collect()
 }

@@ -65,13 +65,14 @@ impl Controller {
     /// Groups the nodes on which a job gets the same.
     fn shares(&self, names: &Hostlist, placement: &Placement) -> Vec<Share> {
         if let Some((_, only)) = placement.groups().next().filter(|(ids, _)| ids.len() == names.len()) {
-            return vec![Share { nodes: names.clone(), each: only.each.clone() }];
+            return vec![Share { nodes: names.clone(), each: only.each.clone(), ..Share::default() }];
         }
         let mut groups = BTreeMap::<&Resources, Vec<NodeId>>::new();
         placement.groups().for_each(|(ids, grant)| groups.entry(&grant.each).or_default().extend(ids));
         let share = |(each, ids): (&Resources, Vec<NodeId>)| Share {
             nodes: self.nodes.names_in_order(&ids),
             each: each.clone(),
+            ..Share::default()
         };
         groups.into_iter().map(share).collect()
     }

@@ -121,6 +121,7 @@ impl Controller {
             accruing: job.accruing_since.is_some(),
             start: run.map(|run| run.start).or(job.estimate.as_ref().map(|estimate| estimate.start)),
             end: run.filter(|_| job.state != JobState::Suspended).map(|run| run.end),
+            preempted: None,
             planned: job.estimate.as_ref().map(|estimate| estimate.nodes.clone()).unwrap_or_default(),
             nodes: on_nodes.map(|run| self.node_set(&run.nodes)).unwrap_or_default(),
             shares: on_nodes.map(|run| run.shares.clone()).unwrap_or_default(),

@@ -143,7 +143,8 @@ impl Controller {
     }
 
     pub(super) fn set_limits(&mut self, update: &LimitUpdate) -> Outcome {
-        let LimitUpdate { qos, account, ref group, ref per_user, ref per_account, slurm: _ } = *update;
+        let LimitUpdate { qos, account, ref group, ref per_user, ref per_account, per_job: _, slurm: _ } =
+            *update;
         require(qos.is_some() != account.is_some(), "name either a QOS or an account")?;
         require(qos.is_some() || per_account.is_empty(), "only a QOS has limits for each account")?;
         found(self.cluster.limits(Scope { qos, account, user: None }), "there is no such QOS or account")?;

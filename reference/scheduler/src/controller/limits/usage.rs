@@ -47,6 +47,7 @@ impl ScopeCounters {
             Measure::Cpus => self.cpus,
             Measure::RunMinutes if self.endless > 0 => u128::MAX,
             Measure::RunMinutes => self.weighted_ends.wrapping_sub(self.weight.wrapping_mul(now.0.into())),
+            _ => 0,
         }
     }
 }
@@ -123,7 +124,11 @@ impl Usage {
             let shown =
                 |&measure| Some((measure, u64::try_from(counters.used(measure, now) / unit(measure)).ok()?));
             let limits = cluster.limits(counters.scope).cloned().unwrap_or_default();
-            UsageView { scope: counters.scope, used: Measure::ALL.iter().filter_map(shown).collect(), limits }
+            UsageView {
+                scope: counters.scope,
+                used: Measure::BASIC.iter().filter_map(shown).collect(),
+                limits,
+            }
         };
         std::iter::from_fn(|| self.changed.pop_first()).map(view).collect()
     }
