@@ -119,11 +119,20 @@ impl Slurm {
     }
 }
 
+const NEED_DATABASE: [Feature; 8] = [
+    Feature::Accounts,
+    Feature::Multifactor,
+    Feature::Accounting,
+    Feature::SeveralQos,
+    Feature::PartitionAccess,
+    Feature::TresLimits,
+    Feature::AccountTree,
+    Feature::Billing,
+];
+
 fn declare(install: &Install) -> Capabilities {
     let is_bluegene = install.dialect.is_bluegene;
     let has_database = Database::find(install).is_ok();
-    let needs_database =
-        |feature| matches!(feature, Feature::Accounts | Feature::Multifactor | Feature::Accounting);
     let avoid = |&(verb, why): &(_, &str)| Avoid { verb, while_job: JobState::Completing, why: why.into() };
     Capabilities {
         name: "slurm".into(),
@@ -135,9 +144,9 @@ fn declare(install: &Install) -> Capabilities {
             .filter(|&feature| feature != Feature::BurstBuffer || install.buffer_plugin().is_ok())
             // It reads some values as others: see `command::misread`.
             .filter(|&feature| feature != Feature::AnyValue)
-            .filter(|feature| !install.dialect.lacks.contains(feature))
+            .filter(|feature| !install.dialect.lacks.concat().contains(feature))
             .filter(|&feature| feature != Feature::HealthCheck || install.dialect.health_check.is_some())
-            .filter(|&feature| has_database || !needs_database(feature))
+            .filter(|&feature| has_database || !NEED_DATABASE.contains(&feature))
             .collect(),
         deterministic: false,
         avoid: install.dialect.avoids.iter().map(avoid).collect(),

@@ -2,8 +2,11 @@
 //!
 //! Each row states how a release differs from 22.05 or from its neighbour on the way there.
 
+mod upgrades;
+
 use schedcheck_models::{Feature, ReservationFlag, Verb};
 
+pub use self::upgrades::check_upgrade;
 use crate::options::{Release, release};
 
 #[derive(Debug, Clone, Copy)]
@@ -13,7 +16,7 @@ pub struct Dialect {
     /// The build emulates a Blue Gene/Q.
     pub is_bluegene: bool,
     /// What the release cannot do, or the adapter cannot make it do.
-    pub lacks: &'static [Feature],
+    pub lacks: &'static [&'static [Feature]],
     /// Verbs that must not be played while a job is completing, each with the reason.
     pub avoids: &'static [(Verb, &'static str)],
     /// The judge's quirks that the release needs, by name.
@@ -36,6 +39,8 @@ pub struct Dialect {
     pub files: &'static [(&'static str, &'static str)],
     pub select_type: &'static str,
     pub buffer_type: &'static str,
+    /// A partition's `AllowAccounts` includes the accounts below those that it lists.
+    pub allows_accounts_below: bool,
 
     /// The controller's background loop sleeps between its rounds. Otherwise it waits for a deadline, and
     /// a sleep of that thread is part of other work, such as a reconfigure.
@@ -125,12 +130,27 @@ pub struct BufferDialect {
     pub shows_free_space: bool,
 }
 
+/// The adapter speaks of these only to releases with select/cons_tres.
+const RESOURCES: &[Feature] = &[
+    Feature::Cores,
+    Feature::Tasks,
+    Feature::Gpus,
+    Feature::GpuBinding,
+    Feature::Constraints,
+    Feature::Weights,
+    Feature::Switches,
+    Feature::ArrayDependencies,
+    Feature::SeveralQos,
+    Feature::PartitionMemory,
+    Feature::GraceTime,
+];
+
 const SPINS: &str = "a slurmd that reconfigures may spin at full CPU until its epilogs have ended";
 
 const V15_08: Dialect = Dialect {
     since: (15, 8),
     // It has no deadlines.
-    lacks: &[Feature::TimeWindows, Feature::SpecializedCores, Feature::Failover],
+    lacks: &[&[Feature::TimeWindows, Feature::SpecializedCores, Feature::Failover], RESOURCES],
     renames: &[
         ("--chdir", "--workdir"),
         ("CredType=cred", "CryptoType=crypto"),
@@ -157,7 +177,7 @@ const V15_08_BGQ: Dialect = Dialect {
 const V16_05: Dialect = Dialect {
     since: (16, 5),
     quirks: &[OF_JOBS, OF_OLD_UPDATES, OF_FEATURES, OF_CRAY],
-    lacks: &[Feature::SpecializedCores, Feature::Failover],
+    lacks: &[&[Feature::SpecializedCores, Feature::Failover], RESOURCES],
     database_flaw: Some(
         "it takes the EAGAIN that MariaDB's client library leaves in errno for a failed query",
     ),
@@ -202,7 +222,7 @@ const V20_11: Dialect = Dialect {
     shares_show_types: false,
     lacks_flags: &[ReservationFlag::Hourly],
     // A node does not show how many of its CPUs are left for jobs.
-    lacks: &[Feature::SpecializedCores],
+    lacks: &[&[Feature::SpecializedCores, Feature::SeveralQos]],
     renames: &[("CPUEfctv", "CPUTot")],
     files: &[],
     ..V22_05
@@ -212,7 +232,7 @@ const V22_05: Dialect = Dialect {
     since: (22, 5),
     is_bluegene: false,
     quirks: &[OF_JOBS, OF_FEATURES],
-    lacks: &[],
+    lacks: &[&[Feature::SeveralQos]],
     avoids: &[],
     plumbing: "SlurmctldHost=localhost(127.0.0.1)
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
@@ -240,6 +260,7 @@ SlurmdParameters=config_overrides
     health_check: None,
     select_type: "select/cons_tres",
     buffer_type: "burst_buffer/datawarp",
+    allows_accounts_below: false,
     // `Planned` would select planned down time.
     planned_column: "Reserved",
     loop_sleeps: true,
@@ -253,6 +274,7 @@ const V23_02: Dialect = Dialect {
     since: (23, 2),
     quirks: &[OF_JOBS, OF_FEATURES, UNRELIABLE_NODE_QUERY],
     job_resources: "AllocTRES",
+    allows_accounts_below: true,
     ..V22_05
 };
 
@@ -276,6 +298,7 @@ const V24_05: Dialect =
 
 const V24_11: Dialect = Dialect {
     since: (24, 11),
+    lacks: &[],
     avoids: &[(Verb::Reconfigure, SPINS), (Verb::RemovePartition, SPINS)],
     files: &[NO_CGROUPS],
     ..V24_05
@@ -285,29 +308,6 @@ const V26_05: Dialect = Dialect { since: (26, 5), exclusive: ("Exclusive", &["NO
 
 /// Oldest first.
 const TABLE: &[Dialect] = &[V15_08, V16_05, V20_11, V22_05, V23_02, V23_11, V24_05, V24_11, V26_05];
-
-/// From 23.11 on, a release comes every May and November.
-const IRREGULAR: [Release; 10] =
-    [(15, 8), (16, 5), (17, 2), (17, 11), (18, 8), (19, 5), (20, 2), (20, 11), (21, 8), (22, 5)];
-
-/// Slurm reads the state of the two releases before its own, and from 24.11 on of three.
-pub fn check_upgrade(from: &str, to: &str) -> Result<(), String> {
-    let [old, new] = [from, to].map(|version| release(version).unwrap_or_default());
-    let regular = (23..=new.0.min(99)).flat_map(|year| [(year, if year == 23 { 2 } else { 5 }), (year, 11)]);
-    let steps =
-        IRREGULAR.into_iter().chain(regular).filter(|&release| old < release && release <= new).count();
-    let reach = if new < (24, 11) { 2 } else { 3 };
-    if new < old {
-        Err(format!("Slurm {to} is older than {from}. Name the older release first"))
-    } else if steps > reach {
-        Err(format!(
-            "Slurm {to} reads the state of the {reach} releases before it, and {from} is {steps} behind. \
-             Upgrade by way of a release between them"
-        ))
-    } else {
-        Ok(())
-    }
-}
 
 impl Dialect {
     /// A release without a row is tried as the next older one that has one.
@@ -346,19 +346,6 @@ mod tests {
         let names =
             ["22.05.8", "23.11.10", "24.11.0-0rc1", "31.05.1"].map(|v| Dialect::of(v).unwrap().name());
         assert_eq!(names, ["22.05", "23.11", "24.11", "26.05"]);
-    }
-
-    #[test]
-    fn only_an_upgrade_that_slurm_supports_is_tried() {
-        let is_tried = |(from, to)| check_upgrade(from, to).is_ok();
-        assert_eq!(
-            [("20.11.4", "22.05.8"), ("24.11.5", "26.05.5"), ("22.05.2", "22.05.8")].map(is_tried),
-            [true; 3]
-        );
-        assert_eq!(
-            [("20.02.1", "22.05.8"), ("22.05.8", "24.11.5"), ("22.05.8", "20.11.4")].map(is_tried),
-            [false; 3]
-        );
     }
 
     #[test]

@@ -15,6 +15,7 @@ pub struct Clients<'a> {
     pub machine: &'a mut Machine,
     pub install: &'a Install,
     pub names: &'a Names,
+    pub has_billing: bool,
     pub now: Seconds,
 }
 
@@ -34,22 +35,41 @@ impl Clients<'_> {
         let events = self.run("sacctmgr", &["-i", "-n", "-P"], &script)?;
         let log = self.machine.read_log("slurmdbd")?;
 
+        let reports = self.reports(&audit.periods, &output::reports(self.install.dialect), &[])?;
+        let mut rollups = output::rollups(&audit.periods, &reports, &log, self.names)
+            .map_err(failed("read what sreport shows"))?;
+        if self.has_billing {
+            let (report, fields) = output::CHARGES;
+            let billed = self.reports(&audit.periods, &[(report, fields.into())], &["-T", "billing"])?;
+            output::add_billing(&mut rollups, &billed, self.names)
+                .map_err(failed("read what sreport bills"))?;
+        }
+        Ok(Books {
+            events: output::events(&events).map_err(failed("read what sacctmgr shows"))?,
+            rollups,
+            jobs: self.records(audit.since, &[])?,
+            found: audit.lookups.iter().map(|lookup| self.look_up(lookup)).collect::<Outcome<_>>()?,
+        })
+    }
+
+    /// Each of the reports, with its columns, for each period.
+    fn reports(
+        &mut self,
+        periods: &[Period],
+        reports: &[(&str, String)],
+        options: &[&str],
+    ) -> Outcome<String> {
         let mut script = String::new();
-        for period in &audit.periods {
-            for (report, fields) in output::reports(self.install.dialect) {
+        for period in periods {
+            for (report, fields) in reports {
                 let (start, end) = (instant(period.start), instant(period.end));
                 script += &format!("cluster {report} Start={start} End={end} format={fields}\n");
             }
         }
-        let reports =
-            if script.is_empty() { script } else { self.run("sreport", &["-P", "-t", "seconds"], &script)? };
-        Ok(Books {
-            events: output::events(&events).map_err(failed("read what sacctmgr shows"))?,
-            rollups: output::rollups(&audit.periods, &reports, &log, self.names)
-                .map_err(failed("read what sreport shows"))?,
-            jobs: self.records(audit.since, &[])?,
-            found: audit.lookups.iter().map(|lookup| self.look_up(lookup)).collect::<Outcome<_>>()?,
-        })
+        if script.is_empty() {
+            return Ok(script);
+        }
+        self.run("sreport", &[&["-P", "-t", "seconds"], options].concat(), &script)
     }
 
     /// Slurm leaves out what began in the second at which a query ends.
@@ -68,7 +88,8 @@ impl Clients<'_> {
     fn records(&mut self, since: Seconds, filter: &[&str]) -> Outcome<Vec<JobRecord>> {
         let (start, end) = self.times(since);
         let options = ["-a", "-n", "-P", "-X", "-D", "-S", &start, "-E", &end, "-o", output::JOB_FIELDS];
-        let printed = self.run("sacct", &[&options, filter].concat(), "")?;
+        let billing: &[&str] = if self.has_billing { &["-o", "AllocTRES", "--noconvert"] } else { &[] };
+        let printed = self.run("sacct", &[&options, billing, filter].concat(), "")?;
         output::records(&printed, self.names).map_err(failed("read what sacct shows"))
     }
 

@@ -10,6 +10,7 @@ use crate::read::{Read, job_state};
 use crate::spelling::EPOCH;
 
 pub const JOB_FIELDS: &str = "JobID,JobName,State,Start,End,NodeList,AllocCPUS,Account,User";
+pub const CHARGES: (&str, &str) = ("AccountUtilizationByUser", "Account,Login,Used");
 pub const EVENT_FIELDS: &str = "NodeName,Start,End";
 
 /// The two reports on a period, with their columns.
@@ -17,7 +18,7 @@ pub fn reports(dialect: &Dialect) -> [(&'static str, String); 2] {
     let planned = dialect.planned_column;
     [
         ("Utilization", format!("Reported,Allocated,Down,PlannedDown,{planned},Idle,Overcommitted")),
-        ("AccountUtilizationByUser", "Account,Login,Used".into()),
+        (CHARGES.0, CHARGES.1.into()),
     ]
 }
 
@@ -54,22 +55,26 @@ pub fn events(output: &str) -> Read<Vec<NodeEvent>> {
     rows(output).map(event).collect()
 }
 
-/// A record that stands for several tasks of an array, none of which has run, is left out.
+/// A record that stands for several tasks of an array, none of which has run, is left out. `AllocTRES` may follow
+/// the usual fields.
 pub fn records(output: &str, names: &Names) -> Read<Vec<JobRecord>> {
     let record = |row: Vec<&str>| {
-        let [id, name, state, start, end, nodes, cpus, account, user] = row[..] else {
+        let [id, name, state, start, end, nodes, cpus, account, user, ref resources @ ..] = row[..] else {
             return unreadable(&row);
         };
-        let name = names.original(name);
+        let (name, start) = (names.original(name), time(start)?);
+        // A billing of zero is left out of the list.
+        let billing =
+            |list: &&str| list.split(',').find_map(|own| own.strip_prefix("billing=")).map_or(Ok(0), parse);
         Ok(JobRecord {
             job: id.split_once('_').map_or(name, |(_, task)| Name::new(&format!("{name}_{task}"))),
             // A cancelled job's state goes on with `by` and a user.
             state: job_state(state.split(' ').next().unwrap_or_default())?,
-            start: time(start)?,
+            start,
             end: time(end)?,
             nodes: if nodes == "None assigned" { Hostlist::default() } else { parse(nodes)? },
             cpus: parse(cpus)?,
-            billing: None,
+            billing: resources.first().filter(|list| !list.is_empty()).map(billing).transpose()?,
             account: names.original(account),
             user: names.original(user),
         })
@@ -106,6 +111,28 @@ pub fn rollups(periods: &[Period], output: &str, log: &str, names: &Names) -> Re
         of_hour.for_each(|(_, rollup)| rollup.complaints.push(complaint.to_string()));
     }
     Ok(rollups)
+}
+
+/// `output` has the report of [`CHARGES`] on billing for each rollup, under a row of titles.
+pub fn add_billing(rollups: &mut [Rollup], output: &str, names: &Names) -> Read<()> {
+    let rows: Vec<_> = rows(output).collect();
+    let reports: Vec<_> = rows.split(|row| row[..2] == ["Account", "Login"]).skip(1).collect();
+    if reports.len() != rollups.len() {
+        return Err(format!("{} reports for {} periods in `{output}`", reports.len(), rollups.len()));
+    }
+    for (Rollup { charges, .. }, report) in rollups.iter_mut().zip(reports) {
+        charges.iter_mut().for_each(|charge| charge.billed = Some(0));
+        for row in report.iter().filter(|row| !row[1].is_empty()) {
+            let [account, user, billed] = row[..] else { return unreadable(row) };
+            let (account, user) = (names.original(account.trim()), names.original(user));
+            let billed = Some(parse(billed)?);
+            match charges.iter_mut().find(|charge| (charge.account, charge.user) == (account, user)) {
+                Some(charge) => charge.billed = billed,
+                None => charges.push(Charge { account, user, used: 0, billed }),
+            }
+        }
+    }
+    Ok(())
 }
 
 /// A line of slurmdbd's log that tells of too much time on the CPUs, which are resource 1.

@@ -1,4 +1,4 @@
-//! What an administrator's step changes in slurm.conf.
+//! What an administrator's step changes in slurm.conf, or in the limits.
 
 use schedcheck_models::{Action, Cluster, Hostlist, NameSet, PartitionUpdate};
 
@@ -22,6 +22,19 @@ pub fn after(action: &Action, cluster: &Cluster) -> Cluster {
             next.partitions.iter_mut().for_each(|line| line.nodes = line.nodes.as_ref().map(rest));
             next.nodes.iter_mut().for_each(|line| line.names = rest(&line.names));
             next.nodes.retain(|line| !line.names.is_empty());
+        }
+        Action::SetLimits(update) => {
+            for qos in next.qos.iter_mut().filter(|qos| Some(qos.name) == update.qos) {
+                qos.group.extend(&update.group);
+                qos.per_user.extend(&update.per_user);
+                qos.per_account.extend(&update.per_account);
+                qos.per_job.extend(&update.per_job);
+            }
+            for account in next.accounts.iter_mut().filter(|account| Some(account.name) == update.account) {
+                account.group.extend(&update.group);
+                account.per_user.extend(&update.per_user);
+                account.per_job.extend(&update.per_job);
+            }
         }
         _ => {}
     }

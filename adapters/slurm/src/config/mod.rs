@@ -2,21 +2,24 @@
 
 pub mod accounts;
 pub mod changes;
+mod limits;
 mod narrowing;
 mod nodes;
+mod outset;
 mod parameters;
+mod partitions;
 mod topology;
 
 use schedcheck_models::{
-    Backfill, Bytes, Cluster, Holds, Partition, Planned, PreemptBy, PreemptMode, Preemption, Promises,
-    Seconds, Select,
+    Backfill, Bytes, Cluster, Holds, Planned, PreemptBy, PreemptMode, Preemption, Promises, Seconds,
 };
 
-pub use self::nodes::Registry;
+pub use self::nodes::{Registry, hardware};
+pub use self::outset::{Outset, needs_tracking};
 use self::parameters::Parameters;
 use super::dialect::Dialect;
-use super::names::{Names, node_list};
-use super::{bluegene, scripts, spelling};
+use super::names::Names;
+use super::{bluegene, scripts};
 use crate::names::ADMIN;
 use schedcheck_sandbox::namespaces::{HOSTS, RUN};
 
@@ -35,6 +38,15 @@ pub struct Config {
     /// How many files must stand in for GPUs.
     pub devices: u64,
     pub promises: Promises,
+    pub bounds: Bounds,
+}
+
+/// What a job can ask for under the parameters.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    /// For a job or a task, and not only on each node.
+    pub places_gpus: bool,
+    pub switch_wait: Seconds,
 }
 
 impl Config {
@@ -56,7 +68,7 @@ impl Config {
         if cluster.pools.len() > dialect.buffers.most_pools {
             return Err(format!("Slurm {} gives buffers only from its first pool", dialect.name()));
         }
-        let parameters = Parameters::new(cluster, names, dialect)?;
+        let parameters = Parameters::new(cluster, &registry.outset, names, dialect)?;
         let mut nodes = nodes::declare(cluster, names, registry, dialect)?;
         let machine = dialect.is_bluegene.then(|| bluegene::config::files(cluster)).transpose()?;
         machine.iter().for_each(|files| nodes.slurm_conf.clone_from(&files.nodes));
@@ -66,17 +78,18 @@ impl Config {
             dialect.plumbing.replacen("SlurmctldHost=localhost(127.0.0.1)", &both, cluster.backup.into());
         let mut slurm_conf = format!("{}{hosts}{parameters}{}", plumbing(), nodes.slurm_conf);
         for (place, partition) in cluster.partitions.iter().enumerate() {
-            slurm_conf += &partition_line(cluster, partition, place == 0, names, dialect)?;
+            slurm_conf += &partitions::line(cluster, partition, place == 0, names, dialect)?;
         }
         let promises = promises(cluster, &parameters);
         Ok(Config {
             slurm_conf,
             gres_conf: nodes.gres_conf,
             bluegene_conf: machine.map(|files| files.bluegene_conf),
-            topology_conf: topology::file(cluster, &parameters),
+            topology_conf: topology::file(cluster, &parameters, names),
             other_files: dialect.files,
             devices: nodes.devices,
             promises,
+            bounds: parameters.bounds(),
         })
     }
 }
@@ -124,44 +137,6 @@ StorageUser=slurm
 StorageLoc=accounting
 "
     )
-}
-
-fn partition_line(
-    cluster: &Cluster,
-    partition: &Partition,
-    is_default: bool,
-    names: &Names,
-    dialect: &Dialect,
-) -> Result<String, String> {
-    if partition.tier > 65_533 {
-        return Err(format!("the tier of `{}` is above Slurm's highest, 65533", partition.name));
-    }
-    let nodes = partition.nodes.as_ref().map_or(Ok("ALL".into()), node_list)?;
-    let mut line = format!(
-        "PartitionName={} Nodes=\"{nodes}\" {}={} MaxTime={} State={}",
-        names.word(partition.name),
-        dialect.word("PriorityTier"),
-        partition.tier,
-        spelling::length(partition.max_time.unwrap_or(Seconds::UNLIMITED)),
-        spelling::partition_state(partition.state),
-    );
-    if is_default {
-        line += " Default=YES";
-    }
-    if let Some(qos) = partition.qos {
-        line += &format!(" QOS={}", names.word(qos));
-    }
-    let sharing = dialect.word("OverSubscribe");
-    if dialect.is_bluegene {
-        // The select plugin decides which jobs share a midplane.
-        line += &format!(" {sharing}=FORCE");
-    } else if partition.exclusive || cluster.select == Select::WholeNode {
-        line += &format!(" {sharing}=EXCLUSIVE");
-    } else if cluster.preempt == Some(TURNS) {
-        // Within one partition, a preemptor needs leave to use the CPUs of its suspended victim.
-        line += &format!(" {sharing}=FORCE:1");
-    }
-    Ok(line + "\n")
 }
 
 fn promises(cluster: &Cluster, parameters: &Parameters) -> Promises {

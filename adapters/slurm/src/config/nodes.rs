@@ -1,9 +1,11 @@
 //! Nodes and their GRES as lines of slurm.conf and gres.conf.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use schedcheck_models::{Cluster, Name, NameMap, NameSet, NodeGroup};
 
+use super::Outset;
 use crate::dialect::Dialect;
 use crate::names::{Names, node_list};
 use crate::spelling;
@@ -13,6 +15,7 @@ use schedcheck_sandbox::namespaces::RUN;
 const MOST_NODES: usize = 1024;
 const MOST_CPUS: u64 = 65_533;
 const MOST_GPUS: u64 = 1024;
+const MOST_WEIGHT: u32 = u32::MAX - 2;
 const FIRST_PORT: usize = 7000;
 
 /// What must outlast a change of the nodes.
@@ -23,9 +26,14 @@ pub struct Registry {
     gres_names: BTreeSet<&'static str>,
     /// The nodes that registered by themselves, and that slurm.conf does not declare.
     pub dynamic: NameSet,
+    pub outset: Outset,
 }
 
 impl Registry {
+    pub fn new(cluster: &Cluster) -> Registry {
+        Registry { outset: Outset::of(cluster), ..Registry::default() }
+    }
+
     pub fn has_node(&self, node: Name) -> bool {
         self.ports.contains_key(&node)
     }
@@ -75,25 +83,49 @@ pub fn declare(
     Ok(declared)
 }
 
+/// The words of a node's line that its daemon also reports.
+pub fn hardware(group: &NodeGroup) -> String {
+    let NodeGroup { cpus, sockets, threads, .. } = *group;
+    format!(
+        "CPUs={cpus} Sockets={sockets} CoresPerSocket={} ThreadsPerCore={threads} RealMemory={}",
+        cores_per_socket(group),
+        spelling::mebibytes(group.memory),
+    )
+}
+
+fn cores_per_socket(group: &NodeGroup) -> u64 {
+    group.cpus / (u64::from(group.sockets) * u64::from(group.threads)).max(1)
+}
+
 fn node_line(group: &NodeGroup, names: &Names, registry: &mut Registry) -> Result<String, String> {
-    let NodeGroup { cpus, specialized, .. } = *group;
+    let NodeGroup { cpus, specialized, sockets, threads, weight, .. } = *group;
     if cpus > MOST_CPUS || specialized >= cpus {
         return Err(format!(
             "a node of Slurm has at most {MOST_CPUS} CPUs, and at least one that is not specialized"
         ));
-    } else if group.memory.0 == 0 || !group.memory.0.is_multiple_of(1 << 20) {
-        return Err(format!("a node of Slurm has whole mebibytes of memory, not {}", group.memory));
+    } else if !cpus.is_multiple_of(u64::from(sockets) * u64::from(threads))
+        || !specialized.is_multiple_of(threads.into())
+    {
+        return Err("a node of Slurm has equal sockets of whole cores, and specializes whole cores".into());
+    } else if weight > MOST_WEIGHT {
+        return Err(format!("a node of Slurm has a weight of at most {MOST_WEIGHT}"));
     }
+    spelling::whole_mebibytes(group.memory, "a node")?;
     let ports: Vec<_> = group.names.iter().map(|&node| registry.port(node).to_string()).collect();
     // Without multiple-slurmd, nodes may not share a host name, and each must be given its address.
     let mut line = format!(
-        "NodeName={} NodeAddr={} Port=[{}] \
-         CPUs={cpus} Sockets=1 CoresPerSocket={cpus} ThreadsPerCore=1 RealMemory={}",
+        "NodeName={} NodeAddr={} Port=[{}] {}",
         node_list(&group.names)?,
         vec!["127.0.0.1"; ports.len()].join(","),
         ports.join(","),
-        spelling::mebibytes(group.memory),
+        hardware(group),
     );
+    if !group.features.is_empty() {
+        line += &format!(" Features={}", names.list(&group.features));
+    }
+    if weight != 1 {
+        line += &format!(" Weight={weight}");
+    }
     if specialized > 0 {
         line += &format!(" CpuSpecList={}-{}", cpus - specialized, cpus - 1);
     }
@@ -122,15 +154,35 @@ fn declare_gres(
             ));
         }
         let model = model.map(|model| format!(" Type={model}")).unwrap_or_default();
-        let amount = if name.as_str() == "gpu" && count > 0 {
+        let amounts = if name.as_str() == "gpu" && count > 0 {
             let first = gpus;
             gpus = gpus.saturating_add(count);
-            format!("File={RUN}/devices/gpu[{first}-{}]", gpus - 1)
+            devices(group, first..gpus)?
         } else {
-            format!("Count={count}{}", dialect.count_only)
+            vec![format!("Count={count}{}", dialect.count_only)]
         };
-        declared.gres_conf += &format!("NodeName={} Name={name}{model} {amount}\n", group.names);
+        for amount in amounts {
+            declared.gres_conf += &format!("NodeName={} Name={name}{model} {amount}\n", group.names);
+        }
     }
     declared.devices = declared.devices.max(gpus);
     if gpus > MOST_GPUS { Err(format!("a node of Slurm has at most {MOST_GPUS} GPUs")) } else { Ok(()) }
+}
+
+/// These GPUs of the group, with one entry for each run of them on a socket.
+fn devices(group: &NodeGroup, gpus: Range<u64>) -> Result<Vec<String>, String> {
+    let files = |first: u64, end: u64| format!("File={RUN}/devices/gpu[{first}-{}]", end - 1);
+    if group.gpu_sockets.is_empty() {
+        return Ok(vec![files(gpus.start, gpus.end)]);
+    }
+    let sockets = group.gpu_sockets.get(gpus.start as usize..gpus.end as usize);
+    let sockets = sockets.filter(|own| own.iter().all(|&socket| socket < group.sockets));
+    let sockets = sockets.ok_or("`gpu_sockets` must give each GPU one of the node's sockets")?;
+    let (cores, mut end) = (cores_per_socket(group), gpus.start);
+    let entry = |run: &[u32]| {
+        let (first, core) = (end, u64::from(run[0]) * cores);
+        end += run.len() as u64;
+        format!("{} Cores={core}-{}", files(first, end), core + cores - 1)
+    };
+    Ok(sockets.chunk_by(u32::eq).map(entry).collect())
 }

@@ -1,7 +1,7 @@
 //! Stops and starts slurmdbd, and keeps it up to date with the controller.
 
 use nix::sys::signal::Signal;
-use schedcheck_models::{Audit, Books, Reply, Seconds};
+use schedcheck_models::{Audit, Books, Feature, Reply, Seconds};
 
 use super::Live;
 use crate::accounting::Clients;
@@ -45,6 +45,8 @@ impl Live {
         // Showing an array marks its waiting tasks to be sent again.
         self.catch_up()?;
         let now = Seconds(self.machine.now().saturating_sub(EPOCH));
-        Clients { machine: &mut self.machine, install: &self.install, names: &self.names, now }.audit(audit)
+        let has_billing = self.registry.outset.uses(Feature::Billing);
+        Clients { machine: &mut self.machine, install: &self.install, names: &self.names, has_billing, now }
+            .audit(audit)
     }
 }

@@ -2,21 +2,21 @@
 
 use nix::sys::signal::Signal;
 use schedcheck_models::{
-    Action, Array, EndEpilog, Finish, JobState, LimitUpdate, Name, NodeState, Reply, Request, TargetError,
+    Action, Array, EndEpilog, Feature, Finish, JobState, Name, NodeState, Reply, Request, TargetError,
 };
 
 use super::Live;
 use crate::command::{CommandLine, Translator, misread};
-use crate::config::{Config, accounts, changes};
+use crate::config::{Config, changes};
 use crate::files::make_folder;
 use crate::machine::Printed;
 use crate::names::node_list;
 use crate::programs::Daemon;
-use crate::read::{Handle, JobId};
+use crate::read::{Handle, JobId, Shaped};
 use crate::scripts::{self, Waiter};
 use crate::{Outcome, failed, options};
 
-fn refused(cause: impl Into<String>) -> Outcome<Reply> {
+pub(super) fn refused(cause: impl Into<String>) -> Outcome<Reply> {
     Ok(Reply::Refused(cause.into()))
 }
 
@@ -29,8 +29,8 @@ impl Live {
     /// What comes before any action.
     pub(super) fn admit(&mut self, action: &Action) -> Outcome {
         crate::reproducer::journal::action(action);
-        if let Some(cause) = misread(action) {
-            return Err(TargetError::Unsupported(cause.into()));
+        if let Some(cause) = misread(action).map(String::from).or_else(|| self.unsupported(action)) {
+            return Err(TargetError::Unsupported(cause));
         }
         options::check_action(action).map_err(TargetError::Unsupported)?;
         if action.rebuilds() {
@@ -129,6 +129,7 @@ impl Live {
         Translator {
             dialect: self.install.dialect,
             cluster: &self.cluster,
+            outset: &self.registry.outset,
             names: &self.names,
             jobs: &self.jobs,
         }
@@ -146,8 +147,9 @@ impl Live {
         Ok(printed)
     }
 
-    /// With the action's options, which for `sbatch` come before the script.
+    /// With the action's options. For `sbatch` they come before the script, and before the job's shape, which so wins.
     pub(super) fn line(&self, action: &Action) -> Result<CommandLine, String> {
+        self.overruled(action).map_or(Ok(()), Err)?;
         let mut line = match action {
             Action::UpdateNode(update) => {
                 let mut words = vec!["update".into(), format!("NodeName={}", node_list(&update.nodes)?)];
@@ -159,7 +161,11 @@ impl Live {
             }
             _ => self.translator().translate(action)?,
         };
-        options::add_to(&mut line.words, action, usize::from(line.program == "sbatch"));
+        let kept = match action {
+            Action::Submit(request) => self.translator().shape_options(request).len() + 1,
+            _ => 0,
+        };
+        options::add_to(&mut line.words, action, kept);
         Ok(line)
     }
 
@@ -209,6 +215,11 @@ impl Live {
             .map_err(failed(&format!("read `{}` from sbatch", printed.stdout)))?;
         scripts::note_folder(number, request)?;
         self.accepted.insert(request.job, number);
+        if request.has_shape() || self.registry.outset.uses(Feature::PartitionMemory) {
+            let features = Action::Submit(Box::new(request.clone())).features();
+            let has_gpus_per_node = request.gpus_per_node.is_some();
+            self.shaped.insert(request.job, Shaped { features, has_gpus_per_node });
+        }
         let tasks = request.array.into_iter().flat_map(Array::tasks).map(Some).chain([None]);
         let handles =
             tasks.map(|task| Handle { id: JobId { number, task }, cpus_each: request.cpus.unwrap_or(1) });
@@ -315,31 +326,6 @@ impl Live {
         }
         self.end_scripts_on(scripts::EPILOG, nodes)?;
         self.start_controller(&[])
-    }
-
-    fn set_limits(&mut self, update: &LimitUpdate, action: &Action) -> Outcome<Reply> {
-        let mut commands = match accounts::update(update, &self.names) {
-            Ok(commands) if self.cluster.has_accounts() => commands,
-            Ok(_) => return refused("the cluster has no accounts"),
-            Err(cause) => return refused(cause),
-        };
-        if let Some(name) = update.qos.or(update.account).filter(|_| !update.slurm.is_empty()) {
-            let (entity, name) =
-                (if update.qos.is_some() { "qos" } else { "account" }, self.names.word(name));
-            let mut words =
-                ["-i", "modify", entity, "where", &format!("Name={name}"), "set"].map(String::from).into();
-            options::add_to(&mut words, action, 0);
-            commands.push(words);
-        }
-        // sacctmgr fails where the limits are already as asked, so one success is enough.
-        let mut outcome = Reply::Refused("no limit is named".into());
-        for words in commands {
-            let printed = self.run(&CommandLine { program: "sacctmgr", words }, None)?;
-            if !outcome.is_accepted() {
-                outcome = reply(&printed);
-            }
-        }
-        Ok(outcome)
     }
 }
 

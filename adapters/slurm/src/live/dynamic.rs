@@ -1,13 +1,17 @@
 //! Under `MaxNodeCount`, nodes come and go while the controller runs: a new one registers by itself.
 
-use schedcheck_models::{Action, Hostlist, Name, Reply, TargetError};
+use schedcheck_models::{Action, Hostlist, Name, NodeGroup, Reply, TargetError};
 
 use super::Live;
 use super::actions::reply;
 use crate::Outcome;
 use crate::command::CommandLine;
-use crate::config::Registry;
-use crate::spelling::mebibytes;
+use crate::config::{Registry, hardware};
+
+/// Whether it has only CPUs and memory.
+fn is_plain(group: &NodeGroup) -> bool {
+    *group == NodeGroup { cpus: group.cpus, memory: group.memory, ..NodeGroup::new(group.names.clone()) }
+}
 
 impl Live {
     /// Whether the action adds or removes such nodes. `registry` is the one that will follow it.
@@ -20,8 +24,8 @@ impl Live {
                 if self.sets("MaxNodeCount")
                     && self.install.dialect.has_dynamic_ports
                     && !self.sets("TopologyPlugin")
-                    && group.gres.is_empty()
-                    && group.specialized == 0 =>
+                    && self.cluster.switches.is_empty()
+                    && is_plain(group) =>
             {
                 registry.dynamic.extend(group.names.iter());
                 Ok(true)
@@ -48,9 +52,7 @@ impl Live {
     pub(super) fn dynamic_options(&mut self, node: Name) -> Vec<String> {
         let group = self.cluster.nodes.iter().find(|group| group.names.contains(&node));
         let Some(group) = group.filter(|_| self.registry.dynamic.contains(&node)) else { return Vec::new() };
-        let (cpus, memory, port) = (group.cpus, mebibytes(group.memory), self.registry.port(node));
-        let shape =
-            format!("CPUs={cpus} Sockets=1 CoresPerSocket={cpus} ThreadsPerCore=1 RealMemory={memory}");
+        let (shape, port) = (hardware(group), self.registry.port(node));
         vec!["-Z".into(), "--conf".into(), format!("{shape} Port={port} NodeAddr=127.0.0.1")]
     }
 

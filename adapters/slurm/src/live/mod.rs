@@ -4,12 +4,14 @@ mod accounting;
 mod actions;
 mod blocks;
 mod buffers;
+mod clashes;
 mod dynamic;
 mod events;
 mod exact;
 mod failover;
 mod hardware;
 mod health;
+mod limits;
 mod race;
 mod reconfigure;
 mod saves;
@@ -23,15 +25,14 @@ use schedcheck_models::{
 };
 
 use super::bluegene::{FRONT_END, read::Blocks};
-use super::config::{self, Config, Registry};
-use super::database::Database;
+use super::config::{Bounds, Config, Registry};
 use super::datawarp::DataWarp;
 use super::files::{make_folder, write};
 use super::install::Install;
 use super::machine::{HealthChecks, Machine, Printed};
 use super::names::{ADMIN, Names};
 use super::programs::Daemon;
-use super::read::{self, Handles, Reader, Snapshot};
+use super::read::{self, Handles, Reader, Shaped, Snapshot};
 use super::spelling::{EPOCH, unix_time};
 use super::{Outcome, failed, scripts};
 use schedcheck_sandbox::log::Trace;
@@ -52,13 +53,15 @@ pub struct Live {
     next: Option<Install>,
     /// The nodes whose daemons an upgrade has yet to replace.
     outdated: Vec<Name>,
-    /// Follows every accepted change, as slurm.conf does.
+    /// Follows every accepted change, as slurm.conf and the database do.
     cluster: Cluster,
     promises: Promises,
+    bounds: Bounds,
     names: Names,
     registry: Registry,
     uids: NameMap<u32>,
     accepted: NameMap<u32>,
+    shaped: NameMap<Shaped>,
     jobs: Handles,
     /// What Slurm showed last, unless something was done since.
     shown: Option<Snapshot>,
@@ -79,7 +82,7 @@ impl Live {
         trace: Trace,
     ) -> Outcome<Live> {
         crate::reproducer::journal::note(|| crate::reproducer::journal::Entry::Boot);
-        let (names, mut registry) = (Names::default(), Registry::default());
+        let (names, mut registry) = (Names::default(), Registry::new(cluster));
         let config =
             Config::new(cluster, &names, &mut registry, install.dialect).map_err(TargetError::Unsupported)?;
         let mut live = Live {
@@ -89,10 +92,12 @@ impl Live {
             outdated: Vec::new(),
             cluster: cluster.clone(),
             promises: config.promises.clone(),
+            bounds: config.bounds,
             names,
             registry,
             uids: cluster.users.iter().copied().zip(FIRST_UID..).collect(),
             accepted: NameMap::default(),
+            shaped: NameMap::default(),
             jobs: Handles::default(),
             shown: None,
             has_waited: false,
@@ -119,6 +124,7 @@ impl Live {
         }
         let front_end = self.install.dialect.is_bluegene.then(|| vec![FRONT_END.into()]);
         self.start_controller(&front_end.unwrap_or_else(|| self.cluster.node_names().collect()))?;
+        self.complete_accounts()?;
         self.start_backup()?;
         match self.show()?.observation.nodes.iter().find(|node| !node.is_in_service()).map(|node| node.node) {
             None => Ok(()),
@@ -131,19 +137,6 @@ impl Live {
                     errors.join("\n")
                 )))
             }
-        }
-    }
-
-    fn create_accounts(&mut self) -> Outcome {
-        let script =
-            config::accounts::creation(&self.cluster, &self.names).map_err(TargetError::Unsupported)?;
-        let database = Database::find(&self.install).map_err(TargetError::Unsupported)?;
-        database.start(&mut self.machine, &self.install)?;
-        let printed = self.machine.run(self.install.command("sacctmgr").args(["-i", "-Q"]), None, &script)?;
-        if printed.succeeded {
-            Ok(())
-        } else {
-            Err(TargetError::Unsupported(format!("sacctmgr: {}", printed.stderr)))
         }
     }
 
@@ -307,7 +300,8 @@ impl Live {
             uids: &self.uids,
             accepted: &self.accepted,
             known: &self.jobs,
-            has_accounts: self.cluster.has_accounts(),
+            shaped: &self.shaped,
+            cluster: &self.cluster,
             held_checks: self.machine.held_checks(),
             now: Seconds(self.machine.now().saturating_sub(EPOCH)),
         };

@@ -4,7 +4,7 @@ mod form;
 
 use std::sync::LazyLock;
 
-use schedcheck_models::{Action, Event, Holder, Offer};
+use schedcheck_models::{Action, Event, Feature, Holder, Offer};
 
 use self::form::Form;
 
@@ -23,6 +23,8 @@ struct Row {
     until: Option<Release>,
     /// An option of the adapter's own that Slurm does not take beside this one.
     replaces: Option<&'static str>,
+    /// The words of the vocabulary whose effect it would undo.
+    undoes: Option<Feature>,
     /// Of an event.
     recipe: &'static str,
 }
@@ -67,8 +69,15 @@ fn row(holder: Holder, line: &'static str) -> Option<Row> {
         with: None,
         weight: None,
     };
-    let mut row =
-        Row { offer, form: Form::named(form)?, since: OLDEST, until: None, replaces: None, recipe: "" };
+    let mut row = Row {
+        offer,
+        form: Form::named(form)?,
+        since: OLDEST,
+        until: None,
+        replaces: None,
+        undoes: None,
+        recipe: "",
+    };
     for note in notes {
         match note.split_once('=').unwrap_or((note, "")) {
             ("since", version) => row.since = release(version)?,
@@ -76,6 +85,7 @@ fn row(holder: Holder, line: &'static str) -> Option<Row> {
             ("needs", feature) => row.offer.needs.push(feature.parse().ok()?),
             ("as", key) => row.offer.submitted_as = Some(key.into()),
             ("replaces", key) => row.replaces = Some(key),
+            ("undoes", feature) => row.undoes = Some(feature.parse().ok()?),
             ("with", setting) => row.offer.with = Some(setting.into()),
             ("weight", times) => row.offer.weight = Some(times.parse().ok()?),
             ("unsaved", "") => row.offer.unsaved = true,
@@ -142,6 +152,13 @@ pub fn check_action(action: &Action) -> Result<(), String> {
     options.iter().try_for_each(|option| check(holder, option))
 }
 
+/// The action's options that would undo what the words of a feature say, each with that feature.
+pub fn rivals(action: &Action) -> impl Iterator<Item = (&str, Feature)> {
+    action.options().into_iter().flat_map(|(holder, options)| {
+        options.iter().filter_map(move |option| Some((option.as_str(), find(holder, option)?.0.undoes?)))
+    })
+}
+
 /// What is done for an event, with its value.
 pub fn recipe(event: &Event) -> Option<(&'static str, &str)> {
     let [option] = &event.slurm[..] else { return None };
@@ -151,6 +168,7 @@ pub fn recipe(event: &Event) -> Option<(&'static str, &str)> {
 /// Puts the action's options into its command line, before the last `kept` words.
 pub fn add_to(words: &mut Vec<String>, action: &Action, kept: usize) {
     let Some((holder, options)) = action.options() else { return };
+    let last = words.split_off(words.len() - kept);
     for key in options.iter().filter_map(|option| find(holder, option)?.0.replaces) {
         words.retain(|word| word.split('=').next() != Some(key));
     }
@@ -159,8 +177,7 @@ pub fn add_to(words: &mut Vec<String>, action: &Action, kept: usize) {
         Some((row, None)) if holder != Holder::Submit && row.form != Form::Flag => format!("{option}="),
         _ => option.clone(),
     });
-    let end = words.len() - kept;
-    words.splice(end..end, spelled);
+    words.extend(spelled.chain(last));
 }
 
 #[cfg(test)]

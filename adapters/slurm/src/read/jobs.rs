@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use schedcheck_models::{Array, JobState, JobView, Name, NodeSetView, Resources, Seconds, Share, Terms};
+use schedcheck_models::{Array, JobState, JobView, Name, NodeSetView, Resources, Seconds, Terms};
 
 use super::record::{Record, counts, parse, ranges};
 use super::{Handle, JobId, Read, Reader, Snapshot};
@@ -44,20 +44,6 @@ fn tasks(text: &str) -> Read<Vec<u32>> {
 /// The first of `2` or `2-2`.
 fn node_count(record: &Record) -> Read<u32> {
     parse(record.text("NumNodes")?.split('-').next().unwrap_or_default())
-}
-
-/// scontrol cuts a list of CPUs at this length, without a sign.
-const LONGEST_CPU_LIST: usize = 127;
-
-/// Where the list may be cut, the job's total must tell.
-fn cpus_on_a_node(job: &Record, list: &str, terms: &Terms) -> Read<u64> {
-    if list.len() != LONGEST_CPU_LIST {
-        Ok(ranges(list)?.into_iter().map(|range| range.count() as u64).sum())
-    } else if job.parse::<u64>("NumCPUs")? <= terms.each.cpus.saturating_mul(terms.nodes.into()) {
-        Ok(terms.each.cpus)
-    } else {
-        Err("a list of CPUs that scontrol has cut".into())
-    }
 }
 
 impl Reader<'_> {
@@ -130,6 +116,9 @@ impl Reader<'_> {
         } else if state != JobState::Suspended {
             view.end = record.instant("EndTime")?;
         }
+        if state == JobState::Running {
+            view.preempted = record.instant("PreemptTime")?;
+        }
         if state.is_on_nodes() {
             view.nodes = NodeSetView {
                 names: record.hosts("NodeList")?,
@@ -155,19 +144,6 @@ impl Reader<'_> {
         Ok(view)
     }
 
-    fn share(&self, job: &Record, section: &Record, terms: &Terms) -> Read<Share> {
-        let cpus = cpus_on_a_node(job, section.text("CPU_IDs")?, terms)?;
-        let gres = match self.dialect.shares_show_gres {
-            true => counts(section.optional("GRES"), |kind| self.names.original_gres(kind))?,
-            false => terms.each.gres.clone(),
-        };
-        Ok(Share {
-            nodes: section.hosts("Nodes")?,
-            each: Resources { cpus, memory: section.mebibytes("Mem")?, gres },
-            ..Share::default()
-        })
-    }
-
     fn terms(&self, record: &Record, state: JobState) -> Read<Terms> {
         let name = |key| record.optional(key).map(|word| self.names.original(word));
         let nodes = match record.tres(self.dialect.job_resources, "node") {
@@ -177,20 +153,24 @@ impl Reader<'_> {
         };
         let (sharing, exclusive) = self.dialect.exclusive;
         let user = record.text("UserId")?.split('(').next().unwrap_or_default();
+        let mut gres =
+            counts(record.optional(self.dialect.word("TresPerNode")), |kind| self.names.original_gres(kind))?;
+        let shaped = name("JobName").and_then(|request| self.shaped.get(&request));
+        let shape = shaped.map(|own| self.shape(record, own.has_gpus_per_node.then_some(&mut gres)));
+        let has_accounts = self.cluster.has_accounts();
+        let qos: Vec<Name> =
+            record.list("QOS").filter(|_| has_accounts).map(|word| self.names.original(word)).collect();
         Ok(Terms {
             nodes,
             block: None,
-            shape: None,
-            several_qos: Vec::new(),
+            shape: shape.transpose()?.map(Arc::new),
             each: Resources {
                 cpus: record.parse("MinCPUsNode")?,
                 memory: record
                     .parse("MinMemoryNode")
                     .or_else(|_| record.parse("MinMemoryCPU"))
                     .or_else(|_| record.parse("MinMemoryTRES"))?,
-                gres: counts(record.optional(self.dialect.word("TresPerNode")), |kind| {
-                    self.names.original_gres(kind)
-                })?,
+                gres,
             },
             licenses: counts(record.optional("Licenses"), |word| self.names.original(word))?,
             exclusive: exclusive.contains(&record.text(self.dialect.word(sharing))?),
@@ -204,8 +184,9 @@ impl Reader<'_> {
             deadline: record.instant("Deadline")?,
             partitions: record.list("Partition").map(|word| self.names.original(word)).collect(),
             user: self.names.original(user),
-            account: name("Account").filter(|_| self.has_accounts),
-            qos: name("QOS").filter(|_| self.has_accounts),
+            account: name("Account").filter(|_| has_accounts),
+            qos: qos.first().copied(),
+            several_qos: if qos.len() > 1 { qos } else { Vec::new() },
             reservation: name("Reservation"),
         })
     }

@@ -4,13 +4,15 @@ mod jobs;
 mod log;
 mod nodes;
 mod record;
+mod shape;
+mod shares;
 mod sheets;
 mod usage;
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
-use schedcheck_models::{JobView, Name, NameMap, Observation, Seconds};
+use schedcheck_models::{Cluster, Features, JobView, Name, NameMap, Observation, Seconds};
 
 pub use self::jobs::state as job_state;
 pub use self::log::{complaints, gist};
@@ -44,6 +46,13 @@ pub struct Handle {
 
 pub type Handles = NameMap<Handle>;
 
+/// A request whose job is shown with its shape.
+pub struct Shaped {
+    pub features: Features,
+    /// Slurm shows these as it does the GPUs of `gres`.
+    pub has_gpus_per_node: bool,
+}
+
 #[derive(Default)]
 pub struct Snapshot {
     pub observation: Observation,
@@ -70,7 +79,9 @@ pub struct Reader<'a> {
     pub accepted: &'a NameMap<u32>,
     /// The jobs that were shown last, and those accepted since.
     pub known: &'a Handles,
-    pub has_accounts: bool,
+    /// By a request's name.
+    pub shaped: &'a NameMap<Shaped>,
+    pub cluster: &'a Cluster,
     /// Under select/cray: the numbers of the jobs whose health checks have begun and not ended.
     pub held_checks: Option<BTreeSet<u32>>,
     pub now: Seconds,

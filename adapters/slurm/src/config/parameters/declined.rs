@@ -2,7 +2,7 @@
 
 use schedcheck_models::{Cluster, those};
 
-use super::{LEAST_JOB_AGE, Parameters};
+use super::{LEAST_JOB_AGE, Parameters, TREE, USUAL_UNIT};
 
 /// Each with what it needs.
 const PLUGINS: &[(&str, &str, &str)] = &[
@@ -29,6 +29,8 @@ pub fn check(cluster: &Cluster, parameters: &Parameters) -> Result<(), String> {
     let is_consumable = is("SelectType", "select/cons_tres") || is("SelectType", "select/cons_res");
     let specializes = cluster.nodes.iter().any(|group| group.specialized > 0);
     let has_gres = cluster.nodes.iter().any(|group| !group.gres.is_empty());
+    let has_threads = cluster.nodes.iter().any(|group| group.threads > 1);
+    let selects = |flag| parameters.mentions("SelectTypeParameters", flag);
     let moves_jobs =
         ["job_submit/all_partitions", "job_submit/partition"].map(|plugin| is("JobSubmitPlugins", plugin));
     let mut causes = those([
@@ -43,8 +45,32 @@ pub fn check(cluster: &Cluster, parameters: &Parameters) -> Result<(), String> {
             is_linear && (has_gres || specializes),
         ),
         (
-            "each node has one socket, which CR_Socket_Memory cannot share with specialized cores",
+            "CR_Socket_Memory cannot share a node's one socket with specialized cores",
             unit == Some("CR_Socket_Memory") && specializes,
+        ),
+        (
+            "a job is given cores, and CR_Socket_Memory would give it one of several sockets",
+            unit == Some("CR_Socket_Memory") && cluster.nodes.iter().any(|group| group.sockets > 1),
+        ),
+        (
+            "on nodes with threads, jobs get whole cores and tasks share them. That takes CR_Core_Memory, without \
+             CR_ONE_TASK_PER_CORE",
+            has_threads && (selects("ONE_TASK_PER_CORE") || !is_linear && unit != Some(USUAL_UNIT)),
+        ),
+        (
+            "ENFORCE_BINDING_GRES would bind the jobs that do not say `enforce_binding`",
+            selects("ENFORCE_BINDING_GRES")
+                && cluster.nodes.iter().any(|group| !group.gpu_sockets.is_empty()),
+        ),
+        (
+            "`switches` is a tree, which takes topology/tree without Dragonfly",
+            !cluster.switches.is_empty()
+                && (!is("TopologyPlugin", TREE) || parameters.mentions("TopologyParam", "Dragonfly")),
+        ),
+        (
+            "billing is a sum, and MAX_TRES would take the largest part",
+            parameters.mentions("PriorityFlags", "MAX_TRES")
+                && cluster.partitions.iter().any(|partition| !partition.billing.is_empty()),
         ),
         (
             "with a MinJobAge under 120, a job may be gone before its end is seen",

@@ -27,7 +27,7 @@ impl Parameters {
             completing_pause: Seconds(self.number("CompleteWait").unwrap_or(0)),
             never_backfills: cluster.backfill != Backfill::None
                 && self.value("SchedulerType") == Some("sched/builtin"),
-            // Each node has one socket.
+            // That unit is declined where a node has several sockets.
             whole_nodes: self.is_linear() || self.unit() == Some("CR_Socket_Memory"),
             down_nodes_return: self.number("ReturnToService") == Some(2),
             most_jobs: Some(self.most_jobs()),

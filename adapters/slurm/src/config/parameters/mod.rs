@@ -6,9 +6,11 @@ mod leeway;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use schedcheck_models::{Backfill, Cluster, PreemptBy, PreemptMode, PriorityWeights, Seconds};
+use schedcheck_models::{
+    Backfill, Cluster, Feature, PreemptBy, PreemptMode, PriorityWeights, Request, Seconds,
+};
 
-use super::ACCOUNTING_PORT;
+use super::{ACCOUNTING_PORT, Bounds, Outset};
 use crate::dialect::Dialect;
 use crate::names::Names;
 use crate::overrides::{Overrides, forms};
@@ -18,6 +20,8 @@ use schedcheck_sandbox::namespaces::RUN;
 
 /// A job's end must stay in sight until the runner has looked.
 const LEAST_JOB_AGE: u64 = 120;
+const TREE: &str = "topology/tree";
+const SWITCH_WAIT: &str = "max_switch_wait";
 /// What jobs share of a node.
 const USUAL_UNIT: &str = "CR_Core_Memory";
 const UNITS: [&str; 7] =
@@ -30,7 +34,12 @@ pub struct Parameters {
 }
 
 impl Parameters {
-    pub fn new(cluster: &Cluster, names: &Names, dialect: &Dialect) -> Result<Parameters, String> {
+    pub fn new(
+        cluster: &Cluster,
+        outset: &Outset,
+        names: &Names,
+        dialect: &Dialect,
+    ) -> Result<Parameters, String> {
         let Overrides { values, scheduler } = Overrides::of(cluster).map_err(|bad| bad.cause)?;
         let mut parameters = Parameters { values: implied(cluster, names, dialect), scheduler };
         let chosen = values.contains_key("SelectTypeParameters");
@@ -43,6 +52,7 @@ impl Parameters {
                 if parameters.is_linear() { "CR_Memory" } else { USUAL_UNIT },
             );
         }
+        parameters.add_resources(cluster, outset, names);
         declined::check(cluster, &parameters)?;
         // When the nodes change, only the controller is restarted.
         parameters.append("DebugFlags", "NO_CONF_HASH");
@@ -70,6 +80,30 @@ impl Parameters {
             parameters.append("DebugFlags", "SelectType");
         }
         Ok(parameters)
+    }
+
+    fn add_resources(&mut self, cluster: &Cluster, outset: &Outset, names: &Names) {
+        if !cluster.switches.is_empty() {
+            self.values.entry("TopologyPlugin").or_insert(TREE.into());
+            // Each job says how long it waits.
+            self.scheduler.insert(SWITCH_WAIT.into(), i32::MAX.to_string());
+        }
+        if outset.uses(Feature::PartitionMemory) {
+            self.values.insert("DefMemPerNode", spelling::mebibytes(Request::DEFAULT_MEMORY).to_string());
+        }
+        for resource in outset.tracked.iter().map(|&measure| spelling::tres(measure, names)) {
+            let list = self.value("AccountingStorageTRES").unwrap_or_default();
+            if !list.split(',').any(|own| own.eq_ignore_ascii_case(&resource)) {
+                self.append("AccountingStorageTRES", &resource);
+            }
+        }
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds {
+            places_gpus: self.value("SelectType") == Some("select/cons_tres"),
+            switch_wait: Seconds(self.scheduler_number(SWITCH_WAIT).unwrap_or(300)),
+        }
     }
 
     fn append(&mut self, key: &'static str, word: &str) {

@@ -1,14 +1,17 @@
 //! Actions as command lines. An error is a reason to refuse an action that Slurm cannot be told.
 
+mod size;
+
 use schedcheck_models::{
-    Action, Bytes, Cluster, Hostlist, JobUpdate, Name, PartitionUpdate, Request, Reservation,
+    Action, Array, Bytes, Cluster, Hostlist, JobUpdate, Name, PartitionUpdate, Request, Reservation,
     ReservationUpdate, Seconds, those,
 };
 
+use super::config::Outset;
 use super::dialect::Dialect;
 use super::names::{Names, node_list};
 use super::read::Handles;
-use super::{bluegene, scripts, spelling};
+use super::{scripts, spelling};
 use schedcheck_sandbox::namespaces::RUN;
 
 pub struct CommandLine {
@@ -31,17 +34,9 @@ impl CommandLine {
         Self::new("scontrol", words)
     }
 
-    /// Spelled out in full, because Slurm's defaults are not the vocabulary's.
-    fn size(mut self, request: &Request, cluster: &Cluster) -> Self {
-        let nodes = request.nodes.unwrap_or(request.nodelist.len().max(1) as u32);
-        if cluster.bluegene.is_some() {
-            self.words.extend(bluegene::command::size_options(request, nodes));
-            return self;
-        }
-        let memory = spelling::mebibytes(request.memory.unwrap_or(Request::DEFAULT_MEMORY));
-        self.set("--nodes", nodes)
-            .set("--cpus-per-task", request.cpus.unwrap_or(1))
-            .set("--mem", format!("{memory}M"))
+    fn add(mut self, words: Vec<String>) -> Self {
+        self.words.extend(words);
+        self
     }
 
     fn set(self, key: &str, value: impl ToString) -> Self {
@@ -65,6 +60,7 @@ impl CommandLine {
 pub struct Translator<'a> {
     pub dialect: &'a Dialect,
     pub cluster: &'a Cluster,
+    pub outset: &'a Outset,
     pub names: &'a Names,
     pub jobs: &'a Handles,
 }
@@ -114,6 +110,13 @@ impl Translator<'_> {
             .ok_or_else(|| format!("Slurm has no job `{job}`"))
     }
 
+    /// An array's bare number stands for all its tasks.
+    fn id_or_array(&self, name: Name) -> Result<String, String> {
+        let is_its_task = |job: Name| Array::task_of(job).is_some_and(|(array, _)| array == name.as_str());
+        let task = || self.jobs.iter().find(|(job, handle)| handle.id.task.is_some() && is_its_task(**job));
+        self.id(name).or_else(|cause| task().map(|(_, handle)| handle.id.number.to_string()).ok_or(cause))
+    }
+
     fn word(&self, name: Option<Name>) -> Option<Name> {
         name.map(|name| self.names.word(name))
     }
@@ -123,12 +126,12 @@ impl Translator<'_> {
             return Err(format!("there is a job `{taken}` already"));
         }
         let dependencies =
-            request.dependency.iter().map(|on| Ok(format!("{}:{}", on.after, self.id(on.job)?)));
+            request.dependency.iter().map(|on| Ok(format!("{}:{}", on.after, self.id_or_array(on.job)?)));
         let dependencies = dependencies.collect::<Result<Vec<_>, String>>()?;
         Ok(CommandLine::new("sbatch", &["--parsable", "--output=/dev/null"])
             .set("--job-name", self.names.word(request.job))
             .set(self.dialect.word("--chdir"), format!("{RUN}/{}", scripts::working_folder(request)))
-            .size(request, self.cluster)
+            .add(self.size_options(request))
             .set("--time", spelling::length(request.limit.unwrap_or(Request::DEFAULT_LIMIT)))
             .set_unless_empty("--gres", spelling::gres(&request.gres, self.names))
             .set_unless_empty("--licenses", spelling::licenses(&request.licenses, self.names))
@@ -145,6 +148,7 @@ impl Translator<'_> {
             .set_some("--array", request.array)
             .word_some(request.exclusive.then_some("--exclusive"))
             .word_some(request.hold.then_some("--hold"))
+            .add(self.shape_options(request))
             .word_some(Some(format!("{RUN}/{}", scripts::JOB))))
     }
 
@@ -209,9 +213,11 @@ impl Translator<'_> {
 pub fn misread(action: &Action) -> Option<&'static str> {
     let is_zero = |time: Option<Seconds>| time == Some(Seconds::ZERO);
     let (memory, instants, is_empty) = match action {
-        Action::Submit(request) => {
-            (request.memory, [request.begin, request.deadline], is_zero(request.limit))
-        }
+        Action::Submit(request) => (
+            request.memory.or(request.memory_per_cpu).or(request.memory_per_gpu),
+            [request.begin, request.deadline],
+            is_zero(request.limit),
+        ),
         Action::Update(update) => (update.memory, [update.begin, None], update.nodes == Some(0)),
         Action::Reserve(reservation) => {
             (None, [reservation.start, None], is_zero(Some(reservation.duration)))
