@@ -162,6 +162,7 @@ fn drive(
         source: source.map(|source| source as _),
         judge,
         agenda: Agenda::default(),
+        skips: skip::Skips::of(declared),
         step: None,
         accepted: None,
         outcome: Outcome { promises, ..Outcome::default() },
@@ -191,6 +192,7 @@ struct Run<'a, 't> {
     source: Option<&'a mut dyn Source>,
     judge: Judge,
     agenda: Agenda,
+    skips: skip::Skips,
     step: Option<usize>,
     /// Whether the target accepted all of the last step that had actions. Absent if any was skipped.
     accepted: Option<bool>,
@@ -218,7 +220,7 @@ impl Run<'_, '_> {
             Step::Do(_) | Step::Together(_) => {
                 let (mut actions, mut kept) = (Cow::from(step.actions()), 0);
                 while let Some(action) = actions.get(kept) {
-                    match skip::reason(self.judge.world(), self.capabilities, &actions[..kept], action) {
+                    match self.skips.reason(self.judge.world(), self.capabilities, &actions[..kept], action) {
                         Some(why) => self.skip_action(&actions.to_mut().remove(kept), &why),
                         None => kept += 1,
                     }
@@ -239,7 +241,10 @@ impl Run<'_, '_> {
         let result = self.target.step(self.now(), actions);
         self.outcome.steps += 1;
         for (action, reply) in actions.iter().zip(result.iter().flat_map(|(replies, _)| replies)) {
-            if let Action::Submit(_) = action {
+            if let Action::Submit(request) = action {
+                if reply.is_accepted() {
+                    self.skips.note_accepted(request);
+                }
                 self.outcome.submissions.sent += 1;
                 self.outcome.submissions.accepted += u64::from(reply.is_accepted());
             }

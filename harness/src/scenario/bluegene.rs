@@ -5,10 +5,11 @@
 use schedcheck_judge::MachineFlaw;
 use schedcheck_models::{
     Action, BlueGene, Cluster, Expect, ExpectedBlocks, Layout, Model, PreemptMode, Request, Seconds, Select,
-    Step,
+    Shape, Step, those,
 };
 
 use super::flaw::Flaw;
+use super::tree;
 use crate::yaml::Place;
 
 const MOST_LISTED_BLOCKS: usize = 4096;
@@ -18,6 +19,10 @@ type Checked = Result<(), Flaw>;
 
 fn require(holds: bool, place: &Place, cause: impl Into<String>) -> Checked {
     if holds { Ok(()) } else { Err(Flaw { place: place.clone(), cause: cause.into() }) }
+}
+
+fn refuse_keys<const N: usize>(keys: [(&str, bool); N], place: &Place) -> Checked {
+    those(keys).try_for_each(|key| require(false, &place.field(key), format!("a Blue Gene takes no `{key}`")))
 }
 
 fn title(model: Model) -> String {
@@ -36,16 +41,28 @@ pub(super) fn check_cluster(cluster: &Cluster, place: &Place) -> Checked {
         )?;
         require(group.gres.is_empty(), &place.field("gres"), "a Blue Gene has no GRES")?;
         require(group.specialized == 0, &place.field("specialized"), "a Blue Gene has no specialized cores")?;
+        let keys = [
+            ("sockets", group.sockets != 1),
+            ("threads", group.threads != 1),
+            ("features", !group.features.is_empty()),
+            ("weight", group.weight != 1),
+        ];
+        refuse_keys(keys, place)?;
     }
+    refuse_keys([("switches", !cluster.switches.is_empty())], place)?;
     require(cluster.pools.is_empty(), &place.field("pools"), "a Blue Gene has no burst buffer")?;
     let whole_nodes = "a Blue Gene gives each job a block, which may be less than a midplane";
     require(cluster.select == Select::default(), &place.field("select"), whole_nodes)?;
     for (index, partition) in cluster.partitions.iter().enumerate() {
-        require(
-            !partition.exclusive,
-            &place.field("partitions").item(index).field("exclusive"),
-            whole_nodes,
-        )?;
+        let place = &place.field("partitions").item(index);
+        require(!partition.exclusive, &place.field("exclusive"), whole_nodes)?;
+        let keys = [
+            ("default_memory", partition.default_memory),
+            ("default_memory_per_cpu", partition.default_memory_per_cpu),
+            ("max_memory", partition.max_memory),
+            ("max_memory_per_cpu", partition.max_memory_per_cpu),
+        ];
+        refuse_keys(keys.map(|(key, size)| (key, size.is_some())), place)?;
     }
     let suspends = cluster.preempt.is_some_and(|preempt| preempt.mode == PreemptMode::Suspend);
     require(!suspends, &place.field("preempt"), "a Blue Gene cannot suspend a job; use requeue or cancel")?;
@@ -133,6 +150,10 @@ fn check_request(config: &BlueGene, request: &Request, place: &Place) -> Checked
     for (field, is_set) in foreign {
         let cause = "a job on a Blue Gene gets whole compute nodes; ask with `cnodes`, `nodes` or `geometry`";
         require(!is_set, &place.field(field), cause)?;
+    }
+    let shape = tree(&Shape { nodes: None, memory: None, ..request.shape() });
+    for key in shape.as_object().into_iter().flat_map(|fields| fields.keys()) {
+        refuse_keys([(key, true)], place)?;
     }
     let cause = "a Blue Gene has no node health check";
     require(request.health_check == Default::default(), &place.field("health_check"), cause)?;

@@ -11,7 +11,9 @@ use schedcheck_models::{
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Kind {
     Job,
+    JobOrArray,
     Node,
+    Switch,
     Partition,
     License,
     Gres,
@@ -26,7 +28,8 @@ pub(crate) enum Kind {
 impl Kind {
     pub fn word(self) -> &'static str {
         match self {
-            Kind::Job => "job",
+            Kind::Job | Kind::JobOrArray => "job",
+            Kind::Switch => "switch",
             Kind::Node => "node",
             Kind::Partition => "partition",
             Kind::License => "license",
@@ -64,6 +67,11 @@ fn of_request(request: &Request) -> Vec<Mention> {
         qos,
         reservation,
         dependency,
+        gpus,
+        gpus_per_node,
+        gpus_per_task,
+        // It may name a feature that no node has, to see it refused.
+        constraint: _,
         // It defines names too, and so `cray.rs` checks it.
         buffer: _,
         job: _,
@@ -74,6 +82,14 @@ fn of_request(request: &Request) -> Vec<Mention> {
         connection: _,
         cpus: _,
         memory: _,
+        tasks: _,
+        tasks_per_node: _,
+        cpus_per_task: _,
+        memory_per_cpu: _,
+        memory_per_gpu: _,
+        enforce_binding: _,
+        switches: _,
+        switch_wait: _,
         exclusive: _,
         limit: _,
         min_limit: _,
@@ -88,6 +104,9 @@ fn of_request(request: &Request) -> Vec<Mention> {
     } = request;
     vec![
         of("gres", Kind::Gres, gres.keys()),
+        of("gpus", Kind::Gres, gpus.iter().map(|own| &own.kind)),
+        of("gpus_per_node", Kind::Gres, gpus_per_node.iter().map(|own| &own.kind)),
+        of("gpus_per_task", Kind::Gres, gpus_per_task.iter().map(|own| &own.kind)),
         of("licenses", Kind::License, licenses.keys()),
         of("nodelist", Kind::Node, nodelist.iter()),
         of("exclude", Kind::Node, exclude.iter()),
@@ -96,7 +115,7 @@ fn of_request(request: &Request) -> Vec<Mention> {
         of("account", Kind::Account, account),
         of("qos", Kind::Qos, qos),
         of("reservation", Kind::Reservation, reservation),
-        of("dependency", Kind::Job, dependency.iter().map(|other| &other.job)),
+        of("dependency", Kind::JobOrArray, dependency.iter().map(|other| &other.job)),
     ]
 }
 
@@ -154,7 +173,18 @@ pub(crate) fn mentions(action: &Action) -> Vec<Mention> {
             vec![of("job", Kind::Job, job), of("nodes", Kind::Node, nodes.iter())]
         }
         Action::UpdateNode(NodeUpdate { nodes, slurm: _ }) => vec![of("nodes", Kind::Node, nodes.iter())],
-        Action::AddNodes(NodeGroup { names: _, cpus: _, memory: _, gres: _, specialized: _ })
+        Action::AddNodes(NodeGroup {
+            names: _,
+            cpus: _,
+            memory: _,
+            gres: _,
+            specialized: _,
+            sockets: _,
+            threads: _,
+            gpu_sockets: _,
+            features: _,
+            weight: _,
+        })
         | Action::Reconfigure
         | Action::Restart
         | Action::Crash
@@ -194,7 +224,9 @@ pub(crate) fn mentions(action: &Action) -> Vec<Mention> {
             vec![of("", Kind::Node, [midplane])]
         }
         Action::SetLimits(update) => {
-            let LimitUpdate { qos, account, group: _, per_user: _, per_account: _, slurm: _ } = &**update;
+            // `policy.rs` checks the names in limits.
+            let LimitUpdate { qos, account, group: _, per_user: _, per_account: _, per_job: _, slurm: _ } =
+                &**update;
             vec![of("qos", Kind::Qos, qos), of("account", Kind::Account, account)]
         }
     }

@@ -4,6 +4,8 @@ mod bluegene;
 mod cray;
 mod flaw;
 mod mentions;
+mod nodes;
+mod policy;
 mod size;
 mod twins;
 mod validate;

@@ -3,14 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use schedcheck_models::{
-    Account, Action, Cluster, Counts, Expect, ExpectedState, JobState, MAX_NODES, Name, NameSet, NodeGroup,
-    Partition, Qos, Request, Scenario, Seconds, Step,
+    Action, Cluster, Counts, Expect, ExpectedState, JobState, Name, NameSet, Request, Scenario, Seconds, Step,
 };
 
 use super::bluegene;
 use super::flaw::Flaw;
 use super::mentions::{Kind, mentions};
-use super::size::Size;
+use super::size::{Size, oversized};
 use crate::yaml::Place;
 use schedcheck_slurm::options;
 use schedcheck_slurm::overrides::{BadOverride, Overrides};
@@ -44,7 +43,7 @@ pub(super) struct Check {
     removed: HashSet<(Kind, Name)>,
     /// The first task of each array.
     arrays: HashMap<Name, Name>,
-    nodes: usize,
+    pub(super) nodes: usize,
     size: Size,
     has_acted: bool,
     pub(super) has_pools: bool,
@@ -53,7 +52,7 @@ pub(super) struct Check {
 }
 
 impl Check {
-    fn flaw(&mut self, place: &Place, cause: String) {
+    pub(super) fn flaw(&mut self, place: &Place, cause: String) {
         self.flaws.push(Flaw { place: place.clone(), cause });
     }
 
@@ -81,12 +80,16 @@ impl Check {
 
     pub(super) fn needs(&mut self, kind: Kind, names: &[Name], place: &Place) {
         let mut seen = NameSet::default();
+        let (takes_arrays, kind) = if kind == Kind::JobOrArray { (true, Kind::Job) } else { (false, kind) };
         for &name in names {
-            if !self.defined.contains(&(kind, name)) {
+            if takes_arrays && self.arrays.contains_key(&name) {
+                continue;
+            } else if !self.defined.contains(&(kind, name)) {
                 let cause = match (kind, self.arrays.get(&name)) {
                     (Kind::Job, Some(task)) => format!("`{name}` is an array; name one task, as in `{task}`"),
                     (Kind::Job, _) => format!("no earlier step submits a job `{name}`"),
                     (Kind::Reservation, _) => format!("no earlier step makes a reservation `{name}`"),
+                    (Kind::Switch, _) => format!("no earlier switch is named `{name}`"),
                     (Kind::Buffer, _) => format!("no earlier step makes a buffer `{name}`"),
                     _ => format!("the cluster has no {} `{name}`", kind.word()),
                 };
@@ -97,25 +100,9 @@ impl Check {
         }
     }
 
-    fn counts(&mut self, counts: &Counts, place: &Place) {
+    pub(super) fn counts(&mut self, counts: &Counts, place: &Place) {
         for (name, _) in counts.iter().filter(|(_, count)| **count == 0) {
             self.flaw(&place.field(name.as_str()), format!("the count of `{name}` is zero; leave it out"));
-        }
-    }
-
-    fn node_group(&mut self, group: &NodeGroup, place: &Place) {
-        self.nodes += group.names.len();
-        self.require(!group.names.is_empty(), place, "the group names no node");
-        self.require(self.nodes <= MAX_NODES, place, &format!("the cluster has more than {MAX_NODES} nodes"));
-        self.define(Kind::Node, group.names.iter().copied(), &place.field("names"));
-        self.require(group.cpus > 0, &place.field("cpus"), "a node needs at least one CPU");
-        self.require(group.memory.0 > 0, &place.field("memory"), "a node needs some memory");
-        let leaves_some = group.specialized < group.cpus.max(1);
-        self.require(leaves_some, &place.field("specialized"), "specialized cores must leave jobs a CPU");
-        self.counts(&group.gres, &place.field("gres"));
-        for kind in group.gres.keys() {
-            let untyped = kind.as_str().split(':').next().unwrap_or_default();
-            self.defined.extend([(Kind::Gres, *kind), (Kind::Gres, Name::new(untyped))]);
         }
     }
 
@@ -151,25 +138,8 @@ impl Check {
         self.defaults(cluster);
         self.pools(cluster, place);
         self.has_accounting = cluster.accounting;
-        // As in `mentions`, no `..`: a new field may hold a name.
-        for (index, partition) in cluster.partitions.iter().enumerate() {
-            let Partition { nodes, qos, name: _, tier: _, max_time: _, exclusive: _, state: _ } = partition;
-            let place = item("partitions", index);
-            self.needs(Kind::Node, nodes.as_deref().unwrap_or_default(), &place.field("nodes"));
-            self.needs(Kind::Qos, qos.as_slice(), &place.field("qos"));
-        }
-        for (index, account) in cluster.accounts.iter().enumerate() {
-            let Account { users, name: _, shares: _, group: _, per_user: _ } = account;
-            self.needs(Kind::User, users, &item("accounts", index).field("users"));
-        }
-        for (index, qos) in cluster.qos.iter().enumerate() {
-            let Qos { preempts, usage_factor, name: _, priority: _, group: _, per_user: _, per_account: _ } =
-                qos;
-            let place = item("qos", index);
-            self.needs(Kind::Qos, preempts, &place.field("preempts"));
-            let is_sound = usage_factor.is_none_or(|factor| factor.is_finite() && factor >= 0.0);
-            self.require(is_sound, &place.field("usage_factor"), "a usage factor is a number from 0 up");
-        }
+        self.switches(cluster, place);
+        self.policy(cluster, place);
     }
 
     /// Defines what [`Cluster::complete`] adds.
@@ -255,12 +225,7 @@ impl Check {
                     "there is no database; add `accounting: true` to the cluster",
                 );
             }
-            Action::SetLimits(update) => {
-                let has_one = update.qos.is_some() != update.account.is_some();
-                self.require(has_one, place, "`set_limits` needs either `qos` or `account`");
-                let fits = update.account.is_none() || update.per_account.is_empty();
-                self.require(fits, &place.field("per_account"), "only a QOS has limits per account");
-            }
+            Action::SetLimits(update) => self.limit_update(update, place),
             _ => {}
         }
     }
@@ -268,6 +233,9 @@ impl Check {
     fn submit(&mut self, request: &Request, place: &Place) {
         self.counts(&request.gres, &place.field("gres"));
         self.counts(&request.licenses, &place.field("licenses"));
+        if let Some((field, cause)) = request.ambiguity().or_else(|| oversized(request)) {
+            self.flaw(&place.field(field), cause);
+        }
         let names = request.job_names();
         let is_taken = self.arrays.contains_key(&request.job)
             || (request.array.is_some() && self.defined.contains(&(Kind::Job, request.job)));

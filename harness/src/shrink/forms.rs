@@ -15,6 +15,8 @@ pub(super) enum Form {
     Nodes,
     Array,
     Size,
+    Gpus,
+    Constraint,
     /// Or a word in place of one.
     Time,
     /// It has no simpler spelling, and can only be left out.
@@ -22,10 +24,12 @@ pub(super) enum Form {
 }
 
 /// By name in the schema. Numbers, flags and fixed words need no row.
-const FORMS: [(Form, &[&str]); 5] = [
+const FORMS: [(Form, &[&str]); 7] = [
     (Form::Nodes, &["Hostlist"]),
     (Form::Array, &["Array"]),
     (Form::Size, &["Bytes"]),
+    (Form::Gpus, &["Gpus"]),
+    (Form::Constraint, &["Constraint"]),
     (Form::Time, &["Seconds", "Pace", "Epilog"]),
     (Form::Whole, &[PLAIN, "Name", "Dependency", "Geometry", "Part", "ExpectedState"]),
 ];

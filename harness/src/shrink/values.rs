@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use schedcheck_models::{Action, Array, Bytes, Hostlist, Name, Scenario, Seconds, Step, Verb};
+use schedcheck_models::{
+    Action, Array, Bytes, Constraint, Gpus, Hostlist, Name, Scenario, Seconds, Step, Verb,
+};
 use serde_json::Value;
 
 use super::edit::Edit;
@@ -99,10 +101,15 @@ fn below<const N: usize>(value: u64, mut candidates: [u64; N]) -> impl Iterator<
     candidates.into_iter().filter(move |candidate| (1..value).contains(candidate))
 }
 
+fn lower_counts(count: u64) -> impl Iterator<Item = u64> {
+    below(count, [1, 2, if count <= 4 { count.saturating_sub(1) } else { count.div_ceil(2) }])
+}
+
 fn simpler(place: &Place, value: &Value) -> Vec<Value> {
     if let Some(count) = value.as_u64() {
-        let lower = if count <= 4 { count.saturating_sub(1) } else { count.div_ceil(2) };
-        return below(count, [1, 2, lower]).map(Value::from).collect();
+        return lower_counts(count).map(Value::from).collect();
+    } else if value.as_f64().is_some_and(|factor| factor != 1.0) {
+        return vec![1.0.into()];
     }
     let Some(text) = value.as_str() else { return Vec::new() };
     let spelled = match form_at(place) {
@@ -111,6 +118,8 @@ fn simpler(place: &Place, value: &Value) -> Vec<Value> {
         Form::Nodes => text.parse().map(shorter_lists),
         Form::Array => text.parse().map(simpler_arrays),
         Form::Size => text.parse().map(rounder_sizes),
+        Form::Gpus => text.parse().map(fewer_gpus),
+        Form::Constraint => text.parse().map(simpler_constraints),
         Form::Time => text.parse().map(rounder_times),
         Form::Whole => Ok(Vec::new()),
     };
@@ -122,6 +131,32 @@ fn shorter_lists(nodes: Hostlist) -> Vec<String> {
     let without = |chunk: &[Name]| nodes.iter().copied().filter(|node| !chunk.contains(node)).collect();
     let shorter = nodes.rchunks(size).map(without).filter(|rest: &Hostlist| !rest.is_empty());
     shorter.map(|rest| rest.to_string()).collect()
+}
+
+fn fewer_gpus(gpus: Gpus) -> Vec<String> {
+    let untyped = Some(Gpus { kind: Gpus::name(), ..gpus }).filter(|untyped| *untyped != gpus);
+    let fewer = lower_counts(gpus.count.into()).map(|count| Gpus { count: count as u32, ..gpus });
+    fewer.chain(untyped).map(|gpus| gpus.to_string()).collect()
+}
+
+/// One of its features alone, then all its parts but one, then lower counts.
+fn simpler_constraints(constraint: Constraint) -> Vec<String> {
+    fn shorter<T: Clone>(parts: &[T], join: fn(Vec<T>) -> Constraint) -> Vec<Constraint> {
+        let without = |index| join([&parts[..index], &parts[index + 1..]].concat());
+        (0..parts.len()).filter(|_| parts.len() > 1).map(without).collect()
+    }
+    let mut simpler: Vec<_> =
+        constraint.features().iter().map(|&own| Constraint::All(vec![vec![own]])).collect();
+    match &constraint {
+        Constraint::All(groups) => simpler.extend(shorter(groups, Constraint::All)),
+        Constraint::Any(groups) => simpler.extend(shorter(groups, Constraint::Any)),
+        Constraint::Same(features) => simpler.extend(shorter(features, Constraint::Same)),
+        Constraint::Counted(counts) => {
+            simpler.extend(shorter(counts, Constraint::Counted));
+            simpler.push(Constraint::Counted(counts.iter().map(|&(feature, _)| (feature, 1)).collect()));
+        }
+    }
+    simpler.iter().filter(|own| **own != constraint).map(Constraint::to_string).collect()
 }
 
 fn rounder_sizes(Bytes(size): Bytes) -> Vec<String> {

@@ -6,10 +6,12 @@ use crate::spelling::words;
 words! {
     Focus, "an area" {
         Scheduling = "scheduling",
+        /// Tasks, GPUs, constraints and switches, with a site's rules and limits.
+        Resources = "resources",
         Accounting = "accounting",
         Cray = "cray",
         Bluegene = "bluegene",
-        /// Cases of the first three areas, each with an upgrade.
+        /// Cases of the first four areas, each with an upgrade.
         Upgrade = "upgrade",
         /// Cases with the target's own options and events, each played again as its twin.
         Twins = "twins",
@@ -21,6 +23,23 @@ impl Focus {
     pub fn needs_one_of(self) -> &'static [Feature] {
         match self {
             Focus::Cray => &[Feature::BurstBuffer, Feature::HealthCheck],
+            Focus::Resources => &[
+                Feature::Cores,
+                Feature::Tasks,
+                Feature::Gpus,
+                Feature::GpuBinding,
+                Feature::Constraints,
+                Feature::Weights,
+                Feature::Switches,
+                Feature::ArrayDependencies,
+                Feature::SeveralQos,
+                Feature::PartitionMemory,
+                Feature::PartitionAccess,
+                Feature::GraceTime,
+                Feature::TresLimits,
+                Feature::AccountTree,
+                Feature::Billing,
+            ],
             Focus::Accounting => &[Feature::Accounting],
             Focus::Bluegene => &[Feature::BlueGene],
             Focus::Upgrade => &[Feature::Upgrade],

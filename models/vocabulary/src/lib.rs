@@ -4,6 +4,7 @@
 
 mod accounting;
 mod action;
+mod ambiguity;
 mod array;
 mod block;
 mod bluegene;

@@ -13,7 +13,12 @@ use super::sight::{Picture, Sight};
 const COUNT: &[&str] = &["zero", "one", "more"];
 const LIST: &[&str] = &["empty", "one", "several"];
 const INSTANTS: [&str; 3] = ["start", "begin", "deadline"];
-const LIMITS: [&str; 3] = ["group", "per_user", "per_account"];
+const LIMITS: [&str; 5] = ["group", "per_user", "per_account", "per_job", "billing"];
+#[rustfmt::skip]
+const MEASURES: &[&str] = &[
+    "jobs", "submitted", "accruing", "cpus", "run-minutes", "nodes", "memory", "billing", "gpus", "gres/gpu:a",
+    "license/lic1",
+];
 
 fn last_word(key: &str) -> &str {
     key.rsplit('.').next().unwrap().trim_end_matches("[]")
@@ -168,7 +173,7 @@ impl Key {
             Shape::List(item) | Shape::Map(item) => {
                 item.goals(goals);
                 let is_limits = LIMITS.contains(&last_word(&self.path));
-                let measures = Measure::ALL.iter().map(|measure| measure.word()).chain(["all"]);
+                let measures = MEASURES.iter().copied().chain(["all"]);
                 measures.filter(|_| is_limits).chain(LIST.iter().copied()).collect()
             }
             Shape::Record(keys) | Shape::Choice(keys) => {
@@ -201,7 +206,7 @@ impl Key {
                     value.as_array().into_iter().flatten().chain(map.clone().map(|it| it.1)).collect();
                 met(path, by_size(items.len() as u64, LIST));
                 map.map(|it| it.0.as_str())
-                    .chain((items.len() == Measure::ALL.len()).then_some("all"))
+                    .chain((items.len() == Measure::BASIC.len()).then_some("all"))
                     .for_each(|edge| met(path, edge));
                 items.into_iter().for_each(|value| item.strike(value, picture, met));
             }
