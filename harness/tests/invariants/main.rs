@@ -2,6 +2,7 @@
 
 mod exemptions;
 mod faults;
+mod generated;
 mod liar;
 mod plan_exemptions;
 mod reach;

@@ -24,7 +24,7 @@ pub(super) fn chance(feature: Feature, usual: u64) -> u64 {
 
 pub(super) fn adapt_cluster(choices: &mut Choices, swarm: &Swarm, cluster: &mut Cluster) {
     cluster.accounting = true;
-    if swarm.wide || choices.percent(25) {
+    if !swarm.is_about_resources() && (swarm.wide || choices.percent(25)) {
         // An hour of the whole cluster is then about 2^31 or 2^32 CPU-seconds.
         let group = &mut cluster.nodes[0];
         let more = (0..choices.one_of([9, 10, 12, 19, 20])).skip(group.names.len());

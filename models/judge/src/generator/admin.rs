@@ -87,6 +87,7 @@ impl Draw<'_> {
             1 => update.per_user = limits(self.choices, MEMBER_MEASURES),
             _ => update.per_account = limits(self.choices, MEMBER_MEASURES),
         }
+        self.limit_resources(&mut update);
         Some(Action::SetLimits(Box::new(update)))
     }
 

@@ -1,12 +1,12 @@
 //! Makes up a small cluster.
 
-use super::{Choices, Swarm};
+use super::{Choices, Swarm, resources};
 use schedcheck_models::{
     Account, Backfill, Bytes, Cluster, Feature, Hostlist, Limits, Measure, Name, NodeGroup, Partition,
     PartitionState, PreemptBy, PreemptMode, Preemption, PriorityWeights, Qos, Seconds, Select,
 };
 
-fn numbered(prefix: &str, count: u64) -> Vec<Name> {
+pub(super) fn numbered(prefix: &str, count: u64) -> Vec<Name> {
     (1..=count).map(|number| Name::new(&format!("{prefix}{number}"))).collect()
 }
 
@@ -44,6 +44,13 @@ pub(super) fn cluster(choices: &mut Choices, swarm: &Swarm) -> Cluster {
     if swarm.has(Feature::Preemption) {
         add_preemption(choices, &mut cluster);
     }
+    if swarm.is_about_resources() {
+        if swarm.has(Feature::Switches) {
+            resources::add_switches(choices, &mut cluster);
+        }
+        resources::add_partition_rules(choices, swarm, &mut cluster);
+        resources::add_account_rules(choices, swarm, &mut cluster);
+    }
     super::cray::add_pools(choices, swarm, &mut cluster);
     if swarm.edges {
         super::edges::push_cluster(choices, swarm, &mut cluster);
@@ -64,12 +71,16 @@ pub(super) fn add_users(choices: &mut Choices, swarm: &Swarm, cluster: &mut Clus
 
 /// Groups in any order of names, with several prefixes and paddings.
 fn nodes(choices: &mut Choices, swarm: &Swarm) -> Vec<NodeGroup> {
-    let groups = choices.one_of([1, 1, 2, 3]);
+    let (groups, most) = if swarm.is_about_resources() {
+        choices.one_of([(1, 6), (2, 4), (2, 4), (3, 3), (3, 3), (4, 2)])
+    } else {
+        choices.one_of([(1, 5), (1, 5), (2, 3), (3, 2)])
+    };
     let mut firsts = vec![0, 8, 20, 98];
     let mut group = |choices: &mut Choices| {
         let first = firsts.remove(choices.between(0, firsts.len() as u64 - 1) as usize);
         let (prefix, width) = choices.one_of([("n", 1), ("n", 1), ("n", 3), ("c", 2)]);
-        let count = choices.between(1, [5, 3, 2][groups - 1]);
+        let count = choices.between(1, most);
         let names = (first..first + count).map(|number| Name::new(&format!("{prefix}{number:0width$}")));
         node_group(choices, swarm, names.collect())
     };
@@ -98,8 +109,12 @@ pub(super) fn node_group(choices: &mut Choices, swarm: &Swarm, names: Hostlist) 
             );
         }
     }
+    if swarm.is_about_resources() {
+        resources::equip(choices, swarm, &mut group);
+    }
     if swarm.has(Feature::SpecializedCores) {
-        group.specialized = choices.between(0, group.cpus / 2);
+        let threads = u64::from(group.threads);
+        group.specialized = choices.between(0, group.cpus / threads / 2) * threads;
     }
     group
 }
@@ -127,10 +142,18 @@ fn add_accounts(choices: &mut Choices, swarm: &Swarm, cluster: &mut Cluster) {
     let some_limits = |choices: &mut Choices, measures| {
         choices.maybe(chance, |choices| limits(choices, measures)).unwrap_or_default()
     };
-    for name in numbered("a", choices.between(1, 2)) {
+    let is_tree = swarm.has(Feature::AccountTree);
+    let mut names = numbered("a", if is_tree { choices.between(2, 5) } else { choices.between(1, 2) });
+    // A site may have some already.
+    names.retain(|&name| cluster.find_account(name).is_none());
+    for name in names {
+        let has_parent = is_tree && choices.percent(80);
+        let parent = has_parent.then(|| choices.pick(&Vec::from_iter(&cluster.accounts))).flatten();
+        let parent = parent.map(|parent| parent.name);
         let everyone = cluster.accounts.is_empty() || choices.percent(60);
         cluster.accounts.push(Account {
             name,
+            parent,
             users: if everyone { Vec::new() } else { choices.some_of(&cluster.users, 2) },
             shares: choices.maybe(30, |choices| choices.one_of([1, 10, 100])),
             group: some_limits(choices, &Measure::BASIC),
@@ -138,7 +161,10 @@ fn add_accounts(choices: &mut Choices, swarm: &Swarm, cluster: &mut Cluster) {
             ..Account::default()
         });
     }
-    for name in numbered("q", choices.between(swarm.has(Feature::Preemption).into(), 2)) {
+    let least = swarm.has(Feature::Preemption) || swarm.has(Feature::SeveralQos);
+    let mut names = numbered("q", choices.between(least.into(), 2));
+    names.retain(|&name| cluster.find_qos(name).is_none());
+    for name in names {
         cluster.qos.push(Qos {
             name,
             priority: choices.one_of([0, 1, 5, 10]),
@@ -189,7 +215,7 @@ fn add_preemption(choices: &mut Choices, cluster: &mut Cluster) {
 
 pub(super) fn let_qos_preempt(choices: &mut Choices, cluster: &mut Cluster) {
     let mut lower = vec![Qos::default_name()];
-    for qos in &mut cluster.qos {
+    for qos in cluster.qos.iter_mut().filter(|qos| qos.name != Qos::default_name()) {
         qos.preempts = choices.some_of(&lower, 2);
         lower.push(qos.name);
     }

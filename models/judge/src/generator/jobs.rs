@@ -146,6 +146,7 @@ impl<'a> Draw<'a> {
         request.runtime = self.choices.maybe(20, |choices| Seconds(choices.one_of([5, 90, 600, 1700, 3600])));
         self.add_policy(&mut request);
         self.follow_aim(&mut request);
+        self.add_resources(&mut request);
         self.add_cray(&mut request);
         Some(Action::Submit(Box::new(request)))
     }
@@ -182,7 +183,8 @@ impl<'a> Draw<'a> {
         let minutes = limit.min(Seconds::hours(4)).0 / 60;
         request.min_limit =
             self.sometimes(Feature::TimeWindows, 25, |draw| Seconds::minutes(draw.choices.part_of(minutes)));
-        request.array = self.sometimes(Feature::Arrays, 25, |draw| {
+        let chance = if self.swarm.has(Feature::ArrayDependencies) { 40 } else { 25 };
+        request.array = self.sometimes(Feature::Arrays, chance, |draw| {
             let first = if draw.swarm.wide { draw.choices.between(0, 998) } else { 0 } as u32;
             let throttle = draw.choices.maybe(60, |choices| choices.between(1, 2) as u32);
             let most = if draw.swarm.vast && first == 0 { draw.choices.one_of([20, 400]) } else { 2 };
@@ -196,7 +198,7 @@ impl<'a> Draw<'a> {
         }
     }
 
-    fn sometimes<T>(
+    pub fn sometimes<T>(
         &mut self,
         feature: Feature,
         chance: u64,
@@ -206,7 +208,7 @@ impl<'a> Draw<'a> {
     }
 
     /// Now and then, one more than there is.
-    fn part_of(&mut self, all: u64) -> u64 {
+    pub fn part_of(&mut self, all: u64) -> u64 {
         if self.is_invalid(3) { all + 1 } else { self.choices.part_of(all) }
     }
 

@@ -10,6 +10,7 @@ mod edges;
 mod healing;
 mod jobs;
 mod offers;
+mod resources;
 mod site;
 mod swarm;
 mod twins;
@@ -139,7 +140,8 @@ impl Generator {
             return twinning.take_over(Generator::on_site(choices, &usable, None, site), true);
         }
         let focus = focus.or(Some(Focus::Scheduling));
-        let mut swarm = Swarm::choose(&mut choices, &site::usable(site, capabilities), focus);
+        let share = site::share_of_resources(site, focus);
+        let mut swarm = Swarm::with_share(&mut choices, &site::usable(site, capabilities), focus, share);
         let cluster = site::cluster_of_case(site, &mut choices, &mut swarm);
         Generator::of(choices, capabilities, swarm, cluster, focus)
     }

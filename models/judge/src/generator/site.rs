@@ -1,18 +1,34 @@
 //! Cases on a given cluster, in place of one that is made up.
 
-use super::{Choices, Draw, Swarm};
+use super::{Choices, Draw, Swarm, resources};
 use schedcheck_models::{
-    Capabilities, Cluster, Feature, Hostlist, Name, NameSet, NodeGroup, Partition, PreemptBy, Request,
+    Capabilities, Cluster, Feature, Focus, Hostlist, Name, NameSet, NodeGroup, Partition, PreemptBy, Request,
     SiteModel, those,
 };
 
+/// A case has these only if the site does.
+#[rustfmt::skip]
+const OF_A_SITE: [Feature; 6] = [
+    Feature::BlueGene, Feature::Gres, Feature::SpecializedCores, Feature::Licenses, Feature::Multifactor,
+    Feature::Preemption,
+];
+/// The same, and a case about resources has all that the site does.
+#[rustfmt::skip]
+const OF_ITS_RESOURCES: [Feature; 8] = [
+    Feature::Cores, Feature::GpuBinding, Feature::Constraints, Feature::Weights, Feature::Switches,
+    Feature::PartitionMemory, Feature::PartitionAccess, Feature::Billing,
+];
+
+/// A site that describes its resources has jobs that ask for them.
+pub(super) fn share_of_resources(site: &SiteModel, focus: Option<Focus>) -> u64 {
+    let describes = site.cluster.features().into_iter().any(resources::is_own);
+    resources::share(focus).max(if describes { 85 } else { 25 })
+}
+
 /// What a case may use of all that a target declares.
 pub(super) fn usable(site: &SiteModel, capabilities: &Capabilities) -> Capabilities {
-    use Feature::{BlueGene, Gres, Licenses, Multifactor, Preemption, SpecializedCores};
     let own = site.cluster.features();
-    let is_decided = |feature: &Feature| {
-        matches!(feature, BlueGene | Gres | SpecializedCores | Licenses | Multifactor | Preemption)
-    };
+    let is_decided = |feature: &Feature| OF_A_SITE.contains(feature) || OF_ITS_RESOURCES.contains(feature);
     let mut usable = capabilities.clone();
     usable.features.retain(|f| !site.unused.contains(f) && (own.contains(f) || !is_decided(f)));
     usable
@@ -24,11 +40,17 @@ pub(super) fn cluster_of_case(site: &SiteModel, choices: &mut Choices, swarm: &m
     cluster.backup = swarm.has(Feature::Failover);
     let by_qos = cluster.preempt.is_some_and(|preempt| preempt.by == PreemptBy::Qos);
     swarm.add(those([(Feature::Preemption, by_qos), (Feature::Accounts, by_qos)]));
+    let own = site.cluster.features();
+    swarm.add(own.get(&Feature::Accounts).copied().into_iter());
+    if swarm.is_about_resources() {
+        swarm.add(OF_ITS_RESOURCES.into_iter().filter(|feature| own.contains(feature)));
+    }
     super::cluster::add_users(choices, swarm, &mut cluster);
     cluster.priority = site.cluster.priority;
     if by_qos {
         super::cluster::let_qos_preempt(choices, &mut cluster);
     }
+    resources::add_account_rules(choices, swarm, &mut cluster);
     super::cray::add_pools(choices, swarm, &mut cluster);
     swarm.busy = busy_partitions(choices, &cluster);
     cluster

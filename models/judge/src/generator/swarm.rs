@@ -1,10 +1,11 @@
 //! Which features one case uses. Few features at a time meet each other far more often than all at once.
 
-use super::Choices;
+use super::{Choices, resources};
 use schedcheck_models::{BlueGeneLimits, Capabilities, Feature, Features, Focus, Name};
 
 pub(super) struct Swarm {
     features: Features,
+    has_resources: bool,
     /// Numbers lean toward 2^16, 2^31 and 2^32.
     pub wide: bool,
     /// Actions name things that are not there, or ask for more than there is.
@@ -30,11 +31,23 @@ fn is_of_an_area(feature: Feature) -> bool {
 
 impl Swarm {
     pub fn choose(choices: &mut Choices, capabilities: &Capabilities, focus: Option<Focus>) -> Swarm {
+        Swarm::with_share(choices, capabilities, focus, resources::share(focus))
+    }
+
+    /// So many cases in a hundred are about resources too.
+    pub fn with_share(
+        choices: &mut Choices,
+        capabilities: &Capabilities,
+        focus: Option<Focus>,
+        share: u64,
+    ) -> Swarm {
         if focus == Some(Focus::Upgrade) {
             let area = choices.one_of([Focus::Scheduling, Focus::Scheduling, Focus::Accounting, Focus::Cray]);
-            return Swarm::choose(choices, capabilities, Some(area));
+            return Swarm::with_share(choices, capabilities, Some(area), share);
         }
-        let density = choices.one_of([15, 30, 50, 75]);
+        // One byte decides both, so the share changes no case but those that it takes.
+        let byte = choices.between(0, 255);
+        let (density, is_in_share) = ([15, 30, 50, 75][byte as usize % 4], byte / 4 * 100 < share * 64);
         let is_bluegene = capabilities.features.contains(&Feature::BlueGene)
             && (capabilities.bluegene.only
                 || focus.map_or_else(|| choices.percent(6), |focus| focus == Focus::Bluegene));
@@ -72,12 +85,17 @@ impl Swarm {
         };
         // An upgrade comes once in a case, so the generator places it by itself.
         let features = capabilities.features.iter().copied().filter(|&feature| feature != Feature::Upgrade);
+        let features = features.filter(|&feature| !resources::is_own(feature));
         // A cluster with a backup has another daemon, and only twins race.
         let is_plain = !is_bluegene && !is_cray && focus != Some(Focus::Accounting);
         let features = features
             .filter(|&feature| feature != Feature::Race && (is_plain || feature != Feature::Failover));
         let features = features.filter(|&feature| choices.percent(chance(feature)));
         let mut features: Features = features.collect();
+        if is_in_share && !is_bluegene && !is_cray {
+            let is_for_books = features.contains(&Feature::Accounting);
+            features.extend(resources::choose(choices, &capabilities.features, is_for_books));
+        }
         // These mean nothing alone.
         let ground = choices.one_of([Feature::Partitions, Feature::Accounts]);
         for (feature, needed) in [(Feature::Preemption, ground), (Feature::Multifactor, Feature::Accounts)] {
@@ -87,6 +105,7 @@ impl Swarm {
         }
         let shares = [Feature::Consumable, Feature::Preemption].iter().all(|own| features.contains(own));
         Swarm {
+            has_resources: features.iter().copied().any(resources::is_own),
             features,
             slight: shares && choices.percent(40),
             wide: choices.percent(if focus == Some(Focus::Accounting) { 10 } else { 20 }),
@@ -107,6 +126,10 @@ impl Swarm {
 
     pub fn add(&mut self, features: impl Iterator<Item = Feature>) {
         self.features.extend(features);
+    }
+
+    pub fn is_about_resources(&self) -> bool {
+        self.has_resources
     }
 
     pub fn has(&self, feature: Feature) -> bool {

@@ -60,6 +60,8 @@ impl Twinning {
         let twin = choices.weighted(&kinds).unwrap_or(Twin::Names);
         let mut usable = capabilities.clone();
         usable.features.retain(|feature| !LEFT_OUT.contains(feature));
+        // An option could contradict a job's shape.
+        usable.features.retain(|&feature| !super::resources::is_own(feature));
         if twin == Twin::Race {
             // A command for a task may take several.
             usable.features.remove(&Feature::Arrays);

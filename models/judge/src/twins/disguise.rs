@@ -32,6 +32,7 @@ pub(super) fn mask_cluster(cluster: &mut Cluster) {
         .iter_mut()
         .map(|group| &mut group.names)
         .chain(of_partitions)
+        .chain(cluster.switches.iter_mut().map(|switch| &mut switch.nodes))
         .for_each(|nodes| rename(nodes, masked));
 }
 
@@ -65,9 +66,8 @@ pub(super) fn unmask(seen: &mut Observation) {
         let terms = std::sync::Arc::make_mut(&mut job.terms);
         lists.extend([&mut terms.nodelist, &mut terms.exclude, &mut job.planned, &mut job.nodes.names]);
         lists.extend(job.shares.iter_mut().chain(&mut job.cleaning).map(|share| &mut share.nodes));
-        times.extend(
-            [&mut terms.deadline, &mut job.begin, &mut job.start, &mut job.end].into_iter().flatten(),
-        );
+        let own = [&mut terms.deadline, &mut job.begin, &mut job.start, &mut job.end, &mut job.preempted];
+        times.extend(own.into_iter().flatten());
     }
     lists.extend(seen.partitions.iter_mut().map(|view| &mut view.nodes.names));
     for view in &mut seen.reservations {

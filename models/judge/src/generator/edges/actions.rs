@@ -19,7 +19,8 @@ impl Draw<'_> {
         let (mut action, needed) = (usual.clone(), usual.features());
         let is_made = self.push(&mut action).is_some();
         let is_usable = |feature: &Feature| self.swarm.has(*feature) || needed.contains(feature);
-        self.is_at_edge = is_made && action.features().iter().all(is_usable);
+        let is_ambiguous = matches!(&action, Action::Submit(request) if request.ambiguity().is_some());
+        self.is_at_edge = is_made && !is_ambiguous && action.features().iter().all(is_usable);
         if self.is_at_edge { action } else { usual }
     }
 

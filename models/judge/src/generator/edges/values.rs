@@ -44,9 +44,14 @@ pub(super) fn limits_in_qos(choices: &mut Choices, swarm: &Swarm) -> Limits {
 }
 
 pub(super) fn node_group(choices: &mut Choices, swarm: &Swarm, group: &mut NodeGroup) {
+    if swarm.has(Feature::Weights) && swarm.has(Feature::AnyValue) && choices.percent(30) {
+        group.weight = 0;
+    }
     match choices.between(0, 1) {
         0 if swarm.has(Feature::Memory) => group.memory = Bytes::mebibytes(1),
-        1 if swarm.has(Feature::SpecializedCores) => group.specialized = (group.cpus - 1).min(8),
+        1 if swarm.has(Feature::SpecializedCores) => {
+            group.specialized = (group.cpus - u64::from(group.threads)).min(8)
+        }
         _ => {}
     }
 }

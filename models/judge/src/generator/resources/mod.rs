@@ -1,0 +1,86 @@
+//! What a case about resources adds to a usual one: unlike nodes, a site's rules, and jobs with a shape.
+//!
+//! Every size is a part of what some node has, so most jobs fit, many only just, and some do not.
+
+mod constraints;
+mod jobs;
+mod limits;
+mod nodes;
+mod policy;
+
+pub(super) use nodes::{add_switches, equip};
+pub(super) use policy::{add_account_rules, add_partition_rules};
+
+use super::Choices;
+use schedcheck_models::Feature::{
+    self, AccountTree, Accounts, ArrayDependencies, Arrays, Billing, Constraints, Cores, Dependencies,
+    GpuBinding, Gpus, GraceTime, Gres, Memory, PartitionAccess, PartitionMemory, Partitions, Preemption,
+    SeveralQos, Switches, Tasks, TresLimits, Weights,
+};
+use schedcheck_models::{Features, Focus};
+
+/// Each feature, how much likelier it is than the others, its chance where the books are the point, and what it
+/// means nothing without.
+const FEATURES: [(Feature, u64, u64, &[Feature]); 15] = [
+    (Cores, 30, 30, &[]),
+    (Tasks, 40, 50, &[]),
+    (Gpus, 25, 40, &[Gres]),
+    (GpuBinding, 10, 5, &[Gres, Cores]),
+    (Constraints, 10, 5, &[]),
+    (Weights, 5, 5, &[]),
+    (Switches, 5, 5, &[]),
+    (ArrayDependencies, 0, 5, &[Arrays, Dependencies]),
+    (SeveralQos, 0, 15, &[Accounts]),
+    (PartitionMemory, 0, 15, &[Partitions, Memory]),
+    (PartitionAccess, 0, 5, &[Partitions, Accounts]),
+    (GraceTime, 0, 15, &[Preemption]),
+    (TresLimits, 10, 15, &[Accounts]),
+    (AccountTree, 0, 50, &[Accounts]),
+    (Billing, 0, 85, &[Partitions, Accounts]),
+];
+
+pub(super) fn is_own(feature: Feature) -> bool {
+    FEATURES.iter().any(|&(own, ..)| own == feature)
+}
+
+/// How many cases in a hundred are about resources. A campaign without a focus has twins besides.
+pub(super) fn share(focus: Option<Focus>) -> u64 {
+    match focus {
+        Some(Focus::Resources) => 100,
+        None => 40,
+        Some(Focus::Accounting | Focus::Upgrade) => 25,
+        Some(Focus::Scheduling | Focus::Cray | Focus::Bluegene | Focus::Twins) => 0,
+    }
+}
+
+/// At least one of the features, unless the target declares none, with those that they need.
+pub(super) fn choose(choices: &mut Choices, declared: &Features, is_for_books: bool) -> Features {
+    let is_usable = |(own, .., needs): &&(Feature, u64, u64, &[Feature])| {
+        needs.iter().chain([own]).all(|feature| declared.contains(feature))
+    };
+    let usable = Vec::from_iter(FEATURES.iter().filter(is_usable));
+    let mut chosen = Features::new();
+    if usable.is_empty() {
+        return chosen;
+    }
+    let (density, sure) = (choices.one_of([5, 15, 30, 55]), choices.between(1, usable.len() as u64) as usize);
+    for (place, &&(feature, lead, in_books, needs)) in usable.iter().enumerate() {
+        if choices.percent(if is_for_books { in_books } else { density + lead }) || place + 1 == sure {
+            chosen.extend(needs.iter().chain([&feature]));
+        }
+    }
+    chosen.extend(declared.get(&Memory).filter(|_| choices.percent(50)));
+    // Billing shows only in the books and under a limit.
+    chosen.extend(declared.get(&TresLimits).filter(|_| chosen.contains(&Billing) && !is_for_books));
+    chosen
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_has_the_features_of_the_focus() {
+        assert_eq!(FEATURES.map(|(feature, ..)| feature), Focus::Resources.needs_one_of());
+    }
+}
