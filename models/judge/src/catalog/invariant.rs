@@ -146,7 +146,7 @@ invariants! {
     "No submission or start takes a QOS, account or user past a limit."
 
     PartitionLimit = "limit.partition" [Partitions]
-    "A job starts only in a partition that is up and allows its time, and a drained partition accepts none."
+    "A job starts only in a partition that is up and allows it, and a drained partition accepts none."
 
     Throttle = "limit.array-throttle" [Arrays]
     "No task starts beyond its array's throttle."

@@ -178,7 +178,7 @@ fn holds_up(world: &World, subject: Option<Subject>, cause: Cause) -> bool {
             let is_spent = other.view.state.is_on_nodes()
                 && cause.field.is_some_and(|field| BEFORE_A_START.contains(&field));
             is_in_the_way && !other.view.state.has_ended() && !is_spent
-                || job.request.dependency.iter().any(|on| on.job == name)
+                || job.request.dependency.iter().any(|on| world.jobs_named(on.job).contains(&name))
         }),
         Subject::Node(name) => may_use(&name),
         Subject::License(name) => terms.licenses.contains_key(&name),

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
-use crate::World;
-use crate::catalog::{Counter, Id, ResourceExcuse, Symptom, Way};
+use crate::catalog::{Counter, Excuse, Id, LimitExcuse, ResourceExcuse, Symptom, Way};
 use crate::world::Node;
+use crate::{JobId, World};
 use schedcheck_models::{
     Bytes, Complaint, Counts, Feature, Holds, JobState, Measure, Name, PreemptMode, Subject,
 };
@@ -166,21 +166,28 @@ fn check_scopes(scene: &Scene, verdicts: &mut Verdicts) {
     let counted = LazyCell::new(|| counted_measures(world));
     for &scope in &scene.change.scopes {
         let compare = |measure: Measure, shown: u64| {
-            let (bounds, count) = (world.holdings.usage(scope, measure), u128::from(shown));
+            let (bounds, count) = (world.counted(scope, measure), u128::from(shown));
             if measure != Measure::RunMinutes
+                && measure.basic().is_some()
                 && count != bounds.plain
                 && (bounds.least..=bounds.most).contains(&count)
             {
-                let excuse = if count < bounds.plain {
-                    ResourceExcuse::PartitionQosSkipsAccrual
-                } else {
-                    ResourceExcuse::LeavingJobCounted
+                let is_among = |&id: &JobId| {
+                    scope.qos.is_some_and(|qos| world.jobs[id].terms().several_qos.contains(&qos))
+                };
+                let excuse: Excuse = match () {
+                    _ if count > bounds.plain => ResourceExcuse::LeavingJobCounted.into(),
+                    _ if world.live.iter().any(is_among) => LimitExcuse::OneOfSeveralQos.into(),
+                    _ => ResourceExcuse::PartitionQosSkipsAccrual.into(),
                 };
                 world.excuses_from(Id::MatchesJobs, excuse);
             }
             let least =
                 if measure == Measure::RunMinutes { world.run_minutes_left(scope) } else { bounds.least };
-            Comparison { what: measure.into(), shown, least: least.min(bounds.most), most: bounds.most }
+            // A scope counts memory in mebibytes.
+            let unit = if measure == Measure::Memory { 1 << 20 } else { 1 };
+            let [least, most] = [least.min(bounds.most), bounds.most].map(|own| own * u128::from(unit));
+            Comparison { what: measure.into(), shown: shown.saturating_mul(unit), least, most }
         };
         let subject = Subject::Scope(scope);
         let (id, verdict) = match world.usage.get(&scope) {
@@ -196,7 +203,7 @@ fn check_scopes(scene: &Scene, verdicts: &mut Verdicts) {
 /// The measures that the target has shown for any scope. `submitted` is first, as it covers every job.
 fn counted_measures(world: &World) -> Vec<Measure> {
     let is_shown = |measure: &Measure| world.usage.values().any(|view| view.used.contains_key(measure));
-    let mut measures: Vec<Measure> = Measure::BASIC.iter().copied().filter(is_shown).collect();
+    let mut measures: Vec<Measure> = world.measures().filter(is_shown).collect();
     measures.sort_by_key(|&measure| measure != Measure::Submitted);
     measures
 }

@@ -153,8 +153,7 @@ fn for_accrual(world: &World, job: &Job) -> Option<Duty> {
             .get(name)
             .is_some_and(|view| view.state == PartitionState::Up && terms.limit <= view.max_time)
     };
-    let has_room =
-        |(scope, limit): (_, u64)| world.holdings.usage(scope, Measure::Accruing).most < limit.into();
+    let has_room = |(scope, limit): (_, u64)| world.counted(scope, Measure::Accruing).most < limit.into();
     // Schedulers differ in whether arrays, and jobs that wait for a reservation or a buffer, are eligible.
     let is_plain = request.array.is_none() && request.reservation.is_none() && request.buffer.is_none();
     let is_due = is_plain

@@ -10,8 +10,26 @@ use crate::world::JobChange;
 use crate::{Job, World};
 use schedcheck_models::{Action, After, Dependency, JobState, Seconds, Subject, Terms, Verb};
 
-/// Schedulers strike a dependency off once it is met, so one that was ever met may count as met.
+/// Whether a dependency on a job or on a whole array holds, by a test of one job.
+fn holds(world: &World, on: &Dependency, of_job: fn(&World, &Dependency) -> bool) -> bool {
+    let jobs = world.jobs_named(on.job);
+    let each = |after| jobs.iter().map(move |&job| of_job(world, &Dependency { after, job }));
+    match on.after {
+        After::Failure => each(After::End).all(|holds| holds) && each(After::Failure).any(|holds| holds),
+        after => each(after).all(|holds| holds),
+    }
+}
+
 pub(super) fn may_be_met(world: &World, dependency: &Dependency) -> bool {
+    holds(world, dependency, may_be_met_by_job)
+}
+
+pub(super) fn is_surely_met(world: &World, dependency: &Dependency) -> bool {
+    holds(world, dependency, is_surely_met_by_job)
+}
+
+/// Schedulers strike a dependency off once it is met, so one that was ever met may count as met.
+fn may_be_met_by_job(world: &World, dependency: &Dependency) -> bool {
     world.reached(dependency.job).is_none_or(|reached| {
         world.is_unsure(Subject::Job(dependency.job))
             || match dependency.after {
@@ -23,18 +41,20 @@ pub(super) fn may_be_met(world: &World, dependency: &Dependency) -> bool {
     })
 }
 
-/// The other job has ended, at some time, in the way that does not meet it, or has been forgotten.
+/// The other job, or a task of it, has ended at some time in the way that does not meet it, or has been forgotten.
 pub(super) fn may_be_unmeetable(world: &World, dependency: &Dependency) -> bool {
-    let other = world.job(dependency.job).filter(|other| other.shown && !world.is_unsure(other.subject()));
-    other.is_none_or(|other| match dependency.after {
-        After::Start | After::End => false,
-        After::Success => other.reached.failure,
-        After::Failure => other.reached.success,
+    world.jobs_named(dependency.job).into_iter().any(|name| {
+        let other = world.job(name).filter(|other| other.shown && !world.is_unsure(other.subject()));
+        other.is_none_or(|other| match dependency.after {
+            After::Start | After::End => false,
+            After::Success => other.reached.failure,
+            After::Failure => other.reached.success,
+        })
     })
 }
 
 /// A scheduler may have given up on a dependency for good before the other job was requeued.
-pub(super) fn is_surely_met(world: &World, dependency: &Dependency) -> bool {
+fn is_surely_met_by_job(world: &World, dependency: &Dependency) -> bool {
     let other = world.job(dependency.job).filter(|other| other.shown && !world.is_unsure(other.subject()));
     other.filter(|other| other.view.restarts == 0 && !other.has_met(Verb::Requeue)).is_some_and(|other| {
         let state = other.view.state;

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
-use crate::catalog::{Excuse, Id, LimitExcuse, ResourceExcuse, Symptom};
+use crate::catalog::{Excuse, Field, Id, LimitExcuse, ResourceExcuse, Symptom};
 use crate::world::{Bounded, JobChange, cpus_given};
 use crate::{Job, JobId, World};
 use schedcheck_models::{
@@ -24,22 +24,30 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
         let steady = !job.terms().partitions.iter().any(|name| scene.change.partitions.contains_key(name));
         let restricts =
             |view: &PartitionView| view.state != PartitionState::Up || view.max_time < Seconds::UNLIMITED;
+        let has_rules = || {
+            let mut declared =
+                job.terms().partitions.iter().filter_map(|&name| world.cluster.find_partition(name));
+            declared.any(|own| own.has_memory_rules() || own.allow_accounts.len() + own.allow_qos.len() > 0)
+        };
         if (started || entered_drained)
-            && partitions(world, job).any(restricts)
+            && (partitions(world, job).any(restricts) || has_rules())
             && (steady || !world.excuses_from(Id::PartitionLimit, LimitExcuse::PartitionChangedAtOnce))
         {
             verdicts.check(
                 Id::PartitionLimit,
                 &[job.subject()],
-                partition_admits(world, job, entered_drained),
+                partition_admits(world, job, entered_drained).and_then(|()| keeps_the_rules(scene, job)),
             );
+        }
+        if started && job.terms().account.is_some() {
+            check_job_limits(scene, job, verdicts);
         }
         if let Some(throttle) = job.request.array.and_then(|array| array.throttle).filter(|_| started) {
             verdicts.check(Id::Throttle, &[job.subject()], within_throttle(world, job, throttle, resumed));
         }
     }
     if !scene.change.scopes.is_empty() {
-        Measure::BASIC.iter().for_each(|&measure| check_usage(scene, measure, verdicts));
+        world.measures().for_each(|measure| check_usage(scene, measure, verdicts));
     }
 }
 
@@ -54,7 +62,8 @@ fn check_usage(scene: &Scene, measure: Measure, verdicts: &mut Verdicts) {
         (Measure::Accruing, before) => {
             job.view.accruing && !before.as_ref().is_some_and(|before| before.accruing)
         }
-        _ => changed.started(job),
+        (Measure::Jobs | Measure::Cpus | Measure::RunMinutes, _) => changed.started(job),
+        _ => changed.started(job) && adds_to(world, job, measure),
     };
     let (mut bound, mut unbound) = (Vec::new(), BTreeSet::new());
     for (job, changed) in scene.jobs().filter(adds).filter(|(job, _)| job.shown) {
@@ -71,7 +80,7 @@ fn check_usage(scene: &Scene, measure: Measure, verdicts: &mut Verdicts) {
         unbound.extend(world.scopes(job.terms()).into_iter().filter(|scope| !is_bound(scope)));
     }
     for (job, scope, limit, excuse) in bound {
-        let used = match (measure, world.holdings.usage(scope, measure)) {
+        let used = match (measure, world.counted(scope, measure)) {
             (Measure::RunMinutes, _) => {
                 let unweighted =
                     || run_minutes_left(world, scope, &scene.started().map(|(job, _)| job.id).collect());
@@ -101,6 +110,33 @@ fn check_usage(scene: &Scene, measure: Measure, verdicts: &mut Verdicts) {
     }
 }
 
+/// A job that shares all its nodes may have added none.
+fn adds_to(world: &World, job: &Job, measure: Measure) -> bool {
+    let is_alone = |name| world.nodes.get(name).is_some_and(|node| node.tenants.len() == 1);
+    world.given(&job.view, measure).least > 0
+        && (measure != Measure::Nodes || job.view.nodes.names.iter().any(is_alone))
+}
+
+fn check_job_limits(scene: &Scene, job: &Job, verdicts: &mut Verdicts) {
+    let (world, name) = (scene.world, job.name());
+    for measure in world.measures_of_runs() {
+        let Some(limit) = world.job_limits(job.terms(), measure).next() else { continue };
+        let given = world.given(&job.view, measure).least;
+        let within = || {
+            require!(
+                given <= limit.into()
+                    || exemption(scene, job, Scope::default(), measure)
+                        .is_some_and(|own| world.excuses_from(Id::UsageLimit, own)),
+                Symptom::TooManyForAJob(measure.into()),
+                "{name} gets at most {limit} {measure}",
+                "it got {given}"
+            );
+            Ok(())
+        };
+        verdicts.check(Id::UsageLimit, &[job.subject()], within());
+    }
+}
+
 /// Why the limit of this scope need not bind the job.
 fn exemption(scene: &Scene, job: &Job, scope: Scope, measure: Measure) -> Option<Excuse> {
     let terms = job.terms();
@@ -118,6 +154,8 @@ fn exemption(scene: &Scene, job: &Job, scope: Scope, measure: Measure) -> Option
         (LimitExcuse::LimitsChangedAtOnce.into(), is_overridden),
         (LimitExcuse::UpdatedPastLimit.into(), is_updated),
         (LimitExcuse::AdmittedByOtherPartition.into(), has_several),
+        (LimitExcuse::OneOfSeveralQos.into(), job.request.qos.len() > 1 && matches!(measure, Measure::Submitted | Measure::Accruing)),
+        (LimitExcuse::TypeNotAskedFor.into(), matches!(measure, Measure::Gres(kind) if kind.as_str().contains(':') && !terms.each.gres.contains_key(&kind))),
         (ResourceExcuse::PartitionQosSkipsAccrual.into(), measure == Measure::Accruing && of_partition),
         (LimitExcuse::UserLimitLifted.into(), is_lifted(scene.world, terms, scope, measure)),
     ])
@@ -144,6 +182,28 @@ fn partition_admits(world: &World, job: &Job, entered_drained: bool) -> Verdict 
     Ok(())
 }
 
+/// Those on accounts, QOS and memory. An update in the same moment may have come after the start.
+fn keeps_the_rules(scene: &Scene, job: &Job) -> Verdict {
+    let (world, name, terms) = (scene.world, job.name(), job.terms());
+    let is_updated = scene.done_to_job(job).iter().any(|action| matches!(action, Action::Update(_)));
+    if !job.view.state.is_active() || is_updated && scene.actions.len() > 1 {
+        return Ok(());
+    }
+    for &partition in &terms.partitions {
+        let (symptom, own) = match world.barred_by(partition, terms, terms.qos) {
+            Some(Field::Qos) => (Symptom::StartedWithABarredQos, terms.qos),
+            Some(_) => (Symptom::StartedWithABarredAccount, terms.account),
+            None => continue,
+        };
+        fail!(
+            symptom,
+            ("{name} waits, as {partition} does not allow {}", own.unwrap_or_default()),
+            "it started"
+        );
+    }
+    super::alloc::is_within_max_memory(world, job)
+}
+
 fn within_throttle(world: &World, job: &Job, throttle: u32, resumed: bool) -> Verdict {
     let (array, running) = (job.request.job, world.holdings.tasks(job.request.job).running);
     require!(
@@ -157,7 +217,7 @@ fn within_throttle(world: &World, job: &Job, throttle: u32, resumed: bool) -> Ve
 
 /// Whether a limit of a QOS stands where some schedulers take it to override the account's limit for each user.
 fn is_lifted(world: &World, terms: &Terms, scope: Scope, measure: Measure) -> bool {
-    let is_of_resources = matches!(measure, Measure::Cpus | Measure::RunMinutes);
+    let is_of_resources = measure.is_tres() || measure == Measure::RunMinutes;
     let lifts = |&(other, _): &(Scope, u64)| {
         other.qos.is_some()
             && Bounded::of(other) == if is_of_resources { Bounded::Group } else { Bounded::AccountInQos }

@@ -103,7 +103,11 @@ impl Waivers {
         for (job, _) in &jobs {
             let is_rival = |other: &Job| {
                 world.compete(other.terms(), job.terms())
-                    || job.request.dependency.iter().any(|on| on.job == other.name())
+                    || job
+                        .request
+                        .dependency
+                        .iter()
+                        .any(|on| on.job == other.name() || on.job == other.request.job)
             };
             if is_of_nodes || own.iter().any(|(other, _)| is_rival(other)) {
                 waive(job.subject(), OptionExcuse::Start);

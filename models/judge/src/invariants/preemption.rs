@@ -34,8 +34,12 @@ impl Victims {
             }
             let Some(before) = &changed.before else { continue };
             let nodes = before.nodes.names.iter().map(|&node| Subject::Node(node));
-            if is_preempted(scene, job, changed) && !nodes.chain([job.subject()]).any(|s| world.is_unsure(s))
-            {
+            let is_sure = !nodes.chain([job.subject()]).any(|subject| world.is_unsure(subject));
+            let grace = world.grace_time(&before.terms);
+            if is_sure && grace > Seconds::ZERO && is_preempted(scene, job, changed) {
+                verdicts.check(Id::Preemption, &[job.subject()], had_its_grace(scene, before, grace));
+            }
+            if is_sure && is_chosen(scene, job, changed) {
                 if !(rules_changed && world.excuses(JobExcuse::TiersChangedAtOnce)) {
                     let verdict = has_preemptor(scene, before);
                     if verdict.is_ok() || !waits_its_turn(world, job, Id::Preemption) {
@@ -80,6 +84,28 @@ pub(super) fn is_preempted(scene: &Scene, job: &Job, changed: &JobChange) -> boo
         || scene.world.lost_reservation(scene.change, job)
         || may_have_run_out(scene, job, changed, AS_GOOD_AS_NEVER);
     job.shown && (changed.stopped(job) || job.is(JobState::Suspended)) && !otherwise
+}
+
+/// Whether the job was seen to be picked as a victim in this moment. With a grace time, it stops only later.
+pub(super) fn is_chosen(scene: &Scene, job: &Job, changed: &JobChange) -> bool {
+    let Some(before) = changed.before.as_ref().filter(|before| before.preempted.is_none()) else {
+        return false;
+    };
+    match job.view.preempted.filter(|_| job.is(JobState::Running)) {
+        Some(_) => before.state == JobState::Running && !changed.started(job),
+        None => is_preempted(scene, job, changed) && scene.world.grace_time(&before.terms) == Seconds::ZERO,
+    }
+}
+
+fn had_its_grace(scene: &Scene, victim: &JobView, grace: Seconds) -> Verdict {
+    let (now, until) = (scene.world.now, victim.preempted.unwrap_or(scene.change.then) + grace);
+    require!(
+        until <= now + scene.world.resolution(),
+        Symptom::GraceTimeCutShort,
+        ("{} runs on for its grace time of {grace}, until {until}", victim.job),
+        "it was stopped by {now}"
+    );
+    Ok(())
 }
 
 /// Whether the target has the excuse that the job was suspended for another's turn on its nodes.

@@ -3,6 +3,8 @@
 //! A difference may be laid to `state.preserved`, `state.refusal` or `width.round-trip`. A limit is not read
 //! if the target shows nothing of its measure, as it need not count each one.
 
+use std::collections::BTreeSet;
+
 use super::reading::Reading;
 use super::scene::Scene;
 use super::verdicts::Verdicts;
@@ -76,9 +78,16 @@ pub(super) fn check(scene: &Scene, first: bool, verdicts: &mut Verdicts) {
             |measure: &&Measure| view.used.contains_key(measure) || view.limits.contains_key(measure);
         if !limits.is_empty() || !view.limits.is_empty() {
             read(Subject::Scope(view.scope), &|reading| {
-                for measure in Measure::BASIC.iter().filter(is_shown) {
+                for measure in limits
+                    .keys()
+                    .chain(view.limits.keys())
+                    .collect::<BTreeSet<_>>()
+                    .into_iter()
+                    .filter(is_shown)
+                {
                     match (limits.get(measure), view.limits.get(measure)) {
                         (Some(&written), Some(&shown)) => reading.count(Field::Limit, written, shown),
+                        (None, Some(&shown)) if world.limit(view.scope, *measure) == Some(shown) => {}
                         (written, shown) => reading.same(Field::Limit, (measure, written), (measure, shown)),
                     }
                 }

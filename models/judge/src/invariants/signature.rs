@@ -8,12 +8,12 @@ use super::possible::could_run;
 use super::reservation::may_share;
 use super::scene::Scene;
 use super::traits::{history, request_traits};
-use crate::catalog::{Id, Symptom};
+use crate::catalog::{Counter, Id, Symptom};
 use crate::world::Node;
 use crate::{Job, World};
 use schedcheck_models::{
-    Action, Backfill, BufferId, JobState, JobView, Layout, Measure, Name, NameSet, Occasion, Partition,
-    PreemptMode, Reply, Seconds, Select, Signature, Subject, Terms, Verb, those,
+    Action, Backfill, BufferId, JobState, JobView, Layout, Name, NameSet, Occasion, Partition, PreemptMode,
+    Reply, Seconds, Select, Signature, Subject, Terms, Verb, those,
 };
 
 /// For how many jobs every node is tried, to see whether they could ever run.
@@ -151,8 +151,11 @@ impl Scene<'_> {
                     .map(String::from),
             );
             let scopes = world.scopes(job.terms());
-            for &measure in &Measure::BASIC {
+            for measure in world.measures() {
                 let limits = scopes.iter().filter_map(|&scope| world.limit(scope, measure)).count();
+                let (for_job, measure) =
+                    (world.job_limits(job.terms(), measure).next(), Counter::from(measure));
+                context.extend(for_job.map(|_| format!("a limit on {measure} for a job")));
                 context.extend((limits > 0).then(|| format!("a limit on {measure}")));
                 context.extend((limits > 1).then(|| format!("several limits on {measure}")));
             }
@@ -203,6 +206,7 @@ fn runs_equals(world: &World, node: Name) -> bool {
 fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
     let cluster = &world.cluster;
     let preempts = |mode| world.preempts_by(mode);
+    let has = |test: fn(&Partition) -> bool| cluster.partitions.iter().any(test);
     let layout = cluster.bluegene.as_ref().map(|config| config.layout);
     those([
         ("blue gene", cluster.bluegene.is_some()),
@@ -212,6 +216,22 @@ fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
         ("a block in error", world.machine.as_ref().is_some_and(|machine| !machine.in_error.is_empty())),
         ("whole nodes", cluster.select == Select::WholeNode),
         ("specialized cores", cluster.nodes.iter().any(|group| group.specialized > 0)),
+        ("sockets", cluster.nodes.iter().any(|group| group.sockets > 1)),
+        ("threads", cluster.nodes.iter().any(|group| group.threads > 1)),
+        ("bound gpus", cluster.nodes.iter().any(|group| !group.gpu_sockets.is_empty())),
+        ("weights", cluster.nodes.iter().any(|group| group.weight != 1)),
+        ("a tree of switches", !cluster.switches.is_empty()),
+        ("a tree of accounts", cluster.accounts.iter().any(|account| account.parent.is_some())),
+        ("default memory", has(|own| own.default_memory.or(own.default_memory_per_cpu).is_some())),
+        ("largest memory", has(|own| own.max_memory.is_some())),
+        ("largest memory a cpu", has(|own| own.max_memory_per_cpu.is_some())),
+        ("allowed accounts", has(|own| !own.allow_accounts.is_empty())),
+        ("allowed qos", has(|own| !own.allow_qos.is_empty())),
+        ("billing weights", has(|own| !own.billing.is_empty())),
+        (
+            "grace time",
+            has(|own| own.grace_time.is_some()) || cluster.qos.iter().any(|qos| qos.grace_time.is_some()),
+        ),
         ("preemption by requeue", preempts(PreemptMode::Requeue)),
         ("preemption by cancel", preempts(PreemptMode::Cancel)),
         ("preemption by suspend", preempts(PreemptMode::Suspend)),
@@ -250,7 +270,7 @@ fn share_a_qos(partitions: &[Partition]) -> bool {
 
 /// What the jobs on which a job depends are and have been through.
 fn awaited<'a>(world: &'a World, job: &'a Job) -> impl Iterator<Item = String> + 'a {
-    let names = job.request.dependency.iter().map(|dependency| dependency.job);
+    let names = job.request.dependency.iter().flat_map(|dependency| world.jobs_named(dependency.job));
     let is_forgotten = |name| world.has_had_job(name) && world.job(name).is_none_or(|other| !other.shown);
     let forgotten = names.clone().any(is_forgotten).then(|| "forgotten".to_string());
     let histories = names.filter_map(|name| world.job(name)).flat_map(history);

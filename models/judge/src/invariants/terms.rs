@@ -4,6 +4,7 @@
 //! Jobs that are completing or over are not read: schedulers reuse their fields for what is left.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Debug;
 
 use super::reading::Reading;
 use super::scene::Scene;
@@ -12,8 +13,8 @@ use crate::catalog::{Field, Id, StateExcuse};
 use crate::world::{apply_update, essence};
 use crate::{Job, JobId, World};
 use schedcheck_models::{
-    Action, Bytes, Hostlist, JobState, JobView, Name, PartitionState, Resources, Roster, Seconds, Subject,
-    Terms, Verb, those,
+    Action, Bytes, Hostlist, JobState, JobView, Name, PartitionState, Resources, Roster, Seconds, Shape,
+    Subject, Terms, Verb, those,
 };
 
 #[derive(Default)]
@@ -114,8 +115,14 @@ impl Requests {
 fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
     let (shown, promises) = (job.terms(), &world.promises);
     reading.count(Field::NodeCount, asked.nodes.into(), shown.nodes.into());
+    if job.request.has_shape() {
+        read_shape(world, job, reading);
+    }
     super::block::read_request(world, job, asked, reading);
-    reading.resources(&asked.each, &shown.each, promises.memory_unit);
+    match asked.shape {
+        Some(_) => reading.counts(Field::Gres, &asked.each.gres, &shown.each.gres),
+        None => reading.resources(&asked.each, &shown.each, promises.memory_unit),
+    }
     reading.counts(Field::Licenses, &asked.licenses, &shown.licenses);
     let is_made_so = || {
         let mut causes = those([
@@ -174,8 +181,42 @@ fn read_terms(world: &World, job: &Job, asked: &Terms, reading: &mut Reading) {
     }
     reading.name(Field::User, Some(asked.user), Some(shown.user));
     reading.name(Field::Account, asked.account, shown.account);
-    reading.name(Field::Qos, asked.qos, shown.qos);
+    let sorted = |terms: &Terms| terms.several_qos.iter().copied().collect::<BTreeSet<_>>();
+    if !shown.qos.is_some_and(|qos| asked.several_qos.contains(&qos)) {
+        reading.name(Field::Qos, asked.qos, shown.qos);
+    }
+    if job.is(JobState::Pending) && job.view.restarts == 0 {
+        reading.same(Field::Qos, sorted(asked), sorted(shown));
+    }
     reading.name(Field::Reservation, asked.reservation, shown.reservation);
+}
+
+/// Only what the job asked for. Under a largest memory for each CPU, it may get more CPUs with less for each.
+fn read_shape(world: &World, job: &Job, reading: &mut Reading) {
+    fn read<T: PartialEq + Debug>(reading: &mut Reading, field: Field, asked: Option<T>, shown: Option<T>) {
+        asked.into_iter().for_each(|asked| reading.same(field, Some(&asked), shown.as_ref()));
+    }
+    let (asked, shown) = (job.request.shape(), job.shown_shape.as_deref().cloned().unwrap_or_default());
+    let size = |size: Option<Bytes>| size.map(|size| size.round_up(world.promises.memory_unit));
+    let wait = |wait: Option<Seconds>| wait.map(|wait| wait.round_up(world.promises.limit_unit));
+    read(reading, Field::Tasks, asked.tasks, shown.tasks);
+    read(reading, Field::Tasks, asked.tasks_per_node, shown.tasks_per_node);
+    if world.cluster.partitions.iter().all(|own| own.max_memory_per_cpu.is_none())
+        && !world.has_lost_a_partition()
+    {
+        read(reading, Field::Cpus, asked.cpus_per_task, shown.cpus_per_task);
+        read(reading, Field::Memory, size(asked.memory_per_cpu), size(shown.memory_per_cpu));
+    }
+    read(reading, Field::Memory, size(asked.memory), size(shown.memory));
+    read(reading, Field::Memory, size(asked.memory_per_gpu), size(shown.memory_per_gpu));
+    read(reading, Field::Gpus, asked.gpus, shown.gpus);
+    read(reading, Field::Gpus, asked.gpus_per_node, shown.gpus_per_node);
+    read(reading, Field::Gpus, asked.gpus_per_task, shown.gpus_per_task);
+    read(reading, Field::Binding, asked.enforce_binding.then_some(true), Some(shown.enforce_binding));
+    let text = |shape: &Shape| shape.constraint.as_ref().map(ToString::to_string);
+    read(reading, Field::Constraint, text(&asked), text(&shown));
+    read(reading, Field::Switches, asked.switches, shown.switches);
+    read(reading, Field::Switches, wait(asked.switch_wait), wait(shown.switch_wait));
 }
 
 fn read_run(before: &JobView, view: &JobView, reading: &mut Reading) {

@@ -88,7 +88,9 @@ fn ends_at_limit(scene: &Scene, job: &Job, changed: &JobChange) -> Verdict {
             "its start is {start}"
         );
     }
-    let (right, shown) = (job.has_run_for(limit), job.limit_ends());
+    let grace_ends = job.view.preempted.map(|time| time + world.grace_time(job.terms()));
+    let (right, shown) =
+        (job.has_run_for(limit).min(grace_ends.unwrap_or(Seconds::UNLIMITED)), job.limit_ends());
     let (never, unseen) = (job.has_run_for(AS_GOOD_AS_NEVER), slack + job.unwatched);
     // A limit that is cut to less than the job has run ends it now, not in the past.
     let most = right.max(world.now);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use schedcheck_models::{
-    BlockTerms, BlueGene, Connection, JobState, Request, Seconds, Subject, Terms, Verb, those,
+    BlockTerms, BlueGene, Connection, Constraint, JobState, Request, Seconds, Subject, Terms, Verb, those,
 };
 
 use crate::{Job, World};
@@ -39,6 +39,24 @@ pub(super) fn request_traits(request: &Request, terms: &Terms) -> impl Iterator<
         ("array", request.array.is_some()),
         ("throttled array", request.array.is_some_and(|array| array.throttle.is_some())),
         ("gres", !request.gres.is_empty()),
+        ("tasks", request.tasks.is_some()),
+        ("tasks a node", request.tasks_per_node.is_some()),
+        ("cpus a task", request.cpus_per_task.is_some()),
+        ("memory a cpu", request.memory_per_cpu.is_some()),
+        ("memory a gpu", request.memory_per_gpu.is_some()),
+        ("gpus a job", request.gpus.is_some()),
+        ("gpus a node", request.gpus_per_node.is_some()),
+        ("gpus a task", request.gpus_per_task.is_some()),
+        (
+            "any number of nodes",
+            request.nodes.is_none() && (request.tasks.is_some() || request.gpus.is_some()),
+        ),
+        ("enforced binding", request.enforce_binding),
+        ("constraint", request.constraint.is_some()),
+        ("counted features", matches!(request.constraint, Some(Constraint::Counted(_)))),
+        ("one feature on all nodes", matches!(request.constraint, Some(Constraint::Same(_)))),
+        ("few switches", request.switches.is_some()),
+        ("several qos", request.qos.len() > 1),
         ("licenses", !request.licenses.is_empty()),
         ("billions of licenses", terms.licenses.values().any(|&count| count >= 1 << 29)),
         ("several partitions", request.partition.len() > 1),

@@ -168,7 +168,8 @@ impl World {
 
     pub(super) fn add_job(&mut self, name: Name, request: Arc<Request>) -> JobId {
         let id = self.jobs.next_id();
-        self.jobs.push(Job::new(id, JobView { job: name, ..self.blank_view.clone() }, request, self.now));
+        let (view, shape) = (JobView { job: name, ..self.blank_view.clone() }, self.shape_of(&request));
+        self.jobs.push(Job { shape, ..Job::new(id, view, request, self.now) });
         self.job_ids.insert(name, id);
         id
     }
@@ -206,6 +207,7 @@ impl World {
         match action {
             Action::Submit(request) if accepted => {
                 let request = Arc::new(Request::clone(request));
+                self.arrays.extend(request.array.map(|array| (request.job, array)));
                 for name in request.each_job() {
                     let id = self.add_job(name, request.clone());
                     self.touch_job(id, change);
@@ -265,7 +267,12 @@ impl World {
                     }
                 }
                 None => {
-                    let memberships = no_memberships.get_or_insert_with(Rc::default).clone();
+                    let memberships = match self.builds.get(&name) {
+                        Some(build) => {
+                            Rc::new(Memberships { build: build.clone(), ..Memberships::default() })
+                        }
+                        None => no_memberships.get_or_insert_with(Rc::default).clone(),
+                    };
                     self.nodes.push(Node::new(view, memberships, self.moment));
                     change.nodes.push((name, None));
                 }

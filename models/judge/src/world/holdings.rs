@@ -53,8 +53,9 @@ impl Holdings {
         self.licenses.get(&name).copied().unwrap_or_default()
     }
 
-    pub fn usage(&self, scope: Scope, measure: Measure) -> Bounds {
-        self.scopes.get(&scope).zip(measure.basic()).map(|(sums, place)| sums[place]).unwrap_or_default()
+    /// Of the basic measure in this place.
+    pub(super) fn usage(&self, scope: Scope, place: usize) -> Bounds {
+        self.scopes.get(&scope).map(|sums| sums[place]).unwrap_or_default()
     }
 
     pub fn tasks(&self, array: Name) -> TaskCounts {
@@ -103,7 +104,7 @@ impl World {
         Some(Burning { weight, weighted_ends: weight * u128::from(end.0) })
     }
 
-    fn measures(&self, view: &JobView) -> [Bounds; Measure::BASIC.len()] {
+    fn amounts(&self, view: &JobView) -> [Bounds; Measure::BASIC.len()] {
         let between = |least: u128, most: u128| Bounds { least, plain: least, most };
         let exactly = |count: u128| between(count, count);
         let active = view.state.is_active();
@@ -111,9 +112,7 @@ impl World {
             (false, _) => exactly(0),
             (true, true) => exactly(cpus_given(view)),
             // Without shares, the job may have any number beyond its request.
-            (true, false) => {
-                between(u128::from(view.terms.nodes) * u128::from(view.terms.each.cpus), 1 << 96)
-            }
+            (true, false) => between(self.least_for(&view.terms, Measure::Cpus), 1 << 96),
         };
         std::array::from_fn(|index| match Measure::BASIC[index] {
             Measure::Jobs => exactly(active.into()),
@@ -159,7 +158,7 @@ impl World {
             }
         }
         if view.terms.account.is_some() && !view.state.has_ended() {
-            let (amounts, burning) = (self.measures(view), self.burning(view));
+            let (amounts, burning) = (self.amounts(view), self.burning(view));
             for scope in self.scopes(&view.terms) {
                 if let Some(own) = burning {
                     let sum = self.holdings.burning.entry(scope).or_default();
@@ -172,6 +171,9 @@ impl World {
                     && self.allows(ResourceExcuse::PartitionQosSkipsAccrual)
                 {
                     Measure::Accruing.basic().into_iter().for_each(|place| amounts[place].least = 0);
+                }
+                if scope.qos.is_some_and(|qos| view.terms.several_qos.contains(&qos)) {
+                    amounts.iter_mut().for_each(|amount| amount.least = 0);
                 }
                 for (sum, amount) in self.holdings.scopes.entry(scope).or_default().iter_mut().zip(amounts) {
                     apply(&mut sum.least, amount.least);

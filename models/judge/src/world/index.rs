@@ -34,7 +34,7 @@ impl World {
         }
     }
 
-    pub(super) fn follow_job(&mut self, name: Name, view: Option<JobView>, change: &mut Change) {
+    pub(super) fn follow_job(&mut self, name: Name, mut view: Option<JobView>, change: &mut Change) {
         let id = match self.job_ids.get(&name) {
             Some(&id) => id,
             None if view.is_some() => {
@@ -42,6 +42,7 @@ impl World {
             }
             None => return,
         };
+        view.iter_mut().for_each(|view| self.resolve(id, view));
         let job = &self.jobs[id];
         if job.shown.then_some(&job.view) == view.as_ref() {
             return;
@@ -61,6 +62,22 @@ impl World {
         self.reindex_job(id, before.as_ref(), change);
         if is_untouched {
             change.jobs.push(JobChange { id, before });
+        }
+    }
+
+    /// Puts the judge's own reading in the place of what a target need not show.
+    fn resolve(&mut self, id: JobId, view: &mut JobView) {
+        if let Some(shape) = self.jobs[id].shape.clone() {
+            let terms = Arc::make_mut(&mut view.terms);
+            self.jobs[id].shown_shape = terms.shape.take();
+            self.apply_shape(terms, &shape);
+        } else if view.terms.shape.is_some() {
+            Arc::make_mut(&mut view.terms).shape = None;
+        }
+        // It may be on its way back to the queue, in each of its QOS.
+        let asked = &self.jobs[id].request.qos;
+        if asked.len() > 1 && matches!(view.state, JobState::Completing | JobState::StageOut) {
+            Arc::make_mut(&mut view.terms).several_qos.clone_from(asked);
         }
     }
 

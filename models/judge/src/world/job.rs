@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use schedcheck_models::{
-    Action, Finish, JobState, JobView, Name, Places, Request, Seconds, Subject, Terms, Verb,
+    Action, Finish, JobState, JobView, Name, Places, Request, Seconds, Shape, Subject, Terms, Verb,
 };
 
 /// A job's place in the order of submission.
@@ -15,6 +15,10 @@ pub struct Job {
     pub id: JobId,
     /// The tasks of an array share one.
     pub request: Arc<Request>,
+    /// By which it is judged, and which its view is given.
+    pub(super) shape: Option<Arc<Shape>>,
+    /// The target's own reading of that.
+    pub(crate) shown_shape: Option<Arc<Shape>>,
     /// The last that was shown.
     pub view: JobView,
     /// False before the target first shows the job, and after it forgets it.
@@ -48,9 +52,9 @@ pub struct Job {
     pub(crate) marks: SmallVec<[(Mark, JobState); 1]>,
     /// The last moment that concerned the job, and the last in which an action stopped it.
     pub(super) touched: u64,
-    stopped: u64,
+    pub(super) stopped: u64,
     /// The last moment in which a person sent it on its way.
-    let_go: u64,
+    pub(super) let_go: u64,
 }
 
 /// What an administrator has set by an update, which may take a job past the limits on that.
@@ -121,6 +125,8 @@ impl Job {
             exit: None,
             restarts_at_run: None,
             request,
+            shape: None,
+            shown_shape: None,
             view,
             shown: false,
             submitted: now,

@@ -48,6 +48,7 @@ pub(crate) fn apply_update(terms: &mut Terms, update: &JobUpdate) {
     set(&mut terms.each.memory, memory);
     set(&mut terms.account, &account.map(Some));
     set(&mut terms.qos, &qos.map(Some));
+    terms.several_qos.retain(|_| qos.is_none());
     set(&mut terms.licenses, licenses);
     set(&mut terms.partitions, &Some(partition.clone()).filter(|names| !names.is_empty()));
     if let Some((block, midplanes)) = terms.block.as_mut().zip(*nodes) {
@@ -82,7 +83,7 @@ impl World {
             account: None,
             block: None,
             shape: None,
-            several_qos: Vec::new(),
+            several_qos: if request.qos.len() > 1 { request.qos.clone() } else { Vec::new() },
             partitions: match &request.partition[..] {
                 [] => cluster.partitions.iter().take(1).map(|first| first.name).collect(),
                 named => named.to_vec(),
@@ -108,6 +109,7 @@ impl World {
             // Memory comes with the compute nodes.
             (terms.nodes, terms.each.memory, terms.block) = (midplanes, Bytes::ZERO, Some(Arc::new(block)));
         }
+        self.shape_of(request).inspect(|shape| self.apply_shape(&mut terms, shape));
         terms
     }
 
@@ -115,13 +117,17 @@ impl World {
     pub(super) fn configure(&mut self, action: &Action) {
         let cluster = &mut self.cluster;
         match action {
-            Action::AddNodes(group) => cluster.nodes.push(group.clone()),
+            Action::AddNodes(group) => {
+                cluster.nodes.push(group.clone());
+                self.find_builds();
+            }
             Action::RemoveNodes(names) => {
                 let gone = NameSet::from_iter(names.iter().copied());
                 let thin = |list: &mut Hostlist| {
                     *list = list.iter().filter(|name| !gone.contains(name)).copied().collect()
                 };
                 cluster.partitions.iter_mut().flat_map(|partition| &mut partition.nodes).for_each(thin);
+                cluster.switches.iter_mut().for_each(|switch| thin(&mut switch.nodes));
                 cluster.nodes.retain_mut(|group| {
                     thin(&mut group.names);
                     !group.names.is_empty()
@@ -136,18 +142,21 @@ impl World {
                 set(&mut own.state, state);
             }
             Action::SetLimits(update) => {
-                let LimitUpdate { qos, account, group, per_user, per_account, per_job: _, slurm: _ } =
-                    &**update;
+                let LimitUpdate { qos, account, group, per_user, per_account, per_job, slurm: _ } = &**update;
                 let of_qos = cluster.qos.iter_mut().filter(|own| *qos == Some(own.name)).flat_map(|own| {
                     [
                         (&mut own.group, group),
                         (&mut own.per_user, per_user),
                         (&mut own.per_account, per_account),
+                        (&mut own.per_job, per_job),
                     ]
                 });
                 let of_account = (cluster.accounts.iter_mut().filter(|own| *account == Some(own.name)))
-                    .flat_map(|own| [(&mut own.group, group), (&mut own.per_user, per_user)]);
+                    .flat_map(|own| {
+                        [(&mut own.group, group), (&mut own.per_user, per_user), (&mut own.per_job, per_job)]
+                    });
                 of_qos.chain(of_account).for_each(|(limits, new)| limits.extend(new));
+                self.find_limited_resources();
             }
             _ => {}
         }

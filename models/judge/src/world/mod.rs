@@ -1,8 +1,11 @@
 //! What a target has shown so far, indexed so that following a step costs what the step changed.
 
 mod absorb;
+mod amounts;
 mod buffers;
+mod build;
 mod crash;
+mod demand;
 mod holdings;
 mod index;
 mod job;
@@ -21,18 +24,21 @@ use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 pub use absorb::Moment;
 pub(crate) use absorb::{Change, JobChange};
 pub(crate) use buffers::RealBuffer;
+pub(crate) use build::{Build, gpu_kinds, is_gpu};
+pub(crate) use demand::{Demand, Memory, gpus_in, switch_wait};
 pub(crate) use holdings::{Holdings, cpus_given};
 pub(crate) use job::essence;
 pub use job::{Job, JobId};
 pub use machine::{MachineFlaw, check_geometry};
 pub(crate) use meaning::{apply_update, gres_serves, usable, with_failed_nodes};
 pub(crate) use node::{Node, Room, Tenant};
-pub(crate) use policy::{Bounded, Rank};
+pub(crate) use policy::{Bounded, Rank, each_qos, in_each_qos};
 
 use crate::catalog::{Excuse, Granted, Id};
 use schedcheck_models::{
-    Capabilities, Cluster, Feature, JobState, JobView, LicenseView, Name, NameMap, NameSet, NodeView,
-    Partition, PartitionView, Promises, ReservationView, Roster, Scope, Seconds, Subject, UsageView,
+    Array, Capabilities, Cluster, Feature, JobState, JobView, LicenseView, Measure, Name, NameMap, NameSet,
+    NodeView, Partition, PartitionView, Promises, Request, ReservationView, Roster, Scope, Seconds, Subject,
+    UsageView,
 };
 
 pub struct World {
@@ -47,6 +53,7 @@ pub struct World {
     /// In the order of submission.
     pub(crate) jobs: Roster<Job>,
     job_ids: NameMap<JobId>,
+    arrays: NameMap<Array>,
     /// The view of each job that is not shown yet, but for its name.
     blank_view: JobView,
     /// Jobs that the target has just forgotten, and that the next moment drops.
@@ -71,6 +78,12 @@ pub struct World {
     former_nodes: NameSet,
     /// The most CPUs that any node has had.
     most_cpus: u64,
+    most_threads: u64,
+    builds: NameMap<std::rc::Rc<Build>>,
+    /// Some partition has, or had, a default or largest memory.
+    has_memory_rules: bool,
+    /// The measures beyond the basic ones that a limit names.
+    limited_resources: Vec<Measure>,
 
     pub(crate) partitions: BTreeMap<Name, PartitionView>,
     /// Partitions as they were declared. A job may outlast its partition.
@@ -94,7 +107,12 @@ pub struct World {
 
 impl World {
     pub(crate) fn new(cluster: Cluster, promises: Promises, declared: &Capabilities) -> World {
-        World {
+        let mut world = World {
+            has_memory_rules: cluster.partitions.iter().any(Partition::has_memory_rules),
+            most_threads: 1,
+            builds: NameMap::default(),
+            limited_resources: Vec::new(),
+            arrays: NameMap::default(),
             granted: Granted::to(&declared.quirks),
             machine: machine::Machine::of(&cluster),
             declared: cluster
@@ -134,7 +152,10 @@ impl World {
             unsure_places: HashSet::new(),
             forgot: None,
             moment: 0,
-        }
+        };
+        world.find_builds();
+        world.find_limited_resources();
+        world
     }
 
     /// A job that was accepted or shown, even if the target has forgotten it since, unless the cluster
@@ -150,6 +171,14 @@ impl World {
 
     pub(crate) fn reached(&self, name: Name) -> Option<job::Reached> {
         self.job(name).map(|job| job.reached).or_else(|| self.dropped.get(name))
+    }
+
+    /// The job of this name, or each task of the array.
+    pub fn jobs_named(&self, name: Name) -> Vec<Name> {
+        match self.arrays.get(&name).filter(|_| !self.has_had_job(name)) {
+            Some(&array) => Request { job: name, array: Some(array), ..Request::default() }.job_names(),
+            None => vec![name],
+        }
     }
 
     pub fn has_had_node(&self, name: Name) -> bool {

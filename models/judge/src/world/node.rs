@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::{Change, Job, JobId, World};
+use super::{Build, Change, Job, JobId, World};
 use schedcheck_models::{Counts, JobState, JobView, Name, NameMap, NameSet, NodeView, Resources};
 
 pub(crate) struct Node {
@@ -31,6 +31,7 @@ pub(crate) struct Tenant {
 pub(crate) struct Memberships {
     pub partitions: Vec<Name>,
     pub reservations: Vec<Name>,
+    pub build: Rc<Build>,
 }
 
 impl Ord for Memberships {
@@ -39,7 +40,11 @@ impl Ord for Memberships {
         if std::ptr::eq(self, other) {
             return Ordering::Equal;
         }
-        (&self.partitions, &self.reservations).cmp(&(&other.partitions, &other.reservations))
+        (&self.partitions, &self.reservations, &self.build).cmp(&(
+            &other.partitions,
+            &other.reservations,
+            &other.build,
+        ))
     }
 }
 
@@ -62,6 +67,10 @@ pub(crate) struct Room {
 impl Node {
     pub(super) fn new(view: NodeView, memberships: Rc<Memberships>, touched: u64) -> Node {
         Node { view, tenants: SmallVec::new(), memberships, room: None, touched }
+    }
+
+    pub fn build(&self) -> &Build {
+        &self.memberships.build
     }
 }
 

@@ -3,8 +3,10 @@
 excuses! {
     scopes {
         UsageLimit: "For each measure, a limit for the group, one for a user and one for an account all bind at once. \
-            Each is that of the partition's QOS, else the job's QOS, else the account. Usage may stand above a limit \
+            Each is that of the partition's QOS, else the job's QOS, else the account and each above it. A limit for \
+            a job is the first in that order. Usage may stand above a limit \
             that was lowered, and a requeue is no submission."
+        PartitionLimit: "Its rules are on time, memory, accounts and QOS."
         Throttle: "Suspended tasks are not counted."
     }
 
@@ -22,6 +24,12 @@ excuses! {
 
         AdmittedByOtherPartition = "admitted-by-other-partition" [UsageLimit]
         "The job has several partitions, and one that admits it is enough."
+
+        OneOfSeveralQos = "one-of-several-qos" [UsageLimit, MatchesJobs]
+        "A job of several QOS has not started. One that admits it is enough, and it need not count in the others."
+
+        TypeNotAskedFor = "type-not-asked-for" [UsageLimit] quirk
+        "A limit on one type of a GRES binds only the jobs that ask for that type."
 
         UnboundJobCameLast = "unbound-job-came-last" [UsageLimit]
         "A job that the limit does not bind was added in the same moment, and may have come last."

@@ -92,7 +92,10 @@ excuses! {
         "A limit of a QOS or an account may hold the job back."
 
         BehindSeveralPartitions = "behind-several-partitions" [NoSlip]
-        "A higher job waits in several partitions, and shows only one of its plans."
+        "A higher job waits in several partitions or QOS, and shows only one of its plans."
+
+        WaitsForSwitches = "waits-for-switches" [NoSlip]
+        "The job, or a higher one, asks for few switches, and may pass up the nodes that its plan shows."
 
         BehindLimitedJob = "behind-limited-job" [NoSlip] quirk
         "The judge cannot tell whether a limit holds a higher job back, and the target shows a start either way."
@@ -166,7 +169,7 @@ excuses! {
         "Under suspension by QOS, jobs that share CPUs take turns, and a higher tier suspends a lower."
 
         FirstJobIsParticular = "first-job-is-particular" [Order]
-        "The first job names nodes, has a deadline or lacks licenses, so it may be unable to start where a \
+        "The first job names nodes, asks for few switches, has a deadline or lacks licenses, so it may be unable to start where a \
          lower one can."
 
         FirstJobLacksNodes = "first-job-lacks-nodes" [Order]

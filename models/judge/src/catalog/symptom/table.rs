@@ -73,6 +73,8 @@ symptoms! {
         MemoryOvercommitted = "memory", Policy;
         GresOvercommitted = "gres", Policy;
         LicensesOvercommitted = "licenses", Policy;
+        CpuGivenTwice = "cpu given twice", Policy;
+        GpuGivenTwice = "gpu given twice", Policy;
     }
     [AsRequested] {
         OtherNodeCount = "node count", Policy;
@@ -87,6 +89,13 @@ symptoms! {
         TooMuchMemory = "too much memory", Policy;
         TooManyGres = "too many gres", Policy;
         NotTheWholeNode = "not the whole node", Policy;
+        PartOfACore = "part of a core", Policy;
+        OtherCpusNamed = "other cpus named", Policy;
+        OtherGpusNamed = "other gpus named", Policy;
+        CpuFarFromItsGpus = "cpu far from its gpus", Policy;
+        ConstraintNotMet = "constraint not met", Policy;
+        TooManySwitches = "too many switches", Policy;
+        HeavierNodeThanNeeded = "heavier node than needed", Policy;
     }
     [UsableNodes] {
         JobOnADownNode = "job on a down node", Work;
@@ -146,6 +155,7 @@ symptoms! {
     [Preemption] {
         PreemptedWithoutAPreemptor = "preempted without a preemptor", Work;
         VictimNotResumed = "victim not resumed", Work;
+        GraceTimeCutShort = "grace time cut short", Work;
     }
     [NodeState] {
         ShownAs(right: NodeState, shown: NodeState) = "{right} shown as {shown}", Display;
@@ -182,11 +192,15 @@ symptoms! {
     }
     [UsageLimit] {
         TooMany(measure: Counter) = "too many {measure}", Policy;
+        TooManyForAJob(measure: Counter) = "too many {measure} for a job", Policy;
     }
     [PartitionLimit] {
         AcceptedByADrainedPartition = "accepted by a drained partition", Policy;
         StartedInADownPartition = "started in a down partition", Work;
         StartedPastTheMaximumTime = "started past the maximum time", Policy;
+        StartedPastTheMaximumMemory = "started past the maximum memory", Policy;
+        StartedWithABarredAccount = "started with a barred account", Policy;
+        StartedWithABarredQos = "started with a barred qos", Policy;
     }
     [Throttle] {
         TooManyTasks = "too many tasks", Policy;
@@ -228,6 +242,7 @@ symptoms! {
         RecordEndsEarly = "end too early", Books;
         NodesDiffer = "nodes differ", Books;
         CpusDiffer = "cpus differ", Books;
+        BillingDiffers = "billing differs", Books;
         AssociationDiffers = "association differs", Books;
         StateDiffers = "state differs", Books;
     }

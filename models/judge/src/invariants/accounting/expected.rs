@@ -29,6 +29,8 @@ pub(super) struct Expected {
     /// The rules count some time twice, and so may come to more than there was.
     pub may_overflow: bool,
     pub charges: BTreeMap<Association, Bounds>,
+    /// Billing times seconds, of runs alone.
+    pub billed: BTreeMap<Association, Bounds>,
     /// How far the charges may fall short of the allocated time, as shares are rounded down.
     pub rounding: u128,
     /// How far they may exceed it, as the rules charge time that they do not count as allocated.
@@ -133,6 +135,7 @@ impl Expected {
         self.demand += hour.demand;
         self.may_overflow |= hour.may_overflow;
         hour.charges.iter().for_each(|(&owner, &used)| *self.charges.entry(owner).or_default() += used);
+        hour.billed.iter().for_each(|(&owner, &billed)| *self.billed.entry(owner).or_default() += billed);
         self.rounding += hour.rounding;
         self.surplus += hour.surplus;
         self.reserved.extend(&hour.reserved);
@@ -259,8 +262,12 @@ impl Expected {
     }
 
     fn add_run(&mut self, leeway: &Leeway, run: &Run, bookings: &mut [Booking], hour: Period) {
-        let used = run.stints.iter().map(|stint| stint.seconds_in(hour)).sum::<Bounds>() * run.cpus;
-        *self.charges.entry((run.terms.account.unwrap_or_default(), run.terms.user)).or_default() += used;
+        let seconds: Bounds = run.stints.iter().map(|stint| stint.seconds_in(hour)).sum();
+        let (used, owner) = (seconds * run.cpus, (run.terms.account.unwrap_or_default(), run.terms.user));
+        *self.charges.entry(owner).or_default() += used;
+        if leeway.world.bills() {
+            *self.billed.entry(owner).or_default() += seconds * run.billing;
+        }
         self.note("suspension", run.was_suspended);
         self.note("requeue", run.restarts > 0);
         let Some(name) = run.terms.reservation else { return self.allocated += used };

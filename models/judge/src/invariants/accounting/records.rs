@@ -282,6 +282,11 @@ fn agrees(world: &World, job: &Job, run: &Run, record: &JobRecord) -> Verdict {
             differs(Symptom::NodesDiffer, format!("had [{}]", run.nodes))
         }
         _ if !run.cpus.holds(record.cpus) => differs(Symptom::CpusDiffer, format!("had {} CPUs", run.cpus)),
+        _ if world.bills() && !record.billing.is_some_and(|own| run.billing.holds(own)) => fail!(
+            Symptom::BillingDiffers,
+            ("the run of {} that started {} is billed {}", job.name(), run.span.start, run.billing),
+            ("its record has {}", record.billing.map_or("no billing".into(), |own| own.to_string()))
+        ),
         _ if (Some(record.account), record.user) != (terms.account, terms.user) => differs(
             Symptom::AssociationDiffers,
             format!("was for {} in {}", terms.user, terms.account.unwrap_or_default()),

@@ -10,7 +10,7 @@ use crate::invariants::scene::Scene;
 use crate::world::cpus_given;
 use crate::world::essence;
 use crate::{Job, JobId, World};
-use schedcheck_models::{Hostlist, JobState, JobView, Seconds, Terms, Verb};
+use schedcheck_models::{Hostlist, JobState, JobView, Measure, Seconds, Terms, Verb};
 
 pub(super) struct Run {
     pub span: Span,
@@ -18,6 +18,7 @@ pub(super) struct Run {
     pub stints: Vec<Span>,
     pub nodes: Hostlist,
     pub cpus: Bounds,
+    pub billing: Bounds,
     pub terms: Arc<Terms>,
     /// The job's count of requeues as it started.
     pub restarts: u32,
@@ -100,7 +101,7 @@ impl Runs {
 
 /// From what the job asks for to the most that it can be given.
 fn asked(world: &World, terms: &Terms) -> Bounds {
-    let least = u128::from(terms.nodes) * u128::from(terms.each.cpus);
+    let least = world.least_for(terms, Measure::Cpus);
     Bounds { least, most: world.most_cpus_for(terms).max(least) }
 }
 
@@ -109,6 +110,11 @@ fn given(world: &World, view: &JobView) -> Bounds {
         return asked(world, &view.terms);
     }
     Bounds::exactly(cpus_given(view))
+}
+
+fn billing(world: &World, view: &JobView) -> Bounds {
+    let given = world.given(view, Measure::Billing);
+    Bounds { least: given.least, most: given.most }
 }
 
 /// The time that the controller gives, if it lies in the moment.
@@ -163,6 +169,7 @@ impl Career {
                 stints: vec![span],
                 nodes,
                 cpus,
+                billing: billing(world, view),
                 terms,
                 restarts,
                 was_suspended: false,
@@ -178,6 +185,7 @@ impl Career {
         let started = active.map(|view| add(Span::open(told(view.start, when))));
         if let Some(run) = unseen {
             self.runs[run].cpus = asked(world, &view.terms);
+            self.runs[run].billing = Bounds { least: 0, most: world.most_for(&view.terms, Measure::Billing) };
             self.runs[run].doubt();
         }
         if let Some(run) = started {

@@ -59,6 +59,15 @@ impl Review<'_> {
                 |expected: &Expected| expected.charges.get(&(account, user)).copied().unwrap_or_default();
             let figure = &format!("the usage of {user} in {account}");
             self.check_figure(sheet, Id::Associations, Column::Charges, figure, bounds, used);
+            // Schedulers differ in what the idle time of a reservation is billed.
+            if world.bills() && expected.reserved.is_empty() {
+                let own = rollup.charges.iter().filter(|own| (own.account, own.user) == (account, user));
+                let shown = own.map(|own| u128::from(own.billed.unwrap_or(0))).sum();
+                let bounds =
+                    |expected: &Expected| expected.billed.get(&(account, user)).copied().unwrap_or_default();
+                let figure = &format!("the billing of {user} in {account}");
+                self.check_figure(sheet, Id::Associations, Column::Charges, figure, bounds, shown);
+            }
         }
     }
 

@@ -8,7 +8,8 @@ use crate::world::{Node, apply_update};
 use crate::{Job, World};
 use schedcheck_models::JobState::{Pending, Running, Suspended};
 use schedcheck_models::{
-    Action, JobUpdate, Measure, Name, PartitionState, Request, Scope, Seconds, Terms, those,
+    Action, Constraint, JobUpdate, Measure, Name, PartitionState, Request, Scope, Seconds, Shape, Terms,
+    those,
 };
 
 /// What the job would ask for, if the action were accepted.
@@ -132,6 +133,7 @@ fn is_valid(world: &World, terms: &Terms, begin: Option<Seconds>) -> bool {
         && counts.chain([terms.each.cpus]).all(|count| (1..=LARGEST_COUNT).contains(&count))
         && (1..1 << 50).contains(&terms.each.memory.0)
         && terms.licenses.iter().all(has_license)
+        && terms.shape.as_deref().is_none_or(|shape| is_plain_shape(world, shape))
         && terms.exclude.iter().all(|&node| world.node(node).is_some())
         && terms.account.is_some() == world.cluster.has_accounts()
         && start <= world.now + LONGEST
@@ -145,18 +147,28 @@ fn is_valid(world: &World, terms: &Terms, begin: Option<Seconds>) -> bool {
         && terms.partitions.iter().all(|name| takes_jobs(world, *name) && fits(name))
 }
 
+/// A scheduler may refuse a feature that no node has, even as one choice among others.
+fn is_plain_shape(world: &World, shape: &Shape) -> bool {
+    let exists = |feature| world.cluster.nodes.iter().any(|group| group.features.contains(&feature));
+    let counts = [shape.tasks, shape.switches, shape.gpus.map(|gpus| gpus.count)].into_iter().flatten();
+    counts.map(u64::from).all(|count| count <= LARGEST_COUNT)
+        && shape.switch_wait.is_none_or(|wait| wait <= LONGEST)
+        && shape.constraint.iter().flat_map(Constraint::features).all(exists)
+}
+
 fn is_within_limits_alone(world: &World, terms: &Terms) -> bool {
-    let cpus = world.most_cpus_for(terms);
-    let minutes =
-        world.full_run_minutes(terms, cpus).max(cpus.saturating_mul(terms.limit.0.div_ceil(60).into()));
-    [(Measure::Jobs, 1), (Measure::Cpus, cpus), (Measure::RunMinutes, minutes)].into_iter().all(
-        |(measure, own)| world.possible_limits(terms, measure).iter().all(|&(_, limit)| own <= limit.into()),
-    )
+    let is_within = |measure| {
+        world
+            .possible_limits(terms, measure)
+            .iter()
+            .all(|&(_, limit)| world.most_added(terms, measure) <= limit.into())
+    };
+    world.is_within_job_limits(terms) && world.measures_of_runs().all(is_within)
 }
 
 fn has_room_in_queue(world: &World, terms: &Terms, added: impl Fn(Scope) -> u64) -> bool {
     world.possible_limits(terms, Measure::Submitted).into_iter().all(|(scope, limit)| {
-        world.holdings.usage(scope, Measure::Submitted).most + u128::from(added(scope)) <= limit.into()
+        world.counted(scope, Measure::Submitted).most + u128::from(added(scope)) <= limit.into()
     })
 }
 

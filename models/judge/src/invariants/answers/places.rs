@@ -46,5 +46,6 @@ fn changes_limits(world: &World, update: &LimitUpdate) -> bool {
         && new().all(|(scope, measure, most)| {
             most <= LARGEST_COUNT && !(measure == Measure::RunMinutes && is_of_members(scope))
         })
+        && update.per_job.values().all(|&most| most <= LARGEST_COUNT)
         && new().any(|(scope, measure, most)| world.limit(scope, measure) != Some(most))
 }

@@ -34,6 +34,7 @@ pub(super) fn for_all(scene: &Scene) -> Option<PlanExcuse> {
             let may_be_victim = world.cluster.preempt.is_some() && is_updated && changed.stopped(job);
             may_be_victim
                 || before.restarts != job.view.restarts
+                || before.preempted != job.view.preempted
                 || (before.state == JobState::Suspended) != job.is(JobState::Suspended)
                 || world.cluster.preempt.is_some() && is_preempted(scene, job, changed)
         })

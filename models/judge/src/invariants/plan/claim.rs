@@ -8,8 +8,9 @@ use super::witness::{Need, has_licenses_now};
 use crate::catalog::{Excuse, Id, PlanExcuse, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
+use crate::world::switch_wait;
 use crate::{Job, JobId, World};
-use schedcheck_models::{Backfill, Feature, JobState, JobView, Planned, Seconds, those};
+use schedcheck_models::{Backfill, Feature, JobState, JobView, Planned, Seconds, Shape, Terms, those};
 
 #[derive(Clone, Copy)]
 pub(super) struct Claim {
@@ -22,6 +23,8 @@ pub(super) struct Claim {
     earliest: Option<Seconds>,
     /// Since when there have been nodes for it.
     startable: Option<Seconds>,
+    /// The same, under any number of switches.
+    scattered: Option<Seconds>,
     /// Since when the target has said that it is due.
     said_due: Option<Seconds>,
     /// From when on the plan that is shown was surely made after the last cause. Absent once that has come.
@@ -33,12 +36,24 @@ pub(super) struct Claim {
 impl Claim {
     pub fn open(world: &World, job: &Job, &Standing { first, ahead, .. }: &Standing) -> Claim {
         let terms = job.terms();
-        let plain =
-            first && !(world.meets_a_reservation(terms) && world.excuses(PlanExcuse::BesideReservation));
+        let plain = first
+            && switch_wait(terms).is_none()
+            && !(world.meets_a_reservation(terms) && world.excuses(PlanExcuse::BesideReservation));
         let due = plain.then(|| Need::each(world, terms).filter_map(|need| need.is_met_by()).min()).flatten();
         let replanned_by = Some(world.now + world.promises.leeway.replan_delay);
         let (earliest, startable, said_due, passed_until) = (None, None, None, None);
-        Claim { job: job.id, first, ahead, due, earliest, startable, said_due, replanned_by, passed_until }
+        Claim {
+            job: job.id,
+            first,
+            ahead,
+            due,
+            earliest,
+            startable,
+            scattered: None,
+            said_due,
+            replanned_by,
+            passed_until,
+        }
     }
 
     fn has_slipped(&self, world: &World) -> bool {
@@ -77,19 +92,23 @@ impl Claim {
     pub fn follow(&mut self, scene: &Scene, lingered: Seconds, verdicts: &mut Verdicts) {
         let (world, job) = (scene.world, &scene.world.jobs[self.job]);
         if self.first {
-            self.startable = can_start(world, job).then(|| self.startable.unwrap_or(world.now));
-            if let Some(since) = self.startable {
+            self.startable = can_start(world, job.terms()).then(|| self.startable.unwrap_or(world.now));
+            let outwaited = self.follow_switch_wait(world, job.terms());
+            if let Some(since) = self.startable.into_iter().chain(outwaited).min() {
                 verdicts.check(Id::Progress, &[job.subject()], progresses(world, job, since));
             }
         }
         if !is_planned(world, self.first)
             || !plans_its_licenses(world, job) && world.excuses(PlanExcuse::LicensesNotPlanned)
+            || switch_wait(job.terms()).is_some()
+                && world.excuses_from(Id::NoSlip, PlanExcuse::WaitsForSwitches)
         {
             (self.due, self.earliest) = (self.due.filter(|_| world.promises.planned == Planned::None), None);
             return;
         }
-        self.due =
-            self.due.filter(|&due| meets_deadline(world, job, due) && is_in_window(world, Id::Kept, due));
+        self.due = self
+            .due
+            .filter(|&due| meets_deadline(world, job.terms(), due) && is_in_window(world, Id::Kept, due));
         if let Some(due) = self.due.filter(|&due| due <= world.now) {
             // A lower job that has its nodes may well end before the job is next seen.
             let free = is_searchable(world).then(|| soonest(world, job, &|_| false)).flatten();
@@ -116,6 +135,15 @@ impl Claim {
         if let Some(start) = promised.filter(|_| is_new || self.said_due.is_some() || replanned()) {
             feasible::check(world, job, start, self.said_due, verdicts);
         }
+    }
+
+    /// Since when the job should have taken any nodes. Its wait begins, at the latest, when there are some.
+    fn follow_switch_wait(&mut self, world: &World, terms: &Terms) -> Option<Seconds> {
+        let wait = switch_wait(terms)?;
+        let shape = terms.shape.as_deref().map(|shape| Shape { switches: None, ..shape.clone() }.into());
+        let has_nodes = can_start(world, &Terms { shape, ..terms.clone() });
+        self.scattered = has_nodes.then(|| self.scattered.unwrap_or(world.now));
+        Some(self.scattered? + wait + world.patience()).filter(|&since| since <= world.now)
     }
 
     /// A coarse plan is a promise only while the running jobs and their ends stay the same.
@@ -171,7 +199,7 @@ impl Claim {
         let slot_ends = !self.first || !world.reservations.is_empty();
         if let Some(earliest) = self.earliest {
             let mut causes = those([
-                (PlanExcuse::DeadlineAtRisk, !meets_deadline(world, job, earliest)),
+                (PlanExcuse::DeadlineAtRisk, !meets_deadline(world, job.terms(), earliest)),
                 (PlanExcuse::DueJobLosesSlot, slot_ends && earliest <= world.now + world.resolution()),
             ]);
             match (causes.next(), self.has_slipped(world)) {
@@ -184,7 +212,8 @@ impl Claim {
             }
         }
         let start = job.view.start?;
-        if !meets_deadline(world, job, start) && world.excuses_from(Id::NoSlip, PlanExcuse::DeadlineAtRisk)
+        if !meets_deadline(world, job.terms(), start)
+            && world.excuses_from(Id::NoSlip, PlanExcuse::DeadlineAtRisk)
             || !is_in_window(world, Id::NoSlip, start)
         {
             return None;
@@ -206,8 +235,7 @@ fn margin(world: &World) -> Seconds {
     world.patience() + world.patience()
 }
 
-fn meets_deadline(world: &World, job: &Job, start: Seconds) -> bool {
-    let terms = job.terms();
+fn meets_deadline(world: &World, terms: &Terms, start: Seconds) -> bool {
     terms.deadline.is_none_or(|deadline| start.max(world.now) + terms.limit + margin(world) <= deadline)
 }
 
@@ -228,14 +256,14 @@ fn plans_its_licenses(world: &World, job: &Job) -> bool {
     world.promises.plans_licenses || has_licenses_now(world, job.terms())
 }
 
-fn can_start(world: &World, job: &Job) -> bool {
-    let met = || Need::each(world, job.terms()).map(|need| need.is_met_now());
+fn can_start(world: &World, terms: &Terms) -> bool {
+    let met = || Need::each(world, terms).map(|need| need.is_met_now());
     let holds_itself_up = || {
         let passes_none = world.cluster.backfill == Backfill::None || world.promises.leeway.never_backfills;
-        passes_none && job.terms().partitions.len() > 1 && !met().all(|met| met)
+        passes_none && terms.partitions.len() > 1 && !met().all(|met| met)
     };
     met().any(|met| met)
-        && (meets_deadline(world, job, world.now)
+        && (meets_deadline(world, terms, world.now)
             || !world.excuses_from(Id::Progress, PlanExcuse::DeadlineAtRisk))
         && !(holds_itself_up() && world.excuses(PlanExcuse::WaitsInOtherPartition))
 }

@@ -85,7 +85,7 @@ fn run_minutes_left(world: &World, job: &Job) -> Option<Bound> {
         Some(cpus_given(&job.view)).filter(|&cpus| cpus > 0).unwrap_or_else(|| world.most_cpus_for(terms));
     let own = if job.view.state.is_active() { world.full_run_minutes(terms, cpus) } else { 0 };
     let left = world.scopes(terms).into_iter().filter_map(|scope| {
-        let others = world.holdings.usage(scope, Measure::RunMinutes).most.saturating_sub(own);
+        let others = world.counted(scope, Measure::RunMinutes).most.saturating_sub(own);
         Some(u128::from(world.limit(scope, Measure::RunMinutes)?).saturating_sub(others))
     });
     let minutes = left.min()? as f64 / (cpus as f64 * world.usage_factor(terms).max(1.0));

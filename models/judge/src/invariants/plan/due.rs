@@ -9,6 +9,7 @@ use super::timeline::{Keep, Timeline, is_searchable, not_behind};
 use crate::catalog::{Id, PlanExcuse, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
+use crate::world::switch_wait;
 use crate::{Job, JobId, World};
 use schedcheck_models::{Feature, Planned, Seconds};
 
@@ -80,6 +81,7 @@ impl Gaps {
                     self.follow_gap(world, job, earlier, verdicts);
                 }
             } else if world.has(Feature::Estimates)
+                && switch_wait(job.terms()).is_none()
                 && (keeps.is_empty() || world.promises.planned == Planned::EveryJob)
                 && !rivals.clone().any(|rival| is_twin(rival, job) && answers_for(world, rival, job))
             {

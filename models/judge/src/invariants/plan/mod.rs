@@ -13,6 +13,7 @@ mod order;
 mod priority;
 mod prospects;
 mod standing;
+mod supply;
 mod timeline;
 mod victims;
 mod witness;
@@ -25,7 +26,7 @@ use claim::Claim;
 pub(super) use prospects::is_closed;
 use schedcheck_models::{JobState, Planned, Seconds, those};
 use witness::Need;
-pub(super) use witness::{fits_when_empty, needs_reserved_nodes};
+pub(super) use witness::{fits_beside_others, fits_when_empty, needs_reserved_nodes};
 
 #[derive(Default)]
 pub(super) struct Claims {
@@ -53,7 +54,7 @@ impl Claims {
         }
         let overdue = world.running.first().is_some_and(|&(end, _)| end <= world.now);
         let just_left = scene.jobs().any(|(_, changed)| changed.was(JobState::Completing));
-        if overdue || just_left || !world.completing.is_empty() {
+        if overdue || just_left || !world.completing.is_empty() || world.has_job_in_grace() {
             self.lingered = world.now;
         }
         // Higher jobs may then move up by less than their rounded starts show, and close a gap between them.

@@ -5,14 +5,19 @@ use super::witness::has_licenses_now;
 use crate::catalog::{Id, PlanExcuse, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
+use crate::world::switch_wait;
 use crate::{Job, World};
 use schedcheck_models::{Backfill, Counts};
 
 /// `first` was the first job before this moment and still is, with no cause in between.
 pub(super) fn check(scene: &Scene, first: &Job, will_fit: bool, verdicts: &mut Verdicts) {
     let (world, own) = (scene.world, first.terms());
-    let is_particular =
-        || !own.nodelist.is_empty() || own.deadline.is_some() || !has_licenses_now(world, own);
+    let is_particular = || {
+        !own.nodelist.is_empty()
+            || own.deadline.is_some()
+            || switch_wait(own).is_some()
+            || !has_licenses_now(world, own)
+    };
     for (other, _) in scene.started() {
         if other.terms().partitions == own.partitions
             && is_surely_lower(world, &other.view, &first.view)
@@ -30,6 +35,8 @@ fn may_pass(world: &World, other: &Job, first: &Job, will_fit: bool) -> Verdict 
         && own.each.cpus <= its.each.cpus
         && own.each.memory <= its.each.memory
         && within(&own.each.gres, &its.each.gres)
+        && (own.shape.is_none() || own.shape == its.shape && its.nodelist.is_empty())
+        && own.several_qos.is_empty()
         && own.limit <= its.limit
         && crate::invariants::block::fits_wherever(world, own, its)
         && own.exclusive <= its.exclusive

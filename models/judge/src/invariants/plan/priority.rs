@@ -35,7 +35,8 @@ fn weighed(world: &World, weights: PriorityWeights, job: &Job, stale: Seconds) -
 /// Compares each job whose priority is new with the head of the queue.
 pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     let world = scene.world;
-    let waits = |job: &&Job| job.is(JobState::Pending) && !job.view.held;
+    let waits =
+        |job: &&Job| job.is(JobState::Pending) && !job.view.held && !world.hides_priorities(job.terms());
     let is_news = |before: Option<&JobView>, job: &Job| {
         before.is_none_or(|before| before.priority != job.view.priority)
     };

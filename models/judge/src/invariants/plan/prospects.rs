@@ -5,13 +5,15 @@
 use super::witness::has_space;
 use crate::catalog::PlanExcuse;
 use crate::invariants::eligible::{least_limit, may_be_met};
-use crate::world::Node;
+use crate::world::{Node, each_qos, in_each_qos};
 use crate::{Job, World};
 use schedcheck_models::{Feature, Measure, Name, NodeState, PartitionState, Seconds, Terms};
 
 pub(in crate::invariants) fn is_closed(world: &World, terms: &Terms, partition: Name) -> bool {
     let view = world.partitions.get(&partition);
     view.is_some_and(|view| view.state == PartitionState::Down || view.max_time < least_limit(terms))
+        || terms.account.is_some()
+            && each_qos(terms).all(|qos| world.barred_by(partition, terms, qos).is_some())
 }
 
 /// Whether the job could not start even on an empty cluster, for another cause than its nodes or a limit.
@@ -31,17 +33,30 @@ pub(super) fn is_surely_limited(world: &World, terms: &Terms) -> bool {
     if terms.account.is_none() {
         return false;
     }
-    let cpus = u128::from(terms.nodes) * u128::from(terms.each.cpus);
-    let minutes = (cpus * u128::from(least_limit(terms).0 / 60)) as f64 * world.usage_factor(terms).min(1.0);
-    let needs = [(Measure::Jobs, 1), (Measure::Cpus, cpus), (Measure::RunMinutes, minutes as u128)];
-    terms.partitions.iter().all(|&partition| {
-        let here = Terms { partitions: vec![partition], ..terms.clone() };
-        needs.into_iter().any(|(measure, own)| {
-            let is_passed = |(scope, most): (_, u64)| {
-                world.holdings.usage(scope, measure).least.saturating_add(own) > most.into()
+    let is_limited = |here: &Terms| {
+        world.measures_of_runs().any(|measure| {
+            let own = || match measure {
+                Measure::Jobs => 1,
+                Measure::RunMinutes => {
+                    let minutes = world.least_for(here, Measure::Cpus) * u128::from(least_limit(here).0 / 60);
+                    (minutes as f64 * world.usage_factor(here).min(1.0)) as u128
+                }
+                _ => world.least_for(here, measure),
             };
-            world.sure_limits(&here, measure).into_iter().any(is_passed)
+            let is_passed = |(scope, most): (_, u64)| {
+                // The job may get nodes that are counted already.
+                let others = if measure == Measure::Nodes { 0 } else { world.counted(scope, measure).least };
+                own() > 0 && others.saturating_add(own()) > most.into()
+            };
+            world.sure_limits(here, measure).into_iter().any(is_passed)
+                || world.job_limits(here, measure).next().is_some_and(|most| own() > most.into())
         })
+    };
+    in_each_qos(terms).all(|terms| {
+        terms
+            .partitions
+            .iter()
+            .all(|&own| is_limited(&Terms { partitions: vec![own], ..Terms::clone(&terms) }))
     })
 }
 
@@ -53,7 +68,7 @@ pub(super) fn may_use(world: &World, terms: &Terms, node: &Node) -> bool {
         && !node.view.drain
         && (terms.partitions.iter().any(is_open) || !world.has(Feature::Partitions))
         && !terms.exclude.contains(&name)
-        && (terms.nodelist.len() < terms.nodes as usize || terms.nodelist.contains(&name))
+        && ((terms.nodelist.len() as u64) < world.most_nodes_for(terms) || terms.nodelist.contains(&name))
         && has_space(world, terms, &world.room_beside(node, |_| false), true)
 }
 

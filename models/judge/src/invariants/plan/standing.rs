@@ -12,7 +12,7 @@ use super::witness::Need;
 use crate::catalog::{Id, PlanExcuse};
 use crate::invariants::eligible::{is_surely_met, may_be_met};
 use crate::invariants::scene::Scene;
-use crate::world::Rank;
+use crate::world::{Rank, in_each_qos, switch_wait};
 use crate::{Job, JobId, World};
 use schedcheck_models::{
     Feature, JobState, JobView, Measure, Name, NameSet, PartitionState, Promises, Seconds, Terms, those,
@@ -46,7 +46,7 @@ pub(super) fn is_surely_eligible(world: &World, job: &Job) -> bool {
     job.view.begin.max(job.begin).is_none_or(|begin| begin + world.resolution() <= world.now)
         && job.request.dependency.iter().all(|dependency| is_surely_met(world, dependency))
         && !terms.partitions.is_empty()
-        && terms.partitions.iter().all(open)
+        && terms.partitions.iter().all(|own| open(own) && world.surely_admits(*own, terms))
         && terms.reservation == job.reservation
         && throttle.is_none_or(|most| world.holdings.tasks(job.request.job).on_nodes < most.into())
         && !world.is_unsure(job.subject())
@@ -56,18 +56,16 @@ pub(super) fn limit_may_be_in_the_way(world: &World, terms: &Terms) -> bool {
     if terms.account.is_none() {
         return false;
     }
-    let cpus = world.most_cpus_for(terms);
-    // A scheduler may leave the usage factor out when it tests a job.
-    let minutes =
-        world.full_run_minutes(terms, cpus).max(cpus.saturating_mul(terms.limit.0.div_ceil(60).into()));
-    [(Measure::Jobs, 1), (Measure::Cpus, cpus), (Measure::RunMinutes, minutes)].into_iter().any(
-        |(measure, own)| {
-            world.possible_limits(terms, measure).into_iter().any(|(scope, limit)| {
-                let after = world.holdings.usage(scope, measure).most.saturating_add(own);
-                after > limit.into() || measure == Measure::RunMinutes && after == limit.into()
-            })
-        },
-    )
+    let may_bind = |terms: &Terms, measure: Measure| {
+        world.possible_limits(terms, measure).into_iter().any(|(scope, limit)| {
+            let after = world.counted(scope, measure).most.saturating_add(world.most_added(terms, measure));
+            after > limit.into() || measure == Measure::RunMinutes && after == limit.into()
+        })
+    };
+    in_each_qos(terms).all(|terms| {
+        !world.is_within_job_limits(&terms)
+            || world.measures_of_runs().any(|measure| may_bind(&terms, measure))
+    })
 }
 
 /// Whether the judge cannot tell if a limit keeps the job out of the plan.
@@ -111,7 +109,8 @@ pub(super) fn is_too_deep<'a>(scene: &'a Scene, job: &Job, before: impl Iterator
     });
     let (mut places, mut rivals) = (0, 0);
     for other in before.filter(|other| may_be_eligible(world, other)).chain(taken.map(|(other, _)| other)) {
-        places += other.terms().partitions.len().max(other.request.partition.len()).max(1);
+        places += other.terms().partitions.len().max(other.request.partition.len()).max(1)
+            * other.request.qos.len().max(1);
         rivals += usize::from(world.compete(other.terms(), job.terms()));
     }
     let passes = |count: usize, most: Option<u32>| most.is_some_and(|most| count > most as usize);
@@ -183,8 +182,11 @@ pub(super) fn standings(scene: &Scene, only_first: bool) -> SmallVec<[Standing; 
         // holds back may have a plan for as long as a pass lasts.
         let eligible_rivals = || rivals.clone().filter(|rival| may_be_eligible(world, rival));
         let hides_plans = || {
-            eligible_rivals().any(|rival| rival.terms().partitions.len() > 1)
+            eligible_rivals()
+                .any(|rival| rival.terms().partitions.len() > 1 || !rival.terms().several_qos.is_empty())
                 && world.excuses(PlanExcuse::BehindSeveralPartitions)
+                || eligible_rivals().any(|rival| switch_wait(rival.terms()).is_some())
+                    && world.excuses_from(Id::NoSlip, PlanExcuse::WaitsForSwitches)
                 || eligible_rivals().any(|rival| is_limit_in_doubt(world, rival.terms()))
                     && world.excuses(PlanExcuse::BehindLimitedJob)
         };

@@ -6,7 +6,7 @@ use super::prospects::{is_barred, limits_let_it_keep, may_use, soonest};
 use super::standing::DEPTH;
 use super::witness::{Need, has_licenses_now, has_space};
 use crate::catalog::PlanExcuse;
-use crate::world::Node;
+use crate::world::{Node, switch_wait};
 use crate::{Job, World};
 use schedcheck_models::{Feature, Hostlist, JobView, Name, ReservationView, Seconds, Terms};
 
@@ -33,6 +33,8 @@ impl<'a> Keep<'a> {
         let shares_record = job.request.array.is_some() && world.allows(PlanExcuse::TasksShareARecord);
         let is_whole = !view.planned.is_empty()
             && view.terms.partitions.len() == 1
+            && view.terms.several_qos.is_empty()
+            && switch_wait(&view.terms).is_none()
             && !shares_record
             && job.request.buffer.is_none();
         let from = view.start.filter(|_| is_whole)?;
@@ -119,21 +121,21 @@ impl Timeline<'_> {
         let until = time + terms.limit + self.margin();
         let in_the_way =
             || self.keeps.iter().filter(|keep| keep.from <= until && time < keep.until + self.margin());
-        let fits = |node: &&Node| {
-            (node.memberships.partitions.contains(&partition) || !world.has(Feature::Partitions))
-                && world.offers_room(node)
-                && !terms.exclude.contains(&node.view.node)
-                && {
-                    let room = world.room_beside(node, |other| is_now || other.limit_ends() > time);
-                    has_space(world, terms, &room, false) && !(is_now && room.completing)
-                }
-                && self.is_unreserved(node, time, until)
-                && !in_the_way().any(|keep| keep.has_node(world, node))
+        let room_of = |node: &Node| {
+            let is_open = (node.memberships.partitions.contains(&partition)
+                || !world.has(Feature::Partitions))
+                && world.offers_room(node);
+            let room = is_open.then(|| world.room_beside(node, |other| is_now || other.limit_ends() > time));
+            room.filter(|room| {
+                has_space(world, terms, room, false)
+                    && !(is_now && room.completing)
+                    && self.is_unreserved(node, time, until)
+                    && !in_the_way().any(|keep| keep.has_node(world, node))
+            })
         };
         terms.deadline.is_none_or(|deadline| until <= deadline)
             && !in_the_way().any(|keep| keep.has_license_of(terms))
-            && terms.nodelist.iter().all(|name| world.nodes.get(name).as_ref().is_some_and(fits))
-            && world.nodes.values().filter(fits).nth((terms.nodes as usize).saturating_sub(1)).is_some()
+            && Need::new(world, terms, partition).is_met_in(room_of)
             && self.has_licenses(time)
     }
 

@@ -6,10 +6,10 @@ use super::standing::is_surely_lower;
 use super::timeline::{Keep, is_searchable, not_behind};
 use super::witness::{Need, has_space};
 use crate::catalog::{Id, PlanExcuse, Symptom};
-use crate::invariants::preemption::{is_preempted, waits_its_turn};
+use crate::invariants::preemption::{is_chosen, is_preempted, waits_its_turn};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
-use crate::world::{JobChange, Node};
+use crate::world::{JobChange, Node, switch_wait};
 use crate::{Job, JobId, World};
 use schedcheck_models::{Action, JobState, JobView, PreemptMode, Resources, Seconds, Terms};
 
@@ -42,7 +42,9 @@ impl Preemptors {
                 verdicts.check(Id::Victims, &[job.subject()], not_started(job, *since));
             }
         }
-        for &(id, is_undisturbed) in first.iter().filter(|_| world.completing.is_empty()) {
+        for &(id, is_undisturbed) in
+            first.iter().filter(|_| world.completing.is_empty() && !world.has_job_in_grace())
+        {
             let job = &world.jobs[id];
             if can_start_by_preemption(world, job) {
                 let earlier = able.iter().find(|&&(own, _)| own == id && is_undisturbed);
@@ -71,7 +73,7 @@ impl Preemptors {
         if is_mixed || scene.rebuilt || world.forgot.is_some() {
             return;
         }
-        let victims = || scene.jobs().filter(|(job, changed)| is_preempted(scene, job, changed));
+        let victims = || scene.jobs().filter(|(job, changed)| is_chosen(scene, job, changed));
         for (job, changed) in victims().filter(|(job, _)| !world.is_unsure(job.subject())) {
             let Some(victim) = &changed.before else { continue };
             // The epilog of any job that stopped may have taken nodes from the preemptor.
@@ -83,6 +85,8 @@ impl Preemptors {
             if let [only] = takers[..]
                 && only.is(JobState::Pending)
                 && only.terms().deadline.is_none()
+                && switch_wait(only.terms()).is_none()
+                && job.view.preempted.is_none()
                 && !scene.started().any(|(other, _)| is_freed_rival(world, other, only))
             {
                 self.owed.push((only.id, world.now));
@@ -212,7 +216,8 @@ fn is_needed(scene: &Scene, victim: &JobView, takers: &[&Job]) -> Verdict {
     let could_stay = match takers {
         [only] if only.is(JobState::Pending) => has_room_without(scene, only, victim),
         _ => {
-            takers.iter().all(|taker| taker.is(JobState::Running))
+            // Which CPUs are free matters to a job that is bound to its GPUs.
+            takers.iter().all(|taker| taker.is(JobState::Running) && !taker.request.enforce_binding)
                 && nodes_of(world, victim)
                     .filter(|node| is_beside(node))
                     .all(|node| fits_back(world, victim, node))
@@ -247,7 +252,7 @@ fn fits_back(world: &World, victim: &JobView, node: &Node) -> bool {
     };
     node.tenants.iter().all(|tenant| is_plain(&world.jobs[tenant.job]))
         && given.is_some_and(|each| {
-            let terms = Terms { each: each.clone(), ..Terms::clone(&victim.terms) };
+            let terms = Terms { each: each.clone(), shape: None, ..Terms::clone(&victim.terms) };
             has_space(world, &terms, &world.room_beside(node, |_| true), false)
         })
 }
@@ -275,6 +280,7 @@ fn can_start_by_preemption(world: &World, job: &Job) -> bool {
     let exempt_for = world.promises.leeway.victims_exempt_for;
     let is_young = |other: &Job| other.has_run_for(exempt_for) + world.resolution() > world.now;
     terms.reservation.is_none()
+        && terms.several_qos.is_empty()
         && terms.deadline.is_none_or(|deadline| last <= deadline)
         && has_room(&|_| false)
         && !Need::each(world, terms).any(|need| need.is_met_now())

@@ -2,12 +2,13 @@
 //!
 //! Where it is in doubt it finds none, so it may miss a start that a scheduler could make.
 
+use super::supply::Supply;
 use crate::invariants::block;
 use crate::world::gres_serves;
 use crate::world::{Node, Room};
 use crate::{Job, World};
 use schedcheck_models::{
-    Feature, Hostlist, Name, NameSet, PreemptBy, PreemptMode, Resources, Seconds, Terms,
+    Feature, Hostlist, Measure, Name, NameSet, PreemptBy, PreemptMode, Resources, Seconds, Terms,
 };
 
 /// One job's request in one of its partitions.
@@ -18,6 +19,10 @@ pub(super) struct Need<'a> {
 }
 
 impl<'a> Need<'a> {
+    pub fn new(world: &'a World, terms: &'a Terms, partition: Name) -> Need<'a> {
+        Need { world, terms, partition }
+    }
+
     pub fn each(world: &'a World, terms: &'a Terms) -> impl Iterator<Item = Need<'a>> {
         terms.partitions.iter().map(move |&partition| Need { world, terms, partition })
     }
@@ -51,12 +56,34 @@ impl<'a> Need<'a> {
         all.saturating_sub(excluded.filter(|node| counts(&world.room_beside(node, |_| true))).count() as u64)
     }
 
+    /// Whether the rooms that nodes have for the job are enough. It looks at every node.
+    pub fn is_met_in(&self, room_of: impl Fn(&Node) -> Option<Room>) -> bool {
+        let (world, terms) = (self.world, self.terms);
+        let excluded: NameSet = terms.exclude.iter().copied().collect();
+        let room_of = |node: &Node| if excluded.contains(&node.view.node) { None } else { room_of(node) };
+        if let Some(demand) = world.demand(terms, self.partition) {
+            let rooms = world.nodes.values().filter_map(|node| Some((node, room_of(node)?)));
+            return self.is_coherent() && Supply { world, terms, demand }.is_enough(rooms);
+        }
+        let fits = |node: &&Node| room_of(node).is_some_and(|room| has_space(world, terms, &room, false));
+        self.listed(&terms.nodelist).all(|node| node.as_ref().is_some_and(fits))
+            && world.nodes.values().filter(fits).nth((terms.nodes as usize).saturating_sub(1)).is_some()
+            && self.is_coherent()
+    }
+
+    /// The room beside the jobs that `stay`, if it is sure and open to the job.
+    fn room_on(&self, node: &Node, stay: impl Fn(&Job) -> bool) -> Option<Room> {
+        let room = self.world.offers_room(node).then(|| self.world.room_beside(node, stay));
+        room.filter(|room| self.admits(room))
+    }
+
     pub fn is_coherent(&self) -> bool {
         let terms = self.terms;
         let excluded: NameSet = terms.exclude.iter().copied().collect();
         terms.nodes > 0
-            && terms.nodelist.len() <= terms.nodes as usize
+            && terms.nodelist.len() <= self.world.most_nodes_for(terms) as usize
             && !terms.nodelist.iter().any(|node| excluded.contains(node))
+            && self.world.surely_admits(self.partition, terms)
     }
 
     /// When a Blue Gene has a block for the job; any other cluster needs none. `now` leaves out nodes that are
@@ -75,6 +102,10 @@ impl<'a> Need<'a> {
 
     pub fn is_met_now(&self) -> bool {
         let world = self.world;
+        if self.terms.shape.is_some() {
+            return has_licenses_now(world, self.terms)
+                && self.is_met_in(|node| self.room_on(node, |_| true).filter(|room| !room.completing));
+        }
         let ready = |room: &Room| !room.completing && self.fits(room);
         let is_ready = |node: &Node| world.offers_room(node) && ready(&world.room_beside(node, |_| true));
         has_licenses_now(world, self.terms)
@@ -95,18 +126,15 @@ impl<'a> Need<'a> {
                 || other.request.reservation.is_some()
                 || is_exempt(other)
         };
-        let fits = |node: &&Node| {
-            let mut room = world.room_beside(node, stays);
+        let room_of = |node: &Node| {
+            let mut room = self.room_on(node, stays)?;
             if world.preempts_by(PreemptMode::Suspend) {
                 // A suspended job gives up nothing but its CPUs.
                 room.free = Resources { cpus: room.free.cpus, ..world.room_beside(node, |_| true).free };
             }
-            world.offers_room(node) && !terms.exclude.contains(&node.view.node) && self.fits(&room)
+            Some(room)
         };
-        has_licenses_now(world, terms)
-            && self.is_coherent()
-            && self.listed(&terms.nodelist).all(|node| node.as_ref().is_some_and(fits))
-            && world.nodes.values().filter(fits).count() >= terms.nodes as usize
+        has_licenses_now(world, terms) && self.is_met_in(room_of)
     }
 
     /// When the job fits if no other starts first. Completing jobs count as gone.
@@ -130,6 +158,7 @@ impl<'a> Need<'a> {
                 && block_is_free <= time
                 && licenses.iter().all(|&(name, held)| leaves_licenses(world, terms, name, held))
                 && self.listed(&terms.nodelist).all(|node| node.is_some_and(|node| self.fits_on(node, stay)))
+                && (terms.shape.is_none() || self.is_met_in(|node| self.room_on(node, stay)))
             {
                 return self.is_coherent().then_some(time.max(world.now));
             }
@@ -144,7 +173,7 @@ impl<'a> Need<'a> {
     }
 }
 
-/// With `mixed`, several types of a GRES may serve one request together. Not every scheduler does that.
+/// For the least that the job has on a node. With `mixed`, several types of a GRES may serve one request together. Not every scheduler does that.
 #[inline]
 pub(super) fn has_space(world: &World, terms: &Terms, room: &Room, mixed: bool) -> bool {
     let (each, free) = (&terms.each, &room.free);
@@ -152,9 +181,14 @@ pub(super) fn has_space(world: &World, terms: &Terms, room: &Room, mixed: bool) 
         && each.memory <= free.memory
         && (mixed || room.empty || !world.needs_whole_nodes(terms))
         && (each.gres.is_empty() || has_gres(each, free, mixed))
+        && terms
+            .shape
+            .as_ref()
+            .and_then(|own| own.constraint.as_ref())
+            .is_none_or(|own| room.memberships.build.meets(own))
 }
 
-fn has_gres(each: &Resources, free: &Resources, mixed: bool) -> bool {
+pub(super) fn has_gres(each: &Resources, free: &Resources, mixed: bool) -> bool {
     let served = |(&wanted, &count): (&Name, &u64)| {
         let counts = free.gres.iter().filter(|&(&kind, _)| gres_serves(kind, wanted)).map(|(_, &free)| free);
         count <= if mixed { counts.fold(0, u64::saturating_add) } else { counts.max().unwrap_or(0) }
@@ -192,16 +226,24 @@ pub(in crate::invariants) fn needs_reserved_nodes(world: &World, terms: &Terms) 
 }
 
 fn fits_among(world: &World, terms: &Terms, counts: impl Fn(&Node) -> bool) -> bool {
-    let excluded: NameSet = terms.exclude.iter().copied().collect();
     Need::each(world, terms).all(|need| {
-        let fits = |node: &&Node| {
-            node.memberships.partitions.contains(&need.partition)
-                && counts(node)
-                && !excluded.contains(&node.view.node)
-                && has_space(world, terms, &world.room_beside(node, |_| false), false)
-        };
-        need.is_coherent()
-            && need.listed(&terms.nodelist).all(|node| node.as_ref().is_some_and(fits))
-            && world.nodes.values().filter(fits).count() >= terms.nodes as usize
+        let is_open = |node: &Node| node.memberships.partitions.contains(&need.partition) && counts(node);
+        need.is_met_in(|node| is_open(node).then(|| world.room_beside(node, |_| false)))
     })
+}
+
+/// Whether a job that has started could as well have done so on the nodes that `count`.
+pub(in crate::invariants) fn fits_beside_others(
+    world: &World,
+    job: &Job,
+    counts: impl Fn(&Node) -> bool,
+) -> bool {
+    let is_unlimited = |measure| world.possible_limits(job.terms(), measure).is_empty();
+    world.measures_of_runs().all(|measure| measure == Measure::Jobs || is_unlimited(measure))
+        && world.is_within_job_limits(job.terms())
+        && Need::each(world, job.terms()).all(|need| {
+            need.is_met_in(|node| {
+                need.room_on(node, |other| other.id != job.id).filter(|room| counts(node) && !room.completing)
+            })
+        })
 }

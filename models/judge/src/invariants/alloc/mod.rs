@@ -1,5 +1,9 @@
 //! `alloc.*`: a job gets what it asked for and no more, on usable nodes, and no node or license is over-committed.
 
+mod ids;
+mod shape;
+mod weight;
+
 use super::counter::{Held, bytes};
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
@@ -25,7 +29,12 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
         if node.tenants.iter().any(|tenant| tenant.whole) {
             verdicts.check(Id::Exclusive, subjects, exclusive(world, node, &held));
         }
-        verdicts.check(Id::Capacity, subjects, within_capacity(world, node, &held));
+        verdicts.check(
+            Id::Capacity,
+            subjects,
+            within_capacity(world, node, &held)
+                .and_then(|()| if node.build().has_ids() { ids::are_distinct(world, node) } else { Ok(()) }),
+        );
     }
     if change.licenses.is_empty() {
         return;
@@ -51,11 +60,14 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
 
 fn as_requested(scene: &Scene, job: &Job) -> Verdict {
     let (world, terms, name, nodes) = (scene.world, job.terms(), job.name(), &job.view.nodes.names);
-    let count = terms.nodes;
+    let (least, most) = (u64::from(terms.nodes), world.most_nodes_for(terms));
     require!(
-        nodes.len() == count as usize,
+        (least..=most).contains(&(nodes.len() as u64)),
         Symptom::OtherNodeCount,
-        "{name} gets {count} nodes",
+        (
+            "{name} gets {} nodes",
+            if least == most { least.to_string() } else { format!("{least} to {most}") }
+        ),
         "it got [{nodes}]"
     );
     if !terms.nodelist.is_empty() || !terms.exclude.is_empty() {
@@ -110,29 +122,46 @@ fn as_requested(scene: &Scene, job: &Job) -> Verdict {
             fail!(symptom, "{name} gets {asked} on each node", "it got {given} on {at}");
         }
         require!(all_cpus, Symptom::NotTheWholeNode, "{name} gets every CPU of {at}", "it got {given}");
-        if let Some(symptom) = (given != asked).then(|| surplus(world, job, node, given)).flatten() {
+        if let Some(symptom) =
+            (given != asked && terms.shape.is_none()).then(|| surplus(world, job, node, given)).flatten()
+        {
             fail!(symptom, "{name} gets {asked} on each node", "it got {given} on {at}");
         }
+        if node.build().has_ids() {
+            ids::are_as_given(job, node, tenant.whole)?;
+        }
     }
-    Ok(())
+    placed(world, job).map_or(Ok(()), |placed| placed.check()).and_then(|()| weight::is_light(scene, job))
+}
+
+/// Of a job with a shape that has started.
+fn placed<'a>(world: &'a World, job: &'a Job) -> Option<shape::Placed<'a>> {
+    let demand = world.demands(job.terms()).next()?;
+    Some(shape::Placed { world, job, demand, is_whole: may_be_whole(world, job) })
+}
+
+pub(super) fn is_within_max_memory(world: &World, job: &Job) -> Verdict {
+    placed(world, job).map_or(Ok(()), |placed| placed.is_within_max_memory())
+}
+
+/// What the job shows is no witness, as a scheduler that gives too much may show it as exclusive.
+fn may_be_whole(world: &World, job: &Job) -> bool {
+    job.request.exclusive
+        || world.gives_whole_nodes(job.terms())
+        || job.request.buffer.is_some()
+            && world.excuses_from(Id::AsRequested, StateExcuse::ExclusiveForBuffer)
 }
 
 /// What a job got beyond its request. With a whole node come all its CPUs, and may come all its memory and GRES.
 fn surplus(world: &World, job: &Job, node: &Node, given: &Resources) -> Option<Symptom> {
     let (asked, all) = (&job.terms().each, &node.view.capacity);
     let sum = |gres: &Counts| gres.values().map(|&count| u128::from(count)).sum::<u128>();
-    // What the job shows is no witness, as a scheduler that gives too much may show it as exclusive.
-    let is_whole = || {
-        job.request.exclusive
-            || world.gives_whole_nodes(job.terms())
-            || job.request.buffer.is_some()
-                && world.excuses_from(Id::AsRequested, StateExcuse::ExclusiveForBuffer)
-    };
+    let is_whole = || may_be_whole(world, job);
     let has_more_memory = given.memory > asked.memory.round_up(world.promises.memory_unit);
     match () {
         // `block.as-requested` judges the size of a block.
         _ if world.machine.is_some() => None,
-        _ if given.cpus > asked.cpus && !is_whole() => Some(Symptom::TooManyCpus),
+        _ if given.cpus > node.build().in_cores(asked.cpus) && !is_whole() => Some(Symptom::TooManyCpus),
         _ if has_more_memory && !(given.memory == all.memory && is_whole()) => Some(Symptom::TooMuchMemory),
         _ if sum(&given.gres) > sum(&asked.gres) && !is_whole() => Some(Symptom::TooManyGres),
         _ => None,
