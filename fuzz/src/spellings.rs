@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use arbitrary::Unstructured;
 use schedcheck_models::{
-    Array, Bytes, Corners, Dependency, Epilog, Geometry, Hostlist, MAX_NAME_BYTES, Name, Pace, ParseError,
-    Part, Seconds,
+    Array, Bytes, Constraint, Corners, Dependency, Epilog, Geometry, Gpus, Hostlist, MAX_NAME_BYTES, Measure,
+    Name, Pace, ParseError, Part, Seconds,
 };
 
 trait Spelled: FromStr<Err = ParseError> + Display + Debug + PartialEq {}
@@ -64,6 +64,9 @@ pub fn values(bytes: &[u8]) -> Result<(), String> {
         reads::<Corners>(text),
         reads::<Part>(text),
         reads::<Dependency>(text),
+        reads::<Constraint>(text),
+        reads::<Gpus>(text),
+        reads::<Measure>(text),
     ];
     if read.contains(&true) { Ok(()) } else { Err("it is no value".into()) }
 }

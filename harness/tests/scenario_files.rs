@@ -1,5 +1,8 @@
 //! Scenario files: what loads, what is refused and where, and that what is saved loads the same.
 
+#[path = "scenario_files/resources.rs"]
+mod resources;
+
 use std::fs;
 use std::path::Path;
 

@@ -8,6 +8,8 @@ mod edit;
 mod forms;
 mod partitions;
 mod steps;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use std::collections::HashSet;

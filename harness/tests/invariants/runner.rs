@@ -51,6 +51,50 @@ fn a_step_that_does_not_apply_is_skipped_and_named() {
     assert_eq!(outcome.steps, 3);
 }
 
+fn skipped(cluster: &str, steps: &[&str]) -> Vec<usize> {
+    trial(cluster, steps).outcome().skipped.iter().map(|skipped| skipped.step).collect()
+}
+
+#[test]
+fn a_job_with_a_shape_or_under_rules_on_memory_is_not_resized() {
+    let steps = [
+        "submit: {job: a, hold: true, tasks: 1}",
+        "submit: {job: b, hold: true}",
+        "update: {job: a, nodes: 1}",
+        "update: {job: a, limit: 5m}",
+        "update: {job: b, memory: 2M}",
+        "together: [submit: {job: c, tasks: 1}, update: {job: c, memory: 2M}]",
+    ];
+    assert_eq!(skipped(NODE, &steps), [2, 5]);
+    assert_eq!(skipped(&format!("{NODE}, partitions: [{{name: p, max_memory: 1G}}]"), &steps), [2, 4, 5]);
+}
+
+#[test]
+fn a_job_in_its_grace_time_is_neither_updated_nor_suspended() {
+    let policy = "partitions: [{name: low, grace_time: 10m}, {name: high, tier: 1}], preempt: {by: partition, mode: cancel}";
+    let steps = [
+        "submit: {job: a}",
+        "update: {job: a, limit: 2h}",
+        "submit: {job: b, partition: high}",
+        "update: {job: a, limit: 3h}",
+        "suspend: a",
+        "cancel: a",
+    ];
+    assert_eq!(skipped(&format!("{NODE}, {policy}"), &steps), [3, 4]);
+}
+
+#[test]
+fn a_dependency_on_an_array_is_skipped_only_if_the_array_was_refused() {
+    let steps = [
+        "submit: {job: a, array: 0-1}",
+        "submit: {job: b, dependency: 'afterok:a'}",
+        "together: [submit: {job: c, array: 0-1}, submit: {job: d, dependency: 'after:c'}]",
+        "submit: {job: e, array: 0-1, partition: nosuch}",
+        "submit: {job: f, dependency: 'afterany:e'}",
+    ];
+    assert_eq!(skipped(NODE, &steps), [4]);
+}
+
 #[test]
 fn an_endless_advance_past_a_recurring_reservation_ends() {
     let outcome =

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use schedcheck_models::{
-    After, Array, Bytes, Dependency, Hostlist, Measure, Name, Scenario, Seconds, Step, schema,
+    Action, After, Array, Bytes, Constraint, Dependency, Gpus, Hostlist, Measure, Name, NodeGroup, Scenario,
+    Seconds, Step, schema,
 };
 use serde_json::{Value, json};
 
@@ -42,6 +43,8 @@ fn edges_of_text(kind: &str, key: &str) -> Vec<&'static str> {
         "Pace" => &["instant", "held", "timed"],
         "Array" => &["one", "several", "step", "throttle", "no-throttle"],
         "Dependency" => return After::ALL.iter().map(|it| it.word()).chain(["unknown", "removed"]).collect(),
+        "Gpus" => &["one", "more", "typed", "untyped"],
+        "Constraint" => &["all", "any", "same", "counted", "one", "several", "unknown"],
         "Geometry" => &["one", "more"],
         "Part" => &["one", "more"],
         _ => panic!("say which edges a {kind} has, for {key}"),
@@ -89,6 +92,21 @@ fn edges_at(kind: &str, key: &str, value: &Value, picture: &Picture) -> Vec<&'st
             let Dependency { after, job } = text.parse().unwrap();
             vec![after.word(), standing(&job)]
         }
+        "Gpus" => {
+            let Gpus { kind, count } = text.parse().unwrap();
+            vec![by_size(count.into(), COUNT), if kind == Gpus::name() { "untyped" } else { "typed" }]
+        }
+        "Constraint" => {
+            let constraint: Constraint = text.parse().unwrap();
+            let kind = match constraint {
+                Constraint::All(_) => "all",
+                Constraint::Any(_) => "any",
+                Constraint::Same(_) => "same",
+                Constraint::Counted(_) => "counted",
+            };
+            let features = constraint.features();
+            features.iter().map(standing).chain([kind, by_size(features.len() as u64, LIST)]).collect()
+        }
         "Geometry" => vec![if text.split('x').all(|length| length == "1") { "one" } else { "more" }],
         _ => vec![if text.contains('-') { "more" } else { "one" }],
     }
@@ -128,6 +146,10 @@ fn key_of(path: &str, schema: &Value, types: &Value) -> Key {
     }
     if let Some(kinds) = schema["anyOf"].as_array().filter(|kinds| kinds[1]["type"] == "null") {
         return Key { is_optional: true, ..key_of(path, &kinds[0], types) };
+    }
+    // One name, or a list of them.
+    if let Some(kinds) = schema["anyOf"].as_array().filter(|kinds| kinds[1]["type"] == "array") {
+        return key_of(path, &kinds[1], types);
     }
     if let Some(kinds) = schema["anyOf"].as_array().or(schema["oneOf"].as_array()) {
         let (mut words, mut keys) = (Vec::new(), Vec::new());
@@ -202,8 +224,8 @@ impl Key {
             (Shape::Words(_), _) => met(path, value.as_str().unwrap_or("default")),
             (Shape::List(item) | Shape::Map(item), _) => {
                 let map = value.as_object().into_iter().flatten();
-                let items: Vec<&Value> =
-                    value.as_array().into_iter().flatten().chain(map.clone().map(|it| it.1)).collect();
+                let listed = value.as_array().into_iter().flatten().chain(value.is_string().then_some(value));
+                let items: Vec<&Value> = listed.chain(map.clone().map(|it| it.1)).collect();
                 met(path, by_size(items.len() as u64, LIST));
                 map.map(|it| it.0.as_str())
                     .chain((items.len() == Measure::BASIC.len()).then_some("all"))
@@ -219,6 +241,13 @@ impl Key {
                 key.strike(value, picture, met)
             }
         }
+    }
+}
+
+/// These are left out when they are one, where other numbers are when they are zero.
+fn meet_ones(path: &str, group: &NodeGroup, met: &mut dyn FnMut(&str, &str)) {
+    for (key, count) in [("sockets", group.sockets), ("threads", group.threads), ("weight", group.weight)] {
+        met(&format!("{path}.{key}"), by_size(count.into(), COUNT));
     }
 }
 
@@ -257,6 +286,9 @@ impl Schema {
         met("cluster.backfill", cluster.backfill.word());
         cluster.partitions.iter().for_each(|it| met("cluster.partitions[].state", it.state.word()));
         cluster.bluegene.iter().for_each(|it| met("cluster.bluegene.layout", it.layout.word()));
+        for group in &cluster.nodes {
+            meet_ones("cluster.nodes[]", group, met);
+        }
         if verbs.contains("cluster") {
             self.cluster.strike(&json!(cluster), &first.before, met);
         }
@@ -269,6 +301,9 @@ impl Schema {
             sights.iter().filter(|sight| verbs.contains(sight.action.verb().word()))
         {
             self.step.strike(&json!(action), before, met);
+            if let Action::AddNodes(group) = action {
+                meet_ones("add_nodes", group, met);
+            }
         }
     }
 }

@@ -51,7 +51,8 @@ fn every_key_comes_with_each_of_its_edges_and_every_change_meets_each_state() {
     let mut target = Watched::default();
     let capabilities = target.describe().unwrap();
     for case in 0..MOST_CASES {
-        let focus = [None, None, Some(Focus::Cray), Some(Focus::Bluegene)][case as usize % 4];
+        let focus =
+            [None, None, Some(Focus::Cray), Some(Focus::Bluegene), Some(Focus::Resources)][case as usize % 5];
         let generator = Generator::new(Choices::for_case(1, case), &capabilities, focus);
         // The other cases would add little but time.
         if case > 500 && !generator.leans_to_edges() {
