@@ -46,7 +46,7 @@ fn only_the_key_that_matters_is_left_with_what_it_needs() {
         ("name: top", "{name: s2, nodes: g1}\n    - {name: top, switches: [s2]}"),
         ("parent", "{name: root}\n    - {name: lab, parent: root}"),
         ("allow_qos", "{name: p, allow_qos: [r]}"),
-        ("billing", "{name: p, billing: {gpus: 1.0}}"),
+        ("billing", "{name: p, billing: {cpus: 1.0}}"),
         ("memory_per_gpu", "{job: b, memory_per_gpu: 1G, gpus: \"1\"}"),
         ("job: b, constraint", "{job: b, constraint: x}"),
         ("x*", "{job: a, constraint: \"x*1\"}"),
