@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use schedcheck_models::Name;
 
 use super::limits::MAX_BYTES;
-use super::notes::Notes;
+use super::notes::{Notes, STAND_IN};
 use super::place::{Place, Result};
 use super::setting::{Setting, Settings};
 
-const PRIVATE_ENDINGS: [&str; 7] =
-    ["Host", "Hostname", "Addr", "Machine", "Controller", "Pass", "AllocNodes"];
+const PRIVATE_ENDINGS: [&str; 8] =
+    ["Host", "Hostname", "Addr", "Machine", "Controller", "Pass", "AllocNodes", "SwitchName"];
 
 /// A line that declares something, with what it inherits from `DEFAULT` lines.
 pub struct Record {
@@ -26,6 +26,8 @@ pub struct Conf {
     pub partitions: Vec<Record>,
     /// The lines of gres.conf, each headed by its `Name`.
     pub gres: Vec<Record>,
+    /// The lines of topology.conf, if it describes a tree.
+    pub switches: Vec<Record>,
     /// Host names and passwords, in lower case.
     private: HashSet<String>,
     bytes: usize,
@@ -64,7 +66,7 @@ impl Conf {
         self.private.extend(labels.map(str::to_ascii_lowercase));
     }
 
-    /// The name of a partition, license or GRES, if it is a plain word and not also a host's.
+    /// The name of a partition, license, feature or GRES, if it is a plain word and not also a host's.
     pub fn public(&self, name: &str) -> Option<Name> {
         let is_plain = (1..=64).contains(&name.len())
             && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
@@ -76,7 +78,7 @@ impl Conf {
     pub fn name_or(&self, name: &str, kind: &str, index: usize, notes: &mut Notes) -> Name {
         self.public(name).unwrap_or_else(|| {
             let stand_in = format!("{kind}.{}", index + 1);
-            notes.overridden(&stand_in, "stands for a name that is a host's too, or is no plain word");
+            notes.overridden(&stand_in, STAND_IN);
             Name::new(&stand_in)
         })
     }

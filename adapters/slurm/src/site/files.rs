@@ -6,15 +6,15 @@ use std::path::{Component, Path, PathBuf};
 
 use schedcheck_models::InputError;
 
-use super::import::{Imported, parse_for};
-use super::layout::Scale;
+use super::import::{Imported, Texts, parse_for};
 use super::limits::MAX_BYTES;
 use super::release::Release;
+use super::thinning::Scale;
 
 /// More than any real path has. It bounds the search for a copy.
 const MOST_COMPONENTS: usize = 32;
 
-/// Takes gres.conf from the same folder, if it is there, and reads both as the newest release does.
+/// Takes gres.conf and topology.conf from the same folder, if they are there, and reads all as the newest release does.
 pub fn load(slurm_conf: &Path, scale: Scale) -> Result<Imported, InputError> {
     load_for(&[], slurm_conf, scale)
 }
@@ -23,12 +23,20 @@ pub fn load(slurm_conf: &Path, scale: Scale) -> Result<Imported, InputError> {
 pub fn load_for(releases: &[Release], slurm_conf: &Path, scale: Scale) -> Result<Imported, InputError> {
     let folder = slurm_conf.parent().unwrap_or(Path::new(""));
     let text = read(slurm_conf).map_err(|error| InputError::new(slurm_conf, error))?;
-    let gres_conf = folder.join("gres.conf");
-    let gres = gres_conf.is_file().then(|| read(&gres_conf)).transpose();
-    let gres = gres.map_err(|error| InputError::new(&gres_conf, error))?.unwrap_or_default();
-    let own = [slurm_conf, &gres_conf].map(|file| file.canonicalize().ok());
+    let (gres_conf, topology_conf) = (folder.join("gres.conf"), folder.join("topology.conf"));
+    let texts = Texts {
+        slurm_conf: &text,
+        gres_conf: &read_if_there(&gres_conf)?,
+        topology_conf: &read_if_there(&topology_conf)?,
+        has_topology_yaml: folder.join("topology.yaml").is_file(),
+    };
+    let own = [slurm_conf, &gres_conf, &topology_conf].map(|file| file.canonicalize().ok());
     let includes = &mut |path: &str| included(Path::new(path), folder, &own);
-    parse_for(releases, &text, &gres, includes, scale).map_err(|error| InputError::new(slurm_conf, error))
+    parse_for(releases, &texts, includes, scale).map_err(|error| InputError::new(slurm_conf, error))
+}
+
+fn read_if_there(file: &Path) -> Result<String, InputError> {
+    if file.is_file() { read(file).map_err(|error| InputError::new(file, error)) } else { Ok(String::new()) }
 }
 
 /// Slurm reads bytes, so a comment in another encoding is no error.

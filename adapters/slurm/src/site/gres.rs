@@ -7,17 +7,19 @@ use schedcheck_models::{Counts, Name};
 
 use super::conf::Conf;
 use super::limits::MAX_GRES_OF_NODE;
-use super::notes::{NOT_MODELLED, Notes};
+use super::notes::{NOT_MODELLED, Notes, STAND_IN};
 use super::place::Result;
 use super::setting::Setting;
 
 /// Counts by name and type.
 pub type Gres = BTreeMap<(Name, Option<Name>), u64>;
 
+pub fn spelled(name: Name, model: Option<Name>) -> Name {
+    model.map_or(name, |model| Name::new(&format!("{name}:{model}")))
+}
+
 pub fn counts(gres: &Gres) -> Counts {
-    let spell =
-        |name: Name, model: Option<Name>| model.map_or(name, |model| Name::new(&format!("{name}:{model}")));
-    gres.iter().map(|(&(name, model), &count)| (spell(name, model), count)).collect()
+    gres.iter().map(|(&(name, model), &count)| (spelled(name, model), count)).collect()
 }
 
 /// Slurm ignores the letter case of both, and the types of GPU slices hold dots, as in `1g.5gb`.
@@ -30,7 +32,7 @@ pub fn word(text: &str, conf: &Conf, notes: &mut Notes) -> Name {
         let mut hasher = DefaultHasher::new();
         plain.hash(&mut hasher);
         let stand_in = format!("gres.{}", hasher.finish() % 10_000);
-        notes.overridden(&stand_in, "stands for a name that is a host's too, or is no plain word");
+        notes.overridden(&stand_in, STAND_IN);
         Name::new(&stand_in)
     })
 }
@@ -68,6 +70,12 @@ pub fn declared(list: &Setting, names: &HashSet<&str>, conf: &Conf, notes: &mut 
     let is_item = |item: &&str| !item.bytes().all(|byte| byte.is_ascii_digit() || b"-)".contains(&byte));
     for item in list.items().filter(is_item).filter(|item| !item.eq_ignore_ascii_case("(null)")) {
         let without_sockets = item.rsplit_once('(').map_or(item, |(before, _)| before);
+        if without_sockets != item {
+            notes.left_out(
+                "the sockets in node Gres",
+                "Slurm ignores them too; Cores in gres.conf binds a GPU",
+            );
+        }
         let mut parts: Vec<&str> = without_sockets.split(':').take(5).collect();
         if !names.contains(item.split(':').next().unwrap_or(item)) {
             notes.left_out("GRES that GresTypes does not name", "Slurm ignores it too");

@@ -1,12 +1,14 @@
-//! The types that gres.conf gives to the GRES of slurm.conf.
+//! The types and sockets that gres.conf gives to the GRES of slurm.conf.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::conf::{Conf, Record};
+use super::gpu_sockets::{self, Devices};
 use super::gres::{Gres, add, is_share_of_gpu, scaled_count, word};
 use super::nodes::Inventory;
-use super::notes::Notes;
+use super::notes::{NOT_MODELLED, Notes};
 use super::place::Result;
+use super::setting::Setting;
 
 /// How many devices one line of gres.conf describes. The paths are only counted.
 fn devices(record: &mut Record) -> Result<u64> {
@@ -24,38 +26,59 @@ fn devices(record: &mut Record) -> Result<u64> {
     }
 }
 
-pub fn add_types(conf: &mut Conf, inventory: &mut Inventory, notes: &mut Notes) -> Result<()> {
-    let (mut of_all, mut of_node) = (Gres::new(), HashMap::<usize, Gres>::new());
-    for mut record in std::mem::take(&mut conf.gres) {
-        let count = devices(&mut record)?;
-        let Record { head, mut settings } = record;
-        let count = if is_share_of_gpu(&head.value) { 0 } else { count };
-        let model = settings.take("Type").map(|model| word(&model.value, conf, notes));
-        let kind = (word(&head.value, conf, notes), model);
-        match settings.take("NodeName") {
-            None => add(&mut of_all, kind, count, &head)?,
+/// One line, and the nodes that it names, if any.
+fn read(mut record: Record, conf: &Conf, notes: &mut Notes) -> Result<(Devices, Option<Setting>)> {
+    let count = devices(&mut record)?;
+    let Record { head, mut settings } = record;
+    let count = if is_share_of_gpu(&head.value) { 0 } else { count };
+    let model = settings.take("Type").map(|model| word(&model.value, conf, notes));
+    let kind = (word(&head.value, conf, notes), model);
+    let cores =
+        settings.take_either("Cores", "CPUs").map(|list| list.ranges()).transpose()?.unwrap_or_default();
+    if !cores.is_empty() && !head.is("gpu") {
+        notes.left_out("gres.conf Cores of what is no GPU", NOT_MODELLED);
+    }
+    let nodes = settings.take("NodeName");
+    notes.leave_out(settings, "gres.conf ");
+    Ok((Devices { head, kind, count, cores }, nodes))
+}
+
+pub fn describe(conf: &mut Conf, inventory: &mut Inventory, notes: &mut Notes) -> Result<()> {
+    let (mut lines, mut of_all, mut of_node) = (Vec::new(), Vec::new(), HashMap::<usize, Vec<usize>>::new());
+    for (number, record) in std::mem::take(&mut conf.gres).into_iter().enumerate() {
+        let (devices, nodes) = read(record, conf, notes)?;
+        lines.push(devices);
+        match nodes {
+            None => of_all.push(number),
             // One gres.conf may serve several clusters, so a node that is not there is no error.
             Some(list) => {
                 for node in list.hostlist()?.iter().filter_map(|&name| inventory.number_of(name)) {
-                    add(of_node.entry(node).or_default(), kind, count, &head)?;
+                    of_node.entry(node).or_default().push(number);
                 }
             }
         }
-        notes.leave_out(settings, "gres.conf ");
     }
-    let mut typed = BTreeMap::new();
+    let mut described = HashMap::new();
     for node in 0..inventory.nodes.len() {
-        let (shape, described) = (inventory.nodes[node].shape, of_node.get(&node));
-        inventory.nodes[node].shape = *typed.entry((shape, described)).or_insert_with(|| {
-            // A line without NodeName holds for every node, beside the node's own lines.
-            let mut both = of_all.clone();
-            for (&kind, &count) in described.into_iter().flatten() {
-                both.insert(kind, count.saturating_add(of_all.get(&kind).copied().unwrap_or(0)));
-            }
-            let mut shape = inventory.shapes[shape].clone();
-            shape.gres = with_types(&shape.gres, &both, notes);
-            inventory.number_of_shape(shape)
-        });
+        let (processors, own) = (inventory.line_of(node).processors, of_node.get(&node));
+        let alike = (inventory.nodes[node].shape, processors.cores_of_socket, own);
+        if let Some(&shape) = described.get(&alike) {
+            inventory.nodes[node].shape = shape;
+            continue;
+        }
+        // A line without NodeName holds for every node, beside the node's own lines.
+        let own =
+            Vec::from_iter(of_all.iter().chain(own.into_iter().flatten()).map(|&number| &lines[number]));
+        let mut counts = Gres::new();
+        for devices in &own {
+            conf.spend(1 + devices.cores.len(), &devices.head.place)?;
+            add(&mut counts, devices.kind, devices.count, &devices.head)?;
+        }
+        let mut shape = inventory.shapes[alike.0].clone();
+        shape.gres = with_types(&shape.gres, &counts, notes);
+        shape.gpu_sockets = gpu_sockets::of(&shape.gres, &own, processors, notes);
+        conf.spend(shape.gpu_sockets.len(), &inventory.line_of(node).place)?;
+        inventory.nodes[node].shape = *described.entry(alike).or_insert(inventory.number_of_shape(shape));
     }
     Ok(())
 }

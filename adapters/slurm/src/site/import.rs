@@ -3,13 +3,14 @@
 use schedcheck_models::write::cluster_lines;
 use schedcheck_models::{Hostlist, SiteModel, SiteReport};
 
-use super::layout::{Scale, lay_out};
+use super::layout::lay_out;
 use super::limits::MAX_HOSTLIST_NAMES;
 use super::notes::Notes;
 use super::place::{Result, SiteError};
 use super::records::{Includes, Reader};
 use super::release::Release;
-use super::{gres_conf, nodes, partitions, policy};
+use super::thinning::{Scale, thin};
+use super::{gres_conf, nodes, partitions, policy, switches, unused};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Imported {
@@ -17,7 +18,17 @@ pub struct Imported {
     pub report: SiteReport,
 }
 
-/// Reads the files as the newest release does, and touches none. `gres_conf` is empty where a site has none.
+/// What a site's files hold. One that it lacks is empty.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Texts<'a> {
+    pub slurm_conf: &'a str,
+    pub gres_conf: &'a str,
+    pub topology_conf: &'a str,
+    /// It is not read, and gets a note.
+    pub has_topology_yaml: bool,
+}
+
+/// Reads a site without a topology.conf as the newest release does, and touches no file.
 ///
 /// ```
 /// use schedcheck_slurm::site::{Scale, parse};
@@ -27,7 +38,7 @@ pub struct Imported {
 /// assert_eq!((imported.report.nodes, imported.report.kept_nodes), (100, 4));
 /// ```
 pub fn parse(slurm_conf: &str, gres_conf: &str, includes: &mut Includes, scale: Scale) -> Result<Imported> {
-    parse_for(&[], slurm_conf, gres_conf, includes, scale)
+    parse_for(&[], &Texts { slurm_conf, gres_conf, ..Texts::default() }, includes, scale)
 }
 
 /// Reads the files as these releases do, or as the newest if there is none.
@@ -35,8 +46,7 @@ pub fn parse(slurm_conf: &str, gres_conf: &str, includes: &mut Includes, scale: 
 /// All get the same cluster, so it is an error if they read different ones: a run would hide that change.
 pub fn parse_for(
     releases: &[Release],
-    slurm_conf: &str,
-    gres_conf: &str,
+    texts: &Texts,
     includes: &mut Includes,
     scale: Scale,
 ) -> Result<Imported> {
@@ -46,10 +56,13 @@ pub fn parse_for(
         let why = format!("no target is a Slurm, so the files are read as Slurm {first} reads them");
         notes.overridden("the release", &why);
     }
-    let mut imported = read(slurm_conf, gres_conf, includes, scale, notes)?;
+    if texts.has_topology_yaml {
+        notes.left_out("topology.yaml", "takes the place of topology.conf from Slurm 25.05, but is not read");
+    }
+    let mut imported = read(texts, includes, scale, notes)?;
     for &other in releases.iter().filter(|&&other| other != first) {
         notes.release = other;
-        if read(slurm_conf, gres_conf, includes, scale, notes)?.site != imported.site {
+        if read(texts, includes, scale, notes)?.site != imported.site {
             return Err(SiteError(format!(
                 "Slurm {first} and Slurm {other} make different clusters of this file, because of {}. Write \
                  out what the site means, so that both read it alike",
@@ -61,20 +74,17 @@ pub fn parse_for(
     Ok(imported)
 }
 
-fn read(
-    slurm_conf: &str,
-    gres_conf: &str,
-    includes: &mut Includes,
-    scale: Scale,
-    notes: &mut Notes,
-) -> Result<Imported> {
+fn read(texts: &Texts, includes: &mut Includes, scale: Scale, notes: &mut Notes) -> Result<Imported> {
     Hostlist::within_total(MAX_HOSTLIST_NAMES, || {
-        let mut conf = Reader::new(includes, notes).read(slurm_conf, gres_conf)?;
+        let mut conf = Reader::new(includes, notes).read(texts)?;
         let mut inventory = nodes::inventory(&mut conf, notes)?;
-        gres_conf::add_types(&mut conf, &mut inventory, notes)?;
-        let members = partitions::read(&mut conf, &inventory, notes)?;
-        let mut site = policy::read(&mut conf, &inventory, &members, notes)?;
-        let report = lay_out(&mut site, &inventory, members, scale, notes);
+        gres_conf::describe(&mut conf, &mut inventory, notes)?;
+        let mut members = partitions::read(&mut conf, &inventory, notes)?;
+        let mut site = policy::read(&mut conf, &inventory, &mut members, notes)?;
+        let tree = switches::read(&mut conf, &inventory, site.cluster.select, notes)?;
+        let kept = thin(&inventory, &members, &tree, scale, notes);
+        let report = lay_out(&mut site, &inventory, members, &tree, kept, notes);
+        unused::add(&mut site);
         notes.leave_out(conf.settings, "");
         let report = SiteReport { cluster_lines: cluster_lines(&site.cluster), ..report };
         Ok(Imported { site, report })

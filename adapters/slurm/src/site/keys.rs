@@ -1,4 +1,4 @@
-//! The keys of slurm.conf and gres.conf, from release 15.08 to 26.05.
+//! The keys of slurm.conf, gres.conf and topology.conf, from release 15.08 to 26.05.
 //!
 //! A note names a key only from this list: any other word before a `=` could be part of a password.
 
@@ -29,10 +29,10 @@ const KEYS: &str = "
     JobAcctGatherParams JobAcctGatherType JobCheckpointDir JobCompHost JobCompLoc JobCompParams JobCompPass
     JobCompPassScript JobCompPort JobCompType JobCompUser JobContainerType JobCredentialPrivateKey
     JobCredentialPublicCertificate JobDefaults JobFileAppend JobRequeue JobSubmitPlugins KeepAliveTime
-    KillOnBadExit KillWait LaunchParameters LaunchType Layouts LicenseParameters Licenses Link Links LLN
-    Location LogTimeFormat MailDomain MailProg MaxArraySize MaxBatchRequeue MaxCPUsPerNode MaxCPUsPerSocket
-    MaxDBDMsgs MaxJobCount MaxJobId MaxMemPerCPU MaxMemPerNode MaxNodeCount MaxNodes MaxStepCount
-    MaxTasksPerNode MaxTime MCSParameters MCSPlugin MemLimitEnforce MemSpecLimit MessageTimeout
+    KillOnBadExit KillWait LaunchParameters LaunchType Layouts LicenseParameters Licenses Link Links
+    LinkSpeed LLN Location LogTimeFormat MailDomain MailProg MaxArraySize MaxBatchRequeue MaxCPUsPerNode
+    MaxCPUsPerSocket MaxDBDMsgs MaxJobCount MaxJobId MaxMemPerCPU MaxMemPerNode MaxNodeCount MaxNodes
+    MaxStepCount MaxTasksPerNode MaxTime MCSParameters MCSPlugin MemLimitEnforce MemSpecLimit MessageTimeout
     MetricsAuthUsers MetricsParameters MetricsType MinJobAge MinNodes MpiDefault MpiParams
     MsgAggregationParams MultipleFiles Name NamespaceType NodeAddr NodeFeaturesPlugins NodeHostname NodeName
     Nodes NodeSet OverSubscribe OverTimeLimit Parameters PartitionName PluginDir PlugStackConfig Port
@@ -54,11 +54,11 @@ const KEYS: &str = "
     SlurmdLogFile SlurmdParameters SlurmdPidFile SlurmdPlugstack SlurmdPort SlurmdSpoolDir SlurmdSyslogDebug
     SlurmdTimeout SlurmdUser SlurmSchedLogFile SlurmSchedLogLevel SlurmUser Sockets SocketsPerBoard
     SrunEpilog SrunPortRange SrunProlog State StateSaveLocation SuspendExcNodes SuspendExcParts
-    SuspendExcStates SuspendProgram SuspendRate SuspendTime SuspendTimeout SwitchParameters SwitchType
-    TaskEpilog TaskPlugin TaskPluginParam TaskProlog TCPTimeout ThreadsPerCore TLSParameters TLSType TmpDisk
-    TmpFS Topology TopologyParam TopologyPlugin TrackWCKey TreeWidth TRESBillingWeights TRESWeights Type
-    UnkillableStepProgram UnkillableStepTimeout UrlParserType UsePAM VSizeFactor WaitTime Weight
-    X11Parameters";
+    SuspendExcStates SuspendProgram SuspendRate SuspendTime SuspendTimeout Switches SwitchName
+    SwitchParameters SwitchType TaskEpilog TaskPlugin TaskPluginParam TaskProlog TCPTimeout ThreadsPerCore
+    TLSParameters TLSType TmpDisk TmpFS Topology TopologyParam TopologyPlugin TrackWCKey TreeWidth
+    TRESBillingWeights TRESWeights Type UnkillableStepProgram UnkillableStepTimeout UrlParserType UsePAM
+    VSizeFactor WaitTime Weight X11Parameters";
 
 /// What Slurm demands of a value, even where a later one overrides it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -75,8 +75,9 @@ const TAKEN: [(Kind, &str); 5] = [
         "AccountingStorageType CPUSpecList EnforcePartLimits Exclusive Feature Features Gres GresTypes Licenses
         MaxTime NodeName Nodes NodeSet OverSubscribe PartitionName PreemptMode PreemptParameters PreemptType
         PriorityCalcPeriod PriorityDecayHalfLife PriorityFlags PriorityMaxAge PriorityType SchedulerParameters
-        SchedulerType SelectType SelectTypeParameters Shared State
-        Count File Files MultipleFiles Name Type",
+        SchedulerType SelectType SelectTypeParameters Shared State TopologyPlugin TRESBillingWeights
+        Cores Count File Files MultipleFiles Name Type
+        Switches SwitchName",
     ),
     (Kind::YesOrNo, "Default ExclusiveTopo PriorityFavorSmall"),
     (
@@ -86,10 +87,10 @@ const TAKEN: [(Kind, &str); 5] = [
     ),
     (
         Kind::Number { bits: 32 },
-        "MaxArraySize MaxNodeCount PriorityWeightAge PriorityWeightFairshare PriorityWeightJobSize
-        PriorityWeightQOS",
+        "GraceTime MaxArraySize MaxNodeCount PriorityWeightAge PriorityWeightFairshare
+        PriorityWeightJobSize PriorityWeightQOS Weight",
     ),
-    (Kind::Number { bits: 64 }, "MemSpecLimit RealMemory"),
+    (Kind::Number { bits: 64 }, "DefMemPerCPU DefMemPerNode MaxMemPerCPU MaxMemPerNode MemSpecLimit RealMemory"),
 ];
 
 fn taken() -> impl Iterator<Item = (&'static str, Kind)> {

@@ -7,4 +7,7 @@ pub const MAX_INCLUDES: usize = 1_000;
 /// Of partitions, of node sets, and of licenses.
 pub const MAX_NAMED: usize = 2_000;
 pub const MAX_GRES_OF_NODE: usize = 32;
+pub const MAX_FEATURES_OF_NODE: usize = 256;
+pub const MAX_SWITCHES: usize = 20_000;
+pub const MAX_SWITCH_LEVELS: usize = 32;
 pub const MAX_HOSTLIST_NAMES: u64 = 4_000_000;

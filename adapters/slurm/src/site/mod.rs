@@ -1,16 +1,19 @@
-//! Reads a site's slurm.conf and gres.conf as a cluster that generated cases can run on.
+//! Reads a site's slurm.conf, gres.conf and topology.conf as a cluster that generated cases can run on.
 //!
 //! Only what a module here takes by name reaches the cluster. No note and no error quotes the files,
 //! because they hold host names, addresses, paths and passwords.
 
+mod billing;
 mod conf;
 mod files;
+mod gpu_sockets;
 mod gres;
 mod gres_conf;
 mod import;
 mod keys;
 mod layout;
 mod limits;
+mod memory_rules;
 mod node_sets;
 mod nodes;
 mod notes;
@@ -25,14 +28,18 @@ mod scheduler;
 mod select;
 mod setting;
 mod shape;
+mod switches;
 mod syntax;
+mod thinning;
+mod traits;
+mod unused;
 
 pub use self::files::{load, load_for};
-pub use self::import::{Imported, parse, parse_for};
+pub use self::import::{Imported, Texts, parse, parse_for};
 #[doc(hidden)]
 pub use self::keys::taken_keys;
-pub use self::layout::Scale;
 pub use self::limits::MAX_BYTES;
 pub use self::place::SiteError;
 pub use self::records::Includes;
 pub use self::release::Release;
+pub use self::thinning::Scale;

@@ -10,6 +10,7 @@ use super::notes::Notes;
 use super::place::{Place, Result, SiteError};
 use super::setting::Setting;
 use super::shape::{self, Processors, Shape};
+use super::traits::{self, Traits};
 use super::{gres, release};
 
 /// How the states that a node may be given begin.
@@ -28,6 +29,7 @@ pub struct NodeLine {
     pub nodes: Range<usize>,
     pub features: Option<Setting>,
     pub processors: Processors,
+    pub traits: usize,
 }
 
 #[derive(Default)]
@@ -36,6 +38,7 @@ pub struct Inventory {
     pub nodes: Vec<Node>,
     pub lines: Vec<NodeLine>,
     pub shapes: Vec<Shape>,
+    pub traits: Vec<Traits>,
     shape_numbers: BTreeMap<Shape, usize>,
     numbers: NameMap<usize>,
 }
@@ -46,6 +49,10 @@ impl Inventory {
             self.shapes.push(shape.clone());
             self.shapes.len() - 1
         })
+    }
+
+    pub fn line_of(&self, node: usize) -> &NodeLine {
+        &self.lines[self.nodes[node].line]
     }
 
     pub fn number_of(&self, node: Name) -> Option<usize> {
@@ -78,26 +85,30 @@ pub fn inventory(conf: &mut Conf, notes: &mut Notes) -> Result<Inventory> {
             return Err(head.error("cannot be ALL, which stands for every node"));
         }
         let (place, features) = (head.place.clone(), settings.take_either("Feature", "Features"));
-        features.iter().for_each(|_| notes.left_out("node Features", "only selects nodes for node sets"));
         inventory.lines.push(NodeLine {
             place,
             nodes: first..inventory.nodes.len(),
             features,
             processors: Processors::default(),
+            traits: 0,
         });
     }
     let (is_reported, gres_types) = (reports_hardware(conf, notes)?, conf.settings.take("GresTypes"));
     let gres_types: HashSet<&str> = gres_types.iter().flat_map(Setting::items).collect();
-    // Whether the name of a GRES may be shown depends on the names of all nodes.
+    let mut traits = traits::Table::default();
+    // Whether the name of a GRES or a feature may be shown depends on the names of all nodes.
     for (line, Record { head, mut settings }) in records.into_iter().enumerate() {
         let processors = shape::processors(&head, &mut settings, notes)?;
-        let Processors { cpus, specialized, .. } = processors;
+        let Processors { cpus, specialized, sockets, threads, .. } = processors;
         let memory = shape::memory(&mut settings, cpus, is_reported, notes)?;
         let gres = settings.take("Gres").map(|list| gres::declared(&list, &gres_types, conf, notes));
         let gres = gres.transpose()?.unwrap_or_default();
-        let shape = inventory.number_of_shape(Shape { cpus, specialized, memory, gres });
+        let shape = Shape { cpus, specialized, sockets, threads, memory, gres, gpu_sockets: Vec::new() };
+        let shape = inventory.number_of_shape(shape);
         inventory.nodes[inventory.lines[line].nodes.clone()].iter_mut().for_each(|node| node.shape = shape);
-        inventory.lines[line].processors = processors;
+        let line = &mut inventory.lines[line];
+        line.processors = processors;
+        line.traits = traits.read(line.features.as_ref(), &mut settings, conf, notes)?;
         if let Some(state) = settings.take("State").filter(|state| !state.is("unknown") && !state.is("idle"))
         {
             if !STATES.iter().any(|word| state.begins_with(word)) {
@@ -107,7 +118,7 @@ pub fn inventory(conf: &mut Conf, notes: &mut Notes) -> Result<Inventory> {
         }
         notes.leave_out(settings, "node ");
     }
-    Ok(inventory)
+    Ok(Inventory { traits: traits.all, ..inventory })
 }
 
 /// Whether Slurm schedules by what nodes report, and not by the file.

@@ -11,7 +11,7 @@ use super::setting::{Setting, Settings};
 const MOST_PLACES: usize = 8;
 
 /// These decide when or where jobs run, so a reader should see them apart from the plumbing.
-const POLICY: [&str; 24] = [
+const POLICY: [&str; 23] = [
     "AccountingStorageEnforce",
     "AllowSpec",
     "BurstBuffer",
@@ -24,7 +24,6 @@ const POLICY: [&str; 24] = [
     "JobSubmit",
     "KillWait",
     "MaxJobCount",
-    "MaxMem",
     "MaxTasks",
     "MCS",
     "MinJobAge",
@@ -39,6 +38,10 @@ const POLICY: [&str; 24] = [
 ];
 
 pub const NOT_MODELLED: &str = "can change a schedule, but schedcheck does not model it";
+pub const STAND_IN: &str = "stands for a name that is a host's too, or is no plain word";
+const OF_THE_DATABASE: &str =
+    "can change a schedule, but names what is in the site's database; cases make up their own";
+const NOT_DETECTED: &str = "needs the hardware; a GPU is bound to a socket only by its Cores";
 const PLUMBING: &str = "is not on the allow-list; the private cluster has its own, or none";
 
 /// A setting is always one of schedcheck's own words, or a number.
@@ -120,16 +123,17 @@ impl Notes {
     /// All that nothing took. `owner` is empty for the cluster's own settings.
     pub fn leave_out(&mut self, settings: Settings, owner: &str) {
         for key in settings.0.into_keys() {
-            let is_plumbing = match key {
-                _ if owner.is_empty() => {
-                    key.starts_with("Default") || !POLICY.iter().any(|stem| key.starts_with(stem))
+            let is_policy = !key.starts_with("Default") && POLICY.iter().any(|stem| key.starts_with(stem));
+            let why = match key {
+                _ if owner.is_empty() && !is_policy => PLUMBING,
+                "NodeAddr" | "NodeHostname" | "BcastAddr" | "Port" | "Reason" | "Hidden" | "LinkSpeed" => {
+                    PLUMBING
                 }
-                "NodeAddr" | "NodeHostname" | "BcastAddr" | "Port" | "Reason" | "Hidden" | "AutoDetect" => {
-                    true
-                }
-                _ => false,
+                "AllowAccounts" | "AllowQos" | "DenyAccounts" | "DenyQos" | "QOS" => OF_THE_DATABASE,
+                "AutoDetect" => NOT_DETECTED,
+                _ => NOT_MODELLED,
             };
-            self.left_out(&format!("{owner}{key}"), if is_plumbing { PLUMBING } else { NOT_MODELLED });
+            self.left_out(&format!("{owner}{key}"), why);
         }
     }
 

@@ -5,21 +5,24 @@ use std::collections::HashSet;
 use schedcheck_models::{Partition, PartitionState, Seconds};
 
 use super::conf::{Conf, Record};
+use super::memory_rules::MemoryRules;
 use super::node_sets::NodeSets;
 use super::nodes::Inventory;
 use super::notes::{NOT_MODELLED, Notes};
 use super::place::{Result, SiteError};
 use super::preemption::Mode;
-use super::setting::Settings;
+use super::setting::{Setting, Settings};
 
 const MOST_TIER: u64 = 65_533;
 
-/// A partition whose nodes are still numbers in the inventory.
+/// A partition whose nodes are still numbers in the inventory, with what depends on the cluster's settings.
 pub struct Members {
     pub partition: Partition,
     /// In declared order. None: all.
     pub nodes: Option<Vec<usize>>,
     pub preempt_mode: Option<Mode>,
+    pub memory: MemoryRules,
+    pub billing: Option<Setting>,
 }
 
 /// The default partition comes first.
@@ -40,11 +43,13 @@ pub fn read(conf: &mut Conf, inventory: &Inventory, notes: &mut Notes) -> Result
         }
         let partition = Partition { name, ..rules(&mut settings, notes)? };
         let preempt_mode = settings.take("PreemptMode").map(|mode| Mode::read(&mode, notes)).transpose()?;
+        let (memory, billing) = (MemoryRules::read(&mut settings)?, settings.take("TRESBillingWeights"));
         if is_empty {
             notes.left_out(&format!("partition {name}"), "has no nodes");
             continue;
         }
-        all.push(Members { partition, nodes, preempt_mode });
+        all.push(Members { partition, nodes, preempt_mode, memory, billing });
+        settings.0.retain(|key, setting| !(key.starts_with("Allow") && setting.is("all")));
         notes.leave_out(settings, "partition ");
     }
     match default {
@@ -83,7 +88,8 @@ fn rules(settings: &mut Settings, notes: &mut Notes) -> Result<Partition> {
         _ => PartitionState::Up,
     };
     let (tier, exclusive) = (tier.min(MOST_TIER) as u16, is_exclusive(settings, notes)?);
-    Ok(Partition { tier, max_time, exclusive, state, ..Partition::default() })
+    let grace_time = settings.take_number("GraceTime", u64::MAX)?.filter(|&time| time > 0).map(Seconds);
+    Ok(Partition { tier, max_time, exclusive, state, grace_time, ..Partition::default() })
 }
 
 /// `Exclusive` overrides both of the older settings.

@@ -15,6 +15,7 @@ pub type Result<T> = std::result::Result<T, SiteError>;
 pub enum File {
     SlurmConf,
     GresConf,
+    TopologyConf,
     Included(Rc<Place>),
 }
 
@@ -36,6 +37,7 @@ impl fmt::Display for Place {
         match &self.file {
             File::SlurmConf => Ok(()),
             File::GresConf => f.write_str(" of gres.conf"),
+            File::TopologyConf => f.write_str(" of topology.conf"),
             File::Included(place) => write!(f, " of the file included at {place}"),
         }
     }

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use schedcheck_models::{Cluster, Counts, Feature, Features, PreemptBy, SiteModel};
+use schedcheck_models::{Cluster, Counts, Feature, Features, PreemptBy, PreemptMode, SiteModel};
 
 use super::conf::Conf;
 use super::limits::MAX_NAMED;
@@ -13,22 +13,25 @@ use super::notes::Notes;
 use super::partitions::Members;
 use super::place::Result;
 use super::setting::Settings;
-use super::{preemption, priority, release, scheduler, select};
+use super::{billing, memory_rules, preemption, priority, release, scheduler, select};
 
-/// The site without its nodes and partitions.
+/// The site without its nodes and partitions. The latter get the rules that depend on it.
 pub fn read(
     conf: &mut Conf,
     inventory: &Inventory,
-    members: &[Members],
+    members: &mut [Members],
     notes: &mut Notes,
 ) -> Result<SiteModel> {
     let cluster = Cluster { licenses: licenses(conf, notes)?, ..Cluster::default() };
+    billing::apply(conf, inventory, members, &cluster, notes)?;
     let (mut site, settings) = (SiteModel { cluster, unused: Features::new() }, &mut conf.settings);
     scheduler::read(settings, &mut site.cluster, notes)?;
     select::read(settings, inventory, &mut site, notes)?;
+    memory_rules::apply(settings, members, &site, notes)?;
     priority::read(settings, &mut site.cluster, notes)?;
     let modes = members.iter().map(|members| (members.partition.tier, members.preempt_mode));
     site.cluster.preempt = preemption::read(settings, modes.collect(), notes)?;
+    drop_idle_grace(members, &site.cluster, notes);
     admission(settings, &mut site)?;
     database(settings, &mut site, notes);
     Ok(site)
@@ -63,6 +66,16 @@ fn licenses(conf: &mut Conf, notes: &mut Notes) -> Result<Counts> {
         }
     }
     Ok(counts)
+}
+
+fn drop_idle_grace(members: &mut [Members], cluster: &Cluster, notes: &mut Notes) {
+    if cluster.preempt.is_some_and(|it| it.by == PreemptBy::Partition && it.mode != PreemptMode::Suspend) {
+        return;
+    }
+    for _ in members.iter_mut().filter_map(|members| members.partition.grace_time.take()) {
+        notes
+            .left_out("partition GraceTime", "has no effect unless partitions preempt, to requeue or cancel");
+    }
 }
 
 fn admission(settings: &mut Settings, site: &mut SiteModel) -> Result<()> {

@@ -8,14 +8,10 @@ use super::release;
 use super::setting::{Setting, Settings};
 
 /// Those that change only the factors which no invariant predicts.
-const FLAGS: [&str; 6] = [
-    "CALCULATE_RUNNING",
-    "DEPTH_OBLIVIOUS",
-    "FAIR_TREE",
-    "NO_FAIR_TREE",
-    "MAX_TRES",
-    "SMALL_RELATIVE_TO_TIME",
-];
+const FLAGS: [&str; 5] =
+    ["CALCULATE_RUNNING", "DEPTH_OBLIVIOUS", "FAIR_TREE", "NO_FAIR_TREE", "SMALL_RELATIVE_TO_TIME"];
+/// These act only on billing weights, with which they get their note.
+const OF_BILLING: [&str; 2] = ["MAX_TRES", "MAX_TRES_GRES"];
 const MOST_WEIGHT: u64 = u32::MAX as u64 - 2;
 
 pub fn read(settings: &mut Settings, cluster: &mut Cluster, notes: &mut Notes) -> Result<()> {
@@ -102,13 +98,11 @@ fn flags(list: &Setting, notes: &mut Notes) -> Vec<&'static str> {
     let text = list.value.to_ascii_uppercase();
     let is_set = |flag: &&str| match *flag {
         "FAIR_TREE" => list.has(flag),
-        "MAX_TRES" if text.contains("MAX_TRES_GRES") => {
-            !notes.is_read_as_in(release::MAX_TRES_GRES, "PriorityFlags=MAX_TRES_GRES")
-        }
         _ => text.contains(flag),
     };
     let taken: Vec<&str> = FLAGS.into_iter().filter(is_set).collect();
-    if list.items().any(|item| !FLAGS.iter().any(|flag| flag.eq_ignore_ascii_case(item))) {
+    let is_known = |item: &str| FLAGS.iter().chain(&OF_BILLING).any(|flag| flag.eq_ignore_ascii_case(item));
+    if !list.items().all(is_known) {
         notes.left_out("some of PriorityFlags", NOT_MODELLED);
     }
     taken

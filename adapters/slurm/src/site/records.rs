@@ -1,4 +1,4 @@
-//! Sorts the lines of the files into settings, nodes, node sets and partitions, following includes.
+//! Sorts the lines of the files into settings, nodes, node sets, partitions and switches, following includes.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -6,19 +6,21 @@ use std::rc::Rc;
 use schedcheck_models::MAX_NODES;
 
 use super::conf::{Conf, Record};
+use super::import::Texts;
 use super::keys;
-use super::limits::{MAX_BYTES, MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_NAMED};
+use super::limits::{MAX_BYTES, MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_NAMED, MAX_SWITCHES};
 use super::notes::Notes;
 use super::place::{File, Place, Result, SiteError};
 use super::release::NEW_KEYS;
 use super::setting::{Setting, Settings};
+use super::switches;
 use super::syntax::{Line, lines};
 
 /// Gives the text of the file that an `Include` line names, or a cause that does not hold the name.
 pub type Includes<'a> = dyn FnMut(&str) -> std::result::Result<String, String> + 'a;
 
 /// Outside their own lines, these show that a backslash is missing above.
-const OF_NODES_AND_PARTITIONS: [&str; 15] = [
+const OF_NODES_AND_PARTITIONS: [&str; 18] = [
     "CPUs",
     "Procs",
     "Feature",
@@ -34,6 +36,9 @@ const OF_NODES_AND_PARTITIONS: [&str; 15] = [
     "Default",
     "PriorityTier",
     "State",
+    "Weight",
+    "GraceTime",
+    "TRESBillingWeights",
 ];
 
 pub struct Reader<'a, 'b> {
@@ -45,19 +50,22 @@ pub struct Reader<'a, 'b> {
     /// The texts of the files that are being read, outermost first.
     open: Vec<Rc<str>>,
     included: usize,
-    in_gres_conf: bool,
+    /// The one of the three files that is being read, itself or through includes.
+    outermost: File,
 }
 
 impl<'a, 'b> Reader<'a, 'b> {
     pub fn new(includes: &'a mut Includes<'b>, notes: &'a mut Notes) -> Self {
         let (conf, defaults, open) = Default::default();
-        Reader { includes, notes, conf, defaults, open, included: 0, in_gres_conf: false }
+        Reader { includes, notes, conf, defaults, open, included: 0, outermost: File::SlurmConf }
     }
 
-    pub fn read(mut self, slurm_conf: &str, gres_conf: &str) -> Result<Conf> {
-        self.file(slurm_conf, File::SlurmConf)?;
-        self.in_gres_conf = true;
-        self.file(gres_conf, File::GresConf)?;
+    pub fn read(mut self, texts: &Texts) -> Result<Conf> {
+        self.outer_file(texts.slurm_conf, File::SlurmConf)?;
+        self.outer_file(texts.gres_conf, File::GresConf)?;
+        if switches::is_tree(&self.conf.settings) {
+            self.outer_file(texts.topology_conf, File::TopologyConf)?;
+        }
         if let Some(most) = self.conf.settings.0.get("MaxNodeCount").filter(|_| self.conf.nodes.is_empty()) {
             return Err(most.error(
                 "is set and there is no NodeName line, so all nodes are dynamic and their shapes are not in \
@@ -71,6 +79,11 @@ impl<'a, 'b> Reader<'a, 'b> {
             }
         }
         Ok(self.conf)
+    }
+
+    fn outer_file(&mut self, text: &str, file: File) -> Result<()> {
+        self.outermost = file.clone();
+        self.file(text, file)
     }
 
     fn file(&mut self, text: &str, file: File) -> Result<()> {
@@ -114,6 +127,7 @@ impl<'a, 'b> Reader<'a, 'b> {
 
     fn line(&mut self, line: &Line, file: &File) -> Result<()> {
         let (mut head, mut own) = (None, Settings::default());
+        let in_slurm_conf = matches!(self.outermost, File::SlurmConf);
         for (index, pair) in line.pairs(file).enumerate() {
             let (key, value, place) = pair?;
             let Some(key) = keys::known(key) else {
@@ -121,7 +135,7 @@ impl<'a, 'b> Reader<'a, 'b> {
                 continue;
             };
             let setting = Setting { key, value: value.unwrap_or_default().into(), place };
-            if !self.in_gres_conf {
+            if in_slurm_conf {
                 setting.check()?;
                 if let Some((_, span)) = NEW_KEYS.into_iter().find(|&(new, _)| new == key) {
                     self.notes.only_in(span, &setting);
@@ -133,17 +147,19 @@ impl<'a, 'b> Reader<'a, 'b> {
                 }
             }
             self.conf.keep_hosts_private(&setting)?;
-            let is_head = match key {
-                _ if self.in_gres_conf => key == "Name",
-                "NodeName" | "PartitionName" | "NodeSet" | "DownNodes" | "FrontendName" => true,
-                _ => false,
+            let is_head = match self.outermost {
+                File::GresConf => key == "Name",
+                File::TopologyConf => key == "SwitchName",
+                _ => matches!(key, "NodeName" | "PartitionName" | "NodeSet" | "DownNodes" | "FrontendName"),
             };
             if is_head && head.is_some() {
                 return Err(setting.error("must begin a line; is there a backslash too many above it?"));
             } else if is_head {
                 head = Some(setting);
-            } else if head.is_some() || self.in_gres_conf {
+            } else if head.is_some() || matches!(self.outermost, File::GresConf) {
                 own.0.insert(key, setting);
+            } else if !in_slurm_conf {
+                return Err(setting.error("must follow a SwitchName; is a backslash missing above it?"));
             } else if OF_NODES_AND_PARTITIONS.contains(&key) {
                 return Err(
                     setting.error("belongs to a node or a partition; is a backslash missing above it?")
@@ -183,6 +199,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         let (records, most) = match head.key {
             "NodeName" => (&mut self.conf.nodes, MAX_NODES),
             "Name" => (&mut self.conf.gres, MAX_NODES),
+            "SwitchName" => (&mut self.conf.switches, MAX_SWITCHES),
             "NodeSet" => (&mut self.conf.node_sets, MAX_NAMED),
             "PartitionName" => (&mut self.conf.partitions, MAX_NAMED),
             _ => {

@@ -43,7 +43,6 @@ pub const CONSUMABLE_BY_DEFAULT: Span = since(23, 11);
 pub const MULTIFACTOR_BY_DEFAULT: Span = since(23, 11);
 pub const LICENSE_COUNT_AFTER_EQUALS: Span = since(23, 11);
 pub const LICENSE_COUNT_AFTER_STAR: Span = before(20, 2);
-pub const MAX_TRES_GRES: Span = since(25, 5);
 
 // The releases that start with a setting.
 pub const FAST_SCHEDULE: Span = before(20, 2);
@@ -51,6 +50,7 @@ pub const CHECKPOINTS: Span = before(20, 2);
 pub const MAX_JOB_BF: Span = before(20, 11);
 pub const CONS_RES: Span = before(23, 11);
 pub const CRAY: Span = before(24, 5);
+pub const TREE_WITH_LINEAR: Span = before(24, 5);
 pub const MEMORY_AS_ONLY_UNIT: Span = before(19, 5);
 pub const ONE_TASK_PER_CORE_BY_CPU: Span = before(20, 2);
 pub const CPU_FOR_EACH_SOCKET: Span = since(23, 2);

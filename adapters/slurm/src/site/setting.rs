@@ -79,7 +79,7 @@ impl Setting {
         number.filter(|&number| number <= most).ok_or_else(refuse)
     }
 
-    fn is_endless(&self) -> bool {
+    pub fn is_endless(&self) -> bool {
         self.is("unlimited") || self.is("infinite")
     }
 
@@ -93,6 +93,18 @@ impl Setting {
             Seconds::parse_limit(&self.value).ok().filter(|time| is_clock && time.0 <= i32::MAX as u64);
         let cause = "must be a time under 68 years, such as 90, 12:00:00 or 7-0, or UNLIMITED";
         time.map(|time| time.round_up(Seconds::minutes(1))).ok_or_else(|| self.error(cause))
+    }
+
+    /// The first and last of each range of CPUs or cores, in order.
+    pub fn ranges(&self) -> Result<Vec<(u64, u64)>> {
+        let range = |item: &str| {
+            let (first, last) = item.split_once('-').unwrap_or((item, item));
+            Some((first.parse().ok()?, last.parse().ok()?)).filter(|(first, last)| first <= last)
+        };
+        let ranges: Option<Vec<_>> = self.items().map(range).collect();
+        let mut ranges = ranges.ok_or_else(|| self.error("must be a list such as 0-1,7"))?;
+        ranges.sort_unstable();
+        Ok(ranges)
     }
 
     pub fn hostlist(&self) -> Result<Hostlist> {

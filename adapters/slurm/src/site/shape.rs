@@ -8,21 +8,28 @@ use super::place::Result;
 use super::setting::{Setting, Settings};
 
 const MOST_CPUS: u64 = 65_533;
-const MOST_MEBIBYTES: u64 = 1 << 40;
+pub const MOST_MEBIBYTES: u64 = 1 << 40;
 const ASSUMED_MEBIBYTES_OF_CPU: u64 = 1024;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Shape {
     pub cpus: u64,
     pub specialized: u64,
+    pub sockets: u32,
+    pub threads: u32,
     pub memory: Bytes,
     pub gres: Gres,
+    pub gpu_sockets: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Processors {
     pub cpus: u64,
     pub specialized: u64,
+    pub sockets: u32,
+    pub cores_of_socket: u64,
+    /// The CPUs of a core: one, unless `CPUs` counts threads.
+    pub threads: u32,
     /// Some socket has no specialized core.
     pub has_whole_socket: bool,
     /// A CPU is a socket of several cores.
@@ -49,10 +56,6 @@ pub fn processors(head: &Setting, settings: &mut Settings, notes: &mut Notes) ->
             "does not fit the sockets, cores and threads; as in Slurm, their product counts",
         );
     }
-    if threads > 1 || (sockets > 1 && cores > 1) {
-        let setting = if threads > 1 { "node ThreadsPerCore" } else { "node Sockets" };
-        notes.overridden(setting, "each CPU is a whole core, and all are in one socket");
-    }
 
     let per_core = if cpus > sockets * cores { threads } else { 1 };
     let mut kept_cores = settings.take_number("CoreSpecCount", u64::MAX)?.unwrap_or(0);
@@ -61,7 +64,7 @@ pub fn processors(head: &Setting, settings: &mut Settings, notes: &mut Notes) ->
         kept_cores = 1;
     }
     let mut has_whole_socket = kept_cores <= (sockets - 1) * cores;
-    match settings.take("CPUSpecList").map(|list| cpu_ranges(&list)).transpose()? {
+    match settings.take("CPUSpecList").map(|list| list.ranges()).transpose()? {
         Some(ranges) if ranges.iter().any(|&(_, last)| last >= cpus) => {
             notes.left_out("node CPUSpecList", "names a CPU that the node lacks, so Slurm ignores it too");
         }
@@ -72,30 +75,23 @@ pub fn processors(head: &Setting, settings: &mut Settings, notes: &mut Notes) ->
         None => {}
     }
     if kept_cores * per_core >= cpus {
-        notes.overridden("nodes whose CPUs are all specialized", "have one CPU for jobs");
+        notes.overridden("nodes whose CPUs are all specialized", "have one core for jobs");
+    } else if kept_cores > 0 && sockets > 1 {
+        notes.overridden("specialized cores", "keep their number, but not their places in the sockets");
     }
     Ok(Processors {
         cpus,
-        specialized: (kept_cores * per_core).min(cpus - 1),
+        specialized: (kept_cores * per_core).min(cpus - per_core),
+        sockets: sockets as u32,
+        cores_of_socket: cores,
+        threads: per_core as u32,
         has_whole_socket,
         are_sockets: cpus < sockets * cores,
     })
 }
 
-/// The first and last of each range, in order.
-fn cpu_ranges(list: &Setting) -> Result<Vec<(u64, u64)>> {
-    let range = |item: &str| {
-        let (first, last) = item.split_once('-').unwrap_or((item, item));
-        Some((first.parse().ok()?, last.parse().ok()?)).filter(|(first, last)| first <= last)
-    };
-    let ranges: Option<Vec<_>> = list.items().map(range).collect();
-    let mut ranges = ranges.ok_or_else(|| list.error("must be a list such as 0-1,7"))?;
-    ranges.sort_unstable();
-    Ok(ranges)
-}
-
-/// How many cores or sockets, each of `size` CPUs, hold a CPU of the ranges.
-fn groups_touched(ranges: &[(u64, u64)], size: u64) -> u64 {
+/// How many cores or sockets, each of `size` numbers, hold a number of the ranges.
+pub fn groups_touched(ranges: &[(u64, u64)], size: u64) -> u64 {
     let (mut touched, mut next) = (0, 0);
     for &(first, last) in ranges {
         let end = next.max(last / size + 1);
