@@ -117,6 +117,8 @@ fn played(run: Run, anchor: &str, detail: Detail, histories: &[Arc<History>], ma
         drawn += super::pictures::sheets::render(own.history, twin.history, mark);
     }
     drawn += stepper::render(anchor, &sides, mark);
+    drawn +=
+        stories.iter().take(1).map(|own| super::pictures::cluster::render(&own.history.cluster)).collect();
     drawn
 }
 

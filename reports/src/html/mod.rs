@@ -6,6 +6,7 @@ mod changes;
 pub mod chart;
 mod coverage;
 mod deeds;
+mod demands;
 mod document;
 mod finding;
 mod lanes;

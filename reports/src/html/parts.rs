@@ -2,6 +2,7 @@
 
 use schedcheck_models::Severity;
 
+use crate::wording::counted;
 use crate::{Markup, Status, markup};
 
 /// A titled part of a page, or nothing if it has no content.
@@ -27,6 +28,20 @@ pub(super) fn table(headings: Markup, rows: Markup) -> Markup {
         rows
     )
     .when(has_rows)
+}
+
+/// A table whose rows each say some things of one thing. Those past `most` are only counted.
+pub(super) fn sayings(headings: [&str; 2], rows: &[(String, Vec<String>)], most: usize) -> Markup {
+    let row = |(about, said): &(String, Vec<String>)| {
+        markup!("<tr><th scope=\"row\">{}</th><td>{}</td></tr>\n", about, said.join("; "))
+    };
+    let mut all = table(
+        markup!("<th>{}</th><th>{}</th>", headings[0], headings[1]),
+        rows.iter().take(most).map(row).collect(),
+    );
+    all += markup!("<p>Not listed: {}.</p>", counted(rows.len().saturating_sub(most), "other row"))
+        .when(rows.len() > most);
+    all
 }
 
 pub(super) fn figure(caption: &str, content: Markup) -> Markup {

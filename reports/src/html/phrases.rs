@@ -1,8 +1,11 @@
 //! What a target shows of one thing, as short phrases. Each says which aspect it is about, so that it can be marked.
 
 use schedcheck_judge::{Counter, Field};
-use schedcheck_models::{Counts, Hostlist, JobState, JobView, Name, NodeSetView, NodeView, Seconds, Share};
+use schedcheck_models::{
+    Bytes, Counts, Hostlist, JobState, JobView, Measure, Name, NodeSetView, NodeView, Seconds, Share,
+};
 
+use super::demands;
 use super::story::View;
 use crate::wording::{counted, cut};
 
@@ -19,6 +22,9 @@ pub(super) enum Aspect {
     Priority,
     /// What a job or its health check was given.
     Shares,
+    /// Anything in the shape of its request.
+    Shape,
+    Grace,
     Drain,
     Completing,
     /// The count and the indices that go with the names of nodes.
@@ -63,13 +69,29 @@ pub(super) fn list(nodes: &Hostlist) -> String {
     if nodes.is_empty() { "no node".into() } else { cut(&nodes.to_string(), MOST_CHARS) }
 }
 
-fn joined(items: impl IntoIterator<Item = impl ToString>) -> String {
+pub(super) fn joined(items: impl IntoIterator<Item = impl ToString>) -> String {
     let text = Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(",");
     if text.is_empty() { "none".into() } else { cut(&text, MOST_CHARS) }
 }
 
 fn counts(counts: &Counts) -> String {
     joined(counts.iter().map(|(name, count)| format!("{name}:{count}")))
+}
+
+/// As in `0-3,8`.
+pub(super) fn numbers(sorted: &[u32]) -> String {
+    joined(sorted.chunk_by(|&a, &b| a.checked_add(1) == Some(b)).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    }))
+}
+
+/// As in `cpus 4` or `memory 2G`.
+pub(super) fn measured(measure: Measure, amount: u64) -> String {
+    match amount.checked_mul(1 << 20).filter(|_| measure == Measure::Memory) {
+        Some(bytes) => format!("{measure} {}", Bytes(bytes)),
+        None => format!("{measure} {amount}"),
+    }
 }
 
 fn node_set(nodes: &NodeSetView) -> Phrase {
@@ -87,10 +109,19 @@ fn terms(job: &JobView) -> Vec<Phrase> {
     let name = |field, name: Option<Name>| labelled(field, joined(name));
     let time = |field, time: Option<Seconds>| labelled(field, joined(time));
     let cnodes = || joined(terms.block.as_ref().map(|block| block.cnodes));
-    vec![
-        term(Field::NodeCount, counted(terms.nodes, "node")),
-        labelled(Field::Cpus, terms.each.cpus.to_string()),
-        labelled(Field::Memory, terms.each.memory.to_string()),
+    let size = match &terms.shape {
+        // Its count of nodes, and its CPUs and memory on each, are then only lower bounds.
+        Some(shape) => {
+            let asked = |text| Phrase { aspect: Aspect::Shape, shown: Shown::IfChanged, text };
+            demands::of(shape).into_iter().map(asked).collect()
+        }
+        None => vec![
+            term(Field::NodeCount, counted(terms.nodes, "node")),
+            labelled(Field::Cpus, terms.each.cpus.to_string()),
+            labelled(Field::Memory, terms.each.memory.to_string()),
+        ],
+    };
+    let others = [
         labelled(Field::Gres, counts(&terms.each.gres)),
         labelled(Field::Licenses, counts(&terms.licenses)),
         term(Field::Exclusive, if terms.exclusive { "exclusive" } else { "not exclusive" }.into()),
@@ -103,10 +134,14 @@ fn terms(job: &JobView) -> Vec<Phrase> {
         labelled(Field::Partitions, joined(&terms.partitions)),
         name(Field::User, Some(terms.user)),
         name(Field::Account, terms.account),
-        name(Field::Qos, terms.qos),
+        match &terms.several_qos[..] {
+            [] => name(Field::Qos, terms.qos),
+            several => labelled(Field::Qos, format!("one of {}", joined(several))),
+        },
         name(Field::Reservation, terms.reservation),
         labelled(Field::ComputeNodes, cnodes()),
-    ]
+    ];
+    size.into_iter().chain(others).collect()
 }
 
 fn of_job(job: &JobView) -> Vec<Phrase> {
@@ -118,8 +153,10 @@ fn of_job(job: &JobView) -> Vec<Phrase> {
     });
     let shown_if =
         |applies, phrase| if applies { phrase } else { Phrase { shown: Shown::IfWrong, ..phrase } };
-    let shares =
-        |shares: &[Share]| joined(shares.iter().map(|own| format!("{} on {}", own.each, list(&own.nodes))));
+    let shares = |shares: &[Share]| {
+        let all = Vec::from_iter(shares.iter().map(|own| format!("{} on {}", own.each, list(&own.nodes))));
+        if all.is_empty() { "nothing".into() } else { cut(&all.join("; "), MOST_CHARS) }
+    };
     let mut phrases = vec![
         always(Aspect::State, if job.is_cleaning() { "in its health check" } else { job.state.word() }),
         flag(Aspect::Held, job.held, "held"),
@@ -149,6 +186,10 @@ fn of_job(job: &JobView) -> Vec<Phrase> {
             Aspect::Shares,
             format!("holds {}", shares(if job.is_cleaning() { &job.cleaning } else { &job.shares })),
         ),
+        match job.preempted {
+            Some(time) => always(Aspect::Grace, format!("in its grace time since {time}")),
+            None => if_wrong(Aspect::Grace, "in no grace time"),
+        },
         node_set(&job.nodes),
     ];
     phrases.extend(job.is_configuring().then(|| always(Aspect::State, "configuring")));
@@ -208,8 +249,8 @@ pub(super) fn of(view: View) -> Vec<Phrase> {
             let used = view
                 .used
                 .iter()
-                .map(|(&what, used)| always(Aspect::Counter(what.into()), format!("{what} {used}")));
-            let limits = joined(view.limits.iter().map(|(what, most)| format!("{what}:{most}")));
+                .map(|(&what, &used)| always(Aspect::Counter(what.into()), measured(what, used)));
+            let limits = joined(view.limits.iter().map(|(&what, &most)| measured(what, most)));
             used.chain([if_wrong(Setting(Field::Limit), format!("limits {limits}"))]).collect()
         }
         View::Block(view) => vec![

@@ -13,6 +13,8 @@ const MOST_RECORDED: usize = 8;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Kind {
     Running,
+    /// It has been preempted, and runs on.
+    Grace,
     Suspended,
     Completing,
     HealthCheck,
@@ -30,6 +32,7 @@ impl Kind {
     pub fn word(self) -> &'static str {
         match self {
             Kind::Running => "running",
+            Kind::Grace => "grace time",
             Kind::Suspended => "suspended",
             Kind::Completing => "completing",
             Kind::HealthCheck => "health check",
@@ -100,7 +103,8 @@ fn shown(view: View, moment: &Moment, is_concerned: bool) -> Vec<Span> {
             let span = |kind, nodes| Span { run: job.restarts, ..span(kind, Some(job.job), nodes) };
             match (job.state, job.start.and_then(finite)) {
                 (JobState::Running, _) => {
-                    vec![Span { due: job.end.and_then(finite), ..span(Kind::Running, &job.nodes.names) }]
+                    let kind = if job.preempted.is_some() { Kind::Grace } else { Kind::Running };
+                    vec![Span { due: job.end.and_then(finite), ..span(kind, &job.nodes.names) }]
                 }
                 (JobState::Suspended, _) => vec![span(Kind::Suspended, &job.nodes.names)],
                 (JobState::Completing, _) => {

@@ -87,6 +87,7 @@ pub(super) fn render(anchor: &str, sides: &[Side], mark: &Mark) -> Markup {
         let parts = [
             side.title.iter().map(|title| markup!("<h4>{}</h4>\n", title)).collect(),
             pictures::evidence::render(scene).when(sides.len() == 1),
+            pictures::grant::render(scene).when(sides.len() == 1),
             pictures::books::render(scene),
             pictures::usage::render(scene),
             pictures::pool::render(scene),
@@ -94,6 +95,7 @@ pub(super) fn render(anchor: &str, sides: &[Side], mark: &Mark) -> Markup {
             timeline::render(scene, &spans[index], &bands, index),
             // Above the timelines, it would put those of two sides at different heights.
             pictures::evidence::render(scene).when(sides.len() > 1),
+            pictures::grant::render(scene).when(sides.len() > 1),
             pictures::slip::render(scene),
             changes::render(scene),
         ];

@@ -3,11 +3,10 @@
 use schedcheck_models::{Gpus, Name};
 
 use super::gres::Gres;
+use super::limits::MAX_NUMBERED;
 use super::notes::Notes;
 use super::setting::Setting;
 use super::shape::{Processors, groups_touched};
-
-const MOST_BOUND: u64 = 1024;
 
 /// One line of gres.conf.
 pub struct Devices {
@@ -56,8 +55,8 @@ fn bound(
             let taken = devices.count.min(left);
             left -= taken;
             if let Some(socket) = socket(devices, node, notes)? {
-                if gpus > MOST_BOUND {
-                    return Err("binds more than 1,024 GPUs of a node, so none is bound");
+                if gpus > MAX_NUMBERED {
+                    return Err("binds too many GPUs of one node, so none is bound");
                 }
                 sockets.extend((0..taken).map(|_| socket));
             }

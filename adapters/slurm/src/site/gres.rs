@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use schedcheck_models::{Counts, Name};
+use schedcheck_models::{Counts, Gpus, Name};
 
 use super::conf::Conf;
 use super::limits::MAX_GRES_OF_NODE;
@@ -20,6 +20,11 @@ pub fn spelled(name: Name, model: Option<Name>) -> Name {
 
 pub fn counts(gres: &Gres) -> Counts {
     gres.iter().map(|(&(name, model), &count)| (spelled(name, model), count)).collect()
+}
+
+pub fn gpus(gres: &Counts) -> u64 {
+    let own = gres.iter().filter(|(kind, _)| kind.as_str().split(':').next() == Some(Gpus::name().as_str()));
+    own.fold(0, |sum, (_, &count)| sum.saturating_add(count))
 }
 
 /// Slurm ignores the letter case of both, and the types of GPU slices hold dots, as in `1g.5gb`.

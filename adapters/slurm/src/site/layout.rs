@@ -6,6 +6,7 @@ use schedcheck_models::{Feature, Hostlist, Name, NodeGroup, Partition, Request, 
 use schedcheck_models::{NodeOrigin, SiteReport};
 
 use super::gres;
+use super::limits::MAX_NUMBERED;
 use super::nodes::Inventory;
 use super::notes::Notes;
 use super::partitions::Members;
@@ -72,6 +73,12 @@ pub fn lay_out(
             features,
             weight,
         };
+        if (sockets, threads) != (1, 1) && cpus.max(gres::gpus(&group.gres)) > MAX_NUMBERED {
+            let why =
+                format!("has more than {MAX_NUMBERED} CPUs or GPUs, and gets one socket without threads");
+            notes.overridden("a node", &why);
+            group = NodeGroup { sockets: 1, threads: 1, gpu_sockets: Vec::new(), ..group };
+        }
         // Every job takes a little memory, which must not keep it off a site that counts none.
         if site.unused.contains(&Feature::Memory) {
             group.memory.0 = group.memory.0.max(Request::DEFAULT_MEMORY.0 * cpus);

@@ -7,6 +7,8 @@ pub const MAX_INCLUDES: usize = 1_000;
 /// Of partitions, of node sets, and of licenses.
 pub const MAX_NAMED: usize = 2_000;
 pub const MAX_GRES_OF_NODE: usize = 32;
+/// Of the CPUs, and of the GPUs, of a node that a scenario gives sockets or threads.
+pub const MAX_NUMBERED: u64 = 4096;
 pub const MAX_FEATURES_OF_NODE: usize = 256;
 pub const MAX_SWITCHES: usize = 20_000;
 pub const MAX_SWITCH_LEVELS: usize = 32;

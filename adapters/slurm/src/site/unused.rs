@@ -1,6 +1,8 @@
 //! What no case may use, because the site's cluster has no such thing.
 
-use schedcheck_models::{Feature, Gpus, PreemptBy, SiteModel, those};
+use schedcheck_models::{Feature, PreemptBy, SiteModel, those};
+
+use super::gres;
 
 /// Only nodes, switches and partitions have these, and a case keeps those of the site.
 const OF_THE_FILES: [Feature; 8] = [
@@ -17,8 +19,7 @@ const OF_ACCOUNTS: [Feature; 3] = [Feature::SeveralQos, Feature::TresLimits, Fea
 
 pub fn add(SiteModel { cluster, unused }: &mut SiteModel) {
     let own = cluster.features();
-    let mut gres = cluster.nodes.iter().flat_map(|group| group.gres.keys());
-    let has_gpus = gres.any(|kind| kind.as_str().split(':').next() == Some(Gpus::name().as_str()));
+    let has_gpus = cluster.nodes.iter().any(|group| gres::gpus(&group.gres) > 0);
     // Cases make up their QOS, and with them the grace times that count here.
     let by_qos = cluster.preempt.is_some_and(|preempt| preempt.by == PreemptBy::Qos);
     unused.extend(OF_THE_FILES.into_iter().filter(|feature| !own.contains(feature)));

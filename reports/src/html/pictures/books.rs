@@ -71,7 +71,8 @@ fn records(scene: &Scene, books: &Books, job: Name) -> Markup {
     let record = |own: &JobRecord| {
         let JobRecord { state, user, account, .. } = own;
         let (cpus, nodes) = (counted(own.cpus, "CPU"), list(&own.nodes));
-        ([own.start, own.end], format!("{state}, {cpus} on {nodes}, for {user} in {account}"))
+        let billing = own.billing.map(|billing| format!(", billed as {billing}")).unwrap_or_default();
+        ([own.start, own.end], format!("{state}, {cpus} on {nodes}{billing}, for {user} in {account}"))
     };
     let own = books.jobs.iter().filter(|own| own.job == job);
     entries(scene, &format!("record of job {job}"), own.map(record).collect())
