@@ -6,6 +6,8 @@ mod files;
 mod meanings;
 mod promises;
 mod reading;
+mod resources;
+mod switches;
 
 use schedcheck::site::{self, Imported, Scale, SiteError};
 
@@ -23,12 +25,12 @@ SchedulerParameters=bf_interval=60,bf_window=2880,bf_resolution=120,bf_max_job_u
 PreemptType=preempt/partition_prio
 PreemptMode=REQUEUE
 Licenses=matlab:3,solver:2,tool@canary-server:1
-NodeName=DEFAULT Sockets=2 CoresPerSocket=2 RealMemory=8000 Features=canary-thin
+NodeName=DEFAULT Sockets=2 CoresPerSocket=2 RealMemory=8000 Features=thin
 NodeName=canary-z[1-100] NodeAddr=192.0.2.[1-100]
 NodeName=canary-a[1-100] \
     RealMemory=16000   # a comment
-NodeName=canary-m[9-12] Gres=gpu:2 Features=canary-fat,x
-NodeSet=canary-set Feature=canary-fat
+NodeName=canary-m[9-12] Gres=gpu:2 Features=fat,canary-m9 Weight=5
+NodeSet=canary-set Feature=fat
 PartitionName=DEFAULT MaxTime=1-0 AllowGroups=canary-group
 PartitionName=owners Nodes=canary-a[1-2],canary-set PriorityTier=5 MaxTime=INFINITE
 PartitionName=batch Nodes=ALL Default=YES
@@ -41,6 +43,21 @@ const GRES: &str = "NodeName=canary-m[9-12] Name=gpu Type=A100 File=/dev/canary[
 
 fn try_parse(text: &str, gres: &str, scale: Scale) -> Result<Imported, SiteError> {
     site::parse(text, gres, &mut |_| Err("there is no such file".into()), scale)
+}
+
+fn notes(imported: &Imported) -> String {
+    imported.report.notes.iter().map(|note| format!("{}: {}\n", note.settings.join(", "), note.why)).collect()
+}
+
+/// A scenario may have the cluster, and reads it back unchanged.
+#[track_caller]
+fn assert_valid(imported: &Imported) {
+    let lines = imported.report.cluster_lines.join("\n  ");
+    let text = format!("schema: 1\nname: site\ncluster:\n  {lines}\nsteps: []\n");
+    assert_eq!(
+        schedcheck::scenario::parse("site.yaml".as_ref(), &text).unwrap().cluster,
+        imported.site.cluster
+    );
 }
 
 #[track_caller]

@@ -1,9 +1,9 @@
 //! Files whose meaning is easily mistaken, or depends on the release.
 
-use schedcheck::site::{self, Imported, Scale, SiteError};
+use schedcheck::site::{self, Imported, Scale, SiteError, Texts};
 use schedcheck_models::*;
 
-use crate::try_parse;
+use crate::{notes, try_parse};
 
 const PARTITION: &str = "PartitionName=p Nodes=ALL Default=YES";
 const NODE: &str = "NodeName=c1 CPUs=4 RealMemory=4000";
@@ -11,11 +11,8 @@ const NODE: &str = "NodeName=c1 CPUs=4 RealMemory=4000";
 fn read_as(versions: &[&str], settings: &str) -> Result<Imported, SiteError> {
     let releases = Vec::from_iter(versions.iter().map(|version| version.parse().unwrap()));
     let text = format!("{settings}\n{NODE}\n{PARTITION}\n");
-    site::parse_for(&releases, &text, "", &mut |_| Err("there is no such file".into()), Scale::All)
-}
-
-fn notes(imported: &Imported) -> String {
-    imported.report.notes.iter().map(|note| format!("{}: {}\n", note.settings.join(", "), note.why)).collect()
+    let texts = Texts { slurm_conf: &text, ..Texts::default() };
+    site::parse_for(&releases, &texts, &mut |_| Err("there is no such file".into()), Scale::All)
 }
 
 #[test]

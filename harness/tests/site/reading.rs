@@ -1,11 +1,10 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use schedcheck::scenario;
 use schedcheck::site::{Imported, Scale};
 use schedcheck_models::*;
 use schedcheck_reports::Treatment;
 
-use crate::{GRES, SITE, assert_no_canary, try_parse};
+use crate::{GRES, SITE, assert_no_canary, assert_valid, try_parse};
 
 const LEAST: &str = "NodeName=c[1-2]\nPartitionName=p Nodes=ALL\n";
 
@@ -52,9 +51,7 @@ fn a_site_keeps_its_shapes_order_and_overlaps_under_other_names() {
     for setting in ["bf_interval", "bf_window_linear", "NodeName"] {
         assert!(noted(&imported, Treatment::Overridden).contains(&setting), "{setting}");
     }
-    for setting in
-        ["Epilog", "node NodeAddr", "partition AllowGroups", "gres.conf Cores", "line 7", "line 10"]
-    {
+    for setting in ["Epilog", "node NodeAddr", "partition AllowGroups", "line 7", "line 10"] {
         assert!(noted(&imported, Treatment::LeftOut).contains(&setting), "{setting}");
     }
     assert_no_canary(&format!("{imported:?}"));
@@ -195,12 +192,7 @@ proptest! {
         }
         match try_parse(&String::from_iter(chars), GRES, Scale::Small) {
             Err(error) => assert_no_canary(&error.to_string()),
-            Ok(imported) => {
-                let lines = imported.report.cluster_lines.join("\n  ");
-                let text = format!("schema: 1\nname: site\ncluster:\n  {lines}\nsteps: []\n");
-                let read = scenario::parse("site.yaml".as_ref(), &text).unwrap();
-                prop_assert_eq!(read.cluster, imported.site.cluster);
-            }
+            Ok(imported) => assert_valid(&imported),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Generates a slurm.conf from tables of regular expressions.
+//! Generates a slurm.conf and a topology.conf from tables of regular expressions.
 
 use proptest::prelude::*;
 use proptest::string::string_regex;
@@ -6,7 +6,7 @@ use proptest::string::string_regex;
 /// How many files or lines in a hundred have these settings, and how they are spelled.
 type Row = (u32, &'static str);
 
-const WORDS: [(&str, &str); 7] = [
+const WORDS: [(&str, &str); 8] = [
     ("SMALL", "([1-4]|[1-4]|[1-4]|0|0x[1-4]|0[1-4]|[+]2)"),
     ("COUNT", "([1-9]|8|16|24|32|48|0|0[12][0-7]|0[xX][1a-fA-F])"),
     ("LARGE", "([1-9][0-9]{0,4}|[1-9][kK]|0[1-7]{3}|0x[1-9a-f]{3}|0)"),
@@ -16,6 +16,7 @@ const WORDS: [(&str, &str); 7] = [
     ),
     ("ENDLESS", "(UNLIMITED|infinite|-1|0)"),
     ("FLAG", "(YES|no|True|false|1|0|up|DOWN)"),
+    ("COST", r"([0-4]|0\.5|\.25|1\.0)"),
     ("AMOUNT", "([1-9]|010|0|[1-9][kMG](i?B)?)"),
 ];
 
@@ -56,6 +57,11 @@ const CLUSTER: &[Row] = &[
     (50, "Licenses=((cad|cfd|CAD)([:=*:](0|[1-9]|010|40))?[,;]){1,3}"),
     (80, "GresTypes=(gpu,disk,link|gpu,disk|gpu|disk,GPU)"),
     (20, "AccountingStorageType=accounting_storage/none"),
+    (25, "DefMemPerCPU={LARGE}"),
+    (15, "DefMemPerNode={LARGE}"),
+    (15, "MaxMemPerCPU={LARGE}"),
+    (15, "MaxMemPerNode={LARGE}"),
+    (40, "TopologyPlugin=topology/(tree|tree|tree|none)"),
     (8, "FastSchedule=(1|1|1|0|2)"),
 ];
 
@@ -78,6 +84,7 @@ const NODE: &[Row] = &[
     ),
     (20, "Feature=(red|blue|red,blue)"),
     (30, "Features=(red|blue|Red)"),
+    (30, "Weight=({LARGE}|{SMALL})"),
     (10, "State=(UNKNOWN|idle|DOWN|DRAIN)"),
 ];
 
@@ -95,7 +102,16 @@ const PARTITION: &[Row] = &[
     (1, "Exclusive=(NO|none|NODE|USER|TOPO)"),
     (1, "ExclusiveTopo={FLAG}"),
     (20, "PreemptMode=(OFF|cancel|REQUEUE)"),
+    (15, "DefMemPerCPU={LARGE}"),
+    (15, "DefMemPerNode={LARGE}"),
+    (15, "MaxMemPerCPU={LARGE}"),
+    (15, "MaxMemPerNode=({LARGE}|UNLIMITED)"),
+    (30, "GraceTime={LARGE}"),
+    (30, "TRESBillingWeights=(CPU={COST},)?(node={COST}k?,)?Mem={COST}(K|M|G|g|GB|T)?"),
 ];
+
+const TOPOLOGY: &str = "(SwitchName=top Switches=(a,b|row,b|row) LinkSpeed=9\n)?\
+    SwitchName=a Nodes=(c1|c1,c5|c\\[1-2\\]|c2,c9)\nswitchname = b nodes=(c3|c\\[3-4\\])\nSwitchName=row Switches=a\n";
 
 const LINES: [(Row, &[Row]); 12] = [
     ((50, "NodeName=(DEFAULT|default)"), NODE),
@@ -138,13 +154,15 @@ const DAMAGE: &[&str] = &[
 #[derive(Debug)]
 pub struct File {
     pub text: String,
+    pub topology: String,
     /// We may refuse it although Slurm starts.
     pub is_damaged: bool,
 }
 
 pub fn keys() -> impl Iterator<Item = &'static str> {
     let rows = LINES.iter().flat_map(|(head, rows)| rows.iter().chain([head])).chain(CLUSTER);
-    let before_equals = rows.flat_map(|(_, pattern)| pattern.rsplit('=').skip(1));
+    let before_equals =
+        rows.map(|&(_, pattern)| pattern).chain([TOPOLOGY]).flat_map(|pattern| pattern.rsplit('=').skip(1));
     before_equals.filter_map(|text| text.rsplit(|char: char| !char.is_ascii_alphabetic()).next())
 }
 
@@ -180,13 +198,16 @@ pub fn file() -> impl Strategy<Value = File> {
         sometimes(percent, parts.prop_map(join))
     };
     let damage = sometimes(20, text(&DAMAGE.join("|")));
-    (settings(CLUSTER), Vec::from(LINES.map(line)), damage).prop_map(|(cluster, lines, damage)| File {
-        is_damaged: damage.is_some(),
-        text: cluster
-            .into_iter()
-            .chain(lines.into_iter().flatten())
-            .chain(damage)
-            .map(|line| line + "\n")
-            .collect(),
-    })
+    (settings(CLUSTER), Vec::from(LINES.map(line)), damage, text(TOPOLOGY)).prop_map(
+        |(cluster, lines, damage, topology)| File {
+            topology,
+            is_damaged: damage.is_some(),
+            text: cluster
+                .into_iter()
+                .chain(lines.into_iter().flatten())
+                .chain(damage)
+                .map(|line| line + "\n")
+                .collect(),
+        },
+    )
 }

@@ -21,7 +21,7 @@ unprivileged munged --force --socket=/run/munge --key-file=/run/key --pid-file=/
 : >log
 (unprivileged slurmctld -D -i >log 2>&1 || : >/run/ended) &
 until [ -e /run/ended ] || grep -q 'Running as primary' log; do sleep 0.01; done
-for what in config node partition licenses; do
+for what in config node partition licenses $(! grep -q topology/tree slurm.conf || echo topology); do
     [ -e /run/ended ] || unprivileged scontrol --all --oneliner show "$what" || sleep 1
 done
 [ ! -e /run/ended ] || exit 3

@@ -14,7 +14,7 @@ use std::{env, fs};
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use schedcheck::site::{self, Release, Scale};
+use schedcheck::site::{self, Release, Scale, Texts};
 
 const PLUMBING: &str = "ClusterName=lab
 SlurmctldHost=localhost(127.0.0.1)
@@ -25,7 +25,7 @@ SlurmctldPidFile=/run/slurmctld.pid
 MailProg=/bin/true
 ";
 /// Only slurmd reads these, and `scontrol` shows nothing of them.
-const OF_GRES_CONF: [&str; 6] = ["Count", "File", "Files", "MultipleFiles", "Name", "Type"];
+const OF_GRES_CONF: [&str; 7] = ["Cores", "Count", "File", "Files", "MultipleFiles", "Name", "Type"];
 
 fn command(program: &str) -> Command {
     let prefix = env::var("SCHEDCHECK_SITE_SLURM").map(|prefix| format!("{prefix}/bin:{prefix}/sbin:"));
@@ -42,9 +42,10 @@ fn release() -> Release {
 }
 
 /// The controller's log, and what `scontrol` shows if the controller starts.
-fn load(text: &str) -> (String, Option<String>) {
+fn load(texts: &Texts) -> (String, Option<String>) {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("slurm.conf"), text).unwrap();
+    fs::write(folder.path().join("slurm.conf"), texts.slurm_conf).unwrap();
+    fs::write(folder.path().join("topology.conf"), texts.topology_conf).unwrap();
     let namespaces =
         "--map-user=1000 --map-group=1000 --keep-caps --pid --mount --net --mount-proc --kill-child";
     let mut sandbox = command("timeout");
@@ -58,8 +59,9 @@ fn load(text: &str) -> (String, Option<String>) {
 /// Returns whether Slurm started.
 fn compare(release: Release, file: &files::File) -> Result<bool, TestCaseError> {
     let text = format!("{PLUMBING}{}", file.text);
-    let ours = site::parse_for(&[release], &text, "", &mut |_| Err("none".into()), Scale::All);
-    let (log, shown) = load(&text);
+    let texts = Texts { slurm_conf: &text, topology_conf: &file.topology, ..Texts::default() };
+    let ours = site::parse_for(&[release], &texts, &mut |_| Err("none".into()), Scale::All);
+    let (log, shown) = load(&texts);
     let notes = ours.iter().flat_map(|ours| &ours.report.notes);
     let refusals = notes.filter(|note| note.why.contains("does not start with"));
     let refused: Vec<&String> = refusals.flat_map(|note| &note.settings).collect();
@@ -95,7 +97,7 @@ fn a_generated_file_is_read_as_slurm_reads_it() {
         let file = files.new_tree(&mut runner).unwrap().current();
         match compare(release, &file) {
             Ok(has_started) => started += u32::from(has_started),
-            Err(failure) => failures.push(format!("{failure}\n{}", file.text)),
+            Err(failure) => failures.push(format!("{failure}\n{}{}", file.text, file.topology)),
         }
     }
     assert!(failures.is_empty(), "{} files differ:\n{}", failures.len(), failures.join("\n"));

@@ -1,5 +1,7 @@
 //! Sets what we read beside what `scontrol` shows. The two may differ only where a note says so.
 
+mod resources;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 
@@ -57,6 +59,7 @@ pub fn differences(ours: &Imported, shown: &str, log: &str) -> Vec<String> {
     let mut comparison = Comparison { ours, cluster: &ours.site.cluster, shown, differences: Vec::new() };
     comparison.nodes();
     comparison.partitions();
+    comparison.switches();
     comparison.licenses();
     comparison.select();
     comparison.priority();
@@ -107,6 +110,7 @@ impl<'a> Comparison<'a> {
             let memory = (number(&fields, "RealMemory") - number(&fields, "MemSpecLimit")).max(least);
             self.same(&format!("memory of {name}"), group.memory, Bytes::mebibytes(memory));
             self.same(&format!("GRES of {name}"), &group.gres, &gres(fields["Gres"]));
+            self.layout_and_traits(group, &fields);
         }
     }
 
@@ -139,6 +143,9 @@ impl<'a> Comparison<'a> {
                 || fields.get("ExclusiveTopo") == Some(&"YES")
                 || matches!(fields.get("Exclusive"), Some(&"NODE" | &"TOPO"));
             self.same(&format!("sharing of {name}"), ours.exclusive, is_exclusive);
+            self.memory_rules(ours, &fields);
+            self.grace_time(ours, &fields);
+            self.billing(ours, &fields);
         }
     }
 
@@ -167,7 +174,10 @@ impl<'a> Comparison<'a> {
             shown.contains("MEMORY"),
         );
         let plain = |list: &str| words(&list.to_uppercase().replace("_MEMORY", "").replace("CR_", ""));
-        let played = shown.replace("CR_SOCKET", "CR_CORE").replace("LL_SHARED_GRES", "");
+        let mut played = shown.replace("CR_SOCKET", "CR_CORE").replace("LL_SHARED_GRES", "");
+        if self.cluster.nodes.iter().any(|group| group.threads > 1) {
+            played = played.replace("CR_CPU", "CR_CORE").replace("CR_ONE_TASK_PER_CORE", "");
+        }
         if !is_linear {
             self.same(
                 "options of select",
@@ -205,7 +215,9 @@ impl<'a> Comparison<'a> {
         let modelled = |list: &str| {
             let mut flags = words(list);
             let implied = if flags.contains("DEPTH_OBLIVIOUS") { "NO_FAIR_TREE" } else { "" };
-            flags.retain(|flag| !["FAIR_TREE", "INCR_ONLY", "MAX_TRES_GRES", implied].contains(&&**flag));
+            flags.retain(|flag| {
+                !["FAIR_TREE", "INCR_ONLY", "MAX_TRES", "MAX_TRES_GRES", implied].contains(&&**flag)
+            });
             flags
         };
         self.same(
