@@ -61,7 +61,7 @@ pub fn apply(
             }
             continue;
         } else if default == Amount::default() {
-            let why = "a job that asks for none gets 1M, and not all of its nodes'";
+            let why = "a job that asks for none gets 1M, and not all that its nodes have";
             notes.overridden("a partition without a default memory", why);
         }
         *partition = Partition {

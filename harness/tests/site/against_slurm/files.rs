@@ -110,8 +110,8 @@ const PARTITION: &[Row] = &[
     (30, "TRESBillingWeights=(CPU={COST},)?(node={COST}k?,)?Mem={COST}(K|M|G|g|GB|T)?"),
 ];
 
-const TOPOLOGY: &str = "(SwitchName=top Switches=(a,b|row,b|row) LinkSpeed=9\n)?\
-    SwitchName=a Nodes=(c1|c1,c5|c\\[1-2\\]|c2,c9)\nswitchname = b nodes=(c3|c\\[3-4\\])\nSwitchName=row Switches=a\n";
+const TOPOLOGY: &str = "(SwitchName=top Switches=(s1,s2|row,s2|row) LinkSpeed=9\n)?\
+    SwitchName=s1 Nodes=(c1|c1,c5|c\\[1-2\\]|c2,c9)\nswitchname = s2 nodes=(c3|c\\[3-4\\])\nSwitchName=row Switches=s1\n";
 
 const LINES: [(Row, &[Row]); 12] = [
     ((50, "NodeName=(DEFAULT|default)"), NODE),
