@@ -42,11 +42,7 @@ impl Target for Reference {
         Ok(Capabilities {
             name: self.fault.map_or("reference".into(), |fault| format!("reference:{fault}")),
             version: env!("CARGO_PKG_VERSION").into(),
-            features: Feature::ALL
-                .iter()
-                .copied()
-                .filter(|own| !(Feature::Cores..=Feature::Billing).contains(own))
-                .collect(),
+            features: Feature::ALL.iter().copied().collect(),
             deterministic: true,
             sheets: true,
             options: labels::OFFERS.clone(),

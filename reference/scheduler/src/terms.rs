@@ -3,19 +3,20 @@
 use std::sync::Arc;
 
 use schedcheck_models::{
-    BlockTerms, BlueGene, Bytes, Cluster, JobUpdate, Qos, Request, Resources, Seconds, Terms,
+    BlockTerms, BlueGene, Bytes, Cluster, JobUpdate, Name, Qos, Request, Resources, Seconds, Terms,
 };
 
+/// Of a job with a shape, `nodes` are the fewest that it may get, and the CPUs are those of one task.
 pub fn of(request: &Request, cluster: &Cluster) -> Terms {
     let user = request.user.or(cluster.users.first().copied()).unwrap_or_default();
     let own_account = || cluster.accounts.iter().find(|account| account.users.contains(&user));
     let mut terms = Terms {
         nodes: request.nodes.unwrap_or(request.nodelist.len().max(1) as u32),
         block: None,
-        shape: None,
-        several_qos: Vec::new(),
+        shape: request.has_shape().then(|| Arc::new(request.shape())),
+        several_qos: if request.qos.len() > 1 { request.qos.clone() } else { Vec::new() },
         each: Resources {
-            cpus: request.cpus.unwrap_or(1),
+            cpus: request.cpus.or(request.cpus_per_task.map(u64::from)).unwrap_or(1),
             memory: request.memory.unwrap_or(Request::DEFAULT_MEMORY),
             gres: request.gres.clone(),
         },
@@ -79,8 +80,22 @@ pub fn updated(old: &Terms, update: &JobUpdate) -> Terms {
         partitions: if partition.is_empty() { &old.partitions } else { partition }.clone(),
         account: account.or(old.account),
         qos: qos.or(old.qos),
+        several_qos: if qos.is_some() { Vec::new() } else { old.several_qos.clone() },
         ..old.clone()
     }
+}
+
+/// The same terms in one of several QOS.
+pub fn in_qos(terms: &Terms, qos: Name) -> Arc<Terms> {
+    Arc::new(Terms { qos: Some(qos), ..terms.clone() })
+}
+
+/// Those of all its tasks, on the fewest nodes.
+pub fn asked_cpus(terms: &Terms) -> u64 {
+    let (tasks, each) =
+        terms.shape.as_ref().map_or((None, None), |shape| (shape.tasks, shape.tasks_per_node));
+    let tasks = tasks.map_or(u64::from(terms.nodes) * u64::from(each.unwrap_or(1)), u64::from);
+    terms.each.cpus.saturating_mul(tasks)
 }
 
 /// The shortest limit with which a job may start.

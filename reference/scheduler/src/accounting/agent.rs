@@ -9,6 +9,7 @@ use schedcheck_models::{
 use super::database::{Message, RecordId, ReservedNodes, Start};
 use crate::JobId;
 use crate::fault::{Fault, Planted};
+use crate::terms::asked_cpus;
 
 /// What the database has been told of a job's newest record.
 #[derive(Clone, Copy, PartialEq)]
@@ -89,7 +90,7 @@ impl Agent {
     }
 
     /// `outcome` is the state that a completing job is bound for.
-    pub fn job(&mut self, now: Seconds, job: JobId, view: &JobView, outcome: JobState) {
+    pub fn job(&mut self, now: Seconds, job: JobId, view: &JobView, outcome: JobState, billing: u64) {
         let mut send = |message| self.queue.push((now, message));
         let mut told = self.jobs.get(&job).copied();
         if let Some((restarts, was)) = told.take_if(|(restarts, _)| *restarts != view.restarts) {
@@ -113,7 +114,7 @@ impl Agent {
             view.state
         } {
             JobState::Pending => {
-                let cpus = terms.each.cpus.saturating_mul(terms.nodes.into());
+                let cpus = asked_cpus(terms);
                 ToldState::Waiting { asks: (is_eligible && terms.reservation.is_none()).then_some(cpus) }
             }
             JobState::Running => ToldState::Running,
@@ -134,6 +135,7 @@ impl Agent {
                     indices: nodes.iter().filter_map(|node| Some(self.nodes.get(node)?.0)).collect(),
                     nodes,
                     cpus: each.fold(0, u64::saturating_add),
+                    billing,
                     account,
                     reservation: terms.reservation,
                 },

@@ -37,6 +37,7 @@ pub struct Start {
     /// Places in the node list that was registered last.
     pub indices: Vec<u32>,
     pub cpus: u64,
+    pub billing: u64,
     pub account: Name,
     pub reservation: Option<Name>,
 }
@@ -75,6 +76,8 @@ pub struct JobRow {
 #[derive(Default)]
 pub struct Database {
     pub fault: Planted,
+    /// Whether the cluster has billing weights.
+    pub bills: bool,
     /// Each account with each of its users.
     pub associations: Vec<(Name, Name)>,
     pub node_lists: Vec<Dated<Vec<(Name, u64)>>>,
@@ -89,7 +92,8 @@ impl Database {
         let accounts = cluster.accounts.iter();
         let associations =
             accounts.flat_map(|account| account.users.iter().map(|&user| (account.name, user)));
-        Database { fault, associations: associations.collect(), ..Database::default() }
+        let bills = cluster.partitions.iter().any(|partition| !partition.billing.is_empty());
+        Database { fault, bills, associations: associations.collect(), ..Database::default() }
     }
 
     pub fn take(&mut self, time: Seconds, message: Message) {
@@ -121,7 +125,7 @@ impl Database {
             | Message::Restate(id, _) => {
                 let list = self.node_lists.len().saturating_sub(1);
                 if let Some(row) = self.jobs.get_mut(&id) {
-                    row.take(time, message, list);
+                    row.take(time, message, list, self.bills);
                 }
             }
         }
@@ -167,7 +171,7 @@ impl Database {
 }
 
 impl JobRow {
-    fn take(&mut self, time: Seconds, message: Message, list: usize) {
+    fn take(&mut self, time: Seconds, message: Message, list: usize, bills: bool) {
         close(&mut self.waits, time);
         close(&mut self.suspensions, time);
         let record = &mut self.record;
@@ -176,6 +180,7 @@ impl JobRow {
             Message::Start(_, start) => {
                 (record.state, record.start) = (JobState::Running, start.is_dated.then_some(time));
                 (record.nodes, record.cpus, record.account) = (start.nodes, start.cpus, start.account);
+                record.billing = bills.then_some(start.billing);
                 (self.list, self.indices, self.reservation) = (list, start.indices, start.reservation);
             }
             Message::Suspend(_) => {

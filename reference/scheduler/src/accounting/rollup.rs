@@ -19,6 +19,8 @@ struct CpuSeconds {
     overcommitted: u128,
     /// By account and user.
     charges: BTreeMap<(Name, Name), u128>,
+    /// The same for billing, in place of CPUs.
+    billed: BTreeMap<(Name, Name), u128>,
     complaints: Vec<String>,
 }
 
@@ -42,7 +44,10 @@ impl Database {
             Some(Fault::UsageIn32Bits) => (figure as u32).into(),
             _ => full(figure),
         };
-        let charge = |((account, user), used)| Charge { account, user, used: shown(used), billed: None };
+        let charge = |((account, user), used)| {
+            let billed = usage.billed.get(&(account, user)).copied().unwrap_or(0);
+            Charge { account, user, used: shown(used), billed: self.bills.then(|| full(billed)) }
+        };
         Rollup {
             reported: full(usage.reported),
             allocated: full(usage.allocated),
@@ -143,11 +148,16 @@ impl Database {
         if run.is_empty() {
             return;
         }
-        let used_in = |period: Period| {
+        let seconds_in = |period: Period| {
             let pauses = job.suspensions.iter().filter(|_| !self.fault.is(Fault::SuspensionIsCharged));
-            u128::from(record.cpus)
-                * seconds_outside(run.shared_with(period), pauses.map(|row| row.period).collect())
+            seconds_outside(run.shared_with(period), pauses.map(|row| row.period).collect())
         };
+        let used_in = |period| u128::from(record.cpus) * seconds_in(period);
+        if let Some(billing) = record.billing {
+            let rate = if self.fault.is(Fault::ChargeBillsCpus) { record.cpus } else { billing };
+            *usage.billed.entry((record.account, record.user)).or_default() +=
+                u128::from(rate) * seconds_in(hour);
+        }
         let mut uncounted = used_in(hour);
         *usage.charges.entry((record.account, record.user)).or_default() += uncounted;
         for slot in slots.iter_mut().filter(|slot| Some(slot.booked.view.reservation) == job.reservation) {
@@ -227,6 +237,7 @@ impl CpuSeconds {
         self.idle += part.idle;
         self.overcommitted += part.overcommitted;
         part.charges.into_iter().for_each(|(owner, used)| *self.charges.entry(owner).or_default() += used);
+        part.billed.into_iter().for_each(|(owner, more)| *self.billed.entry(owner).or_default() += more);
         self.complaints.extend(part.complaints);
     }
 }

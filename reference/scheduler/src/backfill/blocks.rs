@@ -63,8 +63,14 @@ impl Search<'_> {
     }
 
     /// The running jobs that are in the way of the job's seat, where it has one once all `victims` are gone.
-    pub fn block_victims(&self, machine: &Machine, span: Span) -> Option<(Vec<JobId>, Placement)> {
-        let nobody = self.victims.map(|victims| super::Victims { jobs: &[], ..victims });
+    /// It first tries whether those are enough that are `leaving` anyway.
+    pub fn block_victims(
+        &self,
+        machine: &Machine,
+        leaving: &[JobId],
+        span: Span,
+    ) -> Option<(Vec<JobId>, Placement)> {
+        let nobody = self.victims.map(|victims| super::Victims { jobs: leaving, stay: victims.stay });
         let pick = |search: &Search| search.pick(span, std::iter::empty());
         let placement = pick(&Search { victims: nobody, ..*self }).or_else(|| pick(self))?;
         let seat = placement.seat?;

@@ -7,7 +7,7 @@ use schedcheck_models::{Name, Seconds, Terms};
 use super::{Demand, Plan, Search};
 use crate::calendar::CYCLE;
 use crate::fault::Fault;
-use crate::select::Placement;
+use crate::select::{Placement, Sizing};
 use crate::span::Span;
 
 pub enum Outlook {
@@ -21,6 +21,7 @@ pub enum Outlook {
 #[derive(Debug)]
 pub(super) struct LastSearch {
     terms: Arc<Terms>,
+    sizing: Option<Box<Sizing>>,
     limit: Seconds,
     found: Seconds,
 }
@@ -30,11 +31,19 @@ impl Plan {
         let (Outlook::Planned(Span { from: found, .. }, _) | Outlook::NotBefore(found)) = *outlook;
         // A job's slot in another partition is not in its own way, and the search for a block is no complete one.
         let is_plain = demand.terms.partitions.len() == 1 && demand.wish.is_none();
-        self.last_search = is_plain.then(|| LastSearch { terms: demand.terms.clone(), limit, found });
+        self.last_search = is_plain.then(|| LastSearch {
+            terms: demand.terms.clone(),
+            sizing: demand.sizing.clone(),
+            limit,
+            found,
+        });
     }
 
     fn not_before(&self, demand: &Demand, limit: Seconds) -> Seconds {
-        let like = self.last_search.as_ref().filter(|last| last.limit == limit && last.terms == demand.terms);
+        let like = self
+            .last_search
+            .as_ref()
+            .filter(|last| last.limit == limit && last.terms == demand.terms && last.sizing == demand.sizing);
         like.map_or(Seconds::ZERO, |last| last.found)
     }
 }
@@ -55,6 +64,7 @@ impl Search<'_> {
         if self.fault.is(Fault::PlanAwaitsLastJob) {
             time = self.nodes.departures.keys().map(|(leaves, _)| *leaves).fold(time, Seconds::max);
         }
+        let patience = demand.sizing.as_ref().and_then(|sizing| sizing.switches).map(|(_, until)| until);
         let mut last_novelty = time;
         while time <= self.now + window && time < Seconds::UNLIMITED {
             while let Some(((leaves, _), nodes)) = departures.next_if(|((leaves, _), _)| *leaves <= time) {
@@ -62,8 +72,7 @@ impl Search<'_> {
                 for &id in nodes {
                     let is_new = !seen.has(id) && pools.iter().any(|pool| *pool == all[id].pool);
                     if is_new
-                        && (all[id].vacant_from <= without_plan.from
-                            || self.grant(id, without_plan).is_some())
+                        && (all[id].vacant_from <= without_plan.from || self.could_use(id, without_plan))
                     {
                         seen.insert(id);
                         freed.push(id);
@@ -82,6 +91,7 @@ impl Search<'_> {
             let novelty = departure
                 .into_iter()
                 .chain(slot_end)
+                .chain(patience.filter(|until| *until > time))
                 .fold(self.calendar.next_edge(time, false), Seconds::min);
             // Once a whole cycle of recurring reservations has left no gap, only something else can help.
             let repeats = time <= last_novelty + CYCLE;

@@ -1,6 +1,7 @@
 //! The plan: nodes and licenses that are kept for waiting jobs, and the searches that respect it.
 
 mod blocks;
+mod divide;
 mod earliest;
 mod picker;
 mod search;
@@ -15,7 +16,7 @@ use smallvec::SmallVec;
 
 use crate::JobId;
 use crate::select::bluegene::Seat;
-use crate::select::{NodeId, Nodes, Placement, PoolId, PoolIds};
+use crate::select::{NodeId, Nodes, Part, Placement, PoolId, PoolIds};
 use crate::span::Span;
 
 /// The time and the nodes that are kept for one job.
@@ -24,6 +25,7 @@ pub struct Slot {
     pub job: JobId,
     pub span: Span,
     pub nodes: Vec<NodeId>,
+    pub parts: Vec<(Name, Part)>,
     pub seat: Option<Seat>,
     /// Those that have CPUs to spare meanwhile.
     open: Vec<NodeId>,
@@ -148,6 +150,10 @@ impl Plan {
             let (what, capacity) = (self.grants.len(), all.pools[grant.pool].traits.capacity.cpus);
             self.grants.push(grant.each.clone());
             nodes.iter().for_each(|id| self.node_holds[*id].push(Hold { job: *job, span, what }));
+            if demand.sizing.as_ref().is_some_and(|own| own.binding(&all.pools[grant.pool].traits).is_some())
+            {
+                self.keep_empty(*job, nodes, span.from, capacity - grant.each.cpus);
+            }
             nodes.iter().filter(|id| all[**id].used.cpus < capacity).for_each(|id| open.push(*id));
             if !pools.contains(&grant.pool) {
                 pools.push(grant.pool);
@@ -158,10 +164,31 @@ impl Plan {
         if !terms.licenses.is_empty() {
             self.license_holds.push(Hold { job: *job, span, what: terms.licenses.clone() });
         }
-        self.ends.insert(self.ends.partition_point(|end| *end <= span.until), span.until);
+        self.add_end(span.until);
         self.expire_at(span.from);
-        let Placement { nodes, seat, .. } = placement;
-        self.slots.push(Slot { job: *job, span, nodes, seat, open, pools, reservation: terms.reservation });
+        let Placement { nodes, parts, seat, .. } = placement;
+        self.slots.push(Slot {
+            job: *job,
+            span,
+            nodes,
+            parts,
+            seat,
+            open,
+            pools,
+            reservation: terms.reservation,
+        });
+    }
+
+    /// Keeps the other CPUs of the nodes too, for the second in which the job starts.
+    fn keep_empty(&mut self, job: JobId, nodes: &[NodeId], start: Seconds, cpus: u64) {
+        let (span, what) = (Span::new(start, Seconds(1)), self.grants.len());
+        self.grants.push(Resources { cpus, ..Resources::default() });
+        nodes.iter().for_each(|id| self.node_holds[*id].push(Hold { job, span, what }));
+        self.add_end(span.until);
+    }
+
+    fn add_end(&mut self, time: Seconds) {
+        self.ends.insert(self.ends.partition_point(|end| *end <= time), time);
     }
 
     fn next_end(&self, after: Seconds) -> Option<Seconds> {
@@ -172,7 +199,7 @@ impl Plan {
     pub fn has_rival(&self, demand: &Demand, all: &Nodes) -> bool {
         let rivals = |slot: &&Slot| slot.job != demand.job && slot.reservation == demand.terms.reservation;
         self.slots.iter().filter(rivals).any(|slot| {
-            if demand.required.len() == demand.count() {
+            if demand.required.len() == demand.most_nodes() {
                 let is_kept = |id: &NodeId| self.node_holds[*id].iter().any(|hold| hold.job == slot.job);
                 return demand.required.iter().any(is_kept);
             }

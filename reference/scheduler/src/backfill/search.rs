@@ -10,7 +10,9 @@ use crate::JobId;
 use crate::calendar::Calendar;
 use crate::fault::{Fault, Planted};
 use crate::select::bluegene::{Machine, Seat, Wish};
-use crate::select::{Licenses, NodeId, Nodes, Placement, Pool, PoolId, PoolIds, Tenant, share_of};
+use crate::select::{
+    Licenses, NodeId, Nodes, Part, Placement, Pool, PoolId, PoolIds, Sizing, Tenant, share_of,
+};
 use crate::span::Span;
 
 /// What a job needs in one of its partitions.
@@ -24,22 +26,30 @@ pub struct Demand {
     /// Both are sorted.
     pub required: Vec<NodeId>,
     pub excluded: Vec<NodeId>,
-    /// The pools whose nodes could hold it, the smallest nodes first.
+    /// The pools whose nodes could hold it or a part of it: the lightest first, and of those the smallest.
     pub pools: PoolIds,
+    /// Absent for a plain job: one that needs what its terms say on each of its nodes.
+    pub sizing: Option<Box<Sizing>>,
     /// On a Blue Gene.
     pub wish: Option<Wish>,
 }
 
 impl Demand {
+    /// The fewest nodes that it may get.
     pub fn count(&self) -> usize {
         self.terms.nodes as usize
     }
 
+    pub fn most_nodes(&self) -> usize {
+        self.sizing.as_ref().map_or(self.count(), |sizing| sizing.most_nodes as usize)
+    }
+
+    /// The fewest that it may get on a node.
     pub fn cpus_in(&self, pool: &Pool) -> u64 {
         match &self.wish {
             Some(wish) => wish.cpus,
             None if self.whole => pool.traits.capacity.cpus,
-            None => self.terms.each.cpus,
+            None => pool.traits.whole_cores(self.terms.each.cpus),
         }
     }
 
@@ -49,6 +59,9 @@ impl Demand {
     }
 
     fn fits_in(&self, pools: &[PoolId], nodes: &Nodes, in_service_only: bool) -> bool {
+        if let Some(sizing) = &self.sizing {
+            return self.on_empty_nodes(sizing, pools, nodes, in_service_only).is_some();
+        }
         let counts = |id: &NodeId| {
             pools.contains(&nodes[*id].pool) && (!in_service_only || nodes[*id].is_in_service())
         };
@@ -79,6 +92,8 @@ pub struct Search<'a> {
     pub machine: Option<&'a Machine>,
     /// The seat that the last plan kept for the job.
     pub familiar_seat: Option<Seat>,
+    /// How the last plan divided it.
+    pub familiar_parts: &'a [(Name, Part)],
     pub now: Seconds,
     pub fault: Planted,
 }
@@ -107,30 +122,53 @@ impl Search<'_> {
         }
     }
 
-    /// Takes the required nodes, and then what fits of `first` and of the open nodes.
+    /// Takes the required nodes, and then what fits of `first` and of the open nodes. A job that is to start now gets
+    /// none heavier than it needs.
     pub fn pick(&self, span: Span, first: impl Iterator<Item = NodeId>) -> Option<Placement> {
-        let demand = self.demand;
         let mut pools = PoolIds::new();
         self.unreserved(span)
             .filter(|pool| !self.plan.closed.contains(pool))
             .for_each(|pool| pools.push(pool));
+        let weight = |place: usize| self.nodes.pools[pools[place]].traits.weight;
+        if pools.len() < 2 || span.from > self.now || weight(0) == weight(pools.len() - 1) {
+            return self.pick_in(&pools, span, first);
+        }
+        let first = Vec::from_iter(first);
+        let mut ends = (1..=pools.len()).filter(|&end| end == pools.len() || weight(end - 1) < weight(end));
+        ends.find_map(|end| self.pick_in(&pools[..end], span, first.iter().copied()))
+    }
+
+    fn pick_in(
+        &self,
+        pools: &[PoolId],
+        span: Span,
+        first: impl Iterator<Item = NodeId>,
+    ) -> Option<Placement> {
+        let demand = self.demand;
         let in_service: usize = pools.iter().map(|pool| self.nodes.pools[*pool].in_service).sum();
         // A job with several partitions may have a slot of its own, which is not in its way.
-        let is_plain = span.from == self.now && self.victims.is_none() && demand.terms.partitions.len() == 1;
+        let is_plain = span.from == self.now
+            && self.victims.is_none()
+            && demand.terms.partitions.len() == 1
+            && demand.sizing.is_none();
         if in_service < demand.count()
             || !self.has_licenses(span)
-            || (is_plain && self.plan.shortages.rule_out(demand, &pools, span.until))
+            || (is_plain && self.plan.shortages.rule_out(demand, pools, span.until))
         {
             return None;
         }
         if let Some(machine) = self.machine {
-            return self.pick_block(machine, &pools, span);
+            return self.pick_block(machine, pools, span);
         }
-        let mut picker = Picker::new(self, &pools, span);
+        let mut open = pools.iter().map(|pool| &self.nodes.pools[*pool]);
+        if let Some(sizing) = &demand.sizing {
+            let others = first.chain(open.flat_map(|pool| pool.open(self.least_cpus(pool))));
+            return self.divide(sizing, pools, span, others);
+        }
+        let mut picker = Picker::new(self, pools, span);
         if !demand.required.iter().all(|id| picker.take(*id)) {
             return None;
         }
-        let mut open = pools.iter().map(|pool| &self.nodes.pools[*pool]);
         if picker.fill(first) || open.any(|pool| picker.fill(pool.open(self.least_cpus(pool)))) {
             return Some(picker.placement);
         }
@@ -138,7 +176,7 @@ impl Search<'_> {
             let starts =
                 self.plan.slots.iter().map(|slot| slot.span.from).filter(|start| *start < span.until);
             let found = picker.placement.nodes.len();
-            self.plan.shortages.note(demand, &pools, starts.max().unwrap_or_default(), found);
+            self.plan.shortages.note(demand, pools, starts.max().unwrap_or_default(), found);
         }
         None
     }
@@ -179,7 +217,15 @@ impl Search<'_> {
         !(node.unavailable || (node.completing > 0 && !awaits_epilogs))
     }
 
-    /// What the job would get on this node, if it fits there for the whole span.
+    /// Whether the node has room for the job, or for a part of it.
+    pub fn could_use(&self, id: NodeId, span: Span) -> bool {
+        match &self.demand.sizing {
+            Some(sizing) => self.takes_a_part(sizing, id, span),
+            None => self.grant(id, span).is_some(),
+        }
+    }
+
+    /// What a plain job would get on this node, if it fits there for the whole span.
     pub fn grant(&self, id: NodeId, span: Span) -> Option<Resources> {
         let (node, wanted) = (&self.nodes[id], &self.demand.terms.each);
         let pool = &self.nodes.pools[node.pool];
@@ -212,20 +258,25 @@ impl Search<'_> {
         if free_cpus < least_cpus || !memory_fits {
             return None;
         }
-        let gres = if wanted.gres.is_empty() { Counts::new() } else { self.grant_gres(id, span)? };
+        let gres = share_of(&wanted.gres, || self.free_gres(id, span))?;
         Some(Resources { cpus: self.demand.cpus_in(pool).min(free_cpus), memory: wanted.memory, gres })
     }
 
     #[inline(never)]
-    fn grant_gres(&self, id: NodeId, span: Span) -> Option<Counts> {
+    pub(super) fn free_gres(&self, id: NodeId, span: Span) -> Counts {
         let room_for = |kind: &Name| self.room(id, span, false, |of| of.gres.get(kind).copied().unwrap_or(0));
-        let free = || self.nodes.capacity(id).gres.keys().map(|kind| (*kind, room_for(kind))).collect();
-        share_of(&self.demand.terms.each.gres, free)
+        self.nodes.capacity(id).gres.keys().map(|kind| (*kind, room_for(kind))).collect()
     }
 
     /// The least of one resource that is free on a node during the span.
     #[inline(never)]
-    fn room(&self, id: NodeId, span: Span, is_cpus: bool, amount: impl Fn(&Resources) -> u64) -> u64 {
+    pub(super) fn room(
+        &self,
+        id: NodeId,
+        span: Span,
+        is_cpus: bool,
+        amount: impl Fn(&Resources) -> u64,
+    ) -> u64 {
         let node = &self.nodes[id];
         let free = amount(self.nodes.capacity(id)).saturating_sub(amount(&node.used));
         let is_victim = |tenant: &Tenant| {

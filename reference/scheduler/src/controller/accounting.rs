@@ -30,8 +30,9 @@ impl Controller {
             _ => {}
         }
         for &id in &self.changes.jobs {
-            let outcome = self.jobs[id].run.as_ref().map_or(JobState::Pending, |run| run.outcome);
-            agent.job(now, id, &self.job_view(id), outcome);
+            let run = self.jobs[id].run.as_ref();
+            let (outcome, billing) = run.map_or((JobState::Pending, 0), |run| (run.outcome, run.billing));
+            agent.job(now, id, &self.job_view(id), outcome, billing);
         }
         for &id in self.nodes.changed() {
             let mut jobs = self.nodes[id].tenants.iter().map(|tenant| &self.jobs[tenant.job]);

@@ -54,7 +54,9 @@ impl Controller {
     pub(super) fn handle_due(&mut self) {
         while let Some(&(_, id)) = self.alarms.first().filter(|alarm| alarm.0 <= self.now) {
             let job = &self.jobs[id];
-            if job.state == JobState::Running {
+            if job.grace().is_some_and(|grace| grace.until <= self.now) {
+                self.evict(id);
+            } else if job.state == JobState::Running {
                 self.end_run(id, JobState::Timeout, Cause::Change);
             } else if too_late(&job.terms) <= self.now && !self.fault.is(Fault::DeadlineIgnored) {
                 self.change(id, |job| job.state = JobState::Deadline);

@@ -35,7 +35,7 @@ impl Controller {
             self.ended.push_back((self.now + age, id, self.jobs[id].restarts));
         }
         if !self.dependents.is_empty() && (self.jobs[id].state != before || before == JobState::Completing) {
-            self.unblocked.extend(self.dependents.range((id, 0)..(id + 1, 0)).map(|pair| pair.1));
+            self.unblocked.extend(Vec::from_iter(self.dependents_of(id)));
         }
     }
 
@@ -53,7 +53,10 @@ impl Controller {
         job.is_eligible =
             job.state == JobState::Pending && !is_held && begin.is_none() && job.awaits.is_empty();
         job.alarm = match (job.state, &job.run) {
-            (JobState::Pending, _) => begin.map_or(too_late, |begin| begin.min(too_late)),
+            (JobState::Pending, _) => {
+                let patience = Some(job.unshown.patient_until).filter(|until| *until > now);
+                begin.into_iter().chain(patience).fold(too_late, Seconds::min)
+            }
             (JobState::Running, Some(run)) => run.end,
             _ => Seconds::UNLIMITED,
         };
@@ -78,16 +81,16 @@ impl Controller {
         if job.alarm < Seconds::UNLIMITED {
             sign.file(&mut self.alarms, (job.alarm, id));
         }
-        for (_, other) in &job.awaits {
-            sign.file(&mut self.dependents, (*other, id));
+        for awaited in &job.awaits {
+            sign.file(&mut self.dependents, (awaited.job, id));
         }
         if job.state == JobState::Suspended && job.run.as_ref().is_some_and(|run| run.is_displaced) {
             sign.file(&mut self.displaced, id);
         }
-        if let Some(throttle) = job.throttle.filter(|_| job.state.is_active())
+        if let Some((first_task, _)) = job.throttled().filter(|_| job.state.is_active())
             && !(self.fault.is(Fault::ThrottleForgotten) && cause == Cause::Rebuild)
         {
-            let _ = sign.apply(self.active_tasks.entry(throttle.first_task).or_default(), 1);
+            let _ = sign.apply(self.active_tasks.entry(first_task).or_default(), 1);
         }
         self.book_reservation(id, sign);
         self.book_queue(id, sign);
@@ -146,10 +149,13 @@ impl Controller {
     pub(super) fn forget_old_jobs(&mut self, names: &mut Vec<Name>) {
         while let Some(&(_, id, restarts)) = self.ended.front().filter(|(time, ..)| *time <= self.now) {
             let job = self.jobs.get(id).filter(|job| job.restarts == restarts && job.buffer.is_none());
-            match job.filter(|_| self.dependents.range((id, 0)..(id + 1, 0)).next().is_none()) {
+            match job.filter(|_| self.dependents_of(id).next().is_none()) {
                 // Its end has yet to be shown.
                 Some(job) if job.changed => break,
                 Some(job) => {
+                    if let Some(array) = job.first_task.and_then(|first| self.arrays.get_mut(&first)) {
+                        array.hides_failure |= job.state != JobState::Completed;
+                    }
                     names.extend(self.job_ids.remove(&job.name).map(|_| job.name));
                     self.jobs.remove(id);
                 }

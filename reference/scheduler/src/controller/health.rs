@@ -25,7 +25,7 @@ impl Controller {
         let Some(run) = job.run.as_ref().filter(|_| job.has_health_check) else { return Vec::new() };
         let mut shares = on_live_nodes(&run.shares, &self.nodes);
         if job.state == JobState::Suspended {
-            shares.iter_mut().for_each(|share| share.each.cpus = 0);
+            shares.iter_mut().for_each(|share| (share.each.cpus, share.cpu_ids) = (0, Vec::new()));
         }
         shares
     }

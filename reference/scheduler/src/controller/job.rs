@@ -7,7 +7,9 @@ use schedcheck_models::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::dependencies::Awaited;
 use crate::select::bluegene::{BlockId, Seat};
+use crate::select::{Part, Unshown};
 use crate::{JobId, raw_time};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -17,9 +19,17 @@ pub struct Job {
     pub terms: Arc<Terms>,
     /// Those that it asked for. The terms of a job that has started name only one.
     pub partitions: Vec<Name>,
+    /// The QOS that it asked for, if several, in the order in which they are tried.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub several_qos: Vec<Name>,
+    pub unshown: Unshown,
+    /// Of its array.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_task: Option<JobId>,
     /// The dependencies that are not met yet.
-    pub awaits: Vec<(After, JobId)>,
-    pub throttle: Option<Throttle>,
+    pub awaits: Vec<Awaited>,
+    /// The most tasks of its array that may run at once.
+    pub throttle: Option<u32>,
     pub epilog: Epilog,
     pub has_health_check: bool,
     pub buffer: Option<BufferRequest>,
@@ -42,17 +52,20 @@ pub struct Job {
     pub changed: bool,
 }
 
+/// The time for which a job runs on after it was preempted.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct Throttle {
-    pub first_task: JobId,
-    pub most: u32,
+pub struct Grace {
+    #[serde(with = "raw_time")]
+    pub from: Seconds,
+    #[serde(with = "raw_time")]
+    pub until: Seconds,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Run {
     #[serde(with = "raw_time")]
     pub start: Seconds,
-    /// When its limit runs out, or when it was over.
+    /// When its limit or its grace time runs out, or when it was over.
     #[serde(with = "raw_time")]
     pub end: Seconds,
     /// When it started or was last resumed, and how long it had run by then.
@@ -63,6 +76,9 @@ pub struct Run {
     /// Those that it has not left yet, in the declared order.
     pub nodes: Hostlist,
     pub shares: Vec<Share>,
+    pub billing: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grace: Option<Grace>,
     pub block: Option<(BlockId, Seat)>,
     /// What its health check holds.
     pub cleaning: Vec<Share>,
@@ -88,7 +104,8 @@ impl Run {
     }
 
     pub fn set_end(&mut self, limit: Seconds) {
-        self.end = self.resumed + (limit - self.elapsed);
+        let end = self.resumed + (limit - self.elapsed);
+        self.end = self.grace.map_or(end, |grace| grace.until.min(end));
     }
 }
 
@@ -97,17 +114,22 @@ pub struct Estimate {
     #[serde(with = "raw_time")]
     pub start: Seconds,
     pub nodes: Hostlist,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<(Name, Part)>,
     pub seat: Option<Seat>,
 }
 
 impl Job {
-    /// A waiting job that depends on no other and has no throttle.
-    pub fn new(name: Name, terms: Arc<Terms>, request: &Request) -> Job {
+    /// A waiting job that depends on no other and is in no array.
+    pub fn new(name: Name, terms: Arc<Terms>, request: &Request, unshown: Unshown) -> Job {
         Job {
             name,
             state: JobState::Pending,
             partitions: terms.partitions.clone(),
+            several_qos: terms.several_qos.clone(),
             terms,
+            unshown,
+            first_task: None,
             awaits: Vec::new(),
             throttle: None,
             epilog: if request.epilog.waits() { Epilog::Held } else { request.epilog },
@@ -133,6 +155,15 @@ impl Job {
 
     pub fn run_mut(&mut self) -> &mut Run {
         self.run.get_or_insert_default()
+    }
+
+    /// The array's first task, and how many of its tasks may run at once.
+    pub fn throttled(&self) -> Option<(JobId, u32)> {
+        self.first_task.zip(self.throttle)
+    }
+
+    pub fn grace(&self) -> Option<Grace> {
+        self.run.as_ref()?.grace.filter(|_| self.state == JobState::Running)
     }
 
     /// Waiting, or about to wait again.

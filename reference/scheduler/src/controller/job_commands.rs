@@ -96,6 +96,7 @@ impl Controller {
 
     pub(super) fn suspend(&mut self, id: JobId, is_displaced: bool) -> Outcome {
         require(self.jobs[id].state == JobState::Running, "the job is not running")?;
+        require(self.jobs[id].grace().is_none(), "the job is in its grace time")?;
         let now = self.now;
         self.change(id, |job| {
             job.state = JobState::Suspended;
@@ -130,8 +131,12 @@ impl Controller {
         let (fault, job) = (self.fault, &self.jobs[id]);
         let mut terms = terms::updated(&job.terms, update);
         update.begin.map_or(Ok(()), check_time)?;
+        let mut unshown = job.unshown;
+        unshown.takes_default_memory &= update.memory.is_none();
         if job.state == JobState::Pending {
-            self.check_terms(&terms.clone().into())?;
+            let is_resized = update.nodes.is_some() || update.memory.is_some();
+            require(!is_resized || terms.shape.is_none(), "the size of such a job cannot change")?;
+            self.check_terms(&terms.clone().into(), unshown)?;
             self.check_move(id, &terms)?;
         } else {
             require(job.state.is_active(), "the job is completing or has ended")?;
@@ -147,6 +152,10 @@ impl Controller {
             if !update.partition.is_empty() {
                 job.partitions = update.partition.clone();
             }
+            if update.qos.is_some() {
+                job.several_qos.clear();
+            }
+            job.unshown = unshown;
             job.begin = update.begin.or(job.begin);
             job.terms = terms.into();
         });
@@ -168,6 +177,7 @@ impl Controller {
             let free = found(self.licenses.get(*name), "there is no such license")?.free();
             let own = job.terms.licenses.get(name).copied().unwrap_or(0);
             require((1..=free.saturating_add(own)).contains(count), "the licenses are not free")?;
+            require(self.allows_license(&job.terms, *name, own, *count), "the licenses are past a limit")?;
         }
         Ok(())
     }

@@ -17,7 +17,7 @@ pub struct Lane {
 }
 
 impl Lane {
-    pub fn of(terms: &Terms, partition: usize, has_buffer: bool) -> Lane {
+    pub fn of(terms: &Terms, partition: usize, has_other_needs: bool) -> Lane {
         let Terms { nodes, block, each, licenses, exclusive, nodelist, exclude, min_limit, .. } = terms;
         let is_plain = block.is_none()
             && each.gres.is_empty()
@@ -27,7 +27,8 @@ impl Lane {
             && min_limit.is_none()
             && terms.reservation.is_none()
             && terms.partitions.len() == 1
-            && !has_buffer;
+            && terms.shape.is_none()
+            && !has_other_needs;
         Lane { nodes: *nodes, shape: is_plain.then_some((partition, each.cpus, each.memory.0, *exclusive)) }
     }
 }

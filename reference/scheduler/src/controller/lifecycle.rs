@@ -1,13 +1,12 @@
 //! The three places through which every run passes: its start, its end and the end of its epilogs.
 
-use std::collections::BTreeMap;
-
-use schedcheck_models::{Epilog, Hostlist, JobState, Name, Resources, Seconds, Share};
+use schedcheck_models::{Epilog, Hostlist, JobState, Seconds};
 
 use super::Controller;
 use super::counters::Cause;
 use super::job::{Job, Run};
 use crate::JobId;
+use crate::backfill::Demand;
 use crate::fault::Fault;
 use crate::select::{NodeId, Placement};
 
@@ -25,6 +24,9 @@ impl Job {
         self.run = None;
         if self.terms.partitions != self.partitions {
             self.terms_mut().partitions = self.partitions.clone();
+        }
+        if !self.several_qos.is_empty() {
+            self.terms_mut().several_qos = self.several_qos.clone();
         }
     }
 
@@ -44,11 +46,14 @@ impl Job {
 }
 
 impl Controller {
-    pub(super) fn start_run(&mut self, id: JobId, partition: Name, limit: Seconds, placement: Placement) {
+    pub(super) fn start_run(&mut self, demand: &Demand, limit: Seconds, placement: Placement) {
+        let Demand { job: id, partition, .. } = *demand;
         let block = self.provide_block(placement.seat);
         let nodes = self.nodes.names_in_order(&placement.nodes);
-        let shares = self.shares(&nodes, &placement);
-        let mut run = Run { start: self.now, resumed: self.now, shares, block, nodes, ..Run::default() };
+        let shares = self.shares(demand, &nodes, &placement);
+        let billing = if demand.terms.account.is_some() { self.given(demand, &placement).billing } else { 0 };
+        let mut run =
+            Run { start: self.now, resumed: self.now, shares, billing, block, nodes, ..Run::default() };
         run.set_end(limit);
         let partition =
             if self.fault.is(Fault::FirstPartitionShown) { self.jobs[id].partitions[0] } else { partition };
@@ -59,22 +64,11 @@ impl Controller {
                 let terms = job.terms_mut();
                 (terms.limit, terms.partitions) = (limit, vec![partition]);
             }
+            if !job.terms.several_qos.is_empty() {
+                let terms = job.terms_mut();
+                (terms.qos, terms.several_qos) = (demand.terms.qos, Vec::new());
+            }
         });
-    }
-
-    /// Groups the nodes on which a job gets the same.
-    fn shares(&self, names: &Hostlist, placement: &Placement) -> Vec<Share> {
-        if let Some((_, only)) = placement.groups().next().filter(|(ids, _)| ids.len() == names.len()) {
-            return vec![Share { nodes: names.clone(), each: only.each.clone(), ..Share::default() }];
-        }
-        let mut groups = BTreeMap::<&Resources, Vec<NodeId>>::new();
-        placement.groups().for_each(|(ids, grant)| groups.entry(&grant.each).or_default().extend(ids));
-        let share = |(each, ids): (&Resources, Vec<NodeId>)| Share {
-            nodes: self.nodes.names_in_order(&ids),
-            each: each.clone(),
-            ..Share::default()
-        };
-        groups.into_iter().map(share).collect()
     }
 
     /// Ends a running or suspended job's run. The outcome `Pending` requeues it.

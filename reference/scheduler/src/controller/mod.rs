@@ -5,6 +5,8 @@ mod blocks;
 mod buffers;
 mod clock;
 mod counters;
+mod demand;
+mod dependencies;
 mod gaps;
 mod health;
 mod job;
@@ -21,6 +23,7 @@ mod queue_key;
 mod reservations;
 #[cfg(test)]
 mod self_check;
+mod shares;
 mod state;
 mod submit;
 mod views;
@@ -70,6 +73,8 @@ pub struct Controller {
     /// The configuration, with every accepted change.
     cluster: Cluster,
     jobs: Roster<Job>,
+    /// By their first tasks.
+    arrays: BTreeMap<JobId, dependencies::JobArray>,
     /// With a `min_job_age`: when each job that has ended may be forgotten, and how often it had been requeued.
     ended: VecDeque<(Seconds, JobId, u32)>,
     calendar: Calendar,
@@ -106,7 +111,7 @@ pub struct Controller {
 impl Controller {
     pub fn new(cluster: Cluster, fault: Planted) -> Result<Controller, TargetError> {
         let twice = |name| TargetError::Unsupported(format!("the node {name} is declared twice"));
-        let nodes = Nodes::new(&cluster.nodes).map_err(twice)?;
+        let nodes = Nodes::new(&cluster, fault).map_err(twice)?;
         let mut controller = Controller {
             fault,
             machine: blocks::machine(&cluster, &nodes, fault)?,

@@ -93,6 +93,7 @@ impl Controller {
         }
         self.changes.gone.nodes.extend(names);
         self.cluster.partitions.iter_mut().flat_map(|partition| &mut partition.nodes).for_each(strip);
+        self.cluster.switches.iter_mut().for_each(|switch| strip(&mut switch.nodes));
         self.cluster.nodes.retain_mut(|group| {
             strip(&mut group.names);
             !group.names.is_empty()

@@ -4,15 +4,16 @@ use std::collections::BTreeSet;
 use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Arc;
 
-use schedcheck_models::{After, Backfill, Name, Partition, PartitionState, Seconds, Select, Terms};
+use schedcheck_models::{Backfill, Name, PartitionState, Seconds, Terms};
+use smallvec::{SmallVec, smallvec};
 
 use super::Controller;
 use super::queue_key::QueueKey;
 use crate::JobId;
 use crate::backfill::{Demand, Search};
 use crate::fault::Fault;
-use crate::select::{Placement, Pool, PoolIds};
-use crate::terms::least_limit;
+use crate::select::Placement;
+use crate::terms::{in_qos, least_limit};
 
 /// How much of the last pass still holds. A new job at the back of the queue needs no more than its own turn.
 #[derive(Debug, Default)]
@@ -26,6 +27,8 @@ pub struct PassProgress {
     pub is_blocked: bool,
     /// A start may have brought a job that was considered to a limit.
     needs_review: bool,
+    /// A limit has barred the nodes that a job found. After any start it may find others.
+    pub has_barred_nodes: bool,
     /// How many of the plan's slots the estimates reflect, and the jobs that show one.
     pub published: Option<usize>,
     pub estimated: Vec<JobId>,
@@ -34,6 +37,15 @@ pub struct PassProgress {
     /// The jobs that have preempted in this pass, each with the partition in which it then waits for its victims.
     pub preemptors: Vec<(JobId, Name)>,
     pub prioritized: Seconds,
+}
+
+/// How a job's turn in one QOS has ended.
+enum Attempt {
+    /// It has started, or nothing more is to be done for it in this pass.
+    Settled,
+    /// A limit or its partition keeps it from starting.
+    Barred,
+    NoNodes,
 }
 
 impl Controller {
@@ -49,6 +61,7 @@ impl Controller {
                 self.burst_buffer.forget_kept_space();
                 let progress = &mut self.progress;
                 (progress.considered, progress.published) = (None, None);
+                progress.has_barred_nodes = false;
                 (progress.is_stale, progress.is_blocked, progress.needs_review) = (false, false, false);
             }
             while !self.progress.is_stale && self.unblocked.is_empty() {
@@ -80,22 +93,6 @@ impl Controller {
         self.start_accruing();
     }
 
-    /// A dependency that is met stays met, as in Slurm.
-    fn meet_dependencies(&mut self) {
-        while let Some(id) = self.unblocked.pop_first() {
-            let mut awaits = self.jobs[id].awaits.clone();
-            let lenient = self.fault.is(Fault::AfterokAcceptsFailure);
-            awaits.retain(|&(after, other)| {
-                let after = if lenient && after == After::Success { After::End } else { after };
-                // A job that is requeued after its end may wait for one that has been forgotten since.
-                !self.jobs.get(other).is_some_and(|other| other.meets(after))
-            });
-            if awaits.len() < self.jobs[id].awaits.len() {
-                self.change(id, |job| job.awaits = awaits);
-            }
-        }
-    }
-
     fn last_in_queue(&self) -> Option<QueueKey> {
         self.queue.last_key_value().map(|(key, _)| *key)
     }
@@ -122,43 +119,6 @@ impl Controller {
         rest.find(|(_, (lane, _))| lane.nodes as usize <= most_nodes).map(|(key, _)| *key)
     }
 
-    /// Absent if a required node is no longer configured, or the request is for another model of Blue Gene.
-    pub(super) fn demand(&self, job: JobId, terms: &Arc<Terms>, partition: &Partition) -> Option<Demand> {
-        let serves = |pool: &Pool| {
-            !pool.members.is_empty()
-                && pool.traits.lies_in(partition.name, terms.reservation)
-                && pool.traits.could_hold(&terms.each)
-        };
-        let all = &self.nodes.pools;
-        let mut pools = PoolIds::new();
-        (0..all.len()).filter(|pool| serves(&all[*pool])).for_each(|pool| pools.push(pool));
-        pools.sort_unstable_by_key(|pool| (all[*pool].traits.capacity.cpus, all[*pool].members.first()));
-        let mut excluded = self.nodes.sorted_ids_of(&terms.exclude);
-        if self.fault.is(Fault::ExcludeIgnored) {
-            excluded.clear();
-        }
-        let is_exclusive = |name: &_| self.cluster.find_partition(*name).is_some_and(|other| other.exclusive);
-        let whole = terms.exclusive
-            || self.fault.is(Fault::AnyExclusivePartitionCounts) && terms.partitions.iter().any(is_exclusive)
-            || self.cluster.select == Select::WholeNode
-            || (partition.exclusive && !self.fault.is(Fault::ExclusivePartitionShares));
-        let required = self.nodes.resolve(&terms.nodelist)?;
-        let wish = match &self.machine {
-            Some(machine) => Some(machine.wish(terms.block.as_ref()?)?),
-            None => None,
-        };
-        Some(Demand {
-            wish,
-            job,
-            terms: terms.clone(),
-            partition: partition.name,
-            whole,
-            required,
-            excluded,
-            pools,
-        })
-    }
-
     pub(super) fn search<'a>(&'a self, demand: &'a Demand) -> Search<'a> {
         let Controller { nodes, licenses, calendar, plan, now, fault, .. } = self;
         Search {
@@ -170,6 +130,7 @@ impl Controller {
             victims: None,
             machine: self.machine.as_deref(),
             familiar_seat: None,
+            familiar_parts: &[],
             now: *now,
             fault: *fault,
         }
@@ -182,49 +143,86 @@ impl Controller {
         let deadline = job.terms.deadline.filter(|_| !self.fault.is(Fault::DeadlineIgnored));
         let time_left = deadline.map(|deadline| deadline - self.now);
         let longest = max_time.into_iter().chain(time_left).fold(job.terms.limit, Seconds::min);
-        if job.throttle.is_some_and(|throttle| active(throttle.first_task) >= throttle.most.into())
+        if job.throttled().is_some_and(|(first_task, most)| active(first_task) >= most.into())
             || (partition.state == PartitionState::Down && !self.fault.is(Fault::DownPartitionStartsJobs))
             || longest < least_limit(&job.terms)
         {
             return;
         }
-        let Some(demand) = self.demand(key.job, &job.terms, partition) else { return };
+        let Some(mut demand) = self.demand(key.job, &job.terms, partition) else { return };
         if !demand.is_possible(&self.nodes, true) {
             return;
         }
-        let fewest_cpus =
-            demand.count() as u128 * u128::from(demand.cpus_in(&self.nodes.pools[demand.pools[0]]));
-        if !self.is_within_limits(&demand, fewest_cpus, least_limit(&demand.terms)) {
-            match self.fault.0 {
-                Some(Fault::LimitedJobKeepsNodes) if self.cluster.backfill != Backfill::None => {
-                    self.wait(&demand, longest)
-                }
-                Some(Fault::PreemptsPastLimit) => _ = self.preempt_for(&demand, longest),
-                _ => {}
+        let mut short_of_nodes: SmallVec<[Arc<Terms>; 1]> = SmallVec::new();
+        for terms in self.choices_of_qos(key.job) {
+            demand.terms = terms;
+            match self.try_start(key, &demand, longest) {
+                Attempt::Settled => return,
+                Attempt::Barred => {}
+                Attempt::NoNodes => short_of_nodes.push(demand.terms.clone()),
             }
+        }
+        if short_of_nodes.is_empty() {
             return;
         }
-        if !self.has_buffer(key.job) {
-            return;
-        }
-        let is_early = self.jobs[key.job].estimate.as_ref().is_some_and(|estimate| estimate.start > self.now);
-        if !(self.fault.is(Fault::JobWaitsForEstimate) && is_early) {
-            match self.longest_start(&demand, longest) {
-                Ok((limit, placement)) => {
-                    // What was kept for the job in its other partitions is free again.
-                    self.progress.is_stale |= self.jobs[key.job].partitions.len() > 1;
-                    return self.start(&demand, limit, placement);
-                }
-                Err(true) => return,
-                Err(_) if self.fits_in_other_partition(key) => {
-                    self.progress.deferred.get_or_insert(self.progress.started.len());
-                    self.plan.expire_at(self.now + Seconds(1));
-                }
-                Err(_) if self.preempt_for(&demand, longest) => return,
-                Err(_) => {}
+        for terms in short_of_nodes {
+            demand.terms = terms;
+            if self.fits_in_other_partition(key) {
+                self.progress.deferred.get_or_insert(self.progress.started.len());
+                self.plan.expire_at(self.now + Seconds(1));
+                break;
+            } else if self.preempt_for(&demand, longest) {
+                return;
             }
         }
         self.wait(&demand, longest);
+    }
+
+    /// A waiting job's terms, in each QOS in which it may start.
+    pub(super) fn choices_of_qos(&self, id: JobId) -> SmallVec<[Arc<Terms>; 1]> {
+        let job = &self.jobs[id];
+        if job.several_qos.is_empty() || self.fault.is(Fault::OnlyFirstQosTried) {
+            return smallvec![job.terms.clone()];
+        }
+        let all = job.several_qos.iter().map(|qos| in_qos(&job.terms, *qos));
+        all.filter(|terms| self.has_room_to_move(&job.terms, terms)).collect()
+    }
+
+    fn try_start(&mut self, key: QueueKey, demand: &Demand, longest: Seconds) -> Attempt {
+        if !self.is_allowed(&demand.terms, &self.cluster.partitions[key.partition]) {
+            return Attempt::Barred;
+        }
+        let is_barred = !self.could_be_within_limits(demand);
+        // On other nodes it may yet be within its limits, but nothing is kept or staged on that chance.
+        let is_doubtful = is_barred || self.is_past_limits_on_empty_nodes(key, demand);
+        if is_barred || (is_doubtful && self.jobs[key.job].buffer.is_some()) {
+            match self.fault.0 {
+                Some(Fault::LimitedJobKeepsNodes) if self.cluster.backfill != Backfill::None => {
+                    self.wait(demand, longest)
+                }
+                Some(Fault::PreemptsPastLimit) => _ = self.preempt_for(demand, longest),
+                _ => return Attempt::Barred,
+            }
+            return Attempt::Settled;
+        }
+        if !self.has_buffer(key.job) {
+            return Attempt::Settled;
+        }
+        let is_early = self.jobs[key.job].estimate.as_ref().is_some_and(|estimate| estimate.start > self.now);
+        if self.fault.is(Fault::JobWaitsForEstimate) && is_early {
+            self.wait(demand, longest);
+            return Attempt::Settled;
+        }
+        match self.longest_start(demand, longest) {
+            Ok((limit, placement)) => {
+                // What was kept for the job in its other partitions is free again.
+                self.progress.is_stale |= self.jobs[key.job].partitions.len() > 1;
+                self.start(demand, limit, placement);
+                Attempt::Settled
+            }
+            Err(false) if !is_doubtful => Attempt::NoNodes,
+            Err(_) => Attempt::Barred,
+        }
     }
 
     /// The longest limit with which the job can start now, as far down as its minimum time, and its nodes.
@@ -241,11 +239,7 @@ impl Controller {
         let is_hasty = self.fault.is(Fault::CutLimitNotRaised);
         let mut start_with = |limit| {
             let placement = self.search(demand).start_now(limit).ok_or(false)?;
-            if self.is_within_limits(demand, placement.cpus(), limit) {
-                Ok((limit, placement))
-            } else {
-                Err(true)
-            }
+            if self.is_within_limits(demand, &placement, limit) { Ok((limit, placement)) } else { Err(true) }
         };
         let whole = start_with(longest);
         if whole.is_ok() || least >= longest {
@@ -267,12 +261,13 @@ impl Controller {
     pub(super) fn start(&mut self, demand: &Demand, limit: Seconds, placement: Placement) {
         let was_stale = self.progress.is_stale;
         self.progress.started.extend(self.cluster.preempt.map(|_| demand.job));
-        self.start_run(demand.job, demand.partition, limit, placement);
+        self.start_run(demand, limit, placement);
         let has_slot =
             demand.terms.partitions.len() > 1 && self.plan.slots.iter().any(|slot| slot.job == demand.job);
         self.progress.is_stale = was_stale || has_slot;
         let is_counted = demand.terms.account.is_some() || self.jobs[demand.job].throttle.is_some();
-        self.progress.needs_review |=
-            is_counted && !(self.plan.slots.is_empty() && self.plan.closed.is_empty());
+        self.progress.needs_review |= is_counted
+            && !(self.plan.slots.is_empty() && self.plan.closed.is_empty())
+            || self.progress.has_barred_nodes;
     }
 }

@@ -6,11 +6,12 @@ use schedcheck_models::{JobState, Name, PartitionState, PreemptBy, PreemptMode, 
 
 use super::Controller;
 use super::counters::Cause;
+use super::job::Grace;
 use super::queue_key::QueueKey;
 use crate::JobId;
 use crate::backfill::{Demand, Search, Victims};
 use crate::fault::Fault;
-use crate::select::{NodeId, Placement};
+use crate::select::Placement;
 use crate::span::Span;
 use crate::terms::least_limit;
 
@@ -39,7 +40,7 @@ impl Controller {
         if self.cluster.preempt.is_none_or(|own| own.mode == PreemptMode::Suspend) {
             return false;
         }
-        let terms = self.jobs[key.job].terms.clone();
+        let (terms, choices) = (self.jobs[key.job].terms.clone(), self.choices_of_qos(key.job));
         let mut others = (0..self.cluster.partitions.len()).filter(|&place| place != key.partition);
         others.any(|place| {
             let partition = &self.cluster.partitions[place];
@@ -48,10 +49,15 @@ impl Controller {
             let time_left = terms.deadline.map(|deadline| deadline - self.now);
             let longest = partition.max_time.into_iter().chain(time_left).fold(terms.limit, Seconds::min);
             let is_open = is_open && longest >= least_limit(&terms);
-            let demand = is_open.then(|| self.demand(key.job, &terms, partition)).flatten();
-            demand.is_some_and(|demand| {
-                demand.is_possible(&self.nodes, true) && self.longest_start(&demand, longest).is_ok()
-            })
+            is_open
+                && choices.iter().any(|terms| {
+                    let partition = &self.cluster.partitions[place];
+                    let demand =
+                        self.demand(key.job, terms, partition).filter(|_| self.is_allowed(terms, partition));
+                    demand.is_some_and(|demand| {
+                        demand.is_possible(&self.nodes, true) && self.longest_start(&demand, longest).is_ok()
+                    })
+                })
         })
     }
 
@@ -63,28 +69,32 @@ impl Controller {
             self.plan.expire_at(self.now + Seconds(1));
             return false;
         }
-        let Some((victims, placement)) = self.choose_victims(demand, limit, preemption.by, suspends) else {
+        let Some((mut victims, placement)) = self.choose_victims(demand, limit, preemption.by, suspends)
+        else {
             return false;
         };
-        let is_barred = !self.is_within_limits(demand, placement.cpus(), limit)
+        victims.retain(|id| self.jobs[*id].grace().is_none());
+        let is_barred = !self.is_within_limits(demand, &placement, limit)
             && (suspends || !self.fault.is(Fault::PreemptsPastLimit));
         if victims.is_empty() || is_barred || demand.count() > 1 && self.fault.is(Fault::WideJobNeverPreempts)
         {
             return false;
         }
         self.progress.preemptors.push((demand.job, demand.partition));
+        // Once they have left, it should start in the QOS that gave it the right.
+        self.jobs[demand.job].several_qos.sort_by_key(|qos| Some(*qos) != demand.terms.qos);
         for id in victims {
-            match (preemption.mode, self.fault.0) {
-                (PreemptMode::Suspend, fault) => {
-                    drop(self.suspend(id, fault != Some(Fault::VictimNeverResumes)))
-                }
-                (PreemptMode::Requeue, Some(Fault::VictimNotRequeued)) => {
-                    self.end_run(id, JobState::Preempted, Cause::Change)
-                }
-                (PreemptMode::Requeue, _) | (_, Some(Fault::VictimNotCancelled)) => {
-                    self.end_run(id, JobState::Pending, Cause::Change)
-                }
-                (PreemptMode::Cancel, _) => self.end_run(id, JobState::Preempted, Cause::Change),
+            if suspends {
+                drop(self.suspend(id, !self.fault.is(Fault::VictimNeverResumes)));
+            } else if let Some(length) = self.grace_time(preemption.by, id) {
+                let grace = Grace { from: self.now, until: self.now + length };
+                self.change(id, |job| {
+                    let (limit, run) = (job.terms.limit, job.run_mut());
+                    run.grace = Some(grace);
+                    run.set_end(limit);
+                });
+            } else {
+                self.evict(id);
             }
         }
         // Suspended victims would resume at the start of the next pass. Other victims may have epilogs to run.
@@ -94,8 +104,28 @@ impl Controller {
         true
     }
 
+    fn grace_time(&self, by: PreemptBy, victim: JobId) -> Option<Seconds> {
+        let terms = &self.jobs[victim].terms;
+        let length = match by {
+            PreemptBy::Partition => self.cluster.find_partition(terms.partitions[0])?.grace_time,
+            PreemptBy::Qos => self.cluster.find_qos(terms.qos?)?.grace_time,
+        };
+        let length =
+            length.filter(|length| *length > Seconds::ZERO && !self.fault.is(Fault::GraceTimeIgnored))?;
+        Some(if self.fault.is(Fault::GraceTimeServedTwice) { length + length } else { length })
+    }
+
+    /// Requeues or cancels a victim.
+    pub(super) fn evict(&mut self, id: JobId) {
+        let requeues = match self.cluster.preempt.map(|own| own.mode) {
+            Some(PreemptMode::Requeue) => !self.fault.is(Fault::VictimNotRequeued),
+            _ => self.fault.is(Fault::VictimNotCancelled),
+        };
+        self.end_run(id, if requeues { JobState::Pending } else { JobState::Preempted }, Cause::Change);
+    }
+
     /// Prefers nodes that need no victim, and then the victims that have run for the shortest time. It spares
-    /// each that the job can do without.
+    /// each that the job can do without. Those that are in their grace time count as gone.
     fn choose_victims(
         &self,
         demand: &Demand,
@@ -110,15 +140,15 @@ impl Controller {
             return None;
         }
         candidates.sort_unstable();
+        let leaving: Vec<JobId> =
+            candidates.iter().copied().filter(|id| self.jobs[*id].grace().is_some()).collect();
         let span = Span::new(self.now, limit);
         let search = self.search(demand);
         if let Some(machine) = &self.machine {
             let victims = Some(Victims { jobs: &candidates, stay });
-            return Search { victims, ..search }.block_victims(machine, span);
+            return Search { victims, ..search }.block_victims(machine, &leaving, span);
         }
-        let without = |jobs: &[JobId], node: NodeId| {
-            Search { victims: Some(Victims { jobs, stay }), ..search }.grant(node, span)
-        };
+        let without = |jobs| Search { victims: Some(Victims { jobs, stay }), ..search };
         let youth = |id: &JobId| Reverse((self.jobs[*id].run.as_ref().map(|run| run.start), *id));
         let mut youngest_first = candidates.clone();
         youngest_first.sort_unstable_by_key(youth);
@@ -129,27 +159,30 @@ impl Controller {
         let busy =
             || completing.clone().copied().chain(occupied.clone().flat_map(|names| self.nodes.known(names)));
         let open = demand.pools.iter().flat_map(|pool| self.nodes.pools[*pool].open(1));
-        let free = open.chain(busy()).filter(|node| without(&[], *node).is_some());
-        let all = Search { victims: Some(Victims { jobs: &candidates, stay }), ..search };
-        let chosen = all.pick(span, free.chain(busy()))?.nodes;
+        let free = open.chain(busy()).filter(|node| without(&leaving).could_use(*node, span));
+        let mut placement = without(&candidates).pick(span, free.chain(busy()))?;
 
-        let mut victims: Vec<JobId> = Vec::new();
-        let mut placement = Placement::with_capacity(chosen.len());
-        for node in chosen {
+        let mut victims = leaving.clone();
+        let mut plain = Placement::with_capacity(placement.nodes.len());
+        for &node in &placement.nodes {
             let mut here: Vec<JobId> = self.nodes[node].tenants.iter().map(|tenant| tenant.job).collect();
             here.retain(|id| candidates.binary_search(id).is_ok());
             here.sort_unstable_by_key(youth);
             let mut here = here.into_iter();
-            let each = loop {
-                if let Some(each) = without(&victims, node) {
-                    break each;
+            // What a divided job needs of one node depends on the others, so it begins with all of them as victims.
+            loop {
+                let search = Search { victims: Some(Victims { jobs: &victims, stay }), ..search };
+                if let Some(each) = demand.sizing.is_none().then(|| search.grant(node, span)).flatten() {
+                    break plain.push(node, self.nodes[node].pool, each);
                 }
-                let next = here.next()?;
+                let Some(next) = here.next() else { break };
                 if let Err(place) = victims.binary_search(&next) {
                     victims.insert(place, next);
                 }
-            };
-            placement.push(node, self.nodes[node].pool, each);
+            }
+        }
+        if demand.sizing.is_none() {
+            placement = plain;
         }
         if self.fault.is(Fault::WholeNodePreempted) && !victims.is_empty() {
             let tenants = placement.nodes.iter().flat_map(|node| &self.nodes[*node].tenants);
@@ -157,7 +190,7 @@ impl Controller {
             return Some((candidates, placement));
         }
         // A later victim may have made room enough by itself, on these nodes or on others.
-        for spared in youngest_first.iter().rev() {
+        for spared in youngest_first.iter().rev().filter(|id| !leaving.contains(id)) {
             let Ok(place) = victims.binary_search(spared) else { continue };
             let rest = [&victims[..place], &victims[place + 1..]].concat();
             let fewer = Search { victims: Some(Victims { jobs: &rest, stay }), ..search };

@@ -15,13 +15,19 @@ use crate::select::Sign;
 /// Under first come, first served, priorities count down from here, as in Slurm.
 const FIRST_PRIORITY: u64 = 0xffff_0000;
 
+/// A job with several stands in the queue as it would with the best of them.
+fn each_qos(terms: &Terms) -> impl Iterator<Item = Name> {
+    terms.qos.iter().chain(&terms.several_qos).copied()
+}
+
 impl Controller {
     pub(super) fn book_queue(&mut self, id: JobId, sign: Sign) {
         let job = &self.jobs[id];
         if !job.is_eligible {
             return;
         }
-        let (is_reserved, reach) = (job.terms.reservation.is_some(), self.preemption_reach(job.terms.qos));
+        let is_reserved = job.terms.reservation.is_some();
+        let reach = each_qos(&job.terms).map(|qos| self.preemption_reach(qos)).max().unwrap_or(0);
         let priority = if self.fault.is(Fault::NewestJobFirst) { id as u64 } else { job.priority };
         let partitions = self.cluster.partitions.iter().enumerate();
         for (place, partition) in partitions.filter(|(_, partition)| job.partitions.contains(&partition.name))
@@ -29,7 +35,10 @@ impl Controller {
             let tier = if self.fault.is(Fault::TierIgnored) { 0 } else { partition.tier };
             let standing = Reverse(u64::from(is_reserved) << 63 | (reach as u64) << 16 | u64::from(tier));
             let key = QueueKey { standing, priority: Reverse(priority), job: id, partition: place };
-            let entry = (Lane::of(&job.terms, place, job.buffer.is_some()), job.terms.limit);
+            let entry = (
+                Lane::of(&job.terms, place, job.buffer.is_some() || partition.has_memory_rules()),
+                job.terms.limit,
+            );
             let old = match sign {
                 Sign::Add => self.queue.insert(key, entry),
                 Sign::Remove => self.queue.remove(&key),
@@ -47,11 +56,11 @@ impl Controller {
     }
 
     /// How many QOS this one preempts, directly or through others. A preemptor reaches more than its victim.
-    fn preemption_reach(&self, qos: Option<Name>) -> usize {
+    fn preemption_reach(&self, qos: Name) -> usize {
         if self.cluster.preempt.is_none_or(|preempt| preempt.by != PreemptBy::Qos) {
             return 0;
         }
-        let mut reached = Vec::from_iter(qos);
+        let mut reached = vec![qos];
         let mut done = 0;
         while let Some(&name) = reached.get(done) {
             for victim in self.cluster.find_qos(name).into_iter().flat_map(|qos| &qos.preempts) {
@@ -72,7 +81,8 @@ impl Controller {
         let age =
             job.accruing_since.map_or(Seconds::ZERO, |since| self.now - since).min(PriorityWeights::FULL_AGE);
         let age = if self.fault.is(Fault::AgeCountsDown) { PriorityWeights::FULL_AGE - age } else { age };
-        let own = job.terms.qos.and_then(|name| self.cluster.find_qos(name)).map_or(0, |qos| qos.priority);
+        let own = each_qos(&job.terms).filter_map(|name| self.cluster.find_qos(name)).map(|qos| qos.priority);
+        let own = own.max().unwrap_or(0);
         let own = if self.fault.is(Fault::QosPriorityIgnored) { 0 } else { own };
         let highest = self.cluster.qos.iter().map(|qos| qos.priority).max().unwrap_or(0);
         let fair_share = if weights.fair_share > 0 { self.fair_share(&job.terms) } else { 0.0 };

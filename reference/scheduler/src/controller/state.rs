@@ -1,11 +1,15 @@
 //! Saves the state, and builds every table anew from it.
 
+use std::collections::BTreeMap;
+
 use schedcheck_models::{Bytes, JobState, Name, Roster, Scope, TargetError};
 use serde::{Deserialize, Serialize};
 
 use super::counters::Cause;
+use super::dependencies::JobArray;
 use super::job::Job;
 use super::{Controller, Failure, Outcome};
+use crate::JobId;
 use crate::calendar::Calendar;
 use crate::fault::Fault;
 use crate::select::Sign;
@@ -14,6 +18,7 @@ use crate::select::Sign;
 #[derive(Serialize, Deserialize)]
 struct SavedState {
     jobs: Roster<Job>,
+    arrays: BTreeMap<JobId, JobArray>,
     out_of_service: Vec<SavedNode>,
     calendar: Calendar,
     consumed: Vec<(Scope, u128)>,
@@ -44,6 +49,10 @@ impl Controller {
             }
             Some(Fault::RestartReleasesHolds) => saved.jobs.iter_mut().for_each(|job| job.held = false),
             Some(Fault::MemorySavedIn32Bits) => saved.jobs.iter_mut().for_each(truncate_memory),
+            Some(Fault::RestartKeepsOneQos) => saved.jobs.iter_mut().for_each(|job| {
+                job.several_qos.clear();
+                job.terms_mut().several_qos.clear();
+            }),
             _ => {}
         }
         self.restore(saved)?;
@@ -73,7 +82,7 @@ impl Controller {
         self.restart()
     }
 
-    fn lose(&mut self, job: Option<crate::JobId>) {
+    fn lose(&mut self, job: Option<JobId>) {
         let Some(id) = job else { return };
         self.change(id, |job| job.state = JobState::Cancelled);
         self.job_ids.remove(&self.jobs[id].name);
@@ -87,6 +96,7 @@ impl Controller {
                 .map(|node| SavedNode { name: node.name, down: node.down, drain: node.drain })
                 .collect(),
             jobs: std::mem::take(&mut self.jobs),
+            arrays: std::mem::take(&mut self.arrays),
             calendar: std::mem::take(&mut self.calendar),
             consumed: self.usage.save(),
         }
@@ -107,6 +117,7 @@ impl Controller {
         self.restore_reservations(&saved.calendar);
         self.usage.restore(saved.consumed);
         (self.jobs, self.ended, self.accounting) = (saved.jobs, old.ended, old.accounting);
+        self.arrays = saved.arrays;
         let ids: Vec<_> = self.jobs.ids().collect();
         for (&id, job) in ids.iter().zip(self.jobs.iter_mut()) {
             job.changed = false;

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use schedcheck_models::{Array, MAX_NAME_BYTES, Name, PartitionState, Request, Seconds, Terms};
 use smallvec::SmallVec;
 
-use super::job::{Job, Throttle};
+use super::dependencies::JobArray;
+use super::job::Job;
 use super::{Controller, Outcome, found, require};
 use crate::fault::Fault;
+use crate::select::Unshown;
 use crate::terms::{self, too_late};
 
 /// Names and times must have a spelling, or the state could not be saved.
@@ -22,7 +24,8 @@ pub fn check_time(time: Seconds) -> Outcome {
 impl Controller {
     pub(super) fn submit(&mut self, request: &Request) -> Outcome {
         let terms = Arc::new(terms::of(request, &self.cluster));
-        self.check_terms(&terms)?;
+        let unshown = Unshown::of(request, self.now);
+        self.check_terms(&terms, unshown)?;
         self.check_partitions_accept(&terms.partitions)?;
         self.check_buffer(request)?;
         request.begin.map_or(Ok(()), check_time)?;
@@ -33,21 +36,25 @@ impl Controller {
         let first_start = self.now.max(request.begin.unwrap_or_default());
         require(terms.deadline.is_none() || first_start < too_late(&terms), "the deadline cannot be met")?;
         self.check_reservation_admits(&terms)?;
-        let awaits = request.dependency.iter().map(|on| Ok((on.after, self.job_id(on.job)?)));
+        let awaits = request.dependency.iter().map(|on| self.awaited(*on));
         let awaits = awaits.collect::<Outcome<Vec<_>>>()?;
         require(request.array.and_then(Array::flaw).is_none(), "the array is not valid")?;
         let names: SmallVec<[Name; 1]> = request.each_job().collect();
         names.iter().try_for_each(|name| check_name(*name))?;
         require(!names.iter().any(|name| self.job_ids.contains_key(name)), "a job has that name already")?;
         let count = if self.fault.is(Fault::ArrayCountsAsOneJob) { 1 } else { names.len() };
-        self.check_submit_limits(&terms, count)?;
+        let terms = self.within_submit_limits(terms, count)?;
 
         let throttle = request.array.and_then(|array| array.throttle);
-        let throttle = throttle.map(|most| Throttle { first_task: self.jobs.next_id(), most });
+        let first_task = request.array.map(|_| self.jobs.next_id());
+        if let Some(first) = first_task {
+            self.arrays
+                .insert(first, JobArray { name: request.job, tasks: names.len(), hides_failure: false });
+        }
         for &name in &names {
             let id = self.jobs.next_id();
-            self.jobs.push(Job::new(name, terms.clone(), request));
-            (self.jobs[id].awaits, self.jobs[id].throttle) = (awaits.clone(), throttle);
+            let job = Job::new(name, terms.clone(), request, unshown);
+            self.jobs.push(Job { awaits: awaits.clone(), first_task, throttle, ..job });
             self.job_ids.insert(name, id);
             self.enter(id);
             if !request.dependency.is_empty() {
@@ -66,9 +73,17 @@ impl Controller {
     }
 
     /// Refuses what names something undefined, and what the configured nodes could never satisfy.
-    pub(super) fn check_terms(&self, terms: &Arc<Terms>) -> Outcome {
+    pub(super) fn check_terms(&self, terms: &Arc<Terms>, unshown: Unshown) -> Outcome {
         self.check_block_terms(terms)?;
         let cluster = &self.cluster;
+        if let Some(shape) = &terms.shape {
+            require(cluster.bluegene.is_none(), "a Blue Gene has no tasks, GPUs, features or switches")?;
+            require(
+                ![shape.tasks, shape.tasks_per_node, shape.switches].contains(&Some(0)),
+                "a count is zero",
+            )?;
+            shape.switch_wait.map_or(Ok(()), check_time)?;
+        }
         require(terms.nodes > 0 && terms.each.cpus > 0, "the job asks for no nodes or no CPUs")?;
         require(
             terms.nodes as usize >= terms.nodelist.len(),
@@ -89,7 +104,8 @@ impl Controller {
                 "the user has no such account",
             )?;
         }
-        require(terms.qos.is_none_or(|name| cluster.find_qos(name).is_some()), "there is no such QOS")?;
+        let mut qos = terms.qos.iter().chain(&terms.several_qos);
+        require(qos.all(|name| cluster.find_qos(*name).is_some()), "there is no such QOS")?;
         require(terms.each.gres.values().all(|count| *count > 0), "a GRES count is zero")?;
         for (name, count) in &terms.licenses {
             let total = found(cluster.licenses.get(name), "there is no such license")?;
@@ -103,7 +119,8 @@ impl Controller {
         let unreserved =
             terms.reservation.map(|_| Arc::new(Terms { reservation: None, ..Terms::clone(terms) }));
         let anywhere = unreserved.as_ref().unwrap_or(terms);
-        let mut demands = partitions.flatten().filter_map(|partition| self.demand(0, anywhere, partition));
+        let mut demands =
+            partitions.flatten().filter_map(|partition| self.demand_of(0, anywhere, unshown, partition));
         require(
             demands.any(|demand| {
                 demand.is_possible(&self.nodes, false)

@@ -121,7 +121,7 @@ impl Controller {
             accruing: job.accruing_since.is_some(),
             start: run.map(|run| run.start).or(job.estimate.as_ref().map(|estimate| estimate.start)),
             end: run.filter(|_| job.state != JobState::Suspended).map(|run| run.end),
-            preempted: None,
+            preempted: job.grace().map(|grace| grace.from),
             planned: job.estimate.as_ref().map(|estimate| estimate.nodes.clone()).unwrap_or_default(),
             nodes: on_nodes.map(|run| self.node_set(&run.nodes)).unwrap_or_default(),
             shares: on_nodes.map(|run| run.shares.clone()).unwrap_or_default(),

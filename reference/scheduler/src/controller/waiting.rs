@@ -22,7 +22,11 @@ impl Controller {
             // Moving a job to other nodes could delay those that were planned around it.
             Backfill::Conservative => familiar = job.estimate.as_ref(),
         }
-        let search = Search { familiar_seat: familiar.and_then(|old| old.seat), ..self.search(demand) };
+        let search = Search {
+            familiar_seat: familiar.and_then(|old| old.seat),
+            familiar_parts: familiar.map_or(&[], |old| &old.parts),
+            ..self.search(demand)
+        };
         let outlook = search.earliest(limit, self.window(), familiar.map_or(&[], |old| &old.nodes));
         self.plan.note_outlook(demand, limit, &outlook);
         match outlook {
@@ -81,9 +85,12 @@ impl Controller {
             }
         }
         for place in places {
-            let Slot { job, span, ref nodes, seat, .. } = self.plan.slots[place];
+            let Slot { job, span, ref nodes, ref parts, seat, .. } = self.plan.slots[place];
             let start = span.from.round_up(self.resolution());
-            self.set_estimate(job, Some(Estimate { start, nodes: self.nodes.names_in_order(nodes), seat }));
+            self.set_estimate(
+                job,
+                Some(Estimate { start, nodes: self.nodes.names_in_order(nodes), parts: parts.clone(), seat }),
+            );
             self.progress.estimated.push(job);
         }
     }

@@ -5,23 +5,30 @@
 
 pub mod bluegene;
 mod counter;
+mod cover;
+mod layout;
 mod licenses;
 mod node;
 mod placement;
 mod pool;
+mod sizing;
 
 use std::collections::BTreeMap;
 
 pub use counter::{Complaints, Sign};
+pub use cover::{Goal, Offer};
+pub use layout::{Ids, Layout, Taken};
 pub use licenses::Licenses;
 pub use node::{Node, Tenant};
 pub use placement::Placement;
 use pool::Move;
-pub use pool::{NodeTraits, Pool, PoolId, PoolIds, share_of};
-use schedcheck_models::{Hostlist, Name, NodeGroup, Places, Resources, Seconds};
+pub use pool::{NodeTraits, Pool, PoolId, PoolIds, serves, share_of};
+use schedcheck_models::{Cluster, Hostlist, Name, Places, Resources, Seconds};
+pub use sizing::{Part, Parts, Sizing, Unshown};
 use smallvec::SmallVec;
 
 use crate::JobId;
+use crate::fault::Planted;
 
 /// A node's place in the declared order.
 pub type NodeId = usize;
@@ -46,10 +53,10 @@ impl std::ops::Index<NodeId> for Nodes {
 
 impl Nodes {
     /// Fails with a name that is declared twice.
-    pub fn new(groups: &[NodeGroup]) -> Result<Nodes, Name> {
+    pub fn new(cluster: &Cluster, fault: Planted) -> Result<Nodes, Name> {
         let mut all = Nodes::default();
-        for group in groups {
-            let pool = all.pool_with(NodeTraits { capacity: group.capacity(), ..NodeTraits::default() });
+        for group in &cluster.nodes {
+            let pool = all.pool_with(NodeTraits::of(group, fault));
             for &name in group.names.iter() {
                 let id = all.nodes.len();
                 if all.id(name).is_some() {
@@ -60,6 +67,9 @@ impl Nodes {
                 all.changed.push(id);
                 all.pools[pool].enrol(id, &all.nodes[id], Sign::Add);
             }
+        }
+        for (switch, leaf) in cluster.switches.iter().zip(1..) {
+            all.ids_of(&switch.nodes).into_iter().for_each(|id| all.nodes[id].leaf = leaf);
         }
         Ok(all)
     }

@@ -22,6 +22,8 @@ pub struct Tenant {
 pub struct Node {
     pub name: Name,
     pub pool: PoolId,
+    /// Its switch. Zero is the leaf of the nodes that no switch lists.
+    pub leaf: usize,
     pub down: bool,
     pub drain: bool,
     /// Takes no new job. Selection reads this, and not the flags from which it follows.

@@ -1,15 +1,17 @@
 //! The nodes that a search has found for a job, and what the job gets on each.
 
-use schedcheck_models::Resources;
+use schedcheck_models::{Name, Resources};
 use smallvec::SmallVec;
 
 use super::bluegene::Seat;
-use super::{NodeId, PoolId};
+use super::{NodeId, Part, PoolId};
 
 pub struct Placement {
     /// In the order in which they were chosen.
     pub nodes: Vec<NodeId>,
     grants: SmallVec<[Grant; 1]>,
+    /// Of a job that was divided, what each node takes.
+    pub parts: Vec<(Name, Part)>,
     /// On a Blue Gene.
     pub seat: Option<Seat>,
 }
@@ -24,7 +26,7 @@ pub struct Grant {
 
 impl Placement {
     pub fn with_capacity(nodes: usize) -> Placement {
-        Placement { nodes: Vec::with_capacity(nodes), grants: SmallVec::new(), seat: None }
+        Placement { nodes: Vec::with_capacity(nodes), grants: SmallVec::new(), parts: Vec::new(), seat: None }
     }
 
     pub fn push(&mut self, id: NodeId, pool: PoolId, each: Resources) {

@@ -1,12 +1,14 @@
-//! Nodes that are alike in capacity, partitions and reservations.
+//! Nodes that are alike in hardware, partitions and reservations.
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use schedcheck_models::{Counts, Name, Resources};
+use schedcheck_models::{Counts, Name, NodeGroup, Resources};
 use smallvec::SmallVec;
 
-use super::{Node, NodeId, Sign};
+use super::{Layout, Node, NodeId, Sign};
+use crate::fault::{Fault, Planted};
 
 pub type PoolId = usize;
 pub type PoolIds = SmallVec<[PoolId; 2]>;
@@ -14,11 +16,31 @@ pub type PoolIds = SmallVec<[PoolId; 2]>;
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct NodeTraits {
     pub capacity: Resources,
+    pub layout: Option<Arc<Layout>>,
+    pub features: Vec<Name>,
+    pub weight: u32,
     pub partitions: Vec<Name>,
     pub reservations: Vec<Name>,
 }
 
 impl NodeTraits {
+    pub fn of(group: &NodeGroup, fault: Planted) -> NodeTraits {
+        NodeTraits {
+            capacity: group.capacity(),
+            layout: Layout::of(group, fault).map(Arc::new),
+            features: group.features.clone(),
+            weight: if fault.is(Fault::HeaviestNodesFirst) { !group.weight } else { group.weight },
+            ..NodeTraits::default()
+        }
+    }
+
+    #[inline]
+    pub fn whole_cores(&self, cpus: u64) -> u64 {
+        self.layout
+            .as_ref()
+            .map_or(cpus, |own| cpus.checked_next_multiple_of(own.threads).unwrap_or(u64::MAX))
+    }
+
     /// Keeps a list sorted, so that equal traits compare equal.
     pub fn set(list: &mut Vec<Name>, name: Name, sign: Sign) {
         match (list.binary_search(&name), sign) {
@@ -138,13 +160,17 @@ pub fn share_of(wanted: &Counts, free: impl FnOnce() -> Counts) -> Option<Counts
     if wanted.is_empty() { Some(Counts::new()) } else { serve(wanted, free()) }
 }
 
+/// Whether a node's kind of GRES, such as `gpu:a100`, is one of what is asked for, such as `gpu`.
+pub fn serves(kind: Name, asked: Name) -> bool {
+    kind == asked || kind.as_str().split(':').next() == Some(asked.as_str())
+}
+
 fn serve(wanted: &Counts, mut free: Counts) -> Option<Counts> {
     let mut share = Counts::new();
     // `gpu:a100` sorts after `gpu`, and must choose before it.
     for (name, count) in wanted.iter().rev() {
         let mut missing = *count;
-        let serves = |kind: Name| kind == *name || kind.as_str().split(':').next() == Some(name.as_str());
-        for (kind, left) in free.iter_mut().filter(|(kind, _)| serves(**kind)) {
+        for (kind, left) in free.iter_mut().filter(|(kind, _)| serves(**kind, *name)) {
             let taken = missing.min(*left);
             if taken > 0 {
                 *share.entry(*kind).or_default() += taken;

@@ -1,41 +1,89 @@
 //! The limits of accounts and QOS, and the counters against which they are held.
 
+mod tres;
 mod usage;
 
-use schedcheck_models::{LimitUpdate, Measure, Name, Scope, Seconds, Terms};
+use std::sync::Arc;
 
+use schedcheck_models::{Account, LimitUpdate, Limits, Measure, Name, Qos, Scope, Seconds, Terms};
+use smallvec::SmallVec;
+
+use self::tres::Given;
 pub use self::usage::Usage;
-use self::usage::unit;
+use self::usage::{limited_resources, unit};
+use super::queue_key::QueueKey;
 use super::{Controller, Outcome, found, require};
 use crate::JobId;
 use crate::backfill::Demand;
 use crate::fault::Fault;
-use crate::select::Sign;
+use crate::select::{Placement, Sign, Sizing};
+use crate::terms::{in_qos, least_limit};
 
 impl Controller {
+    /// An account, and then those above it.
+    pub(super) fn lineage(&self, account: Option<Name>) -> impl Iterator<Item = &Account> {
+        let find = |name: Option<Name>| self.cluster.find_account(name?);
+        std::iter::successors(find(account), move |own| find(own.parent)).take(self.cluster.accounts.len())
+    }
+
+    /// The partition's QOS, and then the job's.
+    fn ruling_qos(&self, terms: &Terms, partition: Name) -> [Option<&Qos>; 2] {
+        let of_partition = self.cluster.find_partition(partition).and_then(|partition| partition.qos);
+        let of_partition = of_partition.filter(|_| !self.fault.is(Fault::PartitionQosIgnored));
+        [of_partition, terms.qos].map(|name| self.cluster.find_qos(name?))
+    }
+
+    /// The account's own limit, or else that of the nearest above it.
+    fn inherited(&self, terms: &Terms, limit: impl Fn(&Account) -> Option<&u64>) -> Option<u64> {
+        let levels = if self.fault.is(Fault::LimitsNotInherited) { 1 } else { usize::MAX };
+        self.lineage(terms.account).take(levels).find_map(limit).copied()
+    }
+
     /// The limits that bind a job. For the group, for a user and for an account, each is the first that is
-    /// set by the partition's QOS, the job's QOS and the account.
-    fn binding(
-        &self,
-        terms: &Terms,
-        partition: Name,
-        measure: Measure,
-    ) -> impl Iterator<Item = (Scope, u64)> {
-        let partition_qos = self.cluster.find_partition(partition).and_then(|partition| partition.qos);
-        let partition_qos = partition_qos.filter(|_| !self.fault.is(Fault::PartitionQosIgnored));
-        let (account, user, own_qos) = (terms.account, Some(terms.user), terms.qos);
-        let most = if self.fault.is(Fault::FirstLimitOnly) { 1 } else { usize::MAX };
-        [(None, None), (None, user), (account, None)]
+    /// set by the partition's QOS, the job's QOS and the accounts. The group limits of all accounts hold at once.
+    fn binding(&self, terms: &Terms, partition: Name, measure: Measure) -> SmallVec<[(Scope, u64); 4]> {
+        let (ruling, account, user) = (self.ruling_qos(terms, partition), terms.account, Some(terms.user));
+        let in_qos = |limits: fn(&Qos) -> &Limits, account, user| {
+            let limit =
+                |qos: &Qos| Some((Scope { qos: Some(qos.name), account, user }, *limits(qos).get(&measure)?));
+            ruling.into_iter().flatten().find_map(limit)
+        };
+        let mut binding = SmallVec::new();
+        if let Some(group) = in_qos(|qos| &qos.group, None, None) {
+            binding.push(group);
+        } else {
+            let levels = if self.fault.is(Fault::ParentLimitIgnored) { 1 } else { usize::MAX };
+            for own in self.lineage(account).take(levels) {
+                let scope = Scope { account: Some(own.name), ..Scope::default() };
+                own.group.get(&measure).into_iter().for_each(|most| binding.push((scope, *most)));
+            }
+        }
+        let of_account = || {
+            Some((
+                Scope { qos: None, account, user },
+                self.inherited(terms, |own| own.per_user.get(&measure))?,
+            ))
+        };
+        let per_user = in_qos(|qos| &qos.per_user, None, user).or_else(of_account);
+        per_user
             .into_iter()
-            .filter_map(move |(per_account, user)| {
-                let in_qos = [partition_qos, own_qos].into_iter().flatten();
-                let in_qos = in_qos.map(|qos| Scope { qos: Some(qos), account: per_account, user });
-                let in_account = per_account.is_none().then_some(Scope { qos: None, account, user });
-                in_qos
-                    .chain(in_account)
-                    .find_map(|scope| Some((scope, *self.cluster.limits(scope)?.get(&measure)?)))
-            })
-            .take(most)
+            .chain(in_qos(|qos| &qos.per_account, account, None))
+            .for_each(|own| binding.push(own));
+        if self.fault.is(Fault::FirstLimitOnly) {
+            binding.truncate(1);
+        }
+        binding
+    }
+
+    fn fits_one_job(&self, terms: &Terms, partition: Name, measure: Measure, amount: u128) -> bool {
+        let of_qos =
+            self.ruling_qos(terms, partition).into_iter().flatten().find_map(|qos| qos.per_job.get(&measure));
+        let most = of_qos.copied().or_else(|| self.inherited(terms, |own| own.per_job.get(&measure)));
+        most.map(|most| u128::from(most) * unit(measure)).is_none_or(|most| match self.fault.0 {
+            Some(Fault::PerJobLimitIgnored) => true,
+            Some(Fault::PerJobLimitExclusive) => amount < most,
+            _ => amount <= most,
+        })
     }
 
     fn has_room(&self, (scope, most): (Scope, u64), measure: Measure, more: u128) -> bool {
@@ -43,13 +91,20 @@ impl Controller {
     }
 
     fn fits(&self, terms: &Terms, partitions: &[Name], measure: Measure, more: u128) -> bool {
-        let mut limits = partitions.iter().flat_map(|partition| self.binding(terms, *partition, measure));
-        terms.account.is_none() || limits.all(|limit| self.has_room(limit, measure, more))
+        let has_room = |name: &Name| {
+            self.binding(terms, *name, measure).iter().all(|own| self.has_room(*own, measure, more))
+        };
+        terms.account.is_none() || partitions.iter().all(has_room)
     }
 
-    pub(super) fn check_submit_limits(&self, terms: &Terms, jobs: usize) -> Outcome {
-        require(
-            self.fits(terms, &terms.partitions, Measure::Submitted, jobs as u128),
+    /// Jobs with several QOS count in the first that has room for them.
+    pub(super) fn within_submit_limits(&self, terms: Arc<Terms>, jobs: usize) -> Outcome<Arc<Terms>> {
+        let fits = |terms: &Arc<Terms>| self.fits(terms, &terms.partitions, Measure::Submitted, jobs as u128);
+        if fits(&terms) {
+            return Ok(terms);
+        }
+        found(
+            terms.several_qos.iter().map(|qos| in_qos(&terms, *qos)).find(fits),
             "too many jobs are submitted",
         )
     }
@@ -60,16 +115,91 @@ impl Controller {
         if old.partitions != terms.partitions {
             self.check_partitions_accept(&terms.partitions)?;
         }
+        require(self.has_room_to_move(old, terms), "too many jobs are submitted")
+    }
+
+    pub(super) fn has_room_to_move(&self, old: &Terms, new: &Terms) -> bool {
         let counted = self.scopes(old);
-        let limits = terms.partitions.iter().flat_map(|name| self.binding(terms, *name, Measure::Submitted));
-        let mut new_limits = limits.filter(|(scope, _)| !counted.contains(scope));
-        require(
-            new_limits.all(|limit| self.has_room(limit, Measure::Submitted, 1)),
-            "too many jobs are submitted",
+        let limits = new.partitions.iter().flat_map(|name| self.binding(new, *name, Measure::Submitted));
+        limits
+            .filter(|(scope, _)| !counted.contains(scope))
+            .all(|limit| self.has_room(limit, Measure::Submitted, 1))
+    }
+
+    /// Whether a job that has started may go from one count of a license to another.
+    pub(super) fn allows_license(&self, terms: &Terms, license: Name, from: u64, to: u64) -> bool {
+        let measure = Measure::License(license);
+        to <= from
+            || self.fits(terms, &terms.partitions, measure, (to - from).into())
+                && self.fits_one_job(terms, terms.partitions[0], measure, to.into())
+    }
+
+    /// With the fewest CPUs and the shortest limit that it could get, and whatever else it gets.
+    pub(super) fn could_be_within_limits(&mut self, demand: &Demand) -> bool {
+        if demand.terms.account.is_none() {
+            return true;
+        }
+        let each = demand.pools.iter().map(|pool| demand.cpus_in(&self.nodes.pools[*pool])).min();
+        self.admits_cpus(
+            demand,
+            demand.count() as u128 * u128::from(each.unwrap_or(0)),
+            least_limit(&demand.terms),
         )
     }
 
-    pub(super) fn is_within_limits(&mut self, demand: &Demand, cpus: u128, limit: Seconds) -> bool {
+    /// Finds the jobs that [`Controller::could_be_within_limits`] lets pass, and that no allocation would suit.
+    pub(super) fn is_past_limits_on_empty_nodes(&mut self, key: QueueKey, demand: &Demand) -> bool {
+        if demand.terms.account.is_none() || (demand.sizing.is_none() && self.usage.resources.is_empty()) {
+            return false;
+        }
+        let (unshown, partition) = (self.jobs[key.job].unshown, &self.cluster.partitions[key.partition]);
+        let sizing = Sizing::new(&demand.terms, unshown, partition, demand.whole, self.fault);
+        let sample = demand.on_empty_nodes(&sizing, &demand.pools, &self.nodes, true);
+        sample.is_some_and(|sample| !self.is_within_limits(demand, &sample, least_limit(&demand.terms)))
+    }
+
+    pub(super) fn is_within_limits(
+        &mut self,
+        demand: &Demand,
+        placement: &Placement,
+        limit: Seconds,
+    ) -> bool {
+        let is_within = demand.terms.account.is_none()
+            || self.admits_cpus(demand, placement.cpus(), limit) && self.admits_resources(demand, placement);
+        self.progress.has_barred_nodes |= !is_within;
+        is_within
+    }
+
+    pub(super) fn given<'a>(&self, demand: &'a Demand, placement: &'a Placement) -> Given<'a> {
+        let partition = self.cluster.find_partition(demand.partition);
+        Given::of_placement(placement, &demand.terms.licenses, partition, self.fault)
+    }
+
+    fn admits_resources(&self, demand: &Demand, placement: &Placement) -> bool {
+        if self.usage.resources.is_empty() {
+            return true;
+        }
+        let (terms, given) = (&demand.terms, self.given(demand, placement));
+        self.usage.resources.iter().all(|&measure| {
+            let more = |scope| match measure {
+                Measure::Cpus => 0,
+                _ if self.fault.is(Fault::ResourceLimitOmitsNewJob) => 0,
+                Measure::Nodes => placement
+                    .nodes
+                    .iter()
+                    .filter(|id| !self.usage.has_node(scope, self.nodes[**id].name))
+                    .count() as u128,
+                _ => given.amount(measure),
+            };
+            self.fits_one_job(terms, demand.partition, measure, given.amount(measure))
+                && self
+                    .binding(terms, demand.partition, measure)
+                    .iter()
+                    .all(|own| self.has_room(*own, measure, more(own.0)))
+        })
+    }
+
+    fn admits_cpus(&mut self, demand: &Demand, cpus: u128, limit: Seconds) -> bool {
         let barring = self.barring_limit(&demand.terms, demand.partition, cpus, limit);
         if barring == Some(Measure::RunMinutes) {
             self.plan.expire_at(self.now + Seconds(1));
@@ -79,7 +209,6 @@ impl Controller {
 
     /// The measure whose limit keeps a job from starting with this many CPUs, if one does.
     fn barring_limit(&self, terms: &Terms, partition: Name, cpus: u128, limit: Seconds) -> Option<Measure> {
-        terms.account?;
         let weight = self.weight(terms, cpus);
         let run_time = if limit == Seconds::UNLIMITED { u128::MAX } else { limit.0.into() };
         let mut needs = [
@@ -143,7 +272,7 @@ impl Controller {
     }
 
     pub(super) fn set_limits(&mut self, update: &LimitUpdate) -> Outcome {
-        let LimitUpdate { qos, account, ref group, ref per_user, ref per_account, per_job: _, slurm: _ } =
+        let LimitUpdate { qos, account, ref group, ref per_user, ref per_account, ref per_job, slurm: _ } =
             *update;
         require(qos.is_some() != account.is_some(), "name either a QOS or an account")?;
         require(qos.is_some() || per_account.is_empty(), "only a QOS has limits for each account")?;
@@ -152,9 +281,19 @@ impl Controller {
             own.group.extend(group);
             own.per_user.extend(per_user);
             own.per_account.extend(per_account);
+            own.per_job.extend(per_job);
         } else if let Some(own) = self.cluster.accounts.iter_mut().find(|own| Some(own.name) == account) {
             own.group.extend(group);
             own.per_user.extend(per_user);
+            own.per_job.extend(per_job);
+        }
+        let resources = limited_resources(&self.cluster);
+        if resources != self.usage.resources {
+            let jobs = self.live_jobs();
+            jobs.iter().for_each(|id| self.book_usage(*id, Sign::Remove));
+            self.usage.resources = resources;
+            jobs.iter().for_each(|id| self.book_usage(*id, Sign::Add));
+            self.usage.touch_where(|_| true);
         }
         self.usage.touch_where(|scope| scope.qos == qos && (qos.is_some() || scope.account == account));
         (self.progress.is_stale, self.usage.has_room_to_accrue) = (true, true);

@@ -1,10 +1,11 @@
 //! The counters of accounts and QOS.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use foldhash::fast::FixedState;
 use schedcheck_models::{Cluster, JobState, Measure, Name, Scope, Seconds, Terms, UsageView};
 
+use super::tres::Given;
 use crate::JobId;
 use crate::controller::Controller;
 use crate::fault::Fault;
@@ -15,7 +16,20 @@ const FACTOR_UNIT: u128 = 1_000_000;
 
 /// One of a limit's units, in those of [`Usage::used`].
 pub fn unit(measure: Measure) -> u128 {
-    if measure == Measure::RunMinutes { 60 * FACTOR_UNIT } else { 1 }
+    match measure {
+        Measure::RunMinutes => 60 * FACTOR_UNIT,
+        Measure::Memory => 1 << 20,
+        _ => 1,
+    }
+}
+
+/// The resources that some limit names, in order. CPUs are among them only if a job's own are limited.
+pub fn limited_resources(cluster: &Cluster) -> Vec<Measure> {
+    let per_job =
+        cluster.qos.iter().map(|own| &own.per_job).chain(cluster.accounts.iter().map(|own| &own.per_job));
+    let shared = cluster.all_limits().flat_map(|limits| limits.keys()).filter(|own| own.basic().is_none());
+    let all: BTreeSet<Measure> = shared.chain(per_job.flat_map(|limits| limits.keys())).copied().collect();
+    all.into_iter().filter(|measure| measure.is_tres()).collect()
 }
 
 /// With this cap, and that on the clock, the sums of weights times ends differ by less than 2^128.
@@ -28,13 +42,19 @@ struct ScopeCounters {
     submitted: u128,
     accruing: u128,
     cpus: u128,
+    /// Of the other resources that are limited somewhere.
+    resources: BTreeMap<Measure, u128>,
+    /// How many of its jobs are on each node, if nodes are limited somewhere.
+    nodes: BTreeMap<Name, u64>,
     /// Over running jobs: their weights, which are CPUs times the usage factor.
     weight: u128,
     /// The same, each times its job's end. It wraps, since only its distance from the present matters.
     weighted_ends: u128,
     /// Running jobs with a weight and no limit.
     endless: u128,
-    /// Weight times seconds, over all the past. Fair share reads it.
+    /// The weight without that of the accounts below, since fair share is flat.
+    own_weight: u128,
+    /// Own weight times seconds, over all the past. Fair share reads it.
     consumed: u128,
 }
 
@@ -47,7 +67,17 @@ impl ScopeCounters {
             Measure::Cpus => self.cpus,
             Measure::RunMinutes if self.endless > 0 => u128::MAX,
             Measure::RunMinutes => self.weighted_ends.wrapping_sub(self.weight.wrapping_mul(now.0.into())),
-            _ => 0,
+            Measure::Nodes if !self.nodes.is_empty() => self.nodes.len() as u128,
+            _ => self.resources.get(&measure).copied().unwrap_or(0),
+        }
+    }
+
+    fn book_nodes(&mut self, nodes: &[Name], sign: Sign) {
+        for node in nodes {
+            let jobs = self.nodes.entry(*node).or_default();
+            if !sign.apply(jobs, 1) || *jobs == 0 {
+                self.nodes.remove(node);
+            }
         }
     }
 }
@@ -55,6 +85,8 @@ impl ScopeCounters {
 #[derive(Debug, Default)]
 pub struct Usage {
     scopes: Vec<ScopeCounters>,
+    /// See [`limited_resources`].
+    pub(super) resources: Vec<Measure>,
     /// Only ever looked up, so its order does not matter.
     places: HashMap<Scope, usize, FixedState>,
     /// The scopes that time changes.
@@ -67,7 +99,7 @@ pub struct Usage {
 
 impl Usage {
     pub fn new(cluster: &Cluster) -> Usage {
-        let mut usage = Usage::default();
+        let mut usage = Usage { resources: limited_resources(cluster), ..Usage::default() };
         let qos = cluster.qos.iter().map(|qos| Scope { qos: Some(qos.name), ..Scope::default() });
         let accounts =
             cluster.accounts.iter().map(|account| Scope { account: Some(account.name), ..Scope::default() });
@@ -99,6 +131,10 @@ impl Usage {
         self.get(scope).map_or(0, |counters| counters.used(measure, now))
     }
 
+    pub(super) fn has_node(&self, scope: Scope, node: Name) -> bool {
+        self.get(scope).is_some_and(|counters| counters.nodes.contains_key(&node))
+    }
+
     pub fn consumed(&self, scope: Scope) -> u128 {
         self.get(scope).map_or(0, |counters| counters.consumed)
     }
@@ -126,7 +162,7 @@ impl Usage {
             let limits = cluster.limits(counters.scope).cloned().unwrap_or_default();
             UsageView {
                 scope: counters.scope,
-                used: Measure::BASIC.iter().filter_map(shown).collect(),
+                used: Measure::BASIC.iter().chain(&self.resources).filter_map(shown).collect(),
                 limits,
             }
         };
@@ -137,7 +173,7 @@ impl Usage {
         for place in &self.running {
             let counters = &mut self.scopes[*place];
             counters.consumed =
-                counters.consumed.saturating_add(counters.weight.saturating_mul(length.0.into()));
+                counters.consumed.saturating_add(counters.own_weight.saturating_mul(length.0.into()));
             self.changed.insert(*place);
         }
     }
@@ -155,6 +191,10 @@ impl Controller {
         let (account, user) = (terms.account, Some(terms.user));
         let mut scopes = Vec::with_capacity(8);
         scopes.extend([Scope { qos: None, account, user: None }, Scope { qos: None, account, user }]);
+        if !self.fault.is(Fault::ParentOmitsChildren) {
+            let above = self.lineage(account).filter_map(|own| own.parent);
+            above.for_each(|parent| scopes.push(Scope { account: Some(parent), ..Scope::default() }));
+        }
         let of_partition = |name: &Name| self.cluster.find_partition(*name)?.qos;
         for qos in terms.qos.into_iter().chain(terms.partitions.iter().filter_map(of_partition)).map(Some) {
             let group = Scope { qos, account: None, user: None };
@@ -173,7 +213,10 @@ impl Controller {
         let (cpus, end) = job.run.as_ref().map_or((0, Seconds::ZERO), |run| (run.cpus(), run.end));
         let weight = if job.state == JobState::Running { self.weight(&job.terms, cpus) } else { 0 };
         let weighted_end = weight.wrapping_mul(end.0.into());
+        let run = job.run.as_ref().filter(|_| !self.usage.resources.is_empty());
+        let given = run.map(|run| (&run.nodes, Given::of_run(run, &job.terms.licenses, self.fault)));
         for scope in self.scopes(&job.terms) {
+            let is_own = scope.account.is_none() || scope.account == job.terms.account;
             let place = self.usage.touch(scope);
             let counters = &mut self.usage.scopes[place];
             for (counter, amount, what) in [
@@ -186,6 +229,18 @@ impl Controller {
             ] {
                 if !sign.apply(counter, amount) {
                     self.complaints.underflow(what, format_args!("{scope}"), None);
+                }
+            }
+            let _ = sign.apply(&mut counters.own_weight, if is_own { weight } else { 0 });
+            if let Some((nodes, given)) = &given {
+                for &measure in &self.usage.resources {
+                    if measure == Measure::Nodes && !self.fault.is(Fault::SharedNodeCountedTwice) {
+                        counters.book_nodes(nodes, sign);
+                    } else if !sign
+                        .apply(counters.resources.entry(measure).or_default(), given.amount(measure))
+                    {
+                        self.complaints.underflow("used resource", format_args!("{scope}"), None);
+                    }
                 }
             }
             counters.weighted_ends = match sign {

@@ -1,0 +1,62 @@
+//! What a job that starts is given on each node, down to the CPUs and GPUs.
+
+use std::collections::BTreeMap;
+
+use schedcheck_models::{Hostlist, JobState, Resources, Share};
+
+use super::Controller;
+use crate::backfill::Demand;
+use crate::fault::Fault;
+use crate::select::{Ids, NodeId, Placement, Taken};
+
+impl Controller {
+    /// Groups the nodes on which a job gets the same.
+    pub(super) fn shares(&self, demand: &Demand, names: &Hostlist, placement: &Placement) -> Vec<Share> {
+        if let Some((ids, only)) = placement.groups().next()
+            && ids.len() == names.len()
+            && self.nodes.pools[only.pool].traits.layout.is_none()
+        {
+            return vec![Share { nodes: names.clone(), each: only.each.clone(), ..Share::default() }];
+        }
+        let mut groups = BTreeMap::<(&Resources, Ids), Vec<NodeId>>::new();
+        for (nodes, grant) in placement.groups() {
+            let traits = &self.nodes.pools[grant.pool].traits;
+            let Some(layout) = &traits.layout else {
+                groups.entry((&grant.each, Ids::default())).or_default().extend(nodes);
+                continue;
+            };
+            let binds = demand.sizing.as_ref().is_some_and(|sizing| sizing.binding(traits).is_some());
+            for &node in nodes {
+                let ids = layout.choose(&grant.each, binds, &self.taken(node), self.fault);
+                groups.entry((&grant.each, ids)).or_default().push(node);
+            }
+        }
+        let share = |((each, ids), nodes): ((&Resources, Ids), Vec<NodeId>)| Share {
+            nodes: self.nodes.names_in_order(&nodes),
+            each: each.clone(),
+            cpu_ids: ids.cpus,
+            gpu_ids: ids.gpus,
+        };
+        groups.into_iter().map(share).collect()
+    }
+
+    fn taken(&self, node: NodeId) -> Taken {
+        let (node, mut taken) = (&self.nodes[node], Taken::default());
+        for tenant in &node.tenants {
+            let Some(run) = &self.jobs[tenant.job].run else { continue };
+            let held = if tenant.state == JobState::Completing { &run.cleaning } else { &run.shares };
+            let Some(share) = held.iter().find(|share| share.nodes.contains(&node.name)) else { continue };
+            match tenant.state {
+                JobState::Suspended => taken.lent_cpus.extend(&share.cpu_ids),
+                _ => taken.cpus.extend(&share.cpu_ids),
+            }
+            taken.gpus.extend(&share.gpu_ids);
+        }
+        match self.fault.0 {
+            Some(Fault::CpuIdsReused) => taken.cpus.clear(),
+            Some(Fault::GpuIdsReused) => taken.gpus.clear(),
+            _ => {}
+        }
+        taken
+    }
+}
