@@ -138,7 +138,8 @@ pub(super) const MEMBER_MEASURES: &[Measure] =
     &[Measure::Jobs, Measure::Submitted, Measure::Accruing, Measure::Cpus];
 
 fn add_accounts(choices: &mut Choices, swarm: &Swarm, cluster: &mut Cluster) {
-    let chance = choices.one_of([0, 20, 40]);
+    // Limits on jobs would keep most of them from meeting those on resources.
+    let chance = choices.one_of(if swarm.is_about_resources() { [0, 0, 15] } else { [0, 20, 40] });
     let some_limits = |choices: &mut Choices, measures| {
         choices.maybe(chance, |choices| limits(choices, measures)).unwrap_or_default()
     };
