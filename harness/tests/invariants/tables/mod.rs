@@ -55,6 +55,7 @@ tables!(
     readings,
     records,
     reservations,
+    resources,
     signatures,
     taints,
     usage
