@@ -5,12 +5,12 @@ cluster:
   nodes:
     - {names: g0, cpus: 8, sockets: 2, gres: {"gpu:a100": 2, "gpu:v100": 2}, gpu_sockets: [1, 1, 0, 0]}
 steps:
-  - submit: {job: first, cpus: 4, gpus_per_node: "a100:1", enforce_binding: true}
+  - submit: {job: first, tasks: 4, gpus_per_node: "a100:1", enforce_binding: true}
   - expect: {job: first, state: running}
-  - submit: {job: loose, cpus: 2, gpus_per_node: "a100:1"}
+  - submit: {job: loose, tasks: 2, gpus_per_node: "a100:1"}
   - expect: {job: loose, state: running}
   - finish: loose
-  - submit: {job: bound, cpus: 2, gpus_per_node: "a100:1", enforce_binding: true}
+  - submit: {job: bound, tasks: 2, gpus_per_node: "a100:1", enforce_binding: true}
   - restart
   - advance: 2m
   - expect: {job: bound, state: pending}

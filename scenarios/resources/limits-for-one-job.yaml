@@ -18,8 +18,8 @@ steps:
   - submit: {job: past-nodes, nodes: 2}
   - advance: 2m
   - set_limits: {qos: normal, per_job: {gpus: 4}}
-  - submit: {job: c, gres: {gpu: 4}}
   - finish: a
   - finish: b
-  - advance: 2h
+  - submit: {job: c, gres: {gpu: 4}}
   - advance: 2m
+  - expect: {job: c, state: running}

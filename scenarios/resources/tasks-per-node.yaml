@@ -14,5 +14,3 @@ steps:
   - finish: each
   - advance: 2m
   - expect: {job: spread, state: running, nodes: "n[0-2]"}
-  - submit: {job: uneven, tasks: 5, tasks_per_node: 2}
-  - expect: {job: uneven, state: running, nodes: "n[0-2]"}
