@@ -67,7 +67,6 @@ fn a_gpu_is_bound_to_the_socket_of_its_cores() {
         let notes = notes(&imported);
         assert_eq!(imported.site.cluster.nodes[0].gpu_sockets, sockets, "{gres}");
         assert!(notes.contains(note) && notes.contains("Cores") != note.is_empty(), "{gres}: {notes}");
-        assert_eq!(imported.site.unused.contains(&Feature::GpuBinding), sockets.is_empty());
     }
     let error = try_parse(&format!("NodeName=c\n{PARTITION}"), "\nName=gpu Cores=7-0", Scale::Small);
     assert_eq!(error.unwrap_err().to_string(), "line 2 of gres.conf: Cores must be a list such as 0-1,7");
@@ -173,12 +172,12 @@ fn who_may_use_a_partition_is_noted_unless_all_may() {
 
 #[test]
 fn a_case_may_use_only_what_the_site_has() {
-    use Feature::{Billing, Constraints, Cores, Gpus, PartitionMemory, SeveralQos, Weights};
-    let all = [Billing, Constraints, Cores, Gpus, PartitionMemory, SeveralQos, Weights];
-    let rich = "AccountingStorageType=accounting_storage/slurmdbd\nDefMemPerCPU=1\n\
-                PartitionName=DEFAULT TRESBillingWeights=cpu=2\nNodeName=c Sockets=2 Gres=gpu Features=ib Weight=2";
-    for (text, is_unused) in [("NodeName=c", true), (rich, false)] {
+    let rich = "AccountingStorageType=accounting_storage/slurmdbd\nPreemptType=preempt/qos\nPreemptMode=CANCEL\n\
+                NodeName=c Gres=gpu:a100:1";
+    for (text, is_unused) in [("MaxArraySize=0\nNodeName=c", true), (rich, false)] {
         let unused = read(&format!("{text}\n{PARTITION}"), "").site.unused;
-        assert_eq!(all.map(|feature| unused.contains(&feature)), [is_unused; 7], "{text}");
+        for feature in [Feature::Gpus, Feature::GraceTime, Feature::SeveralQos, Feature::ArrayDependencies] {
+            assert_eq!(unused.contains(&feature), is_unused, "{feature}: {text}");
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! topology.conf.
 
 use schedcheck::site::{self, Imported, Scale};
-use schedcheck_models::{Feature, Switch};
+use schedcheck_models::Switch;
 
 use crate::files::folder;
 use crate::{assert_no_canary, assert_valid, notes};
@@ -37,7 +37,7 @@ fn tree(imported: &Imported) -> String {
 fn the_kept_nodes_are_under_two_leaves_that_are_far_apart() {
     let imported = load(&[("topology.conf", TREE)], Scale::Small).unwrap();
     assert_eq!(tree(&imported), "s1 n[1-2]; s2 n[3-4]; s3 [s1]; s4 [s2]; s5 [s3, s4]");
-    assert!(!notes(&imported).contains("Topology") && !imported.site.unused.contains(&Feature::Switches));
+    assert!(!notes(&imported).contains("Topology"));
     let whole = load(&[("topology.conf", TREE)], Scale::All).unwrap();
     assert!(tree(&whole).ends_with("s4 n[31-40]; s5 [s1, s2]; s6 [s3, s4]; s7 [s5, s6]"));
 }
@@ -81,10 +81,7 @@ fn another_topology_is_left_out_with_a_note() {
     ];
     for (files, note) in cases {
         let imported = load(files, Scale::Small).unwrap();
-        assert!(
-            notes(&imported).contains(note) && imported.site.unused.contains(&Feature::Switches),
-            "{note}"
-        );
+        assert!(notes(&imported).contains(note) && imported.site.cluster.switches.is_empty(), "{note}");
     }
 }
 

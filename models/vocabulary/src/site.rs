@@ -14,13 +14,13 @@ pub struct SiteModel {
     pub unused: Features,
 }
 
-/// It holds no host name, path or other text of the site's files, except names of partitions, licenses and GRES.
+/// It holds no host name, path or other text of the site's files, except names of partitions, licenses, features and GRES.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SiteReport {
     /// How many nodes the site has, and how many of them were kept.
     pub nodes: usize,
     pub kept_nodes: usize,
-    /// Sets of nodes with the same shape and the same partitions.
+    /// Sets of nodes with the same shape, features, weight and partitions.
     pub kinds: usize,
     pub partitions: usize,
     /// The cluster that every case starts from, as the lines of a scenario file.

@@ -1,5 +1,6 @@
 //! What a job with a shape asks for, in plain words.
 
+use schedcheck_judge::Field;
 use schedcheck_models::{Constraint, Gpus, Name, Shape};
 
 use crate::wording::counted;
@@ -28,29 +29,33 @@ fn constraint(constraint: &Constraint) -> String {
     }
 }
 
-/// One phrase for each thing that it sets.
-pub(super) fn of(shape: &Shape) -> Vec<String> {
+/// One phrase for each thing that it sets, with the field under which the judge reads that back.
+pub(super) fn of(shape: &Shape) -> impl Iterator<Item = (Field, String)> + use<> {
     let at_most = if shape.tasks.is_some() { "at most " } else { "" };
     let wait = shape.switch_wait.unwrap_or(Shape::DEFAULT_SWITCH_WAIT);
+    let switches = |count| {
+        format!(
+            "at most {count} leaf switch{} until it has waited {wait}",
+            if count == 1 { "" } else { "es" }
+        )
+    };
     let phrases = [
-        shape.nodes.map(|count| counted(count, "node")),
-        shape.tasks.map(|count| counted(count, "task")),
-        shape.tasks_per_node.map(|count| format!("{at_most}{} a node", counted(count, "task"))),
-        shape.cpus_per_task.map(|count| format!("{} a task", counted(count, "CPU"))),
-        shape.memory.map(|size| format!("{size} of memory a node")),
-        shape.memory_per_cpu.map(|size| format!("{size} of memory a CPU")),
-        shape.memory_per_gpu.map(|size| format!("{size} of memory a GPU")),
-        shape.gpus.map(|own| format!("{} in all", gpus(own))),
-        shape.gpus_per_node.map(|own| format!("{} a node", gpus(own))),
-        shape.gpus_per_task.map(|own| format!("{} a task", gpus(own))),
-        shape.enforce_binding.then(|| "CPUs on the sockets of its GPUs".into()),
-        shape.constraint.as_ref().map(constraint),
-        shape.switches.map(|count| {
-            format!(
-                "at most {count} leaf switch{} until it has waited {wait}",
-                if count == 1 { "" } else { "es" }
-            )
-        }),
+        (Field::NodeCount, shape.nodes.map(|count| counted(count, "node"))),
+        (Field::Tasks, shape.tasks.map(|count| counted(count, "task"))),
+        (
+            Field::Tasks,
+            shape.tasks_per_node.map(|count| format!("{at_most}{} a node", counted(count, "task"))),
+        ),
+        (Field::Cpus, shape.cpus_per_task.map(|count| format!("{} a task", counted(count, "CPU")))),
+        (Field::Memory, shape.memory.map(|size| format!("{size} of memory a node"))),
+        (Field::Memory, shape.memory_per_cpu.map(|size| format!("{size} of memory a CPU"))),
+        (Field::Memory, shape.memory_per_gpu.map(|size| format!("{size} of memory a GPU"))),
+        (Field::Gpus, shape.gpus.map(|own| format!("{} in all", gpus(own)))),
+        (Field::Gpus, shape.gpus_per_node.map(|own| format!("{} a node", gpus(own)))),
+        (Field::Gpus, shape.gpus_per_task.map(|own| format!("{} a task", gpus(own)))),
+        (Field::Binding, shape.enforce_binding.then(|| "CPUs on the sockets of its GPUs".into())),
+        (Field::Constraint, shape.constraint.as_ref().map(constraint)),
+        (Field::Switches, shape.switches.map(switches)),
     ];
-    phrases.into_iter().flatten().collect()
+    phrases.into_iter().filter_map(|(field, text)| Some((field, text?)))
 }

@@ -15,6 +15,7 @@ mod phrases;
 mod pictures;
 mod ranking;
 mod scene;
+mod shares;
 mod spans;
 mod stepper;
 mod story;

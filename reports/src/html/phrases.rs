@@ -5,8 +5,8 @@ use schedcheck_models::{
     Bytes, Counts, Hostlist, JobState, JobView, Measure, Name, NodeSetView, NodeView, Seconds, Share,
 };
 
-use super::demands;
 use super::story::View;
+use super::{demands, shares};
 use crate::wording::{counted, cut};
 
 const MOST_CHARS: usize = 160;
@@ -22,9 +22,6 @@ pub(super) enum Aspect {
     Priority,
     /// What a job or its health check was given.
     Shares,
-    /// Anything in the shape of its request.
-    Shape,
-    Grace,
     Drain,
     Completing,
     /// The count and the indices that go with the names of nodes.
@@ -78,14 +75,6 @@ fn counts(counts: &Counts) -> String {
     joined(counts.iter().map(|(name, count)| format!("{name}:{count}")))
 }
 
-/// As in `0-3,8`.
-pub(super) fn numbers(sorted: &[u32]) -> String {
-    joined(sorted.chunk_by(|&a, &b| a.checked_add(1) == Some(b)).map(|run| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
-    }))
-}
-
 /// As in `cpus 4` or `memory 2G`.
 pub(super) fn measured(measure: Measure, amount: u64) -> String {
     match amount.checked_mul(1 << 20).filter(|_| measure == Measure::Memory) {
@@ -111,10 +100,7 @@ fn terms(job: &JobView) -> Vec<Phrase> {
     let cnodes = || joined(terms.block.as_ref().map(|block| block.cnodes));
     let size = match &terms.shape {
         // Its count of nodes, and its CPUs and memory on each, are then only lower bounds.
-        Some(shape) => {
-            let asked = |text| Phrase { aspect: Aspect::Shape, shown: Shown::IfChanged, text };
-            demands::of(shape).into_iter().map(asked).collect()
-        }
+        Some(shape) => demands::of(shape).map(|(field, text)| term(field, text)).collect(),
         None => vec![
             term(Field::NodeCount, counted(terms.nodes, "node")),
             labelled(Field::Cpus, terms.each.cpus.to_string()),
@@ -154,7 +140,8 @@ fn of_job(job: &JobView) -> Vec<Phrase> {
     let shown_if =
         |applies, phrase| if applies { phrase } else { Phrase { shown: Shown::IfWrong, ..phrase } };
     let shares = |shares: &[Share]| {
-        let all = Vec::from_iter(shares.iter().map(|own| format!("{} on {}", own.each, list(&own.nodes))));
+        let share = |own: &Share| format!("{} on {}", shares::described(own, None), list(&own.nodes));
+        let all = Vec::from_iter(shares.iter().map(share));
         if all.is_empty() { "nothing".into() } else { cut(&all.join("; "), MOST_CHARS) }
     };
     let mut phrases = vec![
@@ -186,13 +173,11 @@ fn of_job(job: &JobView) -> Vec<Phrase> {
             Aspect::Shares,
             format!("holds {}", shares(if job.is_cleaning() { &job.cleaning } else { &job.shares })),
         ),
-        match job.preempted {
-            Some(time) => always(Aspect::Grace, format!("in its grace time since {time}")),
-            None => if_wrong(Aspect::Grace, "in no grace time"),
-        },
         node_set(&job.nodes),
     ];
     phrases.extend(job.is_configuring().then(|| always(Aspect::State, "configuring")));
+    phrases
+        .extend(job.preempted.map(|time| always(Aspect::State, format!("in its grace time since {time}"))));
     phrases.extend(terms(job));
     phrases
 }

@@ -47,14 +47,17 @@ fn wrong_aspects(mark: &Mark) -> Vec<Aspect> {
     vec![match mark.symptom {
         Some(S::CounterOff(counter, _) | S::CounterWrapped(counter)) => Aspect::Counter(counter),
         Some(S::TooMany(counter)) => return vec![Aspect::Counter(counter), Aspect::State],
+        Some(S::TooManyForAJob(_) | S::StartedPastTheMaximumMemory | S::CpuGivenTwice | S::GpuGivenTwice) => {
+            Aspect::Shares
+        }
+        Some(S::ConstraintNotMet | S::TooManySwitches | S::HeavierNodeThanNeeded) => Aspect::Place,
+        Some(S::StartedWithABarredAccount) => Aspect::Setting(Field::Account),
+        Some(S::StartedWithABarredQos) => Aspect::Setting(Field::Qos),
         Some(S::CpusOvercommitted) => Aspect::Counter(Counter::Cpus),
         Some(S::MemoryOvercommitted) => Aspect::Counter(Counter::Memory),
         Some(S::GresOvercommitted) => Aspect::Counter(Counter::Gres),
         Some(S::LicensesOvercommitted) => Aspect::Counter(Counter::Licenses),
         Some(S::Differs(Field::Nodes | Field::BlockRequest) | S::NodesChanged) => Aspect::Place,
-        Some(S::Differs(field @ (Field::NodeCount | Field::Cpus | Field::Memory))) => {
-            return vec![Aspect::Setting(field), Aspect::Shape];
-        }
         Some(S::Differs(field) | S::Narrowed(field, _)) => Aspect::Setting(field),
         Some(S::HeldWithoutACause | S::ReleasedWithoutACause) => Aspect::Held,
         Some(S::NotDrained | S::DrainedWithoutACause | S::FailedBootsDrainNothing) => Aspect::Drain,

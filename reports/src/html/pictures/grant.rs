@@ -1,13 +1,13 @@
 //! What the jobs of a finding asked for, beside what each node gave them, where that can differ by node.
 
-use schedcheck_models::{Action, Cluster, JobView, Name, NodeGroup, Share, Subject};
+use schedcheck_models::{Action, Cluster, JobView, Name, NodeGroup, Subject};
 
 use crate::Markup;
-use crate::html::demands;
 use crate::html::parts::{figure, sayings};
-use crate::html::phrases::{joined, list, numbers};
+use crate::html::phrases::{joined, list};
 use crate::html::scene::Scene;
 use crate::html::story::{Story, Thing, View};
+use crate::html::{demands, shares};
 use crate::wording::counted;
 
 const MOST_JOBS: usize = 3;
@@ -24,29 +24,6 @@ fn group_of<'a>(story: &Story<'a>, node: Name) -> Option<&'a NodeGroup> {
     story.history.cluster.nodes.iter().chain(added).rfind(|group| group.names.contains(&node))
 }
 
-/// As in `CPUs 0-3 on socket 0`. `socket` knows that of a number, if it has one.
-fn numbered(noun: &str, ids: &[u32], socket: impl Fn(u32) -> Option<u32>) -> Option<String> {
-    let named = |noun: &str, mut ids: Vec<u32>| {
-        ids.sort_unstable();
-        ids.dedup();
-        (!ids.is_empty())
-            .then(|| format!("{noun}{} {}", if ids.len() == 1 { "" } else { "s" }, numbers(&ids)))
-    };
-    let sockets = named(" on socket", ids.iter().filter_map(|&id| socket(id)).collect());
-    named(noun, ids.to_vec()).map(|own| own + &sockets.unwrap_or_default())
-}
-
-fn given(share: &Share, group: Option<&NodeGroup>) -> Vec<String> {
-    let group = group.filter(|group| group.sockets > 1);
-    let of_cpu = |id| {
-        let group = group?;
-        u64::from(id).checked_div(group.cpus / u64::from(group.sockets)).map(|socket| socket as u32)
-    };
-    let of_gpu = |id| group?.gpu_sockets.get(id as usize).copied();
-    let places = [numbered("CPU", &share.cpu_ids, of_cpu), numbered("GPU", &share.gpu_ids, of_gpu)];
-    [share.each.to_string()].into_iter().chain(places.into_iter().flatten()).collect()
-}
-
 fn leaves(cluster: &Cluster, job: &JobView) -> Vec<Name> {
     let leaf = |node| cluster.switches.iter().find(|own| own.nodes.contains(node)).map(|own| own.name);
     let mut leaves =
@@ -60,7 +37,7 @@ fn of_job(story: &Story, job: &JobView) -> Markup {
     let (terms, cluster) = (&job.terms, &story.history.cluster);
     let is_numbered = job.shares.iter().any(|share| !share.cpu_ids.is_empty() || !share.gpu_ids.is_empty());
     let mut asked = match &terms.shape {
-        Some(shape) => demands::of(shape),
+        Some(shape) => demands::of(shape).map(|(_, text)| text).collect(),
         None if is_numbered => vec![counted(terms.nodes, "node"), format!("{} on each", terms.each)],
         None => return Markup::default(),
     };
@@ -75,7 +52,7 @@ fn of_job(story: &Story, job: &JobView) -> Markup {
     rows.extend(job.shares.iter().map(|share| {
         let group = share.nodes.first().and_then(|&node| group_of(story, node));
         let each = if share.nodes.len() > 1 { "each of " } else { "" };
-        (format!("has on {each}{}", list(&share.nodes)), given(share, group))
+        (format!("has on {each}{}", list(&share.nodes)), vec![shares::described(share, group)])
     }));
     figure(&format!("Job {}, as asked and as given", job.job), sayings(["It", "This"], &rows, MOST_ROWS))
 }

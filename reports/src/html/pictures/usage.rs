@@ -1,10 +1,10 @@
 //! A rollup's figures against those that the judge allows.
 
 use schedcheck_judge::{Judge, Moment};
-use schedcheck_models::{BookEntry, Column, Period, Rollup, Subject};
+use schedcheck_models::{BookEntry, Charge, Column, Period, Rollup, Subject};
 
 use super::pairs::{self, Pair};
-use crate::html::parts::figure;
+use crate::html::parts::{figure, table};
 use crate::html::scene::Scene;
 use crate::html::story::Story;
 use crate::wording::grouped;
@@ -82,6 +82,24 @@ fn impossible(scene: &Scene, rollup: &Rollup) -> Markup {
     said.map(|text| markup!("<p>The database says: {}</p>", scene.value(text, true))).unwrap_or_default()
 }
 
+/// What each association is billed, if the finding is about one of these figures.
+fn billed(scene: &Scene, period: Period, rollup: &Rollup) -> Markup {
+    let is_named =
+        |own: &Charge| scene.mark.names(&format!("the billing of {} in {}", own.user, own.account));
+    let mut charges = Vec::from_iter(&rollup.charges);
+    charges.sort_by_key(|own| !is_named(own));
+    let row = |own: &&Charge| {
+        let value = scene.value(&own.billed.map_or("nothing".into(), grouped), is_named(own));
+        markup!("<tr><th scope=\"row\">{} in {}</th><td>{}</td></tr>\n", own.user, own.account, value)
+    };
+    let rows = charges.iter().take(MOST_CHARGES).map(row).collect();
+    figure(
+        &format!("Billing {period}, times seconds"),
+        table(markup!("<th>Charged to</th><th>Reported</th>"), rows),
+    )
+    .when(rollup.charges.iter().any(is_named))
+}
+
 /// The period that the finding names, or else the first that is wrong.
 pub fn render(scene: &Scene) -> Markup {
     let subjects = &scene.mark.subjects;
@@ -103,5 +121,7 @@ pub fn render(scene: &Scene) -> Markup {
     columns += impossible(scene, rollup).when(names(Column::Total, period));
     let charges =
         figure(&format!("Charges {period}, in CPU-seconds"), charges).when(names(Column::Charges, period));
-    [charges, figure(&format!("Usage {period}, in CPU-seconds"), columns)].into_iter().collect()
+    [billed(scene, period, rollup), charges, figure(&format!("Usage {period}, in CPU-seconds"), columns)]
+        .into_iter()
+        .collect()
 }
