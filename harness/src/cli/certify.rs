@@ -19,7 +19,7 @@ const MOST_LISTED: usize = 20;
 
 #[derive(Args)]
 pub struct CertifyOptions {
-    /// core, accounting, datawarp, cray or bluegene
+    /// core, resources, accounting, datawarp, cray or bluegene
     #[arg(long)]
     profile: &'static Profile,
     /// reference, reference:FAULT, slurm, slurm:DIR or exec:COMMAND

@@ -241,10 +241,7 @@ impl Run<'_, '_> {
         let result = self.target.step(self.now(), actions);
         self.outcome.steps += 1;
         for (action, reply) in actions.iter().zip(result.iter().flat_map(|(replies, _)| replies)) {
-            if let Action::Submit(request) = action {
-                if reply.is_accepted() {
-                    self.skips.note_accepted(request);
-                }
+            if let Action::Submit(_) = action {
                 self.outcome.submissions.sent += 1;
                 self.outcome.submissions.accepted += u64::from(reply.is_accepted());
             }

@@ -6,22 +6,14 @@
 use schedcheck_judge::World;
 use schedcheck_models::{Action, Avoid, Capabilities, Cluster, JobState, Name, NameSet, Partition, Request};
 
-/// What the world forgets, and skipping must not.
 pub(super) struct Skips {
-    /// The names of those that were accepted.
-    arrays: NameSet,
     /// Even if the partition has been removed since.
     has_memory_rules: bool,
 }
 
 impl Skips {
     pub fn of(cluster: &Cluster) -> Skips {
-        let has_memory_rules = cluster.partitions.iter().any(Partition::has_memory_rules);
-        Skips { arrays: NameSet::default(), has_memory_rules }
-    }
-
-    pub fn note_accepted(&mut self, request: &Request) {
-        self.arrays.extend(request.array.map(|_| request.job));
+        Skips { has_memory_rules: cluster.partitions.iter().any(Partition::has_memory_rules) }
     }
 
     /// Why `action` does not apply after the `earlier` actions of the same step.
@@ -42,8 +34,10 @@ impl Skips {
                 .filter_map(|action| if let Action::Submit(own) = action { Some(&**own) } else { None })
         };
         let submitted = |name: Name| requests().any(|request| request.makes(name));
-        let is_array =
-            |name: &Name| self.arrays.contains(name) || requests().any(|request| request.job == *name);
+        let is_array = |&name: &Name| {
+            world.jobs_named(name).first().is_some_and(|&task| world.has_had_job(task))
+                || requests().any(|request| request.job == name)
+        };
         let is_job = |name: Name| name == Name::undefined() || world.has_had_job(name) || submitted(name);
         let depends_on = match action {
             Action::Submit(request) => &request.dependency[..],

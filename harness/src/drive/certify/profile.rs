@@ -4,10 +4,11 @@ use std::str::FromStr;
 
 use schedcheck_models::Capabilities;
 use schedcheck_models::Feature::{
-    self, Accounting, Accounts, Arrays, Backfill, BlueGene, BurstBuffer, Cancel, Consumable, Counters, Crash,
-    Epilog, Estimates, Gres, HealthCheck, Hold, Licenses, Memory, NodeChanges, NodeChoice, NodeState,
-    Partitions, Preemption, Reconfigure, Requeue, Reservations, Restart, SpecializedCores, Suspend,
-    UpdateLimit,
+    self, AccountTree, Accounting, Accounts, ArrayDependencies, Arrays, Backfill, Billing, BlueGene,
+    BurstBuffer, Cancel, Constraints, Consumable, Cores, Counters, Crash, Dependencies, Epilog, Estimates,
+    GpuBinding, Gpus, GraceTime, Gres, HealthCheck, Hold, Licenses, Memory, NodeChanges, NodeChoice,
+    NodeState, PartitionAccess, PartitionMemory, Partitions, Preemption, Reconfigure, Requeue, Reservations,
+    Restart, SeveralQos, SpecializedCores, Suspend, Switches, Tasks, TresLimits, UpdateLimit, Weights,
 };
 use schedcheck_models::Focus;
 
@@ -58,6 +59,12 @@ const BASE: &[Feature] = &[Cancel, Epilog, NodeState, Reconfigure, Restart, Back
 const SHARING: &[Feature] = &[Consumable, Memory, NodeChoice, Counters];
 const JOB_CONTROL: &[Feature] = &[Hold, Requeue, Suspend, UpdateLimit, Gres, Licenses, SpecializedCores];
 
+#[rustfmt::skip]
+const SITE_RULES: &[Feature] = &[
+    GpuBinding, Weights, Switches, Arrays, Dependencies, ArrayDependencies, Partitions, PartitionMemory,
+    PartitionAccess, Preemption, GraceTime, Accounts, SeveralQos, TresLimits, AccountTree, Billing,
+];
+
 const BASE_COUNTS: &[(&str, u64)] = &[
     ("plan.no-slip", 100),
     ("plan.kept", 10),
@@ -83,6 +90,12 @@ const CORE_COUNTS: &[(&str, u64)] = &[
     ("state.reads-back", 100),
     ("order.node-set", 100),
     ("width.round-trip", 100),
+];
+const RESOURCE_COUNTS: &[(&str, u64)] = &[
+    ("counter.matches-jobs", 1000),
+    ("alloc.capacity", 100),
+    ("alloc.as-requested", 100),
+    ("state.reads-back", 100),
 ];
 const ACCOUNTING_COUNTS: &[(&str, u64)] = &[
     ("accounting.jobs", 100),
@@ -124,6 +137,14 @@ pub const PROFILES: &[Profile] = &[
         areas: &["scheduling", "incidents"],
         focus: Focus::Scheduling,
         counts: &[BASE_COUNTS, CORE_COUNTS],
+    },
+    Profile {
+        name: "resources",
+        required: &[BASE, SHARING, &[Gres, Cores, Tasks, Gpus, Constraints]],
+        optional: SITE_RULES,
+        areas: &["resources"],
+        focus: Focus::Resources,
+        counts: &[BASE_COUNTS, RESOURCE_COUNTS],
     },
     Profile {
         name: "accounting",

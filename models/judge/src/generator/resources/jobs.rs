@@ -1,59 +1,15 @@
-//! Gives a submission a shape: first what it wants of one node, then how many such nodes, then the keys that say so.
+//! Changes a usual submission so that it meets the cluster's rules.
 
-use super::constraints::serves;
-use super::nodes::{count_of, spellings};
 use crate::generator::Draw;
-use schedcheck_models::{
-    After, Bytes, Dependency, Feature, Gpus, Name, NameSet, NodeGroup, Partition, Request, Seconds, Select,
-};
+use schedcheck_models::{After, Dependency, Feature, Partition, PreemptBy, Qos, Request};
 
-/// Schedulers have a limit of their own on this.
-const MOST_TASKS_ON_A_NODE: u64 = 256;
-
-/// The groups whose nodes a job may get, each with how many those are.
-type Groups<'a> = Vec<(&'a NodeGroup, u64)>;
-
-/// What a job wants of each node.
-struct Want {
-    tasks: u64,
-    cpus_per_task: u64,
-    gpus: Option<(Name, u64)>,
-    mebibytes: u64,
-}
-
-impl Want {
-    fn cpus(&self) -> u64 {
-        self.tasks * self.cpus_per_task
-    }
-
-    fn gpus_on(&self, group: &NodeGroup) -> u64 {
-        self.gpus.map_or(0, |(kind, _)| count_of(group, kind))
-    }
-
-    /// How many of its tasks a node of the group has CPUs for.
-    fn tasks_on(&self, group: &NodeGroup) -> u64 {
-        (group.capacity().cpus / self.cpus_per_task).min(MOST_TASKS_ON_A_NODE)
-    }
-
-    fn fits(&self, group: &NodeGroup) -> bool {
-        self.tasks <= self.tasks_on(group)
-            && self.gpus.is_none_or(|(_, count)| count <= self.gpus_on(group))
-            && self.mebibytes <= group.memory.0 >> 20
-    }
-}
-
-fn is_gpu(kind: Name) -> bool {
-    spellings(kind).contains(&Gpus::name())
-}
-
-fn total(groups: &[(&NodeGroup, u64)], each: impl Fn(&NodeGroup) -> u64) -> u64 {
-    groups.iter().map(|&(group, nodes)| each(group) * nodes).sum()
-}
-
-impl<'a> Draw<'a> {
+impl Draw<'_> {
     pub fn add_resources(&mut self, request: &mut Request) {
         if !self.swarm.is_about_resources() {
             return;
+        }
+        if self.swarm.has(Feature::GraceTime) && self.choices.percent(60) {
+            self.take_side(request);
         }
         let cluster = &self.world.cluster;
         let named = self.choices.pick(&request.partition).and_then(|name| cluster.find_partition(name));
@@ -62,8 +18,36 @@ impl<'a> Draw<'a> {
         if self.swarm.has(Feature::ArrayDependencies) && self.choices.percent(45) {
             request.dependency.extend(self.dependency_on_array());
         }
-        if self.choices.percent(88) {
+        if self.choices.percent(92) {
             self.reshape(request, partition);
+        }
+    }
+
+    /// A job that can be preempted or, once some run, often one that preempts.
+    fn take_side(&mut self, request: &mut Request) {
+        let cluster = &self.world.cluster;
+        let preempts = !self.world.running.is_empty() && self.choices.percent(75);
+        if self.choices.percent(70) {
+            (request.hold, request.begin, request.dependency) = (false, None, Vec::new());
+        }
+        if preempts && self.world.has(Feature::NodeChoice) && self.choices.percent(60) {
+            let busy =
+                self.world.running.iter().flat_map(|&(_, id)| self.world.jobs[id].view.nodes.names.iter());
+            request.nodelist = self.choices.pick(&Vec::from_iter(busy.copied())).into_iter().collect();
+        }
+        match cluster.preempt.map(|preempt| preempt.by) {
+            Some(PreemptBy::Partition) if self.aim.is_none() => {
+                let lowest = cluster.partitions.iter().map(|own| own.tier).min();
+                let side = cluster.partitions.iter().filter(|own| (Some(own.tier) > lowest) == preempts);
+                request.partition =
+                    Vec::from_iter(self.choices.pick(&Vec::from_iter(side.map(|own| own.name))));
+            }
+            Some(PreemptBy::Qos) if preempts => {
+                let side = cluster.qos.iter().filter(|own| own.preempts.contains(&Qos::default_name()));
+                request.qos = Vec::from_iter(self.choices.pick(&Vec::from_iter(side.map(|own| own.name))));
+            }
+            Some(PreemptBy::Qos) => request.qos.clear(),
+            _ => {}
         }
     }
 
@@ -83,6 +67,11 @@ impl<'a> Draw<'a> {
                 request.qos = vec![allowed];
             }
         }
+        let users = request.account.and_then(|name| cluster.find_account(name)).map(|own| &own.users);
+        let is_member = |users: &&Vec<_>| users.contains(&request.user.unwrap_or(cluster.users[0]));
+        if let Some(users) = users.filter(|users| !is_member(users) && self.choices.percent(80)) {
+            request.user = self.choices.pick(users);
+        }
         if self.swarm.has(Feature::SeveralQos) && self.choices.percent(55) {
             for _ in 0..self.choices.between(2, 3) {
                 let other = self.qos().filter(|other| !request.qos.contains(other));
@@ -97,149 +86,5 @@ impl<'a> Draw<'a> {
         let mut arrays = Vec::from_iter(tasks.map(|job| job.request.job));
         arrays.dedup();
         Some(Dependency { after: self.choices.pick(After::ALL)?, job: self.choices.pick(&arrays)? })
-    }
-
-    fn groups_for(&self, request: &Request, partition: Option<&Partition>) -> Groups<'a> {
-        let listed = partition.and_then(|partition| partition.nodes.as_ref());
-        let members: Option<NameSet> = listed.map(|nodes| nodes.iter().copied().collect());
-        let is_open = |node: &&Name| {
-            members.as_ref().is_none_or(|members| members.contains(node)) && !request.exclude.contains(node)
-        };
-        let groups = self.world.cluster.nodes.iter();
-        let counted = groups.map(|group| (group, group.names.iter().filter(is_open).count() as u64));
-        counted.filter(|&(_, nodes)| nodes > 0).collect()
-    }
-
-    /// Replaces the size of a usual request.
-    fn reshape(&mut self, request: &mut Request, partition: Option<&Partition>) {
-        let mut groups = self.groups_for(request, partition);
-        let required =
-            groups.iter().find(|(group, _)| request.nodelist.iter().any(|it| group.names.contains(it)));
-        let Some((group, _)) = required.copied().or_else(|| self.choices.pick(&groups)) else { return };
-        let is_slight = self.swarm.slight && self.choices.percent(60);
-        let want = self.want(group, is_slight);
-        (request.nodes, request.cpus, request.memory) = (None, None, None);
-        request.gres.retain(|kind, _| !is_gpu(*kind) && group.gres.contains_key(kind));
-        request.constraint =
-            self.sometimes(Feature::Constraints, 50, |draw| draw.constraint(group)).flatten();
-        groups.retain(|(group, _)| {
-            request.constraint.as_ref().is_none_or(|constraint| serves(constraint, group))
-                && want.tasks_on(group) > 0
-                && (want.gpus.is_none() || want.gpus_on(group) > 0)
-        });
-        // Now and then with the nodes that have room for only a part of it.
-        let takes_lesser = self.choices.percent(25);
-        let all = total(&groups, |group| u64::from(takes_lesser || want.fits(group)));
-        let width = if is_slight || self.choices.percent(25) { 1 } else { self.part_of(all) };
-        let width = width.max(request.nodelist.len() as u64);
-        self.ask_for_tasks(request, &want, width, &groups);
-        self.ask_for_gpus(request, &want, width, &groups);
-        self.ask_for_memory(request, &want, partition);
-        self.ask_for_nodes(request, width, &groups);
-    }
-
-    fn want(&mut self, group: &NodeGroup, is_slight: bool) -> Want {
-        let (all, threads) = (group.capacity().cpus, u64::from(group.threads));
-        let of_socket = (group.cpus / u64::from(group.sockets)).min(all);
-        let cpus = match self.choices.between(0, 9) {
-            _ if is_slight => self.choices.between(1, threads),
-            0 => (of_socket + 1).min(all),
-            1..=4 => self.choices.part_of(of_socket),
-            _ => self.part_of(all),
-        };
-        let any = self.choices.between(1, cpus);
-        let cpus_per_task = self.choices.one_of([1, 1, 1, 2, 3, threads, of_socket, any, cpus]).min(cpus);
-        let kinds = group.gres.keys().copied().filter(|&kind| is_gpu(kind)).flat_map(spellings);
-        let kind = self.choices.pick(&Vec::from_iter(kinds)).filter(|_| self.choices.percent(75));
-        Want {
-            tasks: (cpus / cpus_per_task).min(MOST_TASKS_ON_A_NODE),
-            cpus_per_task,
-            gpus: kind.map(|kind| (kind, self.part_of(count_of(group, kind)))),
-            mebibytes: self.part_of(group.memory.0 >> 20),
-        }
-    }
-
-    /// Over `width` nodes: the same on each, a ragged sum, or all that the nodes hold.
-    fn spread(&mut self, width: u64, each: u64, held: u64) -> u32 {
-        let sum = match self.choices.between(0, 9) {
-            0 => held + u64::from(self.is_invalid(30)),
-            1..=4 => self.choices.between(width, (width * each).min(held)),
-            _ => width * each,
-        };
-        sum.max(width) as u32
-    }
-
-    fn ask_for_tasks(&mut self, request: &mut Request, want: &Want, width: u64, groups: &Groups) {
-        if !(self.swarm.has(Feature::Tasks) && self.choices.percent(85)) {
-            let counts = self.world.cluster.select == Select::Consumable && !request.exclusive;
-            request.cpus = Some(want.cpus()).filter(|&cpus| cpus > 1 && counts);
-            return;
-        }
-        let form = self.choices.between(0, 9);
-        let held = total(groups, |group| want.tasks_on(group));
-        request.tasks = (form < 7).then(|| self.spread(width, want.tasks, held));
-        request.tasks_per_node = (5..9).contains(&form).then_some(want.tasks as u32);
-        let cpus = if form == 9 { want.cpus() } else { want.cpus_per_task };
-        request.cpus_per_task = Some(cpus as u32).filter(|&cpus| cpus > 1 || self.choices.percent(20));
-    }
-
-    fn ask_for_gpus(&mut self, request: &mut Request, want: &Want, width: u64, groups: &Groups) {
-        let Some((kind, each)) = want.gpus else { return };
-        let gpus = |count: u64| Some(Gpus { kind, count: count.max(1) as u32 });
-        let has_tasks = request.tasks.or(request.tasks_per_node).is_some();
-        let held = total(groups, |group| want.gpus_on(group));
-        match if self.swarm.has(Feature::Gpus) { self.choices.between(0, 9) } else { 0 } {
-            0 => drop(request.gres.insert(kind, each)),
-            1 | 2 => request.gpus_per_node = gpus(each),
-            3..=6 if has_tasks => {
-                // The GPUs now bound the tasks, on a node and in all.
-                let (tasks, per_task) = (want.tasks.min(each), (each / want.tasks).max(1));
-                request.gpus_per_task = gpus(per_task);
-                request.tasks_per_node = request.tasks_per_node.map(|_| tasks as u32);
-                let held = total(groups, |group| want.tasks_on(group).min(want.gpus_on(group) / per_task));
-                request.tasks = request.tasks.map(|_| self.spread(width, tasks, held));
-            }
-            _ => request.gpus = gpus(self.spread(width, each, held).into()),
-        }
-        request.enforce_binding = self.swarm.has(Feature::GpuBinding) && self.choices.percent(50);
-    }
-
-    fn ask_for_memory(&mut self, request: &mut Request, want: &Want, partition: Option<&Partition>) {
-        let has_rules = partition.is_some_and(Partition::has_memory_rules);
-        if !(self.swarm.has(Feature::Memory) && self.choices.percent(if has_rules { 55 } else { 75 })) {
-            return;
-        }
-        let of_cpus = |partition: &Partition| Some((partition.max_memory_per_cpu?.0 >> 20) * want.cpus());
-        let most = partition.and_then(|own| own.max_memory.map(|most| most.0 >> 20).or(of_cpus(own)));
-        let mebibytes = match (most, self.choices.between(0, 9)) {
-            (Some(most), 0) => most + want.cpus(),
-            (Some(most), 1..=6) => most.min(want.mebibytes),
-            _ => want.mebibytes,
-        };
-        let gpus = want.gpus.filter(|_| self.swarm.has(Feature::Gpus)).map(|(_, each)| each);
-        let each = |parts: u64| Some(Bytes::mebibytes((mebibytes / parts).max(1)));
-        match (self.choices.between(0, 9), gpus) {
-            (0..=2, Some(gpus)) => request.memory_per_gpu = each(gpus),
-            (0..=6, _) if self.swarm.has(Feature::Tasks) => request.memory_per_cpu = each(want.cpus()),
-            _ => request.memory = each(1),
-        }
-    }
-
-    fn ask_for_nodes(&mut self, request: &mut Request, width: u64, groups: &Groups) {
-        let is_spread = request.tasks.is_some() || request.gpus.is_some();
-        let is_said = if is_spread { self.choices.percent(45) } else { width > 1 };
-        request.nodes = is_said.then_some(width as u32);
-        if let Some((tasks, each)) = request.tasks.zip(request.tasks_per_node) {
-            let most_nodes = request.nodes.or(request.gpus.map(|gpus| gpus.count));
-            request.tasks = Some(most_nodes.map_or(tasks, |nodes| tasks.min(nodes * each)));
-        }
-        if self.swarm.has(Feature::Switches) && self.choices.percent(if width > 1 { 60 } else { 15 }) {
-            request.switches = Some(self.choices.one_of([1, 1, 1, 2, 2, 3]));
-            let waits = [if self.swarm.edges { 1 } else { 30 }, 120, 600, 3600, 14_400];
-            request.switch_wait = self.choices.maybe(65, |choices| Seconds(choices.one_of(waits)));
-        } else if !is_spread && request.constraint.is_none() {
-            let counted = self.sometimes(Feature::Constraints, 55, |draw| draw.counted(groups, width));
-            request.constraint = counted.flatten();
-        }
     }
 }

@@ -43,9 +43,9 @@ pub(super) fn on_resources(choices: &mut Choices, swarm: &Swarm, cluster: &Clust
         let all = amounts[&measure];
         let limit = match (measure, choices.between(0, 9)) {
             (_, 0) if swarm.edges => choices.between(0, 1),
-            (Measure::License(_), _) | (_, 0..=2) => choices.part_of(all).max(all / 4),
-            (_, 3) => all + choices.part_of(all),
-            _ => all.max(1) * choices.between(1, 3),
+            (Measure::License(_), _) | (_, 0 | 1) => choices.part_of(all).max(all / 4),
+            (_, 2 | 3) => all + choices.part_of(all),
+            _ => all.max(1) * choices.one_of([1, 2, 2, 3, 4]),
         };
         limits.insert(measure, limit);
     }

@@ -7,6 +7,7 @@ mod jobs;
 mod limits;
 mod nodes;
 mod policy;
+mod shapes;
 
 pub(super) use nodes::{add_switches, equip};
 pub(super) use policy::{add_account_rules, add_partition_rules};

@@ -20,11 +20,12 @@ pub(in crate::generator) fn add_partition_rules(choices: &mut Choices, swarm: &S
         let is_member = |group: &&NodeGroup| {
             partition.nodes.as_ref().is_none_or(|nodes| nodes.iter().any(|node| group.names.contains(node)))
         };
-        let Some(group) = choices.pick(&Vec::from_iter(cluster.nodes.iter().filter(is_member))) else {
-            continue;
-        };
+        let members = Vec::from_iter(cluster.nodes.iter().filter(is_member));
+        let Some(group) = choices.pick(&members) else { continue };
         if swarm.has(Feature::PartitionMemory) {
-            add_memory_rules(choices, swarm, group, &mut partition);
+            let poorest = members.into_iter().min_by_key(|group| group.memory.0 / group.cpus);
+            let basis = poorest.filter(|_| choices.percent(60)).unwrap_or(group);
+            add_memory_rules(choices, swarm, basis, &mut partition);
         }
         if swarm.has(Feature::PartitionAccess) {
             // The first partition takes the jobs that name none.
@@ -42,16 +43,18 @@ pub(in crate::generator) fn add_partition_rules(choices: &mut Choices, swarm: &S
 
 fn add_memory_rules(choices: &mut Choices, swarm: &Swarm, group: &NodeGroup, partition: &mut Partition) {
     let of_node = group.memory.0 >> 20;
-    let rule = |choices: &mut Choices, chance| {
+    let rule = |choices: &mut Choices, chance, usual: u64| {
         let is_per_cpu = choices.percent(55);
         let all = if is_per_cpu { of_node / group.capacity().cpus } else { of_node };
         let any = choices.between(1, all);
         let least = if swarm.edges { 1 } else { all / 4 };
-        let size = Bytes::mebibytes(choices.one_of([least, all / 4, all / 2, all / 2, all, all, any]).max(1));
+        let size = Bytes::mebibytes(
+            choices.one_of([least, all / usual, all / usual, all / usual, all / 2, all, any]).max(1),
+        );
         let size = choices.percent(chance).then_some(size);
         if is_per_cpu { [None, size] } else { [size, None] }
     };
-    let (default, max) = (rule(choices, 65), rule(choices, 50));
+    let (default, max) = (rule(choices, 65, 4), rule(choices, 50, 1));
     // A default above the maximum of its own kind is a mistake in the configuration.
     let capped = |kind: usize| default[kind].map(|size| max[kind].map_or(size, |max| size.min(max)));
     (partition.default_memory, partition.default_memory_per_cpu) = (capped(0), capped(1));
@@ -115,7 +118,7 @@ fn add_limits(choices: &mut Choices, swarm: &Swarm, cluster: &mut Cluster) {
         .flat_map(|own| [&mut own.group, &mut own.per_user, &mut own.per_account, &mut own.per_job]);
     let mut sets = Vec::from_iter(of_accounts.chain(of_qos));
     // Few at a time, or the lowest would hide all the others.
-    for place in choices.some_of(&Vec::from_iter(0..sets.len()), 4) {
+    for place in choices.some_of(&Vec::from_iter(0..sets.len()), 3) {
         sets[place].extend(on_resources(choices, swarm, cluster));
     }
     (cluster.accounts, cluster.qos) = (accounts, qos);
