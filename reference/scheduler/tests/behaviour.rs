@@ -51,6 +51,11 @@ fn commands() {
 }
 
 #[test]
+fn resources() {
+    play(None, include_str!("resources.yaml"));
+}
+
+#[test]
 fn a_pass_ends_although_a_fault_leaves_a_held_job_in_the_queue() {
     let scenario = "
 - schema: 1

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use schedcheck_models::{Constraint, Name, Resources, Seconds};
+use schedcheck_models::{Bytes, Constraint, Name, Resources, Seconds};
 use smallvec::SmallVec;
 
 use super::{Demand, Search};
@@ -151,7 +151,7 @@ impl Search<'_> {
         if !self.takes_jobs(id, span) || (must_be_empty && cpus(first_second) < traits.capacity.cpus) {
             return None;
         }
-        let memory = schedcheck_models::Bytes(self.room(id, span, false, |of| of.memory.0));
+        let memory = Bytes(self.room(id, span, false, |of| of.memory.0));
         Some(Resources { cpus: cpus(span), memory, gres: self.free_gres(id, span) })
     }
 

@@ -2,6 +2,7 @@
 
 use schedcheck_models::{Action, Audit, Books, JobState, TargetError};
 
+use super::limits::Given;
 use super::{Controller, Outcome, found, require};
 use crate::accounting::Accounting;
 
@@ -30,8 +31,9 @@ impl Controller {
             _ => {}
         }
         for &id in &self.changes.jobs {
-            let run = self.jobs[id].run.as_ref();
-            let (outcome, billing) = run.map_or((JobState::Pending, 0), |run| (run.outcome, run.billing));
+            let outcome = self.jobs[id].run.as_ref().map_or(JobState::Pending, |run| run.outcome);
+            let billing =
+                Given::to_job(&self.jobs[id], &self.cluster, self.fault).map_or(0, |own| own.billing());
             agent.job(now, id, &self.job_view(id), outcome, billing);
         }
         for &id in self.nodes.changed() {

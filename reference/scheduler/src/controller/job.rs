@@ -76,7 +76,6 @@ pub struct Run {
     /// Those that it has not left yet, in the declared order.
     pub nodes: Hostlist,
     pub shares: Vec<Share>,
-    pub billing: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub grace: Option<Grace>,
     pub block: Option<(BlockId, Seat)>,

@@ -51,9 +51,7 @@ impl Controller {
         let block = self.provide_block(placement.seat);
         let nodes = self.nodes.names_in_order(&placement.nodes);
         let shares = self.shares(demand, &nodes, &placement);
-        let billing = if demand.terms.account.is_some() { self.given(demand, &placement).billing } else { 0 };
-        let mut run =
-            Run { start: self.now, resumed: self.now, shares, billing, block, nodes, ..Run::default() };
+        let mut run = Run { start: self.now, resumed: self.now, shares, block, nodes, ..Run::default() };
         run.set_end(limit);
         let partition =
             if self.fault.is(Fault::FirstPartitionShown) { self.jobs[id].partitions[0] } else { partition };

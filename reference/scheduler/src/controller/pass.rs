@@ -184,8 +184,7 @@ impl Controller {
         if job.several_qos.is_empty() || self.fault.is(Fault::OnlyFirstQosTried) {
             return smallvec![job.terms.clone()];
         }
-        let all = job.several_qos.iter().map(|qos| in_qos(&job.terms, *qos));
-        all.filter(|terms| self.has_room_to_move(&job.terms, terms)).collect()
+        job.several_qos.iter().map(|qos| in_qos(&job.terms, *qos)).collect()
     }
 
     fn try_start(&mut self, key: QueueKey, demand: &Demand, longest: Seconds) -> Attempt {

@@ -6,7 +6,7 @@ macro_rules! with_resource_faults {
         faults! {
             $($others)*
 
-            Scheduling: {
+            Resources: {
             CoresSplit = "cores-split", "alloc.as-requested",
                 "A job gets single threads, and not whole cores.";
             WholeSocketsGiven = "whole-sockets-given", "alloc.as-requested",

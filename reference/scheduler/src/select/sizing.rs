@@ -132,34 +132,34 @@ impl Sizing {
             constraint: shape.constraint.clone(),
             switches: shape.switches.map(|most| (most, unshown.patient_until)),
         };
-        fault.0.into_iter().for_each(|fault| sizing.misread(fault));
+        sizing.misread(fault);
         sizing
     }
 
-    fn misread(&mut self, fault: Fault) {
-        match (fault, &mut self.memory.1, &mut self.gpus, &mut self.constraint) {
-            (Fault::TasksPerNodeIgnored, ..) if self.tasks.is_some() => self.tasks_per_node = None,
-            (Fault::TasksKeepToOneNode, ..) => self.most_nodes = self.least_nodes,
-            (Fault::MemoryPerCpuOnce, per @ MemoryPer::Cpu, ..)
-            | (Fault::MemoryPerGpuOnce, per @ MemoryPer::Gpu, ..) => *per = MemoryPer::Node,
-            (Fault::JobGpusOnEachNode, _, Some((_, per @ GpusPer::Job)), _)
-            | (Fault::GpusPerTaskOnce, _, Some((_, per @ GpusPer::Task)), _) => *per = GpusPer::Node,
-            (Fault::GpuTypeIgnored, _, Some((gpus, _)), _) => gpus.kind = Gpus::name(),
-            (Fault::BindingIgnored, ..) => self.binds = false,
-            (Fault::MaxMemoryIgnored, ..) => self.max_memory = None,
-            (Fault::MaxMemoryPerCpuIgnored, ..) => self.max_memory_per_cpu = None,
-            (Fault::AndReadAsOr, .., Some(Constraint::All(groups))) => *groups = vec![groups.concat()],
-            (Fault::OrTakesFirst, .., Some(Constraint::Any(groups))) => groups.truncate(1),
-            (Fault::SameFeatureMixed, .., Some(own @ Constraint::Same(_))) => {
+    fn misread(&mut self, fault: Planted) {
+        match (fault.0, &mut self.memory.1, &mut self.gpus, &mut self.constraint) {
+            (Some(Fault::TasksPerNodeIgnored), ..) if self.tasks.is_some() => self.tasks_per_node = None,
+            (Some(Fault::TasksKeepToOneNode), ..) => self.most_nodes = self.least_nodes,
+            (Some(Fault::MemoryPerCpuOnce), per @ MemoryPer::Cpu, ..)
+            | (Some(Fault::MemoryPerGpuOnce), per @ MemoryPer::Gpu, ..) => *per = MemoryPer::Node,
+            (Some(Fault::JobGpusOnEachNode), _, Some((_, per @ GpusPer::Job)), _)
+            | (Some(Fault::GpusPerTaskOnce), _, Some((_, per @ GpusPer::Task)), _) => *per = GpusPer::Node,
+            (Some(Fault::GpuTypeIgnored), _, Some((gpus, _)), _) => gpus.kind = Gpus::name(),
+            (Some(Fault::BindingIgnored), ..) => self.binds = false,
+            (Some(Fault::MaxMemoryIgnored), ..) => self.max_memory = None,
+            (Some(Fault::MaxMemoryPerCpuIgnored), ..) => self.max_memory_per_cpu = None,
+            (Some(Fault::AndReadAsOr), .., Some(Constraint::All(groups))) => *groups = vec![groups.concat()],
+            (Some(Fault::OrTakesFirst), .., Some(Constraint::Any(groups))) => groups.truncate(1),
+            (Some(Fault::SameFeatureMixed), .., Some(own @ Constraint::Same(_))) => {
                 *own = Constraint::All(vec![own.features()])
             }
-            (Fault::FeatureCountOneShort, .., Some(Constraint::Counted(counts))) => {
+            (Some(Fault::FeatureCountOneShort), .., Some(Constraint::Counted(counts))) => {
                 counts.iter_mut().for_each(|(_, count)| *count = count.saturating_sub(1))
             }
-            (Fault::OneSwitchTooMany, ..) => {
+            (Some(Fault::OneSwitchTooMany), ..) => {
                 self.switches.iter_mut().for_each(|own| own.0 = own.0.saturating_add(1))
             }
-            (Fault::SwitchWaitNeverEnds, ..) => {
+            (Some(Fault::SwitchWaitNeverEnds), ..) => {
                 self.switches.iter_mut().for_each(|own| own.1 = Seconds::UNLIMITED)
             }
             _ => {}

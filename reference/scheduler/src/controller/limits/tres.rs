@@ -1,9 +1,10 @@
 //! What a job is given of each trackable resource, and what that is billed as.
 
-use schedcheck_models::{Counts, Measure, Name, Partition, Resources};
+use schedcheck_models::{Cluster, Counts, Measure, Name, Partition, Resources};
 use smallvec::SmallVec;
 
-use crate::controller::job::Run;
+use crate::backfill::Demand;
+use crate::controller::job::Job;
 use crate::fault::{Fault, Planted};
 use crate::select::{Placement, serves};
 
@@ -14,37 +15,44 @@ pub struct Given<'a> {
     /// So many nodes with this on each.
     groups: SmallVec<[(usize, &'a Resources); 2]>,
     licenses: &'a Counts,
-    pub billing: u64,
+    partition: Option<&'a Partition>,
     fault: Planted,
 }
 
 impl<'a> Given<'a> {
-    pub fn of_run(run: &'a Run, licenses: &'a Counts, fault: Planted) -> Given<'a> {
+    /// Absent for a job that is not running or suspended.
+    pub fn to_job(job: &'a Job, cluster: &'a Cluster, fault: Planted) -> Option<Given<'a>> {
+        let run = job.run.as_ref().filter(|_| job.state.is_active())?;
         let groups = run.shares.iter().map(|share| (share.nodes.len(), &share.each)).collect();
-        Given { groups, licenses, billing: run.billing, fault }
+        let partition = cluster.find_partition(job.terms.partitions[0]);
+        Some(Given { groups, licenses: &job.terms.licenses, partition, fault })
     }
 
-    pub fn of_placement(
+    pub fn by_placement(
+        demand: &'a Demand,
         placement: &'a Placement,
-        licenses: &'a Counts,
-        partition: Option<&Partition>,
+        cluster: &'a Cluster,
         fault: Planted,
     ) -> Given<'a> {
         let groups = placement.groups().map(|(nodes, grant)| (nodes.len(), &grant.each)).collect();
-        let given = Given { groups, licenses, billing: 0, fault };
+        let partition = cluster.find_partition(demand.partition);
+        Given { groups, licenses: &demand.terms.licenses, partition, fault }
+    }
+
+    pub fn billing(&self) -> u64 {
+        let Some(weights) = self.partition.map(|own| &own.billing).filter(|own| !own.is_empty()) else {
+            return self.amount(Measure::Cpus).try_into().unwrap_or(u64::MAX);
+        };
         let cost = |(&measure, weight): (&Measure, &f64)| {
             let unit = match measure {
-                Measure::Memory if fault.is(Fault::BillingByMebibyte) => 1 << 20,
+                Measure::Billing => return 0.0,
+                Measure::Memory if self.fault.is(Fault::BillingByMebibyte) => 1 << 20,
                 Measure::Memory => 1 << 30,
                 _ => 1,
             };
-            given.amount(measure) as f64 / f64::from(unit) * weight
+            self.amount(measure) as f64 / f64::from(unit) * weight
         };
-        let billing = match partition.map(|own| &own.billing).filter(|weights| !weights.is_empty()) {
-            Some(weights) => (weights.iter().map(cost).sum::<f64>() + ROUNDING_SLACK) as u64,
-            None => placement.cpus().try_into().unwrap_or(u64::MAX),
-        };
-        Given { billing, ..given }
+        (weights.iter().map(cost).sum::<f64>() + ROUNDING_SLACK) as u64
     }
 
     /// Memory is in bytes.
@@ -62,7 +70,7 @@ impl<'a> Given<'a> {
             _ => 0,
         };
         match measure {
-            Measure::Billing => self.billing.into(),
+            Measure::Billing => self.billing().into(),
             Measure::License(name) => self.licenses.get(&name).copied().unwrap_or(0).into(),
             _ => self.groups.iter().map(|(nodes, each)| *nodes as u128 * on_one(each)).sum(),
         }

@@ -214,7 +214,7 @@ impl Controller {
         let weight = if job.state == JobState::Running { self.weight(&job.terms, cpus) } else { 0 };
         let weighted_end = weight.wrapping_mul(end.0.into());
         let run = job.run.as_ref().filter(|_| !self.usage.resources.is_empty());
-        let given = run.map(|run| (&run.nodes, Given::of_run(run, &job.terms.licenses, self.fault)));
+        let given = run.and_then(|run| Some((&run.nodes, Given::to_job(job, &self.cluster, self.fault)?)));
         for scope in self.scopes(&job.terms) {
             let is_own = scope.account.is_none() || scope.account == job.terms.account;
             let place = self.usage.touch(scope);
