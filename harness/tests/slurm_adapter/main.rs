@@ -10,4 +10,5 @@ mod lab;
 mod old_releases;
 mod policy;
 mod releases;
+mod resources;
 mod right_values;
