@@ -4,6 +4,21 @@ use std::collections::BTreeSet;
 
 use schedcheck_models::{Cluster, Feature, Features, Measure, Name};
 
+/// With any of these, every GRES and license is counted, so that a step can limit it. Other clusters keep Slurm's default.
+const TRACKING: [Feature; 11] = [
+    Feature::Cores,
+    Feature::GpuBinding,
+    Feature::Constraints,
+    Feature::Weights,
+    Feature::Switches,
+    Feature::PartitionMemory,
+    Feature::PartitionAccess,
+    Feature::GraceTime,
+    Feature::TresLimits,
+    Feature::AccountTree,
+    Feature::Billing,
+];
+
 #[derive(Default, Clone)]
 pub struct Outset {
     features: Features,
@@ -19,7 +34,7 @@ pub fn needs_tracking(measure: &Measure) -> bool {
 impl Outset {
     pub fn of(cluster: &Cluster) -> Outset {
         let mut outset = Outset { features: cluster.features(), tracked: BTreeSet::new() };
-        if cluster.has_accounts() && (outset.uses(Feature::TresLimits) || outset.uses(Feature::Billing)) {
+        if cluster.has_accounts() && TRACKING.iter().any(|&feature| outset.uses(feature)) {
             let untyped = |kind: Name| Name::new(kind.as_str().split(':').next().unwrap_or_default());
             let kinds = cluster.nodes.iter().flat_map(|group| group.gres.keys());
             let gres = kinds.flat_map(|&kind| [kind, untyped(kind)]).map(Measure::Gres);

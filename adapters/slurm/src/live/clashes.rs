@@ -17,8 +17,7 @@ impl Live {
                 let is_tracked = |measure| self.registry.outset.tracked.contains(measure);
                 let unknown = named.into_iter().find(|&own| needs_tracking(own) && !is_tracked(own))?;
                 Some(format!(
-                    "Slurm counts `{unknown}` only in a cluster that starts with it, and with billing weights or a \
-                     limit on a resource other than CPUs"
+                    "Slurm counts `{unknown}` only if it is told so as it starts. Give the cluster a limit on it"
                 ))
             }
             _ => None,
