@@ -68,8 +68,13 @@ fn a_gpu_is_bound_to_the_socket_of_its_cores() {
         assert_eq!(imported.site.cluster.nodes[0].gpu_sockets, sockets, "{gres}");
         assert!(notes.contains(note) && notes.contains("Cores") != note.is_empty(), "{gres}: {notes}");
     }
-    let error = try_parse(&format!("NodeName=c\n{PARTITION}"), "\nName=gpu Cores=7-0", Scale::Small);
-    assert_eq!(error.unwrap_err().to_string(), "line 2 of gres.conf: Cores must be a list such as 0-1,7");
+    for (gres, cause) in
+        [("\nName=gpu Cores=7-0", "Cores must be a list"), ("Name=gpu\nCores=0", "the line has no Name")]
+    {
+        let error =
+            try_parse(&format!("NodeName=c\n{PARTITION}"), gres, Scale::Small).unwrap_err().to_string();
+        assert!(error.starts_with(&format!("line 2 of gres.conf: {cause}")), "{error}");
+    }
 }
 
 #[test]

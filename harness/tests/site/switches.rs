@@ -64,6 +64,7 @@ fn what_is_no_tree_is_made_one_with_a_note() {
         ("SwitchName=a Nodes=c[01-40]\nSwitchName=b Nodes=c01", "s1 n[1-4]", "a node under several switches"),
         ("SwitchName=a Nodes=c[01-20]", "s1 n[1-2]", "nodes under no switch"),
         ("SwitchName=a Nodes=c[01-40],canary", "s1 n[1-4]", "only topology.conf has"),
+        ("SwitchName=\"a Nodes=c01\"", "", "has no Nodes and no Switches"),
         ("", "", "no topology.conf beside slurm.conf has one"),
     ] {
         let imported = load(&[("topology.conf", text)], Scale::Small).unwrap();

@@ -168,9 +168,12 @@ impl<'a, 'b> Reader<'a, 'b> {
                 self.conf.settings.0.insert(key, setting);
             }
         }
-        match head {
-            Some(head) => self.record(head, own),
-            None => {
+        match (head, own.0.values().next()) {
+            (Some(head), _) => self.record(head, own),
+            (None, Some(some)) if !own.0.contains_key("AutoDetect") => Err(some
+                .place
+                .error("the line has no Name and no AutoDetect; check its quotes and backslashes")),
+            (None, _) => {
                 self.notes.leave_out(own, "gres.conf ");
                 Ok(())
             }

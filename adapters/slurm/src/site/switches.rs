@@ -81,7 +81,7 @@ fn tree(records: Vec<Record>, inventory: &Inventory, notes: &mut Notes) -> Resul
                     children.push(child);
                 }
             }
-            (None, None) => {}
+            (None, None) => notes.left_out("a switch of topology.conf", "has no Nodes and no Switches"),
         }
         notes.leave_out(settings, "topology.conf ");
         lines.push((head, children));
