@@ -1,5 +1,6 @@
 //! The plain sentence that opens a finding: what happened, to whose job.
 
+use schedcheck_judge::Symptom;
 use schedcheck_models::{Action, BookEntry, BufferId, Name, Occasion, Step, Subject, Violation};
 
 use crate::Finding;
@@ -83,6 +84,21 @@ const HAPPENED: &[(&str, &str)] = &[
     (Violation::EXPECT, "{it} was not as the scenario expects: {symptom}"),
 ];
 
+/// A few symptoms do not fit the sentence of their invariant.
+fn template(violation: &Violation) -> &'static str {
+    match Symptom::read(&violation.invariant, &violation.signature.symptom) {
+        Some(Symptom::CpuGivenTwice) => "two jobs were given the same CPU of {it}",
+        Some(Symptom::GpuGivenTwice) => "two jobs were given the same GPU of {it}",
+        Some(Symptom::TooManyForAJob(_)) => "{job} was given more than a limit allows: {symptom}",
+        Some(Symptom::GraceTimeCutShort) => "{job} was stopped before its grace time was over",
+        Some(Symptom::HeavierNodeThanNeeded) => "{job} was given a heavier node than it needed",
+        _ => {
+            let row = HAPPENED.iter().find(|(id, _)| *id == violation.invariant);
+            row.map_or("a rule was broken for {it}: {symptom}", |(_, template)| template)
+        }
+    }
+}
+
 fn job_of(subject: &Subject) -> Option<Name> {
     match *subject {
         Subject::Job(job)
@@ -123,8 +139,6 @@ fn occasion(violation: &Violation, steps: &[Step], named: Option<Name>) -> Strin
 }
 
 pub(crate) fn sentence(Finding { violation, played, .. }: &Finding) -> String {
-    let row = HAPPENED.iter().find(|(id, _)| *id == violation.invariant);
-    let template = row.map_or("a rule was broken for {it}: {symptom}", |(_, template)| template);
     let mut named = None;
     let mut name = |job| owned(&played.steps, *named.insert(job));
     let fill = |part: &str| match (part, violation.subjects.first()) {
@@ -135,7 +149,7 @@ pub(crate) fn sentence(Finding { violation, played, .. }: &Finding) -> String {
         ("symptom", _) => cut(&violation.signature.symptom, MOST_SYMPTOM_CHARS),
         (words, _) => words.into(),
     };
-    let happened: String = template.split(['{', '}']).map(fill).collect();
+    let happened: String = template(violation).split(['{', '}']).map(fill).collect();
     format!("{}, {happened}.", occasion(violation, &played.steps, named))
 }
 

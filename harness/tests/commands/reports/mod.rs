@@ -5,6 +5,7 @@ mod formats;
 mod history;
 mod hostile;
 mod page;
+mod resources;
 mod triage;
 
 use std::process::Command;

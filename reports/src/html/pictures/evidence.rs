@@ -1,12 +1,12 @@
 //! What the target showed of a finding's subjects at the violation, with the wrong value marked.
 
 use schedcheck_judge::{Counter, Expectation, Field, Symptom};
-use schedcheck_models::{BackEndEvent, BufferId, BufferOrder, Reply, Subject};
+use schedcheck_models::{BackEndEvent, BufferId, BufferOrder, JobState, Name, Reply, Subject};
 
 use crate::html::parts::{figure, table};
 use crate::html::phrases::{self, Aspect, Phrase, Shown};
 use crate::html::scene::Scene;
-use crate::html::story::{Mark, Thing};
+use crate::html::story::{Mark, Thing, View};
 use crate::wording::{counted, last_words};
 use crate::{Markup, markup};
 
@@ -191,6 +191,14 @@ fn refusals(scene: &Scene, is_wrong: bool) -> Vec<Row> {
     exchange.actions.iter().zip(&exchange.replies).filter_map(refusal).take(MOST_SUBJECTS).collect()
 }
 
+/// The jobs on a node that gave one CPU or GPU twice. The node itself shows no numbers.
+fn rivals<'a>(scene: &'a Scene) -> impl Iterator<Item = Thing> + 'a {
+    let is_meant = matches!(scene.mark.symptom, Some(Symptom::CpuGivenTwice | Symptom::GpuGivenTwice));
+    let is_subject = |&node: &Name| scene.mark.subjects.contains(&Subject::Node(node));
+    let is_there = move |view: &View| matches!(view, View::Job(job) if job.state == JobState::Running && job.nodes.names.iter().any(is_subject));
+    scene.story.shown.iter().filter(move |(_, view)| is_meant && is_there(view)).map(|(&thing, _)| thing)
+}
+
 pub fn render(scene: &Scene) -> Markup {
     let (story, mark) = (scene.story, scene.mark);
     if mark.step.is_some() || mark.subjects.iter().any(|subject| matches!(subject, Subject::Books(_))) {
@@ -208,6 +216,7 @@ pub fn render(scene: &Scene) -> Markup {
     for thing in subjects.map(Thing::Subject).take(4 * MOST_SUBJECTS) {
         things.extend((!things.contains(&thing)).then_some(thing));
     }
+    things.extend(rivals(scene).filter(|job| !story.concerned.contains(job)).take(MOST_SUBJECTS));
     let left_out = mark.subjects.len().saturating_sub(MOST_SUBJECTS);
     things.truncate(MOST_SUBJECTS);
 
