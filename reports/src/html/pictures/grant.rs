@@ -54,7 +54,7 @@ fn of_job(story: &Story, job: &JobView) -> Markup {
         let each = if share.nodes.len() > 1 { "each of " } else { "" };
         (format!("has on {each}{}", list(&share.nodes)), vec![shares::described(share, group)])
     }));
-    figure(&format!("Job {}, as asked and as given", job.job), sayings(["It", "This"], &rows, MOST_ROWS))
+    figure(&format!("Job {}, as asked and as given", job.job), sayings(["The job", "What"], &rows, MOST_ROWS))
 }
 
 pub fn render(scene: &Scene) -> Markup {
