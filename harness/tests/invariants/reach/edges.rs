@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use schedcheck_models::{
-    Action, After, Array, Bytes, Constraint, Dependency, Gpus, Hostlist, Measure, Name, NodeGroup, Scenario,
-    Seconds, Step, schema,
+    After, Array, Bytes, Constraint, Dependency, Gpus, Hostlist, Measure, Name, Scenario, Seconds, Step,
+    schema,
 };
 use serde_json::{Value, json};
 
@@ -14,6 +14,8 @@ use super::sight::{Picture, Sight};
 const COUNT: &[&str] = &["zero", "one", "more"];
 const LIST: &[&str] = &["empty", "one", "several"];
 const INSTANTS: [&str; 3] = ["start", "begin", "deadline"];
+/// These are left out when they are one, where other numbers are when they are zero.
+const ONES: [&str; 3] = ["sockets", "threads", "weight"];
 const LIMITS: [&str; 5] = ["group", "per_user", "per_account", "per_job", "billing"];
 #[rustfmt::skip]
 const MEASURES: &[&str] = &[
@@ -219,6 +221,7 @@ impl Key {
             (Shape::Text(kind), _) => {
                 edges_at(kind, path, value, picture).iter().for_each(|it| met(path, it))
             }
+            (Shape::Number, Value::Null) if ONES.contains(&last_word(path)) => met(path, "one"),
             (Shape::Number, _) => met(path, by_size(value.as_f64().unwrap_or(0.0).ceil() as u64, COUNT)),
             (Shape::Flag, _) => met(path, if value == true { "true" } else { "false" }),
             (Shape::Words(_), _) => met(path, value.as_str().unwrap_or("default")),
@@ -241,13 +244,6 @@ impl Key {
                 key.strike(value, picture, met)
             }
         }
-    }
-}
-
-/// These are left out when they are one, where other numbers are when they are zero.
-fn meet_ones(path: &str, group: &NodeGroup, met: &mut dyn FnMut(&str, &str)) {
-    for (key, count) in [("sockets", group.sockets), ("threads", group.threads), ("weight", group.weight)] {
-        met(&format!("{path}.{key}"), by_size(count.into(), COUNT));
     }
 }
 
@@ -286,9 +282,6 @@ impl Schema {
         met("cluster.backfill", cluster.backfill.word());
         cluster.partitions.iter().for_each(|it| met("cluster.partitions[].state", it.state.word()));
         cluster.bluegene.iter().for_each(|it| met("cluster.bluegene.layout", it.layout.word()));
-        for group in &cluster.nodes {
-            meet_ones("cluster.nodes[]", group, met);
-        }
         if verbs.contains("cluster") {
             self.cluster.strike(&json!(cluster), &first.before, met);
         }
@@ -301,9 +294,6 @@ impl Schema {
             sights.iter().filter(|sight| verbs.contains(sight.action.verb().word()))
         {
             self.step.strike(&json!(action), before, met);
-            if let Action::AddNodes(group) = action {
-                meet_ones("add_nodes", group, met);
-            }
         }
     }
 }
