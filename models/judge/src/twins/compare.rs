@@ -201,9 +201,9 @@ impl<'a> Comparison<'a> {
 
     /// A job that the twin numbers anew, as at a release, draws its number as a new job does.
     fn follow_twin(&mut self, turn: &Turn) {
-        let before = self.pictures[1].serials();
+        let before = self.has_skipped.then(|| self.pictures[1].serials());
         self.pictures[1].follow(turn.observation);
-        if self.has_skipped {
+        if let Some(before) = before {
             let anew = self.pictures[1].serials().into_iter().filter(|own| !before.contains(own));
             self.numbered_late.extend(anew.map(|(subject, _)| subject));
         }

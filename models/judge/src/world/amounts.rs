@@ -174,8 +174,14 @@ impl World {
             Measure::Nodes => exactly(view.nodes.names.len() as u128),
             Measure::License(name) => exactly(licenses(terms, name)),
             Measure::Billing => {
-                let least = self.billings(terms, -BILLING_SLACK, &|own| self.given(view, own).least);
-                let most = self.billings(terms, BILLING_SLACK, &|own| self.given(view, own).most);
+                // A run whose licenses were changed may be billed for those that it had at any time.
+                let is_relicensed = self.job(view.job).is_some_and(|job| job.overridden.licenses_of_run);
+                let amount = |own| match own {
+                    Measure::License(_) if is_relicensed => Bounds { least: 0, plain: 0, most: u64::MAX.into() },
+                    _ => self.given(view, own),
+                };
+                let least = self.billings(terms, -BILLING_SLACK, &|own| amount(own).least);
+                let most = self.billings(terms, BILLING_SLACK, &|own| amount(own).most);
                 (least.into_iter().min().unwrap_or(0), most.into_iter().max().unwrap_or(ANY))
             }
             _ if view.shares.is_empty() => (self.least_for(terms, measure), self.most_for(terms, measure)),

@@ -62,6 +62,7 @@ pub struct Job {
 pub(crate) struct Overridden {
     pub time: bool,
     pub size: bool,
+    pub licenses_of_run: bool,
 }
 
 /// Something that befell a job.
@@ -216,6 +217,7 @@ impl Job {
                 self.begin = update.begin.or(self.begin);
                 self.overridden.time |= update.limit.is_some();
                 self.overridden.size |= update.nodes.is_some();
+                self.overridden.licenses_of_run |= update.licenses.is_some() && self.view.state.is_active();
             }
             _ => {}
         }
