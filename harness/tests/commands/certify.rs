@@ -52,6 +52,11 @@ fn the_scheduling_and_blue_gene_incidents_lose_their_profiles() {
 }
 
 #[test]
+fn a_wrong_division_of_a_job_loses_the_profile_of_resources() {
+    assert_lost("resources", &["job-gpus-on-each-node"]);
+}
+
+#[test]
 fn the_accounting_incidents_lose_their_profile() {
     assert_lost("accounting", &["sorted-node-index", "event-left-open", "zero-start-time", "runaway-job"]);
 }
