@@ -109,3 +109,16 @@
     - submit: {job: c, account: top, nodelist: n0}
     - expect: {job: b, state: pending}
     - expect: {job: c, state: running}
+
+- schema: 1
+  name: a victim resumes only when its own cores are free
+  cluster:
+    nodes: [{names: g, cpus: 8, sockets: 2, gres: {gpu: 1}, gpu_sockets: [0]}]
+    partitions: [{name: low}, {name: high, tier: 1}]
+    preempt: {by: partition, mode: suspend}
+  steps:
+    - submit: {job: a, cpus: 3}
+    - submit: {job: b, cpus: 2, gpus: 1, enforce_binding: true, partition: high}
+    - expect: {job: a, state: suspended}
+    - finish: b
+    - expect: {job: a, state: running}

@@ -96,6 +96,9 @@ impl<'a> Market<'a> {
         if self.fault.is(Fault::OddTasksDropped) {
             spare.tasks -= spare.tasks % chosen.len() as u64;
         }
+        if self.fault.is(Fault::JobGpusOnEachNode) {
+            spare.gpus = u64::MAX;
+        }
         let fill = |spare: &mut u64, least: u64, most: u64| {
             let more = (most - least).min(*spare);
             *spare -= more;

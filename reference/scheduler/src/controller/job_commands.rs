@@ -110,10 +110,10 @@ impl Controller {
         let (now, fault, job) = (self.now, self.fault, &self.jobs[id]);
         let run =
             found(job.run.as_ref().filter(|_| job.state == JobState::Suspended), "the job is not suspended")?;
-        let has_cpus = run.shares.iter().all(|share| {
-            let free = |node| self.nodes.capacity(node).cpus.saturating_sub(self.nodes[node].used.cpus);
-            self.nodes.known(&share.nodes).all(|node| free(node) >= share.each.cpus)
-        });
+        let has_cpus = run
+            .shares
+            .iter()
+            .all(|share| self.nodes.known(&share.nodes).all(|node| self.could_take_back(node, share)));
         require(has_cpus, "the job's CPUs are in use")?;
         let limit = job.terms.limit;
         self.change(id, |job| {

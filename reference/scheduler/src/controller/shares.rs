@@ -7,7 +7,7 @@ use schedcheck_models::{Hostlist, JobState, Resources, Share};
 use super::Controller;
 use crate::backfill::Demand;
 use crate::fault::Fault;
-use crate::select::{Ids, NodeId, Placement, Taken};
+use crate::select::{Ids, NodeId, Placement, Taken, Tenant};
 
 impl Controller {
     /// Groups the nodes on which a job gets the same.
@@ -40,12 +40,30 @@ impl Controller {
         groups.into_iter().map(share).collect()
     }
 
-    fn taken(&self, node: NodeId) -> Taken {
-        let (node, mut taken) = (&self.nodes[node], Taken::default());
-        for tenant in &node.tenants {
-            let Some(run) = &self.jobs[tenant.job].run else { continue };
+    /// The jobs on a node, each with what it was given there and has not given back.
+    fn holders(&self, node: NodeId) -> impl Iterator<Item = (&Tenant, &Share)> {
+        let node = &self.nodes[node];
+        node.tenants.iter().filter_map(|tenant| {
+            let run = self.jobs[tenant.job].run.as_ref()?;
             let held = if tenant.state == JobState::Completing { &run.cleaning } else { &run.shares };
-            let Some(share) = held.iter().find(|share| share.nodes.contains(&node.name)) else { continue };
+            Some((tenant, held.iter().find(|share| share.nodes.contains(&node.name))?))
+        })
+    }
+
+    /// Whether a suspended job could have its CPUs on a node again: as many, and the same.
+    pub(super) fn could_take_back(&self, node: NodeId, own: &Share) -> bool {
+        let free = self.nodes.capacity(node).cpus.saturating_sub(self.nodes[node].used.cpus);
+        let meet = |own: &[u32], its: &[u32]| own.iter().any(|id| its.binary_search(id).is_ok());
+        let is_in_the_way = |(tenant, its): (&Tenant, &Share)| {
+            tenant.state != JobState::Suspended
+                && (meet(&own.cpu_ids, &its.cpu_ids) || meet(&own.gpu_ids, &its.gpu_ids))
+        };
+        free >= own.each.cpus && (own.cpu_ids.is_empty() || !self.holders(node).any(is_in_the_way))
+    }
+
+    fn taken(&self, node: NodeId) -> Taken {
+        let mut taken = Taken::default();
+        for (tenant, share) in self.holders(node) {
             match tenant.state {
                 JobState::Suspended => taken.lent_cpus.extend(&share.cpu_ids),
                 _ => taken.cpus.extend(&share.cpu_ids),

@@ -23,14 +23,14 @@ macro_rules! with_resource_faults {
                 "The tasks that are left over from an even division get no CPUs.";
             TasksKeepToOneNode = "tasks-keep-to-one-node", "command.answer",
                 "A job that leaves the number of nodes open is refused unless the fewest hold it.";
-            TasksNeedIdleNodes = "tasks-need-idle-nodes", "plan.progress",
+            TasksNeedIdleNodes = "tasks-need-idle-nodes", "plan.",
                 "A job with a number of tasks overlooks the free CPUs of nodes that are in use.";
             MemoryPerCpuOnce = "memory-per-cpu-once", "alloc.as-requested",
                 "Memory for each CPU is given once on a node.";
             MemoryPerGpuOnce = "memory-per-gpu-once", "alloc.as-requested",
                 "Memory for each GPU is given once on a node.";
             JobGpusOnEachNode = "job-gpus-on-each-node", "alloc.as-requested",
-                "A job gets all its GPUs on each of its nodes.";
+                "Each node gives all that it can of a job's GPUs, whatever the others give.";
             GpusPerTaskOnce = "gpus-per-task-once", "alloc.as-requested",
                 "GPUs for each task are given once on a node.";
             GpuTypeIgnored = "gpu-type-ignored", "alloc.as-requested",
@@ -51,11 +51,11 @@ macro_rules! with_resource_faults {
                 "A job starts on one leaf switch more than it allows.";
             SwitchWaitNeverEnds = "switch-wait-never-ends", "plan.progress",
                 "A job goes on waiting for fewer switches when its time for that is over.";
-            ArrayAwaitsFirstTask = "array-awaits-first-task", "job.eligible",
+            ArrayAwaitsFirstTask = "array-awaits-first-task", "job.",
                 "A dependency on an array looks only at its first task.";
-            AfternotokNeedsAllFailed = "afternotok-needs-all-failed", "plan.progress",
+            AfternotokNeedsAllFailed = "afternotok-needs-all-failed", "job.due",
                 "An afternotok dependency on an array is met only if every task has failed.";
-            OnlyFirstQosTried = "only-first-qos-tried", "plan.progress",
+            OnlyFirstQosTried = "only-first-qos-tried", "plan.",
                 "A job with several QOS waits although a later one would let it start.";
             RestartKeepsOneQos = "restart-keeps-one-qos", "state.",
                 "A restart leaves a job with one of its several QOS.";
@@ -75,7 +75,7 @@ macro_rules! with_resource_faults {
                 "A job starts in a partition that does not allow its QOS.";
             GraceTimeIgnored = "grace-time-ignored", "job.preemption",
                 "A victim is stopped at once, although it has a grace time.";
-            GraceTimeServedTwice = "grace-time-served-twice", "job.preemption",
+            GraceTimeServedTwice = "grace-time-served-twice", "job.time-limit",
                 "A victim runs on for twice its grace time.";
             ResourceLimitOmitsNewJob = "resource-limit-omits-new-job", "limit.usage",
                 "A limit on nodes, memory, billing, GRES or licenses is checked without the job that starts.";

@@ -142,8 +142,7 @@ impl Sizing {
             (Some(Fault::TasksKeepToOneNode), ..) => self.most_nodes = self.least_nodes,
             (Some(Fault::MemoryPerCpuOnce), per @ MemoryPer::Cpu, ..)
             | (Some(Fault::MemoryPerGpuOnce), per @ MemoryPer::Gpu, ..) => *per = MemoryPer::Node,
-            (Some(Fault::JobGpusOnEachNode), _, Some((_, per @ GpusPer::Job)), _)
-            | (Some(Fault::GpusPerTaskOnce), _, Some((_, per @ GpusPer::Task)), _) => *per = GpusPer::Node,
+            (Some(Fault::GpusPerTaskOnce), _, Some((_, per @ GpusPer::Task)), _) => *per = GpusPer::Node,
             (Some(Fault::GpuTypeIgnored), _, Some((gpus, _)), _) => gpus.kind = Gpus::name(),
             (Some(Fault::BindingIgnored), ..) => self.binds = false,
             (Some(Fault::MaxMemoryIgnored), ..) => self.max_memory = None,
