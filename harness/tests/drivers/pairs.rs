@@ -87,7 +87,10 @@ fn no_planted_fault_passes_against_another_that_shares_a_symptom() {
     // Wherever the suite shows the first of these, the second does the same harm.
     let within = [
         ("dependent-job-outlives-deadline", "deadline-ignored"),
-        ("limited-job-keeps-nodes", "job-limit-off-by-one"),
+        ("only-first-qos-tried", "limited-job-keeps-nodes"),
+        ("only-first-qos-tried", "preempts-past-limit"),
+        ("preempts-past-limit", "limited-job-keeps-nodes"),
+        ("preempts-past-limit", "only-first-qos-tried"),
     ];
     assert_eq!(pairs.collect::<BTreeSet<_>>().into_iter().filter(is_wrong).collect::<Vec<_>>(), within);
 }
