@@ -36,15 +36,20 @@ impl Job {
             && set.iter().map(|node| node.gpus).sum::<u64>() >= self.gpus.into()
     }
 
-    /// The least weight of the heaviest node, over all sets that fit.
+    /// The least of [`heaviest`] over all sets that fit.
     fn lightest(&self, nodes: &[Node]) -> Option<u32> {
         let set = |bits: usize| {
             let has = |place: &usize| bits >> place & 1 == 1 || nodes[*place].is_required;
             Vec::from_iter((0..nodes.len()).filter(has).map(|place| &nodes[place]))
         };
         let fitting = (0..1 << nodes.len()).map(set).filter(|set| self.fits(set));
-        fitting.filter_map(|set| set.iter().map(|node| node.weight).max()).min()
+        fitting.map(|set| heaviest(&set)).min()
     }
+}
+
+/// Of the nodes that were chosen freely. None is as good as the lightest.
+fn heaviest(set: &[&Node]) -> u32 {
+    set.iter().filter(|node| !node.is_required).map(|node| node.weight).fold(1, u32::max)
 }
 
 fn names(nodes: &[Node], is_wanted: impl Fn(&Node) -> bool) -> Hostlist {
@@ -108,7 +113,7 @@ proptest! {
         let set = Vec::from_iter(view.nodes.names.iter().map(node));
         prop_assert!(job.fits(&set));
         prop_assert!(names(&nodes, |node| node.is_required).iter().all(|name| view.nodes.names.contains(name)));
-        prop_assert_eq!(set.iter().map(|node| node.weight).max(), job.lightest(&nodes));
+        prop_assert_eq!(Some(heaviest(&set)), job.lightest(&nodes));
         let given = view.shares.iter().flat_map(|share| share.nodes.iter().map(|_| &share.each));
         let sums = given.fold((0, 0), |sum, each| (sum.0 + each.cpus, sum.1 + each.gres[&Gpus::name()]));
         prop_assert_eq!(sums, (job.tasks.into(), job.gpus.into()));

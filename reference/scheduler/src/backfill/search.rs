@@ -131,16 +131,21 @@ impl Search<'_> {
             .for_each(|pool| pools.push(pool));
         let weight = |place: usize| self.nodes.pools[pools[place]].traits.weight;
         if pools.len() < 2 || span.from > self.now || weight(0) == weight(pools.len() - 1) {
-            return self.pick_in(&pools, span, first);
+            return self.pick_in(&pools, &pools, span, first);
         }
         let first = Vec::from_iter(first);
         let mut ends = (1..=pools.len()).filter(|&end| end == pools.len() || weight(end - 1) < weight(end));
-        ends.find_map(|end| self.pick_in(&pools[..end], span, first.iter().copied()))
+        ends.find_map(|end| {
+            let is_light = |id: &NodeId| pools[..end].contains(&self.nodes[*id].pool);
+            self.pick_in(&pools, &pools[..end], span, first.iter().copied().filter(is_light))
+        })
     }
 
+    /// The required nodes may be in any of the pools, and the open ones must be in the `light` ones.
     fn pick_in(
         &self,
         pools: &[PoolId],
+        light: &[PoolId],
         span: Span,
         first: impl Iterator<Item = NodeId>,
     ) -> Option<Placement> {
@@ -150,7 +155,8 @@ impl Search<'_> {
         let is_plain = span.from == self.now
             && self.victims.is_none()
             && demand.terms.partitions.len() == 1
-            && demand.sizing.is_none();
+            && demand.sizing.is_none()
+            && light.len() == pools.len();
         if in_service < demand.count()
             || !self.has_licenses(span)
             || (is_plain && self.plan.shortages.rule_out(demand, pools, span.until))
@@ -160,7 +166,7 @@ impl Search<'_> {
         if let Some(machine) = self.machine {
             return self.pick_block(machine, pools, span);
         }
-        let mut open = pools.iter().map(|pool| &self.nodes.pools[*pool]);
+        let mut open = light.iter().map(|pool| &self.nodes.pools[*pool]);
         if let Some(sizing) = &demand.sizing {
             let others = first.chain(open.flat_map(|pool| pool.open(self.least_cpus(pool))));
             return self.divide(sizing, pools, span, others);
