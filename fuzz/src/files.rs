@@ -69,12 +69,13 @@ pub fn known(bytes: &[u8]) -> Result<(), String> {
     Ok(())
 }
 
-/// The parts are slurm.conf, gres.conf, and the text of every include. A site's cluster is one that a
+/// The parts are slurm.conf, gres.conf, the text of every include, and topology.conf. A site's cluster is one that a
 /// scenario may have, and on which a case can be played.
 pub fn slurm_conf(bytes: &[u8]) -> Result<(), String> {
     let read = |text: &str| {
-        let [slurm_conf, gres_conf, included] = parts(text);
-        site::parse(slurm_conf, gres_conf, &mut |_| Ok(included.into()), Scale::Small)
+        let [slurm_conf, gres_conf, included, topology_conf] = parts(text);
+ let texts = site::Texts { slurm_conf, gres_conf, topology_conf, ..Default::default() };
+        site::parse_for(&[], &texts, &mut |_| Ok(included.into()), Scale::Small)
     };
     let text = String::from_utf8_lossy(bytes);
     let imported = read(&text).map_err(|error| error.to_string())?;

@@ -90,6 +90,7 @@ const OF_JOBS: &[&str] = &[
     "limit-for-deadline",
     "limit-ignores-usage-factor",
     "user-limit-lifted",
+    "type-not-asked-for",
     "suspended-job-comes-back-held",
     "begin-put-off-for-buffer",
     "drained-partition-dropped",

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
 use crate::catalog::{Excuse, Field, Id, LimitExcuse, ResourceExcuse, Symptom};
-use crate::world::{Bounded, JobChange, cpus_given};
+use crate::world::{Bounded, JobChange, cpus_given, gres_serves};
 use crate::{Job, JobId, World};
 use schedcheck_models::{
     Action, JobState, Measure, PartitionState, PartitionView, Scope, Seconds, Subject, Terms, those,
@@ -154,12 +154,26 @@ fn exemption(scene: &Scene, job: &Job, scope: Scope, measure: Measure) -> Option
         (LimitExcuse::LimitsChangedAtOnce.into(), is_overridden),
         (LimitExcuse::UpdatedPastLimit.into(), is_updated),
         (LimitExcuse::AdmittedByOtherPartition.into(), has_several),
-        (LimitExcuse::OneOfSeveralQos.into(), job.request.qos.len() > 1 && matches!(measure, Measure::Submitted | Measure::Accruing)),
-        (LimitExcuse::TypeNotAskedFor.into(), matches!(measure, Measure::Gres(kind) if kind.as_str().contains(':') && !terms.each.gres.contains_key(&kind))),
+        (
+            LimitExcuse::OneOfSeveralQos.into(),
+            job.request.qos.len() > 1 && matches!(measure, Measure::Submitted | Measure::Accruing),
+        ),
+        (LimitExcuse::TypeNotAskedFor.into(), rests_on_unasked_type(scene.world, terms, measure)),
         (ResourceExcuse::PartitionQosSkipsAccrual.into(), measure == Measure::Accruing && of_partition),
         (LimitExcuse::UserLimitLifted.into(), is_lifted(scene.world, terms, scope, measure)),
     ])
     .find(|&excuse: &Excuse| scene.world.allows(excuse))
+}
+
+/// Whether the measure counts, or bills for, a type of a GRES that the job asks for without a type.
+fn rests_on_unasked_type(world: &World, terms: &Terms, measure: Measure) -> bool {
+    let is_unasked = |measure: &Measure| match *measure {
+        Measure::Gres(kind) => terms.each.gres.keys().any(|&asked| asked != kind && gres_serves(kind, asked)),
+        _ => false,
+    };
+    let weights = terms.partitions.iter().filter_map(|&name| world.cluster.find_partition(name));
+    is_unasked(&measure)
+        || measure == Measure::Billing && weights.flat_map(|own| own.billing.keys()).any(is_unasked)
 }
 
 fn partitions<'a>(world: &'a World, job: &'a Job) -> impl Iterator<Item = &'a PartitionView> {

@@ -197,7 +197,12 @@ fn read_shape(world: &World, job: &Job, reading: &mut Reading) {
         asked.into_iter().for_each(|asked| reading.same(field, Some(&asked), shown.as_ref()));
     }
     let (asked, shown) = (job.request.shape(), job.shown_shape.as_deref().cloned().unwrap_or_default());
-    let size = |size: Option<Bytes>| size.map(|size| size.round_up(world.promises.memory_unit));
+    let size = |reading: &mut Reading, asked: Option<Bytes>, shown: Option<Bytes>| {
+        let rounded = |size: Bytes| size.round_up(world.promises.memory_unit);
+        asked.inspect(|&asked| {
+            reading.size(Field::Memory, rounded(asked), rounded(shown.unwrap_or_default()))
+        });
+    };
     let wait = |wait: Option<Seconds>| wait.map(|wait| wait.round_up(world.promises.limit_unit));
     read(reading, Field::Tasks, asked.tasks, shown.tasks);
     read(reading, Field::Tasks, asked.tasks_per_node, shown.tasks_per_node);
@@ -205,10 +210,10 @@ fn read_shape(world: &World, job: &Job, reading: &mut Reading) {
         && !world.has_lost_a_partition()
     {
         read(reading, Field::Cpus, asked.cpus_per_task, shown.cpus_per_task);
-        read(reading, Field::Memory, size(asked.memory_per_cpu), size(shown.memory_per_cpu));
+        size(reading, asked.memory_per_cpu, shown.memory_per_cpu);
     }
-    read(reading, Field::Memory, size(asked.memory), size(shown.memory));
-    read(reading, Field::Memory, size(asked.memory_per_gpu), size(shown.memory_per_gpu));
+    size(reading, asked.memory, shown.memory);
+    size(reading, asked.memory_per_gpu, shown.memory_per_gpu);
     read(reading, Field::Gpus, asked.gpus, shown.gpus);
     read(reading, Field::Gpus, asked.gpus_per_node, shown.gpus_per_node);
     read(reading, Field::Gpus, asked.gpus_per_task, shown.gpus_per_task);

@@ -177,7 +177,9 @@ impl World {
                 // A run whose licenses were changed may be billed for those that it had at any time.
                 let is_relicensed = self.job(view.job).is_some_and(|job| job.overridden.licenses_of_run);
                 let amount = |own| match own {
-                    Measure::License(_) if is_relicensed => Bounds { least: 0, plain: 0, most: u64::MAX.into() },
+                    Measure::License(_) if is_relicensed => {
+                        Bounds { least: 0, plain: 0, most: u64::MAX.into() }
+                    }
                     _ => self.given(view, own),
                 };
                 let least = self.billings(terms, -BILLING_SLACK, &|own| amount(own).least);

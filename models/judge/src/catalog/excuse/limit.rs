@@ -29,7 +29,7 @@ excuses! {
         "A job of several QOS has not started. One that admits it is enough, and it need not count in the others."
 
         TypeNotAskedFor = "type-not-asked-for" [UsageLimit] quirk
-        "A limit on one type of a GRES binds only the jobs that ask for that type."
+        "The job asks for a GRES without a type, and the limit is on one type of it, or on billing that weighs one."
 
         UnboundJobCameLast = "unbound-job-came-last" [UsageLimit]
         "A job that the limit does not bind was added in the same moment, and may have come last."

@@ -147,7 +147,8 @@ impl Career {
                 |view: &&JobView| requeues == 0 && before.is_some_and(|was| was.start == view.start);
             if let Some(view) = active.filter(is_same) {
                 let now = billing(world, view);
-                run.billing = Bounds { least: run.billing.least.min(now.least), most: run.billing.most.max(now.most) };
+                run.billing =
+                    Bounds { least: run.billing.least.min(now.least), most: run.billing.most.max(now.most) };
                 return run.carry_on(view, when, commands);
             }
             let end = told(

@@ -10,6 +10,8 @@ use crate::catalog::{AccountingExcuse, Excuse, Id, Symptom, Way};
 use crate::invariants::verdicts::Verdict;
 use schedcheck_models::{BookEntry, Column, Period, Rollup};
 
+const BILLING: &str = "the billing";
+
 /// One period's report, and what the history allows in it.
 #[derive(Clone, Copy)]
 struct Sheet<'a> {
@@ -65,7 +67,7 @@ impl Review<'_> {
                 let shown = own.map(|own| u128::from(own.billed.unwrap_or(0))).sum();
                 let bounds =
                     |expected: &Expected| expected.billed.get(&(account, user)).copied().unwrap_or_default();
-                let figure = &format!("the billing of {user} in {account}");
+                let figure = &format!("{BILLING} of {user} in {account}");
                 self.check_figure(sheet, Id::Associations, Column::Charges, figure, bounds, shown);
             }
         }
@@ -151,10 +153,11 @@ fn bears(cause: BookEntry, column: Column, Sheet { period, expected, rollup, .. 
 }
 
 fn is_within(period: Period, column: Column, figure: &str, bounds: Bounds, shown: u128) -> Verdict {
+    let unit = if figure.starts_with(BILLING) { "seconds of billing" } else { "CPU-seconds" };
     require!(
         bounds.holds(shown),
         Symptom::FigureOff(column, Way::of(shown > bounds.most)),
-        "{figure} {period} is {bounds} CPU-seconds",
+        "{figure} {period} is {bounds} {unit}",
         "it is {shown}"
     );
     Ok(())
