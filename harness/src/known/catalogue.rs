@@ -23,6 +23,7 @@ static AREAS: LazyLock<Vec<Area>> = LazyLock::new(|| {
         "nodes",
         "limits",
         "run-minutes",
+        "resources",
         "jobs",
         "reservations",
         "commands",

@@ -62,13 +62,12 @@ fn check_usage(scene: &Scene, measure: Measure, verdicts: &mut Verdicts) {
         (Measure::Accruing, before) => {
             job.view.accruing && !before.as_ref().is_some_and(|before| before.accruing)
         }
-        (Measure::Jobs | Measure::Cpus | Measure::RunMinutes, _) => changed.started(job),
-        _ => changed.started(job) && adds_to(world, job, measure),
+        _ => changed.started(job) && (measure.basic().is_some() || world.given(&job.view, measure).most > 0),
     };
     let (mut bound, mut unbound) = (Vec::new(), BTreeSet::new());
     for (job, changed) in scene.jobs().filter(adds).filter(|(job, _)| job.shown) {
         let is_requeue = measure == Measure::Submitted && changed.before.is_some();
-        let is_judged = !is_requeue && !world.is_unsure(job.subject());
+        let is_judged = !is_requeue && (measure != Measure::Nodes || has_a_node_to_itself(world, job)) && !world.is_unsure(job.subject());
         let limits = if is_judged { world.binding_limits(job.terms(), measure) } else { Vec::new() };
         let first = bound.len();
         bound.extend(
@@ -111,10 +110,8 @@ fn check_usage(scene: &Scene, measure: Measure, verdicts: &mut Verdicts) {
 }
 
 /// A job that shares all its nodes may have added none.
-fn adds_to(world: &World, job: &Job, measure: Measure) -> bool {
-    let is_alone = |name| world.nodes.get(name).is_some_and(|node| node.tenants.len() == 1);
-    world.given(&job.view, measure).least > 0
-        && (measure != Measure::Nodes || job.view.nodes.names.iter().any(is_alone))
+fn has_a_node_to_itself(world: &World, job: &Job) -> bool {
+    job.view.nodes.names.iter().filter_map(|name| world.nodes.get(name)).any(|node| node.tenants.len() == 1)
 }
 
 fn check_job_limits(scene: &Scene, job: &Job, verdicts: &mut Verdicts) {

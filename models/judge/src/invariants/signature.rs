@@ -9,7 +9,7 @@ use super::reservation::may_share;
 use super::scene::Scene;
 use super::traits::{history, request_traits};
 use crate::catalog::{Counter, Id, Symptom};
-use crate::world::Node;
+use crate::world::{Node, is_gpu};
 use crate::{Job, World};
 use schedcheck_models::{
     Action, Backfill, BufferId, JobState, JobView, Layout, Name, NameSet, Occasion, Partition, PreemptMode,
@@ -34,7 +34,7 @@ impl Scene<'_> {
             after.insert(Occasion::Accepted(Verb::Restart));
         }
         let mut context = self.context(subjects);
-        if id == Id::Answer {
+        if id == Id::Answer || *symptom == Symptom::JobFromNowhere {
             context.extend(self.actions.iter().flat_map(|action| asked_for(self.world, action)));
         }
         let is_several =
@@ -172,7 +172,11 @@ impl Scene<'_> {
 /// What a refused command would have made, as the world has no record of that.
 fn asked_for(world: &World, action: &Action) -> Vec<String> {
     match action {
-        Action::Submit(request) => request_traits(request, &world.terms(request)).map(String::from).collect(),
+        Action::Submit(request) => {
+            let is_on_array = request.dependency.iter().any(|on| world.jobs_named(on.job) != [on.job]);
+            let traits = request_traits(request, &world.terms(request));
+            traits.chain(is_on_array.then_some("dependency on an array")).map(String::from).collect()
+        }
         Action::Reserve(asked) => {
             let flags = asked.flags.iter().map(|flag| format!("{flag} reservation"));
             flags.chain(asked.count.map(|_| "reservation by count".into())).collect()
@@ -207,6 +211,8 @@ fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
     let cluster = &world.cluster;
     let preempts = |mode| world.preempts_by(mode);
     let has = |test: fn(&Partition) -> bool| cluster.partitions.iter().any(test);
+    let kinds = || cluster.nodes.iter().flat_map(|group| group.gres.keys()).filter(|kind| is_gpu(**kind));
+    let has_gpus = |is_typed: bool| kinds().any(|kind| kind.as_str().contains(':') == is_typed);
     let layout = cluster.bluegene.as_ref().map(|config| config.layout);
     those([
         ("blue gene", cluster.bluegene.is_some()),
@@ -219,6 +225,7 @@ fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
         ("sockets", cluster.nodes.iter().any(|group| group.sockets > 1)),
         ("threads", cluster.nodes.iter().any(|group| group.threads > 1)),
         ("bound gpus", cluster.nodes.iter().any(|group| !group.gpu_sockets.is_empty())),
+        ("gpus with and without a type", has_gpus(true) && has_gpus(false)),
         ("weights", cluster.nodes.iter().any(|group| group.weight != 1)),
         ("a tree of switches", !cluster.switches.is_empty()),
         ("a tree of accounts", cluster.accounts.iter().any(|account| account.parent.is_some())),

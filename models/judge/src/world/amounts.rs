@@ -7,7 +7,7 @@ use schedcheck_models::{Counts, Gpus, JobView, Measure, Name, NameSet, Resources
 /// Stands for any amount, and leaves room for sums.
 const ANY: u128 = 1 << 96;
 
-/// Sums of weights are not exact.
+/// A sum of weights such as 0.1 is not exact.
 const BILLING_SLACK: f64 = 1e-6;
 
 fn of_kind(gres: &Counts, wanted: Name) -> u128 {
@@ -59,7 +59,8 @@ impl World {
                 let unit = |measure| if measure == Measure::Memory { 1024.0 } else { 1.0 };
                 let weights = partition.billing.iter().filter(|(measure, _)| **measure != Measure::Billing);
                 let sum: f64 = weights.map(|(&own, weight)| weight * amount(own) as f64 / unit(own)).sum();
-                ((sum * (1.0 + slack)) as u128).min(ANY)
+                let is_exact = partition.billing.values().all(|weight| (weight * 1024.0).fract() == 0.0);
+                ((sum * (1.0 + if is_exact { 0.0 } else { slack })) as u128).min(ANY)
             }
         };
         terms.partitions.iter().map(billing).collect()

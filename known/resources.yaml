@@ -1,0 +1,146 @@
+area: Tasks, GPUs, constraints and limits on resources
+faults:
+  - name: tasks-rounded-up
+    title: A job with fewer tasks than its nodes could take gets CPUs for more
+    severity: policy
+    releases: [22.05, 26.05]
+    about: "The manual of sbatch makes `--ntasks-per-node` a maximum where `--ntasks` is given. Slurm fills each node up to it."
+    examples:
+      - steps: submit 3 tasks, at most 2 a node
+        right: "3 CPUs"
+        slurm: "4"
+    symptoms:
+      - invariant: alloc.as-requested
+        symptom: too many cpus
+        also: [too many gres]
+        with: [fewer tasks than its nodes take]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: "n[0-1]", cpus: 2}]}
+          steps:
+            - submit: {job: a, tasks: 3, tasks_per_node: 2}
+      - invariant: state.reads-back
+        symptom: tasks differs
+        with: [fewer tasks than its nodes take]
+
+  - name: binding-takes-the-socket
+    title: A job that insists on CPUs near its GPUs gets more CPUs than it asks for
+    severity: policy
+    releases: [24.11..26.05]
+    examples:
+      - steps: "submit one CPU and one GPU with `enforce-binding`"
+        right: "1 CPU"
+        slurm: every CPU of the GPU's socket
+    symptoms:
+      - invariant: alloc.as-requested
+        symptom: too many cpus
+        with: [enforced binding]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: g0, cpus: 8, sockets: 2, gres: {gpu: 1}, gpu_sockets: [0]}]}
+          steps:
+            - submit: {job: a, gres: {gpu: 1}, enforce_binding: true}
+
+  - name: counted-features-get-no-plan
+    title: A job whose constraint has counts gets no expected start
+    severity: policy
+    releases: [22.05..26.05]
+    about: Backfill seems to test all the job's CPUs against the nodes of each feature alone.
+    examples:
+      - steps: "submit two nodes with `big*1`, while the big node is busy"
+        right: expected when that is free
+        slurm: no expected start
+    symptoms:
+      - invariant: plan.earliest
+        symptom: no expected start
+        with: [counted features]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n0}, {names: n1, features: [big]}]}
+          steps:
+            - submit: {job: a, nodelist: n1}
+            - submit: {job: b, nodes: 2, constraint: "big*1"}
+            - advance: 10m
+
+  - name: counted-in-the-first-qos
+    title: A job of several QOS counts as submitted in the first, whichever it runs in
+    severity: policy
+    releases: [24.11..26.05]
+    examples:
+      - steps: "submit with `gold,silver` while gold is at its limit on jobs"
+        right: silver counts the job
+        slurm: gold does
+    symptoms:
+      - invariant: counter.matches-jobs
+        symptom: submitted too high
+        also: [submitted too low, accruing too high, accruing too low]
+        with: ["other job: several qos"]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n0, cpus: 2}], qos: [{name: gold, group: {jobs: 1}}, {name: silver}]}
+          steps:
+            - submit: {job: a, qos: gold}
+            - submit: {job: b, qos: [gold, silver]}
+      - invariant: counter.no-underflow
+        symptom: grp_submit_jobs underflow
+        also: [used_submit_jobs underflow]
+        with: ["other job: several qos"]
+
+  - name: inherited-limit-goes-stale
+    title: A new limit of an account does not reach the users of the accounts below it
+    severity: policy
+    releases: [23.11..24.11]
+    examples:
+      - steps: raise the parent's limit on each user's jobs from 1 to 2
+        right: "2 in the child"
+        slurm: "1"
+    symptoms:
+      - invariant: state.reads-back
+        symptom: limit differs
+        after: [set_limits]
+        with: [a tree of accounts]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n0}], accounts: [{name: top, per_user: {jobs: 1}}, {name: sub, parent: top}]}
+          steps:
+            - set_limits: {account: top, per_user: {jobs: 2}}
+
+  - name: mixed-gpus-counted-short
+    title: A job with GPUs both with and without a type counts only some of them
+    severity: policy
+    releases: [26.05]
+    examples:
+      - steps: run a job on one GPU of no type and one of a type
+        right: its account counts 2 GPUs
+        slurm: "1"
+    symptoms:
+      - invariant: counter.matches-jobs
+        symptom: gres too low
+        also: [billing too low]
+        with: [gpus with and without a type]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n0, gres: {gpu: 1}}, {names: n1, gres: {"gpu:a": 1}}], accounts: [{name: a, group: {gpus: 9}}]}
+          steps:
+            - submit: {job: a, nodes: 2, gpus: 2}
+
+  - name: cancelled-array-becomes-a-job
+    title: A dependency on an array whose tasks were cancelled turns the array into a plain job
+    severity: display
+    releases: [26.05]
+    examples:
+      - steps: cancel both waiting tasks of an array, and submit a job that depends on it
+        right: two cancelled tasks
+        slurm: a job that is no array
+    symptoms:
+      - invariant: job.not-lost
+        symptom: job from nowhere
+        with: [dependency on an array]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n0}]}
+          steps:
+            - submit: {job: a, array: 0-1, hold: true}
+            - cancel: a_1
+            - cancel: a_0
+            - submit: {job: b, dependency: "afterany:a"}
