@@ -122,3 +122,16 @@
     - expect: {job: a, state: suspended}
     - finish: b
     - expect: {job: a, state: running}
+
+- schema: 1
+  name: a job ranks as the QOS in which it would start
+  cluster:
+    nodes: [{names: "n[0-1]"}]
+    qos: [{name: high, priority: 1, group: {jobs: 0}}]
+    priority: {qos: 1000}
+  steps:
+    - submit: {job: a, limit: 1h}
+    - submit: {job: wide, nodes: 2}
+    - submit: {job: b, limit: 2h, qos: [high, normal]}
+    - expect: {job: b, state: pending}
+    - expect: {job: wide, start: 1h}

@@ -19,9 +19,12 @@ pub struct Job {
     pub terms: Arc<Terms>,
     /// Those that it asked for. The terms of a job that has started name only one.
     pub partitions: Vec<Name>,
-    /// The QOS that it asked for, if several, in the order in which they are tried.
+    /// The QOS that it asked for, if several.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub several_qos: Vec<Name>,
+    /// The one of those that gave it the right to its victims, and in which it should then start.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub preempted_as: Option<Name>,
     pub unshown: Unshown,
     /// Of its array.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -128,6 +131,7 @@ impl Job {
             several_qos: terms.several_qos.clone(),
             terms,
             unshown,
+            preempted_as: None,
             first_task: None,
             awaits: Vec::new(),
             throttle: None,

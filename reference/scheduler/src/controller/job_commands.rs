@@ -153,7 +153,7 @@ impl Controller {
                 job.partitions = update.partition.clone();
             }
             if update.qos.is_some() {
-                job.several_qos.clear();
+                (job.several_qos, job.preempted_as) = (Vec::new(), None);
             }
             job.unshown = unshown;
             job.begin = update.begin.or(job.begin);

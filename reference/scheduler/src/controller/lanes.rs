@@ -28,6 +28,7 @@ impl Lane {
             && terms.reservation.is_none()
             && terms.partitions.len() == 1
             && terms.shape.is_none()
+            && terms.several_qos.is_empty()
             && !has_other_needs;
         Lane { nodes: *nodes, shape: is_plain.then_some((partition, each.cpus, each.memory.0, *exclusive)) }
     }

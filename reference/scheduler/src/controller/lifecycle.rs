@@ -21,7 +21,7 @@ impl Job {
 
     pub(super) fn return_to_queue(&mut self) {
         self.state = JobState::Pending;
-        self.run = None;
+        (self.run, self.preempted_as) = (None, None);
         if self.terms.partitions != self.partitions {
             self.terms_mut().partitions = self.partitions.clone();
         }

@@ -36,6 +36,8 @@ pub struct PassProgress {
     pub started: BTreeSet<JobId>,
     /// The jobs that have preempted in this pass, each with the partition in which it then waits for its victims.
     pub preemptors: Vec<(JobId, Name)>,
+    /// The jobs with several QOS that wait for nodes, each with the place of its partition.
+    waiting: BTreeSet<(JobId, usize)>,
     pub prioritized: Seconds,
 }
 
@@ -62,6 +64,9 @@ impl Controller {
                 let progress = &mut self.progress;
                 (progress.considered, progress.published) = (None, None);
                 progress.has_barred_nodes = false;
+                if !progress.waiting.is_empty() {
+                    progress.waiting.clear();
+                }
                 (progress.is_stale, progress.is_blocked, progress.needs_review) = (false, false, false);
             }
             while !self.progress.is_stale && self.unblocked.is_empty() {
@@ -154,7 +159,7 @@ impl Controller {
             return;
         }
         let mut short_of_nodes: SmallVec<[Arc<Terms>; 1]> = SmallVec::new();
-        for terms in self.choices_of_qos(key.job) {
+        for terms in self.choices_of_qos(key.job, Some(key)) {
             demand.terms = terms;
             match self.try_start(key, &demand, longest) {
                 Attempt::Settled => return,
@@ -175,16 +180,22 @@ impl Controller {
                 return;
             }
         }
-        self.wait(&demand, longest);
+        // It needs the same nodes in each QOS, so its first plan in a partition serves them all.
+        if demand.terms.several_qos.is_empty() || self.progress.waiting.insert((key.job, key.partition)) {
+            self.wait(&demand, longest);
+        }
     }
 
-    /// A waiting job's terms, in each QOS in which it may start.
-    pub(super) fn choices_of_qos(&self, id: JobId) -> SmallVec<[Arc<Terms>; 1]> {
+    /// A waiting job's terms in each of its QOS, or in those that have this place in the queue.
+    pub(super) fn choices_of_qos(&self, id: JobId, place: Option<QueueKey>) -> SmallVec<[Arc<Terms>; 1]> {
         let job = &self.jobs[id];
         if job.several_qos.is_empty() || self.fault.is(Fault::OnlyFirstQosTried) {
             return smallvec![job.terms.clone()];
         }
-        job.several_qos.iter().map(|qos| in_qos(&job.terms, *qos)).collect()
+        let is_due =
+            |qos: &&Name| place.is_none_or(|key| key == self.queue_key(id, key.partition, Some(**qos)));
+        let due = job.preempted_as.iter().chain(job.several_qos.iter().filter(is_due));
+        due.map(|qos| in_qos(&job.terms, *qos)).collect()
     }
 
     fn try_start(&mut self, key: QueueKey, demand: &Demand, longest: Seconds) -> Attempt {
@@ -263,7 +274,8 @@ impl Controller {
         self.start_run(demand, limit, placement);
         let has_slot =
             demand.terms.partitions.len() > 1 && self.plan.slots.iter().any(|slot| slot.job == demand.job);
-        self.progress.is_stale = was_stale || has_slot;
+        let has_waited = self.progress.waiting.range((demand.job, 0)..(demand.job + 1, 0)).next().is_some();
+        self.progress.is_stale = was_stale || has_slot || has_waited;
         let is_counted = demand.terms.account.is_some() || self.jobs[demand.job].throttle.is_some();
         self.progress.needs_review |= is_counted
             && !(self.plan.slots.is_empty() && self.plan.closed.is_empty())

@@ -40,7 +40,7 @@ impl Controller {
         if self.cluster.preempt.is_none_or(|own| own.mode == PreemptMode::Suspend) {
             return false;
         }
-        let (terms, choices) = (self.jobs[key.job].terms.clone(), self.choices_of_qos(key.job));
+        let (terms, choices) = (self.jobs[key.job].terms.clone(), self.choices_of_qos(key.job, None));
         let mut others = (0..self.cluster.partitions.len()).filter(|&place| place != key.partition);
         others.any(|place| {
             let partition = &self.cluster.partitions[place];
@@ -81,8 +81,8 @@ impl Controller {
             return false;
         }
         self.progress.preemptors.push((demand.job, demand.partition));
-        // Once they have left, it should start in the QOS that gave it the right.
-        self.jobs[demand.job].several_qos.sort_by_key(|qos| Some(*qos) != demand.terms.qos);
+        let job = &mut self.jobs[demand.job];
+        job.preempted_as = demand.terms.qos.filter(|_| !job.several_qos.is_empty());
         for id in victims {
             if suspends {
                 drop(self.suspend(id, !self.fault.is(Fault::VictimNeverResumes)));
