@@ -57,6 +57,7 @@ fn check_usage(scene: &Scene, measure: Measure, verdicts: &mut Verdicts) {
         (Measure::Submitted, before) => {
             before.as_ref().is_none_or(|before| {
                 before.state > JobState::Suspended || before.restarts < job.view.restarts
+ || !before.terms.several_qos.is_empty() && job.terms().several_qos.is_empty()
             }) && job.view.state <= JobState::Suspended
         }
         (Measure::Accruing, before) => {
@@ -67,7 +68,9 @@ fn check_usage(scene: &Scene, measure: Measure, verdicts: &mut Verdicts) {
     let (mut bound, mut unbound) = (Vec::new(), BTreeSet::new());
     for (job, changed) in scene.jobs().filter(adds).filter(|(job, _)| job.shown) {
         let is_requeue = measure == Measure::Submitted && changed.before.is_some();
-        let is_judged = !is_requeue && (measure != Measure::Nodes || has_a_node_to_itself(world, job)) && !world.is_unsure(job.subject());
+        let is_judged = !is_requeue
+            && (measure != Measure::Nodes || has_a_node_to_itself(world, job))
+            && !world.is_unsure(job.subject());
         let limits = if is_judged { world.binding_limits(job.terms(), measure) } else { Vec::new() };
         let first = bound.len();
         bound.extend(

@@ -41,7 +41,13 @@ pub(super) fn request_traits(request: &Request, terms: &Terms) -> impl Iterator<
         ("gres", !request.gres.is_empty()),
         ("tasks", request.tasks.is_some()),
         ("tasks a node", request.tasks_per_node.is_some()),
-        ("fewer tasks than its nodes take", request.tasks.zip(request.tasks_per_node).is_some_and(|(all, each)| all < each.saturating_mul(terms.nodes))),
+        (
+            "fewer tasks than its nodes take",
+            request
+                .tasks
+                .zip(request.tasks_per_node)
+                .is_some_and(|(all, each)| all < each.saturating_mul(terms.nodes)),
+        ),
         ("cpus a task", request.cpus_per_task.is_some()),
         ("memory a cpu", request.memory_per_cpu.is_some()),
         ("memory a gpu", request.memory_per_gpu.is_some()),
