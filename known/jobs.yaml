@@ -363,5 +363,17 @@ faults:
     symptoms:
       - invariant: alloc.as-requested
         symptom: too many cpus
+        with: [update while pending, an exclusive partition]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n0, cpus: 4}], partitions: [{name: p, exclusive: true}, {name: q}]}
+          steps:
+            - submit: {job: x}
+            - submit: {job: a}
+            - update: {job: a, partition: q}
+            - finish: x
+            - advance: 1m
+      - invariant: alloc.as-requested
+        symptom: too many cpus
         with: [several partitions]
         shown_by: shared-partition-gives-no-whole-node

@@ -22,24 +22,30 @@ faults:
       - invariant: state.reads-back
         symptom: tasks differs
         with: [fewer tasks than its nodes take]
+      - invariant: command.answer
+        symptom: submit refused without a cause
+        with: [fewer tasks than its nodes take]
+      - invariant: plan.progress
+        symptom: waits beside free nodes
+        with: [fewer tasks than its nodes take]
 
   - name: binding-takes-the-socket
     title: A job that insists on CPUs near its GPUs gets more CPUs than it asks for
     severity: policy
-    releases: [24.11..26.05]
+    releases: [22.05..26.05]
     examples:
       - steps: "submit one CPU and one GPU with `enforce-binding`"
         right: "1 CPU"
-        slurm: every CPU of the GPU's socket
+        slurm: every CPU near the GPU
     symptoms:
       - invariant: alloc.as-requested
         symptom: too many cpus
         with: [enforced binding]
         scenario:
           schema: 1
-          cluster: {nodes: [{names: g0, cpus: 8, sockets: 2, gres: {gpu: 1}, gpu_sockets: [0]}]}
+          cluster: {nodes: [{names: g0, cpus: 3, sockets: 3, gres: {gpu: 1}}]}
           steps:
-            - submit: {job: a, gres: {gpu: 1}, enforce_binding: true}
+            - submit: {job: a, tasks_per_node: 1, gpus_per_task: 1, enforce_binding: true}
 
   - name: counted-features-get-no-plan
     title: A job whose constraint has counts gets no expected start
@@ -144,3 +150,44 @@ faults:
             - cancel: a_1
             - cancel: a_0
             - submit: {job: b, dependency: "afterany:a"}
+
+  - name: gpu-job-passes-largest-memory
+    title: A job with bound GPUs gets more memory for each CPU than its partition allows
+    severity: policy
+    releases: [22.05]
+    about: Slurm raises the job's CPUs to make up for its memory, and then gives it only those of its GPUs' socket.
+    examples:
+      - steps: submit 8 GiB and two GPUs of one socket of 4 CPUs, where a CPU may have 1 GiB
+        right: "8 CPUs, or no start"
+        slurm: "4 CPUs"
+    symptoms:
+      - invariant: limit.partition
+        symptom: started past the maximum memory
+        with: [bound gpus, largest memory a cpu]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n0, cpus: 16, memory: 16G, gres: {gpu: 2}, sockets: 4, gpu_sockets: [0, 0]}], partitions: [{name: p, max_memory_per_cpu: 1G}]}
+          steps:
+            - submit: {job: a, memory: 8G, gres: {gpu: 2}}
+
+  - name: requeued-job-keeps-its-billing
+    title: A requeued job is billed by the weights of its first run
+    severity: policy
+    releases: [22.05..26.05]
+    examples:
+      - steps: requeue a job, and move it to a partition with half the weight
+        right: billing 1
+        slurm: "2"
+    symptoms:
+      - invariant: counter.matches-jobs
+        symptom: billing too high
+        also: [billing too low]
+        with: [billing weights, requeued]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n0}], partitions: [{name: p, billing: {cpus: 2}}, {name: q, billing: {cpus: 1}}], accounts: [{name: x, group: {billing: 99}}]}
+          steps:
+            - submit: {job: a}
+            - requeue: a
+            - update: {job: a, partition: q}
+            - advance: 5m

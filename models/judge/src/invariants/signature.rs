@@ -229,6 +229,7 @@ fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
         ("weights", cluster.nodes.iter().any(|group| group.weight != 1)),
         ("a tree of switches", !cluster.switches.is_empty()),
         ("a tree of accounts", cluster.accounts.iter().any(|account| account.parent.is_some())),
+        ("an exclusive partition", has(|own| own.exclusive)),
         ("default memory", has(|own| own.default_memory.or(own.default_memory_per_cpu).is_some())),
         ("largest memory", has(|own| own.max_memory.is_some())),
         ("largest memory a cpu", has(|own| own.max_memory_per_cpu.is_some())),
