@@ -191,3 +191,23 @@ faults:
             - requeue: a
             - update: {job: a, partition: q}
             - advance: 5m
+
+  - name: new-qos-keeps-the-list
+    title: A job of several QOS keeps them all when it is updated to the first
+    severity: policy
+    releases: [26.05]
+    examples:
+      - steps: "submit with `q,normal`, and update to `q`"
+        right: "`q`"
+        slurm: "`q,normal`"
+    symptoms:
+      - invariant: state.reads-back
+        symptom: qos differs
+        after: [update]
+        with: [several qos]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n0}], qos: [{name: q}]}
+          steps:
+            - submit: {job: a, qos: [q, normal], hold: true}
+            - update: {job: a, qos: q}

@@ -46,7 +46,8 @@ fn every_fault_is_found_and_every_invariant_finds_one() {
 /// The catalogue's entries are narrow enough to hide no other bug.
 #[test]
 fn with_every_view_known_only_copies_of_catalogued_faults_go_unreported() {
-    const COPIES: [(&str, &str); 6] = [
+    const COPIES: [(&str, &str); 7] = [
+        ("any-exclusive-partition-counts", "other-partition-gives-whole-nodes"),
         ("dependent-job-outlives-deadline", "untried-job-outlasts-deadline"),
         ("license-returned-twice", "completing-licenses-return-twice"),
         ("refused-update-drops-nodes", "refused-partition-update-applies"),

@@ -56,8 +56,9 @@ fn check_usage(scene: &Scene, measure: Measure, verdicts: &mut Verdicts) {
     let adds = |(job, changed): &(&Job, &JobChange)| match (measure, &changed.before) {
         (Measure::Submitted, before) => {
             before.as_ref().is_none_or(|before| {
-                before.state > JobState::Suspended || before.restarts < job.view.restarts
- || !before.terms.several_qos.is_empty() && job.terms().several_qos.is_empty()
+                before.state > JobState::Suspended
+                    || before.restarts < job.view.restarts
+                    || !before.terms.several_qos.is_empty() && job.terms().several_qos.is_empty()
             }) && job.view.state <= JobState::Suspended
         }
         (Measure::Accruing, before) => {

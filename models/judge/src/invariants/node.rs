@@ -161,7 +161,9 @@ fn follows_jobs(world: &World, node: &Node) -> Verdict {
         _ if cpus < all => NodeState::Mixed,
         _ => NodeState::Allocated,
     };
-    let (right, shown) = (state_with(cpus), view.state);
+    let may_have_all =
+        cpus > 0 && view.state == NodeState::Allocated && tenants(JobState::Running).any(|own| own.is_vague);
+    let (right, shown) = (state_with(if may_have_all { all } else { cpus }), view.state);
     let is_excused = || {
         let held = super::counter::Held::on(world, node);
         let checked =

@@ -23,6 +23,8 @@ pub(crate) struct Tenant {
     pub given: Resources,
     /// It has the node to itself.
     pub whole: bool,
+    /// The target shows no shares, and the job's shape lets it have more than `given`.
+    pub is_vague: bool,
     /// Only its health check keeps it here.
     pub is_cleaning: bool,
 }
@@ -116,12 +118,13 @@ impl World {
     }
 
     /// Nothing is certain of a node that is out of service, to which a suspended job may return, or on which
-    /// a job has GRES of a type that the target does not show.
+    /// a job has an amount, or GRES of a type, that the target does not show.
     #[inline(always)]
     pub(crate) fn offers_room(&self, node: &Node) -> bool {
         let is_unknown = |kind: &Name| !node.view.capacity.gres.contains_key(kind);
         let is_in_doubt = |tenant: &Tenant| {
             self.jobs[tenant.job].is(JobState::Suspended)
+                || tenant.is_vague
                 || !tenant.given.gres.is_empty() && tenant.given.gres.keys().any(is_unknown)
         };
         node.view.is_in_service() && !node.tenants.iter().any(is_in_doubt)
@@ -186,6 +189,7 @@ impl World {
         let in_epilog: Option<NameSet> =
             (!view.cleaning.is_empty()).then(|| view.nodes.names.iter().copied().collect());
         let given = if view.cleaning.is_empty() { &view.shares } else { &view.cleaning };
+        let (lacks_shares, is_vague) = (given.is_empty(), given.is_empty() && view.terms.shape.is_some());
         let mut shares = NameMap::default();
         let usual = given.first().map_or(&view.terms.each, |share| &share.each).clone();
         for share in given.iter().skip(1) {
@@ -193,9 +197,14 @@ impl World {
         }
         for &name in names.iter() {
             if let Some(node) = self.touch_node(name, change) {
+                let mut given = shares.get(&name).unwrap_or(&usual).clone();
+                if lacks_shares {
+                    given.cpus = node.build().in_cores(given.cpus);
+                }
                 node.tenants.push(Tenant {
                     job: id,
-                    given: shares.get(&name).unwrap_or(&usual).clone(),
+                    given,
+                    is_vague,
                     whole,
                     is_cleaning: in_epilog.as_ref().is_some_and(|nodes| !nodes.contains(&name)),
                 });

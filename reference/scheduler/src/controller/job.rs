@@ -58,6 +58,7 @@ pub struct Job {
 /// The time for which a job runs on after it was preempted.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Grace {
+    pub preemptor: JobId,
     #[serde(with = "raw_time")]
     pub from: Seconds,
     #[serde(with = "raw_time")]

@@ -69,6 +69,13 @@ impl Controller {
             self.plan.expire_at(self.now + Seconds(1));
             return false;
         }
+        // Victims in another of its partitions or QOS would make the first ones needless.
+        let is_its_victim = |&(_, id): &(Seconds, JobId)| {
+            self.jobs[id].grace().is_some_and(|own| own.preemptor == demand.job)
+        };
+        if self.nodes.departures.keys().any(is_its_victim) {
+            return false;
+        }
         let Some((mut victims, placement)) = self.choose_victims(demand, limit, preemption.by, suspends)
         else {
             return false;
@@ -87,7 +94,7 @@ impl Controller {
             if suspends {
                 drop(self.suspend(id, !self.fault.is(Fault::VictimNeverResumes)));
             } else if let Some(length) = self.grace_time(preemption.by, id) {
-                let grace = Grace { from: self.now, until: self.now + length };
+                let grace = Grace { preemptor: demand.job, from: self.now, until: self.now + length };
                 self.change(id, |job| {
                     let (limit, run) = (job.terms.limit, job.run_mut());
                     run.grace = Some(grace);
