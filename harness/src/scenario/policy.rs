@@ -57,7 +57,7 @@ impl Check {
             let place = &self.measure(measure, &place.field("billing"));
             let cause = "a weight is for cpus, nodes, memory, gpus, gres/NAME or license/NAME";
             self.require(measure.is_tres() && measure != Measure::Billing, place, cause);
-            self.require(weight.is_finite() && *weight >= 0.0, place, "a weight is a number from 0 up");
+            self.require((0.0..=1e6).contains(weight), place, "a weight is a number from 0 to 1,000,000");
         }
     }
 

@@ -91,7 +91,7 @@ fn a_bad_node_switch_or_rule_is_refused_on_its_line() {
         ("partitions: [{name: p, max_memory_per_cpu: 0}]", "`max_memory_per_cpu` is zero"),
         ("partitions: [{name: p, billing: {billing: 1}}]", "a weight is for"),
         ("partitions: [{name: p, billing: {jobs: 1}}]", "a weight is for"),
-        ("partitions: [{name: p, billing: {cpus: -1}}]", "from 0 up"),
+        ("partitions: [{name: p, billing: {cpus: -1}}]", "from 0 to 1,000,000"),
         ("partitions: [{name: p, billing: {'gres/gpu:b': 1}}]", "no GRES `gpu:b`"),
     ] {
         assert_refused(&format!("{HEAD}  {line}\nsteps: []\n"), 5, cause);

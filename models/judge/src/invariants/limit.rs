@@ -69,10 +69,9 @@ fn check_usage(scene: &Scene, measure: Measure, verdicts: &mut Verdicts) {
     let (mut bound, mut unbound) = (Vec::new(), BTreeSet::new());
     for (job, changed) in scene.jobs().filter(adds).filter(|(job, _)| job.shown) {
         let is_requeue = measure == Measure::Submitted && changed.before.is_some();
-        let is_judged = !is_requeue
-            && (measure != Measure::Nodes || has_a_node_to_itself(world, job))
-            && !world.is_unsure(job.subject());
-        let limits = if is_judged { world.binding_limits(job.terms(), measure) } else { Vec::new() };
+        let is_judged = !is_requeue && !world.is_unsure(job.subject());
+        let mut limits = if is_judged { world.binding_limits(job.terms(), measure) } else { Vec::new() };
+        limits.retain(|&(scope, _)| measure != Measure::Nodes || adds_a_node(world, job, scope));
         let first = bound.len();
         bound.extend(
             limits
@@ -113,9 +112,13 @@ fn check_usage(scene: &Scene, measure: Measure, verdicts: &mut Verdicts) {
     }
 }
 
-/// A job that shares all its nodes may have added none.
-fn has_a_node_to_itself(world: &World, job: &Job) -> bool {
-    job.view.nodes.names.iter().filter_map(|name| world.nodes.get(name)).any(|node| node.tenants.len() == 1)
+/// Whether the job has a node that no other job of the scope is on.
+fn adds_a_node(world: &World, job: &Job, scope: Scope) -> bool {
+    let counts = |other: &Job| {
+        other.id != job.id && other.view.state.is_active() && world.scopes(other.terms()).contains(&scope)
+    };
+    let mut nodes = job.view.nodes.names.iter().filter_map(|name| world.nodes.get(name));
+    nodes.any(|node| !node.tenants.iter().any(|tenant| counts(&world.jobs[tenant.job])))
 }
 
 fn check_job_limits(scene: &Scene, job: &Job, verdicts: &mut Verdicts) {

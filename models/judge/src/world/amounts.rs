@@ -2,7 +2,9 @@
 
 use super::holdings::Bounds;
 use super::{Job, World, cpus_given, gres_serves};
-use schedcheck_models::{Counts, Gpus, JobView, Measure, Name, NameSet, Resources, Scope, Terms};
+use schedcheck_models::{
+    Bytes, Counts, Gpus, JobView, Measure, Name, NameSet, NodeGroup, Resources, Scope, Terms,
+};
 
 /// Stands for any amount, and leaves room for sums.
 const ANY: u128 = 1 << 96;
@@ -152,8 +154,16 @@ impl World {
                 demand.shape.tasks.map_or(nodes * u128::from(*demand.tasks_on_node.end()), u128::from);
             tasks * u128::from(demand.most_cpus_per_task(demand.most_gpus_on_node(&terms.each.gres)))
         });
-        of_tasks.max().unwrap_or(u128::from(terms.each.cpus) * nodes)
-            + nodes * u128::from(self.most_threads - 1)
+        let (least, asked) = (u128::from(terms.each.cpus) * nodes, of_tasks.max());
+        if self.most_threads == 1 || asked.is_some_and(|asked| asked != least) || nodes != terms.nodes.into()
+        {
+            return asked.unwrap_or(least) + nodes * u128::from(self.most_threads - 1);
+        }
+        // It has the same CPUs on each node.
+        let in_cores =
+            |group: &NodeGroup| u128::from(terms.each.cpus).next_multiple_of(group.threads.max(1).into());
+        let groups = self.cluster.nodes.iter().filter(|group| group.cpus >= terms.each.cpus);
+        nodes * groups.map(in_cores).max().unwrap_or(terms.each.cpus.into())
     }
 
     /// The most that a start of the job adds to a measure. A scheduler may leave the usage factor out of its test.
@@ -189,9 +199,17 @@ impl World {
             }
             _ if view.shares.is_empty() => (self.least_for(terms, measure), self.most_for(terms, measure)),
             Measure::Cpus => exactly(cpus_given(view)),
-            _ => exactly(
-                view.shares.iter().map(|own| own.nodes.len() as u128 * on_node(&own.each, measure)).sum(),
-            ),
+            _ => {
+                let on_all = |each: &dyn Fn(&Resources) -> u128| {
+                    view.shares.iter().map(|own| own.nodes.len() as u128 * each(&own.each)).sum()
+                };
+                // A part of a mebibyte may count or not.
+                let rounded_up = |each: &Resources| Resources {
+                    memory: each.memory.round_up(Bytes::mebibytes(1)),
+                    ..each.clone()
+                };
+                (on_all(&|each| on_node(each, measure)), on_all(&|each| on_node(&rounded_up(each), measure)))
+            }
         };
         Bounds { least, plain: least, most }
     }

@@ -95,13 +95,15 @@ impl Demand<'_> {
         }
     }
 
-    /// Whether the partition's largest memory is out of the way, however the job is divided among nodes.
-    pub fn is_within_max_memory(&self, terms: &Terms) -> bool {
+    /// Whether the partition's largest memory is out of the way, however the job is divided among nodes of up to
+    /// `most_cpus`.
+    pub fn is_within_max_memory(&self, terms: &Terms, most_cpus: u64) -> bool {
         let Some(partition) = self.partition else { return true };
         let gpus = self.most_gpus_on_node(&terms.each.gres);
         let on_node = |tasks: u64| self.memory_for(self.cpus_for(tasks), gpus);
         let fewest = *self.tasks_on_node.start();
-        partition.max_memory.is_none_or(|most| on_node(*self.tasks_on_node.end()) <= most)
+        let busiest = (*self.tasks_on_node.end()).min(most_cpus / self.cpus_per_task).max(fewest);
+        partition.max_memory.is_none_or(|most| on_node(busiest) <= most)
             && (partition.max_memory_per_cpu)
                 .is_none_or(|most| on_node(fewest).0 <= most.0.saturating_mul(self.cpus_for(fewest)))
     }

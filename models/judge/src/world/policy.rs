@@ -118,7 +118,9 @@ impl World {
     pub(crate) fn surely_admits(&self, partition: Name, terms: &Terms) -> bool {
         (terms.account.is_none()
             || each_qos(terms).all(|qos| self.barred_by(partition, terms, qos).is_none()))
-            && self.demand(terms, partition).is_none_or(|demand| demand.is_within_max_memory(terms))
+            && self
+                .demand(terms, partition)
+                .is_none_or(|demand| demand.is_within_max_memory(terms, self.most_cpus))
     }
 
     /// How long a victim runs on.

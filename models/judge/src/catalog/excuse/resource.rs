@@ -9,13 +9,15 @@ excuses! {
         NoUnderflow: "It applies each time that a job gives its resources back. Each complaint of the \
             target counts."
         Capacity: "Specialized cores are not there for jobs. Licenses are judged when a job starts on \
-            them. Where CPUs and GPUs are named, no two running jobs have the same, unless one was suspended."
+            them. Where CPUs and GPUs are named, no two running jobs have the same, unless one was suspended. A share of \
+            32 CPUs or more need name none."
         AsRequested: "That is the number of nodes, the required and none of the excluded ones, nodes of \
             its partition, and just its CPUs, memory and GRES on each. A job that asks for whole nodes, \
             or runs where they are given, gets every CPU, and may get all the memory and GRES. Tasks and a \
             job's GPUs may be divided in any way, and CPUs are rounded up to whole cores. The nodes meet its \
             constraint and its wish for few switches. That they are the lightest is judged where its start is all \
-            that happened, no other job waits and nothing is reserved."
+            that happened, no other job waits, nothing is reserved, no limit is near, and it asks for no switches, \
+            counts or one feature on all."
         Exclusive: "A job is exclusive by its request, its partition or the way that nodes are selected."
     }
 

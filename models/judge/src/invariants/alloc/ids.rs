@@ -8,6 +8,9 @@ use crate::world::{Node, gpu_kinds, is_gpu};
 use crate::{Job, World};
 use schedcheck_models::{Counts, JobState, Name, Share};
 
+/// A scheduler may cut a list of so many CPUs short, and then names none.
+const LONG_LIST: u64 = 32;
+
 fn share_on<'a>(job: &'a Job, node: &Node) -> Option<&'a Share> {
     job.view.shares.iter().find(|share| share.nodes.contains(&node.view.node))
 }
@@ -23,6 +26,9 @@ pub(super) fn are_as_given(job: &Job, node: &Node, is_whole: bool) -> Verdict {
         ("{name} gets whole cores of {} threads on {at}", build.threads),
         ("it got {} CPUs, numbered {cpu_ids:?}", each.cpus)
     );
+    if cpu_ids.is_empty() && each.cpus >= LONG_LIST {
+        return Ok(());
+    }
     require!(
         cpu_ids.len() as u64 == each.cpus && cpu_ids.iter().all(|&id| u64::from(id) < build.cpus),
         Symptom::OtherCpusNamed,

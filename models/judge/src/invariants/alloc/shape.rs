@@ -186,11 +186,18 @@ impl<'a> Placed<'a> {
     /// For `limit.partition`.
     pub fn is_within_max_memory(&self) -> Verdict {
         let Some(partition) = self.demand.partition else { return Ok(()) };
+        // However they are divided, some node has at least its share of the tasks and GPUs.
+        let nodes = self.job.view.nodes.names.len().max(1) as u64;
+        let gpus = self.demand.shape.gpus.map_or(0, |gpus| u64::from(gpus.count).div_ceil(nodes));
+        let busiest =
+            self.demand.memory_for(self.demand.cpus_for((self.tasks() as u64).div_ceil(nodes)), gpus);
         for (node, given) in self.shares() {
+            let asked =
+                self.memory_asked(node, given).max(partition.max_memory.map_or(Bytes::ZERO, |_| busiest));
             let of_cpus = partition.max_memory_per_cpu.map(|each| Bytes(each.0.saturating_mul(given.cpus)));
             let Some(most) = partition.max_memory.or(of_cpus) else { break };
             require!(
-                self.memory_asked(node, given) <= most.round_up(self.world.promises.memory_unit),
+                asked <= most.round_up(self.world.promises.memory_unit),
                 Symptom::StartedPastTheMaximumMemory,
                 ("{} waits, as {} allows it {most} on {}", self.job.name(), partition.name, node.view.node),
                 "it started with {given}"

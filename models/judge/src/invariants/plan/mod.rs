@@ -25,8 +25,9 @@ use crate::{Job, World};
 use claim::Claim;
 pub(super) use prospects::is_closed;
 use schedcheck_models::{JobState, Planned, Seconds, those};
+pub(super) use standing::fits_beside_others;
 use witness::Need;
-pub(super) use witness::{fits_beside_others, fits_when_empty, needs_reserved_nodes};
+pub(super) use witness::{fits_when_empty, needs_reserved_nodes};
 
 #[derive(Default)]
 pub(super) struct Claims {

@@ -12,7 +12,7 @@ use super::witness::Need;
 use crate::catalog::{Id, PlanExcuse};
 use crate::invariants::eligible::{is_surely_met, may_be_met};
 use crate::invariants::scene::Scene;
-use crate::world::{Rank, in_each_qos, switch_wait};
+use crate::world::{Node, Rank, in_each_qos, switch_wait};
 use crate::{Job, JobId, World};
 use schedcheck_models::{
     Feature, JobState, JobView, Measure, Name, NameSet, PartitionState, Promises, Seconds, Terms, those,
@@ -206,4 +206,18 @@ pub(super) fn standings(scene: &Scene, only_first: bool) -> SmallVec<[Standing; 
         }
     }
     standings
+}
+
+/// Whether a job that has started could as well have done so on the nodes that `count`.
+pub(in crate::invariants) fn fits_beside_others(
+    world: &World,
+    job: &Job,
+    counts: impl Fn(&Node) -> bool,
+) -> bool {
+    !limit_may_be_in_the_way(world, job.terms())
+        && Need::each(world, job.terms()).all(|need| {
+            need.is_met_in(|node| {
+                need.room_on(node, |other| other.id != job.id).filter(|room| counts(node) && !room.completing)
+            })
+        })
 }

@@ -8,7 +8,7 @@ use crate::world::gres_serves;
 use crate::world::{Node, Room};
 use crate::{Job, World};
 use schedcheck_models::{
-    Feature, Hostlist, Measure, Name, NameSet, PreemptBy, PreemptMode, Resources, Seconds, Terms,
+    Feature, Hostlist, Name, NameSet, PreemptBy, PreemptMode, Resources, Seconds, Terms,
 };
 
 /// One job's request in one of its partitions.
@@ -72,7 +72,7 @@ impl<'a> Need<'a> {
     }
 
     /// The room beside the jobs that `stay`, if it is sure and open to the job.
-    fn room_on(&self, node: &Node, stay: impl Fn(&Job) -> bool) -> Option<Room> {
+    pub fn room_on(&self, node: &Node, stay: impl Fn(&Job) -> bool) -> Option<Room> {
         let room = self.world.offers_room(node).then(|| self.world.room_beside(node, stay));
         room.filter(|room| self.admits(room))
     }
@@ -230,20 +230,4 @@ fn fits_among(world: &World, terms: &Terms, counts: impl Fn(&Node) -> bool) -> b
         let is_open = |node: &Node| node.memberships.partitions.contains(&need.partition) && counts(node);
         need.is_met_in(|node| is_open(node).then(|| world.room_beside(node, |_| false)))
     })
-}
-
-/// Whether a job that has started could as well have done so on the nodes that `count`.
-pub(in crate::invariants) fn fits_beside_others(
-    world: &World,
-    job: &Job,
-    counts: impl Fn(&Node) -> bool,
-) -> bool {
-    let is_unlimited = |measure| world.possible_limits(job.terms(), measure).is_empty();
-    world.measures_of_runs().all(|measure| measure == Measure::Jobs || is_unlimited(measure))
-        && world.is_within_job_limits(job.terms())
-        && Need::each(world, job.terms()).all(|need| {
-            need.is_met_in(|node| {
-                need.room_on(node, |other| other.id != job.id).filter(|room| counts(node) && !room.completing)
-            })
-        })
 }
