@@ -211,3 +211,21 @@ faults:
           steps:
             - submit: {job: a, qos: [q, normal], hold: true}
             - update: {job: a, qos: q}
+
+  - name: memory-for-gpus-passes-the-largest
+    title: Memory for each GPU is not held to the largest that a partition allows
+    severity: policy
+    releases: [22.05..26.05]
+    examples:
+      - steps: submit one CPU and one GPU with 1 GiB for it, where a CPU may have 42 MiB
+        right: more CPUs, or no start
+        slurm: it runs on one CPU
+    symptoms:
+      - invariant: limit.partition
+        symptom: started past the maximum memory
+        with: [memory a gpu]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n0, gres: {gpu: 1}}], partitions: [{name: p, max_memory_per_cpu: 42M}]}
+          steps:
+            - submit: {job: a, gpus: 1, memory_per_gpu: 1G}

@@ -5,8 +5,8 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::{World, is_gpu};
-use schedcheck_models::{Bytes, Counts, Name, Partition, Request, Seconds, Shape, Terms};
+use super::{Job, World, is_gpu};
+use schedcheck_models::{Bytes, Counts, Name, Partition, Request, Seconds, Shape, Terms, Verb};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Memory {
@@ -147,6 +147,31 @@ impl World {
             let ever = self.nodes.len() + self.former_nodes.len();
             (*node_range(shape, terms.nodelist.len()).end()).min(ever as u64).max(terms.nodes.into())
         })
+    }
+
+    /// The terms of a job that was accepted although it asks for more memory a CPU than its partition allows, with the
+    /// CPUs that make up for it. Absent where schedulers differ in how many those are.
+    pub(crate) fn with_more_cpus(&self, job: &Job) -> Option<Terms> {
+        let terms = job.terms();
+        let demand =
+            self.demands(terms).next().filter(|own| !own.is_within_max_memory(terms, self.most_cpus))?;
+        let is_plain = job.request.partition.len() < 2
+            && job.request.qos.len() < 2
+            && !job.has_met(Verb::Update)
+            && !self.needs_whole_nodes(terms)
+            && demand.nodes.start() == demand.nodes.end()
+            && demand.tasks_on_node.start() == demand.tasks_on_node.end()
+            && gpus_in(&terms.each.gres) == 0
+            && demand.partition?.max_memory_per_cpu.is_some();
+        let cpus = Some(demand.most_cpus_per_task(0)).filter(|_| is_plain)?;
+        let mut shape = Shape { cpus_per_task: Some(cpus.try_into().ok()?), ..demand.shape.clone() };
+        match demand.memory {
+            Memory::PerCpu(_) => shape.memory_per_cpu = demand.partition?.max_memory_per_cpu,
+            _ => shape.memory = Some(demand.memory_for(0, 0)),
+        }
+        let mut raised = terms.clone();
+        self.apply_shape(&mut raised, &Arc::new(shape));
+        Some(raised)
     }
 
     /// The shape by which a request is judged. Where memory depends on the partition, every job has one.

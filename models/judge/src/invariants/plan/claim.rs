@@ -92,7 +92,9 @@ impl Claim {
     pub fn follow(&mut self, scene: &Scene, lingered: Seconds, verdicts: &mut Verdicts) {
         let (world, job) = (scene.world, &scene.world.jobs[self.job]);
         if self.first {
-            self.startable = can_start(world, job.terms()).then(|| self.startable.unwrap_or(world.now));
+            let raised = world.with_more_cpus(job);
+            self.startable = can_start(world, raised.as_ref().unwrap_or(job.terms()))
+                .then(|| self.startable.unwrap_or(world.now));
             let outwaited = self.follow_switch_wait(world, job.terms());
             if let Some(since) = self.startable.into_iter().chain(outwaited).min() {
                 verdicts.check(Id::Progress, &[job.subject()], progresses(world, job, since));

@@ -42,11 +42,15 @@ pub(super) fn is_surely_eligible(world: &World, job: &Job) -> bool {
         Some(view) => view.state == PartitionState::Up && terms.limit <= view.max_time,
         None => !world.has(Feature::Partitions),
     };
+    let admits = |own| {
+        world.surely_admits(own, terms)
+            || world.with_more_cpus(job).is_some_and(|raised| world.surely_admits(own, &raised))
+    };
     let throttle = job.request.array.and_then(|array| array.throttle);
     job.view.begin.max(job.begin).is_none_or(|begin| begin + world.resolution() <= world.now)
         && job.request.dependency.iter().all(|dependency| is_surely_met(world, dependency))
         && !terms.partitions.is_empty()
-        && terms.partitions.iter().all(|own| open(own) && world.surely_admits(*own, terms))
+        && terms.partitions.iter().all(|own| open(own) && admits(*own))
         && terms.reservation == job.reservation
         && throttle.is_none_or(|most| world.holdings.tasks(job.request.job).on_nodes < most.into())
         && !world.is_unsure(job.subject())
