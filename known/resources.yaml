@@ -3,7 +3,7 @@ faults:
   - name: tasks-rounded-up
     title: A job with fewer tasks than its nodes could take gets CPUs for more
     severity: policy
-    releases: [22.05, 26.05]
+    releases: [22.05..26.05]
     about: "The manual of sbatch makes `--ntasks-per-node` a maximum where `--ntasks` is given. Slurm fills each node up to it."
     examples:
       - steps: submit 3 tasks, at most 2 a node
@@ -229,3 +229,40 @@ faults:
           cluster: {nodes: [{names: n0, gres: {gpu: 1}}], partitions: [{name: p, max_memory_per_cpu: 42M}]}
           steps:
             - submit: {job: a, gpus: 1, memory_per_gpu: 1G}
+
+  - name: large-weight-comes-first
+    title: A node with a weight from 2^31 up is taken before light ones
+    severity: policy
+    releases: [22.05..26.05]
+    examples:
+      - steps: submit to idle nodes of weights 100 and 2,147,483,648
+        right: the lighter
+        slurm: the heavier
+    symptoms:
+      - invariant: alloc.as-requested
+        symptom: heavier node than needed
+        with: [a weight of billions]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n0, cpus: 8, weight: 100}, {names: n1, cpus: 2, weight: 2147483648}]}
+          steps:
+            - submit: {job: a}
+
+  - name: two-counts-bar-other-nodes
+    title: A job with counts of two features gets no node that has neither
+    severity: work
+    releases: [22.05..26.05]
+    about: With one count, the other nodes may be any. The manual of sbatch does not say otherwise of two.
+    examples:
+      - steps: "submit three nodes with `[a*1&b*1]`, where the third has no feature"
+        right: it runs
+        slurm: refused
+    symptoms:
+      - invariant: command.answer
+        symptom: submit refused without a cause
+        with: [counted features]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n0, features: [a]}, {names: n1, features: [b]}, {names: n2}]}
+          steps:
+            - submit: {job: j, nodes: 3, constraint: "[a*1&b*1]"}

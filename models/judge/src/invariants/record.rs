@@ -5,7 +5,7 @@ use super::scene::Scene;
 use super::verdicts::{Verdict, Verdicts};
 use crate::catalog::{Id, JobExcuse, StateExcuse, Symptom, Way};
 use crate::{Job, World};
-use schedcheck_models::{JobState, JobView, Seconds, Verb};
+use schedcheck_models::{JobState, JobView, PreemptMode, Seconds, Verb};
 
 /// The longest that a requeued job must wait, unless the target declares more.
 const LONGEST_PAUSE: Seconds = Seconds::minutes(5);
@@ -65,7 +65,14 @@ fn counts_requeues(scene: &Scene, job: &Job, before: &JobView) -> Verdict {
     let since_run =
         job.restarts_at_run.filter(|_| job.is(JobState::Pending)).map(|count| count.saturating_add(1));
     let least = before.restarts.max(since_run.unwrap_or(0));
-    let most = before.restarts.saturating_add(scene.actions.len().max(1) as u32).max(least);
+    // While the clock jumps, a victim may start and be preempted again and again.
+    let jump = if scene.world.preempts_by(PreemptMode::Requeue) {
+        scene.world.now - scene.change.then
+    } else {
+        Seconds::ZERO
+    };
+    let causes = scene.actions.len().max(1) as u64 + jump.0 / 60;
+    let most = before.restarts.saturating_add(causes.try_into().unwrap_or(u32::MAX)).max(least);
     let (shown, right) = (job.view.restarts, job.view.restarts.clamp(least, most));
     require!(
         shown == right,

@@ -227,6 +227,7 @@ fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
         ("bound gpus", cluster.nodes.iter().any(|group| !group.gpu_sockets.is_empty())),
         ("gpus with and without a type", has_gpus(true) && has_gpus(false)),
         ("weights", cluster.nodes.iter().any(|group| group.weight != 1)),
+        ("a weight of billions", cluster.nodes.iter().any(|group| group.weight >= 1 << 31)),
         ("a tree of switches", !cluster.switches.is_empty()),
         ("a tree of accounts", cluster.accounts.iter().any(|account| account.parent.is_some())),
         ("an exclusive partition", has(|own| own.exclusive)),

@@ -36,6 +36,8 @@ impl World {
         self.limited_resources = all.copied().filter(|measure| measure.basic().is_none()).collect();
         self.limited_resources.sort_unstable();
         self.limited_resources.dedup();
+        self.has_job_limits = self.cluster.qos.iter().any(|qos| !qos.per_job.is_empty())
+            || self.cluster.accounts.iter().any(|account| !account.per_job.is_empty());
     }
 
     /// Those that are always counted, and those that a limit names.

@@ -155,6 +155,10 @@ impl World {
         let terms = job.terms();
         let demand =
             self.demands(terms).next().filter(|own| !own.is_within_max_memory(terms, self.most_cpus))?;
+        let is_past_in_cores = |most: Bytes| {
+            let cpus = terms.each.cpus + self.most_threads - 1;
+            demand.memory_for(cpus, 0).0 > most.0.saturating_mul(cpus)
+        };
         let is_plain = job.request.partition.len() < 2
             && job.request.qos.len() < 2
             && !job.has_met(Verb::Update)
@@ -162,7 +166,7 @@ impl World {
             && demand.nodes.start() == demand.nodes.end()
             && demand.tasks_on_node.start() == demand.tasks_on_node.end()
             && gpus_in(&terms.each.gres) == 0
-            && demand.partition?.max_memory_per_cpu.is_some();
+            && is_past_in_cores(demand.partition?.max_memory_per_cpu?);
         let cpus = Some(demand.most_cpus_per_task(0)).filter(|_| is_plain)?;
         let mut shape = Shape { cpus_per_task: Some(cpus.try_into().ok()?), ..demand.shape.clone() };
         match demand.memory {

@@ -82,6 +82,8 @@ pub struct World {
     builds: NameMap<std::rc::Rc<Build>>,
     /// Some partition has, or had, a default or largest memory.
     has_memory_rules: bool,
+    has_job_limits: bool,
+    has_account_tree: bool,
     /// The measures beyond the basic ones that a limit names.
     limited_resources: Vec<Measure>,
 
@@ -109,6 +111,8 @@ impl World {
     pub(crate) fn new(cluster: Cluster, promises: Promises, declared: &Capabilities) -> World {
         let mut world = World {
             has_memory_rules: cluster.partitions.iter().any(Partition::has_memory_rules),
+            has_job_limits: false,
+            has_account_tree: cluster.accounts.iter().any(|account| account.parent.is_some()),
             most_threads: 1,
             builds: NameMap::default(),
             limited_resources: Vec::new(),

@@ -157,15 +157,19 @@ impl World {
             }
         }
         scopes.extend([None, user].map(|user| Scope { qos: None, account, user }));
-        scopes.extend(
-            self.lineage(account).skip(1).map(|own| Scope { account: Some(own.name), ..Scope::default() }),
-        );
+        if self.has_account_tree {
+            scopes.extend(
+                self.lineage(account)
+                    .skip(1)
+                    .map(|own| Scope { account: Some(own.name), ..Scope::default() }),
+            );
+        }
         scopes
     }
 
     pub(crate) fn limit(&self, scope: Scope, measure: Measure) -> Option<u64> {
         match scope {
-            Scope { qos: None, account, user: Some(_) } => {
+            Scope { qos: None, account, user: Some(_) } if self.has_account_tree => {
                 self.lineage(account).find_map(|own| own.per_user.get(&measure))
             }
             _ => self.cluster.limits(scope)?.get(&measure),
@@ -179,22 +183,25 @@ impl World {
         terms: &'a Terms,
         measure: Measure,
     ) -> impl Iterator<Item = u64> + 'a {
-        let of_partitions = terms.partitions.iter().filter_map(|name| self.declared.get(name)?.qos);
-        let of_qos =
-            of_partitions.chain(each_qos(terms).flatten()).filter_map(|name| self.cluster.find_qos(name));
-        let all = of_qos.map(|own| &own.per_job).chain(self.lineage(terms.account).map(|own| &own.per_job));
-        all.filter_map(move |limits| limits.get(&measure).copied())
+        let all = self.has_job_limits.then(|| {
+            let of_partitions = terms.partitions.iter().filter_map(|name| self.declared.get(name)?.qos);
+            let of_qos =
+                of_partitions.chain(each_qos(terms).flatten()).filter_map(|name| self.cluster.find_qos(name));
+            of_qos.map(|own| &own.per_job).chain(self.lineage(terms.account).map(|own| &own.per_job))
+        });
+        all.into_iter().flatten().filter_map(move |limits| limits.get(&measure).copied())
     }
 
     /// Whether no limit for a job can be in the way of a start.
     pub(crate) fn is_within_job_limits(&self, terms: &Terms) -> bool {
         let may_bind =
             if terms.partitions.len() > 1 || !terms.several_qos.is_empty() { usize::MAX } else { 1 };
-        self.measures_of_runs().all(|measure| {
-            self.job_limits(terms, measure)
-                .take(may_bind)
-                .all(|most| self.most_for(terms, measure) <= most.into())
-        })
+        !self.has_job_limits
+            || self.measures_of_runs().all(|measure| {
+                self.job_limits(terms, measure)
+                    .take(may_bind)
+                    .all(|most| self.most_for(terms, measure) <= most.into())
+            })
     }
 
     /// Every limit on the measure in the job's scopes, those that override first.

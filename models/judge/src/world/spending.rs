@@ -73,8 +73,8 @@ impl World {
             request.dependency.is_empty() && request.begin.is_none() && request.array.is_none()
         };
         // In a tree an account may share another's usage, and with weights a run may cost nothing.
-        let is_flat = self.cluster.accounts.iter().all(|account| account.parent.is_none())
-            && self.declared.values().all(|partition| partition.billing.is_empty());
+        let is_flat =
+            !self.has_account_tree && self.declared.values().all(|partition| partition.billing.is_empty());
         (is_flat && is_counted && is_ahead && is_fresh(job) && is_fresh(other)).then(|| 1.0 / ranks as f64)
     }
 }

@@ -13,6 +13,9 @@ use schedcheck_models::{Action, Constraint, Shape};
 
 pub(super) fn is_light(scene: &Scene, job: &Job) -> Verdict {
     let (world, terms, own) = (scene.world, job.terms(), &job.view.nodes.names);
+    if world.cluster.nodes.windows(2).all(|pair| pair[0].weight == pair[1].weight) {
+        return Ok(());
+    }
     let is_required = |node: &Node| terms.nodelist.contains(&node.view.node);
     let chosen = own.iter().filter_map(|name| world.nodes.get(name)).filter(|node| !is_required(node));
     let Some(heaviest) = chosen.max_by_key(|node| node.build().weight) else { return Ok(()) };
@@ -30,8 +33,7 @@ pub(super) fn is_light(scene: &Scene, job: &Job) -> Verdict {
             && scene.accepted().all(|action| matches!(action, Action::Submit(_) | Action::Release(_)))
     };
     require!(
-        world.cluster.nodes.iter().all(|group| group.weight >= weight)
-            || terms.shape.as_deref().is_some_and(has_other_wishes)
+        terms.shape.as_deref().is_some_and(has_other_wishes)
             || !is_alone()
             || !fits_beside_others(world, job, |node| is_required(node) || node.build().weight < weight),
         Symptom::HeavierNodeThanNeeded,

@@ -90,7 +90,9 @@ pub(super) fn for_job(scene: &Scene, job: &Job) -> Option<PlanExcuse> {
         let one_partition = other.request.partition.len() < 2 && !other.has_met(Verb::Update)
             || changed.was(JobState::Pending) && !is_moved;
         ran && views().any(|view| world.compete(&view.terms, job.terms()))
-            && !(views().all(lower) && one_partition)
+            && !(views().all(lower)
+                && one_partition
+                && (other.request.qos.len() < 2 || changed.was(JobState::Pending)))
     });
     those([
         (PlanExcuse::JobCommanded, !scene.done_to_job(job).is_empty()),

@@ -19,7 +19,9 @@ pub(super) fn check(scene: &Scene, first: &Job, will_fit: bool, verdicts: &mut V
             || !has_licenses_now(world, own)
     };
     for (other, _) in scene.started() {
+        // A job that runs no longer shows the QOS by whose priority it passed.
         if other.terms().partitions == own.partitions
+            && other.request.qos.len() < 2
             && is_surely_lower(world, &other.view, &first.view)
             && !(is_particular() && world.excuses(PlanExcuse::FirstJobIsParticular))
         {

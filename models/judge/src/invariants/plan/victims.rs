@@ -31,6 +31,10 @@ impl Preemptors {
         }
         self.owed.retain(|&(id, _)| first.iter().any(|&(own, _)| own == id));
         let is_leaving = !world.completing.is_empty()
+            || world.has_job_in_grace()
+            || scene
+                .jobs()
+                .any(|(_, changed)| changed.before.as_ref().is_some_and(|own| own.preempted.is_some()))
             || scene.jobs().any(|(_, changed)| changed.was(JobState::Completing));
         for (id, since) in &mut self.owed {
             let job = &world.jobs[*id];
