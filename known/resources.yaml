@@ -266,3 +266,21 @@ faults:
           cluster: {nodes: [{names: n0, features: [a]}, {names: n1, features: [b]}, {names: n2}]}
           steps:
             - submit: {job: j, nodes: 3, constraint: "[a*1&b*1]"}
+
+  - name: light-node-gives-too-few-gpus
+    title: Under a tree of switches, a job starts on a light node with fewer GPUs than it asks for
+    severity: policy
+    releases: [26.05]
+    examples:
+      - steps: submit one node and 4 GPUs, where light nodes have 2 and heavy ones 4
+        right: "4 GPUs"
+        slurm: "2"
+    symptoms:
+      - invariant: alloc.as-requested
+        symptom: too few gres
+        with: [gpus a job, weights, a tree of switches]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: "n[0-3]", cpus: 4, gres: {gpu: 2}}, {names: "n[4-5]", cpus: 4, gres: {gpu: 4}, weight: 3}], switches: [{name: s, nodes: "n[0-5]"}]}
+          steps:
+            - submit: {job: a, gpus: 4, nodes: 1}

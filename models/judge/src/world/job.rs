@@ -255,7 +255,7 @@ impl Job {
             self.mark(Mark::SchedulersHold, state);
         }
         self.reached.accruing |= self.view.accruing;
-        self.reached.start |= state != JobState::Pending;
+        self.reached.start |= state != JobState::Pending || self.view.restarts > 0;
         self.reached.success |= state == JobState::Completed;
         self.reached.failure |= match state {
             JobState::Completing | JobState::StageOut => !self.reached.success || self.view.restarts > 0,

@@ -195,7 +195,13 @@ impl Expected {
                 let cpus = outages
                     .iter()
                     .find(|spell| spell.span.maybe().overlaps(slice))
-                    .map_or(cpus, |spell| spell.cpus);
+                    .map(|spell| spell.cpus)
+                    .or_else(|| {
+                        let mut holds = places.iter().map(|&place| bookings[place].hold);
+                        let hold = holds.find(|hold| hold.span.maybe().overlaps(slice))?;
+                        hold.nodes.iter().find(|(own, _)| *own == node).map(|&(_, cpus)| cpus)
+                    })
+                    .unwrap_or(cpus);
                 let out = outages.iter().map(|spell| covers(&spell.span, slice)).sum::<Bounds>();
                 let is_noticed = lags.iter().all(|lag| !lag.maybe().overlaps(slice));
                 self.add_slice(

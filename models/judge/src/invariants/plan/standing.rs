@@ -3,7 +3,7 @@
 //! Each question has a sure answer and a doubtful one. A promise is claimed only on sure ones.
 
 use std::cmp::Reverse;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use smallvec::SmallVec;
 
@@ -123,7 +123,7 @@ pub(super) fn is_too_deep<'a>(scene: &'a Scene, job: &Job, before: impl Iterator
 
 fn digest<'a>(scene: &Scene, rivals: impl Iterator<Item = &'a Job>) -> u64 {
     let world = scene.world;
-    let mut hasher = DefaultHasher::new();
+    let mut hasher = NameSet::default().hasher().build_hasher();
     for rival in rivals {
         (rival.id, rival.terms(), may_be_eligible(world, rival)).hash(&mut hasher);
         is_surely_limited(world, rival.terms()).hash(&mut hasher);
