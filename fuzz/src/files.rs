@@ -74,7 +74,7 @@ pub fn known(bytes: &[u8]) -> Result<(), String> {
 pub fn slurm_conf(bytes: &[u8]) -> Result<(), String> {
     let read = |text: &str| {
         let [slurm_conf, gres_conf, included, topology_conf] = parts(text);
- let texts = site::Texts { slurm_conf, gres_conf, topology_conf, ..Default::default() };
+        let texts = site::Texts { slurm_conf, gres_conf, topology_conf, ..Default::default() };
         site::parse_for(&[], &texts, &mut |_| Ok(included.into()), Scale::Small)
     };
     let text = String::from_utf8_lossy(bytes);
