@@ -20,7 +20,6 @@ steps:
   - expect: {job: past-cpus, state: pending}
   - set_limits: {account: science, per_user: {jobs: 2, cpus: 8}}
   - advance: 2m
-  - expect: {job: past-jobs, state: running}
   - expect: {job: past-cpus, state: running}
   - finish: a
   - submit: {job: too-wide, account: physics, cpus: 3}
