@@ -92,6 +92,23 @@ words! {
     }
 }
 
+impl Feature {
+    /// Those of `docs/resources.md` that a cluster needs by itself, whatever its jobs ask for.
+    pub const OF_CLUSTER_RESOURCES: [Feature; 11] = [
+        Feature::Cores,
+        Feature::GpuBinding,
+        Feature::Constraints,
+        Feature::Weights,
+        Feature::Switches,
+        Feature::PartitionMemory,
+        Feature::PartitionAccess,
+        Feature::GraceTime,
+        Feature::TresLimits,
+        Feature::AccountTree,
+        Feature::Billing,
+    ];
+}
+
 pub type Features = BTreeSet<Feature>;
 
 /// What holds for a target whatever its cluster.

@@ -8,19 +8,7 @@ use crate::html::phrases::{joined, list, measured};
 use crate::wording::counted;
 
 const MOST_ROWS: usize = 24;
-const WORTH_TELLING: [Feature; 11] = [
-    Feature::Cores,
-    Feature::GpuBinding,
-    Feature::Constraints,
-    Feature::Weights,
-    Feature::Switches,
-    Feature::PartitionMemory,
-    Feature::PartitionAccess,
-    Feature::GraceTime,
-    Feature::TresLimits,
-    Feature::AccountTree,
-    Feature::Billing,
-];
+const WORTH_TELLING: [Feature; 11] = Feature::OF_CLUSTER_RESOURCES;
 
 fn row(about: String, said: impl IntoIterator<Item = Option<String>>) -> (String, Vec<String>) {
     (about, said.into_iter().flatten().collect())
