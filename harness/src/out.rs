@@ -98,6 +98,12 @@ impl OutDir {
         self
     }
 
+    /// They name its script too.
+    pub fn with_script(mut self, script: Option<&Path>) -> OutDir {
+        self.options.extend(script.map(|file| format!(" --job-submit {}", path_word(file))));
+        self
+    }
+
     /// For findings that were made with these options.
     pub fn with_options(self, options: &str) -> OutDir {
         OutDir { options: options.into(), ..self }

@@ -1,6 +1,6 @@
 //! A finished run as a value. Its JSON form is report.json.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -65,6 +65,9 @@ pub struct Report {
     /// Of `fuzz --coverage`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub coverage: Option<crate::Coverage>,
+    /// What the script of `--job-submit` tried that the sandbox does not give it.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub script_reached: BTreeSet<String>,
     /// What went wrong that says nothing about the scheduler.
     pub problems: Vec<String>,
 }

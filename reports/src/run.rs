@@ -203,6 +203,9 @@ impl<'a> Run<'a> {
             let more = counted(report.unsaved, "more violation");
             ("not saved", format!("{more} that no finding explains, as a run saves only so many"))
         }));
+        remarks.extend(few(report.script_reached.iter().cloned()).into_iter().map(|deed| {
+            ("script", format!("{deed}, in a sandbox without the network and the data of this machine"))
+        }));
         for (label, texts) in [("unsupported", &report.unsupported_reasons), ("problem", &report.problems)] {
             remarks.extend(few(texts.iter().cloned()).into_iter().map(|text| (label, text)));
         }

@@ -10,4 +10,5 @@ mod loopback;
 pub mod namespaces;
 pub mod patience;
 pub mod root;
+pub mod seal;
 pub mod stacks;

@@ -129,17 +129,18 @@ pub fn covering(path: &Path) -> Option<&'static str> {
     COVERED.into_iter().find(|folder| path.starts_with(folder))
 }
 
+/// Covers a folder with an empty one in memory.
+pub(crate) fn mount_memory(folder: &Path, most_bytes: Option<u64>) -> io::Result<()> {
+    let options = format!("mode=755{}", most_bytes.map(|most| format!(",size={most}")).unwrap_or_default());
+    let flags = MsFlags::MS_NOSUID | MsFlags::MS_NODEV;
+    Ok(mount(Some("tmpfs"), folder, Some("tmpfs"), flags, Some(options.as_str()))?)
+}
+
 fn furnish() -> io::Result<()> {
     mount_proc()?;
     let is_folder = |path: &&str| fs::symlink_metadata(path).is_ok_and(|entry| entry.is_dir());
     for folder in COVERED.into_iter().filter(|folder| *folder == HOME || is_folder(folder)) {
-        mount(
-            Some("tmpfs"),
-            folder,
-            Some("tmpfs"),
-            MsFlags::MS_NOSUID | MsFlags::MS_NODEV,
-            Some("mode=755"),
-        )?;
+        mount_memory(Path::new(folder), None)?;
     }
     env::set_current_dir(HOME)?;
     umask(Mode::from_bits_truncate(0o022));

@@ -16,7 +16,8 @@ use nix::unistd::{chdir, chroot};
 use crate::namespaces::{HOME, PRIVATE_IN_ETC};
 
 /// All that a cluster sees of the directory. Its configuration, logs and state stay out of reach.
-const SHOWN: [&str; 8] = ["bin", "sbin", "lib", "lib64", "usr", "opt", "etc/alternatives", "etc/ld.so.cache"];
+pub(crate) const SHOWN: [&str; 8] =
+    ["bin", "sbin", "lib", "lib64", "usr", "opt", "etc/alternatives", "etc/ld.so.cache"];
 
 #[derive(Clone)]
 pub struct Root {
@@ -55,7 +56,7 @@ impl Root {
 }
 
 /// A link is copied, because only inside the root does it lead to the right place.
-fn show(from: &Path, to: &Path) -> io::Result<()> {
+pub(crate) fn show(from: &Path, to: &Path) -> io::Result<()> {
     match fs::symlink_metadata(from) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
         Err(error) => return Err(error),

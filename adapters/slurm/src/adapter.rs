@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::rc::Rc;
 
 use schedcheck_models::{
     Action, Audit, Avoid, Books, Capabilities, Cluster, Feature, JobState, Observation, Promises, Reply,
@@ -10,27 +11,36 @@ use schedcheck_models::{
 };
 
 use super::database::Database;
-use super::install::Install;
-use super::live::Live;
-use super::{Check, Location, Outcome, Releases, bluegene, dialect};
+use super::install::{Install, find_in, prefix_of, system_folders};
+use super::live::{Live, SiteFiles};
+use super::{Check, Location, Outcome, Releases, bluegene, dialect, load};
 use schedcheck_models::protocol::serve;
 use schedcheck_sandbox::log::Trace;
 use schedcheck_sandbox::namespaces::{self, Side};
+use schedcheck_sandbox::seal::seal;
 
 /// Speaks the protocol on standard input and output. The caller must not have started a thread.
 pub fn adapter_main(releases: &Releases) -> ExitCode {
     super::reproducer::journal::open();
     let trace = Trace::from_environment("SCHEDCHECK_SLURM_TRACE");
-    let installs = match releases.folders().and_then(|folders| Ok((folders, namespaces::enter()?))) {
-        Ok((folders, Side::Inside)) => find(&folders),
+    let mut site = Rc::default();
+    let entered = SiteFiles::read(releases).and_then(|files| {
+        site = Rc::new(files);
+        Ok((releases.folders()?, namespaces::enter()?))
+    });
+    let installs = match entered {
+        Ok((folders, Side::Inside)) => seal_if(site.script.is_some(), &folders).and_then(|()| find(&folders)),
         Ok((_, Side::Outside { succeeded })) => return ExitCode::from(if succeeded { 0 } else { 3 }),
         Err(cause) => Err(cause),
     };
     if std::env::var_os(crate::CHECK_VARIABLE).is_some() {
-        let printed = serde_json::to_writer(io::stdout().lock(), &checks(&installs));
-        return ExitCode::from(if printed.is_ok() && io::stdout().flush().is_ok() { 0 } else { 3 });
+        return print(&checks(&installs));
+    } else if let Some(written) = site.own.as_ref().filter(|_| releases.load) {
+        let load =
+            |(install, _): Installs| load::load(&install, written, trace).map_err(|error| error.to_string());
+        return print(&installs.and_then(load));
     }
-    let mut slurm = Slurm { installs, trace, live: None };
+    let mut slurm = Slurm { installs, site, trace, live: None };
     let served = serve(&mut slurm, io::stdin().lock(), BufWriter::new(io::stdout().lock()));
     // The kernel ends the cluster together with this process, faster than we could.
     std::mem::forget(slurm);
@@ -43,8 +53,23 @@ pub fn adapter_main(releases: &Releases) -> ExitCode {
     )
 }
 
-/// The release that a cluster starts with, and the one that an upgrade installs.
-type Installs = (Install, Option<Install>);
+fn print(answer: &impl serde::Serialize) -> ExitCode {
+    let printed = serde_json::to_writer(io::stdout().lock(), answer);
+    ExitCode::from(if printed.is_ok() && io::stdout().flush().is_ok() { 0 } else { 3 })
+}
+
+fn seal_if(has_foreign_code: bool, folders: &[Location]) -> Result<(), String> {
+    if !has_foreign_code {
+        return Ok(());
+    }
+    let on_path =
+        ["slurmctld", "mariadbd", "mysqld"].map(|name| prefix_of(&find_in(&system_folders(), name)?));
+    let installs: Vec<_> = folders.iter().cloned().chain(on_path).flatten().collect();
+    seal(&installs).map_err(|error| format!("cannot wall the script in, so it is not run: {error}"))
+}
+
+/// The release that a cluster starts with, and those that upgrades install.
+type Installs = (Install, Vec<Install>);
 
 impl Releases {
     /// Absolute, as the sandbox has another working folder.
@@ -55,26 +80,20 @@ impl Releases {
             }
             None => std::path::absolute(dir).map_err(|error| format!("`{}`: {error}", dir.display())),
         };
-        [&self.dir]
-            .into_iter()
-            .chain(&self.upgrade_to)
-            .map(|dir| dir.as_deref().map(absolute).transpose())
-            .collect()
+        let later = self.upgrade_to.iter().map(|dir| Some(Path::new(dir)).filter(|_| !dir.is_empty()));
+        [self.dir.as_deref()].into_iter().chain(later).map(|dir| dir.map(absolute).transpose()).collect()
     }
 }
 
 fn find(folders: &[Location]) -> Result<Installs, String> {
-    let mut first = Install::find(folders[0].as_deref(), "first")?;
-    let mut next = folders.get(1).map(|dir| Install::find(dir.as_deref(), "next")).transpose()?;
-    if let Some(next) = &mut next {
-        dialect::check_upgrade(&first.version, &next.version)?;
-        // The steps of running jobs outlive the upgrade, and go on talking to the new daemons.
-        first.uses_munge |= next.uses_munge;
-        next.uses_munge = first.uses_munge;
-        next.check_authentication()?;
-    }
-    first.check_authentication()?;
-    Ok((first, next))
+    let found = folders.iter().zip(0..).map(|(dir, hop)| Install::find(dir.as_deref(), &format!("hop{hop}")));
+    let mut all = found.collect::<Result<Vec<_>, _>>()?;
+    all.windows(2).try_for_each(|hop| dialect::check_upgrade(&hop[0].version, &hop[1].version))?;
+    // The steps of running jobs outlive an upgrade, and go on talking to the new daemons.
+    let uses_munge = all.iter().any(|install| install.uses_munge);
+    all.iter_mut().for_each(|install| install.uses_munge = uses_munge);
+    all.iter().try_for_each(Install::check_authentication)?;
+    Ok((all.remove(0), all))
 }
 
 /// What the target needs of this machine, as far as that shows without a daemon.
@@ -98,6 +117,7 @@ fn checks(installs: &Result<Installs, String>) -> Vec<Check> {
 struct Slurm {
     /// `Ok` only inside the namespaces.
     installs: Result<Installs, String>,
+    site: Rc<SiteFiles>,
     trace: Trace,
     live: Option<Live>,
 }
@@ -152,6 +172,7 @@ fn declare(install: &Install) -> Capabilities {
         avoid: install.dialect.avoids.iter().map(avoid).collect(),
         quirks: install.dialect.quirks.concat().iter().map(|name| name.to_string()).collect(),
         sheets: true,
+        further_hops: 0,
         options: crate::options::offers(&install.version).into(),
         bluegene: if is_bluegene { bluegene::LIMITS } else { Default::default() },
     }
@@ -159,9 +180,14 @@ fn declare(install: &Install) -> Capabilities {
 
 impl Target for Slurm {
     fn describe(&mut self) -> Outcome<Capabilities> {
-        let (first, next) = self.installs()?;
-        let mut both = declare(first);
-        if let Some(next) = next.as_ref().map(declare) {
+        let (first, later) = self.installs()?;
+        let mut both = Capabilities { further_hops: later.len().saturating_sub(1) as u8, ..declare(first) };
+        if self.site.script.is_some() {
+            [first].into_iter().chain(later).try_for_each(SiteFiles::check_lua)?;
+            // What the script does could not be told apart between commands that race.
+            both.features.remove(&Feature::Race);
+        }
+        for next in later.iter().map(declare) {
             both.version = format!("{} to {}", both.version, next.version);
             both.features = &both.features & &next.features;
             both.features.insert(Feature::Upgrade);
@@ -178,8 +204,8 @@ impl Target for Slurm {
 
     fn start(&mut self, cluster: &Cluster) -> Outcome<(Promises, Observation)> {
         self.live = None;
-        let (install, next) = self.installs()?;
-        let mut live = Live::start(install, next.as_ref(), cluster, self.trace.clone())?;
+        let (install, later) = self.installs()?;
+        let mut live = Live::start((install, later), &self.site, cluster, self.trace.clone())?;
         let started = (live.promises(), live.observe()?);
         self.live = Some(live);
         Ok(started)

@@ -136,6 +136,21 @@ impl Install {
         self.place.has(&self.plugins.join(file))
     }
 
+    /// The files of its daemons, commands, library and plugins, the controller first.
+    pub fn binaries(&self) -> impl Iterator<Item = PathBuf> {
+        let programs =
+            PROGRAMS.iter().chain(&["slurmstepd", "srun", "salloc"]).filter_map(|name| self.program(name));
+        let plugins = fs::read_dir(self.place.outside(&self.plugins)).into_iter().flatten().flatten();
+        let plugins =
+            plugins.map(|entry| entry.path()).filter(|file| file.extension().is_some_and(|it| it == "so"));
+        programs.map(|file| self.place.outside(&file)).chain(plugins)
+    }
+
+    /// With all its plugins, as its own processes see it.
+    pub fn plugins(&self) -> &Path {
+        &self.plugins
+    }
+
     /// A command with none of the caller's environment.
     pub fn command(&self, name: &str) -> Command {
         self.place.command(name)

@@ -15,6 +15,8 @@
 //! | `bluegene` | what differs in a build that emulates a Blue Gene/Q |
 //! | `coverage` | the blocks of an instrumented build that ran |
 //! | `site` | a site's slurm.conf as a cluster |
+//! | `load` | whether a release starts with a site's own settings |
+//! | `filter` | a site's job_submit.lua |
 //! | `live` | one running cluster, which joins the others |
 
 #[cfg(target_os = "linux")]
@@ -37,9 +39,13 @@ mod dialect;
 #[cfg(target_os = "linux")]
 mod files;
 #[cfg(target_os = "linux")]
+mod filter;
+#[cfg(target_os = "linux")]
 mod install;
 #[cfg(target_os = "linux")]
 mod live;
+#[cfg(target_os = "linux")]
+mod load;
 #[cfg(target_os = "linux")]
 mod machine;
 #[cfg(target_os = "linux")]
@@ -79,9 +85,18 @@ pub type Location = Option<std::path::PathBuf>;
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct Releases {
     pub dir: Option<std::path::PathBuf>,
-    /// The release that the `upgrade` step installs.
+    /// The releases that `upgrade` steps install in turn. An empty one is the machine's own.
     #[arg(long, require_equals = true)]
-    pub upgrade_to: Option<Option<std::path::PathBuf>>,
+    pub upgrade_to: Vec<std::ffi::OsString>,
+    /// A site's script, which every cluster then runs.
+    #[arg(long)]
+    pub job_submit: Option<std::path::PathBuf>,
+    /// A [`site::AsWritten`] in JSON, whose policy replaces that of every cluster.
+    #[arg(long)]
+    pub own_settings: Option<std::path::PathBuf>,
+    /// Try to start with all those settings, print the [`site::Loaded`] in JSON, and end.
+    #[arg(long, requires = "own_settings")]
+    pub load: bool,
 }
 
 /// With this in its environment, the adapter prints each [`Check`] in a JSON list, and ends.

@@ -17,6 +17,8 @@ pub struct Names {
     /// Every name that Slurm has been given.
     words: RefCell<NameMap<Name>>,
     originals: RefCell<NameMap<Name>>,
+    /// A site's script and settings know things by the site's own names.
+    is_of_site: bool,
 }
 
 /// Lower case, because the database folds case; and short, because it cuts.
@@ -28,12 +30,24 @@ fn is_plain(text: &str) -> bool {
         && !RESERVED.contains(&text)
 }
 
+fn is_word_of_site(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
+        && !text.chars().all(|c| c.is_ascii_digit())
+        && !text.starts_with(ALIAS_PREFIX)
+        && !RESERVED.contains(&&*text.to_ascii_lowercase())
+}
+
 impl Names {
+    pub fn new(is_of_site: bool) -> Names {
+        Names { is_of_site, ..Names::default() }
+    }
+
     /// What Slurm calls it.
     pub fn word(&self, name: Name) -> Name {
         let mut originals = self.originals.borrow_mut();
         *self.words.borrow_mut().entry(name).or_insert_with(|| {
-            let word = if is_plain(name.as_str()) {
+            let word = if is_plain(name.as_str()) || (self.is_of_site && is_word_of_site(name.as_str())) {
                 name
             } else {
                 let hint: String =

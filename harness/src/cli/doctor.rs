@@ -86,11 +86,8 @@ fn show(Check { name, required, outcome }: &Check) -> bool {
 }
 
 fn is_ready(spec: &TargetSpec) -> bool {
-    let checks = match spec {
-        TargetSpec::Slurm(dir) => slurm_checks(slurm_adapter(dir, None)),
-        TargetSpec::Upgrade(old, new) => slurm_checks(slurm_adapter(old, Some(new))),
-        _ => Vec::new(),
-    };
+    let adapter = spec.releases().split_first().map(|(first, later)| slurm_adapter(first, later));
+    let checks = adapter.map(slurm_checks).unwrap_or_default();
     if !checks.iter().all(show) {
         return false;
     }

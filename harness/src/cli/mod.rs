@@ -7,6 +7,7 @@ mod diff;
 mod doctor;
 mod files;
 mod inform;
+mod job_submit;
 mod known;
 mod nightly;
 mod play;
@@ -124,6 +125,9 @@ struct Shared {
     /// Findings that do not fail the run: a file, a built-in one such as slurm-22.05, or auto for the target's own; may be repeated
     #[arg(long, value_name = "FILE")]
     known: Vec<PathBuf>,
+    /// A site's job_submit.lua, which Slurm then runs in the sandbox
+    #[arg(long, value_name = "LUA")]
+    job_submit: Option<PathBuf>,
     /// How long an adapter may take over one answer, in real time [default: 2m]
     #[arg(long, value_name = "TIME", value_parser = real_time)]
     patience: Option<Duration>,
@@ -201,25 +205,28 @@ fn serve(target: &TargetSpec) -> ExitCode {
 pub fn main() -> ExitCode {
     let line = Command::command().get_matches();
     let command = Command::from_arg_matches(&line).unwrap_or_else(|error| error.exit());
-    let result = files::protect_inputs(&line).and_then(|()| match command {
-        Command::Run { paths, rerun, twins, shared, .. } => play::run(&paths, rerun, twins, &shared),
-        Command::Fuzz { fuzz, coverage, shared } => play::fuzz(&fuzz, coverage, &shared),
-        Command::Shrink { findings, shrink_time, shared } => play::shrink(&findings, shrink_time, &shared),
-        Command::Diff(options) => diff::diff(&options),
-        Command::Merge(options) => nightly::merge(&options),
-        Command::Accept(options) => nightly::accept(&options),
-        Command::Reproducer(options) => reproducer::reproducer(&options),
-        Command::Certify(options) => certify::certify(options),
-        Command::Verify { bundle } => certify::verify(&bundle),
-        Command::Replay(options) => replay::replay(&options),
-        Command::List { what } => inform::list(what),
-        Command::Explain { id } => inform::explain(&id),
-        Command::Doctor { target } => Ok(doctor::doctor(&target)),
-        Command::Serve { target } => Ok(serve(&target)),
-        Command::Schema { of } => Ok(schema::print(of)),
-        Command::Completions { shell } => Ok(completions::print(shell)),
-        // No thread exists yet, which entering a user namespace requires.
-        Command::SlurmAdapter(releases) => Ok(slurm::adapter_main(&releases)),
-    });
+    let result =
+        files::protect_inputs(&line).and_then(|()| job_submit::take(&line)).and_then(|()| match command {
+            Command::Run { paths, rerun, twins, shared, .. } => play::run(&paths, rerun, twins, &shared),
+            Command::Fuzz { fuzz, coverage, shared } => play::fuzz(&fuzz, coverage, &shared),
+            Command::Shrink { findings, shrink_time, shared } => {
+                play::shrink(&findings, shrink_time, &shared)
+            }
+            Command::Diff(options) => diff::diff(&options),
+            Command::Merge(options) => nightly::merge(&options),
+            Command::Accept(options) => nightly::accept(&options),
+            Command::Reproducer(options) => reproducer::reproducer(&options),
+            Command::Certify(options) => certify::certify(options),
+            Command::Verify { bundle } => certify::verify(&bundle),
+            Command::Replay(options) => replay::replay(&options),
+            Command::List { what } => inform::list(what),
+            Command::Explain { id } => inform::explain(&id),
+            Command::Doctor { target } => Ok(doctor::doctor(&target)),
+            Command::Serve { target } => Ok(serve(&target)),
+            Command::Schema { of } => Ok(schema::print(of)),
+            Command::Completions { shell } => Ok(completions::print(shell)),
+            // No thread exists yet, which entering a user namespace requires.
+            Command::SlurmAdapter(releases) => Ok(slurm::adapter_main(&releases)),
+        });
     result.map_err(complain).unwrap_or(BAD_INPUT.into())
 }

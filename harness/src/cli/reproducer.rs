@@ -23,7 +23,7 @@ pub struct ReproducerOptions {
 /// Returns the command that runs it.
 fn write(dir: &Option<PathBuf>, finding: &Finding, folder: &Path) -> Result<String, String> {
     let own = dir.clone();
-    let files = slurm::reproducer(move || slurm_adapter(&own, None), dir.as_deref(), finding);
+    let files = slurm::reproducer(move || slurm_adapter(&own, &[]), dir.as_deref(), finding);
     let saved = files.and_then(|files| save_reproducer(folder, &files).map_err(|error| error.to_string()));
     saved.map_err(|cause| printable(&format!("{} gets no reproducer: {cause}", folder.display())))
 }

@@ -23,13 +23,10 @@ fn refuse(_: &str) -> Result<PathBuf, &'static str> {
 
 /// A Slurm that does not answer has no release here. The run then ends with the cause.
 fn releases(target: &TargetSpec) -> Vec<Release> {
-    let places = match target {
-        TargetSpec::Slurm(place) => vec![place],
-        TargetSpec::Upgrade(old, new) => vec![old, new],
-        TargetSpec::Reference(_) | TargetSpec::Exec(_) => Vec::new(),
-    };
-    let declared =
-        places.into_iter().filter_map(|place| TargetSpec::Slurm(place.clone()).new_target().describe().ok());
+    let declared = target
+        .releases()
+        .iter()
+        .filter_map(|place| TargetSpec::Slurm(place.clone()).new_target().describe().ok());
     declared.filter_map(|declared| declared.version.parse().ok()).collect()
 }
 

@@ -1,5 +1,6 @@
 //! What `--target` names.
 
+use std::ffi::OsStr;
 use std::fmt;
 use std::path::Path;
 use std::process::Command;
@@ -11,12 +12,14 @@ use schedcheck::slurm::Location;
 use schedcheck_models::Target;
 use schedcheck_reference::{Fault, Reference};
 
+const MOST_RELEASES: usize = 16;
+
 #[derive(Debug, Clone)]
 pub enum TargetSpec {
     Reference(Option<Fault>),
     Slurm(Location),
-    /// The first Slurm, until the `upgrade` step installs the second.
-    Upgrade(Location, Location),
+    /// The first Slurm, until `upgrade` steps install the others in turn.
+    Upgrade(Vec<Location>),
     Exec(String),
 }
 
@@ -31,7 +34,7 @@ impl FromStr for TargetSpec {
                 Err(_) => Err("there is no such planted fault; see `schedcheck list faults`".into()),
             },
             ("slurm", dir) if dir != Some("") => Ok(TargetSpec::Slurm(dir.map(Into::into))),
-            ("upgrade", Some(pair)) => parse_upgrade(pair),
+            ("upgrade", Some(hops)) => parse_upgrade(hops),
             ("exec", Some(command)) if !command.trim().is_empty() => Ok(TargetSpec::Exec(command.into())),
             _ => {
                 Err("use reference, reference:FAULT, slurm, slurm:DIR, upgrade:OLD,NEW or exec:COMMAND"
@@ -41,13 +44,21 @@ impl FromStr for TargetSpec {
     }
 }
 
-fn parse_upgrade(pair: &str) -> Result<TargetSpec, String> {
-    let split_at = |(comma, _)| match (pair[..comma].parse(), pair[comma + 1..].parse()) {
-        (Ok(TargetSpec::Slurm(old)), Ok(TargetSpec::Slurm(new))) => Some(TargetSpec::Upgrade(old, new)),
-        _ => None,
-    };
-    let upgrade = pair.match_indices(',').find_map(split_at);
-    upgrade.ok_or("in upgrade:OLD,NEW each is slurm or slurm:DIR, as in upgrade:slurm,slurm:/opt/new".into())
+/// A comma that no `slurm` follows belongs to a folder's name.
+fn parse_upgrade(hops: &str) -> Result<TargetSpec, String> {
+    let mut names: Vec<String> = Vec::new();
+    for part in hops.split(',') {
+        match names.last_mut().filter(|_| part != "slurm" && !part.starts_with("slurm:")) {
+            Some(last) => *last += &format!(",{part}"),
+            None => names.push(part.into()),
+        }
+    }
+    let slurm = |name: &String| if let Ok(TargetSpec::Slurm(dir)) = name.parse() { Some(dir) } else { None };
+    let releases: Option<Vec<Location>> = names.iter().map(slurm).collect();
+    releases.filter(|all| (2..=MOST_RELEASES).contains(&all.len())).map(TargetSpec::Upgrade).ok_or(format!(
+        "upgrade:OLD,NEW names 2 to {MOST_RELEASES} releases, and each is slurm or slurm:DIR, as in \
+         upgrade:slurm,slurm:/opt/new"
+    ))
 }
 
 impl fmt::Display for TargetSpec {
@@ -57,25 +68,37 @@ impl fmt::Display for TargetSpec {
             TargetSpec::Reference(Some(fault)) => write!(f, "reference:{}", fault.name()),
             TargetSpec::Slurm(None) => f.write_str("slurm"),
             TargetSpec::Slurm(Some(dir)) => write!(f, "slurm:{}", dir.display()),
-            TargetSpec::Upgrade(old, new) => {
-                write!(f, "upgrade:{},{}", TargetSpec::Slurm(old.clone()), TargetSpec::Slurm(new.clone()))
+            TargetSpec::Upgrade(all) => {
+                let names = all.iter().map(|dir| TargetSpec::Slurm(dir.clone()).to_string());
+                write!(f, "upgrade:{}", Vec::from_iter(names).join(","))
             }
             TargetSpec::Exec(command) => write!(f, "exec:{command}"),
         }
     }
 }
 
-pub fn slurm_adapter(dir: &Location, upgrade_to: Option<&Location>) -> Command {
+pub fn slurm_adapter(dir: &Location, later: &[Location]) -> Command {
+    slurm_adapter_with(dir, later, &[])
+}
+
+pub fn slurm_adapter_with(dir: &Location, later: &[Location], options: &[&OsStr]) -> Command {
     let mut adapter = Command::new(std::env::current_exe().unwrap_or_else(|_| "schedcheck".into()));
-    let upgrade = upgrade_to.map(|dir| match dir {
-        Some(dir) => format!("--upgrade-to={}", dir.display()),
-        None => "--upgrade-to".into(),
-    });
-    adapter.arg("slurm-adapter").args(upgrade).arg("--").args(dir).envs(super::coverage::environment());
+    let hops = later.iter().map(|dir| format!("--upgrade-to={}", dir.clone().unwrap_or_default().display()));
+    adapter.arg("slurm-adapter").args(hops).args(super::job_submit::for_adapter()).args(options);
+    adapter.arg("--").args(dir).envs(super::coverage::environment());
     adapter
 }
 
 impl TargetSpec {
+    /// In the order in which a cluster gets them.
+    pub fn releases(&self) -> &[Location] {
+        match self {
+            TargetSpec::Slurm(dir) => std::slice::from_ref(dir),
+            TargetSpec::Upgrade(all) => all,
+            TargetSpec::Reference(_) | TargetSpec::Exec(_) => &[],
+        }
+    }
+
     pub fn new_target(&self) -> Box<dyn Target> {
         self.new_target_with(|remote| remote)
     }
@@ -90,8 +113,8 @@ impl TargetSpec {
         let remote = |remote| Box::new(set_up(remote));
         match self.clone() {
             TargetSpec::Reference(fault) => Box::new(Reference::new(fault)),
-            TargetSpec::Slurm(dir) => remote(Remote::new(move || slurm_adapter(&dir, None))),
-            TargetSpec::Upgrade(old, new) => remote(Remote::new(move || slurm_adapter(&old, Some(&new)))),
+            TargetSpec::Slurm(dir) => remote(Remote::new(move || slurm_adapter(&dir, &[]))),
+            TargetSpec::Upgrade(all) => remote(Remote::new(move || slurm_adapter(&all[0], &all[1..]))),
             TargetSpec::Exec(command) => remote(Remote::new(move || {
                 let mut shell = Command::new("sh");
                 shell.args(["-c", &command]);

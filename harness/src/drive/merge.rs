@@ -105,6 +105,7 @@ fn add(sum: &mut Report, part: Report) {
     sum.seconds = sum.seconds.max(part.seconds);
     sum.date = sum.date.take().max(part.date);
     sum.interrupted |= part.interrupted;
+    sum.script_reached.extend(part.script_reached);
     sum.problems.extend(part.problems);
     let reasons: BTreeSet<String> =
         sum.unsupported_reasons.drain(..).chain(part.unsupported_reasons).collect();

@@ -20,6 +20,7 @@ pub(super) struct Totals {
     /// The invariants that were violated as a consequence.
     followed: BTreeSet<String>,
     submissions: Submissions,
+    script_reached: BTreeSet<String>,
     pub demands: Demands,
     pub problems: Vec<String>,
 }
@@ -42,6 +43,7 @@ impl Totals {
         self.followed.extend(later.map(|violation| violation.invariant.clone()));
         self.tally.merge(&outcome.tally);
         self.submissions.merge(outcome.submissions);
+        self.script_reached.extend(outcome.script_reached.iter().cloned());
     }
 
     /// Generated cases expect nothing, so a scheduler that runs no job would pass them all.
@@ -123,6 +125,7 @@ impl Totals {
             scenarios: Vec::new(),
             workload: None,
             coverage: None,
+            script_reached: self.script_reached,
             problems: self.problems,
         };
         report.verdict = report.judge();

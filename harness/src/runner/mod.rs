@@ -9,6 +9,7 @@ mod stream;
 mod twin;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use schedcheck_judge::{Generator, Judge, Moment, Tally, check_quirks};
@@ -19,6 +20,7 @@ use schedcheck_models::{
 use schedcheck_reports::History;
 
 use crate::interrupt;
+use crate::scenario::further_hops;
 use agenda::Agenda;
 pub use answers::{Answers, VerbAnswers};
 use history::Line;
@@ -36,6 +38,8 @@ pub struct Outcome {
     pub refused: Vec<Undone>,
     pub submissions: Submissions,
     pub answers: Answers,
+    /// What a site's script tried that the sandbox does not give it.
+    pub script_reached: BTreeSet<String>,
     /// Absent if the cluster did not start.
     pub promises: Option<Promises>,
     /// Why the case could not go on. A scheduler's death is a violation instead.
@@ -122,8 +126,11 @@ fn play_generated(
     stop: Stop,
 ) -> (Scenario, Outcome) {
     let (cluster, mut steps) = (generator.cluster().clone(), Vec::new());
+    let mut hops = None;
     let outcome = drive(target, capabilities, &cluster, stop, None, |run| {
-        let step = generator.next_step(run.judge.world())?;
+        let generated = hops.is_none().then(|| generator.next_step(run.judge.world())).flatten();
+        let further = || further_hops(&steps, capabilities.further_hops.into()).into_iter();
+        let step = generated.or_else(|| hops.get_or_insert_with(further).next())?;
         let result = run.step(&step);
         steps.push(step);
         Some(result)
@@ -308,6 +315,9 @@ impl Run<'_, '_> {
         match result {
             Ok((replies, observation)) if replies.len() == actions.len() => {
                 self.outcome.answers.note(self.judge.world(), actions, &replies);
+                for filtered in &observation.filtered {
+                    self.outcome.script_reached.extend(filtered.reached.iter().cloned());
+                }
                 let moment = Moment { actions, replies: &replies, observation };
                 let violations = if self.source.as_ref().is_none_or(|source| source.is_checked()) {
                     self.judge.observe(moment)

@@ -3,6 +3,7 @@
 mod bluegene;
 mod cray;
 mod flaw;
+mod hops;
 mod mentions;
 mod nodes;
 mod policy;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 
 use schedcheck_models::{Feature, Scenario};
 
+pub use hops::further_hops;
 pub(crate) use mentions::mentions;
 pub use schedcheck_models::write::to_yaml;
 pub(crate) use schedcheck_models::write::{cluster_lines, step_line, tree};

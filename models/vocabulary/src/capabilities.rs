@@ -134,6 +134,9 @@ pub struct Capabilities {
     /// The options and events that it takes.
     #[serde(default, skip_serializing_if = "is_default")]
     pub options: Arc<[super::Offer]>,
+    /// How many more `upgrade` steps than one it takes to reach its last release.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub further_hops: u8,
 }
 
 /// A verb that must not be sent while any job is in some state. The runner skips it then.

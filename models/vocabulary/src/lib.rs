@@ -23,6 +23,7 @@ mod input_error;
 mod leeway;
 mod measure;
 mod name;
+mod objection;
 mod observation;
 mod offer;
 mod pace;
@@ -67,8 +68,9 @@ pub use input_error::InputError;
 pub use leeway::Leeway;
 pub use measure::{Limits, Measure};
 pub use name::{MAX_NAME_BYTES, Name, NameMap, NameSet};
+pub use objection::{Objection, Reception};
 pub use observation::{
-    Complaint, Gone, JobState, JobView, LicenseView, NodeSetView, NodeState, NodeView, Observation,
+    Complaint, Filtered, Gone, JobState, JobView, LicenseView, NodeSetView, NodeState, NodeView, Observation,
     PartitionView, ReservationView, Share, UsageView,
 };
 pub use offer::{Aspect, Event, Holder, NodeUpdate, Offer};

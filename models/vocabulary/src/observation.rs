@@ -36,6 +36,9 @@ pub struct Observation {
     /// The scheduler's own reports, since the last observation, that a counter went wrong.
     #[serde(skip_serializing_if = "is_default")]
     pub complaints: Vec<Complaint>,
+    /// What a site's own script has made of requests since the last observation.
+    #[serde(skip_serializing_if = "is_default")]
+    pub filtered: Vec<Filtered>,
     #[serde(skip_serializing_if = "is_default")]
     pub burst_buffer: BurstBufferView,
     /// A target leaves this out. A history keeps the answer to `inspect` here.
@@ -52,6 +55,24 @@ pub struct Gone {
     pub reservations: Vec<Name>,
     #[serde(skip_serializing_if = "is_default")]
     pub blocks: Vec<Name>,
+}
+
+/// A submission or an update that a site's script did not let pass as it was.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Filtered {
+    /// Absent for what the script does as it is loaded.
+    pub job: Option<Name>,
+    pub refused: bool,
+    /// By its changes, which count as opaque options.
+    pub disturbs: Vec<super::Aspect>,
+    /// What it tried that the sandbox does not give it, such as `line 3 of job_submit.lua runs curl`.
+    pub reached: Vec<String>,
+}
+
+impl Filtered {
+    /// Begins the error of a target whose script fails.
+    pub const FAILURE: &str = "the script of --job-submit ";
 }
 
 /// A set of nodes in each of the forms in which the scheduler shows it.

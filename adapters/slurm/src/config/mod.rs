@@ -95,7 +95,7 @@ impl Config {
 }
 
 /// What makes the cluster private and able to run on a frozen clock. No scenario can change it.
-fn plumbing() -> String {
+pub fn plumbing() -> String {
     format!(
         "ClusterName=lab
 SlurmctldPort=6817

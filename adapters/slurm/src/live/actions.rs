@@ -22,7 +22,11 @@ pub(super) fn refused(cause: impl Into<String>) -> Outcome<Reply> {
 
 impl Live {
     pub fn apply_in_turn(&mut self, actions: &[Action]) -> Outcome<Vec<Reply>> {
-        let apply = |action| self.apply(action).inspect(|_| self.shown = None);
+        let apply = |action| {
+            let reply = self.apply(action)?;
+            self.shown = None;
+            self.ask_script(Some(action)).map(|()| reply)
+        };
         actions.iter().map(apply).collect()
     }
 
@@ -166,6 +170,7 @@ impl Live {
             _ => 0,
         };
         options::add_to(&mut line.words, action, kept);
+        self.site.leave_defaults(action, &mut line.words);
         Ok(line)
     }
 

@@ -15,15 +15,19 @@ mod limits;
 mod race;
 mod reconfigure;
 mod saves;
+mod site;
 mod upgrade;
 
 use std::os::unix::fs::symlink;
+use std::rc::Rc;
 
 use nix::sys::signal::Signal;
 use schedcheck_models::{
-    Action, Cluster, JobState, Name, NameMap, Observation, Promises, Reply, Seconds, Sheet, TargetError,
+    Action, Cluster, Filtered, JobState, Name, NameMap, Observation, Promises, Reply, Seconds, Sheet,
+    TargetError,
 };
 
+pub use self::site::SiteFiles;
 use super::bluegene::{FRONT_END, read::Blocks};
 use super::config::{Bounds, Config, Registry};
 use super::datawarp::DataWarp;
@@ -49,8 +53,10 @@ const FIRST_UID: u32 = 2000;
 pub struct Live {
     machine: Machine,
     install: Install,
-    /// What an upgrade installs.
-    next: Option<Install>,
+    hops: upgrade::Hops,
+    site: Rc<SiteFiles>,
+    /// What the site's script has done since the last observation.
+    filtered: Vec<Filtered>,
     /// The nodes whose daemons an upgrade has yet to replace.
     outdated: Vec<Name>,
     /// Follows every accepted change, as slurm.conf and the database do.
@@ -76,19 +82,21 @@ pub struct Live {
 
 impl Live {
     pub fn start(
-        install: &Install,
-        next: Option<&Install>,
+        (install, later): (&Install, &[Install]),
+        site: &Rc<SiteFiles>,
         cluster: &Cluster,
         trace: Trace,
     ) -> Outcome<Live> {
         crate::reproducer::journal::note(|| crate::reproducer::journal::Entry::Boot);
-        let (names, mut registry) = (Names::default(), Registry::new(cluster));
+        let (names, mut registry) = (Names::new(site.has_any()), Registry::new(cluster));
         let config =
             Config::new(cluster, &names, &mut registry, install.dialect).map_err(TargetError::Unsupported)?;
         let mut live = Live {
             machine: Machine::new(EPOCH - CHECK_IN_SECONDS, install.dialect, trace)?,
             install: install.clone(),
-            next: next.cloned(),
+            hops: upgrade::Hops::to(later),
+            site: site.clone(),
+            filtered: Vec::new(),
             outdated: Vec::new(),
             cluster: cluster.clone(),
             promises: config.promises.clone(),
@@ -114,6 +122,7 @@ impl Live {
         let users = self.cluster.users.iter().map(|user| (self.names.word(*user).as_str(), self.uids[user]));
         namespaces::set_users(ADMIN, users).map_err(failed("make the users"))?;
         scripts::install()?;
+        self.install_script()?;
         self.machine.datawarp =
             DataWarp::install(&self.cluster, &self.names, &self.uids, self.install.dialect.buffers)?;
         let announcement = self.install.dialect.health_check.filter(|_| self.cluster.health_check);
@@ -217,6 +226,8 @@ impl Live {
 
     pub fn observe(&mut self) -> Outcome<Observation> {
         let mut observation = self.show()?.observation.clone();
+        self.ask_script(None)?;
+        observation.filtered = std::mem::take(&mut self.filtered);
         observation
             .burst_buffer
             .back_end
@@ -247,6 +258,7 @@ impl Live {
 
     /// Tells deaths apart by the daemon's fatal message.
     pub fn explain(&self, error: TargetError) -> TargetError {
+        let error = self.failure_of_script().unwrap_or(error);
         let TargetError::Died { mut kind, detail } = error else { return error };
         if let Some((_, fatal)) = detail.lines().find_map(|line| line.split_once("fatal: ")) {
             kind = format!("{kind}: {}", read::gist(fatal, &|word| self.is_name(word)));
@@ -330,7 +342,7 @@ impl Live {
 
     fn write_config(&self, config: &Config) -> Outcome {
         self.install.link_plugins().map_err(failed("link the plugins"))?;
-        let text = self.install.settings() + &config.slurm_conf;
+        let text = self.install.settings() + &self.site.applied_to(&config.slurm_conf, &self.names);
         if self.cluster.backup {
             // A controller kills whatever has its pid file.
             write("backup.conf", text.replace("/slurmctld.pid", "/backup.pid"))?;

@@ -1,18 +1,54 @@
 //! Replaces every daemon with that of the next release. The steps of running jobs stay the old release's.
 
+use std::collections::HashMap;
+
 use nix::sys::signal::Signal;
 use schedcheck_models::{Name, Reply, TargetError};
 
 use super::Live;
 use crate::config::Config;
+use crate::dialect::check_upgrade;
+use crate::install::Install;
 use crate::programs::Daemon;
 use crate::{Outcome, database, scripts};
 
+#[derive(Default)]
+pub(super) struct Hops {
+    /// What the upgrades that are left install.
+    later: Vec<Install>,
+    /// By job and its number of restarts, the release under which a run began that has met an upgrade.
+    began_under: HashMap<(Name, u32), String>,
+}
+
+impl Hops {
+    pub fn to(later: &[Install]) -> Hops {
+        Hops { later: later.into(), ..Hops::default() }
+    }
+}
+
 impl Live {
+    /// A daemon talks only to the steps of the releases whose state it reads.
+    fn check_steps(&mut self, next: &Install) -> Outcome {
+        let jobs = self.show()?.observation.jobs.iter().filter(|view| view.state.is_on_nodes());
+        for run in Vec::from_iter(jobs.map(|view| (view.job, view.restarts))) {
+            let began = self.hops.began_under.entry(run).or_insert_with(|| self.install.version.clone());
+            if check_upgrade(began, &next.version).is_err() {
+                return Err(TargetError::Unsupported(format!(
+                    "`{}` began under {began}, and must end before the hop to {}",
+                    run.0, next.version
+                )));
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn upgrade(&mut self) -> Outcome<Reply> {
-        let Some(next) = self.next.clone() else {
+        let Some(next) = self.hops.later.first().cloned() else {
             return Ok(Reply::Refused("the target names no release to upgrade to".into()));
         };
+        self.check_steps(&next)?;
+        // The last release stays, as its own next one.
+        self.hops.later.drain(..usize::from(self.hops.later.len() > 1));
         let config = Config::new(&self.cluster, &self.names, &mut self.registry, next.dialect)
             .map_err(TargetError::Unsupported)?;
         self.outdated = self.cluster.node_names().collect();

@@ -5,6 +5,7 @@ mod clients;
 mod death;
 mod health;
 mod pacing;
+mod trial;
 
 use std::collections::{BTreeMap, HashMap};
 use std::os::unix::process::CommandExt;

@@ -6,8 +6,9 @@ use schedcheck_models::Name;
 
 use super::limits::MAX_BYTES;
 use super::notes::{Notes, STAND_IN};
-use super::place::{Place, Result};
+use super::place::{File, Place, Result};
 use super::setting::{Setting, Settings};
+use super::syntax::Line;
 
 const PRIVATE_ENDINGS: [&str; 8] =
     ["Host", "Hostname", "Addr", "Machine", "Controller", "Pass", "AllocNodes", "SwitchName"];
@@ -28,6 +29,8 @@ pub struct Conf {
     pub gres: Vec<Record>,
     /// The lines of topology.conf, if it describes a tree.
     pub switches: Vec<Record>,
+    /// Every line, with the file that it belongs to and the one that it stands in.
+    pub lines: Vec<(File, File, Line)>,
     /// Host names and passwords, in lower case.
     private: HashSet<String>,
     bytes: usize,

@@ -6,8 +6,11 @@ use std::path::{Component, Path, PathBuf};
 
 use schedcheck_models::InputError;
 
+use super::as_written::AsWritten;
 use super::import::{Imported, Texts, parse_for};
 use super::limits::MAX_BYTES;
+use super::place::SiteError;
+use super::records::Includes;
 use super::release::Release;
 use super::thinning::Scale;
 
@@ -21,6 +24,19 @@ pub fn load(slurm_conf: &Path, scale: Scale) -> Result<Imported, InputError> {
 
 /// Reads the files as these releases do. See [`parse_for`].
 pub fn load_for(releases: &[Release], slurm_conf: &Path, scale: Scale) -> Result<Imported, InputError> {
+    with_texts(slurm_conf, |texts, includes| parse_for(releases, texts, includes, scale))
+}
+
+/// With the cgroup.conf beside it too.
+pub fn as_written(slurm_conf: &Path) -> Result<AsWritten, InputError> {
+    let cgroup_conf = read_if_there(&slurm_conf.with_file_name("cgroup.conf"))?;
+    with_texts(slurm_conf, |texts, includes| AsWritten::read(texts, &cgroup_conf, includes))
+}
+
+fn with_texts<T>(
+    slurm_conf: &Path,
+    parse: impl FnOnce(&Texts, &mut Includes) -> Result<T, SiteError>,
+) -> Result<T, InputError> {
     let folder = slurm_conf.parent().unwrap_or(Path::new(""));
     let text = read(slurm_conf).map_err(|error| InputError::new(slurm_conf, error))?;
     let (gres_conf, topology_conf) = (folder.join("gres.conf"), folder.join("topology.conf"));
@@ -32,7 +48,7 @@ pub fn load_for(releases: &[Release], slurm_conf: &Path, scale: Scale) -> Result
     };
     let own = [slurm_conf, &gres_conf, &topology_conf].map(|file| file.canonicalize().ok());
     let includes = &mut |path: &str| included(Path::new(path), folder, &own);
-    parse_for(releases, &texts, includes, scale).map_err(|error| InputError::new(slurm_conf, error))
+    parse(&texts, includes).map_err(|error| InputError::new(slurm_conf, error))
 }
 
 fn read_if_there(file: &Path) -> Result<String, InputError> {

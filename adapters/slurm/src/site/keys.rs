@@ -76,6 +76,8 @@ const TAKEN: [(Kind, &str); 5] = [
         MaxTime NodeName Nodes NodeSet OverSubscribe PartitionName PreemptMode PreemptParameters PreemptType
         PriorityCalcPeriod PriorityDecayHalfLife PriorityFlags PriorityMaxAge PriorityType SchedulerParameters
         SchedulerType SelectType SelectTypeParameters Shared State TopologyPlugin TRESBillingWeights
+        CompleteWait DependencyParameters JobRequeue KillWait MaxJobCount MinJobAge
+        OverTimeLimit PreemptExemptTime RequeueExit RequeueExitHold ResvOverRun ReturnToService
         Cores Count File Files MultipleFiles Name Type
         Switches SwitchName",
     ),
@@ -88,7 +90,7 @@ const TAKEN: [(Kind, &str); 5] = [
     (
         Kind::Number { bits: 32 },
         "GraceTime MaxArraySize MaxNodeCount PriorityWeightAge PriorityWeightFairshare
-        PriorityWeightJobSize PriorityWeightQOS Weight",
+        PriorityWeightJobSize PriorityWeightPartition PriorityWeightQOS Weight",
     ),
     (Kind::Number { bits: 64 }, "DefMemPerCPU DefMemPerNode MaxMemPerCPU MaxMemPerNode MemSpecLimit RealMemory"),
 ];
@@ -108,9 +110,13 @@ pub fn kind(key: &str) -> Option<Kind> {
     KINDS.get(key).copied()
 }
 
+pub fn all() -> impl Iterator<Item = &'static str> {
+    KEYS.split_whitespace()
+}
+
 /// The key's usual spelling, from one in any letter case.
 pub fn known(key: &str) -> Option<&'static str> {
     static BY_LOWER_CASE: LazyLock<HashMap<String, &str>> =
-        LazyLock::new(|| KEYS.split_whitespace().map(|key| (key.to_ascii_lowercase(), key)).collect());
+        LazyLock::new(|| all().map(|key| (key.to_ascii_lowercase(), key)).collect());
     BY_LOWER_CASE.get(&key.to_ascii_lowercase()).copied()
 }

@@ -3,6 +3,7 @@
 //! Only what a module here takes by name reaches the cluster. No note and no error quotes the files,
 //! because they hold host names, addresses, paths and passwords.
 
+mod as_written;
 mod billing;
 mod conf;
 mod files;
@@ -18,6 +19,7 @@ mod node_sets;
 mod nodes;
 mod notes;
 mod partitions;
+mod passed_on;
 mod place;
 mod policy;
 mod preemption;
@@ -28,13 +30,15 @@ mod scheduler;
 mod select;
 mod setting;
 mod shape;
+mod stand_ins;
 mod switches;
 mod syntax;
 mod thinning;
 mod traits;
 mod unused;
 
-pub use self::files::{load, load_for};
+pub use self::as_written::{AsWritten, Loaded, Pair, Row, SLURM_CONF};
+pub use self::files::{as_written, load, load_for};
 pub use self::import::{Imported, Texts, parse, parse_for};
 #[doc(hidden)]
 pub use self::keys::taken_keys;
@@ -42,4 +46,5 @@ pub use self::limits::MAX_BYTES;
 pub use self::place::SiteError;
 pub use self::records::Includes;
 pub use self::release::Release;
+pub use self::stand_ins::{StandIn, is_policy, stand_in};
 pub use self::thinning::Scale;

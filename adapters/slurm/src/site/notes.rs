@@ -7,33 +7,18 @@ use schedcheck_models::{SiteNote, Treatment};
 use super::place::Place;
 use super::release::{Release, Span};
 use super::setting::{Setting, Settings};
+use super::stand_ins::is_policy;
 
 const MOST_PLACES: usize = 8;
 
-/// These decide when or where jobs run, so a reader should see them apart from the plumbing.
-const POLICY: [&str; 23] = [
-    "AccountingStorageEnforce",
-    "AllowSpec",
+/// Beside the policy, these decide when or where jobs run. A reader should see them apart from the plumbing.
+const BEARS_ON_JOBS: [&str; 7] = [
     "BurstBuffer",
-    "CompleteWait",
-    "Def",
-    "Dependency",
+    "CliFilterPlugins",
     "DownNodes",
-    "FairShare",
-    "JobRequeue",
-    "JobSubmit",
-    "KillWait",
-    "MaxJobCount",
-    "MaxTasks",
-    "MCS",
-    "MinJobAge",
-    "OverTimeLimit",
-    "Preempt",
-    "Priority",
-    "Requeue",
-    "ResvOverRun",
-    "ReturnToService",
-    "SchedulerTimeSlice",
+    "Federation",
+    "NodeFeaturesPlugins",
+    "SuspendTime",
     "Topology",
 ];
 
@@ -43,6 +28,12 @@ const OF_THE_DATABASE: &str =
     "can change a schedule, but names what is in the site's database; cases make up their own";
 const NOT_DETECTED: &str = "needs the hardware; a GPU is bound to a socket only by its Cores";
 const PLUMBING: &str = "is not on the allow-list; the private cluster has its own, or none";
+const MET_BY_NO_CASE: [(&[&str], &str); 4] = [
+    (&["DefaultTime", "DefCpuPerGPU"], "no generated job meets it, as each states its own time and CPUs"),
+    (&["AllowGroups", "AllocNodes"], "every user is let in, from any host"),
+    (&["AccountingStorageEnforce"], "cases with accounts enforce associations, limits and QOS"),
+    (&["AccountingStorageTRES"], "cases keep count of each resource that they limit"),
+];
 
 /// A setting is always one of schedcheck's own words, or a number.
 pub struct Notes {
@@ -123,7 +114,11 @@ impl Notes {
     /// All that nothing took. `owner` is empty for the cluster's own settings.
     pub fn leave_out(&mut self, settings: Settings, owner: &str) {
         for key in settings.0.into_keys() {
-            let is_policy = !key.starts_with("Default") && POLICY.iter().any(|stem| key.starts_with(stem));
+            if let Some((_, why)) = MET_BY_NO_CASE.iter().find(|(keys, _)| keys.contains(&key)) {
+                self.overridden(&format!("{owner}{key}"), why);
+                continue;
+            }
+            let is_policy = is_policy(key) || BEARS_ON_JOBS.iter().any(|stem| key.starts_with(stem));
             let why = match key {
                 _ if owner.is_empty() && !is_policy => PLUMBING,
                 "NodeAddr" | "NodeHostname" | "BcastAddr" | "Port" | "Reason" | "Hidden" | "LinkSpeed" => {

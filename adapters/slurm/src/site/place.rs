@@ -16,7 +16,20 @@ pub enum File {
     SlurmConf,
     GresConf,
     TopologyConf,
+    CgroupConf,
     Included(Rc<Place>),
+}
+
+impl File {
+    pub fn name(&self) -> &'static str {
+        match self {
+            File::SlurmConf => "slurm.conf",
+            File::GresConf => "gres.conf",
+            File::TopologyConf => "topology.conf",
+            File::CgroupConf => "cgroup.conf",
+            File::Included(place) => place.file.name(),
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -26,6 +39,12 @@ pub struct Place {
 }
 
 impl Place {
+    /// Where no message has named slurm.conf before it.
+    pub fn with_file(&self) -> String {
+        let is_unnamed = self.file.name() == File::SlurmConf.name();
+        format!("{self}{}", if is_unnamed { " of slurm.conf" } else { "" })
+    }
+
     pub fn error(&self, cause: impl fmt::Display) -> SiteError {
         SiteError(format!("{self}: {cause}"))
     }
@@ -36,9 +55,8 @@ impl fmt::Display for Place {
         write!(f, "line {}", self.line)?;
         match &self.file {
             File::SlurmConf => Ok(()),
-            File::GresConf => f.write_str(" of gres.conf"),
-            File::TopologyConf => f.write_str(" of topology.conf"),
             File::Included(place) => write!(f, " of the file included at {place}"),
+            file => write!(f, " of {}", file.name()),
         }
     }
 }

@@ -13,7 +13,7 @@ use super::notes::Notes;
 use super::partitions::Members;
 use super::place::Result;
 use super::setting::Settings;
-use super::{billing, memory_rules, preemption, priority, release, scheduler, select};
+use super::{billing, memory_rules, passed_on, preemption, priority, release, scheduler, select};
 
 /// The site without its nodes and partitions. The latter get the rules that depend on it.
 pub fn read(
@@ -33,6 +33,7 @@ pub fn read(
     site.cluster.preempt = preemption::read(settings, modes.collect(), notes)?;
     drop_idle_grace(members, &site.cluster, notes);
     admission(settings, &mut site)?;
+    passed_on::read(settings, &mut site.cluster, notes)?;
     database(settings, &mut site, notes);
     Ok(site)
 }

@@ -26,12 +26,15 @@ pub fn read(settings: &mut Settings, cluster: &mut Cluster, notes: &mut Notes) -
     }
     let mut weight = |key| settings.take_number(key, MOST_WEIGHT).map(|weight| weight.unwrap_or(0) as u32);
     let (age, qos) = (weight("PriorityWeightAge")?, weight("PriorityWeightQOS")?);
-    let (fair_share, size) = (weight("PriorityWeightFairshare")?, weight("PriorityWeightJobSize")?);
+    let fair_share = weight("PriorityWeightFairshare")?;
+    let others = ["PriorityWeightJobSize", "PriorityWeightPartition"].map(|key| (key, weight(key)));
     cluster.priority = Some(PriorityWeights { age, qos, fair_share });
     let mut set = |key: &str, value: String| cluster.slurm.insert(key.into(), value);
-    if size > 0 {
-        set("PriorityWeightJobSize", size.to_string());
-        notes.narrowed("PriorityWeightJobSize", "priorities are checked only to within this weight");
+    for (key, weight) in others {
+        if let weight @ 1.. = weight? {
+            set(key, weight.to_string());
+            notes.narrowed(key, "priorities are checked only to within this weight");
+        }
     }
     if settings.take_flag("PriorityFavorSmall")? {
         set("PriorityFavorSmall", "YES".into());

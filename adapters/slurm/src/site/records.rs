@@ -98,7 +98,11 @@ impl<'a, 'b> Reader<'a, 'b> {
                     }
                     self.include(path, place)?
                 }
-                None => self.line(&line, &file)?,
+                None if line.text.trim().is_empty() => {}
+                None => {
+                    self.line(&line, &file)?;
+                    self.conf.lines.push((self.outermost.clone(), file.clone(), line));
+                }
             }
         }
         self.open.pop();

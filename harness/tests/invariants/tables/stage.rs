@@ -97,6 +97,7 @@ impl Stage<'_> {
             now: self.now,
             gone: None,
             sheets: Vec::new(),
+            filtered: Vec::new(),
             jobs: self.jobs.show("job", lies),
             nodes: self.nodes.show("node", lies),
             partitions: self.partitions.show("partition", lies),

@@ -120,6 +120,7 @@ impl Judge {
         let scene = &Scene::new(&self.world, &self.change, actions, replies);
         let verdicts = &mut self.verdicts;
 
+        verdicts.waivers.follow_script(actions, &moment.observation.filtered);
         verdicts.waivers.follow(scene);
         verdicts.check(Id::Alive, &[], Ok(()));
         node_set::check(scene, verdicts);

@@ -7,7 +7,7 @@ use super::scene::Scene;
 use crate::catalog::{Excuse, Granted, Id, OptionExcuse, Symptom, Tally};
 use crate::{Job, World};
 use schedcheck_models::{
-    Action, Aspect, BookEntry, Cluster, Holder, JobState, Name, Offer, Scope, Subject, Verb, those,
+    Action, Aspect, BookEntry, Cluster, Filtered, Holder, JobState, Name, Offer, Scope, Subject, Verb, those,
 };
 
 #[derive(Default)]
@@ -20,6 +20,8 @@ pub(super) struct Waivers {
     lasting: BTreeSet<(Subject, OptionExcuse)>,
     /// The nodes of some jobs, while those are there.
     shared: BTreeSet<Subject>,
+    /// The jobs whose commands a site's script has refused in this moment.
+    turned_away: Vec<Subject>,
     granted: Option<Granted>,
 }
 
@@ -68,6 +70,19 @@ impl Waivers {
         let aspects = given.flat_map(|offer| &offer.disturbs).filter(|&&aspect| aspect != Aspect::Timing);
         let disturbed = aspects.map(|&aspect| (Subject::Controller, aspect)).collect();
         Waivers { offers: offers.clone(), disturbed, ..Waivers::default() }
+    }
+
+    /// What a site's script changes in a request counts as an option of that request.
+    #[inline]
+    pub fn follow_script(&mut self, actions: &[Action], filtered: &[Filtered]) {
+        self.turned_away.clear();
+        for Filtered { job, refused, disturbs, .. } in filtered {
+            let is_its = |action: &&Action| matches!(action, Action::Submit(own) if Some(own.job) == *job);
+            for holder in actions.iter().filter(is_its).flat_map(holders).chain(job.map(Subject::Job)) {
+                self.turned_away.extend(refused.then_some(holder));
+                self.disturbed.extend(disturbs.iter().filter(|_| !refused).map(|&aspect| (holder, aspect)));
+            }
+        }
     }
 
     /// A refused command counts too, as it may have been done in part. That is for `twin.refusal` to find.
@@ -197,11 +212,15 @@ impl Waivers {
             own.chain(those([
                 (OptionExcuse::Sharing, self.shared.contains(&subject)),
                 (OptionExcuse::Books, is_of_books),
+                (OptionExcuse::Answer, self.turned_away.contains(&subject)),
             ]))
         };
         let of_all = those([
             // A cluster that refuses a job has no subject.
-            (OptionExcuse::Start, subjects.is_empty() && !self.disturbed.is_empty()),
+            (
+                OptionExcuse::Start,
+                subjects.is_empty() && !(self.disturbed.is_empty() && self.turned_away.is_empty()),
+            ),
             (
                 OptionExcuse::Answer,
                 self.disturbed.iter().any(|(holder, _)| !matches!(holder, Subject::Job(_))),
