@@ -94,6 +94,7 @@ const OF_JOBS: &[&str] = &[
     "suspended-job-comes-back-held",
     "begin-put-off-for-buffer",
     "drained-partition-dropped",
+    "long-cpu-list-cut",
 ];
 /// From 22.05 on, no update touches a job's minimum time.
 const OF_OLD_UPDATES: &[&str] = &["minimum-time-after-update"];
@@ -132,19 +133,7 @@ pub struct BufferDialect {
 }
 
 /// The adapter speaks of these only to releases with select/cons_tres.
-const RESOURCES: &[Feature] = &[
-    Feature::Cores,
-    Feature::Tasks,
-    Feature::Gpus,
-    Feature::GpuBinding,
-    Feature::Constraints,
-    Feature::Weights,
-    Feature::Switches,
-    Feature::ArrayDependencies,
-    Feature::SeveralQos,
-    Feature::PartitionMemory,
-    Feature::GraceTime,
-];
+const RESOURCES: &[Feature] = Feature::OF_RESOURCES;
 
 const SPINS: &str = "a slurmd that reconfigures may spin at full CPU until its epilogs have ended";
 

@@ -49,7 +49,7 @@ pub(super) fn check_cluster(cluster: &Cluster, place: &Place) -> Checked {
         ];
         refuse_keys(keys, place)?;
     }
-    refuse_keys([("switches", !cluster.switches.is_empty())], place)?;
+    refuse_keys([("switches", !cluster.switches.is_empty()), ("by_cpu", cluster.by_cpu)], place)?;
     require(cluster.pools.is_empty(), &place.field("pools"), "a Blue Gene has no burst buffer")?;
     let whole_nodes = "a Blue Gene gives each job a block, which may be less than a midplane";
     require(cluster.select == Select::default(), &place.field("select"), whole_nodes)?;

@@ -32,10 +32,10 @@ fn a_node_has_its_sockets_and_threads() {
 }
 
 #[test]
-fn nodes_with_threads_are_given_by_the_core() {
+fn nodes_with_threads_keep_their_unit_and_their_tasks_share_cores() {
     for (threads, options, played) in [
         (1, "CR_CPU", Some("CR_CPU_Memory")),
-        (2, "CR_CPU", None),
+        (2, "CR_CPU", Some("CR_CPU_Memory")),
         (1, "CR_Core,CR_ONE_TASK_PER_CORE", Some("CR_Core_Memory,CR_ONE_TASK_PER_CORE")),
         (2, "CR_Core,CR_ONE_TASK_PER_CORE", None),
     ] {
@@ -44,6 +44,7 @@ fn nodes_with_threads_are_given_by_the_core() {
         let imported = read(&text, "");
         assert_eq!(imported.site.cluster.slurm.get("SelectTypeParameters").map(String::as_str), played);
         assert_eq!(notes(&imported).contains(options.rsplit(',').next().unwrap()), played.is_none());
+        assert_eq!(imported.site.cluster.by_cpu, (threads, options) == (2, "CR_CPU"));
     }
 }
 

@@ -119,6 +119,8 @@ fn what_slurm_cannot_be_told_is_unsupported() {
     };
     for (nodes, fields, words) in [
         (GPU_NODE, "slurm: {SelectTypeParameters: CR_ONE_TASK_PER_CORE}", "threads"),
+        (GPU_NODE, "slurm: {SelectTypeParameters: CR_CPU_Memory}", "`by_cpu: true`"),
+        (GPU_NODE, "by_cpu: true, slurm: {SelectTypeParameters: CR_Core_Memory}", "`by_cpu: true`"),
         (GPU_NODE, "slurm: {SelectTypeParameters: CR_Socket_Memory}", "several sockets"),
         (FOUR_NODES, "switches: [{name: s, nodes: n1}], slurm: {TopologyPlugin: topology/none}", "a tree"),
         (

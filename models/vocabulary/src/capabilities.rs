@@ -60,6 +60,8 @@ words! {
         BlueGene = "bluegene",
         /// Sockets and threads.
         Cores = "cores",
+        /// A job is charged for the CPUs of its tasks, and not for all threads of its cores.
+        ByCpu = "by-cpu",
         /// Tasks, CPUs a task, tasks a node and memory a CPU.
         Tasks = "tasks",
         /// GPUs a job, a node and a task, and memory a GPU.
@@ -93,9 +95,14 @@ words! {
 }
 
 impl Feature {
-    /// Those of `docs/resources.md` that a cluster needs by itself, whatever its jobs ask for.
-    pub const OF_CLUSTER_RESOURCES: [Feature; 11] = [
+    /// Those of `docs/resources.md`. The first four are of jobs alone.
+    pub const OF_RESOURCES: &[Feature] = &[
+        Feature::Tasks,
+        Feature::Gpus,
+        Feature::ArrayDependencies,
+        Feature::SeveralQos,
         Feature::Cores,
+        Feature::ByCpu,
         Feature::GpuBinding,
         Feature::Constraints,
         Feature::Weights,
@@ -107,6 +114,9 @@ impl Feature {
         Feature::AccountTree,
         Feature::Billing,
     ];
+
+    /// Those of them that a cluster needs by itself, whatever its jobs ask for.
+    pub const OF_CLUSTER_RESOURCES: &[Feature] = Feature::OF_RESOURCES.split_at(4).1;
 }
 
 pub type Features = BTreeSet<Feature>;

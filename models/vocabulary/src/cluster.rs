@@ -20,6 +20,9 @@ pub struct Cluster {
     pub bluegene: Option<Box<BlueGene>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub select: Select,
+    /// A job still gets whole cores, but its memory, limits and books go by the CPUs of its tasks.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub by_cpu: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub backfill: Backfill,
     /// How far ahead backfill plans. Left out: [`Cluster::DEFAULT_WINDOW`].

@@ -18,6 +18,7 @@ impl Cluster {
             qos,
             bluegene,
             select,
+            by_cpu,
             backfill,
             licenses,
             partitions,
@@ -35,6 +36,7 @@ impl Cluster {
         } = self;
         let own = those([
             (Feature::Consumable, *select == Select::Consumable && bluegene.is_none()),
+            (Feature::ByCpu, *by_cpu),
             (Feature::BlueGene, bluegene.is_some()),
             (Feature::Backfill, *backfill != Backfill::None),
             (Feature::Licenses, !licenses.is_empty()),

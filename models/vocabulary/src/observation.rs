@@ -164,6 +164,9 @@ pub struct JobView {
     /// What a running, suspended or completing job was given, whether or not it still holds it.
     #[serde(skip_serializing_if = "is_default")]
     pub shares: Vec<Share>,
+    /// In a cluster that goes `by_cpu`, how many CPUs of its shares a running or suspended job is not charged for.
+    #[serde(skip_serializing_if = "is_default")]
+    pub spare_cpus: u32,
     #[serde(skip_serializing_if = "is_default")]
     pub block: Option<Arc<JobBlock>>,
     /// What the health check of a completing job holds, on nodes with and without an epilog.

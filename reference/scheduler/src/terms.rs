@@ -92,9 +92,13 @@ pub fn in_qos(terms: &Terms, qos: Name) -> Arc<Terms> {
 
 /// Those of all its tasks, on the fewest nodes.
 pub fn asked_cpus(terms: &Terms) -> u64 {
+    asked_cpus_on(terms, terms.nodes.into())
+}
+
+pub fn asked_cpus_on(terms: &Terms, nodes: u64) -> u64 {
     let (tasks, each) =
         terms.shape.as_ref().map_or((None, None), |shape| (shape.tasks, shape.tasks_per_node));
-    let tasks = tasks.map_or(u64::from(terms.nodes) * u64::from(each.unwrap_or(1)), u64::from);
+    let tasks = tasks.map_or(nodes * u64::from(each.unwrap_or(1)), u64::from);
     terms.each.cpus.saturating_mul(tasks)
 }
 

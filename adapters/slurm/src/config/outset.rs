@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use schedcheck_models::{Cluster, Feature, Features, Measure, Name};
 
 /// With any of these, every GRES and license is counted, so that a step can limit it. Other clusters keep Slurm's default.
-const TRACKING: [Feature; 11] = Feature::OF_CLUSTER_RESOURCES;
+const TRACKING: &[Feature] = Feature::OF_CLUSTER_RESOURCES;
 
 #[derive(Default, Clone)]
 pub struct Outset {

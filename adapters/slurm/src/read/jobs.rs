@@ -131,6 +131,9 @@ impl Reader<'_> {
                 .map(|share| self.share(record, share, &view.terms))
                 .collect::<Read<_>>()?;
         }
+        if state.is_active() && self.cluster.by_cpu {
+            view.spare_cpus = self.spare_cpus(record, &view.shares)?;
+        }
         if state == JobState::Completing && self.held_checks.is_some() {
             // select/cray frees nothing before the check has ended.
             view.cleaning.clone_from(&view.shares);

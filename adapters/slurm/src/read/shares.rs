@@ -2,7 +2,7 @@
 
 use schedcheck_models::{Hostlist, NodeGroup, Resources, Share, Terms};
 
-use super::record::{Record, counts, ranges};
+use super::record::{Record, counts, parse, ranges};
 use super::shape::is_gpu;
 use super::{Read, Reader};
 
@@ -49,10 +49,18 @@ impl Reader<'_> {
             each: Resources { cpus, memory: section.mebibytes("Mem")?, gres },
             ..Share::default()
         };
-        if self.tells_cpus_apart(&share.nodes) && cpu_list.len() != LONGEST_CPU_LIST {
-            (share.cpu_ids, share.gpu_ids) = (ids(cpu_list)?, gpu_ids(gres_list.unwrap_or_default())?);
+        if self.tells_cpus_apart(&share.nodes) {
+            share.cpu_ids = if cpu_list.len() == LONGEST_CPU_LIST { Vec::new() } else { ids(cpu_list)? };
+            share.gpu_ids = gpu_ids(gres_list.unwrap_or_default())?;
         }
         Ok(share)
+    }
+
+    /// `CPU_IDs` names whole cores under any unit, and the job's TRES say what it is charged for.
+    pub(super) fn spare_cpus(&self, job: &Record, shares: &[Share]) -> Read<u32> {
+        let charged: u64 = parse(job.tres(self.dialect.job_resources, "cpu").unwrap_or_default())?;
+        let each = shares.iter().map(|share| share.each.cpus.saturating_mul(share.nodes.len() as u64));
+        Ok(each.fold(0, u64::saturating_add).saturating_sub(charged).try_into().unwrap_or(u32::MAX))
     }
 
     fn tells_cpus_apart(&self, nodes: &Hostlist) -> bool {

@@ -93,13 +93,10 @@ pub fn read(
         }
     }
     let has_threads = inventory.lines.iter().any(|line| line.processors.threads > 1);
-    let played = if by("CR_CPU") && !has_threads { "CR_CPU_Memory" } else { "CR_Core_Memory" };
+    let played = if by("CR_CPU") { "CR_CPU_Memory" } else { "CR_Core_Memory" };
     let mut taken: Vec<&str> =
         [played].into_iter().chain(TAKEN.into_iter().filter(|word| has(word))).collect();
-    if has_threads && by("CR_CPU") {
-        let why = "is played as CR_Core: under both no two jobs share a core, but here a job counts all its threads";
-        notes.overridden("SelectTypeParameters=CR_CPU", why);
-    }
+    site.cluster.by_cpu = has_threads && by("CR_CPU");
     if has_threads && has("CR_ONE_TASK_PER_CORE") {
         notes.left_out("CR_ONE_TASK_PER_CORE on nodes with threads", NOT_MODELLED);
         taken.retain(|&word| word != "CR_ONE_TASK_PER_CORE");

@@ -5,10 +5,11 @@ use std::str::FromStr;
 use schedcheck_models::Capabilities;
 use schedcheck_models::Feature::{
     self, AccountTree, Accounting, Accounts, ArrayDependencies, Arrays, Backfill, Billing, BlueGene,
-    BurstBuffer, Cancel, Constraints, Consumable, Cores, Counters, Crash, Dependencies, Epilog, Estimates,
-    GpuBinding, Gpus, GraceTime, Gres, HealthCheck, Hold, Licenses, Memory, NodeChanges, NodeChoice,
-    NodeState, PartitionAccess, PartitionMemory, Partitions, Preemption, Reconfigure, Requeue, Reservations,
-    Restart, SeveralQos, SpecializedCores, Suspend, Switches, Tasks, TresLimits, UpdateLimit, Weights,
+    BurstBuffer, ByCpu, Cancel, Constraints, Consumable, Cores, Counters, Crash, Dependencies, Epilog,
+    Estimates, GpuBinding, Gpus, GraceTime, Gres, HealthCheck, Hold, Licenses, Memory, NodeChanges,
+    NodeChoice, NodeState, PartitionAccess, PartitionMemory, Partitions, Preemption, Reconfigure, Requeue,
+    Reservations, Restart, SeveralQos, SpecializedCores, Suspend, Switches, Tasks, TresLimits, UpdateLimit,
+    Weights,
 };
 use schedcheck_models::Focus;
 
@@ -61,7 +62,7 @@ const JOB_CONTROL: &[Feature] = &[Hold, Requeue, Suspend, UpdateLimit, Gres, Lic
 
 #[rustfmt::skip]
 const SITE_RULES: &[Feature] = &[
-    GpuBinding, Weights, Switches, Arrays, Dependencies, ArrayDependencies, Partitions, PartitionMemory,
+    ByCpu, GpuBinding, Weights, Switches, Arrays, Dependencies, ArrayDependencies, Partitions, PartitionMemory,
     PartitionAccess, Preemption, GraceTime, Accounts, SeveralQos, TresLimits, AccountTree, Billing,
 ];
 

@@ -36,6 +36,7 @@ const OF_CLUSTERS: &[&str] = &[
     "consumable", "gres", "licenses", "specialized-cores", "backfill", "partitions", "accounts", "multifactor",
     "preemption", "burst-buffer", "health-check", "accounting", "bluegene", "cores", "gpu-binding", "constraints",
     "weights", "switches", "partition-memory", "partition-access", "grace-time", "tres-limits", "account-tree", "billing",
+    "by-cpu",
 ];
 
 /// Each name or verb is counted by itself.

@@ -45,6 +45,10 @@ pub(super) fn cluster(choices: &mut Choices, swarm: &Swarm) -> Cluster {
         add_preemption(choices, &mut cluster);
     }
     if swarm.is_about_resources() {
+        cluster.by_cpu = swarm.has(Feature::ByCpu);
+        if swarm.has(Feature::Weights) && choices.percent(60) {
+            resources::weigh_by_size(&mut cluster.nodes);
+        }
         if swarm.has(Feature::Switches) {
             resources::add_switches(choices, &mut cluster);
         }

@@ -14,8 +14,8 @@ const OF_A_SITE: [Feature; 6] = [
 ];
 /// The same, and a case about resources has all that the site does.
 #[rustfmt::skip]
-const OF_ITS_RESOURCES: [Feature; 8] = [
-    Feature::Cores, Feature::GpuBinding, Feature::Constraints, Feature::Weights, Feature::Switches,
+const OF_ITS_RESOURCES: [Feature; 9] = [
+    Feature::Cores, Feature::ByCpu, Feature::GpuBinding, Feature::Constraints, Feature::Weights, Feature::Switches,
     Feature::PartitionMemory, Feature::PartitionAccess, Feature::Billing,
 ];
 

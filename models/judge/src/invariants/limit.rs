@@ -200,11 +200,19 @@ fn partition_admits(world: &World, job: &Job, entered_drained: bool) -> Verdict 
     Ok(())
 }
 
-/// Those on accounts, QOS and memory. An update in the same moment may have come after the start.
+/// Those on accounts, QOS and memory.
 fn keeps_the_rules(scene: &Scene, job: &Job) -> Verdict {
-    let (world, name, terms) = (scene.world, job.name(), job.terms());
-    let is_updated = scene.done_to_job(job).iter().any(|action| matches!(action, Action::Update(_)));
-    if !job.view.state.is_active() || is_updated && scene.actions.len() > 1 {
+    let moves = |action: &&Action| matches!(action, Action::Update(to) if !to.partition.is_empty() || to.account.or(to.qos).is_some());
+    let is_moved = || scene.actions.len() > 1 && scene.done_to_job(job).iter().any(moves);
+    match is_allowed(scene.world, job) {
+        Err(_) if is_moved() && scene.world.excuses(LimitExcuse::MovedAtOnce) => Ok(()),
+        verdict => verdict,
+    }
+}
+
+fn is_allowed(world: &World, job: &Job) -> Verdict {
+    let (name, terms) = (job.name(), job.terms());
+    if !job.view.state.is_active() {
         return Ok(());
     }
     for &partition in &terms.partitions {

@@ -65,17 +65,17 @@ fn counts_requeues(scene: &Scene, job: &Job, before: &JobView) -> Verdict {
     let since_run =
         job.restarts_at_run.filter(|_| job.is(JobState::Pending)).map(|count| count.saturating_add(1));
     let least = before.restarts.max(since_run.unwrap_or(0));
-    // While the clock jumps, a victim may start and be preempted again and again.
-    let jump = if scene.world.preempts_by(PreemptMode::Requeue) {
-        scene.world.now - scene.change.then
-    } else {
-        Seconds::ZERO
+    let most_with = |more: u64| {
+        let causes = scene.actions.len().max(1) as u64 + more;
+        before.restarts.saturating_add(causes.try_into().unwrap_or(u32::MAX)).max(least)
     };
-    let causes = scene.actions.len().max(1) as u64 + jump.0 / 60;
-    let most = before.restarts.saturating_add(causes.try_into().unwrap_or(u32::MAX)).max(least);
-    let (shown, right) = (job.view.restarts, job.view.restarts.clamp(least, most));
+    let (world, shown) = (scene.world, job.view.restarts);
+    let right = shown.clamp(least, most_with(0));
     require!(
-        shown == right,
+        shown == right
+            || world.preempts_by(PreemptMode::Requeue)
+                && (least..=most_with((world.now - scene.change.then).0 / 60)).contains(&shown)
+                && world.excuses(JobExcuse::PreemptedUnseen),
         Symptom::RequeueCountOff(Way::of(shown > right)),
         ("{} counts {right} requeues", job.name()),
         "it counts {shown}"

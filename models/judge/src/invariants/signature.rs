@@ -224,6 +224,7 @@ fn cluster_traits(world: &World) -> impl Iterator<Item = &'static str> + use<> {
         ("specialized cores", cluster.nodes.iter().any(|group| group.specialized > 0)),
         ("sockets", cluster.nodes.iter().any(|group| group.sockets > 1)),
         ("threads", cluster.nodes.iter().any(|group| group.threads > 1)),
+        ("charged by cpu", cluster.by_cpu),
         ("bound gpus", cluster.nodes.iter().any(|group| !group.gpu_sockets.is_empty())),
         ("gpus with and without a type", has_gpus(true) && has_gpus(false)),
         ("weights", cluster.nodes.iter().any(|group| group.weight != 1)),

@@ -142,7 +142,7 @@ impl World {
         most.max(if may_get_all { nodes * whole() } else { 0 }).min(ANY)
     }
 
-    /// The most CPUs that the job can be given.
+    /// The most CPUs that the job can be charged for.
     pub(crate) fn most_cpus_for(&self, terms: &Terms) -> u128 {
         if let Some((machine, asked)) = self.machine.as_ref().zip(terms.block.as_ref()) {
             return u128::from(machine.grid.granted(asked)) * u128::from(machine.grid.config.model.cores());
@@ -157,6 +157,9 @@ impl World {
             tasks * u128::from(demand.most_cpus_per_task(demand.most_gpus_on_node(&terms.each.gres)))
         });
         let (least, asked) = (u128::from(terms.each.cpus) * nodes, of_tasks.max());
+        if self.cluster.by_cpu {
+            return asked.unwrap_or(least);
+        }
         if self.most_threads == 1 || asked.is_some_and(|asked| asked != least) || nodes != terms.nodes.into()
         {
             return asked.unwrap_or(least) + nodes * u128::from(self.most_threads - 1);

@@ -156,7 +156,7 @@ impl World {
         let demand =
             self.demands(terms).next().filter(|own| !own.is_within_max_memory(terms, self.most_cpus))?;
         let is_past_in_cores = |most: Bytes| {
-            let cpus = terms.each.cpus + self.most_threads - 1;
+            let cpus = terms.each.cpus + if self.cluster.by_cpu { 0 } else { self.most_threads - 1 };
             demand.memory_for(cpus, 0).0 > most.0.saturating_mul(cpus)
         };
         let is_plain = job.request.partition.len() < 2

@@ -63,8 +63,10 @@ impl Holdings {
     }
 }
 
+/// Those that it is charged for.
 pub(crate) fn cpus_given(view: &JobView) -> u128 {
-    view.shares.iter().map(|share| share.nodes.len() as u128 * u128::from(share.each.cpus)).sum()
+    let each = view.shares.iter().map(|share| share.nodes.len() as u128 * u128::from(share.each.cpus));
+    each.sum::<u128>().saturating_sub(view.spare_cpus.into())
 }
 
 impl World {

@@ -134,7 +134,7 @@ impl Agent {
                     is_dated: !(self.is_cut_off && self.fault.is(Fault::ZeroStartTime)),
                     indices: nodes.iter().filter_map(|node| Some(self.nodes.get(node)?.0)).collect(),
                     nodes,
-                    cpus: each.fold(0, u64::saturating_add),
+                    cpus: each.fold(0, u64::saturating_add).saturating_sub(view.spare_cpus.into()),
                     billing,
                     account,
                     reservation: terms.reservation,

@@ -29,7 +29,9 @@ impl Controller {
             || self.cluster.select == Select::WholeNode
             || (partition.exclusive && !self.fault.is(Fault::ExclusivePartitionShares));
         let is_sized = (terms.shape.is_some() || partition.has_memory_rules()) && self.machine.is_none();
-        let sizing = is_sized.then(|| Box::new(Sizing::new(terms, unshown, partition, whole, self.fault)));
+        let by_cpu = self.cluster.by_cpu;
+        let sizing =
+            is_sized.then(|| Box::new(Sizing::new(terms, unshown, partition, whole, by_cpu, self.fault)));
         let serves = |Pool { members, traits, .. }: &Pool| {
             !members.is_empty()
                 && traits.lies_in(partition.name, terms.reservation)

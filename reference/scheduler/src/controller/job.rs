@@ -80,6 +80,9 @@ pub struct Run {
     /// Those that it has not left yet, in the declared order.
     pub nodes: Hostlist,
     pub shares: Vec<Share>,
+    /// The threads of its cores that it is not charged for.
+    #[serde(default)]
+    pub spare_cpus: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub grace: Option<Grace>,
     pub block: Option<(BlockId, Seat)>,
@@ -93,8 +96,10 @@ pub struct Run {
 }
 
 impl Run {
+    /// Those that it is charged for.
     pub fn cpus(&self) -> u128 {
-        self.shares.iter().map(|share| share.nodes.len() as u128 * u128::from(share.each.cpus)).sum()
+        let each = self.shares.iter().map(|share| share.nodes.len() as u128 * u128::from(share.each.cpus));
+        each.sum::<u128>().saturating_sub(self.spare_cpus.into())
     }
 
     /// When the plan may count on what it holds.

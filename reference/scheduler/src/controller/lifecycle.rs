@@ -52,6 +52,7 @@ impl Controller {
         let nodes = self.nodes.names_in_order(&placement.nodes);
         let shares = self.shares(demand, &nodes, &placement);
         let mut run = Run { start: self.now, resumed: self.now, shares, block, nodes, ..Run::default() };
+        run.spare_cpus = self.spare_cpus(demand, &placement);
         run.set_end(limit);
         let partition =
             if self.fault.is(Fault::FirstPartitionShown) { self.jobs[id].partitions[0] } else { partition };

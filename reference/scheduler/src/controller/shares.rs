@@ -8,6 +8,7 @@ use super::Controller;
 use crate::backfill::Demand;
 use crate::fault::Fault;
 use crate::select::{Ids, NodeId, Placement, Taken, Tenant};
+use crate::terms::asked_cpus_on;
 
 impl Controller {
     /// Groups the nodes on which a job gets the same.
@@ -38,6 +39,19 @@ impl Controller {
             gpu_ids: ids.gpus,
         };
         groups.into_iter().map(share).collect()
+    }
+
+    pub(super) fn goes_by_cpu(&self, demand: &Demand) -> bool {
+        self.cluster.by_cpu && !demand.whole && !self.fault.is(Fault::SpareThreadsCharged)
+    }
+
+    /// The threads of its cores that a job is not charged for.
+    pub(super) fn spare_cpus(&self, demand: &Demand, placement: &Placement) -> u32 {
+        if !self.goes_by_cpu(demand) {
+            return 0;
+        }
+        let asked = asked_cpus_on(&demand.terms, placement.nodes.len() as u64);
+        placement.cpus().saturating_sub(asked.into()).try_into().unwrap_or(u32::MAX)
     }
 
     /// The jobs on a node, each with what it was given there and has not given back.

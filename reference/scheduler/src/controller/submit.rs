@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use schedcheck_models::{Array, MAX_NAME_BYTES, Name, PartitionState, Request, Seconds, Terms};
+use schedcheck_models::{Array, MAX_NAME_BYTES, Name, Partition, PartitionState, Request, Seconds, Terms};
 use smallvec::SmallVec;
 
 use super::dependencies::JobArray;
@@ -119,8 +119,11 @@ impl Controller {
         let unreserved =
             terms.reservation.map(|_| Arc::new(Terms { reservation: None, ..Terms::clone(terms) }));
         let anywhere = unreserved.as_ref().unwrap_or(terms);
-        let mut demands =
-            partitions.flatten().filter_map(|partition| self.demand_of(0, anywhere, unshown, partition));
+        let mut demands = partitions.flatten().filter_map(|partition| {
+            let is_lax = self.fault.is(Fault::CpusNotRaisedForMemory);
+            let lax = is_lax.then(|| Partition { max_memory_per_cpu: None, ..partition.clone() });
+            self.demand_of(0, anywhere, unshown, lax.as_ref().unwrap_or(partition))
+        });
         require(
             demands.any(|demand| {
                 demand.is_possible(&self.nodes, false)

@@ -125,6 +125,7 @@ impl Controller {
             planned: job.estimate.as_ref().map(|estimate| estimate.nodes.clone()).unwrap_or_default(),
             nodes: on_nodes.map(|run| self.node_set(&run.nodes)).unwrap_or_default(),
             shares: on_nodes.map(|run| run.shares.clone()).unwrap_or_default(),
+            spare_cpus: run.filter(|_| job.state.is_active()).map_or(0, |run| run.spare_cpus),
             cleaning: on_nodes.map(|run| run.cleaning.clone()).unwrap_or_default(),
             block: self.block_view(job),
             exit: run.and_then(|run| run.exit).filter(|_| state.has_ended()),

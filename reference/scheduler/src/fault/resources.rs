@@ -11,6 +11,10 @@ macro_rules! with_resource_faults {
                 "A job gets single threads, and not whole cores.";
             WholeSocketsGiven = "whole-sockets-given", "alloc.as-requested",
                 "A job's CPUs are rounded up to whole sockets.";
+            SpareThreadsCharged = "spare-threads-charged", "alloc.as-requested",
+                "In a cluster that goes by CPU, a job is charged for all threads of its cores.";
+            SpareThreadsTakeMemory = "spare-threads-take-memory", "alloc.as-requested",
+                "In a cluster that goes by CPU, memory for each CPU is given for all threads of a job's cores.";
             CpuIdsReused = "cpu-ids-reused", "alloc.capacity",
                 "Each job gets the first CPUs of its node, whoever has them.";
             GpuIdsReused = "gpu-ids-reused", "alloc.capacity",
@@ -67,6 +71,8 @@ macro_rules! with_resource_faults {
                 "A job starts with more memory than its partition allows on a node.";
             MaxMemoryPerCpuIgnored = "max-memory-per-cpu-ignored", "limit.partition",
                 "A job starts with more memory for each CPU than its partition allows.";
+            CpusNotRaisedForMemory = "cpus-not-raised-for-memory", "plan.progress",
+                "A job with more memory for each CPU than its partition allows is accepted, and waits for ever.";
             AllowedAccountsIgnored = "allowed-accounts-ignored", "limit.partition",
                 "A job starts in a partition that does not allow its account.";
             AllowedAccountExcludesChildren = "allowed-account-excludes-children", "plan.progress",

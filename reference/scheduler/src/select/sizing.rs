@@ -57,6 +57,8 @@ pub struct Sizing {
     gpus: Option<(Gpus, GpusPer)>,
     gres: Counts,
     whole: bool,
+    /// Its memory goes by the CPUs of its tasks, and not by its cores.
+    by_cpu: bool,
     binds: bool,
     max_memory: Option<Bytes>,
     max_memory_per_cpu: Option<Bytes>,
@@ -94,6 +96,7 @@ impl Sizing {
         unshown: Unshown,
         partition: &Partition,
         whole: bool,
+        by_cpu: bool,
         fault: Planted,
     ) -> Sizing {
         let plain = Shape::default();
@@ -126,6 +129,7 @@ impl Sizing {
             gpus: gpus.into_iter().find_map(|(gpus, per)| Some((gpus?, per))),
             gres: terms.each.gres.clone(),
             whole,
+            by_cpu: by_cpu && !whole && !fault.is(Fault::SpareThreadsTakeMemory),
             binds: shape.enforce_binding && !whole,
             max_memory: partition.max_memory,
             max_memory_per_cpu: partition.max_memory_per_cpu,
@@ -188,8 +192,10 @@ impl Sizing {
 
     /// What it gets for a part on a node that has this room, if that fits.
     pub fn share(&self, part: Part, traits: &NodeTraits, room: &Resources) -> Option<Resources> {
-        let needed = traits.whole_cores(part.tasks.checked_mul(self.cpus_per_task)?);
+        let of_tasks = part.tasks.checked_mul(self.cpus_per_task)?;
+        let needed = traits.whole_cores(of_tasks);
         let cpus = if self.whole { needed.max(traits.capacity.cpus) } else { needed };
+        let charged = if self.by_cpu { of_tasks } else { cpus };
         let mut wanted = self.gres.clone();
         if let Some((Gpus { kind, count }, per)) = self.gpus {
             let count = match per {
@@ -201,10 +207,10 @@ impl Sizing {
         }
         let memory = Bytes(self.memory.0.0.checked_mul(match self.memory.1 {
             MemoryPer::Node => 1,
-            MemoryPer::Cpu => cpus,
+            MemoryPer::Cpu => charged,
             MemoryPer::Gpu => gpus_in(&wanted),
         })?);
-        let for_cpus = self.max_memory_per_cpu.map(|each| Bytes(each.0.saturating_mul(cpus)));
+        let for_cpus = self.max_memory_per_cpu.map(|each| Bytes(each.0.saturating_mul(charged)));
         let most_memory = self.max_memory.into_iter().chain(for_cpus).fold(room.memory, Bytes::min);
         if cpus > room.cpus || memory > most_memory {
             return None;

@@ -8,7 +8,6 @@ use crate::html::phrases::{joined, list, measured};
 use crate::wording::counted;
 
 const MOST_ROWS: usize = 24;
-const WORTH_TELLING: [Feature; 11] = Feature::OF_CLUSTER_RESOURCES;
 
 fn row(about: String, said: impl IntoIterator<Item = Option<String>>) -> (String, Vec<String>) {
     (about, said.into_iter().flatten().collect())
@@ -92,10 +91,12 @@ fn of_qos(own: &Qos) -> (String, Vec<String>) {
 
 pub fn render(cluster: &Cluster) -> Markup {
     let features = cluster.features();
-    if !WORTH_TELLING.iter().any(|feature| features.contains(feature)) {
+    if !Feature::OF_CLUSTER_RESOURCES.iter().any(|feature| features.contains(feature)) {
         return Markup::default();
     }
+    let by_cpu = cluster.by_cpu.then(|| "a charge for the CPUs of its tasks, and not for whole cores".into());
     let rows = (cluster.nodes.iter().map(of_nodes))
+        .chain([row("each job".into(), [by_cpu])])
         .chain(cluster.switches.iter().map(of_switch))
         .chain(cluster.partitions.iter().map(of_partition))
         .chain(cluster.accounts.iter().map(of_account))

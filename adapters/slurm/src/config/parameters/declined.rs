@@ -2,7 +2,7 @@
 
 use schedcheck_models::{Cluster, those};
 
-use super::{LEAST_JOB_AGE, Parameters, TREE, USUAL_UNIT};
+use super::{LEAST_JOB_AGE, Parameters, TREE, unit_for};
 
 /// Each with what it needs.
 const PLUGINS: &[(&str, &str, &str)] = &[
@@ -53,9 +53,12 @@ pub fn check(cluster: &Cluster, parameters: &Parameters) -> Result<(), String> {
             unit == Some("CR_Socket_Memory") && cluster.nodes.iter().any(|group| group.sockets > 1),
         ),
         (
-            "on nodes with threads, jobs get whole cores and tasks share them. That takes CR_Core_Memory, without \
-             CR_ONE_TASK_PER_CORE",
-            has_threads && (selects("ONE_TASK_PER_CORE") || !is_linear && unit != Some(USUAL_UNIT)),
+            "on nodes with threads, tasks share cores, which CR_ONE_TASK_PER_CORE forbids",
+            has_threads && selects("ONE_TASK_PER_CORE"),
+        ),
+        (
+            "on nodes with threads, the unit is CR_CPU_Memory with `by_cpu: true`, and CR_Core_Memory without",
+            has_threads && !is_linear && unit != Some(unit_for(cluster)),
         ),
         (
             "ENFORCE_BINDING_GRES would bind the jobs that do not say `enforce_binding`",

@@ -24,8 +24,13 @@ const TREE: &str = "topology/tree";
 const SWITCH_WAIT: &str = "max_switch_wait";
 /// What jobs share of a node.
 const USUAL_UNIT: &str = "CR_Core_Memory";
+const CPU_UNIT: &str = "CR_CPU_Memory";
 const UNITS: [&str; 7] =
-    [USUAL_UNIT, "CR_CPU_Memory", "CR_Socket_Memory", "CR_Memory", "CR_Core", "CR_CPU", "CR_Socket"];
+    [USUAL_UNIT, CPU_UNIT, "CR_Socket_Memory", "CR_Memory", "CR_Core", "CR_CPU", "CR_Socket"];
+
+fn unit_for(cluster: &Cluster) -> &'static str {
+    if cluster.by_cpu { CPU_UNIT } else { USUAL_UNIT }
+}
 
 pub struct Parameters {
     values: BTreeMap<&'static str, String>,
@@ -49,7 +54,7 @@ impl Parameters {
         } else if chosen && parameters.unit().is_none() {
             parameters.append(
                 "SelectTypeParameters",
-                if parameters.is_linear() { "CR_Memory" } else { USUAL_UNIT },
+                if parameters.is_linear() { "CR_Memory" } else { unit_for(cluster) },
             );
         }
         parameters.add_resources(cluster, outset, names);
@@ -166,7 +171,7 @@ fn implied(cluster: &Cluster, names: &Names, dialect: &Dialect) -> BTreeMap<&'st
     // Whole nodes come from exclusive partitions, because select/linear counts no GRES and no specialized cores.
     set("SelectType", &dialect.select_type);
     if !dialect.is_bluegene {
-        set("SelectTypeParameters", &USUAL_UNIT);
+        set("SelectTypeParameters", &unit_for(cluster));
     }
     set(
         "SchedulerType",

@@ -176,7 +176,7 @@ impl<'a> Comparison<'a> {
         let plain = |list: &str| words(&list.to_uppercase().replace("_MEMORY", "").replace("CR_", ""));
         let mut played = shown.replace("CR_SOCKET", "CR_CORE").replace("LL_SHARED_GRES", "");
         if self.cluster.nodes.iter().any(|group| group.threads > 1) {
-            played = played.replace("CR_CPU", "CR_CORE").replace("CR_ONE_TASK_PER_CORE", "");
+            played = played.replace("CR_ONE_TASK_PER_CORE", "");
         }
         if !is_linear {
             self.same(

@@ -68,6 +68,10 @@ excuses! {
         DeclaredRequeuePause = "declared-requeue-pause" [Record]
         "The target declares a longer pause after a requeue."
 
+        PreemptedUnseen = "preempted-unseen" [Record]
+        "Under preemption by requeue, a job may have started and been preempted again in each minute that the \
+         clock jumped."
+
         DutyAcrossRestart = "duty-across-restart" [Due, Service]
         "A controller that has just started or reconfigured may take its time again."
 

@@ -40,6 +40,9 @@ excuses! {
         UpdatedPastMaxTime = "updated-past-max-time" [PartitionLimit]
         "An administrator has set the job's limit, which overrides the partition's maximum time."
 
+        MovedAtOnce = "moved-at-once" [PartitionLimit]
+        "The job was given another partition, account or QOS in the moment of its start, which may have come first."
+
         PartitionChangedAtOnce = "partition-changed-at-once" [PartitionLimit, AsRequested]
         "The partition changed in the same moment, and the job may have come first."
 

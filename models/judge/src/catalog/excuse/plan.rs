@@ -78,6 +78,9 @@ excuses! {
         RivalStarted = "rival-started" [NoSlip, Kept, Progress]
         "A competing job started that may have been higher."
 
+        PassedInOtherQos = "passed-in-other-qos" [NoSlip, Kept, Progress, Order]
+        "A job of several QOS started. It shows only the one that it runs in, and another may have put it ahead."
+
         JobCommanded = "job-commanded" [NoSlip, Kept, Progress]
         "A command, such as an update, named the waiting job itself."
 
@@ -162,6 +165,9 @@ excuses! {
 
         VictimInAHigherPlan = "victim-in-a-higher-plan" [Victims]
             "The room beside the victim may be kept for a waiting job that goes before the preemptor."
+        PreemptorIsBound = "preemptor-is-bound" [Victims]
+        "The preemptor insists on CPUs near its GPUs, and the room beside the victim may be on other sockets."
+
         VictimsByHeuristic = "victims-by-heuristic" [Victims] quirk
         "Three or more victims shared nodes, and the target searches only briefly for the fewest."
 

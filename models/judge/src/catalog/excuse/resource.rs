@@ -9,12 +9,12 @@ excuses! {
         NoUnderflow: "It applies each time that a job gives its resources back. Each complaint of the \
             target counts."
         Capacity: "Specialized cores are not there for jobs. Licenses are judged when a job starts on \
-            them. Where CPUs and GPUs are named, no two running jobs have the same, unless one was suspended. A share of \
-            32 CPUs or more need name none."
+            them. Where CPUs and GPUs are named, no two running jobs have the same, unless one was suspended."
         AsRequested: "That is the number of nodes, the required and none of the excluded ones, nodes of \
             its partition, and just its CPUs, memory and GRES on each. A job that asks for whole nodes, \
             or runs where they are given, gets every CPU, and may get all the memory and GRES. Tasks and a \
-            job's GPUs may be divided in any way, and CPUs are rounded up to whole cores. The nodes meet its \
+            job's GPUs may be divided in any way, and CPUs are rounded up to whole cores, for which the job is \
+            charged unless the cluster goes by CPU. The nodes meet its \
             constraint and its wish for few switches. That they are the lightest is judged where its start is all \
             that happened, no other job waits, nothing is reserved, no limit is near, and it asks for no switches, \
             counts or one feature on all."
@@ -35,6 +35,10 @@ excuses! {
 
         PartitionQosSkipsAccrual = "partition-qos-skips-accrual" [MatchesJobs, UsageLimit] quirk
         "A partition's QOS need not count or limit the jobs that accrue age."
+
+        LongCpuListCut = "long-cpu-list-cut" [AsRequested] quirk
+        "A share of 32 CPUs or more, but not of all, names none, as the target cuts a long list short. Nothing then \
+         shows that they are the job's own, or near its GPUs."
 
         LicensesGivenAtOnce = "licenses-given-at-once" [Capacity]
         "In the moment of the start, an administrator gave a job licenses, which need not be there."

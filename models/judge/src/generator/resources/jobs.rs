@@ -18,6 +18,7 @@ impl Draw<'_> {
         if self.swarm.has(Feature::ArrayDependencies) && self.choices.percent(45) {
             request.dependency.extend(self.dependency_on_array());
         }
+        self.last_near_max_time(request, partition);
         if self.choices.percent(92) {
             self.reshape(request, partition);
         }

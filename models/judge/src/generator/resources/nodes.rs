@@ -9,6 +9,10 @@ pub(super) fn spellings(kind: Name) -> [Name; 2] {
     [kind, kind.as_str().split_once(':').map_or(kind, |(untyped, _)| Name::new(untyped))]
 }
 
+pub(super) fn is_gpu(kind: Name) -> bool {
+    spellings(kind).contains(&Gpus::name())
+}
+
 /// How many of this GRES each node of the group has. One without a type counts every type.
 pub(super) fn count_of(group: &NodeGroup, wanted: Name) -> u64 {
     group.gres.iter().filter(|(kind, _)| spellings(**kind).contains(&wanted)).map(|(_, count)| count).sum()
@@ -18,7 +22,8 @@ pub(super) fn count_of(group: &NodeGroup, wanted: Name) -> u64 {
 pub(in crate::generator) fn equip(choices: &mut Choices, swarm: &Swarm, group: &mut NodeGroup) {
     if swarm.has(Feature::Cores) && choices.percent(90) {
         group.sockets = choices.one_of([1, 2, 2, 2, 2, 3, 4]);
-        group.threads = choices.one_of([1, 1, 1, 2, 2, 2, 4]);
+        let least = if swarm.has(Feature::ByCpu) { 2 } else { 1 };
+        group.threads = choices.one_of([1, least, least, 2, 2, 2, 4]);
         group.cpus = u64::from(group.sockets * group.threads) * choices.one_of([1, 2, 2, 3, 4]);
     } else if swarm.has(Feature::Tasks) {
         group.cpus = choices.one_of([1, 2, 3, 4, 6, 8, 12]);
@@ -49,10 +54,19 @@ pub(in crate::generator) fn equip(choices: &mut Choices, swarm: &Swarm, group: &
     }
 }
 
+/// As sites do, to keep the large nodes for the jobs that need them.
+pub(in crate::generator) fn weigh_by_size(groups: &mut [NodeGroup]) {
+    let mut weights = Vec::from_iter(groups.iter().map(|group| group.weight));
+    weights.sort_unstable();
+    let mut groups = Vec::from_iter(groups);
+    groups.sort_by_key(|group| (count_of(group, Gpus::name()), group.memory, group.cpus));
+    groups.into_iter().zip(weights).for_each(|(group, weight)| group.weight = weight);
+}
+
 /// Leaves of neighbours or of any nodes, under none, one or two more levels.
 pub(in crate::generator) fn add_switches(choices: &mut Choices, cluster: &mut Cluster) {
     let nodes: Vec<Name> = cluster.node_names().collect();
-    let (count, is_scattered) = (choices.between(2, 4), choices.percent(40));
+    let (count, is_scattered) = (choices.one_of([1, 2, 2, 3, 3, 4]), choices.percent(40));
     let mut leaves = vec![Vec::new(); count as usize];
     for (place, &node) in nodes.iter().enumerate() {
         let near = place as u64 * count / nodes.len() as u64;

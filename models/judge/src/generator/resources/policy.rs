@@ -54,7 +54,7 @@ fn add_memory_rules(choices: &mut Choices, swarm: &Swarm, group: &NodeGroup, par
         let size = choices.percent(chance).then_some(size);
         if is_per_cpu { [None, size] } else { [size, None] }
     };
-    let (default, max) = (rule(choices, 65, 4), rule(choices, 50, 1));
+    let (default, max) = (rule(choices, 65, 4), rule(choices, 65, 1));
     // A default above the maximum of its own kind is a mistake in the configuration.
     let capped = |kind: usize| default[kind].map(|size| max[kind].map_or(size, |max| size.min(max)));
     (partition.default_memory, partition.default_memory_per_cpu) = (capped(0), capped(1));

@@ -1,30 +1,34 @@
 //! Gives a submission a shape: first what it wants of one node, then how many such nodes, then the keys that say so.
 
 use super::constraints::serves;
-use super::nodes::{count_of, spellings};
+use super::nodes::{count_of, is_gpu, spellings};
 use crate::generator::Draw;
 use schedcheck_models::{
     Bytes, Feature, Gpus, Hostlist, Name, NameSet, NodeGroup, Partition, Request, Seconds, Select,
 };
 
 /// Schedulers have a limit of their own on this.
-const MOST_TASKS_ON_A_NODE: u64 = 256;
+pub(super) const MOST_TASKS_ON_A_NODE: u64 = 256;
 
 /// The groups whose nodes a job may get, each with how many those are.
-type Groups<'a> = Vec<(&'a NodeGroup, u64)>;
+pub(super) type Groups<'a> = Vec<(&'a NodeGroup, u64)>;
 
 /// What a job wants of each node.
-struct Want<'a> {
-    tasks: u64,
-    cpus_per_task: u64,
-    gpus: Option<(Name, u64)>,
-    mebibytes: u64,
+pub(super) struct Want<'a> {
+    pub tasks: u64,
+    pub cpus_per_task: u64,
+    pub gpus: Option<(Name, u64)>,
+    pub mebibytes: u64,
     /// The nodes that it was made for.
-    group: &'a NodeGroup,
+    pub group: &'a NodeGroup,
+    /// The keys must come to just these amounts.
+    pub is_exact: bool,
+    /// On so many nodes, where that matters.
+    pub width: Option<u64>,
 }
 
 impl Want<'_> {
-    fn cpus(&self) -> u64 {
+    pub fn cpus(&self) -> u64 {
         self.tasks * self.cpus_per_task
     }
 
@@ -42,10 +46,6 @@ impl Want<'_> {
             && self.gpus.is_none_or(|(_, count)| count <= self.gpus_on(group))
             && self.mebibytes <= group.memory.0 >> 20
     }
-}
-
-fn is_gpu(kind: Name) -> bool {
-    spellings(kind).contains(&Gpus::name())
 }
 
 fn cpus_of_socket(group: &NodeGroup) -> u64 {
@@ -75,17 +75,15 @@ impl<'a> Draw<'a> {
             request.exclude = Hostlist::default();
         }
         let (mut groups, open) = self.groups_for(request, partition);
-        let has_list = |(group, _): &(&NodeGroup, u64)| {
-            request.nodelist.iter().all(|node| open.contains(node) && group.names.contains(node))
+        let bounded = self.choices.percent(45).then(|| self.want_near_a_bound(request, partition, &groups));
+        let want = match bounded.flatten() {
+            Some(want) => {
+                request.nodelist = Hostlist::default();
+                Some(want)
+            }
+            None => self.want_beside_list(request, &groups, &open),
         };
-        let listed = self.choices.pick(&Vec::from_iter(groups.iter().copied().filter(has_list)));
-        let Some((group, _)) = listed.or_else(|| self.choices.pick(&groups)) else { return };
-        if listed.is_none() && self.choices.percent(85) {
-            let own = Vec::from_iter(group.names.iter().copied().filter(|node| open.contains(node)));
-            request.nodelist = self.choices.some_of(&own, 2).into_iter().collect();
-        }
-        let is_slight = self.swarm.slight && self.choices.percent(60);
-        let want = self.want(group, is_slight);
+        let Some(want @ Want { group, .. }) = want else { return };
         (request.nodes, request.cpus, request.memory) = (None, None, None);
         request.gres.retain(|kind, _| !is_gpu(*kind) && group.gres.contains_key(kind));
         request.constraint =
@@ -99,7 +97,8 @@ impl<'a> Draw<'a> {
         // Now and then with the nodes that have room for only a part of it.
         let takes_lesser = self.choices.percent(15);
         let all = total(&groups, |group| u64::from(takes_lesser || want.fits(group)));
-        let width = if is_slight || self.choices.percent(25) { 1 } else { self.part_of(all) };
+        let width =
+            want.width.unwrap_or_else(|| if self.choices.percent(25) { 1 } else { self.part_of(all) });
         let width = width.max(request.nodelist.len() as u64);
         self.ask_for_tasks(request, &want, width, &groups);
         self.ask_for_gpus(request, &want, width, &groups);
@@ -107,7 +106,27 @@ impl<'a> Draw<'a> {
         self.ask_for_nodes(request, &want, width, &groups);
     }
 
-    fn want(&mut self, group: &'a NodeGroup, is_slight: bool) -> Want<'a> {
+    /// For the kind of the required nodes, which are mostly made to be of one.
+    fn want_beside_list(
+        &mut self,
+        request: &mut Request,
+        groups: &Groups<'a>,
+        open: &NameSet,
+    ) -> Option<Want<'a>> {
+        let has_list = |(group, _): &(&NodeGroup, u64)| {
+            request.nodelist.iter().all(|node| open.contains(node) && group.names.contains(node))
+        };
+        let listed = self.choices.pick(&Vec::from_iter(groups.iter().copied().filter(has_list)));
+        let (group, _) = listed.or_else(|| self.choices.pick(groups))?;
+        if listed.is_none() && self.choices.percent(85) {
+            let own = Vec::from_iter(group.names.iter().copied().filter(|node| open.contains(node)));
+            request.nodelist = self.choices.some_of(&own, 2).into_iter().collect();
+        }
+        let is_slight = self.swarm.slight && self.choices.percent(60);
+        Some(self.want(group, is_slight))
+    }
+
+    pub(super) fn want(&mut self, group: &'a NodeGroup, is_slight: bool) -> Want<'a> {
         let (all, threads) = (group.capacity().cpus, u64::from(group.threads));
         let of_socket = cpus_of_socket(group);
         let cpus = match self.choices.between(0, 9) {
@@ -126,12 +145,15 @@ impl<'a> Draw<'a> {
             gpus: kind.map(|kind| (kind, self.part_of(count_of(group, kind)))),
             mebibytes: self.part_of(group.memory.0 >> 20),
             group,
+            is_exact: false,
+            width: is_slight.then_some(1),
         }
     }
 
     /// Over `width` nodes: the same on each, a ragged sum, or all that the nodes hold.
-    fn spread(&mut self, width: u64, each: u64, held: u64) -> u32 {
+    fn spread(&mut self, want: &Want, width: u64, each: u64, held: u64) -> u32 {
         let sum = match self.choices.between(0, 9) {
+            _ if want.is_exact => width * each,
             0 if self.choices.percent(60) => held + u64::from(self.is_invalid(30)),
             1..=4 => self.choices.between(width, (width * each).min(held)),
             _ => width * each,
@@ -147,7 +169,7 @@ impl<'a> Draw<'a> {
         }
         let form = self.choices.between(0, 9);
         let held = total(groups, |group| want.tasks_on(group));
-        request.tasks = (form < 7).then(|| self.spread(width, want.tasks, held));
+        request.tasks = (form < 7).then(|| self.spread(want, width, want.tasks, held));
         request.tasks_per_node = (5..9).contains(&form).then_some(want.tasks as u32);
         let cpus = if form == 9 { want.cpus() } else { want.cpus_per_task };
         request.cpus_per_task = Some(cpus as u32).filter(|&cpus| cpus > 1 || self.choices.percent(20));
@@ -167,9 +189,9 @@ impl<'a> Draw<'a> {
                 request.gpus_per_task = gpus(per_task);
                 request.tasks_per_node = request.tasks_per_node.map(|_| tasks as u32);
                 let held = total(groups, |group| want.tasks_on(group).min(want.gpus_on(group) / per_task));
-                request.tasks = request.tasks.map(|_| self.spread(width, tasks, held));
+                request.tasks = request.tasks.map(|_| self.spread(want, width, tasks, held));
             }
-            _ => request.gpus = gpus(self.spread(width, each, held).into()),
+            _ => request.gpus = gpus(self.spread(want, width, each, held).into()),
         }
         let chance = if want.cpus() <= cpus_of_socket(want.group) { 65 } else { 20 };
         request.enforce_binding = self.swarm.has(Feature::GpuBinding) && self.choices.percent(chance);
@@ -177,16 +199,14 @@ impl<'a> Draw<'a> {
 
     fn ask_for_memory(&mut self, request: &mut Request, want: &Want, partition: Option<&Partition>) {
         let has_rules = partition.is_some_and(Partition::has_memory_rules);
-        if !(self.swarm.has(Feature::Memory) && self.choices.percent(if has_rules { 55 } else { 75 })) {
+        let chance = if has_rules { 55 } else { 75 };
+        if !(self.swarm.has(Feature::Memory) && (want.is_exact || self.choices.percent(chance))) {
             return;
         }
         let of_cpus = |partition: &Partition| Some((partition.max_memory_per_cpu?.0 >> 20) * want.cpus());
         let most = partition.and_then(|own| own.max_memory.map(|most| most.0 >> 20).or(of_cpus(own)));
-        let mebibytes = match (most, self.choices.between(0, 9)) {
-            (Some(most), 0) => most + want.cpus(),
-            (Some(most), 1..=6) => most.min(want.mebibytes),
-            _ => want.mebibytes,
-        };
+        let most = most.filter(|_| !want.is_exact && self.choices.percent(70));
+        let mebibytes = most.map_or(want.mebibytes, |most| most.min(want.mebibytes));
         let gpus = want.gpus.filter(|_| self.swarm.has(Feature::Gpus)).map(|(_, each)| each);
         let each = |parts: u64| Some(Bytes::mebibytes((mebibytes / parts).max(1)));
         match (self.choices.between(0, 9), gpus) {
@@ -197,7 +217,8 @@ impl<'a> Draw<'a> {
                     || self.world.cluster.select == Select::WholeNode;
                 let unit = if is_whole { want.group.capacity().cpus } else { want.group.threads.into() };
                 // Mostly with room for the CPUs that it is given beyond its tasks.
-                let unit = if self.choices.percent(85) { unit } else { 1 };
+                let is_rounded = is_whole || !self.world.cluster.by_cpu;
+                let unit = if is_rounded && !want.is_exact && self.choices.percent(85) { unit } else { 1 };
                 request.memory_per_cpu = each(want.cpus().next_multiple_of(unit))
             }
             _ => request.memory = each(1),

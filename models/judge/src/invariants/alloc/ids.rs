@@ -2,20 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use crate::catalog::Symptom;
+use crate::catalog::{ResourceExcuse, Symptom};
 use crate::invariants::verdicts::Verdict;
 use crate::world::{Node, gpu_kinds, is_gpu};
 use crate::{Job, World};
 use schedcheck_models::{Counts, JobState, Name, Share};
 
-/// A scheduler may cut a list of so many CPUs short, and then names none.
 const LONG_LIST: u64 = 32;
 
 fn share_on<'a>(job: &'a Job, node: &Node) -> Option<&'a Share> {
     job.view.shares.iter().find(|share| share.nodes.contains(&node.view.node))
 }
 
-pub(super) fn are_as_given(job: &Job, node: &Node, is_whole: bool) -> Verdict {
+pub(super) fn are_as_given(world: &World, job: &Job, node: &Node, is_whole: bool) -> Verdict {
     let (name, at, build) = (job.name(), node.view.node, node.build());
     let Some(Share { each, cpu_ids, gpu_ids, .. }) = share_on(job, node) else { return Ok(()) };
     let mut cores: BTreeMap<u64, u64> = BTreeMap::new();
@@ -26,11 +25,11 @@ pub(super) fn are_as_given(job: &Job, node: &Node, is_whole: bool) -> Verdict {
         ("{name} gets whole cores of {} threads on {at}", build.threads),
         ("it got {} CPUs, numbered {cpu_ids:?}", each.cpus)
     );
-    if cpu_ids.is_empty() && each.cpus >= LONG_LIST {
-        return Ok(());
-    }
     require!(
-        cpu_ids.len() as u64 == each.cpus && cpu_ids.iter().all(|&id| u64::from(id) < build.cpus),
+        cpu_ids.len() as u64 == each.cpus && cpu_ids.iter().all(|&id| u64::from(id) < build.cpus)
+            || cpu_ids.is_empty()
+                && (LONG_LIST..build.cpus).contains(&each.cpus)
+                && world.excuses(ResourceExcuse::LongCpuListCut),
         Symptom::OtherCpusNamed,
         ("{name} names {} CPUs of {at}", each.cpus),
         "it names {cpu_ids:?}"

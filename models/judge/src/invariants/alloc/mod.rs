@@ -1,5 +1,6 @@
 //! `alloc.*`: a job gets what it asked for and no more, on usable nodes, and no node or license is over-committed.
 
+mod charge;
 mod ids;
 mod shape;
 mod weight;
@@ -128,10 +129,12 @@ fn as_requested(scene: &Scene, job: &Job) -> Verdict {
             fail!(symptom, "{name} gets {asked} on each node", "it got {given} on {at}");
         }
         if node.build().has_ids() {
-            ids::are_as_given(job, node, tenant.whole)?;
+            ids::are_as_given(world, job, node, tenant.whole)?;
         }
     }
-    placed(world, job).map_or(Ok(()), |placed| placed.check()).and_then(|()| weight::is_light(scene, job))
+    placed(world, job).map_or(Ok(()), |placed| placed.check())?;
+    charge::is_as_asked(world, job)?;
+    weight::is_light(scene, job)
 }
 
 /// Of a job with a shape that has started.

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use crate::catalog::Symptom;
 use crate::invariants::counter::bytes;
 use crate::invariants::verdicts::Verdict;
-use crate::world::{Demand, Memory, Node, gpus_in, gres_serves, switch_wait};
+use crate::world::{Demand, Memory, Node, cpus_given, gpus_in, gres_serves, switch_wait};
 use crate::{Job, World};
 use schedcheck_models::{Bytes, Constraint, Counts, Name, Resources};
 
@@ -94,7 +94,7 @@ impl<'a> Placed<'a> {
         (given.cpus / self.demand.cpus_per_task).min(*self.demand.tasks_on_node.end())
     }
 
-    fn tasks(&self) -> u128 {
+    pub fn tasks(&self) -> u128 {
         let on_all = self.job.view.nodes.names.len() as u128 * u128::from(*self.demand.tasks_on_node.start());
         self.demand.shape.tasks.map_or(on_all, u128::from)
     }
@@ -174,10 +174,18 @@ impl<'a> Placed<'a> {
         let Memory::PerCpu(size) = self.demand.memory else { return Ok(()) };
         let asked =
             self.tasks().saturating_mul(self.demand.memory_for(self.demand.cpus_per_task, 0).0.into());
+        let given = self.shares().map(|(_, given)| u128::from(given.memory.0)).sum::<u128>();
         require!(
-            self.shares().map(|(_, given)| u128::from(given.memory.0)).sum::<u128>() >= asked,
+            given >= asked,
             Symptom::TooLittleMemory,
             ("{name} gets {size} for each CPU of its tasks: {}", bytes(asked)),
+            ("it got {}", self.described())
+        );
+        let most = cpus_given(&self.job.view).saturating_mul(size.0.into());
+        require!(
+            self.is_whole || given <= most,
+            Symptom::TooMuchMemory,
+            ("{name} gets {size} for each CPU that it is charged for: {}", bytes(most)),
             ("it got {}", self.described())
         );
         Ok(())

@@ -75,7 +75,7 @@ pub(super) fn for_job(scene: &Scene, job: &Job) -> Option<PlanExcuse> {
     let world = scene.world;
     let earlier =
         scene.jobs().find(|(other, _)| other.id == job.id).and_then(|(_, changed)| changed.before.as_ref());
-    let passed = scene.jobs().filter(|(other, _)| other.id != job.id).any(|(other, changed)| {
+    let mut passed = scene.jobs().filter(|(other, _)| other.id != job.id).filter_map(|(other, changed)| {
         let waited = changed.before.as_ref().is_none_or(|before| !before.state.is_on_nodes());
         let ran = changed.started(other) || waited && other.is(JobState::Completing);
         let lower = |view: &JobView| {
@@ -89,14 +89,13 @@ pub(super) fn for_job(scene: &Scene, job: &Job) -> Option<PlanExcuse> {
             .any(|action| matches!(action, Action::Update(update) if update.partition.len() > 1));
         let one_partition = other.request.partition.len() < 2 && !other.has_met(Verb::Update)
             || changed.was(JobState::Pending) && !is_moved;
-        ran && views().any(|view| world.compete(&view.terms, job.terms()))
-            && !(views().all(lower)
-                && one_partition
-                && (other.request.qos.len() < 2 || changed.was(JobState::Pending)))
+        let one_qos = other.request.qos.len() < 2 || changed.was(JobState::Pending);
+        let is_rival = ran && views().any(|view| world.compete(&view.terms, job.terms()));
+        those([
+            (PlanExcuse::RivalStarted, is_rival && !(views().all(lower) && one_partition)),
+            (PlanExcuse::PassedInOtherQos, is_rival && !one_qos),
+        ])
+        .next()
     });
-    those([
-        (PlanExcuse::JobCommanded, !scene.done_to_job(job).is_empty()),
-        (PlanExcuse::RivalStarted, passed),
-    ])
-    .next()
+    (!scene.done_to_job(job).is_empty()).then_some(PlanExcuse::JobCommanded).or_else(|| passed.next())
 }

@@ -19,13 +19,18 @@ pub(super) fn check(scene: &Scene, first: &Job, will_fit: bool, verdicts: &mut V
             || !has_licenses_now(world, own)
     };
     for (other, _) in scene.started() {
-        // A job that runs no longer shows the QOS by whose priority it passed.
         if other.terms().partitions == own.partitions
-            && other.request.qos.len() < 2
             && is_surely_lower(world, &other.view, &first.view)
             && !(is_particular() && world.excuses(PlanExcuse::FirstJobIsParticular))
         {
-            verdicts.check(Id::Order, &[first.subject()], may_pass(world, other, first, will_fit));
+            let verdict = may_pass(world, other, first, will_fit);
+            let has_several = other.request.qos.len() > 1;
+            if !(verdict.is_err()
+                && has_several
+                && world.excuses_from(Id::Order, PlanExcuse::PassedInOtherQos))
+            {
+                verdicts.check(Id::Order, &[first.subject()], verdict);
+            }
         }
     }
 }

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::witness::has_gres;
 use crate::World;
 use crate::world::{Build, Demand, Memory, Node, Room, gpus_in, gres_serves};
 use schedcheck_models::{Constraint, Name, Resources, Terms};
@@ -90,7 +89,8 @@ impl<'a> Supply<'a> {
             Memory::OnEachNode(_) => {}
         }
         let by_gpus = shape.gpus_per_task.map_or(u64::MAX, |own| gpus / u64::from(own.count));
-        let tasks = ((cpus - cpus % build.threads) / demand.cpus_per_task).min(by_gpus);
+        let unit = if self.world.cluster.by_cpu { 1 } else { build.threads };
+        let tasks = ((cpus - cpus % unit) / demand.cpus_per_task).min(by_gpus);
         let has_least = tasks >= *demand.tasks_on_node.start()
             && has_gres(least, free, false)
             && demand.memory_for(least.cpus, gpus_in(&least.gres)) <= memory;
@@ -128,4 +128,14 @@ impl<'a> Supply<'a> {
                     && sum(|own| own.gpus) >= shape.gpus.map_or(0, |gpus| gpus.count).into()
             })
     }
+}
+
+/// With `mixed`, several types of a GRES may serve one request together.
+pub(super) fn has_gres(each: &Resources, free: &Resources, mixed: bool) -> bool {
+    let served = |(&wanted, &count): (&Name, &u64)| {
+        let counts = free.gres.iter().filter(|&(&kind, _)| gres_serves(kind, wanted)).map(|(_, &free)| free);
+        count <= if mixed { counts.fold(0, u64::saturating_add) } else { counts.max().unwrap_or(0) }
+    };
+    let overlapping = || each.gres.keys().any(|&a| each.gres.keys().any(|&b| a != b && gres_serves(a, b)));
+    each.gres.iter().all(served) && (mixed || !overlapping())
 }

@@ -109,6 +109,8 @@ impl Preemptors {
                     || takers.is_empty()
                         && is_outrun(scene, job, victim)
                         && world.excuses(PlanExcuse::PreemptorWentElsewhere)
+                    || takers.iter().any(|taker| is_bound_beside(world, taker, victim))
+                        && world.excuses(PlanExcuse::PreemptorIsBound)
                     || is_one_of_many() && world.excuses(PlanExcuse::VictimsByHeuristic)
             };
             if verdict.is_ok() || !is_excused() {
@@ -127,6 +129,12 @@ fn is_freed_rival(world: &World, job: &Job, preemptor: &Job) -> bool {
 
 fn nodes_of<'a>(world: &'a World, view: &'a JobView) -> impl Iterator<Item = &'a Node> {
     view.nodes.names.iter().filter_map(|name| world.nodes.get(name))
+}
+
+/// Whether the job runs on a node of the victim where it matters which CPUs it gets.
+fn is_bound_beside(world: &World, job: &Job, victim: &JobView) -> bool {
+    let is_shared = |node: &Node| node.build().sockets > 1 && job.view.nodes.names.contains(&node.view.node);
+    job.request.enforce_binding && nodes_of(world, victim).any(is_shared)
 }
 
 /// Whether a job that may preempt the victim has started, behind one for which a node of the victim may be kept.
@@ -220,8 +228,7 @@ fn is_needed(scene: &Scene, victim: &JobView, takers: &[&Job]) -> Verdict {
     let could_stay = match takers {
         [only] if only.is(JobState::Pending) => has_room_without(scene, only, victim),
         _ => {
-            // Which CPUs are free matters to a job that is bound to its GPUs.
-            takers.iter().all(|taker| taker.is(JobState::Running) && !taker.request.enforce_binding)
+            takers.iter().all(|taker| taker.is(JobState::Running))
                 && nodes_of(world, victim)
                     .filter(|node| is_beside(node))
                     .all(|node| fits_back(world, victim, node))

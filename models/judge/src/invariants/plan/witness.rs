@@ -2,9 +2,8 @@
 //!
 //! Where it is in doubt it finds none, so it may miss a start that a scheduler could make.
 
-use super::supply::Supply;
+use super::supply::{Supply, has_gres};
 use crate::invariants::block;
-use crate::world::gres_serves;
 use crate::world::{Node, Room};
 use crate::{Job, World};
 use schedcheck_models::{
@@ -186,15 +185,6 @@ pub(super) fn has_space(world: &World, terms: &Terms, room: &Room, mixed: bool) 
             .as_ref()
             .and_then(|own| own.constraint.as_ref())
             .is_none_or(|own| room.memberships.build.meets(own))
-}
-
-pub(super) fn has_gres(each: &Resources, free: &Resources, mixed: bool) -> bool {
-    let served = |(&wanted, &count): (&Name, &u64)| {
-        let counts = free.gres.iter().filter(|&(&kind, _)| gres_serves(kind, wanted)).map(|(_, &free)| free);
-        count <= if mixed { counts.fold(0, u64::saturating_add) } else { counts.max().unwrap_or(0) }
-    };
-    let overlapping = || each.gres.keys().any(|&a| each.gres.keys().any(|&b| a != b && gres_serves(a, b)));
-    each.gres.iter().all(served) && (mixed || !overlapping())
 }
 
 fn leaves_licenses(world: &World, terms: &Terms, name: Name, held: u128) -> bool {

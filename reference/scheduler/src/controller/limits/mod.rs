@@ -71,7 +71,10 @@ impl Controller {
         if demand.terms.account.is_none() {
             return true;
         }
-        let each = demand.pools.iter().map(|pool| demand.cpus_in(&self.nodes.pools[*pool])).min();
+        let each = match self.goes_by_cpu(demand) {
+            true => Some(demand.terms.each.cpus),
+            false => demand.pools.iter().map(|pool| demand.cpus_in(&self.nodes.pools[*pool])).min(),
+        };
         self.admits_cpus(
             demand,
             demand.count() as u128 * u128::from(each.unwrap_or(0)),
@@ -85,7 +88,8 @@ impl Controller {
             return false;
         }
         let (unshown, partition) = (self.jobs[key.job].unshown, &self.cluster.partitions[key.partition]);
-        let sizing = Sizing::new(&demand.terms, unshown, partition, demand.whole, self.fault);
+        let sizing =
+            Sizing::new(&demand.terms, unshown, partition, demand.whole, self.cluster.by_cpu, self.fault);
         let sample = demand.on_empty_nodes(&sizing, &demand.pools, &self.nodes, true);
         sample.is_some_and(|sample| !self.is_within_limits(demand, &sample, least_limit(&demand.terms)))
     }
@@ -96,18 +100,21 @@ impl Controller {
         placement: &Placement,
         limit: Seconds,
     ) -> bool {
-        let is_within = demand.terms.account.is_none()
-            || self.admits_cpus(demand, placement.cpus(), limit) && self.admits_resources(demand, placement);
+        let is_within = demand.terms.account.is_none() || {
+            let spare = self.spare_cpus(demand, placement);
+            self.admits_cpus(demand, placement.cpus() - u128::from(spare), limit)
+                && self.admits_resources(demand, placement, spare)
+        };
         self.progress.has_barred_nodes |= !is_within;
         is_within
     }
 
-    fn admits_resources(&self, demand: &Demand, placement: &Placement) -> bool {
+    fn admits_resources(&self, demand: &Demand, placement: &Placement, spare_cpus: u32) -> bool {
         if self.usage.resources.is_empty() {
             return true;
         }
         let (terms, given) =
-            (&demand.terms, Given::by_placement(demand, placement, &self.cluster, self.fault));
+            (&demand.terms, Given::by_placement(demand, placement, spare_cpus, &self.cluster, self.fault));
         self.usage.resources.iter().all(|&measure| {
             let more = |scope| match measure {
                 Measure::Cpus => 0,

@@ -14,6 +14,7 @@ const ROUNDING_SLACK: f64 = 1e-9;
 pub struct Given<'a> {
     /// So many nodes with this on each.
     groups: SmallVec<[(usize, &'a Resources); 2]>,
+    spare_cpus: u32,
     licenses: &'a Counts,
     partition: Option<&'a Partition>,
     fault: Planted,
@@ -25,18 +26,19 @@ impl<'a> Given<'a> {
         let run = job.run.as_ref().filter(|_| job.state.is_active())?;
         let groups = run.shares.iter().map(|share| (share.nodes.len(), &share.each)).collect();
         let partition = cluster.find_partition(job.terms.partitions[0]);
-        Some(Given { groups, licenses: &job.terms.licenses, partition, fault })
+        Some(Given { groups, spare_cpus: run.spare_cpus, licenses: &job.terms.licenses, partition, fault })
     }
 
     pub fn by_placement(
         demand: &'a Demand,
         placement: &'a Placement,
+        spare_cpus: u32,
         cluster: &'a Cluster,
         fault: Planted,
     ) -> Given<'a> {
         let groups = placement.groups().map(|(nodes, grant)| (nodes.len(), &grant.each)).collect();
         let partition = cluster.find_partition(demand.partition);
-        Given { groups, licenses: &demand.terms.licenses, partition, fault }
+        Given { groups, spare_cpus, licenses: &demand.terms.licenses, partition, fault }
     }
 
     pub fn billing(&self) -> u64 {
@@ -69,10 +71,12 @@ impl<'a> Given<'a> {
             }
             _ => 0,
         };
+        let on_all = || self.groups.iter().map(|(nodes, each)| *nodes as u128 * on_one(each)).sum::<u128>();
         match measure {
+            Measure::Cpus => on_all().saturating_sub(self.spare_cpus.into()),
             Measure::Billing => self.billing().into(),
             Measure::License(name) => self.licenses.get(&name).copied().unwrap_or(0).into(),
-            _ => self.groups.iter().map(|(nodes, each)| *nodes as u128 * on_one(each)).sum(),
+            _ => on_all(),
         }
     }
 }
