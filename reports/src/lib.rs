@@ -15,6 +15,7 @@ mod sentence;
 mod site;
 pub mod terminal;
 mod triage;
+mod waits;
 mod wording;
 mod workload;
 
@@ -31,6 +32,7 @@ pub use run::Run;
 pub use schedcheck_models::printable;
 pub use schedcheck_models::{NodeOrigin, SiteNote, SiteReport, Treatment};
 pub use triage::triage;
+pub use waits::{Grouping, Nearness, PartitionLoad, Sides, WaitGroup, Waited, Waits};
 pub use workload::{Interval, Measures, Oddities, Oddity, Spread, Workload};
 
 /// Stands at the top of each document, so that a run can tell an earlier one from another program's file.

@@ -148,7 +148,9 @@ struct Threshold {
     fail_on: Option<Severity>,
 }
 
+// clap leaves the group of a struct empty once that flattens another, and `diff` asks the group.
 #[derive(Args)]
+#[group(args = ["seed", "cases", "time", "focus", "bytes", "shard", "shrink_time", "site"])]
 struct FuzzOptions {
     /// [default: a random one]
     #[arg(long, value_name = "N")]
@@ -172,12 +174,8 @@ struct FuzzOptions {
     /// How long to shrink one finding [default: 90s]
     #[arg(long, value_name = "TIME", value_parser = real_time)]
     shrink_time: Option<Duration>,
-    /// Take the cluster from this file, its includes and the gres.conf beside it
-    #[arg(long, value_name = "SLURM_CONF")]
-    site: Option<PathBuf>,
-    /// How many of the site's nodes of each kind to keep [default: 4, or fewer on a site of many kinds]
-    #[arg(long, value_name = "N|all", requires = "site")]
-    site_nodes: Option<schedcheck::site::Scale>,
+    #[command(flatten)]
+    site: site::SiteOptions,
 }
 
 fn real_time(text: &str) -> Result<Duration, ParseError> {

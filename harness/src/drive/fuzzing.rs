@@ -4,17 +4,17 @@ use std::collections::BTreeSet;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use schedcheck_models::{Capabilities, Target, TargetError, Violation};
+use schedcheck_models::{Capabilities, Scenario, Target, TargetError, Violation};
 use schedcheck_reports::{Report, Reruns};
 
 use super::campaign::{Campaign, LEAST_SHRINKING, MOST_FAILURES, MOST_LISTED, MOST_UNSUPPORTED};
-use super::demands::Play;
+use super::demands::{Origin, Play};
 use super::examine::{Case, Examiner, SavedFinding, is_alike, is_cut_short};
 use super::groups::{Claim, Groups};
 use super::setup::{Event, Setup};
 use super::totals::Totals;
 use super::upkeep::Upkeep;
-use crate::interrupt;
+use crate::{interrupt, runner};
 
 #[derive(Default)]
 struct Progress {
@@ -101,6 +101,11 @@ impl Fuzzing<'_> {
         Some(Open(self, number))
     }
 
+    /// The first cases on a site are the jobs of its trace.
+    fn own_jobs(&self, case: u64) -> Option<&Scenario> {
+        self.campaign.site.as_ref()?.own_jobs.get(usize::try_from(case).ok()?)
+    }
+
     fn work(&self, target: &mut dyn Target, capabilities: &Capabilities) {
         if let Some(needed) = self.campaign.lacked_for_area(&capabilities.features) {
             let needed: Vec<&str> = needed.iter().map(|feature| feature.word()).collect();
@@ -115,14 +120,23 @@ impl Fuzzing<'_> {
         let mut examiner = Examiner { setup: self.setup, target, capabilities, problems: Vec::new() };
         while let Some(open) = self.open_next() {
             let number = open.1;
-            let generator = self.campaign.tuned_generator(number, capabilities);
             // A case goes on past a violation, as it will once that is known, so that none hides behind another.
             let mut ends = |violation: &Violation| self.setup.fail_fast && self.setup.fails(violation);
-            let (mut scenario, outcome) = examiner.generate(generator, &mut ends);
+            let (scenario, outcome) = match self.own_jobs(number) {
+                Some(scenario) => {
+                    let mut outcome = runner::record(examiner.target, capabilities, scenario, &mut ends);
+                    self.setup.uncover(&mut outcome.violations);
+                    (scenario.clone(), outcome)
+                }
+                None => {
+                    let generator = self.campaign.tuned_generator(number, capabilities);
+                    let (scenario, outcome) = examiner.generate(generator, &mut ends);
+                    (Scenario { name: self.campaign.case_name(number), ..scenario }, outcome)
+                }
+            };
             if is_cut_short(&outcome) {
                 break;
             }
-            scenario.name = self.campaign.case_name(number);
             let seconds = self.began.elapsed().as_secs_f64();
             let case = Case { number, seconds, source: None, scenario: &scenario, outcome: &outcome };
             if self.examine(&mut examiner, &case) {
@@ -217,7 +231,8 @@ impl Fuzzing<'_> {
         let progress = &mut *self.lock();
         progress.totals.add(case.outcome);
         let (cluster, outcome) = (&case.scenario.cluster, case.outcome);
-        progress.totals.demands.weigh(&Play { cluster, declared, outcome, origin: self.campaign.origin() });
+        let origin = self.own_jobs(case.number).map_or(self.campaign.origin(), |_| Origin::Written);
+        progress.totals.demands.weigh(&Play { cluster, declared, outcome, origin });
         if outcome.promises.is_some() {
             progress.deaths_in_a_row = 0;
         } else if outcome.died_at_start() {

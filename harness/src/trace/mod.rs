@@ -1,8 +1,10 @@
 //! Reads workload traces: the Standard Workload Format, and the output of sacct.
 
+mod details;
 mod lines;
 mod rows;
 mod sacct;
+pub mod site;
 mod swf;
 
 use std::fs::File;
@@ -12,6 +14,7 @@ use std::path::Path;
 use schedcheck_models::{InputError, Name, Seconds};
 use schedcheck_reports::{Oddities, Oddity};
 
+pub use self::details::{Details, Memory};
 use self::lines::{Flaw, Lines, flaw};
 pub use self::lines::{MAX_LINE_BYTES, MAX_LINES};
 use self::sacct::Sacct;
@@ -26,6 +29,8 @@ pub struct Trace {
     /// The size of the machine, if the file gives it.
     pub processors: Option<u32>,
     pub jobs: Vec<TraceJob>,
+    /// Empty unless the trace was read [with them](Trace::load_with_details).
+    pub details: Vec<Details>,
     pub oddities: Oddities,
 }
 
@@ -39,6 +44,10 @@ pub struct TraceJob {
     pub runtime: Seconds,
     pub limit: Seconds,
     pub processors: u32,
+    /// Its place in the trace's `details`.
+    pub kind: u32,
+    /// The seconds from `submit` to its recorded start. It is one of the details.
+    pub recorded_wait: Option<u32>,
 }
 
 impl TraceJob {
@@ -65,15 +74,24 @@ impl Trace {
         Trace::read(file, File::open(file).map_err(|error| InputError::new(file, error))?)
     }
 
+    /// Also reads who owned each job, what it was given and how long it waited, where sacct's output says so.
+    pub fn load_with_details(file: &Path) -> Result<Trace, InputError> {
+        Trace::read_as(file, File::open(file).map_err(|error| InputError::new(file, error))?, true)
+    }
+
     /// Reads either format, gzipped or not, a line at a time. `file` is only the name in errors.
     pub fn read(file: &Path, bytes: impl Read) -> Result<Trace, InputError> {
+        Trace::read_as(file, bytes, false)
+    }
+
+    fn read_as(file: &Path, bytes: impl Read, has_details: bool) -> Result<Trace, InputError> {
         let in_line = |Flaw(cause, number, line)| InputError::in_line(file, number, &line, cause);
         let mut lines = Lines::new(bytes).map_err(|error| InputError::new(file, error))?;
         let (mut format, mut titles) = (Format::Swf(Box::default()), 0);
         while titles <= MAX_TITLES
             && let Some((number, line)) = lines.next().map_err(|error| InputError::new(file, error))?
         {
-            titles += u64::from(!format.take(number, line).map_err(in_line)?);
+            titles += u64::from(!format.take(number, line, has_details).map_err(in_line)?);
         }
         let finished = match format {
             Format::Swf(swf) => swf.finish().unwrap_or(Err(NO_TRACE.into())),
@@ -81,6 +99,9 @@ impl Trace {
         };
         let mut trace = finished.map_err(|cause| InputError::new(file, cause))?;
         trace.oddities.add(Oddity::Title, titles);
+        if has_details && trace.details.is_empty() {
+            trace.details.push(Details::default());
+        }
         Ok(trace)
     }
 
@@ -97,7 +118,7 @@ const NO_TRACE: &str = "this is no trace: it has neither rows of the Standard Wo
 
 impl Format {
     /// Returns false for a title above the rows.
-    fn take(&mut self, number: usize, line: &[u8]) -> Result<bool, Flaw> {
+    fn take(&mut self, number: usize, line: &[u8], has_details: bool) -> Result<bool, Flaw> {
         match self {
             Format::Sacct(sacct) => sacct.take(number, line).map(|()| true),
             Format::Swf(swf) => {
@@ -105,7 +126,7 @@ impl Format {
                 if swf.take(&text).map_err(flaw(number, line))? {
                     return Ok(true);
                 }
-                let Some(sacct) = Sacct::with_header(line).map_err(flaw(number, line))? else {
+                let Some(sacct) = Sacct::with_header(line, has_details).map_err(flaw(number, line))? else {
                     return Ok(false);
                 };
                 *self = Format::Sacct(Box::new(sacct));

@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 use schedcheck_models::{Name, NameMap, Seconds};
 use schedcheck_reports::{Oddities, Oddity};
 
-use super::{Trace, TraceJob};
+use super::{Details, Trace, TraceJob};
 
 /// About 2,000 years, so that sums of a trace's times can still be written in a scenario.
 const LATEST: u64 = 1 << 36;
@@ -25,6 +25,7 @@ pub(super) struct Row<'a> {
     pub runtime: u64,
     pub limit: u64,
     pub processors: u64,
+    pub details: Option<Details>,
 }
 
 /// Rows of one id that agree in these are one run: its submit time, its size and its start.
@@ -38,6 +39,8 @@ pub(super) struct Rows {
     ids: NameMap<(u32, u32, Option<u64>)>,
     /// The places of the later jobs of an id.
     namesakes: HashMap<(Name, Run), u32>,
+    /// Each with its place in the trace's list.
+    kinds: HashMap<Details, u32>,
     last_submit: Option<u64>,
     has_components: bool,
     name: String,
@@ -67,12 +70,22 @@ impl Rows {
         let limit = Seconds(if row.limit == 0 { row.runtime } else { row.limit });
         self.name.clear();
         self.name.extend(["j", row.id]);
+        let kind = row.details.as_ref().map(|details| match self.kinds.get(details) {
+            Some(&kind) => kind,
+            None => {
+                self.kinds.insert(details.clone(), self.kinds.len() as u32);
+                self.kinds.len() as u32 - 1
+            }
+        });
+        let waited = |start: u64| start.saturating_sub(submit.0).try_into().ok();
         let mut job = TraceJob {
             name: Name::new(&self.name),
             submit,
             runtime: limit.min(Seconds(row.runtime)),
             limit,
             processors: row.processors.try_into().map_err(|_| Oddity::TooLarge)?,
+            kind: kind.unwrap_or(0),
+            recorded_wait: kind.and(row.start).and_then(waited),
         };
         let place = self.jobs.len() as u32;
         let (first, count, start) = self.ids.entry(job.name).or_insert((place, 0, row.start));
@@ -102,7 +115,8 @@ impl Rows {
         self.oddities.add(Oddity::Deferred, row.eligible.is_some().into());
         self.oddities.add(Oddity::Unsorted, (row.submit.is_some() && row.submit < self.last_submit).into());
         self.last_submit = row.submit;
-        self.has_components |= !row.is_id_cut && row.id.contains('+');
+        // With its details, each component has a partition and a shape of its own.
+        self.has_components |= kind.is_none() && !row.is_id_cut && row.id.contains('+');
         self.jobs.push(job);
         Ok(())
     }
@@ -133,6 +147,7 @@ impl Rows {
                         runtime: whole.runtime.max(job.runtime),
                         limit: whole.limit.max(job.limit),
                         processors: whole.processors.saturating_add(job.processors),
+                        ..*whole
                     };
                     self.oddities.add(Oddity::Component, 1);
                     continue;
@@ -148,10 +163,12 @@ impl Rows {
         if self.has_components {
             self.join_components();
         }
-        let Rows { mut jobs, oddities, .. } = self;
+        let Rows { mut jobs, oddities, kinds, .. } = self;
         if !jobs.is_sorted_by_key(|job| job.submit) {
             jobs.sort_unstable_by(|a, b| a.submit.cmp(&b.submit).then_with(|| a.by_id().cmp(&b.by_id())));
         }
-        Trace { processors, jobs, oddities }
+        let mut kinds = Vec::from_iter(kinds);
+        kinds.sort_unstable_by_key(|&(_, place)| place);
+        Trace { processors, jobs, details: kinds.into_iter().map(|(details, _)| details).collect(), oddities }
     }
 }

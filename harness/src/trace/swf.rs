@@ -119,7 +119,7 @@ impl Swf {
     pub fn finish(mut self) -> Option<Result<Trace, String>> {
         self.width?;
         for (id, Parts { sum, rows, .. }) in &self.parts {
-            match self.rows.add_missing(Row { id, ..*sum }) {
+            match self.rows.add_missing(Row { id, details: None, ..*sum }) {
                 Ok(is_new) => {
                     self.rows.oddities.add(if is_new { Oddity::Joined } else { Oddity::Part }, *rows)
                 }

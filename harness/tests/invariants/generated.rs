@@ -66,7 +66,7 @@ fn a_site_keeps_its_resources_and_its_jobs_ask_for_them() {
         switches: [{name: leaf, nodes: 'g1,c1'}], accounts: [{name: a1}], qos: [{name: q1}],
         partitions: [{name: p, default_memory_per_cpu: 2M, allow_accounts: a1, allow_qos: q1}]}}";
     let cluster = scenario::parse("site.yaml".as_ref(), text).unwrap().cluster;
-    let (site, declared) = (SiteModel { cluster, unused: Features::new() }, declared());
+    let (site, declared) = (SiteModel { cluster, unused: Features::new(), accounts: None }, declared());
     let mut asked = Features::new();
     for case in 0..100 {
         let played =

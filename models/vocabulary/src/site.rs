@@ -1,20 +1,24 @@
 //! A site's own cluster, and how it differs from the files that it was taken from.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Cluster, Features};
+use crate::{Cluster, Features, SiteAccounts};
 
-/// A cluster whose nodes, partitions, licenses and policies every case keeps. Cases add users, accounts
-/// and QOS of their own.
+/// A cluster whose nodes, partitions, licenses and policies every case keeps. Each has a part of its
+/// accounts or, without them, makes up users, accounts and QOS.
 #[derive(Debug, Clone, PartialEq)]
 pub struct SiteModel {
     pub cluster: Cluster,
     /// What no case may use, because the site has no such thing.
     pub unused: Features,
+    pub accounts: Option<Arc<SiteAccounts>>,
 }
 
-/// It holds no host name, path or other text of the site's files, except names of partitions, licenses, features and GRES.
+/// It holds no host name, path or other text of the site's files, except names of partitions, licenses, features, GRES,
+/// accounts and QOS.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SiteReport {
     /// How many nodes the site has, and how many of them were kept.
@@ -53,4 +57,23 @@ pub enum Treatment {
     /// The run uses it, and so checks less.
     Narrowed,
     LeftOut,
+}
+
+/// A setting in which two configurations differ.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SettingChange {
+    pub setting: String,
+    /// The old and the new: a number, a time, `set` or `unset`. Absent where those would not tell them apart.
+    pub values: Option<[String; 2]>,
+    pub bearing: Bearing,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Bearing {
+    /// It can change a schedule, but both plays have the same, so the waits say nothing of it.
+    Hidden,
+    Played,
+    /// It cannot change a schedule.
+    None,
 }

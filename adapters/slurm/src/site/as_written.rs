@@ -3,7 +3,6 @@
 use schedcheck_models::{Hostlist, Name};
 use serde::{Deserialize, Serialize};
 
-use super::import::Texts;
 use super::keys;
 use super::limits::MAX_HOSTLIST_NAMES;
 use super::notes::Notes;
@@ -12,6 +11,7 @@ use super::records::{Includes, Reader};
 use super::release::Release;
 use super::stand_ins::{StandIn, is_policy, stand_in};
 use super::syntax::{Line, lines};
+use super::texts::Texts;
 
 pub const SLURM_CONF: &str = "slurm.conf";
 /// The keys whose line declares something.

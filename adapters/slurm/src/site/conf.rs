@@ -14,12 +14,13 @@ const PRIVATE_ENDINGS: [&str; 8] =
     ["Host", "Hostname", "Addr", "Machine", "Controller", "Pass", "AllocNodes", "SwitchName"];
 
 /// A line that declares something, with what it inherits from `DEFAULT` lines.
+#[derive(Clone)]
 pub struct Record {
     pub head: Setting,
     pub settings: Settings,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Conf {
     pub settings: Settings,
     pub nodes: Vec<Record>,
@@ -31,6 +32,8 @@ pub struct Conf {
     pub switches: Vec<Record>,
     /// Every line, with the file that it belongs to and the one that it stands in.
     pub lines: Vec<(File, File, Line)>,
+    /// What was not understood. It is only compared.
+    pub unknown: Vec<String>,
     /// Host names and passwords, in lower case.
     private: HashSet<String>,
     bytes: usize,

@@ -1,17 +1,20 @@
 //! Finds and reads a site's files, which are often a copy on another machine.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use schedcheck_models::InputError;
+use schedcheck_models::{InputError, SettingChange, SiteModel};
 
+use super::accounts::Database;
 use super::as_written::AsWritten;
-use super::import::{Imported, Texts, parse_for};
-use super::limits::MAX_BYTES;
+use super::changes;
+use super::decode::read;
+use super::import::{Imported, build, parse_for, sorted};
+use super::notes::Notes;
 use super::place::SiteError;
 use super::records::Includes;
 use super::release::Release;
+use super::texts::Texts;
 use super::thinning::Scale;
 
 /// More than any real path has. It bounds the search for a copy.
@@ -24,7 +27,37 @@ pub fn load(slurm_conf: &Path, scale: Scale) -> Result<Imported, InputError> {
 
 /// Reads the files as these releases do. See [`parse_for`].
 pub fn load_for(releases: &[Release], slurm_conf: &Path, scale: Scale) -> Result<Imported, InputError> {
-    with_texts(slurm_conf, |texts, includes| parse_for(releases, texts, includes, scale))
+    load_with(releases, slurm_conf, scale, &Database::default())
+}
+
+/// The same, with the site's accounts.
+pub fn load_with(
+    releases: &[Release],
+    slurm_conf: &Path,
+    scale: Scale,
+    database: &Database,
+) -> Result<Imported, InputError> {
+    with_texts(slurm_conf, |texts, includes| {
+        parse_for(releases, &Texts { database: Some(database), ..*texts }, includes, scale)
+    })
+}
+
+/// The settings in which an old and a new slurm.conf differ. `seen` gives what a run has of a site.
+pub fn differences<T: PartialEq>(
+    release: Option<Release>,
+    [old, new]: [&Path; 2],
+    scale: Scale,
+    database: &Database,
+    seen: impl Fn(&SiteModel) -> T,
+) -> Result<Vec<SettingChange>, InputError> {
+    let notes = || Notes::new(release.unwrap_or(Release::NEWEST));
+    let conf = |file: &Path| {
+        let mut conf = with_texts(file, |texts, includes| sorted(texts, includes, &mut notes()))?;
+        conf.unknown.push(read_if_there(&file.with_file_name("topology.yaml"))?);
+        Ok::<_, InputError>(conf)
+    };
+    let import = |conf| build(conf, Some(database), scale, &mut notes()).ok().map(|imported| imported.site);
+    Ok(changes::between(conf(old)?, conf(new)?, import, seen))
 }
 
 /// With the cgroup.conf beside it too.
@@ -45,6 +78,7 @@ fn with_texts<T>(
         gres_conf: &read_if_there(&gres_conf)?,
         topology_conf: &read_if_there(&topology_conf)?,
         has_topology_yaml: folder.join("topology.yaml").is_file(),
+        database: None,
     };
     let own = [slurm_conf, &gres_conf, &topology_conf].map(|file| file.canonicalize().ok());
     let includes = &mut |path: &str| included(Path::new(path), folder, &own);
@@ -53,16 +87,6 @@ fn with_texts<T>(
 
 fn read_if_there(file: &Path) -> Result<String, InputError> {
     if file.is_file() { read(file).map_err(|error| InputError::new(file, error)) } else { Ok(String::new()) }
-}
-
-/// Slurm reads bytes, so a comment in another encoding is no error.
-fn read(file: &Path) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    File::open(file)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > MAX_BYTES {
-        return Err(io::Error::other(format!("the file is larger than {} MiB", MAX_BYTES >> 20)));
-    }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 /// Where a copy of the file at an absolute path would be: under the longest ending of that path.

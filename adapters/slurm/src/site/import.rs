@@ -1,14 +1,18 @@
 //! The steps from the files' text to a cluster, for each release that will run it.
 
 use schedcheck_models::write::cluster_lines;
-use schedcheck_models::{Hostlist, SiteModel, SiteReport};
+use schedcheck_models::{Hostlist, Scenario, SiteModel, SiteReport};
 
+use super::accounts::{self, Database, Terms};
+use super::conf::Conf;
+use super::key::SiteKey;
 use super::layout::lay_out;
 use super::limits::MAX_HOSTLIST_NAMES;
 use super::notes::Notes;
 use super::place::{Result, SiteError};
 use super::records::{Includes, Reader};
 use super::release::Release;
+use super::texts::Texts;
 use super::thinning::{Scale, thin};
 use super::{gres_conf, nodes, partitions, policy, switches, unused};
 
@@ -16,16 +20,9 @@ use super::{gres_conf, nodes, partitions, policy, switches, unused};
 pub struct Imported {
     pub site: SiteModel,
     pub report: SiteReport,
-}
-
-/// What a site's files hold. One that it lacks is empty.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Texts<'a> {
-    pub slurm_conf: &'a str,
-    pub gres_conf: &'a str,
-    pub topology_conf: &'a str,
-    /// It is not read, and gets a note.
-    pub has_topology_yaml: bool,
+    pub key: SiteKey,
+    /// The jobs of the site's trace, with which a campaign begins. An import leaves it empty.
+    pub own_jobs: Vec<Scenario>,
 }
 
 /// Reads a site without a topology.conf as the newest release does, and touches no file.
@@ -76,17 +73,45 @@ pub fn parse_for(
 
 fn read(texts: &Texts, includes: &mut Includes, scale: Scale, notes: &mut Notes) -> Result<Imported> {
     Hostlist::within_total(MAX_HOSTLIST_NAMES, || {
-        let mut conf = Reader::new(includes, notes).read(texts)?;
-        let mut inventory = nodes::inventory(&mut conf, notes)?;
-        gres_conf::describe(&mut conf, &mut inventory, notes)?;
-        let mut members = partitions::read(&mut conf, &inventory, notes)?;
-        let mut site = policy::read(&mut conf, &inventory, &mut members, notes)?;
-        let tree = switches::read(&mut conf, &inventory, site.cluster.select, notes)?;
-        let kept = thin(&inventory, &members, &tree, scale, notes);
-        let report = lay_out(&mut site, &inventory, members, &tree, kept, notes);
-        unused::add(&mut site);
-        notes.leave_out(conf.settings, "");
-        let report = SiteReport { cluster_lines: cluster_lines(&site.cluster), ..report };
-        Ok(Imported { site, report })
+        assemble(Reader::new(includes, notes).read(texts)?, texts.database, scale, notes)
     })
+}
+
+/// The first half of an import.
+pub(super) fn sorted(texts: &Texts, includes: &mut Includes, notes: &mut Notes) -> Result<Conf> {
+    Hostlist::within_total(MAX_HOSTLIST_NAMES, || Reader::new(includes, notes).read(texts))
+}
+
+/// The second half.
+pub(super) fn build(
+    conf: Conf,
+    database: Option<&Database>,
+    scale: Scale,
+    notes: &mut Notes,
+) -> Result<Imported> {
+    Hostlist::within_total(MAX_HOSTLIST_NAMES, || assemble(conf, database, scale, notes))
+}
+
+fn assemble(
+    mut conf: Conf,
+    database: Option<&Database>,
+    scale: Scale,
+    notes: &mut Notes,
+) -> Result<Imported> {
+    let enforces_limits = accounts::enforces_limits(&conf);
+    let mut inventory = nodes::inventory(&mut conf, notes)?;
+    gres_conf::describe(&mut conf, &mut inventory, notes)?;
+    let mut members = partitions::read(&mut conf, &inventory, notes)?;
+    let mut site = policy::read(&mut conf, &inventory, &mut members, notes)?;
+    let tree = switches::read(&mut conf, &inventory, site.cluster.select, notes)?;
+    let kept = thin(&inventory, &members, &tree, scale, notes);
+    let mut key = SiteKey::of(&inventory, &members, &kept.nodes);
+    let gates = members.iter_mut().map(|own| std::mem::take(&mut own.gate)).collect();
+    let report = lay_out(&mut site, &inventory, members, &tree, kept, notes);
+    let terms = Terms { gates, enforces_limits, has_every_node: report.kept_nodes == report.nodes };
+    key.owners = accounts::add(database, terms, &conf, &mut site, notes);
+    unused::add(&mut site);
+    notes.leave_out(conf.settings, "");
+    let report = SiteReport { cluster_lines: cluster_lines(&site.cluster), ..report };
+    Ok(Imported { site, report, key, own_jobs: Vec::new() })
 }

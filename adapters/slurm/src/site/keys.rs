@@ -79,7 +79,8 @@ const TAKEN: [(Kind, &str); 5] = [
         CompleteWait DependencyParameters JobRequeue KillWait MaxJobCount MinJobAge
         OverTimeLimit PreemptExemptTime RequeueExit RequeueExitHold ResvOverRun ReturnToService
         Cores Count File Files MultipleFiles Name Type
-        Switches SwitchName",
+        Switches SwitchName
+        AllowAccounts AllowQos DenyAccounts DenyQos QOS",
     ),
     (Kind::YesOrNo, "Default ExclusiveTopo PriorityFavorSmall"),
     (

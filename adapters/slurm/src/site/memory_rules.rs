@@ -3,7 +3,6 @@
 use schedcheck_models::{Bytes, Feature, Partition, SiteModel};
 
 use super::notes::Notes;
-use super::partitions::Members;
 use super::place::Result;
 use super::setting::Settings;
 use super::shape::MOST_MEBIBYTES;
@@ -42,14 +41,14 @@ impl MemoryRules {
 }
 
 /// `settings` are the cluster's.
-pub fn apply(
+pub fn apply<'a>(
     settings: &mut Settings,
-    members: &mut [Members],
+    partitions: impl Iterator<Item = (&'a mut Partition, MemoryRules)>,
     site: &SiteModel,
     notes: &mut Notes,
 ) -> Result<()> {
     let of_cluster = MemoryRules::read(settings)?;
-    for Members { partition, memory, .. } in members {
+    for (partition, memory) in partitions {
         // A partition can lift the cluster's limit, but not its default.
         let default = memory.default.filter(|&own| own != Amount::default());
         let default = default.or(of_cluster.default).unwrap_or_default();

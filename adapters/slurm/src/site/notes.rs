@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use schedcheck_models::{SiteNote, Treatment};
 
+use super::keys;
 use super::place::Place;
 use super::release::{Release, Span};
 use super::setting::{Setting, Settings};
@@ -24,8 +25,6 @@ const BEARS_ON_JOBS: [&str; 7] = [
 
 pub const NOT_MODELLED: &str = "can change a schedule, but schedcheck does not model it";
 pub const STAND_IN: &str = "stands for a name that is a host's too, or is no plain word";
-const OF_THE_DATABASE: &str =
-    "can change a schedule, but names what is in the site's database; cases make up their own";
 const NOT_DETECTED: &str = "needs the hardware; a GPU is bound to a socket only by its Cores";
 const PLUMBING: &str = "is not on the allow-list; the private cluster has its own, or none";
 const MET_BY_NO_CASE: [(&[&str], &str); 4] = [
@@ -34,6 +33,14 @@ const MET_BY_NO_CASE: [(&[&str], &str); 4] = [
     (&["AccountingStorageEnforce"], "cases with accounts enforce associations, limits and QOS"),
     (&["AccountingStorageTRES"], "cases keep count of each resource that they limit"),
 ];
+
+/// Whether the key has no bearing on a schedule. `owner` is empty for the cluster's own settings.
+pub fn is_plumbing(key: &str, owner: &str) -> bool {
+    let bears =
+        is_policy(key) || keys::kind(key).is_some() || BEARS_ON_JOBS.iter().any(|stem| key.starts_with(stem));
+    (owner.is_empty() && !bears)
+        || ["NodeAddr", "NodeHostname", "BcastAddr", "Port", "Reason", "Hidden", "LinkSpeed"].contains(&key)
+}
 
 /// A setting is always one of schedcheck's own words, or a number.
 pub struct Notes {
@@ -118,13 +125,8 @@ impl Notes {
                 self.overridden(&format!("{owner}{key}"), why);
                 continue;
             }
-            let is_policy = is_policy(key) || BEARS_ON_JOBS.iter().any(|stem| key.starts_with(stem));
             let why = match key {
-                _ if owner.is_empty() && !is_policy => PLUMBING,
-                "NodeAddr" | "NodeHostname" | "BcastAddr" | "Port" | "Reason" | "Hidden" | "LinkSpeed" => {
-                    PLUMBING
-                }
-                "AllowAccounts" | "AllowQos" | "DenyAccounts" | "DenyQos" | "QOS" => OF_THE_DATABASE,
+                _ if is_plumbing(key, owner) => PLUMBING,
                 "AutoDetect" => NOT_DETECTED,
                 _ => NOT_MODELLED,
             };

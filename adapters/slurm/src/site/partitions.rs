@@ -1,9 +1,11 @@
 //! `PartitionName` lines as partitions with their nodes.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use schedcheck_models::{Partition, PartitionState, Seconds};
 
+use super::accounts::Gate;
 use super::conf::{Conf, Record};
 use super::memory_rules::MemoryRules;
 use super::node_sets::NodeSets;
@@ -23,6 +25,9 @@ pub struct Members {
     pub preempt_mode: Option<Mode>,
     pub memory: MemoryRules,
     pub billing: Option<Setting>,
+    pub gate: Gate,
+    /// The site's own name, which must reach no output.
+    pub own_name: Rc<str>,
 }
 
 /// The default partition comes first.
@@ -48,7 +53,8 @@ pub fn read(conf: &mut Conf, inventory: &Inventory, notes: &mut Notes) -> Result
             notes.left_out(&format!("partition {name}"), "has no nodes");
             continue;
         }
-        all.push(Members { partition, nodes, preempt_mode, memory, billing });
+        let (gate, own_name) = (Gate::read(&mut settings), head.value);
+        all.push(Members { partition, nodes, preempt_mode, memory, billing, gate, own_name });
         settings.0.retain(|key, setting| !(key.starts_with("Allow") && setting.is("all")));
         notes.leave_out(settings, "partition ");
     }

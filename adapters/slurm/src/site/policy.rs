@@ -24,10 +24,16 @@ pub fn read(
 ) -> Result<SiteModel> {
     let cluster = Cluster { licenses: licenses(conf, notes)?, ..Cluster::default() };
     billing::apply(conf, inventory, members, &cluster, notes)?;
-    let (mut site, settings) = (SiteModel { cluster, unused: Features::new() }, &mut conf.settings);
+    let (mut site, settings) =
+        (SiteModel { cluster, unused: Features::new(), accounts: None }, &mut conf.settings);
     scheduler::read(settings, &mut site.cluster, notes)?;
     select::read(settings, inventory, &mut site, notes)?;
-    memory_rules::apply(settings, members, &site, notes)?;
+    memory_rules::apply(
+        settings,
+        members.iter_mut().map(|own| (&mut own.partition, own.memory)),
+        &site,
+        notes,
+    )?;
     priority::read(settings, &mut site.cluster, notes)?;
     let modes = members.iter().map(|members| (members.partition.tier, members.preempt_mode));
     site.cluster.preempt = preemption::read(settings, modes.collect(), notes)?;
@@ -108,10 +114,7 @@ fn database(settings: &mut Settings, site: &mut SiteModel, notes: &mut Notes) {
     let has_database =
         storage.is_some_and(|storage| notes.plugin(&storage, "accounting_storage") == "slurmdbd");
     let by_qos = site.cluster.preempt.is_some_and(|preempt| preempt.by == PreemptBy::Qos);
-    if has_database || site.cluster.priority.is_some() || by_qos {
-        let why = "are in the site's database, not in slurm.conf; cases make up their own, and enforce their limits";
-        notes.overridden("users, accounts and QOS", why);
-    } else {
+    if !(has_database || site.cluster.priority.is_some() || by_qos) {
         site.unused.insert(Feature::Accounts);
     }
 }

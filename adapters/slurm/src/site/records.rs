@@ -6,7 +6,6 @@ use std::rc::Rc;
 use schedcheck_models::MAX_NODES;
 
 use super::conf::{Conf, Record};
-use super::import::Texts;
 use super::keys;
 use super::limits::{MAX_BYTES, MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_NAMED, MAX_SWITCHES};
 use super::notes::Notes;
@@ -15,6 +14,7 @@ use super::release::NEW_KEYS;
 use super::setting::{Setting, Settings};
 use super::switches;
 use super::syntax::{Line, lines};
+use super::texts::Texts;
 
 /// Gives the text of the file that an `Include` line names, or a cause that does not hold the name.
 pub type Includes<'a> = dyn FnMut(&str) -> std::result::Result<String, String> + 'a;
@@ -136,6 +136,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             let (key, value, place) = pair?;
             let Some(key) = keys::known(key) else {
                 self.notes.unknown(&place);
+                self.conf.unknown.push(format!("{key}={}", value.unwrap_or_default()));
                 continue;
             };
             let setting = Setting { key, value: value.unwrap_or_default().into(), place };

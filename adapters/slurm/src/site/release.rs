@@ -42,6 +42,7 @@ const fn before(year: u32, month: u32) -> Span {
 pub const CONSUMABLE_BY_DEFAULT: Span = since(23, 11);
 pub const MULTIFACTOR_BY_DEFAULT: Span = since(23, 11);
 pub const LICENSE_COUNT_AFTER_EQUALS: Span = since(23, 11);
+pub const ACCESS_OF_ACCOUNTS_BELOW: Span = since(23, 2);
 pub const LICENSE_COUNT_AFTER_STAR: Span = before(20, 2);
 
 // The releases that start with a setting.

@@ -43,6 +43,12 @@ fn among(words: &'static str, name: &str) -> Option<&'static str> {
     words.split_whitespace().find(|word| *word == name)
 }
 
+/// The option's name, if Slurm has it.
+pub fn known_option(name: &str) -> Option<&'static str> {
+    let limits = SCHEDULER_LIMITS.iter().map(|own| own.0).chain(RANGES.map(|own| own.0));
+    [SWITCHES, PACING, OTHERS].into_iter().chain(limits).find_map(|words| among(words, name))
+}
+
 /// Options by their name in lower case, spelled as every release reads them.
 fn options(settings: &mut Settings) -> BTreeMap<String, Setting> {
     let mut options = BTreeMap::new();

@@ -3,7 +3,7 @@
 use super::place::{File, Place, Result};
 
 /// A line together with those that continue it, without comments and escapes.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Line {
     pub text: String,
     pub number: usize,

@@ -21,6 +21,8 @@ pub enum Scale {
     #[default]
     Small,
     AtMost(NonZeroUsize),
+    /// One in so many of each kind, rounded, but at least one.
+    OneIn(NonZeroUsize),
     All,
 }
 
@@ -97,7 +99,7 @@ pub fn thin(
     let of_kind = match scale {
         Scale::Small => fitting(USUAL_OF_KIND, families.iter().flatten().map(Vec::len).collect()),
         Scale::AtMost(of_kind) => of_kind.get(),
-        Scale::All => usize::MAX,
+        Scale::OneIn(_) | Scale::All => usize::MAX,
     };
     if scale == Scale::Small {
         let of_family = fitting(USUAL_NODES, families.iter().map(Vec::len).collect());
@@ -107,7 +109,13 @@ pub fn thin(
             notes.left_out("some combinations of node Features and Weight", why);
         }
     }
-    let first = |kind| by_worth(kind, tree).into_iter().take(of_kind);
+    let first = |kind: Vec<usize>| {
+        let count = match scale {
+            Scale::OneIn(many) => ((kind.len() + many.get() / 2) / many.get()).max(1),
+            _ => of_kind,
+        };
+        by_worth(kind, tree).into_iter().take(count)
+    };
     let mut nodes = Vec::from_iter(families.into_iter().flatten().flat_map(first));
     nodes.sort_unstable();
     Kept { nodes, kinds }

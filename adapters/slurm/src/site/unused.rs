@@ -8,7 +8,7 @@ use super::gres;
 
 const OF_ACCOUNTS: [Feature; 3] = [Feature::SeveralQos, Feature::TresLimits, Feature::AccountTree];
 
-pub fn add(SiteModel { cluster, unused }: &mut SiteModel) {
+pub fn add(SiteModel { cluster, unused, .. }: &mut SiteModel) {
     let has_gpus = cluster.nodes.iter().any(|group| gres::gpus(&group.gres) > 0);
     // Cases make up their QOS, and with them the grace times that count here.
     let by_qos = cluster.preempt.is_some_and(|preempt| preempt.by == PreemptBy::Qos);

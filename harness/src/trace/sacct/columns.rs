@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::COMMAND;
 use super::align::{Fields, Shape, offsets};
+use super::detail;
 use super::id::Id;
 use super::values::{Cell, is_missing};
 
@@ -111,6 +112,7 @@ impl<'a> Cells<'a> {
 pub(super) struct Columns {
     /// By role.
     places: [Option<(usize, &'static str)>; SOURCES.len()],
+    details: [Option<(usize, &'static str)>; detail::COLUMNS.len()],
     shapes: Vec<Shape>,
     /// Empty names at the end of the header, which `sacct -p` and spreadsheets leave.
     spare: usize,
@@ -123,6 +125,7 @@ impl Columns {
         let names = &names[..names.len() - spare];
         let find = |wanted: &&'static str| Some((names.iter().position(|name| name == wanted)?, *wanted));
         let places = SOURCES.map(|sources| sources.iter().find_map(find));
+        let details = detail::COLUMNS.map(|sources| sources.iter().find_map(find));
         let has = |role: Role| places[role as usize].is_some();
         let has_run = has(Role::Elapsed) || (has(Role::Start) && has(Role::End));
         for (is_there, what) in
@@ -139,7 +142,7 @@ impl Columns {
             Shape { accepts: test_of(name).unwrap_or(|_| true), may_split }
         };
         let ends_with_free_text = names.last().is_some_and(|name| FREE_TEXT.contains(&&**name));
-        Ok(Columns { places, shapes: names.iter().map(shape).collect(), spare, ends_with_free_text })
+        Ok(Columns { places, details, shapes: names.iter().map(shape).collect(), spare, ends_with_free_text })
     }
 
     fn width(&self) -> usize {
@@ -172,6 +175,32 @@ impl Columns {
 
     pub fn fit(&self, fields: &Fields) -> bool {
         self.are_lined_up(fields) || offsets(&self.shapes, fields, self.spare > 0).is_some()
+    }
+
+    /// Of a row that fits. A value that holds the delimiter, as a constraint may, is joined again.
+    pub fn details(&self, fields: &Fields, delimiter: &str) -> Result<detail::Texts, String> {
+        let offsets = (!self.are_lined_up(fields)).then(|| offsets(&self.shapes, fields, self.spare > 0));
+        let offsets = offsets.flatten().unwrap_or_default();
+        let filled =
+            fields.len() - fields.iter().rev().take(self.spare).take_while(|own| own.is_empty()).count();
+        let start_of = |place: usize| match offsets.get(place).map(Vec::as_slice) {
+            _ if offsets.is_empty() => Some(place),
+            Some([offset]) => Some(place + offset),
+            Some(_) => None,
+            None => Some(filled.max(place)),
+        };
+        let mut texts = detail::Texts::default();
+        for (text, found) in texts.iter_mut().zip(self.details) {
+            let Some((place, name)) = found else { continue };
+            let end = |start: usize| {
+                if self.shapes[place].may_split { start_of(place + 1) } else { Some(start + 1) }
+            };
+            let span = start_of(place).and_then(|start| Some(start..end(start)?.max(start))).ok_or_else(|| {
+                format!("more than one field could hold a delimiter, so {name} is ambiguous; give sacct --delimiter=';'")
+            })?;
+            *text = fields[span].join(delimiter);
+        }
+        Ok(texts)
     }
 
     pub fn cells<'a>(&self, fields: &'a Fields) -> Result<Cells<'a>, String> {

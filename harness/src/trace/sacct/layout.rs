@@ -101,6 +101,10 @@ impl Layout {
         matches!(self, Layout::Delimited { .. })
     }
 
+    pub fn delimiter(&self) -> &str {
+        if let Layout::Delimited { delimiter, .. } = self { delimiter } else { " " }
+    }
+
     /// Whether lists of nodes, partitions and resources could hold the delimiter, as free text always can.
     pub fn may_be_in_lists(&self) -> bool {
         matches!(self, Layout::Delimited { delimiter, .. } if delimiter.len() == 1 && !"|\t;".contains(delimiter))

@@ -3,6 +3,7 @@
 mod align;
 mod columns;
 mod date;
+mod detail;
 mod id;
 mod layout;
 mod reading;
@@ -34,6 +35,7 @@ pub(super) struct Sacct {
     layout: Layout,
     columns: Columns,
     broken: Option<Broken>,
+    has_details: bool,
     /// One, or two for as long as the dates could have either the day or the month first.
     readings: Vec<Reading>,
 }
@@ -47,7 +49,7 @@ fn header(line: &[u8]) -> Result<Option<(Layout, Columns)>, String> {
 
 impl Sacct {
     /// Absent if the line is a title.
-    pub fn with_header(line: &[u8]) -> Result<Option<Sacct>, String> {
+    pub fn with_header(line: &[u8], has_details: bool) -> Result<Option<Sacct>, String> {
         let cells = line.split(|byte| *byte == b'|').filter(|cell| !cell.is_empty());
         match header(line)? {
             None if cells.count() > 3 => {
@@ -57,6 +59,7 @@ impl Sacct {
                 layout,
                 columns,
                 broken: None,
+                has_details,
                 readings: vec![Reading::default()],
             })),
         }
@@ -125,10 +128,15 @@ impl Sacct {
     fn add(&mut self, fields: &Fields) -> Result<(), String> {
         self.layout.check()?;
         let cells = self.columns.cells(fields)?;
+        let details = || {
+            let texts = self.columns.details(fields, self.layout.delimiter())?;
+            detail::details(&texts)
+        };
+        let details = self.has_details.then_some(&details as _);
         let mut place = self.readings.len();
         while let Some(next) = place.checked_sub(1) {
             place = next;
-            match self.readings[place].add(&cells) {
+            match self.readings[place].add(&cells, details) {
                 Ok(()) => {}
                 Err(Unread::NeedsOrder) => {
                     let orders = [Order::DayFirst, Order::MonthFirst];

@@ -6,9 +6,13 @@ use super::columns::{Cells, Role};
 use super::date::{Dates, Order, Unread};
 use super::id::Id;
 use super::values::{count, has_two_parts, is_missing, length};
+use crate::trace::Details;
 use crate::trace::rows::{Row, Rows};
 
 const HOUR: u64 = 3600;
+
+/// Called only for a job that ran, so that no other row's columns can be at fault.
+pub(super) type ReadDetails<'a> = &'a dyn Fn() -> Result<Details, String>;
 
 #[derive(Clone, Default)]
 pub(super) struct Reading {
@@ -94,7 +98,7 @@ impl Reading {
     }
 
     /// Changes nothing that is counted, unless it succeeds.
-    pub fn add(&mut self, cells: &Cells) -> Result<(), Unread> {
+    pub fn add(&mut self, cells: &Cells, details: Option<ReadDetails>) -> Result<(), Unread> {
         let id = self.id(cells)?;
         if id.is_step() {
             self.rows.oddities.add(Oddity::Part, 1);
@@ -132,6 +136,7 @@ impl Reading {
             runtime,
             limit: self.limit(cells, runtime)?,
             processors: cells.get(Role::Size).map_or(Ok(0), count)?,
+            details: details.filter(|_| runtime > 0).map(|read| read()).transpose()?,
         })?;
         self.rows
             .oddities

@@ -107,6 +107,8 @@ const PARTITION: &[Row] = &[
     (15, "MaxMemPerCPU={LARGE}"),
     (15, "MaxMemPerNode=({LARGE}|UNLIMITED)"),
     (30, "GraceTime={LARGE}"),
+    (5, "AllowAccounts=(ALL|a,b)|DenyAccounts=a"),
+    (5, "AllowQos=(ALL|normal,high)|DenyQos=low|QOS=normal"),
     (30, "TRESBillingWeights=(CPU={COST},)?(node={COST}k?,)?Mem={COST}(K|M|G|g|GB|T)?"),
 ];
 

@@ -147,6 +147,7 @@ impl<'a> Draw<'a> {
         self.add_policy(&mut request);
         self.follow_aim(&mut request);
         self.add_resources(&mut request);
+        self.follow_accounts(&mut request);
         self.add_cray(&mut request);
         Some(Action::Submit(Box::new(request)))
     }

@@ -12,6 +12,7 @@ mod jobs;
 mod offers;
 mod resources;
 mod site;
+mod site_accounts;
 mod swarm;
 mod twins;
 
@@ -143,7 +144,8 @@ impl Generator {
         let share = site::share_of_resources(site, focus);
         let mut swarm = Swarm::with_share(&mut choices, &site::usable(site, capabilities), focus, share);
         let cluster = site::cluster_of_case(site, &mut choices, &mut swarm);
-        Generator::of(choices, capabilities, swarm, cluster, focus)
+        let next = site_accounts::opening(site, &mut choices, &cluster, capabilities);
+        Generator { next, ..Generator::of(choices, capabilities, swarm, cluster, focus) }
     }
 
     fn of(

@@ -45,12 +45,17 @@ pub(super) fn cluster_of_case(site: &SiteModel, choices: &mut Choices, swarm: &m
     if swarm.is_about_resources() {
         swarm.add(OF_ITS_RESOURCES.into_iter().filter(|feature| own.contains(feature)));
     }
-    super::cluster::add_users(choices, swarm, &mut cluster);
-    cluster.priority = site.cluster.priority;
-    if by_qos {
-        super::cluster::let_qos_preempt(choices, &mut cluster);
+    if let Some(accounts) = &site.accounts {
+        swarm.associations = super::site_accounts::choose(accounts, choices);
+        cluster = accounts.part(&cluster, &swarm.associations);
+    } else {
+        super::cluster::add_users(choices, swarm, &mut cluster);
+        cluster.priority = site.cluster.priority;
+        if by_qos {
+            super::cluster::let_qos_preempt(choices, &mut cluster);
+        }
+        resources::add_account_rules(choices, swarm, &mut cluster);
     }
-    resources::add_account_rules(choices, swarm, &mut cluster);
     super::cray::add_pools(choices, swarm, &mut cluster);
     swarm.busy = busy_partitions(choices, &cluster);
     cluster

@@ -1,7 +1,7 @@
 //! Which features one case uses. Few features at a time meet each other far more often than all at once.
 
 use super::{Choices, resources};
-use schedcheck_models::{BlueGeneLimits, Capabilities, Feature, Features, Focus, Name};
+use schedcheck_models::{Association, BlueGeneLimits, Capabilities, Feature, Features, Focus, Name};
 
 pub(super) struct Swarm {
     features: Features,
@@ -22,6 +22,8 @@ pub(super) struct Swarm {
     pub outages: bool,
     /// On a site, the partitions that get jobs.
     pub busy: Vec<Name>,
+    /// On a site with accounts of its own, those that the case has.
+    pub associations: Vec<Association>,
     pub bluegene: BlueGeneLimits,
 }
 
@@ -115,6 +117,7 @@ impl Swarm {
             outages: choices.percent(35),
             vast: is_plain && choices.percent(3),
             busy: Vec::new(),
+            associations: Vec::new(),
             bluegene: capabilities.bluegene,
         }
     }
