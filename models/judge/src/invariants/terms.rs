@@ -10,7 +10,7 @@ use super::reading::Reading;
 use super::scene::Scene;
 use super::verdicts::Verdicts;
 use crate::catalog::{Field, Id, StateExcuse};
-use crate::world::{apply_update, essence};
+use crate::world::{apply_update, cpus_given, essence};
 use crate::{Job, JobId, World};
 use schedcheck_models::{
     Action, Bytes, Hostlist, JobState, JobView, Name, PartitionState, Resources, Roster, Seconds, Shape,
@@ -237,5 +237,8 @@ fn read_run(before: &JobView, view: &JobView, reading: &mut Reading) {
         for (node, given) in &before {
             reading.resources(given, after.get(node).unwrap_or(&Resources::default()), Bytes(1));
         }
+    }
+    if before.spare_cpus != view.spare_cpus && before.state.is_active() && view.state.is_active() {
+        reading.same(Field::Cpus, cpus_given(before), cpus_given(view));
     }
 }

@@ -87,7 +87,10 @@ impl World {
         let after = job.shown.then_some(&job.view);
         let both = before.zip(after);
         let stays = both.is_some_and(|(a, b)| {
-            a.state == b.state && a.nodes == b.nodes && a.shares == b.shares && a.cleaning == b.cleaning
+            a.state == b.state
+                && a.nodes == b.nodes
+                && (&a.shares, a.spare_cpus) == (&b.shares, b.spare_cpus)
+                && a.cleaning == b.cleaning
         });
         let holds_the_same = stays
             && both.is_some_and(|(a, b)| (a.accruing, a.end) == (b.accruing, b.end) && a.terms == b.terms);

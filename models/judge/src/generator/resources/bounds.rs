@@ -5,7 +5,7 @@ use super::limits::offered;
 use super::nodes::is_gpu;
 use super::shapes::{Groups, MOST_TASKS_ON_A_NODE, Want};
 use crate::generator::Draw;
-use schedcheck_models::{Feature, Measure, NodeGroup, Partition, Request, Seconds};
+use schedcheck_models::{Feature, Hostlist, Measure, NodeGroup, Partition, Request, Seconds};
 
 #[derive(Clone, Copy)]
 enum Per {
@@ -41,7 +41,7 @@ impl<'a> Draw<'a> {
     fn near(&mut self, amount: u64) -> u64 {
         let far = amount.saturating_add(self.choices.between(1, amount.saturating_mul(2)));
         let next = amount.saturating_add(1);
-        self.choices.one_of([amount.saturating_sub(1), amount, amount, next, next, far]).max(1)
+        self.choices.one_of([amount.saturating_sub(1), amount, amount, next, next, far, far]).max(1)
     }
 
     fn on_node(&self, group: &NodeGroup, measure: Measure) -> u64 {
@@ -61,8 +61,8 @@ impl<'a> Draw<'a> {
         bounds
     }
 
-    /// What a kind of node has less of than another, and its memory for each CPU.
-    fn of_nodes(&self, groups: &Groups) -> Vec<Bound> {
+    /// What a kind of node has less of than another, and the memory for each CPU at which some of its CPUs take all.
+    fn of_nodes(&mut self, groups: &Groups) -> Vec<Bound> {
         let offers = groups.iter().map(|(group, _)| offered(self.swarm, &self.world.cluster, group));
         let (offers, mut bounds) = (Vec::from_iter(offers), Vec::new());
         for offer in &offers {
@@ -70,7 +70,8 @@ impl<'a> Draw<'a> {
                 let is_lesser = offers.iter().any(|other| other.get(&measure) > Some(&amount));
                 bounds.extend(is_lesser.then_some(Bound(amount, measure, Per::Node)));
             }
-            let each = offer.get(&Measure::Memory).map(|all| all / offer[&Measure::Cpus]);
+            let cpus = self.choices.between(1, offer[&Measure::Cpus]);
+            let each = offer.get(&Measure::Memory).map(|all| all / cpus);
             bounds.extend(each.map(|each| Bound(each, Measure::Memory, Per::Cpu)));
         }
         bounds
@@ -84,8 +85,10 @@ impl<'a> Draw<'a> {
         groups: &Groups,
     ) -> Option<Bound> {
         let rules = partition.filter(|_| self.swarm.has(Feature::Memory)).map(of_partition);
-        let sources = [rules.unwrap_or_default(), self.of_limits(request), self.of_nodes(groups)];
-        let source = self.choices.pick(&Vec::from_iter(sources.iter().filter(|own| !own.is_empty())))?;
+        let sources =
+            [(rules.unwrap_or_default(), 3), (self.of_limits(request), 3), (self.of_nodes(groups), 1)];
+        let weights = sources.each_ref().map(|(own, weight)| (own, if own.is_empty() { 0 } else { *weight }));
+        let source = self.choices.weighted(&weights)?;
         // Likewise the measure, as every node has CPUs and few have GPUs.
         let mut measures = Vec::from_iter(source.iter().map(|own| own.1));
         measures.sort_unstable();
@@ -97,7 +100,7 @@ impl<'a> Draw<'a> {
     /// Absent if the cluster states no amount, or its nodes cannot give the one that is drawn.
     pub(super) fn want_near_a_bound(
         &mut self,
-        request: &Request,
+        request: &mut Request,
         partition: Option<&Partition>,
         groups: &Groups<'a>,
     ) -> Option<Want<'a>> {
@@ -119,8 +122,11 @@ impl<'a> Draw<'a> {
         let able = Vec::from_iter(able);
         let group = self.choices.pick(&able)?;
         let mut want = Want { is_exact: true, width, ..self.want(group, false) };
+        request.nodelist = Hostlist::default();
         // Mostly with little of anything else, so that the bound decides.
-        if self.choices.percent(70) {
+        if self.choices.percent(75) {
+            (request.exclusive, request.begin, request.dependency) = (false, None, Vec::new());
+            request.partition.retain(|&name| partition.is_some_and(|own| own.name == name));
             (want.tasks, want.cpus_per_task) = (want.tasks.min(2), want.cpus_per_task.min(2));
             want.mebibytes = want.mebibytes.div_ceil(4);
             want.gpus.take_if(|_| self.choices.percent(50));

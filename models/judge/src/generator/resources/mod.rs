@@ -21,25 +21,25 @@ use schedcheck_models::Feature::{
 };
 use schedcheck_models::{Features, Focus};
 
-/// Each feature; how much likelier it is than the others; its chance where the books are the point, and where the
-/// choice among unlike nodes is; and what it means nothing without.
-const FEATURES: [(Feature, [u64; 3], &[Feature]); 16] = [
-    (Tasks, [40, 50, 75], &[]),
-    (Gpus, [25, 40, 80], &[Gres]),
-    (ArrayDependencies, [0, 5, 0], &[Arrays, Dependencies]),
-    (SeveralQos, [0, 15, 0], &[Accounts]),
-    (Cores, [30, 30, 40], &[]),
-    (ByCpu, [0, 15, 15], &[Cores, Tasks]),
-    (GpuBinding, [10, 5, 15], &[Gres, Cores]),
-    (Constraints, [10, 5, 35], &[]),
-    (Weights, [5, 5, 80], &[]),
-    (Switches, [5, 5, 70], &[]),
-    (PartitionMemory, [10, 15, 15], &[Partitions, Memory]),
-    (PartitionAccess, [0, 5, 0], &[Partitions, Accounts]),
-    (GraceTime, [0, 15, 0], &[Preemption]),
-    (TresLimits, [10, 15, 5], &[Accounts]),
-    (AccountTree, [0, 50, 0], &[Accounts]),
-    (Billing, [0, 85, 0], &[Partitions, Accounts]),
+/// Each feature; how much likelier it is than the others; its chance in a case whose point is the books, the choice
+/// among unlike nodes, or the rules on a job's size; and what it means nothing without.
+const FEATURES: [(Feature, [u64; 4], &[Feature]); 16] = [
+    (Tasks, [40, 50, 75, 85], &[]),
+    (Gpus, [25, 40, 85, 30], &[Gres]),
+    (ArrayDependencies, [0, 5, 0, 0], &[Arrays, Dependencies]),
+    (SeveralQos, [5, 15, 0, 5], &[Accounts]),
+    (Cores, [30, 30, 30, 25], &[]),
+    (ByCpu, [0, 15, 25, 15], &[Cores, Tasks, Memory]),
+    (GpuBinding, [10, 5, 35, 5], &[Gres, Cores]),
+    (Constraints, [10, 5, 30, 0], &[]),
+    (Weights, [0, 5, 80, 0], &[]),
+    (Switches, [0, 5, 70, 0], &[]),
+    (PartitionMemory, [0, 15, 5, 80], &[Partitions, Memory]),
+    (PartitionAccess, [5, 5, 0, 0], &[Partitions, Accounts]),
+    (GraceTime, [5, 15, 0, 0], &[Preemption]),
+    (TresLimits, [10, 15, 0, 35], &[Accounts]),
+    (AccountTree, [5, 50, 0, 10], &[Accounts]),
+    (Billing, [5, 85, 0, 0], &[Partitions, Accounts]),
 ];
 
 pub(super) fn is_own(feature: Feature) -> bool {
@@ -67,10 +67,9 @@ pub(super) fn choose(choices: &mut Choices, declared: &Features, is_for_books: b
         return chosen;
     }
     let (density, sure) = (choices.one_of([5, 15, 30, 55]), choices.between(1, usable.len() as u64) as usize);
-    let is_for_choice = choices.percent(20);
-    for (place, &&(feature, [lead, in_books, in_choice], needs)) in usable.iter().enumerate() {
-        let usual = if is_for_choice { in_choice } else { density + lead };
-        if choices.percent(if is_for_books { in_books } else { usual }) || place + 1 == sure {
+    let point = if is_for_books { 1 } else { choices.one_of([0, 0, 2, 3]) };
+    for (place, &&(feature, chances, needs)) in usable.iter().enumerate() {
+        if choices.percent(chances[point] + if point == 0 { density } else { 0 }) || place + 1 == sure {
             chosen.extend(needs.iter().chain([&feature]));
         }
     }

@@ -75,14 +75,8 @@ impl<'a> Draw<'a> {
             request.exclude = Hostlist::default();
         }
         let (mut groups, open) = self.groups_for(request, partition);
-        let bounded = self.choices.percent(45).then(|| self.want_near_a_bound(request, partition, &groups));
-        let want = match bounded.flatten() {
-            Some(want) => {
-                request.nodelist = Hostlist::default();
-                Some(want)
-            }
-            None => self.want_beside_list(request, &groups, &open),
-        };
+        let bounded = self.choices.percent(50).then(|| self.want_near_a_bound(request, partition, &groups));
+        let want = bounded.flatten().or_else(|| self.want_beside_list(request, &groups, &open));
         let Some(want @ Want { group, .. }) = want else { return };
         (request.nodes, request.cpus, request.memory) = (None, None, None);
         request.gres.retain(|kind, _| !is_gpu(*kind) && group.gres.contains_key(kind));

@@ -211,6 +211,16 @@ impl<'a> Placed<'a> {
                 "it started with {given}"
             );
         }
+        // A spare thread makes up for no memory.
+        let Some(each) = partition.max_memory_per_cpu else { return Ok(()) };
+        let charged = cpus_given(&self.job.view);
+        let asked = self.shares().map(|(node, given)| u128::from(self.memory_asked(node, given).0));
+        require!(
+            asked.sum::<u128>() <= charged * u128::from(each.round_up(self.world.promises.memory_unit).0),
+            Symptom::StartedPastTheMaximumMemory,
+            ("{} waits, as {} allows {each} for each of its {charged} CPUs", self.job.name(), partition.name),
+            ("it started with {}", self.described())
+        );
         Ok(())
     }
 }
