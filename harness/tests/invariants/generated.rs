@@ -1,8 +1,14 @@
 //! What holds of generated cases about resources, whatever the judge says of them.
 
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, BTreeSet};
+
 use schedcheck::{runner, scenario};
 use schedcheck_judge::{Choices, Generator};
-use schedcheck_models::{Capabilities, Feature, Features, Focus, Scenario, SiteModel, Target};
+use schedcheck_models::{
+    Action, Bytes, Capabilities, Cluster, Feature, Features, Focus, NodeGroup, Partition, Request, Scenario,
+    SiteModel, Target,
+};
 use schedcheck_reference::Reference;
 
 fn resources() -> Features {
@@ -83,4 +89,52 @@ fn a_site_keeps_its_resources_and_its_jobs_ask_for_them() {
     {
         assert!(asked.contains(&feature), "{feature}");
     }
+}
+
+/// Each amount that the cluster states for a job of fixed size, with how the request compares to it.
+fn sides(cluster: &Cluster, request: &Request) -> Vec<(&'static str, Ordering)> {
+    let partition = match request.partition[..] {
+        [] => cluster.partitions.first(),
+        [only] => cluster.find_partition(only),
+        _ => None,
+    };
+    let tasks = u64::from(request.tasks_per_node.unwrap_or(1));
+    let cpus = request.cpus.unwrap_or(tasks * u64::from(request.cpus_per_task.unwrap_or(1)));
+    let cpus = Some(cpus).filter(|_| request.tasks.is_none());
+    let size = |size: Option<Bytes>| size.map(|size| size.0 >> 20);
+    let of = |rule: fn(&Partition) -> Option<Bytes>| size(partition.and_then(rule));
+    let for_cpus = |each: Option<u64>| Some(each? * cpus?);
+    let gpus = |group: &NodeGroup| {
+        group.gres.iter().filter(|own| own.0.as_str().starts_with("gpu")).map(|own| own.1).sum()
+    };
+    let fewest_gpus = cluster.nodes.iter().map(gpus).filter(|&count: &u64| count > 0).min();
+    let is_mixed = !cluster.switches.is_empty() && cluster.nodes.iter().any(|group| group.weight != 1);
+    let pairs = [
+        ("largest memory", size(request.memory), of(|own| own.max_memory)),
+        ("default memory", size(request.memory), of(|own| own.default_memory)),
+        ("largest memory of its CPUs", size(request.memory), for_cpus(of(|own| own.max_memory_per_cpu))),
+        ("largest memory a CPU", size(request.memory_per_cpu), of(|own| own.max_memory_per_cpu)),
+        ("default memory a CPU", size(request.memory_per_cpu), of(|own| own.default_memory_per_cpu)),
+        (
+            "GPUs of the least kind, among weights and switches",
+            request.gpus.zip(request.nodes).map(|(gpus, nodes)| gpus.count.div_ceil(nodes).into()),
+            fewest_gpus.filter(|_| is_mixed),
+        ),
+    ];
+    pairs.into_iter().filter_map(|(name, asked, stated)| Some((name, asked?.cmp(&stated?)))).collect()
+}
+
+#[test]
+fn requests_lie_below_at_and_past_each_amount_that_the_cluster_states() {
+    let (declared, mut cases) = (declared(), BTreeMap::<_, u32>::new());
+    for case in 0..1000 {
+        let generator = Generator::new(Choices::for_case(1, case), &declared, Some(Focus::Resources));
+        let (played, _) = runner::generate(&mut Reference::new(None), &declared, generator, &mut |_| false);
+        let met = played.steps.iter().flat_map(|step| step.actions()).flat_map(|action| match action {
+            Action::Submit(request) => sides(&played.cluster, request),
+            _ => Vec::new(),
+        });
+        BTreeSet::from_iter(met).into_iter().for_each(|side| *cases.entry(side).or_default() += 1);
+    }
+    assert!(cases.len() == 6 * 3 && cases.values().all(|&count| count >= 25), "{cases:#?}");
 }

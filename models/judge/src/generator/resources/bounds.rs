@@ -1,6 +1,8 @@
 //! Puts a request at an amount that the cluster states, or on either side of it: a partition's rule, what a limit
 //! leaves, or what one kind of node has. Past the last, only the larger kinds serve the job.
 
+use std::collections::BTreeMap;
+
 use super::limits::offered;
 use super::nodes::is_gpu;
 use super::shapes::{Groups, MOST_TASKS_ON_A_NODE, Want};
@@ -89,11 +91,10 @@ impl<'a> Draw<'a> {
             [(rules.unwrap_or_default(), 3), (self.of_limits(request), 3), (self.of_nodes(groups), 1)];
         let weights = sources.each_ref().map(|(own, weight)| (own, if own.is_empty() { 0 } else { *weight }));
         let source = self.choices.weighted(&weights)?;
-        // Likewise the measure, as every node has CPUs and few have GPUs.
-        let mut measures = Vec::from_iter(source.iter().map(|own| own.1));
-        measures.sort_unstable();
-        measures.dedup();
-        let measure = self.choices.pick(&measures)?;
+        // Likewise the measure. GPUs get more, as few nodes have them and many keys ask for them.
+        let weight = |measure| if matches!(measure, Measure::Gres(_)) { 3 } else { 1 };
+        let measures = BTreeMap::from_iter(source.iter().map(|own| (own.1, weight(own.1))));
+        let measure = self.choices.weighted(&Vec::from_iter(measures))?;
         self.choices.pick(&Vec::from_iter(source.iter().copied().filter(|own| own.1 == measure)))
     }
 

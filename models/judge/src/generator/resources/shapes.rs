@@ -224,8 +224,15 @@ impl<'a> Draw<'a> {
         let needs_more =
             request.tasks.is_some_and(|tasks| u64::from(tasks) > width * want.tasks_on(want.group))
                 || request.gpus.is_some_and(|gpus| u64::from(gpus.count) > width * want.gpus_on(want.group));
-        let is_said =
-            if is_spread { self.choices.percent(if needs_more { 5 } else { 50 }) } else { width > 1 };
+        // What each node must have is open unless their number is said.
+        let chance = if needs_more {
+            5
+        } else if want.is_exact {
+            80
+        } else {
+            50
+        };
+        let is_said = if is_spread { self.choices.percent(chance) } else { width > 1 };
         request.nodes = is_said.then_some(width as u32);
         if let Some((tasks, each)) = request.tasks.zip(request.tasks_per_node) {
             let most_nodes = request.nodes.or(request.gpus.map(|gpus| gpus.count));
