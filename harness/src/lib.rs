@@ -11,6 +11,7 @@
 //! assert!(report.findings.is_empty());
 //! ```
 
+pub mod deadline;
 pub mod drive;
 pub mod interrupt;
 mod known;
@@ -31,8 +32,8 @@ pub mod catalogue {
 
 pub use known::{Accepted, Known, accept};
 pub use out::{
-    OutDir, check_writable, finding_folder, read_finding, refuse_overlap, save_reproducer, saved_scenarios,
-    write_whole,
+    Earlier, OutDir, check_writable, earlier_findings, finding_folder, read_finding, refuse_overlap,
+    save_reproducer, saved_scenarios, write_whole,
 };
 pub use schedcheck_models::Focus;
 pub use schedcheck_models::{InputError, schema};

@@ -1,6 +1,7 @@
 //! The output folder. A run adds to it, and destroys neither an earlier finding nor a foreign file.
 
 mod documents;
+mod earlier;
 mod overlap;
 mod reproducer;
 mod saved;
@@ -16,6 +17,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 pub(crate) use self::documents::date_now;
+pub use self::earlier::{Earlier, earlier_findings};
 pub use self::overlap::refuse_overlap;
 pub use self::reproducer::save_reproducer;
 pub use self::saved::{finding_folder, read_finding, saved_scenarios};
@@ -31,6 +33,7 @@ pub(crate) const REPORT: &str = "report.json";
 pub(crate) const CERTIFICATE: &str = "certificate.json";
 const SCENARIO: &str = "scenario.yaml";
 const ORIGINAL: &str = "original.yaml";
+pub(crate) const TICKET: &str = "ticket.md";
 const FINDING: &str = "finding.json";
 /// Of the target that has the finding, and in a `diff` of the other.
 const HISTORIES: [&str; 2] = ["history.json", "history-other.json"];

@@ -4,10 +4,11 @@ use std::path::Path;
 use std::process::Command;
 
 use schedcheck_models::{Target, Violation};
-use schedcheck_reports::Finding;
-use schedcheck_slurm::reproducer::{About, Recording};
+use schedcheck_reports::{Finding, ticket};
+use schedcheck_slurm::reproducer::{About, Digest, Recording, Reproducer};
 pub use schedcheck_slurm::{CHECK_VARIABLE, Check, Location, Releases, adapter_main};
 
+use crate::out::TICKET;
 use crate::protocol::Remote;
 use crate::runner;
 
@@ -35,11 +36,17 @@ pub fn reproducer(
     }
     let seen = outcome.violations.iter().find(|seen| is_it(seen));
     let dir = dir.map(std::path::absolute).transpose().map_err(|error| error.to_string())?;
-    recording.files(&About {
+    let Reproducer { mut files, digests } = recording.reproducer(&About {
         dir: dir.as_deref(),
         version: &capabilities.version,
         cluster: &finding.played.cluster,
         violation: seen.unwrap_or(wanted),
         was_seen: seen.is_some(),
-    })
+    })?;
+    let play = |Digest { configuration, commands, log }| ticket::Play { configuration, commands, log };
+    let (version, plays) =
+        (format!("Slurm {}", capabilities.version), digests.into_iter().map(play).collect());
+    let recipe = ticket::Recipe { version, plays, seen: seen.cloned() };
+    files.push((TICKET.into(), ticket::render(finding, Some(&recipe))));
+    Ok(files)
 }

@@ -1,8 +1,10 @@
 //! What a report says for the sake of later runs: which campaign it is part of, how much it checked,
-//! and how its known file fared.
+//! and how its known file, its baseline and the findings of earlier runs fared.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::report::is_default;
 
 /// What `fuzz` was asked to play. The shards of one campaign differ only in `shards`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -13,6 +15,9 @@ pub struct CampaignPart {
     pub options: String,
     /// A checksum of what its known entries accept.
     pub known: String,
+    /// The name and version of `--against`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against: Option<String>,
     pub focus: Option<String>,
     /// Over all shards, in decimal. Absent if only time bounds it.
     pub cases: Option<String>,
@@ -55,4 +60,58 @@ pub enum KnownState {
     Gone,
     /// Which proves nothing.
     NotMet,
+}
+
+/// How often the target of `--against` showed a finding.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Against {
+    /// Its name and version.
+    pub target: String,
+    pub seen: u32,
+    pub runs: u32,
+    /// What kept its last play from showing it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why: Option<String>,
+    /// It cannot play the scenario.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unsupported: bool,
+    /// The plays that could be had are too few to tell.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub undecided: bool,
+}
+
+/// A finding that an earlier run had saved.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct EarlierFinding {
+    pub folder: String,
+    pub invariant: String,
+    pub symptom: String,
+    pub state: EarlierState,
+    /// Why it was not played.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why: Option<String>,
+}
+
+/// Where several hold, the first counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum EarlierState {
+    /// It is among the findings, or one of them explains it.
+    Back,
+    /// A known entry accepts it now.
+    Known,
+    Healed,
+    /// It did not show, and had never come back before.
+    NotSeen,
+    NotPlayed,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SlowCase {
+    pub case: u64,
+    /// The real time that it took, and how many steps it began.
+    pub seconds: f64,
+    pub steps: usize,
+    /// The command that plays those.
+    pub replay: Option<String>,
 }

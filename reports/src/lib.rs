@@ -14,12 +14,15 @@ mod run;
 mod sentence;
 mod site;
 pub mod terminal;
+pub mod ticket;
 mod triage;
 mod waits;
 mod wording;
 mod workload;
 
-pub use campaign::{CampaignPart, DemandResult, KnownEntry, KnownState};
+pub use campaign::{
+    Against, CampaignPart, DemandResult, EarlierFinding, EarlierState, KnownEntry, KnownState, SlowCase,
+};
 pub use certificate::{CAVEAT, Certificate, Requirement, Statement};
 pub use coverage::{Coverage, FileCoverage};
 pub use diff::{Change, Comparison, DiffReport, Difference, Note, Parting, ReportFile};

@@ -13,12 +13,12 @@ const MOST_LISTED: usize = 50;
 const MOST_CHARS: usize = 500;
 
 /// More backticks than the text has in a row.
-fn fence(text: &str, least: usize) -> String {
+pub(crate) fn fence(text: &str, least: usize) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     "`".repeat(least.max(longest + 1))
 }
 
-fn code(text: &str) -> String {
+pub(crate) fn code(text: &str) -> String {
     let text = printable(&cut(text, MOST_CHARS));
     let fence = fence(&text, 1);
     let pad = if fence.len() > 1 || text.is_empty() { " " } else { "" };

@@ -8,7 +8,7 @@ use schedcheck_models::{Capabilities, Scenario, Severity, Violation, Wide};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::campaign::{CampaignPart, DemandResult, KnownEntry};
+use crate::campaign::{Against, CampaignPart, DemandResult, EarlierFinding, KnownEntry, SlowCase};
 use crate::history::History;
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -56,6 +56,12 @@ pub struct Report {
     /// Violations that no finding explains, and that came after as many had been saved as may be.
     #[serde(default)]
     pub unsaved: u64,
+    /// Of `fuzz`: how the findings that earlier runs had saved fared.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier: Vec<EarlierFinding>,
+    /// Those that were ended for taking too long. What they had played was checked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub slow_cases: Vec<SlowCase>,
     pub known_entries: Vec<KnownEntry>,
     /// Written scenarios only.
     pub scenarios: Vec<ScenarioResult>,
@@ -77,7 +83,7 @@ impl Report {
 
     /// The verdict that the rest of the report calls for.
     pub fn judge(&self) -> Verdict {
-        let has = |status| self.findings.iter().any(|finding| finding.status() == status);
+        let has = |status| self.findings.iter().any(|own| own.status() == status && !own.is_too_rare());
         if has(Status::Failed) {
             Verdict::Fail
         } else if has(Status::Unconfirmed) || !self.problems.is_empty() || !self.checked_something() {
@@ -136,12 +142,14 @@ impl Verdict {
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     Failed,
-    /// Violated once, and in no rerun.
+    /// Violated once and in no rerun, or too seldom to tell whether `--against` lacks it.
     Unconfirmed,
     /// The adapter failed, or the target could not start.
     Inconclusive,
     /// Its new findings are below `--fail-on`.
     Tolerated,
+    /// The target of `--against` has its findings too.
+    Inherited,
     Known,
     /// Of an invariant: it was violated, but only where another had been before.
     Consequence,
@@ -157,6 +165,7 @@ impl fmt::Display for Status {
             Status::Unconfirmed => "unconfirmed",
             Status::Inconclusive => "inconclusive",
             Status::Tolerated => "tolerated",
+            Status::Inherited => "inherited",
             Status::Known => "known",
             Status::Consequence => "consequence",
             Status::Passed => "passed",
@@ -226,7 +235,7 @@ impl fmt::Display for UndoneStep {
 }
 
 /// How often a finding came back on fresh clusters.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Reruns {
     pub seen: u32,
     pub runs: u32,
@@ -246,6 +255,15 @@ pub struct Finding {
     /// It is new, and below the run's `--fail-on`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub tolerated: bool,
+    /// The target of `--against` has it too.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub inherited: bool,
+    /// How it fared on that target.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against: Option<Against>,
+    /// An earlier run had saved it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub earlier: bool,
     pub known: bool,
     /// The known file's reason.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -304,7 +322,7 @@ fn with_severity<S: Serializer>(violation: &Violation, serializer: S) -> Result<
     RankedViolation { severity: Some(schedcheck_judge::severity(violation)), violation }.serialize(serializer)
 }
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
@@ -321,13 +339,21 @@ impl Finding {
 
     /// Whether it is of a generated case, and was not shrunk.
     pub(crate) fn is_raw(&self) -> bool {
-        !self.known && self.source.is_none() && self.shrunk_from.is_none()
+        !self.known && !self.inherited && self.source.is_none() && self.shrunk_from.is_none()
+    }
+
+    /// With `--against`: it came back in none of its plays, so that nothing sets the two targets apart.
+    pub fn is_too_rare(&self) -> bool {
+        self.status() == Status::Unconfirmed
+            && self.against.as_ref().is_some_and(|against| !against.undecided)
     }
 
     pub fn status(&self) -> Status {
         match self.reruns {
             _ if self.known => Status::Known,
+            _ if self.inherited => Status::Inherited,
             _ if self.tolerated => Status::Tolerated,
+            _ if self.against.as_ref().is_some_and(|against| against.undecided) => Status::Unconfirmed,
             Some(Reruns { seen: 0, .. }) => Status::Unconfirmed,
             _ => Status::Failed,
         }

@@ -5,7 +5,8 @@ use std::fmt;
 use crate::triage::{Fault, Listed};
 use crate::wording::{counted, few, name_of};
 use crate::{
-    Change, DiffReport, Difference, Finding, KnownEntry, KnownState, Note, Report, ScenarioResult, Status,
+    Change, DiffReport, Difference, EarlierFinding, EarlierState, Finding, KnownEntry, KnownState, Note,
+    Report, ScenarioResult, SlowCase, Status,
 };
 
 #[derive(Clone, Copy)]
@@ -70,6 +71,14 @@ impl<'a> Run<'a> {
         self.report.known_entries.iter().filter(|entry| entry.state == KnownState::Gone)
     }
 
+    fn earlier(self, state: EarlierState) -> Vec<String> {
+        let line = |EarlierFinding { folder, invariant, symptom, why, .. }: &EarlierFinding| {
+            let why = why.as_ref().map(|why| format!("; {why}")).unwrap_or_default();
+            format!("{invariant}: {symptom} ({folder}{why})")
+        };
+        self.report.earlier.iter().filter(|own| own.state == state).map(line).collect()
+    }
+
     pub(crate) fn summary(self) -> Summary {
         let report = self.report;
         let noun = if report.seed.is_some() { "case" } else { "scenario" };
@@ -89,9 +98,13 @@ impl<'a> Run<'a> {
             result += &format!("; {}", counts.join(", "));
             extent.push(counted(diff.counts.values().sum::<u64>(), noun));
         } else {
+            let against = report.campaign.as_ref().and_then(|own| own.against.as_ref());
+            subject.extend(against.map(|against| format!(" against {against}")));
             let others = [
                 (self.count(Status::Unconfirmed), "unconfirmed"),
+                (self.count(Status::Inherited), "inherited"),
                 (self.count(Status::Known), "known"),
+                (self.earlier(EarlierState::Healed).len(), "healed"),
                 (self.gone().count(), "gone"),
             ];
             result.extend(
@@ -123,6 +136,7 @@ impl<'a> Run<'a> {
     pub(crate) fn faults(self) -> Vec<Fault<'a>> {
         let label = |status| match (status, self.diff) {
             (Status::Unconfirmed, _) => "unconfirmed",
+            (Status::Inherited, _) => "inherited",
             (Status::Tolerated, None) => "tolerated",
             (Status::Tolerated, Some(_)) => "broke, tolerated",
             (Status::Known, None) => "known",
@@ -190,6 +204,18 @@ impl<'a> Run<'a> {
         remarks.extend(self.gone().map(|KnownEntry { file, entry, invariant, symptom, .. }| {
             ("gone", format!("entry {entry} of {file} no longer reproduces: {invariant}: {symptom}"))
         }));
+        remarks.extend(self.earlier(EarlierState::Healed).into_iter().map(|text| ("healed", text)));
+        let slow = report.slow_cases.iter().map(|SlowCase { case, seconds, steps, replay }| {
+            let replay = replay.as_ref().map(|command| format!("; replay: {command}")).unwrap_or_default();
+            format!("case {case} was ended after {seconds:.1} s, in step {steps}{replay}")
+        });
+        for (label, texts) in [
+            ("not seen again", self.earlier(EarlierState::NotSeen)),
+            ("not replayed", self.earlier(EarlierState::NotPlayed)),
+            ("slow", slow.collect()),
+        ] {
+            remarks.extend(few(texts.into_iter()).into_iter().map(|text| (label, text)));
+        }
         let label = if self.diff.is_some() { "avoided on both" } else { "avoided" };
         remarks.extend(avoided.iter().map(|avoid| {
             (label, format!("`{}` while a job is {}: {}", avoid.verb, avoid.while_job, avoid.why))

@@ -18,27 +18,31 @@ fn are_one_fault(earlier: &Finding, later: &Finding) -> bool {
             && earlier.fault == later.fault
             && (earlier.fault.is_some() || is_same_entry);
     }
+    if earlier.inherited != later.inherited {
+        return false;
+    }
     let is_alike = a.invariant == b.invariant && a.signature.symptom == b.signature.symptom;
-    (is_alike && (a.signature == b.signature || later.is_raw() || earlier.is_raw()))
+    (is_alike && (a.signature == b.signature || later.inherited || later.is_raw() || earlier.is_raw()))
         || (earlier.step_lines == later.step_lines && earlier.cluster_lines == later.cluster_lines)
 }
 
-/// Puts new findings before known ones and the gravest first, and gives each its `group` and `summary`.
+/// Puts new findings before inherited and known ones and the gravest first, and gives each its `group` and `summary`.
 /// Those below `fail_on` are tolerated.
 pub fn triage(findings: &mut [Finding], fail_on: Option<Severity>) {
     for finding in findings.iter_mut() {
-        finding.tolerated = !finding.known && Some(finding.severity()) < fail_on;
+        finding.tolerated = !finding.known && !finding.inherited && Some(finding.severity()) < fail_on;
         finding.summary = sentence(finding);
     }
-    findings
-        .sort_by_cached_key(|own| (own.known, Reverse(own.severity()), own.status(), own.is_raw(), own.case));
+    findings.sort_by_cached_key(|own| {
+        (own.known, own.inherited, Reverse(own.severity()), own.status(), own.is_raw(), own.case)
+    });
     let mut groups = 0;
     for index in 0..findings.len() {
         let kin = findings[..index].iter().find(|earlier| are_one_fault(earlier, &findings[index]));
         groups += u32::from(kin.is_none());
         findings[index].group = kin.map_or(groups, |kin| kin.group);
     }
-    findings.sort_by_cached_key(|own| (own.known, Reverse(own.severity()), own.group));
+    findings.sort_by_cached_key(|own| (own.known, own.inherited, Reverse(own.severity()), own.group));
 }
 
 /// The number of the folder in which a scenario is saved: `findings/3/scenario.yaml` has 3.
@@ -71,7 +75,7 @@ impl Listed<'_> {
     }
 
     pub fn is_new(self) -> bool {
-        !self.finding.known
+        !self.finding.known && !self.finding.inherited
     }
 }
 

@@ -2,7 +2,7 @@
 
 use schedcheck_models::{Capabilities, Violation};
 
-use crate::{Difference, Finding, Report, Reruns};
+use crate::{Against, Difference, Finding, Report, Reruns};
 
 const MOST_ITEMS: usize = 8;
 
@@ -50,10 +50,23 @@ fn examined(mut text: String, steps: usize, shrunk_from: Option<usize>, reruns: 
 pub fn sightings(finding: &Finding) -> String {
     let Finding { occurrences, case, seconds, .. } = finding;
     let place = match &finding.source {
+        _ if finding.earlier => {
+            format!("in an earlier run, and in {} of this one", counted(*occurrences, "case"))
+        }
         Some(source) => format!("in {source}"),
         None => format!("in {}, first in case {case} after {seconds:.1} s", counted(*occurrences, "case")),
     };
     examined(place, finding.steps, finding.shrunk_from, finding.reruns)
+        + &finding.against.as_ref().map(on_other).unwrap_or_default()
+}
+
+fn on_other(Against { target, seen, runs, why, undecided, .. }: &Against) -> String {
+    let counts = match runs {
+        0 => format!("; {target} did not play it"),
+        _ => format!("; {target} showed it in {seen} of {}", counted(*runs, "play")),
+    };
+    let why = why.as_deref().and_then(|why| why.lines().next()).map(|why| format!(" ({why})"));
+    counts + &why.unwrap_or_default() + if *undecided { "; that is too little to tell" } else { "" }
 }
 
 pub fn difference_sightings(difference: &Difference) -> String {

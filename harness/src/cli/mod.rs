@@ -1,5 +1,6 @@
 //! The command line: its words, and which code each calls.
 
+mod bisect;
 mod certify;
 mod completions;
 mod coverage;
@@ -60,9 +61,8 @@ enum Command {
     Fuzz {
         #[command(flatten)]
         fuzz: FuzzOptions,
-        /// Count the basic blocks that run, in a Slurm that was built for it
-        #[arg(long)]
-        coverage: bool,
+        #[command(flatten)]
+        night: nightly::NightOptions,
         #[command(flatten)]
         shared: Shared,
     },
@@ -74,9 +74,14 @@ enum Command {
         /// How long to shrink one finding [default: 90s]
         #[arg(long, value_name = "TIME", value_parser = real_time)]
         shrink_time: Option<Duration>,
+        /// Keep each a scenario that this target passes
+        #[arg(long, value_name = "TARGET")]
+        against: Option<TargetSpec>,
         #[command(flatten)]
         shared: Shared,
     },
+    /// Name the first of some targets that has a saved finding
+    Bisect(bisect::BisectOptions),
     /// Play the same scenarios on two targets: what broke, what healed, and what differs
     Diff(diff::DiffOptions),
     /// Join the reports and findings of a campaign's shards
@@ -158,7 +163,7 @@ struct FuzzOptions {
     /// Stop after this many cases, over all shards [default: 1000, unless --time is given]
     #[arg(long, value_name = "N")]
     cases: Option<NonZeroU64>,
-    /// Start no case after this long [default: 10m, unless --cases is given]
+    /// How long to go on, in real time [default: 10m, unless --cases is given]
     #[arg(long, value_parser = real_time)]
     time: Option<Duration>,
     /// Generate cases of one area
@@ -206,10 +211,11 @@ pub fn main() -> ExitCode {
     let result =
         files::protect_inputs(&line).and_then(|()| job_submit::take(&line)).and_then(|()| match command {
             Command::Run { paths, rerun, twins, shared, .. } => play::run(&paths, rerun, twins, &shared),
-            Command::Fuzz { fuzz, coverage, shared } => play::fuzz(&fuzz, coverage, &shared),
-            Command::Shrink { findings, shrink_time, shared } => {
-                play::shrink(&findings, shrink_time, &shared)
+            Command::Fuzz { fuzz, night, shared } => play::fuzz(&fuzz, &night, &shared),
+            Command::Shrink { findings, shrink_time, against, shared } => {
+                play::shrink(&findings, shrink_time, against.as_ref(), &shared)
             }
+            Command::Bisect(options) => bisect::bisect(&options),
             Command::Diff(options) => diff::diff(&options),
             Command::Merge(options) => nightly::merge(&options),
             Command::Accept(options) => nightly::accept(&options),

@@ -6,14 +6,15 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use schedcheck::drive::{self, Campaign, Event, Setup};
+use schedcheck::drive::{self, Campaign, Event, NewTarget, Night, Setup};
 use schedcheck::scenario::Written;
-use schedcheck::{InputError, Known, OutDir, interrupt, scenario};
-use schedcheck_reports::{Report, Run, Verdict, printable, terminal};
+use schedcheck::{InputError, Known, OutDir, deadline, interrupt, scenario};
+use schedcheck_reports::{Finding, Report, Run, Verdict, printable, terminal};
 
+use super::nightly::NightOptions;
 use super::target::TargetSpec;
 use super::{FuzzOptions, Shared, complain, inconclusive, say};
 
@@ -42,11 +43,18 @@ pub fn run(paths: &[PathBuf], rerun: bool, twins: bool, shared: &Shared) -> Resu
     })
 }
 
-pub fn shrink(folders: &[PathBuf], time: Option<Duration>, shared: &Shared) -> Result<ExitCode, InputError> {
+pub fn shrink(
+    folders: &[PathBuf],
+    time: Option<Duration>,
+    against: Option<&TargetSpec>,
+    shared: &Shared,
+) -> Result<ExitCode, InputError> {
+    let against = against.map(|spec| spec.for_run(&shared.out, shared.patience));
     let read = |folder: &PathBuf| Ok((folder.display().to_string(), schedcheck::read_finding(folder)?));
     let findings = folders.iter().map(read).collect::<Result<Vec<_>, InputError>>()?;
     drive(shared, Some(findings.len() as u64), None, |setup| {
-        drive::shrink_further(&Setup { shrink_time: time.unwrap_or(setup.shrink_time), ..setup }, findings)
+        let setup = Setup { shrink_time: time.unwrap_or(setup.shrink_time), ..setup };
+        drive::shrink_further(&setup, findings, against.as_ref().map(|own| own as NewTarget))
     })
 }
 
@@ -68,15 +76,23 @@ fn read_choices(file: &Path) -> Result<Vec<u8>, InputError> {
     read.map(|_| bytes).map_err(|error| InputError::new(file, error))
 }
 
-pub fn fuzz(fuzz: &FuzzOptions, measures: bool, shared: &Shared) -> Result<ExitCode, InputError> {
+pub fn fuzz(fuzz: &FuzzOptions, night: &NightOptions, shared: &Shared) -> Result<ExitCode, InputError> {
     let campaign = campaign_of(fuzz, &[&shared.target])?;
+    let earlier = if fuzz.bytes.is_some() { Vec::new() } else { night.earlier(shared)? };
+    let against = night.against.as_ref().map(|spec| spec.for_run(&shared.out, shared.patience));
     let prefix = if let TargetSpec::Slurm(dir) = &shared.target { dir.as_deref() } else { None };
-    let meter = measures.then(|| super::coverage::begin(prefix)).transpose()?;
+    let meter = night.coverage.then(|| super::coverage::begin(prefix)).transpose()?;
     let source = campaign.used_seed().map_or("given bytes".into(), |seed| format!("seed {seed}"));
     drive(shared, campaign.own_cases(), campaign.time, |setup| {
         writeln!(io::stderr(), "fuzzing {} with {source}", printable(&shared.target.to_string())).ok();
         let shrink_time = fuzz.shrink_time.unwrap_or(setup.shrink_time);
-        let mut report = drive::fuzz(&Setup { shrink_time, ..setup }, &campaign);
+        let out = setup.out;
+        let complete = |finding: &mut Finding| {
+            out.iter().for_each(|out| super::reproducer::add_to(finding, &shared.target, out))
+        };
+        let against = against.as_ref().map(|own| own as NewTarget);
+        let night = Night { against, earlier, case_time: night.case_time, complete: Some(&complete) };
+        let mut report = drive::fuzz_night(&Setup { shrink_time, ..setup }, &campaign, night);
         meter.iter().for_each(|meter| super::coverage::add_to(&mut report, meter));
         report
     })
@@ -103,8 +119,11 @@ pub fn drive(
     time: Option<Duration>,
     driver: impl FnOnce(Setup) -> Report,
 ) -> Result<ExitCode, InputError> {
+    let end = time.and_then(|time| Instant::now().checked_add(time));
     let (mut report, out) = with_setup(shared, cases, time, driver)?;
-    super::reproducer::add_to(&mut report, &shared.target, &out);
+    deadline::within(end, || {
+        report.findings.iter_mut().for_each(|own| super::reproducer::add_to(own, &shared.target, &out))
+    });
     if report.target.name.is_empty() {
         report.target.name = shared.target.to_string();
     }

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
-use schedcheck::{InputError, OutDir, finding_folder, interrupt, read_finding, save_reproducer, slurm};
-use schedcheck_reports::{Finding, Report, Status, printable};
+use schedcheck::{
+    InputError, OutDir, deadline, finding_folder, interrupt, read_finding, save_reproducer, slurm,
+};
+use schedcheck_reports::{Finding, Status, printable};
 
 use super::target::{TargetSpec, slurm_adapter};
 use super::{complain, inconclusive, say};
@@ -28,13 +30,10 @@ fn write(dir: &Option<PathBuf>, finding: &Finding, folder: &Path) -> Result<Stri
     saved.map_err(|cause| printable(&format!("{} gets no reproducer: {cause}", folder.display())))
 }
 
-/// The Slurm that the finding's own command names.
-fn found_on(finding: &Finding) -> Option<slurm::Location> {
+/// The target that the finding's own command names.
+pub fn found_on(finding: &Finding) -> Option<TargetSpec> {
     let words = shlex::split(finding.replay.as_ref()?)?;
-    match words.iter().skip_while(|word| *word != "--target").nth(1)?.parse() {
-        Ok(TargetSpec::Slurm(dir)) => Some(dir),
-        _ => None,
-    }
+    words.iter().skip_while(|word| *word != "--target").nth(1)?.parse().ok()
 }
 
 pub fn reproducer(ReproducerOptions { finding, target }: &ReproducerOptions) -> Result<ExitCode, InputError> {
@@ -46,7 +45,8 @@ pub fn reproducer(ReproducerOptions { finding, target }: &ReproducerOptions) -> 
         None => None,
     };
     let saved = read_finding(finding)?;
-    Ok(match write(&dir.or_else(|| found_on(&saved)).flatten(), &saved, finding_folder(finding)) {
+    let own = if let Some(TargetSpec::Slurm(dir)) = found_on(&saved) { dir } else { None };
+    Ok(match write(&dir.unwrap_or(own), &saved, finding_folder(finding)) {
         Ok(command) => {
             say(&(printable(&command) + "\n"));
             ExitCode::SUCCESS
@@ -59,12 +59,11 @@ pub fn reproducer(ReproducerOptions { finding, target }: &ReproducerOptions) -> 
 }
 
 /// A finding stands without its reproducer, so a failure here changes no verdict.
-pub fn add_to(report: &mut Report, target: &TargetSpec, out: &OutDir) {
+pub fn add_to(finding: &mut Finding, target: &TargetSpec, out: &OutDir) {
     let TargetSpec::Slurm(dir) = target else { return };
-    let is_wanted = |finding: &&mut Finding| {
-        finding.status() == Status::Failed && finding.reproducer.is_none() && !finding.histories.is_empty()
-    };
-    for finding in report.findings.iter_mut().filter(is_wanted).take_while(|_| !interrupt::is_requested()) {
+    let is_wanted =
+        finding.status() == Status::Failed && finding.reproducer.is_none() && !finding.histories.is_empty();
+    if is_wanted && !interrupt::is_requested() && !deadline::has_passed() {
         match out.folder_of(finding).map(|folder| write(dir, finding, &folder)).transpose() {
             Ok(command) => finding.reproducer = command,
             Err(cause) => drop(writeln!(io::stderr(), "warning: {cause}")),

@@ -25,7 +25,7 @@ pub struct Campaign {
     pub seed: u64,
     /// The campaign is cases 0 to `cases - 1`, over all its shards. Without it and `time`, it never ends.
     pub cases: Option<u64>,
-    /// No case starts after this. Shrinking may take a quarter as long again.
+    /// `fuzz` ends within this. A `diff` starts no case after it, and may shrink for a quarter as long again.
     pub time: Option<Duration>,
     pub focus: Option<Focus>,
     pub shard: Shard,
@@ -71,6 +71,7 @@ impl Campaign {
             schedcheck: env!("CARGO_PKG_VERSION").into(),
             options: setup.out.map(|out| out.options().into()).unwrap_or_default(),
             known: setup.known.checksum(),
+            against: None,
             focus: self.focus.map(|focus| focus.to_string()),
             cases: self.cases.map(|cases| cases.to_string()),
             shards: vec![self.shard.first as u32 + 1],

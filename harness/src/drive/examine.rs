@@ -1,23 +1,20 @@
-//! Turns a violation into a finding: saves it, confirms it and shrinks it.
+//! Turns a violation into a finding, and saves it.
 
 use std::io;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use schedcheck_judge::Generator;
 use schedcheck_models::{Capabilities, Scenario, Target, TargetError, Violation};
-use schedcheck_reports::{Finding, History, Reruns};
+use schedcheck_reports::{Against, Finding, History, Reruns};
 
-use super::setup::{Event, Setup};
+use super::setup::Setup;
 use crate::out::Slot;
-use crate::runner::{self, Outcome, Stop};
+use crate::runner::Outcome;
 use crate::scenario::{cluster_lines, step_line};
-use crate::shrink::{Budget, Failure, shrink};
+use crate::shrink::Failure;
 use crate::{interrupt, known};
 
 pub(super) const RERUNS: u32 = 3;
-/// How long after the end of a run a rate is still measured. A rerun that hangs can take minutes.
-const RERUN_GRACE: Duration = Duration::from_secs(15);
 
 /// A case that has ended.
 pub(super) struct Case<'a> {
@@ -49,15 +46,19 @@ pub(super) fn is_cut_short(outcome: &Outcome) -> bool {
 impl Case<'_> {
     /// The violations that are no consequences: the first of each known entry, and of each new kind.
     pub fn distinct(&self, known: &known::Known) -> Vec<&Violation> {
-        self.firsts(known, is_alike)
+        self.firsts(known, &is_alike)
     }
 
     /// As `distinct`, with each later one of a new kind that no earlier one [covers].
     pub fn uncovered(&self, known: &known::Known) -> Vec<&Violation> {
-        self.firsts(known, covers)
+        self.firsts(known, &covers)
     }
 
-    fn firsts(&self, known: &known::Known, repeats: fn(&Violation, &Violation) -> bool) -> Vec<&Violation> {
+    pub fn firsts(
+        &self,
+        known: &known::Known,
+        repeats: &dyn Fn(&Violation, &Violation) -> bool,
+    ) -> Vec<&Violation> {
         let entry = |violation: &Violation| known.find(violation).map(|(number, _)| number);
         let mut firsts: Vec<&Violation> = Vec::new();
         for violation in self.outcome.violations.iter().filter(|violation| !violation.consequence) {
@@ -77,6 +78,9 @@ impl Case<'_> {
             summary: String::new(),
             group: 0,
             tolerated: false,
+            inherited: false,
+            against: None,
+            earlier: false,
             known: false,
             reason: None,
             fault: None,
@@ -91,14 +95,14 @@ impl Case<'_> {
             occurrences: 1,
             shrunk_from: None,
             reruns: None,
-            consequences: consequences(self.outcome, violation),
+            consequences: Vec::new(),
             cluster_lines: Vec::new(),
             step_lines: Vec::new(),
             known_entry: String::new(),
             played: self.scenario.clone(),
-            histories: histories_of(self.outcome, violation),
+            histories: Vec::new(),
         };
-        show(&mut finding, Failure::new(self.scenario, self.outcome, violation));
+        show(&mut finding, self.scenario, self.outcome, violation);
         finding
     }
 }
@@ -130,13 +134,17 @@ fn consequences(outcome: &Outcome, cause: &Violation) -> Vec<Violation> {
     found
 }
 
-fn show(finding: &mut Finding, Failure { scenario, violation }: Failure) {
+/// Makes a finding that of this play.
+pub(super) fn show(finding: &mut Finding, played: &Scenario, outcome: &Outcome, seen: &Violation) {
+    let Failure { scenario, violation } = Failure::new(played, outcome, seen);
     finding.steps = scenario.steps.len();
     finding.cluster_lines = cluster_lines(&scenario.cluster);
     finding.step_lines = scenario.steps.iter().map(step_line).collect();
     finding.known_entry = known::entry_for(&violation);
     finding.played = scenario;
     finding.violation = violation;
+    finding.consequences = consequences(outcome, seen);
+    finding.histories = histories_of(outcome, seen);
 }
 
 /// The part of a recorded case that leads to one of its violations.
@@ -154,35 +162,42 @@ fn histories_of(outcome: &Outcome, violation: &Violation) -> Vec<Arc<History>> {
 }
 
 impl Examiner<'_> {
-    /// Most cases find nothing, so one is recorded only if it could not be played again the same.
-    pub fn generate(&mut self, generator: Generator, stop: Stop) -> (Scenario, Outcome) {
-        let play = if self.capabilities.deterministic { runner::generate } else { runner::record_generated };
-        let (scenario, mut outcome) = play(self.target, self.capabilities, generator, stop);
-        self.setup.uncover(&mut outcome.violations);
-        (scenario, outcome)
-    }
-
     fn histories(&mut self, case: &Case, violation: &Violation) -> Vec<Arc<History>> {
         if case.outcome.history.is_some() {
             return histories_of(case.outcome, violation);
         }
-        let mut again =
-            runner::record(self.target, self.capabilities, case.scenario, &mut |seen| seen == violation);
-        self.setup.uncover(&mut again.violations);
+        let again = self.look(case.scenario, None, &mut |seen| seen == violation).outcome;
         if again.violations.contains(violation) { histories_of(&again, violation) } else { Vec::new() }
     }
 
     /// Saves a violation as it was seen.
     pub fn record(&mut self, case: &Case, violation: &Violation) -> SavedFinding {
+        self.record_against(case, violation, None)
+    }
+
+    /// With what `--against` has said of it so far.
+    pub fn record_against(
+        &mut self,
+        case: &Case,
+        violation: &Violation,
+        against: Option<Against>,
+    ) -> SavedFinding {
         let histories = self.histories(case, violation);
-        let mut finding = Finding { histories, ..case.finding(violation) };
+        let inherited = against.as_ref().is_some_and(|against| against.seen > 0);
+        let mut finding = Finding { histories, inherited, against, ..case.finding(violation) };
         self.setup.known.mark(&mut finding);
         self.keep(finding)
     }
 
     /// Saves a new violation at the least cost in time and space: it is not played again, and has no history.
-    pub fn record_raw(&mut self, case: &Case, violation: &Violation, reruns: Option<Reruns>) -> SavedFinding {
-        self.keep(Finding { histories: Vec::new(), reruns, ..case.finding(violation) })
+    pub fn record_raw(
+        &mut self,
+        case: &Case,
+        violation: &Violation,
+        reruns: Option<Reruns>,
+        against: Option<Against>,
+    ) -> SavedFinding {
+        self.keep(Finding { histories: Vec::new(), reruns, against, ..case.finding(violation) })
     }
 
     fn keep(&mut self, finding: Finding) -> SavedFinding {
@@ -195,91 +210,13 @@ impl Examiner<'_> {
         record
     }
 
-    fn saved<T>(&mut self, result: io::Result<T>) -> Option<T> {
+    pub fn saved<T>(&mut self, result: io::Result<T>) -> Option<T> {
         result.map_err(|error| self.problems.push(format!("a finding could not be saved: {error}"))).ok()
     }
 
-    fn save(&mut self, SavedFinding { finding, slot }: &mut SavedFinding) {
+    pub fn save(&mut self, SavedFinding { finding, slot }: &mut SavedFinding) {
         if let Some((out, slot)) = self.setup.out.zip(slot.as_ref()) {
             self.saved(out.save_finding(slot, finding));
         }
-    }
-
-    /// Plays a scenario on a fresh cluster, until it fails like `wanted` in a way that is not known.
-    fn replay(&mut self, scenario: &Scenario, wanted: &Violation) -> Option<(Violation, Outcome)> {
-        if !scenario.features().is_subset(&self.capabilities.features) {
-            return None;
-        }
-        let mut is_it = |seen: &Violation| is_alike(seen, wanted) && self.setup.known.is_new(seen);
-        let mut outcome = runner::record(self.target, self.capabilities, scenario, &mut is_it);
-        self.setup.uncover(&mut outcome.violations);
-        let seen = outcome.violations.iter().find(|seen| is_it(seen))?;
-        Some((seen.clone(), outcome))
-    }
-
-    /// Plays a finding once more. Returns false, and counts nothing, if the run is interrupted.
-    fn rerun(&mut self, finding: &Finding, reruns: &mut Reruns) -> bool {
-        let is_back =
-            !interrupt::is_requested() && self.replay(&finding.played, &finding.violation).is_some();
-        let counts = !interrupt::is_requested();
-        reruns.seen += u32::from(counts && is_back);
-        reruns.runs += u32::from(counts);
-        counts
-    }
-
-    fn rate(&mut self, finding: &Finding, end: Option<Instant>) -> Reruns {
-        let mut reruns = Reruns { seen: 0, runs: 0 };
-        let has_time = || end.is_none_or(|end| Instant::now() < end + RERUN_GRACE);
-        while reruns.runs < RERUNS && has_time() && self.rerun(finding, &mut reruns) {}
-        reruns
-    }
-
-    /// Measures how often a new finding comes back, unless the target promises that it always does.
-    pub fn confirm(&mut self, record: &mut SavedFinding) {
-        if !self.capabilities.deterministic {
-            record.finding.reruns = Some(self.rate(&record.finding, None));
-            self.save(record);
-        }
-    }
-
-    /// Confirms a new finding, and shrinks it if it comes back. `end` is when the whole run should be over.
-    pub fn shrink(&mut self, record: &mut SavedFinding, end: Option<Instant>) {
-        (self.setup.watch)(Event::Found(&record.finding));
-        let original = record.finding.clone();
-        let is_deterministic = self.capabilities.deterministic;
-        // One return is enough to go on. The rate is measured on the short scenario, where it is cheap.
-        let mut first = Reruns { seen: u32::from(is_deterministic), runs: 0 };
-        while first.seen == 0 && first.runs < RERUNS && self.rerun(&original, &mut first) {}
-        if first.seen == 0 {
-            record.finding.reruns = Some(first);
-            return self.save(record);
-        }
-        if let Some((out, slot)) = self.setup.out.zip(record.slot.as_ref()) {
-            self.saved(out.save_original(slot, &original.played));
-        }
-        let deadline = Instant::now() + self.setup.shrink_time;
-        let deadline = end.map_or(deadline, |end| end.min(deadline));
-        let budget = Budget::new(deadline, is_deterministic);
-        let start = Failure { scenario: original.played.clone(), violation: original.violation.clone() };
-        let mut best = None;
-        let shrunk = shrink(start, budget, &mut |candidate| {
-            let (seen, outcome) = best.insert(self.replay(candidate, &original.violation)?);
-            Some(Failure::new(candidate, outcome, seen))
-        });
-        show(&mut record.finding, shrunk);
-        if let Some((seen, outcome)) = best {
-            record.finding.consequences = consequences(&outcome, &seen);
-            record.finding.histories = histories_of(&outcome, &seen);
-        }
-        record.finding.shrunk_from = Some(original.steps);
-        if !is_deterministic {
-            let confirmed = Some(first);
-            match self.rate(&record.finding, end) {
-                Reruns { runs: 0, .. } => record.finding.reruns = confirmed,
-                Reruns { seen: 0, .. } => record.finding = Finding { reruns: confirmed, ..original },
-                rate => record.finding.reruns = Some(rate),
-            }
-        }
-        self.save(record);
     }
 }

@@ -1,20 +1,27 @@
 //! `fuzz`: generates cases on several threads, and examines what they find.
 
+mod findings;
+mod opening;
+
 use std::collections::BTreeSet;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use schedcheck_models::{Capabilities, Scenario, Target, TargetError, Violation};
-use schedcheck_reports::{Report, Reruns};
+use schedcheck_reports::{CampaignPart, EarlierFinding, Report, SlowCase};
 
-use super::campaign::{Campaign, LEAST_SHRINKING, MOST_FAILURES, MOST_LISTED, MOST_UNSUPPORTED};
+use super::campaign::{Campaign, MOST_FAILURES, MOST_LISTED, MOST_UNSUPPORTED};
 use super::demands::{Origin, Play};
-use super::examine::{Case, Examiner, SavedFinding, is_alike, is_cut_short};
-use super::groups::{Claim, Groups};
+use super::examine::{Case, Examiner, is_cut_short};
+use super::gate::Baseline;
+use super::groups::Groups;
+use super::night::{Night, Timetable};
 use super::setup::{Event, Setup};
+use super::timed::{Cut, Timed};
 use super::totals::Totals;
 use super::upkeep::Upkeep;
-use crate::{interrupt, runner};
+use crate::runner::{self, Outcome};
+use crate::{deadline, interrupt};
 
 #[derive(Default)]
 struct Progress {
@@ -22,10 +29,19 @@ struct Progress {
     /// The numbers of the cases that are being played or examined.
     open: BTreeSet<u64>,
     has_stopped: bool,
+    /// Too little time is left for another case.
+    has_closed: bool,
+    /// How many findings of earlier runs have been taken, and how many of those are done.
+    earlier_taken: usize,
+    earlier_done: usize,
+    earlier: Vec<EarlierFinding>,
+    slow_cases: Vec<SlowCase>,
+    against: Option<String>,
     failures_in_a_row: u32,
     deaths_in_a_row: u32,
     unsupported_in_a_row: u32,
     unsupported: u64,
+    whole_cases: u64,
     /// How much of the campaign's time has gone into confirming and shrinking.
     examining: Duration,
     unsupported_reasons: BTreeSet<String>,
@@ -37,7 +53,8 @@ struct Progress {
 struct Fuzzing<'a> {
     setup: &'a Setup<'a>,
     campaign: &'a Campaign,
-    began: Instant,
+    night: &'a Night<'a>,
+    timetable: Timetable,
     progress: Mutex<Progress>,
     changed: Condvar,
 }
@@ -57,17 +74,38 @@ impl Drop for Open<'_> {
 /// Case `i` depends only on the seed, `i` and the target. On a deterministic target the findings do
 /// not depend on the number of jobs either.
 pub fn fuzz(setup: &Setup, campaign: &Campaign) -> Report {
+    fuzz_night(setup, campaign, Night::default())
+}
+
+pub fn fuzz_night(setup: &Setup, campaign: &Campaign, mut night: Night) -> Report {
     let began = Instant::now();
-    let fuzzing = Fuzzing { setup, campaign, began, progress: Mutex::default(), changed: Condvar::new() };
+    let timetable = Timetable { began, time: campaign.time };
+    night.earlier.sort_by_key(|earlier| earlier.rank());
+    let fuzzing = Fuzzing {
+        setup,
+        campaign,
+        night: &night,
+        timetable,
+        progress: Mutex::default(),
+        changed: Condvar::new(),
+    };
     let cases = campaign.own_cases().unwrap_or(u64::MAX);
-    let target = setup.on_targets(cases, |target, capabilities| fuzzing.work(target, capabilities));
+    let target = setup.on_pairs(cases, night.against, |target, capabilities, baseline| {
+        deadline::within(timetable.end(), || fuzzing.work(target, capabilities, baseline));
+    });
     let mut progress = fuzzing.progress.into_inner().unwrap_or_else(PoisonError::into_inner);
     progress.totals.require_a_start();
+    if progress.whole_cases < progress.slow_cases.len() as u64 {
+        progress.totals.problem("most cases were cut short; give more --time or --case-time");
+    }
+    progress.earlier.sort_by(|a, b| (a.folder.len(), &a.folder).cmp(&(b.folder.len(), &b.folder)));
     let unsaved = progress.groups.unsaved;
     let report = progress.totals.report(target, progress.groups.into_findings(), setup.fail_on, began);
     Report {
         seed: campaign.used_seed(),
-        campaign: Some(campaign.part(setup)),
+        campaign: Some(CampaignPart { against: progress.against, ..campaign.part(setup) }),
+        earlier: progress.earlier,
+        slow_cases: progress.slow_cases,
         known_entries: progress.upkeep.results(&setup.known),
         site: campaign.site_report(),
         unsaved,
@@ -91,7 +129,8 @@ impl Fuzzing<'_> {
     fn open_next(&self) -> Option<Open<'_>> {
         let mut progress = self.lock();
         let is_done = self.campaign.own_cases().is_some_and(|cases| progress.started >= cases)
-            || self.campaign.time.is_some_and(|time| self.began.elapsed() >= time);
+            || progress.has_closed
+            || deadline::has_passed();
         if is_done || progress.has_stopped || interrupt::is_requested() {
             return None;
         }
@@ -106,7 +145,13 @@ impl Fuzzing<'_> {
         self.campaign.site.as_ref()?.own_jobs.get(usize::try_from(case).ok()?)
     }
 
-    fn work(&self, target: &mut dyn Target, capabilities: &Capabilities) {
+    fn work(
+        &self,
+        target: &mut dyn Target,
+        capabilities: &Capabilities,
+        mut baseline: Option<&mut Baseline>,
+    ) {
+        self.lock().against = baseline.as_ref().map(|own| own.name());
         if let Some(needed) = self.campaign.lacked_for_area(&capabilities.features) {
             let needed: Vec<&str> = needed.iter().map(|feature| feature.word()).collect();
             return self
@@ -118,121 +163,88 @@ impl Fuzzing<'_> {
             return self.lock().totals.problem(problem);
         }
         let mut examiner = Examiner { setup: self.setup, target, capabilities, problems: Vec::new() };
+        self.revisit_all(&mut examiner, baseline.as_deref_mut());
         while let Some(open) = self.open_next() {
             let number = open.1;
-            // A case goes on past a violation, as it will once that is known, so that none hides behind another.
-            let mut ends = |violation: &Violation| self.setup.fail_fast && self.setup.fails(violation);
-            let (scenario, outcome) = match self.own_jobs(number) {
-                Some(scenario) => {
-                    let mut outcome = runner::record(examiner.target, capabilities, scenario, &mut ends);
-                    self.setup.uncover(&mut outcome.violations);
-                    (scenario.clone(), outcome)
-                }
-                None => {
-                    let generator = self.campaign.tuned_generator(number, capabilities);
-                    let (scenario, outcome) = examiner.generate(generator, &mut ends);
-                    (Scenario { name: self.campaign.case_name(number), ..scenario }, outcome)
-                }
-            };
-            if is_cut_short(&outcome) {
-                break;
-            }
-            let seconds = self.began.elapsed().as_secs_f64();
+            let Some((scenario, mut outcome, is_whole)) = self.play(&mut examiner, number) else { break };
+            self.setup.uncover(&mut outcome.violations);
+            let seconds = self.timetable.began.elapsed().as_secs_f64();
             let case = Case { number, seconds, source: None, scenario: &scenario, outcome: &outcome };
-            if self.examine(&mut examiner, &case) {
-                self.count(&case, capabilities);
+            if self.examine(&mut examiner, baseline.as_deref_mut(), &case) {
+                self.count(&case, capabilities, is_whole);
             }
             (self.setup.watch)(Event::CaseEnded);
         }
         examiner.problems.iter().for_each(|problem| self.lock().totals.problem(problem));
     }
 
-    /// Returns false if the case must not count: `fail_fast` ended the run before its turn, or a signal
-    /// may have caused what it shows.
-    fn examine(&self, examiner: &mut Examiner, case: &Case) -> bool {
-        let known = &self.setup.known;
-        let violations = if self.setup.fail_fast { case.distinct(known) } else { case.uncovered(known) };
-        if violations.is_empty() {
-            return true;
-        }
-        // What is a repeat depends on what came before, so findings that must repeat go in order.
-        let in_order = examiner.capabilities.deterministic;
-        let progress = self.lock_when(|progress| !in_order || progress.open.first() == Some(&case.number));
-        if self.setup.fail_fast && progress.groups.has_failed(self.setup.fail_on) {
-            return false;
-        }
-        drop(progress);
-        for (index, &violation) in violations.iter().enumerate() {
-            if let Some((entry, _)) = known.find(violation) {
-                self.lock().groups.count_known(entry, 1, || examiner.record(case, violation).finding);
-                continue;
+    /// Plays a case, and says whether that was to its end. Returns nothing if the campaign is over and the case
+    /// does not count.
+    fn play(&self, examiner: &mut Examiner, number: u64) -> Option<(Scenario, Outcome, bool)> {
+        let (declared, is_gated, began) =
+            (examiner.capabilities, self.night.against.is_some(), Instant::now());
+        // A case goes on past a violation, as it will once that is known, so that none hides behind another.
+        let mut ends =
+            |violation: &Violation| self.setup.fail_fast && !is_gated && self.setup.fails(violation);
+        // Most cases find nothing, so one is recorded only if it could not be played again the same.
+        let play = if declared.deterministic { runner::generate } else { runner::record_generated };
+        let bound = began.checked_add(self.night.case_time.unwrap_or(Night::DEFAULT_CASE_TIME));
+        let mut timed = Timed::new(examiner.target, bound, None);
+        let closing = self.timetable.closing(is_gated || !declared.deterministic);
+        let (scenario, mut outcome) = deadline::within(closing, || match self.own_jobs(number) {
+            Some(scenario) => (scenario.clone(), runner::record(&mut timed, declared, scenario, &mut ends)),
+            None => {
+                let generator = self.campaign.tuned_generator(number, declared);
+                let (scenario, outcome) = play(&mut timed, declared, generator, &mut ends);
+                (Scenario { name: self.campaign.case_name(number), ..scenario }, outcome)
             }
-            let is_first =
-                !violations[..index].iter().any(|other| is_alike(other, violation) && known.is_new(other));
-            let claim = self.claim(violation, is_first.into());
-            let began = Instant::now();
-            match claim {
-                Claim::Repeat => {}
-                _ if interrupt::taints(self.began + Duration::from_secs_f64(case.seconds)) => {
-                    self.lock().groups.release(violation);
-                    self.changed.notify_all();
-                    return false;
-                }
-                Claim::Save => self.save_raw(examiner, case, violation),
-                Claim::Examine => {
-                    let mut record = examiner.record(case, violation);
-                    examiner.shrink(&mut record, self.shrinking_end(began));
-                    self.lock().examining += began.elapsed() / self.setup.jobs.max(1) as u32;
-                    self.settle(record);
-                    // Shrinking may have led to another signature, and so to another bug.
-                    if !self.setup.fail_fast && self.lock_for(violation).groups.claim_room(violation) {
-                        self.save_raw(examiner, case, violation);
-                    }
-                }
-            }
+        });
+        let took = began.elapsed();
+        let Some(cut) = timed.cut.filter(|_| !interrupt::is_requested()) else {
+            return (!is_cut_short(&outcome)).then_some((scenario, outcome, true));
+        };
+        self.lock().has_closed |= cut == Cut::Deadline;
+        if self.timetable.is_half(timed.silence) && !timed.silence.is_zero() {
+            let silence = timed.silence.as_secs_f64();
+            outcome.error = Some(TargetError::Adapter(format!(
+                "it had given no answer for {silence:.1} s when --time ended"
+            )));
+            return Some((scenario, outcome, false));
+        } else if cut == Cut::Bound || (self.timetable.is_half(took) && outcome.steps > 0) {
+            self.save_slow(number, &scenario, took);
         }
-        true
+        outcome.error = None;
+        (cut == Cut::Bound || outcome.steps > 0 || !outcome.violations.is_empty())
+            .then_some((scenario, outcome, false))
     }
 
-    /// It is not played again, so on a target that is not deterministic it is as sure as others of its kind.
-    fn save_raw(&self, examiner: &mut Examiner, case: &Case, violation: &Violation) {
-        let is_sure = examiner.capabilities.deterministic || self.lock().groups.has_confirmed(violation);
-        self.settle(examiner.record_raw(case, violation, (!is_sure).then_some(Reruns { seen: 0, runs: 0 })));
-    }
-
-    fn settle(&self, record: SavedFinding) {
+    fn save_slow(&self, case: u64, scenario: &Scenario, took: Duration) {
         let mut progress = self.lock();
-        for slot in progress.groups.settle(record).into_iter().filter_map(|repeat| repeat.slot) {
-            self.setup.out.inspect(|out| out.withdraw(&slot));
-        }
-        progress.has_stopped |= self.setup.fail_fast && progress.groups.has_failed(self.setup.fail_on);
-        self.changed.notify_all();
+        let out = self.setup.out.filter(|_| progress.slow_cases.len() < MOST_LISTED);
+        let replay =
+            out.and_then(|out| out.claim("slow").and_then(|slot| out.save_scenario(&slot, scenario)).ok());
+        progress.slow_cases.push(SlowCase {
+            case,
+            seconds: took.as_secs_f64(),
+            steps: scenario.steps.len(),
+            replay,
+        });
     }
 
-    /// Waits until no other thread works on a violation of this kind.
-    fn lock_for(&self, violation: &Violation) -> MutexGuard<'_, Progress> {
-        self.lock_when(|progress| !progress.groups.is_pending(violation))
-    }
-
-    fn claim(&self, violation: &Violation, cases: u64) -> Claim {
-        let mut progress = self.lock_for(violation);
-        let is_pressed = self.campaign.time.is_some_and(|time| progress.examining > time / 4);
-        progress.groups.claim(violation, cases, is_pressed)
-    }
-
-    /// Findings share half of a campaign's time, so that the first few cannot end the search for others.
-    fn shrinking_end(&self, began: Instant) -> Option<Instant> {
-        let time = self.campaign.time?;
-        let share = (time / 2).saturating_sub(self.lock().examining) / 5;
-        Some((began + share.max(LEAST_SHRINKING)).min(self.began + time + time / 4))
-    }
-
-    fn count(&self, case: &Case, declared: &Capabilities) {
+    fn count(&self, case: &Case, declared: &Capabilities, is_whole: bool) {
         let progress = &mut *self.lock();
         progress.totals.add(case.outcome);
         let (cluster, outcome) = (&case.scenario.cluster, case.outcome);
         let origin = self.own_jobs(case.number).map_or(self.campaign.origin(), |_| Origin::Written);
-        progress.totals.demands.weigh(&Play { cluster, declared, outcome, origin });
+        if is_whole {
+            progress.totals.demands.weigh(&Play {
+                cluster,
+                declared,
+                outcome,
+                origin,
+            });
+        }
+        progress.whole_cases += u64::from(is_whole);
         if outcome.promises.is_some() {
             progress.deaths_in_a_row = 0;
         } else if outcome.died_at_start() {

@@ -28,6 +28,8 @@ pub(super) struct Groups {
     /// By the number of the entry that accepts them.
     known: BTreeMap<usize, Finding>,
     new: Vec<SavedFinding>,
+    /// They explain no violation, as only `--against` can tell that one is inherited.
+    inherited: Vec<SavedFinding>,
     examined: Vec<Violation>,
     /// Those that some thread is still working on.
     pending: Vec<Violation>,
@@ -39,6 +41,14 @@ pub(super) struct Groups {
 /// Whether `other` has all that was left in the signature of a confirmed finding.
 fn explains(finding: &Finding, other: &Violation) -> bool {
     finding.status() == Status::Failed && covers(&finding.violation, other)
+}
+
+fn is_raw(finding: &Finding) -> bool {
+    finding.shrunk_from.is_none() || finding.status() != Status::Failed
+}
+
+fn is_covered(kept: &Finding, other: &Finding) -> bool {
+    explains(kept, &other.violation) && (kept.steps <= other.steps || is_raw(other))
 }
 
 pub(super) fn fails(finding: &Finding, fail_on: Option<Severity>) -> bool {
@@ -57,6 +67,36 @@ impl Groups {
     /// Counts one more case with the finding that an entry accepts, if there is one.
     pub fn repeats_known(&mut self, entry: usize) -> bool {
         self.known.get_mut(&entry).map(|finding| count(finding, 1)).is_some()
+    }
+
+    /// Counts cases with an inherited finding like this one, unless it is different enough to be listed too.
+    pub fn repeats_inherited(&mut self, violation: &Violation, cases: u64) -> bool {
+        let findings = self.inherited.iter_mut().map(|record| &mut record.finding);
+        let mut alike: Vec<&mut Finding> =
+            findings.filter(|own| is_alike(&own.violation, violation)).collect();
+        let covering = alike.iter().position(|own| covers(&own.violation, violation));
+        let nearest = covering.or((alike.len() >= MOST_EXAMINED).then_some(0));
+        nearest.map(|place| count(alike[place], cases)).is_some()
+    }
+
+    /// Whether it would be taken for a repeat.
+    pub fn has_better(&self, finding: &Finding) -> bool {
+        self.new.iter().any(|kept| is_covered(&kept.finding, finding))
+    }
+
+    pub fn explains(&self, violation: &Violation) -> bool {
+        self.new.iter().any(|record| explains(&record.finding, violation))
+    }
+
+    /// Counts a finding of an earlier run among those of its kind that were examined.
+    pub fn note_examined(&mut self, violation: &Violation) {
+        self.examined.push(violation.clone());
+    }
+
+    /// What turned out to fail nothing must not keep a regression of its kind from being examined.
+    pub fn forget(&mut self, violation: &Violation) {
+        let place = self.examined.iter().position(|own| own == violation);
+        place.into_iter().for_each(|place| drop(self.examined.remove(place)));
     }
 
     pub fn has_confirmed(&self, violation: &Violation) -> bool {
@@ -110,14 +150,30 @@ impl Groups {
 
     /// Takes in an examined finding. Returns the records that it shows to be repeats, which may
     /// be itself. One goes only for another that explains it, so what stays explains all that was seen.
-    pub fn settle(&mut self, mut record: SavedFinding) -> Vec<SavedFinding> {
+    pub fn settle(&mut self, record: SavedFinding) -> Vec<SavedFinding> {
         self.release(&record.finding.violation);
-        let is_raw = |finding: &Finding| finding.shrunk_from.is_none() || finding.status() != Status::Failed;
-        let is_covered = |kept: &Finding, other: &Finding| {
-            explains(kept, &other.violation) && (kept.steps <= other.steps || is_raw(other))
-        };
+        self.take_in(record)
+    }
+
+    /// As `settle`, for one that was never claimed.
+    pub fn take_in(&mut self, mut record: SavedFinding) -> Vec<SavedFinding> {
+        if record.finding.inherited {
+            if self.repeats_inherited(&record.finding.violation, record.finding.occurrences) {
+                return vec![record];
+            }
+            self.inherited.push(record);
+            return Vec::new();
+        }
         if let Some(kept) = self.new.iter_mut().find(|kept| is_covered(&kept.finding, &record.finding)) {
             count(&mut kept.finding, record.finding.occurrences);
+            return vec![record];
+        }
+        // Every shard plays the findings of earlier runs.
+        let is_carried_twice = |kept: &SavedFinding| {
+            let (kept, own) = (&kept.finding, &record.finding);
+            kept.earlier && own.earlier && kept.status() == own.status() && kept.violation == own.violation
+        };
+        if self.new.iter().any(is_carried_twice) {
             return vec![record];
         }
         let is_repeat = |older: &mut SavedFinding| {
@@ -140,8 +196,8 @@ impl Groups {
 
     /// New findings first, each kind in the order of its cases.
     pub fn into_findings(self) -> Vec<Finding> {
-        let mut findings: Vec<Finding> =
-            self.new.into_iter().map(|record| record.finding).chain(self.known.into_values()).collect();
+        let saved = self.new.into_iter().chain(self.inherited).map(|record| record.finding);
+        let mut findings: Vec<Finding> = saved.chain(self.known.into_values()).collect();
         findings.sort_by_key(|finding| (finding.known, finding.case));
         findings
     }

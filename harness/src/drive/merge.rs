@@ -51,8 +51,8 @@ impl ShardReport {
     }
 
     /// What decides which cases are played, and how they are judged.
-    fn terms(&self) -> [(&'static str, String); 7] {
-        let CampaignPart { schedcheck, options, known, focus, cases, shard_count, .. } =
+    fn terms(&self) -> [(&'static str, String); 8] {
+        let CampaignPart { schedcheck, options, known, against, focus, cases, shard_count, .. } =
             self.campaign.clone();
         let given = |option: Option<String>| option.unwrap_or_else(|| "not given".into());
         [
@@ -60,6 +60,7 @@ impl ShardReport {
             ("number of shards", shard_count.to_string()),
             ("--cases", given(cases)),
             ("--focus", given(focus)),
+            ("--against", given(against)),
             ("command line", options),
             ("checksum of known entries", known),
             ("release of schedcheck", schedcheck),
@@ -70,8 +71,11 @@ impl ShardReport {
         let target =
             |part: &ShardReport| format!("{} {}", part.report.target.name, part.report.target.version);
         let (own, others) = (self.terms(), other.terms());
-        if let Some(((what, own), (_, others))) = own.iter().zip(&others).find(|(own, others)| own != others)
-        {
+        // A shard that could not start has not learnt what `--against` is.
+        let differs = |(own, others): &(&(&str, String), _)| {
+            own != others && (own.0 != "--against" || self.report.steps > 0)
+        };
+        if let Some(((what, own), (_, others))) = own.iter().zip(&others).find(differs) {
             Some(format!("its {what} is `{own}`, not `{others}`"))
         } else if self.report.site != other.report.site {
             Some("its --site or --site-nodes gives another cluster".into())
@@ -110,6 +114,14 @@ fn add(sum: &mut Report, part: Report) {
     let reasons: BTreeSet<String> =
         sum.unsupported_reasons.drain(..).chain(part.unsupported_reasons).collect();
     sum.unsupported_reasons = reasons.into_iter().take(MOST_NAMED).collect();
+    sum.slow_cases.extend(part.slow_cases);
+    for result in part.earlier {
+        match sum.earlier.iter_mut().find(|own| own.folder == result.folder) {
+            Some(own) if result.state < own.state => *own = result,
+            Some(_) => {}
+            None => sum.earlier.push(result),
+        }
+    }
     for result in part.invariants {
         let Some(own) = sum.invariants.iter_mut().find(|own| own.id == result.id) else {
             sum.invariants.push(result);
@@ -165,7 +177,9 @@ impl Shards {
                 unfinished.push(self::unfinished(folder)?);
             }
         }
-        parts.sort_by_key(|part| (!part.has_started(), part.campaign.shards[0]));
+        parts.sort_by_key(|part| {
+            (!part.has_started(), part.campaign.against.is_none(), part.campaign.shards[0])
+        });
         let mut owners = BTreeMap::new();
         for part in &parts {
             if let Some(difference) = part.difference(&parts[0]) {
@@ -213,8 +227,9 @@ impl Shards {
             if had_cases && report.problems.is_empty() && !Report::checked_something(&report) {
                 report.problems.push("nothing was checked".into());
             }
-            let is_tolerated =
-                |finding: &Finding| !finding.known && Some(severity(&finding.violation)) < self.fail_on;
+            let is_tolerated = |finding: &Finding| {
+                !finding.known && !finding.inherited && Some(severity(&finding.violation)) < self.fail_on
+            };
             if let Some(least) = self.fail_on.filter(|&least| report.fail_on < Some(least))
                 && report.findings.iter().any(is_tolerated)
             {

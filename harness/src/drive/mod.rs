@@ -1,24 +1,34 @@
 //! The drivers: they play written or generated scenarios on several clusters at once, and report.
 
+mod bisect;
 mod campaign;
 pub mod certify;
 mod demands;
 pub mod diff;
 mod examine;
 mod fuzzing;
+mod gate;
 mod groups;
 mod merge;
+mod night;
 mod promises;
 mod replay;
+mod revisit;
 mod setup;
+mod shrinking;
+mod sighting;
 mod suite;
+mod timed;
 mod totals;
 mod upkeep;
 
+pub use bisect::{Presence, presence};
 pub use campaign::{Campaign, Shard};
 pub use demands::demands;
-pub use fuzzing::fuzz;
+pub use fuzzing::{fuzz, fuzz_night};
+pub use gate::NewTarget;
 pub use merge::Shards;
+pub use night::Night;
 pub use replay::{Replay, replay};
 pub use setup::{Event, Setup};
 pub use suite::{run, shrink_further};

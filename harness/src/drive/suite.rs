@@ -9,6 +9,7 @@ use schedcheck_reports::{Finding, Report, ScenarioResult, Status, UndoneStep, tr
 
 use super::demands::{Origin, Play};
 use super::examine::{Case, Examiner, is_alike, is_cut_short};
+use super::gate::{Baseline, NewTarget};
 use super::setup::{Event, Setup};
 use super::totals::Totals;
 use super::upkeep::Upkeep;
@@ -72,6 +73,7 @@ pub(super) fn was_turned_away(steps: &[Step], outcome: &Outcome) -> bool {
 /// Returns nothing if the run was interrupted meanwhile.
 fn play(
     examiner: &mut Examiner,
+    mut baseline: Option<&mut Baseline>,
     (written, to_shrink): (&Written, Option<&Violation>),
     number: usize,
     began: Instant,
@@ -105,7 +107,13 @@ fn play(
     for violation in case.distinct(&examiner.setup.known) {
         let mut record = examiner.record(&case, violation);
         if !record.finding.known && to_shrink.is_some_and(|wanted| is_alike(wanted, violation)) {
-            examiner.shrink(&mut record, None);
+            match &mut baseline {
+                Some(baseline) => baseline.examine(examiner, &mut record, None),
+                None => examiner.shrink(&mut record, None),
+            }
+        } else if let Some(baseline) = baseline.as_mut().filter(|_| !record.finding.known) {
+            baseline.compare(examiner, &mut record.finding);
+            examiner.save(&mut record);
         } else if !record.finding.known {
             examiner.confirm(&mut record);
         }
@@ -152,26 +160,34 @@ fn play(
 
 /// A written scenario is not shrunk, and goes on after a violation to show what follows from it.
 pub fn run(setup: &Setup, scenarios: &[Written]) -> Report {
-    run_and_shrink(setup, scenarios, &[])
+    run_and_shrink(setup, scenarios, &[], None)
 }
 
-/// Plays saved findings, each with the name of its folder, and shrinks those that come back.
-pub fn shrink_further(setup: &Setup, findings: Vec<(String, Finding)>) -> Report {
+/// Plays saved findings, each with the name of its folder, and shrinks those that come back. With
+/// `against`, each stays a scenario that this target passes.
+pub fn shrink_further(setup: &Setup, findings: Vec<(String, Finding)>, against: Option<NewTarget>) -> Report {
     let parts = |(source, own): (String, Finding)| (Written { source, scenario: own.played }, own.violation);
     let (scenarios, violations): (Vec<_>, Vec<_>) = findings.into_iter().map(parts).unzip();
-    run_and_shrink(setup, &scenarios, &violations)
+    run_and_shrink(setup, &scenarios, &violations, against)
 }
 
-fn run_and_shrink(setup: &Setup, scenarios: &[Written], to_shrink: &[Violation]) -> Report {
+fn run_and_shrink(
+    setup: &Setup,
+    scenarios: &[Written],
+    to_shrink: &[Violation],
+    against: Option<NewTarget>,
+) -> Report {
     let began = Instant::now();
     let (next, has_stopped) = (AtomicUsize::new(0), AtomicBool::new(false));
     let all: Mutex<Vec<Option<ScenarioPart>>> = Mutex::new(scenarios.iter().map(|_| None).collect());
-    let target = setup.on_targets(scenarios.len() as u64, |target, capabilities| {
+    let target = setup.on_pairs(scenarios.len() as u64, against, |target, capabilities, mut baseline| {
         let mut examiner = Examiner { setup, target, capabilities, problems: Vec::new() };
         while !has_stopped.load(Relaxed) && !interrupt::is_requested() {
             let number = next.fetch_add(1, Relaxed);
             let Some(written) = scenarios.get(number) else { break };
-            let Some(played) = play(&mut examiner, (written, to_shrink.get(number)), number, began) else {
+            let Some(played) =
+                play(&mut examiner, baseline.as_deref_mut(), (written, to_shrink.get(number)), number, began)
+            else {
                 break;
             };
             has_stopped.fetch_or(setup.fail_fast && played.result.status == Status::Failed, Relaxed);

@@ -121,6 +121,8 @@ impl Totals {
             demands,
             findings,
             unsaved: 0,
+            earlier: Vec::new(),
+            slow_cases: Vec::new(),
             known_entries: Vec::new(),
             scenarios: Vec::new(),
             workload: None,

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use schedcheck_reports::Finding;
 
-use super::{OutDir, path_word, scratch_in, write_whole};
+use super::{OutDir, TICKET, path_word, scratch_in, write_whole};
 
 const FOLDER: &str = "slurm";
 
@@ -31,11 +31,13 @@ pub fn save_reproducer(folder: &Path, files: &[(String, String)]) -> io::Result<
     let scratch = scratch_in(folder)?;
     let partial = scratch.path().join(FOLDER);
     fs::create_dir(&partial)?;
+    let (ticket, files): (Vec<_>, Vec<_>) = files.iter().partition(|(name, _)| name == TICKET);
     for (file, text) in files.iter().map(|(name, text)| (partial.join(name), text)) {
         fs::create_dir_all(file.parent().unwrap_or(&partial))?;
         write_whole(&file, text)?;
     }
     fs::rename(partial, whole)?;
+    ticket.iter().try_for_each(|(name, text)| write_whole(&folder.join(name), text))?;
     is_in(folder).then(|| command(folder)).ok_or_else(|| io::Error::other("it has no script"))
 }
 

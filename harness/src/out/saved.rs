@@ -50,18 +50,23 @@ pub fn read_finding(path: &Path) -> Result<Finding, InputError> {
     Ok(finding)
 }
 
-/// The folders of the findings under an output folder that were new when they were saved, oldest first.
-pub(crate) fn new_findings(root: &Path) -> Result<Vec<PathBuf>, InputError> {
+/// The folders of the findings under an output folder, oldest first. A killed run of release 0.1.0 may have saved
+/// the scenario alone.
+pub(super) fn saved_findings(root: &Path) -> Result<Vec<(PathBuf, Option<Finding>)>, InputError> {
     let mut numbers: Vec<u32> = numbers_in(&root.join("findings")).map_or(Vec::new(), Iterator::collect);
     numbers.sort_unstable();
-    let mut folders = Vec::new();
-    for folder in numbers.iter().map(|number| root.join("findings").join(number.to_string())) {
-        // A killed run of release 0.1.0 may have saved the scenario alone, or nothing.
-        let file = folder.join(FINDING);
-        let is_known = file.exists() && read_json::<Finding>(&file, "a finding")?.known;
-        folders.extend((!is_known && folder.join(SCENARIO).exists()).then_some(folder));
-    }
-    Ok(folders)
+    let folders = numbers.iter().map(|number| root.join("findings").join(number.to_string()));
+    let read = |folder: PathBuf| {
+        let file = Some(folder.join(FINDING)).filter(|file| file.exists());
+        Ok((folder, file.map(|file| read_json(&file, "a finding")).transpose()?))
+    };
+    folders.filter(|folder| folder.join(SCENARIO).exists()).map(read).collect()
+}
+
+/// The folders of those that were new when they were saved.
+pub(crate) fn new_findings(root: &Path) -> Result<Vec<PathBuf>, InputError> {
+    let is_new = |finding: &Option<Finding>| finding.as_ref().is_none_or(|own| !own.known && !own.inherited);
+    Ok(saved_findings(root)?.into_iter().filter(|(_, own)| is_new(own)).map(|(folder, _)| folder).collect())
 }
 
 /// The scenarios of the new findings that runs have saved under an output folder, each once.

@@ -5,11 +5,12 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use schedcheck_models::Scenario;
-use schedcheck_reports::Finding;
+use schedcheck_reports::{Finding, ticket};
 
 use super::whole::{UNFINISHED, put_folder, scratch_in, write_whole};
 use super::{
-    FINDING, HISTORIES, ORIGINAL, OutDir, SCENARIO, json, numbers_in, path_word, read_json, reproducer,
+    FINDING, HISTORIES, ORIGINAL, OutDir, SCENARIO, TICKET, json, numbers_in, path_word, read_json,
+    reproducer,
 };
 use crate::known;
 use crate::scenario::{KNOWN_FILE, to_yaml};
@@ -101,6 +102,19 @@ impl OutDir {
         self.save_beside(&self.claim("findings")?, finding, folder)
     }
 
+    /// Takes over a finding of an earlier run. It stays where it is if that is in this folder and it `may_stay`.
+    pub(crate) fn carry(&self, finding: &mut Finding, folder: &Path, may_stay: bool) -> io::Result<Slot> {
+        let slot = match self.own_name(folder).filter(|_| may_stay) {
+            Some(name) => Slot { path: format!("findings/{name}"), is_earlier: true },
+            None => self.claim("findings")?,
+        };
+        self.save_beside(&slot, finding, folder).map(|()| slot)
+    }
+
+    pub(super) fn own_name<'a>(&self, folder: &'a Path) -> Option<&'a str> {
+        folder.strip_prefix(self.root.join("findings")).ok()?.to_str()
+    }
+
     fn save_beside(&self, slot: &Slot, finding: &mut Finding, base: &Path) -> io::Result<()> {
         let saved = Finding {
             replay: Some(self.replay_command(slot)),
@@ -111,6 +125,10 @@ impl OutDir {
         let mut files = vec![(SCENARIO, to_yaml(&saved.played)), (FINDING, json(&saved)?)];
         if !saved.known && !saved.known_entry.is_empty() {
             files.push((KNOWN_FILE, known::file_of(&saved.known_entry)));
+        }
+        // The page that came with a reproducer has Slurm's own commands, and stays.
+        if !saved.known && (saved.reproducer.is_none() || !base.join(TICKET).exists()) {
+            files.push((TICKET, ticket::render(&saved, None)));
         }
         for (file, history) in HISTORIES.iter().zip(&saved.histories) {
             files.push((file, serde_json::to_string(history)? + "\n"));
@@ -151,7 +169,7 @@ impl OutDir {
     /// Where this folder has a finding already, if it was found by playing the scenario that is saved there.
     pub(crate) fn earlier_slot(&self, finding: &Finding) -> Option<Slot> {
         let folder = Path::new(finding.source.as_ref()?).parent()?;
-        let name = folder.strip_prefix(self.root.join("findings")).ok()?.to_str()?;
+        let name = self.own_name(folder)?;
         let earlier: Finding = read_json(&folder.join(FINDING), "a finding").ok()?;
         let (old, new) = (&earlier.violation, &finding.violation);
         let is_same = (&old.invariant, &old.signature) == (&new.invariant, &new.signature)

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 #[cfg(target_os = "linux")]
 use super::keeper::{self, Order};
 use super::stderr::{Stderr, StderrLog};
-use crate::interrupt;
+use crate::{deadline, interrupt};
 use schedcheck_models::protocol::read_line;
 
 /// How long a program may take to exit once its input has ended.
@@ -69,6 +69,8 @@ impl Child {
         let answer = loop {
             if interrupt::is_requested() {
                 return Err("the run was interrupted".into());
+            } else if deadline::has_passed() {
+                return Err("the time is over".into());
             }
             match self.answers.recv_timeout(patience.min(interrupt::POLL)) {
                 Err(RecvTimeoutError::Timeout) if asked.elapsed() < patience => {}

@@ -7,6 +7,7 @@ mod bluegene;
 mod edit;
 mod forms;
 mod partitions;
+mod sieve;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -54,14 +55,19 @@ impl Failure {
 #[derive(Debug, Clone, Copy)]
 pub struct Budget {
     pub deadline: Instant,
-    /// Pairs of edits, whose number is quadratic, are tried only on a scenario longer than this.
-    pub pairs_above_steps: usize,
+    /// Only some dozens of replays can be had, so the likeliest cuts come first.
+    pub is_frugal: bool,
 }
 
 impl Budget {
     /// A target that is not deterministic has real daemons, and so each replay is slow.
     pub fn new(deadline: Instant, is_deterministic: bool) -> Budget {
-        Budget { deadline, pairs_above_steps: if is_deterministic { 3 } else { 8 } }
+        Budget { deadline, is_frugal: !is_deterministic }
+    }
+
+    /// Pairs of edits, whose number is quadratic, are tried only on a scenario longer than this.
+    fn pairs_above_steps(self) -> usize {
+        if self.is_frugal { 6 } else { 3 }
     }
 }
 
@@ -102,7 +108,11 @@ impl Shrinker<'_> {
         self.pass(values::accounts);
         self.pass(values::extras);
         self.pass(partitions::unnamed);
-        self.pass(steps::verbs);
+        if self.budget.is_frugal {
+            self.sift_all();
+        } else {
+            self.pass(steps::verbs);
+        }
         loop {
             let before = self.gains;
             self.halving(steps::job_chunks, steps::jobs(&self.best.scenario).len());
@@ -116,7 +126,7 @@ impl Shrinker<'_> {
             self.pass(bluegene::layers);
             self.halving(values::node_chunks, self.best.scenario.cluster.node_names().count());
             self.pass(values::of_cluster);
-            if self.gains == before && self.best.scenario.steps.len() > self.budget.pairs_above_steps {
+            if self.gains == before && self.best.scenario.steps.len() > self.budget.pairs_above_steps() {
                 self.pass(steps::pairs);
             }
             if self.gains == before {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use schedcheck_models::{Action, Name, NameSet, Request, Scenario, Seconds, Step, Subject, Verb};
+use schedcheck_models::{Action, Name, NameSet, Request, Scenario, Seconds, Step, Subject, Verb, Violation};
 
 use super::Failure;
 use super::edit::Edit;
@@ -24,16 +24,15 @@ pub(super) fn jobs(scenario: &Scenario) -> Vec<Name> {
     requests(scenario).map(|request| request.job).collect()
 }
 
-fn job_of(action: &Action) -> Option<Name> {
+pub(super) fn job_of(action: &Action) -> Option<Name> {
     match action {
         Action::Submit(request) => Some(request.job),
         _ => action.job(),
     }
 }
 
-/// Keeps ever wider circles of jobs: those of the violation and of its step, those that also name
-/// one of its subjects, and those to which anything was done.
-pub(super) fn unrelated_jobs(Failure { scenario, violation }: &Failure) -> Vec<Edit> {
+/// The names of what a violation is about.
+pub(super) fn subjects_of(violation: &Violation) -> NameSet {
     let names = violation.subjects.iter().flat_map(|subject| match *subject {
         Subject::Job(name)
         | Subject::Node(name)
@@ -46,7 +45,13 @@ pub(super) fn unrelated_jobs(Failure { scenario, violation }: &Failure) -> Vec<E
         Subject::Books(entry) => entry.names(),
         Subject::Controller => Vec::new(),
     });
-    let subjects: NameSet = names.collect();
+    names.collect()
+}
+
+/// Keeps ever wider circles of jobs: those of the violation and of its step, those that also name
+/// one of its subjects, and those to which anything was done.
+pub(super) fn unrelated_jobs(Failure { scenario, violation }: &Failure) -> Vec<Edit> {
+    let subjects = subjects_of(violation);
     let names_subject = |action: &&Action| {
         mentions(action).iter().flat_map(|used| &used.names).any(|name| subjects.contains(name))
     };
@@ -103,9 +108,28 @@ pub(super) fn step_chunks(scenario: &Scenario, size: usize) -> Vec<Edit> {
     ends.map(|end| Edit::Steps(end.saturating_sub(size)..end, Vec::new())).collect()
 }
 
+pub(super) fn is_wait(step: &Step) -> bool {
+    matches!(step, Step::Advance(_) | Step::At(_))
+}
+
+/// Moves the time of every wait into the last, or into the first.
+pub(super) fn one_wait(scenario: &Scenario) -> Vec<Edit> {
+    let length = |(index, step): (usize, &Step)| {
+        if let Step::Advance(own) = step { Some((index, *own)) } else { None }
+    };
+    let waits: Vec<(usize, Seconds)> = scenario.steps.iter().enumerate().filter_map(length).collect();
+    let total = waits.iter().fold(Seconds::ZERO, |sum, (_, own)| sum + *own);
+    let into = |&(kept, _): &(usize, Seconds)| {
+        let steps = |index| Vec::from_iter((index == kept).then_some(Step::Advance(total)));
+        Edit::Several(
+            waits.iter().rev().map(|&(index, _)| Edit::Steps(index..index + 1, steps(index))).collect(),
+        )
+    };
+    waits.last().into_iter().chain(waits.first()).filter(|_| waits.len() > 1).map(into).collect()
+}
+
 /// Makes one step of each run of steps that only move the clock.
 pub(super) fn merged_waits(scenario: &Scenario) -> Vec<Edit> {
-    let is_wait = |step: &Step| matches!(step, Step::Advance(_) | Step::At(_));
     let mut edits = Vec::new();
     let mut start = 0;
     for run in scenario.steps.chunk_by(|a, b| is_wait(a) && is_wait(b)) {

@@ -12,7 +12,7 @@ use super::forms::{Form, form_at, last_field, values_under};
 use crate::scenario::tree;
 use crate::yaml::{Key, Place};
 
-fn removal(places: impl IntoIterator<Item = Place>) -> Edit {
+pub(super) fn removal(places: impl IntoIterator<Item = Place>) -> Edit {
     Edit::Values(places.into_iter().map(|place| (place, None)).collect())
 }
 

@@ -8,6 +8,7 @@ mod diff;
 mod folders;
 mod known_files;
 mod merge;
+mod nights;
 #[cfg(target_os = "linux")]
 mod real_clock;
 mod replay;

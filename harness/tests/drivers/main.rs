@@ -2,6 +2,8 @@
 
 mod altered;
 mod campaigns;
+mod frugal;
+mod gate;
 mod known;
 mod liars;
 mod marks;

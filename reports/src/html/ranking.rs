@@ -10,7 +10,7 @@ const MOST_LINKS: usize = 4;
 
 /// The faults that stand together under one heading.
 pub(super) fn tiers<'a, 'b>(faults: &'a [Fault<'b>]) -> impl Iterator<Item = &'a [Fault<'b>]> {
-    let tier = |own: Listed| (own.is_healed, own.is_new(), own.finding.severity());
+    let tier = |own: Listed| (own.is_healed, own.is_new(), own.finding.inherited, own.finding.severity());
     faults.chunk_by(move |a, b| tier(a.gravest()) == tier(b.gravest()))
 }
 
@@ -20,6 +20,7 @@ pub(super) fn tier_title(tier: &[Fault]) -> Markup {
     let noun = match first {
         Listed { is_healed: true, .. } => "healed fault",
         _ if first.is_new() => "new fault",
+        _ if first.finding.inherited => "inherited fault",
         _ => "known fault",
     };
     markup!("{} {}", severity_badge(first.finding.severity()), counted(tier.len(), noun))

@@ -16,7 +16,7 @@ fn details(screen: &mut Screen, finding: &Finding) {
     let violation = &finding.violation;
     if let Some(reason) = &finding.reason {
         screen.field("reason", reason.trim());
-    } else {
+    } else if !finding.inherited {
         let step =
             violation.step.map_or("on the fresh cluster".into(), |step| format!("in step {}", step + 1));
         screen.field("time", &format!("{}, {step}", violation.time));
@@ -36,7 +36,7 @@ fn details(screen: &mut Screen, finding: &Finding) {
     screen.field("seen", &sightings(finding));
     screen.fields("replay", &finding.replay);
     screen.fields("reproducer", &finding.reproducer);
-    if !finding.known {
+    if !finding.known && !finding.inherited {
         screen.fields("to accept", finding.known_entry.lines());
     }
     screen.plain("");

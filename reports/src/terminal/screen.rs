@@ -21,6 +21,7 @@ impl From<Status> for Style {
             Status::Failed => Style::Red,
             Status::Passed => Style::Green,
             Status::Tolerated
+            | Status::Inherited
             | Status::Known
             | Status::Consequence
             | Status::Unconfirmed

@@ -51,6 +51,11 @@ pub enum Entry {
         words: Vec<String>,
         uid: Option<u32>,
     },
+    /// What a daemon has logged since the last such entry.
+    Log {
+        program: String,
+        text: String,
+    },
     EndScript {
         script: String,
         job_id: String,

@@ -1,6 +1,8 @@
 //! A finding as Slurm's own files and commands, for a ticket. They run on the real clock, without schedcheck.
 
 #[cfg(target_os = "linux")]
+mod digest;
+#[cfg(target_os = "linux")]
 pub(crate) mod journal;
 #[cfg(target_os = "linux")]
 mod script;
@@ -26,6 +28,21 @@ pub struct About<'a> {
     pub was_seen: bool,
 }
 
+pub struct Reproducer {
+    /// The names and texts of its files.
+    pub files: Vec<(String, String)>,
+    /// The scenario's own play, and then its twin's.
+    pub digests: Vec<Digest>,
+}
+
+/// One play for a reader, without what only the private cluster needs.
+pub struct Digest {
+    /// The names and texts of the files that the cluster starts with.
+    pub configuration: Vec<(String, String)>,
+    pub commands: Vec<String>,
+    pub log: Vec<String>,
+}
+
 /// Keeps what an adapter does.
 pub struct Recording(NamedTempFile);
 
@@ -44,16 +61,19 @@ impl Recording {
         }
     }
 
-    /// The names and texts of the reproducer's files.
     #[cfg(target_os = "linux")]
-    pub fn files(&self, about: &About) -> Result<Vec<(String, String)>, String> {
+    pub fn reproducer(&self, about: &About) -> Result<Reproducer, String> {
         let journal = std::io::BufReader::new(self.0.as_file());
         let entries: Result<Vec<_>, _> = serde_json::Deserializer::from_reader(journal).into_iter().collect();
-        Ok(script::files(about, &entries.map_err(|error| format!("cannot read the journal: {error}"))?))
+        let mut entries = entries.map_err(|error| format!("cannot read the journal: {error}"))?;
+        let digests =
+            entries.split(|entry| *entry == journal::Entry::Boot).skip(1).take(2).map(digest::of).collect();
+        entries.retain(|entry| !matches!(entry, journal::Entry::Log { .. }));
+        Ok(Reproducer { files: script::files(about, &entries), digests })
     }
 
     #[cfg(not(target_os = "linux"))]
-    pub fn files(&self, _about: &About) -> Result<Vec<(String, String)>, String> {
+    pub fn reproducer(&self, _about: &About) -> Result<Reproducer, String> {
         Err(crate::elsewhere::LINUX_ONLY.into())
     }
 }

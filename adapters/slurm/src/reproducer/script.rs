@@ -45,12 +45,12 @@ fn word(text: &str) -> String {
     TIME_KEYS.iter().find_map(time).unwrap_or_else(|| shell_word(text))
 }
 
-fn command<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+pub(super) fn command<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     words.into_iter().map(word).collect::<Vec<_>>().join(" ")
 }
 
 /// Whether it only looks at the cluster or its database.
-fn is_query(entry: &Entry) -> bool {
+pub(super) fn is_query(entry: &Entry) -> bool {
     matches!(entry, Entry::Run { words, input, .. }
         if ["sacct", "sreport", "squeue"].contains(&&*words[0]) || input.lines().any(|line| line.starts_with("show ")))
 }
@@ -124,7 +124,7 @@ impl Script {
                 self.run(words, *uid, "");
                 return self.lines.last_mut().into_iter().for_each(|line| *line += " &");
             }
-            Entry::Boot | Entry::OnlyForReading => return,
+            Entry::Boot | Entry::OnlyForReading | Entry::Log { .. } => return,
             Entry::Folder(name) if name.is_empty() => return,
             Entry::Folder(name) if !self.folders.insert(name.clone()) => return,
             Entry::Folder(name) => command(["folder", name]),
