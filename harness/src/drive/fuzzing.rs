@@ -237,12 +237,7 @@ impl Fuzzing<'_> {
         let (cluster, outcome) = (&case.scenario.cluster, case.outcome);
         let origin = self.own_jobs(case.number).map_or(self.campaign.origin(), |_| Origin::Written);
         if is_whole {
-            progress.totals.demands.weigh(&Play {
-                cluster,
-                declared,
-                outcome,
-                origin,
-            });
+            progress.totals.demands.weigh(&Play { cluster, declared, outcome, origin });
         }
         progress.whole_cases += u64::from(is_whole);
         if outcome.promises.is_some() {

@@ -55,6 +55,7 @@ impl Failure {
 #[derive(Debug, Clone, Copy)]
 pub struct Budget {
     pub deadline: Instant,
+    pub most_replays: usize,
     /// Only some dozens of replays can be had, so the likeliest cuts come first.
     pub is_frugal: bool,
 }
@@ -62,7 +63,7 @@ pub struct Budget {
 impl Budget {
     /// A target that is not deterministic has real daemons, and so each replay is slow.
     pub fn new(deadline: Instant, is_deterministic: bool) -> Budget {
-        Budget { deadline, is_frugal: !is_deterministic }
+        Budget { deadline, most_replays: MOST_REPLAYS, is_frugal: !is_deterministic }
     }
 
     /// Pairs of edits, whose number is quadratic, are tried only on a scenario longer than this.
@@ -160,7 +161,7 @@ impl Shrinker<'_> {
     }
 
     fn is_spent(&self) -> bool {
-        self.played.len() >= MOST_REPLAYS
+        self.played.len() >= self.budget.most_replays
             || Instant::now() >= self.budget.deadline
             || interrupt::is_requested()
     }

@@ -18,9 +18,10 @@ fn lengths(fault: Fault, failure: &Failure, is_frugal: bool, most: usize) -> Vec
         !seen.consequence
             && (&seen.invariant, &seen.signature.symptom) == (&wanted.invariant, &wanted.signature.symptom)
     };
-    let budget = Budget { deadline: Instant::now() + Duration::from_secs(600), is_frugal };
+    let budget =
+        Budget { deadline: Instant::now() + Duration::from_secs(600), most_replays: most, is_frugal };
     shrink(failure.clone(), budget, &mut |candidate: &Scenario| {
-        let last = *lengths.last().filter(|_| lengths.len() <= most)?;
+        let last = lengths[lengths.len() - 1];
         let outcome = runner::play(&mut target, &declared, candidate, &mut |seen| is_it(seen));
         let found = outcome
             .violations

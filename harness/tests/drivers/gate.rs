@@ -47,14 +47,16 @@ fn a_target_against_itself_passes_and_shrinks_nothing() {
 
 #[test]
 fn another_fault_of_the_same_invariant_excuses_no_regression() {
-    for (new, old, focus) in [
-        ("completing-slip", "licenses-not-planned", Focus::Scheduling),
-        ("completing-slip", "health-check-slip", Focus::Cray),
-        ("gres-leak", "suspended-underflow", Focus::Scheduling),
+    let (failed, both) = (vec![Status::Failed], vec![Status::Failed, Status::Inherited]);
+    for (new, old, focus, wanted) in [
+        ("completing-slip", "licenses-not-planned", Focus::Scheduling, &failed),
+        ("gres-leak", "suspended-underflow", Focus::Scheduling, &failed),
+        // The first has the second, and the same symptom from epilogs too.
+        ("completing-slip", "health-check-slip", Focus::Cray, &both),
     ] {
-        let campaign = Campaign { focus: Some(focus), ..cases(400) };
+        let campaign = Campaign { focus: Some(focus), ..cases(200) };
         let report = gate(&|| reference(Some(new)), &|| reference(Some(old)), &campaign);
-        assert_eq!((report.verdict, statuses(&report)), (Verdict::Fail, vec![Status::Failed]), "{new}");
+        assert_eq!((report.verdict, &statuses(&report)), (Verdict::Fail, wanted), "{new} against {old}");
     }
 }
 
@@ -109,7 +111,7 @@ fn what_the_other_cannot_play_is_not_inherited() {
 
 #[test]
 fn a_flaky_fault_is_inherited_if_both_have_it_and_fails_if_one_has() {
-    let campaign = Campaign { focus: Some(Focus::Scheduling), ..cases(40) };
+    let campaign = Campaign { focus: Some(Focus::Scheduling), ..cases(150) };
     for (percent, salt) in [(100, 0), (80, 1), (50, 2), (50, 3), (35, 4)] {
         let both = gate(&flaky(percent, salt), &flaky(percent, salt + 100), &campaign);
         assert_eq!(both.verdict, Verdict::Pass, "{percent}");

@@ -5,7 +5,7 @@ pub(crate) mod forms;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use schedcheck_models::{Cluster, Seconds};
+use schedcheck_models::{Backfill, Cluster, Seconds};
 
 use self::forms::ALLOWED;
 
@@ -77,6 +77,15 @@ impl Overrides {
         let mut overrides = Overrides { values: BTreeMap::new(), scheduler: scheduler_options(cluster) };
         for (key, value) in &cluster.slurm {
             overrides.set(key, value.trim()).map_err(|cause| BadOverride { key, cause })?;
+        }
+        // The built-in scheduler promises no start, and would count off the gap between two jobs' ends second by
+        // second, for each waiting job in each pass.
+        let is_builtin = overrides
+            .values
+            .get("SchedulerType")
+            .map_or(cluster.backfill == Backfill::None, |own| own == "sched/builtin");
+        if is_builtin {
+            overrides.scheduler.remove("bf_window_linear");
         }
         Ok(overrides)
     }

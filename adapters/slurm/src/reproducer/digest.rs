@@ -18,10 +18,12 @@ const AT: &str = r#"zero=$(date +%s); at() { date -d "@$((zero + $1))" +%FT%T; }
 const PLUMBING: &str = "AuthType AuthInfo CredType CryptoType ClusterName ControlMachine ControlAddr SlurmctldPort SlurmUser
     SlurmdUser StateSaveLocation SlurmdSpoolDir SlurmctldPidFile SlurmdPidFile SlurmctldLogFile SlurmdLogFile TmpFS MailProg
     ProctrackType TaskPlugin JobAcctGatherType JobCheckpointDir MpiDefault EpilogMsgTime TreeWidth CommunicationParameters
-    PluginDir NodeAddr NodeHostname Port AccountingStorageHost AccountingStoragePort";
+    PluginDir NodeAddr NodeHostname Port AccountingStorageHost AccountingStoragePort
+    AccountingStoragePass";
 const PLUMBING_SETTINGS: [&str; 2] = ["DebugFlags=NO_CONF_HASH", "SlurmctldHost=localhost(127.0.0.1)"];
 const PLUMBING_FILES: [&str; 7] = [JOB, EPILOG, PROLOG, "passwd", "group", "cgroup.conf", "slurmdbd.conf"];
-const PLUMBING_OPTIONS: [&str; 4] = ["--parsable", "--verbose", "--output=/dev/null", "--chdir="];
+const PLUMBING_OPTIONS: [&str; 5] =
+    ["--workdir=", "--parsable", "--verbose", "--output=/dev/null", "--chdir="];
 
 fn local(text: &str) -> String {
     text.replace(&format!("{RUN}/"), "")
@@ -117,6 +119,12 @@ pub fn of(entries: &[Entry]) -> Digest {
     }
     commands.extend((waiting >= LEAST_WAIT).then(|| format!("sleep {waiting}")));
     commands.extend((!look.is_empty()).then(|| "# what Slurm shows at last".into()).into_iter().chain(look));
+    if needs_epilog {
+        commands.insert(
+            0,
+            "# The Epilog of a job with `epilog` below does not exit until a line here lets it.".into(),
+        );
+    }
     if commands.iter().any(|line| line.contains("$(at ")) {
         commands.insert(0, AT.into());
     }

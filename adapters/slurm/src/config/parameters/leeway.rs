@@ -34,7 +34,8 @@ impl Parameters {
             own_priorities: self.has_own_priorities(cluster),
             // The strict rule leaves room for Slurm's usual period.
             priority_period: period.filter(|&period| period > Seconds::minutes(5)).unwrap_or_default(),
-            coarse_plans: self.scheduler_number("bf_window_linear").is_none_or(|step| step != 1),
+            coarse_plans: self.value("SchedulerType") != Some("sched/builtin")
+                && self.scheduler_number("bf_window_linear").is_none_or(|step| step != 1),
             replan_delay: self.own_pace().unwrap_or_default(),
             keeps_for_limited: self.has_scheduler_flag("assoc_limit_stop"),
             victims_exempt_for: self.value("PreemptExemptTime").and_then(forms::time).unwrap_or_default(),
