@@ -19,6 +19,8 @@ fn main() {
             "shim/clock.c",
             "shim/coverage.c",
             "shim/munge.c",
+            "shim/prompt.c",
+            "shim/shortcut.c",
             "shim/stack.c",
             "-o",
         ])

@@ -28,6 +28,8 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "shim.h"
+
 #define SECOND_US INT64_C(1000000)
 #define FOREVER_US (INT64_C(1) << 60)
 
@@ -48,10 +50,14 @@ static struct {
     int64_t boot_us;
     _Atomic int64_t hurry_us;    /* how much more sleep the hurried thread may skip */
     _Atomic int32_t hurried_tid;
+    _Atomic int32_t brisk_pid;
+    _Atomic int32_t brisk_sleeps; /* how many more sleeps of a microsecond that process may skip */
     _Atomic int32_t slots_used;
     _Atomic int32_t bells[BELLS]; /* by pid: rung to wake that process's waker thread */
     struct slot slots[SLOTS];
 } *shared;
+
+int is_time_zero;
 
 static long assumed_id = -1;
 static const char *assumed_host;
@@ -63,14 +69,6 @@ static int waker_started;
 
 static int (*real_cond_wait)(pthread_cond_t *, pthread_mutex_t *);
 static int (*real_cond_broadcast)(pthread_cond_t *);
-
-#define REAL(name)                                   \
-    ({                                               \
-        static void *_Atomic next;                   \
-        if (!next)                                   \
-            next = dlsym(RTLD_NEXT, #name);          \
-        (__typeof__(&name))atomic_load(&next);       \
-    })
 
 /* Start-up */
 
@@ -130,7 +128,7 @@ static int64_t now_us(void)
 
 time_t time(time_t *result)
 {
-    time_t seconds = now_us() / SECOND_US;
+    time_t seconds = is_time_zero ? 0 : now_us() / SECOND_US;
     if (result)
         *result = seconds;
     return seconds;
@@ -224,6 +222,10 @@ static int park_sleep(int64_t length_us)
     attach();
     if (length_us > 0 && length_us <= shared->hurry_us && shared->hurried_tid == syscall(SYS_gettid)) {
         shared->hurry_us -= length_us;
+        return 0;
+    }
+    if (length_us == 1 && shared->brisk_sleeps > 0 && shared->brisk_pid == getpid()) {
+        shared->brisk_sleeps--;
         return 0;
     }
     struct slot *slot = park(length_us, NULL);

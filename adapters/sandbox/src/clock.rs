@@ -1,5 +1,6 @@
 //! The adapter's side of the file that it shares with `shim/clock.c`: the time, and who waits for what.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io;
 use std::num::NonZeroUsize;
@@ -35,6 +36,8 @@ struct Shared {
     boot_us: AtomicI64,
     hurry_us: AtomicI64,
     hurried_tid: AtomicI32,
+    brisk_pid: AtomicI32,
+    brisk_sleeps: AtomicI32,
     slots_used: AtomicI32,
     bells: [AtomicI32; BELLS],
     slots: [Slot; SLOTS],
@@ -66,6 +69,7 @@ impl Wait {
 
 pub struct Clock {
     mapping: NonNull<Shared>,
+    released: Cell<Option<i32>>,
 }
 
 impl Clock {
@@ -76,7 +80,7 @@ impl Clock {
         let access = ProtFlags::PROT_READ | ProtFlags::PROT_WRITE;
         // SAFETY: a new mapping, at an address that the kernel picks, overlaps nothing.
         let mapping = unsafe { mmap(None, SIZE, access, MapFlags::MAP_SHARED, &file, 0) }?;
-        let clock = Self { mapping: mapping.cast() };
+        let clock = Self { mapping: mapping.cast(), released: Cell::new(None) };
         clock.shared().boot_us.store(now_us - 1000 * SECOND_US, SeqCst);
         clock.set_us(now_us);
         Ok(clock)
@@ -120,6 +124,7 @@ impl Clock {
         {
             return false;
         }
+        self.released.set(Some(wait.tid));
         match wait.kind {
             WaitKind::Sleep => wake(state),
             WaitKind::Deadline => {
@@ -135,6 +140,17 @@ impl Clock {
     pub fn hurry(&self, tid: i32, total_us: i64) {
         self.shared().hurried_tid.store(tid, SeqCst);
         self.shared().hurry_us.store(total_us, SeqCst);
+    }
+
+    /// Lets the threads of one process skip so many sleeps of a microsecond.
+    pub fn make_brisk(&self, pid: i32, sleeps: i32) {
+        self.shared().brisk_pid.store(pid, SeqCst);
+        self.shared().brisk_sleeps.store(sleeps, SeqCst);
+    }
+
+    /// The thread that was released last, if it has not been asked for before.
+    pub fn take_released(&self) -> Option<i32> {
+        self.released.take()
     }
 
     /// Frees the slot of a thread that was killed while it waited.
@@ -198,7 +214,7 @@ mod tests {
             malloc memcpy memset mmap open pthread_create pthread_detach pthread_mutex_lock pthread_mutex_unlock
             pthread_setcanceltype pthread_sigmask sigfillset strlen syscall __getauxval _exit backtrace
             backtrace_symbols_fd bind dl_iterate_phdr ftruncate inet_pton program_invocation_short_name raise sigaction
-            snprintf strrchr write";
+            snprintf strrchr write fflush fputs stdin stdout strndup strcmp";
         let folder = TempDir::new().unwrap();
         shimmed("true", &folder);
         let read = |program: &str, options: &[&str]| {

@@ -5,6 +5,7 @@
 
 pub mod census;
 pub mod clock;
+pub mod cores;
 pub mod log;
 mod loopback;
 pub mod namespaces;

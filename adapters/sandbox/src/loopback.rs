@@ -9,6 +9,7 @@ use nix::sys::socket::{AddressFamily, MsgFlags, SockFlag, SockProtocol, SockType
 const LOOPBACK: [u8; 4] = 1_u32.to_ne_bytes();
 const INET: u8 = libc::AF_INET as u8;
 const RTAX_QUICKACK: u16 = 15;
+const RTAX_CC_ALGO: u16 = 16;
 
 pub fn bring_up() -> io::Result<()> {
     let kernel =
@@ -23,13 +24,15 @@ pub fn bring_up() -> io::Result<()> {
     request(&kernel, libc::RTM_NEWADDR, libc::NLM_F_CREATE, &[&header, &LOOPBACK, &second_address])?;
 
     // Data that waits for a delayed acknowledgement would make a busy cluster look idle.
+    // So would data that is paced, as some machines' congestion control does. Every kernel has Reno.
+    let metrics = [attribute(RTAX_QUICKACK, &1_u32.to_ne_bytes()), attribute(RTAX_CC_ALGO, b"reno\0\0\0\0")];
     let route: [&[u8]; _] = [
         &[INET, 32, 0, 0, libc::RT_TABLE_LOCAL, libc::RTPROT_KERNEL, libc::RT_SCOPE_HOST, libc::RTN_LOCAL],
         &[0; 4],
         &attribute(libc::RTA_DST, &[127, 0, 0, 1]),
         &attribute(libc::RTA_PREFSRC, &[127, 0, 0, 1]),
         &attribute(libc::RTA_OIF, &LOOPBACK),
-        &attribute(libc::RTA_METRICS, &attribute(RTAX_QUICKACK, &1_u32.to_ne_bytes())),
+        &attribute(libc::RTA_METRICS, &metrics.concat()),
     ];
     request(&kernel, libc::RTM_NEWROUTE, libc::NLM_F_REPLACE, &route)
 }

@@ -22,6 +22,7 @@ use schedcheck_sandbox::seal::seal;
 /// Speaks the protocol on standard input and output. The caller must not have started a thread.
 pub fn adapter_main(releases: &Releases) -> ExitCode {
     super::reproducer::journal::open();
+    schedcheck_sandbox::cores::claim_one();
     let trace = Trace::from_environment("SCHEDCHECK_SLURM_TRACE");
     let mut site = Rc::default();
     let entered = SiteFiles::read(releases).and_then(|files| {

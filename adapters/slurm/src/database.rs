@@ -35,6 +35,9 @@ const SERVER_OPTIONS: &[&str] = &[
     "--innodb-file-per-table=0",
     "--innodb-stats-persistent=0",
     "--innodb-lock-wait-timeout=900",
+    "--innodb-purge-threads=1",
+    "--innodb-buffer-pool-load-at-startup=0",
+    "--sync-frm=0",
     "--key-buffer-size=64K",
     "--aria-pagecache-buffer-size=1M",
 ];

@@ -28,6 +28,15 @@ pub fn working_folder(request: &Request) -> String {
     format!("{}/{epilog}", if request.health_check.waits() { CHECKED } else { "work" })
 }
 
+/// Tells the shim when the epilog would exit with 0 at once, so that no shell is started for that on each node.
+pub fn idle_epilog() -> [(&'static str, String); 2] {
+    let folder = working_folder(&Request::default());
+    [
+        ("SCHEDCHECK_IDLE_SCRIPT", format!("{RUN}/{EPILOG}")),
+        ("SCHEDCHECK_IDLE_WITH", format!("SLURM_JOB_WORK_DIR={RUN}/{folder}")),
+    ]
+}
+
 /// Whether a step is to end the job's health check.
 pub fn holds_check(job_id: u32) -> bool {
     let folder = fs::read_to_string(path(format!("{FOLDERS}/{job_id}")));

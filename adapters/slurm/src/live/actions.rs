@@ -37,6 +37,7 @@ impl Live {
             return Err(TargetError::Unsupported(cause));
         }
         options::check_action(action).map_err(TargetError::Unsupported)?;
+        self.was_asked_to_reserve |= matches!(action, Action::Reserve(_));
         if action.rebuilds() {
             self.let_nodes_answer()?;
         }

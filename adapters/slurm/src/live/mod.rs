@@ -78,6 +78,7 @@ pub struct Live {
     hardware: hardware::Hardware,
     /// The controller is the one that was the backup.
     has_failed_over: bool,
+    was_asked_to_reserve: bool,
 }
 
 impl Live {
@@ -112,6 +113,7 @@ impl Live {
             late_save: 0,
             hardware: Default::default(),
             has_failed_over: false,
+            was_asked_to_reserve: false,
         };
         live.boot(&config).map_err(|error| live.explain(error))?;
         Ok(live)
@@ -275,8 +277,12 @@ impl Live {
     }
 
     fn ask(&mut self) -> Outcome<Snapshot> {
-        let mut script =
-            String::from("show job\nshow node\nshow partition\nshow reservation\nshow licenses\n");
+        let mut script = String::from("show job\nshow node\nshow partition\n");
+        script.extend(self.was_asked_to_reserve.then_some("show reservation\n"));
+        // The database can bring licenses too.
+        if !self.cluster.licenses.is_empty() || self.cluster.has_accounts() {
+            script += "show licenses\n";
+        }
         if self.cluster.has_accounts() {
             script += "show assoc_mgr flags=assoc,qos\n";
         }
@@ -291,7 +297,8 @@ impl Live {
         let mut run = || {
             let mut scontrol = self.install.command("scontrol");
             // Without this, it cuts the list of an array's waiting tasks.
-            self.machine.run(scontrol.args(["-a", "-d", "-o"]).env("SLURM_BITSTR_LEN", "0"), None, &script)
+            self.machine
+                .run_at_prompt(scontrol.args(["-a", "-d", "-o"]).env("SLURM_BITSTR_LEN", "0"), &script)
         };
         let mut printed = run()?;
         if printed.lost_contact() {

@@ -7,6 +7,7 @@ use std::process::Command;
 use super::{Daemon, Machine};
 use crate::reproducer::journal;
 use crate::{Outcome, failed};
+use schedcheck_sandbox::cores;
 use schedcheck_sandbox::namespaces::path;
 
 /// What a client printed.
@@ -64,6 +65,8 @@ impl Machine {
     /// For commands that race. Each must be [ended](Machine::end).
     pub fn begin_beside(&mut self, command: &mut Command, uid: Option<u32>) -> Outcome<Client> {
         journal::launch(command, uid);
+        // On one core, they would mostly take turns.
+        cores::spread(self.census.threads());
         self.begin(command, uid, "")
     }
 

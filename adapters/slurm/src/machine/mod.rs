@@ -5,6 +5,7 @@ mod clients;
 mod death;
 mod health;
 mod pacing;
+mod prompt;
 mod trial;
 
 use std::collections::{BTreeMap, HashMap};
@@ -24,9 +25,10 @@ use super::dialect::Dialect;
 use super::files::{make_folder, write};
 use super::programs::Daemon;
 use super::reproducer::journal::{self, Entry};
-use super::{Outcome, coverage, failed};
+use super::{Outcome, coverage, failed, scripts};
 use schedcheck_sandbox::census::Census;
 use schedcheck_sandbox::clock::{Clock, SECOND_US, SHIM};
+use schedcheck_sandbox::cores;
 use schedcheck_sandbox::log::{Log, Trace};
 use schedcheck_sandbox::namespaces::{RUN, path};
 use schedcheck_sandbox::patience::{self, PATIENCE};
@@ -34,6 +36,12 @@ use schedcheck_sandbox::stacks;
 
 /// The seconds that the clock may go on for a daemon that is to stop.
 const TICKS_TO_STOP: u32 = 15;
+
+/// What slurmd and each job's step take the machine for. To explore the real one is slow, the more so the larger it is.
+const HARDWARE: [(&str, &str); 2] =
+    [("HWLOC_SYNTHETIC", "package:1 core:2 pu:1"), ("HWLOC_PLUGINS_PATH", "")];
+/// So many have work enough for several cores, and make each rest slow to tell.
+const MANY_DAEMONS: usize = 40;
 
 pub struct Machine {
     /// Answers calls whenever the cluster is at rest.
@@ -52,6 +60,7 @@ pub struct Machine {
     /// By program.
     logs: BTreeMap<&'static str, Log>,
     trace: Trace,
+    prompt: Option<prompt::Prompt>,
 }
 
 impl Machine {
@@ -72,6 +81,7 @@ impl Machine {
             ticks: HashMap::new(),
             logs: BTreeMap::new(),
             trace,
+            prompt: None,
         })
     }
 
@@ -99,6 +109,8 @@ impl Machine {
         if shimmed {
             command
                 .envs([stacks::SANITIZER_OPTIONS])
+                .envs(HARDWARE)
+                .envs(scripts::idle_epilog())
                 .env("LD_PRELOAD", path("clock.so"))
                 .env("SCHEDCHECK_CLOCK", path("clock"));
         }
@@ -115,8 +127,17 @@ impl Machine {
         let stderr = log.writer().map_err(failed("open a log"))?;
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr).env(stacks::VARIABLE, "1");
         command.envs(std::env::var_os(coverage::VARIABLE).map(|folder| (coverage::VARIABLE, folder)));
+        if self.daemons.len() == MANY_DAEMONS {
+            self.use_every_core()?;
+        }
         let pid = self.spawn(command, daemon.is_slurm())?;
         self.daemons.insert(pid, daemon);
+        Ok(())
+    }
+
+    fn use_every_core(&mut self) -> Outcome {
+        self.await_rest()?;
+        cores::spread(self.census.threads());
         Ok(())
     }
 
@@ -147,6 +168,20 @@ impl Machine {
 
     /// Returns whether the process succeeded. If `nudge` does not get it to end, the clock ticks a little.
     fn await_exit(&mut self, pid: i32, hang: &str, nudge: impl Fn(&Self)) -> Outcome<bool> {
+        let is_over = |machine: &Self| {
+            nudge(machine);
+            false
+        };
+        self.await_exit_or(pid, hang, is_over).map(|exit| exit == Some(true))
+    }
+
+    /// Returns `None` if the process lives and `is_over` says so, which is asked at each rest.
+    fn await_exit_or(
+        &mut self,
+        pid: i32,
+        hang: &str,
+        mut is_over: impl FnMut(&Self) -> bool,
+    ) -> Outcome<Option<bool>> {
         const NUDGES: u32 = 20;
         // Only time in which nothing was left to try counts, so that a slow machine is no hang.
         let mut idle_since = Instant::now();
@@ -154,13 +189,14 @@ impl Machine {
             self.settle()?;
             if let Some(&Some(succeeded)) = self.awaited.get(&pid) {
                 self.awaited.remove(&pid);
-                return Ok(succeeded);
+                return Ok(Some(succeeded));
+            } else if is_over(self) {
+                return Ok(None);
             } else if attempt <= NUDGES + TICKS_TO_STOP {
                 idle_since = Instant::now();
             } else if idle_since.elapsed() > PATIENCE {
                 break;
             }
-            nudge(self);
             if attempt >= NUDGES {
                 // The kernel or the database may be waiting on the real clock.
                 thread::sleep(Duration::from_millis(20));
@@ -176,6 +212,7 @@ impl Machine {
 
     /// Waits until every thread is blocked, and notices daemons that have ended.
     fn await_rest(&mut self) -> Outcome {
+        self.clock.take_released().into_iter().for_each(|tid| self.census.expect(tid));
         // A daemon that stops may watch the clock without a pause, until a few seconds have passed.
         let is_stopping = self.daemons.keys().any(|pid| self.awaited.get(pid) == Some(&None));
         for _ in (0..TICKS_TO_STOP).filter(|_| is_stopping) {

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::Path;
 
-use super::{Daemon, Machine};
+use super::{Daemon, MANY_DAEMONS, Machine};
 use crate::Outcome;
 use schedcheck_sandbox::clock::{SECOND_US, Wait, WaitKind};
 
@@ -29,6 +29,7 @@ impl Machine {
         let mut timers_have_ticked = false;
         loop {
             self.await_rest()?;
+            self.clock.make_brisk(0, 0);
             let (now, census) = (self.now(), &self.census);
             if let Some(datawarp) = &mut self.datawarp
                 && datawarp.serve(now, |pid| census.lives(pid))?
@@ -63,6 +64,11 @@ impl Machine {
                 chosen.push(next);
             }
             timers_have_ticked = false;
+            if let [wait] = chosen[..]
+                && self.is_throttled_among_many(&wait)
+            {
+                self.clock.make_brisk(wait.pid, self.daemons.len() as i32);
+            }
             for wait in chosen {
                 if self.is_second_of_step(&wait) {
                     *self.ticks.entry(wait.tid).or_default() += 1;
@@ -200,6 +206,14 @@ impl Machine {
             // Nodes sleep only between the stages of a launch, a suspension or a kill.
             _ => wait.kind == WaitKind::Sleep,
         }
+    }
+
+    /// The controller takes the nodes' messages in turn, with a microsecond's sleep before each. Once all else
+    /// rests, a rest for each would only repeat the order in which they came.
+    fn is_throttled_among_many(&self, wait: &Wait) -> bool {
+        self.daemons.len() >= MANY_DAEMONS
+            && (wait.kind, wait.length_us) == (WaitKind::Sleep, 1)
+            && self.daemons.get(&wait.pid) == Some(&Daemon::Controller)
     }
 
     fn is_second_of_step(&self, wait: &Wait) -> bool {
