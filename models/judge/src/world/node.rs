@@ -71,6 +71,11 @@ impl Node {
         Node { view, tenants: SmallVec::new(), memberships, room: None, touched }
     }
 
+    /// Beside every running job. Absent unless it [offers room](World::offers_room).
+    pub fn room(&self) -> Option<&Room> {
+        self.room.as_ref()
+    }
+
     pub fn build(&self) -> &Build {
         &self.memberships.build
     }

@@ -7,7 +7,7 @@ use schedcheck_models::{Name, Seconds, Terms};
 use super::{Demand, Plan, Search};
 use crate::calendar::CYCLE;
 use crate::fault::Fault;
-use crate::select::{Placement, Sizing};
+use crate::select::{Nodes, Placement, Sizing};
 use crate::span::Span;
 
 pub enum Outlook {
@@ -27,8 +27,19 @@ pub(super) struct LastSearch {
 }
 
 impl Plan {
-    pub fn note_outlook(&mut self, demand: &Demand, limit: Seconds, outlook: &Outlook) {
+    /// With `nodes`, it holds for all of the job's kind.
+    pub fn note_outlook(
+        &mut self,
+        demand: &Demand,
+        limit: Seconds,
+        outlook: &Outlook,
+        nodes: Option<&Nodes>,
+    ) {
         let (Outlook::Planned(Span { from: found, .. }, _) | Outlook::NotBefore(found)) = *outlook;
+        if let Some((chart, nodes)) = self.chart.as_ref().zip(nodes) {
+            let members = || demand.pools.iter().flat_map(|pool| nodes.pools[*pool].members.iter().copied());
+            self.kinds.note(demand, limit, found, || chart.mask(members()));
+        }
         // A job's slot in another partition is not in its own way, and the search for a block is no complete one.
         let is_plain = demand.terms.partitions.len() == 1 && demand.wish.is_none();
         self.last_search = is_plain.then(|| LastSearch {
@@ -66,7 +77,18 @@ impl Search<'_> {
         }
         let patience = demand.sizing.as_ref().and_then(|sizing| sizing.switches).map(|(_, until)| until);
         let mut last_novelty = time;
-        while time <= self.now + window && time < Seconds::UNLIMITED {
+        let (horizon, kind) = (self.now + window, self.kind().filter(|_| limit > Seconds::ZERO));
+        let chart = self.plan.chart.as_ref().filter(|_| self.is_charted() && limit > Seconds::ZERO);
+        let mut chance = kind.map_or(time, |kind| kind.not_before(demand.count(), limit));
+        while time <= horizon && time < Seconds::UNLIMITED {
+            if let Some((chart, kind)) = chart.zip(kind) {
+                chance = chart.first_chance(time.max(chance), limit, demand.count(), &kind.mask);
+                // There are kinds only without reservations, so no edge of one is passed.
+                time = chance.min(horizon);
+                if time == Seconds::UNLIMITED {
+                    break;
+                }
+            }
             while let Some(((leaves, _), nodes)) = departures.next_if(|((leaves, _), _)| *leaves <= time) {
                 let without_plan = Span { from: soonest.max(*leaves), until: Seconds::ZERO };
                 for &id in nodes {
@@ -81,10 +103,11 @@ impl Search<'_> {
             }
             let span = Span::new(time, limit);
             let preferred = self.nodes.known(familiar).chain(freed.iter().rev().copied());
-            if (freed.len() + open >= demand.count() || self.machine.is_some())
-                && let Some(placement) = self.pick(span, preferred)
-            {
-                return Outlook::Planned(span, placement);
+            if chance <= time && (freed.len() + open >= demand.count() || self.machine.is_some()) {
+                let kept = chart.map(|chart| chart.kept_in(span));
+                if let Some(placement) = (Search { kept: kept.as_ref(), ..*self }).pick(span, preferred) {
+                    return Outlook::Planned(span, placement);
+                }
             }
             let departure = departures.peek().map(|((leaves, _), _)| *leaves);
             let slot_end = self.plan.next_end(time);

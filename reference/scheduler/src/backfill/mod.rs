@@ -1,8 +1,10 @@
 //! The plan: nodes and licenses that are kept for waiting jobs, and the searches that respect it.
 
 mod blocks;
+mod chart;
 mod divide;
 mod earliest;
+mod kinds;
 mod picker;
 mod search;
 mod shortage;
@@ -115,14 +117,18 @@ pub struct Plan {
     pub expires: Seconds,
     shortages: shortage::Shortages,
     last_search: Option<earliest::LastSearch>,
+    /// Only where plans grow long.
+    chart: Option<chart::Chart>,
+    kinds: kinds::Kinds,
     picked: Marks,
     freed: Marks,
 }
 
 impl Plan {
-    pub fn new(nodes: usize) -> Plan {
+    pub fn new(nodes: usize, is_charted: bool) -> Plan {
+        let chart = is_charted.then(|| chart::Chart::new(nodes)).flatten();
         let node_holds = std::iter::repeat_with(SmallVec::new).take(nodes).collect();
-        Plan { node_holds, picked: Marks::new(nodes), freed: Marks::new(nodes), ..Plan::default() }
+        Plan { node_holds, chart, picked: Marks::new(nodes), freed: Marks::new(nodes), ..Plan::default() }
     }
 
     pub fn clear(&mut self) {
@@ -135,6 +141,8 @@ impl Plan {
         self.ends.clear();
         self.shortages.clear();
         self.last_search = None;
+        self.chart.iter_mut().for_each(chart::Chart::clear);
+        self.kinds.clear();
         self.closed.clear();
         self.expires = Seconds::UNLIMITED;
     }
@@ -150,6 +158,7 @@ impl Plan {
             let (what, capacity) = (self.grants.len(), all.pools[grant.pool].traits.capacity.cpus);
             self.grants.push(grant.each.clone());
             nodes.iter().for_each(|id| self.node_holds[*id].push(Hold { job: *job, span, what }));
+            self.chart.iter_mut().for_each(|chart| chart.hold(nodes, span, grant.each.cpus >= capacity));
             if demand.sizing.as_ref().is_some_and(|own| own.binding(&all.pools[grant.pool].traits).is_some())
             {
                 self.keep_empty(*job, nodes, span.from, capacity - grant.each.cpus);
@@ -184,6 +193,7 @@ impl Plan {
         let (span, what) = (Span::new(start, Seconds(1)), self.grants.len());
         self.grants.push(Resources { cpus, ..Resources::default() });
         nodes.iter().for_each(|id| self.node_holds[*id].push(Hold { job, span, what }));
+        self.chart.iter_mut().for_each(|chart| chart.hold(nodes, span, false));
         self.add_end(span.until);
     }
 

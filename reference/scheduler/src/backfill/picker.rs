@@ -48,17 +48,17 @@ impl<'a> Picker<'a> {
 
     /// Takes what fits of the nodes that were not tried before. Says whether the job has all that it needs.
     pub fn fill(&mut self, mut ids: impl Iterator<Item = NodeId>) -> bool {
-        let Search { nodes, plan, demand, .. } = self.search;
-        let (nodes, all_holds, tried) = (nodes.all(), &plan.node_holds[..], self.tried);
+        let search @ Search { nodes, demand, kept, .. } = self.search;
+        let (nodes, tried) = (nodes.all(), self.tried);
         let mut missing = demand.count().saturating_sub(self.placement.nodes.len());
         let mut last: Option<Vacant> = None;
         while missing > 0
             && let Some(id) = ids.next()
         {
-            if !tried.insert(id) {
+            if kept.is_some_and(|kept| kept.has_all_of(id)) || !tried.insert(id) {
                 continue;
             }
-            let (node, holds) = (&nodes[id], &all_holds[id][..]);
+            let (node, holds) = (&nodes[id], search.holds_on(id));
             let is_vacant = node.vacant_from <= self.vacant_by;
             let fits = match last {
                 Some(last) if is_vacant && last.is_like(node.pool, holds) => {

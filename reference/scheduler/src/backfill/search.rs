@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use schedcheck_models::{Counts, JobState, Name, Resources, Seconds, Terms};
 
+use super::chart::Kept;
+use super::kinds::Kind;
 use super::picker::Picker;
-use super::{Plan, least_left};
+use super::{Hold, Plan, least_left};
 use crate::JobId;
 use crate::calendar::Calendar;
 use crate::fault::{Fault, Planted};
@@ -94,6 +96,8 @@ pub struct Search<'a> {
     pub familiar_seat: Option<Seat>,
     /// How the last plan divided it.
     pub familiar_parts: &'a [(Name, Part)],
+    /// What the plan keeps in the one span that is searched, if the chart has told.
+    pub kept: Option<&'a Kept>,
     pub now: Seconds,
     pub fault: Planted,
 }
@@ -101,13 +105,36 @@ pub struct Search<'a> {
 impl Search<'_> {
     /// Nodes on which the job can start now, and delay no planned job.
     pub fn start_now(&self, limit: Seconds) -> Option<Placement> {
-        if self.most_open() < self.demand.count() {
+        let count = self.demand.count();
+        if self.most_open() < count
+            || self.kind().is_some_and(|kind| kind.not_before(count, limit) > self.now)
+        {
             return None;
         }
         let span = Span::new(self.now, limit);
         // A job that ends in time takes kept nodes first, which leaves the others to longer jobs.
         let later = self.plan.slots.iter().filter(|slot| slot.span.from >= span.until);
         self.pick(span, later.flat_map(|slot| slot.open.iter().copied()))
+    }
+
+    /// Whether the chart tells which nodes the job can have. A slot of its own would not be in its way.
+    pub fn is_charted(&self) -> bool {
+        let Demand { terms, sizing, wish, .. } = self.demand;
+        self.plan.chart.is_some()
+            && sizing.is_none()
+            && wish.is_none()
+            && terms.partitions.len() == 1
+            && terms.several_qos.is_empty()
+            && terms.each.cpus > 0
+    }
+
+    pub(super) fn kind(&self) -> Option<&Kind> {
+        self.plan.kinds.of(self.demand).filter(|_| self.is_charted() && self.victims.is_none())
+    }
+
+    /// It may leave out holds that are not in the way.
+    pub(super) fn holds_on(&self, id: NodeId) -> &[Hold<usize>] {
+        if self.kept.is_some_and(|kept| !kept.has(id)) { &[] } else { &self.plan.node_holds[id] }
     }
 
     pub(super) fn most_open(&self) -> usize {
@@ -241,7 +268,7 @@ impl Search<'_> {
         }
         let least_cpus = self.least_cpus(pool);
         // Searches mostly meet nodes that have no victim, and that no plan holds during the span.
-        let is_unheld = match &self.plan.node_holds[id][..] {
+        let is_unheld = match self.holds_on(id) {
             [] => true,
             [only] => !only.span.overlaps(span),
             _ => span.until == Seconds::ZERO,
@@ -304,7 +331,7 @@ impl Search<'_> {
             Some(Fault::PlansOverlap) => span.from > self.now,
             _ => false,
         };
-        let holds = if ignores_plan { &[][..] } else { &self.plan.node_holds[id] };
+        let holds = if ignores_plan { &[][..] } else { self.holds_on(id) };
         least_left(holds, self.demand.job, span, |grant| amount(&self.plan.grants[*grant]), free_at)
     }
 }

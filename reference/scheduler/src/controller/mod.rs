@@ -112,10 +112,12 @@ impl Controller {
     pub fn new(cluster: Cluster, fault: Planted) -> Result<Controller, TargetError> {
         let twice = |name| TargetError::Unsupported(format!("the node {name} is declared twice"));
         let nodes = Nodes::new(&cluster, fault).map_err(twice)?;
+        // Some faults overlook holds, which a chart would not.
+        let is_charted = cluster.backfill == Backfill::Conservative && fault.0.is_none();
         let mut controller = Controller {
             fault,
             machine: blocks::machine(&cluster, &nodes, fault)?,
-            plan: Plan::new(nodes.len()),
+            plan: Plan::new(nodes.len(), is_charted),
             nodes,
             licenses: Licenses::new(&cluster.licenses),
             usage: Usage::new(&cluster),

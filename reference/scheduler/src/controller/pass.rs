@@ -136,6 +136,7 @@ impl Controller {
             machine: self.machine.as_deref(),
             familiar_seat: None,
             familiar_parts: &[],
+            kept: None,
             now: *now,
             fault: *fault,
         }

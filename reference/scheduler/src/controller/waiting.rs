@@ -28,7 +28,8 @@ impl Controller {
             ..self.search(demand)
         };
         let outlook = search.earliest(limit, self.window(), familiar.map_or(&[], |old| &old.nodes));
-        self.plan.note_outlook(demand, limit, &outlook);
+        let is_of_a_kind = search.is_charted() && self.calendar.is_empty();
+        self.plan.note_outlook(demand, limit, &outlook, is_of_a_kind.then_some(&self.nodes));
         match outlook {
             Outlook::Planned(span, placement) => {
                 self.plan.keep(demand, span, placement, &self.nodes);

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::standing::{
     is_surely_eligible, is_surely_lower, is_too_deep, limit_may_be_in_the_way, may_be_eligible,
 };
-use super::timeline::{Keep, Timeline, is_searchable, not_behind};
+use super::timeline::{Keep, Keeper, Timeline, is_searchable, lacking_nodes, not_behind};
 use crate::catalog::{Id, PlanExcuse, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
@@ -15,6 +15,8 @@ use schedcheck_models::{Feature, Planned, Seconds};
 
 /// How many jobs are looked at, from the head of the queue.
 const LOOKED_AT: usize = 12;
+
+type Keeps<'a> = SmallVec<[Keep<'a>; LOOKED_AT]>;
 
 /// A start that the judge has found for a job, and that the target neither makes nor shows.
 #[derive(Clone, Copy)]
@@ -52,21 +54,26 @@ impl Gaps {
                 verdicts.check(Id::Backfill, &[job.subject()], Ok(()));
             }
         }
-        let mut known = SmallVec::<[(JobId, Option<Keep>); LOOKED_AT]>::new();
+        let mut known = SmallVec::<[(JobId, Option<Keeper>); LOOKED_AT]>::new();
         for job in head().filter(|job| job.request.buffer.is_none() && is_surely_eligible(world, job)) {
             let Some(before) = not_behind(world, job) else { break };
             let rivals = before
                 .clone()
                 .filter(|other| other.id != job.id && world.compete(other.terms(), job.terms()));
-            let mut keeps = SmallVec::<[Keep; LOOKED_AT]>::new();
+            let mut places = SmallVec::<[usize; LOOKED_AT]>::new();
             for rival in rivals.clone().filter(|rival| !is_twin(rival, job)) {
-                let place = known.iter().position(|&(id, _)| id == rival.id).unwrap_or_else(|| {
-                    known.push((rival.id, Keep::of(world, rival)));
+                places.push(known.iter().position(|&(id, _)| id == rival.id).unwrap_or_else(|| {
+                    known.push((rival.id, Keeper::of(world, rival)));
                     known.len() - 1
-                });
-                keeps.extend(known[place].1);
+                }));
             }
-            let timeline = Timeline { world, job, keeps: &keeps };
+            let keepers = || places.iter().filter_map(|&place| known[place].1.as_ref());
+            let all_keeps = || keepers().filter_map(|keeper| keeper.keep(world));
+            let has_room_beside = |keeps: Keeps| Timeline { world, job, keeps: &keeps }.has_room_now();
+            // For most jobs, the plans that are shown already leave no room.
+            let may_have_room = job.terms().shape.is_some()
+                || lacking_nodes(world, job.terms()) == 0
+                    && has_room_beside(keepers().filter_map(|keeper| keeper.shown).collect());
             let is_exempt = |id| {
                 limit_may_be_in_the_way(world, job.terms())
                     && world.excuses_from(id, PlanExcuse::LimitInTheWay)
@@ -74,7 +81,7 @@ impl Gaps {
                         && world.excuses_from(id, PlanExcuse::BeyondDeclaredDepth)
             };
             let earlier = old.iter().find(|missed| missed.job == job.id);
-            if timeline.has_room_now() {
+            if may_have_room && has_room_beside(all_keeps().collect()) {
                 // `plan.progress` answers for the first job.
                 let is_first = !rivals.clone().any(|rival| may_be_eligible(world, rival));
                 if !is_first && !is_exempt(Id::Backfill) {
@@ -82,9 +89,10 @@ impl Gaps {
                 }
             } else if world.has(Feature::Estimates)
                 && switch_wait(job.terms()).is_none()
-                && (keeps.is_empty() || world.promises.planned == Planned::EveryJob)
+                && (world.promises.planned == Planned::EveryJob || all_keeps().next().is_none())
                 && !rivals.clone().any(|rival| is_twin(rival, job) && answers_for(world, rival, job))
             {
+                let timeline = Timeline { world, job, keeps: &all_keeps().collect::<Keeps>() };
                 self.follow_plan(&timeline, earlier, || is_exempt(Id::Earliest), verdicts);
             }
         }

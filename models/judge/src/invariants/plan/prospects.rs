@@ -76,7 +76,7 @@ pub(super) fn may_use(world: &World, terms: &Terms, node: &Node) -> bool {
 /// out of its way. Absent if there will never be nodes for it.
 pub(super) fn soonest(world: &World, job: &Job, gone: &dyn Fn(&Job) -> bool) -> Option<Seconds> {
     let terms = job.terms();
-    let usable: Vec<&Node> = world.nodes.values().filter(|node| may_use(world, terms, node)).collect();
+    let usable = world.nodes.values().filter(|node| may_use(world, terms, node));
     let leaves = |other: &Job| {
         let gives_way = gone(other) || other.was_resumed() || world.may_preempt(terms, other.terms());
         if gives_way { world.now } else { other.limit_ends().min(world.reservation_ends(other)) }
@@ -89,9 +89,8 @@ pub(super) fn soonest(world: &World, job: &Job, gone: &dyn Fn(&Job) -> bool) -> 
         };
         ends.chain([world.now]).filter(has_room).min().unwrap_or(world.now)
     };
-    let mut times: Vec<(Seconds, Name)> =
-        usable.iter().map(|node| (free_from(node), node.view.node)).collect();
-    times.sort_unstable();
+    let mut times: Vec<(Seconds, Name)> = usable.map(|node| (free_from(node), node.view.node)).collect();
+    times.sort_unstable_by_key(|&(time, _)| time);
     let (mut time, _) = *times.get((terms.nodes as usize).saturating_sub(1))?;
     for required in terms.nodelist.iter().filter(|&&name| world.node(name).is_some()) {
         time = time.max(times.iter().find(|(_, name)| name == required)?.0);

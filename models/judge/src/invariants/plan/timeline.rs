@@ -1,5 +1,6 @@
 //! What a plan may keep for the higher waiting jobs, and the first start of another job that surely avoids it all.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 
 use super::prospects::{is_barred, limits_let_it_keep, may_use, soonest};
@@ -7,7 +8,7 @@ use super::standing::DEPTH;
 use super::witness::{Need, has_licenses_now, has_space};
 use crate::catalog::PlanExcuse;
 use crate::world::{Node, switch_wait};
-use crate::{Job, World};
+use crate::{Job, JobId, World};
 use schedcheck_models::{Feature, Hostlist, JobView, Name, ReservationView, Seconds, Terms};
 
 /// The rules that try node after node apply up to this many.
@@ -48,10 +49,7 @@ impl<'a> Keep<'a> {
 
     /// Absent if the job cannot use any nodes, whatever it shows.
     pub fn of(world: &World, job: &'a Job) -> Option<Keep<'a>> {
-        if is_barred(world, job) || !limits_let_it_keep(world, job) {
-            return None;
-        }
-        Keep::shown(world, job, &job.view).or_else(|| Keep::at_most(world, job, &|_| false))
+        Keeper::of(world, job)?.keep(world)
     }
 
     pub fn has_node(&self, world: &World, node: &Node) -> bool {
@@ -64,6 +62,44 @@ impl<'a> Keep<'a> {
     pub fn has_license_of(&self, terms: &Terms) -> bool {
         terms.licenses.keys().any(|name| self.job.terms().licenses.contains_key(name))
     }
+}
+
+/// A waiting job for which a plan may keep something. What that is at most takes long to find, and is seldom needed.
+pub(super) struct Keeper<'a> {
+    job: &'a Job,
+    pub shown: Option<Keep<'a>>,
+    at_most: OnceCell<Option<Keep<'a>>>,
+}
+
+impl<'a> Keeper<'a> {
+    pub fn of(world: &World, job: &'a Job) -> Option<Keeper<'a>> {
+        let may_keep = !is_barred(world, job) && limits_let_it_keep(world, job);
+        may_keep.then(|| Keeper { job, shown: Keep::shown(world, job, &job.view), at_most: OnceCell::new() })
+    }
+
+    pub fn keep(&self, world: &World) -> Option<Keep<'a>> {
+        self.shown.or_else(|| *self.at_most.get_or_init(|| Keep::at_most(world, self.job, &|_| false)))
+    }
+}
+
+/// How many more nodes the job needs, at the least, than have space for it now.
+pub(super) fn lacking_nodes(world: &World, terms: &Terms) -> usize {
+    let open = world.rooms.iter().filter(|(room, _)| has_space(world, terms, room, false));
+    let needed = if terms.shape.is_some() { 0 } else { terms.nodes as usize };
+    needed.saturating_sub(open.map(|(_, &count)| count as usize).sum())
+}
+
+/// No start of the job can come sooner, by the mere count of nodes. Absent if there will never be enough.
+fn enough_nodes_from(world: &World, terms: &Terms) -> Option<Seconds> {
+    let mut lacking = lacking_nodes(world, terms);
+    if lacking == 0 {
+        return Some(world.now);
+    }
+    let is_enough = |&&(_, id): &&(Seconds, JobId)| {
+        lacking = lacking.saturating_sub(world.jobs[id].view.occupied().len());
+        lacking == 0
+    };
+    world.running.iter().find(is_enough).map(|&(end, _)| end)
 }
 
 /// The waiting jobs that may go before this one, itself among them. Absent if there are too many to look at.
@@ -122,6 +158,9 @@ impl Timeline<'_> {
         let in_the_way =
             || self.keeps.iter().filter(|keep| keep.from <= until && time < keep.until + self.margin());
         let room_of = |node: &Node| {
+            if is_now && !has_space(world, terms, node.room()?, false) {
+                return None;
+            }
             let is_open = (node.memberships.partitions.contains(&partition)
                 || !world.has(Feature::Partitions))
                 && world.offers_room(node);
@@ -161,12 +200,13 @@ impl Timeline<'_> {
     pub fn first_room(&self, end: Seconds) -> Option<Seconds> {
         let (world, margin) = (self.world, self.margin());
         let next = world.now + Seconds(1);
+        let soonest = enough_nodes_from(world, self.job.terms()).filter(|&time| time < end)?.max(next);
         let runs = world.running.iter().map(|&(end, _)| end);
         let plans = self.keeps.iter().map(|keep| keep.until + margin);
         let reserved =
             world.reservations().flat_map(|view| [view.start + world.resolution(), view.end + margin]);
         let all = runs.chain(plans).chain(reserved).chain([next]);
-        let mut times: Vec<Seconds> = all.filter(|time| (next..end).contains(time)).collect();
+        let mut times: Vec<Seconds> = all.filter(|time| (soonest..end).contains(time)).collect();
         times.sort_unstable();
         times.dedup();
         times.into_iter().find(|&time| self.has_room_at(time))
