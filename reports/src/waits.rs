@@ -91,7 +91,7 @@ impl Nearness {
 }
 
 impl Grouping {
-    pub(crate) const ALL: [Grouping; 4] = [Grouping::All, Grouping::Partition, Grouping::Qos, Grouping::Size];
+    pub(crate) const PARTS: [Grouping; 3] = [Grouping::Partition, Grouping::Qos, Grouping::Size];
 
     pub(crate) fn word(self) -> &'static str {
         match self {

@@ -20,6 +20,9 @@ pub struct Workload {
     pub oddities: Oddities,
     /// Absent if no job started.
     pub measures: Option<Measures>,
+    /// With `--site`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waits: Option<crate::Waits>,
 }
 
 /// Over the jobs that started.

@@ -6,16 +6,23 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
-use schedcheck::drive::{self, Replay};
+use schedcheck::drive::{self, Machine, Replay};
+use schedcheck::trace::site::SiteJobs;
 use schedcheck::trace::{Trace, TraceJob};
 use schedcheck::{InputError, check_writable, write_whole};
 use schedcheck_models::{Backfill, MAX_NODES, Seconds};
 
-use super::site::NoSite;
+use super::site::{SiteOptions, has_no_job};
 use super::{Shared, play};
+
+const SITE_NODES: &str =
+    "How many of the site's nodes of each kind to keep [default: all, but on Slurm about 128 in all]";
 
 #[derive(Args)]
 #[command(mut_arg("jobs", |arg| arg.hide(true)), mut_arg("fail_fast", |arg| arg.hide(true)))]
+#[command(mut_arg("jobs_from", |arg| arg.hide(true).conflicts_with("trace")))]
+#[command(mut_arg("site", |arg| arg.conflicts_with_all(["backfill", "procs", "cpus_per_node"])))]
+#[command(mut_arg("site_nodes", |arg| arg.help(SITE_NODES)))]
 pub struct ReplayOptions {
     /// A file in the Standard Workload Format, or the output of sacct; it may be gzipped
     trace: PathBuf,
@@ -40,12 +47,12 @@ pub struct ReplayOptions {
     #[command(flatten)]
     shared: Shared,
     #[command(flatten)]
-    no_site: NoSite,
+    site: SiteOptions,
 }
 
 impl ReplayOptions {
-    /// Leaves in the trace the jobs that are to be played, and returns the number of nodes.
-    fn fit(&self, trace: &mut Trace) -> Result<u32, String> {
+    /// Leaves in the trace the jobs that are to be played, and returns their machine.
+    fn fit(&self, trace: &mut Trace) -> Result<Machine<'static>, String> {
         let (given, each) = (self.procs.map(u32::from).or(trace.processors), self.cpus_per_node.get());
         let processors = given.ok_or("it does not say how many processors the machine has; give --procs")?;
         if !processors.is_multiple_of(each) {
@@ -57,12 +64,7 @@ impl ReplayOptions {
         }
         trace.fit(processors);
         trace.jobs.truncate(self.first.map_or(usize::MAX, usize::from));
-        if trace.jobs.is_empty() {
-            let reasons =
-                trace.oddities.iter().map(|(oddity, count)| format!("; {}: {count}", oddity.what()));
-            return Err(format!("it has no job to play{}", reasons.collect::<String>()));
-        }
-        Ok(processors / each)
+        Ok(Machine::Plain { nodes: processors / each, cpus_per_node: each, backfill: self.backfill })
     }
 }
 
@@ -75,29 +77,35 @@ fn write_starts(file: &Path, jobs: &[TraceJob], starts: &[Option<Seconds>]) -> i
 }
 
 pub fn replay(options: &ReplayOptions) -> Result<ExitCode, InputError> {
-    let ReplayOptions { trace: file, backfill, shared, .. } = options;
+    let ReplayOptions { trace: file, site, shared, .. } = options;
     if shared.jobs.is_some_and(|clusters| clusters > 1) {
         return Err(InputError::new(file, "a trace is played on one cluster; for fewer jobs, give --first"));
     }
-    let mut trace = Trace::load(file)?;
-    let nodes = options.fit(&mut trace).map_err(|cause| InputError::new(file, cause))?;
+    let mut trace = if site.site.is_some() { Trace::load_with_details(file) } else { Trace::load(file) }?;
+    let (imported, fitted);
+    let machine = match &site.site {
+        None => options.fit(&mut trace).map_err(|cause| InputError::new(file, cause))?,
+        Some(conf) => {
+            trace.jobs.truncate(options.first.map_or(usize::MAX, usize::from));
+            [imported] = site.for_trace([conf], &trace, &shared.target)?.sites;
+            fitted = SiteJobs::keeping_the_load(&imported, &trace);
+            Machine::Site(&imported, &fitted)
+        }
+    };
+    let replay = Replay { source: &file.to_string_lossy(), trace: &trace, machine, is_checked: !options.no_check };
+    if replay.jobs().is_empty() {
+        let notes = if let Machine::Site(_, fitted) = machine { &fitted.notes[..] } else { &[] };
+        return Err(has_no_job(file, &trace, notes));
+    }
     if let Some(file) = &options.starts {
         check_writable(file).map_err(|error| InputError::new(file, error))?;
     }
-    let replay = Replay {
-        source: &file.to_string_lossy(),
-        trace: &trace,
-        nodes,
-        cpus_per_node: options.cpus_per_node.get(),
-        backfill: *backfill,
-        is_checked: !options.no_check,
-    };
     let mut written = Ok(());
-    let code = play::drive(shared, Some(trace.jobs.len() as u64), None, |setup| {
+    let code = play::drive(shared, Some(replay.jobs().len() as u64), None, |setup| {
         let (report, starts) = drive::replay(&setup, &replay);
         // A target that never started leaves an earlier file as it is.
         if let Some(file) = options.starts.as_ref().filter(|_| report.steps > 0) {
-            written = write_starts(file, &trace.jobs, &starts).map_err(|error| InputError::new(file, error));
+            written = write_starts(file, replay.jobs(), &starts).map_err(|error| InputError::new(file, error));
         }
         report
     })?;

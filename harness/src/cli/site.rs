@@ -1,5 +1,6 @@
 //! `--site` with its accounts and its jobs, and its refusal where a scenario has the cluster.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,6 +13,9 @@ use schedcheck_models::{Focus, Offer, SiteNote};
 
 use super::FuzzOptions;
 use super::target::TargetSpec;
+
+/// About how many a trace is played on. Each is a daemon, and slows every step.
+const NODES_ON_SLURM: usize = 128;
 
 #[derive(Args)]
 pub struct SiteOptions {
@@ -36,11 +40,11 @@ pub struct NoSite {
 }
 
 fn refuse(_: &str) -> Result<PathBuf, &'static str> {
-    Err("only fuzz and diff take --site. A scenario, and so a saved finding, has its own cluster")
+    Err("only fuzz and diff, and replay, take --site. A scenario, and so a saved finding, has its own cluster")
 }
 
 /// A Slurm that does not answer has no release here. The run then ends with the cause.
-pub fn releases(target: &TargetSpec) -> Vec<Release> {
+fn releases(target: &TargetSpec) -> Vec<Release> {
     let declared = target
         .releases()
         .iter()
@@ -58,9 +62,34 @@ fn common_offers(targets: &[&TargetSpec]) -> Vec<Offer> {
     offers
 }
 
+/// Sites that are read alike, for a trace to be played on.
+pub struct ForTrace<const N: usize> {
+    pub sites: [Imported; N],
+    pub release: Option<Release>,
+    pub scale: Scale,
+    pub database: Database,
+}
+
 impl SiteOptions {
+    /// Unless `--site-nodes` says otherwise, all keep the same part of their nodes.
+    pub fn for_trace<const N: usize>(&self, confs: [&Path; N], trace: &Trace, target: &TargetSpec) -> Result<ForTrace<N>, InputError> {
+        let (releases, database) = (releases(target), self.database(Some(trace))?);
+        let load = |scale| confs.iter().map(|conf| site::load_with(&releases, conf, scale, &database)).collect::<Result<Vec<_>, _>>();
+        let scale = match self.site_nodes {
+            Some(scale) => scale,
+            None if releases.is_empty() => Scale::All,
+            None => {
+                let nodes = load(Scale::Small)?.iter().map(|site| site.report.nodes).max().unwrap_or(1);
+                NonZeroUsize::new(nodes.div_ceil(NODES_ON_SLURM)).map_or(Scale::All, Scale::OneIn)
+            }
+        };
+        let mut sites = load(scale)?.into_iter();
+        let sites = confs.map(|_| sites.next().expect("there is a site for each file"));
+        Ok(ForTrace { sites, release: releases.first().copied(), scale, database })
+    }
+
     /// With what the jobs of the trace name.
-    pub fn database(&self, trace: Option<&Trace>) -> Result<Database, InputError> {
+    fn database(&self, trace: Option<&Trace>) -> Result<Database, InputError> {
         let mut database = Database::load(&self.accounts)?;
         database
             .add_owners(trace.iter().flat_map(|trace| &trace.details).map(|details| details.owner.clone()));

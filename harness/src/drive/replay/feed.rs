@@ -1,7 +1,7 @@
 //! Turns a trace's jobs into the steps of a scenario as they are needed, and notes when each starts.
 
 use schedcheck_judge::Judge;
-use schedcheck_models::{Action, Cluster, NameMap, Request, Scenario, Seconds, Step};
+use schedcheck_models::{Action, Cluster, NameMap, Scenario, Seconds, Step};
 
 use super::terms::Replay;
 use crate::interrupt;
@@ -13,6 +13,8 @@ const MOST_TOGETHER: usize = 64;
 
 pub(super) struct Feed<'a> {
     replay: &'a Replay<'a>,
+    opening: &'a [Step],
+    opened: usize,
     jobs: &'a [TraceJob],
     progress: &'a dyn Fn(),
     /// The trace's second at which the scenario starts: a whole day.
@@ -30,11 +32,13 @@ pub(super) struct Feed<'a> {
 }
 
 impl<'a> Feed<'a> {
-    pub fn new(replay: &'a Replay, jobs: &'a [TraceJob], progress: &'a dyn Fn()) -> Feed<'a> {
+    pub fn new(replay: &'a Replay, opening: &'a [Step], jobs: &'a [TraceJob], progress: &'a dyn Fn()) -> Feed<'a> {
         let day = Seconds::days(1).0;
         let origin = Seconds(jobs.first().map_or(0, |job| job.submit.0 / day * day));
         Feed {
             replay,
+            opening,
+            opened: 0,
             jobs,
             progress,
             origin,
@@ -54,13 +58,17 @@ impl<'a> Feed<'a> {
 
     /// The first `count` steps of this feed, given anew.
     pub fn scenario(&self, cluster: &Cluster, count: usize) -> Scenario {
-        let mut again = Feed::new(self.replay, self.jobs, &|| {});
+        let mut again = Feed::new(self.replay, self.opening, self.jobs, &|| {});
         let steps = (0..count).map(|_| again.arrival().unwrap_or(Step::Advance(self.round))).collect();
         let (name, about) = ("replay".into(), String::new());
         Scenario { twin: None, schema: Scenario::SCHEMA, name, about, cluster: cluster.clone(), steps }
     }
 
     fn arrival(&mut self) -> Option<Step> {
+        if let Some(step) = self.opening.get(self.opened) {
+            self.opened += 1;
+            return Some(step.clone());
+        }
         let due = self.jobs.get(self.submitted)?.submit;
         if std::mem::replace(&mut self.clock, due) != due {
             return Some(Step::At(due - self.origin));
@@ -77,15 +85,7 @@ impl<'a> Feed<'a> {
         self.waiting.insert(job.name, self.submitted);
         self.submitted += 1;
         (self.progress)();
-        let nodes = job.processors.div_ceil(self.replay.cpus_per_node);
-        Action::Submit(Box::new(Request {
-            job: job.name,
-            nodes: Some(nodes),
-            cpus: Some(job.processors.div_ceil(nodes).into()).filter(|cpus| *cpus > 1),
-            limit: Some(job.limit),
-            runtime: Some(job.runtime),
-            ..Request::default()
-        }))
+        Action::Submit(Box::new(self.replay.request(job)))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use schedcheck_models::{
-    Association, Cluster, Name, NameMap, Offer, Request, Seconds, SiteModel, SiteNote, Step, Treatment,
+    Association, Cluster, Feature, Name, NameMap, Offer, Request, Seconds, SiteModel, SiteNote, Step, Treatment,
 };
 use schedcheck_reports::PartitionLoad;
 use schedcheck_slurm::site::Imported;
@@ -112,9 +112,15 @@ impl SiteJobs {
         &self.kinds[job.kind as usize]
     }
 
-    pub fn request(&self, job: &TraceJob) -> Request {
+    /// The site may be another than the jobs were fitted to, and count no memory or have no accounts.
+    pub fn request(&self, site: &SiteModel, job: &TraceJob) -> Request {
         let (limit, runtime) = (Some(job.limit), Some(job.runtime));
-        Request { job: job.name, limit, runtime, ..self.kind_of(job).request.clone() }
+        let request = Request { job: job.name, limit, runtime, ..self.kind_of(job).request.clone() };
+        let memory = request.memory.filter(|_| !site.unused.contains(&Feature::Memory));
+        match site.accounts {
+            Some(_) => Request { memory, ..request },
+            None => Request { memory, user: None, account: None, qos: Vec::new(), ..request },
+        }
     }
 
     /// The site's cluster with the users, accounts and QOS of these jobs, whose limits are scaled as the jobs were.
