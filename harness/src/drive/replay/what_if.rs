@@ -3,7 +3,7 @@
 use std::thread;
 use std::time::Instant;
 
-use schedcheck_models::{Capabilities, Cluster, Feature, SettingChange, SiteModel, Step};
+use schedcheck_models::{Capabilities, Cluster, Feature, Seconds, SettingChange, SiteModel, Step};
 use schedcheck_reports::{Report, Waits};
 use schedcheck_slurm::site::Imported;
 
@@ -59,6 +59,10 @@ pub fn what_if(setup: &Setup, WhatIf { source, trace, old, new, jobs, changes }:
     });
     let waits = Waits { changes: Some(changes), ..waits::compare(jobs, Some(&before.starts), &after.starts) };
     waits.hidden().into_iter().for_each(|hidden| after.totals.problem(hidden));
+    let started = |starts: &[Option<Seconds>]| starts.iter().flatten().count();
+    if let fewer @ 1.. = started(&before.starts).saturating_sub(started(&after.starts)) {
+        after.totals.problem(format!("under the new configuration, {fewer} fewer of the jobs started; the waits lack them"));
+    }
     let error = before.target.1.as_ref().map(ToString::to_string);
     let refusals = (before.refused > 0).then(|| format!("the target refused {} of the jobs", before.refused));
     for problem in before.totals.problems.into_iter().chain(error).chain(refusals) {

@@ -110,7 +110,7 @@ fn header(line: &str, delimiter: u8) -> Option<Table> {
 impl Reader<'_> {
     /// Returns false for a line of neither form.
     fn take(&mut self, line: &str) -> Result<bool, String> {
-        if line.starts_with('#') || line.chars().all(|c| c.is_whitespace() || ",;|\"".contains(c)) {
+        if line.starts_with(['#', '`']) || line.chars().all(|c| c.is_whitespace() || ",;|\"".contains(c)) {
             return Ok(true);
         } else if let Some((title, rest)) = titled(line) {
             self.table = None;
