@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::run::Summary;
 use crate::triage::{Fault, Listed};
 use crate::wording::{cut, date_of, few, headline};
-use crate::{Difference, Run, Status, Workload, printable, terminal};
+use crate::{Difference, Run, Status, Waits, Workload, printable, terminal};
 
 /// These keep it well below the 1 MiB that a job's page takes.
 const MOST_DETAILED: usize = 10;
@@ -76,12 +76,22 @@ fn fault(fault: &Fault) -> String {
     )
 }
 
+fn waits(waits: &Waits) -> String {
+    let (headings, rows) = waits.table();
+    let line = |first: &str, row: &[String]| format!("| {first} | {} |\n", row[1..].join(" | "));
+    let rows: String = rows.iter().map(|row| line(&code(&row[0]).replace('|', "\\|"), row)).collect();
+    let preface = waits.preface().into_iter().map(|(label, text)| format!("**{label}**: {}", code(&text)));
+    let rule = "---:|".repeat(headings.len() - 1);
+    format!("{}\n{}|---|{rule}\n{rows}", list("Waits", preface.collect()), line(&headings[0], &headings))
+}
+
 pub fn render(run: Run) -> String {
     let Summary { subject, result, extent } = run.summary();
     let (signature, verdict) = (crate::SIGNATURE, run.report.verdict.word());
     let date = date_of(run.report).map(|date| format!(", at {}", code(&date))).unwrap_or_default();
     let mut text =
         format!("{signature}\n\n## schedcheck: {verdict}\n\n{}: {result} ({extent}){date}\n", code(&subject));
+    text.extend(run.report.workload.iter().filter_map(|own| own.waits.as_ref()).map(waits));
     let faults = run.faults();
     text += &list("Faults, the gravest first", faults.iter().map(fault).collect());
     let new = faults.iter().flat_map(|fault| &fault.0).filter(|listed| listed.is_new());

@@ -92,7 +92,8 @@ pub fn replay(options: &ReplayOptions) -> Result<ExitCode, InputError> {
             Machine::Site(&imported, &fitted)
         }
     };
-    let replay = Replay { source: &file.to_string_lossy(), trace: &trace, machine, is_checked: !options.no_check };
+    let replay =
+        Replay { source: &file.to_string_lossy(), trace: &trace, machine, is_checked: !options.no_check };
     if replay.jobs().is_empty() {
         let notes = if let Machine::Site(_, fitted) = machine { &fitted.notes[..] } else { &[] };
         return Err(has_no_job(file, &trace, notes));
@@ -105,7 +106,8 @@ pub fn replay(options: &ReplayOptions) -> Result<ExitCode, InputError> {
         let (report, starts) = drive::replay(&setup, &replay);
         // A target that never started leaves an earlier file as it is.
         if let Some(file) = options.starts.as_ref().filter(|_| report.steps > 0) {
-            written = write_starts(file, replay.jobs(), &starts).map_err(|error| InputError::new(file, error));
+            written =
+                write_starts(file, replay.jobs(), &starts).map_err(|error| InputError::new(file, error));
         }
         report
     })?;

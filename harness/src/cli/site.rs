@@ -40,7 +40,9 @@ pub struct NoSite {
 }
 
 fn refuse(_: &str) -> Result<PathBuf, &'static str> {
-    Err("only fuzz and diff, and replay, take --site. A scenario, and so a saved finding, has its own cluster")
+    Err(
+        "only fuzz and diff, and replay, take --site. A scenario, and so a saved finding, has its own cluster",
+    )
 }
 
 /// A Slurm that does not answer has no release here. The run then ends with the cause.
@@ -72,9 +74,19 @@ pub struct ForTrace<const N: usize> {
 
 impl SiteOptions {
     /// Unless `--site-nodes` says otherwise, all keep the same part of their nodes.
-    pub fn for_trace<const N: usize>(&self, confs: [&Path; N], trace: &Trace, target: &TargetSpec) -> Result<ForTrace<N>, InputError> {
+    pub fn for_trace<const N: usize>(
+        &self,
+        confs: [&Path; N],
+        trace: &Trace,
+        target: &TargetSpec,
+    ) -> Result<ForTrace<N>, InputError> {
         let (releases, database) = (releases(target), self.database(Some(trace))?);
-        let load = |scale| confs.iter().map(|conf| site::load_with(&releases, conf, scale, &database)).collect::<Result<Vec<_>, _>>();
+        let load = |scale| {
+            confs
+                .iter()
+                .map(|conf| site::load_with(&releases, conf, scale, &database))
+                .collect::<Result<Vec<_>, _>>()
+        };
         let scale = match self.site_nodes {
             Some(scale) => scale,
             None if releases.is_empty() => Scale::All,

@@ -29,6 +29,6 @@ pub use fuzzing::{fuzz, fuzz_night};
 pub use gate::NewTarget;
 pub use merge::Shards;
 pub use night::Night;
-pub use replay::{Replay, replay};
+pub use replay::{Machine, Replay, WhatIf, replay, what_if};
 pub use setup::{Event, Setup};
 pub use suite::{run, shrink_further};

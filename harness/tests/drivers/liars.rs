@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use schedcheck::drive::diff::{Against, Cases, diff};
-use schedcheck::drive::{Campaign, Replay, Setup, Shards, fuzz, replay, run};
+use schedcheck::drive::{Campaign, Machine, Replay, Setup, Shards, fuzz, replay, run};
 use schedcheck::trace::Trace;
 use schedcheck::{OutDir, scenario};
 use schedcheck_models::*;
@@ -270,8 +270,8 @@ fn a_replay_is_held_to_the_same() {
     let row = |job| format!("{job} {job}00 -1 500 3 -1 -1 3 3600 -1 1 1 1 -1 1 1 -1 -1\n");
     let text: String = (1..=10).map(row).collect();
     let trace = &Trace::read("t.swf".as_ref(), text.as_bytes()).unwrap();
-    let terms =
-        Replay { source: "t", trace, nodes: 8, cpus_per_node: 1, backfill: Backfill::Easy, is_checked: true };
+    let machine = Machine::Plain { nodes: 8, cpus_per_node: 1, backfill: Backfill::Easy };
+    let terms = Replay { source: "t", trace, machine, is_checked: true };
     assert_eq!(replay(&quickly(&|| reference(None)), &terms).0.verdict, Verdict::Pass);
     let avoids_jobs = |own: &mut Capabilities| {
         own.avoid = vec![Avoid { verb: Verb::Submit, while_job: JobState::Running, why: "shy".into() }];

@@ -16,7 +16,10 @@ pub const QOS: &str = include_str!("../../../examples/site/qos.txt");
 
 pub fn database(texts: &[&str]) -> Result<Database, String> {
     let mut database = Database::default();
-    texts.iter().try_for_each(|text| database.read("dump".as_ref(), text)).map_err(|error| error.to_string())?;
+    texts
+        .iter()
+        .try_for_each(|text| database.read("dump".as_ref(), text))
+        .map_err(|error| error.to_string())?;
     Ok(database)
 }
 
@@ -40,7 +43,11 @@ fn words(names: &[Name]) -> String {
 }
 
 fn options(imported: &Imported) -> Vec<String> {
-    tree(imported).options.iter().map(|own| format!("{} {}", own.qos.or(own.account).unwrap(), own.slurm.join(" "))).collect()
+    tree(imported)
+        .options
+        .iter()
+        .map(|own| format!("{} {}", own.qos.or(own.account).unwrap(), own.slurm.join(" ")))
+        .collect()
 }
 
 #[test]
@@ -48,13 +55,25 @@ fn the_tree_its_limits_and_the_qos_reach_the_cluster() {
     let imported = read(CONF, &[DUMP, QOS]);
     let cluster = &imported.site.cluster;
     let account = |name: &str| cluster.find_account(name.into()).unwrap();
-    assert_eq!((account("science").shares, &account("science").group), (Some(60), &Limits::from([(Measure::Cpus, 1024)])));
-    assert_eq!((account("physics").parent, words(&account("physics").users)), (Some("science".into()), "u2,u3".into()));
-    assert_eq!(account("vision").group, ["gpu", "gpu:a100"].map(|kind| (Measure::Gres(kind.into()), 16)).into());
+    assert_eq!(
+        (account("science").shares, &account("science").group),
+        (Some(60), &Limits::from([(Measure::Cpus, 1024)]))
+    );
+    assert_eq!(
+        (account("physics").parent, words(&account("physics").users)),
+        (Some("science".into()), "u2,u3".into())
+    );
+    assert_eq!(
+        account("vision").group,
+        ["gpu", "gpu:a100"].map(|kind| (Measure::Gres(kind.into()), 16)).into()
+    );
     assert_eq!(account("teaching").per_user, [(Measure::Jobs, 8)].into());
     let qos = |name: &str| cluster.find_qos(name.into()).unwrap();
     let high = qos("high");
-    assert_eq!((high.priority, high.usage_factor, words(&high.preempts)), (100, Some(2.0), "scavenger".into()));
+    assert_eq!(
+        (high.priority, high.usage_factor, words(&high.preempts)),
+        (100, Some(2.0), "scavenger".into())
+    );
     assert_eq!(high.per_user, [(Measure::Jobs, 6)].into());
     assert_eq!(qos("short").per_job, [(Measure::Cpus, 32), (Measure::Memory, 96_000)].into());
     assert_eq!(qos("scavenger").grace_time, Some(Seconds(120)));
@@ -125,12 +144,20 @@ fn what_does_not_reach_the_cluster_is_noted_and_no_user_is_named() {
     assert_no_canary(&format!("{imported:?}"));
     let changing = imported.report.notes.iter().filter(|note| note.why.starts_with("can change a schedule"));
     let changing = Vec::from_iter(changing.flat_map(|note| note.settings.clone())).join("; ");
-    for setting in
-        ["user Fairshare", "user MaxJobs", "user Partition", "account MaxTRESRunMins", "Relative", "a key or", "QOS batch"]
-    {
+    for setting in [
+        "user Fairshare",
+        "user MaxJobs",
+        "user Partition",
+        "account MaxTRESRunMins",
+        "Relative",
+        "a key or",
+        "QOS batch",
+    ] {
         assert!(changing.contains(setting), "{setting}: {changing}");
     }
-    let [root, own] = &tree(&imported).accounts[..] else { panic!("the root has a limit, so it is an account") };
+    let [root, own] = &tree(&imported).accounts[..] else {
+        panic!("the root has a limit, so it is an account")
+    };
     assert_eq!((&root.per_user, &own.per_user), (&[(Measure::Jobs, 9)].into(), &[(Measure::Cpus, 7)].into()));
     assert_eq!(imported.site.cluster.find_qos("qos.2".into()).unwrap().group, [(Measure::Jobs, 3)].into());
 }
@@ -153,13 +180,20 @@ fn without_a_dump_a_qos_that_a_partition_names_is_made_and_noted() {
     let imported = read(CONF, &[]);
     let (cluster, notes) = (&imported.site.cluster, notes(&imported));
     assert!(imported.site.accounts.is_none() && cluster.all_limits().all(Limits::is_empty));
-    assert_eq!((cluster.partitions[0].qos, words(&cluster.partitions[1].allow_qos)), (Some("batch".into()), "high,normal".into()));
-    assert!(notes.contains("limits of QOS batch") && notes.contains("partition AllowAccounts: can change"), "{notes}");
+    assert_eq!(
+        (cluster.partitions[0].qos, words(&cluster.partitions[1].allow_qos)),
+        (Some("batch".into()), "high,normal".into())
+    );
+    assert!(
+        notes.contains("limits of QOS batch") && notes.contains("partition AllowAccounts: can change"),
+        "{notes}"
+    );
 }
 
 #[test]
 fn cases_have_a_part_of_a_large_tree_and_their_jobs_keep_to_it() {
-    let group = |n| format!("Parent - science\nAccount - g{n}\nParent - g{n}\nUser - a{n}\nUser - b{n}:QOS=short\n");
+    let group =
+        |n| format!("Parent - science\nAccount - g{n}\nParent - g{n}\nUser - a{n}\nUser - b{n}:QOS=short\n");
     let imported = read(CONF, &[&(DUMP.to_string() + &(0..2_000).map(group).collect::<String>()), QOS]);
     let (target, mut met) = (&mut Reference::new(None), BTreeSet::new());
     let declared = target.describe().unwrap();
@@ -170,8 +204,12 @@ fn cases_have_a_part_of_a_large_tree_and_their_jobs_keep_to_it() {
         for action in scenario.steps.iter().flat_map(|step| step.actions()) {
             let Action::Submit(request) = action else { continue };
             let mut associations = tree(&imported).associations.iter();
-            let own = associations.find(|own| Some(own.user) == request.user && request.account.is_none_or(|it| it == own.account));
-            met.extend(own.filter(|own| request.qos.iter().all(|qos| own.qos.contains(qos))).map(|own| own.account));
+            let own = associations.find(|own| {
+                Some(own.user) == request.user && request.account.is_none_or(|it| it == own.account)
+            });
+            met.extend(
+                own.filter(|own| request.qos.iter().all(|qos| own.qos.contains(qos))).map(|own| own.account),
+            );
         }
     }
     assert!(met.len() > 60, "{}", met.len());

@@ -9,7 +9,7 @@ use crate::{GRES, SITE, assert_no_canary};
 
 /// Runs the command in a folder, and returns all that it printed.
 #[track_caller]
-fn schedcheck(folder: &Path, words: &str, code: i32) -> String {
+pub fn schedcheck(folder: &Path, words: &str, code: i32) -> String {
     let mut command = Command::new(env!("CARGO_BIN_EXE_schedcheck"));
     let ended = command.args(words.split(' ')).current_dir(folder).output().unwrap();
     let printed =
@@ -20,7 +20,7 @@ fn schedcheck(folder: &Path, words: &str, code: i32) -> String {
 }
 
 /// The report, after a look at every file that was written.
-fn output(folder: &Path) -> Value {
+pub fn output(folder: &Path) -> Value {
     let mut paths = vec![folder.join("schedcheck-out")];
     while let Some(path) = paths.pop() {
         match fs::read_dir(&path) {

@@ -1,13 +1,16 @@
 //! `--site`: what is read from a site's files, what never leaves them, and what the commands do with it.
 
+mod accounts;
 mod against_slurm;
 mod commands;
 mod files;
 mod meanings;
+mod own_jobs;
 mod promises;
 mod reading;
 mod resources;
 mod switches;
+mod waits;
 
 use schedcheck::site::{self, Imported, Scale, SiteError};
 

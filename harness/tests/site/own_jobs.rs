@@ -16,7 +16,8 @@ use crate::{assert_no_canary, notes};
 pub const JOBS: &str = include_str!("../../../examples/site/sacct.txt");
 
 fn try_trace(text: &str) -> Result<Trace, String> {
-    Trace::load_with_details(&folder(&[("jobs", text)]).path().join("jobs")).map_err(|error| error.to_string())
+    Trace::load_with_details(&folder(&[("jobs", text)]).path().join("jobs"))
+        .map_err(|error| error.to_string())
 }
 
 fn site_with(text: &str, scale: Scale) -> (Imported, Trace) {
@@ -27,20 +28,35 @@ fn site_with(text: &str, scale: Scale) -> (Imported, Trace) {
 
 /// Each row gets an id and its times.
 fn rows(header: &str, rows: &[&str]) -> String {
-    let row = |(row, id): (&&str, u64)| format!("{id}|{}|{}|01:00:00|02:00:00|{row}\n", 1_700_000_000 + id, 1_700_000_060 + id);
-    format!("JobID|Submit|Start|Elapsed|Timelimit|{header}\n{}", rows.iter().zip(1..).map(row).collect::<String>())
+    let row = |(row, id): (&&str, u64)| {
+        format!("{id}|{}|{}|01:00:00|02:00:00|{row}\n", 1_700_000_000 + id, 1_700_000_060 + id)
+    };
+    format!(
+        "JobID|Submit|Start|Elapsed|Timelimit|{header}\n{}",
+        rows.iter().zip(1..).map(row).collect::<String>()
+    )
 }
 
 #[test]
 fn a_row_says_who_owned_the_job_and_what_it_was_given() {
-    let details = |header: &str, row: &str| try_trace(&rows(header, &[row])).map(|trace| trace.details[0].clone());
-    let full = details("Constraints|NCPUS|User|QOS|ReqTRES|AllocTRES", "a|b|8|Amira|high|cpu=6,gres/gpu=2|gres/gpu:a100=2,gres/gpu=2,mem=1.50G,node=2");
+    let details =
+        |header: &str, row: &str| try_trace(&rows(header, &[row])).map(|trace| trace.details[0].clone());
+    let full = details(
+        "Constraints|NCPUS|User|QOS|ReqTRES|AllocTRES",
+        "a|b|8|Amira|high|cpu=6,gres/gpu=2|gres/gpu:a100=2,gres/gpu=2,mem=1.50G,node=2",
+    );
     let Details { owner, constraint, nodes, asked_cpus, memory, others, .. } = full.unwrap();
     assert_eq!((&*owner.user, &*owner.qos, &*constraint), ("amira", "high", "a|b"));
-    assert_eq!((nodes, asked_cpus, memory, others), (2, 6, Some(Memory::InAll(1536)), vec![("gres/gpu".into(), 2)]));
-    for (text, memory) in
-        [("4Gc", Some(Memory::PerCpu(4096))), ("500Mn", Some(Memory::PerNode(500))), ("2T", Some(Memory::InAll(2 << 20))), ("0?", None)]
-    {
+    assert_eq!(
+        (nodes, asked_cpus, memory, others),
+        (2, 6, Some(Memory::InAll(1536)), vec![("gres/gpu".into(), 2)])
+    );
+    for (text, memory) in [
+        ("4Gc", Some(Memory::PerCpu(4096))),
+        ("500Mn", Some(Memory::PerNode(500))),
+        ("2T", Some(Memory::InAll(2 << 20))),
+        ("0?", None),
+    ] {
         assert_eq!(details("NCPUS|ReqMem", &format!("1|{text}")).unwrap().memory, memory);
     }
     for (header, row, cause) in [
@@ -49,7 +65,10 @@ fn a_row_says_who_owned_the_job_and_what_it_was_given() {
         ("NCPUS|JobName|Account|Constraints", "1|a|b|c|d", "ambiguous"),
     ] {
         assert!(details(header, row).unwrap_err().contains(cause), "{row}");
-        assert!(Trace::read("t".as_ref(), rows(header, &[row]).as_bytes()).is_ok(), "a plain replay has no use for it");
+        assert!(
+            Trace::read("t".as_ref(), rows(header, &[row]).as_bytes()).is_ok(),
+            "a plain replay has no use for it"
+        );
     }
 }
 
@@ -68,7 +87,8 @@ fn a_job_asks_for_what_it_had_and_what_fits_nowhere_is_noted() {
     );
     let (imported, trace) = site_with(&text, Scale::All);
     let fitted = SiteJobs::keeping_the_load(&imported, &trace);
-    let lines = fitted.kinds.iter().map(|kind| step_line(&Step::Do(Action::Submit(kind.request.clone().into()))));
+    let lines =
+        fitted.kinds.iter().map(|kind| step_line(&Step::Do(Action::Submit(kind.request.clone().into()))));
     let lines = Vec::from_iter(lines);
     let expected = [
         "nodes: 2, cpus: 8, memory: 4G, gres: {gpu: 2}, licenses: {matlab: 3}, partition: [gpu], user: u2, account: physics, qos: normal",
@@ -76,9 +96,19 @@ fn a_job_asks_for_what_it_had_and_what_fits_nowhere_is_noted() {
         "nodes: 2, tasks: 6, cpus_per_task: 4, partition: [batch]",
         "nodes: 2, tasks: 5, partition: [batch], user: u9, account: account.6",
     ];
-    assert!(lines.len() == 4 && lines.iter().zip(expected).all(|(line, part)| line.contains(part)), "{lines:#?}");
+    assert!(
+        lines.len() == 4 && lines.iter().zip(expected).all(|(line, part)| line.contains(part)),
+        "{lines:#?}"
+    );
     let said = format!("{}{:?}", notes(&imported), fitted.notes);
-    for words in ["1 of the accounts", "1 of the users", "constraints of 1", "GRES or licenses of 1", "slurm.conf lacks", "fit no node"] {
+    for words in [
+        "1 of the accounts",
+        "1 of the users",
+        "constraints of 1",
+        "GRES or licenses of 1",
+        "slurm.conf lacks",
+        "fit no node",
+    ] {
         assert!(said.contains(words), "{words}: {said}");
     }
     assert_no_canary(&said);
@@ -87,12 +117,18 @@ fn a_job_asks_for_what_it_had_and_what_fits_nowhere_is_noted() {
 #[test]
 fn on_fewer_nodes_each_partition_keeps_its_load_and_limits_fall_with_it() {
     let (header, body) = JOBS.split_once('\n').unwrap();
-    let copies: String = (1..=20).flat_map(|copy| body.lines().map(move |row| format!("{copy}{row}\n"))).collect();
-    let (imported, trace) = site_with(&format!("{header}\n{copies}"), Scale::OneIn(NonZeroUsize::new(4).unwrap()));
+    let copies: String =
+        (1..=20).flat_map(|copy| body.lines().map(move |row| format!("{copy}{row}\n"))).collect();
+    let (imported, trace) =
+        site_with(&format!("{header}\n{copies}"), Scale::OneIn(NonZeroUsize::new(4).unwrap()));
     assert_eq!(imported.report.kept_nodes, 6 + 3 + 1 + 2);
     let fitted = SiteJobs::keeping_the_load(&imported, &trace);
     assert!(fitted.jobs.len() < trace.jobs.len() / 2 && fitted.loads.len() == 4);
-    assert!(fitted.loads.iter().all(|load| (load.played / load.recorded - 1.0).abs() < 0.05), "{:?}", fitted.loads);
+    assert!(
+        fitted.loads.iter().all(|load| (load.played / load.recorded - 1.0).abs() < 0.05),
+        "{:?}",
+        fitted.loads
+    );
     let cluster = fitted.cluster(&imported.site, &fitted.jobs);
     assert_eq!(cluster.find_qos("batch".into()).unwrap().per_user[&Measure::Cpus], 512 / 4);
     // A quarter would be 5 GPUs, and the job of 4 still fits.

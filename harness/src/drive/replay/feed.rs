@@ -32,7 +32,12 @@ pub(super) struct Feed<'a> {
 }
 
 impl<'a> Feed<'a> {
-    pub fn new(replay: &'a Replay, opening: &'a [Step], jobs: &'a [TraceJob], progress: &'a dyn Fn()) -> Feed<'a> {
+    pub fn new(
+        replay: &'a Replay,
+        opening: &'a [Step],
+        jobs: &'a [TraceJob],
+        progress: &'a dyn Fn(),
+    ) -> Feed<'a> {
         let day = Seconds::days(1).0;
         let origin = Seconds(jobs.first().map_or(0, |job| job.submit.0 / day * day));
         Feed {

@@ -19,11 +19,17 @@ pub(super) fn report(
     began: Instant,
 ) -> (Report, Vec<Option<Seconds>>) {
     let (processors, backfill, site) = match replay.machine {
-        Machine::Plain { nodes, cpus_per_node, backfill } => (nodes.saturating_mul(cpus_per_node), backfill, None),
+        Machine::Plain { nodes, cpus_per_node, backfill } => {
+            (nodes.saturating_mul(cpus_per_node), backfill, None)
+        }
         Machine::Site(imported, fitted) => {
             let notes = [&imported.report.notes[..], &fitted.notes].concat();
             let processors = imported.key.cpus.kept.try_into().unwrap_or(u32::MAX);
-            (processors, imported.site.cluster.backfill, Some(SiteReport { notes, ..imported.report.clone() }))
+            (
+                processors,
+                imported.site.cluster.backfill,
+                Some(SiteReport { notes, ..imported.report.clone() }),
+            )
         }
     };
     let workload = Workload {
@@ -37,5 +43,8 @@ pub(super) fn report(
         measures: measure(replay.jobs(), &starts, processors),
         waits,
     };
-    (Report { workload: Some(workload), site, ..totals.report(target, findings, setup.fail_on, began) }, starts)
+    (
+        Report { workload: Some(workload), site, ..totals.report(target, findings, setup.fail_on, began) },
+        starts,
+    )
 }

@@ -45,7 +45,8 @@ impl<'a> Replay<'a> {
                     select: if cpus == 1 { Select::WholeNode } else { Select::Consumable },
                     backfill,
                     // The first waiting job must always be within the plan.
-                    window: Some(longest + Seconds::days(1)).filter(|window| *window > Cluster::DEFAULT_WINDOW),
+                    window: Some(longest + Seconds::days(1))
+                        .filter(|window| *window > Cluster::DEFAULT_WINDOW),
                     ..Cluster::default()
                 }
             }

@@ -21,7 +21,11 @@ fn waited(waits: impl Iterator<Item = u64>) -> Option<Waited> {
     let (started, sum) = (waits.len(), waits.iter().map(|&wait| wait as f64).sum::<f64>());
     let quantile = |part: usize| waits[(started * part).div_ceil(Waited::PARTS).saturating_sub(1)];
     let quantiles = || (0..=Waited::PARTS).map(quantile).collect();
-    (started > 0).then(|| Waited { started: started as u64, mean: sum / started as f64, quantiles: quantiles() })
+    (started > 0).then(|| Waited {
+        started: started as u64,
+        mean: sum / started as f64,
+        quantiles: quantiles(),
+    })
 }
 
 fn wait(jobs: &[TraceJob], starts: Starts, place: usize) -> Option<u64> {
@@ -29,7 +33,8 @@ fn wait(jobs: &[TraceJob], starts: Starts, place: usize) -> Option<u64> {
 }
 
 fn nearness(jobs: &[TraceJob], starts: Starts) -> Option<Nearness> {
-    let pair = |place: usize| Some((f64::from(jobs[place].recorded_wait?), wait(jobs, starts, place)? as f64));
+    let pair =
+        |place: usize| Some((f64::from(jobs[place].recorded_wait?), wait(jobs, starts, place)? as f64));
     let pairs = Vec::from_iter((0..jobs.len()).filter_map(pair));
     let errors = waited(pairs.iter().map(|(recorded, played)| (recorded - played).abs() as u64))?;
     let mean = |value: fn(&(f64, f64)) -> f64| pairs.iter().map(value).sum::<f64>() / pairs.len() as f64;
@@ -58,14 +63,18 @@ fn groups(fitted: &SiteJobs) -> Vec<(Grouping, String, Vec<usize>)> {
         (Grouping::Partition, by_key(jobs, |job| fitted.kind_of(job).request.partition.first().copied())),
         (Grouping::Qos, by_key(jobs, |job| fitted.kind_of(job).request.qos.first().copied())),
     ] {
-        let mut groups = Vec::from_iter(groups.into_iter().map(|(name, places)| (by, name.to_string(), places)));
+        let mut groups =
+            Vec::from_iter(groups.into_iter().map(|(name, places)| (by, name.to_string(), places)));
         groups.sort_by_key(|group| Reverse(group.2.len()));
         let rest = groups.split_off(groups.len().min(MOST_GROUPS));
-        let others = (by, format!("({} more)", rest.len()), Vec::from_iter(rest.into_iter().flat_map(|own| own.2)));
+        let others =
+            (by, format!("({} more)", rest.len()), Vec::from_iter(rest.into_iter().flat_map(|own| own.2)));
         all.extend(groups.into_iter().chain(Some(others).filter(|own| !own.2.is_empty())));
     }
     // Up to 1, 4, 16, 64 and so on.
-    let class = |job: &TraceJob| u64::from(fitted.kind_of(job).recorded_processors).next_power_of_two().ilog2().div_ceil(2);
+    let class = |job: &TraceJob| {
+        u64::from(fitted.kind_of(job).recorded_processors).next_power_of_two().ilog2().div_ceil(2)
+    };
     all.extend(by_key(jobs, |job| Some(4_u64.pow(class(job)))).into_iter().map(|(most, places)| {
         (Grouping::Size, if most == 1 { "1".into() } else { format!("{}-{most}", most / 4 + 1) }, places)
     }));
@@ -77,7 +86,12 @@ pub(super) fn compare(fitted: &SiteJobs, old: Option<Starts>, played: Starts) ->
     let group = |(by, name, places): (Grouping, String, Vec<usize>)| {
         let of = |starts: Starts| waited(places.iter().filter_map(|&place| wait(jobs, starts, place)));
         let recorded = waited(places.iter().filter_map(|&place| jobs[place].recorded_wait.map(u64::from)));
-        WaitGroup { by, name, jobs: places.len() as u64, waits: Sides { recorded, old: old.and_then(of), played: of(played) } }
+        WaitGroup {
+            by,
+            name,
+            jobs: places.len() as u64,
+            waits: Sides { recorded, old: old.and_then(of), played: of(played) },
+        }
     };
     Waits {
         changes: None,

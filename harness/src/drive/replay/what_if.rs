@@ -48,8 +48,12 @@ impl WhatIf<'_> {
 /// Plays the whole trace under both. The new configuration is checked as in a replay, and the old only measured.
 pub fn what_if(setup: &Setup, WhatIf { source, trace, old, new, jobs, changes }: WhatIf) -> Report {
     let began = Instant::now();
-    let [old, new] = [(old, false), (new, true)]
-        .map(|(site, is_checked)| Replay { source, trace, machine: Machine::Site(site, jobs), is_checked });
+    let [old, new] = [(old, false), (new, true)].map(|(site, is_checked)| Replay {
+        source,
+        trace,
+        machine: Machine::Site(site, jobs),
+        is_checked,
+    });
     let whole = |replay| play(setup, replay, Ending::LastJob, began);
     let (before, mut after) = thread::scope(|scope| {
         let beside = (setup.jobs > 1).then(|| scope.spawn(|| whole(&old)));
@@ -61,7 +65,9 @@ pub fn what_if(setup: &Setup, WhatIf { source, trace, old, new, jobs, changes }:
     waits.hidden().into_iter().for_each(|hidden| after.totals.problem(hidden));
     let started = |starts: &[Option<Seconds>]| starts.iter().flatten().count();
     if let fewer @ 1.. = started(&before.starts).saturating_sub(started(&after.starts)) {
-        after.totals.problem(format!("under the new configuration, {fewer} fewer of the jobs started; the waits lack them"));
+        after.totals.problem(format!(
+            "under the new configuration, {fewer} fewer of the jobs started; the waits lack them"
+        ));
     }
     let error = before.target.1.as_ref().map(ToString::to_string);
     let refusals = (before.refused > 0).then(|| format!("the target refused {} of the jobs", before.refused));

@@ -61,7 +61,8 @@ fn scenario(
     for (job, number) in jobs.iter().zip(1..) {
         let due = job.submit - jobs[0].submit;
         steps.extend((std::mem::replace(&mut clock, due) != due).then_some(Step::At(due)));
-        let request = Request { job: Name::new(&format!("j{number}")), ..fitted.request(&imported.site, job) };
+        let request =
+            Request { job: Name::new(&format!("j{number}")), ..fitted.request(&imported.site, job) };
         steps.push(Step::Do(Action::Submit(Box::new(request))));
     }
     // Long enough for the jobs that run to end, and for some that wait to follow them.

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use schedcheck_models::{
-    Association, Cluster, Feature, Name, NameMap, Offer, Request, Seconds, SiteModel, SiteNote, Step, Treatment,
+    Association, Cluster, Feature, Name, NameMap, Offer, Request, Seconds, SiteModel, SiteNote, Step,
+    Treatment,
 };
 use schedcheck_reports::PartitionLoad;
 use schedcheck_slurm::site::Imported;

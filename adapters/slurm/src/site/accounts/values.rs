@@ -99,7 +99,8 @@ pub fn value(form: Form, text: &str) -> Result<Option<Value>, &'static str> {
         Form::Remark => None,
         Form::Count if is_any(&["parent"]) => Some(Value::Count(SHARES_OF_PARENT)),
         Form::Count => {
-            let count: u64 = text.strip_suffix(".0").unwrap_or(text).parse().map_err(|_| "must be a whole number")?;
+            let count: u64 =
+                text.strip_suffix(".0").unwrap_or(text).parse().map_err(|_| "must be a whole number")?;
             (count < NO_COUNT).then_some(Value::Count(count))
         }
         Form::Factor => {
