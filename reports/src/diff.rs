@@ -23,6 +23,9 @@ pub enum ReportFile {
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct DiffReport {
+    /// Of a site between two releases of Slurm. The verdict follows its answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decision: Option<crate::Decision>,
     /// Of `--target`, in the cases that both targets played. Its findings are those that `--against` lacks.
     #[serde(flatten)]
     pub report: Report,

@@ -59,7 +59,9 @@ impl TestCase {
             let gravest = fault.gravest();
             format!("{}, {}: {}\n", gravest.label, gravest.finding.severity(), printable(&fault.line()))
         });
-        let remarks = run.remarks().into_iter().map(|(label, text)| format!("{label}: {text}\n"));
+        let reasons = run.decision().into_iter().flat_map(|decision| &decision.reasons);
+        let reasons = reasons.map(|reason| (reason.allows.word(), reason.what.clone()));
+        let remarks = reasons.chain(run.remarks()).map(|(label, text)| format!("{label}: {text}\n"));
         let case = TestCase::new(run, "verdict", run.report.verdict.into(), "", &[]);
         TestCase { message: run.summary().to_string(), text: faults.chain(remarks).collect(), ..case }
     }

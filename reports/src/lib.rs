@@ -3,6 +3,7 @@
 mod campaign;
 mod certificate;
 mod coverage;
+mod decision;
 mod diff;
 mod history;
 pub mod html;
@@ -25,6 +26,9 @@ pub use campaign::{
 };
 pub use certificate::{CAVEAT, Certificate, Requirement, Statement};
 pub use coverage::{Coverage, FileCoverage};
+pub use decision::{
+    Answer, Course, Decision, FaultInReach, JobChange, Reason, SettingResult, ShownSetting, quoted,
+};
 pub use diff::{Change, Comparison, DiffReport, Difference, Note, Parting, ReportFile};
 pub use history::{Call, Exchange, FailedCall, History, Reading};
 pub use markup::{Escape, Markup};
@@ -36,6 +40,7 @@ pub use schedcheck_models::printable;
 pub use schedcheck_models::{NodeOrigin, SiteNote, SiteReport, Treatment};
 pub use triage::triage;
 pub use waits::{Grouping, Nearness, PartitionLoad, Sides, WaitGroup, Waited, Waits};
+pub use wording::counted;
 pub use workload::{Interval, Measures, Oddities, Oddity, Spread, Workload};
 
 /// Stands at the top of each document, so that a run can tell an earlier one from another program's file.

@@ -1,5 +1,7 @@
 //! A run as a short Markdown summary for a job's page. Text from users and targets stands only in code.
 
+mod decision;
+
 use std::collections::BTreeMap;
 
 use crate::run::Summary;
@@ -87,11 +89,14 @@ fn waits(waits: &Waits) -> String {
 
 pub fn render(run: Run) -> String {
     let Summary { subject, result, extent } = run.summary();
-    let (signature, verdict) = (crate::SIGNATURE, run.report.verdict.word());
+    let (signature, verdict) = (crate::SIGNATURE, run.word());
     let date = date_of(run.report).map(|date| format!(", at {}", code(&date))).unwrap_or_default();
     let mut text =
         format!("{signature}\n\n## schedcheck: {verdict}\n\n{}: {result} ({extent}){date}\n", code(&subject));
     text.extend(run.report.workload.iter().filter_map(|own| own.waits.as_ref()).map(waits));
+    if let Some(decision) = run.decision() {
+        return text + &decision::render(decision);
+    }
     let faults = run.faults();
     text += &list("Faults, the gravest first", faults.iter().map(fault).collect());
     let new = faults.iter().flat_map(|fault| &fault.0).filter(|listed| listed.is_new());

@@ -63,6 +63,15 @@ fn noted(Note { invariant, symptom, why, occurrences }: &Note) -> String {
 }
 
 impl<'a> Run<'a> {
+    pub(crate) fn decision(self) -> Option<&'a crate::Decision> {
+        self.diff?.decision.as_ref()
+    }
+
+    /// The verdict, or the answer of an upgrade check.
+    pub(crate) fn word(self) -> String {
+        self.decision().map_or(self.report.verdict.word().into(), |own| own.answer.word().to_uppercase())
+    }
+
     fn count(self, status: Status) -> usize {
         self.report.findings.iter().filter(|finding| finding.status() == status).count()
     }

@@ -1,5 +1,6 @@
 //! A report as text for a terminal or a log.
 
+mod decision;
 pub mod diff;
 mod ending;
 mod findings;

@@ -9,6 +9,7 @@ use schedcheck::drive::diff::{self, Against, Cases};
 use schedcheck::{InputError, OutDir, scenario};
 use schedcheck_reports::terminal;
 
+use super::decide::{Check, SHRINK_TIME};
 use super::play::{campaign_of, conclude, wants_colour, with_setup};
 use super::target::TargetSpec;
 use super::{FuzzOptions, Shared};
@@ -18,6 +19,9 @@ pub struct DiffOptions {
     /// What --target is compared with, such as the release in use
     #[arg(long, value_name = "TARGET")]
     against: TargetSpec,
+    /// A release on the way from --against to --target, for the rehearsal of a site's upgrade; may be repeated
+    #[arg(long, value_name = "TARGET")]
+    via: Vec<TargetSpec>,
     /// A file, a folder, or an area or a scenario of the built-in suite
     #[arg(value_name = "PATH", conflicts_with = "FuzzOptions")]
     paths: Vec<PathBuf>,
@@ -27,19 +31,31 @@ pub struct DiffOptions {
     fuzz: Option<FuzzOptions>,
 }
 
-pub fn diff(DiffOptions { against, paths, shared, fuzz }: &DiffOptions) -> Result<ExitCode, InputError> {
-    let campaign = fuzz.as_ref().map(|fuzz| campaign_of(fuzz, &[against, &shared.target])).transpose()?;
+pub fn diff(DiffOptions { against, via, paths, shared, fuzz }: &DiffOptions) -> Result<ExitCode, InputError> {
+    let check = Check::of(fuzz.as_ref(), [against, &shared.target], via)?;
+    let campaign = match &check {
+        Some(check) => Some(check.campaign.clone()),
+        None => fuzz.as_ref().map(|fuzz| campaign_of(fuzz, &[against, &shared.target])).transpose()?,
+    };
     let scenarios = if paths.is_empty() { scenario::built_in()? } else { scenario::gather(paths)? };
     let (cases, count, time) = match &campaign {
         Some(campaign) => (Cases::Generated(campaign), campaign.own_cases(), campaign.time),
         None => (Cases::Written(&scenarios), Some(scenarios.len() as u64), None),
     };
     let (compared, out) = with_setup(shared, count, time, |setup| {
-        let out = OutDir::open(&shared.out, &against.to_string())?;
-        let shrink_time = fuzz.as_ref().and_then(|fuzz| fuzz.shrink_time).unwrap_or(setup.shrink_time);
+        let out = OutDir::open(&shared.out, &against.to_string())?.with_script(super::job_submit::script());
+        let shrink_time = fuzz
+            .as_ref()
+            .and_then(|fuzz| fuzz.shrink_time)
+            .or(check.as_ref().map(|_| SHRINK_TIME))
+            .unwrap_or(setup.shrink_time);
         let against = Against { new_target: &against.for_run(&shared.out, shared.patience), out: Some(&out) };
         let is_auto = setup.known.is_auto();
-        let compared = diff::diff(&Setup { shrink_time, ..setup }, &against, cases);
+        let setup = Setup { shrink_time, ..setup };
+        let compared = match &check {
+            Some(check) => check.run(&setup, &against, shared)?,
+            None => diff::diff(&setup, &against, cases),
+        };
         is_auto.then(|| super::known::say_choice(&compared.against));
         Ok::<_, InputError>(compared)
     })?;

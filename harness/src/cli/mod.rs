@@ -4,6 +4,7 @@ mod bisect;
 mod certify;
 mod completions;
 mod coverage;
+mod decide;
 mod diff;
 mod doctor;
 mod files;

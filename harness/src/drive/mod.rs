@@ -3,6 +3,7 @@
 mod bisect;
 mod campaign;
 pub mod certify;
+pub mod decide;
 mod demands;
 pub mod diff;
 mod examine;

@@ -5,6 +5,7 @@ pub mod certificate;
 mod changes;
 pub mod chart;
 mod coverage;
+mod decision;
 mod deeds;
 mod demands;
 mod document;
@@ -43,7 +44,7 @@ fn header(run: Run, tool: &str) -> Markup {
          <p class=\"summary\"><strong>{}</strong> <span>{}</span></p>\n</header>\n",
         tool,
         date_of(run.report).map(|date| markup!(" · <time>{}</time>", date)).unwrap_or_default(),
-        badge(run.report.verdict.into(), run.report.verdict.word()),
+        badge(run.report.verdict.into(), &run.word()),
         subject,
         result,
         extent
@@ -83,6 +84,7 @@ pub fn render(run: Run, tool: &str) -> String {
     });
     let body = [
         header(run, tool),
+        run.decision().map(decision::render).unwrap_or_default(),
         ranking::render(&faults),
         section("Findings", cards),
         section("Differences", differences.collect()),
@@ -93,6 +95,6 @@ pub fn render(run: Run, tool: &str) -> String {
         section("Quirks", tables::quirks(run)),
         section("Scenarios", tables::scenarios(run)),
     ];
-    let title = format!("{} {} · schedcheck", run.report.verdict.word(), run.summary().subject);
+    let title = format!("{} {} · schedcheck", run.word(), run.summary().subject);
     document(&title, body.into_iter().collect())
 }

@@ -47,6 +47,12 @@ fn difference(screen: &mut Screen, difference: &Difference) {
 /// What broke comes first.
 pub fn render(diff: &DiffReport, colour: bool) -> String {
     let (screen, report) = (&mut Screen { text: String::new(), colour }, &diff.report);
+    if let Some(decision) = &diff.decision {
+        // The page has the findings in full, and how the site was scaled down.
+        super::decision::decision(screen, decision, &crate::Run::from(diff).summary().subject);
+        super::ending::verdict(screen, diff.into());
+        return std::mem::take(&mut screen.text);
+    }
     report.site.iter().for_each(|taken| super::site::site(screen, taken));
     findings(screen, diff.into());
     diff.differences.iter().for_each(|found| difference(screen, found));

@@ -13,6 +13,9 @@ pub(super) fn ending(screen: &mut Screen, run: Run) {
         }
     }
     ranking(screen, run);
-    let verdict = run.report.verdict;
-    screen.line(Status::from(verdict), verdict.word(), &format!(" {}", run.summary()));
+    verdict(screen, run);
+}
+
+pub(super) fn verdict(screen: &mut Screen, run: Run) {
+    screen.line(Status::from(run.report.verdict), &run.word(), &format!(" {}", run.summary()));
 }

@@ -50,6 +50,7 @@ pub use self::key::{Cpus, PartitionKey, SiteKey};
 #[doc(hidden)]
 pub use self::keys::taken_keys;
 pub use self::limits::MAX_BYTES;
+pub use self::notes::SCHEDULING;
 pub use self::place::SiteError;
 pub use self::records::Includes;
 pub use self::release::Release;

@@ -23,6 +23,8 @@ const BEARS_ON_JOBS: [&str; 7] = [
     "Topology",
 ];
 
+/// Begins the reason of each note on a setting that bears on jobs.
+pub const SCHEDULING: &str = "can change a schedule";
 pub const NOT_MODELLED: &str = "can change a schedule, but schedcheck does not model it";
 pub const STAND_IN: &str = "stands for a name that is a host's too, or is no plain word";
 const NOT_DETECTED: &str = "needs the hardware; a GPU is bound to a socket only by its Cores";

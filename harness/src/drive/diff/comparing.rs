@@ -12,10 +12,10 @@ use crate::out::OutDir;
 use crate::scenario::Written;
 
 /// A campaign that its time ends before it has compared this many cases says too little.
-pub(super) const LEAST_COMPARED: u64 = 10;
+pub const LEAST_COMPARED: u64 = 10;
 
 /// How far the examining of those cases may overrun `--time`, unless that is longer itself.
-const MOST_EXCUSED: Duration = Duration::from_secs(600);
+pub(super) const MOST_EXCUSED: Duration = Duration::from_secs(600);
 
 /// The target that the one of a [`Setup`] is compared with.
 pub struct Against<'a> {
@@ -37,6 +37,7 @@ pub(super) struct Comparing<'a> {
     pub cases: Cases<'a>,
     pub count: u64,
     pub time: Option<Duration>,
+    pub overrun: Duration,
     pub began: Instant,
     pub results: Mutex<Results>,
 }
@@ -50,7 +51,7 @@ impl Comparing<'_> {
     /// first cases only playing counts.
     pub fn is_out_of_time(&self, results: &Results) -> bool {
         let excused = if results.compared() < LEAST_COMPARED { results.examining } else { Duration::ZERO };
-        self.time.is_some_and(|time| self.began.elapsed() >= time + excused.min(time.max(MOST_EXCUSED)))
+        self.time.is_some_and(|time| self.began.elapsed() >= time + excused.min(self.overrun))
     }
 
     /// Whether what cannot fail the run has had its share of the time, counting what has gone `since`.

@@ -8,7 +8,7 @@ mod results;
 mod schedule;
 
 use std::sync::{Mutex, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use schedcheck_models::{Capabilities, Scenario, Target, TargetError};
 use schedcheck_reports::{Change, Comparison, DiffReport};
@@ -17,7 +17,8 @@ pub use self::comparing::{Against, Cases};
 pub use self::schedule::first_difference;
 
 use self::compare::Comparer;
-use self::comparing::{Comparing, LEAST_COMPARED};
+pub(super) use self::comparing::LEAST_COMPARED;
+use self::comparing::{Comparing, MOST_EXCUSED};
 use self::pair::{Outcomes, Pair, Side};
 use super::campaign::{Campaign, MOST_FAILURES, MOST_LISTED, MOST_UNSUPPORTED};
 use super::demands::{Origin, Play};
@@ -28,6 +29,12 @@ use crate::interrupt;
 use crate::scenario::Written;
 
 pub fn diff(setup: &Setup, against: &Against, cases: Cases) -> DiffReport {
+    let time = if let Cases::Generated(campaign) = cases { campaign.time } else { None };
+    diff_within(setup, against, cases, time.unwrap_or_default().max(MOST_EXCUSED))
+}
+
+/// `overrun` is how far the examining of the first cases may pass a campaign's time.
+pub(super) fn diff_within(setup: &Setup, against: &Against, cases: Cases, overrun: Duration) -> DiffReport {
     let (count, time, seed) = match cases {
         Cases::Written(scenarios) => (scenarios.len() as u64, None, None),
         Cases::Generated(campaign) => {
@@ -35,7 +42,7 @@ pub fn diff(setup: &Setup, against: &Against, cases: Cases) -> DiffReport {
         }
     };
     let began = Instant::now();
-    let run = Comparing { setup, against, cases, count, time, began, results: Mutex::default() };
+    let run = Comparing { setup, against, cases, count, time, overrun, began, results: Mutex::default() };
     let target = setup.on_targets(count, |target, capabilities| run.work(target, capabilities));
     if let Cases::Generated(campaign) = cases {
         run.require_enough(campaign);

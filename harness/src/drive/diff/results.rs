@@ -157,6 +157,7 @@ impl Results {
         }
         self.differences.sort_by_key(|difference| difference.case);
         DiffReport {
+            decision: None,
             report,
             against: self.against,
             counts: self.counts,
