@@ -183,7 +183,10 @@ impl Decision {
         let changes = Vec::from_iter(changes.filter(|change| said.insert(change.clone())));
         let setting = |own: &SettingResult| {
             let Objection { reception, place, setting, words, .. } = &own.objection;
-            Item { evidence: words.clone(), ..plain(format!("{} at {place} is {reception}.", quoted(setting))) }
+            Item {
+                evidence: words.clone(),
+                ..plain(format!("{} at {place} is {reception}.", quoted(setting)))
+            }
         };
         let shown = |ShownSetting { setting, against, target, is_set }: &ShownSetting| {
             let own = if *is_set { ", although the site sets it" } else { "" };
@@ -201,11 +204,7 @@ impl Decision {
             ("What to change", texts(&changes), true),
             ("What was checked", texts(&self.checked), true),
             ("What was not checked", texts(&self.not_checked), true),
-            (
-                "Settings that both releases object to",
-                on_both.map(setting).collect(),
-                false,
-            ),
+            ("Settings that both releases object to", on_both.map(setting).collect(), false),
             ("Defaults that change", self.defaults.iter().map(shown).collect(), false),
             (
                 "Catalogued faults in reach that come",

@@ -38,7 +38,7 @@ impl Check {
         let all = Vec::from_iter([old].into_iter().chain(via).chain([new]));
         let slurm =
             |spec: &&TargetSpec| if let TargetSpec::Slurm(dir) = spec { Some(dir.clone()) } else { None };
-        let site = fuzz.and_then(|fuzz| Some((fuzz, fuzz.site.as_deref()?)));
+        let site = fuzz.and_then(|fuzz| Some((fuzz, fuzz.site.site.as_deref()?)));
         let Some(((fuzz, file), releases)) = site.zip(all.iter().map(slurm).collect()) else {
             let cause = "it takes --site, and each release is slurm or slurm:DIR";
             return if via.is_empty() { Ok(None) } else { Err(InputError::new(Path::new("--via"), cause)) };
@@ -51,7 +51,7 @@ impl Check {
             campaign.time = campaign.time.min(Some(DEFAULT_TIME));
         }
         let written = schedcheck::site::as_written(file)?;
-        Ok(Some(Check { campaign, written, misread, has_accounts: false, releases }))
+        Ok(Some(Check { campaign, written, misread, has_accounts: !fuzz.site.accounts.is_empty(), releases }))
     }
 
     pub fn run(&self, setup: &Setup, against: &Against, shared: &Shared) -> Result<DiffReport, InputError> {
@@ -67,7 +67,6 @@ impl Check {
             site: self.campaign.site.as_ref().expect("a check has a site"),
             written: &self.written,
             misread: self.misread.clone(),
-            own_jobs: &[],
             has_script: shared.job_submit.is_some(),
             has_accounts: self.has_accounts,
             adapters: [0, self.releases.len() - 1].map(|place| adapter(&self.releases[place])),

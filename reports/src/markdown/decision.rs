@@ -11,5 +11,10 @@ fn item(Item { mark, text, evidence }: &Item) -> String {
 }
 
 pub(super) fn render(decision: &Decision) -> String {
-    decision.parts().into_iter().map(Part::shortened).map(|part| list(part.title, part.items.iter().map(item).collect())).collect()
+    decision
+        .parts()
+        .into_iter()
+        .map(Part::shortened)
+        .map(|part| list(part.title, part.items.iter().map(item).collect()))
+        .collect()
 }

@@ -16,7 +16,8 @@ const NEVER_CHECKED: [&str; 3] = [
 ];
 
 fn lacks_script(upgrade: &Upgrade) -> bool {
-    !upgrade.has_script && upgrade.written.get("JobSubmitPlugins").is_some_and(|own| own.value.contains("lua"))
+    !upgrade.has_script
+        && upgrade.written.get("JobSubmitPlugins").is_some_and(|own| own.value.contains("lua"))
 }
 
 /// Whether the jobs that were played under the site's own policy have met a setting that generated cases lack.
@@ -34,7 +35,8 @@ fn is_compared(setting: &str, upgrade: &Upgrade) -> bool {
 
 fn left_out(notes: &mut Vec<SiteNote>, upgrade: &Upgrade, was_played: bool, decision: &mut Decision) {
     let (mut compared, mut lacked) = (Vec::new(), Vec::new());
-    let bears_on_jobs = |note: &&mut SiteNote| note.treatment == Treatment::LeftOut && note.why.starts_with(SCHEDULING);
+    let bears_on_jobs =
+        |note: &&mut SiteNote| note.treatment == Treatment::LeftOut && note.why.starts_with(SCHEDULING);
     for note in notes.iter_mut().filter(bears_on_jobs) {
         compared.extend(note.settings.extract_if(.., |setting| was_played && is_compared(setting, upgrade)));
         lacked.extend(note.settings.iter().map(quoted));
@@ -92,7 +94,10 @@ fn findings(compared: &DiffReport, decision: &mut Decision) {
         let evidence = lines.into_iter().chain(finding.replay.clone()).collect();
         decision.because(allows, what, evidence, (allows == Answer::NoGo).then_some(change));
     }
-    for (what, findings) in [("Accepted faults show only on the new release", accepted), ("The new release heals", Vec::from_iter(&compared.healed))] {
+    for (what, findings) in [
+        ("Accepted faults show only on the new release", accepted),
+        ("The new release heals", Vec::from_iter(&compared.healed)),
+    ] {
         let names = Vec::from_iter(BTreeSet::from_iter(findings.into_iter().map(headline)));
         if !names.is_empty() {
             decision.because(Answer::Go, format!("{what}: {}.", names.join(", ")), Vec::new(), None);
@@ -121,7 +126,7 @@ pub fn weigh(compared: &mut DiffReport, upgrade: &Upgrade, was_played: bool, dec
         decision.because(Answer::CannotTell, "The generated cases say too little.".into(), evidence, change);
     }
     report.site.iter_mut().for_each(|site| left_out(&mut site.notes, upgrade, was_played, decision));
-    if upgrade.own_jobs.is_empty() {
+    if upgrade.site.own_jobs.is_empty() {
         decision
             .not_checked
             .push("The site's own jobs: `--jobs-from` takes them from the output of sacct.".into());

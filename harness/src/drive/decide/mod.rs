@@ -1,6 +1,7 @@
 //! A site's upgrade check: whether its files load, its jobs fare alike and the upgrade itself holds, as one decision.
 
 mod cases;
+mod cast;
 mod own_jobs;
 mod probes;
 mod reach;
@@ -21,7 +22,6 @@ use super::diff::{self, Against, Cases};
 use super::setup::Setup;
 use crate::interrupt;
 use crate::out::OutDir;
-use crate::scenario::Written;
 
 /// Makes the command of one release's adapter, with further options.
 pub type Adapter = Arc<dyn Fn(&[&OsStr]) -> Command + Send + Sync>;
@@ -32,8 +32,6 @@ pub struct Upgrade<'a> {
     pub written: &'a AsWritten,
     /// Why the releases make different clusters of the files, if they do. The site is then as the old one reads it.
     pub misread: Option<String>,
-    /// From its trace.
-    pub own_jobs: &'a [Written],
     pub has_script: bool,
     pub has_accounts: bool,
     /// Of the old release and of the new.

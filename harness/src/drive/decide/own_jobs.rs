@@ -11,6 +11,7 @@ use schedcheck_models::{
 use schedcheck_reports::{Answer, Decision, History, JobChange, counted, quoted};
 use schedcheck_slurm::site::AsWritten;
 
+use super::cast::Cast;
 use super::{Upgrade, as_file, on_both, probes};
 use crate::drive::diff::first_difference;
 use crate::protocol::Remote;
@@ -150,9 +151,9 @@ fn play(upgrade: &Upgrade, side: usize, works: &AsWritten, scenario: &Scenario) 
 
 /// Returns whether every scenario was played to its end on both.
 pub fn compare(upgrade: &Upgrade, works: &[AsWritten; 2], decision: &mut Decision) -> bool {
-    let own = upgrade.own_jobs.iter().map(|written| written.scenario.clone());
+    let own = upgrade.site.own_jobs.iter().cloned();
     let (mut sent, mut started, mut reached) = (0, false, BTreeSet::new());
-    for mut scenario in own.chain(probes::scenarios(&upgrade.site.site)) {
+    for mut scenario in own.chain(probes::scenarios(&Cast::of(&upgrade.site.site))) {
         if upgrade.written.has_database() && !scenario.cluster.has_accounts() {
             scenario.cluster.qos.push(schedcheck_models::Qos { name: "normal".into(), ..Default::default() });
         }
@@ -183,8 +184,11 @@ pub fn compare(upgrade: &Upgrade, works: &[AsWritten; 2], decision: &mut Decisio
         seen.into_iter().for_each(|change| add(change, decision));
     }
     weigh(decision);
-    let source =
-        if upgrade.own_jobs.is_empty() { "made-up jobs" } else { "jobs, the site's own and made-up ones," };
+    let source = if upgrade.site.own_jobs.is_empty() {
+        "made-up jobs"
+    } else {
+        "jobs, the site's own and made-up ones,"
+    };
     decision
         .checked
         .push(format!("Both releases got {sent} {source} under the site's policy as it is written."));

@@ -1,36 +1,27 @@
 //! Everyday jobs for each partition of a site, with no judge in mind: each alone on the cluster, and then in a crowd.
 
 use schedcheck_models::{
-    Action, Bytes, Cluster, Counts, Gpus, Name, NodeGroup, Partition, Request, Scenario, Seconds, SiteModel,
-    Step,
+    Action, Bytes, Cluster, Counts, Gpus, Name, NodeGroup, Partition, Request, Scenario, Seconds, Step,
 };
+
+use super::cast::{Cast, submit};
 
 /// The commonest shapes come first, so that on a site of many partitions each gets those.
 const MOST_PROBES: usize = 120;
 const CROWDED_PARTITIONS: usize = 3;
 const CROWD: u64 = 12;
 
-pub fn first_group<'a>(cluster: &'a Cluster, partition: &Partition) -> Option<&'a NodeGroup> {
+fn first_group<'a>(cluster: &'a Cluster, partition: &Partition) -> Option<&'a NodeGroup> {
     let is_in = |group: &&NodeGroup| {
         partition.nodes.as_ref().is_none_or(|own| group.names.iter().any(|node| own.contains(node)))
     };
     cluster.nodes.iter().find(is_in)
 }
 
-/// A job that asks for nothing, of the `nth` user whom the partition lets in.
-pub fn admitted(cluster: &Cluster, partition: &Partition, nth: usize) -> Request {
-    let may_enter =
-        |name: &Name| partition.allow_accounts.is_empty() || partition.allow_accounts.contains(name);
-    let accounts = cluster.accounts.iter().filter(|account| may_enter(&account.name));
-    let members = Vec::from_iter(accounts.flat_map(|own| own.users.iter().map(|&user| (user, own.name))));
-    let (user, account) = members.get(nth % members.len().max(1)).copied().unzip();
-    let qos = Vec::from_iter(partition.allow_qos.first().copied());
-    Request { partition: vec![partition.name], user, account, qos, ..Request::default() }
-}
-
-fn shapes(cluster: &Cluster, partition: &Partition) -> Vec<Request> {
+fn shapes(cast: &Cast, partition: &Partition) -> Vec<Request> {
+    let cluster = &cast.cluster;
     let Some(group) = first_group(cluster, partition) else { return Vec::new() };
-    let bare = admitted(cluster, partition, 0);
+    let bare = cast.admitted(partition, 0);
     let short = Request { limit: Some(Seconds::minutes(10)), ..bare.clone() };
     let own = || short.clone();
     let mut shapes = vec![
@@ -70,23 +61,14 @@ fn shapes(cluster: &Cluster, partition: &Partition) -> Vec<Request> {
     shapes
 }
 
-pub fn submit(job: String, request: Request) -> Step {
-    Step::Do(Action::Submit(Box::new(Request { job: Name::new(&job), ..request })))
-}
-
-pub fn scenario(name: &str, cluster: &Cluster, steps: Vec<Step>) -> Scenario {
-    let (name, cluster) = (name.into(), cluster.clone());
-    Scenario { schema: Scenario::SCHEMA, name, about: String::new(), twin: None, cluster, steps }
-}
-
-pub fn scenarios(SiteModel { cluster, .. }: &SiteModel) -> [Scenario; 2] {
-    let mut ranked = Vec::from_iter(
-        cluster.partitions.iter().flat_map(|own| shapes(cluster, own).into_iter().enumerate()),
-    );
+pub fn scenarios(cast: &Cast) -> [Scenario; 2] {
+    let cluster = &cast.cluster;
+    let mut ranked =
+        Vec::from_iter(cluster.partitions.iter().flat_map(|own| shapes(cast, own).into_iter().enumerate()));
     ranked.sort_by_key(|(rank, _)| *rank);
     let alone = ranked.into_iter().take(MOST_PROBES).zip(1..).flat_map(|((_, request), number)| {
         let job = format!("j{number}");
-        [submit(job.clone(), request), Step::Do(Action::Cancel(Name::new(&job)))]
+        [submit(&job, request), Step::Do(Action::Cancel(Name::new(&job)))]
     });
     let mut crowd = Vec::new();
     for (nth, partition) in (0..CROWD)
@@ -98,13 +80,13 @@ pub fn scenarios(SiteModel { cluster, .. }: &SiteModel) -> [Scenario; 2] {
             exclusive: true,
             limit: Some(limit),
             runtime: Some(limit - Seconds::minutes(7)),
-            ..admitted(cluster, partition, nth as usize)
+            ..cast.admitted(partition, nth as usize)
         };
         if partition.allow_qos.is_empty() && nth % 2 == 1 {
             request.qos.extend(cluster.qos.iter().cycle().nth(nth as usize / 2).map(|qos| qos.name));
         }
-        crowd.push(submit(format!("c{:02}", crowd.len() + 1), request));
+        crowd.push(submit(&format!("c{:02}", crowd.len() + 1), request));
     }
     crowd.push(Step::Advance(Seconds::minutes(240)));
-    [scenario("jobs-alone", cluster, alone.collect()), scenario("jobs-in-a-crowd", cluster, crowd)]
+    [cast.scenario("jobs-alone", alone.collect()), cast.scenario("jobs-in-a-crowd", crowd)]
 }

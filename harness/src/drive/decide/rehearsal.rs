@@ -1,13 +1,13 @@
 //! Whether the upgrade itself holds: each hop is made with jobs running, queued and held, and with a filled database.
 
 use schedcheck_models::{
-    Action, After, Capabilities, Cluster, Dependency, Feature, JobState, Name, Request, Scenario, Seconds,
-    Step, Target, Violation,
+    Action, After, Capabilities, Dependency, Feature, JobState, Name, Request, Scenario, Seconds, Step,
+    Target, Violation,
 };
 use schedcheck_reports::{Answer, Decision, quoted};
 
 use super::Upgrade;
-use super::probes::{admitted, scenario, submit};
+use super::cast::{Cast, submit};
 use crate::drive::diff::Against;
 use crate::drive::examine::is_alike;
 use crate::drive::setup::Setup;
@@ -16,23 +16,23 @@ use crate::runner::{self, Outcome};
 const PARTITIONS: usize = 3;
 const LIMIT: Seconds = Seconds::minutes(30);
 
-fn steps(cluster: &Cluster, hops: usize, change: &Action) -> Vec<Step> {
+fn steps(cast: &Cast, hops: usize, change: &Action) -> Vec<Step> {
     let mut steps = Vec::new();
     for hop in 1..=hops {
         let mut held = Vec::new();
-        for (place, partition) in cluster.partitions.iter().take(PARTITIONS).enumerate() {
+        for (place, partition) in cast.cluster.partitions.iter().take(PARTITIONS).enumerate() {
             let name = |what: &str| format!("{what}{hop}_{place}x");
             let job = |minutes| Request {
                 limit: Some(LIMIT),
                 runtime: Some(Seconds::minutes(minutes)),
-                ..admitted(cluster, partition, hop + place)
+                ..cast.admitted(partition, hop + place)
             };
             let dependency = vec![Dependency { after: After::End, job: Name::new(&name("runs")) }];
             steps.extend([
-                submit(name("ends"), job(2)),
-                submit(name("runs"), Request { exclusive: true, ..job(25) }),
-                submit(name("follows"), Request { dependency, ..job(5) }),
-                submit(name("held"), Request { hold: true, ..job(5) }),
+                submit(&name("ends"), job(2)),
+                submit(&name("runs"), Request { exclusive: true, ..job(25) }),
+                submit(&name("follows"), Request { dependency, ..job(5) }),
+                submit(&name("held"), Request { hold: true, ..job(5) }),
             ]);
             held.push(Step::Do(Action::Release(Name::new(&name("held")))));
         }
@@ -77,10 +77,10 @@ pub fn rehearse(setup: &Setup, against: &Against, upgrade: &Upgrade, decision: &
         Err(why) => return untold(why),
     };
     let accounting = upgrade.written.has_database() && declared.features.contains(&Feature::Accounting);
-    let cluster = Cluster { accounting, ..upgrade.site.site.cluster.clone() };
-    let with = |change| {
-        scenario("rehearsal", &cluster, steps(&cluster, usize::from(declared.further_hops) + 1, &change))
-    };
+    let mut cast = Cast::of(&upgrade.site.site);
+    cast.cluster.accounting = accounting;
+    let with =
+        |change| cast.scenario("rehearsal", steps(&cast, usize::from(declared.further_hops) + 1, &change));
     let rehearsal = with(Action::Upgrade);
     let outcome = play(&mut *target, &declared, &rehearsal);
     if let Some(error) = &outcome.error {

@@ -160,10 +160,13 @@ fn defaults([old, new]: [&Loaded; 2], decision: &mut Decision) {
     let is_objected = |key: &str| new.objections.iter().chain(&old.objections).any(|own| key_of(own) == key);
     for (key, against) in &old.shown {
         let is_set = old.works.general().any(|pair| pair.key.eq_ignore_ascii_case(key));
-        let target = new.shown.iter().find(|(own, _)| own.eq_ignore_ascii_case(key)).map(|(_, value)| value.clone());
-        let differs = meaning(target.as_deref().unwrap_or_default()) != meaning(against) && (is_set || target.is_some());
+        let target =
+            new.shown.iter().find(|(own, _)| own.eq_ignore_ascii_case(key)).map(|(_, value)| value.clone());
+        let differs = meaning(target.as_deref().unwrap_or_default()) != meaning(against)
+            && (is_set || target.is_some());
         if differs && !PASSING.contains(&&**key) && stand_in(key).is_none() && !is_objected(key) {
-            let (setting, against, target) = (key.clone(), against.clone(), target.unwrap_or("not shown".into()));
+            let (setting, against, target) =
+                (key.clone(), against.clone(), target.unwrap_or("not shown".into()));
             decision.defaults.push(ShownSetting { setting, against, target, is_set });
         }
     }

@@ -59,6 +59,11 @@ pub(super) fn diff_within(setup: &Setup, against: &Against, cases: Cases, overru
     compared
 }
 
+/// A campaign on a site begins with the jobs of its trace.
+fn own_jobs(campaign: &Campaign, case: u64) -> Option<&Scenario> {
+    campaign.site.as_ref()?.own_jobs.get(usize::try_from(case).ok()?)
+}
+
 impl Comparing<'_> {
     /// One case is no campaign, unless it is the one that given bytes make. Nothing merges the shards of a `diff`.
     fn require_enough(&self, campaign: &Campaign) {
@@ -147,9 +152,14 @@ impl Comparing<'_> {
     }
 
     fn generated(&self, comparer: &mut Comparer, number: u64, campaign: &Campaign) {
-        let generator = campaign.generator(number, &comparer.pair.shared);
-        let (mut scenario, played) = comparer.pair.generate(generator);
-        scenario.name = campaign.case_name(number);
+        let (scenario, played) = match own_jobs(campaign, number) {
+            Some(own) => (own.clone(), comparer.pair.play(own)),
+            None => {
+                let (scenario, played) =
+                    comparer.pair.generate(campaign.generator(number, &comparer.pair.shared));
+                (Scenario { name: campaign.case_name(number), ..scenario }, played)
+            }
+        };
         let (change, why) = self.judge(comparer, number, None, &scenario, &played);
         let results = &mut *self.lock();
         *results.counts.entry(change).or_default() += 1;
@@ -176,11 +186,11 @@ impl Comparing<'_> {
             || results.unsupported_in_a_row >= MOST_UNSUPPORTED;
     }
 
-    fn weigh(&self, pair: &Pair, scenario: &Scenario, played: &Outcomes) {
+    fn weigh(&self, pair: &Pair, number: u64, scenario: &Scenario, played: &Outcomes) {
         let results = &mut *self.lock();
         let origin = match self.cases {
-            Cases::Written(_) => Origin::Written,
-            Cases::Generated(campaign) => campaign.origin(),
+            Cases::Generated(campaign) if own_jobs(campaign, number).is_none() => campaign.origin(),
+            _ => Origin::Written,
         };
         let both = [&mut results.totals.demands, &mut results.demands_on_against];
         for (side, demands) in Side::BOTH.into_iter().zip(both) {
@@ -209,7 +219,7 @@ impl Comparing<'_> {
         {
             return (Change::Inconclusive, Some("the run was interrupted".into()));
         }
-        self.weigh(&comparer.pair, scenario, played);
+        self.weigh(&comparer.pair, number, scenario, played);
         let is_unsupported = |error: &TargetError| matches!(error, TargetError::Unsupported(_));
         if let Some((side, error)) = played.errors().min_by_key(|(_, error)| is_unsupported(error)) {
             let why = format!("{}: {error}", side.option());
