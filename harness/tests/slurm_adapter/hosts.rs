@@ -53,7 +53,7 @@ fn the_database_server_may_be_called_mysqld() {
 }
 
 /// This machine's Slurm, under a prefix and without some of its plugins.
-fn build_without(lacked: &[&str]) -> TempDir {
+pub fn build_without(lacked: &[&str]) -> TempDir {
     let prefix = TempDir::new().unwrap();
     let (bin, plugins) = (prefix.path().join("bin"), prefix.path().join("lib/slurm"));
     [&bin, &plugins].into_iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
