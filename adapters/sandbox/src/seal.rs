@@ -39,10 +39,10 @@ pub fn seal(installs: &[PathBuf]) -> io::Result<()> {
             fs::create_dir_all(inside(&dir.join("proc")))?;
         }
     }
-    [HOME, "/tmp", "/etc"].iter().try_for_each(|folder| fs::create_dir_all(inside(Path::new(folder))))?;
+    [HOME, "/tmp", "/etc", "/sys/fs/cgroup"].iter().try_for_each(|folder| fs::create_dir_all(inside(Path::new(folder))))?;
     PRIVATE_IN_ETC.iter().try_for_each(|file| fs::write(root.join("etc").join(file), ""))?;
     let devices = DEVICES.iter().map(|name| Path::new("/dev").join(name));
-    devices.chain(["/proc".into(), "/sys".into()]).try_for_each(|own| show(&own, &inside(&own)))?;
+    devices.chain(["/proc".into(), "/sys/devices".into()]).try_for_each(|own| show(&own, &inside(&own)))?;
 
     env::set_current_dir(&root)?;
     pivot_root(".", ".")?;

@@ -69,7 +69,7 @@ fn one_run_names_each_setting_that_the_new_release_rejects_and_goes_on() {
     let reasons = checked.reasons("no-go");
     for words in [
         "`SelectType=select/cons_res` at line 3 of slurm.conf",
-        "cannot create select context for select/cons_res",
+        "fatal: Can't find plugin for select/cons_res",
         "Write `SelectType=select/cons_tres`",
         "`JobSubmitPlugins=require_timelimit` at line 10 of slurm.conf",
     ] {

@@ -46,7 +46,9 @@ local function beside(path)
 end
 
 function loadfile(path, ...) return load_file(beside(path), ...) end
-function dofile(path) return assert(loadfile(path))() end
+
+local function run(chunk, why) return (chunk or error(why, 0))() end
+function dofile(path) return run(loadfile(path)) end
 
 local search = require
 function require(name)
@@ -83,7 +85,7 @@ local function watched(hook)
 end
 
 local loaded = call(function()
-    local result = assert(load_file(FOLDER .. "/site/" .. SCRIPT))()
+    local result = run(load_file(FOLDER .. "/site/" .. SCRIPT))
     for _, hook in ipairs({ "slurm_job_submit", "slurm_job_modify" }) do
         if type(_G[hook]) ~= "function" then error("it has no function " .. hook, 0) end
     end
