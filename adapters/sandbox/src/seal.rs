@@ -39,7 +39,9 @@ pub fn seal(installs: &[PathBuf]) -> io::Result<()> {
             fs::create_dir_all(inside(&dir.join("proc")))?;
         }
     }
-    [HOME, "/tmp", "/etc", "/sys/fs/cgroup"].iter().try_for_each(|folder| fs::create_dir_all(inside(Path::new(folder))))?;
+    [HOME, "/tmp", "/etc", "/sys/fs/cgroup"]
+        .iter()
+        .try_for_each(|folder| fs::create_dir_all(inside(Path::new(folder))))?;
     PRIVATE_IN_ETC.iter().try_for_each(|file| fs::write(root.join("etc").join(file), ""))?;
     let devices = DEVICES.iter().map(|name| Path::new("/dev").join(name));
     devices.chain(["/proc".into(), "/sys/devices".into()]).try_for_each(|own| show(&own, &inside(&own)))?;

@@ -17,7 +17,9 @@ steps:
 /// Plays the steps under a script whose submit hook has this body.
 #[track_caller]
 fn run(folder: &TempDir, body: &str, steps: &str, code: i32) -> String {
-    let hooks = format!("function slurm_job_submit(job)\n{body}\nreturn 0 end\nfunction slurm_job_modify() return 0 end");
+    let hooks = format!(
+        "function slurm_job_submit(job)\n{body}\nreturn 0 end\nfunction slurm_job_modify() return 0 end"
+    );
     fs::write(folder.path().join("job_submit.lua"), hooks).unwrap();
     fs::write(folder.path().join("case.yaml"), format!("{CLUSTER}{steps}")).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_schedcheck"));
@@ -34,7 +36,8 @@ fn what_a_script_changes_or_refuses_is_no_finding() {
     fs::write(folder.path().join("rules.lua"), "return {big = 'high-Mem'}").unwrap();
     let body = "if job.cpus_per_task == 2 then slurm.log_user('too wide') return slurm.ERROR end
         job.partition, job.time_limit = dofile('/etc/slurm/rules.lua').big, require('rules').big and 5";
-    let steps = "  - expect: {job: j, state: running, nodes: n1}\n  - submit: {job: k, cpus: 2}\n  - advance: 10m
+    let steps =
+        "  - expect: {job: j, state: running, nodes: n1}\n  - submit: {job: k, cpus: 2}\n  - advance: 10m
   - expect: {job: j, state: timeout}\n";
     let text = run(&folder, body, steps, 0);
     assert!(text.contains("too wide"), "{text}");
@@ -42,7 +45,8 @@ fn what_a_script_changes_or_refuses_is_no_finding() {
 
 #[test]
 fn a_finding_is_replayed_with_the_script() {
-    let text = run(&TempDir::new().unwrap(), "job.partition = 'high-Mem'", "  - expect: {job: j, nodes: n0}\n", 1);
+    let text =
+        run(&TempDir::new().unwrap(), "job.partition = 'high-Mem'", "  - expect: {job: j, nodes: n0}\n", 1);
     assert!(text.contains("--job-submit job_submit.lua"), "{text}");
 }
 
@@ -50,9 +54,13 @@ fn a_finding_is_replayed_with_the_script() {
 fn a_script_that_writes_to_the_host_writes_nothing() {
     let folder = TempDir::new().unwrap();
     let (file, kept) = (folder.path().join("written"), folder.path().join("case.yaml"));
-    let body = format!("os.remove({kept:?}) os.execute('touch ' .. {file:?})\nassert(io.open({file:?}, 'w'))");
+    let body =
+        format!("os.remove({kept:?}) os.execute('touch ' .. {file:?})\nassert(io.open({file:?}, 'w'))");
     let text = run(&folder, &body, "", 3);
-    assert!(text.contains("job_submit.lua:3: ") && text.contains("line 3 of job_submit.lua writes to"), "{text}");
+    assert!(
+        text.contains("job_submit.lua:3: ") && text.contains("line 3 of job_submit.lua writes to"),
+        "{text}"
+    );
     assert!(kept.exists() && !file.exists());
 }
 

@@ -37,10 +37,22 @@ fn check(more_settings: &str, options: &[&str]) -> Checked {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join("slurm.conf"), format!("{SITE}{more_settings}")).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_schedcheck"));
-    command.args(["diff", "--site", "slurm.conf", "--site-nodes", "2", "--against", "slurm", "--known", "auto"]);
+    command.args([
+        "diff",
+        "--site",
+        "slurm.conf",
+        "--site-nodes",
+        "2",
+        "--against",
+        "slurm",
+        "--known",
+        "auto",
+    ]);
     command.args(["--seed", "1", "--cases", "2", "--focus", "scheduling", "--out", "out"]).args(options);
     let output = command.current_dir(&folder).output().unwrap();
-    let read = |name: &str| fs::read_to_string(folder.path().join("out").join(name)).unwrap_or_else(|_| panic!("{output:?}"));
+    let read = |name: &str| {
+        fs::read_to_string(folder.path().join("out").join(name)).unwrap_or_else(|_| panic!("{output:?}"))
+    };
     let documents = ["report.json", "summary.md", "report.html", "junit.xml"].map(read);
     let printed = String::from_utf8_lossy(&output.stdout).into_owned();
     for text in documents.iter().chain([&printed]) {
@@ -56,7 +68,12 @@ fn a_site_may_go_to_the_release_that_it_has_in_two_hops() {
     let checked = check("", &["--target", "slurm", "--via", "slurm"]);
     assert_eq!((checked.code, &checked.decision["answer"]), (Some(0), &json!("go")), "{}", checked.summary);
     assert!(checked.summary.contains("## schedcheck: GO"), "{}", checked.summary);
-    assert_eq!(checked.decision["checked"].to_string().matches(" to 22.05").count(), 2, "{}", checked.summary);
+    assert_eq!(
+        checked.decision["checked"].to_string().matches(" to 22.05").count(),
+        2,
+        "{}",
+        checked.summary
+    );
     assert_eq!(checked.decision["jobs"], json!([]));
 }
 
@@ -65,7 +82,12 @@ fn one_run_names_each_setting_that_the_new_release_rejects_and_goes_on() {
     let build = build_without(&["select_cons_res.so", "job_submit_require_timelimit.so"]);
     let target = format!("slurm:{}", build.path().display());
     let checked = check("JobSubmitPlugins=require_timelimit\n", &["--target", &target]);
-    assert_eq!((checked.code, &checked.decision["answer"]), (Some(1), &json!("no-go")), "{}", checked.summary);
+    assert_eq!(
+        (checked.code, &checked.decision["answer"]),
+        (Some(1), &json!("no-go")),
+        "{}",
+        checked.summary
+    );
     let reasons = checked.reasons("no-go");
     for words in [
         "`SelectType=select/cons_res` at line 3 of slurm.conf",
@@ -77,13 +99,23 @@ fn one_run_names_each_setting_that_the_new_release_rejects_and_goes_on() {
     }
     // Without that plugin, a job that names no limit gets in.
     let change = &checked.decision["jobs"][0];
-    assert_eq!((&change["aspect"], &change["target"]), (&json!("answer"), &json!("accepted")), "{}", checked.summary);
+    assert_eq!(
+        (&change["aspect"], &change["target"]),
+        (&json!("answer"), &json!("accepted")),
+        "{}",
+        checked.summary
+    );
 }
 
 #[test]
 fn a_script_that_is_left_out_makes_it_cannot_tell() {
     let checked = check("JobSubmitPlugins=lua\nSchedulerParameters=bf_windoww=60\n", &["--target", "slurm"]);
-    assert_eq!((checked.code, &checked.decision["answer"]), (Some(3), &json!("cannot-tell")), "{}", checked.summary);
+    assert_eq!(
+        (checked.code, &checked.decision["answer"]),
+        (Some(3), &json!("cannot-tell")),
+        "{}",
+        checked.summary
+    );
     assert!(checked.reasons("cannot-tell").contains("Give `--job-submit`"), "{}", checked.summary);
     let misspelt = "`SchedulerParameters=bf_windoww` at line 11 of slurm.conf is ignored";
     assert!(checked.summary.contains(misspelt), "{}", checked.summary);

@@ -30,6 +30,11 @@ pub fn line(
     if is_default {
         line += " Default=YES";
     }
+    // Older releases have one key for both.
+    let has_factor = cluster.slurm.keys().any(|key| key.trim().eq_ignore_ascii_case("PriorityJobFactor"));
+    if has_factor && dialect.word("PriorityTier") == "PriorityTier" {
+        line += &format!(" PriorityJobFactor={}", partition.tier);
+    }
     if let Some(qos) = partition.qos {
         line += &format!(" QOS={}", names.word(qos));
     }

@@ -46,6 +46,7 @@ pub const ALLOWED: &[(&str, Form)] = &[
     ("PriorityDecayHalfLife", Form::Time(Seconds::ZERO)),
     ("PriorityFavorSmall", Form::OneOf(YES_OR_NO)),
     ("PriorityFlags", Form::Options),
+    ("PriorityJobFactor", Form::OneOf(&["tier"])),
     ("PriorityMaxAge", Form::Time(Seconds::ZERO)),
     (
         "PriorityUsageResetPeriod",

@@ -90,7 +90,7 @@ const TAKEN: [(Kind, &str); 5] = [
     ),
     (
         Kind::Number { bits: 32 },
-        "GraceTime MaxArraySize MaxNodeCount PriorityWeightAge PriorityWeightFairshare
+        "GraceTime MaxArraySize MaxNodeCount MaxNodes PriorityWeightAge PriorityWeightFairshare
         PriorityWeightJobSize PriorityWeightPartition PriorityWeightQOS Weight",
     ),
     (Kind::Number { bits: 64 }, "DefMemPerCPU DefMemPerNode MaxMemPerCPU MaxMemPerNode MemSpecLimit RealMemory"),

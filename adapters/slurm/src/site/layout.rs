@@ -8,7 +8,7 @@ use schedcheck_models::{NodeOrigin, SiteReport};
 use super::gres;
 use super::limits::MAX_NUMBERED;
 use super::nodes::Inventory;
-use super::notes::Notes;
+use super::notes::{NOT_MODELLED, Notes};
 use super::partitions::Members;
 use super::shape::Shape;
 use super::switches::Tree;
@@ -88,6 +88,11 @@ pub fn lay_out(
     let nodes = &inventory.nodes;
     site.cluster.nodes = kept.chunk_by(|&a, &b| sort_of(a) == sort_of(b)).map(group).collect();
     site.cluster.switches = tree.over(kept.iter().map(|node| (*node, names[node])));
+    for (own, most) in members.iter().filter_map(|own| Some((own, own.max_nodes?))) {
+        if most < own.nodes.as_deref().map_or(kept.len(), |nodes| list(nodes).len()) as u64 {
+            notes.left_out("partition MaxNodes", NOT_MODELLED);
+        }
+    }
     let partition =
         |members: Members| Partition { nodes: members.nodes.as_deref().map(list), ..members.partition };
     site.cluster.partitions = members.into_iter().map(partition).collect();

@@ -26,6 +26,9 @@ pub struct Members {
     pub memory: MemoryRules,
     pub billing: Option<Setting>,
     pub gate: Gate,
+    pub max_nodes: Option<u64>,
+    /// The older key `Priority` is both, and outranks the keys for each.
+    pub tier_is_factor: bool,
     /// The site's own name, which must reach no output.
     pub own_name: Rc<str>,
 }
@@ -46,6 +49,8 @@ pub fn read(conf: &mut Conf, inventory: &Inventory, notes: &mut Notes) -> Result
         if settings.take_flag("Default")? {
             default = (!is_empty).then_some(all.len());
         }
+        let tier_is_factor = settings.0.contains_key("Priority");
+        let max_nodes = settings.take_number("MaxNodes", u64::MAX)?;
         let partition = Partition { name, ..rules(&mut settings, notes)? };
         let preempt_mode = settings.take("PreemptMode").map(|mode| Mode::read(&mode, notes)).transpose()?;
         let (memory, billing) = (MemoryRules::read(&mut settings)?, settings.take("TRESBillingWeights"));
@@ -54,7 +59,17 @@ pub fn read(conf: &mut Conf, inventory: &Inventory, notes: &mut Notes) -> Result
             continue;
         }
         let (gate, own_name) = (Gate::read(&mut settings), head.value);
-        all.push(Members { partition, nodes, preempt_mode, memory, billing, gate, own_name });
+        all.push(Members {
+            partition,
+            nodes,
+            preempt_mode,
+            memory,
+            billing,
+            gate,
+            max_nodes,
+            tier_is_factor,
+            own_name,
+        });
         settings.0.retain(|key, setting| !(key.starts_with("Allow") && setting.is("all")));
         notes.leave_out(settings, "partition ");
     }
@@ -70,10 +85,6 @@ pub fn read(conf: &mut Conf, inventory: &Inventory, notes: &mut Notes) -> Result
 }
 
 fn rules(settings: &mut Settings, notes: &mut Notes) -> Result<Partition> {
-    // Priority is both the tier and a factor of each job's priority, and outranks the keys for each.
-    if settings.0.contains_key("Priority") {
-        notes.left_out("partition Priority as a factor of priority", NOT_MODELLED);
-    }
     let tier =
         settings.take_either("Priority", "PriorityTier").map_or(Ok(1), |tier| tier.number(u64::MAX))?;
     if tier > MOST_TIER {

@@ -9,7 +9,7 @@ use schedcheck_models::{Cluster, Counts, Feature, Features, PreemptBy, PreemptMo
 use super::conf::Conf;
 use super::limits::MAX_NAMED;
 use super::nodes::Inventory;
-use super::notes::Notes;
+use super::notes::{NOT_MODELLED, Notes};
 use super::partitions::Members;
 use super::place::Result;
 use super::setting::Settings;
@@ -35,6 +35,7 @@ pub fn read(
         notes,
     )?;
     priority::read(settings, &mut site.cluster, notes)?;
+    partition_factors(members, &mut site.cluster, notes);
     let modes = members.iter().map(|members| (members.partition.tier, members.preempt_mode));
     site.cluster.preempt = preemption::read(settings, modes.collect(), notes)?;
     drop_idle_grace(members, &site.cluster, notes);
@@ -73,6 +74,18 @@ fn licenses(conf: &mut Conf, notes: &mut Notes) -> Result<Counts> {
         }
     }
     Ok(counts)
+}
+
+fn partition_factors(members: &[Members], cluster: &mut Cluster, notes: &mut Notes) {
+    if !cluster.slurm.contains_key("PriorityWeightPartition") || !members.iter().any(|own| own.tier_is_factor)
+    {
+        return;
+    }
+    if members.iter().all(|own| own.tier_is_factor || own.partition.tier == 1) {
+        cluster.slurm.insert("PriorityJobFactor".into(), "tier".into());
+    } else {
+        notes.left_out("partition Priority as a factor of priority", NOT_MODELLED);
+    }
 }
 
 fn drop_idle_grace(members: &mut [Members], cluster: &Cluster, notes: &mut Notes) {

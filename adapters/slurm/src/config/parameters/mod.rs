@@ -222,10 +222,10 @@ fn implied(cluster: &Cluster, names: &Names, dialect: &Dialect) -> BTreeMap<&'st
 
 impl fmt::Display for Parameters {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        // That one is a line of topology.conf.
+        // These are a line of topology.conf, and a word of each partition.
         self.values
             .iter()
-            .filter(|(key, _)| **key != "BlockSizes")
+            .filter(|(key, _)| !["BlockSizes", "PriorityJobFactor"].contains(key))
             .try_for_each(|(key, value)| writeln!(f, "{key}={value}"))?;
         let spell = |(name, value): (&String, &String)| match value.as_str() {
             "" => name.clone(),

@@ -64,11 +64,11 @@ pub fn add(
     }
     let owners = complete(&mut database, &mut terms.gates, notes);
     let aliases = Aliases::of(&database, conf, notes);
-    let new_qos = Vec::from_iter(database.made_qos.iter().map(|name| aliases.qos[name]));
-    for name in new_qos {
+    let new_qos = Vec::from_iter(database.made_qos.iter().map(|name| aliases.qos[name].as_str()));
+    if !new_qos.is_empty() {
         let why = "can change a schedule, but no file declares the QOS, so it is made without them; give \
                    --accounts the output of `sacctmgr -P show qos`";
-        notes.left_out(&format!("the priority and limits of QOS {name}"), why);
+        notes.left_out(&format!("the priority and limits of QOS {}", new_qos.join(" and ")), why);
     }
     let mut all = tree(&database, &aliases, &owners, &terms, site, notes);
     for (partition, gate) in site.cluster.partitions.iter_mut().zip(&terms.gates) {
