@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use schedcheck_models::{Objection, Severity};
+use schedcheck_models::{Objection, Reception, Severity};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -198,7 +198,8 @@ impl Decision {
         let stays =
             (stays > 0).then(|| plain(format!("{}, which report.json lists.", counted(stays, "fault"))));
         let texts = |texts: &[String]| Vec::from_iter(texts.iter().cloned().map(plain));
-        let on_both = self.settings.iter().filter(|own| own.on_both);
+        let on_both =
+            self.settings.iter().filter(|own| own.on_both && own.objection.reception != Reception::Rejected);
         let parts = [
             ("Reasons", self.reasons.iter().map(reason).collect(), true),
             ("What to change", texts(&changes), true),

@@ -13,7 +13,7 @@ use schedcheck::{InputError, OutDir};
 use schedcheck_reports::DiffReport;
 
 use super::target::{TargetSpec, slurm_adapter_with};
-use super::{FuzzOptions, Shared, job_submit};
+use super::{FuzzOptions, Shared};
 
 /// With the other stages, the check then ends within ten minutes.
 const DEFAULT_TIME: Duration = Duration::from_secs(240);
@@ -58,7 +58,7 @@ impl Check {
         let hops = TargetSpec::Upgrade(self.releases.clone());
         let out = OutDir::open(&shared.out, &hops.to_string())?
             .with_known(&shared.known)
-            .with_script(job_submit::script());
+            .with_script(shared.job_submit.as_deref());
         let adapter = |dir: &Location| -> Adapter {
             let dir = dir.clone();
             Arc::new(move |options| slurm_adapter_with(&dir, &[], options))

@@ -43,7 +43,7 @@ pub fn diff(DiffOptions { against, via, paths, shared, fuzz }: &DiffOptions) -> 
         None => (Cases::Written(&scenarios), Some(scenarios.len() as u64), None),
     };
     let (compared, out) = with_setup(shared, count, time, |setup| {
-        let out = OutDir::open(&shared.out, &against.to_string())?.with_script(super::job_submit::script());
+        let out = OutDir::open(&shared.out, &against.to_string())?.with_script(shared.job_submit.as_deref());
         let shrink_time = fuzz
             .as_ref()
             .and_then(|fuzz| fuzz.shrink_time)

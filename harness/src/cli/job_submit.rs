@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use clap::ArgMatches;
@@ -30,10 +30,6 @@ pub fn take(line: &ArgMatches) -> Result<(), InputError> {
     Ok(())
 }
 
-pub fn script() -> Option<&'static Path> {
-    SCRIPT.get().map(PathBuf::as_path)
-}
-
 pub fn for_adapter() -> Option<OsString> {
-    script().map(|script| [OsString::from("--job-submit="), script.into()].into_iter().collect())
+    SCRIPT.get().map(|script| [OsString::from("--job-submit="), script.into()].into_iter().collect())
 }

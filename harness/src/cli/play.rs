@@ -29,6 +29,10 @@ pub fn run(paths: &[PathBuf], rerun: bool, twins: bool, shared: &Shared) -> Resu
         [] => scenario::built_in()?.into_iter().chain(Known::load_all(&shared.known)?.scenarios()).collect(),
         _ => scenario::gather(paths)?,
     };
+    for Written { scenario, .. } in &mut scenarios {
+        let hops = scenario::further_hops(&scenario.steps, shared.target.releases().len().saturating_sub(2));
+        scenario.steps.extend(hops);
+    }
     if twins {
         scenarios = scenarios.into_iter().flat_map(scenario::with_twins).collect();
     }
@@ -139,6 +143,7 @@ pub fn with_setup<R>(
     let known = Known::load_all(&shared.known)?;
     known.remarks().for_each(|remark| eprintln!("warning: {}", printable(&remark)));
     let out = OutDir::open(&shared.out, &shared.target.to_string())?.with_known(&shared.known);
+    let out = out.with_script(shared.job_submit.as_deref());
     interrupt::catch_signals();
     let bar = progress_bar(cases, time);
     let ended = AtomicU64::new(0);

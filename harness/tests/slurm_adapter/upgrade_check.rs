@@ -92,7 +92,7 @@ fn one_run_names_each_setting_that_the_new_release_rejects_and_goes_on() {
     for words in [
         "`SelectType=select/cons_res` at line 3 of slurm.conf",
         "fatal: Can't find plugin for select/cons_res",
-        "Write `SelectType=select/cons_tres`",
+        "Write `SelectType=select/cons_tres` for",
         "`JobSubmitPlugins=require_timelimit` at line 10 of slurm.conf",
     ] {
         assert!(reasons.contains(words), "{words}: {}", checked.summary);
@@ -119,4 +119,18 @@ fn a_script_that_is_left_out_makes_it_cannot_tell() {
     assert!(checked.reasons("cannot-tell").contains("Give `--job-submit`"), "{}", checked.summary);
     let misspelt = "`SchedulerParameters=bf_windoww` at line 11 of slurm.conf is ignored";
     assert!(checked.summary.contains(misspelt), "{}", checked.summary);
+}
+
+#[test]
+fn a_setting_that_no_release_starts_with_is_no_go_and_a_service_that_the_sandbox_lacks_is_not() {
+    let settings = "SchedulerParameters=bf_continue,max_job_bf=9\nCacheGroups=0\nJobCompType=jobcomp/lua\n";
+    let checked = check(settings, &["--target", "slurm"]);
+    let reasons = checked.reasons("no-go");
+    for words in
+        ["`SchedulerParameters=bf_max_job_test=9` for `SchedulerParameters=max_job_bf=9`", "key: CacheGroups"]
+    {
+        assert!(reasons.contains(words), "{words}: {}", checked.summary);
+    }
+    assert!(!reasons.contains("JobCompType"), "{}", checked.summary);
+    assert!(checked.decision["not_checked"].to_string().contains("jobcomp/lua"), "{}", checked.summary);
 }

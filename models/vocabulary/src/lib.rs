@@ -69,7 +69,7 @@ pub use input_error::InputError;
 pub use leeway::Leeway;
 pub use measure::{Limits, Measure};
 pub use name::{MAX_NAME_BYTES, Name, NameMap, NameSet};
-pub use objection::{Objection, Reception};
+pub use objection::{Ground, Objection, Reception};
 pub use observation::{
     Complaint, Filtered, Gone, JobState, JobView, LicenseView, NodeSetView, NodeState, NodeView, Observation,
     PartitionView, ReservationView, Share, UsageView,

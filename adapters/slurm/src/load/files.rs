@@ -36,16 +36,20 @@ const OF_HARDWARE: [&str; 9] = [
 const IDLE_SCRIPT: &str =
     "function slurm_job_submit() return 0 end\nfunction slurm_job_modify() return 0 end\n";
 
-pub fn lacks_plugin(install: &Install, pair: &Pair) -> bool {
-    let kind =
-        [("MpiDefault", "mpi/"), ("JobSubmitPlugins", "job_submit/")].into_iter().find(|it| it.0 == pair.key);
+/// Those that a setting names, as `kind/name`.
+pub fn plugins(pair: &Pair) -> impl Iterator<Item = String> {
+    let kinds = [("MpiDefault", "mpi/"), ("JobSubmitPlugins", "job_submit/")];
+    let kind = kinds.into_iter().find(|(key, _)| *key == pair.key).map(|(_, kind)| kind);
     let names_plugins =
         ["Type", "Plugin", "Plugins"].iter().any(|end| pair.key.ends_with(end)) || kind.is_some();
-    let whole = |item: &str| {
-        if item.contains('/') { item.into() } else { format!("{}{item}", kind.unzip().1.unwrap_or("")) }
+    let whole = move |item: &str| {
+        if item.contains('/') { Some(item.into()) } else { Some(format!("{}{item}", kind?)) }
     };
-    let mut plugins = pair.items().map(whole).filter(|name| name.contains('/') && !name.ends_with("/none"));
-    names_plugins && plugins.any(|name| !install.has_plugin(&format!("{}.so", name.replace('/', "_"))))
+    pair.items().filter(move |_| names_plugins).filter_map(whole).filter(|name| !name.ends_with("/none"))
+}
+
+pub fn lacks_plugin(install: &Install, pair: &Pair) -> bool {
+    plugins(pair).any(|name| !install.has_plugin(&format!("{}.so", name.replace('/', "_"))))
 }
 
 struct Writer<'a> {

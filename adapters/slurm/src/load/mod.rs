@@ -7,7 +7,7 @@ mod files;
 mod nearest;
 mod unheard;
 
-use schedcheck_models::{Objection, Reception};
+use schedcheck_models::{Ground, Objection, Reception};
 use schedcheck_sandbox::log::Trace;
 
 use self::bench::{Bench, Start};
@@ -50,6 +50,10 @@ pub fn load(install: &Install, written: &AsWritten, trace: Trace) -> Outcome<Loa
     Ok(loaded)
 }
 
+fn is_ignoring(message: &str) -> bool {
+    IGNORING.iter().any(|sign| message.to_ascii_lowercase().contains(sign))
+}
+
 fn objection(install: &Install, reception: Reception, pair: &Pair, words: Vec<String>) -> Objection {
     Objection {
         reception,
@@ -57,7 +61,7 @@ fn objection(install: &Install, reception: Reception, pair: &Pair, words: Vec<St
         setting: nearest::spelled(pair),
         words,
         instead: None,
-        lacks_plugin: files::lacks_plugin(install, pair),
+        ground: if files::lacks_plugin(install, pair) { Ground::Build } else { Ground::Setting },
     }
 }
 
@@ -70,7 +74,7 @@ fn warnings(install: &Install, part: Part, start: &Start, loaded: &mut Loaded) {
             continue;
         };
         let pair = &loaded.works.rows[row].pairs[pair];
-        let ignores = IGNORING.iter().any(|sign| message.to_ascii_lowercase().contains(sign));
+        let ignores = is_ignoring(message);
         let own =
             objection(install, if ignores { Reception::Ignored } else { Reception::Warned }, pair, vec![]);
         let place =
@@ -117,8 +121,17 @@ fn mend(
                         && (Some(*own) == fatal || blame::named(own, written).contains(&(row, place)))
                 };
                 let words = failed.messages.iter().filter(is_its).take(4).cloned().collect();
-                let own = objection(bench.install, Reception::Rejected, pair, words);
-                let own = Objection { instead: instead.as_ref().map(nearest::spelled), ..own };
+                let (culprit, instead) = nearest::difference(pair, instead.as_ref());
+                let mut own = objection(bench.install, Reception::Rejected, &culprit, words);
+                own.instead = instead.as_ref().map(nearest::spelled);
+                let needs_more = part == Part::Node
+                    || pair.stand_in.is_some()
+                    || files::plugins(&culprit).next().is_some();
+                let is_plain =
+                    blame::stops_parsing(message) || own.words.iter().any(|words| is_ignoring(words));
+                if own.ground == Ground::Setting && needs_more && !is_plain {
+                    own.ground = Ground::Surroundings;
+                }
                 return Ok(Some((changed, start, own)));
             }
         }

@@ -48,6 +48,18 @@ pub fn candidates(pair: &Pair, messages: &[String]) -> Vec<Option<Pair>> {
     all.into_iter().map(Some).chain([None]).collect()
 }
 
+/// The setting and what takes its place, each without the items that both have.
+pub fn difference(pair: &Pair, instead: Option<&Pair>) -> (Pair, Option<Pair>) {
+    let Some(instead) = instead.filter(|own| own.key == pair.key) else {
+        return (pair.clone(), instead.cloned());
+    };
+    let only_of = |own: &Pair, other: &Pair| {
+        let items = own.items().filter(|item| other.items().all(|it| it != *item));
+        Pair { value: Vec::from_iter(items).join(","), ..own.clone() }
+    };
+    (only_of(pair, instead), Some(only_of(instead, pair)).filter(|own| !own.value.is_empty()))
+}
+
 /// Wherever the setting stands; with `any_value`, wherever its key does. A line goes with the key that heads it.
 pub fn changed(written: &AsWritten, pair: &Pair, instead: Option<&Pair>, any_value: bool) -> AsWritten {
     let is_it = |own: &Pair| own.key == pair.key && (any_value || own.value == pair.value);

@@ -18,7 +18,7 @@ const AS_THEY_ARE: [(&str, &str, Option<&str>); 10] = [
     ("RequeueExit", "", None),
     ("RequeueExitHold", "", None),
     ("ResvOverRun", "0", Some(SOFT_ENDS)),
-    ("ReturnToService", "1", None),
+    ("ReturnToService", "0", None),
 ];
 const SOFT_ENDS: &str = "on Slurm, no planned start is checked, as jobs may pass their ends";
 const DEPENDENCY_OPTIONS: [&str; 2] = ["kill_invalid_depend", "disable_remote_singleton"];

@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use schedcheck_models::{
-    Action, Filtered, Hostlist, JobState, JobView, Name, Reply, Request, Scenario, Step, Target, TargetError,
+    Action, Filtered, JobState, JobView, Name, Reply, Request, Scenario, Share, Step, Target, TargetError,
 };
-use schedcheck_reports::{Answer, Decision, History, JobChange, counted, quoted};
+use schedcheck_reports::{Answer, Decision, History, JobChange, counted};
 use schedcheck_slurm::site::AsWritten;
 
 use super::cast::Cast;
@@ -28,23 +28,27 @@ const OF_POLICY: [&str; 5] = ["partition", "QOS", "account", "time limit", "hold
 /// By aspect: what is compared, and what is shown.
 type Fate = BTreeMap<&'static str, (String, String)>;
 
-/// Nodes of one kind stand for each other.
-fn resources(view: &JobView, history: &History) -> String {
-    let mut kinds: BTreeMap<String, usize> = BTreeMap::new();
-    for (share, node) in
-        view.shares.iter().flat_map(|share| share.nodes.iter().map(move |node| (share, node)))
-    {
-        let group = history.cluster.nodes.iter().find(|group| group.names.contains(node));
-        let gres: String = share.each.gres.iter().map(|(kind, count)| format!(", {count} {kind}")).collect();
-        let kind = group.map_or(Hostlist::default(), |group| group.names.clone());
-        let each = format!(
-            "{} and {}{gres} on a node of {kind}",
-            counted(share.each.cpus, "CPU"),
-            share.each.memory
-        );
-        *kinds.entry(each).or_default() += 1;
+/// How many of a job's nodes fit each description.
+fn tally(view: &JobView, describe: impl Fn(&Share, &Name) -> String) -> String {
+    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+    for share in &view.shares {
+        share.nodes.iter().for_each(|node| *counts.entry(describe(share, node)).or_default() += 1);
     }
-    Vec::from_iter(kinds.into_iter().map(|(each, count)| format!("{count} times {each}"))).join("; ")
+    Vec::from_iter(counts.into_iter().map(|(each, count)| format!("{} {each}", counted(count, "node"))))
+        .join("; ")
+}
+
+/// Nodes of one kind stand for each other.
+fn allocation(view: &JobView, history: &History) -> [(&'static str, String); 2] {
+    let size = |Share { each, .. }: &Share, _: &Name| {
+        let gres: String = each.gres.iter().map(|(kind, count)| format!(", {count} {kind}")).collect();
+        format!("with {}, {}{gres}", counted(each.cpus, "CPU"), each.memory)
+    };
+    let kind = |_: &Share, node: &Name| {
+        let group = history.cluster.nodes.iter().find(|group| group.names.contains(node));
+        format!("like {}", group.map_or(node, |group| &group.names[0]))
+    };
+    [("resources", tally(view, size)), ("kind of node", tally(view, kind))]
 }
 
 fn fate(history: &History, place: usize, request: &Request, reply: &Reply) -> Fate {
@@ -70,7 +74,7 @@ fn fate(history: &History, place: usize, request: &Request, reply: &Reply) -> Fa
         ]);
         let is_running = view.state == JobState::Running;
         facts.extend(is_alone.then(|| ("start", if is_running { "starts at once" } else { WAITS }.into())));
-        facts.extend((is_alone && is_running).then(|| ("resources", resources(view, history))));
+        facts.extend(allocation(view, history).into_iter().filter(|_| is_alone && is_running));
     }
     facts.into_iter().map(|(aspect, text)| (aspect, (text.clone(), text))).collect()
 }
@@ -240,6 +244,7 @@ fn meaning(change: &JobChange) -> (Answer, String) {
         "start" if change.target == WAITS => (Answer::NoGo, "leaves waiting what the old one starts".into()),
         "start" => (Answer::Go, "starts what the old one leaves waiting".into()),
         "resources" => (Answer::Go, "gives other resources".into()),
+        "kind of node" => (Answer::Go, "chooses another kind of node".into()),
         aspect if OF_POLICY.contains(&aspect) => (Answer::NoGo, format!("gives another {aspect}")),
         aspect => (Answer::Go, format!("makes another {aspect}")),
     }
@@ -260,10 +265,8 @@ fn weigh(decision: &mut Decision) {
     for change in decision.jobs.clone() {
         let (allows, deed) = meaning(&change);
         let what = format!("The new release {deed} ({}).", counted(change.occurrences, "time"));
-        let cure = format!(
-            "Mend the policy or the script for jobs such as {}, or tell their users.",
-            quoted(&change.job)
-        );
+        let cure =
+            "Mend the policy or the script for the jobs that fare otherwise, or tell their users.".into();
         decision.because(allows, what, change.evidence(), (allows == Answer::NoGo).then_some(cure));
     }
 }

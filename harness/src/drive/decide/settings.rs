@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use schedcheck_models::{Objection, Reception};
+use schedcheck_models::{Ground, Objection, Reception};
 use schedcheck_reports::{Answer, Decision, SettingResult, ShownSetting, counted, quoted};
 use schedcheck_slurm::site::{AsWritten, Loaded, StandIn, is_policy, stand_in};
 
@@ -42,18 +42,16 @@ pub fn check(upgrade: &Upgrade, decision: &mut Decision) -> Option<[AsWritten; 2
         let is_alike = |own: &Objection| {
             (&own.place, &own.setting, own.reception)
                 == (&objection.place, &objection.setting, objection.reception)
-                && (own.lacks_plugin || !objection.lacks_plugin)
+                && own.ground == objection.ground
         };
         let on_both = old.objections.iter().any(is_alike);
         decision.settings.push(SettingResult { objection: objection.clone(), on_both });
-        if !on_both {
+        if !on_both || is_certain(objection) {
             weigh(objection, decision);
         }
     }
-    old.objections
-        .iter()
-        .filter(|own| own.reception == Reception::Rejected)
-        .for_each(|own| untried(own, decision));
+    let is_untried = |own: &&Objection| own.reception == Reception::Rejected && !is_certain(own);
+    old.objections.iter().filter(is_untried).for_each(|own| untried(own, decision));
     unknown_keys(&new.works, decision);
     match (&old.stuck, &new.stuck) {
         (Some(words), _) => {
@@ -77,6 +75,11 @@ pub fn check(upgrade: &Upgrade, decision: &mut Decision) -> Option<[AsWritten; 2
     None
 }
 
+/// The release starts with it at no site, whatever the old one does.
+fn is_certain(objection: &Objection) -> bool {
+    (objection.reception, objection.ground) == (Reception::Rejected, Ground::Setting)
+}
+
 fn key_of(objection: &Objection) -> &str {
     objection.setting.split('=').next().unwrap_or_default()
 }
@@ -87,9 +90,9 @@ fn weigh(objection: &Objection, decision: &mut Decision) {
         (Reception::Rejected, instead) => {
             let instead = instead.as_ref().map(quoted);
             let went_on = instead.as_ref().map_or("without it".into(), |instead| format!("with {instead}"));
-            let build = if objection.lacks_plugin { ", or install its plugin" } else { "" };
+            let build = if objection.ground == Ground::Build { ", or install its plugin" } else { "" };
             let change = instead.map_or(format!("Remove {setting} at {place}{build}."), |instead| {
-                format!("Write {instead} at {place}.")
+                format!("Write {instead} for {setting} at {place}.")
             });
             (
                 format!(
@@ -118,7 +121,7 @@ fn untried(objection: &Objection, decision: &mut Decision) {
         quoted(&objection.setting),
         objection.place
     );
-    if is_policy(key_of(objection)) && objection.instead.is_none() {
+    if objection.ground == Ground::Build || is_policy(key_of(objection)) {
         let change = "Give `--against` the very build that the site runs, with its plugins.".into();
         decision.because(
             Answer::CannotTell,

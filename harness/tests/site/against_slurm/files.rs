@@ -62,6 +62,10 @@ const CLUSTER: &[Row] = &[
     (15, "MaxMemPerCPU={LARGE}"),
     (15, "MaxMemPerNode={LARGE}"),
     (40, "TopologyPlugin=topology/(tree|tree|tree|none)"),
+    (20, "KillWait={COUNT}\nCompleteWait={SMALL}\nMinJobAge=(0|300|0x200)\nMaxJobCount=(500|10000)"),
+    (20, "OverTimeLimit=({COUNT}|UNLIMITED)\nResvOverRun={COUNT}\nPreemptExemptTime={TIME}"),
+    (20, "JobRequeue=[01]\nRequeueExit=1-9,18\nRequeueExitHold=3\nReturnToService=[012]"),
+    (20, "DependencyParameters=(kill_invalid_depend|max_depend_depth=3)\nPriorityWeightPartition={LARGE}"),
     (8, "FastSchedule=(1|1|1|0|2)"),
 ];
 
@@ -106,6 +110,7 @@ const PARTITION: &[Row] = &[
     (15, "DefMemPerNode={LARGE}"),
     (15, "MaxMemPerCPU={LARGE}"),
     (15, "MaxMemPerNode=({LARGE}|UNLIMITED)"),
+    (10, "MaxNodes=(1|9|UNLIMITED)"),
     (30, "GraceTime={LARGE}"),
     (5, "AllowAccounts=(ALL|a,b)|DenyAccounts=a"),
     (5, "AllowQos=(ALL|normal,high)|DenyQos=low|QOS=normal"),

@@ -65,6 +65,7 @@ pub fn differences(ours: &Imported, shown: &str, log: &str) -> Vec<String> {
     comparison.priority();
     comparison.preemption();
     comparison.scheduling(log);
+    comparison.passed_on();
     comparison.differences
 }
 
@@ -90,6 +91,23 @@ impl<'a> Comparison<'a> {
 
     fn parameter(&self, key: &str, default: &'a str) -> &'a str {
         self.cluster.slurm.get(key).map_or(default, String::as_str)
+    }
+
+    fn passed_on(&mut self) {
+        let defaults =
+            [("KillWait", "30"), ("CompleteWait", "0"), ("JobRequeue", "1"), ("ReturnToService", "0")];
+        for (key, default) in defaults {
+            let ours = self.parameter(key, default).to_lowercase();
+            let base = if ours.starts_with("0x") {
+                16
+            } else if ours.starts_with('0') {
+                8
+            } else {
+                10
+            };
+            let ours = u64::from_str_radix(ours.trim_start_matches("0x"), base).ok();
+            self.same(key, ours, self.config(key).trim_end_matches(" sec").parse().ok());
+        }
     }
 
     fn nodes(&mut self) {
