@@ -7,7 +7,7 @@ use super::place::Result;
 use super::setting::Settings;
 use crate::overrides::forms::{self, ALLOWED};
 
-/// Each with Slurm's default, which needs no entry, and what another value takes from the checks.
+/// Each with the value that needs no entry, and what another value takes from the checks.
 const AS_THEY_ARE: [(&str, &str, Option<&str>); 10] = [
     ("CompleteWait", "0", Some("no job is owed a start for this long after another began to complete")),
     ("JobRequeue", "1", None),
@@ -18,7 +18,7 @@ const AS_THEY_ARE: [(&str, &str, Option<&str>); 10] = [
     ("RequeueExit", "", None),
     ("RequeueExitHold", "", None),
     ("ResvOverRun", "0", Some(SOFT_ENDS)),
-    ("ReturnToService", "0", None),
+    ("ReturnToService", "", None),
 ];
 const SOFT_ENDS: &str = "on Slurm, no planned start is checked, as jobs may pass their ends";
 const DEPENDENCY_OPTIONS: [&str; 2] = ["kill_invalid_depend", "disable_remote_singleton"];
