@@ -27,3 +27,26 @@ faults:
         symptom: buffer left after stage-out abandoned
         with: [upgrade while stage-out]
         shown_by: buffers-survive-an-upgrade
+
+  - name: upgrade-hides-running-job-from-queries
+    title: A query by node misses a job that ran through an upgrade
+    severity: books
+    releases: [22.05-to-23.11]
+    about: It shows on a cluster that keeps count of GPUs, for a query that begins after the upgrade.
+    examples:
+      - steps: upgrade while a job runs, and ask `sacct -N` for its node from then on
+        right: it is found
+        slurm: it is missed
+    symptoms:
+      - invariant: order.node-query
+        symptom: job missing
+        with: [upgrade while running]
+        scenario:
+          schema: 1
+          cluster:
+            accounting: true
+            nodes: [{names: n7, weight: 2}, {names: n5, gres: {"gpu:a100": 1}}]
+          steps:
+            - submit: {job: a}
+            - upgrade
+            - advance: 1h

@@ -25,6 +25,7 @@ pub const RELEASES: &[Release] = &[
     Release { name: "25.11", tested: "Slurm 25.11.7" },
     Release { name: "26.05", tested: "Slurm 26.05.5" },
     Release { name: "20.11-to-22.05", tested: "the upgrade from Slurm 20.11.4 to 22.05.8" },
+    Release { name: "22.05-to-23.11", tested: "the upgrade from Slurm 22.05.8 to 23.11.11" },
 ];
 
 /// Written as `[20.11, 23.02..24.11]`. A range has both its ends, so a new release inherits no fault.
