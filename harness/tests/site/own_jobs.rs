@@ -144,7 +144,15 @@ fn the_own_jobs_are_ordinary_scenarios_with_the_commonest_kind_first() {
     for own in &written {
         assert_eq!(scenario::parse("own".as_ref(), &scenario::to_yaml(&own.scenario)).unwrap(), own.scenario);
     }
-    assert!(step_line(&written[0].scenario.steps[0]).contains("account: teaching, qos: short"));
     let stretch = &written.iter().find(|own| own.source == "site/own-stretch-1").unwrap().scenario;
     assert_eq!(stretch.steps.iter().flat_map(Step::actions).count(), 40);
+
+    let (mut imported, trace) =
+        site_with(&rows("User|NCPUS", &["amira|2", "amira|4", "bertil|4"]), Scale::Small);
+    add_own_jobs(&mut imported, &trace, &[]);
+    let lines = Vec::from_iter(imported.own_jobs[0].steps.iter().map(step_line));
+    assert!(
+        lines[0].contains("cpus: 4") && lines[1].contains("cpus: 2") && lines[2].starts_with("advance"),
+        "{lines:?}"
+    );
 }

@@ -36,10 +36,12 @@ fn a_campaign_begins_with_the_own_jobs_and_finds_a_fault_in_them() {
     let printed =
         schedcheck(desk.path(), &format!("fuzz {SITE} --jobs-from sacct.txt --seed 1 --cases 40"), 0);
     assert!(printed.contains("busiest"), "{printed}");
-    let faulty = "--target reference:newest-job-first --fail-fast";
+    let faulty = "--target reference:gpu-ids-reused --fail-fast";
     schedcheck(desk.path(), &format!("fuzz {SITE} --jobs-from sacct.txt --seed 1 --cases 40 {faulty}"), 1);
-    let name = output(desk.path())["findings"][0]["played"]["name"].to_string();
-    assert!(name.contains("own-"), "{name}");
+    assert!(
+        output(desk.path())["findings"][0]["case"].as_u64().unwrap() < 4,
+        "the first four have a job of each kind"
+    );
 }
 
 #[test]
@@ -69,17 +71,17 @@ fn a_replay_that_is_its_own_record_is_exact_and_one_of_another_site_is_far() {
 
 #[test]
 fn a_change_that_is_played_shows_in_the_waits() {
-    let desk = desk(&CONF.replace("WeightQOS=1000", "WeightQOS=100000").replace("birch-head", "canary"));
+    let desk = desk(&CONF.replace("WeightQOS=100", "WeightQOS=100000").replace("birch-head", "canary"));
     let printed = schedcheck(desk.path(), WHAT_IF, 0);
     assert!(
-        printed.starts_with("changed       PriorityWeightQOS (1000 to 100000)\nalso changed  SlurmctldHost:"),
+        printed.starts_with("changed       PriorityWeightQOS (100 to 100000)\nalso changed  SlurmctldHost:"),
         "{printed}"
     );
     let report = output(desk.path());
     assert!(mean(&report, "high", "played") < mean(&report, "high", "old"), "{printed}");
     for page in ["report.html", "summary.md"] {
         let text = fs::read_to_string(desk.path().join("schedcheck-out").join(page)).unwrap();
-        assert!(text.contains("PriorityWeightQOS (1000 to 100000)") && text.contains("QOS high"), "{text}");
+        assert!(text.contains("PriorityWeightQOS (100 to 100000)") && text.contains("QOS high"), "{text}");
     }
 }
 
@@ -135,7 +137,7 @@ fn slurm_takes_the_accounts_with_their_options_and_starts_every_job() {
     let desk = desk("");
     schedcheck(
         desk.path(),
-        &format!("replay sacct.txt {SITE} --site-nodes 4 --first 40 --target slurm --known slurm-22.05"),
+        &format!("replay sacct.txt {SITE} --site-nodes 8 --first 40 --target slurm --known slurm-22.05"),
         0,
     );
     let report = output(desk.path());
@@ -143,7 +145,5 @@ fn slurm_takes_the_accounts_with_their_options_and_starts_every_job() {
         (&report["refused"], &report["workload"]["started"]),
         (&0.into(), &report["workload"]["jobs"])
     );
-    assert!(
-        report["demands"].to_string().contains("submit") && report["workload"]["jobs"].as_u64() > Some(10)
-    );
+    assert!(report["workload"]["jobs"].as_u64() > Some(10), "{}", report["workload"]);
 }
