@@ -6,6 +6,7 @@ mod ending;
 mod findings;
 mod screen;
 mod site;
+mod waits;
 
 use self::ending::ending;
 pub(crate) use self::findings::finding_text;
@@ -46,6 +47,7 @@ fn upkeep(screen: &mut Screen, entries: &[KnownEntry]) {
 /// The findings come before any table.
 pub fn render(report: &Report, colour: bool) -> String {
     let screen = &mut Screen { text: String::new(), colour };
+    report.workload.iter().filter_map(|own| own.waits.as_ref()).for_each(|own| waits::waits(screen, own));
     report.site.iter().for_each(|taken| site::site(screen, taken));
     findings(screen, report.into());
     report.scenarios.iter().for_each(|result| scenario(screen, result));

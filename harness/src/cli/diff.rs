@@ -17,8 +17,12 @@ use super::{FuzzOptions, Shared};
 #[derive(Args)]
 pub struct DiffOptions {
     /// What --target is compared with, such as the release in use
-    #[arg(long, value_name = "TARGET")]
-    against: TargetSpec,
+    #[arg(long, value_name = "TARGET", required_unless_present = "against_site")]
+    against: Option<TargetSpec>,
+    /// In place of --against: the slurm.conf in use, to compare the waits of --jobs-from under it and under --site
+    #[arg(long, value_name = "SLURM_CONF", requires = "jobs_from")]
+    #[arg(conflicts_with_all = ["against", "via", "seed", "cases", "time", "focus", "shard"])]
+    against_site: Option<PathBuf>,
     /// A release on the way from --against to --target, for the rehearsal of a site's upgrade; may be repeated
     #[arg(long, value_name = "TARGET")]
     via: Vec<TargetSpec>,
@@ -31,7 +35,11 @@ pub struct DiffOptions {
     fuzz: Option<FuzzOptions>,
 }
 
-pub fn diff(DiffOptions { against, via, paths, shared, fuzz }: &DiffOptions) -> Result<ExitCode, InputError> {
+pub fn diff(options: &DiffOptions) -> Result<ExitCode, InputError> {
+    let DiffOptions { against, against_site, via, paths, shared, fuzz } = options;
+    let Some(against) = against else {
+        return super::what_if::what_if(&against_site.clone().unwrap_or_default(), fuzz.as_ref(), shared);
+    };
     let check = Check::of(fuzz.as_ref(), [against, &shared.target], via)?;
     let campaign = match &check {
         Some(check) => Some(check.campaign.clone()),

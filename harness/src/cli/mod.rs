@@ -18,6 +18,7 @@ mod reproducer;
 mod schema;
 mod site;
 mod target;
+mod what_if;
 
 use std::io::{self, Write};
 use std::num::NonZeroU64;

@@ -22,6 +22,7 @@ mod stepper;
 mod story;
 mod tables;
 mod timeline;
+mod waits;
 mod workload;
 
 pub use self::document::document;
@@ -85,6 +86,10 @@ pub fn render(run: Run, tool: &str) -> String {
     let body = [
         header(run, tool),
         run.decision().map(decision::render).unwrap_or_default(),
+        section(
+            "Waits",
+            run.report.workload.iter().filter_map(|own| own.waits.as_ref()).map(waits::render).collect(),
+        ),
         ranking::render(&faults),
         section("Findings", cards),
         section("Differences", differences.collect()),

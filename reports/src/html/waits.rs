@@ -40,12 +40,14 @@ fn means(waits: &Waits, by: Grouping) -> Markup {
 }
 
 pub(super) fn render(waits: &Waits) -> Markup {
-    let fact = |(place, (label, text)): (usize, (&str, String))| match place == 0 && waits.hidden().is_some() {
+    let fact = |(place, (label, text)): (usize, (&str, String))| match place == 0 && waits.hidden().is_some()
+    {
         true => markup!("<dt>{}</dt><dd><strong class=\"hidden-change\">{}</strong></dd>\n", label, text),
         false => markup!("<dt>{}</dt><dd>{}</dd>\n", label, text),
     };
     let (headings, rows) = waits.table();
-    let numbers = |cells: &[String], cell: fn(&String) -> Markup| cells[1..].iter().map(cell).collect::<Markup>();
+    let numbers =
+        |cells: &[String], cell: fn(&String) -> Markup| cells[1..].iter().map(cell).collect::<Markup>();
     let row = |row: &Vec<String>| {
         let cells = numbers(row, |cell| markup!("<td class=\"number\">{}</td>", cell));
         markup!("<tr><th scope=\"row\">{}</th>{}</tr>\n", row[0], cells)

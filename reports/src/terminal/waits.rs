@@ -1,23 +1,20 @@
 //! The waits of a site's jobs, as a table.
 
-use textwrap::{Options, WordSplitter, wrap};
-
 use super::screen::{Screen, Style};
-use crate::{Waits, printable};
-
-const WIDTH: usize = 96;
+use super::site::wrapped;
+use crate::Waits;
 
 pub(super) fn waits(screen: &mut Screen, waits: &Waits) {
-    let options = Options::new(WIDTH).break_words(false).word_splitter(WordSplitter::NoHyphenation);
     for (place, (label, text)) in waits.preface().into_iter().enumerate() {
         let style = if place == 0 && waits.hidden().is_some() { Style::Red } else { Style::Bold };
-        for (index, line) in wrap(&printable(&text), &options).iter().enumerate() {
+        for (index, line) in wrapped(&text).iter().enumerate() {
             screen.line(style, &format!("{:<14}", if index == 0 { label } else { "" }), line);
         }
     }
     screen.plain("");
     let (headings, rows) = waits.table();
-    let width = |column: usize| rows.iter().chain([&headings]).map(|row| row[column].len()).max().unwrap_or(0);
+    let width =
+        |column: usize| rows.iter().chain([&headings]).map(|row| row[column].len()).max().unwrap_or(0);
     let widths = Vec::from_iter((0..headings.len()).map(width));
     let line = |row: &[String]| {
         let numbers = row.iter().zip(&widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}"));
