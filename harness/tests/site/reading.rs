@@ -48,10 +48,10 @@ fn a_site_keeps_its_shapes_order_and_overlaps_under_other_names() {
     assert_eq!((&*report.origins[1].nodes, &*report.origins[1].place), ("n[01-06]", "line 16"));
 
     assert_eq!(noted(&imported, Treatment::Narrowed), ["bf_max_job_user=3", "bf_resolution=120"]);
-    for setting in ["bf_interval", "bf_window_linear", "NodeName"] {
+    for setting in ["bf_interval", "bf_window_linear", "NodeName", "partition AllowGroups"] {
         assert!(noted(&imported, Treatment::Overridden).contains(&setting), "{setting}");
     }
-    for setting in ["Epilog", "node NodeAddr", "partition AllowGroups", "line 7", "line 10"] {
+    for setting in ["Epilog", "node NodeAddr", "line 7", "line 10"] {
         assert!(noted(&imported, Treatment::LeftOut).contains(&setting), "{setting}");
     }
     assert_no_canary(&format!("{imported:?}"));

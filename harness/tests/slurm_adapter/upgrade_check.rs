@@ -123,7 +123,8 @@ fn a_script_that_is_left_out_makes_it_cannot_tell() {
 
 #[test]
 fn a_setting_that_no_release_starts_with_is_no_go_and_a_service_that_the_sandbox_lacks_is_not() {
-    let settings = "SchedulerParameters=bf_continue,max_job_bf=9\nCacheGroups=0\nJobCompType=jobcomp/lua\n";
+    let settings =
+        "SchedulerParameters=bf_continue,max_job_bf=9\nCacheGroups=0\nBurstBufferType=burst_buffer/lua\n";
     let checked = check(settings, &["--target", "slurm"]);
     let reasons = checked.reasons("no-go");
     for words in
@@ -131,6 +132,6 @@ fn a_setting_that_no_release_starts_with_is_no_go_and_a_service_that_the_sandbox
     {
         assert!(reasons.contains(words), "{words}: {}", checked.summary);
     }
-    assert!(!reasons.contains("JobCompType"), "{}", checked.summary);
-    assert!(checked.decision["not_checked"].to_string().contains("jobcomp/lua"), "{}", checked.summary);
+    assert!(!reasons.contains("BurstBufferType"), "{}", checked.summary);
+    assert!(checked.decision["not_checked"].to_string().contains("burst_buffer/lua"), "{}", checked.summary);
 }

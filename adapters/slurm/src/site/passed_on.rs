@@ -26,9 +26,10 @@ const DEPENDENCY_OPTIONS: [&str; 2] = ["kill_invalid_depend", "disable_remote_si
 pub fn read(settings: &mut Settings, cluster: &mut Cluster, notes: &mut Notes) -> Result<()> {
     for (key, usual, effect) in AS_THEY_ARE {
         let Some(setting) = settings.take(key).filter(|setting| !setting.is(usual)) else { continue };
+        let value = setting.value.trim_start_matches('+');
         // A value that has its form holds no text of the site's.
-        if ALLOWED.iter().any(|(allowed, form)| *allowed == key && form.check(&setting.value).is_ok()) {
-            cluster.slurm.insert(key.into(), setting.value.to_ascii_uppercase());
+        if ALLOWED.iter().any(|(allowed, form)| *allowed == key && form.check(value).is_ok()) {
+            cluster.slurm.insert(key.into(), value.to_ascii_uppercase());
             effect.into_iter().for_each(|effect| notes.narrowed(key, effect));
         } else {
             notes.left_out(key, NOT_MODELLED);
