@@ -5,6 +5,7 @@ use std::process::Command;
 
 use schedcheck_models::{Target, Violation};
 use schedcheck_reports::{Finding, ticket};
+pub use schedcheck_slurm::overrides::{Overrides, set};
 use schedcheck_slurm::reproducer::{About, Digest, Recording, Reproducer};
 pub use schedcheck_slurm::{CHECK_VARIABLE, Check, Location, Releases, adapter_main};
 

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use schedcheck_models::{Capabilities, Features};
+use schedcheck_models::{Capabilities, Features, Severity};
 use serde::{Deserialize, Serialize};
 
-use crate::wording::name_of;
+use crate::wording::{counted, name_of};
 use crate::{InvariantResult, Status, Verdict, printable};
 
 /// What `verify` can and cannot show. Every form of a certificate says it.
 pub const CAVEAT: &str = "A bundle that verifies is consistent: its result follows from its histories. That \
-                          does not show who ran it, or that the histories came from the product named.";
+                          does not show who ran it, or that the histories came from the product named. A signature \
+                          shows who vouches for that.";
 
 /// What the certifier says. No history can confirm it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -29,7 +30,29 @@ pub struct Statement {
     /// As `--target` and `--slurm` gave them, but `exec:COMMAND` stands for any command line.
     pub target: String,
     pub slurm: BTreeMap<String, String>,
+    /// The SHA-256 of what was certified, by a name for each file.
+    #[serde(default)]
+    pub files: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<BaselineStatement>,
     pub declared: Capabilities,
+}
+
+/// The target whose faults do not count.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct BaselineStatement {
+    pub target: String,
+    pub declared: Capabilities,
+}
+
+fn played_on(target: &str, declared: &Capabilities) -> String {
+    format!("{target}, which calls itself {}", name_of(declared))
+}
+
+impl BaselineStatement {
+    pub fn played_on(&self) -> String {
+        played_on(&self.target, &self.declared)
+    }
 }
 
 impl Statement {
@@ -42,7 +65,7 @@ impl Statement {
 
     /// What was played, whatever the product is called.
     pub fn played_on(&self) -> String {
-        format!("{}, which calls itself {}", self.target, name_of(&self.declared))
+        played_on(&self.target, &self.declared)
     }
 }
 
@@ -53,6 +76,11 @@ pub struct Certificate {
     pub verdict: Verdict,
     /// Why the profile is not met, or why that is not known.
     pub shortfalls: Vec<String>,
+    /// What would be shortfalls, if the baseline did not have them too.
+    pub inherited: Vec<String>,
+    /// The findings of both kinds.
+    pub faults: Vec<CertifiedFault>,
+    pub cases: usize,
     /// The SHA-256 of the scenarios that were due.
     pub suite: String,
     /// The features that were played.
@@ -64,6 +92,14 @@ pub struct Certificate {
 }
 
 #[derive(Debug, Clone, Serialize)]
+pub struct CertifiedFault {
+    pub number: usize,
+    pub summary: String,
+    pub severity: Severity,
+    pub inherited: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
 pub struct Requirement {
     #[serde(flatten)]
     pub result: InvariantResult,
@@ -72,7 +108,9 @@ pub struct Requirement {
 
 impl Requirement {
     pub fn is_met(&self) -> bool {
-        self.result.status == Status::Passed && self.result.applied >= self.least
+        // A consequence of a fault that is not inherited has that fault against it.
+        matches!(self.result.status, Status::Passed | Status::Inherited | Status::Consequence)
+            && self.result.applied >= self.least
     }
 }
 
@@ -83,6 +121,13 @@ impl Certificate {
             Verdict::Fail => "NOT MET",
             Verdict::Inconclusive => "INCONCLUSIVE",
         }
+    }
+
+    /// What stands on its face if it has a baseline.
+    pub fn proviso(&self) -> Option<String> {
+        let (baseline, flaws) =
+            (self.statement.baseline.as_ref()?, counted(self.inherited.len(), "inherited fault"));
+        Some(format!("Not counted: {flaws}, as the baseline has the same. That is {}.", baseline.played_on()))
     }
 
     /// For a terminal.
@@ -101,6 +146,7 @@ impl Certificate {
         let quirks = quirks.map(|names| format!("  excused by its declared quirks: {names}"));
         [verdict, target]
             .into_iter()
+            .chain(self.proviso().map(|text| format!("  {text}")))
             .chain(quirks)
             .chain(shortfalls)
             .map(|line| printable(&line) + "\n")

@@ -24,7 +24,7 @@ mod workload;
 pub use campaign::{
     Against, CampaignPart, DemandResult, EarlierFinding, EarlierState, KnownEntry, KnownState, SlowCase,
 };
-pub use certificate::{CAVEAT, Certificate, Requirement, Statement};
+pub use certificate::{BaselineStatement, CAVEAT, Certificate, CertifiedFault, Requirement, Statement};
 pub use coverage::{Coverage, FileCoverage};
 pub use decision::{
     Answer, Course, Decision, FaultInReach, JobChange, Reason, SettingResult, ShownSetting, quoted,

@@ -36,6 +36,9 @@ pub fn adapter_main(releases: &Releases) -> ExitCode {
     };
     if std::env::var_os(crate::CHECK_VARIABLE).is_some() {
         return print(&checks(&installs));
+    } else if releases.binaries {
+        let all = installs.iter().flat_map(|(install, _)| install.binaries());
+        return print(&Vec::from_iter(all));
     } else if let Some(written) = site.own.as_ref().filter(|_| releases.load) {
         let load =
             |(install, _): Installs| load::load(&install, written, trace).map_err(|error| error.to_string());

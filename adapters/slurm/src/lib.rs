@@ -97,6 +97,9 @@ pub struct Releases {
     /// Try to start with all those settings, print the [`site::Loaded`] in JSON, and end.
     #[arg(long, requires = "own_settings")]
     pub load: bool,
+    /// Print the paths of the release's programs and plugins in JSON, and end.
+    #[arg(long)]
+    pub binaries: bool,
 }
 
 /// With this in its environment, the adapter prints each [`Check`] in a JSON list, and ends.

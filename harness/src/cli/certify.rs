@@ -1,18 +1,22 @@
 //! `certify` and `verify`.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
-use schedcheck::drive::Setup;
-use schedcheck::drive::certify::{self, Application, NoCertificate, OtherBuild, Profile, Verified};
+use schedcheck::drive::certify::{
+    self, Application, NoCertificate, OtherBuild, Profile, Signed, Signers, SigningKey, Verified, sha256,
+};
+use schedcheck::drive::{NewTarget, Setup};
 use schedcheck::{InputError, interrupt};
 use schedcheck_reports::{CAVEAT, Verdict, printable};
 
-use super::target::TargetSpec;
+use super::settings::Settings;
+use super::target::{TargetSpec, slurm_adapter_with};
 use super::{complain, inconclusive, say};
 
 const MOST_LISTED: usize = 20;
@@ -34,9 +38,14 @@ pub struct CertifyOptions {
     /// Who supplies it
     #[arg(long, value_name = "TEXT", requires = "target")]
     vendor: Option<String>,
-    /// A parameter of slurm.conf for every cluster; may be repeated
-    #[arg(long, value_name = "KEY=VALUE", value_parser = parameter, requires = "target")]
-    slurm: Vec<(String, String)>,
+    /// The target whose faults do not count, such as stock Slurm
+    #[arg(long, value_name = "TARGET", requires = "target")]
+    baseline: Option<TargetSpec>,
+    /// Sign the bundle with this private key of OpenSSH
+    #[arg(long, value_name = "KEY")]
+    sign: Option<PathBuf>,
+    #[command(flatten)]
+    settings: Settings,
     /// How many clusters to run at once [default: the number of cores]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
@@ -50,9 +59,19 @@ pub struct CertifyOptions {
     no_site: super::site::NoSite,
 }
 
-fn parameter(text: &str) -> Result<(String, String), &'static str> {
-    let (key, value) = text.split_once('=').ok_or("write it as in slurm.conf, such as KillWait=10")?;
-    Ok((key.into(), value.into()))
+/// The SHA-256 of a Slurm's main programs, and one of the list of those of all its programs and plugins.
+fn binaries(target: &TargetSpec) -> BTreeMap<String, String> {
+    let TargetSpec::Slurm(dir) = target else { return BTreeMap::new() };
+    // The run itself reports a Slurm that does not answer.
+    let listed = slurm_adapter_with(dir, &[], &["--binaries".as_ref()]).output().map(|output| output.stdout);
+    let paths: Vec<PathBuf> = serde_json::from_slice(&listed.unwrap_or_default()).unwrap_or_default();
+    let digest =
+        |path: &PathBuf| Some((path.file_name()?.display().to_string(), sha256(&fs::read(path).ok()?)));
+    let mut files: BTreeMap<String, String> = paths.iter().filter_map(digest).collect();
+    let list: String = files.iter().map(|(name, digest)| format!("{digest}  {name}\n")).collect();
+    let all = (format!("all {} binaries", files.len()), sha256(list.as_bytes()));
+    files.retain(|name, _| ["slurmctld", "slurmd", "libslurmfull.so"].contains(&&**name));
+    files.into_iter().chain([all]).collect()
 }
 
 /// Beside the bundle, as a shell or an adapter may print its command line on standard error.
@@ -62,18 +81,24 @@ fn log_folder(out: &Path) -> PathBuf {
 }
 
 pub fn certify(options: CertifyOptions) -> Result<ExitCode, InputError> {
-    let CertifyOptions { profile, target, out, product, vendor, slurm, jobs, known, patience, .. } = options;
+    let CertifyOptions {
+        profile,
+        target,
+        out,
+        product,
+        vendor,
+        baseline,
+        sign,
+        settings,
+        jobs,
+        known,
+        patience,
+        ..
+    } = options;
     if !known.is_empty() {
         say("--known is ignored: known findings waive nothing in a certificate.\n");
     }
-    let given = slurm.len();
-    let slurm: BTreeMap<String, String> = slurm.into_iter().collect();
-    if slurm.len() < given {
-        return Err(InputError::new(
-            Path::new("--slurm"),
-            "a parameter is given twice; join a list's items with commas",
-        ));
-    }
+    let (slurm, key) = (settings.checked()?, sign.as_deref().map(SigningKey::load).transpose()?);
     interrupt::catch_signals();
     let style = ProgressStyle::with_template("{spinner} {pos} cases {elapsed}");
     let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
@@ -82,7 +107,11 @@ pub fn certify(options: CertifyOptions) -> Result<ExitCode, InputError> {
     let defaults = Setup::new(&new_target);
     let setup = Setup { jobs: jobs.map_or(defaults.jobs, usize::from), watch: &|_| bar.inc(1), ..defaults };
     let vendor = vendor.unwrap_or_default();
-    let application = Application { profile, product, vendor, target: target.to_string(), slurm };
+    let other = baseline.as_ref().map(|spec| (spec.to_string(), spec.for_run(&logs, patience)));
+    let baseline = other.as_ref().map(|(name, new_target)| (name.clone(), new_target as NewTarget));
+    let files = binaries(&target);
+    let application =
+        Application { profile, product, vendor, target: target.to_string(), slurm, files, baseline, key };
     let result = certify::certify(&setup, application, &out);
     bar.finish_and_clear();
     match result {
@@ -125,17 +154,41 @@ fn unverified(OtherBuild { claim, differences, judged }: &OtherBuild) -> String 
     )
 }
 
-pub fn verify(bundle: &Path) -> Result<ExitCode, InputError> {
-    let (verdict, text) = match certify::verify(bundle)? {
-        Verified::Consistent(certificate) => {
-            (certificate.verdict, format!("The bundle is consistent.\n{}{CAVEAT}\n", certificate.text()))
+fn signature(signed: Option<Signed>) -> String {
+    match signed {
+        None => "It is unsigned, so anyone could have made it.".into(),
+        Some(Signed { fingerprint, principals: Some(names) }) => {
+            format!(
+                "It is signed with the key {fingerprint}, which --signers allows for `{}`.",
+                printable(&names)
+            )
         }
-        Verified::Rejected(reasons) => (
+        Some(Signed { fingerprint, principals: None }) => {
+            format!("It is signed with the key {fingerprint}, which could be anyone's: give --signers.")
+        }
+    }
+}
+
+pub fn verify(bundle: &Path, signers: Option<&Path>) -> Result<ExitCode, InputError> {
+    let signers = signers.map(Signers::load).transpose()?;
+    let rejected = |reasons: &[String]| {
+        (
             Verdict::Fail,
-            format!("REJECTED: the bundle is changed, incomplete or unreadable.\n{}", listed(&reasons)),
-        ),
-        Verified::OtherBuild(other) => (Verdict::Inconclusive, unverified(&other)),
+            format!("REJECTED: the bundle is changed, incomplete or unreadable.\n{}", listed(reasons)),
+        )
     };
+    let (verdict, text) =
+        match (certify::verify(bundle)?, certify::signed(bundle, signers.as_ref()).map(signature)) {
+            (Verified::Rejected(reasons), _) => rejected(&reasons),
+            (_, Err(reason)) => rejected(&[reason]),
+            (Verified::Consistent(certificate), Ok(signed)) => (
+                certificate.verdict,
+                format!("The bundle is consistent.\n{}{signed}\n{CAVEAT}\n", certificate.text()),
+            ),
+            (Verified::OtherBuild(other), Ok(signed)) => {
+                (Verdict::Inconclusive, format!("{}{signed}\n", unverified(&other)))
+            }
+        };
     say(&text);
     Ok(verdict.exit_code().into())
 }

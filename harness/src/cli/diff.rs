@@ -4,13 +4,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
-use schedcheck::drive::Setup;
 use schedcheck::drive::diff::{self, Against, Cases};
+use schedcheck::drive::{Campaign, Setup};
 use schedcheck::{InputError, OutDir, scenario};
 use schedcheck_reports::terminal;
 
 use super::decide::{Check, SHRINK_TIME};
 use super::play::{campaign_of, conclude, wants_colour, with_setup};
+use super::settings::Settings;
 use super::target::TargetSpec;
 use super::{FuzzOptions, Shared};
 
@@ -30,13 +31,15 @@ pub struct DiffOptions {
     #[arg(value_name = "PATH", conflicts_with = "FuzzOptions")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
     shared: Shared,
     #[command(flatten, next_help_heading = "Generated cases, in place of the suite")]
     fuzz: Option<FuzzOptions>,
 }
 
 pub fn diff(options: &DiffOptions) -> Result<ExitCode, InputError> {
-    let DiffOptions { against, against_site, via, paths, shared, fuzz } = options;
+    let DiffOptions { against, against_site, via, paths, settings, shared, fuzz } = options;
     let Some(against) = against else {
         return super::what_if::what_if(&against_site.clone().unwrap_or_default(), fuzz.as_ref(), shared);
     };
@@ -45,7 +48,10 @@ pub fn diff(options: &DiffOptions) -> Result<ExitCode, InputError> {
         Some(check) => Some(check.campaign.clone()),
         None => fuzz.as_ref().map(|fuzz| campaign_of(fuzz, &[against, &shared.target])).transpose()?,
     };
-    let scenarios = if paths.is_empty() { scenario::built_in()? } else { scenario::gather(paths)? };
+    let slurm = settings.checked()?;
+    let campaign = campaign.map(|campaign| Campaign { slurm, ..campaign });
+    let mut scenarios = if paths.is_empty() { scenario::built_in()? } else { scenario::gather(paths)? };
+    settings.apply(&mut scenarios)?;
     let (cases, count, time) = match &campaign {
         Some(campaign) => (Cases::Generated(campaign), campaign.own_cases(), campaign.time),
         None => (Cases::Written(&scenarios), Some(scenarios.len() as u64), None),

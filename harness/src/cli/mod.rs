@@ -16,6 +16,7 @@ mod play;
 mod replay;
 mod reproducer;
 mod schema;
+mod settings;
 mod site;
 mod target;
 mod what_if;
@@ -55,6 +56,8 @@ enum Command {
         #[arg(long)]
         twins: bool,
         #[command(flatten)]
+        settings: settings::Settings,
+        #[command(flatten)]
         shared: Shared,
         #[command(flatten)]
         no_site: site::NoSite,
@@ -65,6 +68,8 @@ enum Command {
         fuzz: FuzzOptions,
         #[command(flatten)]
         night: nightly::NightOptions,
+        #[command(flatten)]
+        settings: settings::Settings,
         #[command(flatten)]
         shared: Shared,
     },
@@ -95,7 +100,12 @@ enum Command {
     /// Play a profile, and write a certificate with its evidence
     Certify(certify::CertifyOptions),
     /// Check a certificate's bundle, with no target
-    Verify { bundle: PathBuf },
+    Verify {
+        bundle: PathBuf,
+        /// Take only a bundle that one of these has signed: OpenSSH's allowed_signers, or a public key
+        #[arg(long, value_name = "FILE")]
+        signers: Option<PathBuf>,
+    },
     /// Play a workload trace, and report wait, bounded slowdown and utilization
     Replay(replay::ReplayOptions),
     /// List invariants, planted faults, built-in scenarios, built-in known files or the options of Slurm
@@ -212,8 +222,10 @@ pub fn main() -> ExitCode {
     let command = Command::from_arg_matches(&line).unwrap_or_else(|error| error.exit());
     let result =
         files::protect_inputs(&line).and_then(|()| job_submit::take(&line)).and_then(|()| match command {
-            Command::Run { paths, rerun, twins, shared, .. } => play::run(&paths, rerun, twins, &shared),
-            Command::Fuzz { fuzz, night, shared } => play::fuzz(&fuzz, &night, &shared),
+            Command::Run { paths, rerun, twins, settings, shared, .. } => {
+                play::run(&paths, rerun, twins, &settings, &shared)
+            }
+            Command::Fuzz { fuzz, night, settings, shared } => play::fuzz(&fuzz, &night, &settings, &shared),
             Command::Shrink { findings, shrink_time, against, shared } => {
                 play::shrink(&findings, shrink_time, against.as_ref(), &shared)
             }
@@ -223,7 +235,7 @@ pub fn main() -> ExitCode {
             Command::Accept(options) => nightly::accept(&options),
             Command::Reproducer(options) => reproducer::reproducer(&options),
             Command::Certify(options) => certify::certify(options),
-            Command::Verify { bundle } => certify::verify(&bundle),
+            Command::Verify { bundle, signers } => certify::verify(&bundle, signers.as_deref()),
             Command::Replay(options) => replay::replay(&options),
             Command::List { what } => inform::list(what),
             Command::Explain { id } => inform::explain(&id),

@@ -15,6 +15,7 @@ use schedcheck::{InputError, Known, OutDir, deadline, interrupt, scenario};
 use schedcheck_reports::{Finding, Report, Run, Verdict, printable, terminal};
 
 use super::nightly::NightOptions;
+use super::settings::Settings;
 use super::target::TargetSpec;
 use super::{FuzzOptions, Shared, complain, inconclusive, say};
 
@@ -23,7 +24,13 @@ const DEFAULT_TIME: Duration = Duration::from_secs(600);
 /// Far more bytes than a case uses, so the rest of a longer file cannot matter.
 const MOST_CHOICES: u64 = 16 << 20;
 
-pub fn run(paths: &[PathBuf], rerun: bool, twins: bool, shared: &Shared) -> Result<ExitCode, InputError> {
+pub fn run(
+    paths: &[PathBuf],
+    rerun: bool,
+    twins: bool,
+    settings: &Settings,
+    shared: &Shared,
+) -> Result<ExitCode, InputError> {
     let mut scenarios: Vec<Written> = match paths {
         [] if rerun => schedcheck::saved_scenarios(&shared.out)?,
         [] => scenario::built_in()?.into_iter().chain(Known::load_all(&shared.known)?.scenarios()).collect(),
@@ -33,6 +40,7 @@ pub fn run(paths: &[PathBuf], rerun: bool, twins: bool, shared: &Shared) -> Resu
         let hops = scenario::further_hops(&scenario.steps, shared.target.releases().len().saturating_sub(2));
         scenario.steps.extend(hops);
     }
+    settings.apply(&mut scenarios)?;
     if twins {
         scenarios = scenarios.into_iter().flat_map(scenario::with_twins).collect();
     }
@@ -71,7 +79,16 @@ pub fn campaign_of(fuzz: &FuzzOptions, targets: &[&TargetSpec]) -> Result<Campai
     let seed = fuzz.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 32);
     let site = super::site::load(fuzz, targets)?;
     let bytes = fuzz.bytes.as_deref().map(read_choices).transpose()?.map(Into::into);
-    Ok(Campaign { seed, cases, time, focus: fuzz.focus, shard: fuzz.shard.unwrap_or_default(), site, bytes })
+    Ok(Campaign {
+        seed,
+        cases,
+        time,
+        focus: fuzz.focus,
+        shard: fuzz.shard.unwrap_or_default(),
+        site,
+        bytes,
+        ..Campaign::default()
+    })
 }
 
 fn read_choices(file: &Path) -> Result<Vec<u8>, InputError> {
@@ -80,8 +97,13 @@ fn read_choices(file: &Path) -> Result<Vec<u8>, InputError> {
     read.map(|_| bytes).map_err(|error| InputError::new(file, error))
 }
 
-pub fn fuzz(fuzz: &FuzzOptions, night: &NightOptions, shared: &Shared) -> Result<ExitCode, InputError> {
-    let campaign = campaign_of(fuzz, &[&shared.target])?;
+pub fn fuzz(
+    fuzz: &FuzzOptions,
+    night: &NightOptions,
+    settings: &Settings,
+    shared: &Shared,
+) -> Result<ExitCode, InputError> {
+    let campaign = Campaign { slurm: settings.checked()?, ..campaign_of(fuzz, &[&shared.target])? };
     let earlier = if fuzz.bytes.is_some() { Vec::new() } else { night.earlier(shared)? };
     let against = night.against.as_ref().map(|spec| spec.for_run(&shared.out, shared.patience));
     let prefix = if let TargetSpec::Slurm(dir) = &shared.target { dir.as_deref() } else { None };

@@ -1,5 +1,6 @@
 //! Which cases a campaign plays, and its bounds.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,7 +8,7 @@ use std::time::Duration;
 use schedcheck_judge::{Choices, Generator};
 use schedcheck_models::{Capabilities, Cluster, Feature, Features, Focus};
 use schedcheck_reports::{CampaignPart, SiteReport};
-use schedcheck_slurm::overrides::USUAL_SCHEDULERS;
+use schedcheck_slurm::overrides::{USUAL_SCHEDULERS, set};
 use schedcheck_slurm::site::Imported;
 
 use super::demands::Origin;
@@ -33,6 +34,8 @@ pub struct Campaign {
     pub site: Option<Arc<Imported>>,
     /// The choices of every case in place of the seed's, such as a crash file of libFuzzer.
     pub bytes: Option<Arc<[u8]>>,
+    /// Settings of slurm.conf for every case.
+    pub slurm: BTreeMap<String, String>,
 }
 
 /// Spelled `I/N`, from `1/N`: every Nth case, starting with the Ith.
@@ -58,6 +61,11 @@ impl FromStr for Shard {
             numbers.filter(|(own, all)| (1..=*all).contains(own)).ok_or("write I/N, with I from 1 to N")?;
         Ok(Shard { first: u64::from(own - 1), count: count.into() })
     }
+}
+
+pub(super) fn with_settings(mut generator: Generator, settings: &BTreeMap<String, String>) -> Generator {
+    settings.iter().for_each(|(key, value)| _ = set(generator.parameters(), key, value));
+    generator
 }
 
 impl Campaign {
@@ -95,10 +103,11 @@ impl Campaign {
     fn generator_of(&self, focus: Option<Focus>, case: u64, capabilities: &Capabilities) -> Generator {
         let choices =
             self.bytes.as_deref().map_or_else(|| Choices::for_case(self.seed, case), Choices::from_bytes);
-        match &self.site {
+        let generator = match &self.site {
             Some(imported) => Generator::on_site(choices, capabilities, focus, &imported.site),
             None => Generator::new(choices, capabilities, focus),
-        }
+        };
+        with_settings(generator, &self.slurm)
     }
 
     /// As `generator`, but two cases in seven get Slurm's default settings, if they are only about scheduling.
@@ -112,10 +121,13 @@ impl Campaign {
         let is_plain = !accounting && !health_check && pools.is_empty() && bluegene.is_none();
         let is_tunable = is_plain
             && self.site.is_none()
+            && self.slurm.is_empty()
             && generator.twin().is_none()
             && capabilities.name.eq_ignore_ascii_case("slurm");
         let usual = USUAL_SCHEDULERS.iter().zip([2, 5]).find(|&(_, place)| is_tunable && case % 7 == place);
-        usual.into_iter().for_each(|(options, _)| generator.set_parameter("SchedulerParameters", options));
+        usual.into_iter().for_each(|(options, _)| {
+            _ = generator.parameters().insert("SchedulerParameters".into(), options.to_string())
+        });
         generator
     }
 

@@ -67,14 +67,22 @@ pub(super) fn plays_to_trust(rate: Option<Reruns>) -> u32 {
     }
 }
 
+/// `beside` are the violations of the play that showed `wanted`. What matches another of them better is not it.
+fn same_as<'a>(all: &'a [Violation], wanted: &Violation, beside: &[Violation]) -> Vec<&'a Violation> {
+    let is_anothers = |seen| beside.iter().any(|other| is_at_same_place(seen, other));
+    all.iter()
+        .filter(|seen| is_at_same_place(seen, wanted) || (is_same(seen, wanted) && !is_anothers(seen)))
+        .collect()
+}
+
+/// Whether a play has it at all, if only after another violation.
+pub(super) fn shows(all: &[Violation], wanted: &Violation, beside: &[Violation]) -> bool {
+    !same_as(all, wanted, beside).is_empty()
+}
+
 impl Look {
-    /// `beside` are the violations of the play that showed `wanted`. What matches another of them better is not it.
     pub fn sight_of(&self, wanted: &Violation, beside: &[Violation]) -> Sight {
-        let is_anothers = |seen| beside.iter().any(|other| is_at_same_place(seen, other));
-        let violations = self.outcome.violations.iter();
-        let same: Vec<&Violation> = violations
-            .filter(|seen| is_at_same_place(seen, wanted) || (is_same(seen, wanted) && !is_anothers(seen)))
-            .collect();
+        let same = same_as(&self.outcome.violations, wanted, beside);
         if let Some(&seen) = same.iter().find(|seen| !seen.consequence) {
             return Sight::Shown(seen.clone());
         } else if self.cut.is_some() || interrupt::is_requested() {

@@ -115,7 +115,16 @@ fn try_core(evasion: Evasion, folder: &Path) -> Result<Certificate, certify::NoC
     let new_target = || Box::new(Evader(Reference::new(evasion.fault), evasion)) as Box<dyn Target>;
     let (profile, target) = ("core".parse().unwrap(), "evader".into());
     let slurm = [("SelectType".into(), "select/own".into())].into();
-    let application = Application { profile, product: None, vendor: String::new(), target, slurm };
+    let application = Application {
+        profile,
+        product: None,
+        vendor: String::new(),
+        target,
+        slurm,
+        files: Default::default(),
+        baseline: None,
+        key: None,
+    };
     certify::certify(&Setup::new(&new_target), application, folder)
 }
 

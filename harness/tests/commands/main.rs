@@ -1,5 +1,6 @@
 //! The `schedcheck` command as scripts see it: exit codes, report.json and the output folder.
 
+mod baseline;
 mod certify;
 mod crash_file;
 #[cfg(target_os = "linux")]
@@ -13,6 +14,7 @@ mod nights;
 mod real_clock;
 mod replay;
 mod reports;
+mod signatures;
 mod verify;
 
 use std::fs;

@@ -72,6 +72,16 @@ pub struct BadOverride<'a> {
     pub cause: String,
 }
 
+/// Sets a key of a cluster's `slurm` map, or adds to its list. Returns whether that replaced a value.
+pub fn set(slurm: &mut BTreeMap<String, String>, key: &str, value: &str) -> bool {
+    let earlier = slurm.extract_if(.., |own, _| own.trim().eq_ignore_ascii_case(key.trim())).last();
+    let is_list =
+        ["parameters", "param", "flags"].iter().any(|end| key.trim().to_ascii_lowercase().ends_with(end));
+    let list = earlier.as_ref().filter(|_| is_list).map(|(_, list)| format!("{list},{value}"));
+    slurm.insert(key.into(), list.unwrap_or(value.into()));
+    earlier.is_some() && !is_list
+}
+
 impl Overrides {
     pub fn of(cluster: &Cluster) -> Result<Overrides, BadOverride<'_>> {
         let mut overrides = Overrides { values: BTreeMap::new(), scheduler: scheduler_options(cluster) };

@@ -4,27 +4,22 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Instant;
 
-use schedcheck_models::{Hostlist, Scenario, TargetError};
+use schedcheck_models::{InputError, shell_word};
 use schedcheck_reports::{
-    Certificate, Finding, History, Report, Requirement, ScenarioResult, Statement, Status, Verdict, triage,
+    Certificate, CertifiedFault, Finding, Report, Requirement, ScenarioResult, Statement, Status, Verdict,
+    triage,
 };
 
 use super::Profile;
+use super::baseline::Baseline;
 use super::bundle::{read, sha256};
+use super::flaws::{Flaws, judge};
 use super::promises::too_loose;
-use super::record::configured;
-use super::refusals::unfounded;
 use super::syllabus::{Exercise, Syllabus};
-use crate::drive::demands::is_optional;
 use crate::drive::examine::{Case, is_alike};
-use crate::drive::suite::{result_with_steps, was_turned_away};
+use crate::drive::suite::result_with_steps;
 use crate::drive::totals::Totals;
-use crate::known::Known;
-use crate::runner::{Outcome, Playback};
 use crate::scenario::to_yaml;
-use schedcheck_models::InputError;
-use schedcheck_models::protocol::MAX_LINE_NAMES;
-use schedcheck_models::shell_word;
 
 /// A target may decline this many generated clusters, such as those with more CPUs than it can count.
 pub const MOST_DECLINED: u64 = Profile::CASES / 10;
@@ -35,76 +30,57 @@ struct Assessment {
     findings: Vec<Finding>,
     scenarios: Vec<ScenarioResult>,
     shortfalls: Vec<String>,
+    /// The shortfalls that the baseline has too.
+    inherited: Vec<String>,
     /// Generated clusters that the target would not run, and those of them that are required.
     unsupported: u64,
     declined: u64,
 }
 
-/// Plays an exercise against its history's answers.
-fn judge(
-    syllabus: &Syllabus,
-    exercise: &Exercise,
-    path: &Path,
-    json: &[u8],
-) -> Result<(Scenario, Outcome), InputError> {
-    let history: History = Hostlist::within_total(MAX_LINE_NAMES, || serde_json::from_slice(json))
-        .map_err(|error| InputError::new(path, error))?;
-    let (scenario, outcome) = syllabus.play(exercise, &mut Playback::new(&history));
-    if outcome.history.as_deref() == Some(&history) {
-        return Ok((scenario, outcome));
+fn add_new(all: &mut Vec<String>, more: Vec<String>) {
+    for text in more {
+        all.extend((!all.contains(&text)).then_some(text));
     }
-    let cause = outcome.error.map_or("its declaration, steps or calls differ".into(), |error| match error {
-        TargetError::Adapter(cause) => cause,
-        other => other.to_string(),
-    });
-    Err(InputError::new(path, format!("this is not the whole history of that case: {cause}")))
 }
 
 impl Assessment {
-    fn fall_short(&mut self, shortfall: String) {
-        if !self.shortfalls.contains(&shortfall) {
-            self.shortfalls.push(shortfall);
-        }
-    }
-
-    fn add(&mut self, syllabus: &Syllabus, exercise: &Exercise, case: &Case) {
-        let Case { scenario, outcome, .. } = case;
-        self.totals.add(outcome);
-        if let Some(history) = outcome.history.as_ref().filter(|history| !history.exchanges.is_empty()) {
-            too_loose(&scenario.cluster, &history.promises).into_iter().for_each(|why| self.fall_short(why));
-        }
-        if outcome.violations.is_empty() {
-            unfounded(case, &syllabus.capabilities).into_iter().for_each(|why| self.fall_short(why));
-        }
-        for violation in case.distinct(&Known::default()) {
-            match self.findings.iter_mut().find(|finding| is_alike(&finding.violation, violation)) {
-                Some(finding) => finding.occurrences += 1,
-                None => self.findings.push(case.finding(violation)),
+    fn add(&mut self, exercise: &Exercise, case: &Case, flaws: Flaws) {
+        let Flaws {
+            violations,
+            shortfalls,
+            is_declined,
+            inherited,
+            inherited_shortfalls,
+            status: (status, why),
+        } = flaws;
+        self.totals.add(case.outcome);
+        add_new(&mut self.shortfalls, shortfalls);
+        add_new(&mut self.inherited, inherited_shortfalls);
+        for (all, inherited) in [(&violations, false), (&inherited, true)] {
+            let firsts = all
+                .iter()
+                .enumerate()
+                .filter(|(place, own)| !all[..*place].iter().any(|it| is_alike(it, own)));
+            for (_, violation) in firsts {
+                let is_it = |finding: &&mut Finding| {
+                    finding.inherited == inherited && is_alike(&finding.violation, violation)
+                };
+                match self.findings.iter_mut().find(is_it) {
+                    Some(finding) => finding.occurrences += 1,
+                    None => self.findings.push(Finding { inherited, ..case.finding(violation) }),
+                }
             }
         }
-        let (status, why) = match &outcome.error {
-            _ if !outcome.violations.is_empty() => (Status::Failed, None),
-            Some(TargetError::Unsupported(why)) => (Status::Unsupported, Some(why.clone())),
-            Some(error) => (Status::Inconclusive, Some(error.to_string())),
-            None if case.source.is_some() && was_turned_away(&scenario.steps, outcome) => {
-                (Status::NotExercised, Some("every submission was refused".into()))
-            }
-            None => (Status::Passed, None),
-        };
-        let is_declined = status == Status::Unsupported && outcome.steps == 0;
-        let is_excused = is_declined && is_optional(&scenario.cluster);
-        match (case.source, &why) {
-            (None, _) if is_declined => {
-                self.unsupported += 1;
-                self.declined += u64::from(!is_excused);
-            }
-            (_, Some(why)) if !is_excused => {
-                self.fall_short(format!("{} is {status}: {why}", exercise.name()))
-            }
-            _ => {}
-        }
+        self.unsupported +=
+            u64::from(case.source.is_none() && status == Status::Unsupported && case.outcome.steps == 0);
+        self.declined += u64::from(is_declined);
         if let Exercise::Written(written) = exercise {
-            self.scenarios.push(result_with_steps(written, outcome, status, why));
+            let (status, why) = match (violations.is_empty(), inherited.is_empty()) {
+                (false, _) => (Status::Failed, None),
+                (true, false) => (Status::Inherited, None),
+                (true, true) => (status, why),
+            };
+            self.scenarios.push(result_with_steps(written, case.outcome, status, why));
         }
     }
 }
@@ -114,7 +90,9 @@ fn shortfall_of(requirement: &Requirement) -> Option<String> {
     match result.status {
         _ if requirement.is_met() => None,
         Status::Failed => None,
-        Status::Passed => Some(format!("{} applied {} times, and must {least}", result.id, result.applied)),
+        Status::Passed | Status::Inherited => {
+            Some(format!("{} applied {} times, and must {least}", result.id, result.applied))
+        }
         status => Some(format!("{} is {status}", result.id)),
     }
 }
@@ -123,7 +101,9 @@ fn reproduce(statement: &Statement) -> String {
     let Statement { profile, target, slurm, product, vendor, .. } = statement;
     let parameters = slurm.iter().map(|(key, value)| ("slurm", format!("{key}={value}")));
     let options = [("profile", profile), ("target", target), ("product", product), ("vendor", vendor)];
-    let options = options.into_iter().map(|(name, value)| (name, value.clone())).chain(parameters);
+    let baseline = statement.baseline.iter().map(|own| ("baseline", own.target.clone()));
+    let options =
+        options.into_iter().map(|(name, value)| (name, value.clone())).chain(baseline).chain(parameters);
     let options = options.filter(|(_, value)| !value.is_empty());
     let options: String = options.map(|(name, value)| format!(" --{name}={}", shell_word(&value))).collect();
     format!("schedcheck certify{options} --out=new-bundle")
@@ -136,10 +116,11 @@ pub(super) fn assess(
     root: &Path,
 ) -> Result<(Certificate, Report), InputError> {
     let (mut assessment, mut histories, mut suite) = (Assessment::default(), BTreeMap::new(), String::new());
+    let baseline = statement.baseline.as_ref().map(|own| Baseline::new(syllabus, &own.declared));
     for (exercise, place) in syllabus.exercises.iter().zip(0..) {
         let path = root.join(exercise.path());
         let json = read(&path)?;
-        let (mut scenario, outcome) = judge(syllabus, exercise, &path, &json)?;
+        let (scenario, outcome) = judge(&path, &json, |answers| syllabus.play(exercise, answers))?;
         histories.insert(exercise.path(), sha256(&json));
         let (number, source) = match exercise {
             Exercise::Written(written) => {
@@ -148,14 +129,22 @@ pub(super) fn assess(
             }
             Exercise::Generated(number) => (*number, None),
         };
-        scenario.cluster = configured(&scenario.cluster, &statement.slurm);
+        let mut flaws = Flaws::of(&syllabus.capabilities, exercise, &scenario, &outcome);
+        if let Some(baseline) = &baseline {
+            histories.extend(baseline.assess(exercise, (&scenario, &outcome), &mut flaws, root)?);
+        }
+        // A refusal may follow from a violation, which then says it all.
+        if !flaws.violations.is_empty() {
+            flaws.shortfalls = too_loose(&scenario, &outcome);
+        }
         assessment.add(
-            syllabus,
             exercise,
             &Case { number, seconds: 0.0, source, scenario: &scenario, outcome: &outcome },
+            flaws,
         );
     }
-    let Assessment { totals, mut findings, scenarios, mut shortfalls, unsupported, declined } = assessment;
+    let Assessment { totals, mut findings, scenarios, mut shortfalls, inherited, unsupported, declined } =
+        assessment;
     triage(&mut findings, None);
     for (finding, number) in findings.iter_mut().zip(1..) {
         let (file, target) = (format!("findings/{number}/scenario.yaml"), shell_word(&statement.target));
@@ -173,19 +162,37 @@ pub(super) fn assess(
         Some(Requirement { result: report.invariants.iter().find(|result| result.id == id)?.clone(), least })
     };
     let requirements: Vec<Requirement> = syllabus.profile.counts().filter_map(required).collect();
+    let has_own_fault = report.findings.iter().any(|finding| !finding.inherited);
     match syllabus.lacking.iter().map(|feature| feature.word()).collect::<Vec<_>>().join(", ") {
         lacking if !lacking.is_empty() => shortfalls.push(format!("it does not declare {lacking}")),
-        _ if !report.findings.is_empty() => {}
+        _ if has_own_fault => {}
         _ => shortfalls.extend(requirements.iter().filter_map(shortfall_of)),
     }
-    let is_met = shortfalls.is_empty() && report.findings.is_empty();
+    let is_met = shortfalls.is_empty() && !has_own_fault;
     let verdict = if is_met { Verdict::Pass } else { Verdict::Fail };
-    let violated = report.findings.iter().zip(1..).map(|(Finding { violation, .. }, number)| {
-        format!("{} is violated: {} (finding {number})", violation.invariant, violation.signature.symptom)
-    });
+    let numbered = || report.findings.iter().zip(1..);
+    let violated = |inherited| {
+        numbered().filter(move |(finding, _)| finding.inherited == inherited).map(
+            |(Finding { violation, .. }, number)| {
+                format!(
+                    "{} is violated: {} (finding {number})",
+                    violation.invariant, violation.signature.symptom
+                )
+            },
+        )
+    };
+    let fault = |(finding, number): (&Finding, usize)| CertifiedFault {
+        number,
+        summary: finding.summary.clone(),
+        severity: finding.severity(),
+        inherited: finding.inherited,
+    };
     let certificate = Certificate {
         verdict,
-        shortfalls: violated.chain(shortfalls.iter().cloned()).collect(),
+        shortfalls: violated(false).chain(shortfalls.iter().cloned()).collect(),
+        inherited: violated(true).chain(inherited).collect(),
+        faults: numbered().map(fault).collect(),
+        cases: syllabus.exercises.len(),
         suite: sha256(suite.as_bytes()),
         covered: syllabus.capabilities.features.clone(),
         requirements,

@@ -14,6 +14,7 @@ use crate::scenario::to_yaml;
 use schedcheck_models::InputError;
 
 pub(super) const MANIFEST: &str = "SHA256SUMS";
+pub(super) const SIGNATURE: &str = "SHA256SUMS.sig";
 pub(super) const HISTORIES: &str = "histories";
 
 const MOST_FILE_BYTES: u64 = 256 << 20;
@@ -25,7 +26,7 @@ const LITTER: [&str; 3] = [".DS_Store", "Thumbs.db", "desktop.ini"];
 /// A SHA-256 for each path in a bundle.
 pub(super) type Digests = BTreeMap<String, String>;
 
-pub(super) fn sha256(bytes: &[u8]) -> String {
+pub fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
@@ -51,8 +52,10 @@ pub(super) fn read(path: &Path) -> Result<Vec<u8>, InputError> {
     read().map_err(|error| InputError::new(path, error))
 }
 
-/// Of each file that is there, but the manifest.
+/// Of each file that is there, but the manifest and its signature. Nothing may be added to a signed bundle.
 pub(super) fn digests(root: &Path) -> Result<Digests, InputError> {
+    let is_signed = root.join(SIGNATURE).exists();
+    let is_stray = |path: &Path| !is_signed && (is_litter(path) || is_log(path));
     let (mut digests, mut folders, mut seen) = (Digests::new(), vec![String::new()], 0);
     while let Some(folder) = folders.pop() {
         let refuse = |error| InputError::new(&root.join(&folder), error);
@@ -65,7 +68,7 @@ pub(super) fn digests(root: &Path) -> Result<Digests, InputError> {
                 return Err(InputError::new(root, limits));
             } else if entry.file_type().map_err(refuse)?.is_dir() {
                 folders.push(path + "/");
-            } else if path != MANIFEST && !is_litter(Path::new(&path)) && !is_log(Path::new(&path)) {
+            } else if ![MANIFEST, SIGNATURE].contains(&&*path) && !is_stray(Path::new(&path)) {
                 digests.insert(path, sha256(&read(&entry.path())?));
             }
         }
@@ -99,7 +102,8 @@ pub(super) fn read_manifest(root: &Path) -> Result<Digests, InputError> {
 fn instructions(certificate: &Certificate) -> String {
     format!(
         "{}\nOpen certificate.html for the certificate, and report.html for the details.\n\n\
-         To check this bundle, with schedcheck {} and no target:\n\n    schedcheck verify .\n\n{CAVEAT}\n\n\
+         To check this bundle, with schedcheck {} and no target:\n\n    schedcheck verify .\n\n\
+         If it has {SIGNATURE}, add --signers with a file that holds the vendor's public key.\n\n{CAVEAT}\n\n\
          To play the profile again, outside this folder:\n\n    {}\n",
         certificate.text(),
         certificate.statement.tool,

@@ -5,11 +5,11 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use super::bundle::{MANIFEST, is_litter};
+use super::bundle::{MANIFEST, SIGNATURE, is_litter};
 use crate::out::{CERTIFICATE, UNFINISHED, inherit, scratch_in, write_whole};
 
 /// The files that make a folder look like a bundle. They come last.
-const SEALS: [&str; 4] = [MANIFEST, CERTIFICATE, "certificate.html", "README.txt"];
+const SEALS: [&str; 5] = [MANIFEST, SIGNATURE, CERTIFICATE, "certificate.html", "README.txt"];
 
 pub(super) struct Draft {
     root: PathBuf,

@@ -2,13 +2,16 @@
 //! again, and compares.
 
 mod assess;
+mod baseline;
 mod bundle;
 mod draft;
+mod flaws;
 mod profile;
 mod promises;
 mod record;
 mod refusals;
 mod secrets;
+mod signature;
 mod syllabus;
 mod verify;
 
@@ -18,16 +21,21 @@ use std::path::Path;
 use std::time::Instant;
 
 use schedcheck_models::Cluster;
-use schedcheck_reports::{Certificate, Statement};
+use schedcheck_reports::{BaselineStatement, Certificate, Statement};
 
 pub use self::assess::MOST_DECLINED;
-use self::bundle::{Digests, MANIFEST};
+use self::baseline::Baseline;
+pub use self::bundle::sha256;
+use self::bundle::{Digests, MANIFEST, SIGNATURE};
 use self::draft::Draft;
 pub use self::profile::{PROFILES, Profile};
 pub use self::promises::{COARSEST_RESOLUTION, SHORTEST_WINDOW};
+use self::record::Recorder;
 use self::secrets::Secrets;
+pub use self::signature::{Signed, Signers, SigningKey, signed};
 use self::syllabus::Syllabus;
 pub use self::verify::{Claim, OtherBuild, Verified, verify};
+use crate::drive::NewTarget;
 use crate::drive::setup::Setup;
 use schedcheck_models::InputError;
 use schedcheck_slurm::overrides::Overrides;
@@ -37,7 +45,7 @@ fn this_build() -> Option<String> {
     std::env::current_exe().and_then(fs::read).ok().map(|program| bundle::sha256(&program))
 }
 
-pub struct Application {
+pub struct Application<'a> {
     pub profile: &'static Profile,
     /// Left out: the name and version that the target gives.
     pub product: Option<String>,
@@ -46,6 +54,11 @@ pub struct Application {
     pub target: String,
     /// Parameters of slurm.conf for every cluster.
     pub slurm: BTreeMap<String, String>,
+    /// The SHA-256 of what is certified, by a name for each file.
+    pub files: BTreeMap<String, String>,
+    /// Its faults do not count. It is named as `target` is.
+    pub baseline: Option<(String, NewTarget<'a>)>,
+    pub key: Option<SigningKey>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -59,19 +72,25 @@ pub enum NoCertificate {
 
 /// Plays the profile, and writes its bundle into the empty or missing folder `root`, met or not.
 pub fn certify(setup: &Setup, application: Application, root: &Path) -> Result<Certificate, NoCertificate> {
-    let Application { profile, product, vendor, target, slurm } = application;
+    let Application { profile, product, vendor, target, slurm, files, baseline, key } = application;
     if let Err(bad) = Overrides::of(&Cluster { slurm: slurm.clone(), ..Cluster::default() }) {
         return Err(InputError::new(Path::new("--slurm"), bad.cause).into());
     }
     let draft = Draft::begin(root).map_err(|error| InputError::new(root, error))?;
     let (build, began) = (this_build(), Instant::now());
-    let mut declared =
-        (setup.new_target)().describe().map_err(|error| NoCertificate::Inconclusive(error.to_string()))?;
-    let secrets = Secrets::of(&target);
-    secrets.hide_in_declaration(&mut declared);
-    let syllabus = Syllabus::new(profile, &declared)?;
-    record::record_all(setup, &syllabus, &slurm, &secrets, &draft.path())
-        .map_err(NoCertificate::Inconclusive)?;
+    let secrets = Secrets::of([&*target].into_iter().chain(baseline.iter().map(|(name, _)| &**name)));
+    let describe = |new_target: NewTarget, option: &str| {
+        let declared = new_target().describe();
+        let mut declared =
+            declared.map_err(|error| NoCertificate::Inconclusive(format!("{option}{error}")))?;
+        secrets.hide_in_declaration(&mut declared);
+        Ok::<_, NoCertificate>(declared)
+    };
+    let declared = describe(setup.new_target, "")?;
+    let other = baseline.as_ref().map(|(name, new_target)| {
+        describe(*new_target, "--baseline: ")
+            .map(|declared| BaselineStatement { target: secrets::shown(name), declared })
+    });
     let statement = Statement {
         schema: Statement::SCHEMA,
         tool: env!("CARGO_PKG_VERSION").into(),
@@ -79,16 +98,32 @@ pub fn certify(setup: &Setup, application: Application, root: &Path) -> Result<C
         profile: profile.name.into(),
         product: product.unwrap_or_else(|| format!("{} {}", declared.name, declared.version)),
         vendor,
-        date: crate::out::date_now(),
-        seconds: began.elapsed().as_secs() as u32,
+        date: String::new(),
+        seconds: 0,
         target: secrets::shown(&target),
         slurm,
+        files,
+        baseline: other.transpose()?,
         declared,
     };
+    let syllabus = Syllabus::new(&statement, profile)?;
+    let baseline = statement.baseline.as_ref().zip(baseline);
+    let baseline =
+        baseline.map(|(own, (_, new_target))| (Baseline::new(&syllabus, &own.declared), new_target));
+    let recorder = Recorder { syllabus: &syllabus, baseline, secrets: &secrets, root: &draft.path() };
+    recorder.record_all(setup).map_err(NoCertificate::Inconclusive)?;
+    let statement =
+        Statement { date: crate::out::date_now(), seconds: began.elapsed().as_secs() as u32, ..statement };
     let unsaved = |error: InputError| NoCertificate::Inconclusive(error.to_string());
     let (certificate, report) = assess::assess(&syllabus, statement, &draft.path()).map_err(unsaved)?;
     let mut files = bundle::documents(&certificate, &report);
-    files.insert(MANIFEST.into(), bundle::manifest(&digests_due(&certificate, &files)));
+    let manifest = bundle::manifest(&digests_due(&certificate, &files));
+    let signature = key.map(|key| key.sign(&manifest)).transpose();
+    let signature =
+        signature.map_err(|error| NoCertificate::Inconclusive(format!("cannot sign: {error}")))?;
+    files.extend(
+        signature.map(|text| (SIGNATURE.into(), text)).into_iter().chain([(MANIFEST.into(), manifest)]),
+    );
     draft.publish(&files).map_err(|error| unsaved(InputError::new(root, error)))?;
     Ok(certificate)
 }

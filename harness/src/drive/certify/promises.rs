@@ -1,8 +1,9 @@
 //! The loosest promises that a profile takes.
 
-use schedcheck_models::{Bytes, Cluster, Promises, Seconds};
+use schedcheck_models::{Bytes, Scenario, Seconds};
 
 use crate::drive::promises::Loosest;
+use crate::runner::Outcome;
 
 pub const COARSEST_RESOLUTION: Seconds = Seconds(60);
 pub const SHORTEST_WINDOW: Seconds = Seconds(86_400);
@@ -17,6 +18,6 @@ const CERTIFIED: Loosest = Loosest {
     depth: 100,
 };
 
-pub(super) fn too_loose(cluster: &Cluster, promises: &Promises) -> Vec<String> {
-    CERTIFIED.exceeded(cluster, promises)
+pub(super) fn too_loose(scenario: &Scenario, outcome: &Outcome) -> Vec<String> {
+    outcome.promises.iter().flat_map(|promises| CERTIFIED.exceeded(&scenario.cluster, promises)).collect()
 }

@@ -19,11 +19,13 @@ pub(super) fn shown(target: &str) -> String {
 }
 
 impl Secrets {
-    pub fn of(target: &str) -> Secrets {
-        let command = target.strip_prefix(EXEC).unwrap_or_default().trim();
-        let words = command.split(|c: char| c.is_whitespace() || "'\"=;&|<>()".contains(c));
+    pub fn of<'a>(targets: impl Iterator<Item = &'a str> + Clone) -> Secrets {
+        let commands = targets.filter_map(|target| target.strip_prefix(EXEC)).map(str::trim);
+        let words = commands
+            .clone()
+            .flat_map(|own| own.split(|c: char| c.is_whitespace() || "'\"=;&|<>()".contains(c)));
         let mut parts: Vec<String> =
-            words.chain([command]).filter(|part| part.len() >= SHORTEST_WORD).map(String::from).collect();
+            words.chain(commands).filter(|part| part.len() >= SHORTEST_WORD).map(String::from).collect();
         parts.sort_by_key(|part| Reverse(part.len()));
         Secrets(parts)
     }

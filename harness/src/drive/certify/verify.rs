@@ -5,7 +5,7 @@ use std::path::Path;
 
 use schedcheck_reports::{Certificate, Statement, Verdict};
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 
 use super::bundle::{self, Digests, HISTORIES, MANIFEST};
 use super::syllabus::Syllabus;
@@ -111,8 +111,7 @@ fn derive(root: &Path) -> Result<(Certificate, Digests), InputError> {
     let path = root.join(CERTIFICATE);
     let statement: Statement = read_json(&path)?;
     let profile = statement.profile.parse().map_err(|cause: String| InputError::new(&path, cause))?;
-    let (certificate, report) =
-        assess::assess(&Syllabus::new(profile, &statement.declared)?, statement, root)?;
+    let (certificate, report) = assess::assess(&Syllabus::new(&statement, profile)?, statement, root)?;
     let due = digests_due(&certificate, &bundle::documents(&certificate, &report));
     Ok((certificate, due))
 }
@@ -126,12 +125,17 @@ fn self_contradictions(root: &Path, claim: &Claim, mut found: Digests) -> Result
     #[derive(Deserialize)]
     struct Reported {
         verdict: Verdict,
-        findings: Vec<IgnoredAny>,
+        findings: Vec<Found>,
+    }
+    #[derive(Deserialize)]
+    struct Found {
+        #[serde(default)]
+        inherited: bool,
     }
     let reported: Reported = read_json(&root.join(REPORT))?;
     found.retain(|path, _| Path::new(path).starts_with(HISTORIES));
     let mut reasons = contradictions(&found, &claim.histories, CERTIFICATE);
-    let is_flawless = claim.shortfalls.is_empty() && reported.findings.is_empty();
+    let is_flawless = claim.shortfalls.is_empty() && reported.findings.iter().all(|found| found.inherited);
     if claim.verdict != reported.verdict || is_flawless != (claim.verdict == Verdict::Pass) {
         reasons.push(format!(
             "the verdict of {CERTIFICATE} does not agree with its shortfalls or with {REPORT}"

@@ -185,8 +185,8 @@ impl Generator {
     }
 
     /// Gives the case's cluster a parameter that the generator knows nothing of.
-    pub fn set_parameter(&mut self, key: &str, value: &str) {
-        self.cluster.slurm.insert(key.into(), value.into());
+    pub fn parameters(&mut self) -> &mut std::collections::BTreeMap<String, String> {
+        &mut self.cluster.slurm
     }
 
     pub fn cluster(&self) -> &Cluster {

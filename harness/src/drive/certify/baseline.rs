@@ -1,0 +1,100 @@
+//! `--baseline`: a flaw of a case is inherited if another target shows it too, when it plays that very case.
+
+use std::path::Path;
+
+use schedcheck_models::{Capabilities, InputError, Scenario, Target, Violation};
+
+use super::bundle::{Digests, HISTORIES, read, sha256};
+use super::flaws::{Flaws, failure, judge};
+use super::syllabus::{Exercise, Syllabus};
+use crate::drive::NewTarget;
+use crate::drive::sighting::shows;
+use crate::runner::{self, Outcome};
+
+/// For a fault that real daemons show only now and then.
+const MOST_PLAYS: usize = 8;
+
+pub(super) struct Baseline<'a> {
+    syllabus: &'a Syllabus,
+    capabilities: Capabilities,
+}
+
+fn path(exercise: &Exercise, nth: usize) -> String {
+    format!("{HISTORIES}/baseline/{}.{nth}.json", exercise.name())
+}
+
+impl<'a> Baseline<'a> {
+    pub fn new(syllabus: &'a Syllabus, declared: &Capabilities) -> Self {
+        Baseline { syllabus, capabilities: syllabus.narrowed(declared) }
+    }
+
+    /// It has the vendor's settings, but not the vendor's plugins.
+    fn play(&self, scenario: &Scenario, target: &mut dyn Target) -> (Scenario, Outcome) {
+        let mut scenario = scenario.clone();
+        let is_vendors =
+            |key: &String| self.syllabus.slurm.iter().any(|(own, value)| own == key && value.contains('/'));
+        scenario.cluster.slurm.retain(|key, _| !is_vendors(key));
+        let outcome = runner::record(target, &self.capabilities, &scenario, &mut |_| false);
+        (scenario, outcome)
+    }
+
+    /// Takes from `own` what this play has too. Returns whether that is anything.
+    fn inherit(
+        &self,
+        exercise: &Exercise,
+        own: &mut Flaws,
+        beside: &[Violation],
+        (scenario, outcome): &(Scenario, Outcome),
+    ) -> bool {
+        let (theirs, before) = (Flaws::of(&self.capabilities, exercise, scenario, outcome), own.count());
+        let is_shown = |wanted: &mut Violation| shows(&outcome.violations, wanted, beside);
+        own.inherited.extend(own.violations.extract_if(.., is_shown));
+        own.inherited_shortfalls
+            .extend(own.shortfalls.extract_if(.., |text| theirs.shortfalls.contains(text)));
+        own.is_declined &= !theirs.is_declined;
+        own.count() < before
+    }
+
+    /// Plays a case until it has shown each flaw, and returns the paths and the plays of those that showed one.
+    pub fn record(
+        &self,
+        exercise: &Exercise,
+        (scenario, outcome): (&Scenario, &Outcome),
+        new_target: NewTarget,
+    ) -> Vec<(String, Outcome)> {
+        let mut target = None;
+        let (mut own, mut kept) =
+            (Flaws::of(&self.syllabus.capabilities, exercise, scenario, outcome), Vec::new());
+        for _ in 0..if self.capabilities.deterministic { 1 } else { MOST_PLAYS } {
+            if own.count() == 0 || crate::interrupt::is_requested() {
+                break;
+            }
+            let played = self.play(scenario, &mut **target.get_or_insert_with(new_target));
+            if failure(&played.1).is_none() && self.inherit(exercise, &mut own, &outcome.violations, &played)
+            {
+                kept.push((path(exercise, kept.len() + 1), played.1));
+            }
+        }
+        kept
+    }
+
+    /// Takes from `own` what the plays in the bundle show, and returns their digests.
+    pub fn assess(
+        &self,
+        exercise: &Exercise,
+        (scenario, outcome): (&Scenario, &Outcome),
+        own: &mut Flaws,
+        root: &Path,
+    ) -> Result<Digests, InputError> {
+        let mut digests = Digests::new();
+        for name in
+            (1..=MOST_PLAYS).map(|nth| path(exercise, nth)).take_while(|name| root.join(name).exists())
+        {
+            let json = read(&root.join(&name))?;
+            let played = judge(&root.join(&name), &json, |answers| self.play(scenario, answers))?;
+            self.inherit(exercise, own, &outcome.violations, &played);
+            digests.insert(name, sha256(&json));
+        }
+        Ok(digests)
+    }
+}
