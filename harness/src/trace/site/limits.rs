@@ -1,15 +1,25 @@
 //! Scales the limits of accounts and QOS down with the cluster and its jobs.
 
+use std::collections::BTreeMap;
+
 use schedcheck_models::{Cluster, Limits, Measure, Name, NameMap, Request, Select};
 
 use super::shapes::{gres_of, groups_of};
 
-/// What the run has, as a part of what the site has.
-pub(super) struct Shares<'a> {
-    pub cpus: f64,
-    pub jobs: f64,
-    /// Of the CPUs of each partition.
-    pub partitions: &'a NameMap<f64>,
+/// What the run has of the jobs of one kind, each from 0 to 1.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Part {
+    pub of_work: f64,
+    pub of_jobs: f64,
+}
+
+/// The jobs of one kind that are played.
+pub(super) struct Alike {
+    /// With the longest of their limits.
+    pub request: Request,
+    /// How long they run, together.
+    pub seconds: f64,
+    pub part: Part,
 }
 
 /// The most that the job can be given. Each partition comes with the most that one of its nodes has.
@@ -69,46 +79,64 @@ fn largest_nodes(cluster: &Cluster) -> NameMap<Limits> {
     cluster.partitions.iter().map(of_partition).collect()
 }
 
-/// No limit falls below what one of its jobs needs. Those on one job, on submissions and on licenses stay.
-pub(super) fn scale(cluster: &mut Cluster, requests: impl Iterator<Item = Request>, shares: &Shares) {
-    let (mut of_qos, mut of_accounts) = (NameMap::<Limits>::default(), NameMap::<Limits>::default());
-    let largest = largest_nodes(cluster);
-    for request in requests {
-        let Some(demand) = demand(&request, cluster, &largest) else { continue };
-        let of_partition = request.partition.iter().filter_map(|&name| cluster.find_partition(name)?.qos);
-        for qos in request.qos.iter().copied().chain(of_partition) {
-            raise(of_qos.entry(qos).or_default(), demand.clone());
+/// What the jobs under one account or QOS take.
+#[derive(Default)]
+struct Usage {
+    /// The most that one of them needs.
+    least: Limits,
+    /// Each amount times the time for which it is held: in the run, and at the site.
+    held: BTreeMap<Measure, [f64; 2]>,
+}
+
+impl Usage {
+    fn add(&mut self, demand: &Limits, alike: &Alike) {
+        raise(&mut self.least, demand.clone());
+        let amounts = demand.iter().map(|(&measure, &amount)| (measure, amount as f64, alike.part.of_work));
+        let jobs = [Measure::Jobs, Measure::Accruing].map(|measure| (measure, 1.0, alike.part.of_jobs));
+        for (measure, amount, part) in amounts.chain(jobs) {
+            let [played, recorded] = self.held.entry(measure).or_default();
+            *played += amount * alike.seconds;
+            *recorded += amount * alike.seconds / part;
         }
-        request
-            .account
-            .into_iter()
-            .for_each(|own| raise(of_accounts.entry(own).or_default(), demand.clone()));
     }
-    let scale = |limits: &mut Limits, share: f64, least: &Limits| {
+
+    fn scale(&self, limits: &mut Limits) {
         for (measure, limit) in limits {
-            let share = match measure {
-                Measure::Submitted | Measure::License(_) => continue,
-                Measure::Jobs | Measure::Accruing => shares.jobs,
-                _ => share,
+            let Some([played, recorded]) = self.held.get(measure).filter(|[played, _]| *played > 0.0) else {
+                continue;
             };
-            let scaled = (*limit as f64 * share).ceil() as u64;
-            *limit = scaled.max(least.get(measure).copied().unwrap_or(0)).min(*limit);
+            let scaled = (*limit as f64 * played / recorded).round() as u64;
+            *limit = scaled.max(self.least.get(measure).copied().unwrap_or(1)).min(*limit);
         }
-    };
-    for account in cluster.accounts.iter_mut().rev() {
-        let least = of_accounts.remove(&account.name).unwrap_or_default();
-        [&mut account.group, &mut account.per_user]
-            .into_iter()
-            .for_each(|own| scale(own, shares.cpus, &least));
-        account.parent.into_iter().for_each(|up| raise(of_accounts.entry(up).or_default(), least.clone()));
+    }
+}
+
+/// Each limit falls as the work under it did, but not below what one of its jobs needs. Those on one job, on
+/// submissions and on licenses stay.
+pub(super) fn scale(cluster: &mut Cluster, jobs: impl Iterator<Item = Alike>) {
+    let (mut of_qos, mut of_accounts) = (NameMap::<Usage>::default(), NameMap::<Usage>::default());
+    let largest = largest_nodes(cluster);
+    let parents: NameMap<Name> =
+        cluster.accounts.iter().filter_map(|own| Some((own.name, own.parent?))).collect();
+    for alike in jobs {
+        let Some(demand) = demand(&alike.request, cluster, &largest) else { continue };
+        let of_partition =
+            alike.request.partition.iter().filter_map(|&name| cluster.find_partition(name)?.qos);
+        for qos in alike.request.qos.iter().copied().chain(of_partition) {
+            of_qos.entry(qos).or_default().add(&demand, &alike);
+        }
+        for account in std::iter::successors(alike.request.account, |own| parents.get(own).copied()) {
+            of_accounts.entry(account).or_default().add(&demand, &alike);
+        }
+    }
+    for account in &mut cluster.accounts {
+        let usage = of_accounts.remove(&account.name).unwrap_or_default();
+        [&mut account.group, &mut account.per_user].into_iter().for_each(|own| usage.scale(own));
     }
     for qos in &mut cluster.qos {
-        let least = of_qos.remove(&qos.name).unwrap_or_default();
-        let partition = cluster.partitions.iter().find(|own| own.qos == Some(qos.name));
-        let share =
-            partition.and_then(|own| shares.partitions.get(&own.name).copied()).unwrap_or(shares.cpus);
-        for limits in [&mut qos.group, &mut qos.per_user, &mut qos.per_account] {
-            scale(limits, share, &least);
-        }
+        let usage = of_qos.remove(&qos.name).unwrap_or_default();
+        [&mut qos.group, &mut qos.per_user, &mut qos.per_account]
+            .into_iter()
+            .for_each(|own| usage.scale(own));
     }
 }

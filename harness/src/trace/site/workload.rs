@@ -3,13 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use schedcheck_models::{
-    Association, Cluster, Feature, Name, NameMap, Offer, Request, Seconds, SiteModel, SiteNote, Step,
-    Treatment,
+    Association, Cluster, Feature, Name, Offer, Request, SiteModel, SiteNote, Step, Treatment,
 };
 use schedcheck_reports::PartitionLoad;
 use schedcheck_slurm::site::Imported;
 
-use super::limits::{self, Shares};
+use super::limits::{self, Alike, Part};
 use super::shapes::{Misfit, Shape, groups_of};
 use crate::trace::{Trace, TraceJob};
 
@@ -18,6 +17,7 @@ use crate::trace::{Trace, TraceJob};
 pub struct JobKind {
     pub request: Request,
     pub recorded_processors: u32,
+    part: Part,
 }
 
 #[derive(Debug, Clone)]
@@ -28,9 +28,6 @@ pub struct SiteJobs {
     pub loads: Vec<PartitionLoad>,
     /// What was scaled, and what was left out.
     pub notes: Vec<SiteNote>,
-    cpu_share: f64,
-    job_share: f64,
-    partition_shares: NameMap<f64>,
 }
 
 /// The width of a job from the nodes that are due to it. Zero leaves it out.
@@ -66,7 +63,7 @@ impl SiteJobs {
         let (cluster, sizes) = (&imported.site.cluster, &imported.key.partitions);
         let groups = Vec::from_iter(cluster.partitions.iter().map(|own| groups_of(cluster, own)));
         let (mut shapes, mut places, mut misfits) = (HashMap::new(), HashMap::new(), BTreeMap::new());
-        let (mut jobs, mut kinds, mut fitting) = (Vec::new(), Vec::new(), 0);
+        let (mut jobs, mut kinds) = (Vec::new(), Vec::new());
         let mut works = vec![(0.0, 0.0); sizes.len()];
         for job in &trace.jobs {
             let shape = shapes.entry((job.kind, job.processors)).or_insert_with(|| {
@@ -75,14 +72,15 @@ impl SiteJobs {
             let losses = shape.as_ref().map_or_else(std::slice::from_ref, |shape| &shape.losses);
             losses.iter().for_each(|&misfit| *misfits.entry(misfit).or_default() += 1);
             let Ok(shape) = shape else { continue };
-            fitting += 1;
+            let of_work = sizes[shape.partition].cpus.share();
+            let due = shape.nodes as f64 * of_work;
             works[shape.partition].0 += work(job);
-            let nodes @ 1.. = width(shape, job, shape.nodes as f64 * sizes[shape.partition].cpus.share())
-            else {
+            let nodes @ 1.. = width(shape, job, due) else {
                 continue;
             };
             let kind = *places.entry((job.kind, job.processors, nodes)).or_insert_with(|| {
-                kinds.push(JobKind { request: shape.on(nodes), recorded_processors: job.processors });
+                let part = Part { of_work, of_jobs: due.min(1.0) };
+                kinds.push(JobKind { request: shape.on(nodes), recorded_processors: job.processors, part });
                 kinds.len() as u32 - 1
             });
             let job = TraceJob { kind, processors: (shape.processors * nodes / shape.nodes) as u32, ..*job };
@@ -92,7 +90,7 @@ impl SiteJobs {
         let (from, until) = (trace.jobs.first(), trace.jobs.iter().map(|job| job.submit + job.runtime).max());
         let span = from.zip(until).map_or(1.0, |(first, until)| (until - first.submit).0 as f64);
         let partitions = cluster.partitions.iter().zip(sizes);
-        let loads = partitions.clone().zip(works).filter(|(_, (recorded, _))| *recorded > 0.0);
+        let loads = partitions.zip(works).filter(|(_, (recorded, _))| *recorded > 0.0);
         let loads = loads.map(|((partition, size), (recorded, played))| PartitionLoad {
             partition: partition.name.to_string(),
             recorded: recorded / (size.cpus.all as f64 * span),
@@ -101,9 +99,6 @@ impl SiteJobs {
         SiteJobs {
             notes: notes(&misfits, imported.key.cpus.share() < 1.0),
             loads: loads.collect(),
-            cpu_share: imported.key.cpus.share(),
-            job_share: jobs.len() as f64 / f64::from(fitting).max(1.0),
-            partition_shares: partitions.map(|(own, size)| (own.name, size.cpus.share())).collect(),
             jobs,
             kinds,
         }
@@ -127,23 +122,26 @@ impl SiteJobs {
     /// The site's cluster with the users, accounts and QOS of these jobs, whose limits are scaled as the jobs were.
     pub fn cluster(&self, site: &SiteModel, jobs: &[TraceJob]) -> Cluster {
         let Some(accounts) = &site.accounts else { return site.cluster.clone() };
-        let mut longest: BTreeMap<u32, Seconds> = BTreeMap::new();
+        let mut alike: BTreeMap<u32, Alike> = BTreeMap::new();
         for job in jobs {
-            longest.entry(job.kind).and_modify(|own| *own = job.limit.max(*own)).or_insert(job.limit);
+            let JobKind { request, part, .. } = self.kind_of(job);
+            let own = alike.entry(job.kind).or_insert_with(|| Alike {
+                request: request.clone(),
+                seconds: 0.0,
+                part: *part,
+            });
+            own.request.limit = own.request.limit.max(Some(job.limit));
+            own.seconds += job.runtime.0 as f64;
         }
         let mut used: BTreeMap<(Name, Name), Vec<Name>> = BTreeMap::new();
-        for request in longest.keys().map(|&kind| &self.kinds[kind as usize].request) {
+        for request in alike.values().map(|own| &own.request) {
             let Some(owner) = request.user.zip(request.account) else { continue };
             used.entry(owner).or_default().extend(&request.qos);
         }
         let used =
             used.into_iter().map(|((user, account), qos)| Association { user, account, qos: qos.into() });
         let mut cluster = accounts.part(&site.cluster, &Vec::from_iter(used));
-        let request =
-            |(kind, limit)| Request { limit: Some(limit), ..self.kinds[kind as usize].request.clone() };
-        let shares =
-            Shares { cpus: self.cpu_share, jobs: self.job_share, partitions: &self.partition_shares };
-        limits::scale(&mut cluster, longest.into_iter().map(request), &shares);
+        limits::scale(&mut cluster, alike.into_values());
         cluster
     }
 
