@@ -318,6 +318,7 @@ faults:
         symptom: allocated too high
         with: [suspension in an ignore-jobs reservation]
         shown_by: suspended-time-in-a-reservation-is-not-allocated
+      - {invariant: accounting.possible, symptom: more time than is possible, with: [suspension in an ignore-jobs reservation], releases: [24.11]}
 
   - name: reservation-counts-specialized-cores
     title: A reservation counts specialized cores

@@ -155,6 +155,7 @@ faults:
         with: [cannot run]
         shown_by: refused-update-keeps-job
       - {invariant: state.refusal, symptom: job changed, after: [refused update, refused hold, refused release], with: [needs nodes that are out]}
+      - {invariant: plan.no-slip, symptom: expected start vanished, after: [refused update], releases: [22.05, 24.11, 26.05]}
       - {invariant: twin.refusal, symptom: job setting changed, with: ["refusal: requested node configuration is not available"]}
       - {invariant: twin.refusal, symptom: job setting changed, with: ["refusal: requested partition configuration not available now"]}
       - {invariant: state.refusal, symptom: job changed, after: [refused update], with: [several new values]}

@@ -147,3 +147,43 @@ faults:
         slurm: "at times `agent_fini: left 3 agent threads active`, and SIGSEGV"
     symptoms:
       - {invariant: target.alive, symptom: slurmctld got SIGSEGV, after: [restart, add_nodes, remove_nodes], with: [option slurmd-dies elsewhere, option heterogeneous-job]}
+
+  - name: far-end-spins-planner
+    title: The controller hangs for good when it plans behind a job with a limit of decades
+    severity: crash
+    releases: [24.11]
+    about: A scheduler's thread spins with its locks held, if a waiting job needs two running jobs to end and one of them has a limit of decades.
+    cause: The will-run test of select/cons_tres widens an `int` until it reaches the next job's end, and it wraps first.
+    fix: 25.05.6 and 25.11.1, commit 02a6635b50
+    note: Debian's build of 22.05 has the same loop, and gets past it.
+    examples:
+      - steps: run a job of one hour and one of 30,000 days, and submit a third that needs both nodes. It takes 30 s or more to tell
+        right: it waits
+        slurm: the backfill thread spins, and `squeue` times out
+        real_clock: [24.11]
+    symptoms:
+      - {invariant: target.alive, symptom: slurmctld never comes to rest, with: [limit of decades]}
+
+  - name: requeue-beside-down-node-crashes
+    title: The controller crashes after a completing job with a down node is requeued
+    severity: crash
+    releases: [24.11]
+    about: A completing job that is requeued while one of its nodes is down crashes the controller when that next tries to end it.
+    examples:
+      - steps: let a job of two nodes time out with held epilogs, set one node down, requeue the job, and wait
+        right: it completes on the other node, and waits
+        slurm: SIGSEGV in `re_kill_job`
+    symptoms:
+      - invariant: target.alive
+        symptom: slurmctld got SIGSEGV
+        after: [time]
+        with: [down while completing, requeue while completing]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: 'n[1-2]'}]}
+          steps:
+            - submit: {job: a, nodes: 2, epilog: held}
+            - advance: 1h
+            - down: n1
+            - requeue: a
+            - advance: 1m

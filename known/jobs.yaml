@@ -212,6 +212,7 @@ faults:
         after: [requeue]
         with: [requeue while completing]
         shown_by: requeue-keeps-finished-epilogs
+      - {invariant: node.state, symptom: completing without a job, with: [down while completing, requeue while completing], releases: [22.05]}
 
   - name: restored-job-completes-again
     title: A job that ended before a restart is completing again when it is requeued
@@ -229,6 +230,12 @@ faults:
         after: [requeue]
         with: [requeue while ended]
         shown_by: requeue-after-restart-counts-as-submitted
+      - invariant: node.state
+        symptom: completing not shown
+        after: [resume_node]
+        with: [requeue while ended, resume_node while completing]
+        releases: [24.11]
+      - {invariant: order.node-set, symptom: job count disagrees with names, after: [requeue], with: [requeue while ended], releases: [24.11]}
 
   - name: deadline-skips-epilog
     title: A job that misses its deadline ends before its epilog

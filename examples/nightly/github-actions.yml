@@ -28,7 +28,7 @@ jobs:
     container:
       image: debian:12
       options: --privileged
-    timeout-minutes: 100
+    timeout-minutes: 80
     strategy:
       fail-fast: false
       matrix:
@@ -40,16 +40,24 @@ jobs:
           name: program
       - run: |
           install schedcheck /usr/local/bin
-          scripts/install-packages slurmctld slurmd slurm-client slurmdbd slurm-wlm-mysql-plugin mariadb-server
+          scripts/install-packages slurmctld slurmd slurm-client slurmdbd slurm-wlm-mysql-plugin mariadb-server zstd
+          mkdir -p last
           schedcheck doctor
+      - name: Fetch the findings of the last night
+        uses: actions/cache/restore@v4
+        with:
+          path: last
+          key: schedcheck-last-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: schedcheck-last-
       - name: Fuzz
         env:
           SHARD: ${{ matrix.shard }}
           SHARDS: ${{ strategy.job-total }}
         # The run's id is a new seed each night, and the same in every shard.
+        # To gate a build of your own, give it as --target, and the last release as --against.
         run: >-
           exec schedcheck fuzz --target slurm --known slurm-22.05 --time 1h
-          --seed "$GITHUB_RUN_ID" --shard "$SHARD/$SHARDS" --out shard
+          --seed "$GITHUB_RUN_ID" --shard "$SHARD/$SHARDS" --from last --out shard
       - if: always()
         uses: actions/upload-artifact@v4
         with:
@@ -67,7 +75,16 @@ jobs:
       - name: Merge
         run: |
           chmod +x program/schedcheck
-          program/schedcheck merge shard-*
+          verdict=0
+          program/schedcheck merge shard-* || verdict=$?
+          # An inconclusive night may have lost findings with its shards, so the next does not start from it.
+          if [ "$verdict" -le 1 ]; then cp -r schedcheck-out last; fi
+          exit "$verdict"
+      - if: always() && hashFiles('last/report.json') != ''
+        uses: actions/cache/save@v4
+        with:
+          path: last
+          key: schedcheck-last-${{ github.run_id }}-${{ github.run_attempt }}
       - if: always() && hashFiles('schedcheck-out/summary.md') != ''
         run: cat schedcheck-out/summary.md >>"$GITHUB_STEP_SUMMARY"
       - if: always()

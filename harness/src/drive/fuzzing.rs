@@ -95,7 +95,7 @@ pub fn fuzz_night(setup: &Setup, campaign: &Campaign, mut night: Night) -> Repor
     });
     let mut progress = fuzzing.progress.into_inner().unwrap_or_else(PoisonError::into_inner);
     progress.totals.require_a_start();
-    if progress.whole_cases < progress.slow_cases.len() as u64 {
+    if progress.whole_cases < (progress.slow_cases.len() as u64).max(progress.has_closed.into()) {
         progress.totals.problem("most cases were cut short; give more --time or --case-time");
     }
     progress.earlier.sort_by(|a, b| (a.folder.len(), &a.folder).cmp(&(b.folder.len(), &b.folder)));
@@ -151,7 +151,10 @@ impl Fuzzing<'_> {
         capabilities: &Capabilities,
         mut baseline: Option<&mut Baseline>,
     ) {
-        self.lock().against = baseline.as_ref().map(|own| own.name());
+        if let Some(baseline) = &mut baseline {
+            self.lock().against = Some(baseline.name());
+            baseline.bound_by(self.night.case_time());
+        }
         if let Some(needed) = self.campaign.lacked_for_area(&capabilities.features) {
             let needed: Vec<&str> = needed.iter().map(|feature| feature.word()).collect();
             return self
@@ -188,7 +191,7 @@ impl Fuzzing<'_> {
             |violation: &Violation| self.setup.fail_fast && !is_gated && self.setup.fails(violation);
         // Most cases find nothing, so one is recorded only if it could not be played again the same.
         let play = if declared.deterministic { runner::generate } else { runner::record_generated };
-        let bound = began.checked_add(self.night.case_time.unwrap_or(Night::DEFAULT_CASE_TIME));
+        let bound = began.checked_add(self.night.case_time());
         let mut timed = Timed::new(examiner.target, bound, None);
         let closing = self.timetable.closing(is_gated || !declared.deterministic);
         let (scenario, mut outcome) = deadline::within(closing, || match self.own_jobs(number) {

@@ -1,7 +1,7 @@
 //! `--against`: whether another target has a finding too, so that only a regression fails the run.
 
 use std::sync::OnceLock;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use schedcheck_models::{Capabilities, Scenario, Target, TargetError, Violation};
 use schedcheck_reports::{Against, Finding, Reruns};
@@ -10,7 +10,9 @@ use super::examine::{Case, Examiner, RERUNS, SavedFinding, covers};
 use super::setup::{Event, Setup};
 use super::shrinking::sparing;
 use super::sighting::{Pace, Sight};
+use crate::deadline;
 use crate::runner::Outcome;
+use crate::scenario::step_line;
 
 /// The plays end when luck would give their counts this seldom: at five of five against none of five.
 const SURE: f64 = 0.005;
@@ -26,7 +28,11 @@ const MOST_FAILURES: u32 = 3;
 pub type NewTarget<'a> = &'a (dyn Fn() -> Box<dyn Target> + Sync);
 
 /// One thread's target of `--against`.
-pub(super) struct Baseline<'a>(Examiner<'a>);
+pub(super) struct Baseline<'a> {
+    examiner: Examiner<'a>,
+    /// How long one play may take.
+    bound: Option<Duration>,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Ruling {
@@ -85,7 +91,7 @@ impl Setup<'_> {
                         capabilities: &declared,
                         problems: Vec::new(),
                     };
-                    work(target, capabilities, Some(&mut Baseline(examiner)));
+                    work(target, capabilities, Some(&mut Baseline { examiner, bound: None }));
                 }
                 Err(error) => drop(failure.set(TargetError::Unavailable(format!("--against: {error}")))),
             }
@@ -96,21 +102,31 @@ impl Setup<'_> {
 
 impl Baseline<'_> {
     pub fn name(&self) -> String {
-        format!("{} {}", self.0.capabilities.name, self.0.capabilities.version).trim().into()
+        format!("{} {}", self.examiner.capabilities.name, self.examiner.capabilities.version).trim().into()
     }
 
-    pub fn unasked(&self) -> Against {
+    /// It may be slower than the target, but must not take the night.
+    pub fn bound_by(&mut self, case_time: Duration) {
+        self.bound = case_time.checked_mul(3);
+    }
+
+    fn play_end(&self) -> Option<Instant> {
+        Instant::now().checked_add(self.bound?)
+    }
+
+    fn unasked(&self) -> Against {
         Against { target: self.name(), ..Against::default() }
     }
 
     /// Whether more plays could not change these counts.
     pub fn is_sure(&self, against: &Against) -> bool {
-        against.unsupported || (self.0.capabilities.deterministic && against.runs > 0)
+        against.unsupported || (self.examiner.capabilities.deterministic && against.runs > 0)
     }
 
     fn sights(&mut self, scenario: &Scenario, outcome: &Outcome, wanted: &[&Violation]) -> Vec<Sight> {
         let last = wanted.iter().map(|own| own.step).max().flatten();
-        let look = self.0.look(scenario, None, &mut |seen| seen.step > last && scenario.twin.is_none());
+        let mut is_past = |seen: &Violation| seen.step > last && scenario.twin.is_none();
+        let look = deadline::within(self.play_end(), || self.examiner.look(scenario, None, &mut is_past));
         wanted.iter().map(|own| look.sight_of(own, &outcome.violations)).collect()
     }
 
@@ -155,7 +171,8 @@ impl Baseline<'_> {
                 return None;
             }
             let sight = if is_back && against.runs <= counts.runs {
-                let (sight, _) = self.0.look_for(played, violation);
+                let (sight, _) =
+                    deadline::within(self.play_end(), || self.examiner.look_for(played, violation));
                 count(against, &sight);
                 sight
             } else {
@@ -181,6 +198,28 @@ impl Baseline<'_> {
     /// Rules on a finding as it is.
     pub fn compare(&mut self, own: &mut Examiner, finding: &mut Finding) {
         self.prove(own, finding);
+    }
+
+    /// For a finding that seems too rare: it may need the steps that came after it, as a twin can.
+    pub fn try_whole_case(
+        &mut self,
+        own: &mut Examiner,
+        record: &mut SavedFinding,
+        case: &Case,
+        violation: &Violation,
+    ) {
+        let whole = case.scenario;
+        if whole.steps != record.finding.played.steps
+            && let (Sight::Shown(_), _, runs) = own.search(whole, violation, RERUNS)
+        {
+            let finding = &mut record.finding;
+            (finding.played, finding.violation) = (whole.clone(), violation.clone());
+            (finding.steps, finding.step_lines) =
+                (whole.steps.len(), whole.steps.iter().map(step_line).collect());
+            (finding.reruns, finding.against) = (Some(Reruns { seen: 1, runs }), None);
+            self.prove(own, finding);
+            own.save(record);
+        }
     }
 
     /// Rules on a new finding, and shrinks it until `end` unless it is inherited.

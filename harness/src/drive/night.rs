@@ -25,6 +25,10 @@ pub struct Night<'a> {
 
 impl Night<'_> {
     pub const DEFAULT_CASE_TIME: Duration = Duration::from_secs(120);
+
+    pub(super) fn case_time(&self) -> Duration {
+        self.case_time.unwrap_or(Self::DEFAULT_CASE_TIME)
+    }
 }
 
 #[derive(Clone, Copy)]

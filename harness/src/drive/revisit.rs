@@ -21,9 +21,10 @@ pub(super) struct Revisited {
 impl Earlier {
     /// Whether it kept its run from passing, and has not healed since.
     pub(super) fn is_open(&self) -> bool {
-        let Finding { against, .. } = &self.finding;
-        !self.has_healed
-            && (self.finding.status() == Status::Failed || against.as_ref().is_some_and(|own| own.undecided))
+        let Finding { against, reruns, .. } = &self.finding;
+        let is_undecided =
+            against.as_ref().is_some_and(|own| own.undecided) || *reruns == Some(Reruns::default());
+        !self.has_healed && (self.finding.status() == Status::Failed || is_undecided)
     }
 
     /// Those that matter most come first, and the short before the long, which they may explain.
@@ -98,8 +99,11 @@ impl Examiner<'_> {
                 return ended(EarlierState::NotSeen, None, outcome);
             }
             (Sight::Absent, None) => return ended(EarlierState::Healed, None, outcome),
-            (Sight::Unsupported(why), _) => return ended(EarlierState::NotPlayed, Some(why), outcome),
-            (Sight::Hidden(why) | Sight::Failed(why), _) => {
+            // What hides it is judged by itself.
+            (Sight::Unsupported(why) | Sight::Hidden(why), _) => {
+                return ended(EarlierState::NotPlayed, Some(why), outcome);
+            }
+            (Sight::Failed(why), _) => {
                 return Revisited { outcome, ..self.pass_over(earlier, &why) };
             }
             (Sight::Cut, _) => return self.pass_over(earlier, "the time ended"),
@@ -111,6 +115,11 @@ impl Examiner<'_> {
         show(&mut finding, played, &outcome, &seen);
         finding.reruns = (!self.capabilities.deterministic).then_some(Reruns { seen: 1, runs: plays });
         baseline.into_iter().for_each(|baseline| baseline.compare(self, &mut finding));
+        // A lucky night must not make it look steady, or the next would take a few misses for its end.
+        if let Some((own, old)) = finding.reruns.as_mut().zip(reruns.filter(|old| old.seen < old.runs)) {
+            *own =
+                Reruns { seen: own.seen.saturating_add(old.seen), runs: own.runs.saturating_add(old.runs) };
+        }
         outcome.violations.retain(|other| *other != seen);
         Revisited { record: Some(self.carry(earlier, finding)), ..ended(EarlierState::Back, None, outcome) }
     }

@@ -114,7 +114,8 @@ impl Examiner<'_> {
         let budget =
             Budget::new(end.map_or(own_end, |end| end.min(own_end)), self.capabilities.deterministic);
         let (mut best, mut suspects, haste) = (None, Vec::new(), pace.sign_of_hang);
-        shrink(Failure { scenario: played, violation: wanted.clone() }, budget, &mut |candidate| {
+        let start = Failure { scenario: played, violation: wanted.clone() };
+        let mut replay = |candidate: &Scenario| {
             let (seen, look) = match &mut choice {
                 None => self.replay(candidate, &wanted, haste),
                 Some(choice) => {
@@ -135,7 +136,8 @@ impl Examiner<'_> {
             suspects.clear();
             let (candidate, outcome, seen) = best.insert((candidate.clone(), look.outcome, seen));
             Some(Failure::new(candidate, outcome, seen))
-        });
+        };
+        deadline::within(Some(budget.deadline), || shrink(start, budget, &mut replay));
         let played_out = suspects.into_iter().rev().find_map(|suspect| {
             let (seen, look) = self.replay(&suspect, &wanted, None);
             Some((suspect, look.outcome, seen?))

@@ -119,6 +119,8 @@ impl Shrinker<'_> {
         self.pass(steps::one_wait);
         self.pass(|scenario| vec![Edit::Several(steps::merged_waits(scenario).into_iter().rev().collect())]);
         self.sift(known, |failure| steps_of(failure, true));
+        self.pass(steps::split_togethers);
+        self.sift(known, |failure| steps_of(failure, true));
         self.sift(known, |failure| keys_of(&failure.scenario));
     }
 }

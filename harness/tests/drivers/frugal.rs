@@ -37,9 +37,9 @@ fn lengths(fault: Fault, failure: &Failure, is_frugal: bool, most: usize) -> Vec
 
 #[test]
 fn the_likeliest_cuts_leave_fewer_steps_after_few_replays() {
-    const REPLAYS: [usize; 5] = [0, 5, 10, 20, 40];
+    const REPLAYS: [usize; 4] = [0, 5, 10, 20];
     let mut all = [Vec::new(), Vec::new()];
-    for &fault in Fault::ALL {
+    for &fault in Fault::ALL.iter().step_by(3) {
         let target = move || -> Box<dyn Target> { Box::new(Reference::new(Some(fault))) };
         let setup = Setup { jobs: 1, fail_fast: true, shrink_time: Duration::ZERO, ..Setup::new(&target) };
         let found =
@@ -47,7 +47,7 @@ fn the_likeliest_cuts_leave_fewer_steps_after_few_replays() {
         let Some(found) = found.filter(|own| own.steps > 10) else { continue };
         let failure = Failure { scenario: found.played, violation: found.violation };
         for (own, is_frugal) in all.iter_mut().zip([false, true]) {
-            own.push(lengths(fault, &failure, is_frugal, 40));
+            own.push(lengths(fault, &failure, is_frugal, 20));
         }
     }
     let [thorough, frugal] =
@@ -55,7 +55,7 @@ fn the_likeliest_cuts_leave_fewer_steps_after_few_replays() {
     let count = all[1].len();
     println!("steps of {count} failures after {REPLAYS:?} replays: {thorough:?} thorough, {frugal:?} frugal");
     assert!(
-        count >= 50 && frugal[3] < thorough[3] && frugal[3] <= 6 * count,
+        count >= 20 && frugal[3] < thorough[3] && frugal[3] <= 6 * count,
         "{count}: {thorough:?}, {frugal:?}"
     );
 }

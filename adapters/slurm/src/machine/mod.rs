@@ -271,6 +271,7 @@ impl Machine {
         let text = self.logs.get_mut(program).map(Log::take).transpose().map_err(failed("read a log"))?;
         let text = text.unwrap_or_default();
         self.trace.note(format_args!("{text}"));
+        journal::note(|| Entry::Log { program: program.into(), text: text.clone() });
         Ok(text)
     }
 }

@@ -70,7 +70,7 @@ impl Fuzzing<'_> {
                 Claim::Examine => {
                     let record = examiner.record_against(case, violation, against.clone());
                     // Shrinking may have led to another signature, and so to another bug.
-                    if self.shrink(examiner, baseline.as_deref_mut(), record, violation)
+                    if self.shrink(examiner, baseline.as_deref_mut(), record, case, violation)
                         && !self.setup.fail_fast
                         && self.lock_for(violation).groups.claim_room(violation)
                     {
@@ -88,11 +88,17 @@ impl Fuzzing<'_> {
         examiner: &mut Examiner,
         baseline: Option<&mut Baseline>,
         mut record: SavedFinding,
+        case: &Case,
         claimed: &Violation,
     ) -> bool {
         let (began, end) = (Instant::now(), self.timetable.shrinking_end(self.lock().examining));
         match baseline {
-            Some(baseline) => baseline.examine(examiner, &mut record, end),
+            Some(baseline) => {
+                baseline.examine(examiner, &mut record, end);
+                if record.finding.is_too_rare() {
+                    baseline.try_whole_case(examiner, &mut record, case, claimed);
+                }
+            }
             None => examiner.shrink(&mut record, end),
         }
         let finding = &mut record.finding;
