@@ -13,6 +13,7 @@ use super::sighting::{Pace, Sight};
 use crate::deadline;
 use crate::runner::Outcome;
 use crate::scenario::step_line;
+use crate::shrink::Failure;
 
 /// The plays end when luck would give their counts this seldom: at five of five against none of five.
 const SURE: f64 = 0.005;
@@ -134,12 +135,21 @@ impl Baseline<'_> {
     pub fn ask(&mut self, case: &Case, wanted: &[&Violation]) -> Vec<Against> {
         let sights =
             if wanted.is_empty() { Vec::new() } else { self.sights(case.scenario, case.outcome, wanted) };
-        let counted = |sight: &Sight| {
+        let counted = |(mut sight, violation): (Sight, &&Violation)| {
+            // What it lacks may be needed only by later steps.
+            if matches!(sight, Sight::Unsupported(_)) {
+                let Failure { scenario, violation } = Failure::new(case.scenario, case.outcome, violation);
+                sight = self.look_for(&scenario, &violation);
+            }
             let mut against = self.unasked();
-            count(&mut against, sight);
+            count(&mut against, &sight);
             against
         };
-        sights.iter().map(counted).collect()
+        sights.into_iter().zip(wanted).map(counted).collect()
+    }
+
+    fn look_for(&mut self, scenario: &Scenario, wanted: &Violation) -> Sight {
+        deadline::within(self.play_end(), || self.examiner.look_for(scenario, wanted).0)
     }
 
     /// Plays a finding on both sides in turn, and adds to its counts. Returns nothing once it is a suspect, if that
@@ -171,8 +181,7 @@ impl Baseline<'_> {
                 return None;
             }
             let sight = if is_back && against.runs <= counts.runs {
-                let (sight, _) =
-                    deadline::within(self.play_end(), || self.examiner.look_for(played, violation));
+                let sight = self.look_for(played, violation);
                 count(against, &sight);
                 sight
             } else {

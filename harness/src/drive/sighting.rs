@@ -85,11 +85,20 @@ impl Look {
         let same = same_as(&self.outcome.violations, wanted, beside);
         if let Some(&seen) = same.iter().find(|seen| !seen.consequence) {
             return Sight::Shown(seen.clone());
-        } else if self.cut.is_some() || interrupt::is_requested() {
+        } else if interrupt::is_requested() {
+            return Sight::Cut;
+        }
+        // What ended the play after the step of `wanted` did not keep that from showing.
+        let begun = self.outcome.history.as_ref().map_or(0, |history| history.steps.len());
+        let is_past = !wanted.needs_twin() && begun.checked_sub(1) > wanted.step;
+        if self.cut.is_some() && !is_past {
             return Sight::Cut;
         }
         let is_earlier_death = |own: &&Violation| own.invariant == "target.alive" && own.step <= wanted.step;
-        match (&self.outcome.error, self.outcome.violations.iter().find(is_earlier_death)) {
+        match (
+            self.outcome.error.as_ref().filter(|_| !is_past),
+            self.outcome.violations.iter().find(is_earlier_death),
+        ) {
             _ if !same.is_empty() => Sight::Hidden("it shows only after another violation".into()),
             (Some(TargetError::Unsupported(why)), _) => Sight::Unsupported(why.clone()),
             (Some(error), _) => Sight::Failed(error.to_string()),

@@ -133,3 +133,19 @@ fn what_never_comes_back_is_listed_and_decides_nothing() {
     assert_eq!((report.verdict, statuses(&report)), (Verdict::Pass, vec![Status::Unconfirmed]));
     assert_eq!(report.findings[0].reruns, Some(Reruns { seen: 0, runs: 10 }));
 }
+
+#[test]
+fn a_feature_that_only_later_steps_need_makes_no_regression() {
+    let without_restarts = altered(
+        |declared| _ = declared.features.remove(&Feature::Restart),
+        |_| Ok(reference(Some("gres-leak"))),
+    );
+    let report = gate(
+        &|| reference(Some("gres-leak")),
+        &without_restarts,
+        &Campaign { focus: Some(Focus::Scheduling), ..cases(100) },
+    );
+    let mut failed = report.findings.iter().filter(|own| !own.inherited);
+    assert!(failed.all(|own| own.played.features().contains(&Feature::Restart)));
+    assert!(statuses(&report).contains(&Status::Inherited));
+}
