@@ -7,7 +7,7 @@ use std::time::Duration;
 use schedcheck::drive::decide::{self, Adapter, Upgrade};
 use schedcheck::drive::diff::Against;
 use schedcheck::drive::{Campaign, Setup};
-use schedcheck::site::AsWritten;
+use schedcheck::site::{AsWritten, Database};
 use schedcheck::slurm::Location;
 use schedcheck::{InputError, OutDir};
 use schedcheck_reports::DiffReport;
@@ -51,7 +51,13 @@ impl Check {
             campaign.time = campaign.time.min(Some(DEFAULT_TIME));
         }
         let written = schedcheck::site::as_written(file)?;
-        Ok(Some(Check { campaign, written, misread, has_accounts: !fuzz.site.accounts.is_empty(), releases }))
+        Ok(Some(Check {
+            campaign,
+            written,
+            misread,
+            has_accounts: Database::load(&fuzz.site.accounts)?.has_dump(),
+            releases,
+        }))
     }
 
     pub fn run(&self, setup: &Setup, against: &Against, shared: &Shared) -> Result<DiffReport, InputError> {

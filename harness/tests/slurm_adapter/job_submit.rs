@@ -81,7 +81,10 @@ fn a_script_that_opens_a_socket_reaches_none() {
         assert(io.popen('test -S ' .. {path:?} .. ' && echo seen'):read('*a') == '')"
     );
     let text = run(&folder, &body, "", 0);
-    assert!(text.contains("line 2 of job_submit.lua runs bash, in a sandbox without the network"), "{text}");
+    assert!(
+        text.contains("line 2 of job_submit.lua runs a program, in a sandbox without the network"),
+        "{text}"
+    );
     tcp.set_nonblocking(true).unwrap();
     assert_eq!(tcp.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
     let text = run(&folder, "pcall(require, 'socket')", "", 0);
@@ -106,4 +109,15 @@ fn only_slurm_takes_a_script() {
     let output = Command::new(env!("CARGO_BIN_EXE_schedcheck")).args(words).output().unwrap();
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("`reference` is no Slurm"));
+}
+
+#[test]
+fn what_a_script_misses_is_listed_and_its_commands_are_not_quoted() {
+    let body = "loadfile('/absent/rules.lua') pcall(require, 'helpers') pcall(io.lines, '/absent/users')
+        os.execute('A=1 PASSWORD=canary true')";
+    let text = run(&TempDir::new().unwrap(), body, "", 0);
+    for deed in ["reads /absent/rules.lua", "asks for the module helpers", "reads /absent/users"] {
+        assert!(text.contains(&format!("line 2 of job_submit.lua {deed}")), "{deed}: {text}");
+    }
+    assert!(!text.contains("canary"), "{text}");
 }

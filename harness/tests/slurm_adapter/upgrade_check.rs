@@ -108,8 +108,11 @@ fn one_run_names_each_setting_that_the_new_release_rejects_and_goes_on() {
 }
 
 #[test]
-fn a_script_that_is_left_out_makes_it_cannot_tell() {
-    let checked = check("JobSubmitPlugins=lua\nSchedulerParameters=bf_windoww=60\n", &["--target", "slurm"]);
+fn whatever_is_left_out_makes_it_cannot_tell() {
+    let checked = check(
+        "JobSubmitPlugins=lua\nSchedulerParameters=bf_windoww=60\nAuthAltTypes=auth/absent\nTopologyPlugin=topology/tree\n",
+        &["--target", "slurm"],
+    );
     assert_eq!(
         (checked.code, &checked.decision["answer"]),
         (Some(3), &json!("cannot-tell")),
@@ -117,6 +120,9 @@ fn a_script_that_is_left_out_makes_it_cannot_tell() {
         checked.summary
     );
     assert!(checked.reasons("cannot-tell").contains("Give `--job-submit`"), "{}", checked.summary);
+    for words in ["`AuthAltTypes=auth/absent`", "TopologyPlugin"] {
+        assert!(checked.reasons("cannot-tell").contains(words), "{words}: {}", checked.summary);
+    }
     let misspelt = "`SchedulerParameters=bf_windoww` at line 11 of slurm.conf is ignored";
     assert!(checked.summary.contains(misspelt), "{}", checked.summary);
 }
@@ -133,5 +139,5 @@ fn a_setting_that_no_release_starts_with_is_no_go_and_a_service_that_the_sandbox
         assert!(reasons.contains(words), "{words}: {}", checked.summary);
     }
     assert!(!reasons.contains("BurstBufferType"), "{}", checked.summary);
-    assert!(checked.decision["not_checked"].to_string().contains("burst_buffer/lua"), "{}", checked.summary);
+    assert!(checked.reasons("cannot-tell").contains("burst_buffer/lua"), "{}", checked.summary);
 }

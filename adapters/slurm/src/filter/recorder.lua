@@ -10,6 +10,7 @@ end
 
 local function reach(deed)
     local caller = debug.getinfo(3, "Sl") or {}
+    if caller.what == "C" then caller = debug.getinfo(4, "Sl") or {} end
     local file = (caller.short_src or ""):match("[^/]*$")
     note("reach", ("line %d of %s %s"):format(caller.currentline or 0, file, deed))
 end
@@ -24,40 +25,60 @@ function io.open(path, mode)
     return file, why, code
 end
 
--- The arguments of a command may hold a password.
+-- Any word of a command may be a password, so none is noted.
 for _, call in ipairs({
-    { os, "execute", "runs" }, { io, "popen", "runs" }, { os, "remove", "removes" }, { os, "rename", "moves" },
-    { io, "output", "writes to" },
+    { os, "execute" }, { io, "popen" }, { os, "remove", "removes " }, { os, "rename", "moves " },
+    { io, "output", "writes to " },
 }) do
     local real = call[1][call[2]]
     call[1][call[2]] = function(what, ...)
-        if type(what) == "string" then
-            reach(call[3] .. " " .. (what:gsub("^%s*[%w_]+=%S*", ""):match("%S+") or ""))
-        end
+        if type(what) == "string" then reach(call[3] and call[3] .. what or "runs a program") end
         return real(what, ...)
+    end
+end
+
+local function is_there(path)
+    local file = open(path)
+    return file and file:close()
+end
+
+for _, name in ipairs({ "lines", "input" }) do
+    local real = io[name]
+    io[name] = function(...)
+        if type((...)) == "string" and not is_there((...)) then reach("reads " .. (...)) end
+        return real(...)
     end
 end
 
 -- The files beside the script stand for those of the same name at any path.
 local function beside(path)
     local copy = FOLDER .. "/site/" .. tostring(path):match("[^/]*$")
-    local file = open(copy)
-    return file and file:close() and copy or path
+    return is_there(copy) and copy or path
 end
 
-function loadfile(path, ...) return load_file(beside(path), ...) end
-
 local function run(chunk, why) return (chunk or error(why, 0))() end
-function dofile(path) return run(loadfile(path)) end
+
+function loadfile(path, ...)
+    if not is_there(beside(path)) then reach("reads " .. path) end
+    return load_file(beside(path), ...)
+end
+
+function dofile(path)
+    if not is_there(beside(path)) then reach("reads " .. path) end
+    return run(load_file(beside(path)))
+end
 
 local search = require
 function require(name)
+    local own = beside(name:gsub("%.", "/") .. ".lua")
+    package.preload[name] = package.preload[name] or (own:find(FOLDER, 1, true) and load_file(own))
+    local found, module = pcall(search, name)
     if name:find("socket") or name:find("[cC][uU][rR][lL]") or name:find("http") then
         reach("asks for the network, by the module " .. name)
+    elseif not found then
+        reach("asks for the module " .. name)
     end
-    local own = loadfile(name:gsub("%.", "/") .. ".lua")
-    package.preload[name] = package.preload[name] or own
-    return search(name)
+    return found and module or error(module, 0)
 end
 
 local function call(what, ...)

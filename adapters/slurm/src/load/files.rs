@@ -38,10 +38,10 @@ const IDLE_SCRIPT: &str =
 
 /// Those that a setting names, as `kind/name`.
 pub fn plugins(pair: &Pair) -> impl Iterator<Item = String> {
-    let kinds = [("MpiDefault", "mpi/"), ("JobSubmitPlugins", "job_submit/")];
+    let kinds = [("MpiDefault", "mpi/"), ("JobSubmitPlugins", "job_submit/"), ("TaskPlugin", "task/")];
     let kind = kinds.into_iter().find(|(key, _)| *key == pair.key).map(|(_, kind)| kind);
     let names_plugins =
-        ["Type", "Plugin", "Plugins"].iter().any(|end| pair.key.ends_with(end)) || kind.is_some();
+        ["Type", "Types", "Plugin", "Plugins"].iter().any(|end| pair.key.ends_with(end)) || kind.is_some();
     let whole = move |item: &str| {
         if item.contains('/') { Some(item.into()) } else { Some(format!("{}{item}", kind?)) }
     };
@@ -49,7 +49,9 @@ pub fn plugins(pair: &Pair) -> impl Iterator<Item = String> {
 }
 
 pub fn lacks_plugin(install: &Install, pair: &Pair) -> bool {
-    plugins(pair).any(|name| !install.has_plugin(&format!("{}.so", name.replace('/', "_"))))
+    let has = |name: &str| install.has_plugin(&format!("{}.so", name.replace('/', "_")));
+    // Newer releases find one kind under another name.
+    plugins(pair).any(|name| !has(&name) && !has(&name.replace("job_container/", "namespace/")))
 }
 
 struct Writer<'a> {
@@ -67,7 +69,7 @@ impl Writer<'_> {
             return Ok(lacks_plugin(self.install, pair).then(|| pair.value.clone()));
         } else if key == "ControlMachine" {
             self.own.remove("SlurmctldHost");
-        } else if key.eq_ignore_ascii_case("CgroupPlugin") || (row.head().is_some() && key == "Port") {
+        } else if row.head().is_some() && key == "Port" {
             return Ok(None);
         }
         let own = row.is_general().then(|| self.own.remove(key)).flatten();

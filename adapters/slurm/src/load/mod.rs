@@ -15,7 +15,7 @@ use self::blame::{Privacy, Spot};
 use self::files::Part;
 use crate::Outcome;
 use crate::install::Install;
-use crate::site::{AsWritten, Loaded, Pair};
+use crate::site::{AsWritten, Loaded, Pair, StandIn};
 
 const IGNORING: [&str; 6] = ["ignor", "defunct", "no longer", "obsolete", "has been removed", "no effect"];
 /// Far more starts than a file with a dozen wrong settings takes.
@@ -40,6 +40,11 @@ pub fn load(install: &Install, written: &AsWritten, trace: Trace) -> Outcome<Loa
         warnings(install, part, &start, &mut loaded);
         loaded.shown.extend(start.shown.iter().map(|(key, value)| (key.clone(), privacy.hide(value))));
     }
+    // No daemon gets these, as they need a key or a service.
+    let withheld =
+        written.rows.iter().flat_map(|row| &row.pairs).filter(|pair| pair.stand_in == Some(StandIn::Own));
+    let lacked = withheld.filter(|pair| files::lacks_plugin(install, pair));
+    loaded.objections.extend(lacked.map(|pair| objection(install, Reception::Rejected, pair, Vec::new())));
     let unheard = unheard::options(install, &loaded.works);
     let is_news = |own: &Objection| loaded.objections.iter().all(|other| other.place != own.place);
     loaded.objections.extend(Vec::from_iter(unheard.into_iter().filter(is_news)));

@@ -1,7 +1,7 @@
 //! What may take the place of a setting that a release rejects.
 
 use super::blame::{holds_item, words};
-use crate::site::{AsWritten, Pair};
+use crate::site::{AsWritten, Pair, StandIn};
 
 /// Plugins and options, each with its successor.
 const ITEMS: [(&str, &str); 8] = [
@@ -23,7 +23,11 @@ const KEYS: [(&str, &str, Option<&str>); 4] = [
 ];
 
 pub fn spelled(pair: &Pair) -> String {
-    if pair.stand_in.is_some() { pair.key.clone() } else { format!("{}={}", pair.key, pair.value) }
+    if pair.stand_in.is_some_and(|own| own != StandIn::Own || pair.value.is_empty()) {
+        pair.key.clone()
+    } else {
+        format!("{}={}", pair.key, pair.value)
+    }
 }
 
 /// The nearest first: a successor, a list without one of its items, and last nothing at all.

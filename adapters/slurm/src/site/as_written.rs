@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::keys;
 use super::limits::MAX_HOSTLIST_NAMES;
 use super::notes::Notes;
-use super::place::{File, Result};
+use super::place::{File, Place, Result};
 use super::records::{Includes, Reader};
 use super::release::Release;
 use super::stand_ins::{StandIn, is_policy, stand_in};
@@ -34,7 +34,7 @@ pub struct Row {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pair {
     pub key: String,
-    /// Of one with a stand-in, only a range such as `[0-3]` that ends it.
+    /// Of one with a stand-in, only the names of plugins, or a range such as `[0-3]` that ends it.
     pub value: String,
     pub place: String,
     pub stand_in: Option<StandIn>,
@@ -120,9 +120,7 @@ impl AsWritten {
         for (file, text) in
             others.iter().filter(|(file, _)| conf.lines.iter().all(|own| own.0.name() != file.name()))
         {
-            for line in lines(text).filter(|line| line.include().is_none()) {
-                rows.push(row(file, file, &line)?);
-            }
+            add_rows(&mut rows, (file, file), text, includes)?;
         }
         rows.retain(|row| !row.pairs.is_empty());
         let declared = rows.iter_mut().filter_map(|row| {
@@ -134,6 +132,29 @@ impl AsWritten {
         }
         Ok(AsWritten { rows })
     }
+}
+
+/// Of a file that the reader of the cluster has not read.
+fn add_rows(
+    rows: &mut Vec<Row>,
+    (outermost, file): (&File, &File),
+    text: &str,
+    includes: &mut Includes,
+) -> Result<()> {
+    for line in lines(text) {
+        let place = Place { file: file.clone(), line: line.number };
+        match line.include() {
+            None => rows.push(row(outermost, file, &line)?),
+            Some(_) if matches!(file, File::Included(_)) => {
+                return Err(place.error(format_args!("includes of {} are not followed further", file.name())));
+            }
+            Some(path) => {
+                let text = includes(path).map_err(|cause| place.error(cause))?;
+                add_rows(rows, (outermost, &File::Included(place.into())), &text, includes)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 fn row(outermost: &File, file: &File, line: &Line) -> Result<Row> {
@@ -151,11 +172,18 @@ fn row(outermost: &File, file: &File, line: &Line) -> Result<Row> {
         let stand_in = match known {
             Some(key) => stand_in(key),
             None if matches!(outermost, File::CgroupConf) && is_plain => None,
+            None if word.eq_ignore_ascii_case("CgroupPlugin") => Some(StandIn::Own),
             None => Some(StandIn::Unknown),
         };
         let value = match stand_in {
             None => harmless(value),
             Some(StandIn::File) if matches!(outermost, File::GresConf) => device_numbers(value),
+            // The names of plugins are no secret, and a build may lack one.
+            Some(StandIn::Own)
+                if ["type", "types", "plugin"].iter().any(|end| word.to_lowercase().ends_with(end)) =>
+            {
+                harmless(value)
+            }
             Some(_) => String::new(),
         };
         row.pairs.push(Pair { key: known.unwrap_or(word).into(), value, place: place.with_file(), stand_in });

@@ -50,7 +50,7 @@ pub use self::key::{Cpus, PartitionKey, SiteKey};
 #[doc(hidden)]
 pub use self::keys::taken_keys;
 pub use self::limits::MAX_BYTES;
-pub use self::notes::SCHEDULING;
+pub use self::notes::{bears_on_jobs, is_plumbing};
 pub use self::place::SiteError;
 pub use self::records::Includes;
 pub use self::release::Release;

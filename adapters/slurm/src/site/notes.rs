@@ -23,8 +23,6 @@ const BEARS_ON_JOBS: [&str; 7] = [
     "Topology",
 ];
 
-/// Begins the reason of each note on a setting that bears on jobs.
-pub const SCHEDULING: &str = "can change a schedule";
 pub const NOT_MODELLED: &str = "can change a schedule, but schedcheck does not model it";
 pub const STAND_IN: &str = "stands for a name that is a host's too, or is no plain word";
 const NOT_DETECTED: &str = "needs the hardware; a GPU is bound to a socket only by its Cores";
@@ -35,6 +33,23 @@ const MET_BY_NO_CASE: [(&[&str], &str); 4] = [
     (&["AccountingStorageEnforce"], "cases with accounts enforce associations, limits and QOS"),
     (&["AccountingStorageTRES"], "cases keep count of each resource that they limit"),
 ];
+
+/// The reasons for leaving something out that can change no schedule.
+const HARMLESS: [&str; 8] = [
+    PLUMBING,
+    "no effect",
+    "Slurm ignores",
+    "has no nodes",
+    "has no Nodes",
+    "no job asks for",
+    "no job of the run is given",
+    "does not know; check its spelling",
+];
+
+/// Whether a note leaves out what can change a schedule. Any does whose reason does not deny it.
+pub fn bears_on_jobs(note: &SiteNote) -> bool {
+    note.treatment == Treatment::LeftOut && !HARMLESS.iter().any(|words| note.why.contains(words))
+}
 
 /// Whether the key has no bearing on a schedule. `owner` is empty for the cluster's own settings.
 pub fn is_plumbing(key: &str, owner: &str) -> bool {

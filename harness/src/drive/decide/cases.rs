@@ -2,16 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use schedcheck_models::{SiteNote, Treatment};
+use schedcheck_models::{Filtered, SiteNote, Treatment};
 use schedcheck_reports::{Answer, Change, Decision, DiffReport, Finding, Status, Verdict, counted, quoted};
-use schedcheck_slurm::site::{SCHEDULING, is_policy, stand_in};
+use schedcheck_slurm::site::{bears_on_jobs, is_policy, stand_in};
 
 use super::Upgrade;
 use crate::drive::diff::LEAST_COMPARED;
 
-const NEVER_CHECKED: [&str; 3] = [
+const NEVER_CHECKED: [&str; 5] = [
     "Prologs, epilogs, health checks, SPANK plugins and every other program of the site: stubs took their place.",
-    "Authentication, cgroups, MPI, hardware and the network, beyond whether their plugins load.",
+    "Authentication, cgroups, MPI, hardware and the network, beyond whether each build has their plugins.",
+    "The daemon of any node but the first with the site's files, and any release of `--via` with them.",
+    "acct_gather.conf, burst_buffer.conf, job_container.conf, mpi.conf and the files of other plugins.",
     "slurmdbd.conf, and how long the site's own database takes to convert.",
 ];
 
@@ -27,6 +29,7 @@ fn is_compared(setting: &str, upgrade: &Upgrade) -> bool {
         setting.strip_prefix("partition ").map_or((false, setting), |rest| (true, rest));
     match rest.split([' ', '=']).next().unwrap_or_default() {
         "JobSubmitPlugins" => !lacks_script(upgrade),
+        key if key.starts_with("CR_") => true,
         key if of_partition => stand_in(key).is_none(),
         // An option of SchedulerParameters.
         key => is_policy(key) || (key == rest && key.contains('_') && key.starts_with(char::is_lowercase)),
@@ -35,16 +38,23 @@ fn is_compared(setting: &str, upgrade: &Upgrade) -> bool {
 
 fn left_out(notes: &mut Vec<SiteNote>, upgrade: &Upgrade, was_played: bool, decision: &mut Decision) {
     let (mut compared, mut lacked) = (Vec::new(), Vec::new());
-    let bears_on_jobs =
-        |note: &&mut SiteNote| note.treatment == Treatment::LeftOut && note.why.starts_with(SCHEDULING);
-    for note in notes.iter_mut().filter(bears_on_jobs) {
+    for note in notes.iter_mut().filter(|note| bears_on_jobs(note)) {
         compared.extend(note.settings.extract_if(.., |setting| was_played && is_compared(setting, upgrade)));
-        lacked.extend(note.settings.iter().map(quoted));
+        // It only binds GPUs to sockets.
+        let (detected, others): (Vec<_>, Vec<_>) =
+            note.settings.iter().partition(|own| own.ends_with("AutoDetect"));
+        decision.not_checked.extend(detected.iter().map(|own| format!("{}: it {}.", quoted(own), note.why)));
+        lacked.extend(others.iter().map(quoted));
     }
     if !lacked.is_empty() {
         let what = format!("Settings that can change a schedule were left out: {}.", lacked.join(", "));
-        let change = "Give `--job-submit` the site's job_submit.lua.".into();
-        decision.because(Answer::CannotTell, what, Vec::new(), lacks_script(upgrade).then_some(change));
+        let change = match lacks_script(upgrade) {
+            true => "Give `--job-submit` the site's job_submit.lua.",
+            false => {
+                "Read the release notes on what was left out. The notes of report.html say why each was."
+            }
+        };
+        decision.because(Answer::CannotTell, what, Vec::new(), Some(change.into()));
     }
     notes.retain(|note| !note.settings.is_empty());
     let why = "is compared between the releases under the site's own policy; generated cases lack it".into();
@@ -122,7 +132,10 @@ pub fn weigh(compared: &mut DiffReport, upgrade: &Upgrade, was_played: bool, dec
             .iter()
             .map(|note| format!("{}: {}; {}", note.invariant, note.symptom, note.why));
         let evidence = report.problems.iter().cloned().chain(undecided).take(8).collect();
-        let change = (cases < LEAST_COMPARED).then(|| "Give the check more `--time`.".into());
+        let change = match report.problems.iter().any(|problem| problem.contains(Filtered::FAILURE)) {
+            true => Some("Mend the script where the message says.".into()),
+            false => (cases < LEAST_COMPARED).then(|| "Give the check more `--time`.".into()),
+        };
         decision.because(Answer::CannotTell, "The generated cases say too little.".into(), evidence, change);
     }
     report.site.iter_mut().for_each(|site| left_out(&mut site.notes, upgrade, was_played, decision));

@@ -6,9 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use schedcheck_models::{
-    Action, Filtered, JobState, JobView, Name, Reply, Request, Scenario, Share, Step, Target, TargetError,
+    Action, Filtered, JobState, JobView, Name, PartitionState, Qos, Reply, Request, Scenario, Share, Step,
+    Target, TargetError,
 };
-use schedcheck_reports::{Answer, Decision, History, JobChange, counted};
+use schedcheck_reports::{Answer, Decision, History, JobChange, counted, quoted};
 use schedcheck_slurm::site::AsWritten;
 
 use super::cast::Cast;
@@ -24,6 +25,9 @@ const BY_SCRIPT: &str = "refused by the script";
 const WAITS: &str = "waits on an empty cluster";
 /// A change of these means that the site's policy no longer holds.
 const OF_POLICY: [&str; 5] = ["partition", "QOS", "account", "time limit", "hold"];
+
+/// Of the old release and of the new.
+type Failures = [Option<(String, bool)>; 2];
 
 /// By aspect: what is compared, and what is shown.
 type Fate = BTreeMap<&'static str, (String, String)>;
@@ -76,7 +80,11 @@ fn fate(history: &History, place: usize, request: &Request, reply: &Reply) -> Fa
         facts.extend(is_alone.then(|| ("start", if is_running { "starts at once" } else { WAITS }.into())));
         facts.extend(allocation(view, history).into_iter().filter(|_| is_alone && is_running));
     }
-    facts.into_iter().map(|(aspect, text)| (aspect, (text.clone(), text))).collect()
+    let mut fate: Fate = facts.into_iter().map(|(aspect, text)| (aspect, (text.clone(), text))).collect();
+    if fate.get("start").is_some_and(|(start, _)| start == WAITS) {
+        fate.insert(ANSWER, (ACCEPTED.into(), format!("{ACCEPTED}, and {WAITS}")));
+    }
+    fate
 }
 
 fn fates(history: &History) -> BTreeMap<Name, (&Action, Fate)> {
@@ -153,38 +161,80 @@ fn play(upgrade: &Upgrade, side: usize, works: &AsWritten, scenario: &Scenario) 
     played.unwrap_or_else(|error| Outcome { error: Some(error), ..Outcome::default() })
 }
 
+/// Real daemons are not quite deterministic, so only what comes twice counts. An error has two plays that failed alike.
+fn confirmed(
+    both: impl Fn() -> [Outcome; 2],
+    name: &str,
+) -> Result<(Vec<JobChange>, [Outcome; 2], Vec<String>), Failures> {
+    let (mut earlier, mut failed): (Option<Vec<JobChange>>, Vec<Failures>) = (None, Vec::new());
+    loop {
+        let played = both();
+        let failures = played.each_ref().map(failure);
+        let (None, None, Some(old), Some(new)) =
+            (&failures[0], &failures[1], &played[0].history, &played[1].history)
+        else {
+            let sides = |own: &Failures| own.each_ref().map(Option::is_some);
+            if failed.iter().any(|own| sides(own) == sides(&failures)) {
+                return Err(failures);
+            }
+            failed.push(failures);
+            continue;
+        };
+        let mut seen = changes([old, new], name);
+        if let Some(earlier) = &earlier {
+            seen.retain(|own| {
+                earlier.iter().any(|other| (&own.aspect, &own.job) == (&other.aspect, &other.job))
+            });
+        } else if !seen.is_empty() {
+            earlier = Some(seen);
+            continue;
+        }
+        return Ok((seen, played, failed.into_iter().flatten().flatten().map(|(words, _)| words).collect()));
+    }
+}
+
+/// A partition in which no job has started was not compared.
+fn idle_partitions(upgrade: &Upgrade, used: &BTreeSet<Name>, decision: &mut Decision) {
+    let open = upgrade.site.site.cluster.partitions.iter().filter(|own| own.state == PartitionState::Up);
+    let idle =
+        Vec::from_iter(open.filter(|own| !used.contains(&own.name)).map(|own| quoted(own.name))).join(", ");
+    let what = format!("No job started under the site's policy in {idle}.");
+    if used.is_empty() || (!idle.is_empty() && upgrade.site.own_jobs.is_empty()) {
+        let change =
+            "Give `--accounts` and `--jobs-from`, so that the jobs are ones which the site lets in.".into();
+        decision.because(Answer::CannotTell, what, Vec::new(), Some(change));
+    } else if !idle.is_empty() {
+        decision.not_checked.push(what);
+    }
+}
+
 /// Returns whether every scenario was played to its end on both.
 pub fn compare(upgrade: &Upgrade, works: &[AsWritten; 2], decision: &mut Decision) -> bool {
     let own = upgrade.site.own_jobs.iter().cloned();
-    let (mut sent, mut started, mut reached) = (0, false, BTreeSet::new());
+    let (mut sent, mut accepted, mut used, mut reached) = (0, 0, BTreeSet::new(), BTreeSet::new());
     for mut scenario in own.chain(probes::scenarios(&Cast::of(&upgrade.site.site))) {
         if upgrade.written.has_database() && !scenario.cluster.has_accounts() {
-            scenario.cluster.qos.push(schedcheck_models::Qos { name: "normal".into(), ..Default::default() });
+            scenario.cluster.qos.push(Qos { name: Qos::default_name(), ..Qos::default() });
         }
         let both = || on_both(|side| play(upgrade, side, &works[side], &scenario));
-        let found = |[old, new]: &[Outcome; 2]| {
-            Some(changes([old.history.as_ref()?, new.history.as_ref()?], &scenario.name))
-        };
-        let first = both();
-        reached.extend(first.iter().flat_map(|outcome| outcome.script_reached.clone()));
-        let (failures, mut seen) = (first.each_ref().map(failure), found(&first).unwrap_or_default());
-        // Real daemons are not quite deterministic, so only what comes twice counts.
-        let again = (failures != [None, None] || !seen.is_empty()).then(both);
-        if let Some(again) = &again {
-            let repeated = found(again).unwrap_or_default();
-            seen.retain(|own| {
-                repeated.iter().any(|other| (&own.aspect, &own.job) == (&other.aspect, &other.job))
-            });
-            if let failures @ ([Some(_), _] | [_, Some(_)]) = again.each_ref().map(failure) {
-                seen.retain(|own| !["schedule", "order"].contains(&&*own.aspect));
-                seen.into_iter().for_each(|change| add(change, decision));
+        let (seen, [old, new], failures) = match confirmed(both, &scenario.name) {
+            Ok(played) => played,
+            Err(failures) => {
                 weigh(decision);
                 stopped(failures, decision);
                 return false;
             }
+        };
+        if !failures.is_empty() {
+            let what = "A play under the site's policy failed once, and not again.".into();
+            decision.because(Answer::CannotTell, what, failures, None);
         }
-        let old = &again.as_ref().unwrap_or(&first)[0].submissions;
-        (sent, started) = (sent + old.sent, started || old.any_started);
+        (sent, accepted) = (sent + old.submissions.sent, accepted + old.submissions.accepted);
+        let views = old.history.iter().flat_map(|own| &own.exchanges).flat_map(|own| &own.observation.jobs);
+        used.extend(
+            views.filter(|view| view.state.is_active()).flat_map(|view| view.terms.partitions.clone()),
+        );
+        reached.extend(old.script_reached.into_iter().chain(new.script_reached));
         seen.into_iter().for_each(|change| add(change, decision));
     }
     weigh(decision);
@@ -193,19 +243,10 @@ pub fn compare(upgrade: &Upgrade, works: &[AsWritten; 2], decision: &mut Decisio
     } else {
         "jobs, the site's own and made-up ones,"
     };
-    decision
-        .checked
-        .push(format!("Both releases got {sent} {source} under the site's policy as it is written."));
-    if !started {
-        let change =
-            "Give `--accounts` and `--jobs-from`, so that the jobs are ones which the site lets in.".into();
-        decision.because(
-            Answer::CannotTell,
-            "No job started under the site's policy.".into(),
-            Vec::new(),
-            Some(change),
-        );
-    }
+    decision.checked.push(format!(
+        "Both releases got {sent} {source} under the site's policy as it is written. The old one accepted {accepted}."
+    ));
+    idle_partitions(upgrade, &used, decision);
     if !reached.is_empty() {
         let what = "The script needs what the sandbox lacks, so it may decide otherwise at the site.".into();
         let change = "In a copy of the script, put the answers in the place of those calls.".into();
@@ -214,7 +255,7 @@ pub fn compare(upgrade: &Upgrade, works: &[AsWritten; 2], decision: &mut Decisio
     true
 }
 
-fn stopped(failures: [Option<(String, bool)>; 2], decision: &mut Decision) {
+fn stopped(failures: Failures, decision: &mut Decision) {
     let (allows, what, words) = match failures {
         [None, Some((words, true))] => {
             (Answer::NoGo, "Under the site's policy, only the new release fails.", words)
@@ -237,6 +278,9 @@ fn stopped(failures: [Option<(String, bool)>; 2], decision: &mut Decision) {
 fn meaning(change: &JobChange) -> (Answer, String) {
     match &*change.aspect {
         ANSWER if change.against == ACCEPTED => (Answer::NoGo, "refuses what the old one accepts".into()),
+        ANSWER if change.against.starts_with(ACCEPTED) => {
+            (Answer::Go, "refuses what the old one never starts".into())
+        }
         ANSWER if change.against.starts_with(BY_SCRIPT) => {
             (Answer::NoGo, "accepts what the site's script refused".into())
         }

@@ -74,9 +74,10 @@ pub fn scenarios(cast: &Cast) -> [Scenario; 2] {
     for (nth, partition) in (0..CROWD)
         .flat_map(|nth| cluster.partitions.iter().take(CROWDED_PARTITIONS).map(move |own| (nth, own)))
     {
+        let size = partition.nodes.as_ref().map_or(cluster.node_names().count(), |nodes| nodes.len()) as u32;
         let limit = Seconds::minutes(20 + nth * 35 % 100);
         let mut request = Request {
-            nodes: Some(1 + nth as u32 % 3),
+            nodes: Some(1 + nth as u32 % size.clamp(1, 3)),
             exclusive: true,
             limit: Some(limit),
             runtime: Some(limit - Seconds::minutes(7)),

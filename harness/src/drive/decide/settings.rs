@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use schedcheck_models::{Ground, Objection, Reception};
 use schedcheck_reports::{Answer, Decision, SettingResult, ShownSetting, counted, quoted};
-use schedcheck_slurm::site::{AsWritten, Loaded, StandIn, is_policy, stand_in};
+use schedcheck_slurm::site::{AsWritten, Loaded, StandIn, is_plumbing, is_policy, stand_in};
 
 use super::{Adapter, Upgrade, as_file, on_both};
 
@@ -121,7 +121,7 @@ fn untried(objection: &Objection, decision: &mut Decision) {
         quoted(&objection.setting),
         objection.place
     );
-    if objection.ground == Ground::Build || is_policy(key_of(objection)) {
+    if objection.ground == Ground::Build || !is_plumbing(key_of(objection), "") {
         let change = "Give `--against` the very build that the site runs, with its plugins.".into();
         decision.because(
             Answer::CannotTell,

@@ -59,6 +59,11 @@ impl Default for Database {
 }
 
 impl Database {
+    /// A table of QOS is no dump.
+    pub fn has_dump(&self) -> bool {
+        self.cluster.is_some()
+    }
+
     /// Those of a trace's jobs. The site gets what the dump lacks of them.
     pub fn add_owners(&mut self, owners: impl IntoIterator<Item = Owner>) {
         self.owners.extend(owners);
