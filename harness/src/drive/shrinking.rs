@@ -16,10 +16,14 @@ use crate::{deadline, interrupt};
 /// Picks the violation with which a smaller scenario is kept, among those that are like the finding's.
 pub(super) type Choice<'a> = &'a mut dyn FnMut(&Scenario, &Outcome, Vec<&Violation>) -> Option<Violation>;
 
-/// Leaves time for so many more plays before the deadline, or half of what is left.
+/// Leaves time for so many more plays before the deadline. As shrinking makes them cheaper, half of what is left
+/// will do, if that holds most of them: a verdict matters more than a short scenario.
 pub(super) fn sparing(end: Option<Instant>, plays: u32, pace: Pace) -> Option<Instant> {
-    let spared =
-        |last: Instant| last - (pace.play * plays).min(last.saturating_duration_since(Instant::now()) / 2);
+    let (now, all) = (Instant::now(), pace.play * plays);
+    let spared = |last: Instant| {
+        let left = last.saturating_duration_since(now);
+        now + left.saturating_sub((left / 2).clamp(all * 2 / 3, all))
+    };
     end.into_iter().chain(deadline::end().map(spared)).min()
 }
 

@@ -70,9 +70,9 @@ fn a_rerun_plays_each_new_finding_once_and_saves_no_copy() {
     let desk = Desk::new();
     let rerun = format!("run --rerun --target {SLIP}");
     assert!(desk.line(2, &rerun).contains("no run has saved a new finding"));
-    for _ in 0..2 {
-        desk.line(1, &slip_campaign("--fail-fast"));
-    }
+    desk.line(1, &slip_campaign("--fail-fast"));
+    desk.write("copy.yaml", &desk.read("schedcheck-out/findings/1/scenario.yaml"));
+    desk.line(1, &format!("run --target {SLIP} copy.yaml"));
     let saved = desk.read("schedcheck-out/findings/1/finding.json");
     desk.line(1, &rerun);
     assert_eq!((&desk.report()["cases"], desk.saved_findings()), (&json!(1), 2));
