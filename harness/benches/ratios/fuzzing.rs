@@ -10,11 +10,13 @@ use schedcheck_models::Focus;
 use schedcheck_models::Target;
 use schedcheck_reference::Reference;
 
-use crate::row;
+use crate::{OWN, row};
 
-pub fn slurm() -> Remote {
-    Remote::new(|| {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_schedcheck"));
+/// The adapter of this schedcheck.
+pub fn slurm(program: &str) -> Remote {
+    let program = program.to_string();
+    Remote::new(move || {
+        let mut command = Command::new(&program);
         command.arg("slurm-adapter");
         command
     })
@@ -32,7 +34,7 @@ fn rate(target: &mut dyn Target, cases: u64) -> f64 {
 }
 
 pub fn steps() {
-    let (ours, theirs) = (rate(&mut Reference::new(None), 10_000), rate(&mut slurm(), 20));
+    let (ours, theirs) = (rate(&mut Reference::new(None), 10_000), rate(&mut slurm(OWN), 20));
     row(
         "checked fuzz steps on the reference",
         format!("{:.0} times as many as on Slurm", ours / theirs),

@@ -3,6 +3,8 @@
 //! The two sides of a ratio are measured in the same run, so that it says little of the machine.
 
 mod fuzzing;
+mod growth;
+mod older;
 mod process;
 mod scale;
 mod slurm_step;
@@ -10,13 +12,17 @@ mod trace;
 
 use std::env;
 
-const PARTS: [(&str, fn()); 6] = [
+const OWN: &str = env!("CARGO_BIN_EXE_schedcheck");
+
+const PARTS: [(&str, fn()); 8] = [
     ("trace", trace::on_the_reference),
     ("jobs", scale::jobs),
     ("nodes", scale::nodes),
+    ("growth", growth::of_each_command),
     ("fuzz", fuzzing::steps),
     ("slurm-step", slurm_step::against_the_prototype),
-    ("slurm-trace", trace::on_slurm),
+    ("slurm-cases", older::cases),
+    ("slurm-trace", older::trace),
 ];
 
 struct Dice(u64);

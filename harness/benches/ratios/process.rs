@@ -1,20 +1,19 @@
 //! What a whole process costs.
 
 use std::process::{Command, Stdio};
-use std::time::Instant;
 
 use serde_json::Value;
+
+use crate::OWN;
 
 #[derive(Clone, Copy)]
 pub struct Cost {
     pub cpu_seconds: f64,
-    pub real_seconds: f64,
     pub peak_megabytes: f64,
 }
 
 #[expect(clippy::zombie_processes, reason = "wait4 reaps it, and also gives its usage")]
 pub fn cost(command: &mut Command, exit_code: i32) -> Cost {
-    let began = Instant::now();
     let child = command.stdout(Stdio::null()).spawn().unwrap();
     let mut status = 0;
     // SAFETY: zeros are a valid `rusage`, and both pointers outlive the call.
@@ -27,7 +26,6 @@ pub fn cost(command: &mut Command, exit_code: i32) -> Cost {
     let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
     Cost {
         cpu_seconds: seconds(usage.ru_utime) + seconds(usage.ru_stime),
-        real_seconds: began.elapsed().as_secs_f64(),
         peak_megabytes: usage.ru_maxrss as f64 * 1024.0 / 1e6,
     }
 }
@@ -35,7 +33,7 @@ pub fn cost(command: &mut Command, exit_code: i32) -> Cost {
 /// Returns the cost of `schedcheck ARGUMENTS`, and its report.
 pub fn schedcheck(arguments: &[&str]) -> (Cost, Value) {
     let out = tempfile::tempdir().unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_schedcheck"));
+    let mut command = Command::new(OWN);
     let exit_code = if arguments.contains(&"--no-check") { 3 } else { 0 };
     let cost = cost(command.args(arguments).arg("--out").arg(out.path()), exit_code);
     let report: Value =

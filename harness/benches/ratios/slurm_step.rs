@@ -11,7 +11,7 @@ use schedcheck_models::{Action, Cluster, JobState, JobView, Observation, Seconds
 use serde_json::{Value, json};
 
 use crate::fuzzing::slurm;
-use crate::{Dice, needed, row};
+use crate::{Dice, OWN, needed, row};
 
 const ROUNDS: u64 = 5;
 const STEPS: usize = 100;
@@ -80,7 +80,7 @@ fn random_step(dice: &mut Dice, shown: &Observation) -> (u64, Option<Value>, Val
 
 /// Returns the milliseconds of the start and of one step, and the steps for the prototype.
 fn play(seed: u64) -> (f64, f64, Value) {
-    let mut slurm = slurm();
+    let mut slurm = slurm(OWN);
     let cluster = json!({"nodes": [{"names": "n[0-3]", "cpus": 8, "memory": 16000}]});
     let cluster = serde_json::from_value::<Cluster>(cluster).unwrap().complete();
     let launched = Instant::now();

@@ -31,12 +31,3 @@ pub fn on_the_reference() {
         row(&format!("{work}, {how}"), figure, goal, format!("{time:.3} s against {baseline:.3} s"));
     }
 }
-
-pub fn on_slurm() {
-    let work = "the first 1,000 jobs of KTH-SP2 on Slurm, 100 nodes";
-    let Some(trace) = needed("KTH_TRACE", work) else { return };
-    let (cost, report) = schedcheck(&["replay", &trace, "--first=1000", "--target=slurm"]);
-    let (span, real) = (report["workload"]["measures"]["span_seconds"].as_f64().unwrap(), cost.real_seconds);
-    let figure = format!("{:.0} virtual seconds a second", span / real);
-    row(work, figure, "4,000", format!("{span} s in {real:.0} s of real time"));
-}

@@ -1,6 +1,7 @@
 //! All that one play shows at one moment, and the fields in which two such pictures differ.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use schedcheck_models::write::{flow, tree};
 use schedcheck_models::{
@@ -18,10 +19,14 @@ enum View {
     Usage(UsageView),
 }
 
+type Compared = ([Option<View>; 2], Vec<Mismatch>);
+
 #[derive(Default)]
 pub(super) struct Picture {
     views: BTreeMap<Subject, View>,
     sheets: BTreeMap<Subject, Vec<SheetField>>,
+    /// Views that differed, with how. Many stay as they are for the rest of a long play.
+    compared: RefCell<HashMap<Subject, Compared>>,
 }
 
 /// A field of which the two plays show different values, or only one any.
@@ -205,8 +210,14 @@ impl Picture {
                     is_of_view: true,
                 });
             } else if views[0] != views[1] {
-                let [own, others] = views.map(|view| view.map(View::fields).unwrap_or_default());
-                found.extend(differing(subject, [&own, &others], true));
+                let mut compared = self.compared.borrow_mut();
+                let (last, mismatches) = compared.entry(subject).or_default();
+                if last.each_ref().map(Option::as_ref) != views {
+                    let [own, others] = views.map(|view| view.map(View::fields).unwrap_or_default());
+                    (*last, *mismatches) =
+                        (views.map(Option::<&View>::cloned), differing(subject, [&own, &others], true));
+                }
+                found.extend_from_slice(mismatches);
             }
         }
         let subjects: BTreeSet<Subject> = self.sheets.keys().chain(other.sheets.keys()).copied().collect();

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use schedcheck_models::{
-    Gone, Hostlist, JobState, JobView, Name, NodeSetView, NodeState, NodeView, Observation, Partition,
-    PartitionView, Seconds, Select,
+    Gone, Hostlist, JobState, JobView, Name, NameMap, NodeSetView, NodeState, NodeView, Observation,
+    Partition, PartitionView, Seconds, Select,
 };
 use smallvec::SmallVec;
 
@@ -62,7 +62,16 @@ impl Controller {
             let changed = std::mem::take(&mut self.changes.partitions);
             let partitions =
                 self.cluster.partitions.iter().filter(|partition| changed.contains(&partition.name));
-            seen.partitions.extend(partitions.map(|partition| self.partition_view(partition)));
+            let mut members: NameMap<Vec<NodeId>> = changed.iter().map(|name| (*name, Vec::new())).collect();
+            for pool in self.nodes.pools.iter().filter(|pool| !pool.members.is_empty()) {
+                let names = pool.traits.partitions.iter();
+                names.for_each(|name| {
+                    members.get_mut(name).into_iter().for_each(|ids| ids.extend(&pool.members))
+                });
+            }
+            let view =
+                |own: &Partition| self.partition_view(own, members.remove(&own.name).unwrap_or_default());
+            seen.partitions.extend(partitions.map(view));
             seen.partitions.sort_unstable_by_key(|view| view.partition);
         }
         while let Some(name) = self.changes.reservations.pop_first() {
@@ -157,12 +166,10 @@ impl Controller {
         }
     }
 
-    fn partition_view(&self, partition: &Partition) -> PartitionView {
-        let name = partition.name;
-        let mut ids: Vec<NodeId> = self.nodes.in_partition(name).collect();
+    fn partition_view(&self, partition: &Partition, mut ids: Vec<NodeId>) -> PartitionView {
         ids.sort_unstable();
         PartitionView {
-            partition: name,
+            partition: partition.name,
             nodes: self.node_set(&self.nodes.names(ids)),
             tier: partition.tier,
             max_time: partition.max_time.unwrap_or(Seconds::UNLIMITED),

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::standing::{
     is_surely_eligible, is_surely_lower, is_too_deep, limit_may_be_in_the_way, may_be_eligible,
 };
-use super::timeline::{Keep, Keeper, Timeline, is_searchable, lacking_nodes, not_behind};
+use super::timeline::{Keep, Keeper, Lead, Timeline, is_searchable, lacking_nodes, not_behind};
 use crate::catalog::{Id, PlanExcuse, Symptom};
 use crate::invariants::scene::Scene;
 use crate::invariants::verdicts::{Verdict, Verdicts};
@@ -55,8 +55,22 @@ impl Gaps {
             }
         }
         let mut known = SmallVec::<[(JobId, Option<Keeper>); LOOKED_AT]>::new();
+        // Behind the only plan, a job is owed nothing but a start now. The other condition keeps an excuse's count.
+        let has_one_plan =
+            world.promises.planned == Planned::FirstJob && !world.promises.leeway.keeps_for_limited;
+        let lead = head()
+            .next()
+            .filter(|_| has_one_plan && world.queue.len() > 1)
+            .and_then(|job| Lead::of(world, job));
         for job in head().filter(|job| job.request.buffer.is_none() && is_surely_eligible(world, job)) {
             let Some(before) = not_behind(world, job) else { break };
+            if let Some(lead) = &lead
+                && !is_twin(lead.job(), job)
+                && world.compete(lead.job().terms(), job.terms())
+                && lead.shuts_out(world, job.terms())
+            {
+                continue;
+            }
             let rivals = before
                 .clone()
                 .filter(|other| other.id != job.id && world.compete(other.terms(), job.terms()));

@@ -9,13 +9,18 @@ use super::witness::{Need, has_licenses_now, has_space};
 use crate::catalog::PlanExcuse;
 use crate::world::{Node, switch_wait};
 use crate::{Job, JobId, World};
-use schedcheck_models::{Feature, Hostlist, JobView, Name, ReservationView, Seconds, Terms};
+use schedcheck_models::{Feature, Hostlist, JobView, Name, NameSet, ReservationView, Seconds, Terms};
 
 /// The rules that try node after node apply up to this many.
 const MOST_NODES: usize = 128;
 
 pub(super) fn is_searchable(world: &World) -> bool {
     world.nodes.len() <= MOST_NODES && world.machine.is_none()
+}
+
+/// A start must stay this far from whatever else has its nodes.
+fn margin(world: &World) -> Seconds {
+    world.patience() + world.patience()
 }
 
 /// The most that a plan may keep for one waiting job.
@@ -52,6 +57,11 @@ impl<'a> Keep<'a> {
         Keeper::of(world, job)?.keep(world)
     }
 
+    /// Whether it is too near in time to a run of these terms.
+    fn meets(&self, world: &World, terms: &Terms, start: Seconds) -> bool {
+        self.from <= start + terms.limit + margin(world) && start < self.until + margin(world)
+    }
+
     pub fn has_node(&self, world: &World, node: &Node) -> bool {
         match self.nodes {
             Some(nodes) => nodes.contains(&node.view.node),
@@ -82,6 +92,41 @@ impl<'a> Keeper<'a> {
     }
 }
 
+/// The shown plan of the job at the head of the queue.
+pub(super) struct Lead<'a> {
+    keep: Keep<'a>,
+    /// How many nodes outside it have a free CPU now.
+    spare: OnceCell<usize>,
+}
+
+impl<'a> Lead<'a> {
+    pub fn of(world: &World, job: &'a Job) -> Option<Lead<'a>> {
+        Some(Lead { keep: Keeper::of(world, job)?.shown?, spare: OnceCell::new() })
+    }
+
+    pub fn job(&self) -> &'a Job {
+        self.keep.job
+    }
+
+    /// Whether the mere count of nodes shows that a rival cannot start now.
+    pub fn shuts_out(&self, world: &World, terms: &Terms) -> bool {
+        let count_spare = || {
+            let open = world.rooms.iter().filter(|(room, _)| room.free.cpus > 0);
+            let planned = self.keep.nodes.iter().flat_map(|nodes| nodes.iter());
+            let kept = planned.filter(|name| {
+                world.nodes.get(name).and_then(Node::room).is_some_and(|room| room.free.cpus > 0)
+            });
+            open.map(|(_, &count)| count as usize)
+                .sum::<usize>()
+                .saturating_sub(kept.copied().collect::<NameSet>().len())
+        };
+        lacking_nodes(world, terms) > 0
+            || terms.shape.is_none()
+                && self.keep.meets(world, terms, world.now)
+                && *self.spare.get_or_init(count_spare) < terms.nodes as usize
+    }
+}
+
 /// How many more nodes the job needs, at the least, than have space for it now.
 pub(super) fn lacking_nodes(world: &World, terms: &Terms) -> usize {
     let open = world.rooms.iter().filter(|(room, _)| has_space(world, terms, room, false));
@@ -109,7 +154,8 @@ pub(super) fn not_behind<'a>(
 ) -> Option<impl Iterator<Item = &'a Job> + Clone + use<'a>> {
     let worst = world.worst_rank(&job.view);
     let before = world.queue.iter().take_while(move |(Reverse(rank), _)| *rank >= worst);
-    before.clone().nth(DEPTH).is_none().then(|| before.map(|&(_, id)| &world.jobs[id]))
+    (world.queue.len() <= DEPTH || before.clone().nth(DEPTH).is_none())
+        .then(|| before.map(|&(_, id)| &world.jobs[id]))
 }
 
 /// A waiting job among the running ones, the reservations, and what is kept for others.
@@ -120,18 +166,13 @@ pub(super) struct Timeline<'a> {
 }
 
 impl Timeline<'_> {
-    /// A start must stay this far from whatever else has its nodes.
-    fn margin(&self) -> Seconds {
-        self.world.patience() + self.world.patience()
-    }
-
     fn is_unreserved(&self, node: &Node, from: Seconds, until: Seconds) -> bool {
         let (world, names) = (self.world, &node.memberships.reservations);
         let mut reserved = names.iter().filter_map(|&name| world.reservation(name));
         let has_begun = |view: &ReservationView| view.start + world.resolution() <= from;
         match self.job.terms().reservation {
             None => reserved.all(|view| {
-                view.period().is_none() && (view.start > until || view.end + self.margin() <= from)
+                view.period().is_none() && (view.start > until || view.end + margin(world) <= from)
             }),
             Some(own) => *names == [own] && reserved.all(|view| has_begun(view) && until < view.end),
         }
@@ -154,9 +195,8 @@ impl Timeline<'_> {
     /// Now, only what is free counts. For any later time, jobs that are completing or at their limits are gone.
     fn fits_at(&self, partition: Name, time: Seconds) -> bool {
         let (world, terms, is_now) = (self.world, self.job.terms(), time == self.world.now);
-        let until = time + terms.limit + self.margin();
-        let in_the_way =
-            || self.keeps.iter().filter(|keep| keep.from <= until && time < keep.until + self.margin());
+        let until = time + terms.limit + margin(world);
+        let in_the_way = || self.keeps.iter().filter(|keep| keep.meets(world, terms, time));
         let room_of = |node: &Node| {
             if is_now && !has_space(world, terms, node.room()?, false) {
                 return None;
@@ -198,7 +238,7 @@ impl Timeline<'_> {
 
     /// The first start after now, if there is one before `end`.
     pub fn first_room(&self, end: Seconds) -> Option<Seconds> {
-        let (world, margin) = (self.world, self.margin());
+        let (world, margin) = (self.world, margin(self.world));
         let next = world.now + Seconds(1);
         let soonest = enough_nodes_from(world, self.job.terms()).filter(|&time| time < end)?.max(next);
         let runs = world.running.iter().map(|&(end, _)| end);
