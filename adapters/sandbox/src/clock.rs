@@ -233,16 +233,47 @@ mod tests {
         );
     }
 
+    fn compiled(name: &str, folder: &TempDir) -> std::path::PathBuf {
+        let (source, program) =
+            (format!("{}/shim/{name}.c", env!("CARGO_MANIFEST_DIR")), folder.path().join(name));
+        assert!(
+            Command::new("cc").args(["-pthread", &source, "-o"]).arg(&program).status().unwrap().success()
+        );
+        program
+    }
+
+    #[test]
+    fn a_client_without_readline_marks_the_end_of_each_answer() {
+        let folder = TempDir::new().unwrap();
+        let (_clock, mut client) = shimmed(compiled("echo", &folder), &folder);
+        fs::write(folder.path().join("input"), "a\n~b\n\nc\n\n").unwrap();
+        client.stdin(File::open(folder.path().join("input")).unwrap()).env("SCHEDCHECK_PROMPT", "end\n");
+        assert_eq!(
+            String::from_utf8_lossy(&client.output().unwrap().stdout),
+            "1234 a\n0  b\nend\n1234 c\nend\n"
+        );
+    }
+
+    #[test]
+    fn only_the_idle_script_with_its_entry_is_left_out() {
+        let is_left_out = |script, mark| {
+            let folder = TempDir::new().unwrap();
+            let (_clock, mut shell) = shimmed("sh", &folder);
+            shell.envs([
+                ("SCHEDCHECK_IDLE_SCRIPT", script),
+                ("SCHEDCHECK_IDLE_WITH", "MARK=a"),
+                ("MARK", mark),
+            ]);
+            shell.args(["-c", "exec /bin/false"]).status().unwrap().success()
+        };
+        let cases = [("/bin/false", "a"), ("/bin/false", "ab"), ("/bin/other", "a")];
+        assert_eq!(cases.map(|(script, mark)| is_left_out(script, mark)), [true, false, false]);
+    }
+
     #[test]
     fn a_cancelled_thread_frees_its_slot() {
         let folder = TempDir::new().unwrap();
-        let program = folder.path().join("cancellation");
-        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/shim/cancellation.c");
-        assert!(
-            Command::new("cc").args(["-pthread", source, "-o"]).arg(&program).status().unwrap().success()
-        );
-
-        let (clock, mut command) = shimmed(&program, &folder);
+        let (clock, mut command) = shimmed(compiled("cancellation", &folder), &folder);
         assert_eq!(String::from_utf8_lossy(&command.output().unwrap().stdout), "600 cancelled at 1234\n");
         assert_eq!(clock.shared().slots_used.load(SeqCst), 1, "each thread should reuse the first slot");
         assert_eq!(clock.waits().next(), None);

@@ -132,3 +132,32 @@ impl Chart {
         row + 1
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_chance_is_the_first_second_with_enough_nodes() {
+        let mut chart = Chart::new(100).unwrap();
+        let (mask, mut holds) = (chart.mask(10..100), Vec::new());
+        for turn in 0..60 {
+            let nodes = turn * 37 % 70..turn * 37 % 70 + turn * 11 % 30 + 1;
+            let span = Span::new(Seconds(turn as u64 * 53 % 90), Seconds(turn as u64 * 7 % 12 + 1));
+            let is_full = turn % 5 > 0;
+            chart.hold(&Vec::from_iter(nodes.clone()), span, is_full);
+            holds.extend(is_full.then_some((nodes, span)));
+            for (from, length, count) in [(0, 1, 90), (3, 10, 60), (40, 25, 30), (7, 4, 75)] {
+                let is_free = |node: &usize, own| {
+                    !holds.iter().any(|(nodes, span)| nodes.contains(node) && span.overlaps(own))
+                };
+                let fits = |&time: &Seconds| {
+                    (10..100).filter(|node| is_free(node, Span::new(time, Seconds(length)))).count() >= count
+                };
+                let first = (from..).map(Seconds).find(fits);
+                assert_eq!(Some(chart.first_chance(Seconds(from), Seconds(length), count, &mask)), first);
+            }
+        }
+        assert_eq!(chart.first_chance(Seconds::ZERO, Seconds(1), 91, &mask), Seconds::UNLIMITED);
+    }
+}
