@@ -128,9 +128,9 @@ fn whatever_is_left_out_makes_it_cannot_tell() {
 }
 
 #[test]
-fn a_setting_that_no_release_starts_with_is_no_go_and_a_service_that_the_sandbox_lacks_is_not() {
+fn a_setting_that_no_release_starts_with_is_no_go_and_one_whose_file_is_missing_is_not() {
     let settings =
-        "SchedulerParameters=bf_continue,max_job_bf=9\nCacheGroups=0\nBurstBufferType=burst_buffer/lua\n";
+        "SchedulerParameters=bf_continue,max_job_bf=9\nCacheGroups=0\nTopologyPlugin=topology/tree\n";
     let checked = check(settings, &["--target", "slurm"]);
     let reasons = checked.reasons("no-go");
     for words in
@@ -138,6 +138,6 @@ fn a_setting_that_no_release_starts_with_is_no_go_and_a_service_that_the_sandbox
     {
         assert!(reasons.contains(words), "{words}: {}", checked.summary);
     }
-    assert!(!reasons.contains("BurstBufferType"), "{}", checked.summary);
-    assert!(checked.reasons("cannot-tell").contains("burst_buffer/lua"), "{}", checked.summary);
+    assert!(!reasons.contains("TopologyPlugin"), "{}", checked.summary);
+    assert!(checked.reasons("cannot-tell").contains("topology/tree"), "{}", checked.summary);
 }

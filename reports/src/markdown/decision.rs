@@ -6,7 +6,7 @@ use crate::decision::{Item, Part};
 
 fn item(Item { mark, text, evidence }: &Item) -> String {
     let mark = mark.map(|(_, word)| format!("**{word}:** ")).unwrap_or_default();
-    let evidence = (!evidence.is_empty()).then(|| code_lines(&evidence.join("\n"))).unwrap_or_default();
+    let evidence = if evidence.is_empty() { String::new() } else { code_lines(&evidence.join("\n")) };
     format!("{mark}{text} {evidence}").trim_end().replace(" \n", "\n")
 }
 

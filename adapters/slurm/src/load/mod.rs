@@ -104,11 +104,11 @@ fn mend(
     for message in failed.messages.iter().rev() {
         suspects.extend(blame::named(message, written).into_iter().map(|spot| (spot, message)));
     }
-    // What only warns is named too, so a setting whose change starts the daemon, or ends a fatal error, comes first.
     let fatal = failed.messages.last();
     let general = blame::spots(written).filter(|&(row, _)| written.rows[row].is_general());
     let unnamed: Vec<_> = general.filter_map(|spot| Some((spot, fatal?))).collect();
-    for ((row, place), message) in suspects.into_iter().chain(unnamed) {
+    let named = suspects.len();
+    for (nth, ((row, place), message)) in suspects.into_iter().chain(unnamed).enumerate() {
         let pair = &written.rows[row].pairs[place];
         for instead in nearest::candidates(pair, &failed.messages) {
             if bench.starts > MOST_STARTS {
@@ -117,10 +117,10 @@ fn mend(
             let changed = nearest::changed(written, pair, instead.as_ref(), blame::is_unknown_key(message));
             let start = bench.start(part, &changed)?;
             let is_gone = |own: &String| !start.messages.contains(own);
-            if start.is_up
-                || fatal.is_some_and(is_gone)
-                || (blame::stops_parsing(message) && is_gone(message))
-            {
+            // A change of any other setting may only bring an earlier failure.
+            let gets_further =
+                fatal.is_some_and(is_gone) || (blame::stops_parsing(message) && is_gone(message));
+            if start.is_up || (nth < named && gets_further) {
                 let is_its = |own: &&String| {
                     is_gone(own)
                         && (Some(*own) == fatal || blame::named(own, written).contains(&(row, place)))

@@ -48,7 +48,8 @@ pub fn candidates(pair: &Pair, messages: &[String]) -> Vec<Option<Pair>> {
     items.sort_by_key(|item| !holds_item(&words, item));
     let without = |item: &&str| with(pair.items().filter(|own| own != item).map(String::from).collect());
     all.extend(items.iter().take(16).map(without));
-    all.retain(|own| !own.value.is_empty() && !(own.key == pair.key && own.items().eq(pair.items())));
+    let is_same = |own: &Pair| own.key == pair.key && own.items().eq(pair.items());
+    all.retain(|own| !own.value.is_empty() && !is_same(own));
     all.into_iter().map(Some).chain([None]).collect()
 }
 

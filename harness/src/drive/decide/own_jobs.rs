@@ -161,11 +161,15 @@ fn play(upgrade: &Upgrade, side: usize, works: &AsWritten, scenario: &Scenario) 
     played.unwrap_or_else(|error| Outcome { error: Some(error), ..Outcome::default() })
 }
 
+struct Confirmed {
+    changes: Vec<JobChange>,
+    played: [Outcome; 2],
+    /// Of plays that failed only once.
+    failures: Vec<String>,
+}
+
 /// Real daemons are not quite deterministic, so only what comes twice counts. An error has two plays that failed alike.
-fn confirmed(
-    both: impl Fn() -> [Outcome; 2],
-    name: &str,
-) -> Result<(Vec<JobChange>, [Outcome; 2], Vec<String>), Failures> {
+fn confirmed(both: impl Fn() -> [Outcome; 2], name: &str) -> Result<Confirmed, Failures> {
     let (mut earlier, mut failed): (Option<Vec<JobChange>>, Vec<Failures>) = (None, Vec::new());
     loop {
         let played = both();
@@ -189,7 +193,11 @@ fn confirmed(
             earlier = Some(seen);
             continue;
         }
-        return Ok((seen, played, failed.into_iter().flatten().flatten().map(|(words, _)| words).collect()));
+        return Ok(Confirmed {
+            changes: seen,
+            played,
+            failures: failed.into_iter().flatten().flatten().map(|(words, _)| words).collect(),
+        });
     }
 }
 
@@ -217,7 +225,8 @@ pub fn compare(upgrade: &Upgrade, works: &[AsWritten; 2], decision: &mut Decisio
             scenario.cluster.qos.push(Qos { name: Qos::default_name(), ..Qos::default() });
         }
         let both = || on_both(|side| play(upgrade, side, &works[side], &scenario));
-        let (seen, [old, new], failures) = match confirmed(both, &scenario.name) {
+        let Confirmed { changes: seen, played: [old, new], failures } = match confirmed(both, &scenario.name)
+        {
             Ok(played) => played,
             Err(failures) => {
                 weigh(decision);
