@@ -4,10 +4,10 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use schedcheck_models::{Capabilities, Cluster, Scenario, Seconds, TargetError, Violation};
-use schedcheck_reports::Finding;
+use schedcheck_reports::{Finding, Reruns};
 
 use super::feed::Feed;
-use super::terms::Replay;
+use super::terms::{Machine, Replay};
 use crate::drive::demands::{Origin, Play};
 use crate::drive::examine::{Case, Examiner, is_alike, is_cut_short};
 use crate::drive::setup::{Event, Setup};
@@ -65,9 +65,22 @@ impl Replay<'_> {
         let (seconds, no_steps) = (began.elapsed().as_secs_f64(), feed.scenario(&cluster, 0));
         let whole =
             Case { number: 0, seconds, source: Some(self.source), scenario: &no_steps, outcome: &outcome };
+        // On a real scheduler, each further play of a site's whole trace would take as long as the first.
+        let is_costly = !examiner.capabilities.deterministic && matches!(self.machine, Machine::Site(..));
         for violation in whole.distinct(&setup.known) {
-            let (scenario, outcome, violation) = self
-                .among_fewer(examiner, &cluster, feed.jobs_until(violation.time), violation)
+            let is_sought = !is_costly || setup.known.is_new(violation);
+            let jobs = feed.jobs_until(violation.time);
+            let found = is_sought.then(|| self.among_fewer(examiner, &cluster, jobs, violation)).flatten();
+            if is_costly && found.is_none() {
+                let case = Case { scenario: &until(&feed, &cluster, violation), ..whole };
+                let reruns = is_sought.then_some(Reruns { seen: 0, runs: 0 });
+                let mut record = examiner.record_raw(&case, violation, reruns, None);
+                setup.known.mark(&mut record.finding);
+                examiner.save(&mut record);
+                played.findings.push(record.finding);
+                continue;
+            }
+            let (scenario, outcome, violation) = found
                 .unwrap_or_else(|| (until(&feed, &cluster, violation), outcome.clone(), violation.clone()));
             let case = Case { scenario: &scenario, outcome: &outcome, ..whole };
             let mut record = examiner.record(&case, &violation);
