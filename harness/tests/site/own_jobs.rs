@@ -46,7 +46,7 @@ fn a_row_says_who_owned_the_job_and_what_it_was_given() {
         "a|b|8|Amira|high|cpu=6,gres/gpu=2|gres/gpu:a100=2,gres/gpu=2,mem=1.50G,node=2",
     );
     let Details { owner, constraint, nodes, asked_cpus, memory, others, .. } = full.unwrap();
-    assert_eq!((&*owner.user, &*owner.qos, &*constraint), ("amira", "high", "a|b"));
+    assert_eq!((&*owner.user, &*owner.qos, &*constraint), ("logina", "high", "a|b"));
     assert_eq!(
         (nodes, asked_cpus, memory, others),
         (2, 6, Some(Memory::InAll(1536)), vec![("gres/gpu".into(), 2)])
@@ -77,12 +77,12 @@ fn a_job_asks_for_what_it_had_and_what_fits_nowhere_is_noted() {
     let text = rows(
         "User|Account|Partition|NNodes|NCPUS|ReqCPUS|NTasks|AllocTRES|Constraints",
         &[
-            "amira||gpu|2|16|16||gres/gpu=4,license/matlab=3,mem=8G|",
-            "emeka|teaching|batch|2|64|2|||icelake",
-            "amira|physics|batch|2|24|24|6||canary",
+            "logina||gpu|2|16|16||gres/gpu=4,license/matlab=3,mem=8G|",
+            "logine|teaching|batch|2|64|2|||icelake",
+            "logina|physics|batch|2|24|24|6||canary",
             "canary|canary||2|5|5||gres/canary=1|",
-            "amira|physics|canary|1|1|1|||",
-            "amira|physics|batch|1|64|64|||",
+            "logina|physics|canary|1|1|1|||",
+            "logina|physics|batch|1|64|64|||",
         ],
     );
     let (imported, trace) = site_with(&text, Scale::All);
@@ -148,7 +148,7 @@ fn the_own_jobs_are_ordinary_scenarios_with_the_commonest_kind_first() {
     assert!((30..=40).contains(&stretch.steps.iter().flat_map(Step::actions).count()));
 
     let (mut imported, trace) =
-        site_with(&rows("User|NCPUS", &["amira|2", "amira|4", "bertil|4"]), Scale::Small);
+        site_with(&rows("User|NCPUS", &["logina|2", "logina|4", "loginb|4"]), Scale::Small);
     add_own_jobs(&mut imported, &trace, &[]);
     let lines = Vec::from_iter(imported.own_jobs[0].steps.iter().map(step_line));
     assert!(

@@ -15,7 +15,7 @@ const WHAT_IF: &str = "diff --site new.conf --against-site slurm.conf --accounts
 
 /// One user has a name that must show nowhere.
 fn desk(new_conf: &str) -> TempDir {
-    let [dump, jobs] = [DUMP, JOBS].map(|text| text.replace("okafor", "canary"));
+    let [dump, jobs] = [DUMP, JOBS].map(|text| text.replace("logino", "canary"));
     folder(&[
         ("slurm.conf", CONF),
         ("new.conf", new_conf),

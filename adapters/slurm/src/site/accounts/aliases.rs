@@ -23,7 +23,7 @@ impl Aliases {
             let number = users.len() + 1;
             users.entry(member.user.clone()).or_insert_with(|| Name::new(&format!("u{number}")));
         }
-        // An account or a QOS is often named after the head of a group, as in `def-smith`.
+        // An account or a QOS is often named after the head of a group, as in `def-LOGIN`.
         let is_personal =
             |name: &str| name.split(['-', '_']).chain([name]).any(|own| users.contains_key(own));
         let mut alias = |name: &str, kind: &str, place: usize| {
