@@ -444,3 +444,28 @@ faults:
             - submit: {job: a, array: 0-1, epilog: held}
             - requeue: a_0
             - update: {job: a_0, begin: 1m, qos: normal}
+
+  - name: cancelled-requeue-stays-submitted
+    title: A job that is requeued and cancelled during its epilog stays counted as submitted
+    severity: policy
+    releases: [26.05]
+    about: A job that has timed out, and is requeued and then cancelled while its epilog runs, counts as submitted after that has ended.
+    note: On 24.11 the same steps first meet `requeue-ends-a-run-twice`, and beside another job the count then comes out right.
+    examples:
+      - steps: let a job with a held epilog time out, requeue it, cancel it, and end the epilog
+        right: 0 submitted
+        slurm: "1"
+    symptoms:
+      - invariant: counter.matches-jobs
+        symptom: submitted too high
+        after: [end_epilog]
+        with: [requeue while completing, cancel while completing]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n1}], accounts: [{name: a1}]}
+          steps:
+            - submit: {job: a, limit: 5m, epilog: held}
+            - advance: 15m
+            - requeue: a
+            - cancel: a
+            - end_epilog: a

@@ -5,7 +5,7 @@ use schedcheck_models::{TargetError, Violation};
 
 use crate::markdown::{code, fence};
 use crate::sentence::sentence;
-use crate::wording::{few, headline, last_words, name_of, sightings};
+use crate::wording::{few, headline, name_of, sightings};
 use crate::{Finding, printable};
 
 /// A longer block keeps its end.
@@ -41,7 +41,7 @@ fn section(title: &str, body: String) -> String {
 
 fn facts(finding: &Finding, violation: &Violation, version: Option<String>) -> String {
     let observed = match violation.observed.trim() {
-        several if several.contains('\n') => last_words(several, &violation.signature.symptom),
+        several if several.contains('\n') => &violation.signature.symptom,
         one => one,
     };
     let about = few(violation.subjects.iter().map(ToString::to_string)).join(", ");
