@@ -101,9 +101,10 @@ impl OutDir {
         self
     }
 
-    /// They name its script too.
-    pub fn with_script(mut self, script: Option<&Path>) -> OutDir {
-        self.options.extend(script.map(|file| format!(" --job-submit {}", path_word(file))));
+    /// They name its foreign code too, which is given as options without their dashes, and values.
+    pub fn with_foreign_code(mut self, options: &[(String, std::ffi::OsString)]) -> OutDir {
+        self.options
+            .extend(options.iter().map(|(name, value)| format!(" --{name} {}", path_word(value.as_ref()))));
         self
     }
 

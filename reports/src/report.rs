@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
-use schedcheck_models::{Capabilities, Scenario, Severity, Violation, Wide};
+use schedcheck_models::{Blame, Capabilities, Scenario, Severity, Violation, Wide};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -308,18 +308,22 @@ pub struct Finding {
     pub histories: Vec<Arc<History>>,
 }
 
-/// A severity follows from its violation, so it is written and never read.
+/// A severity and a blame follow from their violation, so they are written and never read.
 #[derive(Serialize, JsonSchema)]
 #[schemars(inline)]
 struct RankedViolation<V> {
     /// Reports of release 0.1.0 have none.
     severity: Option<Severity>,
+    /// The scheduler, or the tool of `--buffer-tool` or `--buffer-lua`. Earlier reports have none.
+    blame: Option<Blame>,
     #[serde(flatten)]
     violation: V,
 }
 
 fn with_severity<S: Serializer>(violation: &Violation, serializer: S) -> Result<S::Ok, S::Error> {
-    RankedViolation { severity: Some(schedcheck_judge::severity(violation)), violation }.serialize(serializer)
+    let blame = Some(schedcheck_judge::Invariant::blame(&violation.invariant));
+    RankedViolation { severity: Some(schedcheck_judge::severity(violation)), blame, violation }
+        .serialize(serializer)
 }
 
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {

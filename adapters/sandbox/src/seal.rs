@@ -57,6 +57,12 @@ pub fn seal(installs: &[PathBuf]) -> io::Result<()> {
     env::set_current_dir(HOME)
 }
 
+/// Makes a folder of the sandbox's own memory read-only.
+pub fn show_read_only(folder: &Path) -> io::Result<()> {
+    mount(Some(folder), folder, None::<&str>, MsFlags::MS_BIND, None::<&str>)?;
+    make_read_only(folder)
+}
+
 fn mount_points() -> io::Result<Vec<PathBuf>> {
     let escapes = [("\\040", " "), ("\\011", "\t"), ("\\012", "\n"), ("\\134", "\\")];
     let plain =

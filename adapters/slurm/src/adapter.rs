@@ -30,7 +30,7 @@ pub fn adapter_main(releases: &Releases) -> ExitCode {
         Ok((releases.folders()?, namespaces::enter()?))
     });
     let installs = match entered {
-        Ok((folders, Side::Inside)) => seal_if(site.script.is_some(), &folders).and_then(|()| find(&folders)),
+        Ok((folders, Side::Inside)) => seal_for(&site, &folders).and_then(|()| find(&folders)),
         Ok((_, Side::Outside { succeeded })) => return ExitCode::from(if succeeded { 0 } else { 3 }),
         Err(cause) => Err(cause),
     };
@@ -62,14 +62,15 @@ fn print(answer: &impl serde::Serialize) -> ExitCode {
     ExitCode::from(if printed.is_ok() && io::stdout().flush().is_ok() { 0 } else { 3 })
 }
 
-fn seal_if(has_foreign_code: bool, folders: &[Location]) -> Result<(), String> {
-    if !has_foreign_code {
+fn seal_for(site: &SiteFiles, folders: &[Location]) -> Result<(), String> {
+    if !site.has_foreign_code() {
         return Ok(());
     }
     let on_path =
         ["slurmctld", "mariadbd", "mysqld"].map(|name| prefix_of(&find_in(&system_folders(), name)?));
     let installs: Vec<_> = folders.iter().cloned().chain(on_path).flatten().collect();
-    seal(&installs).map_err(|error| format!("cannot wall the script in, so it is not run: {error}"))
+    let sealed = seal(&installs).and_then(|()| site.buffer_code.iter().try_for_each(|code| code.show()));
+    sealed.map_err(|error| format!("cannot wall the script in, so it is not run: {error}"))
 }
 
 /// The release that a cluster starts with, and those that upgrades install.
@@ -177,6 +178,7 @@ fn declare(install: &Install) -> Capabilities {
         quirks: install.dialect.quirks.concat().iter().map(|name| name.to_string()).collect(),
         sheets: true,
         further_hops: 0,
+        buffer_tool: None,
         options: crate::options::offers(&install.version).into(),
         bluegene: if is_bluegene { bluegene::LIMITS } else { Default::default() },
     }
@@ -184,10 +186,14 @@ fn declare(install: &Install) -> Capabilities {
 
 impl Target for Slurm {
     fn describe(&mut self) -> Outcome<Capabilities> {
+        // To meet a tool takes the sandbox.
+        self.live.take_if(|_| self.site.buffer_code.is_some());
         let (first, later) = self.installs()?;
         let mut both = Capabilities { further_hops: later.len().saturating_sub(1) as u8, ..declare(first) };
+        [first].into_iter().chain(later).try_for_each(|install| self.site.check_plugins(install))?;
+        both.features.extend(self.site.has_lua_buffers.then_some(Feature::BurstBuffer));
+        both.buffer_tool = Live::meet_tool(first, &self.site, &self.trace)?;
         if self.site.script.is_some() {
-            [first].into_iter().chain(later).try_for_each(SiteFiles::check_lua)?;
             // What the script does could not be told apart between commands that race.
             both.features.remove(&Feature::Race);
         }

@@ -17,6 +17,7 @@
 //! | `site` | a site's slurm.conf as a cluster |
 //! | `load` | whether a release starts with a site's own settings |
 //! | `filter` | a site's job_submit.lua |
+//! | `datawarp` | what answers the burst buffer plugins: a stand-in, or a vendor's tool |
 //! | `live` | one running cluster, which joins the others |
 
 #[cfg(target_os = "linux")]
@@ -91,6 +92,18 @@ pub struct Releases {
     /// A site's script, which every cluster then runs.
     #[arg(long)]
     pub job_submit: Option<std::path::PathBuf>,
+    /// A vendor's dw_wlm_cli, in the place of the stand-in.
+    #[arg(long)]
+    pub buffer_tool: Option<std::path::PathBuf>,
+    /// A vendor's burst_buffer.lua, in the place of the stand-in.
+    #[arg(long)]
+    pub buffer_lua: Option<std::path::PathBuf>,
+    /// The real time after which a call of either hangs.
+    #[arg(long)]
+    pub buffer_patience: Option<schedcheck_models::Seconds>,
+    /// The stand-in answers the Lua plugin, and not DataWarp's.
+    #[arg(long)]
+    pub lua_stand_in: bool,
     /// A [`site::AsWritten`] in JSON, whose policy replaces that of every cluster.
     #[arg(long)]
     pub own_settings: Option<std::path::PathBuf>,

@@ -28,9 +28,11 @@ pub struct BisectOptions {
     /// How often to play it on a target that is not deterministic [default: 3, or up to 20 if it seldom came back]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
     plays: Option<u32>,
+    #[command(flatten)]
+    buffer_code: super::foreign::BufferCode,
 }
 
-pub fn bisect(BisectOptions { finding, targets, plays }: &BisectOptions) -> Result<ExitCode, InputError> {
+pub fn bisect(BisectOptions { finding, targets, plays, .. }: &BisectOptions) -> Result<ExitCode, InputError> {
     let finding = read_finding(finding)?;
     interrupt::catch_signals();
     let line = |text: String| say(&(printable(&text) + "\n"));

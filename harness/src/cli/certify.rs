@@ -15,6 +15,7 @@ use schedcheck::drive::{NewTarget, Setup};
 use schedcheck::{InputError, interrupt};
 use schedcheck_reports::{CAVEAT, Verdict, printable};
 
+use super::foreign::Buffers;
 use super::settings::Settings;
 use super::target::{TargetSpec, slurm_adapter_with};
 use super::{complain, inconclusive, say};
@@ -46,6 +47,8 @@ pub struct CertifyOptions {
     sign: Option<PathBuf>,
     #[command(flatten)]
     settings: Settings,
+    #[command(flatten)]
+    buffer_code: super::foreign::BufferCode,
     /// How many clusters to run at once [default: the number of cores]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
@@ -107,7 +110,8 @@ pub fn certify(options: CertifyOptions) -> Result<ExitCode, InputError> {
     let defaults = Setup::new(&new_target);
     let setup = Setup { jobs: jobs.map_or(defaults.jobs, usize::from), watch: &|_| bar.inc(1), ..defaults };
     let vendor = vendor.unwrap_or_default();
-    let other = baseline.as_ref().map(|spec| (spec.to_string(), spec.for_run(&logs, patience)));
+    let other =
+        baseline.as_ref().map(|spec| (spec.to_string(), spec.for_run_with(Buffers::Stock, &logs, patience)));
     let baseline = other.as_ref().map(|(name, new_target)| (name.clone(), new_target as NewTarget));
     let files = binaries(&target);
     let application =

@@ -64,7 +64,7 @@ impl Check {
         let hops = TargetSpec::Upgrade(self.releases.clone());
         let out = OutDir::open(&shared.out, &hops.to_string())?
             .with_known(&shared.known)
-            .with_script(shared.job_submit.as_deref());
+            .with_foreign_code(super::foreign::given());
         let adapter = |dir: &Location| -> Adapter {
             let dir = dir.clone();
             Arc::new(move |options| slurm_adapter_with(&dir, &[], options))

@@ -8,8 +8,8 @@ mod decide;
 mod diff;
 mod doctor;
 mod files;
+mod foreign;
 mod inform;
-mod job_submit;
 mod known;
 mod nightly;
 mod play;
@@ -145,6 +145,8 @@ struct Shared {
     /// A site's job_submit.lua, which Slurm then runs in the sandbox
     #[arg(long, value_name = "LUA")]
     job_submit: Option<PathBuf>,
+    #[command(flatten)]
+    buffer_code: foreign::BufferCode,
     /// How long an adapter may take over one answer, in real time [default: 2m]
     #[arg(long, value_name = "TIME", value_parser = real_time)]
     patience: Option<Duration>,
@@ -221,7 +223,7 @@ pub fn main() -> ExitCode {
     let line = Command::command().get_matches();
     let command = Command::from_arg_matches(&line).unwrap_or_else(|error| error.exit());
     let result =
-        files::protect_inputs(&line).and_then(|()| job_submit::take(&line)).and_then(|()| match command {
+        files::protect_inputs(&line).and_then(|()| foreign::take(&line)).and_then(|()| match command {
             Command::Run { paths, rerun, twins, settings, shared, .. } => {
                 play::run(&paths, rerun, twins, &settings, &shared)
             }

@@ -165,7 +165,7 @@ pub fn with_setup<R>(
     let known = Known::load_all(&shared.known)?;
     known.remarks().for_each(|remark| eprintln!("warning: {}", printable(&remark)));
     let out = OutDir::open(&shared.out, &shared.target.to_string())?.with_known(&shared.known);
-    let out = out.with_script(shared.job_submit.as_deref());
+    let out = out.with_foreign_code(super::foreign::given());
     interrupt::catch_signals();
     let bar = progress_bar(cases, time);
     let ended = AtomicU64::new(0);

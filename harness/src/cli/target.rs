@@ -12,6 +12,8 @@ use schedcheck::slurm::Location;
 use schedcheck_models::Target;
 use schedcheck_reference::{Fault, Reference};
 
+use super::foreign::{self, Buffers};
+
 const MOST_RELEASES: usize = 16;
 
 #[derive(Debug, Clone)]
@@ -82,9 +84,13 @@ pub fn slurm_adapter(dir: &Location, later: &[Location]) -> Command {
 }
 
 pub fn slurm_adapter_with(dir: &Location, later: &[Location], options: &[&OsStr]) -> Command {
+    adapter_of(Buffers::AsGiven, dir, later, options)
+}
+
+fn adapter_of(buffers: Buffers, dir: &Location, later: &[Location], options: &[&OsStr]) -> Command {
     let mut adapter = Command::new(std::env::current_exe().unwrap_or_else(|_| "schedcheck".into()));
     let hops = later.iter().map(|dir| format!("--upgrade-to={}", dir.clone().unwrap_or_default().display()));
-    adapter.arg("slurm-adapter").args(hops).args(super::job_submit::for_adapter()).args(options);
+    adapter.arg("slurm-adapter").args(hops).args(foreign::for_adapter(buffers)).args(options);
     adapter.arg("--").args(dir).envs(super::coverage::environment());
     adapter
 }
@@ -100,21 +106,32 @@ impl TargetSpec {
     }
 
     pub fn new_target(&self) -> Box<dyn Target> {
-        self.new_target_with(|remote| remote)
+        self.new_target_with(Buffers::AsGiven, |remote| remote)
     }
 
     /// Makes the targets of a run. Their adapters get its patience, and share one log in its output folder.
     pub fn for_run(&self, out: &Path, patience: Option<Duration>) -> impl Fn() -> Box<dyn Target> + Sync {
-        let (log, patience) = (StderrLog::in_folder(out), patience.unwrap_or(Remote::DEFAULT_PATIENCE));
-        move || self.new_target_with(|remote| remote.with_patience(patience).with_log(log.clone()))
+        self.for_run_with(Buffers::AsGiven, out, patience)
     }
 
-    fn new_target_with(&self, set_up: impl Fn(Remote) -> Remote) -> Box<dyn Target> {
+    pub fn for_run_with(
+        &self,
+        buffers: Buffers,
+        out: &Path,
+        patience: Option<Duration>,
+    ) -> impl Fn() -> Box<dyn Target> + Sync {
+        let (log, patience) = (StderrLog::in_folder(out), patience.unwrap_or(Remote::DEFAULT_PATIENCE));
+        move || self.new_target_with(buffers, |remote| remote.with_patience(patience).with_log(log.clone()))
+    }
+
+    fn new_target_with(&self, buffers: Buffers, set_up: impl Fn(Remote) -> Remote) -> Box<dyn Target> {
         let remote = |remote| Box::new(set_up(remote));
         match self.clone() {
             TargetSpec::Reference(fault) => Box::new(Reference::new(fault)),
-            TargetSpec::Slurm(dir) => remote(Remote::new(move || slurm_adapter(&dir, &[]))),
-            TargetSpec::Upgrade(all) => remote(Remote::new(move || slurm_adapter(&all[0], &all[1..]))),
+            TargetSpec::Slurm(dir) => remote(Remote::new(move || adapter_of(buffers, &dir, &[], &[]))),
+            TargetSpec::Upgrade(all) => {
+                remote(Remote::new(move || adapter_of(buffers, &all[0], &all[1..], &[])))
+            }
             TargetSpec::Exec(command) => remote(Remote::new(move || {
                 let mut shell = Command::new("sh");
                 shell.args(["-c", &command]);

@@ -81,7 +81,8 @@ impl Totals {
             let Count { applied, excused, violated } = count.map(|(_, count)| count).unwrap_or_default();
             let excuses = self.tally.excuses().filter(|(excused, ..)| excused.id == invariant.id);
             let excuses = excuses.map(|(_, excuse, count)| ExcuseCount { name: excuse.name().into(), count });
-            let is_declared = invariant.needs.iter().all(|feature| target.features.contains(feature));
+            let is_declared = invariant.needs.iter().all(|feature| target.features.contains(feature))
+                && (!invariant.is_of_tool() || target.buffer_tool.is_some());
             let status = status_from(&findings, invariant.id).unwrap_or(match applied {
                 _ if self.followed.contains(invariant.id) => Status::Consequence,
                 0 if has_started && !is_declared => Status::Unsupported,

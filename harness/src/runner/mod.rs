@@ -12,9 +12,9 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use schedcheck_judge::{Generator, Judge, Moment, Tally, check_quirks};
+use schedcheck_judge::{Generator, Invariant, Judge, Moment, Tally, check_quirks};
 use schedcheck_models::{
-    Action, Capabilities, Cluster, Observation, Promises, Reply, Scenario, Seconds, Step, Target,
+    Action, Blame, Capabilities, Cluster, Observation, Promises, Reply, Scenario, Seconds, Step, Target,
     TargetError, Violation,
 };
 use schedcheck_reports::History;
@@ -349,6 +349,8 @@ impl Run<'_, '_> {
         for mut violation in violations {
             violation.step = self.step;
             ended |= !violation.consequence && (self.stop)(&violation);
+            // All that follows would rest on a faulty tool.
+            ended |= Invariant::blame(&violation.invariant) == Blame::Tool;
             self.outcome.violations.push(violation);
         }
         if ended { Err(Ended) } else { Ok(()) }

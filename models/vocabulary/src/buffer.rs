@@ -180,6 +180,9 @@ pub struct BurstBufferView {
     pub gone: Vec<BufferId>,
     /// The back end's own record of all that it did since the last observation, in order.
     pub back_end: Vec<BackEndEvent>,
+    /// With a vendor's tool: its calls since the last observation, in order.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tool: Vec<super::ToolCall>,
 }
 
 /// A pool's figures as the back end gives them.

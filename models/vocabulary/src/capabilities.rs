@@ -147,6 +147,9 @@ pub struct Capabilities {
     /// How many more `upgrade` steps than one it takes to reach its last release.
     #[serde(default, skip_serializing_if = "is_default")]
     pub further_hops: u8,
+    /// A vendor's own tool stands behind its burst buffers.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub buffer_tool: Option<super::BufferTool>,
 }
 
 /// A verb that must not be sent while any job is in some state. The runner skips it then.

@@ -9,6 +9,7 @@ mod array;
 mod block;
 mod bluegene;
 mod buffer;
+mod buffer_tool;
 mod capabilities;
 mod cluster;
 mod cnodes;
@@ -56,6 +57,7 @@ pub use buffer::{
     BackEndEvent, BufferId, BufferOrder, BufferPool, BufferRequest, BufferView, BurstBufferView, EndStage,
     ExpectBuffer, ExpectPool, OutsideBuffer, PoolSpace, PoolView, Regranulation, Stage, StageEnd, UserSpace,
 };
+pub use buffer_tool::{Blame, BufferPlugin, BufferTool, Said, ToolBuffer, ToolCall, ToolFailure, ToolPool};
 pub use capabilities::{Avoid, Capabilities, Feature, Features, Holds, Planned, Promises, those};
 pub use cluster::{Backfill, Cluster, NodeGroup, Select, Switch};
 pub use cnodes::{CNODES, Cnodes};

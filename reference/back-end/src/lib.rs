@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 
 use schedcheck_models::{
-    Action, BackEndEvent, BufferId, BufferOrder, BufferPool, Bytes, Cluster, Name, Pace, PoolSpace, Stage,
-    StageEnd,
+    Action, BackEndEvent, BufferId, BufferOrder, BufferPool, Bytes, Cluster, Name, OutsideBuffer, Pace,
+    PoolSpace, Stage, StageEnd,
 };
 
 /// The reference calls this directly, and Slurm by way of a stand-in for `dw_wlm_cli`.
@@ -27,7 +27,11 @@ impl PoolStore {
     fn space(&self) -> PoolSpace {
         let granularity = self.pool.granularity;
         let whole = |bytes: u64| Bytes(bytes - bytes % granularity.0.max(1));
-        PoolSpace { granularity, total: whole(self.capacity), free: whole(self.capacity - self.taken) }
+        PoolSpace {
+            granularity,
+            total: whole(self.capacity),
+            free: whole(self.capacity.saturating_sub(self.taken)),
+        }
     }
 }
 
@@ -77,11 +81,36 @@ impl BackEnd {
 
     /// Gives the size that was granted.
     pub fn make(&mut self, order: BufferOrder) -> Result<Bytes, &'static str> {
-        let size = self.grant(order).inspect_err(|_| self.record.push(BackEndEvent::Refused { order }))?;
+        let granted = self.grant(order);
+        self.follow(order, granted.ok());
+        granted
+    }
+
+    /// Notes what was granted, if anything, where another system decides that.
+    pub fn follow(&mut self, order: BufferOrder, granted: Option<Bytes>) {
+        let Some(size) = granted.filter(|_| !self.instances.contains_key(&order.buffer)) else {
+            return self.record.push(BackEndEvent::Refused { order });
+        };
         self.instances.insert(order.buffer, Instance { order, size, open: None });
         self.record.push(BackEndEvent::Made { order, granted: size });
-        self.change_pool(order.pool, |store| store.taken += size.0);
-        Ok(size)
+        self.change_pool(order.pool, |store| store.taken = store.taken.saturating_add(size.0));
+    }
+
+    /// Takes over the count of that system.
+    pub fn follow_free_space(&mut self, pool: Name, free: Bytes) {
+        if self.store(pool).is_ok_and(|store| store.space().free != free) {
+            self.change_pool(pool, |store| store.taken = store.capacity.saturating_sub(free.0));
+        }
+    }
+
+    /// The order for a buffer that an administrator wants, if that can be made.
+    pub fn order_of(&self, cluster: &Cluster, outside: &OutsideBuffer) -> Result<BufferOrder, &'static str> {
+        let pool = outside.pool.or(cluster.pools.first().map(|pool| pool.name)).unwrap_or_default();
+        let user = outside.user.or(cluster.users.first().copied());
+        let user = user.filter(|user| cluster.users.contains(user)).ok_or("there is no such user")?;
+        let order =
+            BufferOrder { buffer: BufferId::Persistent(outside.name), pool, user, size: outside.size };
+        self.grant(order).map(|_| order)
     }
 
     fn grant(&self, order: BufferOrder) -> Result<Bytes, &'static str> {
@@ -101,7 +130,9 @@ impl BackEnd {
     pub fn remove(&mut self, buffer: BufferId) -> bool {
         let Some(instance) = self.instances.remove(&buffer) else { return false };
         self.record.push(BackEndEvent::Removed { buffer });
-        self.change_pool(instance.order.pool, |store| store.taken -= instance.size.0);
+        self.change_pool(instance.order.pool, |store| {
+            store.taken = store.taken.saturating_sub(instance.size.0)
+        });
         true
     }
 
@@ -129,18 +160,7 @@ impl BackEnd {
     /// Does what an administrator of the storage does without the scheduler.
     pub fn administer(&mut self, cluster: &Cluster, action: &Action) -> Result<(), &'static str> {
         match action {
-            Action::CreateBuffer(outside) => {
-                let pool = outside.pool.or(cluster.pools.first().map(|pool| pool.name)).unwrap_or_default();
-                let user = outside.user.or(cluster.users.first().copied());
-                let user = user.filter(|user| cluster.users.contains(user)).ok_or("there is no such user")?;
-                let order = BufferOrder {
-                    buffer: BufferId::Persistent(outside.name),
-                    pool,
-                    user,
-                    size: outside.size,
-                };
-                self.grant(order).and_then(|_| self.make(order)).map(drop)
-            }
+            Action::CreateBuffer(outside) => self.make(self.order_of(cluster, outside)?).map(drop),
             Action::DestroyBuffer(name) => {
                 self.remove(BufferId::Persistent(*name)).then_some(()).ok_or("there is no such buffer")
             }

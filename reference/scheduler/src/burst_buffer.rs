@@ -118,6 +118,7 @@ impl BurstBuffer {
             users: std::mem::take(&mut self.changed_users).into_iter().map(user).collect(),
             gone: changed.into_iter().filter(|buffer| !self.buffers.contains_key(buffer)).collect(),
             back_end: self.back_end.take_record(),
+            tool: Vec::new(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The `dw_wlm_cli` that Slurm runs, and the way in which its calls and their answers travel.
 
+use std::fmt;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
@@ -13,6 +14,8 @@ use schedcheck_sandbox::namespaces::{RUN, path};
 pub const PROGRAM: &str = "datawarp/dw_wlm_cli";
 const CALLS: &str = "datawarp/calls";
 const ANSWERS: &str = "datawarp/answers";
+/// Slurm looks for the one or the other, by its release.
+const NO_SESSION: [&str; 2] = ["No matching session", "token not found"];
 
 pub fn install() -> Outcome {
     [CALLS, ANSWERS].into_iter().try_for_each(make_folder)?;
@@ -33,6 +36,19 @@ exit "$status"
 pub struct Call(Vec<String>);
 
 impl Call {
+    pub fn of(words: &[&str]) -> Call {
+        Call(words.iter().map(|word| word.to_string()).collect())
+    }
+
+    pub fn words(&self) -> &[String] {
+        &self.0
+    }
+
+    /// The name of the buffer that it is about.
+    pub fn token(&self) -> &str {
+        self.option("--token").max(self.option("-t"))
+    }
+
     pub fn option(&self, name: &str) -> &str {
         self.0.windows(2).find(|pair| pair[0] == name).map_or("", |pair| &pair[1])
     }
@@ -42,11 +58,40 @@ impl Call {
     }
 }
 
+/// As the vendor's code sees it, without the folder of the cluster.
+impl fmt::Display for Call {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let words = self.0.get(1..).unwrap_or_default().join(" ");
+        let shown = Some(self.option("--lua")).filter(|own| !own.is_empty()).unwrap_or(&words);
+        f.write_str(&shown.replace(&format!("{RUN}/"), ""))
+    }
+}
+
 /// One line of text, and the exit status.
 #[derive(Clone)]
 pub struct Answer(u8, String);
 
 impl Answer {
+    pub fn of(succeeded: bool, text: String) -> Answer {
+        Answer(u8::from(!succeeded), text)
+    }
+
+    pub fn map(self, change: impl FnOnce(&str) -> String) -> Answer {
+        Answer(self.0, change(&self.1))
+    }
+
+    pub fn means_no_session(text: &str) -> bool {
+        NO_SESSION.iter().any(|words| text.contains(words))
+    }
+
+    /// Lua reads no exit status, and its plugin knows no words for a buffer that is not there.
+    pub fn for_lua(&self) -> Answer {
+        match self {
+            Answer(_, text) if *text == Answer::no_session().1 => Answer::success("answer 0"),
+            Answer(status, text) => Answer::success(format!("answer {status} {text}")),
+        }
+    }
+
     pub fn success(text: impl ToString) -> Answer {
         Answer(0, text.to_string())
     }
@@ -55,9 +100,8 @@ impl Answer {
         Answer(1, text.into())
     }
 
-    /// Slurm looks for the one half of this or the other, by its release.
     pub fn no_session() -> Answer {
-        Answer::failure("No matching session: token not found")
+        Answer::failure(&NO_SESSION.join(": "))
     }
 }
 
@@ -77,6 +121,12 @@ impl Caller {
         Ok(())
     }
 
+    /// Gives a line to the Lua that reads this caller's output, while the caller stays stopped.
+    pub fn tell(self, line: &str) -> Outcome {
+        fs::write(format!("/proc/{}/fd/1", self.0), format!("{line}\n"))
+            .map_err(failed("reach the Lua script"))
+    }
+
     pub fn kill(self) {
         let _ = kill(self.0, Signal::SIGKILL);
     }
@@ -91,10 +141,7 @@ pub fn next() -> Outcome<Option<(Caller, Call)>> {
         let text = fs::read_to_string(entry.path()).map_err(failed("read a call of dw_wlm_cli"))?;
         calls.push((pid, Call(text.lines().map(String::from).collect()), entry.path()));
     }
-    let rank = |(pid, call, _): &(i32, Call, _)| {
-        let token = [call.option("--token"), call.option("-t")].concat();
-        (token.len(), token, *pid)
-    };
+    let rank = |(pid, call, _): &(i32, Call, _)| (call.token().len(), call.token().to_owned(), *pid);
     let Some((pid, call, file)) = calls.into_iter().min_by_key(rank) else { return Ok(None) };
     fs::remove_file(file).map_err(failed("take a call of dw_wlm_cli"))?;
     Ok(Some((Caller(Pid::from_raw(pid)), call)))

@@ -2,12 +2,13 @@
 
 use std::fs;
 
-use schedcheck_models::{BufferId, BufferOrder, Name, Stage};
+use schedcheck_models::{BufferId, BufferOrder, BufferPlugin, Name, Stage};
 use serde_json::{Value, json};
 
-use super::DataWarp;
 use super::calls::{Answer, Call, Caller};
 use super::show::size;
+use super::vendor::with_virtual_times;
+use super::{DataWarp, Held};
 use crate::{Outcome, failed};
 
 /// A comment in a job's script. The job's number is not known before Slurm first calls.
@@ -15,8 +16,11 @@ pub const REQUEST_MARK: &str = "# request ";
 
 impl DataWarp {
     /// Gives no answer to a call that is held.
-    pub(super) fn execute(&mut self, caller: Caller, call: &Call, now: u64) -> Outcome<Option<Answer>> {
-        let token = call.option("--token");
+    pub(super) fn execute(&mut self, caller: Caller, call: Call, now: u64) -> Outcome<Option<Answer>> {
+        if let Some(answer) = self.query_tool(caller, &call)? {
+            return Ok(Some(answer));
+        }
+        let token = call.token();
         let is_job = token.starts_with(|c: char| c.is_ascii_digit());
         Ok(Some(match call.function() {
             "pools" => self.pools(),
@@ -31,39 +35,60 @@ impl DataWarp {
             "show_configurations" => {
                 self.list("configurations", |id, _, _| json!({"id": id, "links": {"instance": id}}))
             }
-            "job_process" | "pre_run" | "post_run" => Answer::success(""),
-            "paths" => {
+            "paths" if self.tool.is_none() => {
                 let paths = format!("DW_JOB_STRIPED=/var/opt/cray/dws/mounts/batch/{token}\n");
                 fs::write(call.option("--pathfile"), paths).map_err(failed("write a job's paths"))?;
                 Answer::success("")
             }
+            "job_process" | "paths" | "pre_run" | "post_run" => {
+                self.pass_on(Some(caller), &call).map(|()| Answer::success(""))?
+            }
             "create_persistent" => {
-                let token = call.option("-t");
-                self.make(
-                    BufferId::Persistent(self.name(token)),
-                    token,
-                    call.option("-u"),
-                    call.option("-C"),
-                    now,
-                )?
+                let order = self.order(BufferId::Persistent(self.name(token)), &call, ["-u", "-C"])?;
+                self.make(Some(caller), &call, order, now)?
             }
             "setup" => {
+                let earlier = self.tokens.get(token).copied();
                 let buffer = BufferId::Job(self.enrol(token, call.option("--job"))?);
-                self.make(buffer, token, call.option("--user"), call.option("--capacity"), now)?
+                let order = self.order(buffer, &call, ["--user", "--capacity"])?;
+                let answer = self.make(Some(caller), &call, order, now)?;
+                // A crash lets a job's number be used again, while a tool still has the lost job's buffer by it.
+                let has_buffer =
+                    |&place: &usize| self.back_end.instance(BufferId::Job(self.requests[place].0)).is_some();
+                if let Some(place) = earlier.filter(has_buffer).filter(|_| self.tool.is_some()) {
+                    self.tokens.insert(token.into(), place);
+                }
+                answer
             }
             "real_size" => match self.job(token).and_then(|job| self.back_end.instance(BufferId::Job(job))) {
+                Some(instance) if self.plugin == BufferPlugin::Lua => Answer::success(instance.size.0),
                 Some(instance) => Answer::success(json!({"capacity": instance.size.0, "units": "bytes"})),
                 None => Answer::no_session(),
             },
-            "data_in" => return Ok(self.stage(caller, token, Stage::In)),
-            "data_out" => return Ok(self.stage(caller, token, Stage::Out)),
-            "teardown" if is_job => return Ok(self.stage(caller, token, Stage::Teardown)),
+            "data_in" => return self.stage(caller, call, Stage::In),
+            "data_out" => return self.stage(caller, call, Stage::Out),
+            "teardown" if is_job => return self.stage(caller, call, Stage::Teardown),
             "teardown" => {
                 self.back_end.remove(BufferId::Persistent(self.name(token)));
+                self.pass_on(Some(caller), &call)?;
                 Answer::success("")
             }
             _ => Answer::failure("invalid function"),
         }))
+    }
+
+    /// The answer of a vendor's tool to a call that changes nothing.
+    fn query_tool(&mut self, caller: Caller, call: &Call) -> Outcome<Option<Answer>> {
+        let is_query =
+            matches!(call.function(), "pools" | "real_size") || call.function().starts_with("show_");
+        let Some(tool) = self.tool.as_mut().filter(|_| is_query) else { return Ok(None) };
+        let answer = tool.query(Some(caller), call)?;
+        let created =
+            |token: &str| self.sessions.values().filter(|(own, _)| own == token).map(|own| own.1).max();
+        Ok(match call.function() {
+            "show_sessions" => answer.map(|answer| answer.map(|text| with_virtual_times(text, created))),
+            _ => answer,
+        })
     }
 
     pub(super) fn name(&self, word: &str) -> Name {
@@ -98,15 +123,9 @@ impl DataWarp {
         Answer::success(json!({key: entries.collect::<Value>()}))
     }
 
-    /// `capacity` is spelled `POOL:SIZE`.
-    fn make(
-        &mut self,
-        buffer: BufferId,
-        token: &str,
-        uid: &str,
-        capacity: &str,
-        now: u64,
-    ) -> Outcome<Answer> {
+    /// `options` are those of the call for the user, and for `POOL:SIZE`.
+    fn order(&self, buffer: BufferId, call: &Call, options: [&str; 2]) -> Outcome<BufferOrder> {
+        let [uid, capacity] = options.map(|name| call.option(name));
         let (pool, text) = capacity.rsplit_once(':').unwrap_or_default();
         let size =
             size(text, self.dialect.kilobyte).map_err(failed("read the capacity that Slurm asks for"))?;
@@ -115,28 +134,52 @@ impl DataWarp {
             .iter()
             .find(|(_, own)| own.to_string() == uid)
             .map_or(Name::new(uid), |(&user, _)| user);
-        Ok(match self.back_end.make(BufferOrder { buffer, pool: self.name(pool), user, size }) {
-            Ok(_) => {
-                self.sessions.insert(buffer, (token.into(), now));
-                Answer::success("created")
-            }
-            Err(cause) => Answer::failure(cause),
-        })
+        Ok(BufferOrder { buffer, pool: self.name(pool), user, size })
     }
 
-    fn stage(&mut self, caller: Caller, token: &str, stage: Stage) -> Option<Answer> {
-        let Some(&place) = self.tokens.get(token) else { return Some(Answer::no_session()) };
-        let (job, request) = self.requests[place];
-        match self.back_end.begin(job, stage, request.pace(stage)) {
-            None => Some(Answer::no_session()),
-            Some(true) => {
-                self.held.push((caller, job, stage));
-                None
+    /// With no caller, it is an administrator's call, and the back end notes no refusal.
+    pub(super) fn make(
+        &mut self,
+        caller: Option<Caller>,
+        call: &Call,
+        order: BufferOrder,
+        now: u64,
+    ) -> Outcome<Answer> {
+        let (granted, answer) = match &mut self.tool {
+            Some(tool) => {
+                let pool = self.words.get(&order.pool).copied().unwrap_or(order.pool);
+                let uid = self.uids.get(&order.user).copied().unwrap_or_default();
+                let (granted, answer) = tool.make(caller, call, (BufferOrder { pool, ..order }, uid))?;
+                if granted.is_some() || caller.is_some() {
+                    self.back_end.follow(order, granted);
+                }
+                (granted, answer)
             }
-            Some(false) => {
-                self.release_if_gone(job);
-                Some(Answer::success(""))
-            }
+            None => match self.back_end.make(order) {
+                Ok(granted) => (Some(granted), Answer::success("created")),
+                Err(cause) => (None, Answer::failure(cause)),
+            },
+        };
+        self.sessions.extend(granted.map(|_| (order.buffer, (call.token().into(), now))));
+        Ok(answer)
+    }
+
+    /// Slurm gets the stand-in's answer to such a call. If the tool's is another, the judge ends the case.
+    pub(super) fn pass_on(&mut self, caller: Option<Caller>, call: &Call) -> Outcome {
+        self.tool.iter_mut().try_for_each(|tool| tool.work(caller, call))
+    }
+
+    fn stage(&mut self, caller: Caller, call: Call, stage: Stage) -> Outcome<Option<Answer>> {
+        let request = self.tokens.get(call.token()).map(|&place| self.requests[place]);
+        let begun =
+            request.and_then(|(job, own)| Some((job, self.back_end.begin(job, stage, own.pace(stage))?)));
+        if let Some((job, true)) = begun {
+            self.held.push(Held { caller, call, job, stage });
+            return Ok(None);
         }
+        self.pass_on(Some(caller), &call)?;
+        let Some((job, _)) = begun else { return Ok(Some(Answer::no_session())) };
+        self.release_if_gone(job);
+        Ok(Some(Answer::success("")))
     }
 }

@@ -57,9 +57,14 @@ impl DataWarp {
                     record.text("JobID")?.rsplit('(').next().unwrap_or_default().trim_end_matches(')');
                 BufferId::Job(self.job(token).unwrap_or(Name::new(token)))
             }
-            _ if record.optional("DefaultPool").is_some() => {
+            _ if record.text("DefaultPool").is_ok() => {
                 for pool in record.sections(|key, _| key == "DefaultPool" || key.contains("PoolName[")) {
-                    view.pools.push(self.pool(&pool)?);
+                    // The Lua plugin has no default pool, and a vendor's tool may have pools that the cluster does not use.
+                    let is_idle = |view: &PoolView| {
+                        pool.optional(pool.kind()).is_none()
+                            || self.tool.is_some() && !self.words.contains_key(&view.pool)
+                    };
+                    view.pools.extend(Some(self.pool(&pool)?).filter(|view| !is_idle(view)));
                 }
                 return Ok(());
             }

@@ -125,8 +125,13 @@ impl Live {
         namespaces::set_users(ADMIN, users).map_err(failed("make the users"))?;
         scripts::install()?;
         self.install_script()?;
-        self.machine.datawarp =
-            DataWarp::install(&self.cluster, &self.names, &self.uids, self.install.dialect.buffers)?;
+        self.machine.datawarp = DataWarp::install(
+            &self.cluster,
+            &self.names,
+            &self.uids,
+            self.install.dialect.buffers,
+            (self.site.buffer_plugin(), self.site.buffer_code.as_ref()),
+        )?;
         let announcement = self.install.dialect.health_check.filter(|_| self.cluster.health_check);
         self.machine.health = announcement.map(HealthChecks::new);
         self.write_config(config)?;
@@ -230,10 +235,10 @@ impl Live {
         let mut observation = self.show()?.observation.clone();
         self.ask_script(None)?;
         observation.filtered = std::mem::take(&mut self.filtered);
-        observation
-            .burst_buffer
-            .back_end
-            .extend(self.machine.datawarp.iter_mut().flat_map(DataWarp::take_record));
+        self.machine
+            .datawarp
+            .iter_mut()
+            .for_each(|datawarp| datawarp.add_record(&mut observation.burst_buffer));
         let log = self.machine.read_log("slurmctld")?;
         if let Some(shown) = &self.shown {
             observation.complaints = read::complaints(&log, shown, &|word| self.is_name(word));

@@ -1,10 +1,13 @@
-//! What an option brings of a site into every cluster: its script, and its policy as it is written.
+//! What an option brings of a site into every cluster: its script, its buffer tool, and its policy as it is written.
 
 use std::fs;
+use std::rc::Rc;
+use std::time::Duration;
 
-use schedcheck_models::{Action, Name, TargetError};
+use schedcheck_models::{Action, BufferPlugin, Name, TargetError};
 
 use super::Live;
+use crate::datawarp::Code;
 use crate::filter::{Record, Script};
 use crate::install::Install;
 use crate::names::Names;
@@ -15,10 +18,14 @@ use crate::{Outcome, Releases};
 /// Beside the intervals, what must be as in any private cluster for a pass to follow every step.
 const PACING: [&str; 5] = ["sched_min_interval", "defer", "defer_batch", "max_rpc_cnt", "bf_max_time"];
 
+const BUFFER_PATIENCE: Duration = Duration::from_secs(10);
+
 #[derive(Default)]
 pub struct SiteFiles {
     pub script: Option<Script>,
     pub own: Option<AsWritten>,
+    pub buffer_code: Option<Rc<Code>>,
+    pub has_lua_buffers: bool,
 }
 
 impl SiteFiles {
@@ -30,24 +37,56 @@ impl SiteFiles {
         let own = options.own_settings.as_deref().map(|file| Ok(serde_json::from_slice(&fs::read(file)?)?));
         let own =
             own.transpose().map_err(|error: std::io::Error| format!("cannot read the settings: {error}"))?;
-        Ok(SiteFiles { script: script.transpose()?, own })
+        let patience = options.buffer_patience.map_or(BUFFER_PATIENCE, |time| Duration::from_secs(time.0));
+        let tools =
+            [(BufferPlugin::DataWarp, &options.buffer_tool), (BufferPlugin::Lua, &options.buffer_lua)];
+        let code = tools.into_iter().find_map(|(plugin, file)| {
+            let file = file.as_deref()?;
+            Some(Code::read(plugin, file, patience).map_err(|error| format!("{}: {error}", file.display())))
+        });
+        Ok(SiteFiles {
+            script: script.transpose()?,
+            own,
+            buffer_code: code.transpose()?.map(Rc::new),
+            has_lua_buffers: options.lua_stand_in || options.buffer_lua.is_some(),
+        })
+    }
+
+    pub fn has_foreign_code(&self) -> bool {
+        self.script.is_some() || self.buffer_code.is_some()
+    }
+
+    pub fn buffer_plugin(&self) -> BufferPlugin {
+        if self.has_lua_buffers { BufferPlugin::Lua } else { BufferPlugin::DataWarp }
     }
 
     pub fn has_any(&self) -> bool {
         self.script.is_some() || self.own.is_some()
     }
 
-    pub fn check_lua(install: &Install) -> Outcome {
-        install.has_plugin("job_submit_lua.so").then_some(()).ok_or_else(|| {
+    pub fn check_plugins(&self, install: &Install) -> Outcome {
+        let plugins = [("job_submit/lua", self.script.is_some()), ("burst_buffer/lua", self.has_lua_buffers)];
+        let is_missing = |name: &&str| !install.has_plugin(&format!("{}.so", name.replace('/', "_")));
+        if let Some(name) = schedcheck_models::those(plugins).find(is_missing) {
             let cure = "Build it with Lua's headers";
-            TargetError::Unavailable(format!("this Slurm {} has no job_submit/lua. {cure}", install.version))
-        })
+            return Err(TargetError::Unavailable(format!(
+                "this Slurm {} has no {name}. {cure}",
+                install.version
+            )));
+        }
+        match self.buffer_code.is_some() && !self.has_lua_buffers {
+            true => install.buffer_plugin().map(drop).map_err(TargetError::Unavailable),
+            false => Ok(()),
+        }
     }
 
     pub(super) fn applied_to(&self, slurm_conf: &str, names: &Names) -> String {
         let mut lines: Vec<String> = slurm_conf.lines().map(String::from).collect();
         if let Some(own) = &self.own {
             replace_policy(&mut lines, own, names);
+        }
+        if self.has_lua_buffers && !take_list(&mut lines, "BurstBufferType").is_empty() {
+            lines.push("BurstBufferType=burst_buffer/lua".into());
         }
         if self.has_any() {
             let mut plugins = take_list(&mut lines, "JobSubmitPlugins");

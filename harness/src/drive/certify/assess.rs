@@ -97,11 +97,16 @@ fn shortfall_of(requirement: &Requirement) -> Option<String> {
     }
 }
 
+fn tool_option(statement: &Statement) -> Option<(&'static str, String)> {
+    statement.declared.buffer_tool.as_ref().map(|tool| (tool.plugin.option(), tool.name.clone()))
+}
+
 fn reproduce(statement: &Statement) -> String {
     let Statement { profile, target, slurm, product, vendor, .. } = statement;
     let parameters = slurm.iter().map(|(key, value)| ("slurm", format!("{key}={value}")));
     let options = [("profile", profile), ("target", target), ("product", product), ("vendor", vendor)];
     let baseline = statement.baseline.iter().map(|own| ("baseline", own.target.clone()));
+    let baseline = baseline.chain(tool_option(statement));
     let options =
         options.into_iter().map(|(name, value)| (name, value.clone())).chain(baseline).chain(parameters);
     let options = options.filter(|(_, value)| !value.is_empty());
@@ -148,7 +153,9 @@ pub(super) fn assess(
     triage(&mut findings, None);
     for (finding, number) in findings.iter_mut().zip(1..) {
         let (file, target) = (format!("findings/{number}/scenario.yaml"), shell_word(&statement.target));
-        finding.replay = Some(format!("schedcheck run --target={target} --out=../replayed {file}"));
+        let tool = tool_option(&statement).map(|(name, file)| format!(" --{name}={}", shell_word(&file)));
+        let tool = tool.unwrap_or_default();
+        finding.replay = Some(format!("schedcheck run --target={target}{tool} --out=../replayed {file}"));
         finding.scenario = Some(file);
         // No known file waives it.
         finding.known_entry.clear();
@@ -161,7 +168,8 @@ pub(super) fn assess(
     let required = |(id, least)| {
         Some(Requirement { result: report.invariants.iter().find(|result| result.id == id)?.clone(), least })
     };
-    let requirements: Vec<Requirement> = syllabus.profile.counts().filter_map(required).collect();
+    let requirements: Vec<Requirement> =
+        syllabus.profile.counts_for(&statement.declared).filter_map(required).collect();
     let has_own_fault = report.findings.iter().any(|finding| !finding.inherited);
     match syllabus.lacking.iter().map(|feature| feature.word()).collect::<Vec<_>>().join(", ") {
         lacking if !lacking.is_empty() => shortfalls.push(format!("it does not declare {lacking}")),

@@ -20,7 +20,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Instant;
 
-use schedcheck_models::Cluster;
+use schedcheck_models::{BufferTool, Cluster};
 use schedcheck_reports::{BaselineStatement, Certificate, Statement};
 
 pub use self::assess::MOST_DECLINED;
@@ -72,7 +72,7 @@ pub enum NoCertificate {
 
 /// Plays the profile, and writes its bundle into the empty or missing folder `root`, met or not.
 pub fn certify(setup: &Setup, application: Application, root: &Path) -> Result<Certificate, NoCertificate> {
-    let Application { profile, product, vendor, target, slurm, files, baseline, key } = application;
+    let Application { profile, product, vendor, target, slurm, mut files, baseline, key } = application;
     if let Err(bad) = Overrides::of(&Cluster { slurm: slurm.clone(), ..Cluster::default() }) {
         return Err(InputError::new(Path::new("--slurm"), bad.cause).into());
     }
@@ -87,6 +87,9 @@ pub fn certify(setup: &Setup, application: Application, root: &Path) -> Result<C
         Ok::<_, NoCertificate>(declared)
     };
     let declared = describe(setup.new_target, "")?;
+    if let Some(BufferTool { name, sha256, folder_sha256, .. }) = declared.buffer_tool.clone() {
+        files.extend([(format!("the folder of {name}"), folder_sha256), (name, sha256)]);
+    }
     let other = baseline.as_ref().map(|(name, new_target)| {
         describe(*new_target, "--baseline: ")
             .map(|declared| BaselineStatement { target: secrets::shown(name), declared })

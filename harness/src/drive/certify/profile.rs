@@ -38,6 +38,18 @@ impl Profile {
         self.counts.iter().copied().flatten().copied()
     }
 
+    /// A vendor's tool adds its own invariants to a profile with buffers, and may have no persistent ones.
+    pub fn counts_for(&self, declared: &Capabilities) -> impl Iterator<Item = (&'static str, u64)> + use<> {
+        let has_buffers = self.required().any(|feature| feature == BurstBuffer);
+        let plugin = declared.buffer_tool.as_ref().filter(|_| has_buffers).map(|tool| tool.plugin);
+        let is_due = move |(id, _): &(&str, u64)| {
+            *id != "buffer.persistent" || plugin.is_none_or(|plugin| plugin.has_persistent_buffers())
+        };
+        let of_tool =
+            [("tool.answers", 1000), ("tool.teardown", 100)].into_iter().filter(move |_| plugin.is_some());
+        self.counts().filter(is_due).chain(of_tool)
+    }
+
     /// The target as the profile plays it. Steps that it would avoid are sent, or they would hide its faults.
     pub fn narrowed(&self, declared: &Capabilities) -> Capabilities {
         let wanted = self.required().chain(self.optional.iter().copied());

@@ -65,6 +65,7 @@ impl Syllabus {
         let is_due = |written: &Written| {
             profile.areas.iter().any(|area| Path::new(&written.source).starts_with(area))
                 && written.scenario.features().is_subset(&capabilities.features)
+                && declared.buffer_tool.as_ref().is_none_or(|tool| tool.can_play(&written.scenario))
         };
         let configured = |mut written: Written| {
             slurm.iter().for_each(|(key, value)| _ = set(&mut written.scenario.cluster.slurm, key, value));

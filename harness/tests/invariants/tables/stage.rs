@@ -111,6 +111,7 @@ impl Stage<'_> {
                 buffers: self.buffers.show("buffer", lies),
                 users: self.users.show("user", lies),
                 gone: Vec::new(),
+                tool: Vec::new(),
                 back_end: self.events.drain(..).filter(|event| !is_muted(event)).collect(),
             },
         }

@@ -1,6 +1,6 @@
 //! Every invariant's id and rule. Its scope and its excuses are in the file of its area, under `excuse/`.
 
-use schedcheck_models::Feature;
+use schedcheck_models::{Blame, Feature};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Invariant {
@@ -24,6 +24,16 @@ macro_rules! invariants {
 }
 
 impl Invariant {
+    /// Whose fault it is if the invariant with this id is violated.
+    pub fn blame(id: &str) -> Blame {
+        if id.starts_with("tool.") { Blame::Tool } else { Blame::Scheduler }
+    }
+
+    /// It applies only to a target with a vendor's buffer tool.
+    pub fn is_of_tool(&self) -> bool {
+        Invariant::blame(self.id) == Blame::Tool
+    }
+
     /// By the id that a report or a user gives.
     pub fn named(id: &str) -> Option<&'static Invariant> {
         INVARIANTS.iter().find(|invariant| invariant.id == id)
@@ -207,6 +217,18 @@ invariants! {
 
     BufferKept = "buffer.space-kept" [BurstBuffer]
     "No lower job takes buffer space that the first waiting job needs once the running jobs have given theirs back."
+
+    ToolAnswers = "tool.answers" [BurstBuffer]
+    "A vendor's tool answers each call in time, in a form that the scheduler reads, and fails none without a cause."
+
+    ToolSizes = "tool.sizes" [BurstBuffer]
+    "A vendor's tool grants at least what is ordered, and keeps each buffer's size and owner until its teardown."
+
+    ToolCapacity = "tool.capacity" [BurstBuffer]
+    "A vendor's tool has as much space free as its buffers leave, and grants that space."
+
+    ToolTeardown = "tool.teardown" [BurstBuffer]
+    "A vendor's tool leaves nothing after a teardown or a refused setup, and takes a teardown again."
 
     BlockGeometry = "block.geometry" [BlueGene]
     "Each Blue Gene block is a box of midplanes, or a legal part of one."

@@ -50,14 +50,21 @@ pub(super) fn add_pools(choices: &mut Choices, swarm: &Swarm, cluster: &mut Clus
     if !swarm.has(Feature::BurstBuffer) {
         return;
     }
-    for number in 1..=choices.one_of([1, 1, 2, 3]) {
+    let tool = swarm.buffer_tool.as_ref();
+    let reported = tool.map_or(&[][..], |tool| &tool.pools);
+    let count = choices.one_of([1, 1, 2, 3]);
+    if !reported.is_empty() {
+        let first = choices.between(1, reported.len() as u64) as usize;
+        cluster.pools.extend(reported.iter().cycle().skip(first - 1).take(reported.len().min(count)));
+    }
+    for number in (1..=count).filter(|_| reported.is_empty()) {
         let granularity = granularity(choices, swarm);
         let many = choices.near_power([16, 31, 32]).min(BufferPool::MAX.0 / granularity.0);
         cluster.pools.push(BufferPool {
             name: Name::new(&format!("pool{number}")),
             granularity,
             granules: if choices.percent(10) { many } else { choices.between(2, 8) },
-            surplus: choices.percent(10).into(),
+            surplus: (choices.percent(10) && tool.is_none()).into(),
         });
     }
     if cluster.users.is_empty() && choices.percent(40) {
@@ -93,7 +100,15 @@ impl Draw<'_> {
         let any = self.choices.between(0, grain.saturating_sub(1));
         let short = self.choices.one_of([0, 0, 1, grain.saturating_sub(1), any]);
         let size = granules.saturating_mul(grain).saturating_sub(short).clamp(1, BufferPool::MAX.0);
+        // A tool's pools are fixed, so their granules do not lead to the sizes at which a narrow number ends.
+        let is_wide = self.swarm.buffer_tool.is_some() && self.choices.percent(35);
+        let wide = is_wide.then(|| self.choices.near_power([31, 32, 32, 33, 40, 48, 53]));
+        let size = wide.filter(|&wide| wide <= total.0).unwrap_or(size);
         Some((Some(pool).filter(|&pool| pool != pools[0].name), Bytes(size)))
+    }
+
+    fn has_persistent_buffers(&self) -> bool {
+        self.swarm.buffer_tool.as_ref().is_none_or(|tool| tool.plugin.has_persistent_buffers())
     }
 
     /// Mostly one that is there, but any that was ever named may come.
@@ -109,6 +124,7 @@ impl Draw<'_> {
         let pool = if self.is_invalid(3) { Some(Name::undefined()) } else { pool };
         let mut request = BufferRequest { size: Some(size), pool, ..BufferRequest::default() };
         match self.choices.between(0, 9) {
+            _ if !self.has_persistent_buffers() => {}
             0 | 1 => {
                 let again = self.persistent().filter(|_| self.choices.percent(20));
                 request.create = Some(again.unwrap_or_else(|| self.fresh_name("buf")));
@@ -149,7 +165,7 @@ impl Draw<'_> {
     }
 
     pub fn create_buffer(&mut self) -> Option<Action> {
-        let (pool, size) = self.space()?;
+        let (pool, size) = self.space().filter(|_| self.has_persistent_buffers())?;
         let users = &self.world.cluster.users;
         let user = self.choices.pick(users).filter(|&user| user != users[0]);
         Some(Action::CreateBuffer(OutsideBuffer { name: self.fresh_name("buf"), size, pool, user }))
@@ -160,7 +176,8 @@ impl Draw<'_> {
     }
 
     pub fn set_granularity(&mut self) -> Option<Action> {
-        let pool = self.choices.pick(&self.world.cluster.pools)?;
+        let pool =
+            self.choices.pick(&self.world.cluster.pools).filter(|_| self.swarm.buffer_tool.is_none())?;
         let Bytes(grain) = pool.granularity;
         let grain = self.choices.one_of([grain / 2, grain + grain / 2, grain * 2, grain]).max(1);
         Some(Action::SetGranularity(Regranulation { pool: pool.name, granularity: Bytes(grain) }))

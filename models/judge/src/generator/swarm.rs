@@ -1,7 +1,9 @@
 //! Which features one case uses. Few features at a time meet each other far more often than all at once.
 
 use super::{Choices, resources};
-use schedcheck_models::{Association, BlueGeneLimits, Capabilities, Feature, Features, Focus, Name};
+use schedcheck_models::{
+    Association, BlueGeneLimits, BufferTool, Capabilities, Feature, Features, Focus, Name,
+};
 
 pub(super) struct Swarm {
     features: Features,
@@ -25,6 +27,7 @@ pub(super) struct Swarm {
     /// On a site with accounts of its own, those that the case has.
     pub associations: Vec<Association>,
     pub bluegene: BlueGeneLimits,
+    pub buffer_tool: Option<BufferTool>,
 }
 
 fn is_of_an_area(feature: Feature) -> bool {
@@ -119,6 +122,7 @@ impl Swarm {
             busy: Vec::new(),
             associations: Vec::new(),
             bluegene: capabilities.bluegene,
+            buffer_tool: capabilities.buffer_tool.clone(),
         }
     }
 

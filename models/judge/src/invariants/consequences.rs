@@ -36,6 +36,7 @@ const ROWS: &[Row] = {
     use Row::{Aside, OfPools, Own, Plans, Reaching};
     &[
         Own(&[Id::Alive]),
+        Aside(&[Id::ToolAnswers, Id::ToolSizes, Id::ToolCapacity, Id::ToolTeardown]),
         Own(&[Id::NodeSet]),
         Own(&[Id::ReadsBack, Id::Width, Id::Preserved, Id::Refusal]),
         Own(&[Id::NotLost]),

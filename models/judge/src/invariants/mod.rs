@@ -62,6 +62,7 @@ pub struct Judge {
     plan: plan::Claims,
     health: health::EndedChecks,
     buffers: buffer::BufferChecks,
+    tool: buffer::Contract,
     accounting: accounting::Auditor,
 }
 
@@ -84,6 +85,7 @@ impl Judge {
             plan: Default::default(),
             health: Default::default(),
             buffers: Default::default(),
+            tool: Default::default(),
             accounting: Default::default(),
         }
     }
@@ -120,6 +122,10 @@ impl Judge {
         let scene = &Scene::new(&self.world, &self.change, actions, replies);
         let verdicts = &mut self.verdicts;
 
+        // The scheduler is not judged on what a faulty tool has told it.
+        if !self.tool.check(&moment.observation.burst_buffer.tool, verdicts) {
+            return self.tool.with_calls(violations(scene, verdicts));
+        }
         verdicts.waivers.follow_script(actions, &moment.observation.filtered);
         verdicts.waivers.follow(scene);
         verdicts.check(Id::Alive, &[], Ok(()));
@@ -143,7 +149,7 @@ impl Judge {
         self.plan.check(scene, verdicts);
         self.answers.check(scene.world, moment.actions, moment.replies, verdicts);
         self.accounting.follow(scene);
-        violations(scene, verdicts)
+        self.tool.with_calls(violations(scene, verdicts))
     }
 
     /// In place of [`Judge::observe`], for a whole history: checks nothing, and leaves the world without nodes.
@@ -152,15 +158,20 @@ impl Judge {
         self.world.absorb((moment.actions, moment.replies), &mut moment.observation, &mut self.change);
     }
 
-    /// The scheduler crashed or hung on these actions.
+    /// The scheduler or a vendor's tool crashed or hung on these actions.
     pub fn died(&mut self, actions: &[Action], kind: &str, detail: &str) -> Vec<Violation> {
         let (change, replies) = (Change::default(), vec![Reply::Accepted; actions.len()]);
-        let problem = Problem {
-            symptom: Symptom::Death(kind.to_string()),
-            expected: "the scheduler keeps answering".to_string(),
-            observed: detail.to_string(),
+        let (id, symptom, expected) = match kind.parse() {
+            Ok(how) => {
+                (Id::ToolAnswers, Symptom::ToolGivesNoAnswer(how), "the buffer tool answers each call")
+            }
+            Err(_) => (Id::Alive, Symptom::Death(kind.to_string()), "the scheduler keeps answering"),
         };
-        self.verdicts.check(Id::Alive, &[], Err(problem));
+        self.verdicts.check(
+            id,
+            &[],
+            Err(Problem { symptom, expected: expected.into(), observed: detail.into() }),
+        );
         let scene = &Scene::new(&self.world, &change, actions, &replies);
         self.verdicts.waivers.follow(scene);
         violations(scene, &mut self.verdicts)

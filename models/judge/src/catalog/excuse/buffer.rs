@@ -11,6 +11,13 @@ excuses! {
             the declared lag and two resolutions."
         BufferKept: "It applies to a target that declares that it keeps space, with the causes of plan.no-slip, and to a job that \
             buffer.progress applies to and that names no persistent buffer."
+        ToolAnswers: "It applies with --buffer-tool or --buffer-lua, as do the other invariants of the tool. A violation of one ends \
+            the case. A call on a buffer that is not there may fail."
+        ToolSizes: "Sizes are compared in whole granules. An empty buffer need not be listed."
+        ToolCapacity: "Space that is taken at the start stays taken. A tool may grant more than is ordered, so it must grant an order \
+            only if twice as much is free. A Lua script need not report free space."
+        ToolTeardown: "The space must be free when the call returns. For a buffer that is not there, a dw_wlm_cli may fail with the \
+            words that Slurm knows for that."
     }
 
     BufferExcuse {

@@ -3,7 +3,7 @@
 //! A symptom is ranked by the worst that it usually means. One of no invariant is that of a failed `expect`.
 
 use schedcheck_models::Severity::{Books, Display, Policy, Work};
-use schedcheck_models::{After, Column, JobState, NodeState, Severity, Stage, StageEnd, Verb};
+use schedcheck_models::{After, Column, JobState, NodeState, Severity, Stage, StageEnd, ToolFailure, Verb};
 
 use super::parts::{
     BlockUse, BufferKind, Counter, Expectation, Field, Flaw, Loss, SpaceOf, Thing, Untimely, Way, Wish,
@@ -319,6 +319,27 @@ symptoms! {
     }
     [BufferKept] {
         LowerJobTookItsSpace = "a lower job took its space", Policy;
+    }
+    [ToolAnswers] {
+        ToolGivesNoAnswer(how: ToolFailure) = "{how}", Work;
+        ToolCallFails = "a call fails", Work;
+    }
+    [ToolSizes] {
+        ToolSizeTooSmall = "a buffer is smaller than ordered", Work;
+        ToolSizeChanges = "a buffer's size changes", Policy;
+        ToolLosesBuffer = "a buffer is not listed", Work;
+        ToolChangesOwner = "a buffer has another owner", Work;
+    }
+    [ToolCapacity] {
+        ToolFreeSpaceOff(way: Way) = "free space {way}", Policy;
+        ToolPoolChanges = "a pool changes", Policy;
+        ToolRefusesRoom = "a buffer is refused beside free space", Work;
+    }
+    [ToolTeardown] {
+        ToolKeepsBuffer = "a buffer is left", Work;
+        ToolKeepsSpace = "space is not given back", Work;
+        ToolTeardownFails = "a teardown fails", Work;
+        ToolTeardownNotRepeatable = "a teardown cannot be repeated", Work;
     }
     [BlockGeometry] {
         UnknownMidplanes = "unknown midplanes", Policy;

@@ -32,6 +32,7 @@ pub(in crate::generator) fn push_cluster(choices: &mut Choices, swarm: &Swarm, c
                 let weights = cluster.priority.as_mut()?;
                 **any(choices, &mut [&mut weights.age, &mut weights.qos, &mut weights.fair_share])? = 1;
             }
+            15..=17 if swarm.buffer_tool.is_some() => {}
             15 => any(choices, &mut cluster.pools)?.granules = 1,
             16 => any(choices, &mut cluster.pools)?.granularity = Bytes(1),
             17 => any(choices, &mut cluster.pools)?.surplus = 2,

@@ -5,11 +5,13 @@ mod orders;
 mod readiness;
 mod stages;
 mod taint;
+mod tool;
 mod truth;
 mod waiting;
 
 pub(super) use expect::check as check_expectations;
 pub(super) use readiness::{excuses_plan, is_ready, may_hold};
+pub(super) use tool::Contract;
 pub(super) use waiting::Waiting;
 
 use super::scene::Scene;
