@@ -59,7 +59,7 @@ fn summary(all: &[(Fault, Found)]) -> String {
 
 fn matrix(all: &[(Fault, Found)]) -> String {
     let mut table = String::from("| Invariant | Faults that trip it |\n|---|---|\n");
-    for invariant in INVARIANTS {
+    for invariant in INVARIANTS.iter().filter(|invariant| !invariant.is_of_tool()) {
         let trips =
             |findings: &&Vec<Finding>| findings.iter().any(|one| one.violation.invariant == invariant.id);
         let cell = |(fault, found): &(Fault, Found)| match found.iter().filter(trips).count() as u64 {

@@ -51,7 +51,8 @@ impl Upkeep {
     ) {
         let known = &examiner.setup.known;
         let mut missed: BTreeSet<usize> = known.shown_by(scenario).collect();
-        let mut all_are_whole = is_whole(outcome);
+        // The entries are about the stand-in, and perhaps about another plugin.
+        let mut all_are_whole = is_whole(outcome) && examiner.capabilities.buffer_tool.is_none();
         for _ in 0..if examiner.capabilities.deterministic { 0 } else { RERUNS } {
             missed.retain(|entry| !self.met.contains_key(entry));
             if all_are_whole && !missed.is_empty() {

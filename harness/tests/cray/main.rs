@@ -4,6 +4,7 @@ mod buffers;
 mod files;
 mod jobs;
 mod twist;
+mod vendor;
 
 use schedcheck::drive::{Campaign, Setup, fuzz, run};
 use schedcheck::scenario;

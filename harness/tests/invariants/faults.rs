@@ -17,6 +17,11 @@ fn campaign(fault: Option<Fault>, seed: u64, cases: u64) -> Report {
     fuzz(&setup, &Campaign { seed, cases: Some(cases), focus: fault.map(Fault::area), ..Campaign::default() })
 }
 
+/// Those of a vendor's tool are tripped by its faulty copies, in `cray/vendor.rs`.
+fn of_schedulers() -> impl Iterator<Item = &'static str> {
+    INVARIANTS.iter().filter(|invariant| !invariant.is_of_tool()).map(|invariant| invariant.id)
+}
+
 #[test]
 fn every_fault_is_found_and_every_invariant_finds_one() {
     let (mut missed, mut tripped) = (Vec::new(), BTreeSet::new());
@@ -38,8 +43,7 @@ fn every_fault_is_found_and_every_invariant_finds_one() {
         }
     }
     assert!(missed.is_empty(), "{}", missed.join("\n"));
-    let idle: Vec<_> =
-        INVARIANTS.iter().map(|invariant| invariant.id).filter(|id| !tripped.contains(*id)).collect();
+    let idle: Vec<_> = of_schedulers().filter(|id| !tripped.contains(*id)).collect();
     assert!(idle.is_empty(), "no fault trips {idle:?}");
 }
 
@@ -77,7 +81,7 @@ fn the_sound_reference_has_no_finding_and_exercises_every_invariant() {
     let report = campaign(None, 1, 3_000);
     assert_eq!(report.findings.iter().map(|finding| &finding.step_lines).collect::<Vec<_>>(), [&[""; 0]; 0]);
     assert_eq!(report.problems, [""; 0]);
-    for invariant in &report.invariants {
+    for invariant in report.invariants.iter().filter(|row| of_schedulers().any(|id| id == row.id)) {
         assert!(invariant.applied > 0, "{} never applied", invariant.id);
     }
 }
@@ -91,7 +95,7 @@ fn the_published_matrix_has_every_fault_under_its_invariant_and_no_empty_row() {
     let (_, table) = page.split_once("| Invariant | Faults that trip it |").expect(STALE);
     let quoted = |row: &'static str| row.split('`').skip(1).step_by(2).collect::<Vec<_>>();
     let rows: Vec<Vec<&str>> = table.lines().map(quoted).filter(|names| names.len() > 1).collect();
-    let ids = INVARIANTS.iter().map(|invariant| invariant.id);
+    let ids = of_schedulers();
     assert_eq!(Vec::from_iter(rows.iter().map(|row| row[0])), Vec::from_iter(ids), "{STALE}");
     for fault in Fault::ALL {
         let has_it = |row: &Vec<&str>| row[0].starts_with(fault.trips()) && row.contains(&fault.name());

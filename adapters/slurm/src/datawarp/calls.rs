@@ -84,14 +84,6 @@ impl Answer {
         NO_SESSION.iter().any(|words| text.contains(words))
     }
 
-    /// Lua reads no exit status, and its plugin knows no words for a buffer that is not there.
-    pub fn for_lua(&self) -> Answer {
-        match self {
-            Answer(_, text) if *text == Answer::no_session().1 => Answer::success("answer 0"),
-            Answer(status, text) => Answer::success(format!("answer {status} {text}")),
-        }
-    }
-
     pub fn success(text: impl ToString) -> Answer {
         Answer(0, text.to_string())
     }
@@ -119,6 +111,13 @@ impl Caller {
         write(&format!("{ANSWERS}/{}", self.0), format!("{status} {text}\n"))?;
         let _ = kill(self.0, Signal::SIGCONT);
         Ok(())
+    }
+
+    /// The Lua plugin knows no words for a buffer that is not there.
+    pub fn answer_lua(self, Answer(status, text): &Answer) {
+        let is_done = *text == Answer::no_session().1;
+        _ = self.tell(&if is_done { "answer 0".into() } else { format!("answer {status} {text}") });
+        self.kill();
     }
 
     /// Gives a line to the Lua that reads this caller's output, while the caller stays stopped.

@@ -187,8 +187,10 @@ impl DataWarp {
         } else if self.answers.is_empty() {
             return Ok(false);
         }
-        if let Some((caller, answer)) = self.answers.pop_front() {
-            caller.answer(&if self.plugin == BufferPlugin::Lua { answer.for_lua() } else { answer })?;
+        match self.answers.pop_front() {
+            Some((caller, answer)) if self.plugin == BufferPlugin::Lua => caller.answer_lua(&answer),
+            Some((caller, answer)) => caller.answer(&answer)?,
+            None => {}
         }
         Ok(true)
     }
