@@ -214,3 +214,19 @@ faults:
       - invariant: buffer.progress
         symptom: waits beside free space after a failed teardown
         shown_by: requeued-job-runs-after-failed-teardown
+
+  - name: staged-job-shares-a-plan
+    title: A job that has been staged in is planned on top of a higher job
+    severity: display
+    releases: [22.05]
+    about: Backfill tests no overlap for a job whose reason names its buffer, and that reason outlasts the stage-in.
+    examples:
+      - scenario: staged-job-keeps-its-plan
+        steps: submit a job with a buffer behind another that waits for the same node
+        right: it is planned after that job
+        slurm: both are planned at the same time
+    symptoms:
+      - invariant: plan.feasible
+        symptom: planned node is kept for another
+        with: [buffer, waiting]
+        shown_by: staged-job-keeps-its-plan

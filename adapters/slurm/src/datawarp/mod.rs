@@ -181,7 +181,9 @@ impl DataWarp {
             && let Some((caller, call)) = calls::next()?
         {
             // Held calls that this one ends are answered after it.
-            if let Some(answer) = self.execute(caller, call, now)? {
+            if self.plugin == BufferPlugin::Lua && !lives(caller.pid()) {
+                // Slurm has killed the process in which the script would run.
+            } else if let Some(answer) = self.execute(caller, call, now)? {
                 self.answers.push_front((caller, answer));
             }
         } else if self.answers.is_empty() {
