@@ -1,7 +1,8 @@
 area: Burst buffers
 about: >-
   These are faults of `burst_buffer/datawarp`, with the [settings and the stand-in](cray.md#burst-buffers) of the adapter. Each cause was
-  checked in the source, but for that of `removed-node-strands-buffer`. None was tried on a real DataWarp.
+  checked in the source, but for that of `removed-node-strands-buffer`. None was tried on a real DataWarp. Those named `lua-` are of
+  `burst_buffer/lua`, and show only with [`--buffer-lua`](cray.md#a-vendors-tool).
 faults:
   - name: granted-size-ignored
     title: A buffer is counted at the size that was ordered, not granted
@@ -230,3 +231,28 @@ faults:
         symptom: planned node is kept for another
         with: [buffer, waiting]
         shown_by: staged-job-keeps-its-plan
+
+  - name: lua-crash-forgets-buffer
+    title: A crash makes the Lua plugin forget a new buffer
+    severity: policy
+    releases: [22.05, 26.05]
+    about: The plugin saves its buffers only when it polls, and has no call that reads them back.
+    examples:
+      - steps: crash the controller a few seconds after a job has got its buffer
+        right: the buffer is shown and counted
+        slurm: it is neither
+    symptoms:
+      - {invariant: buffer.matches-back-end, symptom: job buffer not shown, with: [lua plugin, crash while pending]}
+      - {invariant: buffer.matches-back-end, symptom: job buffer not shown, with: [lua plugin, crash while running]}
+
+  - name: lua-cancel-leaks-buffer
+    title: The Lua plugin now and then leaves the buffer of a cancelled job
+    severity: work
+    releases: [22.05]
+    about: A race, whose cause is not confirmed. A cancel has slurmscriptd kill the job's scripts, and starts its teardown at once.
+    examples:
+      - steps: on a busy machine, cancel a job that is staged in and waits
+        right: its buffer is torn down
+        slurm: seldom, the script gets no teardown
+    symptoms:
+      - {invariant: buffer.no-leak, symptom: buffer left after stage-in done, with: [lua plugin, cancel while pending]}

@@ -52,7 +52,10 @@ fn is_at_same_place(a: &Violation, b: &Violation) -> bool {
 pub(super) fn is_same(a: &Violation, b: &Violation) -> bool {
     let [function, others] =
         [a, b].map(|own| own.observed.strip_prefix(TargetError::PLACE).and_then(|rest| rest.lines().next()));
-    is_at_same_place(a, b) || (is_alike(a, b) && a.signature == b.signature && function == others)
+    // A baseline has the stand-in in the place of the script.
+    let mut unshared = a.signature.context.symmetric_difference(&b.signature.context);
+    let is_equal = a.signature.after == b.signature.after && unshared.all(|word| word == Violation::WITH_LUA);
+    is_at_same_place(a, b) || (is_alike(a, b) && is_equal && function == others)
 }
 
 /// After how many plays without it a finding of this rate counts as absent.

@@ -47,6 +47,8 @@ impl Violation {
     pub const EXPECT: &str = "scenario.expect";
     /// In the context of what only a scenario's twin did wrong.
     pub const IN_TWIN: &str = "in the twin";
+    /// In the context of what happened with a vendor's burst_buffer.lua.
+    pub const WITH_LUA: &str = "lua plugin";
 
     /// Whether the scenario's own play does not show it.
     pub fn needs_twin(&self) -> bool {

@@ -85,7 +85,7 @@ impl Judge {
             plan: Default::default(),
             health: Default::default(),
             buffers: Default::default(),
-            tool: Default::default(),
+            tool: buffer::Contract::of(capabilities.buffer_tool.as_ref()),
             accounting: Default::default(),
         }
     }
@@ -174,7 +174,7 @@ impl Judge {
         );
         let scene = &Scene::new(&self.world, &change, actions, &replies);
         self.verdicts.waivers.follow(scene);
-        violations(scene, &mut self.verdicts)
+        self.tool.with_calls(violations(scene, &mut self.verdicts))
     }
 
     /// Checks a scenario's own expectation, which is no invariant and is not tallied. `accepted` is the answer

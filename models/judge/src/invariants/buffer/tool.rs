@@ -7,7 +7,10 @@ use std::collections::{BTreeMap, VecDeque};
 use crate::catalog::{Id, Invariant, Symptom, Way};
 use crate::invariants::counter::bytes;
 use crate::invariants::verdicts::{Verdict, Verdicts};
-use schedcheck_models::{Blame, Bytes, Name, Said, Subject, ToolBuffer, ToolCall, ToolPool, Violation};
+use schedcheck_models::{
+    Blame, BufferPlugin, BufferTool, Bytes, Name, Said, Subject, ToolBuffer, ToolCall, ToolFailure, ToolPool,
+    Violation,
+};
 
 /// A buffer that the tool has said that it made.
 struct Made {
@@ -25,9 +28,14 @@ pub(in crate::invariants) struct Contract {
     /// The last call that could change anything was a teardown, or a setup that failed.
     has_cleaned_up: bool,
     last_calls: VecDeque<String>,
+    is_lua: bool,
 }
 
 impl Contract {
+    pub fn of(tool: Option<&BufferTool>) -> Contract {
+        Contract { is_lua: tool.is_some_and(|tool| tool.plugin == BufferPlugin::Lua), ..Contract::default() }
+    }
+
     /// Stops at the first call that breaks it, and returns whether none did.
     pub fn check(&mut self, calls: &[ToolCall], verdicts: &mut Verdicts) -> bool {
         calls.iter().all(|call| {
@@ -44,10 +52,14 @@ impl Contract {
         })
     }
 
-    /// Adds the last calls to each violation that is about buffers.
+    /// Adds the last calls to each violation that is about buffers, and names the Lua plugin, which has faults of its own.
     pub fn with_calls(&self, mut violations: Vec<Violation>) -> Vec<Violation> {
         for violation in violations.iter_mut().filter(|_| !self.last_calls.is_empty()) {
-            if Invariant::blame(&violation.invariant) == Blame::Scheduler {
+            violation.signature.context.extend(self.is_lua.then(|| Violation::WITH_LUA.into()));
+            if violation.signature.symptom.parse::<ToolFailure>().is_ok() {
+                // The adapter has added them, with the call that it could not finish.
+                continue;
+            } else if Invariant::blame(&violation.invariant) == Blame::Scheduler {
                 if !violation.subjects.iter().any(|own| matches!(own, Subject::Buffer(_) | Subject::Pool(_)))
                 {
                     continue;
