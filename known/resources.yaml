@@ -141,7 +141,8 @@ faults:
     symptoms:
       - invariant: job.not-lost
         symptom: job from nowhere
-        with: [dependency on an array]
+        after: [submit]
+        with: [dependency]
         scenario:
           schema: 1
           cluster: {nodes: [{names: n0}]}

@@ -80,7 +80,7 @@ fn headline(finding: &Finding) -> String {
 }
 
 fn findings(compared: &DiffReport, decision: &mut Decision) {
-    let mut accepted = Vec::new();
+    let (mut accepted, mut said) = (Vec::new(), BTreeSet::new());
     for finding in &compared.report.findings {
         let (allows, standing) = match finding.status() {
             Status::Failed => (Answer::NoGo, ""),
@@ -90,6 +90,10 @@ fn findings(compared: &DiffReport, decision: &mut Decision) {
                 continue;
             }
         };
+        // The page has the other findings that seem to be the same fault.
+        if !said.insert((allows, finding.group)) {
+            continue;
+        }
         let what = format!(
             "A fault of severity {} shows only on the new release{standing}: {}.",
             finding.severity(),
