@@ -249,7 +249,7 @@ faults:
     title: The Lua plugin now and then leaves the buffer of a cancelled job
     severity: work
     releases: [22.05]
-    about: A race, whose cause is not confirmed. A cancel has slurmscriptd kill the job's scripts, and starts its teardown at once.
+    about: A cancel has slurmscriptd kill the job's scripts, and starts its teardown at once. The kill can hit that teardown, which is not tried again.
     examples:
       - steps: on a busy machine, cancel a job that is staged in and waits
         right: its buffer is torn down

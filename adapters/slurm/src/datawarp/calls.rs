@@ -120,10 +120,18 @@ impl Caller {
         self.kill();
     }
 
+    fn output(self) -> String {
+        format!("/proc/{}/fd/1", self.0)
+    }
+
+    /// One that was killed has no output, even before it is reaped.
+    pub fn can_be_told(self) -> bool {
+        fs::metadata(self.output()).is_ok()
+    }
+
     /// Gives a line to the Lua that reads this caller's output, while the caller stays stopped.
     pub fn tell(self, line: &str) -> Outcome {
-        fs::write(format!("/proc/{}/fd/1", self.0), format!("{line}\n"))
-            .map_err(failed("reach the Lua script"))
+        fs::write(self.output(), format!("{line}\n")).map_err(failed("reach the Lua script"))
     }
 
     pub fn kill(self) {

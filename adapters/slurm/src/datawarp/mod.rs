@@ -181,7 +181,7 @@ impl DataWarp {
             && let Some((caller, call)) = calls::next()?
         {
             // Held calls that this one ends are answered after it.
-            if self.plugin == BufferPlugin::Lua && !lives(caller.pid()) {
+            if self.plugin == BufferPlugin::Lua && !caller.can_be_told() {
                 // Slurm has killed the process in which the script would run.
             } else if let Some(answer) = self.execute(caller, call, now)? {
                 self.answers.push_front((caller, answer));
