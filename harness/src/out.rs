@@ -29,6 +29,8 @@ use schedcheck_models::InputError;
 use schedcheck_models::shell_word;
 
 pub(crate) const REPORT: &str = "report.json";
+/// Holds a file with the number of each finding that has healed, as a finding's own folder never changes.
+const HEALED: &str = "healed";
 /// Marks a folder as a bundle.
 pub(crate) const CERTIFICATE: &str = "certificate.json";
 const SCENARIO: &str = "scenario.yaml";

@@ -57,6 +57,13 @@ impl BaselineStatement {
 
 impl Statement {
     pub const SCHEMA: u32 = 1;
+    /// Among `files`: the digest of the list of all a Slurm's programs and plugins.
+    pub const BINARIES: &str = "all binaries";
+    pub const BASELINE_BINARIES: &str = "the baseline's binaries";
+
+    pub fn settings(&self) -> String {
+        Vec::from_iter(self.slurm.iter().map(|(key, value)| format!("{key}={value}"))).join(" ")
+    }
 
     /// The excuses that the target had only because it declared them. Empty if there are none.
     pub fn quirks(&self) -> String {
@@ -127,7 +134,14 @@ impl Certificate {
     pub fn proviso(&self) -> Option<String> {
         let (baseline, flaws) =
             (self.statement.baseline.as_ref()?, counted(self.inherited.len(), "inherited fault"));
-        Some(format!("Not counted: {flaws}, as the baseline has the same. That is {}.", baseline.played_on()))
+        let [own, others] =
+            [Statement::BINARIES, Statement::BASELINE_BINARIES].map(|name| self.statement.files.get(name));
+        let same =
+            if own.is_some() && own == others { ", and has the very binaries of the target" } else { "" };
+        Some(format!(
+            "Not counted: {flaws}, as the baseline has the same. That is {}{same}.",
+            baseline.played_on()
+        ))
     }
 
     /// For a terminal.
@@ -147,6 +161,10 @@ impl Certificate {
         [verdict, target]
             .into_iter()
             .chain(self.proviso().map(|text| format!("  {text}")))
+            .chain(
+                (!self.statement.slurm.is_empty())
+                    .then(|| format!("  settings: {}", self.statement.settings())),
+            )
             .chain(quirks)
             .chain(shortfalls)
             .map(|line| printable(&line) + "\n")

@@ -13,7 +13,7 @@ use schedcheck::drive::certify::{
 };
 use schedcheck::drive::{NewTarget, Setup};
 use schedcheck::{InputError, interrupt};
-use schedcheck_reports::{CAVEAT, Verdict, printable};
+use schedcheck_reports::{CAVEAT, Statement, Verdict, printable};
 
 use super::foreign::Buffers;
 use super::settings::Settings;
@@ -72,7 +72,7 @@ fn binaries(target: &TargetSpec) -> BTreeMap<String, String> {
         |path: &PathBuf| Some((path.file_name()?.display().to_string(), sha256(&fs::read(path).ok()?)));
     let mut files: BTreeMap<String, String> = paths.iter().filter_map(digest).collect();
     let list: String = files.iter().map(|(name, digest)| format!("{digest}  {name}\n")).collect();
-    let all = (format!("all {} binaries", files.len()), sha256(list.as_bytes()));
+    let all = (Statement::BINARIES.into(), sha256(list.as_bytes()));
     files.retain(|name, _| ["slurmctld", "slurmd", "libslurmfull.so"].contains(&&**name));
     files.into_iter().chain([all]).collect()
 }
@@ -102,6 +102,13 @@ pub fn certify(options: CertifyOptions) -> Result<ExitCode, InputError> {
         say("--known is ignored: known findings waive nothing in a certificate.\n");
     }
     let (slurm, key) = (settings.checked()?, sign.as_deref().map(SigningKey::load).transpose()?);
+    if matches!(target, TargetSpec::Reference(_)) && !slurm.is_empty() {
+        return Err(InputError::new(
+            Path::new("--slurm"),
+            "the reference has no slurm.conf, so nothing of it would be certified",
+        ));
+    }
+    let of_baseline = baseline.as_ref().and_then(|spec| binaries(spec).remove(Statement::BINARIES));
     interrupt::catch_signals();
     let style = ProgressStyle::with_template("{spinner} {pos} cases {elapsed}");
     let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
@@ -113,7 +120,8 @@ pub fn certify(options: CertifyOptions) -> Result<ExitCode, InputError> {
     let other =
         baseline.as_ref().map(|spec| (spec.to_string(), spec.for_run_with(Buffers::Stock, &logs, patience)));
     let baseline = other.as_ref().map(|(name, new_target)| (name.clone(), new_target as NewTarget));
-    let files = binaries(&target);
+    let mut files = binaries(&target);
+    files.extend(of_baseline.map(|digest| (Statement::BASELINE_BINARIES.into(), digest)));
     let application =
         Application { profile, product, vendor, target: target.to_string(), slurm, files, baseline, key };
     let result = certify::certify(&setup, application, &out);

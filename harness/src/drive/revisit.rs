@@ -92,24 +92,20 @@ impl Examiner<'_> {
         let mut outcome = look.outcome;
         let mut like =
             outcome.violations.iter().filter(|seen| is_alike(seen, violation) && !seen.consequence);
-        let ended = |state, why, outcome| Revisited { state, why, record: None, outcome };
+        let ended = |state, outcome| Revisited { state, why: None, record: None, outcome };
         let seen = match (sight, like.next_back().cloned()) {
             (Sight::Shown(seen), _) | (Sight::Absent, Some(seen)) => seen,
             (Sight::Absent, None) if reruns.is_some_and(|own| own.seen == 0 && own.runs > 0) => {
-                return ended(EarlierState::NotSeen, None, outcome);
+                return ended(EarlierState::NotSeen, outcome);
             }
-            (Sight::Absent, None) => return ended(EarlierState::Healed, None, outcome),
-            // What hides it is judged by itself.
-            (Sight::Unsupported(why) | Sight::Hidden(why), _) => {
-                return ended(EarlierState::NotPlayed, Some(why), outcome);
-            }
-            (Sight::Failed(why), _) => {
+            (Sight::Absent, None) => return ended(EarlierState::Healed, outcome),
+            (Sight::Unsupported(why) | Sight::Hidden(why) | Sight::Failed(why), _) => {
                 return Revisited { outcome, ..self.pass_over(earlier, &why) };
             }
             (Sight::Cut, _) => return self.pass_over(earlier, "the time ended"),
         };
         if !self.setup.known.is_new(&seen) {
-            return ended(EarlierState::Known, None, outcome);
+            return ended(EarlierState::Known, outcome);
         }
         let mut finding = earlier.carried();
         show(&mut finding, played, &outcome, &seen);
@@ -121,6 +117,6 @@ impl Examiner<'_> {
                 Reruns { seen: own.seen.saturating_add(old.seen), runs: own.runs.saturating_add(old.runs) };
         }
         outcome.violations.retain(|other| *other != seen);
-        Revisited { record: Some(self.carry(earlier, finding)), ..ended(EarlierState::Back, None, outcome) }
+        Revisited { record: Some(self.carry(earlier, finding)), ..ended(EarlierState::Back, outcome) }
     }
 }

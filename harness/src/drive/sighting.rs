@@ -55,7 +55,9 @@ pub(super) fn is_same(a: &Violation, b: &Violation) -> bool {
     // A baseline has the stand-in in the place of the script.
     let mut unshared = a.signature.context.symmetric_difference(&b.signature.context);
     let is_equal = a.signature.after == b.signature.after && unshared.all(|word| word == Violation::WITH_LUA);
-    is_at_same_place(a, b) || (is_alike(a, b) && is_equal && function == others)
+    // Only its step tells one failed `expect` from another.
+    let may_move = a.invariant != Violation::EXPECT;
+    is_at_same_place(a, b) || (may_move && is_alike(a, b) && is_equal && function == others)
 }
 
 /// After how many plays without it a finding of this rate counts as absent.
@@ -66,6 +68,8 @@ pub(super) fn plays_to_trust(rate: Option<Reruns>) -> u32 {
             let miss = 1.0 - f64::from(seen) / (f64::from(runs) + 1.0);
             ((RISK.ln() / miss.ln()).ceil() as u32).clamp(RERUNS, MOST_PLAYS)
         }
+        // It was passed over, and its rate is lost.
+        Some(Reruns { runs: 0, .. }) => MOST_PLAYS,
         _ => RERUNS,
     }
 }
@@ -165,7 +169,10 @@ mod tests {
 
     #[test]
     fn a_finding_that_seldom_shows_gets_more_plays() {
-        let plays = [(3, 3), (0, 3), (2, 3), (1, 3), (1, 30)];
-        assert_eq!(plays.map(|(seen, runs)| plays_to_trust(Some(Reruns { seen, runs }))), [3, 3, 7, 17, 20]);
+        let plays = [(3, 3), (0, 3), (2, 3), (1, 3), (1, 30), (0, 0)];
+        assert_eq!(
+            plays.map(|(seen, runs)| plays_to_trust(Some(Reruns { seen, runs }))),
+            [3, 3, 7, 17, 20, 20]
+        );
     }
 }

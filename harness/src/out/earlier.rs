@@ -8,11 +8,8 @@ use schedcheck_models::{InputError, Scenario};
 use schedcheck_reports::Finding;
 
 use super::saved::saved_findings;
-use super::{OutDir, SCENARIO, date_now, write_whole};
+use super::{HEALED, OutDir, SCENARIO, date_now, write_whole};
 use crate::scenario::{self, to_yaml};
-
-/// Holds a file with the number of each finding that has healed, as a finding's own folder never changes.
-const HEALED: &str = "healed";
 
 pub struct Earlier {
     pub folder: PathBuf,

@@ -9,7 +9,7 @@ use schedcheck_reports::{Finding, ticket};
 
 use super::whole::{UNFINISHED, put_folder, scratch_in, write_whole};
 use super::{
-    FINDING, HISTORIES, ORIGINAL, OutDir, SCENARIO, TICKET, json, numbers_in, path_word, read_json,
+    FINDING, HEALED, HISTORIES, ORIGINAL, OutDir, SCENARIO, TICKET, json, numbers_in, path_word, read_json,
     reproducer,
 };
 use crate::known;
@@ -57,7 +57,12 @@ impl OutDir {
                 Ok(()) if self.root.join(&slot.path).symlink_metadata().is_ok() => {
                     fs::remove_dir(self.reservation(&slot))?
                 }
-                made => return made.map(|()| slot),
+                made => {
+                    // A finding that once had this number may have healed.
+                    let note = self.root.join(HEALED).join(number.to_string());
+                    _ = (folder == "findings").then(|| fs::remove_file(note));
+                    return made.map(|()| slot);
+                }
             }
         }
     }

@@ -43,7 +43,7 @@ fn a_row_says_who_owned_the_job_and_what_it_was_given() {
         |header: &str, row: &str| try_trace(&rows(header, &[row])).map(|trace| trace.details[0].clone());
     let full = details(
         "Constraints|NCPUS|User|QOS|ReqTRES|AllocTRES",
-        "a|b|8|Amira|high|cpu=6,gres/gpu=2|gres/gpu:a100=2,gres/gpu=2,mem=1.50G,node=2",
+        "a|b|8|Logina|high|cpu=6,gres/gpu=2|gres/gpu:a100=2,gres/gpu=2,mem=1.50G,node=2",
     );
     let Details { owner, constraint, nodes, asked_cpus, memory, others, .. } = full.unwrap();
     assert_eq!((&*owner.user, &*owner.qos, &*constraint), ("logina", "high", "a|b"));

@@ -27,12 +27,11 @@ fn words<'a>(features: impl IntoIterator<Item = &'a Feature>) -> String {
 }
 
 fn tested(Certificate { statement, suite, covered, cases, .. }: &Certificate) -> Markup {
-    let settings = statement.slurm.iter().map(|(key, value)| format!("{key}={value}"));
     let own = [
         ("product", statement.product.clone()),
         ("vendor", statement.vendor.clone()),
         ("target", statement.played_on()),
-        ("settings", Vec::from_iter(settings).join(" ")),
+        ("settings", statement.settings()),
         ("baseline", statement.baseline.iter().map(|own| own.played_on()).collect()),
         ("date", format!("{} UTC", statement.date.replace('T', " "))),
         ("tool", format!("schedcheck {}", statement.tool)),

@@ -22,7 +22,7 @@ pub enum StandIn {
 
 /// By how a key ends. The first row that fits counts.
 const ENDINGS: [(Option<StandIn>, &str); 10] = [
-    (None, "ExclusiveUser"),
+    (None, "ExclusiveUser TrackWCKey"),
     (
         Some(StandIn::Own),
         "AuthType AuthInfo AuthAltTypes AuthAltParameters AuthParameters CredType ClusterName TLSType TLSParameters \

@@ -28,14 +28,17 @@ impl<'a> Baseline<'a> {
         Baseline { syllabus, capabilities: syllabus.narrowed(declared) }
     }
 
-    /// It has the vendor's settings, but not the vendor's plugins.
+    /// The case as it is, and then without the plugins that the vendor's settings name, for a baseline that lacks them.
+    fn forms(&self, scenario: &Scenario) -> Vec<Scenario> {
+        let is_vendors = |key: &String| self.syllabus.slurm.get(key).is_some_and(|value| value.contains('/'));
+        let mut forms = vec![scenario.clone(); 2];
+        forms[1].cluster.slurm.retain(|key, _| !is_vendors(key));
+        forms.dedup();
+        forms
+    }
+
     fn play(&self, scenario: &Scenario, target: &mut dyn Target) -> (Scenario, Outcome) {
-        let mut scenario = scenario.clone();
-        let is_vendors =
-            |key: &String| self.syllabus.slurm.iter().any(|(own, value)| own == key && value.contains('/'));
-        scenario.cluster.slurm.retain(|key, _| !is_vendors(key));
-        let outcome = runner::record(target, &self.capabilities, &scenario, &mut |_| false);
-        (scenario, outcome)
+        (scenario.clone(), runner::record(target, &self.capabilities, scenario, &mut |_| false))
     }
 
     /// Takes from `own` what this play has too. Returns whether that is anything.
@@ -69,7 +72,11 @@ impl<'a> Baseline<'a> {
             if own.count() == 0 || crate::interrupt::is_requested() {
                 break;
             }
-            let played = self.play(scenario, &mut **target.get_or_insert_with(new_target));
+            let (target, forms) = (&mut **target.get_or_insert_with(new_target), self.forms(scenario));
+            let mut played = self.play(&forms[0], target);
+            if let Some(plainer) = forms.get(1).filter(|_| played.1.promises.is_none()) {
+                played = self.play(plainer, target);
+            }
             if failure(&played.1).is_none() && self.inherit(exercise, &mut own, &outcome.violations, &played)
             {
                 kept.push((path(exercise, kept.len() + 1), played.1));
@@ -91,7 +98,10 @@ impl<'a> Baseline<'a> {
             (1..=MOST_PLAYS).map(|nth| path(exercise, nth)).take_while(|name| root.join(name).exists())
         {
             let json = read(&root.join(&name))?;
-            let played = judge(&root.join(&name), &json, |answers| self.play(scenario, answers))?;
+            let judged =
+                |form: &Scenario| judge(&root.join(&name), &json, |answers| self.play(form, answers));
+            let played =
+                self.forms(scenario).iter().map(judged).reduce(Result::or).expect("a case has a form")?;
             self.inherit(exercise, own, &outcome.violations, &played);
             digests.insert(name, sha256(&json));
         }

@@ -91,7 +91,8 @@ fn findings(compared: &DiffReport, decision: &mut Decision) {
             }
         };
         // The page has the other findings that seem to be the same fault.
-        if !said.insert((allows, finding.group)) {
+        let is_news = [finding.group.to_string(), headline(finding)].map(|key| said.insert((allows, key)));
+        if is_news.contains(&false) {
             continue;
         }
         let what = format!(
@@ -101,7 +102,7 @@ fn findings(compared: &DiffReport, decision: &mut Decision) {
         );
         let lines = [
             format!("expected: {}", finding.violation.expected),
-            format!("observed: {}", finding.violation.observed),
+            format!("observed: {}", finding.violation.observed.lines().next().unwrap_or_default()),
         ];
         let change =
             "Report each new fault, or accept it: `--known auto` accepts those of the catalogue.".into();
