@@ -127,7 +127,8 @@ impl Machine {
         let stderr = log.writer().map_err(failed("open a log"))?;
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr).env(stacks::VARIABLE, "1");
         command.envs(std::env::var_os(coverage::VARIABLE).map(|folder| (coverage::VARIABLE, folder)));
-        if self.daemons.len() == MANY_DAEMONS {
+        // On one core, a backup that takes over often answers nobody for 20 seconds.
+        if self.daemons.len() == MANY_DAEMONS || daemon == Daemon::Backup {
             self.use_every_core()?;
         }
         let pid = self.spawn(command, daemon.is_slurm())?;
