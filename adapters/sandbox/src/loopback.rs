@@ -26,15 +26,29 @@ pub fn bring_up() -> io::Result<()> {
     // Data that waits for a delayed acknowledgement would make a busy cluster look idle.
     // So would data that is paced, as some machines' congestion control does. Every kernel has Reno.
     let metrics = [attribute(RTAX_QUICKACK, &1_u32.to_ne_bytes()), attribute(RTAX_CC_ALGO, b"reno\0\0\0\0")];
-    let route: [&[u8]; _] = [
-        &[INET, 32, 0, 0, libc::RT_TABLE_LOCAL, libc::RTPROT_KERNEL, libc::RT_SCOPE_HOST, libc::RTN_LOCAL],
-        &[0; 4],
-        &attribute(libc::RTA_DST, &[127, 0, 0, 1]),
-        &attribute(libc::RTA_PREFSRC, &[127, 0, 0, 1]),
-        &attribute(libc::RTA_OIF, &LOOPBACK),
-        &attribute(libc::RTA_METRICS, &metrics.concat()),
-    ];
-    request(&kernel, libc::RTM_NEWROUTE, libc::NLM_F_REPLACE, &route)
+    // The kernel has made a route for each address, and one for the rest of the network.
+    [([127, 0, 0, 1], 32), ([127, 0, 0, 2], 32), ([127, 0, 0, 0], 8)].iter().try_for_each(
+        |(address, bits)| {
+            let route: [&[u8]; _] = [
+                &[
+                    INET,
+                    *bits,
+                    0,
+                    0,
+                    libc::RT_TABLE_LOCAL,
+                    libc::RTPROT_KERNEL,
+                    libc::RT_SCOPE_HOST,
+                    libc::RTN_LOCAL,
+                ],
+                &[0; 4],
+                &attribute(libc::RTA_DST, address),
+                &attribute(libc::RTA_PREFSRC, &[127, 0, 0, 1]),
+                &attribute(libc::RTA_OIF, &LOOPBACK),
+                &attribute(libc::RTA_METRICS, &metrics.concat()),
+            ];
+            request(&kernel, libc::RTM_NEWROUTE, libc::NLM_F_REPLACE, &route)
+        },
+    )
 }
 
 /// The value's length must be a multiple of four.

@@ -127,8 +127,7 @@ impl Machine {
         let stderr = log.writer().map_err(failed("open a log"))?;
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr).env(stacks::VARIABLE, "1");
         command.envs(std::env::var_os(coverage::VARIABLE).map(|folder| (coverage::VARIABLE, folder)));
-        // On one core, a backup that takes over often answers nobody for 20 seconds.
-        if self.daemons.len() == MANY_DAEMONS || daemon == Daemon::Backup {
+        if self.daemons.len() == MANY_DAEMONS {
             self.use_every_core()?;
         }
         let pid = self.spawn(command, daemon.is_slurm())?;
