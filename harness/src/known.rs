@@ -3,6 +3,7 @@
 mod accept;
 mod catalogue;
 mod entry;
+mod messages;
 mod releases;
 mod view;
 
@@ -19,6 +20,7 @@ pub use self::catalogue::{Area, Example, KnownFault, Symptom, areas, faults};
 pub use self::entry::Entry;
 use self::entry::SCHEMA;
 pub(crate) use self::entry::{entry_for, file_of};
+pub use self::messages::faults_that_log;
 pub use self::releases::Releases;
 pub use self::view::View;
 use crate::scenario::{self, Written};

@@ -27,7 +27,9 @@ mod yaml;
 
 /// The known faults of Slurm, and the built-in known files that are views of them.
 pub mod catalogue {
-    pub use crate::known::{Area, Example, KnownFault, Releases, Symptom, View, areas, faults};
+    pub use crate::known::{
+        Area, Example, KnownFault, Releases, Symptom, View, areas, faults, faults_that_log,
+    };
 }
 
 pub use known::{Accepted, Known, accept};

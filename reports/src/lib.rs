@@ -8,6 +8,7 @@ mod diff;
 mod history;
 pub mod html;
 pub mod junit;
+mod logs;
 pub mod markdown;
 mod markup;
 mod report;
@@ -31,6 +32,7 @@ pub use decision::{
 };
 pub use diff::{Change, Comparison, DiffReport, Difference, Note, Parting, ReportFile};
 pub use history::{Call, Exchange, FailedCall, History, Reading};
+pub use logs::Logs;
 pub use markup::{Escape, Markup};
 pub use report::{
     ExcuseCount, Finding, InvariantResult, Report, Reruns, ScenarioResult, Status, UndoneStep, Verdict,

@@ -177,6 +177,8 @@ fn declare(install: &Install) -> Capabilities {
         avoid: install.dialect.avoids.iter().map(avoid).collect(),
         quirks: install.dialect.quirks.concat().iter().map(|name| name.to_string()).collect(),
         sheets: true,
+        logs: false,
+        visits: false,
         further_hops: 0,
         buffer_tool: None,
         options: crate::options::offers(&install.version).into(),

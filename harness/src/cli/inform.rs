@@ -65,6 +65,7 @@ fn of_fault(fault: &Fault) -> String {
 }
 
 /// Prints all that has this name. `plan`, `plan.` and `plan.*` name a family of invariants.
+/// What is no name may be a message of Slurm's log.
 pub fn explain(id: &str) -> Result<ExitCode, InputError> {
     let family = id.trim_end_matches(['.', '*']);
     let is_named =
@@ -72,14 +73,17 @@ pub fn explain(id: &str) -> Result<ExitCode, InputError> {
     let invariants = INVARIANTS.iter().filter(is_named).map(of_invariant);
     let faults = Fault::ALL.iter().filter(|fault| fault.name() == id).map(of_fault);
     let files = SUITE.iter().filter(|(source, _)| *source == id || source.rsplit('/').next() == Some(id));
-    let texts: Vec<String> = invariants
+    let mut texts: Vec<String> = invariants
         .chain(Excuse::named(id).map(|excuse| format!("{excuse}\n\n{}\n", about_excuse(excuse))))
         .chain(faults)
         .chain(files.map(|(_, text)| text.to_string()))
         .chain(super::known::explained(id))
         .collect();
     if texts.is_empty() {
-        let cause = "no invariant, excuse, planted fault, built-in scenario, known file or known fault has this name; see `schedcheck list`";
+        texts.extend(super::known::logging(id));
+    }
+    if texts.is_empty() {
+        let cause = "no invariant, excuse, planted fault, built-in scenario, known file or known fault has this name, and no known fault logs it; see `schedcheck list`";
         return Err(InputError::new(Path::new(id), cause));
     }
     say(&texts.join("\n"));

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use schedcheck::Known;
-use schedcheck::catalogue::{KnownFault, View};
+use schedcheck::catalogue::{KnownFault, View, faults_that_log};
 use schedcheck_models::{Capabilities, Target, printable};
 
 /// With `auto`, asks the target what it is. The run itself reports one that cannot say.
@@ -37,4 +37,16 @@ pub fn rows() -> Vec<(String, String)> {
 pub fn explained(name: &str) -> Option<String> {
     let fault = || KnownFault::named(name).map(|fault| format!("{name}\n\n{fault}"));
     View::named(name).map(View::text).or_else(fault)
+}
+
+/// The catalogued faults at which Slurm logs this message.
+pub fn logging(message: &str) -> Option<String> {
+    let faults = faults_that_log(message);
+    let listed = faults.iter().map(|KnownFault { name, title, severity, releases, .. }| {
+        format!("{name} ({severity}; {releases})\n  {title}.\n")
+    });
+    let (count, listed) =
+        (schedcheck_reports::counted(faults.len(), "catalogued fault"), String::from_iter(listed));
+    let more = "`schedcheck explain NAME` has the cause and the steps. Another fault may log the same.";
+    (!faults.is_empty()).then(|| format!("Slurm logs this at {count}:\n\n{listed}\n{more}\n"))
 }

@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use schedcheck_models::{
-    Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Reply, Seconds, Sheet, Target,
-    TargetError,
+    Action, Audit, Books, Capabilities, Cluster, Logged, Observation, Promises, Reply, Seconds, Sheet,
+    Target, TargetError,
 };
 
 use crate::deadline;
@@ -90,6 +90,13 @@ impl Target for Timed<'_> {
 
     fn inspect(&mut self) -> Result<Vec<Sheet>, TargetError> {
         self.call(false, |target| target.inspect())
+    }
+
+    /// It belongs to the call before it, and is not timed.
+    fn logs(&mut self) -> Result<Logged, TargetError> {
+        self.target
+            .logs()
+            .or_else(|error| if deadline::has_passed() { Ok(Logged::new()) } else { Err(error) })
     }
 
     fn audit(&mut self, audit: &Audit) -> Result<Books, TargetError> {

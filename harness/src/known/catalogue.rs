@@ -64,6 +64,9 @@ pub struct KnownFault {
     note: Option<String>,
     /// The release and the commit of Slurm that mend it.
     fix: Option<String>,
+    /// What Slurm logs at it, without names and numbers, unless a symptom has those words.
+    #[serde(default)]
+    pub(super) logs: Vec<String>,
     /// The shortest comes first.
     pub examples: Vec<Example>,
     pub symptoms: Vec<Symptom>,

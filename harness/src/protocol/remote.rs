@@ -5,8 +5,8 @@ use std::process::Command;
 use std::time::Duration;
 
 use schedcheck_models::{
-    Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Reply, Seconds, Sheet, Target,
-    TargetError,
+    Action, Audit, Books, Capabilities, Cluster, Entrance, Logged, Observation, Promises, Reply, Seconds,
+    Sheet, Target, TargetError,
 };
 
 use super::child::Child;
@@ -146,6 +146,20 @@ impl Target for Remote {
         self.call(&Call::Inspect {}, |answer| match answer {
             Answer::Inspected(sheets) => Ok(sheets),
             other => Err(mismatch("inspected", &other)),
+        })
+    }
+
+    fn logs(&mut self) -> Result<Logged, TargetError> {
+        self.call(&Call::Logs {}, |answer| match answer {
+            Answer::Logged(logged) => Ok(logged),
+            other => Err(mismatch("logged", &other)),
+        })
+    }
+
+    fn visit(&mut self) -> Result<Entrance, TargetError> {
+        self.call(&Call::Visit {}, |answer| match answer {
+            Answer::Visited(entrance) => Ok(entrance),
+            other => Err(mismatch("visited", &other)),
         })
     }
 

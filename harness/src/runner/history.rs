@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use schedcheck_judge::Generator;
 use schedcheck_models::{
-    Action, Audit, Books, Capabilities, Cluster, Holder, Observation, Offer, Promises, Reply, Scenario,
-    Seconds, Step, Target, TargetError, Twin,
+    Action, Audit, Books, Capabilities, Cluster, Entrance, Holder, Logged, Observation, Offer, Promises,
+    Reply, Scenario, Seconds, Step, Target, TargetError, Twin,
 };
-use schedcheck_reports::{Call, Exchange, FailedCall, History, Reading};
+use schedcheck_reports::{Call, Exchange, FailedCall, History, Logs, Reading};
 
 use super::{Outcome, Stop, play_generated, play_steps, twin};
 
@@ -44,25 +44,48 @@ pub fn judge_again(history: &History, stop: Stop) -> Outcome {
     play_steps(Line::recorded(playback), &history.target, &history.cluster, &history.steps, stop)
 }
 
+/// Asks what was logged during the call that got this answer. A death stands without its logs.
+pub(super) fn with_logs<T>(
+    target: &mut dyn Target,
+    answer: Result<T, TargetError>,
+    keep: impl FnOnce(Logged),
+) -> Result<T, TargetError> {
+    match &answer {
+        Ok(_) => keep(target.logs()?),
+        Err(TargetError::Died { .. }) => keep(target.logs().unwrap_or_default()),
+        Err(_) => {}
+    }
+    answer
+}
+
 /// The runner's way to its target.
 pub(super) struct Line<'a> {
     target: &'a mut dyn Target,
     history: Option<History>,
+    /// Only if they are kept.
+    pub logs: Option<Logs>,
     /// Each observation gets the sheets.
     inspects: bool,
 }
 
 impl<'a> Line<'a> {
     pub fn direct(target: &'a mut dyn Target) -> Self {
-        Line { target, history: None, inspects: false }
+        Line { target, history: None, logs: None, inspects: false }
     }
 
     fn recorded(target: &'a mut dyn Target) -> Self {
-        Line { target, history: Some(History::default()), inspects: false }
+        Line { target, history: Some(History::default()), logs: None, inspects: false }
     }
 
-    fn for_twin(target: &'a mut dyn Target, declared: &Capabilities, twin: Option<Twin>) -> Self {
-        Line { inspects: twin.is_some_and(|twin| twin::has_sheets(declared, twin)), ..Line::recorded(target) }
+    pub fn for_twin(target: &'a mut dyn Target, declared: &Capabilities, twin: Option<Twin>) -> Self {
+        let inspects = twin.is_some_and(|twin| twin::has_sheets(declared, twin));
+        Line { inspects, logs: declared.logs.then(Logs::default), ..Line::recorded(target) }
+    }
+
+    fn logged<T>(&mut self, at: Option<Seconds>, answer: Result<T, TargetError>) -> Result<T, TargetError> {
+        let Some(logs) = &mut self.logs else { return answer };
+        let step = self.history.as_ref().and_then(|history| history.steps.len().checked_sub(1));
+        with_logs(self.target, answer, |logged| logs.add(step, at, logged))
     }
 
     fn inspected<T>(
@@ -113,6 +136,7 @@ impl<'a> Line<'a> {
 
     pub fn start(&mut self, cluster: &Cluster) -> Result<(Promises, Observation), TargetError> {
         let answer = self.target.start(cluster);
+        let answer = self.logged(None, answer);
         let answer = self.inspected(answer);
         self.note(
             answer,
@@ -133,6 +157,7 @@ impl<'a> Line<'a> {
             return self.target.step(at, actions);
         }
         let answer = self.target.step(at, actions);
+        let answer = self.logged(Some(answer.as_ref().map_or(at, |(_, seen)| seen.now)), answer);
         let answer = self.inspected(answer);
         self.note(
             answer,
@@ -151,8 +176,14 @@ impl<'a> Line<'a> {
         )
     }
 
+    pub fn visit(&mut self) -> Result<Entrance, TargetError> {
+        let answer = self.target.visit();
+        self.logged(None, answer)
+    }
+
     pub fn audit(&mut self, audit: &Audit) -> Result<Books, TargetError> {
         let answer = self.target.audit(audit);
+        let answer = self.logged(None, answer);
         self.note(
             answer,
             || Call::Audit(audit.clone()),

@@ -3,7 +3,9 @@
 mod agenda;
 mod answers;
 mod audit;
+mod expect;
 mod history;
+mod session;
 mod skip;
 mod stream;
 mod twin;
@@ -17,7 +19,7 @@ use schedcheck_models::{
     Action, Blame, Capabilities, Cluster, Observation, Promises, Reply, Scenario, Seconds, Step, Target,
     TargetError, Violation,
 };
-use schedcheck_reports::History;
+use schedcheck_reports::{History, Logs};
 
 use crate::interrupt;
 use crate::scenario::further_hops;
@@ -25,6 +27,7 @@ use agenda::Agenda;
 pub use answers::{Answers, VerbAnswers};
 use history::Line;
 pub use history::{Playback, judge_again, record, record_generated};
+pub use session::{Session, with_session};
 pub use stream::{Source, stream};
 
 #[derive(Debug, Clone, Default)]
@@ -46,6 +49,8 @@ pub struct Outcome {
     pub error: Option<TargetError>,
     /// Only if the case was recorded.
     pub history: Option<Arc<History>>,
+    /// Likewise, and only of a target that has any.
+    pub logs: Logs,
     /// Of a scenario with a twin: whether anything was compared.
     pub twin_compared: Option<bool>,
     pub twin_history: Option<Arc<History>>,
@@ -149,32 +154,14 @@ fn play_generated(
 }
 
 fn drive(
-    mut target: Line,
+    target: Line,
     capabilities: &Capabilities,
     declared: &Cluster,
     stop: Stop,
     source: Option<&mut dyn Source>,
     mut play_next: impl FnMut(&mut Run) -> Option<Result<(), Ended>>,
 ) -> Outcome {
-    let cluster = declared.clone().complete();
-    let started = check_quirks(&capabilities.quirks)
-        .map_err(TargetError::Adapter)
-        .and_then(|()| target.start(&cluster));
-    let promises = started.as_ref().map(|(promises, _)| promises.clone()).ok();
-    let judge = Judge::new(cluster, promises.clone().unwrap_or_default(), capabilities);
-    let mut run = Run {
-        target,
-        capabilities,
-        stop,
-        source: source.map(|source| source as _),
-        judge,
-        agenda: Agenda::default(),
-        skips: skip::Skips::of(declared),
-        step: None,
-        accepted: None,
-        outcome: Outcome { promises, ..Outcome::default() },
-    };
-    let mut result = run.judge_moment(&[], started.map(|(_, observation)| (Vec::new(), observation)));
+    let (mut run, mut result) = Run::start(target, capabilities, declared, stop, source.map(|own| own as _));
     while result.is_ok() {
         let last = run.step.replace(run.step.map_or(0, |step| step + 1));
         result = match play_next(&mut run) {
@@ -185,8 +172,9 @@ fn drive(
             }
         };
     }
+    let logs = run.target.logs.take().unwrap_or_default();
     let history = run.target.into_history(capabilities, declared);
-    Outcome { tally: run.judge.tally(), history, ..run.outcome }
+    Outcome { tally: run.judge.tally(), history, logs, ..run.outcome }
 }
 
 /// The case is over; the outcome says why.
@@ -206,7 +194,37 @@ struct Run<'a, 't> {
     outcome: Outcome,
 }
 
-impl Run<'_, '_> {
+impl<'a, 't> Run<'a, 't> {
+    /// Starts the cluster, and judges it.
+    fn start(
+        mut target: Line<'t>,
+        capabilities: &'a Capabilities,
+        declared: &Cluster,
+        stop: Stop<'a>,
+        source: Option<&'a mut dyn Source>,
+    ) -> (Self, Result<(), Ended>) {
+        let cluster = declared.clone().complete();
+        let started = check_quirks(&capabilities.quirks)
+            .map_err(TargetError::Adapter)
+            .and_then(|()| target.start(&cluster));
+        let promises = started.as_ref().map(|(promises, _)| promises.clone()).ok();
+        let judge = Judge::new(cluster, promises.clone().unwrap_or_default(), capabilities);
+        let mut run = Run {
+            target,
+            capabilities,
+            stop,
+            source,
+            judge,
+            agenda: Agenda::default(),
+            skips: skip::Skips::of(declared),
+            step: None,
+            accepted: None,
+            outcome: Outcome { promises, ..Outcome::default() },
+        };
+        let result = run.judge_moment(&[], started.map(|(_, observation)| (Vec::new(), observation)));
+        (run, result)
+    }
+
     fn now(&self) -> Seconds {
         self.judge.world().now
     }
@@ -221,9 +239,7 @@ impl Run<'_, '_> {
                 Ok(())
             }
             Step::At(time) => self.advance_to(*time),
-            Step::Expect(expect) => {
-                self.record(self.judge.expect(expect, self.accepted).into_iter().collect())
-            }
+            Step::Expect(expect) => self.expect(expect),
             Step::Do(_) | Step::Together(_) => {
                 let (mut actions, mut kept) = (Cow::from(step.actions()), 0);
                 while let Some(action) = actions.get(kept) {

@@ -7,14 +7,16 @@ use schedcheck_judge::{Judge, Moment};
 use schedcheck_models::{
     Capabilities, Observation, Promises, Seconds, Subject, Target, TargetError, Twin, Violation,
 };
-use schedcheck_reports::{Exchange, History};
+use schedcheck_reports::{Exchange, History, Logs};
 
+use super::history::with_logs;
 use super::{Outcome, Stop};
 use crate::interrupt;
 
 /// One play's answers, as far as it got.
 struct Answers {
     exchanges: Vec<Exchange>,
+    logs: Logs,
     error: Option<TargetError>,
 }
 
@@ -38,7 +40,7 @@ fn call(
     firsts: &[Turn],
     last: usize,
 ) -> Answers {
-    let mut exchanges = Vec::new();
+    let (mut exchanges, mut logs) = (Vec::new(), Logs::default());
     let mut all_calls = || {
         let inspected = |target: &mut dyn Target, mut seen: Observation| {
             if has_sheets(declared, play.twin) {
@@ -46,12 +48,18 @@ fn call(
             }
             Ok(seen)
         };
-        let (_, fresh) = target.start(&play.cluster)?;
+        let mut logged = |target: &mut dyn Target, step, at, answer| match declared.logs {
+            true => with_logs(target, answer, |logged| logs.add(step, at, logged)),
+            false => answer,
+        };
+        let started = target.start(&play.cluster).map(|(_, fresh)| (Vec::new(), fresh));
+        let (_, fresh) = logged(target, None, None, started)?;
         exchanges.push(Exchange { observation: inspected(target, fresh)?, ..Exchange::default() });
         for own in play.calls.iter().take_while(|own| own.turn <= last && !interrupt::is_requested()) {
             let races = play.races && play.calls.last().is_some_and(|race| std::ptr::eq(race, own));
-            let (replies, seen) =
-                if races { target.race(own.at, &own.actions) } else { target.step(own.at, &own.actions) }?;
+            let answer =
+                if races { target.race(own.at, &own.actions) } else { target.step(own.at, &own.actions) };
+            let (replies, seen) = logged(target, firsts[own.turn].step, Some(own.at), answer)?;
             let (Turn { step, at, .. }, observation) = (firsts[own.turn], inspected(target, seen)?);
             exchanges.push(Exchange {
                 step,
@@ -65,7 +73,7 @@ fn call(
         Ok(())
     };
     let error = all_calls().err();
-    Answers { exchanges, error }
+    Answers { exchanges, logs, error }
 }
 
 fn call_twin(
@@ -206,6 +214,7 @@ pub(super) fn compare(
     {
         found.retain(|own| own.step <= last);
     }
+    outcome.logs.add_twin(others.logs);
     let other = History { exchanges: others.exchanges, failure: None, ..history.clone() };
     (outcome.history, outcome.twin_history) = (Some(thinned(history, &found)), Some(thinned(other, &found)));
     outcome.violations.extend(found);

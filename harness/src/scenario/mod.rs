@@ -1,6 +1,7 @@
 //! Scenario files: finding, reading, checking and writing them.
 
 mod bluegene;
+mod books;
 mod cray;
 mod flaw;
 mod hops;

@@ -47,7 +47,7 @@ pub(super) struct Check {
     size: Size,
     has_acted: bool,
     pub(super) has_pools: bool,
-    has_accounting: bool,
+    pub(super) has_accounting: bool,
     flaws: Vec<Flaw>,
 }
 
@@ -260,6 +260,9 @@ impl Check {
             reservation,
             state,
             start,
+            latest_start,
+            reason,
+            books,
             nodes,
             limit,
             partition,
@@ -268,6 +271,7 @@ impl Check {
             pool: _,
         } = expect;
         let of_buffers = self.expect_buffers(expect, place);
+        books.iter().for_each(|books| self.expect_books(books, &place.field("books")));
         self.uses(Kind::Job, job.as_slice(), &place.field("job"));
         self.uses(Kind::Node, node.as_slice(), &place.field("node"));
         self.uses(Kind::Reservation, reservation.as_slice(), &place.field("reservation"));
@@ -275,21 +279,33 @@ impl Check {
         self.needs(Kind::Partition, partition.as_slice(), &place.field("partition"));
         self.require(accepted.is_none() || self.has_acted, place, "no action comes before this `accepted`");
 
-        let of_job = limit.is_some() || partition.is_some();
+        let is_blank = reason.as_ref().is_some_and(|reason| reason.trim().is_empty());
+        self.require(!is_blank, &place.field("reason"), "the reason is empty");
+
+        let of_job = limit.is_some() || partition.is_some() || latest_start.is_some() || reason.is_some();
         let of_span = start.is_some() || nodes.is_some();
         let checks = state.is_some() || of_span || of_job;
         let subjects = [job, node, reservation].into_iter().flatten().count();
-        if subjects > 1 || (subjects == 0 && (checks || accepted.is_none() && !of_buffers)) {
+        if subjects > 1 || (subjects == 0 && (checks || accepted.is_none() && !of_buffers && books.is_none()))
+        {
             return self.flaw(
                 place,
-                "`expect` needs one of `job`, `node` and `reservation`, or only `accepted`, `buffer` or `pool`".into(),
+                "`expect` needs one of `job`, `node` and `reservation`, or only `accepted`, `buffer`, `pool` or `books`".into(),
             );
         }
         self.require(subjects == 0 || checks, place, "this expects nothing; add `state`, for example");
-        self.require(!of_job || job.is_some(), place, "only a job has a `limit` or a `partition`");
+        self.require(
+            !of_job || job.is_some(),
+            place,
+            "only a job has a `limit`, a `partition`, a `latest_start` or a `reason`",
+        );
         self.require(!of_span || node.is_none(), place, "a node has no `start` and no `nodes`");
         let is_sound = *state != Some(ExpectedState::Gone) || !(of_span || of_job);
-        self.require(is_sound, place, "what is gone has no `start`, `nodes`, `limit` or `partition`");
+        self.require(
+            is_sound,
+            place,
+            "what is gone has no `start`, `nodes`, `limit`, `partition` or `reason`",
+        );
         if let Some(state) = state {
             let fits = match state {
                 ExpectedState::Gone => true,

@@ -141,6 +141,12 @@ pub struct Capabilities {
     /// It answers `inspect`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub sheets: bool,
+    /// It answers `logs`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub logs: bool,
+    /// It answers `visit`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub visits: bool,
     /// The options and events that it takes.
     #[serde(default, skip_serializing_if = "is_default")]
     pub options: Arc<[super::Offer]>,

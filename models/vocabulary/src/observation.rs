@@ -133,6 +133,9 @@ pub struct JobView {
     /// A waiting job that will not start until it is released.
     #[serde(skip_serializing_if = "is_default")]
     pub held: bool,
+    /// Why it waits, in the scheduler's own words. No invariant reads it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reason: Option<Arc<str>>,
     /// How often it has been requeued.
     #[serde(skip_serializing_if = "is_default")]
     pub restarts: u32,

@@ -73,6 +73,12 @@ pub struct Expect {
     /// Of a job or a reservation. For a waiting job, its expected start.
     #[serde(skip_serializing_if = "is_default")]
     pub start: Option<Seconds>,
+    /// A job has started by then or, if it waits, is expected to.
+    #[serde(skip_serializing_if = "is_default")]
+    pub latest_start: Option<Seconds>,
+    /// Why a job waits, in the scheduler's own words.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reason: Option<String>,
     /// Of a job or a reservation, in any order. For a waiting job, its planned nodes.
     #[serde(skip_serializing_if = "is_default")]
     pub nodes: Option<Hostlist>,
@@ -87,6 +93,9 @@ pub struct Expect {
     pub buffer: Option<ExpectBuffer>,
     #[serde(skip_serializing_if = "is_default")]
     pub pool: Option<ExpectPool>,
+    /// Figures of the accounting database.
+    #[serde(skip_serializing_if = "is_default")]
+    pub books: Option<super::ExpectBooks>,
 }
 
 /// A job's or a node's state; `held`, `cleaning`, `drain` or `completing` for those flags; or `gone`.

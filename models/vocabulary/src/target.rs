@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Seconds, Sheet};
+use super::{
+    Action, Audit, Books, Capabilities, Cluster, Entrance, Logged, Observation, Promises, Seconds, Sheet,
+};
 
 /// A batch scheduler on a virtual clock.
 pub trait Target {
@@ -36,6 +38,18 @@ pub trait Target {
     /// declares `race`.
     fn race(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
         self.step(at, actions)
+    }
+
+    /// What its daemons logged during the last `start`, `step`, `race`, `audit` or `visit`, even if one died of it. It is
+    /// called only if the target declares `logs`.
+    fn logs(&mut self) -> Result<Logged, TargetError> {
+        Ok(Logged::new())
+    }
+
+    /// Lets the daemons answer a person's commands, and leaves the clock's second as it is. From the first call on,
+    /// a debugger may hold a daemon for any time. It is called again and again, only if the target declares `visits`.
+    fn visit(&mut self) -> Result<Entrance, TargetError> {
+        Err(TargetError::Adapter("it declares `visits` and answers no visit".into()))
     }
 }
 

@@ -17,7 +17,7 @@ fn play(fault: Option<Fault>, yaml: &str) {
         for (place, step) in steps.iter().enumerate() {
             let at = match step {
                 Step::Expect(expect) => {
-                    assert_eq!(judge.expect(expect, accepted), None, "{name}, step {place}");
+                    assert_eq!(judge.expect(expect, accepted, None), None, "{name}, step {place}");
                     continue;
                 }
                 Step::Advance(length) => judge.world().now + *length,

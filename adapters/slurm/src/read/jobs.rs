@@ -111,6 +111,7 @@ impl Reader<'_> {
         };
         if waits {
             view.begin = record.instant("EligibleTime")?.filter(|&begin| begin > self.now);
+            view.reason = record.text("Reason").ok().map(Arc::from);
             view.accruing = record.instant("AccrueTime")?.is_some();
             view.planned = record.hosts("SchedNodeList")?;
         } else if state != JobState::Suspended {

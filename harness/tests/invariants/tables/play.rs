@@ -24,7 +24,7 @@ pub fn verdict(case: &Case) -> (String, Tally) {
     for cue in &case.script {
         match cue {
             Cue::Step(Step::Expect(expect)) => {
-                play.violations.extend(play.judge.expect(expect, play.accepted))
+                play.violations.extend(play.judge.expect(expect, play.accepted, None))
             }
             Cue::Step(step) => play.step(step),
             Cue::Partly(step) => {

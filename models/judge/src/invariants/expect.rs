@@ -2,9 +2,11 @@
 
 use super::reading::same_nodes;
 use super::verdicts::Verdict;
-use crate::World;
 use crate::catalog::{Expectation, Symptom};
-use schedcheck_models::{Expect, ExpectedState, Hostlist, JobState, Name, Seconds};
+use crate::{Job, World};
+use schedcheck_models::{
+    Charge, Expect, ExpectBooks, ExpectedState, Hostlist, JobState, Name, Rollup, Seconds,
+};
 
 /// What the target shows of the one thing that an `expect` names.
 #[derive(Default)]
@@ -47,7 +49,82 @@ fn shown(world: &World, expect: &Expect) -> Option<Shown> {
     }
 }
 
-pub(super) fn check(world: &World, accepted: Option<bool>, expect: &Expect) -> Verdict {
+fn starts_by(world: &World, job: &Job, latest: Seconds) -> Verdict {
+    let (name, view) = (job.name(), &job.view);
+    let (start, observed) = match (view.state, view.start) {
+        (JobState::Pending, None) => (None, "it waits, and has no expected start".into()),
+        // An expected start may lie in the past.
+        (JobState::Pending, Some(start)) => {
+            (Some(start.max(world.now)), format!("it waits, and is expected to start at {start}"))
+        }
+        // A job that is cancelled as it waits may show that time as its start.
+        (JobState::Cancelled | JobState::Deadline, _) if job.restarts_at_run.is_none() => {
+            (None, format!("it is {}, and never ran", view.state))
+        }
+        (_, start) => (start, start.map_or("it shows no start".into(), |at| format!("it started at {at}"))),
+    };
+    require!(
+        start.is_some_and(|start| start <= latest + world.promises.resolution),
+        Symptom::Unexpected(Expectation::LatestStart),
+        "{name} starts by {latest}",
+        "{observed}"
+    );
+    Ok(())
+}
+
+/// Letter case does not count, nor whether words are joined by blanks or by `_`. What follows a comma may be left out.
+fn waits_for(job: &Job, reason: &str) -> Verdict {
+    let (name, view) = (job.name(), &job.view);
+    let folded = |text: &str| text.trim().to_lowercase().replace('_', " ");
+    let is_it =
+        |shown: &str| [shown, shown.split(',').next().unwrap_or(shown)].map(folded).contains(&folded(reason));
+    let observed = match &view.reason {
+        Some(shown) if job.is(JobState::Pending) && is_it(shown) => return Ok(()),
+        Some(shown) if job.is(JobState::Pending) => format!("its reason is {shown}"),
+        _ => format!("it is {}", view.state),
+    };
+    fail!(Symptom::Unexpected(Expectation::Reason), "{name} waits with the reason {reason}", "{observed}");
+}
+
+/// `hours` are the answer to its audit, if that could be made.
+fn books(world: &World, wanted: &ExpectBooks, hours: Option<&[Rollup]>) -> Verdict {
+    let period = wanted.period();
+    let Some(hours) = hours else {
+        let observed = match world.database_is_stopped {
+            true => "the database is stopped".into(),
+            false => format!("the clock shows only {}", world.now),
+        };
+        fail!(Symptom::Unexpected(Expectation::Books), "the usage {period} can be read", "{observed}");
+    };
+    let is_meant = |own: &&Charge| {
+        wanted.account.is_none_or(|account| account == own.account)
+            && wanted.user.is_none_or(|user| user == own.user)
+    };
+    let figures = |hour: &Rollup| {
+        let Rollup { reported, allocated, down, planned_down, planned, idle, overcommitted, .. } = *hour;
+        let used = hour.charges.iter().filter(is_meant).map(|own| own.used).fold(0, u64::saturating_add);
+        [reported, allocated, down, planned_down, planned, idle, overcommitted, used]
+    };
+    for (place, (key, figure)) in wanted.figures().into_iter().enumerate() {
+        let Some(figure) = figure else { continue };
+        let shown = hours.iter().map(|hour| figures(hour)[place]).fold(0, u64::saturating_add);
+        let within = wanted.within.unwrap_or(figure / 100);
+        require!(
+            shown.abs_diff(figure) <= within,
+            Symptom::Unexpected(Expectation::Books),
+            "`{key}` {period} is {figure} CPU-seconds, within {within}",
+            "it is {shown}"
+        );
+    }
+    Ok(())
+}
+
+pub(super) fn check(
+    world: &World,
+    accepted: Option<bool>,
+    hours: Option<&[Rollup]>,
+    expect: &Expect,
+) -> Verdict {
     if let Some(wanted) = expect.accepted {
         let word = |accepted| if accepted { "accepted" } else { "refused" };
         let Some(accepted) = accepted else {
@@ -66,6 +143,7 @@ pub(super) fn check(world: &World, accepted: Option<bool>, expect: &Expect) -> V
     }
     super::buffer::check_expectations(world, expect)?;
     expect.blocks.iter().try_for_each(|blocks| super::block::expect(world, blocks))?;
+    expect.books.iter().try_for_each(|wanted| books(world, wanted, hours))?;
     let Some(name) = expect.job.or(expect.node).or(expect.reservation) else { return Ok(()) };
     let Some(shown) = shown(world, expect) else {
         require!(
@@ -95,6 +173,10 @@ pub(super) fn check(world: &World, accepted: Option<bool>, expect: &Expect) -> V
             "{name} starts at {start}",
             ("its start is {}", or_none(shown.start))
         );
+    }
+    if let Some(job) = expect.job.and_then(|name| world.job(name)) {
+        expect.latest_start.into_iter().try_for_each(|latest| starts_by(world, job, latest))?;
+        expect.reason.iter().try_for_each(|reason| waits_for(job, reason))?;
     }
     if let Some(nodes) = &expect.nodes {
         require!(

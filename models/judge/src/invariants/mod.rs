@@ -41,8 +41,8 @@ use crate::{Job, Moment, World};
 pub(crate) use opaque::{holders, option_word};
 use scene::Scene;
 use schedcheck_models::{
-    Action, BackEndEvent, Capabilities, Cluster, Expect, JobView, Promises, Reply, Signature, Subject,
-    Violation,
+    Action, BackEndEvent, Capabilities, Cluster, Expect, JobView, Promises, Reply, Rollup, Signature,
+    Subject, Violation,
 };
 use verdicts::{Problem, Verdicts};
 
@@ -178,11 +178,18 @@ impl Judge {
     }
 
     /// Checks a scenario's own expectation, which is no invariant and is not tallied. `accepted` is the answer
-    /// to the scenario's last step that had actions, unless any of them was skipped.
+    /// to the scenario's last step that had actions, unless any of them was skipped. `hours` are the rollups that
+    /// its `books` ask for, if they could be read.
     ///
     /// The result is never a consequence, as the judge cannot tell which earlier violations are known.
-    pub fn expect(&self, expect: &Expect, accepted: Option<bool>) -> Option<Violation> {
-        let Problem { symptom, expected, observed } = expect::check(&self.world, accepted, expect).err()?;
+    pub fn expect(
+        &self,
+        expect: &Expect,
+        accepted: Option<bool>,
+        hours: Option<&[Rollup]>,
+    ) -> Option<Violation> {
+        let Problem { symptom, expected, observed } =
+            expect::check(&self.world, accepted, hours, expect).err()?;
         let named = [
             expect.job.map(Subject::Job),
             expect.node.map(Subject::Node),

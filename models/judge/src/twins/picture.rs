@@ -75,7 +75,12 @@ impl View {
                 return used.map(field).collect();
             }
         };
-        let own = whole.as_object().into_iter().flatten().filter(|(key, _)| *key != "terms");
+        // A reason follows the last pass, and is the scheduler's to word.
+        let own = whole
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(key, _)| !["terms", "reason"].contains(&key.as_str()));
         let terms = whole["terms"].as_object().into_iter().flatten();
         let own = own.map(|(key, value)| (key.clone(), role(self, key), value));
         let fields = own.chain(terms.map(|(key, value)| (format!("asked {key}"), Role::Setting, value)));

@@ -43,7 +43,9 @@ impl World {
             None => return,
         };
         view.iter_mut().for_each(|view| self.resolve(id, view));
-        let job = &self.jobs[id];
+        let job = &mut self.jobs[id];
+        // A new reason alone is no change of the job.
+        view.iter().for_each(|view| job.view.reason.clone_from(&view.reason));
         if job.shown.then_some(&job.view) == view.as_ref() {
             return;
         }

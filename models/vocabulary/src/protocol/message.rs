@@ -29,6 +29,8 @@ pub enum Call<'a> {
     Audit(Cow<'a, Audit>),
     Inspect {},
     Race { at: Seconds, actions: Cow<'a, [Action]> },
+    Logs {},
+    Visit {},
 }
 
 /// What an adapter writes back.
@@ -40,6 +42,8 @@ pub enum Answer {
     Stepped { replies: Vec<Reply>, observation: Observation },
     Audited(Books),
     Inspected(Vec<crate::Sheet>),
+    Logged(crate::Logged),
+    Visited(crate::Entrance),
     Error(TargetError),
 }
 
@@ -51,6 +55,8 @@ impl Answer {
             Answer::Stepped { .. } => "stepped",
             Answer::Audited(_) => "audited",
             Answer::Inspected(_) => "inspected",
+            Answer::Logged(_) => "logged",
+            Answer::Visited(_) => "visited",
             Answer::Error(_) => "error",
         }
     }

@@ -33,10 +33,13 @@ fn answer(target: &mut dyn Target, call: Call, started: &mut bool) -> Result<Ans
             *started = outcome.is_ok();
             outcome.map(|(promises, observation)| Answer::Started { promises, observation })
         }
+        // A daemon may have died as it started.
+        Call::Logs {} => target.logs().map(Answer::Logged),
         Call::Step { .. } if !*started => Err(TargetError::Adapter("`step` came before `start`".into())),
         Call::Audit(_) if !*started => Err(TargetError::Adapter("`audit` came before `start`".into())),
         _ if !*started => Err(TargetError::Adapter("no cluster has been started".into())),
         Call::Inspect {} => target.inspect().map(Answer::Inspected),
+        Call::Visit {} => target.visit().map(Answer::Visited),
         Call::Race { at, actions } => {
             target.race(at, &actions).map(|(replies, observation)| Answer::Stepped { replies, observation })
         }

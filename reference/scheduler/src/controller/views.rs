@@ -123,6 +123,7 @@ impl Controller {
             job: job.name,
             state,
             held: job.held && is_waiting,
+            reason: None,
             restarts: job.restarts,
             priority: job.priority,
             terms: job.terms.clone(),

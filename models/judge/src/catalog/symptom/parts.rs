@@ -187,6 +187,9 @@ parts! {
         Reply = "reply",
         State = "state",
         Start = "start",
+        LatestStart = "latest start",
+        Reason = "reason",
+        Books = "books",
         Nodes = "nodes",
         Limit = "limit",
         Partition = "partition",
@@ -245,6 +248,8 @@ impl Expectation {
     pub(super) fn severity(self) -> Severity {
         match self {
             Expectation::State | Expectation::Buffer | Expectation::Reply => Severity::Work,
+            Expectation::Books => Severity::Books,
+            Expectation::Reason => Severity::Display,
             _ => Severity::Policy,
         }
     }
