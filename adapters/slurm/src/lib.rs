@@ -15,6 +15,7 @@
 //! | `bluegene` | what differs in a build that emulates a Blue Gene/Q |
 //! | `coverage` | the blocks of an instrumented build that ran |
 //! | `site` | a site's slurm.conf as a cluster |
+//! | `records` | what a production cluster records, for a postmortem |
 //! | `load` | whether a release starts with a site's own settings |
 //! | `filter` | a site's job_submit.lua |
 //! | `datawarp` | what answers the burst buffer plugins: a stand-in, or a vendor's tool |
@@ -60,6 +61,8 @@ pub mod printed;
 mod programs;
 #[cfg(target_os = "linux")]
 mod read;
+#[cfg(target_os = "linux")]
+pub mod records;
 pub mod reproducer;
 #[cfg(target_os = "linux")]
 mod scripts;

@@ -14,6 +14,7 @@ mod health;
 mod limits;
 mod race;
 mod reconfigure;
+mod recorder;
 mod saves;
 mod site;
 mod upgrade;
@@ -79,6 +80,8 @@ pub struct Live {
     /// The controller is the one that was the backup.
     has_failed_over: bool,
     was_asked_to_reserve: bool,
+    /// Since 1970: the last in which records were collected.
+    recorded_minute: u64,
 }
 
 impl Live {
@@ -114,7 +117,9 @@ impl Live {
             hardware: Default::default(),
             has_failed_over: false,
             was_asked_to_reserve: false,
+            recorded_minute: 0,
         };
+        live.machine.records = recorder::new_folder()?;
         live.boot(&config).map_err(|error| live.explain(error))?;
         Ok(live)
     }
@@ -233,6 +238,7 @@ impl Live {
 
     pub fn observe(&mut self) -> Outcome<Observation> {
         let mut observation = self.show()?.observation.clone();
+        self.record()?;
         self.ask_script(None)?;
         observation.filtered = std::mem::take(&mut self.filtered);
         self.machine
@@ -355,6 +361,7 @@ impl Live {
     fn write_config(&self, config: &Config) -> Outcome {
         self.install.link_plugins().map_err(failed("link the plugins"))?;
         let text = self.install.settings() + &self.site.applied_to(&config.slurm_conf, &self.names);
+        let text = self.machine.with_log_file(text, "SlurmctldLogFile", "slurmctld.log");
         if self.cluster.backup {
             // A controller kills whatever has its pid file.
             write("backup.conf", text.replace("/slurmctld.pid", "/backup.pid"))?;
@@ -364,6 +371,7 @@ impl Live {
         config.bluegene_conf.iter().try_for_each(|text| write("bluegene.conf", text))?;
         config.topology_conf.iter().try_for_each(|text| write("topology.conf", text))?;
         config.other_files.iter().try_for_each(|(name, text)| write(name, text))?;
+        self.record_configuration()?;
         let devices = (0..config.devices).map(|index| namespaces::path(format!("devices/gpu{index}")));
         let mut missing = devices.filter(|device| !device.exists());
         missing.try_for_each(|device| symlink("/dev/null", device)).map_err(failed("make a GPU's device"))

@@ -48,6 +48,8 @@ pub struct Machine {
     pub datawarp: Option<super::datawarp::DataWarp>,
     pub dialect: &'static Dialect,
     pub health: Option<HealthChecks>,
+    /// Where it leaves what a production cluster would have recorded.
+    pub records: Option<std::path::PathBuf>,
     clock: Clock,
     census: Census,
     daemons: BTreeMap<i32, Daemon>,
@@ -71,6 +73,7 @@ impl Machine {
         Ok(Machine {
             datawarp: None,
             health: None,
+            records: None,
             dialect,
             clock: Clock::create(&path("clock"), now as i64 * SECOND_US)
                 .map_err(failed("share the clock"))?,
@@ -105,7 +108,9 @@ impl Machine {
         if command.get_envs().all(|(name, _)| name != "SLURM_CONF") {
             command.env("SLURM_CONF", path("slurm.conf"));
         }
-        command.env("SLURM_TIME_FORMAT", "%s");
+        if command.get_envs().all(|(name, _)| name != "SLURM_TIME_FORMAT") {
+            command.env("SLURM_TIME_FORMAT", "%s");
+        }
         if shimmed {
             command
                 .envs([stacks::SANITIZER_OPTIONS])
@@ -264,6 +269,12 @@ impl Machine {
                 });
             }
         }
+    }
+
+    /// A daemon's configuration, with its log among the records if those are kept.
+    pub fn with_log_file(&self, text: String, key: &str, name: &str) -> String {
+        let Some(folder) = &self.records else { return text };
+        text.replace(&format!("{key}=/dev/null"), &format!("{key}={}", folder.join(name).display()))
     }
 
     /// What a program has logged since the last call.
