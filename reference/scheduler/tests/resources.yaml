@@ -24,6 +24,14 @@
     - expect: {job: c, state: running}
 
 - schema: 1
+  name: a bound job shares a node of one socket
+  cluster: {nodes: [{names: g, cpus: 2, gres: {gpu: 1}, gpu_sockets: [0]}]}
+  steps:
+    - submit: {job: a}
+    - submit: {job: b, gpus: 1, enforce_binding: true}
+    - expect: {job: b, state: running}
+
+- schema: 1
   name: the wait for switches outlasts a restart, and ends by the clock alone
   cluster:
     nodes: [{names: "n[0-2]"}]

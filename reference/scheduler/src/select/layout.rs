@@ -62,7 +62,8 @@ impl Layout {
             socket_cpus,
             usable: group.capacity().cpus,
             gpus: group.gres.iter().filter(|(kind, _)| serves(**kind, Gpus::name())).map(number).collect(),
-            gpu_sockets: group.gpu_sockets.clone(),
+            // On one socket, every CPU is beside every GPU.
+            gpu_sockets: if group.sockets > 1 { group.gpu_sockets.clone() } else { Vec::new() },
         })
     }
 
