@@ -34,6 +34,7 @@ fn scenario(nodes: u32, rounds: u32) -> Scenario {
     let cluster = Cluster { nodes: vec![group], ..Cluster::default() };
     Scenario {
         schema: Scenario::SCHEMA,
+        checks: Vec::new(),
         name: String::new(),
         about: String::new(),
         twin: None,

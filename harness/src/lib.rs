@@ -11,6 +11,7 @@
 //! assert!(report.findings.is_empty());
 //! ```
 
+pub mod check;
 pub mod deadline;
 pub mod drive;
 pub mod interrupt;
@@ -22,6 +23,7 @@ pub mod runner;
 pub mod scenario;
 pub mod shrink;
 pub mod slurm;
+mod spelling;
 pub mod trace;
 mod yaml;
 

@@ -103,6 +103,12 @@ impl OutDir {
         self
     }
 
+    /// They name its checks too.
+    pub fn with_checks(mut self, files: &[PathBuf]) -> OutDir {
+        self.options.extend(files.iter().map(|file| format!(" --check {}", path_word(file))));
+        self
+    }
+
     /// They name its foreign code too, which is given as options without their dashes, and values.
     pub fn with_foreign_code(mut self, options: &[(String, std::ffi::OsString)]) -> OutDir {
         self.options

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
+use schedcheck_judge::Checks;
 use schedcheck_models::{Target, Violation};
 use schedcheck_reports::{Finding, ticket};
 pub use schedcheck_slurm::overrides::{Overrides, set};
@@ -11,7 +12,7 @@ pub use schedcheck_slurm::{CHECK_VARIABLE, Check, Location, Releases, adapter_ma
 
 use crate::out::TICKET;
 use crate::protocol::Remote;
-use crate::runner;
+use crate::runner::{self, Rules};
 
 /// Plays the finding once more on the Slurm adapter that `adapter` starts, and writes down what that does.
 /// `dir` is where that adapter finds Slurm. Returns the names and texts of the files.
@@ -19,6 +20,7 @@ pub fn reproducer(
     adapter: impl Fn() -> Command + Send + 'static,
     dir: Option<&Path>,
     finding: &Finding,
+    checks: &Checks,
 ) -> Result<Vec<(String, String)>, String> {
     let recording = Recording::new()?;
     let mut slurm = Remote::new(recording.of(adapter));
@@ -31,7 +33,8 @@ pub fn reproducer(
         (&seen.invariant, &seen.signature.symptom, seen.step)
             == (&wanted.invariant, &wanted.signature.symptom, wanted.step)
     };
-    let outcome = runner::play(&mut slurm, &capabilities, &finding.played, &mut is_it);
+    let outcome =
+        runner::play(&mut slurm, Rules { declared: &capabilities, checks }, &finding.played, &mut is_it);
     if let Some(error) = outcome.error {
         return Err(error.to_string());
     }

@@ -186,6 +186,16 @@ pub struct InvariantResult {
     pub violated: u64,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub excuses: Vec<ExcuseCount>,
+    /// The rule of a check of your own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub holds: Option<String>,
+}
+
+impl InvariantResult {
+    pub(crate) fn rule(&self) -> &str {
+        let built_in = || Some(schedcheck_judge::Invariant::named(&self.id)?.holds);
+        self.holds.as_deref().or_else(built_in).unwrap_or_default()
+    }
 }
 
 /// How often an excuse waived a check that was due, or let one pass that would have failed.
@@ -332,8 +342,7 @@ pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 /// A finding that is read back has only the path of its scenario.
 fn no_scenario() -> Scenario {
-    let (name, about, cluster, steps) = Default::default();
-    Scenario { schema: Scenario::SCHEMA, name, about, twin: None, cluster, steps }
+    Scenario::new(Default::default(), Vec::new())
 }
 
 impl Finding {

@@ -96,6 +96,7 @@ fn template(violation: &Violation) -> &'static str {
         Some(Symptom::TooManyForAJob(_)) => "{job} was given more than a limit allows: {symptom}",
         Some(Symptom::GraceTimeCutShort) => "{job} was stopped before its grace time was over",
         Some(Symptom::HeavierNodeThanNeeded) => "{job} was given a heavier node than it needed",
+        _ if violation.is_custom() => "{it} broke the check {invariant}: {observed}",
         _ => {
             let row = HAPPENED.iter().find(|(id, _)| *id == violation.invariant);
             row.map_or("a rule was broken for {it}: {symptom}", |(_, template)| template)
@@ -151,6 +152,8 @@ pub(crate) fn sentence(Finding { violation, played, .. }: &Finding) -> String {
         ("it", Some(Subject::Books(BookEntry::Usage { .. }))) => "the usage report".into(),
         ("it", subject) => subject.map_or("the cluster".into(), Subject::to_string),
         ("symptom", _) => cut(&violation.signature.symptom, MOST_SYMPTOM_CHARS),
+        ("invariant", _) => violation.invariant.clone(),
+        ("observed", _) => cut(violation.observed.trim_end_matches('.'), MOST_SYMPTOM_CHARS),
         (words, _) => words.into(),
     };
     let happened: String = template(violation).split(['{', '}']).map(fill).collect();

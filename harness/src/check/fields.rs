@@ -2,7 +2,9 @@
 
 use mlua::{IntoLua, Lua, Result, Value};
 use schedcheck_judge::{Job, Sight};
-use schedcheck_models::{Counts, Gpus, JobState, Measure, Name, NodeView, ReservationView, Resources, Seconds};
+use schedcheck_models::{
+    Counts, Gpus, JobState, Measure, Name, NodeView, ReservationView, Resources, Seconds,
+};
 
 pub(super) type Fields<T> = &'static [(&'static str, fn(&Lua, &Sight, &T) -> Result<Value>)];
 

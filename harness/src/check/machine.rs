@@ -7,7 +7,9 @@ use std::ptr::NonNull;
 use std::rc::Rc;
 
 use mlua::chunk::ChunkMode;
-use mlua::{Error, Function, HookTriggers, Lua, LuaOptions, LuaString, Result, StdLib, Table, Value, VmState};
+use mlua::{
+    Error, Function, HookTriggers, Lua, LuaOptions, LuaString, Result, StdLib, Table, Value, VmState,
+};
 use schedcheck_judge::{Sight, Tests};
 use schedcheck_models::{JobState, Subject};
 
@@ -85,7 +87,9 @@ impl Host {
 
     fn subject_of(&self, table: &Table) -> Result<Subject> {
         self.subjects.borrow().get(&table.to_pointer()).copied().ok_or_else(|| {
-            Error::runtime("this is no job, node or reservation of this moment; of earlier ones, keep only values")
+            Error::runtime(
+                "this is no job, node or reservation of this moment; of earlier ones, keep only values",
+            )
         })
     }
 
@@ -100,7 +104,9 @@ impl Host {
                 "pending" => jobs(Some(JobState::Pending)),
                 "running" => jobs(Some(JobState::Running)),
                 "nodes" => sight.nodes().map(|node| Subject::Node(node.node)).collect(),
-                "reservations" => sight.reservations().map(|own| Subject::Reservation(own.reservation)).collect(),
+                "reservations" => {
+                    sight.reservations().map(|own| Subject::Reservation(own.reservation)).collect()
+                }
                 _ => return Err(fields::unknown("the cluster", key, &LISTS)),
             };
             let tables = subjects.into_iter().map(|subject| self.table_of(lua, subject));
@@ -142,7 +148,11 @@ impl Host {
         let subject = match about {
             Value::Nil => None,
             Value::Table(table) => Some(self.subject_of(table)?),
-            _ => return Err(Error::runtime("`expect` takes a condition, a job, node or reservation, and a message")),
+            _ => {
+                return Err(Error::runtime(
+                    "`expect` takes a condition, a job, node or reservation, and a message",
+                ));
+            }
         };
         let observed = match message {
             Some(text) => text.to_string_lossy().chars().take(MOST_MESSAGE_CHARS).collect(),
@@ -186,7 +196,8 @@ impl Machine {
         offer!("list", |host, lua, key: LuaString| host.list(lua, &key.to_str()?));
         offer!("field", |host, lua, (table, key): (Table, LuaString)| host.field(lua, &table, &key));
         offer!("keys", |host, _, table: Table| host.keys(&table));
-        offer!("breach", |host, lua, (about, text): (Value, Option<LuaString>)| host.breach(lua, &about, text));
+        offer!("breach", |host, lua, (about, text): (Value, Option<LuaString>)| host
+            .breach(lua, &about, text));
         offer!("spend", |host, lua, cost: f64| host.spend(lua, cost as u64));
         let hint = |_: &Lua, (word, known): (String, Vec<String>)| Ok(crate::spelling::hint(&word, &known));
         functions.set("hint", lua.create_function(hint)?)?;
@@ -195,7 +206,9 @@ impl Machine {
         host.metatable.replace(Some(metatable));
         let own = host.clone();
         let triggers = HookTriggers::new().every_nth_instruction(STRIDE);
-        lua.set_global_hook(triggers, move |lua, _| own.spend(lua, STRIDE.into()).map(|()| VmState::Continue))?;
+        lua.set_global_hook(triggers, move |lua, _| {
+            own.spend(lua, STRIDE.into()).map(|()| VmState::Continue)
+        })?;
         lua.set_memory_limit(MOST_MEMORY)?;
         Ok(Machine { host, new_globals, moment, lua })
     }
@@ -210,13 +223,18 @@ impl Machine {
         self.host.tables.borrow_mut().clear();
         self.host.subjects.borrow_mut().clear();
         self.attempt(|| {
-        let globals: Table = self.new_globals.call(())?;
-        self.lua.load(compiled).set_mode(ChunkMode::Binary).set_environment(globals.clone()).exec()?;
-        Ok(globals)
-})
+            let globals: Table = self.new_globals.call(())?;
+            self.lua.load(compiled).set_mode(ChunkMode::Binary).set_environment(globals.clone()).exec()?;
+            Ok(globals)
+        })
     }
 
-    pub fn judge(&self, check: &Function, sight: &Sight, tests: &mut Tests) -> std::result::Result<(), Fault> {
+    pub fn judge(
+        &self,
+        check: &Function,
+        sight: &Sight,
+        tests: &mut Tests,
+    ) -> std::result::Result<(), Fault> {
         struct Unset<'a>(&'a Host);
         impl Drop for Unset<'_> {
             fn drop(&mut self) {
@@ -263,7 +281,10 @@ impl Machine {
         let innermost = || frames.lines().find_map(|frame| Some(placed(frame, CHUNK)?.0));
         let (line, cause) = match placed(cause, CHUNK) {
             Some((line, rest)) => (Some(line), rest),
-            None => (self.host.line.take().or_else(innermost), placed(cause, "prelude").map_or(cause, |own| own.1)),
+            None => (
+                self.host.line.take().or_else(innermost),
+                placed(cause, "prelude").map_or(cause, |own| own.1),
+            ),
         };
         Fault { line, cause: cause.chars().take(MOST_MESSAGE_CHARS).collect() }
     }

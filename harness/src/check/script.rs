@@ -67,7 +67,9 @@ impl Script {
         let rule = Rule::new(&name, &text("rule")?.unwrap_or(format!("Each `expect` of {name} holds.")));
         let severity = text("severity")?.map(|word| word.parse()).transpose();
         Ok(Rule {
-            severity: severity.map_err(|error| refuse("severity", format!("{error}")))?.unwrap_or(rule.severity),
+            severity: severity
+                .map_err(|error| refuse("severity", format!("{error}")))?
+                .unwrap_or(rule.severity),
             version: format!("{:x}", Sha256::digest(&self.text)),
             ..rule
         })

@@ -30,16 +30,30 @@ pub struct BisectOptions {
     plays: Option<u32>,
     #[command(flatten)]
     buffer_code: super::foreign::BufferCode,
+    #[command(flatten)]
+    checks: super::checks::CheckOptions,
 }
 
-pub fn bisect(BisectOptions { finding, targets, plays, .. }: &BisectOptions) -> Result<ExitCode, InputError> {
-    let finding = read_finding(finding)?;
+pub fn bisect(
+    BisectOptions { finding, targets, plays, checks, .. }: &BisectOptions,
+) -> Result<ExitCode, InputError> {
+    let (folder, finding, checks) = (finding, read_finding(finding)?, checks.load()?);
+    if let Some(id) = checks.lacks(&finding.played.checks) {
+        return Err(InputError::new(
+            folder,
+            format!("this is a finding of {id}; name its file with --check"),
+        ));
+    }
     interrupt::catch_signals();
     let line = |text: String| say(&(printable(&text) + "\n"));
     let what = format!("{}: {}", finding.violation.invariant, finding.violation.signature.symptom);
     let mut untold = Vec::new();
     for target in targets {
-        let found = presence(&Setup::new(&|| target.new_target()), &finding, *plays);
+        let found = presence(
+            &Setup { checks: checks.clone(), ..Setup::new(&|| target.new_target()) },
+            &finding,
+            *plays,
+        );
         if interrupt::is_requested() {
             return Ok(INTERRUPTED.into());
         }

@@ -15,6 +15,7 @@ use schedcheck::drive::{NewTarget, Setup};
 use schedcheck::{InputError, interrupt};
 use schedcheck_reports::{CAVEAT, Statement, Verdict, printable};
 
+use super::checks::CheckOptions;
 use super::foreign::Buffers;
 use super::settings::Settings;
 use super::target::{TargetSpec, slurm_adapter_with};
@@ -59,6 +60,8 @@ pub struct CertifyOptions {
     #[arg(long, value_name = "FILE")]
     known: Vec<PathBuf>,
     #[command(flatten)]
+    checks: CheckOptions,
+    #[command(flatten)]
     no_site: super::site::NoSite,
 }
 
@@ -96,6 +99,7 @@ pub fn certify(options: CertifyOptions) -> Result<ExitCode, InputError> {
         jobs,
         known,
         patience,
+        checks,
         ..
     } = options;
     if !known.is_empty() {
@@ -114,7 +118,7 @@ pub fn certify(options: CertifyOptions) -> Result<ExitCode, InputError> {
     let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
     let logs = log_folder(&out);
     let new_target = target.for_run(&logs, patience);
-    let defaults = Setup::new(&new_target);
+    let defaults = Setup { checks: checks.load()?.clone(), ..Setup::new(&new_target) };
     let setup = Setup { jobs: jobs.map_or(defaults.jobs, usize::from), watch: &|_| bar.inc(1), ..defaults };
     let vendor = vendor.unwrap_or_default();
     let other =
@@ -181,7 +185,7 @@ fn signature(signed: Option<Signed>) -> String {
     }
 }
 
-pub fn verify(bundle: &Path, signers: Option<&Path>) -> Result<ExitCode, InputError> {
+pub fn verify(bundle: &Path, signers: Option<&Path>, checks: &CheckOptions) -> Result<ExitCode, InputError> {
     let signers = signers.map(Signers::load).transpose()?;
     let rejected = |reasons: &[String]| {
         (
@@ -189,18 +193,20 @@ pub fn verify(bundle: &Path, signers: Option<&Path>) -> Result<ExitCode, InputEr
             format!("REJECTED: the bundle is changed, incomplete or unreadable.\n{}", listed(reasons)),
         )
     };
-    let (verdict, text) =
-        match (certify::verify(bundle)?, certify::signed(bundle, signers.as_ref()).map(signature)) {
-            (Verified::Rejected(reasons), _) => rejected(&reasons),
-            (_, Err(reason)) => rejected(&[reason]),
-            (Verified::Consistent(certificate), Ok(signed)) => (
-                certificate.verdict,
-                format!("The bundle is consistent.\n{}{signed}\n{CAVEAT}\n", certificate.text()),
-            ),
-            (Verified::OtherBuild(other), Ok(signed)) => {
-                (Verdict::Inconclusive, format!("{}{signed}\n", unverified(&other)))
-            }
-        };
+    let (verdict, text) = match (
+        certify::verify_with(bundle, checks.load()?)?,
+        certify::signed(bundle, signers.as_ref()).map(signature),
+    ) {
+        (Verified::Rejected(reasons), _) => rejected(&reasons),
+        (_, Err(reason)) => rejected(&[reason]),
+        (Verified::Consistent(certificate), Ok(signed)) => (
+            certificate.verdict,
+            format!("The bundle is consistent.\n{}{signed}\n{CAVEAT}\n", certificate.text()),
+        ),
+        (Verified::OtherBuild(other), Ok(signed)) => {
+            (Verdict::Inconclusive, format!("{}{signed}\n", unverified(&other)))
+        }
+    };
     say(&text);
     Ok(verdict.exit_code().into())
 }

@@ -57,7 +57,9 @@ pub fn diff(options: &DiffOptions) -> Result<ExitCode, InputError> {
         None => (Cases::Written(&scenarios), Some(scenarios.len() as u64), None),
     };
     let (compared, out) = with_setup(shared, count, time, |setup| {
-        let out = OutDir::open(&shared.out, &against.to_string())?.with_foreign_code(super::foreign::given());
+        let out = OutDir::open(&shared.out, &against.to_string())?
+            .with_checks(&shared.checks.checks)
+            .with_foreign_code(super::foreign::given());
         let shrink_time = fuzz
             .as_ref()
             .and_then(|fuzz| fuzz.shrink_time)

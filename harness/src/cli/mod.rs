@@ -2,6 +2,7 @@
 
 mod bisect;
 mod certify;
+mod checks;
 mod completions;
 mod coverage;
 mod decide;
@@ -105,6 +106,8 @@ enum Command {
         /// Take only a bundle that one of these has signed: OpenSSH's allowed_signers, or a public key
         #[arg(long, value_name = "FILE")]
         signers: Option<PathBuf>,
+        #[command(flatten)]
+        checks: checks::CheckOptions,
     },
     /// Play a workload trace, and report wait, bounded slowdown and utilization
     Replay(replay::ReplayOptions),
@@ -142,6 +145,8 @@ struct Shared {
     /// Findings that do not fail the run: a file, a built-in one such as slurm-22.05, or auto for the target's own; may be repeated
     #[arg(long, value_name = "FILE")]
     known: Vec<PathBuf>,
+    #[command(flatten)]
+    checks: checks::CheckOptions,
     /// A site's job_submit.lua, which Slurm then runs in the sandbox
     #[arg(long, value_name = "LUA")]
     job_submit: Option<PathBuf>,
@@ -237,7 +242,9 @@ pub fn main() -> ExitCode {
             Command::Accept(options) => nightly::accept(&options),
             Command::Reproducer(options) => reproducer::reproducer(&options),
             Command::Certify(options) => certify::certify(options),
-            Command::Verify { bundle, signers } => certify::verify(&bundle, signers.as_deref()),
+            Command::Verify { bundle, signers, checks } => {
+                certify::verify(&bundle, signers.as_deref(), &checks)
+            }
             Command::Replay(options) => replay::replay(&options),
             Command::List { what } => inform::list(what),
             Command::Explain { id } => inform::explain(&id),

@@ -31,9 +31,15 @@ pub fn run(
     settings: &Settings,
     shared: &Shared,
 ) -> Result<ExitCode, InputError> {
+    let checks = shared.checks.load()?;
+    // A known file serves runs without its checks too.
+    let is_judged = |own: &Written| checks.lacks(&own.scenario.checks).is_none();
     let mut scenarios: Vec<Written> = match paths {
         [] if rerun => schedcheck::saved_scenarios(&shared.out)?,
-        [] => scenario::built_in()?.into_iter().chain(Known::load_all(&shared.known)?.scenarios()).collect(),
+        [] => scenario::built_in()?
+            .into_iter()
+            .chain(Known::load_all(&shared.known)?.scenarios().filter(is_judged))
+            .collect(),
         _ => scenario::gather(paths)?,
     };
     for Written { scenario, .. } in &mut scenarios {
@@ -48,7 +54,7 @@ pub fn run(
         if paths.is_empty() && !rerun {
             // Those of `--known auto`, which are known only once the target has answered.
             let is_new = |own: &Written| scenarios.iter().all(|listed| listed.source != own.source);
-            let more: Vec<Written> = setup.known.scenarios().filter(is_new).collect();
+            let more: Vec<Written> = setup.known.scenarios().filter(is_judged).filter(is_new).collect();
             scenarios.extend(more);
         }
         drive::run(&setup, &scenarios)
@@ -108,13 +114,14 @@ pub fn fuzz(
     let against = night.against.as_ref().map(|spec| spec.for_run(&shared.out, shared.patience));
     let prefix = if let TargetSpec::Slurm(dir) = &shared.target { dir.as_deref() } else { None };
     let meter = night.coverage.then(|| super::coverage::begin(prefix)).transpose()?;
+    let checks = shared.checks.load()?;
     let source = campaign.used_seed().map_or("given bytes".into(), |seed| format!("seed {seed}"));
     drive(shared, campaign.own_cases(), campaign.time, |setup| {
         writeln!(io::stderr(), "fuzzing {} with {source}", printable(&shared.target.to_string())).ok();
         let shrink_time = fuzz.shrink_time.unwrap_or(setup.shrink_time);
         let out = setup.out;
         let complete = |finding: &mut Finding| {
-            out.iter().for_each(|out| super::reproducer::add_to(finding, &shared.target, out))
+            out.iter().for_each(|out| super::reproducer::add_to(finding, &shared.target, checks, out))
         };
         let against = against.as_ref().map(|own| own as NewTarget);
         let night = Night { against, earlier, case_time: night.case_time, complete: Some(&complete) };
@@ -146,9 +153,13 @@ pub fn drive(
     driver: impl FnOnce(Setup) -> Report,
 ) -> Result<ExitCode, InputError> {
     let end = time.and_then(|time| Instant::now().checked_add(time));
+    let checks = shared.checks.load()?;
     let (mut report, out) = with_setup(shared, cases, time, driver)?;
     deadline::within(end, || {
-        report.findings.iter_mut().for_each(|own| super::reproducer::add_to(own, &shared.target, &out))
+        report
+            .findings
+            .iter_mut()
+            .for_each(|own| super::reproducer::add_to(own, &shared.target, checks, &out))
     });
     if report.target.name.is_empty() {
         report.target.name = shared.target.to_string();
@@ -162,10 +173,10 @@ pub fn with_setup<R>(
     time: Option<Duration>,
     driver: impl FnOnce(Setup) -> R,
 ) -> Result<(R, OutDir), InputError> {
-    let known = Known::load_all(&shared.known)?;
+    let (known, checks) = (Known::load_all(&shared.known)?, shared.checks.load()?.clone());
     known.remarks().for_each(|remark| eprintln!("warning: {}", printable(&remark)));
     let out = OutDir::open(&shared.out, &shared.target.to_string())?.with_known(&shared.known);
-    let out = out.with_foreign_code(super::foreign::given());
+    let out = out.with_checks(&shared.checks.checks).with_foreign_code(super::foreign::given());
     interrupt::catch_signals();
     let bar = progress_bar(cases, time);
     let ended = AtomicU64::new(0);
@@ -189,6 +200,7 @@ pub fn with_setup<R>(
     let jobs = shared.jobs.map_or(defaults.jobs, usize::from);
     let report = driver(Setup {
         known,
+        checks,
         out: Some(&out),
         jobs,
         fail_fast: shared.fail_fast,

@@ -30,11 +30,12 @@ pub(super) fn is_alike(a: &Violation, b: &Violation) -> bool {
     a.invariant == b.invariant && a.signature.symptom == b.signature.symptom
 }
 
-/// Whether the entry that accepts `a` accepts `b` too, as `b` has all that is in the signature of `a`.
+/// Whether the entry that accepts `a` accepts `b` too, as `b` has all that is in the signature of `a`. A rule that
+/// nothing enforces is broken in countless ways, so one finding stands for a check of your own.
 pub(super) fn covers(a: &Violation, b: &Violation) -> bool {
+    let (own, other) = (&a.signature, &b.signature);
     is_alike(a, b)
-        && a.signature.after.is_subset(&b.signature.after)
-        && a.signature.context.is_subset(&b.signature.context)
+        && (a.is_custom() || (own.after.is_subset(&other.after) && own.context.is_subset(&other.context)))
 }
 
 /// Whether a case that has just ended must be left out, because a signal may have ended it.

@@ -195,10 +195,13 @@ impl Fuzzing<'_> {
         let mut timed = Timed::new(examiner.target, bound, None);
         let closing = self.timetable.closing(is_gated || !declared.deterministic);
         let (scenario, mut outcome) = deadline::within(closing, || match self.own_jobs(number) {
-            Some(scenario) => (scenario.clone(), runner::record(&mut timed, declared, scenario, &mut ends)),
+            Some(scenario) => (
+                scenario.clone(),
+                runner::record(&mut timed, self.setup.rules(declared), scenario, &mut ends),
+            ),
             None => {
                 let generator = self.campaign.tuned_generator(number, declared);
-                let (scenario, outcome) = play(&mut timed, declared, generator, &mut ends);
+                let (scenario, outcome) = play(&mut timed, self.setup.rules(declared), generator, &mut ends);
                 (Scenario { name: self.campaign.case_name(number), ..scenario }, outcome)
             }
         });

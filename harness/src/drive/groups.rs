@@ -211,8 +211,17 @@ mod tests {
     fn what_is_past_the_bound_is_counted_as_unsaved() {
         let (invariant, signature, step, time, subjects, expected, observed, consequence) =
             Default::default();
-        let violation =
-            Violation { invariant, signature, step, time, subjects, expected, observed, consequence };
+        let violation = Violation {
+            invariant,
+            signature,
+            step,
+            time,
+            subjects,
+            expected,
+            observed,
+            consequence,
+            custom_severity: None,
+        };
         let mut groups = Groups::default();
         let claims = (0..MOST_EXAMINED + MOST_UNSHRUNK + 3).map(|_| groups.claim(&violation, 1, false));
         assert_eq!(claims.filter(|claim| matches!(claim, Claim::Save)).count(), MOST_UNSHRUNK);

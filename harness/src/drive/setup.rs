@@ -4,18 +4,21 @@ use std::collections::BTreeSet;
 use std::thread;
 use std::time::Duration;
 
-use schedcheck_judge::severity;
+use schedcheck_judge::{Checks, severity};
 use schedcheck_models::{Capabilities, Severity, Target, TargetError, Violation};
 use schedcheck_reports::Finding;
 
 use crate::known::Known;
 use crate::out::OutDir;
+use crate::runner::Rules;
 
 /// What `run` and `fuzz` share.
 pub struct Setup<'a> {
     /// Called once on each thread that plays cases.
     pub new_target: &'a (dyn Fn() -> Box<dyn Target> + Sync),
     pub known: Known,
+    /// Of your own, beside the built-in invariants.
+    pub checks: Checks,
     /// Where findings are saved as they come. Without it they are only in the report.
     pub out: Option<&'a OutDir>,
     /// How many cases are played at once.
@@ -43,6 +46,7 @@ impl<'a> Setup<'a> {
         Setup {
             new_target,
             known: Known::default(),
+            checks: Checks::default(),
             out: None,
             jobs: thread::available_parallelism().map_or(1, usize::from),
             fail_fast: false,
@@ -50,6 +54,10 @@ impl<'a> Setup<'a> {
             shrink_time: Self::DEFAULT_SHRINK_TIME,
             watch: &|_| {},
         }
+    }
+
+    pub fn rules<'b>(&'b self, declared: &'b Capabilities) -> Rules<'b> {
+        Rules { declared, checks: &self.checks }
     }
 
     /// Whether it is new, and grave enough.

@@ -132,7 +132,7 @@ impl Examiner<'_> {
             };
         }
         let mut timed = Timed::new(self.target, None, haste);
-        let mut outcome = runner::record(&mut timed, self.capabilities, scenario, stop);
+        let mut outcome = runner::record(&mut timed, self.setup.rules(self.capabilities), scenario, stop);
         self.setup.uncover(&mut outcome.violations);
         let sign_of_hang = timed.sign_of_hang().filter(|_| outcome.error.is_none());
         Look { outcome, cut: timed.cut, pace: Pace { play: began.elapsed(), sign_of_hang } }

@@ -94,7 +94,8 @@ fn play(
             upkeep,
         });
     }
-    let mut outcome = runner::record(examiner.target, examiner.capabilities, scenario, &mut |_| false);
+    let rules = examiner.setup.rules(examiner.capabilities);
+    let mut outcome = runner::record(examiner.target, rules, scenario, &mut |_| false);
     examiner.setup.known.mark_consequences(&mut outcome.violations);
     examiner.setup.uncover(&mut outcome.violations);
     let has_new = outcome.violations.iter().any(|violation| examiner.setup.known.is_new(violation));
@@ -139,7 +140,12 @@ fn play(
         Some(TargetError::Unsupported(why)) => (Status::Unsupported, Some(why.clone())),
         Some(TargetError::Unavailable(why)) => {
             problems.push(why.clone());
-            (Status::Inconclusive, Some("the target could not start".into()))
+            let short = match outcome {
+                Outcome { has_broken_check: true, .. } => "a check has an error",
+                Outcome { lacks_check: true, .. } => "it needs --check",
+                _ => "the target could not start",
+            };
+            (Status::Inconclusive, Some(short.into()))
         }
         Some(error) => {
             problems.push(format!("{source}: {error}"));
@@ -190,7 +196,9 @@ fn run_and_shrink(
             else {
                 break;
             };
-            has_stopped.fetch_or(setup.fail_fast && played.result.status == Status::Failed, Relaxed);
+            let is_broken = played.outcome.as_ref().is_some_and(|outcome| outcome.has_broken_check);
+            has_stopped
+                .fetch_or(is_broken || (setup.fail_fast && played.result.status == Status::Failed), Relaxed);
             all.lock().unwrap_or_else(PoisonError::into_inner)[number] = Some(played);
             (setup.watch)(Event::CaseEnded);
         }

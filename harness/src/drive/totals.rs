@@ -1,9 +1,10 @@
 //! Adds up cases, and makes the report.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Instant;
 
-use schedcheck_judge::{Count, INVARIANTS, Tally};
+use schedcheck_judge::{Count, INVARIANTS, Rule, Tally};
 use schedcheck_models::{Capabilities, Severity, TargetError};
 use schedcheck_reports::{ExcuseCount, Finding, InvariantResult, Report, Status, Verdict, triage};
 
@@ -46,8 +47,15 @@ impl Totals {
         self.script_reached.extend(outcome.script_reached.iter().cloned());
     }
 
-    /// Generated cases expect nothing, so a scheduler that runs no job would pass them all.
+    /// Generated cases expect nothing, so a scheduler that runs no job would pass them all. So would a check of
+    /// your own that none of them meets.
     pub fn require_a_start(&mut self) {
+        let idle =
+            self.tally.custom.iter().filter(|(_, count)| count.applied == 0 && self.problems.is_empty());
+        let idle = Vec::from_iter(idle.map(|(rule, _)| &*rule.id)).join(", ");
+        if !idle.is_empty() {
+            self.problem(format!("{idle} never applied: no case reached an `expect`"));
+        }
         if let Submissions { sent: sent @ 1.., accepted, any_started: false } = self.submissions {
             self.problem(format!(
                 "no job ever started: the target accepted {accepted} of {sent} submissions"
@@ -96,9 +104,24 @@ impl Totals {
                 excused,
                 violated,
                 excuses: ExcuseCount::sum(excuses),
+                holds: None,
             }
         };
-        let invariants: Vec<InvariantResult> = INVARIANTS.iter().map(result).collect();
+        let of_check = |(rule, count): &(Arc<Rule>, Count)| InvariantResult {
+            id: rule.id.clone(),
+            status: status_from(&findings, &rule.id).unwrap_or(if count.applied == 0 {
+                Status::NotExercised
+            } else {
+                Status::Passed
+            }),
+            applied: count.applied,
+            excused: 0,
+            violated: count.violated,
+            excuses: Vec::new(),
+            holds: Some(rule.holds.clone()),
+        };
+        let invariants: Vec<InvariantResult> =
+            INVARIANTS.iter().map(result).chain(self.tally.custom.iter().map(of_check)).collect();
         let demands = self.demands.into_results();
         self.problems.extend(shortfalls(&demands, &findings).into_iter().filter(|_| !interrupted));
         let mut report = Report {

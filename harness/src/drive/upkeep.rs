@@ -51,12 +51,18 @@ impl Upkeep {
     ) {
         let known = &examiner.setup.known;
         let mut missed: BTreeSet<usize> = known.shown_by(scenario).collect();
+        missed.retain(|&entry| known.entries()[entry].is_judged_with(&examiner.setup.checks));
         // The entries are about the stand-in, and perhaps about another plugin.
         let mut all_are_whole = is_whole(outcome) && examiner.capabilities.buffer_tool.is_none();
         for _ in 0..if examiner.capabilities.deterministic { 0 } else { RERUNS } {
             missed.retain(|entry| !self.met.contains_key(entry));
             if all_are_whole && !missed.is_empty() {
-                let again = runner::play(examiner.target, examiner.capabilities, scenario, &mut |_| false);
+                let again = runner::play(
+                    examiner.target,
+                    examiner.setup.rules(examiner.capabilities),
+                    scenario,
+                    &mut |_| false,
+                );
                 all_are_whole = is_whole(&again) && !interrupt::is_requested();
                 self.meet(known, &again, case, name);
             }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use schedcheck_judge::{Invariant, Symptom};
+use schedcheck_judge::{Checks, Invariant, Symptom};
 use schedcheck_models::write::scalar;
 use schedcheck_models::{Occasion, Scenario, Violation};
 use serde::Deserialize;
@@ -48,7 +48,7 @@ pub struct Entry {
 
 /// A failed `expect` is none. Its signature could not tell one bug from another.
 fn is_invariant(id: &str) -> bool {
-    Invariant::named(id).is_some()
+    Invariant::named(id).is_some() || id.strip_prefix(Violation::CUSTOM).is_some_and(|name| !name.is_empty())
 }
 
 fn folded(word: &str) -> String {
@@ -101,9 +101,16 @@ impl Entry {
     /// only findings that were stored in those words.
     pub(super) fn remark(&self) -> Option<String> {
         let Entry { invariant, symptom, file, number, .. } = self;
-        Symptom::read(invariant, symptom).is_none().then(|| {
+        let is_custom =
+            invariant.starts_with(Violation::CUSTOM) && folded(symptom) == Violation::CUSTOM_SYMPTOM;
+        (!is_custom && Symptom::read(invariant, symptom).is_none()).then(|| {
             format!("{file}: entry {number} accepts nothing new, as {invariant} has no symptom `{symptom}`")
         })
+    }
+
+    /// Whether a run with these checks can meet it at all.
+    pub(crate) fn is_judged_with(&self, checks: &Checks) -> bool {
+        !self.invariant.starts_with(Violation::CUSTOM) || checks.rule(&self.invariant).is_some()
     }
 
     pub(super) fn is_shown_by(&self, played: &Scenario) -> bool {

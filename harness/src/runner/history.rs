@@ -9,30 +9,35 @@ use schedcheck_models::{
 };
 use schedcheck_reports::{Call, Exchange, FailedCall, History, Logs, Reading};
 
-use super::{Outcome, Stop, play_generated, play_steps, twin};
+use super::{Outcome, Rules, Stop, play_generated, play_steps, twin};
 
 /// As [`play`](super::play), and the outcome has the history.
-pub fn record(
+pub fn record<'a>(
     target: &mut dyn Target,
-    capabilities: &Capabilities,
+    rules: impl Into<Rules<'a>>,
     scenario: &Scenario,
     stop: Stop,
 ) -> Outcome {
+    let rules @ Rules { declared: capabilities, .. } = rules.into();
+    if let Some(refused) = rules.refuse(scenario) {
+        return refused;
+    }
     let line = Line::for_twin(target, capabilities, scenario.twin);
-    let mut outcome = play_steps(line, capabilities, &scenario.cluster, &scenario.steps, stop);
+    let mut outcome = play_steps(line, rules, &scenario.cluster, &scenario.steps, stop);
     scenario.twin.into_iter().for_each(|twin| twin::compare(target, capabilities, twin, &mut outcome, stop));
     outcome
 }
 
 /// As [`generate`](super::generate), and the outcome has the history.
-pub fn record_generated(
+pub fn record_generated<'a>(
     target: &mut dyn Target,
-    capabilities: &Capabilities,
+    rules: impl Into<Rules<'a>>,
     generator: Generator,
     stop: Stop,
 ) -> (Scenario, Outcome) {
+    let rules @ Rules { declared: capabilities, .. } = rules.into();
     let line = Line::for_twin(target, capabilities, generator.twin());
-    let (scenario, mut outcome) = play_generated(line, capabilities, generator, stop);
+    let (scenario, mut outcome) = play_generated(line, rules, generator, stop);
     scenario.twin.into_iter().for_each(|twin| twin::compare(target, capabilities, twin, &mut outcome, stop));
     (scenario, outcome)
 }
@@ -41,7 +46,7 @@ pub fn record_generated(
 /// is a whole case: each call is the one that the runner makes, and none is missing or left over.
 pub fn judge_again(history: &History, stop: Stop) -> Outcome {
     let playback = &mut Playback::new(history);
-    play_steps(Line::recorded(playback), &history.target, &history.cluster, &history.steps, stop)
+    play_steps(Line::recorded(playback), (&history.target).into(), &history.cluster, &history.steps, stop)
 }
 
 /// Asks what was logged during the call that got this answer. A death stands without its logs.

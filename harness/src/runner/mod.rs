@@ -5,6 +5,7 @@ mod answers;
 mod audit;
 mod expect;
 mod history;
+mod rules;
 mod session;
 mod skip;
 mod stream;
@@ -27,6 +28,7 @@ use agenda::Agenda;
 pub use answers::{Answers, VerbAnswers};
 use history::Line;
 pub use history::{Playback, judge_again, record, record_generated};
+pub use rules::Rules;
 pub use session::{Session, with_session};
 pub use stream::{Source, stream};
 
@@ -47,6 +49,9 @@ pub struct Outcome {
     pub promises: Option<Promises>,
     /// Why the case could not go on. A scheduler's death is a violation instead.
     pub error: Option<TargetError>,
+    /// `error` is about a check of your own: one that has an error, or one that the scenario needs and lacks.
+    pub has_broken_check: bool,
+    pub lacks_check: bool,
     /// Only if the case was recorded.
     pub history: Option<Arc<History>>,
     /// Likewise, and only of a target that has any.
@@ -88,80 +93,61 @@ impl Submissions {
 /// Asked about each violation that is no consequence. True ends the case.
 pub type Stop<'a> = &'a mut dyn FnMut(&Violation) -> bool;
 
-pub fn play(
+pub fn play<'a>(
     target: &mut dyn Target,
-    capabilities: &Capabilities,
+    rules: impl Into<Rules<'a>>,
     scenario: &Scenario,
     stop: Stop,
 ) -> Outcome {
+    let rules = rules.into();
     if scenario.twin.is_some() {
-        return record(target, capabilities, scenario, stop);
+        return record(target, rules, scenario, stop);
     }
-    play_steps(Line::direct(target), capabilities, &scenario.cluster, &scenario.steps, stop)
+    let play = || play_steps(Line::direct(target), rules, &scenario.cluster, &scenario.steps, stop);
+    rules.refuse(scenario).unwrap_or_else(play)
 }
 
-fn play_steps(
-    target: Line,
-    capabilities: &Capabilities,
-    cluster: &Cluster,
-    steps: &[Step],
-    stop: Stop,
-) -> Outcome {
+fn play_steps(target: Line, rules: Rules, cluster: &Cluster, steps: &[Step], stop: Stop) -> Outcome {
     let mut steps = steps.iter();
-    drive(target, capabilities, cluster, stop, None, |run| steps.next().map(|step| run.step(step)))
+    drive(target, rules, cluster, stop, None, |run| steps.next().map(|step| run.step(step)))
 }
 
 /// Plays a case as the generator makes it, and returns the steps that were played.
-pub fn generate(
+pub fn generate<'a>(
     target: &mut dyn Target,
-    capabilities: &Capabilities,
+    rules: impl Into<Rules<'a>>,
     generator: Generator,
     stop: Stop,
 ) -> (Scenario, Outcome) {
     if generator.twin().is_some() {
-        return record_generated(target, capabilities, generator, stop);
+        return record_generated(target, rules, generator, stop);
     }
-    play_generated(Line::direct(target), capabilities, generator, stop)
+    play_generated(Line::direct(target), rules.into(), generator, stop)
 }
 
-fn play_generated(
-    target: Line,
-    capabilities: &Capabilities,
-    mut generator: Generator,
-    stop: Stop,
-) -> (Scenario, Outcome) {
+fn play_generated(target: Line, rules: Rules, mut generator: Generator, stop: Stop) -> (Scenario, Outcome) {
     let (cluster, mut steps) = (generator.cluster().clone(), Vec::new());
     let mut hops = None;
-    let outcome = drive(target, capabilities, &cluster, stop, None, |run| {
+    let outcome = drive(target, rules, &cluster, stop, None, |run| {
         let generated = hops.is_none().then(|| generator.next_step(run.judge.world())).flatten();
-        let further = || further_hops(&steps, capabilities.further_hops.into()).into_iter();
+        let further = || further_hops(&steps, rules.declared.further_hops.into()).into_iter();
         let step = generated.or_else(|| hops.get_or_insert_with(further).next())?;
         let result = run.step(&step);
         steps.push(step);
         Some(result)
     });
-    (
-        Scenario {
-            schema: Scenario::SCHEMA,
-            name: String::new(),
-            about: String::new(),
-            twin: generator.twin(),
-            cluster,
-            steps,
-        },
-        outcome,
-    )
+    (Scenario { twin: generator.twin(), ..Scenario::new(cluster, steps) }, outcome)
 }
 
 fn drive(
     target: Line,
-    capabilities: &Capabilities,
+    rules: Rules,
     declared: &Cluster,
     stop: Stop,
     source: Option<&mut dyn Source>,
     mut play_next: impl FnMut(&mut Run) -> Option<Result<(), Ended>>,
 ) -> Outcome {
-    let (mut run, mut result) = Run::start(target, capabilities, declared, stop, source.map(|own| own as _));
+    let (mut run, mut result) = Run::start(target, rules, declared, stop, source.map(|own| own as _));
     while result.is_ok() {
         let last = run.step.replace(run.step.map_or(0, |step| step + 1));
         result = match play_next(&mut run) {
@@ -173,7 +159,7 @@ fn drive(
         };
     }
     let logs = run.target.logs.take().unwrap_or_default();
-    let history = run.target.into_history(capabilities, declared);
+    let history = run.target.into_history(rules.declared, declared);
     Outcome { tally: run.judge.tally(), history, logs, ..run.outcome }
 }
 
@@ -198,17 +184,18 @@ impl<'a, 't> Run<'a, 't> {
     /// Starts the cluster, and judges it.
     fn start(
         mut target: Line<'t>,
-        capabilities: &'a Capabilities,
+        rules: Rules<'a>,
         declared: &Cluster,
         stop: Stop<'a>,
         source: Option<&'a mut dyn Source>,
     ) -> (Self, Result<(), Ended>) {
-        let cluster = declared.clone().complete();
+        let (cluster, capabilities) = (declared.clone().complete(), rules.declared);
         let started = check_quirks(&capabilities.quirks)
             .map_err(TargetError::Adapter)
             .and_then(|()| target.start(&cluster));
         let promises = started.as_ref().map(|(promises, _)| promises.clone()).ok();
-        let judge = Judge::new(cluster, promises.clone().unwrap_or_default(), capabilities);
+        let judge =
+            Judge::new(cluster, promises.clone().unwrap_or_default(), capabilities).with_checks(rules.checks);
         let mut run = Run {
             target,
             capabilities,
@@ -345,7 +332,10 @@ impl<'a, 't> Run<'a, 't> {
                 self.agenda.follow(&self.judge);
                 let started = &mut self.outcome.submissions.any_started;
                 *started = *started || self.judge.changed_jobs().any(|(job, _)| job.view.state.is_active());
-                return self.record(violations);
+                let recorded = self.record(violations);
+                let Some(failure) = self.judge.check_failure() else { return recorded };
+                self.outcome.error = Some(TargetError::Unavailable(failure.into()));
+                self.outcome.has_broken_check = true;
             }
             Ok((replies, _)) => {
                 let miscount = format!("it gave {} replies to {} actions", replies.len(), actions.len());

@@ -3,12 +3,10 @@
 use std::cell::Cell;
 
 use schedcheck_judge::{Invariant, World};
-use schedcheck_models::{
-    Blame, Capabilities, Entrance, Scenario, Seconds, Step, Target, TargetError, Violation,
-};
+use schedcheck_models::{Blame, Entrance, Scenario, Seconds, Step, Target, TargetError, Violation};
 use schedcheck_reports::Logs;
 
-use super::{Ended, Line, Outcome, Run};
+use super::{Ended, Line, Outcome, Rules, Run};
 
 pub struct Session<'a, 't> {
     run: Run<'a, 't>,
@@ -21,17 +19,18 @@ pub struct Session<'a, 't> {
 }
 
 /// Starts the scenario's cluster. `counts` tells the violations at which the session stops.
-pub fn with_session<R>(
+pub fn with_session<'a, R>(
     target: &mut dyn Target,
-    capabilities: &Capabilities,
+    rules: impl Into<Rules<'a>>,
     scenario: &Scenario,
     counts: impl Fn(&Violation) -> bool,
     work: impl FnOnce(&mut Session) -> R,
 ) -> R {
     let stops = &Cell::new(false);
     let stop = &mut |violation: &Violation| stops.get() && counts(violation);
-    let line = Line::for_twin(target, capabilities, None);
-    let (run, _) = Run::start(line, capabilities, &scenario.cluster, stop, None);
+    let rules = rules.into();
+    let line = Line::for_twin(target, rules.declared, None);
+    let (run, _) = Run::start(line, rules, &scenario.cluster, stop, None);
     work(&mut Session { run, steps: &scenario.steps, stops, unfinished: None, has_closed_books: false })
 }
 

@@ -1,9 +1,9 @@
 //! Plays steps that are made as they are needed and are not kept, so that a case may be of any length.
 
 use schedcheck_judge::Judge;
-use schedcheck_models::{Capabilities, Cluster, Step, Target};
+use schedcheck_models::{Cluster, Step, Target};
 
-use super::{Line, Outcome, Stop, drive};
+use super::{Line, Outcome, Rules, Stop, drive};
 
 pub trait Source {
     fn next_step(&mut self) -> Option<Step>;
@@ -15,14 +15,14 @@ pub trait Source {
     fn is_checked(&self) -> bool;
 }
 
-pub fn stream(
+pub fn stream<'a>(
     target: &mut dyn Target,
-    capabilities: &Capabilities,
+    rules: impl Into<Rules<'a>>,
     cluster: &Cluster,
     source: &mut dyn Source,
     stop: Stop,
 ) -> Outcome {
-    drive(Line::direct(target), capabilities, cluster, stop, Some(source), |run| {
+    drive(Line::direct(target), rules.into(), cluster, stop, Some(source), |run| {
         let step = run.source.as_mut()?.next_step()?;
         Some(run.step(&step))
     })

@@ -166,7 +166,8 @@ pub(super) fn compare(
 ) {
     let Some(history) = outcome.history.take().map(Arc::unwrap_or_clone) else { return };
     outcome.twin_compared = Some(false);
-    let of_invariants = outcome.violations.iter().filter(|own| own.invariant != Violation::EXPECT);
+    let of_invariants =
+        outcome.violations.iter().filter(|own| own.invariant != Violation::EXPECT && !own.is_custom());
     let wrong = of_invariants.map(|own| own.step).min();
     let mut firsts = turns(&history.exchanges);
     firsts.retain(|turn| wrong.is_none_or(|step| turn.step < step));

@@ -42,6 +42,7 @@ impl Failure {
         let skipped: HashSet<usize> = skipped.map(|skipped| skipped.step).collect();
         let mut scenario = played.clone();
         scenario.twin = played.twin.filter(|_| violation.needs_twin());
+        scenario.checks = Vec::from_iter(violation.is_custom().then(|| violation.invariant.clone()));
         let kept = played.steps.iter().enumerate().take(violation.step.map_or(0, |step| step + 1));
         // Of a `together`, some actions may have been played.
         let kept = kept.filter(|(index, step)| matches!(step, Step::Together(_)) || !skipped.contains(index));

@@ -34,6 +34,7 @@ fn failure(scenario: &Scenario) -> Failure {
         expected: String::new(),
         observed: String::new(),
         consequence: false,
+        custom_severity: None,
     };
     Failure { scenario: scenario.clone(), violation }
 }

@@ -122,6 +122,7 @@ fn violation(invariant: &str, symptom: &str, after: &[&str], context: &[&str]) -
         expected,
         observed,
         consequence: false,
+        custom_severity: None,
     }
 }
 

@@ -12,5 +12,5 @@ pub use catalog::{
     Count, Counter, Excuse, Expectation, Field, INVARIANTS, Invariant, Symptom, Tally, check_quirks, severity,
 };
 pub use generator::{Choices, Generator};
-pub use invariants::Judge;
+pub use invariants::{Check, Checks, Judge, Rule, Sight, Tests};
 pub use world::{Job, JobId, MachineFlaw, Moment, World, check_geometry};

@@ -40,6 +40,9 @@ pub struct Violation {
     pub observed: String,
     /// An earlier violation had tainted one of the subjects, so this is no finding of its own.
     pub consequence: bool,
+    /// Of a check of your own, which says itself how grave it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub custom_severity: Option<Severity>,
 }
 
 impl Violation {
@@ -49,6 +52,14 @@ impl Violation {
     pub const IN_TWIN: &str = "in the twin";
     /// In the context of what happened with a vendor's burst_buffer.lua.
     pub const WITH_LUA: &str = "lua plugin";
+    /// Begins the id of a check of your own.
+    pub const CUSTOM: &str = "custom.";
+    /// The one symptom of such a check.
+    pub const CUSTOM_SYMPTOM: &str = "does not hold";
+
+    pub fn is_custom(&self) -> bool {
+        self.invariant.starts_with(Self::CUSTOM)
+    }
 
     /// Whether the scenario's own play does not show it.
     pub fn needs_twin(&self) -> bool {

@@ -25,12 +25,21 @@ pub struct Scenario {
     /// It is played again as this twin, and the two plays must agree.
     #[serde(default, skip_serializing_if = "is_default")]
     pub twin: Option<super::Twin>,
+    /// The checks of your own without which it cannot pass, such as `custom.gpus`. Only `--check` runs one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub checks: Vec<String>,
     pub cluster: Cluster,
     pub steps: Vec<Step>,
 }
 
 impl Scenario {
     pub const SCHEMA: u32 = 1;
+
+    /// It has no name yet.
+    pub fn new(cluster: Cluster, steps: Vec<Step>) -> Scenario {
+        let (name, about, twin, checks) = Default::default();
+        Scenario { schema: Scenario::SCHEMA, name, about, twin, checks, cluster, steps }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, JsonSchema)]

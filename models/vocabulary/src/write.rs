@@ -54,6 +54,7 @@ pub fn to_yaml(scenario: &Scenario) -> String {
         lines.extend((!text.is_empty()).then(|| format!("{key}: {}", scalar(text))));
     }
     lines.extend(scenario.twin.map(|twin| format!("twin: {twin}")));
+    lines.extend((!scenario.checks.is_empty()).then(|| format!("checks: {}", flow(&tree(&scenario.checks)))));
     lines.push("cluster:".into());
     lines.extend(cluster_lines(&scenario.cluster).iter().map(|line| format!("  {line}")));
     lines.push(if scenario.steps.is_empty() { "steps: []" } else { "steps:" }.into());

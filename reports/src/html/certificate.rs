@@ -1,6 +1,5 @@
 //! A certificate as a page for printing, on one sheet or two.
 
-use schedcheck_judge::INVARIANTS;
 use schedcheck_models::Feature;
 
 use super::document::document;
@@ -79,7 +78,7 @@ fn row(requirement: &Requirement) -> Markup {
         Status::Passed if !requirement.is_met() => badge(Status::NotExercised, "too seldom"),
         status => badge(status, &status.to_string()),
     };
-    let rule = INVARIANTS.iter().find(|own| own.id == result.id).map_or("", |own| own.holds);
+    let rule = result.rule();
     let counts = [result.applied, *least, result.violated]
         .map(|count| markup!(r#"<td class="number">{}</td>"#, grouped(count)));
     markup!(

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use schedcheck_judge::{Excuse, Invariant};
+use schedcheck_judge::Excuse;
 
 use super::parts::{badge, prose, table};
 use crate::triage::Listed;
@@ -61,7 +61,7 @@ pub(super) fn invariants(run: Run) -> Markup {
             r#"{}{}<td class="quiet">{}{}</td>"#,
             linked(&findings, &result.id, |finding| finding.violation.invariant == result.id),
             Markup::from_iter(counts.map(|count| markup!(r#"<td class="number">{}</td>"#, grouped(count)))),
-            Invariant::named(&result.id).map_or("", |known| known.holds),
+            result.rule(),
             markup!(r#"<ul class="excuses">{}</ul>"#, excuses).when(!result.excuses.is_empty())
         );
         (result.status, result.status.to_string(), cells)

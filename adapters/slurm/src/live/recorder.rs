@@ -18,12 +18,13 @@ const MINUTES_BETWEEN_READINGS: u64 = 10;
 /// A folder of its own for a new cluster, if records are asked for.
 pub(super) fn new_folder() -> Outcome<Option<PathBuf>> {
     let Some(root) = std::env::var_os(VARIABLE).map(PathBuf::from) else { return Ok(None) };
-    let made = (1..).map(|number: u32| root.join(number.to_string())).find_map(|folder| {
-        match fs::create_dir(&folder) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => None,
-            made => Some(made.map(|()| folder)),
-        }
-    });
+    let made =
+        (1..).map(|number: u32| root.join(number.to_string())).find_map(|folder| {
+            match fs::create_dir(&folder) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => None,
+                made => Some(made.map(|()| folder)),
+            }
+        });
     made.transpose().map_err(failed(&format!("make a folder in {VARIABLE}")))
 }
 
@@ -36,7 +37,8 @@ impl Live {
     /// Does what cron would have done, if a minute has begun since the last call.
     pub(super) fn record(&mut self) -> Outcome {
         let Some(folder) = self.machine.records.clone() else { return Ok(()) };
-        let save = |name: &str, text: &str| fs::write(folder.join(name), text).map_err(failed("save records"));
+        let save =
+            |name: &str, text: &str| fs::write(folder.join(name), text).map_err(failed("save records"));
         let now = self.machine.now();
         let last = std::mem::replace(&mut self.recorded_minute, now / 60);
         if last == now / 60 {
@@ -58,7 +60,8 @@ impl Live {
 
     /// The configuration as it is last.
     pub(super) fn record_configuration(&self) -> Outcome {
-        let names = ["slurm.conf", "gres.conf", "topology.conf"].into_iter().filter(|name| path(name).exists());
+        let names =
+            ["slurm.conf", "gres.conf", "topology.conf"].into_iter().filter(|name| path(name).exists());
         for (name, folder) in names.filter_map(|name| Some((name, self.machine.records.as_ref()?))) {
             fs::copy(path(name), folder.join(name)).map_err(failed("save records"))?;
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Instant;
 
-use schedcheck_models::{InputError, shell_word};
+use schedcheck_models::{InputError, Violation, shell_word};
 use schedcheck_reports::{
     Certificate, CertifiedFault, Finding, Report, Requirement, ScenarioResult, Statement, Status, Verdict,
     triage,
@@ -101,12 +101,18 @@ fn tool_option(statement: &Statement) -> Option<(&'static str, String)> {
     statement.declared.buffer_tool.as_ref().map(|tool| (tool.plugin.option(), tool.name.clone()))
 }
 
+/// A bundle does not say where their files were.
+fn check_options(statement: &Statement) -> impl Iterator<Item = (&'static str, String)> {
+    let names = statement.files.keys().filter_map(|name| name.strip_prefix(Violation::CUSTOM));
+    names.map(|name| ("check", format!("{name}.lua")))
+}
+
 fn reproduce(statement: &Statement) -> String {
     let Statement { profile, target, slurm, product, vendor, .. } = statement;
     let parameters = slurm.iter().map(|(key, value)| ("slurm", format!("{key}={value}")));
     let options = [("profile", profile), ("target", target), ("product", product), ("vendor", vendor)];
     let baseline = statement.baseline.iter().map(|own| ("baseline", own.target.clone()));
-    let baseline = baseline.chain(tool_option(statement));
+    let baseline = baseline.chain(tool_option(statement)).chain(check_options(statement));
     let options =
         options.into_iter().map(|(name, value)| (name, value.clone())).chain(baseline).chain(parameters);
     let options = options.filter(|(_, value)| !value.is_empty());
@@ -153,8 +159,8 @@ pub(super) fn assess(
     triage(&mut findings, None);
     for (finding, number) in findings.iter_mut().zip(1..) {
         let (file, target) = (format!("findings/{number}/scenario.yaml"), shell_word(&statement.target));
-        let tool = tool_option(&statement).map(|(name, file)| format!(" --{name}={}", shell_word(&file)));
-        let tool = tool.unwrap_or_default();
+        let tool = tool_option(&statement).into_iter().chain(check_options(&statement));
+        let tool: String = tool.map(|(name, file)| format!(" --{name}={}", shell_word(&file))).collect();
         finding.replay = Some(format!("schedcheck run --target={target}{tool} --out=../replayed {file}"));
         finding.scenario = Some(file);
         // No known file waives it.
@@ -168,8 +174,14 @@ pub(super) fn assess(
     let required = |(id, least)| {
         Some(Requirement { result: report.invariants.iter().find(|result| result.id == id)?.clone(), least })
     };
-    let requirements: Vec<Requirement> =
-        syllabus.profile.counts_for(&statement.declared).filter_map(required).collect();
+    let of_checks = syllabus.checks.rules().map(|rule| (rule.id.as_str(), 1));
+    let requirements: Vec<Requirement> = syllabus
+        .profile
+        .counts_for(&statement.declared)
+        .map(|(id, least)| (id as &str, least))
+        .chain(of_checks)
+        .filter_map(required)
+        .collect();
     let has_own_fault = report.findings.iter().any(|finding| !finding.inherited);
     match syllabus.lacking.iter().map(|feature| feature.word()).collect::<Vec<_>>().join(", ") {
         lacking if !lacking.is_empty() => shortfalls.push(format!("it does not declare {lacking}")),

@@ -9,7 +9,7 @@ use super::flaws::{Flaws, failure, judge};
 use super::syllabus::{Exercise, Syllabus};
 use crate::drive::NewTarget;
 use crate::drive::sighting::shows;
-use crate::runner::{self, Outcome};
+use crate::runner::{self, Outcome, Rules};
 
 /// For a fault that real daemons show only now and then.
 const MOST_PLAYS: usize = 8;
@@ -38,7 +38,8 @@ impl<'a> Baseline<'a> {
     }
 
     fn play(&self, scenario: &Scenario, target: &mut dyn Target) -> (Scenario, Outcome) {
-        (scenario.clone(), runner::record(target, &self.capabilities, scenario, &mut |_| false))
+        let rules = Rules { declared: &self.capabilities, checks: &self.syllabus.checks };
+        (scenario.clone(), runner::record(target, rules, scenario, &mut |_| false))
     }
 
     /// Takes from `own` what this play has too. Returns whether that is anything.

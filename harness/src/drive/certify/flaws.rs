@@ -30,7 +30,7 @@ pub(super) struct Flaws {
 /// What says nothing about the scheduler.
 pub(super) fn failure(outcome: &Outcome) -> Option<&TargetError> {
     let error = outcome.error.as_ref().filter(|error| !matches!(error, TargetError::Unsupported(_)));
-    error.filter(|_| outcome.violations.is_empty())
+    error.filter(|_| outcome.violations.is_empty() || outcome.has_broken_check)
 }
 
 /// Plays a case against a history's answers.

@@ -34,7 +34,7 @@ use self::record::Recorder;
 use self::secrets::Secrets;
 pub use self::signature::{Signed, Signers, SigningKey, signed};
 use self::syllabus::Syllabus;
-pub use self::verify::{Claim, OtherBuild, Verified, verify};
+pub use self::verify::{Claim, OtherBuild, Verified, verify, verify_with};
 use crate::drive::NewTarget;
 use crate::drive::setup::Setup;
 use schedcheck_models::InputError;
@@ -90,6 +90,7 @@ pub fn certify(setup: &Setup, application: Application, root: &Path) -> Result<C
     if let Some(BufferTool { name, sha256, folder_sha256, .. }) = declared.buffer_tool.clone() {
         files.extend([(format!("the folder of {name}"), folder_sha256), (name, sha256)]);
     }
+    files.extend(setup.checks.rules().map(|rule| (rule.id.clone(), rule.version.clone())));
     let other = baseline.as_ref().map(|(name, new_target)| {
         describe(*new_target, "--baseline: ")
             .map(|declared| BaselineStatement { target: secrets::shown(name), declared })
@@ -109,7 +110,7 @@ pub fn certify(setup: &Setup, application: Application, root: &Path) -> Result<C
         baseline: other.transpose()?,
         declared,
     };
-    let syllabus = Syllabus::new(&statement, profile)?;
+    let syllabus = Syllabus::new(&statement, profile, &setup.checks)?;
     let baseline = statement.baseline.as_ref().zip(baseline);
     let baseline =
         baseline.map(|(own, (_, new_target))| (Baseline::new(&syllabus, &own.declared), new_target));

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use schedcheck_judge::{Choices, Generator};
+use schedcheck_judge::{Checks, Choices, Generator};
 use schedcheck_models::{Capabilities, Cluster, Feature, Holder, Offer, Scenario, Target};
 use schedcheck_reports::Statement;
 use schedcheck_slurm::overrides::set;
 
 use super::Profile;
 use crate::drive::campaign::with_settings;
-use crate::runner::{self, Outcome};
+use crate::runner::{self, Outcome, Rules};
 use crate::scenario::{self, Written};
 use schedcheck_models::InputError;
 
@@ -27,6 +27,7 @@ pub(super) struct Syllabus {
     pub exercises: Vec<Exercise>,
     /// The vendor's settings, which every case has.
     pub slurm: BTreeMap<String, String>,
+    pub checks: Checks,
     has_baseline: bool,
 }
 
@@ -57,7 +58,11 @@ fn narrowed(profile: &Profile, declared: &Capabilities, slurm: &BTreeMap<String,
 }
 
 impl Syllabus {
-    pub fn new(statement: &Statement, profile: &'static Profile) -> Result<Syllabus, InputError> {
+    pub fn new(
+        statement: &Statement,
+        profile: &'static Profile,
+        checks: &Checks,
+    ) -> Result<Syllabus, InputError> {
         let (declared, slurm) = (&statement.declared, statement.slurm.clone());
         let capabilities = narrowed(profile, declared, &slurm);
         let lacking: Vec<_> =
@@ -80,6 +85,7 @@ impl Syllabus {
             lacking,
             exercises,
             slurm,
+            checks: checks.clone(),
             has_baseline: statement.baseline.is_some(),
         })
     }
@@ -90,9 +96,10 @@ impl Syllabus {
 
     /// A generated case ends at its first violation, unless that may be inherited. The outcome has the history.
     pub fn play(&self, exercise: &Exercise, target: &mut dyn Target) -> (Scenario, Outcome) {
+        let rules = Rules { declared: &self.capabilities, checks: &self.checks };
         match exercise {
             Exercise::Written(written) => {
-                let outcome = runner::record(target, &self.capabilities, &written.scenario, &mut |_| false);
+                let outcome = runner::record(target, rules, &written.scenario, &mut |_| false);
                 (written.scenario.clone(), outcome)
             }
             Exercise::Generated(number) => {
@@ -100,9 +107,7 @@ impl Syllabus {
                 let generator = Generator::new(choices, &self.capabilities, Some(self.profile.focus));
                 let generator = with_settings(generator, &self.slurm);
                 let (scenario, outcome) =
-                    runner::record_generated(target, &self.capabilities, generator, &mut |_| {
-                        !self.has_baseline
-                    });
+                    runner::record_generated(target, rules, generator, &mut |_| !self.has_baseline);
                 (Scenario { name: format!("{}-case-{number}", self.profile.name), ..scenario }, outcome)
             }
         }

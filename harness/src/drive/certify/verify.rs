@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use schedcheck_judge::Checks;
 use schedcheck_reports::{Certificate, Statement, Verdict};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -11,7 +12,7 @@ use super::bundle::{self, Digests, HISTORIES, MANIFEST};
 use super::syllabus::Syllabus;
 use super::{assess, digests_due, this_build};
 use crate::out::{CERTIFICATE, REPORT};
-use schedcheck_models::InputError;
+use schedcheck_models::{InputError, Violation};
 
 pub enum Verified {
     /// Each file is what the histories call for. The profile may still not be met.
@@ -56,6 +57,26 @@ fn contradictions(found: &Digests, due: &Digests, source: &str) -> Vec<String> {
 
 /// Needs no target. An error means that `root` is no bundle, or one of an unknown schema.
 pub fn verify(root: &Path) -> Result<Verified, InputError> {
+    verify_with(root, Checks::NONE)
+}
+
+/// A bundle holds no code, so the very checks with which it was made must be given again.
+fn require_checks(root: &Path, checks: &Checks) -> Result<(), InputError> {
+    let Ok(Statement { files, .. }) = read_json(&root.join(CERTIFICATE)) else { return Ok(()) };
+    let is_check = |name: &String| name.starts_with(Violation::CUSTOM);
+    let is_given =
+        |(id, version): (&String, &String)| checks.rule(id).is_some_and(|rule| rule.version == *version);
+    let cause = if let Some((id, version)) = files.iter().find(|own| is_check(own.0) && !is_given(*own)) {
+        format!("it was made with the check {id}; give --check that file, whose SHA-256 is {version}")
+    } else if let Some(rule) = checks.rules().find(|rule| !files.contains_key(&rule.id)) {
+        format!("it was made without the check {}", rule.id)
+    } else {
+        return Ok(());
+    };
+    Err(InputError::new(root, cause))
+}
+
+pub fn verify_with(root: &Path, checks: &Checks) -> Result<Verified, InputError> {
     #[derive(Deserialize)]
     struct Versioned {
         schema: u32,
@@ -77,7 +98,8 @@ pub fn verify(root: &Path) -> Result<Verified, InputError> {
         let cause = format!("schema {schema} is unknown; this schedcheck reads schema {}", Statement::SCHEMA);
         return Err(InputError::new(&path, cause));
     }
-    Ok(check(root, found).unwrap_or_else(|error| Verified::Rejected(vec![error.to_string()])))
+    require_checks(root, checks)?;
+    Ok(check(root, found, checks).unwrap_or_else(|error| Verified::Rejected(vec![error.to_string()])))
 }
 
 /// The files, if they are those of the manifest.
@@ -88,9 +110,9 @@ fn as_listed(root: &Path) -> Result<Digests, Vec<String>> {
     if unlisted.is_empty() { Ok(found) } else { Err(unlisted) }
 }
 
-fn check(root: &Path, found: Digests) -> Result<Verified, InputError> {
+fn check(root: &Path, found: Digests, checks: &Checks) -> Result<Verified, InputError> {
     let claim: Claim = read_json(&root.join(CERTIFICATE))?;
-    let (judged, differences) = match derive(root) {
+    let (judged, differences) = match derive(root, checks) {
         Ok((certificate, due)) if due == found => return Ok(Verified::Consistent(Box::new(certificate))),
         Ok((certificate, due)) => {
             (Some(certificate), contradictions(&found, &due, "the histories, judged again"))
@@ -107,11 +129,12 @@ fn check(root: &Path, found: Digests) -> Result<Verified, InputError> {
 }
 
 /// The certificate and the files that the statement and the histories call for.
-fn derive(root: &Path) -> Result<(Certificate, Digests), InputError> {
+fn derive(root: &Path, checks: &Checks) -> Result<(Certificate, Digests), InputError> {
     let path = root.join(CERTIFICATE);
     let statement: Statement = read_json(&path)?;
     let profile = statement.profile.parse().map_err(|cause: String| InputError::new(&path, cause))?;
-    let (certificate, report) = assess::assess(&Syllabus::new(&statement, profile)?, statement, root)?;
+    let (certificate, report) =
+        assess::assess(&Syllabus::new(&statement, profile, checks)?, statement, root)?;
     let due = digests_due(&certificate, &bundle::documents(&certificate, &report));
     Ok((certificate, due))
 }

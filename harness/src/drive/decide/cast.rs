@@ -41,7 +41,7 @@ impl Cast {
 
     pub fn scenario(&self, name: &str, steps: Vec<Step>) -> Scenario {
         let (name, cluster) = (name.into(), self.cluster.clone());
-        Scenario { schema: Scenario::SCHEMA, name, about: String::new(), twin: None, cluster, steps }
+        Scenario { name, ..Scenario::new(cluster, steps) }
     }
 }
 

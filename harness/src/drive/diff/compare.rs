@@ -327,6 +327,7 @@ fn as_failure((scenario, parting): &(Scenario, Parting)) -> Failure {
         expected: String::new(),
         observed: String::new(),
         consequence: false,
+        custom_severity: None,
     };
     Failure { scenario: scenario.clone(), violation }
 }

@@ -103,7 +103,7 @@ impl Comparing<'_> {
         };
         self.lock().against = declared.clone();
         let either = &capabilities.features | &declared.features;
-        let pair = Pair::new([target, &mut *against], [capabilities.clone(), declared]);
+        let pair = Pair::new([target, &mut *against], [capabilities.clone(), declared], &self.setup.checks);
         self.lock().unsupported_reasons.extend(pair.lacking(&either));
         if let Cases::Generated(campaign) = self.cases {
             if let Some(problem) = campaign.site_problem(&pair.shared.features) {
@@ -118,10 +118,12 @@ impl Comparing<'_> {
             Setup {
                 known: self.setup.known.clone(),
                 fail_on: self.setup.fail_on,
+                checks: self.setup.checks.clone(),
                 ..Setup::new(self.setup.new_target)
             },
             Setup {
                 known: self.setup.known.for_other(&pair.declared[1]),
+                checks: self.setup.checks.clone(),
                 ..Setup::new(self.against.new_target)
             },
         ];

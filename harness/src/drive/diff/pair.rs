@@ -1,11 +1,11 @@
 //! Plays one scenario on both targets.
 
-use schedcheck_judge::Generator;
+use schedcheck_judge::{Checks, Generator};
 use schedcheck_models::{Capabilities, Features, Scenario, Target, TargetError};
 use schedcheck_reports::{Change, Parting};
 
 use super::schedule::first_difference;
-use crate::runner::{self, Outcome};
+use crate::runner::{self, Outcome, Rules};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Side {
@@ -35,6 +35,7 @@ pub(super) struct Pair<'a> {
     /// Each side's own, except that both avoid what either does, so that they skip the same steps.
     pub declared: [Capabilities; 2],
     pub shared: Capabilities,
+    checks: &'a Checks,
 }
 
 /// One scenario on both targets.
@@ -50,7 +51,11 @@ pub(super) fn is_cut(outcome: &Outcome) -> bool {
 }
 
 impl<'a> Pair<'a> {
-    pub fn new(targets: [&'a mut dyn Target; 2], mut declared: [Capabilities; 2]) -> Self {
+    pub fn new(
+        targets: [&'a mut dyn Target; 2],
+        mut declared: [Capabilities; 2],
+        checks: &'a Checks,
+    ) -> Self {
         let [target, against] = &declared;
         let shared = Capabilities {
             features: &target.features & &against.features,
@@ -61,7 +66,7 @@ impl<'a> Pair<'a> {
             ..target.clone()
         };
         declared.iter_mut().for_each(|own| own.avoid = shared.avoid.clone());
-        Pair { targets, declared, shared }
+        Pair { targets, declared, shared, checks }
     }
 
     pub fn lacking_on(&self, side: Side, needed: &Features) -> Option<String> {
@@ -75,7 +80,8 @@ impl<'a> Pair<'a> {
     }
 
     fn play_on(&mut self, side: Side, scenario: &Scenario) -> Outcome {
-        runner::record(self.targets[side as usize], &self.declared[side as usize], scenario, &mut |_| false)
+        let rules = Rules { declared: &self.declared[side as usize], checks: self.checks };
+        runner::record(self.targets[side as usize], rules, scenario, &mut |_| false)
     }
 
     pub fn play(&mut self, scenario: &Scenario) -> Outcomes {
@@ -90,8 +96,8 @@ impl<'a> Pair<'a> {
 
     /// The generator follows `--target`, and `--against` gets the steps that it made.
     pub fn generate(&mut self, generator: Generator) -> (Scenario, Outcomes) {
-        let (scenario, first) =
-            runner::record_generated(self.targets[0], &self.declared[0], generator, &mut |_| false);
+        let rules = Rules { declared: &self.declared[0], checks: self.checks };
+        let (scenario, first) = runner::record_generated(self.targets[0], rules, generator, &mut |_| false);
         let second =
             if first.error.is_some() { Default::default() } else { self.play_on(Side::Against, &scenario) };
         (scenario, Outcomes([first, second]))

@@ -66,7 +66,7 @@ impl<'a> Feed<'a> {
         let mut again = Feed::new(self.replay, self.opening, self.jobs, &|| {});
         let steps = (0..count).map(|_| again.arrival().unwrap_or(Step::Advance(self.round))).collect();
         let (name, about) = ("replay".into(), String::new());
-        Scenario { twin: None, schema: Scenario::SCHEMA, name, about, cluster: cluster.clone(), steps }
+        Scenario { name, about, ..Scenario::new(cluster.clone(), steps) }
     }
 
     fn arrival(&mut self) -> Option<Step> {

@@ -46,8 +46,13 @@ impl Replay<'_> {
         let opening = self.opening(&cluster, &examiner.capabilities.options);
         let mut feed = Feed::new(self, &opening, self.jobs(), &progress);
         let mut fails = |violation: &Violation| ending == Ending::FirstFinding && setup.fails(violation);
-        let mut outcome =
-            runner::stream(examiner.target, examiner.capabilities, &cluster, &mut feed, &mut fails);
+        let mut outcome = runner::stream(
+            examiner.target,
+            examiner.setup.rules(examiner.capabilities),
+            &cluster,
+            &mut feed,
+            &mut fails,
+        );
         setup.uncover(&mut outcome.violations);
         if is_cut_short(&outcome) {
             // The report names the signal, and measures the jobs up to it.
@@ -109,8 +114,13 @@ impl Replay<'_> {
         let (began, counts) = (Instant::now(), std::iter::successors(Some(FEWEST_JOBS), |n| Some(n * 4)));
         counts.take_while(|count| *count < jobs.len() && began.elapsed() < *shrink_time).find_map(|count| {
             let mut feed = Feed::new(self, &opening, &jobs[jobs.len() - count..], &|| {});
-            let mut outcome =
-                runner::stream(examiner.target, examiner.capabilities, cluster, &mut feed, &mut is_it);
+            let mut outcome = runner::stream(
+                examiner.target,
+                examiner.setup.rules(examiner.capabilities),
+                cluster,
+                &mut feed,
+                &mut is_it,
+            );
             examiner.setup.uncover(&mut outcome.violations);
             let seen = outcome.violations.iter().find(|seen| is_it(seen))?.clone();
             Some((until(&feed, cluster, &seen), outcome, seen))

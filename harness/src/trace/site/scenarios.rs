@@ -68,7 +68,7 @@ fn scenario(
     // Long enough for the jobs that run to end, and for some that wait to follow them.
     let longest = jobs.iter().map(|job| job.runtime).max().unwrap_or_default();
     steps.extend([(); 2].map(|()| Step::Advance(longest + Seconds::minutes(5))));
-    Scenario { schema: Scenario::SCHEMA, name, about: String::new(), twin: None, cluster, steps }
+    Scenario { name, ..Scenario::new(cluster, steps) }
 }
 
 /// Those of [`add_own_jobs`], to be played as written scenarios.

@@ -2,6 +2,7 @@
 
 mod excuse;
 mod invariant;
+mod rule;
 mod symptom;
 mod tally;
 
@@ -21,6 +22,7 @@ pub(crate) use excuse::twin::TwinExcuse;
 pub use excuse::{Excuse, check_quirks};
 pub(crate) use invariant::Id;
 pub use invariant::{INVARIANTS, Invariant};
+pub use rule::Rule;
 pub(crate) use symptom::parts::{BlockUse, BufferKind, Flaw, Loss, SpaceOf, Thing, Untimely, Way, Wish};
 pub use symptom::parts::{Counter, Expectation, Field};
 pub use symptom::{Symptom, severity};

@@ -2,9 +2,11 @@
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::excuse::Excuse;
 use super::invariant::{INVARIANTS, Id, Invariant};
+use super::rule::Rule;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Count {
@@ -16,26 +18,38 @@ pub struct Count {
     pub violated: u64,
 }
 
+impl Count {
+    fn add(&mut self, other: Count) {
+        self.applied += other.applied;
+        self.excused += other.excused;
+        self.violated += other.violated;
+    }
+}
+
 /// Consequences count as neither applied nor violated.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Tally {
     counts: [Count; INVARIANTS.len()],
     /// By [`Excuse::slot`]. Empty until one is counted.
     excused: Vec<u64>,
+    /// Of a user's own checks.
+    pub custom: Vec<(Arc<Rule>, Count)>,
 }
 
 impl Default for Tally {
     fn default() -> Self {
-        Tally { counts: [Count::default(); INVARIANTS.len()], excused: Vec::new() }
+        Tally { counts: [Count::default(); INVARIANTS.len()], excused: Vec::new(), custom: Vec::new() }
     }
 }
 
 impl Tally {
     pub fn merge(&mut self, other: &Tally) {
-        for (sum, count) in self.counts.iter_mut().zip(other.counts) {
-            sum.applied += count.applied;
-            sum.excused += count.excused;
-            sum.violated += count.violated;
+        self.counts.iter_mut().zip(other.counts).for_each(|(sum, count)| sum.add(count));
+        for (rule, count) in &other.custom {
+            match self.custom.iter_mut().find(|(own, _)| own.id == rule.id) {
+                Some((_, sum)) => sum.add(*count),
+                None => self.custom.push((rule.clone(), *count)),
+            }
         }
         self.excused.resize(self.excused.len().max(other.excused.len()), 0);
         self.excused.iter_mut().zip(&other.excused).for_each(|(sum, count)| *sum += count);
@@ -57,8 +71,11 @@ impl Tally {
     }
 
     pub(crate) fn with(&self, granted: &Granted) -> Tally {
-        let mut tally =
-            Tally { counts: self.counts, excused: granted.counts.iter().map(Cell::get).collect() };
+        let mut tally = Tally {
+            counts: self.counts,
+            excused: granted.counts.iter().map(Cell::get).collect(),
+            custom: Vec::new(),
+        };
         for ((id, _), count) in Excuse::slots().zip(&granted.counts) {
             tally.of(id).excused += count.get();
         }

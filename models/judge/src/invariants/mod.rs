@@ -11,6 +11,7 @@ mod buffer;
 
 mod consequences;
 mod counter;
+mod custom;
 mod due;
 mod eligible;
 mod expect;
@@ -38,6 +39,7 @@ use crate::catalog::{Id, Symptom, Tally};
 use crate::world::{Change, with_failed_nodes};
 use crate::{Job, Moment, World};
 
+pub use custom::{Check, Checks, Rule, Sight, Tests};
 pub(crate) use opaque::{holders, option_word};
 use scene::Scene;
 use schedcheck_models::{
@@ -64,6 +66,7 @@ pub struct Judge {
     buffers: buffer::BufferChecks,
     tool: buffer::Contract,
     accounting: accounting::Auditor,
+    custom: custom::Watch,
 }
 
 impl Judge {
@@ -87,7 +90,18 @@ impl Judge {
             buffers: Default::default(),
             tool: buffer::Contract::of(capabilities.buffer_tool.as_ref()),
             accounting: Default::default(),
+            custom: Default::default(),
         }
+    }
+
+    /// It runs these too. Ask [`Judge::check_failure`] after each moment.
+    pub fn with_checks(self, checks: &Checks) -> Judge {
+        Judge { custom: custom::Watch::of(checks), ..self }
+    }
+
+    /// The error that has stopped the checks of [`Judge::with_checks`]. A history with one must not pass.
+    pub fn check_failure(&self) -> Option<&str> {
+        self.custom.failure.as_deref()
     }
 
     pub fn world(&self) -> &World {
@@ -97,6 +111,7 @@ impl Judge {
     pub fn tally(&self) -> Tally {
         let mut tally = self.verdicts.tally.with(&self.world.granted);
         self.verdicts.waivers.add_to(&mut tally);
+        tally.custom = self.custom.counts();
         tally
     }
 
@@ -149,7 +164,9 @@ impl Judge {
         self.plan.check(scene, verdicts);
         self.answers.check(scene.world, moment.actions, moment.replies, verdicts);
         self.accounting.follow(scene);
-        self.tool.with_calls(violations(scene, verdicts))
+        let mut found = self.tool.with_calls(violations(scene, verdicts));
+        self.custom.check(scene, &mut found);
+        found
     }
 
     /// In place of [`Judge::observe`], for a whole history: checks nothing, and leaves the world without nodes.
@@ -202,6 +219,7 @@ impl Judge {
             step: None,
             time: self.world.now,
             consequence: false,
+            custom_severity: None,
             subjects,
             expected,
             observed,
@@ -228,6 +246,7 @@ fn violations(scene: &Scene, verdicts: &mut Verdicts) -> Vec<Violation> {
             expected: breach.problem.expected,
             observed: breach.problem.observed,
             consequence: breach.consequence,
+            custom_severity: None,
         }
     };
     settled.into_iter().map(violation).collect()

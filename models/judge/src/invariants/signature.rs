@@ -20,7 +20,7 @@ use schedcheck_models::{
 const TRIED: usize = 16;
 
 impl Scene<'_> {
-    pub fn signature(&self, id: Id, symptom: &Symptom, subjects: &[Subject]) -> Signature {
+    pub fn occasions(&self) -> BTreeSet<Occasion> {
         let verb = |(action, reply): (&Action, &Reply)| match reply {
             Reply::Accepted => Occasion::Accepted(action.verb()),
             Reply::Refused(_) => Occasion::Refused(action.verb()),
@@ -33,7 +33,11 @@ impl Scene<'_> {
         if after.contains(&Occasion::Accepted(Verb::Failover)) {
             after.insert(Occasion::Accepted(Verb::Restart));
         }
-        let mut context = self.context(subjects);
+        after
+    }
+
+    pub fn signature(&self, id: Id, symptom: &Symptom, subjects: &[Subject]) -> Signature {
+        let (after, mut context) = (self.occasions(), self.context(subjects));
         if id == Id::Answer || *symptom == Symptom::JobFromNowhere {
             context.extend(self.actions.iter().flat_map(|action| asked_for(self.world, action)));
         }
@@ -62,7 +66,7 @@ impl Scene<'_> {
         Signature { symptom: symptom.to_string(), after, context }
     }
 
-    fn context(&self, subjects: &[Subject]) -> BTreeSet<String> {
+    pub fn context(&self, subjects: &[Subject]) -> BTreeSet<String> {
         let world = self.world;
         let subjects: BTreeSet<Subject> = subjects.iter().copied().collect();
         let concerns = |view: &JobView| {

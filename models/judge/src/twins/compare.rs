@@ -386,6 +386,7 @@ impl<'a> Comparison<'a> {
             expected: format!("{expected}, as in the twin"),
             observed,
             consequence,
+            custom_severity: None,
         };
         self.told.insert((subject, name));
         self.differences.push(Difference { turn: number, violation });

@@ -111,7 +111,11 @@ pub fn severity(violation: &Violation) -> Severity {
     let gravest =
         || SPELLED.get(&Some(Id::named(&violation.invariant)?))?.values().map(Symptom::severity).max();
     let own = Symptom::read(&violation.invariant, &violation.signature.symptom);
-    own.map(|symptom| symptom.severity()).or_else(gravest).unwrap_or(Severity::Work)
+    violation
+        .custom_severity
+        .or(own.map(|symptom| symptom.severity()))
+        .or_else(gravest)
+        .unwrap_or(Severity::Work)
 }
 
 #[cfg(test)]
@@ -155,6 +159,7 @@ mod tests {
                 expected: String::new(),
                 observed: String::new(),
                 consequence: false,
+                custom_severity: None,
             };
             assert_eq!(severity(&violation), wanted, "{invariant}: {symptom}");
         }

@@ -59,6 +59,7 @@ impl Review<'_> {
                     expected: breach.problem.expected,
                     observed: breach.problem.observed,
                     consequence: breach.consequence,
+                    custom_severity: None,
                 },
             )
         }));

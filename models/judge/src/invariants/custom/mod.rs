@@ -64,7 +64,11 @@ impl Checks {
     /// # Panics
     ///
     /// If there is a check of that name already.
-    pub fn with<C: Check + 'static>(mut self, rule: Rule, new: impl Fn() -> C + Send + Sync + 'static) -> Self {
+    pub fn with<C: Check + 'static>(
+        mut self,
+        rule: Rule,
+        new: impl Fn() -> C + Send + Sync + 'static,
+    ) -> Self {
         assert!(self.rule(&rule.id).is_none(), "two checks are named {}", rule.id);
         self.0.push((Arc::new(rule), Arc::new(move || Box::new(new()))));
         self

@@ -21,9 +21,11 @@ impl<'a> Sight<'a> {
     /// Those that have not ended, oldest first, and then those that have ended in this moment.
     pub fn jobs(&self) -> impl Iterator<Item = &'a Job> + use<'a> {
         let world = self.world;
-        let was_live = self.change.jobs.iter().filter(|changed| {
-            changed.before.as_ref().is_none_or(|before| !before.state.has_ended())
-        });
+        let was_live = self
+            .change
+            .jobs
+            .iter()
+            .filter(|changed| changed.before.as_ref().is_none_or(|before| !before.state.has_ended()));
         let ended = was_live.map(|changed| &world.jobs[changed.id]);
         let ended = ended.filter(|job| job.shown && job.view.state.has_ended());
         world.live.iter().map(|&id| &world.jobs[id]).chain(ended)
