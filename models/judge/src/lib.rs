@@ -9,7 +9,8 @@ pub mod twins;
 mod world;
 
 pub use catalog::{
-    Count, Counter, Excuse, Expectation, Field, INVARIANTS, Invariant, Symptom, Tally, check_quirks, severity,
+    Count, Counter, Excuse, Expectation, Field, Gap, INVARIANTS, Invariant, Symptom, Tally, check_quirks,
+    severity,
 };
 pub use generator::{Choices, Generator};
 pub use invariants::{Check, Checks, Judge, Rule, Sight, Tests};

@@ -46,8 +46,10 @@ fn every_excuse_has_a_row_inside_it_and_one_just_outside() {
     let is_of_twins = |excuse: &Excuse| {
         excuse.name().starts_with("option-on-") || excuse.invariants().all(|own| own.id.starts_with("twin."))
     };
+    // tests/postmortem proves those of a history with gaps.
+    let is_elsewhere = |excuse: &Excuse| is_of_twins(excuse) || excuse.name().starts_with("gap-");
     let unproven: Vec<Excuse> =
-        Excuse::all().filter(|excuse| !proven.contains(excuse) && !is_of_twins(excuse)).collect();
+        Excuse::all().filter(|excuse| !proven.contains(excuse) && !is_elsewhere(excuse)).collect();
     assert!(
         unproven.is_empty(),
         "these lack a quiet row `[by NAME]`, or a firing one beside it: {unproven:?}"

@@ -9,6 +9,7 @@ mod tally;
 pub(crate) use excuse::accounting::AccountingExcuse;
 pub(crate) use excuse::block::BlockExcuse;
 pub(crate) use excuse::buffer::BufferExcuse;
+pub use excuse::gap::Gap;
 pub(crate) use excuse::health::HealthExcuse;
 pub(crate) use excuse::job::JobExcuse;
 pub(crate) use excuse::limit::LimitExcuse;

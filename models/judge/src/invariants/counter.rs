@@ -208,7 +208,23 @@ fn counted_measures(world: &World) -> Vec<Measure> {
     measures
 }
 
-fn check_complaints(scene: &Scene, verdicts: &mut Verdicts) {
+/// For a figure of which nothing is known but that it is about as large as what was `asked` for.
+pub(super) fn check_for_wrap(
+    subject: Subject,
+    measure: Measure,
+    asked: u64,
+    shown: u64,
+    verdicts: &mut Verdicts,
+) {
+    let unit = if measure == Measure::Memory { 1 << 20 } else { 1 };
+    let comparison =
+        Comparison::exact(measure.into(), shown.saturating_mul(unit), u128::from(asked) * u128::from(unit));
+    if comparison.has_wrapped() {
+        verdicts.check(Id::NoUnderflow, &[subject], comparison.failure(subject));
+    }
+}
+
+pub(super) fn check_complaints(scene: &Scene, verdicts: &mut Verdicts) {
     let complain = |complaint: &Complaint| -> Verdict {
         fail!(
             Symptom::Complaint(complaint.kind.clone()),

@@ -15,6 +15,7 @@ mod custom;
 mod due;
 mod eligible;
 mod expect;
+mod gaps;
 mod health;
 mod lifecycle;
 mod limit;

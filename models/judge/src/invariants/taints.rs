@@ -125,6 +125,11 @@ impl Taints {
         }
     }
 
+    /// For a violation that is taken back.
+    pub fn lift(&mut self, subject: &Subject) {
+        self.standing.remove(subject);
+    }
+
     /// Ends what came of this wrong value, which is right again.
     pub fn note_restored(&mut self, subject: Subject, field: Field) {
         if let Some(taint) = self.standing.get_mut(&subject) {

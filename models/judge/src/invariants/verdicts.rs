@@ -52,6 +52,7 @@ pub(super) struct Verdicts {
     pub tally: Tally,
     pub tainted: Taints,
     pub waivers: super::opaque::Waivers,
+    pub has_gaps: bool,
     /// Of the current moment.
     pub breaches: Vec<Breach>,
 }
@@ -74,7 +75,10 @@ impl Verdicts {
 
     #[cold]
     fn weigh(&mut self, tainted: bool, id: Id, subjects: &[Subject], verdict: Verdict) {
-        if verdict.as_ref().is_err_and(|problem| self.waivers.waive(id, &problem.symptom, subjects)) {
+        let is_left_out = |problem: &Problem| self.has_gaps && !super::gaps::is_judged(id, &problem.symptom);
+        if verdict.as_ref().is_err_and(is_left_out)
+            || verdict.as_ref().is_err_and(|problem| self.waivers.waive(id, &problem.symptom, subjects))
+        {
             return;
         }
         let consequence = tainted || self.tainted.cover(id, subjects);

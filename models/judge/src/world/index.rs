@@ -126,13 +126,15 @@ impl World {
     }
 
     /// Accounting, buffers, blocks and what a crash has undone are judged against jobs that are long over.
+    /// In a history with gaps, a job's records are judged as it goes.
     fn drops_jobs(&self) -> bool {
         let Cluster { min_job_age, accounting, pools, bluegene, .. } = &self.cluster;
-        min_job_age.is_some()
-            && !accounting
-            && pools.is_empty()
-            && bluegene.is_none()
-            && self.unsure_jobs.is_empty()
+        self.has_gaps
+            || min_job_age.is_some()
+                && !accounting
+                && pools.is_empty()
+                && bluegene.is_none()
+                && self.unsure_jobs.is_empty()
     }
 
     /// Absent for a job that has ended.

@@ -49,6 +49,10 @@ pub struct World {
     pub(crate) granted: Granted,
     pub now: Seconds,
     pub database_is_stopped: bool,
+    /// The history is made of a cluster's own records.
+    pub(crate) has_gaps: bool,
+    /// The expected starts that it shows are those of an earlier moment.
+    pub(crate) plan_is_stale: bool,
 
     /// In the order of submission.
     pub(crate) jobs: Roster<Job>,
@@ -129,6 +133,8 @@ impl World {
             features: std::array::from_fn(|place| declared.features.contains(&Feature::ALL[place])),
             now: Seconds::ZERO,
             database_is_stopped: false,
+            has_gaps: false,
+            plan_is_stale: false,
             jobs: Roster::default(),
             departed: Vec::new(),
             dropped: Default::default(),

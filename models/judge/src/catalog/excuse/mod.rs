@@ -6,6 +6,7 @@ mod row;
 pub(super) mod accounting;
 pub(super) mod block;
 pub(super) mod buffer;
+pub(super) mod gap;
 pub(super) mod health;
 pub(super) mod job;
 pub(super) mod limit;
@@ -59,7 +60,8 @@ areas!(
     buffer::BufferExcuse,
     block::BlockExcuse,
     twin::TwinExcuse,
-    option::OptionExcuse
+    option::OptionExcuse,
+    gap::Gap
 );
 
 /// Each row, with the place of its first invariant among those of all rows.

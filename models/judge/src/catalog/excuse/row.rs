@@ -22,7 +22,7 @@ macro_rules! excuses {
         use $crate::catalog::invariant::Id;
 
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-        pub(crate) enum $area {
+        pub enum $area {
             $($variant),*
         }
 

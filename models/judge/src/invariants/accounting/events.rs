@@ -9,7 +9,7 @@ use crate::catalog::{AccountingExcuse, Id, Symptom};
 use crate::invariants::verdicts::Verdict;
 use schedcheck_models::{BookEntry, Name, NodeEvent, Period, ReservationFlag, Seconds, Subject};
 
-fn period_of(event: &NodeEvent) -> Period {
+pub(super) fn period_of(event: &NodeEvent) -> Period {
     Period { start: event.start, end: event.end.unwrap_or(Seconds::UNLIMITED) }
 }
 
@@ -57,6 +57,17 @@ impl Review<'_> {
             events.iter().copied().filter(|event| event.end.is_some() && !period_of(event).is_empty()),
         );
 
+        let mut by_node: BTreeMap<Name, Vec<Period>> =
+            history.nodes.spells.keys().map(|&node| (node, Vec::new())).collect();
+        self.books
+            .events
+            .iter()
+            .for_each(|event| by_node.entry(event.node).or_default().push(period_of(event)));
+        by_node.into_iter().for_each(|(node, periods)| self.check_events_of(node, periods));
+    }
+
+    pub fn check_events_of(&mut self, node: Name, periods: Vec<Period>) {
+        let (history, since) = (self.history, self.audit.since);
         let asked = Period { start: since, end: Seconds::UNLIMITED };
         let in_order = |periods: &mut dyn Iterator<Item = Period>| {
             let mut periods: Vec<Period> = periods.map(|period| period.shared_with(asked)).collect();
@@ -64,35 +75,27 @@ impl Review<'_> {
             periods.sort_unstable();
             periods
         };
-        let mut by_node: BTreeMap<Name, Vec<Period>> =
-            history.nodes.spells.keys().map(|&node| (node, Vec::new())).collect();
-        self.books
-            .events
-            .iter()
-            .for_each(|event| by_node.entry(event.node).or_default().push(period_of(event)));
-        for (node, periods) in by_node {
-            let outages = || {
-                history
-                    .nodes
-                    .spells_of(node)
-                    .iter()
-                    .filter(|spell| spell.is_outage())
-                    .map(|Spell { span, .. }| span)
-            };
-            let recorded = in_order(&mut periods.into_iter());
-            let extra = uncovered(&recorded, &in_order(&mut outages().map(|span| span.maybe())));
-            let missing = uncovered(&in_order(&mut outages().map(|span| span.surely())), &recorded);
-            let twice = in_order(&mut recorded.windows(2).map(|pair| pair[0].shared_with(pair[1])));
-            for excuse in [AccountingExcuse::DrainedUnderSuspendedJob, AccountingExcuse::OutageUnseen] {
-                let spells = history.nodes.spells_of(node).iter();
-                let others = spells.filter(|spell| spell.is_outage() && spell.excuse() != Some(excuse));
-                if uncovered(&recorded, &in_order(&mut others.map(|spell| spell.span.maybe()))) != extra {
-                    self.world.excuses_from(Id::Events, excuse);
-                }
+        let outages = || {
+            history
+                .nodes
+                .spells_of(node)
+                .iter()
+                .filter(|spell| spell.is_outage())
+                .map(|Spell { span, .. }| span)
+        };
+        let recorded = in_order(&mut periods.into_iter());
+        let extra = uncovered(&recorded, &in_order(&mut outages().map(|span| span.maybe())));
+        let missing = uncovered(&in_order(&mut outages().map(|span| span.surely())), &recorded);
+        let twice = in_order(&mut recorded.windows(2).map(|pair| pair[0].shared_with(pair[1])));
+        for excuse in [AccountingExcuse::DrainedUnderSuspendedJob, AccountingExcuse::OutageUnseen] {
+            let spells = history.nodes.spells_of(node).iter();
+            let others = spells.filter(|spell| spell.is_outage() && spell.excuse() != Some(excuse));
+            if uncovered(&recorded, &in_order(&mut others.map(|spell| spell.span.maybe()))) != extra {
+                self.world.excuses_from(Id::Events, excuse);
             }
-            let verdict = agree(node, &extra, &missing, &twice);
-            self.check_node(Id::Events, node, verdict, &[extra, missing, twice].concat());
         }
+        let verdict = agree(node, &extra, &missing, &twice);
+        self.check_node(Id::Events, node, verdict, &[extra, missing, twice].concat());
     }
 
     /// The first of the `faults` is the one that the verdict tells of.

@@ -10,6 +10,7 @@ mod history;
 mod holds;
 mod leeway;
 mod nodes;
+mod recorded;
 mod records;
 mod review;
 mod runs;

@@ -61,12 +61,18 @@ impl Review<'_> {
             }
         }
         for (&name, records) in &by_job {
-            let verdict = none_runs_away(world, world.job(name), career(name), records)
-                .and_then(|()| match_runs(world, world.job(name), career(name), records, since));
-            self.check_job(Id::Records, name, verdict, records.iter().copied());
+            self.check_records_of(name, records);
         }
         let is_closed = |record: &&JobRecord| record.end.is_some() && !run_of(record).is_empty();
         closed.extend(self.books.jobs.iter().filter(is_closed).cloned());
+    }
+
+    pub fn check_records_of(&mut self, name: Name, records: &[&JobRecord]) {
+        let (world, job) = (self.world, self.world.job(name));
+        let career = job.and_then(|job| self.history.runs.careers.get(&job.id));
+        let verdict = none_runs_away(world, job, career, records)
+            .and_then(|()| match_runs(world, job, career, records, self.audit.since));
+        self.check_job(Id::Records, name, verdict, records.iter().copied());
     }
 
     fn check_job<'a>(

@@ -73,6 +73,11 @@ impl Review<'_> {
         }
     }
 
+    pub fn check_possible(&mut self, period: Period, expected: &Expected, rollup: &Rollup) {
+        let sheet = Sheet { period, expected, rollup, stricter: &[] };
+        self.check_entry(sheet, Id::Possible, Column::Total, is_possible(self.world, sheet));
+    }
+
     /// `figure` names it for the reader.
     fn check_figure(
         &mut self,

@@ -59,6 +59,15 @@ pub(super) fn check(scene: &Scene, verdicts: &mut Verdicts) {
     }
 }
 
+/// Of all the above, what shares that are only lower bounds can break.
+pub(super) fn check_capacity(scene: &Scene, verdicts: &mut Verdicts) {
+    let nodes = scene.change.nodes.iter().filter_map(|(name, _)| scene.world.nodes.get(name));
+    for node in nodes.filter(|node| !node.tenants.is_empty()) {
+        let verdict = within_capacity(scene.world, node, &Held::on(scene.world, node));
+        verdicts.check(Id::Capacity, &[Subject::Node(node.view.node)], verdict);
+    }
+}
+
 fn as_requested(scene: &Scene, job: &Job) -> Verdict {
     let (world, terms, name, nodes) = (scene.world, job.terms(), job.name(), &job.view.nodes.names);
     let (least, most) = (u64::from(terms.nodes), world.most_nodes_for(terms));

@@ -122,6 +122,9 @@ impl Claim {
         if world.promises.leeway.coarse_plans {
             self.follow_running_jobs(scene, job);
         }
+        if world.plan_is_stale {
+            return;
+        }
         if self.replanned_by.is_some_and(|time| world.now < time) {
             world.excuses_from(Id::NoSlip, PlanExcuse::DeclaredReplanDelay);
             return;

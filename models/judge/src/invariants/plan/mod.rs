@@ -44,11 +44,19 @@ pub(super) struct Claims {
 
 impl Claims {
     pub fn check(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
-        let world = scene.world;
         self.admission.check(scene, verdicts);
         priority::check(scene, verdicts);
         cut::check(scene, verdicts);
         self.preemptors.check(scene, verdicts);
+        self.check_claims(scene, verdicts);
+    }
+
+    pub fn drop_claims(&mut self, is_dropped: impl Fn(crate::JobId) -> bool) {
+        self.claims.retain(|claim| !is_dropped(claim.job));
+    }
+
+    pub fn check_claims(&mut self, scene: &Scene, verdicts: &mut Verdicts) {
+        let world = scene.world;
         if self.claims.is_empty() && self.waiting.is_empty() && world.queue.is_empty() {
             self.gaps.forget();
             return;
@@ -66,7 +74,9 @@ impl Claims {
             self.gaps.forget();
             return;
         }
-        self.gaps.check(scene, verdicts);
+        if !world.has_gaps {
+            self.gaps.check(scene, verdicts);
+        }
         let for_all = if self.old.is_empty() { None } else { causes::for_all(scene) };
         self.old.retain(|claim| {
             !claim.ends(world, for_all.or_else(|| causes::for_job(scene, &world.jobs[claim.job])))
