@@ -156,7 +156,7 @@ const NEED_DATABASE: [Feature; 8] = [
 ];
 
 fn declare(install: &Install) -> Capabilities {
-    let is_bluegene = install.dialect.is_bluegene;
+    let is_bluegene = install.dialect.is_bluegene();
     let has_database = Database::find(install).is_ok();
     let avoid = |&(verb, why): &(_, &str)| Avoid { verb, while_job: JobState::Completing, why: why.into() };
     Capabilities {
@@ -182,7 +182,7 @@ fn declare(install: &Install) -> Capabilities {
         further_hops: 0,
         buffer_tool: None,
         options: crate::options::offers(&install.version).into(),
-        bluegene: if is_bluegene { bluegene::LIMITS } else { Default::default() },
+        bluegene: install.dialect.bluegene.map(bluegene::limits).unwrap_or_default(),
     }
 }
 

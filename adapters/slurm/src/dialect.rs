@@ -4,7 +4,7 @@
 
 mod upgrades;
 
-use schedcheck_models::{Feature, ReservationFlag, Verb};
+use schedcheck_models::{Feature, Model, ReservationFlag, Verb};
 
 pub use self::upgrades::check_upgrade;
 use crate::options::{Release, release};
@@ -13,8 +13,8 @@ use crate::options::{Release, release};
 pub struct Dialect {
     /// The row also serves later releases, up to the next row.
     pub since: Release,
-    /// The build emulates a Blue Gene/Q.
-    pub is_bluegene: bool,
+    /// The Blue Gene that the build emulates.
+    pub bluegene: Option<Model>,
     /// What the release cannot do, or the adapter cannot make it do.
     pub lacks: &'static [&'static [Feature]],
     /// Verbs that must not be played while a job is completing, each with the reason.
@@ -158,11 +158,13 @@ const V15_08: Dialect = Dialect {
 };
 
 const V15_08_BGQ: Dialect = Dialect {
-    is_bluegene: true,
+    bluegene: Some(Model::Q),
     quirks: &[OF_JOBS, OF_OLD_UPDATES, OF_FEATURES, OF_CRAY, OF_BLUEGENE],
     select_type: "select/bluegene",
     ..V15_08
 };
+
+const V15_08_BGP: Dialect = Dialect { bluegene: Some(Model::P), ..V15_08_BGQ };
 
 const V16_05: Dialect = Dialect {
     since: (16, 5),
@@ -220,7 +222,7 @@ const V20_11: Dialect = Dialect {
 
 const V22_05: Dialect = Dialect {
     since: (22, 5),
-    is_bluegene: false,
+    bluegene: None,
     quirks: &[OF_JOBS, OF_FEATURES],
     lacks: &[&[Feature::SeveralQos]],
     avoids: &[],
@@ -309,11 +311,15 @@ impl Dialect {
             .ok_or_else(|| format!("Slurm {version} is too old. Use {} or a later release", TABLE[0].name()))
     }
 
-    /// For a build of this release that emulates a Blue Gene/Q.
-    pub fn on_bluegene(&self) -> Result<&'static Dialect, String> {
-        let only =
-            format!("of the builds for a Blue Gene/Q, only that of Slurm {} is run", V15_08_BGQ.name());
-        (self.since == V15_08_BGQ.since).then_some(&V15_08_BGQ).ok_or(only)
+    /// For a build of this release that emulates a Blue Gene.
+    pub fn on_bluegene(&self, model: Model) -> Result<&'static Dialect, String> {
+        let only = format!("of the builds for a Blue Gene, only those of Slurm {} are run", V15_08.name());
+        let is_it = |own: &&Dialect| (own.since, own.bluegene) == (self.since, Some(model));
+        [&V15_08_BGP, &V15_08_BGQ].into_iter().find(is_it).ok_or(only)
+    }
+
+    pub fn is_bluegene(&self) -> bool {
+        self.bluegene.is_some()
     }
 
     /// This release's word for one of 22.05's.

@@ -121,8 +121,9 @@ impl Install {
         })?;
         let version = place.version()?;
         let mut dialect = Dialect::of(&version)?;
-        if place.has(&plugins.join(super::bluegene::MARK)) {
-            dialect = dialect.on_bluegene()?;
+        if let Some((model, _)) = super::bluegene::MARKS.iter().find(|(_, own)| place.has(&plugins.join(own)))
+        {
+            dialect = dialect.on_bluegene(*model)?;
         }
         let uses_munge = !["auth_none.so", "cred_none.so"].iter().all(|file| place.has(&plugins.join(file)));
         Ok(Install { place, plugins, dialect, version, uses_munge })

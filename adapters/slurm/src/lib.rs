@@ -12,7 +12,7 @@
 //! | `printed` | all readers of output, for the fuzzer |
 //! | `accounting` | an audit as commands of the database's clients |
 //! | `reproducer` | what the adapter did, as a script for the real clock |
-//! | `bluegene` | what differs in a build that emulates a Blue Gene/Q |
+//! | `bluegene` | what differs in a build that emulates a Blue Gene |
 //! | `coverage` | the blocks of an instrumented build that ran |
 //! | `site` | a site's slurm.conf as a cluster |
 //! | `records` | what a production cluster records, for a postmortem |

@@ -15,7 +15,7 @@ use super::read::{Handles, Reader, Shaped, complaints};
 /// that ends in `-bgq` is of a Blue Gene/Q.
 pub fn observation(version: &str, scontrol: &str, log: &str) -> Result<Observation, String> {
     let dialect = Dialect::of(version)?;
-    let dialect = if version.ends_with("-bgq") { dialect.on_bluegene()? } else { dialect };
+    let dialect = if version.ends_with("-bgq") { dialect.on_bluegene(Model::Q)? } else { dialect };
     let (names, known) = (&Names::default(), &Handles::default());
     let uids = &NameMap::from_iter([(Name::new("ann"), 2000)]);
     let accepted = &NameMap::from_iter([(Name::new("a"), 1), (Name::new("b"), 2)]);
@@ -28,9 +28,9 @@ pub fn observation(version: &str, scontrol: &str, log: &str) -> Result<Observati
         Reader { dialect, names, uids, accepted, known, shaped, cluster, held_checks, now: Seconds(60) };
     let datawarp = DataWarp::new(&Cluster::default(), names, uids, dialect.buffers);
     let (burst_buffer, rest) = datawarp.read(scontrol, names)?;
-    let snapshot = match dialect.is_bluegene {
-        true => Blocks::snapshot(&BlueGene::new(Model::Q), &reader, &rest)?,
-        false => reader.snapshot(&rest)?,
+    let snapshot = match dialect.bluegene {
+        Some(model) => Blocks::snapshot(&BlueGene::new(model), &reader, &rest)?,
+        None => reader.snapshot(&rest)?,
     };
     let complaints = complaints(log, &snapshot, &|word| names.is_known(word));
     Ok(Observation { burst_buffer, complaints, ..snapshot.observation })

@@ -13,7 +13,7 @@ use super::{inconclusive, say};
 const TWO_NODES: &str = "nodes: [{names: 'n[1-2]'}]";
 
 /// The name of each trial, its cluster, what its job asks for, and what happens while that runs.
-const TRIALS: [(&str, &[&str], &str, &str); 5] = [
+const TRIALS: [(&str, &[&str], &str, &str); 6] = [
     ("a job on two nodes", &[TWO_NODES], "nodes: 2", "advance: 1m"),
     ("a job with accounting", &[TWO_NODES, "accounting: true"], "nodes: 1", "advance: 1m"),
     (
@@ -24,7 +24,13 @@ const TRIALS: [(&str, &[&str], &str, &str); 5] = [
     ),
     ("a job across an upgrade", &[TWO_NODES], "nodes: 1", "upgrade"),
     (
-        "a job on a Blue Gene",
+        "a job on a Blue Gene/P",
+        &["nodes: [{names: bgp000, cpus: 2048}]", "bluegene: {model: p}"],
+        "cnodes: 512",
+        "advance: 1m",
+    ),
+    (
+        "a job on a Blue Gene/Q",
         &["nodes: [{names: bgq0000, cpus: 8192}]", "bluegene: {model: q}"],
         "cnodes: 512",
         "advance: 1m",

@@ -85,6 +85,9 @@ pub struct BlueGeneLimits {
     pub plain_lists: bool,
     /// `block_error` needs a dynamic layout.
     pub dynamic_errors: bool,
+    /// The machine is one midplane long in its first dimension.
+    #[serde(skip_serializing_if = "is_default")]
+    pub one_row: bool,
 }
 
 words! {

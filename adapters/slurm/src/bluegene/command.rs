@@ -1,12 +1,12 @@
 //! What jobs and steps ask of blocks, as Slurm's options.
 
-use schedcheck_models::{Action, BlockState, BlockView, BlueGene, Geometry, IoNode, Name, Request};
+use schedcheck_models::{Action, BlockState, BlockView, BlueGene, Geometry, IoNode, Model, Name, Request};
 
 use super::read::Blocks;
 use super::spell;
 
 /// The options of `sbatch` that give a job's size and shape. It needs at least so many `midplanes`.
-pub fn size_options(asked: &Request, midplanes: u32) -> Vec<String> {
+pub fn size_options(model: Model, asked: &Request, midplanes: u32) -> Vec<String> {
     let whole = |count: u32| count.saturating_mul(BlueGene::MIDPLANE_CNODES);
     let named = asked.cnodes.or(asked.geometry.as_ref().map(Geometry::midplanes).map(whole));
     let cnodes =
@@ -16,7 +16,7 @@ pub fn size_options(asked: &Request, midplanes: u32) -> Vec<String> {
     options.extend(asked.no_rotate.then(|| "--no-rotate".into()));
     // Without this Slurm takes any wiring. One midplane has none, and Slurm would still compare it.
     if cnodes > BlueGene::MIDPLANE_CNODES {
-        options.push(format!("--conn-type={}", spell(&asked.connection)));
+        options.push(format!("--conn-type={}", spell(model, &asked.connection)));
     }
     options
 }

@@ -1,11 +1,11 @@
-//! A Blue Gene/Q as Slurm's configuration. An error is a cluster that the emulation cannot be.
+//! A Blue Gene as Slurm's configuration. An error is a cluster that the emulation cannot be.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use schedcheck_models::{BlueGene, Cluster, Connection, Layout, Model, Name, NameSet, Seconds, Site};
 
-use super::{DIMENSIONS, FRONT_END, coordinates, is_ambiguous, spell};
+use super::{FRONT_END, coordinates, is_ambiguous, spell};
 use crate::names::node_list;
 
 const CNODES: u32 = BlueGene::MIDPLANE_CNODES;
@@ -18,9 +18,10 @@ pub struct Files {
     pub bluegene_conf: String,
 }
 
-pub fn files(cluster: &Cluster) -> Result<Files, String> {
-    let Some(machine) = cluster.bluegene.as_deref().filter(|machine| machine.model == Model::Q) else {
-        return Err("this Slurm emulates a Blue Gene/Q, and runs no other cluster".into());
+pub fn files(model: Model, cluster: &Cluster) -> Result<Files, String> {
+    let Some(machine) = cluster.bluegene.as_deref().filter(|machine| machine.model == model) else {
+        let model = model.word().to_uppercase();
+        return Err(format!("this Slurm emulates a Blue Gene/{model}, and runs no other cluster"));
     };
     if machine.boot.max(machine.term) > Seconds::ZERO {
         return Err("the emulation takes no `boot` or `term`: its blocks boot at once".into());
@@ -28,7 +29,7 @@ pub fn files(cluster: &Cluster) -> Result<Files, String> {
         return Err(format!("a Blue Gene has its own select plugin, and takes no `{key}`"));
     }
     let midplanes: Vec<Name> = cluster.node_names().collect();
-    check_midplanes(&midplanes)?;
+    check_midplanes(model, &midplanes)?;
     let mut nodes =
         format!("TopologyPlugin=topology/none\nFrontendName={FRONT_END} FrontendAddr=127.0.0.1\n");
     for group in cluster.nodes.iter().filter(|group| !group.names.is_empty()) {
@@ -37,13 +38,16 @@ pub fn files(cluster: &Cluster) -> Result<Files, String> {
     }
 
     let mut bluegene_conf = format!(
-        "MloaderImage=none\nMidplaneNodeCnt={CNODES}\nNodeCardNodeCnt={}\nIONodesPerMP={}\nLayoutMode={}\n\
-         AllowSubBlockAllocations={}\n",
+        "MloaderImage=none\nMidplaneNodeCnt={CNODES}\nNodeCardNodeCnt={}\nIONodesPerMP={}\nLayoutMode={}\n",
         BlueGene::NODE_CARD_CNODES,
         machine.io_nodes(),
         machine.layout,
-        if machine.sub_blocks { "Yes" } else { "No" },
     );
+    bluegene_conf += match model {
+        Model::P => "CnloadImage=none\nIoloadImage=none\n",
+        Model::Q if machine.sub_blocks => "AllowSubBlockAllocations=Yes\n",
+        Model::Q => "AllowSubBlockAllocations=No\n",
+    };
     if !machine.deny_passthrough.is_empty() {
         let axes: Vec<_> = machine.deny_passthrough.iter().map(|axis| axis.word().to_uppercase()).collect();
         bluegene_conf += &format!("DenyPassthrough={}\n", axes.join(","));
@@ -60,16 +64,18 @@ pub fn files(cluster: &Cluster) -> Result<Files, String> {
     Ok(Files { nodes, bluegene_conf })
 }
 
-fn check_midplanes(midplanes: &[Name]) -> Result<(), String> {
-    let prefix = |name: &Name| name.as_str().get(..name.as_str().len().checked_sub(DIMENSIONS)?);
+fn check_midplanes(model: Model, midplanes: &[Name]) -> Result<(), String> {
+    let prefix = |name: &Name| name.as_str().get(..name.as_str().len().checked_sub(model.axes().len())?);
     let is_word = |text: &&str| !text.is_empty() && text.chars().all(|c| c.is_ascii_lowercase());
     let first = midplanes.first().and_then(prefix).filter(is_word);
     if first.is_none() || midplanes.iter().any(|name| prefix(name) != first) {
         return Err("Slurm needs the same lower-case letters before each midplane's coordinates".into());
     }
-    if midplanes.iter().filter_map(|&name| Model::Q.coordinates(name)).flatten().any(|at| at >= LONGEST_RING)
-    {
+    let points = || midplanes.iter().filter_map(|&name| model.coordinates(name));
+    if points().flatten().any(|at| at >= LONGEST_RING) {
         return Err(format!("Slurm has at most {LONGEST_RING} midplanes in a row"));
+    } else if model == Model::P && points().any(|point| point[0] > 0) {
+        return Err("Slurm wires X on a P with split cables, which are not judged".into());
     }
     Ok(())
 }
@@ -82,7 +88,7 @@ fn block_lines(machine: &BlueGene, midplanes: usize) -> Result<String, String> {
             (Some(extent), Some(&midplane)) if extent.len() < CNODES as usize => {
                 small.entry(midplane).or_default().push(extent)
             }
-            _ => lines += &large_line(site, midplanes)?,
+            _ => lines += &large_line(machine.model, site, midplanes)?,
         }
     }
     for (midplane, mut extents) in small {
@@ -99,20 +105,20 @@ fn block_lines(machine: &BlueGene, midplanes: usize) -> Result<String, String> {
     Ok(lines)
 }
 
-fn large_line(site: &Site, midplanes: usize) -> Result<String, String> {
+fn large_line(model: Model, site: &Site, midplanes: usize) -> Result<String, String> {
     // Slurm compares the wiring also where a block is one midplane long, and calls that a torus.
-    let wiring = |dimension| match coordinates(site, dimension).len() {
-        1 => Connection::Torus,
+    let wiring = |dimension| match coordinates(model, site, dimension).len() {
+        1 if model == Model::Q || site.midplanes.len() == 1 => Connection::Torus,
         _ => Connection::along(&site.connection, dimension),
     };
-    let connection: Vec<_> = (0..DIMENSIONS).map(wiring).collect();
+    let connection: Vec<_> = (0..model.axes().len()).map(wiring).collect();
     let is_mesh = connection.contains(&Connection::Mesh);
-    if is_ambiguous(site) || is_mesh && site.corner.is_some() {
+    if is_ambiguous(model, site) || is_mesh && site.corner.is_some() {
         Err(format!("Slurm cannot be told from which corner {site} runs"))
     } else if is_mesh && site.midplanes.len() == midplanes {
         Err("Slurm adds no torus of the whole machine beside a mesh of it".into())
     } else {
-        Ok(format!("MPs={} Type={}\n", node_list(&site.midplanes)?, spell(&connection)))
+        Ok(format!("MPs={} Type={}\n", node_list(&site.midplanes)?, spell(model, &connection)))
     }
 }
 

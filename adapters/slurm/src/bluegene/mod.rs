@@ -1,4 +1,4 @@
-//! A build of Slurm that emulates a Blue Gene/Q. It has one slurmd, on a front end, and counts compute nodes.
+//! A build of Slurm that emulates a Blue Gene/P or Q. It has one slurmd, on a front end, and counts compute nodes.
 //!
 //! | Module | Job |
 //! |---|---|
@@ -17,16 +17,19 @@ use schedcheck_models::{BlueGeneLimits, Connection, Feature, Model, Site};
 /// The name of the only slurmd.
 pub const FRONT_END: &str = "front";
 
-/// The plugin that only a build for a Q has.
-pub const MARK: &str = "runjob_plugin.so";
+/// The plugin that only a build for that model has.
+pub const MARKS: [(Model, &str); 2] = [(Model::Q, "runjob_plugin.so"), (Model::P, "libsched_if.so")];
 
-pub const LIMITS: BlueGeneLimits = BlueGeneLimits {
-    only: true,
-    model: Some(Model::Q),
-    instant: true,
-    plain_lists: true,
-    dynamic_errors: true,
-};
+pub fn limits(model: Model) -> BlueGeneLimits {
+    BlueGeneLimits {
+        only: true,
+        model: Some(model),
+        instant: true,
+        plain_lists: true,
+        dynamic_errors: true,
+        one_row: model == Model::P,
+    }
+}
 
 /// There is no `Epilog`: one runs for the whole job, and its failure drains the front end and no midplane.
 pub const FEATURES: &[Feature] = {
@@ -55,27 +58,25 @@ pub const FEATURES: &[Feature] = {
     ]
 };
 
-const DIMENSIONS: usize = 4;
-
-/// One letter for each dimension.
-fn spell(connection: &[Connection]) -> String {
+/// A Q has a letter for each dimension, and a P one for all.
+fn spell(model: Model, connection: &[Connection]) -> String {
     let letter = |dimension| match Connection::along(connection, dimension) {
         Connection::Torus => "T",
         Connection::Mesh => "M",
     };
-    (0..DIMENSIONS).map(letter).collect::<Vec<_>>().join(",")
+    (0..if model == Model::Q { model.axes().len() } else { 1 }).map(letter).collect::<Vec<_>>().join(",")
 }
 
 /// Those that a block takes along one dimension, in order.
-fn coordinates(site: &Site, dimension: usize) -> Vec<u8> {
-    let points = site.midplanes.iter().filter_map(|&name| Model::Q.coordinates(name));
+fn coordinates(model: Model, site: &Site, dimension: usize) -> Vec<u8> {
+    let points = site.midplanes.iter().filter_map(|&name| model.coordinates(name));
     Vec::from_iter(points.map(|point| point[dimension]).collect::<BTreeSet<u8>>())
 }
 
 /// A mesh with a gap may wrap round its ring or pass through the gap. Slurm is neither told which, nor shows it.
-fn is_ambiguous(site: &Site) -> bool {
-    (0..DIMENSIONS).any(|dimension| {
+fn is_ambiguous(model: Model, site: &Site) -> bool {
+    (0..model.axes().len()).any(|dimension| {
         Connection::along(&site.connection, dimension) == Connection::Mesh
-            && coordinates(site, dimension).windows(2).any(|pair| pair[1] - pair[0] > 1)
+            && coordinates(model, site, dimension).windows(2).any(|pair| pair[1] - pair[0] > 1)
     })
 }

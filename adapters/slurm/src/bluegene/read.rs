@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use schedcheck_models::{
-    BlockState, BlockTerms, BlockView, BlueGene, Connection, Corners, Hostlist, JobBlock, JobView, Name,
-    NameSet, Part, Resources, Share, Site,
+    BlockState, BlockTerms, BlockView, BlueGene, Connection, Hostlist, JobBlock, JobView, Name, NameSet,
+    Part, Resources, Share, Site,
 };
 
-use super::{DIMENSIONS, is_ambiguous};
+use super::is_ambiguous;
 use crate::read::{Read, Reader, Record, Snapshot};
 
 /// Keys that have another name elsewhere.
@@ -59,7 +59,7 @@ impl<'a> Blocks<'a> {
         if record.kind() == "BlockName" {
             let view = block(&record)?;
             self.busy.extend((record.text("JobRunning")? != "NONE").then_some(view.block));
-            if is_ambiguous(&view.site) {
+            if is_ambiguous(self.machine.model, &view.site) {
                 self.hidden = Some(format!("Slurm does not show from which corner {} runs", view.site));
             }
             self.views.push(view);
@@ -90,7 +90,8 @@ impl<'a> Blocks<'a> {
     fn complete_job(&self, record: &Record, view: &mut JobView) -> Read<()> {
         let geometry = record.text("Geometry")?;
         // Zeros stand for none, and five lengths for the box of a sub-block job.
-        let is_of_midplanes = geometry.split('x').count() == DIMENSIONS && !geometry.starts_with('0');
+        let is_of_midplanes =
+            geometry.split('x').count() == self.machine.model.axes().len() && !geometry.starts_with('0');
         Arc::make_mut(&mut view.terms).block = Some(Arc::new(BlockTerms {
             cnodes: count(record.text("NumNodes")?)?,
             geometry: is_of_midplanes.then(|| record.parse("Geometry")).transpose()?,
@@ -100,7 +101,7 @@ impl<'a> Blocks<'a> {
         let Some(list) = record.optional("MidplaneList").filter(|_| view.state.is_on_nodes()) else {
             return Ok(());
         };
-        let (midplanes, own_box) = place(list)?;
+        let (midplanes, part) = place(list)?;
         let cpus = u64::from(count(record.text("NumCPUs")?)?) / midplanes.len().max(1) as u64;
         view.shares = vec![Share {
             nodes: midplanes.clone(),
@@ -113,9 +114,9 @@ impl<'a> Blocks<'a> {
         let named = self.views.iter().find(|block| Some(block.block) == name);
         let mut site = Site { midplanes, ..named.map(|block| Site::clone(&block.site)).unwrap_or_default() };
         let sub_block = if self.machine.sub_blocks {
-            own_box
+            part.and_then(|part| if let Part::Cnodes(own_box) = part { Some(own_box) } else { None })
         } else {
-            site.part = own_box.map(Part::Cnodes);
+            site.part = part;
             None
         };
         let configuring = record.text("JobState")? == "CONFIGURING";
@@ -138,7 +139,7 @@ fn block(record: &Record) -> Read<BlockView> {
     let connection = connection(record.optional("ConnType"))?;
     Ok(BlockView {
         block: record.parse("BlockName")?,
-        site: Arc::new(Site { midplanes, part: part.map(Part::Cnodes), connection, corner: None }),
+        site: Arc::new(Site { midplanes, part, connection, corner: None }),
         state,
         error: in_error.is_some(),
     })
@@ -164,7 +165,7 @@ fn usual_word(word: &str) -> Read<String> {
     })
 }
 
-/// `bgq0000[00200x11311]` is a box of compute nodes in a midplane, and `bgq[0000x0001]` one of midplanes.
+/// `bgq0000[00200x11311]` and `bgp000[2-3]` are parts of a midplane, and `bgq[0000x0001]` is a box of midplanes.
 fn split_box(text: &str) -> (&str, Option<&str>) {
     let parts = text.strip_suffix(']').and_then(|text| text.rsplit_once('['));
     match parts.filter(|(midplane, _)| midplane.ends_with(|c: char| c.is_ascii_digit())) {
@@ -173,7 +174,7 @@ fn split_box(text: &str) -> (&str, Option<&str>) {
     }
 }
 
-fn place(text: &str) -> Read<(Hostlist, Option<Corners>)> {
+fn place(text: &str) -> Read<(Hostlist, Option<Part>)> {
     let (midplanes, cnodes) = split_box(text);
     let unreadable = |_| format!("an unreadable `{text}`");
     Ok((midplanes.parse().map_err(unreadable)?, cnodes.map(str::parse).transpose().map_err(unreadable)?))
@@ -184,8 +185,8 @@ fn connection(text: Option<&str>) -> Read<Vec<Connection>> {
     let letters = text.into_iter().filter(|&text| text != "Small").flat_map(|text| text.split(','));
     letters
         .map(|letter| match letter {
-            "T" | "N" => Ok(Connection::Torus),
-            "M" => Ok(Connection::Mesh),
+            "T" | "N" | "Torus" | "NAV" => Ok(Connection::Torus),
+            "M" | "Mesh" => Ok(Connection::Mesh),
             _ => Err(format!("an unknown connection `{letter}`")),
         })
         .collect()
@@ -231,7 +232,7 @@ mod tests {
         let machine = BlueGene::new(Model::Q);
         for line in [
             "BlockName=A State=NAV JobRunning=NONE MidPlanes=bgq0000",
-            "BlockName=A State=Free JobRunning=NONE MidPlanes=bgq0000[0-3]",
+            "BlockName=A State=Free JobRunning=NONE MidPlanes=bgq0000[3-0]",
             "BlockName=A State=Free JobRunning=NONE MidPlanes=bgq0000 ConnType=HTC_S",
             "JobId=2 NumNodes=many",
         ] {

@@ -12,8 +12,8 @@ fn size(memory: Bytes) -> String {
 impl Translator<'_> {
     pub(super) fn size_options(&self, request: &Request) -> Vec<String> {
         let nodes = request.nodes.unwrap_or(request.nodelist.len().max(1) as u32);
-        if self.cluster.bluegene.is_some() {
-            return bluegene::command::size_options(request, nodes);
+        if let Some(machine) = &self.cluster.bluegene {
+            return bluegene::command::size_options(machine.model, request, nodes);
         }
         let takes_any_nodes = request.nodes.is_none() && (request.tasks.is_some() || request.gpus.is_some());
         let has_other_memory = request.memory_per_cpu.or(request.memory_per_gpu).is_some()

@@ -70,7 +70,7 @@ impl Config {
         }
         let parameters = Parameters::new(cluster, &registry.outset, names, dialect)?;
         let mut nodes = nodes::declare(cluster, names, registry, dialect)?;
-        let machine = dialect.is_bluegene.then(|| bluegene::config::files(cluster)).transpose()?;
+        let machine = dialect.bluegene.map(|model| bluegene::config::files(model, cluster)).transpose()?;
         machine.iter().for_each(|files| nodes.slurm_conf.clone_from(&files.nodes));
         // Each controller would take `localhost` for its own name.
         let both = format!("SlurmctldHost={}(127.0.0.1)\nSlurmctldHost={}(127.0.0.2)", HOSTS[0], HOSTS[1]);

@@ -39,7 +39,7 @@ pub fn line(
         line += &format!(" QOS={}", names.word(qos));
     }
     let sharing = dialect.word("OverSubscribe");
-    if dialect.is_bluegene {
+    if dialect.is_bluegene() {
         // The select plugin decides which jobs share a midplane.
         line += &format!(" {sharing}=FORCE");
     } else if partition.exclusive || cluster.select == Select::WholeNode {

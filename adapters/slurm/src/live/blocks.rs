@@ -45,7 +45,7 @@ impl Live {
 
     /// Gives the emulation the seconds that it sleeps while it frees the blocks in a job's way.
     pub(super) fn await_blocks(&mut self) -> Outcome {
-        if !self.install.dialect.is_bluegene {
+        if !self.install.dialect.is_bluegene() {
             return Ok(());
         }
         for _ in 0..MOST_POLLS {

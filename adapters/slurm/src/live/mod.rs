@@ -143,7 +143,7 @@ impl Live {
         if self.cluster.has_accounts() {
             self.create_accounts()?;
         }
-        let front_end = self.install.dialect.is_bluegene.then(|| vec![FRONT_END.into()]);
+        let front_end = self.install.dialect.is_bluegene().then(|| vec![FRONT_END.into()]);
         self.start_controller(&front_end.unwrap_or_else(|| self.cluster.node_names().collect()))?;
         self.complete_accounts()?;
         self.start_backup()?;
@@ -351,7 +351,7 @@ impl Live {
         }
         snapshot.observation.burst_buffer = buffers;
         self.jobs.clone_from(&snapshot.handles);
-        if self.install.dialect.is_bluegene {
+        if self.install.dialect.is_bluegene() {
             // Slurm keeps the midplanes' counts that it has shown, until a block changes in a later second.
             self.machine.jump_to(self.machine.now() + 1);
         }

@@ -187,7 +187,7 @@ impl Machine {
 
     /// The emulation names a block by the clock, and then sleeps a millisecond so that the next name differs.
     fn names_a_block(&self, wait: &Wait) -> bool {
-        self.dialect.is_bluegene
+        self.dialect.is_bluegene()
             && self.daemons.get(&wait.pid) == Some(&Daemon::Controller)
             && (wait.kind, wait.length_us) == (WaitKind::Sleep, 1000)
     }

@@ -35,7 +35,7 @@ pub(super) fn install(choices: &mut Choices, limits: BlueGeneLimits, cluster: &m
     let dimensions = model.axes().len();
     let (mut rings, most) = (vec![1u8; dimensions], choices.one_of([1, 2, 4, 4, 4, 5, 8, 8, 12, 16]));
     for _ in 0..dimensions {
-        let dimension = choices.between(0, dimensions as u64 - 1) as usize;
+        let dimension = choices.between(limits.one_row.into(), dimensions as u64 - 1) as usize;
         let others = rings.iter().product::<u8>() / rings[dimension];
         rings[dimension] = choices.one_of([2, 2, 3, 4, 4, 5]).min(most / others).max(rings[dimension]);
     }

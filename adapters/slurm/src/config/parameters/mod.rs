@@ -170,7 +170,7 @@ fn implied(cluster: &Cluster, names: &Names, dialect: &Dialect) -> BTreeMap<&'st
     let mut set = |key, value: &dyn fmt::Display| values.insert(key, value.to_string());
     // Whole nodes come from exclusive partitions, because select/linear counts no GRES and no specialized cores.
     set("SelectType", &dialect.select_type);
-    if !dialect.is_bluegene {
+    if !dialect.is_bluegene() {
         set("SelectTypeParameters", &unit_for(cluster));
     }
     set(
