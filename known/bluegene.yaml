@@ -1,7 +1,7 @@
 area: Blue Gene
 about: >-
-  These are faults of Slurm 15.08.6 as it [emulates a Blue Gene/Q](bluegene.md). `schedcheck explain slurm-15.08-bgq` prints the
-  scenarios that are not in the suite.
+  These are faults of Slurm 15.08.6 as it [emulates a Blue Gene](bluegene.md). `schedcheck explain slurm-15.08-bgq` or `slurm-15.08-bgp`
+  prints the scenarios that are not in the suite.
 faults:
   - name: no-small-block-on-free-midplane
     title: A small job is refused on a free midplane
@@ -112,7 +112,7 @@ faults:
   - name: geometry-never-rotated
     title: A job that would fit if it were rotated is refused, or waits
     severity: work
-    releases: [15.08-bgq]
+    releases: [15.08-bgp, 15.08-bgq]
     about: A dynamic layout makes a new block only in the geometry as it is written, and never rotates it.
     examples:
       - steps: on `bgq[0000x0001]` with a dynamic layout, submit the geometry `1x1x2x1`
@@ -125,6 +125,11 @@ faults:
       - invariant: block.layout
         symptom: geometry that may rotate refused
         with: [dynamic blocks]
+        releases: [15.08-bgp]
+      - invariant: block.layout
+        symptom: geometry that may rotate refused
+        with: [dynamic blocks]
+        releases: [15.08-bgq]
         scenario:
           schema: 1
           cluster: {nodes: [{names: "bgq[0000x0001]", cpus: 8192}], bluegene: {model: q}}
@@ -135,6 +140,7 @@ faults:
       - invariant: plan.progress
         symptom: waits beside free nodes
         with: [dynamic blocks, several midplanes, waiting, may rotate]
+        releases: [15.08-bgq]
         scenario:
           schema: 1
           cluster: {nodes: [{names: "bgq[0000x0011]", cpus: 8192}], bluegene: {model: q}}
@@ -187,7 +193,7 @@ faults:
   - name: small-partition-dropped
     title: A job loses a partition that is too small for it
     severity: policy
-    releases: [15.08-bgq]
+    releases: [15.08-bgp, 15.08-bgq]
     about: Of a job's several partitions, one that is too small for it is dropped at submission.
     note: Plain 15.08 does the same.
     examples:
@@ -196,3 +202,46 @@ faults:
         slurm: the small one is gone
     symptoms:
       - {invariant: state.reads-back, symptom: partitions differs, after: [submit], with: [several partitions, cannot run]}
+
+  - name: requeued-job-cleans-for-ever
+    title: A requeued job never starts again
+    severity: work
+    releases: [15.08-bgp]
+    about: A job that ends is marked as cleaning, and only the code for a Q clears that mark.
+    examples:
+      - steps: requeue a running job, and wait an hour
+        right: it runs again
+        slurm: it waits with the reason `Cleaning`
+    symptoms:
+      - invariant: plan.progress
+        symptom: waits beside free nodes
+        with: [requeued]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: bgp000, cpus: 2048}], bluegene: {model: p}}
+          steps:
+            - submit: {job: a}
+            - requeue: a
+            - at: 1h
+      - {invariant: plan.order, symptom: a lower job took its place, with: [requeued]}
+      - {invariant: plan.feasible, symptom: due but does not start, with: [requeued]}
+
+  - name: listed-block-stops-controller
+    title: The controller does not start with a listed block away from the first midplane
+    severity: crash
+    releases: [15.08-bgp]
+    about: Slurm asks for a listed block of whole midplanes without its corner.
+    examples:
+      - steps: on `bgp[000,010]`, list `bgp010` as a block
+        right: the controller starts
+        slurm: it exits
+    symptoms:
+      - invariant: target.alive
+        symptom: "slurmctld exited: Error could not create the static blocks"
+        with: [listed blocks]
+        scenario:
+          schema: 1
+          cluster:
+            nodes: [{names: "bgp[000,010]", cpus: 2048}]
+            bluegene: {model: p, layout: static, blocks: [{midplanes: bgp010}]}
+          steps: [advance: 1m]

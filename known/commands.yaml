@@ -201,7 +201,7 @@ faults:
   - name: time-limit-wraps
     title: A very long time limit reads back as another
     severity: policy
-    releases: [15.08-bgq, 20.11..26.05]
+    releases: [15.08-bgp, 15.08-bgq, 20.11..26.05]
     about: A time limit passes through 32 bits of seconds.
     examples:
       - scenario: long-limit-reads-back
@@ -214,7 +214,7 @@ faults:
       - invariant: width.round-trip
         symptom: time limit wrapped at 32 bits
         after: [submit, update]
-        releases: [15.08-bgq, 22.05..26.05]
+        releases: [15.08-bgp, 15.08-bgq, 22.05..26.05]
 
   - name: memory-shown-rounded
     title: A job's very large memory is shown rounded
@@ -233,7 +233,7 @@ faults:
   - name: license-count-wraps
     title: A very large count of licenses wraps
     severity: policy
-    releases: [15.08-bgq, 20.11..26.05]
+    releases: [15.08-bgp, 15.08-bgq, 20.11..26.05]
     about: A count of licenses passes through 32 bits.
     examples:
       - scenario: license-total-reads-back
@@ -243,7 +243,7 @@ faults:
         real_clock: [22.05]
     symptoms:
       - {invariant: width.round-trip, symptom: license total wrapped at 32 bits, shown_by: license-total-reads-back}
-      - {invariant: width.round-trip, symptom: licenses wrapped at 32 bits, releases: [15.08-bgq, 22.05..26.05]}
+      - {invariant: width.round-trip, symptom: licenses wrapped at 32 bits, releases: [15.08-bgp, 15.08-bgq, 22.05..26.05]}
       - {invariant: counter.matches-jobs, symptom: licenses too low, with: [billions of licenses], releases: [22.05..26.05]}
 
   - name: licenses-cannot-be-cleared

@@ -82,6 +82,10 @@ fn auto_goes_by_the_name_the_version_and_the_build_that_a_target_declares() {
         let chosen: Vec<String> = View::of_target(&declared).into_iter().map(View::name).collect();
         assert_eq!(chosen.join(" "), views, "{declared:?}");
     }
+    let (name, version, features) = ("slurm".into(), "15.08.6".into(), [Feature::BlueGene].into());
+    let bluegene = BlueGeneLimits { model: Some(Model::P), ..BlueGeneLimits::default() };
+    let declared = Capabilities { name, version, features, bluegene, ..Capabilities::default() };
+    assert_eq!(Vec::from_iter(View::of_target(&declared).into_iter().map(View::name)), ["slurm-15.08-bgp"]);
 }
 
 /// The reference, under the name of a release of Slurm.

@@ -111,9 +111,9 @@ impl Campaign {
     }
 
     /// As `generator`, but two cases in seven get Slurm's default settings, if they are only about scheduling.
-    /// Without a focus, two others are twins.
+    /// Without a focus, two others are twins, which are never played on a Blue Gene.
     pub(super) fn tuned_generator(&self, case: u64, capabilities: &Capabilities) -> Generator {
-        if self.focus.is_none() && [3, 6].contains(&(case % 7)) {
+        if self.focus.is_none() && !capabilities.bluegene.only && [3, 6].contains(&(case % 7)) {
             return self.generator_of(Some(Focus::Twins), case, capabilities);
         }
         let mut generator = self.generator(case, capabilities);

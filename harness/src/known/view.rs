@@ -1,6 +1,6 @@
 //! The built-in known files. Each is the catalogue as one release shows it.
 
-use schedcheck_models::{Capabilities, Feature};
+use schedcheck_models::{Capabilities, Feature, Model};
 
 use super::catalogue::{KnownFault, Symptom, faults};
 use super::entry::{Entry, file_of};
@@ -20,7 +20,11 @@ impl View {
 
     /// By what it declares. An upgrade can meet the faults of each release, and those of the step between.
     pub fn of_target(declared: &Capabilities) -> Vec<View> {
-        let build = if declared.features.contains(&Feature::BlueGene) { "-bgq" } else { "" };
+        let build = match declared.bluegene.model {
+            _ if !declared.features.contains(&Feature::BlueGene) => "",
+            Some(Model::P) => "-bgp",
+            _ => "-bgq",
+        };
         let release = |version: &str| version.trim().split('.').take(2).collect::<Vec<_>>().join(".") + build;
         let mut releases: Vec<String> = declared.version.split(" to ").map(release).collect();
         releases.dedup();

@@ -68,8 +68,9 @@ impl FromStr for &'static Profile {
     }
 }
 
-const BASE: &[Feature] = &[Cancel, Epilog, NodeState, Reconfigure, Restart, Backfill, Estimates];
-const SHARING: &[Feature] = &[Consumable, Memory, NodeChoice, Counters];
+const BASE: &[Feature] = &[Cancel, NodeState, Reconfigure, Restart, Backfill, Estimates];
+/// A Blue Gene has no sharing of nodes, and its epilog runs on the front end.
+const OF_NODES: &[Feature] = &[Epilog, Consumable, Memory, NodeChoice, Counters];
 const JOB_CONTROL: &[Feature] = &[Hold, Requeue, Suspend, UpdateLimit, Gres, Licenses, SpecializedCores];
 
 #[rustfmt::skip]
@@ -145,7 +146,7 @@ const BLOCK_COUNTS: &[(&str, u64)] = &[
 pub const PROFILES: &[Profile] = &[
     Profile {
         name: "core",
-        required: &[BASE, SHARING],
+        required: &[BASE, OF_NODES],
         optional: JOB_CONTROL,
         areas: &["scheduling", "incidents"],
         focus: Focus::Scheduling,
@@ -153,7 +154,7 @@ pub const PROFILES: &[Profile] = &[
     },
     Profile {
         name: "resources",
-        required: &[BASE, SHARING, &[Gres, Cores, Tasks, Gpus, Constraints]],
+        required: &[BASE, OF_NODES, &[Gres, Cores, Tasks, Gpus, Constraints]],
         optional: SITE_RULES,
         areas: &["resources"],
         focus: Focus::Resources,
@@ -161,7 +162,7 @@ pub const PROFILES: &[Profile] = &[
     },
     Profile {
         name: "accounting",
-        required: &[BASE, SHARING, &[Accounting, Accounts, Reservations]],
+        required: &[BASE, OF_NODES, &[Accounting, Accounts, Reservations]],
         optional: &[Hold, Requeue, Suspend, UpdateLimit, SpecializedCores, Arrays, NodeChanges, Crash],
         areas: &["accounting"],
         focus: Focus::Accounting,
@@ -169,7 +170,7 @@ pub const PROFILES: &[Profile] = &[
     },
     Profile {
         name: "datawarp",
-        required: &[BASE, SHARING, &[BurstBuffer]],
+        required: &[BASE, OF_NODES, &[BurstBuffer]],
         optional: &[Hold, Requeue, Crash],
         areas: &["cray"],
         focus: Focus::Cray,
@@ -177,7 +178,7 @@ pub const PROFILES: &[Profile] = &[
     },
     Profile {
         name: "cray",
-        required: &[BASE, SHARING, &[BurstBuffer, HealthCheck]],
+        required: &[BASE, OF_NODES, &[BurstBuffer, HealthCheck]],
         optional: &[Hold, Requeue, Crash],
         areas: &["cray"],
         focus: Focus::Cray,
@@ -186,7 +187,7 @@ pub const PROFILES: &[Profile] = &[
     Profile {
         name: "bluegene",
         required: &[BASE, &[BlueGene]],
-        optional: &[Hold, Requeue, Partitions, Preemption],
+        optional: &[Epilog, Hold, Requeue, Partitions, Preemption],
         areas: &["bluegene"],
         focus: Focus::Bluegene,
         counts: &[BASE_COUNTS, BLOCK_COUNTS],
