@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use schedcheck_models::{
-    BlockState, BlockTerms, BlockView, BlueGene, Connection, Hostlist, JobBlock, JobView, Name, NameSet,
-    Part, Resources, Share, Site,
+    BlockState, BlockTerms, BlockView, BlueGene, Connection, Hostlist, JobBlock, JobView, Model, Name,
+    NameSet, Part, Resources, Share, Site,
 };
 
 use super::is_ambiguous;
@@ -57,7 +57,7 @@ impl<'a> Blocks<'a> {
     fn add(&mut self, line: &'a str, rest: &mut String) -> Read<()> {
         let record = Record::new(line);
         if record.kind() == "BlockName" {
-            let view = block(&record)?;
+            let view = block(self.machine.model, &record)?;
             self.busy.extend((record.text("JobRunning")? != "NONE").then_some(view.block));
             if is_ambiguous(self.machine.model, &view.site) {
                 self.hidden = Some(format!("Slurm does not show from which corner {} runs", view.site));
@@ -101,7 +101,7 @@ impl<'a> Blocks<'a> {
         let Some(list) = record.optional("MidplaneList").filter(|_| view.state.is_on_nodes()) else {
             return Ok(());
         };
-        let (midplanes, part) = place(list)?;
+        let (midplanes, part) = place(self.machine.model, list)?;
         let cpus = u64::from(count(record.text("NumCPUs")?)?) / midplanes.len().max(1) as u64;
         view.shares = vec![Share {
             nodes: midplanes.clone(),
@@ -125,7 +125,7 @@ impl<'a> Blocks<'a> {
     }
 }
 
-fn block(record: &Record) -> Read<BlockView> {
+fn block(model: Model, record: &Record) -> Read<BlockView> {
     let shown = record.text("State")?;
     let in_error = shown.strip_prefix("Error(").and_then(|state| state.strip_suffix(')'));
     let state = match in_error.unwrap_or(shown) {
@@ -135,7 +135,7 @@ fn block(record: &Record) -> Read<BlockView> {
         "Term" => BlockState::Term,
         _ => return Err(format!("an unknown block state `{shown}`")),
     };
-    let (midplanes, part) = place(record.text("MidPlanes")?)?;
+    let (midplanes, part) = place(model, record.text("MidPlanes")?)?;
     let connection = connection(record.optional("ConnType"))?;
     Ok(BlockView {
         block: record.parse("BlockName")?,
@@ -174,10 +174,11 @@ fn split_box(text: &str) -> (&str, Option<&str>) {
     }
 }
 
-fn place(text: &str) -> Read<(Hostlist, Option<Part>)> {
+fn place(model: Model, text: &str) -> Read<(Hostlist, Option<Part>)> {
     let (midplanes, cnodes) = split_box(text);
     let unreadable = |_| format!("an unreadable `{text}`");
-    Ok((midplanes.parse().map_err(unreadable)?, cnodes.map(str::parse).transpose().map_err(unreadable)?))
+    let part = cnodes.map(|own| if model == Model::Q { own.parse().map(Part::Cnodes) } else { own.parse() });
+    Ok((midplanes.parse().map_err(unreadable)?, part.transpose().map_err(unreadable)?))
 }
 
 /// `N` is any wiring, of which Slurm makes a torus.
@@ -205,8 +206,6 @@ fn count(text: &str) -> Read<u32> {
 
 #[cfg(test)]
 mod tests {
-    use schedcheck_models::Model;
-
     use super::*;
 
     #[test]
@@ -228,11 +227,25 @@ mod tests {
     }
 
     #[test]
+    fn a_part_is_of_io_nodes_on_a_p_and_of_compute_nodes_on_a_q() {
+        for (model, connection, place, site) in [
+            (Model::P, "Small", "bgp000[2-3]", "bgp000[2-3]"),
+            (Model::P, "Small", "bgp000[1]", "bgp000[1]"),
+            (Model::P, "Mesh", "bgp[010x011]", "bgp[010-011] as mesh"),
+            (Model::Q, "Small", "bgq0010[10000]", "bgq0010[10000x10000]"),
+        ] {
+            let line =
+                format!("BlockName=A State=Free JobRunning=NONE ConnType={connection} MidPlanes={place}");
+            assert_eq!(block(model, &Record::new(&line)).unwrap().site.to_string(), site);
+        }
+    }
+
+    #[test]
     fn what_is_not_understood_is_an_error() {
         let machine = BlueGene::new(Model::Q);
         for line in [
             "BlockName=A State=NAV JobRunning=NONE MidPlanes=bgq0000",
-            "BlockName=A State=Free JobRunning=NONE MidPlanes=bgq0000[3-0]",
+            "BlockName=A State=Free JobRunning=NONE MidPlanes=bgq0000[0-3]",
             "BlockName=A State=Free JobRunning=NONE MidPlanes=bgq0000 ConnType=HTC_S",
             "JobId=2 NumNodes=many",
         ] {
