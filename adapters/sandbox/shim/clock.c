@@ -7,6 +7,7 @@
  *   SCHEDCHECK_HOST   optional: the host name that it takes for its own
  *   SCHEDCHECK_FROM   optional: the IPv4 address that its connections come from
  *   SCHEDCHECK_BOOT   optional: when its host booted, in seconds since 1970
+ *   SCHEDCHECK_POLLS  optional: the time-out of a poll on files is such a wait too, and not one in real time
  */
 #define _GNU_SOURCE
 #include <arpa/inet.h>
@@ -23,6 +24,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/select.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <sys/time.h>
@@ -33,7 +35,8 @@
 #define SECOND_US INT64_C(1000000)
 #define FOREVER_US (INT64_C(1) << 60)
 
-enum { SLOTS = 16384, BELLS = 4096 };
+enum { SLOTS = 16384, BELLS = 4096, POLL_SIGNAL = 63 };
+#define IN_POLL ((pthread_cond_t *)1)
 enum state { FREE, CLAIMED, PARKED, RELEASED };
 
 struct slot {
@@ -42,7 +45,7 @@ struct slot {
     int32_t tid;
     int64_t since_us;
     int64_t length_us;
-    uint64_t condition; /* the address of a pthread_cond_t, or 0 for a sleep */
+    uint64_t condition; /* the address of a pthread_cond_t, 0 for a sleep, or IN_POLL */
 };
 
 static struct {
@@ -62,6 +65,7 @@ int is_time_zero;
 static long assumed_id = -1;
 static const char *assumed_host;
 static int64_t boot_us;
+static int parks_polls;
 
 /* Held while a condition is broadcast, so that its waiter cannot leave and destroy it meanwhile. */
 static pthread_mutex_t waker_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -113,6 +117,7 @@ __attribute__((constructor)) static void attach(void)
     assumed_id = number_in("SCHEDCHECK_UID", -1);
     boot_us = number_in("SCHEDCHECK_BOOT", shared->boot_us / SECOND_US) * SECOND_US;
     assumed_host = getenv("SCHEDCHECK_HOST");
+    parks_polls = getenv("SCHEDCHECK_POLLS") != NULL;
     real_cond_wait = condition_function("pthread_cond_wait");
     real_cond_broadcast = condition_function("pthread_cond_broadcast");
     __register_atfork(NULL, NULL, forget_waker, NULL);
@@ -259,11 +264,45 @@ int nanosleep(const struct timespec *length, struct timespec *remaining)
     return park_sleep(to_us(length));
 }
 
+static void interrupt(int number __attribute__((unused))) {}
+
+/* The adapter ends it with a signal, which the thread takes only in here. */
+static int park_poll(struct pollfd *descriptors, nfds_t count, int64_t length_us)
+{
+    sigset_t only, inside;
+    sigemptyset(&only);
+    sigaddset(&only, POLL_SIGNAL);
+    pthread_sigmask(SIG_BLOCK, &only, &inside);
+    sigdelset(&inside, POLL_SIGNAL);
+    sigaction(POLL_SIGNAL, &(struct sigaction){.sa_handler = interrupt}, NULL);
+    struct slot *slot = park(length_us, IN_POLL);
+    volatile int ready;
+
+    pthread_cleanup_push(vacate, slot);
+    ready = ppoll(descriptors, count, NULL, &inside);
+    if (ready < 0 && errno == EINTR && slot->state == RELEASED)
+        ready = 0;
+    pthread_cleanup_pop(1);
+    return ready;
+}
+
 int poll(struct pollfd *descriptors, nfds_t count, int timeout_ms)
 {
+    attach();
     if (count == 0 && timeout_ms > 0)
         return park_sleep(timeout_ms * INT64_C(1000));
+    if (parks_polls && timeout_ms > 0)
+        return park_poll(descriptors, count, timeout_ms * INT64_C(1000));
     return REAL(poll)(descriptors, count, timeout_ms);
+}
+
+int select(int count, fd_set *restrict readers, fd_set *restrict writers, fd_set *restrict others,
+           struct timeval *restrict timeout)
+{
+    attach();
+    if (parks_polls && count == 0 && timeout)
+        return park_sleep(timeout->tv_sec * SECOND_US + timeout->tv_usec);
+    return REAL(select)(count, readers, writers, others, timeout);
 }
 
 /* The adapter cannot signal a condition in another process, so each process has a thread that does. */
@@ -275,7 +314,7 @@ static void *wake_released_conditions(void *unused)
         int32_t rings = *bell;
         pthread_mutex_lock(&waker_lock);
         for (struct slot *slot = shared->slots; slot < shared->slots + shared->slots_used; slot++)
-            if (slot->state == RELEASED && slot->pid == pid && slot->condition)
+            if (slot->state == RELEASED && slot->pid == pid && slot->condition > (uintptr_t)IN_POLL)
                 real_cond_broadcast((pthread_cond_t *)(uintptr_t)slot->condition);
         pthread_mutex_unlock(&waker_lock);
         syscall(SYS_futex, bell, FUTEX_WAIT, rings, NULL);

@@ -13,9 +13,12 @@ use nix::sys::mman::{MapFlags, ProtFlags, mmap, munmap};
 
 pub const SHIM: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/clock.so"));
 pub const SECOND_US: i64 = 1_000_000;
+/// For a daemon whose main loop is paced by the time-out of `poll`.
+pub const POLLS: (&str, &str) = ("SCHEDCHECK_POLLS", "1");
 
 const SLOTS: usize = 16384;
 const BELLS: usize = 4096;
+const POLL_SIGNAL: i32 = 63;
 const FREE: i32 = 0;
 const PARKED: i32 = 2;
 const RELEASED: i32 = 3;
@@ -48,6 +51,8 @@ pub enum WaitKind {
     Sleep,
     /// A wait on a condition variable, with a time-out.
     Deadline,
+    /// A wait for files, with a time-out, in a process that has [`POLLS`] in its environment.
+    Poll,
 }
 
 /// A thread that is blocked in the shim. Waits sort by process and thread.
@@ -109,7 +114,11 @@ impl Clock {
         (slot.state.load(SeqCst) == PARKED).then(|| Wait {
             pid: slot.pid.load(SeqCst),
             tid: slot.tid.load(SeqCst),
-            kind: if slot.condition.load(SeqCst) == 0 { WaitKind::Sleep } else { WaitKind::Deadline },
+            kind: match slot.condition.load(SeqCst) {
+                0 => WaitKind::Sleep,
+                1 => WaitKind::Poll,
+                _ => WaitKind::Deadline,
+            },
             since_us: slot.since_us.load(SeqCst),
             length_us: slot.length_us.load(SeqCst),
             slot: index,
@@ -127,6 +136,8 @@ impl Clock {
         self.released.set(Some(wait.tid));
         match wait.kind {
             WaitKind::Sleep => wake(state),
+            // SAFETY: the call only sends a signal.
+            WaitKind::Poll => _ = unsafe { libc::syscall(libc::SYS_tgkill, wait.pid, wait.tid, POLL_SIGNAL) },
             WaitKind::Deadline => {
                 let bell = &self.shared().bells[wait.pid as usize % BELLS];
                 bell.fetch_add(1, SeqCst);
@@ -173,7 +184,7 @@ fn wake(futex: &AtomicI32) {
 
 #[cfg(test)]
 mod tests {
-    use std::process::Command;
+    use std::process::{Command, Stdio};
     use std::{fs, thread};
 
     use tempfile::TempDir;
@@ -214,7 +225,7 @@ mod tests {
             malloc memcpy memset mmap open pthread_create pthread_detach pthread_mutex_lock pthread_mutex_unlock
             pthread_setcanceltype pthread_sigmask sigfillset strlen syscall __getauxval _exit backtrace
             backtrace_symbols_fd bind dl_iterate_phdr ftruncate inet_pton program_invocation_short_name raise sigaction
-            snprintf strrchr write fflush fputs stdin stdout strndup strcmp";
+            snprintf strrchr write fflush fputs stdin stdout strndup strcmp ppoll sigaddset sigdelset sigemptyset";
         let folder = TempDir::new().unwrap();
         shimmed("true", &folder);
         let read = |program: &str, options: &[&str]| {
@@ -240,6 +251,25 @@ mod tests {
             Command::new("cc").args(["-pthread", &source, "-o"]).arg(&program).status().unwrap().success()
         );
         program
+    }
+
+    #[test]
+    fn a_poll_ends_with_its_input_or_when_it_is_released() {
+        let folder = TempDir::new().unwrap();
+        let (clock, mut command) = shimmed(compiled("polls", &folder), &folder);
+        let mut child = command.envs([POLLS]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let wait_of = |seconds| loop {
+            match clock.waits().find(|wait| wait.length_us == seconds * SECOND_US) {
+                Some(wait) => break wait,
+                None => thread::yield_now(),
+            }
+        };
+        assert_eq!(wait_of(1000).kind, WaitKind::Poll);
+        assert!(clock.release(&wait_of(1000)));
+        wait_of(2000);
+        drop(child.stdin.take());
+        assert!(clock.release(&wait_of(3000)));
+        assert_eq!(String::from_utf8_lossy(&child.wait_with_output().unwrap().stdout), "0 1 0\n");
     }
 
     #[test]

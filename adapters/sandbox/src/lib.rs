@@ -10,6 +10,7 @@ pub mod log;
 mod loopback;
 pub mod namespaces;
 pub mod patience;
+pub mod processes;
 pub mod root;
 pub mod seal;
 pub mod stacks;

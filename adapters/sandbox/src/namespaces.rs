@@ -162,6 +162,11 @@ pub fn set_users<'a>(admin: &'a str, users: impl Iterator<Item = (&'a str, u32)>
     PRIVATE_IN_ETC.into_iter().zip(texts).try_for_each(|(name, text)| cover_in_etc(name, text))
 }
 
+/// Replaces [`HOSTS`], for a scheduler that knows each of its hosts by its address. It comes after [`set_users`].
+pub fn set_hosts(table: &str) -> io::Result<()> {
+    cover_in_etc("hosts", table)
+}
+
 fn cover_in_etc(name: &str, text: &str) -> io::Result<()> {
     let (ours, theirs) = (Path::new(HOME).join(name), Path::new("/etc").join(name));
     let covered = ours.exists();

@@ -83,6 +83,11 @@ impl Census {
         self.processes.keys().copied()
     }
 
+    /// The process that started it, unless that is the adapter.
+    pub fn parent(&self, pid: i32) -> Option<i32> {
+        self.processes.get(&pid)?.parent
+    }
+
     /// Differs between two rests if any thread was created in between.
     pub fn generation(&self) -> i32 {
         self.complete_up_to
