@@ -173,6 +173,7 @@ fn declare(install: &Install) -> Capabilities {
             .filter(|&feature| feature != Feature::HealthCheck || install.dialect.health_check.is_some())
             .filter(|&feature| has_database || !NEED_DATABASE.contains(&feature))
             .collect(),
+        lacks: Default::default(),
         deterministic: false,
         avoid: install.dialect.avoids.iter().map(avoid).collect(),
         quirks: install.dialect.quirks.concat().iter().map(|name| name.to_string()).collect(),

@@ -17,8 +17,8 @@ use std::sync::Arc;
 
 use schedcheck_judge::{Generator, Invariant, Judge, Moment, Tally, check_quirks};
 use schedcheck_models::{
-    Action, Blame, Capabilities, Cluster, Observation, Promises, Reply, Scenario, Seconds, Step, Target,
-    TargetError, Violation,
+    Action, Blame, Capabilities, Cluster, Detail, Observation, Promises, Reply, Scenario, Seconds, Step,
+    Target, TargetError, Violation,
 };
 use schedcheck_reports::{History, Logs};
 
@@ -192,6 +192,7 @@ impl<'a, 't> Run<'a, 't> {
         let (cluster, capabilities) = (declared.clone().complete(), rules.declared);
         let started = check_quirks(&capabilities.quirks)
             .map_err(TargetError::Adapter)
+            .and_then(|()| skip::check_lacks(capabilities, |detail| detail.is_in_cluster(&cluster)))
             .and_then(|()| target.start(&cluster));
         let promises = started.as_ref().map(|(promises, _)| promises.clone()).ok();
         let judge =
@@ -246,6 +247,14 @@ impl<'a, 't> Run<'a, 't> {
         let mut options = actions.iter().flat_map(|action| action.offers(&self.capabilities.options));
         if let Some((option, _)) = options.find(|(_, offer)| offer.is_none()) {
             self.outcome.error = Some(TargetError::Unsupported(format!("it does not offer `{option}`")));
+            return Err(Ended);
+        }
+        let world = self.judge.world();
+        let is_needed = |detail: Detail| {
+            actions.iter().any(|action| detail.is_in(action, &world.cluster, world.state_of_subject(action)))
+        };
+        if let Err(error) = skip::check_lacks(self.capabilities, is_needed) {
+            self.outcome.error = Some(error);
             return Err(Ended);
         }
         let result = self.target.step(self.now(), actions);

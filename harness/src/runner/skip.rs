@@ -4,7 +4,9 @@
 //! it is the target's business.
 
 use schedcheck_judge::World;
-use schedcheck_models::{Action, Avoid, Capabilities, Cluster, JobState, Name, NameSet, Partition, Request};
+use schedcheck_models::{
+    Action, Avoid, Capabilities, Cluster, Detail, JobState, Name, NameSet, Partition, Request, TargetError,
+};
 
 pub(super) struct Skips {
     /// Even if the partition has been removed since.
@@ -97,6 +99,15 @@ impl Skips {
         };
         Some(why.to_string())
     }
+}
+
+/// What needs a part of a feature that the target lacks is not skipped: it ends the case, as the rest may rest on it.
+pub(super) fn check_lacks(
+    declared: &Capabilities,
+    is_needed: impl Fn(Detail) -> bool,
+) -> Result<(), TargetError> {
+    let lacked = declared.lacks.iter().find(|&&detail| is_needed(detail));
+    lacked.map_or(Ok(()), |detail| Err(TargetError::Unsupported(format!("it lacks {detail}"))))
 }
 
 fn nodes(action: &Action) -> impl Iterator<Item = Name> + '_ {

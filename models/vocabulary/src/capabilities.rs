@@ -128,6 +128,9 @@ pub struct Capabilities {
     pub name: String,
     pub version: String,
     pub features: Features,
+    /// The parts of those features that it does not have.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lacks: BTreeSet<super::Detail>,
     /// The same steps always give the same history, so a finding needs no confirming.
     #[serde(default)]
     pub deterministic: bool,
@@ -228,6 +231,12 @@ pub struct Promises {
     pub suspended_holds: Holds,
     /// On the nodes where the job is still completing; its licenses, until the last has finished.
     pub completing_holds: Holds,
+    /// A job's time limit runs on while the job is suspended.
+    #[serde(skip_serializing_if = "is_default")]
+    pub limit_counts_suspension: bool,
+    /// The plan knows of no epilog, and takes a completing job to stay until its limit.
+    #[serde(skip_serializing_if = "is_default")]
+    pub plans_epilog_as_run: bool,
     /// Whether a job keeps its licenses after its last epilog, until its health check has ended.
     pub cleaning_holds_licenses: bool,
     /// A crash may undo what happened this long before it.

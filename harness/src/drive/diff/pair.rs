@@ -59,6 +59,7 @@ impl<'a> Pair<'a> {
         let [target, against] = &declared;
         let shared = Capabilities {
             features: &target.features & &against.features,
+            lacks: &target.lacks | &against.lacks,
             deterministic: target.deterministic && against.deterministic,
             avoid: [&target.avoid[..], &against.avoid[..]].concat(),
             bluegene: if target.bluegene == Default::default() { against.bluegene } else { target.bluegene },

@@ -9,6 +9,7 @@ mod cray;
 mod edges;
 mod healing;
 mod jobs;
+mod lacks;
 mod offers;
 mod resources;
 mod site;
@@ -85,6 +86,7 @@ pub struct Generator {
     choices: Choices,
     swarm: Swarm,
     cluster: Cluster,
+    lacks: std::collections::BTreeSet<schedcheck_models::Detail>,
     makers: Vec<(Maker, u64)>,
     steps_left: u64,
     /// The upgrade comes when this many steps are left.
@@ -120,12 +122,12 @@ impl Generator {
             let (twinning, usable) = Twinning::choose(&mut choices, capabilities);
             let usual = Swarm::choose(&mut choices, &usable, Some(Focus::Scheduling));
             let swarm = usual.for_twin();
-            let cluster = cluster::cluster(&mut choices, &swarm);
+            let cluster = lacks::cluster_without(&capabilities.lacks, cluster::cluster(&mut choices, &swarm));
             return twinning
                 .take_over(Generator::of(choices, &usable, swarm, cluster, Some(Focus::Scheduling)), false);
         }
         let swarm = Swarm::choose(&mut choices, capabilities, focus);
-        let cluster = cluster::cluster(&mut choices, &swarm);
+        let cluster = lacks::cluster_without(&capabilities.lacks, cluster::cluster(&mut choices, &swarm));
         Generator::of(choices, capabilities, swarm, cluster, focus)
     }
 
@@ -172,6 +174,7 @@ impl Generator {
             choices,
             swarm,
             cluster,
+            lacks: capabilities.lacks.clone(),
             makers,
             steps_left,
             upgrade_at,
@@ -204,6 +207,15 @@ impl Generator {
 
     /// The next step, or none when the case is over.
     pub fn next_step(&mut self, world: &World) -> Option<Step> {
+        loop {
+            let step = self.any_next_step(world)?;
+            if let Some(step) = lacks::step_without(&self.lacks, world, step) {
+                return Some(step);
+            }
+        }
+    }
+
+    fn any_next_step(&mut self, world: &World) -> Option<Step> {
         if let Some(mut twinning) = self.twinning.take() {
             let step = twinning.next(self, world);
             self.twinning = Some(twinning);

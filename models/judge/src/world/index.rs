@@ -58,7 +58,7 @@ impl World {
             job.unwatched = job.unwatched + (now - change.then);
         }
         let before = match view {
-            Some(view) => job.follow_view(view, now),
+            Some(view) => job.follow_view(view, now, &self.promises),
             None => std::mem::take(&mut job.shown).then(|| job.view.clone()),
         };
         self.reindex_job(id, before.as_ref(), change);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use schedcheck_models::{
-    Action, Finish, JobState, JobView, Name, Places, Request, Seconds, Shape, Subject, Terms, Verb,
+    Action, Finish, JobState, JobView, Name, Places, Promises, Request, Seconds, Shape, Subject, Terms, Verb,
 };
 
 /// A job's place in the order of submission.
@@ -224,7 +224,12 @@ impl Job {
     }
 
     /// Takes the new view, and returns the one before it.
-    pub(super) fn follow_view(&mut self, view: JobView, now: Seconds) -> Option<JobView> {
+    pub(super) fn follow_view(
+        &mut self,
+        view: JobView,
+        now: Seconds,
+        promises: &Promises,
+    ) -> Option<JobView> {
         let before = std::mem::replace(&mut self.view, view);
         let before = std::mem::replace(&mut self.shown, true).then_some(before);
         let state = self.view.state;
@@ -236,7 +241,9 @@ impl Job {
                 self.suspended_by_hand = false;
             }
             Some(JobState::Suspended) if state != JobState::Suspended => {
-                self.suspended_for = self.suspended_for + (now - self.since);
+                if !promises.limit_counts_suspension {
+                    self.suspended_for = self.suspended_for + (now - self.since);
+                }
                 self.suspensions += 1;
             }
             _ => {}

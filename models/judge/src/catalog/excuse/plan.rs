@@ -144,6 +144,9 @@ excuses! {
         DeclaredCompletingPause = "declared-completing-pause" [Progress]
         "The target declares that no job need start for a time after another began completing."
 
+        DeclaredEpilogAsRun = "declared-epilog-as-run" [Progress]
+        "The target declares that its plan takes a completing job to stay until its limit. No start is owed meanwhile."
+
         DeclaredMostJobs = "declared-most-jobs" [Progress, Answer]
         "More jobs were submitted than the target declares that it keeps."
 
