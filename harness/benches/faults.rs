@@ -1,5 +1,5 @@
 //! How soon fuzzing on one thread finds each planted fault, on ten seeds. Arguments pick faults by name.
-//! With none, `UPDATE_DOCS=1` writes the matrix of faults and invariants to the end of `docs/faults.md`.
+//! With none, `UPDATE_DOCS=1` writes the matrix of faults and invariants to the end of `docs/matrix.md`.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -13,7 +13,7 @@ use schedcheck_reports::Finding;
 
 const SEEDS: u64 = 10;
 const CASES: u64 = 20_000;
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/faults.md");
+const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/matrix.md");
 const MARK: &str = "<!-- The rest is made by harness/benches/faults.rs. -->\n";
 
 /// The findings of the first failing case, for each seed that has one.

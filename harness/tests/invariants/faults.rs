@@ -90,8 +90,8 @@ fn the_sound_reference_has_no_finding_and_exercises_every_invariant() {
 #[test]
 fn the_published_matrix_has_every_fault_under_its_invariant_and_no_empty_row() {
     const STALE: &str =
-        "docs/faults.md is stale: run `UPDATE_DOCS=1 cargo bench -p schedcheck --bench faults`";
-    let page = include_str!("../../../docs/faults.md");
+        "docs/matrix.md is stale: run `UPDATE_DOCS=1 cargo bench -p schedcheck --bench faults`";
+    let page = include_str!("../../../docs/matrix.md");
     let (_, table) = page.split_once("| Invariant | Faults that trip it |").expect(STALE);
     let quoted = |row: &'static str| row.split('`').skip(1).step_by(2).collect::<Vec<_>>();
     let rows: Vec<Vec<&str>> = table.lines().map(quoted).filter(|names| names.len() > 1).collect();

@@ -1,4 +1,4 @@
-//! Tables of histories, each with the verdict that it must get. `docs/faults.md` explains their format.
+//! Tables of histories, each with the verdict that it must get. `README.md` explains their format.
 
 mod case;
 mod excuses;
