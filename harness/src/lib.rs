@@ -14,9 +14,11 @@
 pub mod check;
 pub mod deadline;
 pub mod drive;
+pub mod gridengine;
 pub mod interrupt;
 mod known;
 mod out;
+mod play_again;
 pub mod property;
 pub mod protocol;
 pub mod runner;

@@ -132,11 +132,13 @@ enum Command {
     Completions { shell: clap_complete::Shell },
     #[command(hide = true)]
     SlurmAdapter(slurm::Releases),
+    #[command(hide = true)]
+    GridengineAdapter,
 }
 
 #[derive(Args)]
 struct Shared {
-    /// reference, reference:FAULT, slurm, slurm:DIR, upgrade:OLD,NEW or exec:COMMAND
+    /// reference, reference:FAULT, slurm, slurm:DIR, upgrade:OLD,NEW, gridengine or exec:COMMAND
     #[arg(long, default_value = "reference")]
     target: TargetSpec,
     /// Where report.json and findings go
@@ -254,6 +256,7 @@ pub fn main() -> ExitCode {
             Command::Completions { shell } => Ok(completions::print(shell)),
             // No thread exists yet, which entering a user namespace requires.
             Command::SlurmAdapter(releases) => Ok(slurm::adapter_main(&releases)),
+            Command::GridengineAdapter => Ok(schedcheck::gridengine::adapter_main()),
         });
     result.map_err(complain).unwrap_or(BAD_INPUT.into())
 }

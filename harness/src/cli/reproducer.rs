@@ -7,29 +7,39 @@ use std::process::ExitCode;
 use clap::Args;
 use schedcheck::check::Checks;
 use schedcheck::{
-    InputError, OutDir, deadline, finding_folder, interrupt, read_finding, save_reproducer, slurm,
+    InputError, OutDir, deadline, finding_folder, gridengine, interrupt, read_finding, save_reproducer, slurm,
 };
 use schedcheck_reports::{Finding, Status, printable};
 
-use super::target::{TargetSpec, slurm_adapter};
+use super::target::{TargetSpec, gridengine_adapter, slurm_adapter};
 use super::{complain, inconclusive, say};
 
 #[derive(Args)]
 pub struct ReproducerOptions {
     /// A finding's folder, such as schedcheck-out/findings/1
     finding: PathBuf,
-    /// slurm or slurm:DIR [default: the Slurm that it was found on, or else slurm]
+    /// slurm, slurm:DIR or gridengine [default: the one that it was found on, or else slurm]
     #[arg(long)]
     target: Option<TargetSpec>,
     #[command(flatten)]
     checks: super::checks::CheckOptions,
 }
 
+fn has_reproducers(target: &TargetSpec) -> bool {
+    matches!(target, TargetSpec::Slurm(_) | TargetSpec::GridEngine)
+}
+
 /// Returns the command that runs it.
-fn write(dir: &Option<PathBuf>, finding: &Finding, checks: &Checks, folder: &Path) -> Result<String, String> {
-    let own = dir.clone();
-    let files = slurm::reproducer(move || slurm_adapter(&own, &[]), dir.as_deref(), finding, checks);
-    let saved = files.and_then(|files| save_reproducer(folder, &files).map_err(|error| error.to_string()));
+fn write(target: &TargetSpec, finding: &Finding, checks: &Checks, folder: &Path) -> Result<String, String> {
+    let (scheduler, files) = match target {
+        TargetSpec::Slurm(dir) => {
+            let own = dir.clone();
+            ("slurm", slurm::reproducer(move || slurm_adapter(&own, &[]), dir.as_deref(), finding, checks))
+        }
+        _ => ("gridengine", gridengine::reproducer(gridengine_adapter, finding, checks)),
+    };
+    let saved =
+        files.and_then(|files| save_reproducer(folder, scheduler, &files).map_err(|error| error.to_string()));
     saved.map_err(|cause| printable(&format!("{} gets no reproducer: {cause}", folder.display())))
 }
 
@@ -42,16 +52,16 @@ pub fn found_on(finding: &Finding) -> Option<TargetSpec> {
 pub fn reproducer(
     ReproducerOptions { finding, target, checks }: &ReproducerOptions,
 ) -> Result<ExitCode, InputError> {
-    let dir = match target {
-        Some(TargetSpec::Slurm(dir)) => Some(dir.clone()),
-        Some(_) => {
-            return Err(InputError::new(Path::new("--target"), "reproducers are for slurm and slurm:DIR"));
-        }
-        None => None,
-    };
+    if target.as_ref().is_some_and(|target| !has_reproducers(target)) {
+        return Err(InputError::new(
+            Path::new("--target"),
+            "reproducers are for slurm, slurm:DIR and gridengine",
+        ));
+    }
     let saved = read_finding(finding)?;
-    let own = if let Some(TargetSpec::Slurm(dir)) = found_on(&saved) { dir } else { None };
-    Ok(match write(&dir.unwrap_or(own), &saved, checks.load()?, finding_folder(finding)) {
+    let target =
+        target.clone().or(found_on(&saved).filter(has_reproducers)).unwrap_or(TargetSpec::Slurm(None));
+    Ok(match write(&target, &saved, checks.load()?, finding_folder(finding)) {
         Ok(command) => {
             say(&(printable(&command) + "\n"));
             ExitCode::SUCCESS
@@ -65,11 +75,10 @@ pub fn reproducer(
 
 /// A finding stands without its reproducer, so a failure here changes no verdict.
 pub fn add_to(finding: &mut Finding, target: &TargetSpec, checks: &Checks, out: &OutDir) {
-    let TargetSpec::Slurm(dir) = target else { return };
     let is_wanted =
         finding.status() == Status::Failed && finding.reproducer.is_none() && !finding.histories.is_empty();
-    if is_wanted && !interrupt::is_requested() && !deadline::has_passed() {
-        match out.folder_of(finding).map(|folder| write(dir, finding, checks, &folder)).transpose() {
+    if has_reproducers(target) && is_wanted && !interrupt::is_requested() && !deadline::has_passed() {
+        match out.folder_of(finding).map(|folder| write(target, finding, checks, &folder)).transpose() {
             Ok(command) => finding.reproducer = command,
             Err(cause) => drop(writeln!(io::stderr(), "warning: {cause}")),
         }

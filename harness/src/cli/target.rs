@@ -22,6 +22,7 @@ pub enum TargetSpec {
     Slurm(Location),
     /// The first Slurm, until `upgrade` steps install the others in turn.
     Upgrade(Vec<Location>),
+    GridEngine,
     Exec(String),
 }
 
@@ -36,10 +37,11 @@ impl FromStr for TargetSpec {
                 Err(_) => Err("there is no such planted fault; see `schedcheck list faults`".into()),
             },
             ("slurm", dir) if dir != Some("") => Ok(TargetSpec::Slurm(dir.map(Into::into))),
+            ("gridengine", None) => Ok(TargetSpec::GridEngine),
             ("upgrade", Some(hops)) => parse_upgrade(hops),
             ("exec", Some(command)) if !command.trim().is_empty() => Ok(TargetSpec::Exec(command.into())),
             _ => {
-                Err("use reference, reference:FAULT, slurm, slurm:DIR, upgrade:OLD,NEW or exec:COMMAND"
+                Err("use reference, reference:FAULT, slurm, slurm:DIR, upgrade:OLD,NEW, gridengine or exec:COMMAND"
                     .into())
             }
         }
@@ -74,9 +76,20 @@ impl fmt::Display for TargetSpec {
                 let names = all.iter().map(|dir| TargetSpec::Slurm(dir.clone()).to_string());
                 write!(f, "upgrade:{}", Vec::from_iter(names).join(","))
             }
+            TargetSpec::GridEngine => f.write_str("gridengine"),
             TargetSpec::Exec(command) => write!(f, "exec:{command}"),
         }
     }
+}
+
+fn this_program() -> Command {
+    Command::new(std::env::current_exe().unwrap_or_else(|_| "schedcheck".into()))
+}
+
+pub fn gridengine_adapter() -> Command {
+    let mut adapter = this_program();
+    adapter.arg("gridengine-adapter");
+    adapter
 }
 
 pub fn slurm_adapter(dir: &Location, later: &[Location]) -> Command {
@@ -88,7 +101,7 @@ pub fn slurm_adapter_with(dir: &Location, later: &[Location], options: &[&OsStr]
 }
 
 fn adapter_of(buffers: Buffers, dir: &Location, later: &[Location], options: &[&OsStr]) -> Command {
-    let mut adapter = Command::new(std::env::current_exe().unwrap_or_else(|_| "schedcheck".into()));
+    let mut adapter = this_program();
     let hops = later.iter().map(|dir| format!("--upgrade-to={}", dir.clone().unwrap_or_default().display()));
     adapter.arg("slurm-adapter").args(hops).args(foreign::for_adapter(buffers)).args(options);
     adapter.arg("--").args(dir).envs(super::coverage::environment());
@@ -101,7 +114,7 @@ impl TargetSpec {
         match self {
             TargetSpec::Slurm(dir) => std::slice::from_ref(dir),
             TargetSpec::Upgrade(all) => all,
-            TargetSpec::Reference(_) | TargetSpec::Exec(_) => &[],
+            TargetSpec::Reference(_) | TargetSpec::GridEngine | TargetSpec::Exec(_) => &[],
         }
     }
 
@@ -132,6 +145,7 @@ impl TargetSpec {
             TargetSpec::Upgrade(all) => {
                 remote(Remote::new(move || adapter_of(buffers, &all[0], &all[1..], &[])))
             }
+            TargetSpec::GridEngine => remote(Remote::new(gridengine_adapter)),
             TargetSpec::Exec(command) => remote(Remote::new(move || {
                 let mut shell = Command::new("sh");
                 shell.args(["-c", &command]);
