@@ -25,7 +25,6 @@ pub mod runner;
 pub mod scenario;
 pub mod shrink;
 pub mod slurm;
-mod spelling;
 pub mod trace;
 mod yaml;
 

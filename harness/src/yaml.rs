@@ -1,13 +1,19 @@
 //! Reads YAML. No other module knows the library.
 
+mod mistakes;
+mod tree;
+
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use schedcheck_models::hint::hint;
 use schedcheck_models::{Hostlist, InputError};
-use serde::de::{Deserialize, DeserializeOwned, IgnoredAny};
-use serde_saphyr::path_map::PathKey;
+use serde::de::DeserializeOwned;
 use serde_saphyr::{Error, Location, MessageFormatter, Options, UserMessageFormatter};
+
+pub use self::mistakes::Written;
+use self::tree::Node;
 
 const MAX_FILE_BYTES: u64 = 8 << 20;
 const MAX_VALUES: usize = 1_000_000;
@@ -85,6 +91,19 @@ fn options() -> Options {
     }
 }
 
+fn read<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
+    Hostlist::within_total(MAX_HOSTLIST_NAMES, || serde_saphyr::from_str_with_options(text, options()))
+}
+
+/// Whether the text is no YAML, or is past a limit, so that nothing more can be said of it.
+fn is_about_the_whole(error: &Error) -> bool {
+    let error = error.original_error();
+    matches!(
+        error,
+        Error::ExternalMessage { .. } | Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. }
+    ) || cause_of(error).contains(&format!("more than {MAX_HOSTLIST_NAMES} names"))
+}
+
 fn line_of(location: Location) -> Option<usize> {
     usize::try_from(location.line()).ok().filter(|line| *line > 0)
 }
@@ -120,11 +139,16 @@ fn cause_of(error: &Error) -> String {
         | Error::ExternallyTaggedEnumExpectedScalarOrMapping { .. } => {
             "a step is a map with one key, or a bare word; start each with `- `, and indent its fields".into()
         }
+        Error::SerdeUnknownField { field, expected, .. } => {
+            format!("unknown key `{field}`; {}", hint(field, expected))
+        }
+        Error::SerdeUnknownVariant { variant, expected, .. } => {
+            format!("unknown step `{variant}`; {}", hint(variant, expected))
+        }
         Error::NullIntoString { .. } => "the value is missing; give one, or leave the key out".into(),
         Error::UnexpectedValueForUnitEnumVariant { .. } => "this step takes no value".into(),
         _ => UserMessageFormatter
             .format_message(error)
-            .replace("unknown variant", "unknown step")
             .replace("invalid type: unit variant, expected newtype variant", "this step needs a value")
             .replace("expected mapping start", "expected a map such as {key: value}")
             .replace("expected sequence start", "expected a list such as [a, b]")
@@ -139,38 +163,32 @@ impl Document<'_> {
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, InputError> {
+        read(self.text).map_err(|error| self.describe(&error))
+    }
+
+    fn describe(&self, error: &Error) -> InputError {
         if self.is_blank() {
-            return Err(self.error(None, "the file is empty"));
+            return self.error(None, "the file is empty");
         }
-        let read = || serde_saphyr::from_str_with_options(self.text, options());
-        Hostlist::within_total(MAX_HOSTLIST_NAMES, read).map_err(|error| {
-            let is_syntax = matches!(error.original_error(), Error::ExternalMessage { .. });
-            let mut error = self.error(error.location().and_then(line_of), &cause_of(error.original_error()));
-            if is_syntax && has_bare_hostlist(&error.quoted) {
-                error.cause += "; inside {...} or [...], put a hostlist in quotes: \"n[0-3]\"";
-            } else if error.quoted.contains('\u{a0}') {
-                error.cause += "; the line has a no-break space, which YAML does not take for a space";
-            }
-            error
-        })
+        let is_syntax = matches!(error.original_error(), Error::ExternalMessage { .. });
+        let mut error = self.error(error.location().and_then(line_of), &cause_of(error.original_error()));
+        if is_syntax && has_bare_hostlist(&error.quoted) {
+            error.cause += "; inside {...} or [...], put a hostlist in quotes: \"n[0-3]\"";
+        }
+        error
     }
 
     /// An error about a value that was read, on the line where it is written.
     pub fn refuse(&self, place: &Place, cause: &str) -> InputError {
-        let key = place.0.iter().fold(PathKey::new(), |path, key| match key {
-            Key::Field(name) => path.join_key(name.as_str()),
-            Key::Item(index) => path.join_index(*index),
-        });
-        let places = serde_saphyr::with_deserializer_from_str_with_options(self.text, options(), |reader| {
-            reader.with_path_map(|reader| IgnoredAny::deserialize(reader))
-        });
-        let found = places.ok().and_then(|(_, places)| places.locations_exact_or_ancestor(&key));
-        self.error(found.and_then(|found| line_of(found.reference_location)), cause)
+        self.error(Node::read(self.text).map(|tree| tree.nearest(place).line), cause)
     }
 
     fn error(&self, line: Option<usize>, cause: &str) -> InputError {
         let text = line.and_then(|line| lines(self.text).nth(line - 1)).unwrap_or_default();
-        let cause: String = cause.chars().take(1000).collect();
+        let mut cause: String = cause.chars().take(1000).collect();
+        if text.contains('\u{a0}') {
+            cause += "; the line has a no-break space, which YAML does not take for a space";
+        }
         InputError { line, quoted: text.chars().take(200).collect(), ..InputError::new(self.file, cause) }
     }
 }

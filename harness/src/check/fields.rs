@@ -90,7 +90,7 @@ pub(super) const RESERVATION: Fields<ReservationView> = &[
 
 /// A misspelt field must not read as `nil`, with which a check would pass.
 pub(super) fn unknown(kind: &str, key: &str, known: &[&str]) -> mlua::Error {
-    let hint = crate::spelling::hint(key, known);
+    let hint = schedcheck_models::hint::hint(key, known);
     mlua::Error::runtime(format!("{kind} has no field `{key}`; {hint}"))
 }
 

@@ -199,7 +199,8 @@ impl Machine {
         offer!("breach", |host, lua, (about, text): (Value, Option<LuaString>)| host
             .breach(lua, &about, text));
         offer!("spend", |host, lua, cost: f64| host.spend(lua, cost as u64));
-        let hint = |_: &Lua, (word, known): (String, Vec<String>)| Ok(crate::spelling::hint(&word, &known));
+        let hint =
+            |_: &Lua, (word, known): (String, Vec<String>)| Ok(schedcheck_models::hint::hint(&word, &known));
         functions.set("hint", lua.create_function(hint)?)?;
         let (metatable, new_globals, moment) =
             lua.load(include_str!("prelude.lua")).set_name("=prelude").call::<(Table, _, _)>(functions)?;

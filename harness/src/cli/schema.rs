@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::ValueEnum;
-use schedcheck::{protocol, schema};
+use schedcheck::{protocol, scenario, schema};
 use schedcheck_reports::ReportFile;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -12,12 +12,15 @@ pub enum Format {
     Protocol,
     /// report.json
     Report,
+    /// A scenario file, for an editor
+    Scenario,
 }
 
 pub fn print(format: Format) -> ExitCode {
     super::say(&match format {
         Format::Protocol => protocol::schema(),
         Format::Report => schema::of::<ReportFile>(),
+        Format::Scenario => scenario::schema(),
     });
     ExitCode::SUCCESS
 }

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Once;
 
 use clap::Args;
 use schedcheck::InputError;
 use schedcheck::scenario::Written;
 use schedcheck::slurm::{Overrides, set};
-use schedcheck_models::Cluster;
+use schedcheck_models::{Cluster, printable};
+use schedcheck_slurm::overrides::advice::{UnknownOption, unknown_options};
 
 #[derive(Args)]
 pub struct Settings {
@@ -19,6 +21,12 @@ pub struct Settings {
 fn setting(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write it as in slurm.conf, such as KillWait=10")?;
     Ok((key.into(), value.into()))
+}
+
+static WARNED: Once = Once::new();
+
+fn warn(source: &str, UnknownOption { message, .. }: &UnknownOption) {
+    eprintln!("warning: {}", printable(&format!("{source}: {message}")));
 }
 
 impl Settings {
@@ -33,10 +41,21 @@ impl Settings {
         }
         let cluster = Cluster { slurm: all, ..Cluster::default() };
         Overrides::of(&cluster).map(drop).map_err(|bad| refuse(bad.cause))?;
+        let unknown = unknown_options(&cluster);
+        if let Some(slip) = unknown.iter().find(|own| own.is_slip) {
+            return Err(refuse(slip.message.clone()));
+        }
+        WARNED.call_once(|| unknown.iter().for_each(|own| warn("--slurm", own)));
         Ok(cluster.slurm)
     }
 
     pub fn apply(&self, scenarios: &mut [Written]) -> Result<(), InputError> {
+        for Written { source, scenario } in &*scenarios {
+            unknown_options(&scenario.cluster)
+                .iter()
+                .filter(|own| !own.is_slip)
+                .for_each(|own| warn(source, own));
+        }
         for (key, value) in self.checked()? {
             scenarios.iter_mut().for_each(|own| _ = set(&mut own.scenario.cluster.slurm, &key, &value));
         }

@@ -121,6 +121,7 @@ fn play(
         findings.push(record.finding);
     }
     let mut problems = std::mem::take(&mut examiner.problems);
+    problems.extend(written.problems());
     let is_back = findings.iter().any(|own| to_shrink.is_some_and(|wanted| is_alike(wanted, &own.violation)));
     let (status, why) = match &outcome.error {
         None if outcome.steps == 0 => (Status::NotExercised, Some("no step was played".into())),
@@ -135,6 +136,9 @@ fn play(
         }
         None if outcome.twin_compared == Some(false) && outcome.violations.is_empty() => {
             (Status::NotExercised, Some("its twin had nothing to change or to compare".into()))
+        }
+        None if written.problems().next().is_some() => {
+            (Status::Inconclusive, Some("an option is misspelt".into()))
         }
         None => (Status::Passed, None),
         Some(TargetError::Unsupported(why)) => (Status::Unsupported, Some(why.clone())),

@@ -1,5 +1,6 @@
 //! Scenario files: finding, reading, checking and writing them.
 
+mod advice;
 mod bluegene;
 mod books;
 mod cray;
@@ -8,6 +9,7 @@ mod hops;
 mod mentions;
 mod nodes;
 mod policy;
+mod schema;
 mod size;
 mod twins;
 mod validate;
@@ -21,11 +23,13 @@ pub use hops::further_hops;
 pub(crate) use mentions::mentions;
 pub use schedcheck_models::write::to_yaml;
 pub(crate) use schedcheck_models::write::{cluster_lines, step_line, tree};
+pub use schema::schema;
 pub use twins::with_twins;
 pub(crate) use validate::flaws;
 
-use crate::yaml::{Document, read_text};
+use crate::yaml::{Document, Place, read_text};
 use schedcheck_models::InputError;
+use schedcheck_slurm::overrides::advice::unknown_options;
 
 /// The file beside a saved finding that would accept it. It is no scenario.
 pub(crate) const KNOWN_FILE: &str = "known.yaml";
@@ -33,15 +37,33 @@ pub(crate) const KNOWN_FILE: &str = "known.yaml";
 /// Reads and checks a scenario. `file` names it in messages, and if it has no name of its own.
 pub fn parse(file: &Path, text: &str) -> Result<Scenario, InputError> {
     let document = Document { file, text };
-    let mut scenario: Scenario = document.parse()?;
-    if let Some(flaw) = flaws(&scenario).first() {
-        return Err(document.refuse(&flaw.place, &flaw.cause));
+    let mut reading = document.read_all::<Scenario>(advice::advise);
+    let read = reading.value.take();
+    for flaw in read.iter().flat_map(validate::all_flaws) {
+        reading.refuse(&document, &flaw.place, &flaw.cause);
     }
+    // By themselves these keep no file from opening, as earlier releases took them.
+    let is_refused = !reading.mistakes.is_empty();
+    for slip in read.iter().filter(|_| is_refused).flat_map(slips) {
+        let slurm = read.iter().flat_map(|own| own.cluster.slurm.keys());
+        let key = slurm.into_iter().find(|key| key.eq_ignore_ascii_case("SchedulerParameters"));
+        let place = Place::top("cluster").field("slurm").field(key.map_or("", String::as_str));
+        reading.refuse(&document, &place, &slip);
+    }
+    if let Some(error) = InputError::of_all(reading.mistakes) {
+        return Err(error);
+    }
+    let mut scenario = read.expect("a file without a mistake is read");
     add_implied(&mut scenario);
     if scenario.name.is_empty() {
         scenario.name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     }
     Ok(scenario)
+}
+
+/// Its misspelt options. Slurm would pass over them, so the scenario is not the case that it is meant to be.
+pub(crate) fn slips(scenario: &Scenario) -> impl Iterator<Item = String> + use<> {
+    unknown_options(&scenario.cluster).into_iter().filter(|own| own.is_slip).map(|own| own.message)
 }
 
 /// Gives the cluster what the steps need and a file may leave out.
@@ -60,6 +82,13 @@ pub fn load(file: &Path) -> Result<Scenario, InputError> {
 pub struct Written {
     pub source: String,
     pub scenario: Scenario,
+}
+
+impl Written {
+    /// What keeps it from passing, however it is played.
+    pub(crate) fn problems(&self) -> impl Iterator<Item = String> {
+        slips(&self.scenario).map(|slip| format!("{}: {slip}", self.source))
+    }
 }
 
 fn read_built_in((source, text): &(&str, &str)) -> Result<Written, InputError> {

@@ -2,8 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use schedcheck_judge::Rule;
+use schedcheck_models::hint::nearest;
 use schedcheck_models::{
-    Action, Cluster, Counts, Expect, ExpectedState, JobState, Name, NameSet, Request, Scenario, Seconds, Step,
+    Action, Cluster, Counts, Expect, ExpectedState, InputError, JobState, MAX_NODES, Name, NameSet, Request,
+    Scenario, Seconds, Step, Violation,
 };
 
 use super::bluegene;
@@ -14,22 +17,49 @@ use crate::yaml::Place;
 use schedcheck_slurm::options;
 use schedcheck_slurm::overrides::{BadOverride, Overrides};
 
+/// With more names than this, a wrong one gets no hint.
+const MOST_COMPARED: usize = 5_000;
+
 /// The flaws of the cluster, or else those of the first step that has any.
 pub(crate) fn flaws(scenario: &Scenario) -> Vec<Flaw> {
-    let mut check = Check::default();
+    flaws_up_to(scenario, Check::default(), 0)
+}
+
+/// For a person, and so with the defined name that is nearest to each that is not.
+pub(super) fn all_flaws(scenario: &Scenario) -> Vec<Flaw> {
+    let mut all =
+        flaws_up_to(scenario, Check { gives_hints: true, ..Check::default() }, InputError::MOST_LISTED);
+    all.truncate(InputError::MOST_LISTED + 1);
+    all
+}
+
+/// No step is begun once there are more than `most`.
+fn flaws_up_to(scenario: &Scenario, mut check: Check, most: usize) -> Vec<Flaw> {
     let cause =
         format!("schema {} is unknown; this schedcheck reads schema {}", scenario.schema, Scenario::SCHEMA);
     check.require(scenario.schema == Scenario::SCHEMA, &Place::top("schema"), &cause);
+    check.is_hopeless = !check.flaws.is_empty();
+    for (index, id) in scenario.checks.iter().enumerate() {
+        let cause = format!(
+            "write a check as in a report, such as `{}`",
+            Rule::new(id.trim_end_matches(".lua"), "").id
+        );
+        check.require(id.starts_with(Violation::CUSTOM), &Place::top("checks").item(index), &cause);
+    }
     check.cluster(&scenario.cluster, &Place::top("cluster"));
     if check.flaws.is_empty() {
         check.flaws.extend(bluegene::check_cluster(&scenario.cluster, &Place::top("cluster")).err());
     }
+    let machine = scenario.cluster.bluegene.as_deref();
+    let is_machine_sound = machine.is_none() || check.flaws.is_empty();
     for (index, step) in scenario.steps.iter().enumerate() {
-        if !check.flaws.is_empty() {
+        if check.flaws.len() > most || check.is_hopeless || check.nodes > MAX_NODES {
             break;
         }
         let place = &Place::top("steps").item(index);
-        check.flaws.extend(bluegene::check_step(scenario.cluster.bluegene.as_deref(), step, place).err());
+        if is_machine_sound {
+            check.flaws.extend(bluegene::check_step(machine, step, place).err());
+        }
         check.step(step, place);
     }
     check.flaws
@@ -48,6 +78,9 @@ pub(super) struct Check {
     has_acted: bool,
     pub(super) has_pools: bool,
     pub(super) has_accounting: bool,
+    /// It is past a limit or of another schema, so that later steps cannot be checked.
+    is_hopeless: bool,
+    gives_hints: bool,
     flaws: Vec<Flaw>,
 }
 
@@ -93,11 +126,21 @@ impl Check {
                     (Kind::Buffer, _) => format!("no earlier step makes a buffer `{name}`"),
                     _ => format!("the cluster has no {} `{name}`", kind.word()),
                 };
-                return self.flaw(place, cause);
+                let hint = self.nearest(kind, name).map(|right| format!("; did you mean `{right}`?"));
+                return self.flaw(place, cause + &hint.unwrap_or_default());
             } else if kind != Kind::Job && !seen.insert(name) {
                 return self.flaw(place, format!("{} `{name}` is listed twice", kind.word()));
             }
         }
+    }
+
+    fn nearest(&self, kind: Kind, name: Name) -> Option<String> {
+        let is_wanted =
+            self.gives_hints && self.defined.len() <= MOST_COMPARED && !self.arrays.contains_key(&name);
+        let others = is_wanted.then_some(&self.defined)?.iter().filter(|(own, _)| *own == kind);
+        let mut others: Vec<&str> = others.map(|(_, own)| own.as_str()).collect();
+        others.sort_unstable();
+        nearest(name.as_str(), &others).map(String::from)
     }
 
     pub(super) fn counts(&mut self, counts: &Counts, place: &Place) {
@@ -114,13 +157,16 @@ impl Check {
         }
         match Size::of(cluster) {
             Ok(size) => self.size = size,
-            Err((field, cause)) => return self.flaw(&place.field(field), cause),
+            Err((field, cause)) => {
+                self.is_hopeless = true;
+                return self.flaw(&place.field(field), cause);
+            }
         }
         for (field, time) in [("window", cluster.window), ("resolution", cluster.resolution)] {
             let is_sound = time.is_none_or(|time| time > Seconds::ZERO && time < Seconds::UNLIMITED);
             self.require(is_sound, &place.field(field), "this time can be neither zero nor unlimited");
         }
-        if let Err(BadOverride { key, cause }) = Overrides::of(cluster) {
+        for BadOverride { key, cause } in Overrides::mistakes(cluster) {
             self.flaw(&place.field("slurm").field(key), cause);
         }
         self.counts(&cluster.licenses, &place.field("licenses"));
@@ -171,6 +217,7 @@ impl Check {
         self.has_acted = true;
         let place = &step.field(action.verb().word());
         if let Err(cause) = self.size.add(action) {
+            self.is_hopeless = true;
             return self.flaw(place, cause);
         }
         for mention in mentions(action) {

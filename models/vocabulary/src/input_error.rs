@@ -13,16 +13,30 @@ pub struct InputError {
     pub cause: String,
     /// The start of the line.
     pub quoted: String,
+    /// The file's later mistakes.
+    pub more: Vec<InputError>,
 }
 
 impl InputError {
+    /// Of the mistakes of one file.
+    pub const MOST_LISTED: usize = 50;
+
     pub fn new(file: &Path, cause: impl fmt::Display) -> Self {
         InputError {
             file: file.display().to_string(),
             line: None,
             cause: cause.to_string(),
             quoted: String::new(),
+            more: Vec::new(),
         }
+    }
+
+    /// One error for all the mistakes of a file, in the order of their lines.
+    pub fn of_all(mut mistakes: Vec<InputError>) -> Option<Self> {
+        mistakes.sort_by_key(|own| own.line);
+        mistakes.dedup();
+        let mut all = mistakes.into_iter();
+        all.next().map(|first| InputError { more: all.collect(), ..first })
     }
 
     /// Quotes the start of the line, which counts from one.
@@ -41,6 +55,11 @@ impl fmt::Display for InputError {
         match self.line {
             Some(line) => write!(f, "{file}:{line}: {cause}\n{line:>5} | {}", printable(&self.quoted)),
             None => write!(f, "{file}: {cause}"),
+        }?;
+        self.more.iter().take(Self::MOST_LISTED - 1).try_for_each(|more| write!(f, "\nerror: {more}"))?;
+        if self.more.len() >= Self::MOST_LISTED {
+            write!(f, "\nerror: {file}: it has more mistakes than these {}", Self::MOST_LISTED)?;
         }
+        Ok(())
     }
 }

@@ -21,6 +21,7 @@ mod features;
 mod finding;
 mod focus;
 mod health;
+pub mod hint;
 mod hostlist;
 mod input_error;
 mod leeway;

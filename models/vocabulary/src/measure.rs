@@ -51,6 +51,11 @@ impl Measure {
         ("billing", Measure::Billing),
     ];
 
+    /// All but those that have a name in them.
+    pub fn words() -> impl Iterator<Item = &'static str> {
+        Measure::WORDS.map(|(word, _)| word).into_iter().chain(["gpus"])
+    }
+
     /// Its place in [`Measure::BASIC`].
     #[inline]
     pub fn basic(self) -> Option<usize> {
@@ -76,8 +81,8 @@ impl FromStr for Measure {
             _ => None,
         }
         .ok_or_else(|| {
-            let words = Measure::WORDS.map(|(word, _)| word).join(", ");
-            ParseError::new(text, "a limit", format!("use one of {words}, gpus, gres/NAME, license/NAME"))
+            let words = Vec::from_iter(Measure::words().chain(["gres/NAME", "license/NAME"]));
+            ParseError::new(text, "a limit", super::hint::hint(text, &words))
         })
     }
 }

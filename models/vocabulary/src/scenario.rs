@@ -119,7 +119,7 @@ pub enum ExpectedState {
 }
 
 impl ExpectedState {
-    fn all() -> impl Iterator<Item = ExpectedState> {
+    pub fn all() -> impl Iterator<Item = ExpectedState> {
         let jobs = JobState::ALL.iter().copied().map(ExpectedState::Job);
         let nodes = NodeState::ALL.iter().copied().map(ExpectedState::Node);
         jobs.chain(nodes).chain([
@@ -151,7 +151,7 @@ impl std::str::FromStr for ExpectedState {
         let wanted = text.trim().to_ascii_lowercase().replace('_', "-");
         Self::all().find(|state| state.to_string() == wanted).ok_or_else(|| {
             let known: Vec<String> = Self::all().map(|state| state.to_string()).collect();
-            super::ParseError::new(text, "a state", format!("use one of {}", known.join(", ")))
+            super::ParseError::new(text, "a state", super::hint::hint(text, &known))
         })
     }
 }

@@ -6,8 +6,12 @@ use serde_json::Value;
 
 /// The text of the schema of `T`, in draft 2020-12.
 pub fn of<T: JsonSchema>() -> String {
+    format!("{:#}\n", value_of::<T>())
+}
+
+pub fn value_of<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft2020_12().with_transform(RecursiveTransform(without_rust));
-    format!("{:#}\n", settings.into_generator().into_root_schema_for::<T>().as_value())
+    settings.into_generator().into_root_schema_for::<T>().to_value()
 }
 
 /// Descriptions come from doc comments, whose links and line ends mean nothing here. A strict validator

@@ -127,7 +127,7 @@ macro_rules! words {
                 let plain = |letter: u8| if letter == b'_' { b'-' } else { letter.to_ascii_lowercase() };
                 let is_it = |known: &Self| known.word().bytes().map(plain).eq(text.trim().bytes().map(plain));
                 Self::ALL.iter().copied().find(is_it).ok_or_else(|| {
-                    $crate::ParseError::new(text, $expecting, format!("use one of {}", [$($word),+].join(", ")))
+                    $crate::ParseError::new(text, $expecting, $crate::hint::hint(text, &[$($word),+]))
                 })
             }
         }

@@ -1,10 +1,13 @@
 //! What a cluster's `slurm` map may set. Scenario files are checked against it on every system.
 
+pub mod advice;
 pub(crate) mod forms;
+pub(crate) mod scheduler_options;
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
+use schedcheck_models::hint::hint;
 use schedcheck_models::{Backfill, Cluster, Seconds};
 
 use self::forms::ALLOWED;
@@ -100,13 +103,22 @@ impl Overrides {
         Ok(overrides)
     }
 
+    /// Of every key.
+    pub fn mistakes(cluster: &Cluster) -> Vec<BadOverride<'_>> {
+        let mut overrides = Overrides { values: BTreeMap::new(), scheduler: scheduler_options(cluster) };
+        let bad = cluster.slurm.iter().filter_map(|(key, value)| {
+            overrides.set(key, value.trim()).err().map(|cause| BadOverride { key, cause })
+        });
+        bad.take(100).collect()
+    }
+
     fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
         let Some(&(key, form)) = ALLOWED.iter().find(|(allowed, _)| allowed.eq_ignore_ascii_case(key.trim()))
         else {
-            let allowed = ALLOWED.iter().map(|(key, _)| *key).collect::<Vec<_>>().join(", ");
-            return Err(format!("a scenario may not set `{}`. It may set {allowed}", key.escape_debug()));
+            return Err(format!("a scenario may not set `{}`; {}", key.escape_debug(), advice::for_key(key)));
         };
         if let Err(wanted) = form.check(value) {
+            let wanted = advice::for_value(form, value).unwrap_or(wanted);
             Err(format!("`{}` is no value for {key}; write {wanted}", value.escape_debug()))
         } else if key == "SchedulerParameters" {
             value.split(',').try_for_each(|option| self.merge(option))
@@ -136,7 +148,8 @@ impl Overrides {
         } else if !removes {
             self.scheduler.insert(name, value.into());
         } else if self.scheduler.remove(&name).is_none() {
-            return Err(format!("SchedulerParameters has no default `{name}` to remove"));
+            let hint = hint(&name, &Vec::from_iter(self.scheduler.keys()));
+            return Err(format!("SchedulerParameters has no default `{name}` to remove; {hint}"));
         }
         Ok(())
     }

@@ -9,21 +9,9 @@ use super::notes::{NOT_MODELLED, Notes};
 use super::place::Result;
 use super::release;
 use super::setting::{Setting, Settings};
+use crate::overrides::scheduler_options::{self, OTHERS, PACING, SWITCHES};
 use crate::overrides::{Narrows, RESOLUTIONS, SCHEDULER_LIMITS, WINDOW_MINUTES};
 
-/// These change where or in which order jobs run, within what Slurm promises.
-const SWITCHES: &str = "assoc_limit_stop bf_busy_nodes bf_licenses bf_running_job_reserve kill_invalid_depend
-    pack_serial_at_end preempt_strict_order preempt_youngest_first spec_cores_first";
-const PACING: &str = "batch_sched_delay bf_continue bf_interval bf_max_time bf_yield_interval bf_yield_rpc_cnt
-    bf_yield_sleep build_queue_timeout defer defer_batch max_rpc_cnt max_sched_time sched_interval sched_min_interval";
-const OTHERS: &str = "allow_zero_lic assoc_limit_continue bb_array_stage_cnt bf_allow_magnetic_slot bf_hetjob_immediate
-    bf_hetjob_prio bf_topopt_enable bf_topopt_iterations correspond_after_task_cnt delay_boot disable_hetjob_steps
-    disable_job_shrink disable_user_top enable_hetjob_steps enable_user_top extra_constraints
-    ignore_constraint_validation ignore_numa ignore_prefer_validation max_array_tasks
-    max_depend_depth max_script_size max_submit_line_size max_switch_wait no_backup_scheduling no_env_cache
-    nohold_on_prolog_fail permit_job_expansion reduce_completing_frag requeue_delay requeue_on_resume_failure
-    requeue_setup_env_fail salloc_wait_nodes sbatch_wait_nodes step_retry_count step_retry_time
-    time_min_as_soft_limit whole_hetjob";
 /// What a site gets if it sets no `bf_max_job_test`: 100 up to release 20.11, and then this.
 const USUAL_JOB_TEST: u64 = 500;
 /// What Slurm takes for these limits. For the others, it takes what is not negative.
@@ -45,8 +33,7 @@ fn among(words: &'static str, name: &str) -> Option<&'static str> {
 
 /// The option's name, if Slurm has it.
 pub fn known_option(name: &str) -> Option<&'static str> {
-    let limits = SCHEDULER_LIMITS.iter().map(|own| own.0).chain(RANGES.map(|own| own.0));
-    [SWITCHES, PACING, OTHERS].into_iter().chain(limits).find_map(|words| among(words, name))
+    scheduler_options::all().find(|own| *own == name)
 }
 
 /// Options by their name in lower case, spelled as every release reads them.

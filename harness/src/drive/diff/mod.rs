@@ -139,7 +139,9 @@ impl Comparing<'_> {
         }
     }
 
-    fn written(&self, comparer: &mut Comparer, number: u64, Written { source, scenario }: &Written) {
+    fn written(&self, comparer: &mut Comparer, number: u64, written: &Written) {
+        let Written { source, scenario } = written;
+        written.problems().for_each(|problem| self.lock().totals.problem(problem));
         let lacking = comparer.pair.lacking(&scenario.features());
         let (change, why) = if lacking.is_empty() {
             let played = comparer.pair.play(scenario);

@@ -6,7 +6,7 @@ fn folded(word: &str) -> String {
 
 /// One that differs only in letter case and separators, or by a slip in every third letter, or that begins or
 /// ends with the other.
-pub(crate) fn nearest<'a>(word: &str, known: &'a [impl AsRef<str>]) -> Option<&'a str> {
+pub fn nearest<'a>(word: &str, known: &'a [impl AsRef<str>]) -> Option<&'a str> {
     let word = folded(word);
     let distance = |right: &'a str| {
         let own = folded(right);
@@ -18,8 +18,14 @@ pub(crate) fn nearest<'a>(word: &str, known: &'a [impl AsRef<str>]) -> Option<&'
     known.iter().map(AsRef::as_ref).filter_map(distance).min_by_key(|(slips, _)| *slips).map(|(_, own)| own)
 }
 
+/// Whether the one is surely meant by the other.
+pub fn is_slip(word: &str, right: &str) -> bool {
+    let (word, right) = (folded(word), folded(right));
+    strsim::damerau_levenshtein(&word, &right) <= (right.len() / 4).min(2)
+}
+
 /// Asks about the nearest word, or else lists them all.
-pub(crate) fn hint(word: &str, known: &[impl AsRef<str>]) -> String {
+pub fn hint(word: &str, known: &[impl AsRef<str>]) -> String {
     match nearest(word, known) {
         Some(right) => format!("did you mean `{right}`?"),
         None => format!("use one of {}", Vec::from_iter(known.iter().map(AsRef::as_ref)).join(", ")),
