@@ -17,6 +17,11 @@ static FAULT: LazyLock<Option<Fault>> = LazyLock::new(|| {
     }))
 });
 
+/// The one that SCHEDCHECK_FAULT plants.
+pub fn fault() -> Option<Fault> {
+    *FAULT
+}
+
 pub(crate) fn reference(fault: Option<Fault>) -> (Reference, Capabilities) {
     let mut target = Reference::new(fault);
     let capabilities = target.describe().expect("the reference describes itself");
@@ -30,7 +35,7 @@ pub(crate) fn flaw(outcome: &Outcome) -> Option<&Violation> {
 
 /// Plays the case that `schedcheck fuzz --focus AREA --bytes FILE` makes of the same bytes.
 pub fn area(focus: Focus, bytes: &[u8]) {
-    let (mut target, capabilities) = reference(*FAULT);
+    let (mut target, capabilities) = reference(fault());
     let generator = Generator::new(Choices::from_bytes(bytes), &capabilities, Some(focus));
     let (_, outcome) = runner::generate(&mut target, &capabilities, generator, &mut |_| true);
     if let Some(Violation { invariant, signature, .. }) = flaw(&outcome) {

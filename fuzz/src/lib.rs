@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use libfuzzer_sys::Corpus;
 use schedcheck_models::Hostlist;
 
-pub use cases::area;
+pub use cases::{area, fault};
 pub use files::{known, scenario, slurm_conf, trace};
 pub use programs::{protocol, slurm_output};
 pub use spellings::{hostlist, values};

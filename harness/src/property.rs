@@ -1,32 +1,52 @@
-//! Generated cases as the input of a proptest or quickcheck property.
+//! Generated cases as values, for proptest, quickcheck and libFuzzer.
 //!
-//! A case is made step by step from what the target shows, so those libraries supply only its seed, and
-//! schedcheck does the shrinking. quickcheck needs the `quickcheck` feature.
+//! A [`Case`] has a number for each step, from which the step is made once the target has shown the one before it.
+//! So any part of a case is a case, and those libraries shrink it by leaving steps out. quickcheck and arbitrary
+//! need the features of their names.
 //!
 //! ```
 //! use proptest::prelude::*;
-//! use schedcheck::property::Case;
+//! use schedcheck::Focus;
+//! use schedcheck::property::{Case, cluster};
 //! use schedcheck_reference::Reference;
 //!
 //! proptest!(ProptestConfig::with_cases(5), |(case: Case)| case.check(|| Reference::new(None))?);
+//!
+//! let on_gpus = (Case::of_length(5..20), 1..9).prop_map(|(case, gpus)| Case {
+//!     cluster: Some(cluster(&format!("nodes: [{{names: 'g[1-2]', cpus: 8, gres: {{gpu: {gpus}}}}}]"))),
+//!     focus: Some(Focus::Resources),
+//!     ..case
+//! });
+//! proptest!(ProptestConfig::with_cases(5), |(case in on_gpus)| case.check(|| Reference::new(None))?);
 //! ```
 
-use std::fmt;
+mod libraries;
 
-use proptest::arbitrary::{Arbitrary, any};
-use proptest::strategy::{BoxedStrategy, Strategy};
-use schedcheck_models::Target;
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use schedcheck_models::{Cluster, Focus, Scenario, Target};
 use schedcheck_reports::{Report, Verdict, terminal};
 
 use crate::drive::{Campaign, Setup, fuzz};
+use crate::scenario::flaws;
+use crate::yaml::Document;
 
 /// How many cases may be needed to find one that the target supports and in which a job starts.
 const MOST_TRIES: u64 = 64;
 
-/// Case 0 of `schedcheck fuzz --seed SEED`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// The same value makes the same steps on the same target, within one version of schedcheck.
+#[derive(Debug, Clone, PartialEq, Default)]
 pub struct Case {
+    /// Chooses the features that the case uses, and its cluster unless that is given.
     pub seed: u64,
+    /// Left out: any area that the target has.
+    pub focus: Option<Focus>,
+    pub cluster: Option<Cluster>,
+    /// Each makes one step. A few more then bring the cluster to rest.
+    pub steps: Vec<u64>,
 }
 
 /// A check that did not pass. It prints as the terminal report, with the shrunk scenario.
@@ -41,39 +61,52 @@ impl fmt::Debug for Failure {
     }
 }
 
+/// Reads what a scenario file has under `cluster`.
+///
+/// # Panics
+///
+/// If the text has a mistake.
+#[track_caller]
+pub fn cluster(yaml: &str) -> Cluster {
+    Document { file: Path::new("cluster"), text: yaml }.parse().unwrap_or_else(|error| panic!("{error}"))
+}
+
 impl Case {
-    /// Plays the case and checks every invariant. A case that checks nothing is followed by the seed's
-    /// next ones, so a target that runs no job fails.
+    /// Plays the case and checks every invariant.
     pub fn check<T: Target + 'static>(self, new_target: impl Fn() -> T + Sync) -> Result<(), Failure> {
-        let boxed = || Box::new(new_target()) as Box<dyn Target>;
-        let setup = Setup { jobs: 1, fail_fast: true, ..Setup::new(&boxed) };
-        let mut cases = 1;
-        loop {
-            let report =
-                fuzz(&setup, &Campaign { seed: self.seed, cases: Some(cases), ..Campaign::default() });
-            match report.verdict {
-                Verdict::Pass => return Ok(()),
-                Verdict::Inconclusive if report.findings.is_empty() && cases < MOST_TRIES => cases *= 2,
-                _ => return Err(Failure(Box::new(report))),
+        self.check_with(&Setup::new(&|| Box::new(new_target())))
+    }
+
+    /// With the setup's known findings, checks of your own and time for shrinking.
+    ///
+    /// A case that checks nothing passes only if some other case of its seed does check something, so a target that
+    /// runs no job fails.
+    ///
+    /// # Panics
+    ///
+    /// If no scenario could have its cluster.
+    pub fn check_with(self, setup: &Setup) -> Result<(), Failure> {
+        let Case { seed, focus, cluster, steps } = self;
+        if let Some(flaw) =
+            cluster.iter().flat_map(|own| flaws(&Scenario::new(own.clone(), Vec::new()))).next()
+        {
+            panic!("the case's cluster is wrong: {}", flaw.cause);
+        }
+        let (cluster, first_steps) = (cluster.map(Arc::new), Some(steps.into()));
+        let mut campaign =
+            Campaign { seed, focus, cluster, first_steps, cases: Some(1), ..Campaign::default() };
+        let mut report = fuzz(&Setup { jobs: 1, fail_fast: true, ..setup.clone() }, &campaign);
+        let is_idle = report.verdict == Verdict::Inconclusive && report.findings.is_empty();
+        // What the others find is not this case's, which a library would otherwise shrink to nothing.
+        let others =
+            Setup { jobs: 1, fail_fast: false, out: None, shrink_time: Duration::ZERO, ..setup.clone() };
+        while is_idle && campaign.cases < Some(MOST_TRIES) {
+            campaign.cases = campaign.cases.map(|cases| cases * 2);
+            report = fuzz(&others, &campaign);
+            if report.problems.is_empty() && report.checked_something() {
+                return Ok(());
             }
         }
-    }
-}
-
-impl Arbitrary for Case {
-    type Parameters = ();
-    type Strategy = BoxedStrategy<Case>;
-
-    fn arbitrary_with((): ()) -> BoxedStrategy<Case> {
-        any::<u64>().no_shrink().prop_map(|seed| Case { seed }).boxed()
-    }
-}
-
-#[cfg(feature = "quickcheck")]
-impl quickcheck::Arbitrary for Case {
-    fn arbitrary(source: &mut quickcheck::Gen) -> Case {
-        // Its integers lean toward a few edge values, which would repeat cases.
-        let bytes: [u8; 8] = std::array::from_fn(|_| quickcheck::Arbitrary::arbitrary(source));
-        Case { seed: u64::from_le_bytes(bytes) }
+        if report.verdict == Verdict::Pass { Ok(()) } else { Err(Failure(Box::new(report))) }
     }
 }

@@ -257,6 +257,7 @@ impl Machine {
         self.host.budget.renew();
         work().map_err(|error| {
             if let Error::MemoryError(_) = error {
+                self.lua.gc_collect().ok();
                 let host = self.host.clone();
                 let follow = move |lua: &Lua, _: &mlua::debug::Debug| {
                     host.line.set(line_in(lua).or(host.line.get()));

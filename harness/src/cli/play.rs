@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use schedcheck::drive::{self, Campaign, Event, NewTarget, Night, Setup};
 use schedcheck::scenario::Written;
-use schedcheck::{InputError, Known, OutDir, deadline, interrupt, scenario};
+use schedcheck::{Earlier, InputError, Known, OutDir, deadline, interrupt, scenario};
 use schedcheck_reports::{Finding, Report, Run, Verdict, printable, terminal};
 
 use super::nightly::NightOptions;
@@ -110,11 +110,19 @@ pub fn fuzz(
     shared: &Shared,
 ) -> Result<ExitCode, InputError> {
     let campaign = Campaign { slurm: settings.checked()?, ..campaign_of(fuzz, &[&shared.target])? };
-    let earlier = if fuzz.bytes.is_some() { Vec::new() } else { night.earlier(shared)? };
+    let checks = shared.checks.load()?;
+    let mut earlier = if fuzz.bytes.is_some() { Vec::new() } else { night.earlier(shared)? };
+    // The cure for a broken rule is a change of the site, which the saved cluster lacks.
+    let is_of_site = |own: &mut Earlier| {
+        campaign.site.is_some() && checks.rule(&own.finding.violation.invariant).is_some()
+    };
+    for own in earlier.extract_if(.., is_of_site) {
+        let note = format!("{} has the site as it was then, and is not played again", own.folder.display());
+        writeln!(io::stderr(), "{}", printable(&note)).ok();
+    }
     let against = night.against.as_ref().map(|spec| spec.for_run(&shared.out, shared.patience));
     let prefix = if let TargetSpec::Slurm(dir) = &shared.target { dir.as_deref() } else { None };
     let meter = night.coverage.then(|| super::coverage::begin(prefix)).transpose()?;
-    let checks = shared.checks.load()?;
     let source = campaign.used_seed().map_or("given bytes".into(), |seed| format!("seed {seed}"));
     drive(shared, campaign.own_cases(), campaign.time, |setup| {
         writeln!(io::stderr(), "fuzzing {} with {source}", printable(&shared.target.to_string())).ok();

@@ -32,6 +32,10 @@ pub struct Campaign {
     pub shard: Shard,
     /// The cluster of every case. Without it, each makes up its own.
     pub site: Option<Arc<Imported>>,
+    /// The same, without a site's files.
+    pub cluster: Option<Arc<Cluster>>,
+    /// A seed for each step of case 0.
+    pub first_steps: Option<Arc<[u64]>>,
     /// The choices of every case in place of the seed's, such as a crash file of libFuzzer.
     pub bytes: Option<Arc<[u8]>>,
     /// Settings of slurm.conf for every case.
@@ -69,6 +73,10 @@ pub(super) fn with_settings(mut generator: Generator, settings: &BTreeMap<String
 }
 
 impl Campaign {
+    pub(super) fn own_cluster(&self) -> Option<&Cluster> {
+        self.site.as_ref().map(|imported| &imported.site.cluster).or(self.cluster.as_deref())
+    }
+
     /// The number of this shard's `nth` case, from zero.
     pub(super) fn case_number(&self, nth: u64) -> u64 {
         self.shard.first + nth * self.shard.count
@@ -103,9 +111,14 @@ impl Campaign {
     fn generator_of(&self, focus: Option<Focus>, case: u64, capabilities: &Capabilities) -> Generator {
         let choices =
             self.bytes.as_deref().map_or_else(|| Choices::for_case(self.seed, case), Choices::from_bytes);
-        let generator = match &self.site {
-            Some(imported) => Generator::on_site(choices, capabilities, focus, &imported.site),
-            None => Generator::new(choices, capabilities, focus),
+        let generator = match (&self.site, &self.cluster) {
+            (Some(imported), _) => Generator::on_site(choices, capabilities, focus, &imported.site),
+            (None, Some(cluster)) => Generator::on_cluster(choices, capabilities, focus, cluster),
+            (None, None) => Generator::new(choices, capabilities, focus),
+        };
+        let generator = match self.first_steps.as_ref().filter(|_| case == 0) {
+            Some(seeds) => generator.with_steps(seeds),
+            None => generator,
         };
         with_settings(generator, &self.slurm)
     }
@@ -120,7 +133,7 @@ impl Campaign {
         let Cluster { accounting, health_check, pools, bluegene, .. } = generator.cluster();
         let is_plain = !accounting && !health_check && pools.is_empty() && bluegene.is_none();
         let is_tunable = is_plain
-            && self.site.is_none()
+            && self.own_cluster().is_none()
             && self.slurm.is_empty()
             && generator.twin().is_none()
             && capabilities.name.eq_ignore_ascii_case("slurm");
@@ -135,7 +148,7 @@ impl Campaign {
     pub(super) fn lacked_for_area(&self, declared: &Features) -> Option<&'static [Feature]> {
         let needed = match self.focus? {
             // Its main invariants are those of the plan. A site without backfill has none.
-            Focus::Scheduling if self.site.is_none() && self.bytes.is_none() => &[Feature::Backfill],
+            Focus::Scheduling if self.own_cluster().is_none() && self.bytes.is_none() => &[Feature::Backfill],
             focus => focus.needs_one_of(),
         };
         (!needed.is_empty() && !needed.iter().any(|feature| declared.contains(feature))).then_some(needed)
@@ -143,13 +156,13 @@ impl Campaign {
 
     /// Why a target with these features cannot have the site's cluster, if it cannot.
     pub(super) fn site_problem(&self, declared: &Features) -> Option<String> {
-        let needed = self.site.as_ref()?.site.cluster.features();
+        let needed = self.own_cluster()?.features();
         let lacking: Vec<&str> = needed.difference(declared).map(|feature| feature.word()).collect();
         (!lacking.is_empty()).then(|| format!("the site is unsupported: it needs {}", lacking.join(", ")))
     }
 
     pub(super) fn origin(&self) -> Origin {
-        if self.site.is_some() { Origin::Site } else { Origin::Generated }
+        if self.own_cluster().is_some() { Origin::Site } else { Origin::Generated }
     }
 
     pub(super) fn site_report(&self) -> Option<SiteReport> {

@@ -78,6 +78,7 @@ pub fn fuzz(setup: &Setup, campaign: &Campaign) -> Report {
 }
 
 pub fn fuzz_night(setup: &Setup, campaign: &Campaign, mut night: Night) -> Report {
+    let setup = &setup.on_own_cluster(campaign.own_cluster().is_some());
     let began = Instant::now();
     let timetable = Timetable { began, time: campaign.time };
     night.earlier.sort_by_key(|earlier| earlier.rank());
@@ -200,7 +201,7 @@ impl Fuzzing<'_> {
                 runner::record(&mut timed, self.setup.rules(declared), scenario, &mut ends),
             ),
             None => {
-                let generator = self.campaign.tuned_generator(number, declared);
+                let generator = self.setup.restrain(self.campaign.tuned_generator(number, declared));
                 let (scenario, outcome) = play(&mut timed, self.setup.rules(declared), generator, &mut ends);
                 (Scenario { name: self.campaign.case_name(number), ..scenario }, outcome)
             }

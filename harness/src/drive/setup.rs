@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::thread;
 use std::time::Duration;
 
-use schedcheck_judge::{Checks, severity};
-use schedcheck_models::{Capabilities, Severity, Target, TargetError, Violation};
+use schedcheck_judge::{Checks, Generator, severity};
+use schedcheck_models::{Capabilities, Scenario, Severity, Target, TargetError, Violation};
 use schedcheck_reports::Finding;
 
 use crate::known::Known;
@@ -13,12 +13,16 @@ use crate::out::OutDir;
 use crate::runner::Rules;
 
 /// What `run` and `fuzz` share.
+#[derive(Clone)]
 pub struct Setup<'a> {
     /// Called once on each thread that plays cases.
     pub new_target: &'a (dyn Fn() -> Box<dyn Target> + Sync),
     pub known: Known,
     /// Of your own, beside the built-in invariants.
     pub checks: Checks,
+    /// The cluster is the user's own, and so is what `checks` are about: no generated step changes its policy, and
+    /// their findings keep all of it. A driver sets this where it is given a site.
+    pub has_own_cluster: bool,
     /// Where findings are saved as they come. Without it they are only in the report.
     pub out: Option<&'a OutDir>,
     /// How many cases are played at once.
@@ -47,6 +51,7 @@ impl<'a> Setup<'a> {
             new_target,
             known: Known::default(),
             checks: Checks::default(),
+            has_own_cluster: false,
             out: None,
             jobs: thread::available_parallelism().map_or(1, usize::from),
             fail_fast: false,
@@ -58,6 +63,23 @@ impl<'a> Setup<'a> {
 
     pub fn rules<'b>(&'b self, declared: &'b Capabilities) -> Rules<'b> {
         Rules { declared, checks: &self.checks }
+    }
+
+    pub(super) fn on_own_cluster(&self, is_own: bool) -> Self {
+        Setup { has_own_cluster: self.has_own_cluster || is_own, ..self.clone() }
+    }
+
+    pub(super) fn restrain(&self, generator: Generator) -> Generator {
+        if self.has_own_cluster && self.checks.rules().next().is_some() {
+            generator.keeping_policy()
+        } else {
+            generator
+        }
+    }
+
+    /// Without its limits, any cluster would break a site's rule, and for another cause.
+    pub(super) fn may_shrink_to(&self, candidate: &Scenario, from: &Scenario, violation: &Violation) -> bool {
+        !(self.has_own_cluster && violation.is_custom()) || candidate.cluster == from.cluster
     }
 
     /// Whether it is new, and grave enough.

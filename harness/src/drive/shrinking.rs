@@ -118,8 +118,11 @@ impl Examiner<'_> {
         let budget =
             Budget::new(end.map_or(own_end, |end| end.min(own_end)), self.capabilities.deterministic);
         let (mut best, mut suspects, haste) = (None, Vec::new(), pace.sign_of_hang);
-        let start = Failure { scenario: played, violation: wanted.clone() };
+        let start = Failure { scenario: played.clone(), violation: wanted.clone() };
         let mut replay = |candidate: &Scenario| {
+            if !self.setup.may_shrink_to(candidate, &played, &wanted) {
+                return None;
+            }
             let (seen, look) = match &mut choice {
                 None => self.replay(candidate, &wanted, haste),
                 Some(choice) => {

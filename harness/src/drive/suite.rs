@@ -178,7 +178,7 @@ pub fn run(setup: &Setup, scenarios: &[Written]) -> Report {
 pub fn shrink_further(setup: &Setup, findings: Vec<(String, Finding)>, against: Option<NewTarget>) -> Report {
     let parts = |(source, own): (String, Finding)| (Written { source, scenario: own.played }, own.violation);
     let (scenarios, violations): (Vec<_>, Vec<_>) = findings.into_iter().map(parts).unzip();
-    run_and_shrink(setup, &scenarios, &violations, against)
+    run_and_shrink(&setup.on_own_cluster(true), &scenarios, &violations, against)
 }
 
 fn run_and_shrink(

@@ -27,7 +27,8 @@ fn bytes_that_are_all_alike_make_a_case() {
 
 #[test]
 fn a_property_fails_on_a_target_that_runs_no_job() {
-    let failure = Case { seed: 1 }.check(|| super::Contrary).unwrap_err();
+    let failure =
+        Case { seed: 1, steps: (0..30).collect(), ..Case::default() }.check(|| super::Contrary).unwrap_err();
     assert_ne!(failure.0.verdict, schedcheck_reports::Verdict::Pass);
 }
 

@@ -230,6 +230,7 @@ impl Comparer<'_, '_> {
         let mut best = original.clone();
         let start = Failure { scenario: original.played.clone(), violation: original.violation.clone() };
         shrink(start, self.budget(), &mut |scenario| {
+            self.run.setup.may_shrink_to(scenario, &original.played, &original.violation).then_some(())?;
             let played = self.pair.replay(scenario)?;
             let seen = self.alone(&played, side, &original.violation)?;
             best = self.describe(side, &Case { scenario, ..*case }, &played, &seen);

@@ -35,6 +35,7 @@ pub fn diff(setup: &Setup, against: &Against, cases: Cases) -> DiffReport {
 
 /// `overrun` is how far the examining of the first cases may pass a campaign's time.
 pub(super) fn diff_within(setup: &Setup, against: &Against, cases: Cases, overrun: Duration) -> DiffReport {
+    let setup = &setup.on_own_cluster(matches!(cases, Cases::Generated(own) if own.own_cluster().is_some()));
     let (count, time, seed) = match cases {
         Cases::Written(scenarios) => (scenarios.len() as u64, None, None),
         Cases::Generated(campaign) => {
@@ -159,8 +160,9 @@ impl Comparing<'_> {
         let (scenario, played) = match own_jobs(campaign, number) {
             Some(own) => (own.clone(), comparer.pair.play(own)),
             None => {
-                let (scenario, played) =
-                    comparer.pair.generate(campaign.generator(number, &comparer.pair.shared));
+                let (scenario, played) = comparer
+                    .pair
+                    .generate(self.setup.restrain(campaign.generator(number, &comparer.pair.shared)));
                 (Scenario { name: campaign.case_name(number), ..scenario }, played)
             }
         };

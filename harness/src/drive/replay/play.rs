@@ -133,6 +133,7 @@ fn until(feed: &Feed, cluster: &Cluster, violation: &Violation) -> Scenario {
 }
 
 pub(super) fn play(setup: &Setup, replay: &Replay, ending: Ending, began: Instant) -> TraceOutcome {
+    let setup = &setup.on_own_cluster(matches!(replay.machine, Machine::Site(..)));
     let played = Mutex::new(TraceOutcome::default());
     let target = setup.on_targets(1, |target, capabilities| {
         let mut examiner = Examiner { setup, target, capabilities, problems: Vec::new() };

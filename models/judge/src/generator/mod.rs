@@ -98,6 +98,9 @@ pub struct Generator {
     next: Option<Step>,
     healing: Option<Healing>,
     twinning: Option<Box<Twinning>>,
+    /// The seeds of the steps to come, if each has its own.
+    seeds: std::vec::IntoIter<u64>,
+    keeps_policy: bool,
 }
 
 /// What a maker works with.
@@ -150,6 +153,34 @@ impl Generator {
         Generator { next, ..Generator::of(choices, capabilities, swarm, cluster, focus) }
     }
 
+    /// As `on_site`, and the cluster keeps its own users, accounts, pools and books too.
+    pub fn on_cluster(
+        mut choices: Choices,
+        capabilities: &Capabilities,
+        focus: Option<Focus>,
+        own: &Cluster,
+    ) -> Generator {
+        if focus == Some(Focus::Twins) {
+            let (twinning, usable) = Twinning::choose(&mut choices, capabilities);
+            return twinning.take_over(Generator::on_cluster(choices, &usable, None, own), true);
+        }
+        let (swarm, cluster) = site::case_on_cluster(&mut choices, capabilities, focus, own);
+        Generator::of(choices, capabilities, swarm, cluster, focus)
+    }
+
+    /// The case has one step for each of these, which depends only on that number and on what the target shows.
+    /// The steps that bring the cluster to rest come after them.
+    pub fn with_steps(self, seeds: &[u64]) -> Generator {
+        let steps_left = seeds.len() as u64;
+        let upgrade_at = self.upgrade_at.map(|at| at.min(steps_left / 2));
+        Generator { steps_left, upgrade_at, seeds: Vec::from(seeds).into_iter(), ..self }
+    }
+
+    /// No step changes a limit or a partition, on which a site's own rules rest.
+    pub fn keeping_policy(self) -> Generator {
+        Generator { keeps_policy: true, ..self }
+    }
+
     fn of(
         mut choices: Choices,
         capabilities: &Capabilities,
@@ -184,6 +215,8 @@ impl Generator {
             next: None,
             healing,
             twinning: None,
+            seeds: Default::default(),
+            keeps_policy: false,
         }
     }
 
@@ -207,8 +240,15 @@ impl Generator {
 
     /// The next step, or none when the case is over.
     pub fn next_step(&mut self, world: &World) -> Option<Step> {
+        let changes_policy = |action: &Action| {
+            matches!(action, Action::SetLimits(_) | Action::UpdatePartition(_) | Action::RemovePartition(_))
+        };
         loop {
+            let is_healing = self.steps_left == 0 && self.twinning.is_none();
             let step = self.any_next_step(world)?;
+            if self.keeps_policy && !is_healing && step.actions().iter().any(changes_policy) {
+                continue;
+            }
             if let Some(step) = lacks::step_without(&self.lacks, world, step) {
                 return Some(step);
             }
@@ -246,6 +286,9 @@ impl Generator {
         }
         let Some(left) = self.steps_left.checked_sub(1) else { return self.healing.as_mut()?.next(world) };
         self.steps_left = left;
+        if let Some(seed) = self.seeds.next() {
+            self.choices = Choices::for_case(seed, 0);
+        }
         if self.upgrade_at.take_if(|&mut at| left <= at).is_some() {
             return Some(Step::Do(Action::Upgrade));
         }

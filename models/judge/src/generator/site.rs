@@ -1,9 +1,10 @@
 //! Cases on a given cluster, in place of one that is made up.
 
 use super::{Choices, Draw, Swarm, resources};
+use crate::world::is_gpu;
 use schedcheck_models::{
-    Capabilities, Cluster, Feature, Focus, Hostlist, Name, NameSet, NodeGroup, Partition, PreemptBy, Request,
-    SiteModel, those,
+    Capabilities, Cluster, Feature, Features, Focus, Hostlist, Name, NameSet, NodeGroup, Partition,
+    PreemptBy, Request, SiteModel, those,
 };
 
 /// A case has these only if the site does.
@@ -59,6 +60,49 @@ pub(super) fn cluster_of_case(site: &SiteModel, choices: &mut Choices, swarm: &m
     super::cray::add_pools(choices, swarm, &mut cluster);
     swarm.busy = busy_partitions(choices, &cluster);
     cluster
+}
+
+/// A case has these just if its given cluster does.
+const OF_A_CLUSTER: [Feature; 6] = [
+    Feature::Accounts,
+    Feature::Accounting,
+    Feature::BurstBuffer,
+    Feature::BlueGene,
+    Feature::Multifactor,
+    Feature::Preemption,
+];
+
+pub(super) fn case_on_cluster(
+    choices: &mut Choices,
+    capabilities: &Capabilities,
+    focus: Option<Focus>,
+    cluster: &Cluster,
+) -> (Swarm, Cluster) {
+    let own = cluster.features();
+    let mut unused: Features = OF_A_CLUSTER.into_iter().filter(|feature| !own.contains(feature)).collect();
+    let has_gpus = cluster.nodes.iter().any(|group| group.gres.keys().any(|&kind| is_gpu(kind)));
+    unused.extend(those([
+        (Feature::Gpus, !has_gpus),
+        (Feature::SeveralQos, !cluster.has_accounts()),
+        (Feature::TresLimits, !cluster.has_accounts()),
+    ]));
+    let site = SiteModel { cluster: cluster.clone(), unused, accounts: None };
+    let areas = [
+        (Focus::Bluegene, cluster.bluegene.is_some()),
+        (Focus::Cray, !cluster.pools.is_empty()),
+        (Focus::Accounting, cluster.accounting),
+    ];
+    let area = those(areas).next();
+    let focus = area.filter(|area| *area == Focus::Bluegene).or(focus).or(area).or(Some(Focus::Scheduling));
+    let mut swarm =
+        Swarm::with_share(choices, &usable(&site, capabilities), focus, share_of_resources(&site, focus));
+    swarm.add(OF_A_CLUSTER.into_iter().filter(|feature| own.contains(feature)));
+    if swarm.is_about_resources() {
+        swarm.add(OF_ITS_RESOURCES.into_iter().filter(|feature| own.contains(feature)));
+    }
+    let health_check = cluster.health_check || swarm.has(Feature::HealthCheck);
+    let backup = cluster.backup || swarm.has(Feature::Failover);
+    (swarm, Cluster { health_check, backup, ..site.cluster })
 }
 
 /// A few partitions, mostly such as share nodes. Jobs that were spread over all would seldom meet.
