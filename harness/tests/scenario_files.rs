@@ -1,5 +1,7 @@
 //! Scenario files: what loads, what is refused and where, and that what is saved loads the same.
 
+#[path = "scenario_files/mistakes.rs"]
+mod mistakes;
 #[path = "scenario_files/resources.rs"]
 mod resources;
 

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod certify;
+mod checks;
 mod crash_file;
 #[cfg(target_os = "linux")]
 mod cut_short;
@@ -14,6 +15,7 @@ mod nights;
 mod real_clock;
 mod replay;
 mod reports;
+mod scenario_schema;
 mod signatures;
 mod verify;
 

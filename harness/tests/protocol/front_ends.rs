@@ -2,10 +2,12 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use schedcheck::check::{Checks, Rule, Sight, Tests};
+use schedcheck::drive::Setup;
 use schedcheck::property::Case;
 use schedcheck::runner;
 use schedcheck_judge::{Choices, Generator};
-use schedcheck_models::{Scenario, Target};
+use schedcheck_models::{Focus, Scenario, Target};
 use schedcheck_reference::Reference;
 
 /// Plays the case of these bytes on the sound reference, where it must find nothing.
@@ -43,4 +45,30 @@ proptest! {
             prop_assert_eq!((&whole.cluster, &whole.steps[0]), (&part.cluster, &part.steps[0]));
         }
     }
+}
+
+#[test]
+fn a_case_may_have_the_cluster_of_any_scenario_and_any_area() {
+    let suite = schedcheck::scenario::built_in().unwrap().into_iter().map(|written| written.scenario.cluster);
+    let areas =
+        [None, Some(Focus::Resources), Some(Focus::Accounting), Some(Focus::Twins)].into_iter().cycle();
+    for ((cluster, focus), seed) in suite.filter(|own| own.node_names().count() < 100).zip(areas).zip(0..) {
+        let case = Case { seed, focus, cluster: Some(cluster), steps: (seed * 30..).take(30).collect() };
+        case.clone().check(|| Reference::new(None)).unwrap_or_else(|failure| panic!("{case:?}: {failure}"));
+    }
+}
+
+#[test]
+fn a_case_has_the_steps_that_it_is_given_and_is_judged_by_checks_in_rust() {
+    let idle = |cluster: &Sight, tests: &mut Tests| {
+        tests.expect(cluster.jobs().next().is_none(), None, || "there is a job".into())
+    };
+    let checks = Checks::default().with(Rule::new("idle", "There is no job."), move || idle);
+    let setup = Setup { checks, ..Setup::new(&|| Box::new(Reference::new(None))) };
+    Case::default().check_with(&setup).unwrap();
+    let failure = Case { steps: (0..20).collect(), ..Case::default() }.check_with(&setup).unwrap_err();
+    assert_eq!(
+        (&*failure.0.findings[0].violation.invariant, failure.0.findings[0].steps),
+        ("custom.idle", 1)
+    );
 }
