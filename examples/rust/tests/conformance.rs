@@ -9,6 +9,7 @@ fn config() -> ProptestConfig {
     ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
+        max_shrink_iters: 400,
         ..ProptestConfig::with_cases(100)
     }
 }
@@ -46,7 +47,9 @@ fn quickcheck_finds_the_bug_and_it_is_shrunk() {
 /// Cases of 20 to 40 steps on two to four nodes.
 fn on_own_cluster() -> impl Strategy<Value = Case> {
     (Case::of_length(20..=40), 2..=4).prop_map(|(case, nodes)| Case {
-        cluster: Some(cluster(&format!("{{nodes: [{{names: 'own[1-{nodes}]'}}], backfill: none}}"))),
+        cluster: Some(cluster(&format!(
+            "{{nodes: [{{names: 'own[1-{nodes}]'}}], select: whole-node, backfill: none}}"
+        ))),
         ..case
     })
 }

@@ -158,7 +158,8 @@ impl Campaign {
     pub(super) fn site_problem(&self, declared: &Features) -> Option<String> {
         let needed = self.own_cluster()?.features();
         let lacking: Vec<&str> = needed.difference(declared).map(|feature| feature.word()).collect();
-        (!lacking.is_empty()).then(|| format!("the site is unsupported: it needs {}", lacking.join(", ")))
+        let whose = if self.site.is_some() { "site" } else { "cluster" };
+        (!lacking.is_empty()).then(|| format!("the {whose} is unsupported: it needs {}", lacking.join(", ")))
     }
 
     pub(super) fn origin(&self) -> Origin {

@@ -27,6 +27,7 @@ pub use schema::schema;
 pub use twins::with_twins;
 pub(crate) use validate::flaws;
 
+use self::flaw::Flaw;
 use crate::yaml::{Document, Place, read_text};
 use schedcheck_models::InputError;
 use schedcheck_slurm::overrides::advice::unknown_options;
@@ -39,16 +40,17 @@ pub fn parse(file: &Path, text: &str) -> Result<Scenario, InputError> {
     let document = Document { file, text };
     let mut reading = document.read_all::<Scenario>(advice::advise);
     let read = reading.value.take();
-    for flaw in read.iter().flat_map(validate::all_flaws) {
-        reading.refuse(&document, &flaw.place, &flaw.cause);
+    let settings = Place::top("cluster").field("slurm");
+    for Flaw { place, cause } in read.iter().flat_map(validate::all_flaws) {
+        match place.0.starts_with(&settings.0) {
+            true => reading.refuse_anyway(&document, &place, &cause),
+            false => reading.refuse(&document, &place, &cause),
+        }
     }
     // By themselves these keep no file from opening, as earlier releases took them.
     let is_refused = !reading.mistakes.is_empty();
     for slip in read.iter().filter(|_| is_refused).flat_map(slips) {
-        let slurm = read.iter().flat_map(|own| own.cluster.slurm.keys());
-        let key = slurm.into_iter().find(|key| key.eq_ignore_ascii_case("SchedulerParameters"));
-        let place = Place::top("cluster").field("slurm").field(key.map_or("", String::as_str));
-        reading.refuse(&document, &place, &slip);
+        reading.refuse_anyway(&document, &settings.field("SchedulerParameters"), &slip);
     }
     if let Some(error) = InputError::of_all(reading.mistakes) {
         return Err(error);

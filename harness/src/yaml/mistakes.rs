@@ -50,15 +50,18 @@ fn unknown_word(error: &Error) -> Option<(&str, &[&'static str])> {
 impl<T> Reading<T> {
     /// Adds a mistake of the value, unless it may be there only because another was taken out.
     pub fn refuse(&mut self, document: &Document, place: &Place, cause: &str) {
-        if self.tree.is_none() {
-            self.tree = Node::read(document.text);
-        }
-        let node = self.tree.as_ref().map(|tree| tree.nearest(place));
-        let mut named = cause.split('`').skip(1).step_by(2).filter_map(|word| stems(word).next());
+        let without_hint = cause.split("did you mean").next().unwrap_or_default();
+        let mut named = without_hint.split('`').skip(1).step_by(2).filter_map(|word| stems(word).next());
         let is_about_the_lost = named.any(|stem| self.lost_stems.contains(stem));
-        if !is_about_the_lost && !node.is_some_and(|node| node.is_damaged) {
-            self.mistakes.push(document.error(node.map(|node| node.line), cause));
+        if !is_about_the_lost && !self.tree.as_ref().is_some_and(|tree| tree.nearest(place).is_damaged) {
+            self.refuse_anyway(document, place, cause);
         }
+    }
+
+    /// For a mistake that rests on no other part of the file.
+    pub fn refuse_anyway(&mut self, document: &Document, place: &Place, cause: &str) {
+        self.tree = self.tree.take().or_else(|| Node::read(document.text));
+        self.mistakes.push(document.error(self.tree.as_ref().map(|tree| tree.nearest(place).line), cause));
     }
 
     /// Returns false if the node is the whole document.
@@ -70,6 +73,9 @@ impl<T> Reading<T> {
             let words = lost.key.as_deref().into_iter().chain(lost.text()).flat_map(stems);
             self.lost_stems.extend(words.map(String::from));
         });
+        // A map begins with its name, of which a lost key may have made others.
+        let name = parent.children.first().filter(|first| first.key.is_some()).and_then(Node::text);
+        self.lost_stems.extend(name.into_iter().flat_map(stems).map(String::from));
         true
     }
 }

@@ -53,7 +53,7 @@ pub(super) fn for_key(key: &str) -> String {
 pub(super) fn for_value(form: Form, value: &str) -> Option<String> {
     match form {
         Form::Plugin("job_submit/") if value.split(',').any(|plugin| plugin.trim().ends_with("lua")) => Some(
-            "`--job-submit job_submit.lua` on the command line in its place, as a scenario names no script"
+            "`--job-submit FILE` on the command line instead: it loads job_submit/lua with your script"
                 .into(),
         ),
         Form::Plugin(kind) => Some(format!("{kind}{value}"))
