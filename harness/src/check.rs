@@ -21,6 +21,7 @@
 
 mod budget;
 mod fields;
+mod host;
 mod machine;
 mod script;
 
