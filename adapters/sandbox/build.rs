@@ -18,6 +18,7 @@ fn main() {
             "-fPIC",
             "shim/clock.c",
             "shim/coverage.c",
+            "shim/debugger.c",
             "shim/munge.c",
             "shim/prompt.c",
             "shim/shortcut.c",

@@ -26,6 +26,12 @@ pub fn is_requested() -> bool {
     SIGNALLED_US.load(SeqCst) != NEVER
 }
 
+/// As a signal does.
+#[cfg(target_os = "linux")]
+pub(crate) fn request() {
+    SIGNALLED_US.fetch_min(0, SeqCst);
+}
+
 pub(crate) fn note_child() {
     HAS_CHILDREN.store(true, SeqCst);
 }

@@ -13,6 +13,8 @@
 
 pub mod check;
 pub mod deadline;
+#[cfg(target_os = "linux")]
+pub mod debug;
 pub mod drive;
 pub mod gridengine;
 pub mod interrupt;

@@ -2,7 +2,9 @@
 
 mod documents;
 mod earlier;
+mod logs;
 mod overlap;
+mod passed;
 mod reproducer;
 mod saved;
 mod slots;
@@ -89,6 +91,7 @@ impl OutDir {
         for path in out.own_documents()? {
             fs::remove_file(&path).map_err(|error| InputError::new(&path, error))?;
         }
+        out.remove_passages();
         Ok(out)
     }
 

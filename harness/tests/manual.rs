@@ -67,6 +67,14 @@ fn an_integration_is_certified_as_the_tutorial_says() {
 }
 
 #[test]
+fn a_ticket_becomes_a_regression_test_as_the_tutorial_says() {
+    let page = "docs/workbench.md";
+    assert!(follow(page) >= 6);
+    let scenario = fs::read_to_string(in_project("examples/ticket.yaml")).unwrap();
+    assert!(blocks(page).contains(&("yaml".into(), scenario)));
+}
+
+#[test]
 fn an_adapter_is_written_as_the_tutorial_says() {
     let page = "docs/adapter-tutorial.md";
     assert!(follow(page) >= 8);

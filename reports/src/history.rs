@@ -1,9 +1,15 @@
 //! One case as the target answered it. It holds enough to judge the case again with no target.
 
+use std::collections::BTreeMap;
+
 use schedcheck_models::{
-    Action, Audit, Books, Capabilities, Cluster, Observation, Promises, Reply, Seconds, Step, TargetError,
+    Action, Audit, Books, Capabilities, Cluster, Name, Observation, Promises, Reply, Seconds, Step,
+    TargetError,
 };
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::wording::{cut, few};
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -61,7 +67,44 @@ pub enum Call {
     Audit(Audit),
 }
 
+/// A job that waits, and why, in the scheduler's own words.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct WaitingJob {
+    pub job: Name,
+    pub reason: String,
+}
+
+impl WaitingJob {
+    /// A line for each reason, as in `a, b (Priority)`.
+    pub fn lines(all: &[WaitingJob]) -> Vec<String> {
+        let mut jobs: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+        all.iter().for_each(|own| jobs.entry(&own.reason).or_default().push(own.job.to_string()));
+        let line = |(reason, jobs): (&str, Vec<String>)| {
+            format!("{} ({})", few(jobs.into_iter()).join(", "), cut(reason, 200))
+        };
+        few(jobs.into_iter().map(line))
+    }
+}
+
 impl History {
+    /// The jobs that show a reason in the last moment up to this time.
+    pub fn waiting_at(&self, time: Seconds) -> Vec<WaitingJob> {
+        let mut reasons = BTreeMap::new();
+        for seen in self.exchanges.iter().map(|own| &own.observation).take_while(|seen| seen.now <= time) {
+            match &seen.gone {
+                Some(gone) => gone.jobs.iter().for_each(|job| _ = reasons.remove(job)),
+                None => reasons.clear(),
+            }
+            for view in &seen.jobs {
+                match &view.reason {
+                    Some(reason) => reasons.insert(view.job, reason),
+                    None => reasons.remove(&view.job),
+                };
+            }
+        }
+        reasons.into_iter().map(|(job, reason)| WaitingJob { job, reason: reason.to_string() }).collect()
+    }
+
     /// Whether a call failed, so that the history ends before its scenario does.
     pub fn is_cut(&self) -> bool {
         self.failure.is_some()

@@ -31,11 +31,12 @@ pub use decision::{
     Answer, Course, Decision, FaultInReach, JobChange, Reason, SettingResult, ShownSetting, quoted,
 };
 pub use diff::{Change, Comparison, DiffReport, Difference, Note, Parting, ReportFile};
-pub use history::{Call, Exchange, FailedCall, History, Reading};
+pub use history::{Call, Exchange, FailedCall, History, Reading, WaitingJob};
 pub use logs::Logs;
 pub use markup::{Escape, Markup};
 pub use report::{
-    ExcuseCount, Finding, InvariantResult, Report, Reruns, ScenarioResult, Status, UndoneStep, Verdict,
+    ExcuseCount, Finding, InvariantResult, Passage, Report, Reruns, ScenarioResult, Status, UndoneStep,
+    Verdict,
 };
 pub use run::Run;
 pub use schedcheck_models::printable;

@@ -27,6 +27,9 @@ fn plain(daemon: &str) -> String {
 }
 
 impl Logs {
+    /// Holds the files, beside a history.
+    pub const FOLDER: &str = "logs";
+
     pub fn is_empty(&self) -> bool {
         self.parts.is_empty()
     }

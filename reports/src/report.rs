@@ -9,7 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::campaign::{Against, CampaignPart, DemandResult, EarlierFinding, KnownEntry, SlowCase};
-use crate::history::History;
+use crate::history::{History, WaitingJob};
+use crate::logs::Logs;
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
@@ -228,6 +229,22 @@ pub struct ScenarioResult {
     pub why: Option<String>,
     pub skipped: Vec<UndoneStep>,
     pub refused: Vec<UndoneStep>,
+    /// Of one without a finding, in a run of few scenarios.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passage: Option<Passage>,
+}
+
+/// How a scenario without a finding went, so that one can see whether it is the case that was meant.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Passage {
+    /// The folder with its history and logs, from the output folder. Absent if nothing was saved.
+    pub folder: Option<String>,
+    /// At its end.
+    pub waiting: Vec<WaitingJob>,
+    #[serde(skip)]
+    pub history: Arc<History>,
+    #[serde(skip)]
+    pub logs: Logs,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -306,6 +323,9 @@ pub struct Finding {
     pub reruns: Option<Reruns>,
     /// Later violations on the same subjects.
     pub consequences: Vec<Violation>,
+    /// At the violation, if the target shows why jobs wait.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waiting: Vec<WaitingJob>,
     /// The scenario's cluster and steps, as the lines of its file.
     pub cluster_lines: Vec<String>,
     pub step_lines: Vec<String>,
@@ -316,6 +336,9 @@ pub struct Finding {
     /// A history in which it showed, up to the violating step. In a `diff`, the other target's follows.
     #[serde(skip)]
     pub histories: Vec<Arc<History>>,
+    /// Of the play that the first of them is from, and of its twin.
+    #[serde(skip)]
+    pub logs: Logs,
 }
 
 /// A severity and a blame follow from their violation, so they are written and never read.
@@ -348,6 +371,12 @@ fn no_scenario() -> Scenario {
 impl Finding {
     pub fn severity(&self) -> Severity {
         schedcheck_judge::severity(&self.violation)
+    }
+
+    /// From the output folder.
+    pub(crate) fn logs_folder(&self) -> Option<String> {
+        let (folder, _) = self.scenario.as_ref().filter(|_| !self.logs.is_empty())?.rsplit_once('/')?;
+        Some(format!("{folder}/{}", Logs::FOLDER))
     }
 
     /// Whether it is of a generated case, and was not shrunk.

@@ -14,7 +14,19 @@ use self::findings::findings;
 pub(crate) use self::screen::lines;
 use self::screen::{Screen, Style};
 use crate::wording::few;
-use crate::{KnownEntry, KnownState, Report, ScenarioResult};
+use crate::{KnownEntry, KnownState, Passage, Report, ScenarioResult, WaitingJob};
+
+/// In a longer run, a scenario that passes gets one line.
+const MOST_TOLD: usize = 5;
+
+fn passage(screen: &mut Screen, Passage { folder, waiting, .. }: &Passage) {
+    let waiting = WaitingJob::lines(waiting).into_iter().map(|line| ("waiting", line));
+    let history =
+        folder.iter().map(|folder| ("history", format!("{folder}, and as a timeline in report.html")));
+    waiting
+        .chain(history)
+        .for_each(|(label, text)| screen.line(Style::Faint, &format!("  {label:<12}"), &text));
+}
 
 fn scenario(screen: &mut Screen, result: &ScenarioResult) {
     let why = result.why.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
@@ -50,7 +62,14 @@ pub fn render(report: &Report, colour: bool) -> String {
     report.workload.iter().filter_map(|own| own.waits.as_ref()).for_each(|own| waits::waits(screen, own));
     report.site.iter().for_each(|taken| site::site(screen, taken));
     findings(screen, report.into());
-    report.scenarios.iter().for_each(|result| scenario(screen, result));
+    for result in &report.scenarios {
+        scenario(screen, result);
+        result
+            .passage
+            .iter()
+            .filter(|_| report.scenarios.len() <= MOST_TOLD)
+            .for_each(|own| passage(screen, own));
+    }
     if !report.scenarios.is_empty() {
         screen.plain("");
     }

@@ -56,6 +56,7 @@ static struct {
     _Atomic int32_t brisk_pid;
     _Atomic int32_t brisk_sleeps; /* how many more sleeps of a microsecond that process may skip */
     _Atomic int32_t slots_used;
+    _Atomic int32_t prolongings; /* rises while a debugger holds a daemon */
     _Atomic int32_t bells[BELLS]; /* by pid: rung to wake that process's waker thread */
     struct slot slots[SLOTS];
 } *shared;
@@ -293,7 +294,12 @@ int poll(struct pollfd *descriptors, nfds_t count, int timeout_ms)
         return park_sleep(timeout_ms * INT64_C(1000));
     if (parks_polls && timeout_ms > 0)
         return park_poll(descriptors, count, timeout_ms * INT64_C(1000));
-    return REAL(poll)(descriptors, count, timeout_ms);
+    for (;;) {
+        int32_t prolongings = shared->prolongings;
+        int ready = REAL(poll)(descriptors, count, timeout_ms);
+        if (ready != 0 || timeout_ms == 0 || prolongings == shared->prolongings)
+            return ready;
+    }
 }
 
 int select(int count, fd_set *restrict readers, fd_set *restrict writers, fd_set *restrict others,

@@ -42,6 +42,7 @@ struct Shared {
     brisk_pid: AtomicI32,
     brisk_sleeps: AtomicI32,
     slots_used: AtomicI32,
+    prolongings: AtomicI32,
     bells: [AtomicI32; BELLS],
     slots: [Slot; SLOTS],
 }
@@ -79,16 +80,21 @@ pub struct Clock {
 
 impl Clock {
     pub fn create(path: &Path, now_us: i64) -> io::Result<Self> {
-        const SIZE: NonZeroUsize = NonZeroUsize::new(size_of::<Shared>()).unwrap();
-        let file = File::options().read(true).write(true).create_new(true).open(path)?;
-        file.set_len(SIZE.get() as u64)?;
-        let access = ProtFlags::PROT_READ | ProtFlags::PROT_WRITE;
-        // SAFETY: a new mapping, at an address that the kernel picks, overlaps nothing.
-        let mapping = unsafe { mmap(None, SIZE, access, MapFlags::MAP_SHARED, &file, 0) }?;
-        let clock = Self { mapping: mapping.cast(), released: Cell::new(None) };
+        File::create_new(path)?.set_len(size_of::<Shared>() as u64)?;
+        let clock = Self::open(path)?;
         clock.shared().boot_us.store(now_us - 1000 * SECOND_US, SeqCst);
         clock.set_us(now_us);
         Ok(clock)
+    }
+
+    /// One that has been created.
+    pub(crate) fn open(path: &Path) -> io::Result<Self> {
+        const SIZE: NonZeroUsize = NonZeroUsize::new(size_of::<Shared>()).unwrap();
+        let file = File::options().read(true).write(true).open(path)?;
+        let access = ProtFlags::PROT_READ | ProtFlags::PROT_WRITE;
+        // SAFETY: a new mapping, at an address that the kernel picks, overlaps nothing.
+        let mapping = unsafe { mmap(None, SIZE, access, MapFlags::MAP_SHARED, &file, 0) }?;
+        Ok(Self { mapping: mapping.cast(), released: Cell::new(None) })
     }
 
     fn shared(&self) -> &Shared {
@@ -159,6 +165,11 @@ impl Clock {
         self.shared().brisk_sleeps.store(sleeps, SeqCst);
     }
 
+    /// Each poll that is waiting in real time begins again when its time is over.
+    pub(crate) fn prolong_polls(&self) {
+        self.shared().prolongings.fetch_add(1, SeqCst);
+    }
+
     /// The thread that was released last, if it has not been asked for before.
     pub fn take_released(&self) -> Option<i32> {
         self.released.take()
@@ -220,7 +231,7 @@ mod tests {
     /// A newer compiler or header can bring in a name, a version or a relocation that an older root lacks.
     #[test]
     fn the_shim_asks_only_for_what_every_glibc_has() {
-        const IMPORTS: &str = "__errno_location __pthread_register_cancel __pthread_unregister_cancel
+        const IMPORTS: &str = "read strstr __errno_location __pthread_register_cancel __pthread_unregister_cancel
             __pthread_unwind_next __register_atfork __sigsetjmp abort calloc close dlsym dlvsym free getenv getpid
             malloc memcpy memset mmap open pthread_create pthread_detach pthread_mutex_lock pthread_mutex_unlock
             pthread_setcanceltype pthread_sigmask sigfillset strlen syscall __getauxval _exit backtrace

@@ -14,3 +14,4 @@ pub mod processes;
 pub mod root;
 pub mod seal;
 pub mod stacks;
+pub mod visit;

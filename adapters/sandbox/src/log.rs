@@ -1,6 +1,7 @@
 //! What the daemons print, and a transcript for whoever wants to see the plain commands.
 
-use std::collections::VecDeque;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, VecDeque};
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
@@ -10,27 +11,48 @@ use std::{env, fmt};
 
 const TAIL_LINES: usize = 8;
 
-/// The standard error of every process of one program.
+thread_local! {
+    static GATHERED: RefCell<BTreeMap<String, String>> = RefCell::default();
+}
+
+/// What all logs have been seen to hold since the last call, each by the stem of its file's name. It outlasts
+/// its cluster, so that the logs of a death can be asked for.
+pub fn take_gathered() -> BTreeMap<String, String> {
+    GATHERED.take()
+}
+
+/// The standard error of a daemon.
 pub struct Log {
     file: PathBuf,
+    /// It has left the file, and nobody has taken it.
+    unread: String,
     tail: VecDeque<String>,
 }
 
 impl Log {
     pub fn new(file: PathBuf) -> Log {
-        Log { file, tail: VecDeque::new() }
+        Log { file, unread: String::new(), tail: VecDeque::new() }
     }
 
     pub fn writer(&self) -> io::Result<File> {
         File::options().append(true).create(true).open(&self.file)
     }
 
-    /// Empties the file, which lives in memory. The writers must be at rest.
-    pub fn take(&mut self) -> io::Result<String> {
-        let text = String::from_utf8_lossy(&fs::read(&self.file)?).into_owned();
-        if !text.is_empty() {
+    /// Empties the file, which lives in memory, for [`take_gathered`] and [`Log::take`]. The writers must be at rest.
+    pub fn gather(&mut self) -> io::Result<()> {
+        if self.mark()? > 0 {
+            let (text, name) = (self.since(0)?, self.file.file_stem().unwrap_or_default().to_string_lossy());
             self.writer()?.set_len(0)?;
+            GATHERED.with_borrow_mut(|all| all.entry(name.into()).or_default().push_str(&text));
+            self.unread += &text;
         }
+        Ok(())
+    }
+
+    /// What has been logged since the last call. The writers must be at rest.
+    pub fn take(&mut self) -> io::Result<String> {
+        self.gather()?;
+        let text = std::mem::take(&mut self.unread);
         let lines: Vec<_> =
             text.lines().rev().filter(|line| !line.contains("debug")).take(TAIL_LINES).collect();
         self.tail.extend(lines.into_iter().rev().map(String::from));

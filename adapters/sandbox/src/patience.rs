@@ -3,7 +3,7 @@
 use std::io;
 use std::time::{Duration, Instant};
 
-use crate::census::Census;
+use crate::census::{Census, visitors};
 
 /// Real time after which a daemon that stays busy, or does not answer, has hung.
 pub const PATIENCE: Duration = Duration::from_secs(30);
@@ -20,7 +20,7 @@ pub fn await_rest(census: &mut Census) -> io::Result<Option<i32>> {
     while let Some(busy) = census.await_rest(Instant::now() + LOOK)? {
         let cpu_time = census.cpu_time();
         let used = cpu_time.saturating_sub(*first_cpu_time.get_or_insert(cpu_time));
-        if spins(started.elapsed(), used)? {
+        if spins(visitors::unheld_since(started).elapsed(), used)? {
             return Ok(Some(busy));
         }
     }

@@ -47,6 +47,11 @@ impl Root {
         self.dir.join(path.strip_prefix("/").unwrap_or(path))
     }
 
+    /// Where its processes have their root.
+    pub fn view(&self) -> &Path {
+        &self.view
+    }
+
     /// Makes a command run in here.
     pub fn confine(&self, command: &mut Command) {
         let view = CString::new(self.view.as_os_str().as_bytes()).unwrap_or_default();

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use std::rc::Rc;
 
 use schedcheck_models::{
-    Action, Audit, Avoid, Books, Capabilities, Cluster, Feature, JobState, Observation, Promises, Reply,
-    Seconds, Sheet, Target, TargetError,
+    Action, Audit, Avoid, Books, Capabilities, Cluster, Entrance, Feature, JobState, Logged, Observation,
+    Promises, Reply, Seconds, Sheet, Target, TargetError,
 };
 
 use super::database::Database;
@@ -15,7 +15,8 @@ use super::install::{Install, find_in, prefix_of, system_folders};
 use super::live::{Live, SiteFiles};
 use super::{Check, Location, Outcome, Releases, bluegene, dialect, load};
 use schedcheck_models::protocol::serve;
-use schedcheck_sandbox::log::Trace;
+use schedcheck_sandbox::census::visitors;
+use schedcheck_sandbox::log::{self, Trace};
 use schedcheck_sandbox::namespaces::{self, Side};
 use schedcheck_sandbox::seal::seal;
 
@@ -24,7 +25,7 @@ pub fn adapter_main(releases: &Releases) -> ExitCode {
     super::reproducer::journal::open();
     schedcheck_sandbox::cores::claim_one();
     let trace = Trace::from_environment("SCHEDCHECK_SLURM_TRACE");
-    let mut site = Rc::default();
+    let (mut site, process) = (Rc::default(), std::process::id() as i32);
     let entered = SiteFiles::read(releases).and_then(|files| {
         site = Rc::new(files);
         Ok((releases.folders()?, namespaces::enter()?))
@@ -44,7 +45,7 @@ pub fn adapter_main(releases: &Releases) -> ExitCode {
             |(install, _): Installs| load::load(&install, written, trace).map_err(|error| error.to_string());
         return print(&installs.and_then(load));
     }
-    let mut slurm = Slurm { installs, site, trace, live: None };
+    let mut slurm = Slurm { installs, site, trace, process, live: None, wreck: None };
     let served = serve(&mut slurm, io::stdin().lock(), BufWriter::new(io::stdout().lock()));
     // The kernel ends the cluster together with this process, faster than we could.
     std::mem::forget(slurm);
@@ -124,7 +125,11 @@ struct Slurm {
     installs: Result<Installs, String>,
     site: Rc<SiteFiles>,
     trace: Trace,
+    /// The id of the process that stays outside.
+    process: i32,
     live: Option<Live>,
+    /// A cluster that cannot go on, while a visitor looks at it.
+    wreck: Option<Live>,
 }
 
 impl Slurm {
@@ -132,15 +137,27 @@ impl Slurm {
         self.installs.as_ref().map_err(|cause| TargetError::Unavailable(cause.clone()))
     }
 
+    /// The cluster does not outlive an error.
+    fn with_live<T>(&mut self, work: impl FnOnce(&mut Live) -> Outcome<T>) -> Outcome<T> {
+        log::take_gathered();
+        let mut live = self.live.take().ok_or(TargetError::Adapter("no cluster is running".into()))?;
+        let done = work(&mut live).map_err(|error| live.explain(error));
+        match done {
+            Ok(_) => self.live = Some(live),
+            Err(_) => self.wreck = visitors::are_admitted().then_some(live),
+        }
+        done.map_err(|error| match error {
+            // At the failure of an adapter, its process would be ended, and the visitor's shell with it.
+            TargetError::Adapter(cause) if self.wreck.is_some() => TargetError::Unavailable(cause),
+            other => other,
+        })
+    }
+
     fn act(
         &mut self,
         step: impl FnOnce(&mut Live) -> Outcome<Vec<Reply>>,
     ) -> Outcome<(Vec<Reply>, Observation)> {
-        let mut live = self.live.take().ok_or(TargetError::Adapter("no cluster is running".into()))?;
-        let stepped = step(&mut live).and_then(|replies| Ok((replies, live.observe()?)));
-        let stepped = stepped.map_err(|error| live.explain(error))?;
-        self.live = Some(live);
-        Ok(stepped)
+        self.with_live(|live| Ok((step(live)?, live.observe()?)))
     }
 }
 
@@ -178,8 +195,8 @@ fn declare(install: &Install) -> Capabilities {
         avoid: install.dialect.avoids.iter().map(avoid).collect(),
         quirks: install.dialect.quirks.concat().iter().map(|name| name.to_string()).collect(),
         sheets: true,
-        logs: false,
-        visits: false,
+        logs: true,
+        visits: true,
         further_hops: 0,
         buffer_tool: None,
         options: crate::options::offers(&install.version).into(),
@@ -216,7 +233,8 @@ impl Target for Slurm {
     }
 
     fn start(&mut self, cluster: &Cluster) -> Outcome<(Promises, Observation)> {
-        self.live = None;
+        (self.live, self.wreck) = (None, None);
+        log::take_gathered();
         let (install, later) = self.installs()?;
         let mut live = Live::start((install, later), &self.site, cluster, self.trace.clone())?;
         let started = (live.promises(), live.observe()?);
@@ -237,6 +255,23 @@ impl Target for Slurm {
     }
 
     fn audit(&mut self, audit: &Audit) -> Outcome<Books> {
-        self.live.as_mut().ok_or(TargetError::Adapter("no cluster is running".into()))?.audit(audit)
+        self.with_live(|live| live.audit(audit))
+    }
+
+    fn logs(&mut self) -> Outcome<Logged> {
+        self.live.iter_mut().try_for_each(Live::gather_logs)?;
+        let mut logged = log::take_gathered();
+        if let Some(level) = self.site.logging.log_level {
+            logged.values_mut().for_each(|text| *text = level.sift(text));
+        }
+        Ok(logged)
+    }
+
+    fn visit(&mut self) -> Outcome<Entrance> {
+        let process = self.process;
+        match &self.wreck {
+            Some(wreck) => Ok(wreck.entrance(process)),
+            None => self.with_live(|live| live.serve_visitors().map(|()| live.entrance(process))),
+        }
     }
 }

@@ -105,7 +105,7 @@ impl Database {
 }
 
 pub fn start_slurmdbd(machine: &mut Machine, install: &Install) -> Outcome {
-    let text = install.common_settings() + &config::slurmdbd_conf();
+    let text = install.common_settings() + &config::slurmdbd_conf() + &machine.logging.for_slurmdbd();
     write("slurmdbd.conf", machine.with_log_file(text, "LogFile", "slurmdbd.log"))?;
     fs::set_permissions(path("slurmdbd.conf"), Permissions::from_mode(0o600))
         .map_err(failed("hide a file"))?;

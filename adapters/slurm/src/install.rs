@@ -8,6 +8,7 @@ use super::dialect::Dialect;
 use schedcheck_sandbox::namespaces::{RUN, path};
 use schedcheck_sandbox::root::Root;
 use schedcheck_sandbox::stacks::SANITIZER_OPTIONS;
+use schedcheck_sandbox::visit::on_the_clock;
 
 const PROGRAMS: [&str; 5] = ["slurmctld", "slurmd", "sbatch", "scancel", "scontrol"];
 
@@ -155,6 +156,16 @@ impl Install {
     /// A command with none of the caller's environment.
     pub fn command(&self, name: &str) -> Command {
         self.place.command(name)
+    }
+
+    /// The words with which a visitor runs one of its programs, if it has that.
+    pub fn words_for_visitor(&self, name: &str) -> Option<Vec<String>> {
+        let (root, conf) =
+            (self.place.root.as_ref().map(Root::view), path("slurm.conf").display().to_string());
+        // Only to root does it show the jobs of all users unasked.
+        let as_root = (name == "sacct").then(|| ("SCHEDCHECK_UID", "0".into()));
+        let variables = Vec::from_iter([("SLURM_CONF", conf)].into_iter().chain(as_root));
+        Some(on_the_clock(root, &variables, &self.program(name)?))
     }
 
     pub fn buffer_plugin(&self) -> Result<&'static str, String> {

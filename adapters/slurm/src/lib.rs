@@ -8,6 +8,7 @@
 //! | `config`, `command` | the vocabulary as Slurm's files and command lines |
 //! | `overrides` | the parameters that a scenario may set |
 //! | `options` | the options that a step may give |
+//! | `logging` | how much the daemons log |
 //! | `read` | Slurm's output as views |
 //! | `printed` | all readers of output, for the fuzzer |
 //! | `accounting` | an audit as commands of the database's clients |
@@ -48,6 +49,7 @@ mod install;
 mod live;
 #[cfg(target_os = "linux")]
 mod load;
+pub mod logging;
 #[cfg(target_os = "linux")]
 mod machine;
 #[cfg(target_os = "linux")]
@@ -107,6 +109,8 @@ pub struct Releases {
     /// The stand-in answers the Lua plugin, and not DataWarp's.
     #[arg(long)]
     pub lua_stand_in: bool,
+    #[command(flatten)]
+    pub logging: logging::Logging,
     /// A [`site::AsWritten`] in JSON, whose policy replaces that of every cluster.
     #[arg(long)]
     pub own_settings: Option<std::path::PathBuf>,

@@ -27,6 +27,15 @@ impl Daemon {
         }
     }
 
+    /// Tells it from the others of its program.
+    pub fn label(&self) -> String {
+        match self {
+            Daemon::Node(node) => format!("slurmd-{node}"),
+            Daemon::Backup => "backup".into(),
+            _ => self.program().into(),
+        }
+    }
+
     /// MariaDB runs on the real clock, and its death says nothing about Slurm.
     pub fn is_slurm(&self) -> bool {
         *self != Daemon::Database

@@ -5,6 +5,8 @@ mod certify;
 mod checks;
 mod completions;
 mod coverage;
+#[cfg(target_os = "linux")]
+mod debug;
 mod decide;
 mod diff;
 mod doctor;
@@ -12,6 +14,7 @@ mod files;
 mod foreign;
 mod inform;
 mod known;
+mod logging;
 mod nightly;
 mod play;
 mod replay;
@@ -88,6 +91,9 @@ enum Command {
         #[command(flatten)]
         shared: Shared,
     },
+    /// Play a scenario to its first violation, and open a shell in its cluster
+    #[cfg(target_os = "linux")]
+    Debug(debug::DebugOptions),
     /// Name the first of some targets that has a saved finding
     Bisect(bisect::BisectOptions),
     /// Play the same scenarios on two targets: what broke, what healed, and what differs
@@ -113,8 +119,11 @@ enum Command {
     Replay(replay::ReplayOptions),
     /// List invariants, planted faults, built-in scenarios, built-in known files or the options of Slurm
     List { what: Listing },
-    /// Describe an invariant, a planted fault or a built-in scenario
-    Explain { id: String },
+    /// Describe an invariant, a fault or a built-in scenario, or name the faults behind a message of Slurm's log
+    Explain {
+        #[arg(value_name = "NAME_OR_MESSAGE", required = true)]
+        words: Vec<String>,
+    },
     /// Check that this machine can run a target: boot a cluster, and run a job
     Doctor {
         /// slurm, slurm:DIR, upgrade:OLD,NEW, exec:COMMAND or reference
@@ -134,6 +143,9 @@ enum Command {
     SlurmAdapter(slurm::Releases),
     #[command(hide = true)]
     GridengineAdapter,
+    #[cfg(target_os = "linux")]
+    #[command(hide = true)]
+    Inside(debug::InsideOptions),
 }
 
 #[derive(Args)]
@@ -154,6 +166,8 @@ struct Shared {
     job_submit: Option<PathBuf>,
     #[command(flatten)]
     buffer_code: foreign::BufferCode,
+    #[command(flatten)]
+    logging: logging::Logging,
     /// How long an adapter may take over one answer, in real time [default: 2m]
     #[arg(long, value_name = "TIME", value_parser = real_time)]
     patience: Option<Duration>,
@@ -229,8 +243,10 @@ fn serve(target: &TargetSpec) -> ExitCode {
 pub fn main() -> ExitCode {
     let line = Command::command().get_matches();
     let command = Command::from_arg_matches(&line).unwrap_or_else(|error| error.exit());
-    let result =
-        files::protect_inputs(&line).and_then(|()| foreign::take(&line)).and_then(|()| match command {
+    let result = files::protect_inputs(&line)
+        .and_then(|()| foreign::take(&line))
+        .and_then(|()| logging::take(&line))
+        .and_then(|()| match command {
             Command::Run { paths, rerun, twins, settings, shared, .. } => {
                 play::run(&paths, rerun, twins, &settings, &shared)
             }
@@ -238,6 +254,10 @@ pub fn main() -> ExitCode {
             Command::Shrink { findings, shrink_time, against, shared } => {
                 play::shrink(&findings, shrink_time, against.as_ref(), &shared)
             }
+            #[cfg(target_os = "linux")]
+            Command::Debug(options) => debug::debug(&options),
+            #[cfg(target_os = "linux")]
+            Command::Inside(options) => Ok(debug::inside(&options)),
             Command::Bisect(options) => bisect::bisect(&options),
             Command::Diff(options) => diff::diff(&options),
             Command::Merge(options) => nightly::merge(&options),
@@ -249,7 +269,7 @@ pub fn main() -> ExitCode {
             }
             Command::Replay(options) => replay::replay(&options),
             Command::List { what } => inform::list(what),
-            Command::Explain { id } => inform::explain(&id),
+            Command::Explain { words } => inform::explain(&words.join(" ")),
             Command::Doctor { target } => Ok(doctor::doctor(&target)),
             Command::Serve { target } => Ok(serve(&target)),
             Command::Schema { of } => Ok(schema::print(of)),

@@ -104,7 +104,7 @@ fn adapter_of(buffers: Buffers, dir: &Location, later: &[Location], options: &[&
     let mut adapter = this_program();
     let hops = later.iter().map(|dir| format!("--upgrade-to={}", dir.clone().unwrap_or_default().display()));
     adapter.arg("slurm-adapter").args(hops).args(foreign::for_adapter(buffers)).args(options);
-    adapter.arg("--").args(dir).envs(super::coverage::environment());
+    adapter.args(super::logging::for_adapter()).arg("--").args(dir).envs(super::coverage::environment());
     adapter
 }
 
@@ -120,6 +120,11 @@ impl TargetSpec {
 
     pub fn new_target(&self) -> Box<dyn Target> {
         self.new_target_with(Buffers::AsGiven, |remote| remote)
+    }
+
+    #[cfg(target_os = "linux")]
+    pub fn with_patience(&self, patience: Duration) -> Box<dyn Target> {
+        self.new_target_with(Buffers::AsGiven, |remote| remote.with_patience(patience))
     }
 
     /// Makes the targets of a run. Their adapters get its patience, and share one log in its output folder.

@@ -97,11 +97,13 @@ impl Case<'_> {
             shrunk_from: None,
             reruns: None,
             consequences: Vec::new(),
+            waiting: Vec::new(),
             cluster_lines: Vec::new(),
             step_lines: Vec::new(),
             known_entry: String::new(),
             played: self.scenario.clone(),
             histories: Vec::new(),
+            logs: Default::default(),
         };
         show(&mut finding, self.scenario, self.outcome, violation);
         finding
@@ -146,6 +148,8 @@ pub(super) fn show(finding: &mut Finding, played: &Scenario, outcome: &Outcome, 
     finding.violation = violation;
     finding.consequences = consequences(outcome, seen);
     finding.histories = histories_of(outcome, seen);
+    finding.waiting = finding.histories.first().map(|own| own.waiting_at(seen.time)).unwrap_or_default();
+    finding.logs = outcome.logs.through(seen.step, seen.needs_twin());
 }
 
 /// The part of a recorded case that leads to one of its violations.
@@ -185,7 +189,8 @@ impl Examiner<'_> {
     ) -> SavedFinding {
         let histories = self.histories(case, violation);
         let inherited = against.as_ref().is_some_and(|against| against.seen > 0);
-        let mut finding = Finding { histories, inherited, against, ..case.finding(violation) };
+        let waiting = histories.first().map(|own| own.waiting_at(violation.time)).unwrap_or_default();
+        let mut finding = Finding { histories, waiting, inherited, against, ..case.finding(violation) };
         self.setup.known.mark(&mut finding);
         self.keep(finding)
     }

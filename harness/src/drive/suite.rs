@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use schedcheck_models::{Action, Step, TargetError, Violation};
-use schedcheck_reports::{Finding, Report, ScenarioResult, Status, UndoneStep, triage};
+use schedcheck_models::{Action, Seconds, Step, TargetError, Violation};
+use schedcheck_reports::{Finding, Passage, Report, ScenarioResult, Status, UndoneStep, triage};
 
 use super::demands::{Origin, Play};
 use super::examine::{Case, Examiner, is_alike, is_cut_short};
@@ -16,6 +16,9 @@ use super::upkeep::Upkeep;
 use crate::interrupt;
 use crate::runner::{self, Outcome, Undone};
 use crate::scenario::{Written, step_line};
+
+/// A longer run keeps no history of what passes. Its page would be too large to open.
+const MOST_WITH_PASSAGES: usize = 50;
 
 /// One scenario's part of the report.
 struct ScenarioPart {
@@ -29,7 +32,7 @@ struct ScenarioPart {
 
 fn result_of(written: &Written, status: Status, why: Option<String>) -> ScenarioResult {
     let (name, source) = (written.scenario.name.clone(), written.source.clone());
-    ScenarioResult { name, source, status, why, skipped: Vec::new(), refused: Vec::new() }
+    ScenarioResult { name, source, status, why, skipped: Vec::new(), refused: Vec::new(), passage: None }
 }
 
 /// With the steps that were skipped or refused.
@@ -68,6 +71,16 @@ fn is_covered(steps: &[Step], index: usize) -> bool {
 pub(super) fn was_turned_away(steps: &[Step], outcome: &Outcome) -> bool {
     outcome.submissions.accepted == 0
         && outcome.refused.iter().any(|refused| !is_covered(steps, refused.step))
+}
+
+fn keep_passage(setup: &Setup, ScenarioPart { result, findings, outcome, problems, .. }: &mut ScenarioPart) {
+    let Some(Outcome { history: Some(history), logs, .. }) = outcome else { return };
+    if findings.is_empty() && !history.exchanges.is_empty() {
+        let (history, waiting) = (history.clone(), history.waiting_at(Seconds::UNLIMITED));
+        let passage = result.passage.insert(Passage { folder: None, waiting, history, logs: logs.clone() });
+        let unsaved = setup.out.and_then(|out| out.save_passage(&result.name, passage).err());
+        problems.extend(unsaved.map(|error| format!("a history could not be saved: {error}")));
+    }
 }
 
 /// Returns nothing if the run was interrupted meanwhile.
@@ -195,11 +208,15 @@ fn run_and_shrink(
         while !has_stopped.load(Relaxed) && !interrupt::is_requested() {
             let number = next.fetch_add(1, Relaxed);
             let Some(written) = scenarios.get(number) else { break };
-            let Some(played) =
+            let Some(mut played) =
                 play(&mut examiner, baseline.as_deref_mut(), (written, to_shrink.get(number)), number, began)
             else {
                 break;
             };
+            if scenarios.len() <= MOST_WITH_PASSAGES && to_shrink.is_empty() {
+                keep_passage(setup, &mut played);
+            }
+            played.outcome.iter_mut().for_each(|outcome| outcome.logs = Default::default());
             let is_broken = played.outcome.as_ref().is_some_and(|outcome| outcome.has_broken_check);
             has_stopped
                 .fetch_or(is_broken || (setup.fail_fast && played.result.status == Status::Failed), Relaxed);

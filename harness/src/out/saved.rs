@@ -29,6 +29,7 @@ pub(crate) fn restore(finding: &mut Finding, folder: &Path) -> Result<(), InputE
     for file in HISTORIES.map(|file| folder.join(file)).iter().take_while(|file| file.exists()) {
         finding.histories.push(Arc::new(read_json(file, "a history")?));
     }
+    finding.logs = super::logs::read(folder).map_err(|error| InputError::new(folder, error))?;
     Ok(())
 }
 

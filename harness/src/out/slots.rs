@@ -9,8 +9,8 @@ use schedcheck_reports::{Finding, ticket};
 
 use super::whole::{UNFINISHED, put_folder, scratch_in, write_whole};
 use super::{
-    FINDING, HEALED, HISTORIES, ORIGINAL, OutDir, SCENARIO, TICKET, json, numbers_in, path_word, read_json,
-    reproducer,
+    FINDING, HEALED, HISTORIES, ORIGINAL, OutDir, SCENARIO, TICKET, json, logs, numbers_in, path_word,
+    read_json, reproducer,
 };
 use crate::known;
 use crate::scenario::{KNOWN_FILE, to_yaml};
@@ -29,7 +29,8 @@ fn fill_from(from: &Path, to: &Path) -> io::Result<()> {
     for entry in fs::read_dir(from)? {
         let entry = entry?;
         let (kind, copy) = (entry.file_type()?, to.join(entry.file_name()));
-        if kind.is_dir() {
+        // The logs of two plays must not mix.
+        if kind.is_dir() && !copy.exists() {
             fill_from(&entry.path(), &copy)?;
         } else if kind.is_file() && !copy.exists() {
             write_whole(&copy, &fs::read(entry.path())?)?;
@@ -75,7 +76,10 @@ impl OutDir {
         let scratch = scratch_in(&self.root)?;
         let draft = scratch.path().join("new");
         fs::create_dir(&draft)?;
-        files.iter().try_for_each(|(name, text)| write_whole(&draft.join(name), text))?;
+        for (file, text) in files.iter().map(|(name, text)| (draft.join(name), text)) {
+            fs::create_dir_all(file.parent().unwrap_or(&draft))?;
+            write_whole(&file, text)?;
+        }
         if base.exists() {
             fill_from(base, &draft)?;
         }
@@ -138,6 +142,9 @@ impl OutDir {
         for (file, history) in HISTORIES.iter().zip(&saved.histories) {
             files.push((file, serde_json::to_string(history)? + "\n"));
         }
+        let (names, texts): (Vec<_>, Vec<_>) =
+            logs::files(&saved.logs, &saved.step_lines).into_iter().unzip();
+        files.extend(names.iter().map(String::as_str).zip(texts));
         self.publish(slot, &files, base)?;
         *finding = saved;
         Ok(())

@@ -66,7 +66,7 @@ pub(super) fn with_logs<T>(
 /// The runner's way to its target.
 pub(super) struct Line<'a> {
     target: &'a mut dyn Target,
-    history: Option<History>,
+    pub history: Option<History>,
     /// Only if they are kept.
     pub logs: Option<Logs>,
     /// Each observation gets the sheets.

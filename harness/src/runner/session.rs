@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use schedcheck_judge::{Invariant, World};
 use schedcheck_models::{Blame, Entrance, Scenario, Seconds, Step, Target, TargetError, Violation};
-use schedcheck_reports::Logs;
+use schedcheck_reports::{Logs, WaitingJob};
 
 use super::{Ended, Line, Outcome, Rules, Run};
 
@@ -45,6 +45,10 @@ impl Session<'_, '_> {
 
     pub fn logs(&self) -> Option<&Logs> {
         self.run.target.logs.as_ref()
+    }
+
+    pub fn waiting(&self) -> Vec<WaitingJob> {
+        self.run.target.history.as_ref().map(|own| own.waiting_at(Seconds::UNLIMITED)).unwrap_or_default()
     }
 
     /// How many steps have been begun.
@@ -113,10 +117,12 @@ impl Session<'_, '_> {
     /// See [`Target::visit`]. A daemon may die of what the person does, which is a violation.
     pub fn visit(&mut self) -> Result<Entrance, TargetError> {
         let visited = self.run.target.visit();
-        if let Err(death @ TargetError::Died { .. }) = visited {
-            _ = self.run.judge_moment(&[], Err(death));
-            return self.run.target.visit();
+        match visited {
+            Err(error) if !self.is_broken() && !matches!(error, TargetError::Adapter(_)) => {
+                _ = self.run.judge_moment(&[], Err(error));
+                self.run.target.visit()
+            }
+            visited => visited,
         }
-        visited
     }
 }

@@ -18,6 +18,8 @@ mod reports;
 mod scenario_schema;
 mod signatures;
 mod verify;
+#[cfg(target_os = "linux")]
+mod workbench;
 
 use std::fs;
 use std::path::PathBuf;

@@ -12,7 +12,7 @@ pub type Logged = BTreeMap<String, String>;
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Entrance {
-    /// The first process of the namespaces, by its id outside them.
+    /// The process that has made the namespaces, by its id outside them.
     pub process: i32,
     /// The scheduler's own commands, each with the words that run it on the cluster's clock.
     pub commands: BTreeMap<String, Vec<String>>,

@@ -1,4 +1,4 @@
-//! The card of one finding, or of one difference between two schedules.
+//! The card of one finding, of one difference between two schedules, or of a scenario that has neither.
 
 use std::sync::Arc;
 
@@ -6,15 +6,18 @@ use schedcheck_judge::{Invariant, Symptom};
 use schedcheck_models::write::to_yaml;
 use schedcheck_models::{Hostlist, Scenario, Subject, Violation};
 
+use super::logs::Excerpts;
 use super::parts::{badge, prose, severity_badge};
 use super::stepper::{self, Side};
 use super::story::{Mark, Story};
 use crate::triage::Listed;
 use crate::wording::{counted, cut, difference_sightings, few, headline, last_words, name_of, sightings};
-use crate::{Difference, History, Markup, Run, Status, markup};
+use crate::{Difference, History, Markup, Passage, Run, ScenarioResult, Status, WaitingJob, markup};
 
 /// A longer scenario, as of a whole trace, is only in its file.
 const MOST_OFFERED_STEPS: usize = 10_000;
+/// The bytes of logs on the card of a new finding or of a run's only scenario, and on any other.
+const LOG_ROOM: [usize; 2] = [200_000, 20_000];
 
 #[derive(Clone, Copy)]
 pub(super) struct Detail {
@@ -90,7 +93,14 @@ fn title(number: usize, sentence: &str, below: &str, badges: Markup) -> Markup {
 }
 
 /// In a `diff`, `--against` stands on the left.
-fn played(run: Run, anchor: &str, detail: Detail, histories: &[Arc<History>], mark: &Mark) -> Markup {
+fn played(
+    run: Run,
+    anchor: &str,
+    detail: Detail,
+    histories: &[Arc<History>],
+    mark: &Mark,
+    logged: Option<Excerpts>,
+) -> Markup {
     let stories: Vec<Story> =
         histories.iter().filter(|_| detail.is_drawn).map(|history| Story::new(history, mark)).collect();
     let sides: Vec<Side> = match (&stories[..], run.diff) {
@@ -116,7 +126,7 @@ fn played(run: Run, anchor: &str, detail: Detail, histories: &[Arc<History>], ma
     if let ([own, twin], None) = (&stories[..], run.diff) {
         drawn += super::pictures::sheets::render(own.history, twin.history, mark);
     }
-    drawn += stepper::render(anchor, &sides, mark);
+    drawn += stepper::render(anchor, &sides, mark, logged);
     drawn +=
         stories.iter().take(1).map(|own| super::pictures::cluster::render(&own.history.cluster)).collect();
     drawn
@@ -175,14 +185,17 @@ pub(super) fn of_finding(run: Run, listed: Listed, detail: Detail) -> Markup {
         few(finding.consequences.iter().map(|later| format!("at {}, {}", later.time, headline(later))));
     let facts = [
         fact("known", Markup::lines(finding.reason.iter().map(|reason| reason.trim()))),
+        fact("waiting", Markup::lines(WaitingJob::lines(&finding.waiting))),
         fact("led to", Markup::lines(later)),
         fact("seen", markup!("{}", sightings(finding))),
         scenario(&finding.played, finding.steps, &finding.scenario),
         fact("replay", code(&finding.replay)),
+        fact("logs", Markup::lines(finding.logs_folder())),
         fact("reproducer", code(&finding.reproducer)),
         fact("to accept", code(finding.known_entry.lines()).when(!finding.known)),
     ];
-    let parts = [lead, played(run, &anchor, detail, &finding.histories, &mark)];
+    let logged = Excerpts { logs: &finding.logs, room: LOG_ROOM[usize::from(!listed.is_new())] };
+    let parts = [lead, played(run, &anchor, detail, &finding.histories, &mark, Some(logged))];
     card(
         &anchor,
         if listed.is_new() { " new" } else { "" },
@@ -214,6 +227,27 @@ pub(super) fn of_difference(run: Run, difference: &Difference, number: usize, de
         scenario(&difference.played, difference.steps, &difference.scenario),
         fact("replay", code(&difference.replay)),
     ];
-    let parts = [lead, played(run, &anchor, detail, &parting.histories, &mark)];
+    let parts = [lead, played(run, &anchor, detail, &parting.histories, &mark, None)];
     card(&anchor, " new", detail, title, parts, facts.into_iter().collect())
+}
+
+/// `number` is its place in the run. A report that was read back has no history to draw.
+pub(super) fn of_passage(result: &ScenarioResult, number: usize, detail: Detail) -> Option<Markup> {
+    let Passage { folder, waiting, history, logs } = result.passage.as_ref()?;
+    let mark = Mark { time: history.exchanges.last()?.observation.now, ..Mark::default() };
+    let (anchor, story) = (format!("scenario-{number}"), &Story::new(history, &mark));
+    let title = markup!(
+        "<div><h3>{}</h3><p class=\"source\">{}</p></div><span class=\"badges\">{}</span>",
+        result.name,
+        result.source,
+        badge(result.status, &result.status.to_string())
+    );
+    let logged = Excerpts { logs, room: LOG_ROOM[usize::from(!detail.is_open)] };
+    let parts = [
+        stepper::render(&anchor, &[Side { story, title: None, is_marked: false }], &mark, Some(logged)),
+        super::pictures::cluster::render(&history.cluster),
+    ];
+    let facts =
+        [fact("waiting", Markup::lines(WaitingJob::lines(waiting))), fact("history", Markup::lines(folder))];
+    Some(card(&anchor, "", detail, title, parts, facts.into_iter().collect()))
 }

@@ -11,6 +11,7 @@ mod demands;
 mod document;
 mod finding;
 mod lanes;
+mod logs;
 mod parts;
 mod phrases;
 mod pictures;
@@ -83,6 +84,10 @@ pub fn render(run: Run, tool: &str) -> String {
         let number = folder_number(difference.scenario.as_deref()).unwrap_or(place);
         finding::of_difference(run, difference, number, detail(true))
     });
+    let is_alone = run.report.scenarios.len() == 1;
+    let passages = run.report.scenarios.iter().zip(1..).filter_map(|(result, number)| {
+        finding::of_passage(result, number, Detail { is_open: is_alone, is_drawn: true })
+    });
     let body = [
         header(run, tool),
         run.decision().map(decision::render).unwrap_or_default(),
@@ -93,6 +98,7 @@ pub fn render(run: Run, tool: &str) -> String {
         ranking::render(&faults),
         section("Findings", cards),
         section("Differences", differences.collect()),
+        section("Timelines", passages.collect()),
         section("Workload", run.report.workload.iter().map(workload::render).collect()),
         section("Notes", tables::remarks(run)),
         section("Invariants", tables::invariants(run)),

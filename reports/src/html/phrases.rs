@@ -15,6 +15,7 @@ const MOST_CHARS: usize = 160;
 pub(super) enum Aspect {
     State,
     Held,
+    Reason,
     Plan,
     Place,
     End,
@@ -167,6 +168,7 @@ fn of_job(job: &JobView) -> Vec<Phrase> {
                 format!("after {}", counted(job.restarts, "requeue")),
             ),
         ),
+        shown_if(job.reason.is_some(), always(Aspect::Reason, format!("reason {}", joined(&job.reason)))),
         shown_if(job.exit > Some(0), always(Aspect::Exit, format!("exit {}", joined(job.exit)))),
         if_wrong(Aspect::Priority, format!("priority {}", job.priority)),
         if_wrong(

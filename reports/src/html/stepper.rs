@@ -4,6 +4,7 @@ use schedcheck_models::Step;
 use schedcheck_models::write::step_line;
 
 use super::axis::{Axis, Unit};
+use super::logs::{self, Excerpts};
 use super::scene::Scene;
 use super::spans::{self, Span};
 use super::story::{Mark, Story};
@@ -38,7 +39,8 @@ fn time_axis(sides: &[Side], spans: &[Vec<Span>], mark: &Mark) -> Axis {
     Axis::new(Unit::Time, start as f64, end as f64 + room)
 }
 
-fn steps(anchor: &str, story: &Story, mark: &Mark, marked: usize) -> Markup {
+fn steps(anchor: &str, story: &Story, mark: &Mark, chosen: usize) -> Markup {
+    let marked = if mark.is_blank() { usize::MAX } else { chosen };
     let row = |stop: usize| {
         let index = (story.earlier + stop).checked_sub(1).filter(|_| stop > 0);
         let step = index.and_then(|index| story.history.steps.get(index));
@@ -60,7 +62,7 @@ fn steps(anchor: &str, story: &Story, mark: &Mark, marked: usize) -> Markup {
             markup!(r#" class="marked""#).when(stop == marked),
             anchor,
             stop,
-            markup!(" checked").when(stop == marked),
+            markup!(" checked").when(stop == chosen),
             index.map(|index| (index + 1).to_string()).unwrap_or_default(),
             verb,
             rest,
@@ -75,8 +77,8 @@ fn steps(anchor: &str, story: &Story, mark: &Mark, marked: usize) -> Markup {
     )
 }
 
-pub(super) fn render(anchor: &str, sides: &[Side], mark: &Mark) -> Markup {
-    let Some(own) = sides.iter().rfind(|side| side.is_marked).map(|side| side.story) else {
+pub(super) fn render(anchor: &str, sides: &[Side], mark: &Mark, logged: Option<Excerpts>) -> Markup {
+    let Some(own) = sides.iter().rfind(|side| side.is_marked).or(sides.first()).map(|side| side.story) else {
         return Markup::default();
     };
     let spans: Vec<Vec<Span>> = sides.iter().map(|side| spans::of(side.story, mark)).collect();
@@ -86,7 +88,7 @@ pub(super) fn render(anchor: &str, sides: &[Side], mark: &Mark) -> Markup {
         let scene = &Scene { story: side.story, mark, is_marked: side.is_marked, time, first_shown };
         let parts = [
             side.title.iter().map(|title| markup!("<h4>{}</h4>\n", title)).collect(),
-            pictures::evidence::render(scene).when(sides.len() == 1),
+            pictures::evidence::render(scene).when(sides.len() == 1 && !mark.is_blank()),
             pictures::grant::render(scene).when(sides.len() == 1),
             pictures::books::render(scene),
             pictures::usage::render(scene),
@@ -98,6 +100,11 @@ pub(super) fn render(anchor: &str, sides: &[Side], mark: &Mark) -> Markup {
             pictures::grant::render(scene).when(sides.len() > 1),
             pictures::slip::render(scene),
             changes::render(scene),
+            logged
+                .iter()
+                .filter(|_| std::ptr::eq(side.story, own))
+                .map(|&own| logs::render(scene, own))
+                .collect(),
         ];
         markup!("<div class=\"side\">\n{}</div>\n", parts.into_iter().collect::<Markup>())
     };

@@ -32,6 +32,11 @@ pub(super) struct Mark<'a> {
 }
 
 impl Mark<'_> {
+    /// Of a scenario in which nothing is wrong.
+    pub fn is_blank(&self) -> bool {
+        self.word.is_empty()
+    }
+
     /// Whether the finding's text has these words, and not merely a longer name or number that starts with them.
     pub fn names(&self, words: &str) -> bool {
         let goes_on = |rest: &str| rest.starts_with(|c: char| c.is_alphanumeric() || c == '[');

@@ -5,7 +5,7 @@ use schedcheck_models::Violation;
 use super::screen::{Screen, Style, lines};
 use crate::triage::{Fault, Listed};
 use crate::wording::{counted, few, headline, sightings};
-use crate::{Finding, Run};
+use crate::{Finding, Run, WaitingJob};
 
 pub(super) const MOST_STEPS: usize = 25;
 /// Of the findings of a campaign that were not shrunk. The others get a line each.
@@ -25,6 +25,7 @@ fn details(screen: &mut Screen, finding: &Finding) {
         }
         screen.field("expected", &violation.expected);
         screen.fields("observed", lines(&violation.observed));
+        screen.fields("waiting", WaitingJob::lines(&finding.waiting));
         screen.fields("cluster", &finding.cluster_lines);
         let hidden = finding.step_lines.len().saturating_sub(MOST_STEPS);
         let steps =
@@ -35,6 +36,7 @@ fn details(screen: &mut Screen, finding: &Finding) {
     }
     screen.field("seen", &sightings(finding));
     screen.fields("replay", &finding.replay);
+    screen.fields("logs", finding.logs_folder().filter(|_| !finding.known));
     screen.fields("reproducer", &finding.reproducer);
     if !finding.known && !finding.inherited {
         screen.fields("to accept", finding.known_entry.lines());

@@ -5,6 +5,7 @@
 //! Nor is that enough for a parent that is reaping a child: it shows as asleep all the while.
 
 mod thread;
+pub mod visitors;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
@@ -102,12 +103,14 @@ impl Census {
 
     /// Returns `None` once all are blocked, or a thread that is still busy at the deadline.
     pub fn await_rest(&mut self, deadline: Instant) -> io::Result<Option<i32>> {
+        let asked = Instant::now();
+        let is_late = |now: Instant| now > deadline + (visitors::unheld_since(asked) - asked);
         while let Some(busy) = self.find_busy()? {
             self.expect(busy);
             let began = Instant::now();
             loop {
                 match began.elapsed() {
-                    waited if began + waited > deadline => return Ok(Some(busy)),
+                    waited if is_late(began + waited) => return Ok(Some(busy)),
                     waited if waited < YIELDING => yield_now(),
                     waited => sleep((waited / 8).min(Duration::from_millis(1))),
                 }
@@ -228,7 +231,9 @@ impl Census {
             if !self.lives(tid)
                 && let Some(thread) = Thread::open(tid)?
             {
-                if let Ok(clock) = clock_getcpuclockid(Pid::from_raw(tid)) {
+                if !thread.is_visitor
+                    && let Ok(clock) = clock_getcpuclockid(Pid::from_raw(tid))
+                {
                     let parent = thread.parent().filter(|&parent| parent > 1);
                     let process =
                         Process { clock, parent, cpu_time: None, quiet_rests: 0, shut_in: Vec::new() };

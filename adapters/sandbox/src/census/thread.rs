@@ -5,6 +5,8 @@ use std::io;
 use std::os::unix::fs::FileExt;
 use std::str::FromStr;
 
+use super::visitors;
+
 /// Places in the line of a thread's `stat`, after its name.
 const STATE: usize = 0;
 const PARENT: usize = 1;
@@ -15,6 +17,7 @@ pub struct Thread {
     stat: File,
     /// It needs no look until its process, or a child of that, has run.
     pub is_shut_in: bool,
+    pub is_visitor: bool,
 }
 
 #[derive(PartialEq)]
@@ -28,7 +31,7 @@ pub enum Activity {
 impl Thread {
     pub fn open(tid: i32) -> io::Result<Option<Self>> {
         match File::open(format!("/proc/{tid}/task/{tid}/stat")) {
-            Ok(stat) => Ok(Some(Self { stat, is_shut_in: false })),
+            Ok(stat) => Ok(Some(Self { stat, is_shut_in: false, is_visitor: visitors::is_one(tid) })),
             Err(error) if matches!(error.raw_os_error(), Some(libc::ENOENT | libc::ESRCH)) => Ok(None),
             Err(error) => Err(error),
         }
@@ -39,6 +42,11 @@ impl Thread {
             None => Activity::Gone,
             Some('S' | 'T') => Activity::Blocked,
             Some('Z') => Activity::Ended,
+            Some(_) if self.is_visitor => Activity::Blocked,
+            Some('t') => {
+                visitors::note_hold();
+                Activity::Busy
+            }
             Some(_) => Activity::Busy,
         }
     }

@@ -18,6 +18,7 @@ mod recorder;
 mod saves;
 mod site;
 mod upgrade;
+mod visit;
 
 use std::os::unix::fs::symlink;
 use std::rc::Rc;
@@ -34,6 +35,7 @@ use super::config::{Bounds, Config, Registry};
 use super::datawarp::DataWarp;
 use super::files::{make_folder, write};
 use super::install::Install;
+use super::logging::{Level, Logging};
 use super::machine::{HealthChecks, Machine, Printed};
 use super::names::{ADMIN, Names};
 use super::programs::Daemon;
@@ -80,6 +82,8 @@ pub struct Live {
     /// The controller is the one that was the backup.
     has_failed_over: bool,
     was_asked_to_reserve: bool,
+    /// Of the controller's log, without `--log-level`.
+    usual_level: Level,
     /// Since 1970: the last in which records were collected.
     recorded_minute: u64,
 }
@@ -117,9 +121,11 @@ impl Live {
             hardware: Default::default(),
             has_failed_over: false,
             was_asked_to_reserve: false,
+            usual_level: Logging::level_in(&config.slurm_conf),
             recorded_minute: 0,
         };
         live.machine.records = recorder::new_folder()?;
+        live.machine.logging = site.logging.clone();
         live.boot(&config).map_err(|error| live.explain(error))?;
         Ok(live)
     }
@@ -245,7 +251,11 @@ impl Live {
             .datawarp
             .iter_mut()
             .for_each(|datawarp| datawarp.add_record(&mut observation.burst_buffer));
-        let log = self.machine.read_log("slurmctld")?;
+        let mut log = self.machine.read_log("slurmctld")?;
+        if self.machine.logging.log_level.is_some() {
+            // A person's wish for more lines must not change the verdict.
+            log = self.usual_level.sift(&log);
+        }
         if let Some(shown) = &self.shown {
             observation.complaints = read::complaints(&log, shown, &|word| self.is_name(word));
         }
@@ -254,6 +264,10 @@ impl Live {
             .into_iter()
             .try_for_each(|program| self.machine.read_log(program).map(drop))?;
         Ok(observation)
+    }
+
+    pub fn gather_logs(&mut self) -> Outcome {
+        self.machine.gather_logs()
     }
 
     pub fn inspect(&mut self) -> Outcome<Vec<Sheet>> {
@@ -270,10 +284,15 @@ impl Live {
     }
 
     /// Tells deaths apart by the daemon's fatal message.
-    pub fn explain(&self, error: TargetError) -> TargetError {
+    pub fn explain(&mut self, error: TargetError) -> TargetError {
+        _ = self.machine.gather_logs();
         let error = self.failure_of_script().unwrap_or(error);
         let TargetError::Died { mut kind, detail } = error else { return error };
-        if let Some((_, fatal)) = detail.lines().find_map(|line| line.split_once("fatal: ")) {
+        let is_given = |flag: &&String| detail.contains(&format!("Invalid DebugFlag: {flag}"));
+        if let Some(flag) = self.machine.logging.debug_flags.iter().find(is_given) {
+            let version = &self.install.version;
+            return TargetError::Unavailable(format!("--debug-flags: Slurm {version} has no flag `{flag}`"));
+        } else if let Some((_, fatal)) = detail.lines().find_map(|line| line.split_once("fatal: ")) {
             kind = format!("{kind}: {}", read::gist(fatal, &|word| self.is_name(word)));
         }
         TargetError::Died { kind, detail }
@@ -361,6 +380,7 @@ impl Live {
     fn write_config(&self, config: &Config) -> Outcome {
         self.install.link_plugins().map_err(failed("link the plugins"))?;
         let text = self.install.settings() + &self.site.applied_to(&config.slurm_conf, &self.names);
+        let text = self.machine.logging.applied_to(text);
         let text = self.machine.with_log_file(text, "SlurmctldLogFile", "slurmctld.log");
         if self.cluster.backup {
             // A controller kills whatever has its pid file.

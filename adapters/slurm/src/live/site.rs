@@ -26,6 +26,7 @@ pub struct SiteFiles {
     pub own: Option<AsWritten>,
     pub buffer_code: Option<Rc<Code>>,
     pub has_lua_buffers: bool,
+    pub logging: crate::logging::Logging,
 }
 
 impl SiteFiles {
@@ -49,6 +50,7 @@ impl SiteFiles {
             own,
             buffer_code: code.transpose()?.map(Rc::new),
             has_lua_buffers: options.lua_stand_in || options.buffer_lua.is_some(),
+            logging: options.logging.clone(),
         })
     }
 

@@ -21,7 +21,8 @@ impl Machine {
     pub(super) fn hung(&mut self, kind: String, program: &str, spinning: Option<i32>) -> TargetError {
         let pid = self.daemons.iter().find(|(_, daemon)| daemon.program() == program).map(|(&pid, _)| pid);
         // The finding stands without a stack.
-        self.logs.get(program).zip(pid).map(|(log, pid)| stacks::sample(log, pid, spinning));
+        let log = pid.and_then(|pid| std::fs::read_link(format!("/proc/{pid}/fd/2")).ok()).map(Log::new);
+        log.zip(pid).map(|(log, pid)| stacks::sample(&log, pid, spinning));
         self.died(kind, program)
     }
 
@@ -30,7 +31,7 @@ impl Machine {
         let Alarm { error, function, text } = stacks::alarm(&log, &HELPERS).unwrap_or_else(|| Alarm {
             error: None,
             function: None,
-            text: self.logs.get(program).map(Log::tail).unwrap_or_default(),
+            text: self.last_lines(program, &log),
         });
         let asserting =
             asserting_function(&text).filter(|name| !HELPERS.iter().any(|part| name.contains(part)));

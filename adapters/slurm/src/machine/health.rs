@@ -61,11 +61,10 @@ impl Machine {
         let Some(wait) = self.live_waits().into_iter().filter(is_next).min() else { return Ok(false) };
         tried.insert(wait.tid);
 
-        let program = Daemon::Controller.program();
-        let mark = self.logs[program].mark().map_err(failed("read a log"))?;
+        let mark = self.logs[&Daemon::Controller].mark().map_err(failed("read a log"))?;
         self.clock.release(&wait);
         self.await_rest()?;
-        let log = self.logs[program].since(mark).map_err(failed("read a log"))?;
+        let log = self.logs[&Daemon::Controller].since(mark).map_err(failed("read a log"))?;
         if let Some(checks) = &mut self.health
             && let Some(job) = checks.announced_in(&log)
         {

@@ -4,9 +4,11 @@ mod backup;
 mod clients;
 mod death;
 mod health;
+mod logs;
 mod pacing;
 mod prompt;
 mod trial;
+mod visit;
 
 use std::collections::{BTreeMap, HashMap};
 use std::os::unix::process::CommandExt;
@@ -59,10 +61,11 @@ pub struct Machine {
     slept_us: HashMap<i32, i64>,
     /// By thread of a job's step, how many sleeps of a whole second it has been served.
     ticks: HashMap<i32, u32>,
-    /// By program.
-    logs: BTreeMap<&'static str, Log>,
+    logs: BTreeMap<Daemon, Log>,
+    pub logging: crate::logging::Logging,
     trace: Trace,
     prompt: Option<prompt::Prompt>,
+    last_served: (i32, Vec<schedcheck_sandbox::clock::Wait>),
 }
 
 impl Machine {
@@ -83,8 +86,10 @@ impl Machine {
             slept_us: HashMap::new(),
             ticks: HashMap::new(),
             logs: BTreeMap::new(),
+            logging: Default::default(),
             trace,
             prompt: None,
+            last_served: Default::default(),
         })
     }
 
@@ -127,9 +132,7 @@ impl Machine {
     /// Does not wait for the daemon, so that several can start at once.
     pub fn launch(&mut self, daemon: Daemon, command: &mut Command) -> Outcome {
         journal::start(&daemon, command);
-        let program = daemon.program();
-        let log = self.logs.entry(program).or_insert_with(|| Log::new(path(format!("{program}.log"))));
-        let stderr = log.writer().map_err(failed("open a log"))?;
+        let stderr = self.open_log(&daemon)?;
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr).env(stacks::VARIABLE, "1");
         command.envs(std::env::var_os(coverage::VARIABLE).map(|folder| (coverage::VARIABLE, folder)));
         if self.daemons.len() == MANY_DAEMONS {
@@ -275,15 +278,6 @@ impl Machine {
     pub fn with_log_file(&self, text: String, key: &str, name: &str) -> String {
         let Some(folder) = &self.records else { return text };
         text.replace(&format!("{key}=/dev/null"), &format!("{key}={}", folder.join(name).display()))
-    }
-
-    /// What a program has logged since the last call.
-    pub fn read_log(&mut self, program: &str) -> Outcome<String> {
-        let text = self.logs.get_mut(program).map(Log::take).transpose().map_err(failed("read a log"))?;
-        let text = text.unwrap_or_default();
-        self.trace.note(format_args!("{text}"));
-        journal::note(|| Entry::Log { program: program.into(), text: text.clone() });
-        Ok(text)
     }
 }
 

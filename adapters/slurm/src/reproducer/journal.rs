@@ -138,14 +138,6 @@ pub fn note(entry: impl FnOnce() -> Entry) {
     with(|journal| journal.add(&entry()));
 }
 
-fn label(daemon: &Daemon) -> String {
-    match daemon {
-        Daemon::Node(node) => format!("slurmd-{node}"),
-        Daemon::Backup => "backup".into(),
-        _ => daemon.program().into(),
-    }
-}
-
 pub fn action(action: &Action) {
     note(|| Entry::Action(step_line(&Step::Do(action.clone()))));
 }
@@ -162,12 +154,12 @@ pub fn end_script(pipe: &Path, code: u8) {
 pub fn start(daemon: &Daemon, command: &Command) {
     with(|journal| {
         let words = journal.prepare(command);
-        journal.add(&Entry::Start { daemon: label(daemon), words });
+        journal.add(&Entry::Start { daemon: daemon.label(), words });
     });
 }
 
 pub fn stop(daemon: &Daemon, signal: &str) {
-    note(|| Entry::Stop { daemon: label(daemon), signal: signal.trim_start_matches("SIG").into() });
+    note(|| Entry::Stop { daemon: daemon.label(), signal: signal.trim_start_matches("SIG").into() });
 }
 
 pub fn run(command: &Command, uid: Option<u32>, input: &str) {
