@@ -5,6 +5,7 @@ faults:
     severity: crash
     releases: [20.11..23.02]
     about: A reconfigure that changes nothing is fatal if the nodes' numbers differ in padding and are declared out of order.
+    logs: [node names changed before reconfiguration]
     examples:
       - scenario: reconfigure-keeps-mixed-node-names
         steps: declare `n[99-100]` and then `n000`, and reconfigure with no change
@@ -121,6 +122,7 @@ faults:
     title: The controller does not start once a node with a trigger is removed
     severity: crash
     releases: [22.05..26.05]
+    logs: [Incomplete trigger record]
     examples:
       - steps: set a trigger on a node, take the node out of slurm.conf, and restart
         right: the trigger is dropped
@@ -141,6 +143,7 @@ faults:
     title: The controller crashes as it stops while it still calls dead nodes
     severity: crash
     releases: [26.05]
+    logs: [agent_fini left agent threads active]
     examples:
       - steps: kill the slurmd of a heterogeneous job's nodes, and restart
         right: it stops

@@ -143,6 +143,7 @@ faults:
     releases: [20.11..26.05]
     about: A completing job that loses a node from the configuration keeps its count of nodes, and the others forget it.
     note: In 20.11 the job leaves its other nodes before their epilogs end.
+    logs: [Node count mismatch]
     examples:
       - scenario: completing-job-loses-a-node
         steps: restart without one of the two nodes on which a requeued job is completing

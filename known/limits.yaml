@@ -6,6 +6,7 @@ faults:
     releases: [20.11..25.05]
     about: Requeueing a job whose run is over ends that run a second time.
     fix: 25.11.3, commit 9d2eddf16a
+    logs: [build_cg_bitmap node_bitmap is NULL]
     examples:
       - scenario: requeued-ended-job-counts-as-submitted
         steps: requeue a job that has ended, beside a held one

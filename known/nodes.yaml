@@ -124,6 +124,7 @@ faults:
     severity: policy
     releases: [20.11..26.05]
     about: When a job is resumed onto a CPU that was taken, one of the two jobs is counted on none of its nodes.
+    logs: [job overflow could not find idle resources]
     examples:
       - scenario: resumed-job-is-counted
         steps: suspend a job on two nodes, start another on one of them, and resume the first

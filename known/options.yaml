@@ -115,6 +115,7 @@ faults:
     title: "`ExclusiveUser` under a running job underflows its nodes' count of owners"
     severity: policy
     releases: [22.05..26.05]
+    logs: [owner_job_cnt underflow]
     examples:
       - steps: run a job, set `ExclusiveUser=yes` on its partition, and end the job
         right: no message
@@ -147,6 +148,7 @@ faults:
     title: A QOS that a partition gets under a running job gives back what it never counted
     severity: policy
     releases: [22.05..26.05]
+    logs: [used_limits tres underflow, grp_node_bitmap is NULL]
     examples:
       - steps: run a job, give its partition a QOS, and end the job
         right: no message

@@ -93,6 +93,7 @@ faults:
     title: A restart takes the begin time and the count from a job that its QOS would now refuse
     severity: policy
     releases: [22.05..26.05]
+    logs: [can only be used in a reservation]
     examples:
       - steps: submit a job with a begin time, give its QOS `Flags=RequiresReservation`, and restart
         right: it keeps its begin time, and is counted

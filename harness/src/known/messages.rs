@@ -36,6 +36,10 @@ pub fn faults_that_log(message: &str) -> Vec<&'static KnownFault> {
         faults().map(|fault| (fault, fault.messages().map(words).collect())).collect()
     });
     let given = words(message);
+    // No job holds energy, so a sound Slurm logs its underflow too.
+    if given.ends_with(&words("tres energy")) {
+        return Vec::new();
+    }
     let is_it = |own: &Vec<String>| {
         let mut rest = given.iter();
         own.iter().all(|word| rest.any(|other| other == word))
@@ -70,7 +74,7 @@ mod tests {
 
     #[test]
     fn other_messages_name_none() {
-        for other in ["", "time", "underflow", "sched: Allocate JobId=7", "error: wheel_count underflow", "é"]
+        for other in ["", "time", "underflow", "sched: Allocate JobId=7", "error: wheel_count underflow", "é", "grp_used_tres_run_secs underflow for qos q tres energy"]
         {
             assert_eq!(names(other), [""; 0], "{other}");
         }
