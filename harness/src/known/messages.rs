@@ -1,5 +1,7 @@
 //! Finds the catalogued faults at which Slurm logs a message.
 
+use std::sync::LazyLock;
+
 use super::catalogue::{KnownFault, faults};
 
 /// Their symptoms are Slurm's own words, without names and numbers.
@@ -7,7 +9,9 @@ const QUOTING: [&str; 2] = ["counter.no-underflow", "accounting.possible"];
 /// Its symptoms end with the daemon's fatal message, if there is one.
 const DYING: &str = "target.alive";
 
-fn words(text: &str) -> Vec<String> {
+type Words = Vec<String>;
+
+fn words(text: &str) -> Words {
     let words = text.split(|c: char| !c.is_ascii_alphabetic() && c != '_');
     words.filter(|word| !word.is_empty()).map(str::to_ascii_lowercase).collect()
 }
@@ -32,15 +36,14 @@ impl KnownFault {
 
 /// `message` is a whole line of a log, with its date, names and numbers, or some words of it that stand together.
 pub fn faults_that_log(message: &str) -> Vec<&'static KnownFault> {
-    static ALL: std::sync::LazyLock<Vec<(&KnownFault, Vec<Vec<String>>)>> = std::sync::LazyLock::new(|| {
-        faults().map(|fault| (fault, fault.messages().map(words).collect())).collect()
-    });
+    static ALL: LazyLock<Vec<(&KnownFault, Vec<Words>)>> =
+        LazyLock::new(|| faults().map(|fault| (fault, fault.messages().map(words).collect())).collect());
     let given = words(message);
     // No job holds energy, so a sound Slurm logs its underflow too.
     if given.ends_with(&words("tres energy")) {
         return Vec::new();
     }
-    let is_it = |own: &Vec<String>| {
+    let is_it = |own: &Words| {
         let mut rest = given.iter();
         own.iter().all(|word| rest.any(|other| other == word))
             || (is_telling(&given) && own.windows(given.len()).any(|part| part == given))
@@ -74,8 +77,15 @@ mod tests {
 
     #[test]
     fn other_messages_name_none() {
-        for other in ["", "time", "underflow", "sched: Allocate JobId=7", "error: wheel_count underflow", "é", "grp_used_tres_run_secs underflow for qos q tres energy"]
-        {
+        for other in [
+            "",
+            "time",
+            "underflow",
+            "sched: Allocate JobId=7",
+            "error: wheel_count underflow",
+            "é",
+            "grp_used_tres_run_secs underflow for qos q tres energy",
+        ] {
             assert_eq!(names(other), [""; 0], "{other}");
         }
     }

@@ -59,7 +59,7 @@ fn slurm_stops_at_a_fault_for_squeue_and_gdb_and_goes_on() {
         &["The clock stands at 5h10m", "c RUNNING", "licenses too low", "after step 6 of 8"],
     );
     assert_in_order(&text, &["after step 6 of 8", "waiting    c (BeginTime)"]);
-    assert_eq!(living_in(text.lines().next().unwrap()), [PathBuf::new(); 0]);
+    assert_eq!(living_in(text.lines().next().unwrap()), Vec::<PathBuf>::new());
 
     desk.line(0, "run --target slurm --known slurm-22.05 case.yaml");
     assert!(desk.report()["findings"][0]["fault"].is_string());
@@ -94,7 +94,7 @@ fn nothing_outlives_a_killed_shell_or_a_killed_schedcheck() {
         while !kills_shell && !living_in(&space).is_empty() {
             thread::sleep(Duration::from_millis(10));
         }
-        assert_eq!(living_in(&space), [PathBuf::new(); 0]);
+        assert_eq!(living_in(&space), Vec::<PathBuf>::new());
         assert_eq!(fs::read_dir(desk.path("")).unwrap().count(), 1);
     }
 }

@@ -36,6 +36,7 @@ pub enum Call<'a> {
 /// What an adapter writes back.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[allow(clippy::large_enum_variant, reason = "there is only ever one answer at a time")]
 pub enum Answer {
     Described { protocol: u32, capabilities: Capabilities },
     Started { promises: Promises, observation: Observation },
