@@ -142,3 +142,20 @@ faults:
         symptom: no expected start
         with: [preemption by suspend]
         shown_by: preemptor-that-lacks-memory-is-planned
+
+  - name: completing-slips-the-plan
+    title: The first job's start slips while a node of its plan is completing
+    severity: policy
+    releases: [15.08.6]
+    about: Backfill leaves completing nodes out of its plan, so a lower job may take the gap for good.
+    fix: 15.08.7, commit 1a4b5983b1
+    examples:
+      - scenario: completing-node-keeps-start
+        steps: a job waits for three nodes, and the epilog of one of them is slow
+        right: it stays at 3 h
+        slurm: at 4 h
+    symptoms:
+      - invariant: plan.no-slip
+        symptom: expected start slipped
+        with: [beside a completing job]
+        shown_by: completing-node-keeps-start

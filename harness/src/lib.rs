@@ -21,6 +21,7 @@ pub mod interrupt;
 mod known;
 mod out;
 mod play_again;
+pub mod postmortem;
 pub mod property;
 pub mod protocol;
 pub mod runner;

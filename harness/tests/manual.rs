@@ -102,7 +102,10 @@ fn every_link_leads_somewhere_and_the_readme_lists_every_page() {
     for name in pages.iter().map(|page| page.file_name().unwrap().display()) {
         assert!(readme.contains(&format!("(docs/{name})")), "README.md does not list {name}");
     }
-    pages.extend(["README.md", "examples/README.md", "fuzz/README.md", "harness/tests/invariants/tables/README.md"].map(in_project));
+    pages.extend(
+        ["README.md", "examples/README.md", "fuzz/README.md", "harness/tests/invariants/tables/README.md"]
+            .map(in_project),
+    );
     for page in pages {
         let text = fs::read_to_string(&page).unwrap();
         let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());

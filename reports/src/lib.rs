@@ -11,6 +11,7 @@ pub mod junit;
 mod logs;
 pub mod markdown;
 mod markup;
+mod postmortem;
 mod report;
 mod run;
 mod sentence;
@@ -34,6 +35,7 @@ pub use diff::{Change, Comparison, DiffReport, Difference, Note, Parting, Report
 pub use history::{Call, Exchange, FailedCall, History, Reading, WaitingJob};
 pub use logs::Logs;
 pub use markup::{Escape, Markup};
+pub use postmortem::{Lane, Postmortem, Recorded, Stretch, StretchKind, Unjudged};
 pub use report::{
     ExcuseCount, Finding, InvariantResult, Passage, Report, Reruns, ScenarioResult, Status, UndoneStep,
     Verdict,
@@ -43,7 +45,7 @@ pub use schedcheck_models::printable;
 pub use schedcheck_models::{NodeOrigin, SiteNote, SiteReport, Treatment};
 pub use triage::triage;
 pub use waits::{Grouping, Nearness, PartitionLoad, Sides, WaitGroup, Waited, Waits};
-pub use wording::counted;
+pub use wording::{counted, name_of};
 pub use workload::{Interval, Measures, Oddities, Oddity, Spread, Workload};
 
 /// Stands at the top of each document, so that a run can tell an earlier one from another program's file.

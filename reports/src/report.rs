@@ -69,6 +69,9 @@ pub struct Report {
     /// Of `replay`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workload: Option<crate::Workload>,
+    /// Of `postmortem`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub postmortem: Option<crate::Postmortem>,
     /// Of `fuzz --coverage`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub coverage: Option<crate::Coverage>,
@@ -301,6 +304,9 @@ pub struct Finding {
     /// That fault in plain words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fault_title: Option<String>,
+    /// Of `postmortem`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recorded: Option<Box<crate::Recorded>>,
     /// The length of the scenario, which ends with the violating step.
     pub steps: usize,
     /// The saved scenario's path from the output folder. Absent if nothing was saved.
@@ -381,7 +387,11 @@ impl Finding {
 
     /// Whether it is of a generated case, and was not shrunk.
     pub(crate) fn is_raw(&self) -> bool {
-        !self.known && !self.inherited && self.source.is_none() && self.shrunk_from.is_none()
+        !self.known
+            && !self.inherited
+            && self.recorded.is_none()
+            && self.source.is_none()
+            && self.shrunk_from.is_none()
     }
 
     /// With `--against`: it came back in none of its plays, so that nothing sets the two targets apart.

@@ -137,6 +137,7 @@ impl<'a> Run<'a> {
         }
         extent.push(counted(report.refused, "refused action"));
         extent.extend(report.seed.map(|seed| format!("seed {seed}")));
+        let mut extent = report.postmortem.as_ref().map_or(extent, crate::Postmortem::extent);
         extent.push(format!("{:.1} s", report.seconds));
         Summary { subject, result, extent: extent.join(", ") }
     }
@@ -241,6 +242,7 @@ impl<'a> Run<'a> {
         remarks.extend(few(report.script_reached.iter().cloned()).into_iter().map(|deed| {
             ("script", format!("{deed}, in a sandbox without the network and the data of this machine"))
         }));
+        remarks.extend(report.postmortem.iter().flat_map(crate::Postmortem::remarks));
         for (label, texts) in [("unsupported", &report.unsupported_reasons), ("problem", &report.problems)] {
             remarks.extend(few(texts.iter().cloned()).into_iter().map(|text| (label, text)));
         }

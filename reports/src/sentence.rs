@@ -143,9 +143,11 @@ fn occasion(violation: &Violation, steps: &[Step], named: Option<Name>) -> Strin
     format!("After {}{} at {}", commands.join(" and "), of.unwrap_or_default(), violation.time)
 }
 
-pub(crate) fn sentence(Finding { violation, played, .. }: &Finding) -> String {
+pub(crate) fn sentence(Finding { violation, played, recorded, .. }: &Finding) -> String {
+    // A postmortem's scenario has other users.
+    let steps = if recorded.is_some() { &[][..] } else { &played.steps };
     let mut named = None;
-    let mut name = |job| owned(&played.steps, *named.insert(job));
+    let mut name = |job| owned(steps, *named.insert(job));
     let fill = |part: &str| match (part, violation.subjects.first()) {
         ("job", _) => violation.subjects.iter().find_map(job_of).map_or("a job".into(), &mut name),
         ("it", Some(Subject::Job(job))) => name(*job),
@@ -157,7 +159,9 @@ pub(crate) fn sentence(Finding { violation, played, .. }: &Finding) -> String {
         (words, _) => words.into(),
     };
     let happened: String = template(violation).split(['{', '}']).map(fill).collect();
-    format!("{}, {happened}.", occasion(violation, &played.steps, named))
+    let when =
+        recorded.as_ref().map_or_else(|| occasion(violation, steps, named), |own| format!("At {}", own.date));
+    format!("{when}, {happened}.")
 }
 
 #[cfg(test)]

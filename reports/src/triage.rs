@@ -12,7 +12,9 @@ use crate::sentence::sentence;
 /// the same steps end in both. One that a campaign had no time to shrink joins those with its symptom.
 fn are_one_fault(earlier: &Finding, later: &Finding) -> bool {
     let (a, b) = (&earlier.violation, &later.violation);
-    if earlier.known || later.known {
+    if earlier.recorded.is_some() {
+        return earlier.known == later.known && earlier.fault.is_some() && earlier.fault == later.fault;
+    } else if earlier.known || later.known {
         let is_same_entry = earlier.reason == later.reason && a.invariant == b.invariant;
         return earlier.known == later.known
             && earlier.fault == later.fault

@@ -63,7 +63,6 @@ pub mod printed;
 mod programs;
 #[cfg(target_os = "linux")]
 mod read;
-#[cfg(target_os = "linux")]
 pub mod records;
 pub mod reproducer;
 #[cfg(target_os = "linux")]

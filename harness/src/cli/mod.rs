@@ -17,6 +17,7 @@ mod known;
 mod logging;
 mod nightly;
 mod play;
+mod postmortem;
 mod replay;
 mod reproducer;
 mod schema;
@@ -117,6 +118,8 @@ enum Command {
     },
     /// Play a workload trace, and report wait, bounded slowdown and utilization
     Replay(replay::ReplayOptions),
+    /// Judge what a production cluster recorded: its jobs, events, queue and log
+    Postmortem(postmortem::PostmortemOptions),
     /// List invariants, planted faults, built-in scenarios, built-in known files or the options of Slurm
     List { what: Listing },
     /// Describe an invariant, a fault or a built-in scenario, or name the faults behind a message of Slurm's log
@@ -268,6 +271,7 @@ pub fn main() -> ExitCode {
                 certify::verify(&bundle, signers.as_deref(), &checks)
             }
             Command::Replay(options) => replay::replay(&options),
+            Command::Postmortem(options) => postmortem::postmortem(&options),
             Command::List { what } => inform::list(what),
             Command::Explain { words } => inform::explain(&words.join(" ")),
             Command::Doctor { target } => Ok(doctor::doctor(&target)),

@@ -86,6 +86,7 @@ impl Case<'_> {
             reason: None,
             fault: None,
             fault_title: None,
+            recorded: None,
             steps: 0,
             scenario: None,
             replay: None,

@@ -132,6 +132,7 @@ impl Totals {
             target: Capabilities { options: Default::default(), ..target },
             seed: None,
             site: None,
+            postmortem: None,
             campaign: None,
             interrupted,
             cases: self.cases,

@@ -63,7 +63,7 @@ pub struct KnownFault {
     cause: Option<String>,
     note: Option<String>,
     /// The release and the commit of Slurm that mend it.
-    fix: Option<String>,
+    pub fix: Option<String>,
     /// What Slurm logs at it, without names and numbers, unless a symptom has those words.
     #[serde(default)]
     pub(super) logs: Vec<String>,

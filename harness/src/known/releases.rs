@@ -14,6 +14,7 @@ pub struct Release {
 
 /// In the order that a range follows.
 pub const RELEASES: &[Release] = &[
+    Release { name: "15.08.6", tested: "Slurm 15.08.6" },
     Release { name: "15.08-bgp", tested: "Slurm 15.08.6 as it emulates a Blue Gene/P" },
     Release { name: "15.08-bgq", tested: "Slurm 15.08.6 as it emulates a Blue Gene/Q" },
     Release { name: "20.11", tested: "Slurm 20.11.4" },

@@ -135,8 +135,12 @@ impl OutDir {
         if !saved.known && !saved.known_entry.is_empty() {
             files.push((KNOWN_FILE, known::file_of(&saved.known_entry)));
         }
-        // The page that came with a reproducer has Slurm's own commands, and stays.
-        if !saved.known && (saved.reproducer.is_none() || !base.join(TICKET).exists()) {
+        // The page that came with a reproducer has Slurm's own commands, and stays. A postmortem's would have the
+        // site's own names.
+        if !saved.known
+            && saved.recorded.is_none()
+            && (saved.reproducer.is_none() || !base.join(TICKET).exists())
+        {
             files.push((TICKET, ticket::render(&saved, None)));
         }
         for (file, history) in HISTORIES.iter().zip(&saved.histories) {

@@ -14,9 +14,9 @@ const GZIP: [u8; 2] = [0x1f, 0x8b];
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A cause, and the number and the text of its line.
-pub(super) struct Flaw(pub String, pub usize, pub String);
+pub(crate) struct Flaw(pub String, pub usize, pub String);
 
-pub(super) fn flaw(number: usize, line: &[u8]) -> impl FnOnce(String) -> Flaw {
+pub(crate) fn flaw(number: usize, line: &[u8]) -> impl FnOnce(String) -> Flaw {
     move |cause| Flaw(cause, number, String::from_utf8_lossy(line).into())
 }
 
@@ -39,10 +39,11 @@ impl<R: Read> Read for Unpacked<R> {
     }
 }
 
-pub(super) struct Lines<'a> {
+pub(crate) struct Lines<'a> {
     text: BufReader<Box<dyn Read + 'a>>,
     line: Vec<u8>,
     number: usize,
+    most: usize,
 }
 
 impl<'a> Lines<'a> {
@@ -56,7 +57,17 @@ impl<'a> Lines<'a> {
         };
         // Only UTF-16 is translated here, as sacct pads its columns by bytes.
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-        Ok(Lines { text: BufReader::with_capacity(1 << 16, Box::new(text)), line: Vec::new(), number: 0 })
+        Ok(Lines {
+            text: BufReader::with_capacity(1 << 16, Box::new(text)),
+            line: Vec::new(),
+            number: 0,
+            most: MAX_LINES,
+        })
+    }
+
+    /// For a file of which little is kept.
+    pub fn without_limit(self) -> Lines<'a> {
+        Lines { most: usize::MAX, ..self }
     }
 
     /// The next line's number, and the line without its LF, CRLF or CR.
@@ -82,7 +93,7 @@ impl<'a> Lines<'a> {
                 break;
             }
         }
-        if self.number > MAX_LINES {
+        if self.number > self.most {
             return Err(io::Error::other(format!("it has more than {MAX_LINES} lines")));
         }
         // Each of several joined files may begin with one.

@@ -1,9 +1,9 @@
 //! Reads workload traces: the Standard Workload Format, and the output of sacct.
 
 mod details;
-mod lines;
+pub(crate) mod lines;
 mod rows;
-mod sacct;
+pub(crate) mod sacct;
 pub mod site;
 mod swf;
 
@@ -17,11 +17,11 @@ use schedcheck_reports::{Oddities, Oddity};
 pub use self::details::{Details, Memory};
 use self::lines::{Flaw, Lines, flaw};
 pub use self::lines::{MAX_LINE_BYTES, MAX_LINES};
-use self::sacct::Sacct;
+use self::sacct::{Sacct, Wanted};
 use self::swf::Swf;
 
 /// How far down the first row, or sacct's header, may be. Comments and blank lines do not count.
-const MAX_TITLES: u64 = 100;
+pub(crate) const MAX_TITLES: u64 = 100;
 
 /// The jobs of a trace that can be played, in the order of submission.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -126,7 +126,8 @@ impl Format {
                 if swf.take(&text).map_err(flaw(number, line))? {
                     return Ok(true);
                 }
-                let Some(sacct) = Sacct::with_header(line, has_details).map_err(flaw(number, line))? else {
+                let wanted = if has_details { Wanted::Details } else { Wanted::Jobs };
+                let Some(sacct) = Sacct::with_header(line, wanted).map_err(flaw(number, line))? else {
                     return Ok(false);
                 };
                 *self = Format::Sacct(Box::new(sacct));

@@ -129,6 +129,14 @@ impl FromStr for Seconds {
     }
 }
 
+impl Seconds {
+    /// For a time of a cluster's own records, which counts from 1970: `2024-01-31 13:00:00`.
+    pub fn date(self) -> String {
+        let date = i64::try_from(self.0).ok().and_then(|time| jiff::Timestamp::from_second(time).ok());
+        date.map_or("never".into(), |date| date.strftime("%F %T").to_string())
+    }
+}
+
 impl fmt::Display for Seconds {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut text = String::new();

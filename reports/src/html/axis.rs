@@ -14,6 +14,8 @@ const DAY: f64 = 86_400.0;
 pub enum Unit {
     /// Seconds.
     Time,
+    /// Seconds since 1970.
+    Date,
     Bytes,
     Number,
     /// Whole numbers.
@@ -35,7 +37,7 @@ fn round_step(least: f64) -> f64 {
 impl Unit {
     fn step(self, least: f64) -> f64 {
         match self {
-            Unit::Time => {
+            Unit::Time | Unit::Date => {
                 let within_day = TIME_STEPS.into_iter().map(f64::from).find(|&step| step >= least);
                 within_day.unwrap_or_else(|| round_step(least / DAY).max(1.0) * DAY)
             }
@@ -50,6 +52,8 @@ impl Unit {
             |value: f64| format!("{value:.2}").trim_end_matches('0').trim_end_matches('.').to_string();
         match self {
             Unit::Time => Seconds(value.round() as u64).to_string(),
+            // Without the year and the seconds.
+            Unit::Date => Seconds(value as u64).date().get(5..16).unwrap_or_default().into(),
             Unit::Bytes => Bytes(value as u64).to_string(),
             Unit::Share => format!("{}%", decimal(value * 100.0)),
             _ if value >= 1_000.0 => grouped(value.round() as u64),

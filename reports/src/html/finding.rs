@@ -158,17 +158,20 @@ pub(super) fn of_finding(run: Run, listed: Listed, detail: Detail) -> Markup {
         &format!("{} · {source}", headline(violation)),
         markup!("{} {}", severity_badge(finding.severity()), badge(listed.status(), listed.label)),
     );
-    let about = about(&violation.subjects);
+    let recorded = finding.recorded.as_deref();
+    let about =
+        recorded.map_or_else(|| about(&violation.subjects), |own| few(own.about.iter().cloned()).join(", "));
     let mut lead = markup!(
         "<p class=\"lead\">{} <span>Violated at {}{}.</span></p>\n",
         Invariant::named(&violation.invariant).map_or("", |known| known.holds),
-        violation.time,
+        recorded.map_or_else(|| violation.time.to_string(), |own| own.date.clone()),
         if about.is_empty() { about } else { format!(", for {about}") }
     );
     lead += contrast([
         ("Expected", Markup::lines(violation.expected.lines())),
         ("Observed", observed(violation)),
     ]);
+    lead += recorded.map(super::postmortem::timeline).unwrap_or_default();
     let mark = Mark {
         word: "violation",
         invariant: &violation.invariant,
@@ -187,7 +190,12 @@ pub(super) fn of_finding(run: Run, listed: Listed, detail: Detail) -> Markup {
         fact("known", Markup::lines(finding.reason.iter().map(|reason| reason.trim()))),
         fact("waiting", Markup::lines(WaitingJob::lines(&finding.waiting))),
         fact("led to", Markup::lines(later)),
-        fact("seen", markup!("{}", sightings(finding))),
+        match recorded.map(|own| own.facts(finding.occurrences)) {
+            Some(facts) => {
+                facts.into_iter().map(|(label, lines)| fact(label, Markup::lines(lines))).collect()
+            }
+            None => fact("seen", markup!("{}", sightings(finding))),
+        },
         scenario(&finding.played, finding.steps, &finding.scenario),
         fact("replay", code(&finding.replay)),
         fact("logs", Markup::lines(finding.logs_folder())),

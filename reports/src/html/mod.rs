@@ -15,6 +15,7 @@ mod logs;
 mod parts;
 mod phrases;
 mod pictures;
+mod postmortem;
 mod ranking;
 mod scene;
 mod shares;

@@ -14,7 +14,21 @@ const MOST_RANKED: usize = 10;
 
 fn details(screen: &mut Screen, finding: &Finding) {
     let violation = &finding.violation;
-    if let Some(reason) = &finding.reason {
+    if let Some(recorded) = &finding.recorded {
+        screen.fields("reason", finding.reason.iter().map(|own| own.trim()));
+        screen.fields(
+            "about",
+            (!recorded.about.is_empty()).then(|| few(recorded.about.iter().cloned()).join(", ")),
+        );
+        screen.field("expected", &violation.expected);
+        screen.fields("observed", lines(&violation.observed));
+        recorded
+            .facts(finding.occurrences)
+            .into_iter()
+            .for_each(|(label, lines)| screen.fields(label, lines));
+        screen.fields("replay", &finding.replay);
+        return screen.plain("");
+    } else if let Some(reason) = &finding.reason {
         screen.field("reason", reason.trim());
     } else if !finding.inherited {
         let step =

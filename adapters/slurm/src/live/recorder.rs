@@ -4,6 +4,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
+use schedcheck_models::Seconds;
 use schedcheck_sandbox::namespaces::path;
 
 use super::Live;
@@ -29,8 +30,7 @@ pub(super) fn new_folder() -> Outcome<Option<PathBuf>> {
 }
 
 fn date(time: u64) -> String {
-    let time = jiff::Timestamp::from_second(time as i64).unwrap_or_default();
-    time.strftime("%FT%T").to_string()
+    Seconds(time).date().replace(' ', "T")
 }
 
 impl Live {

@@ -5,31 +5,13 @@ use std::sync::Arc;
 use schedcheck_models::{Array, JobState, JobView, Name, NodeSetView, Resources, Seconds, Terms};
 
 use super::record::{Record, counts, parse, ranges};
-use super::{Handle, JobId, Read, Reader, Snapshot};
+use super::{Handle, JobId, Read, Reader, Snapshot, job_state};
 
 /// Old releases show this in an array's own record once its last waiting task has been cancelled.
 const NO_TASK: &str = "4294967294";
 
 /// The name of every job that an event makes. No alias is spelled so.
 const ASIDE: &str = "x_aside";
-
-pub fn state(word: &str) -> Read<JobState> {
-    Ok(match word {
-        "PENDING" | "REQUEUED" | "REQUEUE_HOLD" | "RESV_DEL_HOLD" | "SPECIAL_EXIT" => JobState::Pending,
-        "RUNNING" | "CONFIGURING" | "RESIZING" | "SIGNALING" => JobState::Running,
-        "SUSPENDED" => JobState::Suspended,
-        "COMPLETING" => JobState::Completing,
-        "STAGE_OUT" => JobState::StageOut,
-        "COMPLETED" => JobState::Completed,
-        "FAILED" | "OUT_OF_MEMORY" => JobState::Failed,
-        "CANCELLED" => JobState::Cancelled,
-        "TIMEOUT" => JobState::Timeout,
-        "NODE_FAIL" | "BOOT_FAIL" => JobState::NodeFail,
-        "PREEMPTED" => JobState::Preempted,
-        "DEADLINE" => JobState::Deadline,
-        _ => return Err(format!("an unknown job state `{word}`")),
-    })
-}
 
 /// The tasks of `3`, `0-4,7%2` or `1-9:2`.
 fn tasks(text: &str) -> Read<Vec<u32>> {
@@ -96,7 +78,7 @@ impl Reader<'_> {
         let number = record.parse("JobId")?;
         // The record of a job in its health check already reads as ended, or as waiting again.
         let is_cleaning = self.held_checks.as_ref().is_some_and(|held| held.contains(&number));
-        let state = if is_cleaning { JobState::Completing } else { state(record.text("JobState")?)? };
+        let state = if is_cleaning { JobState::Completing } else { job_state(record.text("JobState")?)? };
         let waits = state == JobState::Pending;
         let priority = record.parse("Priority")?;
         let mut view = JobView {

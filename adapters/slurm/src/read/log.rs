@@ -3,30 +3,11 @@
 use schedcheck_models::Complaint;
 
 use super::Snapshot;
-
-/// `job overflow` is not here: Slurm logs it when a job is resumed on busy CPUs, which it allows.
-const SIGNS: [&str; 7] = [
-    "underflow",
-    "under-allocated",
-    "underallocated",
-    "overallocated",
-    "miscount",
-    "mis-count",
-    "bad node_offset",
-];
-
-type IsName<'a> = &'a dyn Fn(&str) -> bool;
+use crate::records::words::{IsName, complaint_kind, words};
 
 pub fn complaints(log: &str, shown: &Snapshot, is_name: IsName) -> Vec<Complaint> {
-    let has_sign = |text: &str| SIGNS.iter().any(|sign| text.contains(sign));
-    // No job holds energy. Slurm marks it as unknown with a huge number, and then subtracts that.
-    // `unfree_space` is a copy of the back end's figure, which a poll may have lowered already.
-    let is_no_counter = |line: &str| line.ends_with("tres energy") || line.contains("unfree_space underflow");
-    let lines = log
-        .lines()
-        .filter(|line| has_sign(line) && !is_no_counter(line))
-        .map(|line| line.trim_start_matches("slurmctld: "));
     let complaint = |line: &str| {
+        let kind = complaint_kind(line, is_name)?;
         let words: Vec<_> = words(line).collect();
         let node = |word: &&str| {
             shown
@@ -36,45 +17,14 @@ pub fn complaints(log: &str, shown: &Snapshot, is_name: IsName) -> Vec<Complaint
                 .map(|view| view.node)
                 .find(|node| node.as_str() == word.trim_end_matches(':'))
         };
-        Complaint {
-            kind: kind(&gist(line, is_name)),
+        Some(Complaint {
+            kind,
             text: line.into(),
             job: job_number(&words).and_then(|number| shown.by_number.get(&number).copied()),
             node: words.iter().find_map(node),
-        }
+        })
     };
-    // Something that is merely named `underflow` is no complaint.
-    lines.map(complaint).filter(|complaint| has_sign(&complaint.kind)).collect()
-}
-
-/// The counter and its fate, without whose counter it was: one fault is logged for each scope that it touches.
-fn kind(gist: &str) -> String {
-    let end = SIGNS.iter().find_map(|sign| Some(gist.find(sign)? + sign.len())).unwrap_or(0);
-    let words: Vec<_> = gist[..end].split(' ').collect();
-    let length = match words[..] {
-        [.., "bad", _] => 2,
-        [.., counter, _] if counter.contains('_') => 2,
-        _ => 4,
-    };
-    words[words.len().saturating_sub(length)..].join(" ")
-}
-
-fn words(line: &str) -> impl Iterator<Item = &str> {
-    line.split_whitespace().map(|word| word.trim_matches(['(', ')', ',', '\'', '!', '.']))
-}
-
-/// A message without names, numbers and prefixes such as `error:`.
-pub fn gist(line: &str, is_name: IsName) -> String {
-    // A counter may be spelled `grp_used_tres(cpu)`.
-    let stems = words(line).filter_map(|word| word.split(['(', '[']).next());
-    let is_general = |word: &&str| {
-        !word.is_empty()
-            && word.chars().all(|c| c.is_ascii_alphabetic() || "_-".contains(c))
-            && !is_name(word)
-    };
-    let mut general: Vec<_> = stems.filter(is_general).collect();
-    while general.pop_if(|word| matches!(*word, "for" | "on" | "by" | "is")).is_some() {}
-    general.join(" ")
+    log.lines().map(|line| line.trim_start_matches("slurmctld: ")).filter_map(complaint).collect()
 }
 
 /// Spelled `job 7`, `JobId=7` or, for a task of an array, `JobId=5_1(7`.

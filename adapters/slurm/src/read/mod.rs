@@ -14,12 +14,12 @@ use std::fmt;
 
 use schedcheck_models::{Cluster, Features, JobView, Name, NameMap, Observation, Seconds};
 
-pub use self::jobs::state as job_state;
-pub use self::log::{complaints, gist};
+pub use self::log::complaints;
 pub use self::record::Record;
 pub use self::sheets::sheets;
 use super::dialect::Dialect;
 use super::names::Names;
+pub use crate::records::{gist, job_state};
 
 pub type Read<T> = Result<T, String>;
 

@@ -15,6 +15,7 @@ pub struct SiteKey {
     /// In the order of the cluster's.
     pub partitions: Vec<PartitionKey>,
     pub(super) owners: Owners,
+    own_nodes: Vec<Name>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -28,6 +29,12 @@ pub struct PartitionKey {
 pub struct Cpus {
     pub kept: u64,
     pub all: u64,
+}
+
+impl PartitionKey {
+    pub(crate) fn own_name(&self) -> &str {
+        &self.own_name
+    }
 }
 
 impl Cpus {
@@ -56,7 +63,13 @@ impl SiteKey {
             cpus: own.nodes.as_deref().map_or(cpus, cpus_of),
             own_name: own.own_name.to_string(),
         };
-        SiteKey { cpus, partitions: members.iter().map(key).collect(), owners: Owners::new() }
+        let own_nodes = kept.iter().map(|&node| inventory.nodes[node].name).collect();
+        SiteKey { cpus, partitions: members.iter().map(key).collect(), owners: Owners::new(), own_nodes }
+    }
+
+    /// The site's own names, in the order of the cluster's nodes. Only a postmortem, which stays at the site, shows them.
+    pub(crate) fn own_nodes(&self) -> &[Name] {
+        &self.own_nodes
     }
 
     /// The user, the account and the QOS. Absent where the site has no accounts.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-pub(super) type Fields<'a> = Vec<Cow<'a, str>>;
+pub(crate) type Fields<'a> = Vec<Cow<'a, str>>;
 
 pub(super) struct Shape {
     /// Whether a value of the column can begin with this field.

@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::COMMAND;
 use super::align::{Fields, Shape, offsets};
-use super::detail;
 use super::id::Id;
 use super::values::{Cell, is_missing};
+use super::{COMMAND, Wanted};
 
 /// What is read of a row.
 #[derive(Clone, Copy)]
@@ -112,7 +111,7 @@ impl<'a> Cells<'a> {
 pub(super) struct Columns {
     /// By role.
     places: [Option<(usize, &'static str)>; SOURCES.len()],
-    details: [Option<(usize, &'static str)>; detail::COLUMNS.len()],
+    details: Vec<Option<(usize, &'static str)>>,
     shapes: Vec<Shape>,
     /// Empty names at the end of the header, which `sacct -p` and spreadsheets leave.
     spare: usize,
@@ -120,20 +119,20 @@ pub(super) struct Columns {
 }
 
 impl Columns {
-    pub fn named(names: &[String], may_split_lists: bool) -> Result<Columns, String> {
+    pub fn named(names: &[String], may_split_lists: bool, wanted: Wanted) -> Result<Columns, String> {
         let spare = names.iter().rev().take_while(|name| name.is_empty()).count();
         let names = &names[..names.len() - spare];
         let find = |wanted: &&'static str| Some((names.iter().position(|name| name == wanted)?, *wanted));
         let places = SOURCES.map(|sources| sources.iter().find_map(find));
-        let details = detail::COLUMNS.map(|sources| sources.iter().find_map(find));
+        let details = wanted.columns().iter().map(|sources| sources.iter().find_map(find)).collect();
         let has = |role: Role| places[role as usize].is_some();
         let has_run = has(Role::Elapsed) || (has(Role::Start) && has(Role::End));
-        for (is_there, what) in
-            [(has(Role::Submit), "Submit"), (has_run, "Elapsed"), (has(Role::Size), "NCPUS")]
-        {
-            if !is_there {
-                return Err(format!("there is no {what} column; save the output of `{COMMAND}`"));
-            }
+        let needed = match wanted {
+            Wanted::Records => &[(has(Role::Start), "Start"), (has_run, "End")][..],
+            _ => &[(has(Role::Submit), "Submit"), (has_run, "Elapsed"), (has(Role::Size), "NCPUS")],
+        };
+        if let Some((_, what)) = needed.iter().find(|(is_there, _)| !is_there) {
+            return Err(format!("there is no {what} column; save the output of `{}`", wanted.command()));
         }
         let shape = |name: &String| {
             // `CANCELLED by 0` has spaces, and `7_[1,3]` has commas.
@@ -178,7 +177,7 @@ impl Columns {
     }
 
     /// Of a row that fits. A value that holds the delimiter, as a constraint may, is joined again.
-    pub fn details(&self, fields: &Fields, delimiter: &str) -> Result<detail::Texts, String> {
+    pub fn details(&self, fields: &Fields, delimiter: &str) -> Result<Vec<Option<String>>, String> {
         let offsets = (!self.are_lined_up(fields)).then(|| offsets(&self.shapes, fields, self.spare > 0));
         let offsets = offsets.flatten().unwrap_or_default();
         let filled =
@@ -189,8 +188,8 @@ impl Columns {
             Some(_) => None,
             None => Some(filled.max(place)),
         };
-        let mut texts = detail::Texts::default();
-        for (text, found) in texts.iter_mut().zip(self.details) {
+        let mut texts = vec![None; self.details.len()];
+        for (text, found) in texts.iter_mut().zip(self.details.iter().copied()) {
             let Some((place, name)) = found else { continue };
             let end = |start: usize| {
                 if self.shapes[place].may_split { start_of(place + 1) } else { Some(start + 1) }
@@ -198,7 +197,7 @@ impl Columns {
             let span = start_of(place).and_then(|start| Some(start..end(start)?.max(start))).ok_or_else(|| {
                 format!("more than one field could hold a delimiter, so {name} is ambiguous; give sacct --delimiter=';'")
             })?;
-            *text = fields[span].join(delimiter);
+            *text = Some(fields[span].join(delimiter));
         }
         Ok(texts)
     }

@@ -18,12 +18,12 @@ const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
 /// How to read `01/02/2024`.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Order {
+pub(crate) enum Order {
     DayFirst,
     MonthFirst,
 }
 
-pub(super) enum Unread {
+pub(crate) enum Unread {
     /// It can be read only with an [`Order`].
     NeedsOrder,
     Wrong(String),
@@ -36,7 +36,7 @@ impl From<String> for Unread {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Dates {
+pub(crate) struct Dates {
     pub order: Option<Order>,
     /// Whether bare numbers are a spreadsheet's days, or else seconds. The first of them decides.
     are_days: Option<bool>,

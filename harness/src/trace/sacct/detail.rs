@@ -20,9 +20,7 @@ pub(super) const COLUMNS: [&[&str]; 11] = [
     &["constraints"],
 ];
 
-pub(super) type Texts = [String; COLUMNS.len()];
-
-fn resources(text: &str, column: &str) -> Result<Vec<(String, u64)>, String> {
+pub(super) fn resources(text: &str, column: &str) -> Result<Vec<(String, u64)>, String> {
     if text.ends_with('+') {
         return Err(format!("{column} is cut short; run sacct with --parsable2"));
     }
@@ -30,7 +28,7 @@ fn resources(text: &str, column: &str) -> Result<Vec<(String, u64)>, String> {
 }
 
 /// Before Slurm 21.08, a last letter says whether it is for each CPU or each node.
-fn asked_memory(text: &str) -> Result<Option<Memory>, String> {
+pub(super) fn asked_memory(text: &str) -> Result<Option<Memory>, String> {
     let amount = text.trim_end_matches(['c', 'n', 'C', 'N', '?']);
     if is_missing(text) {
         return Ok(None);
@@ -45,8 +43,10 @@ fn asked_memory(text: &str) -> Result<Option<Memory>, String> {
 }
 
 /// What a job was given counts before what it asked for, as that is what it kept from others.
-pub(super) fn details(texts: &Texts) -> Result<Details, String> {
-    let [user, account, qos, partition, nodes, tasks, cpus, memory, given, asked, constraint] = texts;
+pub(super) fn details(texts: Vec<Option<String>>) -> Result<Details, String> {
+    let mut texts = texts.into_iter();
+    let texts: [String; COLUMNS.len()] = std::array::from_fn(|_| texts.next().flatten().unwrap_or_default());
+    let [user, account, qos, partition, nodes, tasks, cpus, memory, given, asked, constraint] = &texts;
     let (given, asked) = (resources(given, "alloctres")?, resources(asked, "reqtres")?);
     let amount = |list: &[(String, u64)], name: &str| {
         list.iter().find(|(own, amount)| own == name && *amount > 0).map(|&(_, amount)| amount)

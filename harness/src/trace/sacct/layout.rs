@@ -7,9 +7,11 @@ use super::COMMAND;
 use super::align::Fields;
 use super::columns::{is_id_column, is_known};
 
+pub(crate) const JOB_KEYS: [&str; 4] = ["jobidraw", "jobid", "job id", "job_id"];
+
 type Unquoter = csv::Reader<Cursor<Vec<u8>>>;
 
-pub(super) enum Layout {
+pub(crate) enum Layout {
     Delimited {
         delimiter: String,
         /// Where a spreadsheet may have put quotes around fields.
@@ -27,11 +29,10 @@ fn field(bytes: &[u8]) -> Cow<'_, str> {
     String::from_utf8_lossy(bytes.trim_ascii())
 }
 
-/// In a header in lower case: the signs between JobID and its neighbour, as `--delimiter` may be any text.
-fn delimiter_in(header: &str) -> Option<&str> {
+/// In a header in lower case: the signs between a key column and its neighbour, as `--delimiter` may be any text.
+fn delimiter_in<'a>(header: &'a str, keys: &[&str]) -> Option<&'a str> {
     let is_sign = |c: char| !c.is_alphanumeric();
-    let (place, name) =
-        ["jobidraw", "jobid", "job id", "job_id"].iter().find_map(|name| Some((header.find(name)?, name)))?;
+    let (place, name) = keys.iter().find_map(|name| Some((header.find(name)?, name)))?;
     let (before, after) = (&header[..place], &header[place + name.len()..]);
     let signs = match after.trim_start_matches(is_sign) {
         "" => &before[before.trim_end_matches(is_sign).len()..],
@@ -75,10 +76,20 @@ impl Layout {
         Layout::Delimited { delimiter: delimiter.into(), unquoter }
     }
 
-    /// With the names of the columns, in lower case and without spaces. Absent if the line is no header.
+    /// Absent if the line is not sacct's header.
     pub fn of_header(line: &str) -> Option<(Layout, Vec<String>)> {
+        let (layout, names) = Layout::of_names(line, &JOB_KEYS)?;
+        // A title may be the command itself, with its list of columns.
+        let is_header = !line.to_ascii_lowercase().contains("sacct ")
+            && names.iter().any(|name| is_id_column(name))
+            && names.iter().filter(|name| is_known(name)).count() > 1;
+        is_header.then_some((layout, names))
+    }
+
+    /// With the names of the columns, in lower case and without spaces, if the line is a header with one of the `keys`.
+    pub fn of_names(line: &str, keys: &[&str]) -> Option<(Layout, Vec<String>)> {
         let line = line.to_ascii_lowercase();
-        let (layout, names): (_, Vec<String>) = match delimiter_in(&line) {
+        Some(match delimiter_in(&line, keys) {
             Some(delimiter) => {
                 let mut layout = Layout::delimited(delimiter, &line);
                 let names = layout.split(line.as_bytes())?;
@@ -89,12 +100,7 @@ impl Layout {
                 let layout = if line.contains("  ") { padded } else { Layout::delimited(" ", "") };
                 (layout, line.split_whitespace().map(String::from).collect())
             }
-        };
-        // A title may be the command itself, with its list of columns.
-        let is_header = !line.contains("sacct ")
-            && names.iter().any(|name| is_id_column(name))
-            && names.iter().filter(|name| is_known(name)).count() > 1;
-        is_header.then_some((layout, names))
+        })
     }
 
     pub fn has_delimiter(&self) -> bool {

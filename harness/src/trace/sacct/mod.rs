@@ -2,12 +2,13 @@
 
 mod align;
 mod columns;
-mod date;
+pub(crate) mod date;
 mod detail;
 mod id;
-mod layout;
+pub(crate) mod layout;
 mod reading;
-mod values;
+pub(crate) mod record;
+pub(crate) mod values;
 
 use schedcheck_reports::Oddity;
 
@@ -22,6 +23,26 @@ use super::lines::{Flaw, flaw};
 const COMMAND: &str = "SLURM_TIME_FORMAT=%s sacct --parsable2 --allusers --duplicates \
                        --format JobID,Submit,Eligible,Elapsed,Timelimit,NCPUS";
 
+/// What is read of each row.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Wanted {
+    Jobs,
+    Details,
+    /// What became of the job, whether or not it ran.
+    Records,
+}
+
+impl Wanted {
+    /// Beyond those that every reading has.
+    fn columns(self) -> &'static [&'static [&'static str]] {
+        if self == Wanted::Records { &record::COLUMNS } else { &detail::COLUMNS }
+    }
+
+    fn command(self) -> &'static str {
+        if self == Wanted::Records { schedcheck_slurm::records::commands::JOBS } else { COMMAND }
+    }
+}
+
 /// A broken row is split anew as it grows.
 const MOST_BROKEN_BYTES: usize = 64 << 10;
 
@@ -31,35 +52,36 @@ struct Broken {
     line: usize,
 }
 
-pub(super) struct Sacct {
+pub(crate) struct Sacct {
     layout: Layout,
     columns: Columns,
     broken: Option<Broken>,
-    has_details: bool,
+    wanted: Wanted,
     /// One, or two for as long as the dates could have either the day or the month first.
     readings: Vec<Reading>,
 }
 
 /// Absent if the line is no header.
-fn header(line: &[u8]) -> Result<Option<(Layout, Columns)>, String> {
+fn header(line: &[u8], wanted: Wanted) -> Result<Option<(Layout, Columns)>, String> {
     let Some((layout, names)) = Layout::of_header(&String::from_utf8_lossy(line)) else { return Ok(None) };
-    let columns = Columns::named(&names, layout.may_be_in_lists())?;
+    let columns = Columns::named(&names, layout.may_be_in_lists(), wanted)?;
     Ok(Some((layout, columns)))
 }
 
 impl Sacct {
     /// Absent if the line is a title.
-    pub fn with_header(line: &[u8], has_details: bool) -> Result<Option<Sacct>, String> {
+    pub fn with_header(line: &[u8], wanted: Wanted) -> Result<Option<Sacct>, String> {
         let cells = line.split(|byte| *byte == b'|').filter(|cell| !cell.is_empty());
-        match header(line)? {
-            None if cells.count() > 3 => {
-                Err(format!("this is no header with a JobID column; save all the output of `{COMMAND}`"))
-            }
+        match header(line, wanted)? {
+            None if cells.count() > 3 => Err(format!(
+                "this is no header with a JobID column; save all the output of `{}`",
+                wanted.command()
+            )),
             found => Ok(found.map(|(layout, columns)| Sacct {
                 layout,
                 columns,
                 broken: None,
-                has_details,
+                wanted,
                 readings: vec![Reading::default()],
             })),
         }
@@ -91,7 +113,9 @@ impl Sacct {
         let plain = self.layout.split_plainly(line);
         let has_start =
             self.columns.begins_with_job(&plain) || is_whole(plain) && self.layout.has_delimiter();
-        has_start || self.layout.split(line).is_some_and(is_whole) || matches!(header(line), Ok(Some(_)))
+        has_start
+            || self.layout.split(line).is_some_and(is_whole)
+            || matches!(header(line, self.wanted), Ok(Some(_)))
     }
 
     fn take_text(&mut self, line: usize, text: &[u8]) -> Result<(), Flaw> {
@@ -101,7 +125,7 @@ impl Sacct {
         }
         let has_id = fields.as_ref().is_some_and(|fields| self.columns.has_id(fields));
         // Exports with other columns may have been joined.
-        if !has_id && let Some(other) = header(text).map_err(flaw(line, text))? {
+        if !has_id && let Some(other) = header(text, self.wanted).map_err(flaw(line, text))? {
             (self.layout, self.columns) = other;
             return Ok(());
         }
@@ -128,15 +152,11 @@ impl Sacct {
     fn add(&mut self, fields: &Fields) -> Result<(), String> {
         self.layout.check()?;
         let cells = self.columns.cells(fields)?;
-        let details = || {
-            let texts = self.columns.details(fields, self.layout.delimiter())?;
-            detail::details(&texts)
-        };
-        let details = self.has_details.then_some(&details as _);
+        let texts = || self.columns.details(fields, self.layout.delimiter());
         let mut place = self.readings.len();
         while let Some(next) = place.checked_sub(1) {
             place = next;
-            match self.readings[place].add(&cells, details) {
+            match self.readings[place].add(&cells, self.wanted, &texts) {
                 Ok(()) => {}
                 Err(Unread::NeedsOrder) => {
                     let orders = [Order::DayFirst, Order::MonthFirst];
@@ -156,12 +176,19 @@ impl Sacct {
     }
 
     pub fn finish(self) -> Result<Trace, String> {
-        let mut traces = self.readings.into_iter().map(|reading| reading.rows.finish(None));
-        let trace = traces.next().unwrap_or_default();
-        if traces.any(|other| other != trace) {
-            let cure = "run sacct with SLURM_TIME_FORMAT=standard";
-            return Err(format!("every date could have either the day or the month first; {cure}"));
-        }
-        Ok(trace)
+        the_only(self.readings.into_iter().map(|reading| reading.rows.finish(None)))
     }
+
+    pub fn into_records(self) -> Result<Vec<record::Record>, String> {
+        the_only(self.readings.into_iter().map(|reading| reading.records.all))
+    }
+}
+
+fn the_only<T: Default + PartialEq>(mut readings: impl Iterator<Item = T>) -> Result<T, String> {
+    let first = readings.next().unwrap_or_default();
+    if readings.any(|other| other != first) {
+        let cure = "run sacct with SLURM_TIME_FORMAT=standard";
+        return Err(format!("every date could have either the day or the month first; {cure}"));
+    }
+    Ok(first)
 }

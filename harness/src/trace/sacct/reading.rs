@@ -5,18 +5,20 @@ use schedcheck_reports::Oddity;
 use super::columns::{Cells, Role};
 use super::date::{Dates, Order, Unread};
 use super::id::Id;
+use super::record::{Records, Times};
 use super::values::{count, has_two_parts, is_missing, length};
-use crate::trace::Details;
+use super::{Wanted, detail};
 use crate::trace::rows::{Row, Rows};
 
 const HOUR: u64 = 3600;
 
-/// Called only for a job that ran, so that no other row's columns can be at fault.
-pub(super) type ReadDetails<'a> = &'a dyn Fn() -> Result<Details, String>;
+/// Called only for a row that is kept, so that no other row's columns can be at fault.
+pub(super) type ReadTexts<'a> = &'a dyn Fn() -> Result<Vec<Option<String>>, String>;
 
 #[derive(Clone, Default)]
 pub(super) struct Reading {
     pub rows: Rows,
+    pub records: Records,
     dates: Dates,
     /// Whether `1:30` is hours and minutes, once Start and End have shown that.
     has_hours_first: Option<bool>,
@@ -98,7 +100,7 @@ impl Reading {
     }
 
     /// Changes nothing that is counted, unless it succeeds.
-    pub fn add(&mut self, cells: &Cells, details: Option<ReadDetails>) -> Result<(), Unread> {
+    pub fn add(&mut self, cells: &Cells, wanted: Wanted, texts: ReadTexts) -> Result<(), Unread> {
         let id = self.id(cells)?;
         if id.is_step() {
             self.rows.oddities.add(Oddity::Part, 1);
@@ -112,6 +114,13 @@ impl Reading {
             .zip(end)
             .map(|(start, end)| (end + if is_set_back { HOUR } else { 0 }).saturating_sub(start));
         let runtime = self.elapsed(cells, span)?;
+        if wanted == Wanted::Records {
+            let times =
+                Times { submit, eligible, start, end, elapsed: runtime, limit: self.limit(cells, runtime)? };
+            self.records.add(id, cells, times, texts()?)?;
+            self.note_job(if let Id::Job(job) = id { job } else { "" }, cells);
+            return Ok(());
+        }
         let name = match id {
             Id::Waiting(tasks) if runtime == 0 => {
                 self.rows.oddities.add(Oddity::NoRunTime, tasks);
@@ -136,13 +145,19 @@ impl Reading {
             runtime,
             limit: self.limit(cells, runtime)?,
             processors: cells.get(Role::Size).map_or(Ok(0), count)?,
-            details: details.filter(|_| runtime > 0).map(|read| read()).transpose()?,
+            details: (wanted == Wanted::Details && runtime > 0)
+                .then(|| detail::details(texts()?))
+                .transpose()?,
         })?;
         self.rows
             .oddities
             .add(Oddity::ClockSetBack, (is_set_back && cells.get(Role::Elapsed).is_none()).into());
-        self.last_job.0.replace_range(.., name);
-        self.last_job.1 = !cells.text(Role::OfJobsOnly).is_empty();
+        self.note_job(name, cells);
         Ok(())
+    }
+
+    fn note_job(&mut self, id: &str, cells: &Cells) {
+        self.last_job.0.replace_range(.., id);
+        self.last_job.1 = !cells.text(Role::OfJobsOnly).is_empty();
     }
 }

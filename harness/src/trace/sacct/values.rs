@@ -4,11 +4,11 @@ use jiff::civil::Time;
 use schedcheck_models::Seconds;
 
 /// A value, and the name of its column.
-pub(super) type Cell<'a> = (&'a str, &'static str);
+pub(crate) type Cell<'a> = (&'a str, &'static str);
 
 const DAY: f64 = 86_400.0;
 
-pub(super) fn is_missing(text: &str) -> bool {
+pub(crate) fn is_missing(text: &str) -> bool {
     let words = ["", "unknown", "none", "n/a", "unlimited", "infinite", "partition_limit", "invalid"];
     let is_it = |word: &&str| match text.strip_suffix('+') {
         Some(kept) => word.get(..kept.len()).is_some_and(|start| start.eq_ignore_ascii_case(kept)),
@@ -18,17 +18,17 @@ pub(super) fn is_missing(text: &str) -> bool {
 }
 
 /// With a point or a comma, and no sign or exponent.
-pub(super) fn decimal(text: &str) -> Option<f64> {
+pub(crate) fn decimal(text: &str) -> Option<f64> {
     let is_plain = text.bytes().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte));
     is_plain.then(|| text.replace(',', ".").parse().ok())?
 }
 
 /// A spreadsheet keeps dates and times as days.
-pub(super) fn days_in_seconds(days: f64) -> u64 {
+pub(crate) fn days_in_seconds(days: f64) -> u64 {
     (days * DAY).round() as u64
 }
 
-pub(super) fn count((text, column): Cell) -> Result<u64, String> {
+pub(crate) fn count((text, column): Cell) -> Result<u64, String> {
     let (digits, scale) = text.strip_suffix(['K', 'k']).map_or((text, 1), |digits| (digits, 1024));
     let groups = || text.split([',', '.', '\'', ' ', '\u{a0}', '\u{202f}']);
     let is_grouped = || groups().count() > 1 && groups().skip(1).all(|group| group.len() == 3);
@@ -51,12 +51,12 @@ pub(super) fn count((text, column): Cell) -> Result<u64, String> {
 }
 
 /// Whether it is such as `1:30`. To Slurm that is minutes and seconds, and to a spreadsheet hours and minutes.
-pub(super) fn has_two_parts(text: &str) -> bool {
+pub(crate) fn has_two_parts(text: &str) -> bool {
     text.matches(':').count() == 1 && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b':')
 }
 
 /// Zero if it is missing. Two parts count as minutes and seconds.
-pub(super) fn length(cell @ (text, column): Cell) -> Result<u64, String> {
+pub(crate) fn length(cell @ (text, column): Cell) -> Result<u64, String> {
     let of_the_clock = || ["%I:%M:%S %p", "%I:%M %p"].iter().find_map(|form| Time::strptime(form, text).ok());
     let read = match column {
         _ if is_missing(text) => return Ok(0),

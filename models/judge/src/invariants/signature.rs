@@ -60,7 +60,11 @@ impl Scene<'_> {
             let needs_reserved =
                 self.world.job(name).is_some_and(|job| needs_reserved_nodes(self.world, job.terms()));
             let no_backfill = self.world.cluster.backfill == Backfill::None;
-            let traits = those([("no backfill", no_backfill), ("needs reserved nodes", needs_reserved)]);
+            let traits = those([
+                ("no backfill", no_backfill),
+                ("needs reserved nodes", needs_reserved),
+                ("beside a completing job", !self.world.completing.is_empty()),
+            ]);
             context.extend(traits.map(String::from));
         }
         Signature { symptom: symptom.to_string(), after, context }

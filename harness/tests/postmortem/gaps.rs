@@ -1,0 +1,154 @@
+//! Each gap has files that it excuses, beside files that differ only in that and give a finding.
+
+use std::collections::BTreeSet;
+
+use schedcheck_judge::Excuse;
+
+use crate::{Case, EVENTS, QUIET, SITE, crowded, left_open, overfull, overrun, passed, slipped};
+
+/// The excuse, whether another file would settle it, and the files inside it and outside.
+fn rows() -> Vec<(&'static str, bool, Case, Case)> {
+    let timed_out = overrun().edit("jobs", "COMPLETED", "TIMEOUT");
+    let a_little = overrun().edit("jobs", "@03:00|03:00:00", "@01:20|01:20:00");
+    let returned = left_open()
+        .without("jobs")
+        .with("log", QUIET)
+        .logging("[@01:00] update_node: node cn1 state set to IDLE");
+    let half_taken = passed().edit("jobs", "16|cn[3-4]", "8|cn3");
+    let crowd = (10..40)
+        .map(|id| format!("{id}|eve|other|1|@00:00|@00:00|@02:00|02:00:00|02:00:00|COMPLETED|1|x{id}\n"));
+    let many = passed().edit("jobs", "1|ann", &(crowd.collect::<String>() + "1|ann")).edit(
+        "jobs",
+        "@01:00|@12:00|11:00:00|12:00:00",
+        "@01:00|@01:01|00:01:00|00:05:00",
+    );
+    let many = many.with("site", SITE).with("log", QUIET);
+    let seen_late = slipped()
+        .edit("queue", "@04:00|N/A|30:00|3||cn[2-4]", "@03:00|N/A|30:00|3||cn[1-3]")
+        .edit("queue", "COMPLETING", "RUNNING")
+        .edit("queue", "@01:01\n", "@01:30\n");
+    let early = left_open().edit("events", "Unknown", "@01:00").with("log", QUIET);
+    let open =
+        crowded().edit("jobs", "@00:30|00:30:00|02:00:00|COMPLETED", "Unknown|01:00:00|02:00:00|RUNNING");
+    vec![
+        ("gap-no-log", true, slipped().without("log"), slipped()),
+        ("gap-no-log", true, timed_out.clone(), timed_out.with("log", QUIET)),
+        ("gap-no-log", true, half_taken.clone(), half_taken.with("log", QUIET)),
+        (
+            "gap-no-snapshots",
+            true,
+            passed().edit("jobs", "|100|", "|8000|"),
+            passed().edit("jobs", "|100|", "|8000|").with("site", SITE),
+        ),
+        (
+            "gap-no-snapshots",
+            true,
+            passed().edit("jobs", "ann", "bob"),
+            passed().edit("jobs", "ann", "bob").with("site", SITE),
+        ),
+        ("gap-no-snapshots", true, open, crowded()),
+        ("gap-no-site", true, a_little.clone(), a_little.with("site", SITE)),
+        (
+            "gap-no-jobs",
+            true,
+            returned.clone(),
+            returned.with("events", &format!("{EVENTS}cn1|@00:10|Unknown|DOWN\ncn2|@03:00|Unknown|DOWN\n")),
+        ),
+        (
+            "gap-between-snapshots",
+            false,
+            slipped().edit("queue", "cn[2-4]|Resources", "cn[2-4]|QOSMaxJobsPerUserLimit"),
+            slipped(),
+        ),
+        ("gap-in-request", false, passed().edit("jobs", "2|bob", "2_1|bob"), passed()),
+        (
+            "gap-in-change",
+            false,
+            slipped().logging("[@00:55] update_part: setting PriorityTier to 2 for partition batch"),
+            slipped(),
+        ),
+        (
+            "gap-in-hold-up",
+            false,
+            passed().edit("jobs", "@11:20|11:00:00", "@00:50|00:30:00").edit(
+                "jobs",
+                "@01:00|@12:00|11:00:00",
+                "@01:00|@01:01|00:01:00",
+            ),
+            passed(),
+        ),
+        (
+            "gap-in-suspension",
+            false,
+            seen_late.clone().edit(
+                "site",
+                "PriorityType",
+                "PreemptType=preempt/partition_prio\nPreemptMode=SUSPEND,GANG\nPriorityType",
+            ),
+            seen_late,
+        ),
+        (
+            "gap-at-the-edge",
+            false,
+            overrun().edit("jobs", "@03:00|03:00:00|01:00:00|COMPLETED", "Unknown|01:40:00|01:00:00|RUNNING"),
+            overrun(),
+        ),
+        (
+            "gap-in-change",
+            false,
+            many.clone(),
+            many.edit(
+                "jobs",
+                "|eve|other|1|@00:00|@00:00|@02:00|02:00:00",
+                "|eve|other|1|@03:00|@03:00|@05:00|02:00:00",
+            ),
+        ),
+        ("gap-in-dates", false, crowded().edit("jobs", "@00:30|00:30:00", "@00:11|00:11:00"), crowded()),
+        (
+            "gap-in-return",
+            false,
+            early.clone().logging("[@05:00] update_node: node cn1 state set to DOWN"),
+            early.edit("events", "@01:00", "@06:00"),
+        ),
+        (
+            "gap-in-sharing",
+            false,
+            overfull().edit("site", "Default=YES", "OverSubscribe=FORCE:2"),
+            overfull(),
+        ),
+    ]
+}
+
+#[test]
+fn every_gap_excuses_one_case_and_not_the_next() {
+    let mut unproven: BTreeSet<&str> =
+        Excuse::all().map(Excuse::name).filter(|name| name.starts_with("gap-")).collect();
+    for (place, (name, is_doubt, inside, outside)) in rows().into_iter().enumerate() {
+        let (inside, outside) = (inside.judge(&[]), outside.judge(&[]));
+        assert_eq!(inside.code, if is_doubt { 3 } else { 0 }, "row {place}: {}", inside.text);
+        assert!(inside.has_excuse(name), "row {place}: {}", inside.report()["excuses"]);
+        assert_eq!(inside.text.contains("would settle it"), is_doubt, "row {place}: {}", inside.text);
+        assert_eq!(outside.code, 1, "row {place}: {}", outside.text);
+        unproven.remove(name);
+    }
+    assert_eq!(unproven, BTreeSet::new());
+}
+
+#[test]
+fn what_the_records_explain_is_no_finding() {
+    for case in [
+        slipped().logging("[@00:55] update_node: node cn1 state set to DRAINING"),
+        slipped().logging("[@00:55] Processing Reconfiguration Request"),
+        passed().with("events", &format!("{EVENTS}cn4|@00:05|@00:20|DOWN\n")).edit("jobs", "|100|", "|9900|"),
+        overrun().edit("jobs", "03:00:00", "00:50:00"),
+        overrun().with("site", &format!("OverTimeLimit=UNLIMITED\n{SITE}")),
+        overrun()
+            .with("log", QUIET)
+            .logging("[@02:59] sched: _update_job: setting time_limit to 60 for JobId=1"),
+        crowded().edit("site", "Default=YES", "OverSubscribe=YES"),
+        left_open().edit("events", "DOWN", "IDLE~"),
+    ] {
+        let judged = case.judge(&[]);
+        assert_eq!(judged.code, 0, "{}", judged.text);
+    }
+}
