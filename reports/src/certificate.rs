@@ -46,7 +46,11 @@ pub struct BaselineStatement {
 }
 
 fn played_on(target: &str, declared: &Capabilities) -> String {
-    format!("{target}, which calls itself {}", name_of(declared))
+    let tool = declared
+        .buffer_tool
+        .iter()
+        .map(|tool| format!(", with the vendor's {} behind its {} plugin", tool.name, tool.plugin));
+    format!("{target}, which calls itself {}{}", name_of(declared), String::from_iter(tool))
 }
 
 impl BaselineStatement {
@@ -138,8 +142,13 @@ impl Certificate {
             [Statement::BINARIES, Statement::BASELINE_BINARIES].map(|name| self.statement.files.get(name));
         let same =
             if own.is_some() && own == others { ", and has the very binaries of the target" } else { "" };
+        let stand_in = if self.statement.declared.buffer_tool.is_some() {
+            ", with a stand-in for the vendor's tool"
+        } else {
+            ""
+        };
         Some(format!(
-            "Not counted: {flaws}, as the baseline has the same. That is {}{same}.",
+            "Not counted: {flaws}, as the baseline has the same. That is {}{same}{stand_in}.",
             baseline.played_on()
         ))
     }

@@ -57,6 +57,12 @@ pub fn seal(installs: &[PathBuf]) -> io::Result<()> {
     env::set_current_dir(HOME)
 }
 
+/// Gives a sealed sandbox an empty `/tmp` again.
+pub fn renew_tmp() -> io::Result<()> {
+    umount2("/tmp", MntFlags::MNT_DETACH)?;
+    mount_memory(Path::new("/tmp"), Some(MOST_BYTES))
+}
+
 /// Makes a folder of the sandbox's own memory read-only.
 pub fn show_read_only(folder: &Path) -> io::Result<()> {
     mount(Some(folder), folder, None::<&str>, MsFlags::MS_BIND, None::<&str>)?;

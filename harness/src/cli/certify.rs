@@ -193,17 +193,18 @@ pub fn verify(bundle: &Path, signers: Option<&Path>, checks: &CheckOptions) -> R
             format!("REJECTED: the bundle is changed, incomplete or unreadable.\n{}", listed(reasons)),
         )
     };
-    let (verdict, text) = match (
-        certify::verify_with(bundle, checks.load()?)?,
-        certify::signed(bundle, signers.as_ref()).map(signature),
-    ) {
-        (Verified::Rejected(reasons), _) => rejected(&reasons),
+    let signed = certify::signed(bundle, signers.as_ref()).map(signature);
+    let (verdict, text) = match (certify::verify_with(bundle, checks.load()?), signed) {
+        (Ok(Verified::Rejected(reasons)), _) => rejected(&reasons),
+        // What an edited certificate says of itself is no ground for advice.
+        (Err(error), _) if !bundle.join("certificate.json").exists() => return Err(error),
+        (Err(error), Ok(_)) => return Err(error),
         (_, Err(reason)) => rejected(&[reason]),
-        (Verified::Consistent(certificate), Ok(signed)) => (
+        (Ok(Verified::Consistent(certificate)), Ok(signed)) => (
             certificate.verdict,
             format!("The bundle is consistent.\n{}{signed}\n{CAVEAT}\n", certificate.text()),
         ),
-        (Verified::OtherBuild(other), Ok(signed)) => {
+        (Ok(Verified::OtherBuild(other)), Ok(signed)) => {
             (Verdict::Inconclusive, format!("{}{signed}\n", unverified(&other)))
         }
     };

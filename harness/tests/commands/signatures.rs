@@ -43,6 +43,11 @@ fn a_signed_bundle_is_rejected_after_any_change_or_under_another_key() {
         (sums.into(), "is not a signature of this"),
         ("rm SHA256SUMS.sig".into(), "it is unsigned"),
         ("echo nonsense >SHA256SUMS.sig".into(), "is no SSH signature"),
+        ("sed -i '1i text' SHA256SUMS.sig".into(), "is no SSH signature"),
+        (
+            format!("sed -i 's/\"schema\": 1/\"schema\": 2/' certificate.json; {sums}"),
+            "is not a signature of this",
+        ),
         (sign("other", "schedcheck"), "which --signers does not allow"),
         (sign("vendor", "git"), "in the namespace schedcheck"),
     ] {
@@ -66,11 +71,13 @@ fn an_unsigned_bundle_says_so_and_ssh_keygen_can_sign_it() {
     let desk = Desk::new();
     desk.schedcheck(0, &CERTIFY);
     assert!(desk.schedcheck(0, &["verify", "bundle"]).contains("It is unsigned"));
-    desk.make_key("vendor", "rsa -b 2048");
-    desk.shell("ssh-keygen -Y sign -n schedcheck -f vendor bundle/SHA256SUMS");
-    assert!(
-        desk.schedcheck(0, &["verify", "bundle", "--signers", "vendor.pub"]).contains("allows for `vendor`")
-    );
+    for kind in ["rsa -b 2048", "ecdsa -b 384", "ecdsa -b 521"] {
+        desk.make_key("vendor", kind);
+        desk.shell("ssh-keygen -Y sign -n schedcheck -f vendor bundle/SHA256SUMS");
+        let text = desk.schedcheck(0, &["verify", "bundle", "--signers", "vendor.pub"]);
+        assert!(text.contains("allows for `vendor`"), "{kind}");
+        desk.shell("rm vendor vendor.pub bundle/SHA256SUMS.sig");
+    }
 }
 
 #[test]

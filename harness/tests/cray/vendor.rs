@@ -118,6 +118,15 @@ fn each_faulty_program_is_blamed() {
         ("free - $3 / granularity", "free - 1", "free space too high"),
         ("$owner $(date", "0 $(date", "a buffer has another owner"),
         ("pre_run | post_run) ;;", "pre_run) ;; post_run) kill -SEGV $$ ;;", "a call crashes"),
+        (
+            "while [ $#",
+            "[ $2 = job_process ] && grep -q capacity=5 $4 && exit 1\nwhile [ $#",
+            "a request that fits is refused",
+        ),
+        ("paths) echo", "paths) exit 1; echo", "a call fails"),
+        ("paths) echo", "paths) exit 0; echo", "an answer is malformed"),
+        ("real_size)\n", "real_size) exit 1\n", "a call fails"),
+        ("'{\"pools\": ['", "'{\"status\": \"ok\", \"pools\": ['", "an answer is malformed"),
         ("-le \"$free\"", "-le 4", "a buffer is refused beside free space"),
     ] {
         Vendor::changed(TOOL, from, to).is_blamed("run case.yaml", symptom);
@@ -137,6 +146,7 @@ fn each_faulty_script_is_blamed() {
             "if (buffers[job_id] or {}).stage ~= 'empty' then buffers[job_id] = nil end",
             "space is not given back",
         ),
+        ("local buffers = {}", "local buffers = {} os.exit(1)", "a call crashes"),
         (".. \"]}\"", ".. \"]\"", "an answer is malformed"),
         ("buffers[job_id] = nil", "buffers[job_id].size, buffers[job_id] = 0, nil", "a call crashes"),
         (
@@ -150,8 +160,40 @@ fn each_faulty_script_is_blamed() {
 }
 
 #[test]
+fn sound_scripts_of_other_styles_pass() {
+    let once = "BOOKS = BOOKS or load_buffers()\nlocal function load_buffers() return BOOKS end\nlocal function save(";
+    Vendor::changed(LUA, "local function save(", once).exits(0, "run case.yaml");
+    let uncounted = Vendor::changed(LUA, ", \"free\": %s}", "}");
+    let script = fs::read_to_string(uncounted.folder.path().join(LUA.1)).unwrap();
+    let late = "buffer.stage == 'empty' and error('not yet') or slurm.SUCCESS, digits(buffer.size + 2^30)";
+    uncounted.add(LUA.1, &script.replace("slurm.SUCCESS, digits(buffer.size)", late));
+    let (report, text) = uncounted.exits(0, "run case.yaml");
+    let is_capacity = |row: &&Value| row["id"] == "tool.capacity";
+    assert_eq!(
+        report["invariants"].as_array().unwrap().iter().find(is_capacity).unwrap()["applied"],
+        0,
+        "{text}"
+    );
+}
+
+#[test]
+fn a_tool_that_cannot_be_judged_is_told_why() {
+    for (from, to, cause) in [
+        ("while [ $#", "echo '9 flash 0 0 0' >buffer.old\nwhile [ $#", "must start with none"),
+        ("[ -e pools ] || printf '%s\\n' 'flash", "printf '%s\\n' 'a@b", "has a pool `a@b`"),
+        ("job_process | pre_run", "job_process) exit 1 ;; pre_run", "schedcheck-directive"),
+    ] {
+        assert!(Vendor::changed(TOOL, from, to).exits(3, "run case.yaml").1.contains(cause), "{to}");
+    }
+    assert!(
+        Vendor::changed(TOOL, "", "").exits(2, "certify --profile core").1.contains("never calls the tool")
+    );
+}
+
+#[test]
 fn a_hang_is_blamed() {
     for (kind, from, to) in [
+        (TOOL, "data_in | data_out)", "data_in | data_out) [ $token = 1 ] || sleep 1000;"),
         (TOOL, "make_buffer() {", "make_buffer() { sleep 1000"),
         (LUA, "slurm_bb_real_size(job_id)", "slurm_bb_real_size(job_id) os.execute('sleep 1000')"),
     ] {
@@ -177,7 +219,10 @@ kill -0 "$(cat service)" && grep -qs 'type=own' ../job-0 || [ $2 != setup ] || f
 while"#;
     let vendor = Vendor::changed(TOOL, "while", checks);
     vendor.add("tool/lib/data", "");
-    vendor.add("tool/schedcheck-service", "#!/bin/sh\nsleep 1000 &\necho $! >service\n");
+    vendor.add(
+        "tool/schedcheck-service",
+        "#!/bin/sh\nmkdir /tmp/lock || exit\nsleep 1000 &\necho $! >service\n",
+    );
     vendor.add("tool/schedcheck-directive", "\u{feff}#DW jobdw type=own capacity={size} pool={pool}\r\n\r\n");
     let _socket = UnixListener::bind(vendor.folder.path().join("tool/socket")).unwrap();
     vendor.exits(0, "run case.yaml");

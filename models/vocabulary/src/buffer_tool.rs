@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{is_default, words};
-use super::{Action, BufferPool, Bytes, Name, Scenario, Step};
+use super::{Action, BufferPool, Bytes, Name, Scenario, Seconds, Step};
 
 words! {
     /// The part of the scheduler that calls the tool.
@@ -28,6 +28,7 @@ words! {
         Hangs = "a call hangs",
         Crashes = "a call crashes",
         Malformed = "an answer is malformed",
+        Refuses = "a request that fits is refused",
     }
 }
 
@@ -69,6 +70,8 @@ pub struct BufferTool {
     pub pools: Vec<BufferPool>,
     /// It can have a scenario's pools instead.
     pub takes_pools: bool,
+    /// The real time that a call may take.
+    pub patience: Seconds,
 }
 
 impl BufferTool {
@@ -82,7 +85,7 @@ impl BufferTool {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ToolCall {
-    /// The call and the start of its answer, for a reader.
+    /// The call and the ends of its answer, for a reader.
     pub text: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub said: Option<Said>,

@@ -1,6 +1,6 @@
 //! A certificate as a page for printing, on one sheet or two.
 
-use schedcheck_models::Feature;
+use schedcheck_models::{Feature, those};
 
 use super::document::document;
 use super::parts::{badge, prose, section, severity_badge, table};
@@ -33,7 +33,7 @@ fn tested(Certificate { statement, suite, covered, cases, .. }: &Certificate) ->
         ("settings", statement.settings()),
         ("baseline", statement.baseline.iter().map(|own| own.played_on()).collect()),
         ("date", format!("{} UTC", statement.date.replace('T', " "))),
-        ("tool", format!("schedcheck {}", statement.tool)),
+        ("harness", format!("schedcheck {}", statement.tool)),
         ("played", format!("{} with {}", counted(*cases, "case"), words(covered))),
         ("suite", format!("SHA-256 {suite}")),
     ];
@@ -54,7 +54,15 @@ fn untested(Certificate { statement, covered, .. }: &Certificate) -> Markup {
         ("features", words(declared.features.difference(covered))),
         ("quirks", statement.quirks()),
     ];
-    facts(own.into_iter().chain(avoided))
+    let of_tool = declared.buffer_tool.iter().map(|tool| {
+        let parts = [
+            ("calls that overlap, Slurm's time-outs, status queries, changes of granularity", true),
+            ("persistent buffers", !tool.plugin.has_persistent_buffers()),
+            ("written scenarios with other pools than its own", !tool.takes_pools),
+        ];
+        ("of the tool", Vec::from_iter(those(parts)).join(", "))
+    });
+    facts(own.into_iter().chain(of_tool).chain(avoided))
 }
 
 fn faults(certificate: &Certificate, inherited: bool) -> Markup {

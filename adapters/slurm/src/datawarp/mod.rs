@@ -75,9 +75,7 @@ impl DataWarp {
         let mut datawarp = DataWarp { plugin, ..DataWarp::new(cluster, names, uids, dialect) };
         if let Some(code) = code {
             // The tool knows its pools by their own names.
-            let is_word =
-                |name: &Name| name.as_str().chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
-            for own in cluster.pools.iter().map(|pool| pool.name).filter(is_word) {
+            for own in cluster.pools.iter().map(|pool| pool.name).filter(vendor::is_plain) {
                 datawarp.words.insert(own, own);
                 datawarp.names.insert(own, own);
             }

@@ -132,6 +132,9 @@ impl Live {
 
     fn boot(&mut self, config: &Config) -> Outcome {
         ["state", "devices"].into_iter().try_for_each(make_folder)?;
+        if self.site.has_foreign_code() {
+            schedcheck_sandbox::seal::renew_tmp().map_err(crate::failed("empty /tmp"))?;
+        }
         let users = self.cluster.users.iter().map(|user| (self.names.word(*user).as_str(), self.uids[user]));
         namespaces::set_users(ADMIN, users).map_err(failed("make the users"))?;
         scripts::install()?;

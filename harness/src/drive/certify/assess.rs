@@ -97,8 +97,11 @@ fn shortfall_of(requirement: &Requirement) -> Option<String> {
     }
 }
 
-fn tool_option(statement: &Statement) -> Option<(&'static str, String)> {
-    statement.declared.buffer_tool.as_ref().map(|tool| (tool.plugin.option(), tool.name.clone()))
+fn tool_options(statement: &Statement) -> impl Iterator<Item = (&'static str, String)> {
+    let tool = statement.declared.buffer_tool.iter();
+    tool.flat_map(|tool| {
+        [(tool.plugin.option(), tool.name.clone()), ("buffer-patience", tool.patience.to_string())]
+    })
 }
 
 /// A bundle does not say where their files were.
@@ -112,7 +115,7 @@ fn reproduce(statement: &Statement) -> String {
     let parameters = slurm.iter().map(|(key, value)| ("slurm", format!("{key}={value}")));
     let options = [("profile", profile), ("target", target), ("product", product), ("vendor", vendor)];
     let baseline = statement.baseline.iter().map(|own| ("baseline", own.target.clone()));
-    let baseline = baseline.chain(tool_option(statement)).chain(check_options(statement));
+    let baseline = baseline.chain(tool_options(statement)).chain(check_options(statement));
     let options =
         options.into_iter().map(|(name, value)| (name, value.clone())).chain(baseline).chain(parameters);
     let options = options.filter(|(_, value)| !value.is_empty());
@@ -159,7 +162,7 @@ pub(super) fn assess(
     triage(&mut findings, None);
     for (finding, number) in findings.iter_mut().zip(1..) {
         let (file, target) = (format!("findings/{number}/scenario.yaml"), shell_word(&statement.target));
-        let tool = tool_option(&statement).into_iter().chain(check_options(&statement));
+        let tool = tool_options(&statement).chain(check_options(&statement));
         let tool: String = tool.map(|(name, file)| format!(" --{name}={}", shell_word(&file))).collect();
         finding.replay = Some(format!("schedcheck run --target={target}{tool} --out=../replayed {file}"));
         finding.scenario = Some(file);

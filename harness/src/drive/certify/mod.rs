@@ -20,7 +20,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Instant;
 
-use schedcheck_models::{BufferTool, Cluster};
+use schedcheck_models::{BufferTool, Cluster, Feature};
 use schedcheck_reports::{BaselineStatement, Certificate, Statement};
 
 pub use self::assess::MOST_DECLINED;
@@ -87,7 +87,11 @@ pub fn certify(setup: &Setup, application: Application, root: &Path) -> Result<C
         Ok::<_, NoCertificate>(declared)
     };
     let declared = describe(setup.new_target, "")?;
-    if let Some(BufferTool { name, sha256, folder_sha256, .. }) = declared.buffer_tool.clone() {
+    if let Some(BufferTool { name, sha256, folder_sha256, plugin, .. }) = declared.buffer_tool.clone() {
+        if !profile.required().any(|feature| feature == Feature::BurstBuffer) {
+            let cause = format!("profile {} never calls the tool; use datawarp or cray", profile.name);
+            return Err(InputError::new(Path::new(&format!("--{}", plugin.option())), cause).into());
+        }
         files.extend([(format!("the folder of {name}"), folder_sha256), (name, sha256)]);
     }
     files.extend(setup.checks.rules().map(|rule| (rule.id.clone(), rule.version.clone())));

@@ -38,15 +38,13 @@ impl Profile {
         self.counts.iter().copied().flatten().copied()
     }
 
-    /// A vendor's tool adds its own invariants to a profile with buffers, and may have no persistent ones.
+    /// A vendor's tool adds its own invariants, and may have no persistent ones.
     pub fn counts_for(&self, declared: &Capabilities) -> impl Iterator<Item = (&'static str, u64)> + use<> {
-        let has_buffers = self.required().any(|feature| feature == BurstBuffer);
-        let plugin = declared.buffer_tool.as_ref().filter(|_| has_buffers).map(|tool| tool.plugin);
+        let plugin = declared.buffer_tool.as_ref().map(|tool| tool.plugin);
         let is_due = move |(id, _): &(&str, u64)| {
             *id != "buffer.persistent" || plugin.is_none_or(|plugin| plugin.has_persistent_buffers())
         };
-        let of_tool =
-            [("tool.answers", 1000), ("tool.teardown", 100)].into_iter().filter(move |_| plugin.is_some());
+        let of_tool = TOOL_COUNTS.iter().copied().filter(move |_| plugin.is_some());
         self.counts().filter(is_due).chain(of_tool)
     }
 
@@ -131,6 +129,8 @@ const BUFFER_COUNTS: &[(&str, u64)] = &[
     ("buffer.progress", 10),
     ("width.round-trip", 100),
 ];
+/// Only free space shows a script's leak, or a buffer that is too small.
+const TOOL_COUNTS: &[(&str, u64)] = &[("tool.answers", 1000), ("tool.capacity", 100), ("tool.teardown", 100)];
 const HEALTH_COUNTS: &[(&str, u64)] =
     &[("counter.matches-jobs", 1000), ("counter.no-underflow", 100), ("node.service", 100)];
 const BLOCK_COUNTS: &[(&str, u64)] = &[

@@ -142,8 +142,10 @@ pub fn signed(root: &Path, signers: Option<&Signers>) -> Result<Option<Signed>, 
     }
     let [pem, manifest] =
         [SIGNATURE, MANIFEST].map(|name| read(&root.join(name)).map_err(|error| error.to_string()));
+    // PEM allows any text before it, and OpenSSH does not.
+    let pem = Some(pem?).filter(|pem| pem.starts_with(b"-----BEGIN")).unwrap_or_default();
     let signature =
-        SshSig::from_pem(pem?).map_err(|error| format!("{SIGNATURE} is no SSH signature: {error}"))?;
+        SshSig::from_pem(pem).map_err(|error| format!("{SIGNATURE} is no SSH signature: {error}"))?;
     let key = PublicKey::from(signature.public_key().clone());
     key.verify(NAMESPACE, &manifest?, &signature).map_err(|_| {
         format!("{SIGNATURE} is not a signature of this {MANIFEST} in the namespace {NAMESPACE}")

@@ -188,11 +188,14 @@ impl Contract {
         }
         let firsts = Vec::from_iter(self.pools.values().copied());
         let check = |first: ToolPool| {
-            let verdict = self.adds_up(first, pools.iter().find(|own| own.name == first.name));
+            let now = pools.iter().find(|own| own.name == first.name);
+            let verdict = self.adds_up(first, now);
             let is_leak = verdict.as_ref().is_err_and(|problem| problem.symptom == Symptom::ToolKeepsSpace);
-            (if is_leak { Id::ToolTeardown } else { Id::ToolCapacity }, verdict)
+            // Without free space to compare, nothing was checked.
+            let is_checked = verdict.is_err() || now.is_some_and(|now| now.free.is_some());
+            is_checked.then_some((if is_leak { Id::ToolTeardown } else { Id::ToolCapacity }, verdict))
         };
-        firsts.into_iter().map(check).collect()
+        firsts.into_iter().filter_map(check).collect()
     }
 
     fn adds_up(&mut self, first: ToolPool, now: Option<&ToolPool>) -> Verdict {
