@@ -9,7 +9,7 @@ use mlua::{Error, Lua, LuaString, Result, Table, Value};
 use schedcheck_judge::Sight;
 use schedcheck_models::{JobState, Subject};
 
-use super::budget::{Budget, STRIDE};
+use super::budget::Budget;
 use super::fields::{self, JOB, NODE, RESERVATION, WAITED};
 
 /// The name of a check's chunk, as Lua's messages have it.
@@ -138,7 +138,7 @@ impl Host {
         let mut breaches = self.breaches.borrow_mut();
         // These are outside Lua's limit on memory. A loop that makes many is soon stopped.
         if breaches.len() > 1_000 {
-            self.spend(lua, STRIDE.into())?;
+            self.spend(lua, 1_000)?;
         }
         breaches.push((subject, observed));
         Ok(())

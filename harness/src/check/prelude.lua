@@ -4,7 +4,7 @@ local error, next, rawset, type, format = error, next, rawset, type, string.form
 local field, list, breach, spend = host.field, host.list, host.breach, host.spend
 
 -- These loop in C, where no instruction is counted, so they pay in advance for the worst that they can do.
-local rep, move, gsub = string.rep, table.move, string.gsub
+local rep, move, find, gsub = string.rep, table.move, string.find, string.gsub
 function string.rep(text, count, separator)
   spend((tonumber(count) or 0) / 16)
   return rep(text, count, separator)
@@ -13,23 +13,46 @@ function table.move(from, first, last, ...)
   spend((tonumber(last) or 0) + 0.0 - (tonumber(first) or 0))
   return move(from, first, last, ...)
 end
-local repeats = setmetatable({}, {
-  __mode = "v",
-  __index = function(known, pattern)
-    local _, count = gsub(gsub(pattern, "%%[^b]", ""), "[*+?%-b]", "")
-    known[pattern] = count
-    return count
-  end,
-})
+for _, name in ipairs({ "insert", "remove" }) do
+  local shift = table[name]
+  table[name] = function(items, ...)
+    local place = tonumber((...))
+    if place and type(items) == "table" and (name == "remove" or select("#", ...) > 1) then
+      spend((#items + 0.0 - place) / 16)
+    end
+    return shift(items, ...)
+  end
+end
+-- Each comparison is then an instruction.
+local sort = table.sort
+function table.sort(items, is_less)
+  return sort(items, function(a, b)
+    if is_less then return is_less(a, b) end
+    return a < b
+  end)
+end
+
+-- A search cannot be stopped once it runs, and each repetition in its pattern may try every rest of the text.
+local function repetitions(pattern)
+  local marks = gsub(pattern, "%%[^b]", ".")
+  if #pattern < 1000 and not find(marks, "%b", 1, true) then marks = gsub(marks, "%[%^?.[^%]]*%]", ".") end
+  return select(2, gsub(marks, "[*+?%%-]", ""))
+end
+local function afford(text, pattern, is_plain)
+  local ways = #pattern
+  for level = 1, (is_plain and 0 or repetitions(pattern)) + 1 do
+    ways = ways * (#text + level) / level
+    if ways > 1e10 then
+      error(format("this search of %d bytes could take too long; use fewer of `* + - ?`", #text), 3)
+    end
+  end
+  if ways > 1e6 then spend(0) end
+end
 for _, name in ipairs({ "find", "match", "gmatch", "gsub" }) do
   local search = string[name]
   string[name] = function(text, pattern, ...)
-    if type(text) == "string" and type(pattern) == "string" then
-      local ways = #pattern
-      for level = 1, repeats[pattern] + 1 do
-        ways = ways * (#text + level) / level
-      end
-      if ways > 1e6 then spend(ways / 100) end
+    if type(pattern) == "string" and (type(text) == "string" or type(text) == "number") then
+      afford(text .. "", pattern, name == "find" and (select(3, nil, ...)))
     end
     return search(text, pattern, ...)
   end
@@ -54,7 +77,7 @@ local function sorted_pairs(map)
       if type(key) ~= kind then return next, map end
       keys[#keys + 1] = key
     end
-    table.sort(keys)
+    sort(keys)
   end
   local place = 0
   return function()
@@ -66,7 +89,9 @@ end
 
 local held = 0
 local function expect(holds, about, ...)
-  if holds then
+  if holds ~= true and (type(holds) == "table" or type(about) == "boolean") then
+    error("`expect` takes the condition first, and then a job, node or reservation, and a message", 2)
+  elseif holds then
     held = held + 1
   elseif type(about) == "string" then
     breach(nil, ... == nil and about or format(about, ...))
@@ -82,8 +107,9 @@ local given = {
 }
 local names = {}
 for name in next, given do names[#names + 1] = name end
-table.sort(names)
+sort(names)
 local io_names = { io = 1, os = 1, print = 1, require = 1, dofile = 1, loadfile = 1, package = 1 }
+local withheld = { pcall = 1, xpcall = 1, coroutine = 1, load = 1, setmetatable = 1, getmetatable = 1, debug = 1 }
 
 -- A misspelt name must not read as `nil`.
 local function new_globals()
@@ -97,6 +123,8 @@ local function new_globals()
     __index = function(_, name)
       if io_names[name] then
         error(format("a check has no `%s`: it cannot use files, programs or the terminal", name), 2)
+      elseif withheld[name] then
+        error(format("a check has no `%s`, with which it could get round its limits", name), 2)
       elseif not declared[name] then
         error(format("`%s` has no value; set it first, or %s", name, host.hint(name, names)), 2)
       end

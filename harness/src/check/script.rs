@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use mlua::{Function, Table, Value};
 use schedcheck_judge::{Check, Checks, Rule, Sight, Tests};
-use schedcheck_models::InputError;
+use schedcheck_models::{InputError, JobState, NodeState, hint::hint};
 use sha2::{Digest, Sha256};
 
 use super::machine::{Fault, Machine};
@@ -99,13 +99,32 @@ impl Drop for LuaCheck {
     }
 }
 
+/// A state that does not exist, such as Slurm's own `RUNNING`, equals none, so a rule about it would always hold.
+fn wrong_state(text: &str) -> Option<Fault> {
+    let mut states = Vec::from_iter(JobState::ALL.iter().map(|state| state.word()));
+    states.extend(NodeState::ALL.iter().map(|state| state.word()));
+    fn compared(rest: &str) -> Option<&str> {
+        let rest = rest.trim_start().strip_prefix(['=', '~'])?.strip_prefix('=')?;
+        rest.trim_start().strip_prefix(['"', '\''])?.split(['"', '\'']).next()
+    }
+    text.lines().zip(1..).find_map(|(line, number)| {
+        let code = line.split("--").next()?;
+        let word = code.split(".state").skip(1).filter_map(compared).find(|word| !states.contains(word))?;
+        let cause = format!("no job or node has the state `{word}`; {}", hint(word, &states));
+        Some(Fault { line: Some(number), cause })
+    })
+}
+
 fn read(file: &Path) -> Result<Script, InputError> {
     let text = read_text(file)?.replace("\r\n", "\n").replace('\r', "\n");
     let script = Script { file: file.into(), text, compiled: Vec::new() };
     // As `lua` does, this passes over a first line such as `#!/usr/bin/lua`.
     let source = format!("{}{}", if script.text.starts_with('#') { "--" } else { "" }, script.text);
     let compiled = script.machine()?.compile(&source).map_err(|fault| script.error(fault))?;
-    Ok(Script { compiled, ..script })
+    match wrong_state(&script.text) {
+        Some(fault) => Err(script.error(fault)),
+        None => Ok(Script { compiled, ..script }),
+    }
 }
 
 /// Reads Lua files. Each is named for its file, without the ending.

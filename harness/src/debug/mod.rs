@@ -48,6 +48,9 @@ pub fn debug(
     command_in: impl FnOnce(i32) -> Command,
 ) -> Result<ExitStatus, TargetError> {
     let failed = |error: io::Error| TargetError::Adapter(format!("cannot step inside: {error}"));
+    if let Some(error) = rules.refuse(visit.scenario).and_then(|refused| refused.error) {
+        return Err(error);
+    }
     with_session(
         target,
         rules,

@@ -73,9 +73,13 @@ impl<'a, 's, 't> Guide<'a, 's, 't> {
         self.moved(played)
     }
 
+    /// An error, as in a check, leaves it open whether anything is violated.
+    fn code_of_play(&self) -> u8 {
+        if self.session.outcome().error.is_some() { 3 } else { 0 }
+    }
+
     fn moved(&mut self, played: String) -> Answer {
-        let code = if self.session.outcome().error.is_some() { 3 } else { 0 };
-        Answer { code, text: played + &self.news() + &self.place() }
+        Answer { code: self.code_of_play(), text: played + &self.news() + &self.place() }
     }
 
     fn logs(&self, wanted: Option<&str>) -> Answer {
@@ -114,7 +118,8 @@ impl<'a, 's, 't> Guide<'a, 's, 't> {
                 }
                 Err(cause) => usage(&cause.to_string()),
             },
-            ["judge"] => Answer { code: self.has_new(0).into(), text: self.verdict() },
+            ["judge"] if self.has_new(0) => Answer { code: 1, text: self.verdict() },
+            ["judge"] => Answer { code: self.code_of_play(), text: self.verdict() },
             ["steps"] => Answer { code: 0, text: self.steps() },
             ["logs"] | ["logs", _] => self.logs(words.get(1).copied()),
             _ => usage(&format!("`{}` is none of these:", words.join(" "))),

@@ -20,7 +20,7 @@ impl<'a> From<&'a Capabilities> for Rules<'a> {
 
 impl Rules<'_> {
     /// The outcome of a scenario that is about a check which is not here, and so would pass for nothing.
-    pub(super) fn refuse(&self, scenario: &Scenario) -> Option<Outcome> {
+    pub(crate) fn refuse(&self, scenario: &Scenario) -> Option<Outcome> {
         let id = self.checks.lacks(&scenario.checks)?;
         let why =
             format!("the scenario `{}` needs the check {id}; name its file with --check", scenario.name);

@@ -294,11 +294,7 @@ impl Check {
     fn expect(&mut self, expect: &Expect, place: &Place) {
         if let Some(blocks) = &expect.blocks {
             self.needs(Kind::Job, blocks.job.as_slice(), &place.field("blocks").field("job"));
-            return self.needs(
-                Kind::Node,
-                blocks.midplane.as_slice(),
-                &place.field("blocks").field("midplane"),
-            );
+            self.needs(Kind::Node, blocks.midplane.as_slice(), &place.field("blocks").field("midplane"));
         }
         let Expect {
             accepted,
@@ -313,7 +309,7 @@ impl Check {
             nodes,
             limit,
             partition,
-            blocks: _,
+            blocks,
             buffer: _,
             pool: _,
         } = expect;
@@ -333,8 +329,8 @@ impl Check {
         let of_span = start.is_some() || nodes.is_some();
         let checks = state.is_some() || of_span || of_job;
         let subjects = [job, node, reservation].into_iter().flatten().count();
-        if subjects > 1 || (subjects == 0 && (checks || accepted.is_none() && !of_buffers && books.is_none()))
-        {
+        let stands_alone = accepted.is_some() || of_buffers || books.is_some() || blocks.is_some();
+        if subjects > 1 || (subjects == 0 && (checks || !stands_alone)) {
             return self.flaw(
                 place,
                 "`expect` needs one of `job`, `node` and `reservation`, or only `accepted`, `buffer`, `pool` or `books`".into(),

@@ -166,6 +166,27 @@ fn a_check_sees_jobs_nodes_and_reservations_as_they_are_now() {
 }
 
 #[test]
+fn everyday_searches_and_lists_are_within_the_limits() {
+    let desk = desk();
+    write_case(&desk, "", "submit: {job: a}");
+    write_check(
+        &desk,
+        "local all = {3, 1}
+         table.insert(all, 2) table.insert(all, 1, 5) table.sort(all) table.remove(all, 1) table.remove(all)
+         expect(table.concat(all) == '23')
+         table.sort(all, function(a, b) return a > b end)
+         expect(table.concat(all) == '32')
+         for _ = 1, 1000 do
+           expect(('big-batch-of-a-large-lab-b12'):match('^big%-batch%-[a-z0-9_-]+%-b[0-9]+$'), job)
+           expect(('2020-01-01 10:00:00'):find('^(%d+)%-(%d+)%-(%d+) (%d+):(%d+):(%d+)$') == 1)
+           expect(not ('x'):rep(400):find('a-b-c-d-e-f-g', 1, true))
+         end",
+    );
+    desk.line(0, "run case.yaml --check own.lua");
+    assert_eq!(result(&desk, "custom.own")["applied"], 3002);
+}
+
+#[test]
 fn each_case_begins_with_fresh_globals() {
     let desk = desk();
     desk.write(
@@ -181,7 +202,19 @@ fn an_error_names_its_line_and_is_never_a_pass() {
     write_case(&desk, "", "submit: {job: a}");
     for (body, cause) in [
         ("while true do end", "100 million instructions"),
-        ("string.find(('a'):rep(5000), '.-.-.-.-b')", "100 million instructions"),
+        ("string.find(('a'):rep(5000), '.-.-.-.-b')", "could take too long"),
+        ("string.match(('['):rep(5000), '%b[].-.-.-.-[b]')", "could take too long"),
+        (
+            "local all = {} for power = 60, 0, -1 do all[1 << power] = 1 end all[3] = 1 table.insert(all, 1, 0)",
+            "100 million",
+        ),
+        (
+            "local text, all = ('x'):rep(9e6), {} for place = 1, 1e5 do all[place] = text end table.sort(all)",
+            "5 s of CPU",
+        ),
+        ("pcall(error)", "no `pcall`"),
+        ("expect(job, job.cpus > 9)", "the condition first"),
+        ("expect('it is wide', job.cpus > 9)", "the condition first"),
         ("local text = 'x' while true do text = text .. text end", "64 MiB"),
         ("local all = {} while true do all[#all + 1] = {} end", "64 MiB"),
         ("io.open('made', 'w')", "no `io`"),
@@ -206,6 +239,10 @@ fn an_error_names_its_line_and_is_never_a_pass() {
     for (text, cause) in [
         ("\nx = = 1", "own.lua:2: "),
         ("\nwhile true do end", "own.lua:2: "),
+        (
+            "function check(all)\nexpect(all.jobs[1].state ~= 'FAILED') end",
+            "own.lua:2: no job or node has the state `FAILED`; did you mean `failed`?",
+        ),
         ("local function check() end", "no `function check(cluster)`"),
         (
             "function check() end\nseverity = 'wrok'",

@@ -86,6 +86,7 @@ fn one_that_makes_no_sense_is_refused() {
     let desk = Desk::new();
     for (expectation, cause) in [
         ("node: n1, latest_start: 1h", "only a job has"),
+        ("blocks: {count: 1}, latest_start: 1h", "needs one of `job`"),
         ("job: a, reason: ' '", "the reason is empty"),
         ("books: {}", "expects nothing"),
         ("books: {from: 30m, down: 0}", "a whole one"),

@@ -135,6 +135,16 @@ fn an_interrupt_stops_in_gdb_and_leaves_the_daemon_running() {
 }
 
 #[test]
+fn a_check_that_is_missing_or_has_an_error_is_no_pass() {
+    let desk = desk();
+    desk.write("case.yaml", &LICENSES.replace("cluster: {", "checks: [custom.own]\ncluster: {"));
+    desk.write("own.lua", "function check(cluster) expect(#cluster.jobs == 0 or cluster.jobs[1].usr) end");
+    assert_in_order(&desk.line(3, "debug case.yaml -- judge"), &["needs the check custom.own"]);
+    let words = ["debug", "case.yaml", "--step", "0", "--check", "own.lua", "--", "sh", "-c", "step; judge"];
+    assert_in_order(&desk.schedcheck(3, &words), &["own.lua:1: ", "0 violations"]);
+}
+
+#[test]
 fn what_cannot_be_stepped_into_is_refused() {
     let desk = desk();
     for (code, line, cause) in [
