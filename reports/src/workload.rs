@@ -145,6 +145,7 @@ impl Workload {
         let mut lines = vec![
             ("trace", format!("{trace}, on {processors} processors with backfill {backfill}")),
             ("jobs", fates),
+("starts", "the target chose its own, and recorded ones are not judged; `postmortem` judges those of sacct".into()),
         ];
         let odd = |(oddity, count): (Oddity, u64)| {
             ("odd", format!("{}: {count}, {}", oddity.what(), oddity.rule()))

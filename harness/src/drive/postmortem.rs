@@ -177,17 +177,17 @@ pub fn postmortem(
     if !unjudged.is_empty() {
         totals.problem("a rule was broken, unless a file that is missing explains it");
     }
-    let ([jobs, events, snapshots, log_lines], lacks) = night.extent();
-    unjudged.extend(lacks.into_iter().map(|(what, option)| Unjudged {
-        what: what.into(),
-        settled_by: option.into(),
+    let ([jobs, events, snapshots, log_lines], lacks) = (night.extent(), night.lacks());
+    unjudged.extend(lacks.iter().map(|lack| Unjudged {
+        what: lack.what.into(),
+        settled_by: lack.option.into(),
         doubts: 0,
     }));
     declared.quirks.retain(|quirk| hearing.tally.excuses().any(|(_, used, _)| used.name() == quirk));
     let mut report = totals.report((declared, None), findings, setup.fail_on, began);
     report.invariants.retain(|own| Invariant::named(&own.id).is_none_or(Invariant::is_judged_from_records));
-    for result in
-        report.invariants.iter_mut().filter(|own| own.status == Status::Passed && !night.feeds(&own.id))
+    let is_void = |id: &str| lacks.iter().any(|lack| lack.voids.contains(&id));
+    for result in report.invariants.iter_mut().filter(|own| own.status == Status::Passed && is_void(&own.id))
     {
         (result.status, result.applied) = (Status::NotExercised, 0);
     }

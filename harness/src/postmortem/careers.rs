@@ -1,6 +1,6 @@
 //! Each job's waits and runs. What the controller logged or showed counts before the database, which fills in the rest.
 
-use schedcheck_models::{Hostlist, JobState, Name, Period, Seconds};
+use schedcheck_models::{Hostlist, JobState, Name, NameMap, Period, Seconds};
 use schedcheck_slurm::records::Update;
 
 use super::dates::SLACK;
@@ -41,6 +41,8 @@ pub(super) struct Cover {
     pub listed: Period,
     /// The snapshots, if they have every job.
     whole_snapshots: Vec<Seconds>,
+    /// Until when the snapshots have a row of each array's waiting tasks. squeue merges other tasks into it.
+    merged_until: NameMap<Seconds>,
     crashes: Vec<Seconds>,
     overtime: Seconds,
 }
@@ -91,7 +93,13 @@ impl Cover {
         };
         let are_whole = records.lists_runs && !records.jobs.iter().any(is_missed);
         let whole_snapshots = if are_whole { records.snapshots.clone() } else { Vec::new() };
-        Cover { collected, listed: Period { start, end }, whole_snapshots, crashes, overtime }
+        let arrays = records
+            .jobs
+            .iter()
+            .filter_map(|job| records.find(job.array()?))
+            .map(|place| &records.jobs[place]);
+        let merged_until = arrays.filter_map(|own| Some((own.name, own.last_shown()?))).collect();
+        Cover { collected, listed: Period { start, end }, whole_snapshots, merged_until, crashes, overtime }
     }
 
     pub fn has_whole_snapshots(&self) -> bool {
@@ -99,9 +107,9 @@ impl Cover {
     }
 
     /// When the controller no longer had a job that it had at `time`. One snapshot may have been cut short.
-    fn loss(&self, job: &Job, time: Seconds) -> Option<Seconds> {
-        let last_seen = job.sightings.last().map(|last| last.state.is_none().then(|| last.time - Seconds(1)));
-        let known = last_seen.unwrap_or(Some(Seconds::ZERO))?.max(time + SAME_START);
+    fn loss(&self, job: &Job, time: Seconds, waits: bool) -> Option<Seconds> {
+        let merged = job.array().filter(|_| waits).and_then(|array| self.merged_until.get(&array).copied());
+        let known = job.last_shown().max(merged).unwrap_or_default().max(time + SAME_START);
         let lacking = &self.whole_snapshots[self.whole_snapshots.partition_point(|&own| own <= known)..];
         let by = *lacking.first().filter(|_| lacking.len() > 1 || self.whole_snapshots.len() == 1)?;
         let last_there =
@@ -183,7 +191,7 @@ impl Job {
         });
         let last_note =
             self.notes.iter().rfind(|(_, note)| matches!(note, Note::Run(..))).map(|(time, _)| *time);
-        let lost = cover.loss(self, since.max(last_note.unwrap_or_default()));
+        let lost = cover.loss(self, since.max(last_note.unwrap_or_default()), attempt.start.is_none());
         [attempt.end, logged.map(|(time, _)| *time), shown, lost].into_iter().flatten().min()
     }
 

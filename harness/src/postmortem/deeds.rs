@@ -51,6 +51,7 @@ pub(super) fn of_cluster(records: &Records) -> Vec<(Seconds, Deed)> {
         .filter(|(_, own)| *own == Entry::DatabaseLost)
         .map(|(time, _)| *time)
         .peekable();
+    let began = records.log_parts.iter().map(|own| own.start).min();
     let (mut is_away, mut stopped) = (false, Seconds::ZERO);
     for &(time, ref entry) in &records.entries {
         let one = |node: &Name| [*node].into_iter().collect();
@@ -60,7 +61,7 @@ pub(super) fn of_cluster(records: &Records) -> Vec<(Seconds, Deed)> {
                 continue;
             }
             // Nothing is known of the time before the log.
-            Entry::Started if records.logged.is_some_and(|own| time <= own.start + Seconds(1)) => continue,
+            Entry::Started if began.is_some_and(|own| time <= own + Seconds(1)) => continue,
             Entry::Started => {
                 // A controller that goes on after saving its state has not stopped.
                 let lived_on = records.entries.iter().any(|(own, entry)| {

@@ -111,6 +111,7 @@ impl Ground {
         cluster.nodes.extend(has_other_nodes.then(|| NodeGroup {
             cpus: AMPLE,
             memory: Bytes::mebibytes(AMPLE << 10),
+            gres: Counts::from_iter([(gpu(), AMPLE)]),
             ..NodeGroup::new(others)
         }));
         for (name, nodes) in used.into_iter().filter(|(name, _)| *name != Name::default()) {
@@ -132,6 +133,11 @@ impl Ground {
     pub fn shares_cpus(&self, partition: Name) -> bool {
         self.site.oversubscribed.contains(&partition)
             || partition == Name::default() && !self.site.oversubscribed.is_empty()
+    }
+
+    /// Whether slurm.conf gives the tier of each of these.
+    pub fn knows_tiers(&self, partitions: Name) -> bool {
+        self.has_site && partitions_in(partitions).all(|own| self.site.cluster.find_partition(own).is_some())
     }
 
     pub fn may_count_twice(&self) -> bool {

@@ -6,6 +6,7 @@
 //! | `careers`, `service`, `deeds` | what the files say together of each job, each node and the controller |
 //! | `ground`, `views`, `night` | that as a cluster, and as what it would have shown |
 //! | `hearing`, `books` | the judge's moments and audits |
+//! | `reach` | what the files are too few to judge |
 //! | `gaps` | whether something that no file says could explain a violation |
 //! | `naming`, `focus`, `cut`, `picture` | a violation's fault, the jobs that matter, its scenario and its timeline |
 
@@ -21,6 +22,7 @@ mod hearing;
 mod naming;
 mod night;
 mod picture;
+mod reach;
 mod read;
 mod records;
 mod service;

@@ -70,7 +70,7 @@ fn fit(
     symptom: &Symptom,
     Violation { signature, .. }: &Violation,
 ) -> Option<(usize, Vec<String>)> {
-    let is_blind = night.records.logged.is_none() || !night.ground.has_site;
+    let is_blind = night.records.log_parts.is_empty() || !night.ground.has_site;
     let is_rebuilt =
         signature.after.iter().any(|own| matches!(own, Occasion::Accepted(verb) if verb.rebuilds()));
     let (mut met, mut unseen) = (0, Vec::new());
@@ -84,7 +84,7 @@ fn fit(
             true => met += 1,
             false => unseen.push(format!(
                 "`{}`",
-                after.iter().find(|own| may_be(own) || night.records.logged.is_none())?
+                after.iter().find(|own| may_be(own) || night.records.log_parts.is_empty())?
             )),
         }
     }
@@ -146,7 +146,7 @@ impl Naming {
         let is_ahead = match &fitting[..] {
             [] => false,
             [((met, unseen), _)] => *met > 0 || unseen.len() < 2,
-            [(best, _), (next, _), ..] => (best.0 > 0 || best.1.is_empty()) && rank(best) < rank(next),
+            [(best, _), (next, _), ..] => best.1.is_empty() && rank(best) < rank(next),
         };
         let best = is_ahead.then(|| fitting.remove(0));
         let (fault, unseen) = best.map_or((None, Vec::new()), |((_, unseen), fault)| (Some(fault), unseen));
@@ -185,14 +185,14 @@ impl Naming {
         let condition = if self.unseen.is_empty() {
             String::new()
         } else {
-            format!(" if there was also what no file shows: {}", self.unseen.join(", "))
+            format!(", if there was also what no file shows: {}", self.unseen.join(", "))
         };
         let healing = match self.healed_in() {
-            Some(release) => format!("It is healed in {release}."),
+            Some(release) => format!("That is healed in {release}."),
             None => format!("No release heals it, up to {}.", releases().next_back().unwrap_or_default()),
         };
-        let others = if others.is_empty() { others } else { format!(" Less likely: {others}.") };
-        format!("It is {}{condition}. {healing}{others}", fault.name)
+        let others = if others.is_empty() { others } else { format!(" It could also be {others}.") };
+        format!("The records fit {}{condition}. {healing}{others}", fault.name)
     }
 }
 

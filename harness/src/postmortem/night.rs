@@ -31,8 +31,8 @@ pub struct Night {
     pub(super) starts: Vec<(Seconds, u32, u32)>,
     /// Before this, jobs may have run that no file has.
     pub(super) whole_from: Seconds,
-    /// The log lacks nothing that the other files have in this time.
-    log_covers: Period,
+    /// The log lacks nothing that the other files have in these times.
+    log_covers: Vec<Period>,
     pub(super) has_priorities: bool,
     /// sacct was not asked for the jobs of only some users or partitions.
     pub(super) lists_all_users: bool,
@@ -103,6 +103,21 @@ fn clock_changes(records: &Records) -> Vec<Period> {
     runs
 }
 
+/// Each part reaches to the nearest starts that it lacks, so a rotated part that is missing leaves a hole.
+fn log_covers(parts: &[Period], starts: &[(Seconds, u32, u32)]) -> Vec<Period> {
+    let mut covers = Vec::from_iter(parts.iter().map(|&Period { start, end }| Period {
+        start: starts.iter().rfind(|own| own.0 + SLACK < start).map_or(Seconds::ZERO, |own| own.0),
+        end: starts.iter().find(|own| own.0 > end + SLACK).map_or(Seconds::UNLIMITED, |own| own.0),
+    }));
+    covers.sort_unstable();
+    covers.dedup_by(|later, earlier| {
+        let joins = later.start < earlier.end;
+        earlier.end = if joins { earlier.end.max(later.end) } else { earlier.end };
+        joins
+    });
+    covers
+}
+
 impl Night {
     /// `version` is Slurm's, if the files are not to say.
     pub fn load(files: &Files, version: Option<&str>, progress: Progress) -> Result<Night, InputError> {
@@ -139,10 +154,7 @@ impl Night {
             );
         }
         starts.sort_unstable();
-        let log_covers = records.logged.map_or(Period::default(), |Period { start, end }| Period {
-            start: starts.iter().rfind(|own| own.0 + SLACK < start).map_or(Seconds::ZERO, |own| own.0),
-            end: starts.iter().find(|own| own.0 > end + SLACK).map_or(Seconds::UNLIMITED, |own| own.0),
-        });
+        let log_covers = log_covers(&records.log_parts, &starts);
         let early = records
             .jobs
             .iter()
@@ -190,7 +202,7 @@ impl Night {
     }
 
     pub(super) fn is_logged(&self, from: Seconds, to: Seconds) -> bool {
-        self.log_covers.start <= from && to < self.log_covers.end
+        self.log_covers.iter().any(|own| own.start <= from && to < own.end)
     }
 
     /// The last snapshot before this time, and the first after it.
@@ -226,70 +238,8 @@ impl Night {
         self.records.complaints.get(&violation.signature.symptom).copied().unwrap_or(0)
     }
 
-    /// How many jobs, events, snapshots and lines were read; and each thing that cannot be judged, with the option
-    /// whose file would settle it.
-    pub(crate) fn extent(&self) -> ([u64; 4], Vec<(&'static str, &'static str)>) {
-        let Records { jobs, snapshots, events, lines, has_rows, logged, .. } = &self.records;
-        let counts = [
-            jobs.iter().filter(|job| !job.attempts.is_empty()).count(),
-            events.iter().flatten().count(),
-            snapshots.len(),
-            *lines as usize,
-        ]
-        .map(|own| own as u64);
-        let rows = || jobs.iter().flat_map(|job| &job.rows);
-        let has_priorities = self.has_priorities || self.is_first_come();
-        let has_nodes = rows()
-            .any(|row| !row.nodes.is_empty() && row.nodes != crate::trace::sacct::record::unnamed_nodes());
-        let has_runs = rows().any(|row| row.run().is_some());
-        let lacks = [
-            (!has_rows, "runaway jobs, runs without a record and sizes that wrapped", "--jobs"),
-            (has_runs && !has_priorities, "jobs that lower ones passed", "--jobs with a Priority column"),
-            (has_runs && !has_nodes, "what any node held", "--jobs with a NodeList column"),
-            (
-                has_runs && rows().all(|row| row.limit == Seconds::UNLIMITED),
-                "jobs past their limit",
-                "--jobs with a Timelimit column",
-            ),
-            (
-                *has_rows && !self.lists_all_users,
-                "runs without a record, as sacct's output lacks many",
-                "--jobs with all users",
-            ),
-            (events.is_none(), "events left open", "--events"),
-            (snapshots.len() < 2, "expected starts", "--queue"),
-            (
-                snapshots.len() > 1 && !self.cover.has_whole_snapshots(),
-                "jobs that the controller has lost, as the snapshots lack some that ran",
-                "--queue with all jobs",
-            ),
-            (logged.is_none(), "underflows and fatal errors", "--log"),
-            (
-                !self.ground.has_site,
-                "whether nodes held more than they have, and hours more than is possible",
-                "--site",
-            ),
-            (
-                self.ground.has_site && self.ground.has_other_nodes,
-                "nodes that slurm.conf lacks, and the sum of an hour",
-                "--site as it was then",
-            ),
-            (self.version.is_none(), "which faults this release has", "--release"),
-        ];
-        (counts, lacks.into_iter().filter(|own| own.0).map(|(_, what, option)| (what, option)).collect())
-    }
-
     pub(super) fn is_first_come(&self) -> bool {
         self.ground.has_site && self.ground.cluster.priority.is_none()
-    }
-
-    /// Whether the files can break this invariant at all.
-    pub(crate) fn feeds(&self, invariant: &str) -> bool {
-        match invariant {
-            "alloc.capacity" => self.ground.has_site,
-            "target.alive" | "counter.no-underflow" => self.records.lines > 0,
-            _ => true,
-        }
     }
 }
 
@@ -299,7 +249,7 @@ fn period_of(records: &Records, cover: &Cover) -> Period {
         attempts.flat_map(|own| [Some(own.queued), own.start, own.end.filter(|_| !own.is_guessed)]).flatten();
     let events = records.events.iter().flatten().flat_map(|own| [Some(own.start), own.end]).flatten();
     let logged = records
-        .logged
+        .log_parts
         .iter()
         .flat_map(|own| [own.start, own.end])
         .chain(records.entries.iter().map(|own| own.0));

@@ -100,8 +100,8 @@ pub(super) struct Records {
     pub lists_runs: bool,
     pub events: Option<Vec<Event>>,
     pub entries: Vec<(Seconds, Entry)>,
-    /// From the controller's first line to its last.
-    pub logged: Option<Period>,
+    /// Of each file, from the controller's first line to its last.
+    pub log_parts: Vec<Period>,
     pub lines: u64,
     /// How often each complaint was logged. Only the first of those are among the entries.
     pub complaints: BTreeMap<String, u64>,
@@ -144,6 +144,16 @@ impl Job {
         self.notes
             .iter()
             .filter_map(|(time, note)| if let Note::Updated(own) = note { Some((*time, *own)) } else { None })
+    }
+
+    /// The last time at which the snapshots may have had it. It is unlimited if the last one has.
+    pub fn last_shown(&self) -> Option<Seconds> {
+        self.sightings.last().map(|last| last.state.map_or(last.time - Seconds(1), |_| Seconds::UNLIMITED))
+    }
+
+    /// Of a task.
+    pub fn array(&self) -> Option<Name> {
+        self.name.as_str().split_once('_').map(|(array, _)| Name::new(array))
     }
 
     pub fn is_of_array(&self) -> bool {

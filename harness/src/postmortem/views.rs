@@ -190,7 +190,7 @@ impl Night {
             limit,
             partitions,
             user: owner.user,
-            account: Some(owner.account),
+            account: named(owner.account),
             qos: named(owner.qos),
             reservation: named(owner.reservation),
             ..Terms::default()

@@ -24,6 +24,7 @@ fn line_ends_marks_and_separators_change_nothing() {
             each(&case, |text| format!("\u{feff}{}", text.replace('\n', "\r\n"))),
             each(&case, |text| format!("Last night\n\n{}\n", text.replace('|', ";"))),
             each(&case, |text| text.replace('|', "\t")),
+            each(&case, |text| text.replace("|@04:00|4:00:00", "|10177-08-14T06:56:15|4:00:00")),
         ] {
             assert_eq!(changed.judge(&[]).found(), clean);
         }
@@ -62,6 +63,7 @@ fn bad_input_is_refused_with_its_place_and_its_cause() {
             slipped().with("log", "[Mar 01 00:00:00] Running as primary controller\n"),
             "no line begins with a date",
         ),
+        (slipped().with("log", "[@00:00] slurmd version 22.05.8 started\n"), "the log of a node's slurmd"),
         (left_open().edit("events", "@00:10", "01/03/2024 00:10"), "could have the day or the month first"),
         (left_open().with("events", "cn1|DOWN\n"), "it has no header with NodeName"),
         (passed().edit("jobs", "|Start|", "|Begin|"), "there is no Start column"),

@@ -56,6 +56,39 @@ fn each_kind_is_found() {
 }
 
 #[test]
+fn replay_says_that_it_does_not_judge_recorded_starts() {
+    let judged = passed().judge(&[]);
+    assert!(
+        judged.text.contains(
+            "j2 waited from 2024-03-01 00:10:00 to 2024-03-01 12:00:00, and meanwhile j3, j4 started"
+        ),
+        "{}",
+        judged.text
+    );
+    let mut replay = Command::new(BINARY);
+    replay.args(["replay", "jobs", "--procs", "32", "--out", "replayed"]).current_dir(&judged.folder);
+    let text = String::from_utf8(replay.output().unwrap().stdout).unwrap();
+    assert!(text.contains("recorded ones are not judged; `postmortem` judges"), "{text}");
+}
+
+#[test]
+fn accounts_qos_and_reservations_are_renamed_too() {
+    let rows = "JobID|User|Account|QOS|Partition|Start|End|Timelimit|NCPUS|NodeList
+7|annika|physics|urgent|batch|@02:00|@04:00|03:00:00|8|cn1\n";
+    let reserved =
+        "[@02:30] sched: Created reservation=workshop users=boris nodes=cn1 start=@05:00 end=@06:00";
+    let judged = logged(&format!("{reserved}\n{UNDERFLOW}")).with("jobs", rows).with("site", SITE).judge(&[]);
+    let scenario = judged.read("findings/1/scenario.yaml");
+    assert!(
+        scenario.contains("user: u1, account: a1, qos: q1") && scenario.contains("reserve: {name: r1"),
+        "{scenario}"
+    );
+    for name in ["annika", "boris", "physics", "urgent", "workshop", "batch", "cn1"] {
+        assert!(!scenario.contains(name), "{scenario}");
+    }
+}
+
+#[test]
 fn a_fault_is_named_only_for_a_release_that_has_it() {
     let judged = slipped().judge(&[]);
     let finding = &judged.findings()[0];
@@ -93,7 +126,11 @@ fn the_scenario_has_no_name_of_the_site_and_shrinks() {
     let mut shrink = Command::new(BINARY);
     shrink.args(["shrink", "--target", "reference:completing-slip", "schedcheck-out/findings/1"]);
     assert_eq!(shrink.current_dir(&judged.folder).output().unwrap().status.code(), Some(1));
-    assert!(judged.read("findings/2/ticket.md").contains("plan.no-slip"));
+    let ticket = judged.read("findings/2/ticket.md");
+    assert!(
+        ticket.contains("plan.no-slip") && !ticket.contains("bob") && !ticket.contains("cn1"),
+        "{ticket}"
+    );
     assert_eq!(slipped().judge(&["--target", "reference"]).findings()[0]["recorded"]["reproduced"], false);
 }
 

@@ -1,10 +1,14 @@
 //! Each gap has files that it excuses, beside files that differ only in that and give a finding.
 
 use std::collections::BTreeSet;
+use std::fs;
 
 use schedcheck_judge::Excuse;
 
-use crate::{Case, EVENTS, QUIET, SITE, crowded, left_open, overfull, overrun, passed, slipped};
+use crate::{
+    Case, EVENTS, JOBS, QUEUE, QUIET, SITE, crowded, dated, jobs, left_open, overfull, overrun, passed,
+    slipped,
+};
 
 /// The excuse, whether another file would settle it, and the files inside it and outside.
 fn rows() -> Vec<(&'static str, bool, Case, Case)> {
@@ -30,6 +34,7 @@ fn rows() -> Vec<(&'static str, bool, Case, Case)> {
     let early = left_open().edit("events", "Unknown", "@01:00").with("log", QUIET);
     let open =
         crowded().edit("jobs", "@00:30|00:30:00|02:00:00|COMPLETED", "Unknown|01:00:00|02:00:00|RUNNING");
+    let rival = |partition| format!("6|PENDING|94|{partition}|cyd|N/A|N/A|30:00|1||(null)|Priority\n");
     vec![
         ("gap-no-log", true, slipped().without("log"), slipped()),
         ("gap-no-log", true, timed_out.clone(), timed_out.with("log", QUIET)),
@@ -48,6 +53,18 @@ fn rows() -> Vec<(&'static str, bool, Case, Case)> {
         ),
         ("gap-no-snapshots", true, open, crowded()),
         ("gap-no-site", true, a_little.clone(), a_little.with("site", SITE)),
+        (
+            "gap-no-site",
+            true,
+            slipped().edit("queue", "cn[2-4]|Resources\n", &format!("cn[2-4]|Resources\n{}", rival("gone"))),
+            slipped().edit("queue", "cn[2-4]|Resources\n", &format!("cn[2-4]|Resources\n{}", rival("batch"))),
+        ),
+        (
+            "gap-no-snapshots",
+            true,
+            passed().with("site", &format!("BurstBufferType=burst_buffer/lua\n{SITE}")),
+            passed().with("site", SITE),
+        ),
         (
             "gap-no-jobs",
             true,
@@ -134,6 +151,67 @@ fn every_gap_excuses_one_case_and_not_the_next() {
     assert_eq!(unproven, BTreeSet::new());
 }
 
+/// squeue shows a waiting task in the row of its array.
+fn merged_task() -> Case {
+    let snapshot =
+        |time| format!("@{time}\n{QUEUE}5_[0-4]|PENDING|9|batch|ann|N/A|N/A|30:00|1||(null)|JobHeldUser\n");
+    let rows = "5_0|ann|batch|9|@00:00|Unknown|Unknown|00:00:00|00:30:00|PENDING|8|None assigned
+6|ann|batch|5|@02:00|@02:00|@02:30|00:30:00|01:00:00|COMPLETED|8|cn1\n";
+    jobs(rows).with("queue", &["00:10", "00:20", "00:30"].map(snapshot).concat())
+}
+
+#[test]
+fn a_waiting_task_is_lost_once_its_array_is() {
+    let judged = merged_task().edit("queue", "5_[0-4]", "4_[0-4]").judge(&[]);
+    assert_eq!(judged.found(), ["accounting.jobs: runaway job that has not run"], "{}", judged.text);
+}
+
+#[test]
+fn files_that_could_show_nothing_are_no_pass() {
+    let only = |option, text: &str| Case::default().with(option, text);
+    for case in [
+        left_open().without("jobs"),
+        only("jobs", JOBS),
+        only("jobs", "JobID|Start|End\n1|@00:00|@01:00\n").with("site", SITE),
+        only("log", ""),
+        only("log", "@00:20 head sshd[9]: Accepted publickey\n"),
+        only("log", "[@00:20] error: slurm_receive_msg: Zero Bytes were transmitted or received\n"),
+        only("queue", &format!("@00:10\n{QUEUE}")),
+        only("site", SITE),
+    ] {
+        let judged = case.judge(&[]);
+        assert!(judged.code == 3 && judged.text.contains("nothing was checked"), "{}", judged.text);
+    }
+}
+
+#[test]
+fn without_priorities_no_order_has_passed() {
+    let judged = passed().edit("jobs", "|Priority|", "|Comment|").judge(&[]);
+    let invariants = judged.report()["invariants"].as_array().unwrap().clone();
+    assert!(
+        invariants.iter().any(|own| own["id"] == "plan.kept" && own["status"] == "not-exercised"),
+        "{}",
+        judged.text
+    );
+    assert!(judged.text.contains("not judged: jobs that lower ones passed"), "{}", judged.text);
+}
+
+#[test]
+fn a_rotated_part_that_is_missing_leaves_a_doubt() {
+    let folder = tempfile::tempdir().unwrap();
+    let part = |name: &str, from: &str, to: &str| {
+        let path = folder.path().join(name);
+        fs::write(&path, dated(&QUIET.replace("00:00", from).replace("23:59", to))).unwrap();
+        path.to_str().unwrap().to_string()
+    };
+    let rows = "1|ann|batch|5|@00:00|@00:00|@03:00|03:00:00|01:00:00|TIMEOUT|8|cn1
+2|ann|batch|5|@02:00|@02:00|@02:30|00:30:00|01:00:00|COMPLETED|8|cn2\n";
+    let [first, middle, last] =
+        [part("a", "00:00", "00:30"), part("b", "00:30", "04:00"), part("c", "04:00", "05:00")];
+    let code = |parts: &[&str]| jobs(rows).judge(&[&["--log"], parts].concat()).code;
+    assert_eq!([code(&[&last, &first]), code(&[&last, &first, &middle])], [3, 1]);
+}
+
 #[test]
 fn what_the_records_explain_is_no_finding() {
     for case in [
@@ -141,12 +219,22 @@ fn what_the_records_explain_is_no_finding() {
         slipped().logging("[@00:55] Processing Reconfiguration Request"),
         passed().with("events", &format!("{EVENTS}cn4|@00:05|@00:20|DOWN\n")).edit("jobs", "|100|", "|9900|"),
         overrun().edit("jobs", "03:00:00", "00:50:00"),
-        overrun().with("site", &format!("OverTimeLimit=UNLIMITED\n{SITE}")),
+        overrun().with("site", &format!("OverTimeLimit=UNLIMITED\n{SITE}")).with("log", QUIET),
         overrun()
             .with("log", QUIET)
             .logging("[@02:59] sched: _update_job: setting time_limit to 60 for JobId=1"),
         crowded().edit("site", "Default=YES", "OverSubscribe=YES"),
         left_open().edit("events", "DOWN", "IDLE~"),
+        // No file says that the node lacks them.
+        Case::default().with(
+            "jobs",
+            "JobID|Start|End|Timelimit|AllocTRES|NodeList\n1|@00:00|@01:00|02:00:00|cpu=2,gres/gpu=2|cn1\n",
+        ),
+        Case::default().with(
+            "log",
+            "@00:00 head slurmctld[7]: Running as primary controller\n@00:20 head sshd[9]: fatal: Timeout\n",
+        ),
+        merged_task(),
     ] {
         let judged = case.judge(&[]);
         assert_eq!(judged.code, 0, "{}", judged.text);

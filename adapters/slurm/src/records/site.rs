@@ -18,6 +18,7 @@ pub struct Site {
     pub cluster: Cluster,
     pub counts_memory: bool,
     pub enforces_limits: bool,
+    pub has_buffers: bool,
     /// The partitions whose jobs may be given CPUs that another job has.
     pub oversubscribed: NameSet,
     /// The most that any job may run past its limit.
@@ -82,6 +83,7 @@ impl Site {
             cluster,
             counts_memory: !imported.site.unused.contains(&Feature::Memory),
             enforces_limits: mentions("AccountingStorageEnforce", &["limits", "safe", "all"]),
+            has_buffers: mentions("BurstBufferType", &["datawarp", "cray", "lua", "generic"]),
             oversubscribed,
             overtime,
             pace: pace(&written),
@@ -97,6 +99,7 @@ impl Site {
             cluster,
             counts_memory: false,
             enforces_limits: true,
+            has_buffers: false,
             oversubscribed,
             overtime: Seconds::ZERO,
             pace,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use schedcheck_models::{
-    Account, Bytes, Cluster, Hostlist, Name, NameMap, NameSet, NodeGroup, Partition, PreemptBy, Qos,
+    Account, Bytes, Cluster, Counts, Hostlist, Name, NameMap, NameSet, NodeGroup, Partition, PreemptBy, Qos,
     Resources,
 };
 
@@ -128,6 +128,9 @@ impl Cast {
                 false => NodeGroup {
                     cpus: each(|own| own.cpus.into()).max(1),
                     memory: Bytes::mebibytes(each(|own| own.mebibytes).max(1024)),
+                    gres: Counts::from_iter(
+                        Some((night.gpu, each(|own| own.gpus.into()))).filter(|own| own.1 > 0),
+                    ),
                     ..NodeGroup::new(names)
                 },
             };

@@ -91,8 +91,9 @@ impl Writer<'_> {
                 .filter(|&count| count > 1),
             nodelist: if has_run { nodes } else { Default::default() },
             cpus: Some(cpus).filter(|&own| own > 1 && !is_waiting),
-            // The judge has found it a start on nodes that are empty.
-            exclusive: is_waiting,
+            // The judge has found it a start on nodes that are empty. A record does not say why a job had all CPUs.
+            exclusive: is_waiting
+                || has_run && cpus == least.cpus && !self.night.ground.shares_cpus(owner.partition),
             memory: Some(memory)
                 .filter(|&own| own > Request::DEFAULT_MEMORY && self.night.ground.site.counts_memory),
             gres: Counts::from_iter(gpus.map(|count| (self.night.gpu, count))),

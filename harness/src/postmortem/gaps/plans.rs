@@ -1,7 +1,7 @@
 //! The gaps around a start that slipped, and around a job that others passed.
 
 use schedcheck_judge::Gap;
-use schedcheck_models::{Action, JobState, NameSet, Period, PreemptBy, Seconds};
+use schedcheck_models::{Action, JobState, Name, NameSet, Period, PreemptBy, Seconds};
 
 use super::{Answer, Inquiry, first};
 use crate::postmortem::careers::Attempt;
@@ -26,6 +26,11 @@ impl Inquiry<'_> {
     fn has_unknown_request(&self, job: &Job, attempt: &Attempt, time: Seconds) -> bool {
         let preempts_by_qos = self.night.ground.cluster.preempt.is_some_and(|own| own.by == PreemptBy::Qos);
         job.asked(attempt, time).1.has_licenses || job.is_of_array() || preempts_by_qos
+    }
+
+    /// Whether jobs of these partitions may be of different tiers, for all that slurm.conf says.
+    fn lacks_tiers(&self, own: Name, other: Name) -> bool {
+        own != other && ![own, other].into_iter().all(|list| self.night.ground.knows_tiers(list))
     }
 
     /// Whether a limit that the two have in common may hold the job back while the other runs.
@@ -60,15 +65,30 @@ impl Inquiry<'_> {
         };
         let (earlier, next) = (job.sighting_at(then), after.and_then(|own| job.sighting_at(own)));
         let stays_away = next.is_some_and(|own| own.state == Some(JobState::Pending) && own.start.is_none());
+        let partitions = Vec::from_iter(
+            partitions_in(seen.owner.partition).filter_map(|own| night.ground.cluster.find_partition(own)),
+        );
+        let usable: NameSet = partitions
+            .iter()
+            .flat_map(|own| own.nodes.iter().flat_map(|nodes| nodes.iter()))
+            .copied()
+            .collect();
+        let is_anywhere = partitions.is_empty() || partitions.iter().any(|own| own.nodes.is_none());
+        let is_beside = |own: &Attempt| is_anywhere || own.nodes.iter().any(|node| usable.contains(node));
         let soon = time + SNAPSHOT_TAKES;
         let is_cause = |(_, deed): &(Seconds, Deed)| !matches!(deed, Deed::Complaint(_));
         let is_racing = night.deeds_in(time, soon).any(is_cause)
-            || night.runs_begun(time + Seconds(1), soon).next().is_some();
+            || night.runs_begun(time + Seconds(1), soon).any(|(_, own)| is_beside(own));
         // One that floats, or that was made before the log begins, is in no file.
         let meets_reservation =
             seen.reason.as_str().starts_with("ReqNodeNotAvail") && self.world.reservations().next().is_none();
         let may_be_limited = night.runs_begun(then, time).any(|other| {
             other.1.end.is_some_and(|end| end <= time) && self.is_kin((job, attempt), other, time)
+        });
+        let mut waiting = self.live.iter().filter_map(|&other| night.records.jobs[other].sighting_at(time));
+        let may_be_outranked = waiting.any(|own| {
+            own.state == Some(JobState::Pending)
+                && self.lacks_tiers(seen.owner.partition, own.owner.partition)
         });
         let gap = first([
             (Gap::Dates, is_racing),
@@ -81,20 +101,12 @@ impl Inquiry<'_> {
             ),
             (Gap::NoLog, !night.is_logged(then, time)),
             (Gap::NoJobs, !night.records.has_rows && !night.cover.has_whole_snapshots()),
-            (Gap::NoSite, !night.ground.has_site && !night.ground.promises.leeway.coarse_plans),
+            (
+                Gap::NoSite,
+                may_be_outranked || !night.ground.has_site && !night.ground.promises.leeway.coarse_plans,
+            ),
         ]);
-        let partitions = Vec::from_iter(
-            partitions_in(seen.owner.partition).filter_map(|own| night.ground.cluster.find_partition(own)),
-        );
-        let usable: NameSet = partitions
-            .iter()
-            .flat_map(|own| own.nodes.iter().flat_map(|nodes| nodes.iter()))
-            .copied()
-            .collect();
-        let is_anywhere = partitions.is_empty() || partitions.iter().any(|own| own.nodes.is_none());
-        let beside = self.runs(time, time).filter(|(_, own, run)| {
-            run.end > then - SLACK && (is_anywhere || own.nodes.iter().any(|node| usable.contains(node)))
-        });
+        let beside = self.runs(time, time).filter(|(_, own, run)| run.end > then - SLACK && is_beside(own));
         let promised = earlier.and_then(|own| own.start).map_or("no time".into(), Seconds::date);
         let evidence =
             format!("the snapshot of {} has it at {promised}, and no file has a cause since", then.date());
@@ -180,17 +192,25 @@ impl Inquiry<'_> {
         let taken: NameSet =
             passers.iter().filter(reaches).flat_map(|(_, own, _)| own.nodes.iter()).copied().collect();
         let is_elsewhere = |&(other, own, _): &(usize, &Attempt, Period)| {
-            jobs[other].asked(own, Seconds::MAX).0.partition != owner.partition
+            self.lacks_tiers(owner.partition, jobs[other].asked(own, Seconds::MAX).0.partition)
         };
+        // Its files may have been staging in, which only its reason shows.
+        let may_stage = night.ground.site.has_buffers && seen.first().is_none_or(|own| own.time > passed);
         let is_unrecorded = passed < night.whole_from || time > night.cover.collected && after.is_none();
         let gap = first([
             (Gap::HoldUp, !in_turn && kept_until < time + LEAST_DELAY),
             (Gap::Edge, is_unrecorded),
             (Gap::Request, self.has_unknown_request(job, attempt, time)),
             (Gap::Change, is_changed),
-            (Gap::BetweenSnapshots, is_unsteady || !is_seen && before.is_some() && after.is_some()),
-            (Gap::NoSnapshots, !is_seen && (in_turn || may_be_limited || passers.iter().any(is_near))),
-            (Gap::NoSite, !night.ground.has_site && passers.iter().any(is_elsewhere)),
+            (
+                Gap::BetweenSnapshots,
+                is_unsteady || (!is_seen || may_stage) && before.is_some() && after.is_some(),
+            ),
+            (
+                Gap::NoSnapshots,
+                may_stage || !is_seen && (in_turn || may_be_limited || passers.iter().any(is_near)),
+            ),
+            (Gap::NoSite, passers.iter().any(is_elsewhere)),
             (Gap::NoLog, !night.is_logged(passed, time) && (in_turn || !nodes.is_subset(&taken))),
         ]);
         let names =
@@ -207,6 +227,11 @@ impl Inquiry<'_> {
             earlier.filter(|(_, own)| own.end.is_some_and(|end| end > passed) && is_on_its_nodes(own));
         let bearing =
             passers.iter().chain(blockers).map(|&(other, ..)| other).chain(earlier.map(|(other, _)| other));
-        Answer { gap, jobs: bearing.collect(), evidence: Some(evidence) }
+        // What is excused gets no scenario, and a month has many such.
+        Answer {
+            gap,
+            jobs: if gap.is_none() { bearing.collect() } else { Vec::new() },
+            evidence: Some(evidence),
+        }
     }
 }

@@ -11,22 +11,24 @@ use schedcheck_slurm::records::{JobRef, Message, Messages, complaint_kind, gist}
 use super::table::time;
 use super::{Progress, each_line};
 use crate::postmortem::records::{Entry, Note, Overfull, Records};
+use crate::trace::lines::flaw;
 use crate::trace::sacct::record::{NodeLists, name_of};
 
 /// Of each kind of complaint. The others are only counted.
 const MOST_COMPLAINTS: u64 = 100;
 const DATE_BYTES: usize = "2024-01-31T13:00:00".len();
 
-/// The date without its fraction and zone, and the message. syslog puts a host and a program between the two.
-fn parts(line: &str) -> Option<(&str, &str)> {
+/// The date without its fraction and zone, what stands before the message, and that. syslog puts a host and a program there.
+fn parts(line: &str) -> Option<(&str, Option<&str>, &str)> {
     let line = line.trim_start_matches([' ', '"']);
     let (date, rest) = line.strip_prefix('[').unwrap_or(line).split_at_checked(DATE_BYTES)?;
     let is_date = matches!(
         date.as_bytes(),
         [b'1' | b'2', _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', _, _, b':', _, _]
     );
-    let (_, text) = rest.split_once(if line.starts_with('[') { "] " } else { ": " })?;
-    is_date.then_some((date, text.trim_end()))
+    let is_syslog = !line.starts_with('[');
+    let (sender, text) = rest.split_once(if is_syslog { ": " } else { "] " })?;
+    is_date.then_some((date, is_syslog.then_some(sender), text.trim_end()))
 }
 
 struct Reader<'a> {
@@ -96,6 +98,7 @@ impl Reader<'_> {
             }
             Message::Complaint { job } => self.complaint(job, text)?,
             _ if !self.is_of_controller => return None,
+            Message::Serving | Message::OfNode => return None,
             Message::Stopping => Entry::Stopping,
             Message::Reconfigured => Entry::Reconfigured,
             Message::DatabaseLost => Entry::DatabaseLost,
@@ -123,12 +126,19 @@ impl Reader<'_> {
     fn read(&mut self, file: &Path, progress: Progress) -> Result<(), InputError> {
         self.is_of_controller =
             !file.file_name().is_some_and(|name| name.to_string_lossy().contains("slurmdbd"));
-        let (messages, mut first, mut has_text) = (Messages::default(), None, false);
-        let (mut last_date, mut now) = (String::new(), Seconds::ZERO);
-        each_line(file, progress, |_, line| {
-            let line = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Into::into);
+        let (messages, mut first, mut has_text, mut has_dates) = (Messages::default(), None, false, false);
+        let (mut last_date, mut now, mut is_telling) = (String::new(), Seconds::ZERO, false);
+        each_line(file, progress, |number, bytes| {
+            let line = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
             has_text = has_text || !line.trim().is_empty();
-            let Some((date, text)) = parts(&line) else { return Ok(true) };
+            let Some((date, sender, text)) = parts(&line) else { return Ok(true) };
+            has_dates = true;
+            if let Some(sender) = sender {
+                self.is_of_controller = sender.contains("slurmctld");
+                if !self.is_of_controller && !sender.contains("slurmdbd") {
+                    return Ok(true);
+                }
+            }
             if date != last_date {
                 let Ok(time) = time(date) else { return Ok(true) };
                 if first.is_some() && (Seconds::minutes(30)..=Period::HOUR).contains(&(now - time)) {
@@ -140,21 +150,25 @@ impl Reader<'_> {
                 (now, first) = (time, first.or(Some(time)));
             }
             self.records.lines += 1;
-            messages.read(text).and_then(|message| self.take(now, message, text));
+            let Some(message) = messages.read(text) else { return Ok(true) };
+            if message == Message::OfNode {
+                return Err(flaw(number, bytes)(
+                    "this is the log of a node's slurmd; give that of slurmctld".into(),
+                ));
+            }
+            // A log of errors alone has no word of what was done to the cluster.
+            let is_routine = !matches!(message, Message::Fatal(_) | Message::Complaint { .. })
+                && !text.starts_with("error");
+            self.take(now, message, text);
+            is_telling |= is_routine && self.is_of_controller;
             Ok(true)
         })?;
-        match first {
-            None if has_text => {
-                let cause = "no line begins with a date such as [2024-01-31T13:00:00; set LogTimeFormat=iso8601, \
-                             or run journalctl with -o short-iso";
-                return Err(InputError::new(file, cause));
-            }
-            Some(start) if self.is_of_controller => {
-                let known = self.records.logged.unwrap_or(Period { start, end: now });
-                self.records.logged = Some(Period { start: known.start.min(start), end: known.end.max(now) });
-            }
-            _ => {}
+        if has_text && !has_dates {
+            let cause = "no line begins with a date such as [2024-01-31T13:00:00; set LogTimeFormat=iso8601, \
+                         or run journalctl with -o short-iso";
+            return Err(InputError::new(file, cause));
         }
+        self.records.log_parts.extend(first.filter(|_| is_telling).map(|start| Period { start, end: now }));
         Ok(())
     }
 }

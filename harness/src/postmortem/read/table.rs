@@ -92,7 +92,11 @@ impl Row<'_> {
     }
 
     pub fn time(&self, names: &[&str]) -> Result<Option<Seconds>, String> {
-        Some(self.text(names)).filter(|text| !is_missing(text)).map(time).transpose()
+        // A long enough limit ends after the year 9999.
+        let is_far = |text: &str| {
+            text.split_once('-').is_some_and(|(year, _)| year.len() > 4 && year.parse::<u32>().is_ok())
+        };
+        Some(self.text(names)).filter(|text| !is_missing(text) && !is_far(text)).map(time).transpose()
     }
 }
 
