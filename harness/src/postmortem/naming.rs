@@ -27,14 +27,11 @@ const UNSEEN: [&str; 14] = [
     "billions of",
 ];
 /// The verbs of which the log tells.
-const LOGGED: [Verb; 11] = {
-    use Verb::{
-        Crash, Down, Drain, Hold, Reconfigure, Release, Restart, Resume, ResumeNode, Suspend, Update,
-    };
-    [Crash, Down, Drain, Hold, Reconfigure, Release, Restart, Resume, ResumeNode, Suspend, Update]
-};
-/// It shows as one of the logged rebuilds.
-const REBUILDS: [Verb; 3] = [Verb::AddNodes, Verb::RemoveNodes, Verb::RemovePartition];
+#[rustfmt::skip]
+const LOGGED: [Verb; 13] = [
+    Verb::Crash, Verb::Down, Verb::Drain, Verb::Hold, Verb::Reconfigure, Verb::Release, Verb::RemoveNodes,
+    Verb::RemovePartition, Verb::Restart, Verb::Resume, Verb::ResumeNode, Verb::Suspend, Verb::Update,
+];
 
 pub(crate) struct Naming {
     pub fault: Option<&'static KnownFault>,
@@ -76,7 +73,8 @@ fn fit(
     let (mut met, mut unseen) = (0, Vec::new());
     if let Some(after) = &symptom.after {
         let may_be = |own: &Occasion| match own {
-            Occasion::Accepted(verb) if REBUILDS.contains(verb) => is_rebuilt,
+            // It shows only as a restart or a reconfigure.
+            Occasion::Accepted(Verb::AddNodes) => is_rebuilt,
             Occasion::Accepted(verb) => !LOGGED.contains(verb),
             _ => false,
         };
