@@ -11,13 +11,14 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, kill};
+use nix::sys::wait::{Id, WaitPidFlag, WaitStatus, waitid};
 use nix::unistd::Pid;
 use schedcheck_models::TargetError;
 use schedcheck_sandbox::clock::{POLLS, SECOND_US, Wait, WaitKind};
 use schedcheck_sandbox::log::{Log, Trace};
 use schedcheck_sandbox::namespaces::{self, RUN, path};
 use schedcheck_sandbox::processes::Processes;
-use schedcheck_sandbox::{patience, stacks};
+use schedcheck_sandbox::stacks;
 
 use crate::names::{EPOCH, MASTER};
 use crate::reproducer::Journal;
@@ -30,6 +31,7 @@ const NUDGES: u32 = 10;
 /// A job's end takes one tick to be reported, and one more for the pass that follows.
 const QUIET_TICKS: u32 = 2;
 const MOST_TICKS: u32 = 20;
+const SECONDS_TO_STOP: u32 = 12;
 
 pub fn failed<E: std::fmt::Display>(task: &str) -> impl FnOnce(E) -> TargetError {
     move |error| TargetError::Adapter(format!("cannot {task}: {error}"))
@@ -147,6 +149,18 @@ impl Cell {
         self.settle()
     }
 
+    /// It may sleep before it listens.
+    pub fn launch_master(&mut self) -> Outcome {
+        self.launch(MASTER)?;
+        for _ in 0..PATIENCE {
+            if self.ask(&["qconf", "-sm"], None)?.succeeded {
+                return Ok(());
+            }
+            self.tick()?;
+        }
+        Err(self.hung("sge_qmaster does not start".into(), self.pid_of(MASTER), None))
+    }
+
     pub fn pid_of(&self, host: &str) -> Option<i32> {
         self.daemons.iter().find(|&(_, &place)| self.hosts[place] == host).map(|(&pid, _)| pid)
     }
@@ -182,24 +196,31 @@ impl Cell {
         self.hasten_exit(pid)?;
         self.await_exit(pid, "sge_qmaster does not stop")?;
         self.daemons.remove(&pid);
-        self.launch(MASTER)?;
-        self.ask(&["qconf", "-sm"], None)?;
+        self.launch_master()?;
         execds.into_iter().try_for_each(|pid| {
             Cell::signal(&[pid], Signal::SIGCONT);
             self.settle()
         })
     }
 
-    /// The workers of a master that stops spin while it waits for its other threads, so there is no rest to wait for.
+    /// The workers of a master that stops spin while its listeners wait for a second to pass, so there is no rest to
+    /// wait for. The clock moves at doubling intervals of real time, and always ends at the same second.
     fn hasten_exit(&mut self, pid: i32) -> Outcome {
-        let (began, mut rests) = (Instant::now(), 0);
-        while rests < NUDGES && began.elapsed() < patience::PATIENCE {
-            let busy = self.processes.census.await_rest(Instant::now() + Duration::from_millis(1));
-            rests += u32::from(busy.map_err(failed("wait for the cell"))?.is_none());
-            self.short_waits()
-                .iter()
-                .filter(|wait| wait.pid == pid)
-                .for_each(|wait| _ = self.processes.clock.release(wait));
+        let flags = WaitPidFlag::WEXITED | WaitPidFlag::WNOHANG | WaitPidFlag::WNOWAIT;
+        let lives = || waitid(Id::Pid(Pid::from_raw(pid)), flags) == Ok(WaitStatus::StillAlive);
+        for second in 0..SECONDS_TO_STOP {
+            let until = Instant::now() + Duration::from_millis(8 << second);
+            while lives() && Instant::now() < until {
+                // It has saved everything, and would wait 90 s for the execds to hang up.
+                if self.read_log()?.contains("controlled shutdown") {
+                    Cell::signal(&[pid], Signal::SIGKILL);
+                }
+                let soon = Instant::now() + Duration::from_millis(1);
+                self.processes.census.await_rest(soon).map_err(failed("wait for the cell"))?;
+                let waits = self.processes.live_waits().into_iter().filter(|wait| wait.pid == pid);
+                waits.for_each(|wait| _ = self.processes.clock.release(&wait));
+            }
+            self.processes.set_time(self.now() + 1);
         }
         Ok(())
     }
@@ -315,8 +336,12 @@ impl Cell {
     /// What the daemons have logged since the last call.
     pub fn read_log(&mut self) -> Outcome<String> {
         let text = self.log.take().map_err(failed("read a log"))?;
-        self.processes.trace.note(format_args!("{text}"));
+        self.note(&text);
         Ok(text)
+    }
+
+    pub fn note(&self, text: &str) {
+        self.processes.trace.note(format_args!("{text}"));
     }
 
     fn hung(&mut self, kind: String, pid: Option<i32>, spinning: Option<i32>) -> TargetError {

@@ -19,6 +19,8 @@ pub const MEMORY: &str = "mib";
 pub const EXCLUSIVE: &str = "exclusive";
 /// Each job takes one, so that a quota can count them.
 pub const JOBS: &str = "jobs";
+/// A host has [`PLENTY`]. A job takes one, and a reservation all.
+pub const ROOM: &str = "room";
 /// More than any case uses.
 pub const PLENTY: u32 = 999_999;
 /// How many waiting jobs get a reservation in one pass.
@@ -76,6 +78,8 @@ pub fn global(template: &str) -> String {
             ("epilog", &format!("{RUN}/wait epilog")),
             // A requeued job is kept from its host until that has reported a few times.
             ("load_report_time", "00:00:01"),
+            // Every host is silent during a jump of the clock.
+            ("max_unheard", "999999999"),
             ("reschedule_unknown", "00:00:01"),
             // The scheduler thread would be dropped as silent at each jump of the clock.
             (
@@ -125,12 +129,13 @@ pub fn complexes(present: &str, cluster: &Cluster) -> String {
         "slots s INT <= YES YES 1 0\n".into(),
         by_slot(CPUS),
         by_slot(MEMORY),
+        row(ROOM, "INT <= YES YES 1", 0.0),
         row(EXCLUSIVE, "BOOL EXCL YES YES 0", 0.0),
         row(JOBS, "INT <= YES JOB 0", 0.0),
     ];
     rows.extend(kinds.into_iter().map(|kind| by_slot(&GRES.spell(kind))));
     rows.extend(cluster.licenses.keys().map(|&name| row(&LICENSE.spell(name), "DOUBLE <= YES JOB 0", 0.0)));
-    let urgent = |qos: &Qos| row(&QOS.spell(qos.name), "BOOL == YES NO 0", weight * f64::from(qos.priority));
+    let urgent = |qos: &Qos| row(&QOS.spell(qos.name), "STRING == YES NO NONE", weight * f64::from(qos.priority));
     rows.extend(cluster.qos.iter().map(urgent));
     let name = |row: &str| row.split_whitespace().next().map(String::from);
     let ours: BTreeSet<_> = rows.iter().map(|row| name(row)).collect();
@@ -162,6 +167,7 @@ pub fn host(name: Name, group: &NodeGroup) -> String {
         format!("{CPUS}={}", all.cpus),
         format!("{MEMORY}={}", all.memory.0 >> 20),
         format!("{EXCLUSIVE}=true"),
+        format!("{ROOM}={PLENTY}"),
     ];
     let gres = all.gres.iter().map(|(&kind, count)| format!("{}={count}", GRES.spell(kind)));
     exec_host(&HOST.spell(name), plain.into_iter().chain(gres))

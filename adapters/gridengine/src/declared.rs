@@ -1,7 +1,7 @@
 //! What Grid Engine has, and what it is held to.
 
 use schedcheck_models::{
-    Backfill, Bytes, Capabilities, Cluster, Detail, Feature, Holds, Planned, Promises, Seconds,
+    Backfill, Bytes, Capabilities, Cluster, Detail, Feature, Holds, Leeway, Planned, Promises, Seconds,
 };
 
 use crate::config::PLANNED_JOBS;
@@ -57,6 +57,8 @@ pub fn promises(cluster: &Cluster) -> Promises {
             Backfill::Conservative => Planned::EveryJob,
         },
         plans_licenses: true,
+        plans_limits: true,
+        leeway: Leeway { keeps_for_limited: true, ..Leeway::default() },
         window: Seconds::days(365),
         depth: Some(PLANNED_JOBS),
         resolution: Seconds(60),

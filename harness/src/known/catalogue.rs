@@ -1,4 +1,4 @@
-//! The catalogue of Slurm's faults, from the files in `known/`. Each fault stands there once.
+//! The catalogue of schedulers' faults, from the files in `known/`. Each fault stands there once.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -32,7 +32,8 @@ static AREAS: LazyLock<Vec<Area>> = LazyLock::new(|| {
         "buffers",
         "accounting",
         "upgrades",
-        "bluegene"
+        "bluegene",
+        "gridengine"
     );
     let read = |(name, text)| Document { file: Path::new(name), text }.parse();
     files.into_iter().map(read).collect::<Result<_, _>>().expect("the tests read the catalogue")
@@ -80,7 +81,8 @@ pub struct Example {
     pub scenario: Option<String>,
     steps: Option<String>,
     right: String,
-    slurm: String,
+    #[serde(rename = "slurm", alias = "gridengine")]
+    observed: String,
     /// Releases that have the fault, and pass these steps.
     pub not_on: Option<Releases>,
     /// Where it was repeated with plain Slurm commands, without the shim.
@@ -148,18 +150,18 @@ impl fmt::Display for KnownFault {
         let invariants: BTreeSet<_> =
             self.symptoms.iter().map(|own| format!("`{}`", own.invariant)).collect();
         writeln!(f, "- Trips: {}", Vec::from_iter(invariants).join(", "))?;
-        self.examples.iter().try_for_each(|example| example.fmt(f))
+        self.examples.iter().try_for_each(|example| example.show(self.releases.scheduler(), f))
     }
 }
 
-impl fmt::Display for Example {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+impl Example {
+    fn show(&self, scheduler: &str, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.scenario {
             Some(name) => write!(f, "- Scenario `{name}`")?,
             None => write!(f, "- Steps")?,
         }
         self.steps.iter().try_for_each(|steps| write!(f, ": {steps}"))?;
-        writeln!(f, "\n  - Right: {}\n  - Slurm: {}", self.right, self.slurm)?;
+        writeln!(f, "\n  - Right: {}\n  - {scheduler}: {}", self.right, self.observed)?;
         for (label, releases) in [("Not on", &self.not_on), ("Real clock", &self.real_clock)] {
             releases.iter().try_for_each(|releases| writeln!(f, "  - {label}: {releases}"))?;
         }

@@ -1,10 +1,10 @@
-//! The releases of Slurm that the catalogue knows.
+//! The releases of schedulers that the catalogue knows.
 
 use std::fmt;
 
 use serde::Deserialize;
 
-/// A release, or an upgrade between two. Its faults are the built-in known file `slurm-NAME`.
+/// A release, or an upgrade between two. Its faults are a built-in known file. Only Slurm's names lack the scheduler.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Release {
     pub name: &'static str,
@@ -28,7 +28,14 @@ pub const RELEASES: &[Release] = &[
     Release { name: "26.05", tested: "Slurm 26.05.5" },
     Release { name: "20.11-to-22.05", tested: "the upgrade from Slurm 20.11.4 to 22.05.8" },
     Release { name: "22.05-to-23.11", tested: "the upgrade from Slurm 22.05.8 to 23.11.11" },
+    Release { name: "gridengine-8.1", tested: "Grid Engine 8.1.9" },
 ];
+
+impl Release {
+    pub fn is_slurm(&self) -> bool {
+        self.name.starts_with(|first: char| first.is_ascii_digit())
+    }
+}
 
 /// Written as `[20.11, 23.02..24.11]`. A range has both its ends, so a new release inherits no fault.
 #[derive(Deserialize)]
@@ -53,6 +60,10 @@ impl TryFrom<Vec<String>> for Releases {
 impl Releases {
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
         self.0.iter().flat_map(|range| range.iter()).map(|release| release.name)
+    }
+
+    pub fn scheduler(&self) -> &'static str {
+        if self.0.iter().flat_map(|range| range.iter()).all(Release::is_slurm) { "Slurm" } else { "Grid Engine" }
     }
 
     pub fn has(&self, release: &str) -> bool {

@@ -38,7 +38,7 @@ impl View {
     }
 
     pub fn name(self) -> String {
-        format!("slurm-{}", self.0.name)
+        if self.0.is_slurm() { format!("slurm-{}", self.0.name) } else { self.0.name.into() }
     }
 
     pub fn about(self) -> String {

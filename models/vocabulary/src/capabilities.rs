@@ -204,6 +204,9 @@ pub struct Promises {
     pub planned: Planned,
     /// Whether the plan also keeps licenses for a waiting job.
     pub plans_licenses: bool,
+    /// The plan also keeps, for a waiting job, its share of the limits of accounts and QOS.
+    #[serde(skip_serializing_if = "is_default")]
+    pub plans_limits: bool,
     /// A start further ahead than this is not promised.
     pub window: Seconds,
     /// Nothing is promised to a job beyond this place in the queue. A job takes a place for each of its

@@ -27,6 +27,8 @@ words! {
         QueueLimits = "queue-limits",
         /// An update of a job that does not wait.
         RunningUpdates = "running-updates",
+        /// A requeue of a job whose script has ended.
+        LateRequeues = "late-requeues",
         /// An update of one task of an array, and a dependency on one.
         SingleTasks = "single-tasks",
         /// Any dependency but `afterany`.
@@ -100,6 +102,11 @@ impl Detail {
                 strip_limits([&mut update.group, &mut update.per_user, &mut update.per_account])
             }
             (Detail::RunningUpdates, Action::Update(_)) if state.is_some_and(JobState::is_on_nodes) => {
+                return None;
+            }
+            (Detail::LateRequeues, Action::Requeue(_))
+                if state.is_some_and(|state| state == JobState::Completing || state.has_ended()) =>
+            {
                 return None;
             }
             (Detail::SingleTasks, Action::Update(update)) if is_task(update.job) => return None,

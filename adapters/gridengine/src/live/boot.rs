@@ -53,7 +53,7 @@ impl Live {
             accounted: 0,
         };
         live.install()?;
-        live.cell.launch(MASTER)?;
+        live.cell.launch_master()?;
         live.describe_cluster()?;
         cluster.node_names().try_for_each(|name| live.cell.launch(&HOST.spell(name)))?;
         live.await_hosts()?;

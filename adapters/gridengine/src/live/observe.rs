@@ -47,8 +47,8 @@ fn partition(queue: &Object) -> Option<PartitionView> {
 fn node(name: Name, object: &Object, host: &Host, jobs: &[JobView]) -> NodeView {
     let capacity = resources(totals(object).map(|(complex, total)| (complex, total as u64)));
     let mut used = resources(totals(object).map(|own| (own.0, used(host, own))));
-    // An exclusive job keeps all CPUs from others, and a reservation is exclusive without any.
-    if host.free.get(EXCLUSIVE) == Some(&0) && used.cpus > 0 {
+    // An exclusive job keeps all CPUs from others.
+    if host.free.get(EXCLUSIVE) == Some(&0) {
         used.cpus = used.cpus.max(capacity.cpus);
     }
     let shares = |state| {
@@ -175,7 +175,9 @@ impl Live {
     fn job_views(&mut self, listing: &Queues, cpus_of: impl Fn(Name) -> u64) -> Outcome<Vec<JobView>> {
         let (now, held) = (since_zero(self.cell.now()), self.held_tasks(listing)?);
         let schedule = path("default/common/schedule");
-        let plans = files::plans(&fs::read_to_string(&schedule).unwrap_or_default());
+        let passes = fs::read_to_string(&schedule).unwrap_or_default();
+        self.cell.note(files::last_pass(&passes));
+        let plans = files::plans(&passes);
         _ = fs::remove_file(schedule);
         let mut tasks = std::mem::take(&mut self.tasks);
         for (&name, task) in &mut tasks {

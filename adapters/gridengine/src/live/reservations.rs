@@ -1,4 +1,4 @@
-//! Advance reservations. Each takes one exclusive slot on each of its hosts.
+//! Advance reservations. Each takes all the room of its hosts.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,7 @@ use schedcheck_models::{Hostlist, Name, Reply, Reservation, ReservationView, Tar
 use super::Live;
 use super::observe::node_set;
 use crate::Outcome;
-use crate::config::EXCLUSIVE;
+use crate::config::{PLENTY, ROOM};
 use crate::names::{self, HOST, HOSTS_QUEUE, RESERVATION, Task, USER, read_date};
 use crate::read::xml::Element;
 
@@ -50,7 +50,7 @@ impl Live {
             HOSTS_QUEUE.into(),
             count.to_string(),
             "-l".into(),
-            format!("{EXCLUSIVE}=true"),
+            format!("{ROOM}={PLENTY}"),
         ]);
         words.extend(asked.start.into_iter().flat_map(|start| ["-a".into(), names::date(start)]));
         words.extend(["-d".into(), names::length(asked.duration)]);

@@ -30,10 +30,13 @@ pub fn runs(accounting: &str) -> impl Iterator<Item = (Task, Run)> {
     })
 }
 
+pub fn last_pass(schedule: &str) -> &str {
+    schedule.rsplit("::::::::\n").next().unwrap_or_default()
+}
+
 /// The start and the hosts that the last pass has reserved for each task that waits.
 pub fn plans(schedule: &str) -> BTreeMap<Task, (Seconds, Vec<Name>)> {
     let mut plans = BTreeMap::<_, (_, Vec<_>)>::new();
-    let last_pass = schedule.rsplit("::::::::\n").next().unwrap_or_default();
     let read = |line: &str| {
         let [job, task, "RESERVING", start, _, "Q", queue, "slots", _] =
             line.split(':').collect::<Vec<_>>()[..]
@@ -43,7 +46,7 @@ pub fn plans(schedule: &str) -> BTreeMap<Task, (Seconds, Vec<Name>)> {
         let task = Task(job.parse().ok()?, task.parse().ok()?);
         Some((task, since_zero(start.parse().ok()?), HOST.read(queue.split_once('@')?.1)?))
     };
-    for (task, start, host) in last_pass.lines().filter_map(read) {
+    for (task, start, host) in last_pass(schedule).lines().filter_map(read) {
         plans.entry(task).or_insert((start, Vec::new())).1.push(host);
     }
     plans

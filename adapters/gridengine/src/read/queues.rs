@@ -61,7 +61,8 @@ impl Queues {
         let task = Task(job.get("JB_job_number").parse().ok()?, job.get("tasks").parse().unwrap_or(1));
         let listed = self.tasks.entry(task).or_default();
         listed.state = job.get("state").into();
-        listed.urgency = amount(job.get("JB_urg")).map_or(listed.urgency, |urgency| urgency as u64);
+        let parts = ["JB_rrcontr", "JB_wtcontr"].map(|tag| amount(job.get(tag)));
+        listed.urgency = parts.into_iter().sum::<Option<i128>>().map_or(listed.urgency, |sum| sum as u64);
         listed.start = read_date(job.get("JAT_start_time")).or(listed.start);
         Some(listed)
     }

@@ -15,7 +15,7 @@ use crate::invariants::scene::Scene;
 use crate::world::{Node, Rank, in_each_qos, switch_wait};
 use crate::{Job, JobId, World};
 use schedcheck_models::{
-    Feature, JobState, JobView, Measure, Name, NameSet, PartitionState, Promises, Seconds, Terms, those,
+    Feature, JobState, JobView, Measure, Name, NameSet, PartitionState, Promises, Scope, Seconds, Terms, those,
 };
 
 /// How many waiting jobs are looked at, from the head of the queue.
@@ -56,13 +56,25 @@ pub(super) fn is_surely_eligible(world: &World, job: &Job) -> bool {
         && !world.is_unsure(job.subject())
 }
 
+/// The most of a limit that a plan may keep for the waiting jobs together.
+fn kept_under(world: &World, scope: Scope, measure: Measure) -> u128 {
+    if !world.promises.plans_limits {
+        return 0;
+    }
+    let is_under = |terms: &Terms| world.possible_limits(terms, measure).into_iter().any(|own| own.0 == scope);
+    let waiting = world.queue.iter().map(|&(_, id)| &world.jobs[id]);
+    (waiting.filter(|job| may_be_eligible(world, job) && is_under(job.terms())))
+        .fold(0, |sum, job| sum.saturating_add(world.most_added(job.terms(), measure)))
+}
+
 pub(super) fn limit_may_be_in_the_way(world: &World, terms: &Terms) -> bool {
     if terms.account.is_none() {
         return false;
     }
     let may_bind = |terms: &Terms, measure: Measure| {
         world.possible_limits(terms, measure).into_iter().any(|(scope, limit)| {
-            let after = world.counted(scope, measure).most.saturating_add(world.most_added(terms, measure));
+            let added = world.most_added(terms, measure).max(kept_under(world, scope, measure));
+            let after = world.counted(scope, measure).most.saturating_add(added);
             after > limit.into() || measure == Measure::RunMinutes && after == limit.into()
         })
     };
