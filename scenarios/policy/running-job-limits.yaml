@@ -1,6 +1,7 @@
 schema: 1
 name: running-job-limits
 about: Limits on running jobs hold for each user, each account and the whole of a QOS.
+needs: [unplanned-limits]
 cluster:
   nodes:
     - {names: n0, cpus: 8}

@@ -1,6 +1,7 @@
 schema: 1
 name: suspend-and-resume
 about: The time for which a job is suspended does not count toward its limit.
+needs: [paused-limits]
 cluster:
   nodes:
     - {names: n0, cpus: 2}

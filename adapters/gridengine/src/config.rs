@@ -29,7 +29,7 @@ pub const PLANNED_JOBS: u32 = 1000;
 /// The script of every job and every epilog. It waits until its exit code is written to a pipe.
 pub const WAIT: &str = r#"#!/bin/sh
 [ "$1" = job ] || [ "$EPILOG" = held ] || exit 0
-pipe=$SGE_ROOT/waiting/$1.$JOB_ID.${SGE_TASK_ID#undefined}
+pipe=$SGE_ROOT/waiting/$1.$JOB_ID.${SGE_TASK_ID#undefined}@$HOSTNAME
 rm -f "$pipe" && mkfifo "$pipe" && read -r code <>"$pipe"
 exit "$code"
 "#;
@@ -129,13 +129,14 @@ pub fn complexes(present: &str, cluster: &Cluster) -> String {
         "slots s INT <= YES YES 1 0\n".into(),
         by_slot(CPUS),
         by_slot(MEMORY),
-        row(ROOM, "INT <= YES YES 1", 0.0),
+        row(ROOM, "INT <= YES YES 0", 0.0),
         row(EXCLUSIVE, "BOOL EXCL YES YES 0", 0.0),
         row(JOBS, "INT <= YES JOB 0", 0.0),
     ];
     rows.extend(kinds.into_iter().map(|kind| by_slot(&GRES.spell(kind))));
     rows.extend(cluster.licenses.keys().map(|&name| row(&LICENSE.spell(name), "DOUBLE <= YES JOB 0", 0.0)));
-    let urgent = |qos: &Qos| row(&QOS.spell(qos.name), "STRING == YES NO NONE", weight * f64::from(qos.priority));
+    let urgent =
+        |qos: &Qos| row(&QOS.spell(qos.name), "STRING == YES NO NONE", weight * f64::from(qos.priority));
     rows.extend(cluster.qos.iter().map(urgent));
     let name = |row: &str| row.split_whitespace().next().map(String::from);
     let ours: BTreeSet<_> = rows.iter().map(|row| name(row)).collect();

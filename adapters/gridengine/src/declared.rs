@@ -1,7 +1,7 @@
 //! What Grid Engine has, and what it is held to.
 
 use schedcheck_models::{
-    Backfill, Bytes, Capabilities, Cluster, Detail, Feature, Holds, Leeway, Planned, Promises, Seconds,
+    Backfill, Bytes, Capabilities, Cluster, Detail, Feature, Holds, Planned, Promises, Seconds,
 };
 
 use crate::config::PLANNED_JOBS;
@@ -58,7 +58,6 @@ pub fn promises(cluster: &Cluster) -> Promises {
         },
         plans_licenses: true,
         plans_limits: true,
-        leeway: Leeway { keeps_for_limited: true, ..Leeway::default() },
         window: Seconds::days(365),
         depth: Some(PLANNED_JOBS),
         resolution: Seconds(60),
@@ -67,7 +66,7 @@ pub fn promises(cluster: &Cluster) -> Promises {
         suspended_holds: Holds::EVERYTHING,
         completing_holds: Holds::EVERYTHING,
         limit_counts_suspension: true,
-        plans_epilog_as_run: true,
+        epilog_is_part_of_run: true,
         ..Promises::default()
     }
 }

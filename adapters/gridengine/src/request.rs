@@ -3,7 +3,7 @@
 use schedcheck_models::{Cluster, JobUpdate, Measure, Name, Qos, Request, Select, TargetError};
 
 use crate::Outcome;
-use crate::config::{CPUS, EXCLUSIVE, JOBS, MEMORY, mebibytes};
+use crate::config::{CPUS, EXCLUSIVE, JOBS, MEMORY, ROOM, mebibytes};
 use crate::names::{self, GRES, HOST, JOB, LICENSE, QOS, QUEUE};
 
 fn unsupported<T>(what: &str) -> Outcome<T> {
@@ -74,6 +74,7 @@ pub fn terms(cluster: &Cluster, request: &Request, is_parallel: bool) -> Outcome
         format!("{CPUS}={}", request.cpus.unwrap_or(1)),
         format!("{MEMORY}={}", mebibytes(request.memory.unwrap_or(Request::DEFAULT_MEMORY))),
         format!("{JOBS}=1"),
+        format!("{ROOM}=1"),
     ];
     resources.extend(is_exclusive(cluster, request)?.then(|| format!("{EXCLUSIVE}=true")));
     resources.extend(request.gres.iter().map(|(&kind, count)| format!("{}={count}", GRES.spell(kind))));

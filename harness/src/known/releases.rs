@@ -63,7 +63,11 @@ impl Releases {
     }
 
     pub fn scheduler(&self) -> &'static str {
-        if self.0.iter().flat_map(|range| range.iter()).all(Release::is_slurm) { "Slurm" } else { "Grid Engine" }
+        if self.0.iter().flat_map(|range| range.iter()).all(Release::is_slurm) {
+            "Slurm"
+        } else {
+            "Grid Engine"
+        }
     }
 
     pub fn has(&self, release: &str) -> bool {

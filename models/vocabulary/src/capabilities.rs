@@ -204,7 +204,7 @@ pub struct Promises {
     pub planned: Planned,
     /// Whether the plan also keeps licenses for a waiting job.
     pub plans_licenses: bool,
-    /// The plan also keeps, for a waiting job, its share of the limits of accounts and QOS.
+    /// The plan has the jobs that a limit of an account or QOS holds back, and keeps room under such limits.
     #[serde(skip_serializing_if = "is_default")]
     pub plans_limits: bool,
     /// A start further ahead than this is not promised.
@@ -237,9 +237,10 @@ pub struct Promises {
     /// A job's time limit runs on while the job is suspended.
     #[serde(skip_serializing_if = "is_default")]
     pub limit_counts_suspension: bool,
-    /// The plan knows of no epilog, and takes a completing job to stay until its limit.
+    /// A completing job is planned, counted and timed as one that runs, and runs again if it loses a node. A requeue
+    /// waits for no epilog.
     #[serde(skip_serializing_if = "is_default")]
-    pub plans_epilog_as_run: bool,
+    pub epilog_is_part_of_run: bool,
     /// Whether a job keeps its licenses after its last epilog, until its health check has ended.
     pub cleaning_holds_licenses: bool,
     /// A crash may undo what happened this long before it.
@@ -250,6 +251,13 @@ pub struct Promises {
     pub keeps_buffer_space: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub leeway: super::Leeway,
+}
+
+impl Promises {
+    /// Whether the plan may keep nodes for a job that a limit holds back.
+    pub fn keeps_for_limited(&self) -> bool {
+        self.plans_limits || self.leeway.keeps_for_limited
+    }
 }
 
 /// The items that apply.

@@ -27,8 +27,8 @@ words! {
         QueueLimits = "queue-limits",
         /// An update of a job that does not wait.
         RunningUpdates = "running-updates",
-        /// A requeue of a job whose script has ended.
-        LateRequeues = "late-requeues",
+        /// A requeue or a suspension of a job whose script has ended.
+        LateCommands = "late-commands",
         /// An update of one task of an array, and a dependency on one.
         SingleTasks = "single-tasks",
         /// Any dependency but `afterany`.
@@ -45,6 +45,12 @@ words! {
         UpdateReservation = "update-reservation",
         /// A job that names a reservation.
         JobsInReservations = "jobs-in-reservations",
+        /// The opposite of the promise `limit_counts_suspension`. Only a scenario's `needs` asks for it.
+        PausedLimits = "paused-limits",
+        /// The same for `plans_limits`.
+        UnplannedLimits = "unplanned-limits",
+        /// The same for `epilog_is_part_of_run`.
+        SeparateEpilogs = "separate-epilogs",
     }
 }
 
@@ -104,7 +110,7 @@ impl Detail {
             (Detail::RunningUpdates, Action::Update(_)) if state.is_some_and(JobState::is_on_nodes) => {
                 return None;
             }
-            (Detail::LateRequeues, Action::Requeue(_))
+            (Detail::LateCommands, Action::Requeue(_) | Action::Suspend(_))
                 if state.is_some_and(|state| state == JobState::Completing || state.has_ended()) =>
             {
                 return None;

@@ -28,6 +28,9 @@ pub struct Scenario {
     /// The checks of your own without which it cannot pass, such as `custom.gpus`. Only `--check` runs one.
     #[serde(default, skip_serializing_if = "is_default")]
     pub checks: Vec<String>,
+    /// What its expectations rest on. It is unsupported on a target that lacks one of these.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub needs: Vec<super::Detail>,
     pub cluster: Cluster,
     pub steps: Vec<Step>,
 }
@@ -37,8 +40,8 @@ impl Scenario {
 
     /// It has no name yet.
     pub fn new(cluster: Cluster, steps: Vec<Step>) -> Scenario {
-        let (name, about, twin, checks) = Default::default();
-        Scenario { schema: Scenario::SCHEMA, name, about, twin, checks, cluster, steps }
+        let (name, about, twin, checks, needs) = Default::default();
+        Scenario { schema: Scenario::SCHEMA, name, about, twin, checks, needs, cluster, steps }
     }
 }
 

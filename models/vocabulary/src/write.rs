@@ -55,6 +55,7 @@ pub fn to_yaml(scenario: &Scenario) -> String {
     }
     lines.extend(scenario.twin.map(|twin| format!("twin: {twin}")));
     lines.extend((!scenario.checks.is_empty()).then(|| format!("checks: {}", flow(&tree(&scenario.checks)))));
+    lines.extend((!scenario.needs.is_empty()).then(|| format!("needs: {}", flow(&tree(&scenario.needs)))));
     lines.push("cluster:".into());
     lines.extend(cluster_lines(&scenario.cluster).iter().map(|line| format!("  {line}")));
     lines.push(if scenario.steps.is_empty() { "steps: []" } else { "steps:" }.into());

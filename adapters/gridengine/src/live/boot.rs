@@ -28,10 +28,6 @@ fn template(name: &str) -> Outcome<String> {
     fs::read_to_string(format!("{DEFAULTS}/{name}")).map_err(failed(&format!("read {DEFAULTS}/{name}")))
 }
 
-pub(super) fn global_configuration() -> Outcome<String> {
-    Ok(config::global(&template("default-configuration")?))
-}
-
 impl Live {
     pub fn start(cluster: &Cluster, trace: Trace, journal: Journal) -> Outcome<Live> {
         if cluster.node_names().count() > MOST_NODES {
@@ -77,7 +73,8 @@ impl Live {
         self.cell.write("wait", config::WAIT)?;
         self.cell.write("default/common/act_qmaster", &format!("{MASTER}\n"))?;
         self.cell.write("default/common/bootstrap", &config::bootstrap(&template("default-bootstrap")?))?;
-        self.cell.write("default/common/configuration", &global_configuration()?)?;
+        self.cell
+            .write("default/common/configuration", &config::global(&template("default-configuration")?))?;
         let resources = |folder| format!("{DEFAULTS}/util/resources/{folder}");
         let commands: [&[&str]; _] = [
             &["spoolinit", "classic", "libspoolc", &config::spool(), "init"],

@@ -1,7 +1,7 @@
 //! The actions on jobs.
 
-use std::fs::File;
-use std::io::Write;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 
 use schedcheck_models::{JobUpdate, Name, Reply, Request, Requeue, TargetError};
@@ -9,7 +9,8 @@ use schedcheck_sandbox::namespaces::{RUN, path};
 
 use super::{Live, Tracked};
 use crate::cell::failed;
-use crate::names::Task;
+use crate::names::{HOST, Task};
+use crate::read::queues::{self, Queues};
 use crate::{Outcome, request};
 
 impl Live {
@@ -79,23 +80,53 @@ impl Live {
         }
     }
 
-    fn pipe_name(&self, script: &str, id: Task) -> String {
-        format!("{script}.{}.{}", id.0, if self.is_array(id) { id.1.to_string() } else { String::new() })
+    /// The names of its pipes at which a script waits for its exit code. Each ends with the script's host.
+    pub(super) fn pipes(&self, script: &str, id: Task) -> Vec<String> {
+        let task = if self.is_array(id) { id.1.to_string() } else { String::new() };
+        let prefix = format!("{script}.{}.{task}@", id.0);
+        let all = fs::read_dir(path("waiting")).into_iter().flatten().flatten();
+        let names = all.filter_map(|entry| entry.file_name().into_string().ok());
+        names.filter(|name| name.starts_with(&prefix) && open_pipe(name).is_ok()).collect()
     }
 
-    /// Absent unless the script waits for its exit code.
-    pub(super) fn pipe(&self, script: &str, id: Task) -> Option<File> {
-        let pipe = path("waiting").join(self.pipe_name(script, id));
-        File::options().write(true).custom_flags(nix::libc::O_NONBLOCK).open(pipe).ok()
+    fn end_at(&mut self, pipe: &str, code: u8) -> Outcome {
+        self.cell.journal.line(&format!("end_script {pipe} {code}"));
+        open_pipe(pipe)
+            .and_then(|mut pipe| pipe.write_all(format!("{code}\n").as_bytes()))
+            .map_err(failed("end a script"))?;
+        self.cell.settle()
     }
 
     pub(super) fn end_script(&mut self, script: &str, job: Name, code: u8) -> Outcome<Reply> {
-        let Some(mut pipe) = self.pipe(script, self.id(job)) else {
-            return Ok(Reply::Refused(format!("no {script} of {job} is running")));
-        };
-        self.cell.journal.line(&format!("end_script {} {code}", self.pipe_name(script, self.id(job))));
-        pipe.write_all(format!("{code}\n").as_bytes()).map_err(failed("end a script"))?;
-        self.cell.settle()?;
-        Ok(Reply::Accepted)
+        match self.pipes(script, self.id(job)).first() {
+            Some(pipe) => self.end_at(pipe, code).map(|()| Reply::Accepted),
+            None => Ok(Reply::Refused(format!("no {script} of {job} is running"))),
+        }
     }
+
+    /// The master does not wait for the epilog of a run that it has requeued, so no later step would end that.
+    pub(super) fn end_abandoned_epilogs(&mut self) -> Outcome {
+        let of_task = |task: &Tracked| {
+            self.pipes("epilog", task.id).into_iter().map({
+                let id = task.id;
+                move |pipe| (id, pipe)
+            })
+        };
+        let mut pipes = Vec::from_iter(self.tasks.values().flat_map(of_task));
+        if pipes.is_empty() {
+            return Ok(());
+        }
+        let listed = Queues::read(&self.read_xml(&queues::COMMAND)?).tasks;
+        pipes.retain(|(id, pipe)| {
+            let host = pipe.split_once('@').and_then(|(_, host)| HOST.read(host));
+            listed.get(id).is_none_or(|task| task.slots.iter().all(|slot| Some(slot.1) != host))
+        });
+        pipes.iter().try_for_each(|(_, pipe)| self.end_at(pipe, 0))?;
+        if pipes.is_empty() { Ok(()) } else { self.cell.come_to_rest() }
+    }
+}
+
+/// Fails unless a script has it open.
+fn open_pipe(name: &str) -> io::Result<File> {
+    File::options().write(true).custom_flags(nix::libc::O_NONBLOCK).open(path("waiting").join(name))
 }

@@ -73,6 +73,12 @@ impl Live {
         let replies = actions.iter().map(|action| self.apply(action)).collect::<Outcome<_>>()?;
         self.cell.journal.line("pause");
         self.cell.come_to_rest()?;
+        if actions
+            .iter()
+            .any(|action| matches!(action, Action::Requeue(_) | Action::Down(_) | Action::RemoveNodes(_)))
+        {
+            self.end_abandoned_epilogs()?;
+        }
         Ok(replies)
     }
 
@@ -92,7 +98,7 @@ impl Live {
             Action::Down(nodes) => self.down(nodes),
             Action::Drain(nodes) => self.on_hosts("-d", nodes),
             Action::ResumeNode(nodes) => self.resume_nodes(nodes),
-            Action::Reconfigure => self.configure("-Mconf", "global", &boot::global_configuration()?),
+            Action::Reconfigure => self.reconfigure(),
             Action::Restart => self.restart(Signal::SIGTERM),
             Action::Crash => self.restart(Signal::SIGKILL),
             Action::AddNodes(group) => self.add_nodes(group),
@@ -106,6 +112,12 @@ impl Live {
                 other.verb()
             ))),
         }
+    }
+
+    /// Grid Engine reads no file again by itself, so it is given its configuration once more.
+    fn reconfigure(&mut self) -> Outcome<Reply> {
+        let shown = self.read(&["qconf", "-sconf"])?;
+        self.configure("-Mconf", "global", &shown)
     }
 
     fn restart(&mut self, signal: Signal) -> Outcome<Reply> {

@@ -195,7 +195,7 @@ impl Live {
                     (view.start, view.planned) = (Some(*start), hosts.iter().copied().collect());
                 }
             } else {
-                view.state = match self.pipe("epilog", task.id) {
+                view.state = match self.pipes("epilog", task.id).first() {
                     Some(_) => JobState::Completing,
                     None if listed.state.contains(['s', 'S', 'T']) => JobState::Suspended,
                     None => JobState::Running,

@@ -114,7 +114,7 @@ as_user() {
     unshare --map-user="$uid" --map-group="$uid" "$@"
 }
 
-# end_script NAME CODE: lets a job or an epilog exit with this code.
+# end_script NAME@HOST CODE: lets a job or an epilog exit with this code.
 end_script() { await test -p "waiting/$1" && echo "$2" 1<>"waiting/$1" && rm "waiting/$1"; }
 
 say() { printf '\n== %s\n' "$1"; }

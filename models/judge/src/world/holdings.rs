@@ -80,6 +80,11 @@ impl World {
         }
     }
 
+    /// For the limits of accounts, and for what may end a run.
+    pub(crate) fn counts_as_running(&self, state: JobState) -> bool {
+        state.is_active() || state == JobState::Completing && self.promises.epilog_is_part_of_run
+    }
+
     pub(crate) fn usage_factor(&self, terms: &Terms) -> f64 {
         terms.qos.and_then(|qos| self.cluster.find_qos(qos)?.usage_factor).unwrap_or(1.0)
     }
@@ -109,7 +114,7 @@ impl World {
     fn amounts(&self, view: &JobView) -> [Bounds; Measure::BASIC.len()] {
         let between = |least: u128, most: u128| Bounds { least, plain: least, most };
         let exactly = |count: u128| between(count, count);
-        let active = view.state.is_active();
+        let active = self.counts_as_running(view.state);
         let cpus = match (active, self.has(Feature::Counters)) {
             (false, _) => exactly(0),
             (true, true) => exactly(cpus_given(view)),

@@ -124,7 +124,7 @@ pub(super) fn add_causes(scene: &Scene, job: &Job, changed: &JobChange, fates: &
         fates.add(&[Cancelled, Failed, NodeFail]);
     }
     let lost_node = || before.nodes.names.iter().any(|&node| scene.lost_node(node));
-    if before.state.is_active() && (lost_node() || world.lost_block(before)) {
+    if world.counts_as_running(before.state) && (lost_node() || world.lost_block(before)) {
         fates.add(&[Pending, NodeFail]);
     }
 
@@ -133,6 +133,13 @@ pub(super) fn add_causes(scene: &Scene, job: &Job, changed: &JobChange, fates: &
         && matches!(world.open_stage(job.name()), Some((Stage::Out, _)))
     {
         fates.add_excused(world, JobExcuse::RequeuedJobStagesOut, &[Pending]);
+    }
+    let is_past_limit = |start| start + before.terms.limit <= world.now + world.resolution();
+    if before.state == Completing
+        && world.counts_as_running(Completing)
+        && before.start.is_some_and(is_past_limit)
+    {
+        fates.add(&[Timeout]);
     }
     if may_have_run && may_have_run_out(scene, job, changed, AS_GOOD_AS_NEVER) {
         match may_have_run_out(scene, job, changed, Seconds::UNLIMITED) {

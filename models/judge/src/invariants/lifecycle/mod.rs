@@ -187,7 +187,8 @@ fn has_a_partition(world: &World, job: &Job) -> Verdict {
 /// A job stays completing on each node on which its epilog is held.
 fn epilog_waits(scene: &Scene, job: &Job, changed: &JobChange, ended: &NameSet) -> Verdict {
     let Some(before) = changed.before.as_ref().filter(|_| job.request.epilog.waits()) else { return Ok(()) };
-    if before.state != Completing && !changed.stopped(job) {
+    let left_at_once = scene.world.promises.epilog_is_part_of_run && job.view.restarts > before.restarts;
+    if before.state != Completing && !changed.stopped(job) || left_at_once {
         return Ok(());
     }
     let stays: NameSet = job.view.nodes.names.iter().copied().filter(|_| job.is(Completing)).collect();

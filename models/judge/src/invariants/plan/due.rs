@@ -56,8 +56,7 @@ impl Gaps {
         }
         let mut known = SmallVec::<[(JobId, Option<Keeper>); LOOKED_AT]>::new();
         // Behind the only plan, a job is owed nothing but a start now. The other condition keeps an excuse's count.
-        let has_one_plan =
-            world.promises.planned == Planned::FirstJob && !world.promises.leeway.keeps_for_limited;
+        let has_one_plan = world.promises.planned == Planned::FirstJob && !world.promises.keeps_for_limited();
         let lead = head()
             .next()
             .filter(|_| has_one_plan && world.queue.len() > 1)

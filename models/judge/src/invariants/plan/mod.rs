@@ -70,7 +70,7 @@ impl Claims {
         let plans_may_shift = just_left || scene.jobs().any(|(job, changed)| changed.stopped(job));
         std::mem::swap(&mut self.old, &mut self.claims);
         self.claims.clear();
-        let is_blind = world.promises.plans_epilog_as_run && !world.completing.is_empty();
+        let is_blind = world.promises.epilog_is_part_of_run && !world.completing.is_empty();
         if !world.queue.is_empty()
             && (is_paused(world) && world.excuses(PlanExcuse::DeclaredCompletingPause)
                 || is_blind && world.excuses(PlanExcuse::DeclaredEpilogAsRun))

@@ -101,5 +101,5 @@ pub(super) fn soonest(world: &World, job: &Job, gone: &dyn Fn(&Job) -> bool) -> 
 /// Whether the plan may keep anything for the job, as far as limits go.
 pub(super) fn limits_let_it_keep(world: &World, job: &Job) -> bool {
     !is_surely_limited(world, job.terms())
-        || world.promises.leeway.keeps_for_limited && world.excuses(PlanExcuse::DeclaredKeepsForLimited)
+        || world.promises.keeps_for_limited() && world.excuses(PlanExcuse::DeclaredKeepsForLimited)
 }

@@ -15,7 +15,8 @@ use crate::invariants::scene::Scene;
 use crate::world::{Node, Rank, in_each_qos, switch_wait};
 use crate::{Job, JobId, World};
 use schedcheck_models::{
-    Feature, JobState, JobView, Measure, Name, NameSet, PartitionState, Promises, Scope, Seconds, Terms, those,
+    Feature, JobState, JobView, Measure, Name, NameSet, PartitionState, Promises, Scope, Seconds, Terms,
+    those,
 };
 
 /// How many waiting jobs are looked at, from the head of the queue.
@@ -61,7 +62,8 @@ fn kept_under(world: &World, scope: Scope, measure: Measure) -> u128 {
     if !world.promises.plans_limits {
         return 0;
     }
-    let is_under = |terms: &Terms| world.possible_limits(terms, measure).into_iter().any(|own| own.0 == scope);
+    let is_under =
+        |terms: &Terms| world.possible_limits(terms, measure).into_iter().any(|own| own.0 == scope);
     let waiting = world.queue.iter().map(|&(_, id)| &world.jobs[id]);
     (waiting.filter(|job| may_be_eligible(world, job) && is_under(job.terms())))
         .fold(0, |sum, job| sum.saturating_add(world.most_added(job.terms(), measure)))
@@ -87,7 +89,7 @@ pub(super) fn limit_may_be_in_the_way(world: &World, terms: &Terms) -> bool {
 /// Whether the judge cannot tell if a limit keeps the job out of the plan.
 fn is_limit_in_doubt(world: &World, terms: &Terms) -> bool {
     limit_may_be_in_the_way(world, terms)
-        && (world.promises.leeway.keeps_for_limited || !is_surely_limited(world, terms))
+        && (world.promises.keeps_for_limited() || !is_surely_limited(world, terms))
 }
 
 pub(super) fn is_surely_lower(world: &World, lower: &JobView, than: &JobView) -> bool {
