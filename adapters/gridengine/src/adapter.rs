@@ -1,16 +1,18 @@
 //! The adapter program.
 
+use std::fs;
 use std::io::{self, BufWriter};
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use schedcheck_models::protocol::serve;
 use schedcheck_models::{
-    Action, Capabilities, Cluster, Observation, Promises, Reply, Seconds, Sheet, Target, TargetError,
+    Action, Capabilities, Cluster, Logged, Observation, Promises, Reply, Seconds, Sheet, Target, TargetError,
 };
-use schedcheck_sandbox::log::Trace;
-use schedcheck_sandbox::namespaces::{self, Side};
+use schedcheck_sandbox::log::{self, Trace};
+use schedcheck_sandbox::namespaces::{self, Side, path};
 
+use crate::cell::failed;
 use crate::live::Live;
 use crate::reproducer::Journal;
 use crate::{Outcome, PROGRAMS, declared};
@@ -48,6 +50,21 @@ fn version() -> Result<String, String> {
     version.map(String::from).ok_or(format!("the programs in {PROGRAMS} name no version: {text}"))
 }
 
+/// Empties the file `messages` in each daemon's spool. What they print beside that is in one log for all.
+fn take_logs() -> io::Result<Logged> {
+    let hosts = fs::read_dir(path("execd")).into_iter().flatten().flatten();
+    let spools = hosts.map(|host| (format!("execd-{}", host.file_name().display()), host.path()));
+    let mut logged = log::take_gathered();
+    for (daemon, spool) in spools.chain([("qmaster".into(), path("qmaster"))]) {
+        let file = spool.join("messages");
+        if file.exists() {
+            logged.insert(daemon, String::from_utf8_lossy(&fs::read(&file)?).into());
+            fs::write(file, "")?;
+        }
+    }
+    Ok(logged)
+}
+
 struct GridEngine {
     /// `Ok` only inside the namespaces.
     version: Result<String, String>,
@@ -82,5 +99,9 @@ impl Target for GridEngine {
 
     fn inspect(&mut self) -> Outcome<Vec<Sheet>> {
         Ok(self.live()?.sheets())
+    }
+
+    fn logs(&mut self) -> Outcome<Logged> {
+        take_logs().map_err(failed("read a log"))
     }
 }

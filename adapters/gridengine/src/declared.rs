@@ -45,6 +45,7 @@ pub fn capabilities(version: String) -> Capabilities {
         features: FEATURES.iter().copied().collect(),
         lacks: Detail::ALL.iter().copied().collect(),
         sheets: true,
+        logs: true,
         ..Capabilities::default()
     }
 }

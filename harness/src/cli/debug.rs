@@ -23,7 +23,7 @@ pub struct DebugOptions {
     /// Stop after this step, or with 0 before the first [default: at the first violation]
     #[arg(long, value_name = "N")]
     step: Option<usize>,
-    /// A real scheduler, such as slurm:DIR [default: the one that a finding was found on, or else slurm]
+    /// A Slurm, as in slurm:DIR [default: the one that a finding was found on, or else slurm]
     #[arg(long)]
     target: Option<TargetSpec>,
     /// Findings at which it does not stop; may be repeated
@@ -90,7 +90,7 @@ pub fn debug(options: &DebugOptions) -> Result<ExitCode, InputError> {
         Err(error) => return give_up(error),
     };
     if !declared.visits {
-        let cause = format!("`{spec}` has no cluster to step into; name a real scheduler, such as slurm");
+        let cause = format!("`{spec}` has no cluster to step into; name a Slurm, as in slurm:DIR");
         return Err(InputError::new(Path::new("--target"), cause));
     } else if let Some(lacked) = scenario.features().difference(&declared.features).next() {
         return give_up(TargetError::Unsupported(format!("it does not declare {}", lacked.word())));

@@ -22,6 +22,8 @@ pub(super) struct Totals {
     followed: BTreeSet<String>,
     submissions: Submissions,
     script_reached: BTreeSet<String>,
+    /// Its error stops the other checks too.
+    has_broken_check: bool,
     pub demands: Demands,
     pub problems: Vec<String>,
 }
@@ -43,6 +45,7 @@ impl Totals {
         let later = outcome.violations.iter().filter(|violation| violation.consequence);
         self.followed.extend(later.map(|violation| violation.invariant.clone()));
         self.tally.merge(&outcome.tally);
+        self.has_broken_check |= outcome.has_broken_check;
         self.submissions.merge(outcome.submissions);
         self.script_reached.extend(outcome.script_reached.iter().cloned());
     }
@@ -109,10 +112,10 @@ impl Totals {
         };
         let of_check = |(rule, count): &(Arc<Rule>, Count)| InvariantResult {
             id: rule.id.clone(),
-            status: status_from(&findings, &rule.id).unwrap_or(if count.applied == 0 {
-                Status::NotExercised
-            } else {
-                Status::Passed
+            status: status_from(&findings, &rule.id).unwrap_or(match count.applied {
+                _ if self.has_broken_check => Status::Inconclusive,
+                0 => Status::NotExercised,
+                _ => Status::Passed,
             }),
             applied: count.applied,
             excused: 0,

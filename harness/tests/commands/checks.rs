@@ -234,6 +234,9 @@ fn an_error_names_its_line_and_is_never_a_pass() {
     for command in ["fuzz --seed 1", "diff --against reference", "certify --profile core --out bundle"] {
         assert!(desk.line(3, &format!("{command} --check own.lua")).contains("own.lua:3: "), "{command}");
     }
+    write_check(&desk, "expect(true) assert(cluster.now < HOUR)");
+    desk.line(3, "fuzz --seed 1 --check own.lua");
+    assert_eq!(result(&desk, "custom.own")["status"], "inconclusive");
     write_check(&desk, "return job.cpus < 4");
     assert!(desk.line(3, "run case.yaml --check own.lua").contains("with `expect`"));
     for (text, cause) in [
