@@ -143,7 +143,11 @@ impl Naming {
         fitting.sort_by_key(|(fit, _)| rank(fit));
         let is_ahead = match &fitting[..] {
             [] => false,
-            [((met, unseen), _)] => *met > 0 || unseen.len() < 2,
+            [((met, unseen), _)] => {
+                *met > 0
+                    || unseen.is_empty()
+                    || unseen.len() == 1 && version.is_some() && night.ground.has_site
+            }
             [(best, _), (next, _), ..] => best.1.is_empty() && rank(best) < rank(next),
         };
         let best = is_ahead.then(|| fitting.remove(0));

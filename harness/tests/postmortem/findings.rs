@@ -65,6 +65,7 @@ fn replay_says_that_it_does_not_judge_recorded_starts() {
         "{}",
         judged.text
     );
+    assert!(judged.findings()[0]["fault"].is_null(), "{}", judged.text);
     let mut replay = Command::new(BINARY);
     replay.args(["replay", "jobs", "--procs", "32", "--out", "replayed"]).current_dir(&judged.folder);
     let text = String::from_utf8(replay.output().unwrap().stdout).unwrap();

@@ -218,7 +218,7 @@ fn what_the_records_explain_is_no_finding() {
         slipped().logging("[@00:55] update_node: node cn1 state set to DRAINING"),
         slipped().logging("[@00:55] Processing Reconfiguration Request"),
         passed().with("events", &format!("{EVENTS}cn4|@00:05|@00:20|DOWN\n")).edit("jobs", "|100|", "|9900|"),
-        overrun().edit("jobs", "03:00:00", "00:50:00"),
+        overrun().edit("jobs", "03:00:00", "00:50:00").with("log", QUIET),
         overrun().with("site", &format!("OverTimeLimit=UNLIMITED\n{SITE}")).with("log", QUIET),
         overrun()
             .with("log", QUIET)
