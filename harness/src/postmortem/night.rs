@@ -66,7 +66,8 @@ fn check_zones(records: &Records, files: &Files) -> Result<(), InputError> {
         |job: &Job| job.notes.iter().find(|(_, note)| matches!(note, Note::Run(..))).map(|(time, _)| *time);
     let shown =
         |job: &Job| job.sightings.iter().find(|own| own.state.is_some_and(|own| own.is_active()))?.start;
-    let pairs: [([&dyn Fn(&Job) -> Option<Seconds>; 2], _, _); 3] = [
+    type Start<'a> = &'a dyn Fn(&Job) -> Option<Seconds>;
+    let pairs: [([Start; 2], _, _); 3] = [
         ([&recorded, &logged], &files.jobs, "the log"),
         ([&recorded, &shown], &files.jobs, "the snapshots"),
         ([&shown, &logged], &files.queue, "the log"),

@@ -169,7 +169,7 @@ impl Night {
         Resources {
             cpus: if self.ground.shares_cpus(owner.partition) { 0 } else { cpus },
             memory: Bytes(if self.ground.site.counts_memory || !self.ground.has_site { memory } else { 0 }),
-            gres: Counts::from_iter((gpus > 0).then(|| (self.gpu, gpus))),
+            gres: Counts::from_iter((gpus > 0).then_some((self.gpu, gpus))),
         }
     }
 

@@ -45,9 +45,10 @@ impl Reader<'_> {
         of_number().or_else(|| self.records.find(Name::new(&format!("j{id}"))))
     }
 
-    fn note(&mut self, id: JobRef, time: Seconds, note: Note) {
+    fn note(&mut self, id: JobRef, time: Seconds, note: Note) -> Option<()> {
         let place = self.find(id).unwrap_or_else(|| self.records.place_of(Name::new(&format!("j{id}"))));
         self.records.jobs[place].notes.push((time, note));
+        Some(())
     }
 
     fn complaint(&mut self, job: Option<JobRef>, text: &str) -> Option<Entry> {
@@ -66,7 +67,7 @@ impl Reader<'_> {
 
     /// A log is not refused for a message that is cut short or garbled.
     fn take(&mut self, now: Seconds, message: Message, text: &str) -> Option<()> {
-        let mut note = |id, note| Some(self.note(id, now, note));
+        let mut note = |id, note| self.note(id, now, note);
         let entry = match message {
             Message::Submitted { job, priority } => {
                 return note(job, Note::Submitted(priority.and_then(|own| own.try_into().ok())));
@@ -77,7 +78,7 @@ impl Reader<'_> {
             Message::Updated(job, update) => return note(job, Note::Updated(update)),
             Message::Run { job, nodes, partition } => {
                 let run = Note::Run(self.lists.get(nodes).ok()?, name_of(partition.unwrap_or_default()));
-                return Some(self.note(job, now, run));
+                return self.note(job, now, run);
             }
             Message::Overfull { start, used, reported } => {
                 self.is_of_controller = false;
