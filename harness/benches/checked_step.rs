@@ -32,15 +32,7 @@ fn scenario(nodes: u32, rounds: u32) -> Scenario {
         steps.push(Step::Advance(Seconds::minutes(5)));
     }
     let cluster = Cluster { nodes: vec![group], ..Cluster::default() };
-    Scenario {
-        schema: Scenario::SCHEMA,
-        checks: Vec::new(),
-        name: String::new(),
-        about: String::new(),
-        twin: None,
-        cluster,
-        steps,
-    }
+    Scenario::new(cluster, steps)
 }
 
 fn fastest_of_three(scenario: &Scenario) -> (Duration, u64) {
