@@ -1,23 +1,76 @@
 area: Grid Engine
 about: These are faults of Debian's [Grid Engine](gridengine.md) 8.1.9, and not of Slurm.
 faults:
-  - name: shared-job-is-reserved-on-an-exclusive-host
-    title: A job's reservation ignores an exclusive job on its host
-    severity: display
+  - name: refused-reservation-is-never-tried-again
+    title: A job that once could not be reserved for never is again
+    severity: policy
     releases: [gridengine-8.1]
     about: >-
-      A job that is not exclusive takes none of the exclusive consumable, so the search for its start finds the host free at once.
-      It is reserved for a time at which it cannot start.
-    cause: "`ri_time_by_slots` in `sge_select_queue.c`"
+      One pass that finds no reservation, as while a host is down, marks all jobs with that request. Nothing clears the mark
+      while one of them is left, so narrower jobs can pass them without end.
+    cause: "`sge_reset_job_category` in `sge_sched_job_category.c` clears only one of two marks"
     examples:
-      - scenario: exclusive-partition
-        right: b is reserved from the limit of a
-        gridengine: b is reserved from now, in every pass
+      - steps: run a job on n1, take n2 down, submit a job for both nodes, and bring n2 back
+        right: it is reserved from the limit of the first
+        gridengine: it has no reservation
     symptoms:
-      - invariant: plan.feasible
-        symptom: planned node is not free by then
-        with: [an exclusive partition]
-        shown_by: exclusive-partition
+      - invariant: plan.earliest
+        symptom: no expected start
+        with: [waiting]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: "n[1-2]"}]}
+          steps:
+            - submit: {job: a, nodelist: n1}
+            - down: n2
+            - submit: {job: both, nodes: 2}
+            - resume_node: n2
+            - advance: 5m
+
+  - name: parallel-job-passes-a-quota
+    title: A parallel job starts beyond a quota on jobs
+    severity: policy
+    releases: [gridengine-8.1]
+    about: >-
+      A quota on a consumable that is counted by job does not hold back a parallel job while another job is reserved under it.
+      `qquota` then shows more than the limit.
+    examples:
+      - steps: under a quota of one job, submit two jobs for one node and then one for two
+        right: only the first runs
+        gridengine: the third runs too
+        real_clock: [gridengine-8.1]
+    symptoms:
+      - invariant: limit.usage
+        symptom: too many jobs
+        with: [a limit on jobs]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: "n[1-3]", cpus: 4}], accounts: [{name: lab, group: {jobs: 1}}]}
+          steps:
+            - submit: {job: a}
+            - submit: {job: b}
+            - submit: {job: wide, nodes: 2}
+
+  - name: held-task-uses-up-the-throttle
+    title: A requeued and held task keeps the rest of its array from starting
+    severity: policy
+    releases: [gridengine-8.1]
+    about: The manual has `-tc` limit the tasks that run, but a task that was requeued counts while it is held.
+    examples:
+      - steps: submit two tasks of which one may run, and requeue and hold the first
+        right: the second starts
+        gridengine: it waits beside free nodes
+    symptoms:
+      - invariant: plan.progress
+        symptom: waits beside free nodes
+        with: [throttled array, "other job: requeued"]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: "n[1-2]"}]}
+          steps:
+            - submit: {job: a, array: "0-1%1"}
+            - requeue: {job: a_0, hold: true}
+            - advance: 5m
 
   - name: restart-voids-license-reservation
     title: After a restart, a job that waits for a license is reserved in 1970
@@ -35,5 +88,23 @@ faults:
       - invariant: plan.feasible
         symptom: planned node is not free by then
         also: [due but does not start]
-        with: [licenses, "other job: rebuild while running"]
+        with: [licenses]
         shown_by: controller-crash
+
+  - name: shared-job-is-reserved-on-an-exclusive-host
+    title: A job's reservation ignores an exclusive job on its host
+    severity: display
+    releases: [gridengine-8.1]
+    about: >-
+      A job that is not exclusive takes none of the exclusive consumable, so the search for its start finds the host free at once.
+      It is reserved for a time at which it cannot start.
+    cause: "`ri_time_by_slots` in `sge_select_queue.c`"
+    examples:
+      - scenario: exclusive-partition
+        right: b is reserved from the limit of a
+        gridengine: b is reserved from now, in every pass
+    symptoms:
+      - invariant: plan.feasible
+        symptom: planned node is not free by then
+        with: [waiting]
+        shown_by: exclusive-partition

@@ -264,9 +264,7 @@ impl Cell {
             }
             if attempt < NUDGES {
                 let master = self.pid_of(MASTER);
-                let waits =
-                    self.short_waits().into_iter().filter(|wait| wait.pid == pid || Some(wait.pid) == master);
-                self.release(waits.collect())?;
+                self.nudge(|wait| wait.pid == pid || Some(wait.pid) == master)?;
             } else {
                 self.tick()?;
             }
@@ -297,17 +295,26 @@ impl Cell {
         self.go_to(self.now() + 1)
     }
 
-    /// Moves the clock on, and ends each wait that is due.
+    /// Moves the clock on, and ends each wait that is due: the master's, and then those of the hosts.
     pub fn go_to(&mut self, time: u64) -> Outcome {
-        self.short_waits();
+        self.nudge(|_| true)?;
         self.processes.set_time(time);
+        let master = self.pid_of(MASTER);
+        let is_masters = |wait: &Wait| Some(wait.pid) == master;
+        self.release(self.processes.due_waits().into_iter().filter(is_masters).collect())?;
+        self.nudge(is_masters)?;
         self.release(self.processes.due_waits())
     }
 
-    /// One at a time. The master's come last, so that it has heard of every host before it looks for silent ones.
+    /// Ends short waits early. A message whose wake-up was missed would otherwise arrive a second late.
+    fn nudge(&mut self, is_chosen: impl Fn(&Wait) -> bool) -> Outcome {
+        let waits = self.short_waits().into_iter().filter(is_chosen).collect();
+        self.release(waits)
+    }
+
+    /// One at a time, in one order.
     fn release(&mut self, mut waits: Vec<Wait>) -> Outcome {
-        let master = self.pid_of(MASTER);
-        waits.sort_by_key(|wait| (Some(wait.pid) == master, self.daemons.get(&wait.pid), wait.tid));
+        waits.sort_by_key(|wait| (self.daemons.get(&wait.pid), wait.tid));
         for wait in waits {
             if self.processes.clock.release(&wait) {
                 self.settle()?;

@@ -26,6 +26,9 @@ pub const PLENTY: u32 = 999_999;
 /// How many waiting jobs get a reservation in one pass.
 pub const PLANNED_JOBS: u32 = 1000;
 
+/// The jobs of a host that is gone are requeued at once.
+pub const RESCHEDULING: (&str, &str) = ("reschedule_unknown", "00:00:01");
+
 /// The script of every job and every epilog. It waits until its exit code is written to a pipe.
 pub const WAIT: &str = r#"#!/bin/sh
 [ "$1" = job ] || [ "$EPILOG" = held ] || exit 0
@@ -60,6 +63,7 @@ pub fn bootstrap(template: &str) -> String {
             ("spooling_method", "classic"),
             ("spooling_lib", "libspoolc"),
             ("spooling_params", &spool()),
+            ("scheduler_threads", "0"),
             ("binary_path", PROGRAMS),
             ("qmaster_spool_dir", &format!("{RUN}/qmaster")),
         ],
@@ -80,7 +84,7 @@ pub fn global(template: &str) -> String {
             ("load_report_time", "00:00:01"),
             // Every host is silent during a jump of the clock.
             ("max_unheard", "999999999"),
-            ("reschedule_unknown", "00:00:01"),
+            RESCHEDULING,
             // The scheduler thread would be dropped as silent at each jump of the clock.
             (
                 "qmaster_params",
@@ -194,8 +198,11 @@ pub fn parallel_environment(template: &str, queue: &str) -> String {
 }
 
 fn any_queue(template: &str, name: &str, hosts: &[Name], changes: &[(&str, &str)]) -> String {
+    // Hosts that tie would be taken in the order in which the scheduler happened to hear of them.
+    let places = hosts.iter().zip(1..).map(|(&host, place)| format!(",[{}={place}]", HOST.spell(host)));
     let plain = [
         ("qname", name),
+        ("seq_no", &format!("0{}", String::from_iter(places))),
         ("hostlist", &HOST.list(hosts, " ")),
         ("load_thresholds", "NONE"),
         ("qtype", "BATCH"),

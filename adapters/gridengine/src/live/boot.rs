@@ -52,7 +52,8 @@ impl Live {
         live.cell.launch_master()?;
         live.describe_cluster()?;
         cluster.node_names().try_for_each(|name| live.cell.launch(&HOST.spell(name)))?;
-        live.await_hosts()?;
+        live.start_scheduling()?;
+        live.cell.come_to_rest()?;
         live.cell.journal.line("begin");
         live.cell.go_to(EPOCH)?;
         Ok(live)
@@ -122,6 +123,12 @@ impl Live {
             insist(self.configure("-Ae", "object", &config::host(name, group))?)?;
         }
         Ok(())
+    }
+
+    /// A pass that saw only some of the hosts would leave its mark, and which those are is a race.
+    pub(super) fn start_scheduling(&mut self) -> Outcome {
+        self.await_hosts()?;
+        insist(self.cell.run(&["qconf", "-at", "scheduler"], None)?.into())
     }
 
     /// Ticks until the master has heard of every execd that runs. One that stays away is shown as it is.

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use nix::sys::signal::Signal;
 use schedcheck_models::{Action, Cluster, JobView, Name, Reply, Request, Seconds, Step, TargetError, write};
 
-use crate::Outcome;
+use crate::{Outcome, config};
 use crate::cell::{Cell, Printed};
 use crate::names::{EPOCH, Task};
 use crate::read::files::Run;
@@ -98,7 +98,7 @@ impl Live {
             Action::Down(nodes) => self.down(nodes),
             Action::Drain(nodes) => self.on_hosts("-d", nodes),
             Action::ResumeNode(nodes) => self.resume_nodes(nodes),
-            Action::Reconfigure => self.reconfigure(),
+            Action::Reconfigure => self.reconfigure(&[]),
             Action::Restart => self.restart(Signal::SIGTERM),
             Action::Crash => self.restart(Signal::SIGKILL),
             Action::AddNodes(group) => self.add_nodes(group),
@@ -114,16 +114,18 @@ impl Live {
         }
     }
 
-    /// Grid Engine reads no file again by itself, so it is given its configuration once more.
-    fn reconfigure(&mut self) -> Outcome<Reply> {
+    /// Grid Engine reads no file again by itself, so it is given its configuration once more, with these changes.
+    fn reconfigure(&mut self, changes: &[(&str, &str)]) -> Outcome<Reply> {
         let shown = self.read(&["qconf", "-sconf"])?;
-        self.configure("-Mconf", "global", &shown)
+        self.configure("-Mconf", "global", &config::amend(&shown, changes))
     }
 
+    /// A new master knows no host, and would requeue the jobs of any that took a second to find it.
     fn restart(&mut self, signal: Signal) -> Outcome<Reply> {
-        self.objects = None;
+        insist(self.reconfigure(&[(config::RESCHEDULING.0, "00:00:00")])?)?;
         self.cell.restart_master(signal)?;
-        self.await_hosts()?;
+        self.start_scheduling()?;
+        insist(self.reconfigure(&[config::RESCHEDULING])?)?;
         Ok(Reply::Accepted)
     }
 

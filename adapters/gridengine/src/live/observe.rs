@@ -222,10 +222,7 @@ impl Live {
             task.last_run.take_if(|run| listed.slots.is_empty() || run.end < listed.start);
             task.view = Some(view);
         }
-        let age = self.cluster.min_job_age.unwrap_or(Seconds::UNLIMITED);
-        let is_recent =
-            |view: &JobView| !view.state.has_ended() || view.end.is_none_or(|end| now <= end + age);
         self.tasks = tasks;
-        Ok(self.tasks.values().filter_map(|task| task.view.clone()).filter(is_recent).collect())
+        Ok(self.tasks.values().filter_map(|task| task.view.clone()).collect())
     }
 }

@@ -17,7 +17,7 @@ const ROLES: [(&str, Role); 8] = [
     ("load_values", Role::Passing),
     ("processors", Role::Passing),
 ];
-const NAMING_NODES: [&str; 2] = ["hostname", "hostlist"];
+const NAMING_NODES: [&str; 3] = ["hostname", "hostlist", "seq_no"];
 
 fn sheet<'a>(subject: Subject, fields: impl Iterator<Item = (&'a str, &'a str)>) -> Sheet {
     let field = |(name, text): (&str, &str)| SheetField {

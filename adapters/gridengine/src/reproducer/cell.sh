@@ -60,6 +60,8 @@ await() {
 # start HOST: an execd finds the master at its own address, so that its calls come from there.
 start() {
     if [ "$1" = master ]; then
+        # Without root, the master only listens to daemons of its admin_user.
+        sed -i 's/^admin_user .*/admin_user admin/' default/common/bootstrap
         [ -e qmaster/qmaster.pid ] || spooldefaults.bin managers admin
         sge_qmaster >>"$logs/master.log" 2>&1 &
         echo $! >master.started
@@ -101,10 +103,11 @@ wait_until() {
     while [ "$(date +%s)" -lt $((zero + $1)) ]; do sleep 1; done
 }
 
-# Gives the daemons time to act, and shows the jobs.
+# Gives the daemons time to act, and shows the jobs and what the last pass has reserved.
 pause() {
     sleep 3
     qstat -u '*' -g dt
+    tac default/common/schedule | sed '/^::::::::/q' | grep ':RESERVING:.*:Q:'
 }
 
 # as_user UID COMMAND...
