@@ -20,6 +20,17 @@ faults:
         symptom: too few gres
         with: [down while completing, requeued, gres]
         shown_by: gpus-return-after-requeue-and-node-down
+      - invariant: alloc.as-requested
+        symptom: too few gres
+        with: [down while running, requeued, gpus a job]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: "n[1-3]", gres: {gpu: 1}}]}
+          steps:
+            - submit: {job: a, gpus: 2}
+            - down: "n[1-2]"
+            - resume_node: n1
+            - advance: 5m
 
   - name: removed-node-lowers-typed-gres
     title: The count of a GPU type underflows after a node is removed

@@ -65,6 +65,12 @@ impl Statement {
     pub const BINARIES: &str = "all binaries";
     pub const BASELINE_BINARIES: &str = "the baseline's binaries";
 
+    pub fn has_baselines_binaries(&self) -> bool {
+        let [own, others] =
+            [Statement::BINARIES, Statement::BASELINE_BINARIES].map(|name| self.files.get(name));
+        own.is_some() && own == others
+    }
+
     pub fn settings(&self) -> String {
         Vec::from_iter(self.slurm.iter().map(|(key, value)| format!("{key}={value}"))).join(" ")
     }
@@ -138,17 +144,20 @@ impl Certificate {
     pub fn proviso(&self) -> Option<String> {
         let (baseline, flaws) =
             (self.statement.baseline.as_ref()?, counted(self.inherited.len(), "inherited fault"));
-        let [own, others] =
-            [Statement::BINARIES, Statement::BASELINE_BINARIES].map(|name| self.statement.files.get(name));
-        let same =
-            if own.is_some() && own == others { ", and has the very binaries of the target" } else { "" };
+        let (same, races) = match self.statement.has_baselines_binaries() {
+            true => (
+                ", and has the very binaries of the target",
+                " A fault of those that does not repeat is inherited too.",
+            ),
+            false => ("", ""),
+        };
         let stand_in = if self.statement.declared.buffer_tool.is_some() {
             ", with a stand-in for the vendor's tool"
         } else {
             ""
         };
         Some(format!(
-            "Not counted: {flaws}, as the baseline has the same. That is {}{same}{stand_in}.",
+            "Not counted: {flaws}, as the baseline has the same. That is {}{same}{stand_in}.{races}",
             baseline.played_on()
         ))
     }

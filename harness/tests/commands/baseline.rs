@@ -1,6 +1,15 @@
 //! `certify --baseline`, and `--slurm` on the commands that play.
 
 use std::fs;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use schedcheck::drive::Setup;
+use schedcheck::drive::certify::{self, Application, Verified};
+use schedcheck_models::{
+    Action, Capabilities, Cluster, Observation, Promises, Reply, Seconds, Target, TargetError,
+};
+use schedcheck_reference::{Fault, Reference};
+use schedcheck_reports::{Statement, Verdict};
 
 use super::{Desk, EXAMPLE, SLIP};
 
@@ -40,6 +49,52 @@ fn a_fault_counts_if_the_baseline_has_none_or_another() {
     let desk = Desk::new();
     for (baseline, out) in [("reference", "sound"), ("reference:newest-job-first", "other")] {
         assert!(certify(&desk, 1, baseline, out).contains("plan.no-slip is violated"), "{baseline}");
+    }
+}
+
+/// Of all its clusters, one dies at its first step.
+struct DiesOnce(Reference, &'static AtomicUsize);
+
+impl Target for DiesOnce {
+    fn describe(&mut self) -> Result<Capabilities, TargetError> {
+        self.0.describe()
+    }
+
+    fn start(&mut self, cluster: &Cluster) -> Result<(Promises, Observation), TargetError> {
+        self.0.start(cluster)
+    }
+
+    fn step(&mut self, at: Seconds, actions: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
+        match self.1.fetch_add(1, Relaxed) {
+            0 => Err(TargetError::Died { kind: "a race".into(), detail: String::new() }),
+            _ => self.0.step(at, actions),
+        }
+    }
+}
+
+#[test]
+fn only_a_fault_of_the_baselines_own_binaries_that_does_not_repeat_is_inherited_unseen() {
+    let slip = "completing-slip".parse::<Fault>().ok();
+    for (fault, digest, verdict) in
+        [(None, "1", Verdict::Pass), (None, "2", Verdict::Fail), (slip, "1", Verdict::Fail)]
+    {
+        let (desk, steps) = (Desk::new(), &*Box::leak(Box::default()));
+        let racing = || Box::new(DiesOnce(Reference::new(fault), steps)) as Box<dyn Target>;
+        let sound = || Box::new(Reference::new(None)) as Box<dyn Target>;
+        let files = [(Statement::BINARIES, "1"), (Statement::BASELINE_BINARIES, digest)];
+        let application = Application {
+            profile: "core".parse().unwrap(),
+            product: None,
+            vendor: String::new(),
+            target: "racing".into(),
+            slurm: Default::default(),
+            files: files.map(|(name, digest)| (name.into(), digest.into())).into(),
+            baseline: Some(("sound".into(), &sound)),
+            key: None,
+        };
+        let certificate = certify::certify(&Setup::new(&racing), application, &desk.path("bundle")).unwrap();
+        assert_eq!((certificate.verdict, certificate.inherited.len()), (verdict, usize::from(digest == "1")));
+        assert!(matches!(certify::verify(&desk.path("bundle")), Ok(Verified::Consistent(_))));
     }
 }
 

@@ -13,11 +13,11 @@ use std::collections::BTreeMap;
 use nix::sys::signal::Signal;
 use schedcheck_models::{Action, Cluster, JobView, Name, Reply, Request, Seconds, Step, TargetError, write};
 
-use crate::{Outcome, config};
 use crate::cell::{Cell, Printed};
 use crate::names::{EPOCH, Task};
 use crate::read::files::Run;
 use crate::read::{self, xml};
+use crate::{Outcome, config};
 
 /// Grid Engine's clock has 32 bits.
 const LAST_TIME: Seconds = Seconds(u32::MAX as u64 - EPOCH - 86_400);

@@ -130,7 +130,7 @@ pub(super) fn assess(
     root: &Path,
 ) -> Result<(Certificate, Report), InputError> {
     let (mut assessment, mut histories, mut suite) = (Assessment::default(), BTreeMap::new(), String::new());
-    let baseline = statement.baseline.as_ref().map(|own| Baseline::new(syllabus, &own.declared));
+    let baseline = Baseline::of(syllabus, &statement);
     for (exercise, place) in syllabus.exercises.iter().zip(0..) {
         let path = root.join(exercise.path());
         let json = read(&path)?;

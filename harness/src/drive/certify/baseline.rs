@@ -1,8 +1,11 @@
 //! `--baseline`: a flaw of a case is inherited if another target shows it too, when it plays that very case.
+//! Where both have the same binaries, so is a race of those: a fault that the target itself does not show again.
 
 use std::path::Path;
 
-use schedcheck_models::{Capabilities, InputError, Scenario, Target, Violation};
+use schedcheck_judge::Invariant;
+use schedcheck_models::{Blame, Capabilities, InputError, Scenario, Target, Violation};
+use schedcheck_reports::Statement;
 
 use super::bundle::{Digests, HISTORIES, read, sha256};
 use super::flaws::{Flaws, failure, judge};
@@ -17,15 +20,34 @@ const MOST_PLAYS: usize = 8;
 pub(super) struct Baseline<'a> {
     syllabus: &'a Syllabus,
     capabilities: Capabilities,
+    has_same_binaries: bool,
 }
 
 fn path(exercise: &Exercise, nth: usize) -> String {
     format!("{HISTORIES}/baseline/{}.{nth}.json", exercise.name())
 }
 
+fn path_again(exercise: &Exercise, nth: usize) -> String {
+    format!("{HISTORIES}/again/{}.{nth}.json", exercise.name())
+}
+
 impl<'a> Baseline<'a> {
-    pub fn new(syllabus: &'a Syllabus, declared: &Capabilities) -> Self {
-        Baseline { syllabus, capabilities: syllabus.narrowed(declared) }
+    pub fn of(syllabus: &'a Syllabus, statement: &Statement) -> Option<Self> {
+        let capabilities = syllabus.narrowed(&statement.baseline.as_ref()?.declared);
+        Some(Baseline { syllabus, capabilities, has_same_binaries: statement.has_baselines_binaries() })
+    }
+
+    fn play_again(&self, scenario: &Scenario, target: &mut dyn Target) -> (Scenario, Outcome) {
+        let rules = Rules { declared: &self.syllabus.capabilities, checks: &self.syllabus.checks };
+        (scenario.clone(), runner::record(target, rules, scenario, &mut |_| false))
+    }
+
+    /// Whether the shared binaries are to blame for it, and each of these plays went to its end without it.
+    fn is_race(&self, violation: &Violation, beside: &[Violation], again: &[Outcome]) -> bool {
+        let lacks_it = |play: &Outcome| play.error.is_none() && !shows(&play.violations, violation, beside);
+        self.has_same_binaries
+            && Invariant::blame(&violation.invariant) == Blame::Scheduler
+            && again.iter().all(lacks_it)
     }
 
     /// The case as it is, and then without the plugins that the vendor's settings name, for a baseline that lacks them.
@@ -64,7 +86,7 @@ impl<'a> Baseline<'a> {
         &self,
         exercise: &Exercise,
         (scenario, outcome): (&Scenario, &Outcome),
-        new_target: NewTarget,
+        (new_target, certified): (NewTarget, &mut dyn Target),
     ) -> Vec<(String, Outcome)> {
         let mut target = None;
         let (mut own, mut kept) =
@@ -82,6 +104,14 @@ impl<'a> Baseline<'a> {
             {
                 kept.push((path(exercise, kept.len() + 1), played.1));
             }
+        }
+        let mut again = Vec::new();
+        while own.violations.iter().any(|violation| self.is_race(violation, &outcome.violations, &again)) {
+            if again.len() == MOST_PLAYS {
+                kept.extend((1..).map(|nth| path_again(exercise, nth)).zip(again));
+                break;
+            }
+            again.push(self.play_again(scenario, certified).1);
         }
         kept
     }
@@ -105,6 +135,16 @@ impl<'a> Baseline<'a> {
                 self.forms(scenario).iter().map(judged).reduce(Result::or).expect("a case has a form")?;
             self.inherit(exercise, own, &outcome.violations, &played);
             digests.insert(name, sha256(&json));
+        }
+        if root.join(path_again(exercise, 1)).exists() {
+            let mut again = Vec::new();
+            for name in (1..=MOST_PLAYS).map(|nth| path_again(exercise, nth)) {
+                let json = read(&root.join(&name))?;
+                again.push(judge(&root.join(&name), &json, |answers| self.play_again(scenario, answers))?.1);
+                digests.insert(name, sha256(&json));
+            }
+            let is_race = |violation: &mut Violation| self.is_race(violation, &outcome.violations, &again);
+            own.inherited.extend(own.violations.extract_if(.., is_race));
         }
         Ok(digests)
     }

@@ -115,9 +115,7 @@ pub fn certify(setup: &Setup, application: Application, root: &Path) -> Result<C
         declared,
     };
     let syllabus = Syllabus::new(&statement, profile, &setup.checks)?;
-    let baseline = statement.baseline.as_ref().zip(baseline);
-    let baseline =
-        baseline.map(|(own, (_, new_target))| (Baseline::new(&syllabus, &own.declared), new_target));
+    let baseline = Baseline::of(&syllabus, &statement).zip(baseline.map(|(_, new_target)| new_target));
     let recorder = Recorder { syllabus: &syllabus, baseline, secrets: &secrets, root: &draft.path() };
     recorder.record_all(setup).map_err(NoCertificate::Inconclusive)?;
     let statement =

@@ -24,13 +24,13 @@ pub(super) struct Recorder<'a> {
 
 impl Recorder<'_> {
     fn record(&self, exercise: &Exercise, target: &mut dyn Target) -> Result<(), String> {
-        // A case is never played twice, or a scheduler that sometimes takes its adapter down would pass.
+        // An adapter's failure is never played over, or a scheduler that sometimes takes its adapter down would pass.
         let (scenario, outcome) = self.syllabus.play(exercise, target);
         if let Some(error) = failure(&outcome) {
             return Err(format!("{}: {error}", exercise.name()));
         }
         let mut plays = self.baseline.as_ref().map_or(Vec::new(), |(baseline, new_target)| {
-            baseline.record(exercise, (&scenario, &outcome), *new_target)
+            baseline.record(exercise, (&scenario, &outcome), (*new_target, target))
         });
         plays.push((exercise.path(), outcome));
         plays.into_iter().try_for_each(|(name, mut outcome)| {
