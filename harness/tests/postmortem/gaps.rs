@@ -95,6 +95,16 @@ fn rows() -> Vec<(&'static str, bool, Case, Case)> {
             passed(),
         ),
         (
+            "gap-in-hold-up",
+            false,
+            passed().edit("jobs", "@11:20|11:00:00", "@12:10|11:50:00").edit(
+                "jobs",
+                "@01:00|@12:00|11:00:00",
+                "@01:00|@12:10|11:10:00",
+            ),
+            passed(),
+        ),
+        (
             "gap-in-suspension",
             false,
             seen_late.clone().edit(

@@ -143,13 +143,18 @@ impl Inquiry<'_> {
             self.runs(time, until.min(time + limit) - Seconds(1)).filter(|(other, ..)| *other != place),
         );
         let is_on_its_nodes = |own: &Attempt| own.nodes.iter().any(|node| nodes.contains(node));
+        // A job beside which it ran at last has not kept it out.
+        let ran_beside = |own: &Attempt, run: Period| {
+            attempt.start.is_some_and(|start| start + SLACK < run.end)
+                && own.nodes.iter().any(|node| attempt.nodes.contains(node))
+        };
         let is_passer = |&&(other, own, run): &&(usize, &Attempt, Period)| match in_turn {
             true => {
                 run.start <= time
                     && run.start + SLACK > time
                     && jobs[other].asked(own, time).0.partition == owner.partition
             }
-            false => run.start >= since && run.end > time && is_on_its_nodes(own),
+            false => run.start >= since && run.end > time && is_on_its_nodes(own) && !ran_beside(own, run),
         };
         let passers = Vec::from_iter(runs.iter().filter(is_passer).copied());
         let passed = passers.iter().map(|(.., run)| run.start).min().unwrap_or(time);
