@@ -51,6 +51,35 @@ faults:
             - submit: {job: b}
             - submit: {job: wide, nodes: 2}
 
+  - name: quota-strands-a-parallel-job
+    title: Under a quota, a parallel job that does not want the first host never starts
+    severity: policy
+    releases: [gridengine-8.1]
+    about: The quota is far from its limit. The same job starts without it, and so does one that names the first host.
+    examples:
+      - steps: on three nodes with an account, submit a job that requires the last two, or excludes the first
+        right: it starts
+        gridengine: it waits beside free nodes
+    symptoms:
+      - invariant: plan.progress
+        symptom: waits beside free nodes
+        with: [required nodes, never seen accruing]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: "n[1-3]"}], accounts: [{name: lab}]}
+          steps:
+            - submit: {job: a, nodelist: "n[2-3]"}
+            - advance: 5m
+      - invariant: plan.progress
+        symptom: waits beside free nodes
+        with: [excluded nodes, never seen accruing]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: "n[1-3]"}], accounts: [{name: lab}]}
+          steps:
+            - submit: {job: a, nodes: 2, exclude: n1}
+            - advance: 5m
+
   - name: held-task-uses-up-the-throttle
     title: A requeued and held task keeps the rest of its array from starting
     severity: policy
@@ -106,5 +135,6 @@ faults:
     symptoms:
       - invariant: plan.feasible
         symptom: planned node is not free by then
+        also: [planned node is kept for another]
         with: [waiting]
         shown_by: exclusive-partition

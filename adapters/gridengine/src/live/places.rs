@@ -32,6 +32,8 @@ impl Live {
         if let Some(refusal) = self.refuse_unknown(nodes)? {
             return Ok(refusal);
         }
+        // But for its first lost host, the master looks up `reschedule_unknown` only while its configuration is new.
+        insist(self.reconfigure(&[])?)?;
         for host in nodes.iter().map(|&name| HOST.spell(name)) {
             self.cell.kill_host(&host)?;
         }
