@@ -51,6 +51,28 @@ faults:
             - submit: {job: b}
             - submit: {job: wide, nodes: 2}
 
+  - name: restart-opens-reserved-hosts
+    title: After a restart, other jobs get the hosts of an advance reservation
+    severity: policy
+    releases: [gridengine-8.1]
+    about: The reservation is still listed, but no longer holds the consumable that it took.
+    examples:
+      - steps: reserve the only node, restart, and submit a job outside the reservation
+        right: it waits
+        gridengine: it starts
+        real_clock: [gridengine-8.1]
+    symptoms:
+      - invariant: reservation.owners
+        symptom: reserved node given away
+        with: [reservations]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n1}]}
+          steps:
+            - reserve: {name: r, nodes: n1, duration: 1h}
+            - restart
+            - submit: {job: a}
+
   - name: quota-strands-a-parallel-job
     title: Under a quota, a parallel job that does not want the first host never starts
     severity: policy

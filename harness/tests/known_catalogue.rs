@@ -75,6 +75,8 @@ fn auto_goes_by_the_name_the_version_and_the_build_that_a_target_declares() {
         ("slurm", "15.08.6", None, ""),
         ("slurm", "26.11.0", None, ""),
         ("slurm", "", None, ""),
+        ("gridengine", "8.1.9", None, "gridengine-8.1"),
+        ("gridengine", "22.05.8", None, ""),
         ("other", "22.05.8", None, ""),
     ] {
         let (name, version, features) = (name.into(), version.into(), feature.into_iter().collect());

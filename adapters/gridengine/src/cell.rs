@@ -297,13 +297,14 @@ impl Cell {
 
     /// Moves the clock on, and ends each wait that is due: the master's, and then those of the hosts.
     pub fn go_to(&mut self, time: u64) -> Outcome {
-        self.nudge(|_| true)?;
+        self.short_waits();
         self.processes.set_time(time);
         let master = self.pid_of(MASTER);
         let is_masters = |wait: &Wait| Some(wait.pid) == master;
         self.release(self.processes.due_waits().into_iter().filter(is_masters).collect())?;
         self.nudge(is_masters)?;
-        self.release(self.processes.due_waits())
+        self.release(self.processes.due_waits())?;
+        self.nudge(|_| true)
     }
 
     /// Ends short waits early. A message whose wake-up was missed would otherwise arrive a second late.
@@ -329,6 +330,7 @@ impl Cell {
             (cell.processes.census.generation(), BTreeSet::from_iter(cell.processes.census.processes()))
         };
         let mut quiet = 0;
+        self.nudge(|_| true)?;
         for _ in 0..MOST_TICKS {
             let before = present(self);
             self.tick()?;

@@ -28,7 +28,7 @@ pub struct CertifyOptions {
     /// core, resources, accounting, datawarp, cray or bluegene
     #[arg(long)]
     profile: &'static Profile,
-    /// reference, reference:FAULT, slurm, slurm:DIR or exec:COMMAND
+    /// reference, reference:FAULT, slurm, slurm:DIR, gridengine or exec:COMMAND
     #[arg(long, default_value = "reference")]
     target: TargetSpec,
     /// Where the bundle goes: a new or empty folder

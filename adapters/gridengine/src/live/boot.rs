@@ -21,6 +21,7 @@ const LONGEST_HOST_NAME: usize = 63;
 const EARLY: u64 = 60;
 /// An execd tries to reach a lost master every 30 s.
 const PAUSES_TO_REGISTER: [u64; 12] = [1, 1, 1, 5, 5, 5, 5, 5, 2, 1, 1, 5];
+const SECONDS_TO_RETURN: u64 = 36;
 const FIRST_UID: u32 = 2000;
 const FOLDERS: [&str; 5] = ["default/common", "qmaster/job_scripts", "execd", "tmp", "waiting"];
 
@@ -115,6 +116,11 @@ impl Live {
     }
 
     pub(super) fn declare_hosts(&mut self, group: &NodeGroup) -> Outcome {
+        let all = group.capacity();
+        if all.gres.values().chain([&all.cpus, &(all.memory.0 >> 20)]).any(|&count| count > i32::MAX as u64) {
+            let why = "Grid Engine counts in 32 bits the slots of a parallel job that fit on a host";
+            return Err(TargetError::Unsupported(why.into()));
+        }
         for &name in group.names.iter() {
             if HOST.spell(name).len() > LONGEST_HOST_NAME {
                 return Err(TargetError::Unsupported(format!("the name {name} is too long for a host")));
@@ -127,12 +133,14 @@ impl Live {
 
     /// A pass that saw only some of the hosts would leave its mark, and which those are is a race.
     pub(super) fn start_scheduling(&mut self) -> Outcome {
-        self.await_hosts()?;
+        self.await_hosts(SECONDS_TO_RETURN)?;
         insist(self.cell.run(&["qconf", "-at", "scheduler"], None)?.into())
     }
 
     /// Ticks until the master has heard of every execd that runs. One that stays away is shown as it is.
-    pub(super) fn await_hosts(&mut self) -> Outcome {
+    /// They take a varying time, so this always takes at least `least` seconds.
+    pub(super) fn await_hosts(&mut self, least: u64) -> Outcome {
+        let until = self.cell.now() + least;
         self.cell.journal.line("await_hosts");
         for seconds in PAUSES_TO_REGISTER {
             self.cell.go_to(self.cell.now() + seconds)?;
@@ -143,6 +151,6 @@ impl Live {
                 break;
             }
         }
-        Ok(())
+        self.cell.go_to(until.max(self.cell.now()))
     }
 }

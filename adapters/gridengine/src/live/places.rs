@@ -7,6 +7,8 @@ use crate::names::{HOST, QUEUE};
 use crate::read::queues::{self, Queues};
 use crate::{Outcome, config};
 
+const SECONDS_TO_BOOT: u64 = 4;
+
 impl Live {
     /// Grid Engine would act on the hosts that it knows, and then report the others.
     pub(super) fn refuse_unknown(&mut self, nodes: &Hostlist) -> Outcome<Option<Reply>> {
@@ -41,12 +43,18 @@ impl Live {
     }
 
     pub(super) fn resume_nodes(&mut self, nodes: &Hostlist) -> Outcome<Reply> {
-        let reply = self.on_hosts("-e", nodes)?;
-        if reply.is_accepted() {
-            nodes.iter().try_for_each(|&name| self.cell.launch(&HOST.spell(name)))?;
-            self.await_hosts()?;
+        if let Some(refusal) = self.refuse_unknown(nodes)? {
+            return Ok(refusal);
         }
-        Ok(reply)
+        let dead: Hostlist =
+            nodes.iter().copied().filter(|&name| self.cell.pid_of(&HOST.spell(name)).is_none()).collect();
+        if !dead.is_empty() {
+            // They stay disabled until all have come, so that no job goes to whichever is first.
+            insist(self.on_hosts("-d", &dead)?)?;
+            dead.iter().try_for_each(|&name| self.cell.launch(&HOST.spell(name)))?;
+            self.await_hosts(SECONDS_TO_BOOT)?;
+        }
+        self.on_hosts("-e", nodes)
     }
 
     /// Makes the queues those of `cluster`, up to the first that Grid Engine refuses.
