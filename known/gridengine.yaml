@@ -72,6 +72,16 @@ faults:
             - reserve: {name: r, nodes: n1, duration: 1h}
             - restart
             - submit: {job: a}
+      - invariant: reservation.nodes
+        symptom: node reserved twice
+        with: [reservations]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: n1}]}
+          steps:
+            - reserve: {name: r, nodes: n1, duration: 1h}
+            - restart
+            - reserve: {name: second, nodes: n1, duration: 1h}
 
   - name: quota-strands-a-parallel-job
     title: Under a quota, a parallel job that does not want the first host never starts

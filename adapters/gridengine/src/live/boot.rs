@@ -21,7 +21,6 @@ const LONGEST_HOST_NAME: usize = 63;
 const EARLY: u64 = 60;
 /// An execd tries to reach a lost master every 30 s.
 const PAUSES_TO_REGISTER: [u64; 12] = [1, 1, 1, 5, 5, 5, 5, 5, 2, 1, 1, 5];
-const SECONDS_TO_RETURN: u64 = 36;
 const FIRST_UID: u32 = 2000;
 const FOLDERS: [&str; 5] = ["default/common", "qmaster/job_scripts", "execd", "tmp", "waiting"];
 
@@ -53,7 +52,7 @@ impl Live {
         live.cell.launch_master()?;
         live.describe_cluster()?;
         cluster.node_names().try_for_each(|name| live.cell.launch(&HOST.spell(name)))?;
-        live.start_scheduling()?;
+        live.start_scheduling(EPOCH - EARLY / 2)?;
         live.cell.come_to_rest()?;
         live.cell.journal.line("begin");
         live.cell.go_to(EPOCH)?;
@@ -132,15 +131,14 @@ impl Live {
     }
 
     /// A pass that saw only some of the hosts would leave its mark, and which those are is a race.
-    pub(super) fn start_scheduling(&mut self) -> Outcome {
-        self.await_hosts(SECONDS_TO_RETURN)?;
+    pub(super) fn start_scheduling(&mut self, until: u64) -> Outcome {
+        self.await_hosts(until)?;
         insist(self.cell.run(&["qconf", "-at", "scheduler"], None)?.into())
     }
 
     /// Ticks until the master has heard of every execd that runs. One that stays away is shown as it is.
-    /// They take a varying time, so this always takes at least `least` seconds.
-    pub(super) fn await_hosts(&mut self, least: u64) -> Outcome {
-        let until = self.cell.now() + least;
+    /// They take a varying time, so the clock then goes on to `until`.
+    pub(super) fn await_hosts(&mut self, until: u64) -> Outcome {
         self.cell.journal.line("await_hosts");
         for seconds in PAUSES_TO_REGISTER {
             self.cell.go_to(self.cell.now() + seconds)?;

@@ -22,6 +22,9 @@ use crate::{Outcome, config};
 /// Grid Engine's clock has 32 bits.
 const LAST_TIME: Seconds = Seconds(u32::MAX as u64 - EPOCH - 86_400);
 
+/// The master stops, and each execd may miss one attempt to find the next.
+const SECONDS_TO_RESTART: u64 = 50;
+
 type Object = BTreeMap<String, String>;
 
 pub struct Live {
@@ -123,8 +126,9 @@ impl Live {
     /// A new master knows no host, and would requeue the jobs of any that took a second to find it.
     fn restart(&mut self, signal: Signal) -> Outcome<Reply> {
         insist(self.reconfigure(&[(config::RESCHEDULING.0, "00:00:00")])?)?;
+        let until = self.cell.now() + SECONDS_TO_RESTART;
         self.cell.restart_master(signal)?;
-        self.start_scheduling()?;
+        self.start_scheduling(until)?;
         insist(self.reconfigure(&[config::RESCHEDULING])?)?;
         Ok(Reply::Accepted)
     }

@@ -7,7 +7,7 @@ use crate::names::{HOST, QUEUE};
 use crate::read::queues::{self, Queues};
 use crate::{Outcome, config};
 
-const SECONDS_TO_BOOT: u64 = 4;
+const SECONDS_TO_BOOT: u64 = 10;
 
 impl Live {
     /// Grid Engine would act on the hosts that it knows, and then report the others.
@@ -51,8 +51,9 @@ impl Live {
         if !dead.is_empty() {
             // They stay disabled until all have come, so that no job goes to whichever is first.
             insist(self.on_hosts("-d", &dead)?)?;
+            let until = self.cell.now() + SECONDS_TO_BOOT;
             dead.iter().try_for_each(|&name| self.cell.launch(&HOST.spell(name)))?;
-            self.await_hosts(SECONDS_TO_BOOT)?;
+            self.await_hosts(until)?;
         }
         self.on_hosts("-e", nodes)
     }
