@@ -21,7 +21,7 @@ pub struct Postmortem {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Unjudged {
     pub what: String,
-    /// The option whose file would settle it.
+    /// The option whose file would settle it. Empty if none would.
     pub settled_by: String,
     /// How often a rule was broken unless that file explains it. Any leaves the run inconclusive.
     pub doubts: u64,
@@ -101,6 +101,7 @@ impl Postmortem {
 
     pub(crate) fn remarks(&self) -> impl Iterator<Item = (&'static str, String)> {
         self.unjudged.iter().map(|Unjudged { what, settled_by, doubts }| match doubts {
+            0 if settled_by.is_empty() => ("not judged", what.clone()),
             0 => ("not judged", format!("{what}; give {settled_by}")),
             1 => ("in doubt", format!("{what}; {settled_by} would settle it")),
             _ => ("in doubt", format!("{what}; {settled_by} would settle it, and {} like it", doubts - 1)),

@@ -149,6 +149,17 @@ fn doubts(hearing: &Hearing) -> Vec<Unjudged> {
     kinds.into_iter().map(doubt).collect()
 }
 
+fn unsettled(hearing: &Hearing) -> impl Iterator<Item = Unjudged> {
+    hearing.unsettled.iter().map(|((gap, _), (seen, count))| {
+        let cause = match gap {
+            Gap::Change => "the job or the cluster was changed before it ran",
+            _ => "an array, a license, a reservation or a QOS that preempts may explain it",
+        };
+        let more = if *count > 1 { format!(", and {} like it", count - 1) } else { String::new() };
+        Unjudged { what: format!("{}; {cause}{more}", line(seen)), settled_by: String::new(), doubts: 0 }
+    })
+}
+
 /// It asks for a target only if the scenarios are to be tried.
 pub fn postmortem(
     setup: &Setup,
@@ -177,9 +188,10 @@ pub fn postmortem(
     if !unjudged.is_empty() {
         totals.problem("a rule was broken, unless a file that is missing explains it");
     }
+    unjudged.extend(unsettled(&hearing));
     let ([jobs, events, snapshots, log_lines], lacks) = (night.extent(), night.lacks());
     unjudged.extend(lacks.iter().map(|lack| Unjudged {
-        what: lack.what.into(),
+        what: lack.what.clone(),
         settled_by: lack.option.into(),
         doubts: 0,
     }));

@@ -23,25 +23,6 @@ pub(super) enum Deed {
     },
 }
 
-impl Deed {
-    /// Whether it may move a start in a way that the history does not show.
-    pub fn is_opaque(&self) -> bool {
-        matches!(
-            self,
-            Deed::PartitionUpdated(_)
-                | Deed::Reserved(_)
-                | Deed::Unreserved(_)
-                | Deed::Act(
-                    Action::Update(_)
-                        | Action::Hold(_)
-                        | Action::Release(_)
-                        | Action::Resume(_)
-                        | Action::Requeue(_)
-                )
-        )
-    }
-}
-
 /// Of the controller, its nodes and its reservations.
 pub(super) fn of_cluster(records: &Records) -> Vec<(Seconds, Deed)> {
     let (mut deeds, mut has_stopped) = (Vec::new(), false);

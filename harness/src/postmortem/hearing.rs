@@ -35,6 +35,8 @@ pub(crate) struct Hearing {
     pub findings: Vec<Seen>,
     /// Those that a gap has excused.
     pub doubts: Vec<(Gap, Seen)>,
+    /// The first and the number of the waits that no further file would settle, by their invariant.
+    pub unsettled: BTreeMap<(Gap, String), (Seen, u64)>,
     pub tally: Tally,
     pub moments: u64,
     /// The error of a check of your own.
@@ -144,6 +146,13 @@ impl Session<'_> {
                 Some(gap @ (Gap::NoLog | Gap::NoSnapshots | Gap::NoSite | Gap::NoJobs)) => {
                     self.hearing.doubts.push((gap, seen))
                 }
+                Some(gap @ (Gap::Request | Gap::Change)) if seen.violation.invariant.starts_with("plan.") => {
+                    self.hearing
+                        .unsettled
+                        .entry((gap, seen.violation.invariant.clone()))
+                        .or_insert((seen, 0))
+                        .1 += 1
+                }
                 Some(_) => {}
             }
         }
@@ -205,7 +214,7 @@ impl Session<'_> {
             );
         }
         let is_opaque = |&(_, change): &(Seconds, Change)| match change {
-            Change::Deed(place) => night.deeds[place as usize].1.is_opaque(),
+            Change::Deed(place) => night.is_opaque(&night.deeds[place as usize]),
             change => change == Change::Whole,
         };
         if changes.iter().any(is_opaque) {
@@ -257,6 +266,7 @@ pub(crate) fn hear(night: &Night, checks: &Checks, progress: Progress) -> Hearin
     let hearing = Hearing {
         findings: Vec::new(),
         doubts: Vec::new(),
+        unsettled: BTreeMap::new(),
         tally: Tally::default(),
         moments: 0,
         failure: None,

@@ -26,6 +26,8 @@ const UNSEEN: [&str; 14] = [
     "left before",
     "billions of",
 ];
+/// Records lack the plan that tells this from any other job that is still waiting.
+const COARSE: &str = "passed within a coarse plan";
 /// The verbs of which the log tells.
 #[rustfmt::skip]
 const LOGGED: [Verb; 13] = [
@@ -101,6 +103,9 @@ fn fit(
             false => return None,
         }
     }
+    if symptom.symptom == COARSE && signature.symptom != COARSE {
+        unseen.push("a plan for the job that was later than the running jobs' limits allowed".into());
+    }
     Some((met, unseen))
 }
 
@@ -123,8 +128,7 @@ impl Naming {
             };
             let is_its = |symptom: &&Symptom| {
                 let mut words = [&symptom.symptom].into_iter().chain(&symptom.also);
-                // Without expected starts, a coarse plan does not show.
-                let is_coarse = own == "still waiting" && symptom.symptom == "passed within a coarse plan";
+                let is_coarse = own == "still waiting" && symptom.symptom == COARSE;
                 let is_logged = symptom.invariant == "counter.no-underflow"
                     && logged.iter().any(|own| own.name == fault.name);
                 symptom.invariant == violation.invariant

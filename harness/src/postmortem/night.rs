@@ -4,7 +4,7 @@ use std::path::Path;
 
 use schedcheck_judge::INVARIANTS;
 use schedcheck_models::{
-    Action, Capabilities, Feature, InputError, Name, NameSet, Period, Seconds, Violation,
+    Action, Capabilities, Feature, InputError, JobState, Name, NameSet, Period, Seconds, Violation,
 };
 use schedcheck_slurm::records::Site;
 
@@ -13,7 +13,7 @@ use super::dates::SLACK;
 use super::deeds::{self, Deed};
 use super::ground::Ground;
 use super::read::{Files, Progress};
-use super::records::{Job, Note, Records};
+use super::records::{Job, Note, Records, Sighting};
 use super::service::Service;
 
 /// With more jobs than this before its first end, sacct's output begins in the midst of things.
@@ -34,6 +34,7 @@ pub struct Night {
     /// The log lacks nothing that the other files have in these times.
     log_covers: Vec<Period>,
     pub(super) has_priorities: bool,
+    pub(super) lists_licenses: bool,
     /// sacct was not asked for the jobs of only some users or partitions.
     pub(super) lists_all_users: bool,
     pub(super) gpu: Name,
@@ -171,6 +172,7 @@ impl Night {
             job.rows.iter().any(|row| row.priority.is_some())
                 || job.sightings.iter().any(|own| own.priority.is_some())
         });
+        let lists_licenses = records.jobs.iter().flat_map(|job| &job.rows).any(|row| row.size.has_licenses);
         let lists_all_users = super::books::lists_all_users(&records.jobs, cover.listed);
         let gpu = super::ground::gpu();
         Ok(Night {
@@ -183,6 +185,7 @@ impl Night {
             whole_from,
             log_covers,
             has_priorities,
+            lists_licenses,
             lists_all_users,
             gpu,
             period,
@@ -199,6 +202,28 @@ impl Night {
             features: needed.copied().chain([Feature::Partitions, Feature::Reservations]).collect(),
             quirks: self.ground.quirks.iter().map(|own| own.to_string()).collect(),
             ..Capabilities::default()
+        }
+    }
+
+    /// Whether a deed may move a start in a way that the history does not show.
+    pub(super) fn is_opaque(&self, (time, deed): &(Seconds, Deed)) -> bool {
+        // A job that one thing has held back all along is in nobody's way.
+        let stays_back = |name: Name| {
+            let job = &self.records.jobs[self.records.find(name)?];
+            let [before, after] = self.snapshots_around(*time).map(|own| job.sighting_at(own?));
+            let is_back = |own: &Sighting| {
+                own.state == Some(JobState::Pending) && !own.waits_for_nodes && own.planned.is_empty()
+            };
+            Some(is_back(before?) && is_back(after?) && before?.reason == after?.reason)
+        };
+        match deed {
+            Deed::Act(action @ (Action::Update(_) | Action::Hold(_))) => {
+                action.job().and_then(stays_back) != Some(true)
+            }
+            Deed::Act(action) => {
+                matches!(action, Action::Release(_) | Action::Resume(_) | Action::Requeue(_))
+            }
+            _ => matches!(deed, Deed::PartitionUpdated(_) | Deed::Reserved(_) | Deed::Unreserved(_)),
         }
     }
 

@@ -1,15 +1,16 @@
 //! How far the files reach. An invariant that they could not have shown to be broken has not passed.
 
-use schedcheck_models::{Hostlist, Seconds};
+use schedcheck_models::{Action, Backfill, Hostlist, Planned, Resources, Seconds};
 
+use super::deeds::Deed;
 use super::night::Night;
 use super::records::{Job, Records};
-use crate::trace::sacct::record::unnamed_nodes;
+use crate::trace::sacct::record::{Record, unnamed_nodes};
 
 /// Something that the files are too few to judge.
 pub(crate) struct Lack {
-    pub what: &'static str,
-    /// The option whose file would settle it.
+    pub what: String,
+    /// The option whose file would settle it, if any would.
     pub option: &'static str,
     /// The invariants of which nothing is then left to judge.
     pub voids: &'static [&'static str],
@@ -43,6 +44,27 @@ impl Night {
             job.rows.iter().any(|row| row.size.cpus > 0)
                 || job.sightings.iter().any(|seen| seen.size.cpus > 0)
         });
+        let is_open =
+            jobs.iter().flat_map(|job| &job.rows).any(|row| row.run().is_some() && row.end.is_none());
+        let is_too_large = |row: &Record| {
+            let sizes = || row.nodes.iter().map(|node| ground.sizes.get(node));
+            let has = |of: fn(&Resources) -> u64| sizes().map(|size| size.map(of)).sum::<Option<u64>>();
+            let exceeds = |given: u64, of| has(of).is_some_and(|has| given > has);
+            row.run().is_some()
+                && (exceeds(row.size.cpus.into(), |size| size.cpus)
+                    || ground.site.counts_memory && exceeds(row.size.mebibytes, |size| size.memory.0 >> 20))
+        };
+        let too_large =
+            jobs.iter().flat_map(|job| &job.rows).find(|row| ground.has_site && is_too_large(row)).map(
+                |row| Lack {
+                    what: format!("what {} held, as its record has more than all of {}", row.job, row.nodes),
+                    option: "--site as it was then",
+                    voids: &["alloc.capacity"],
+                },
+            );
+        let promises = &ground.promises;
+        let is_unplanned = ground.cluster.backfill != Backfill::None
+            && (promises.planned == Planned::None || promises.depth == Some(0));
         #[rustfmt::skip]
         let all: [(bool, _, _, &[&str]); _] = [
             (!has_rows, "runaway jobs, runs without a record and sizes that wrapped", "--jobs", &[]),
@@ -51,6 +73,9 @@ impl Night {
             (has_runs && !has_sizes, "how much any job held", "--jobs with an NCPUS column", &["alloc.capacity", "accounting.possible"]),
             (has_runs && !jobs.iter().any(has_limit), "jobs past their limit", "--jobs with a Timelimit column", &["job.time-limit", "plan.kept"]),
             (*has_rows && !self.lists_all_users, "runs without a record, as sacct's output lacks many", "--jobs with all users", &[]),
+            (is_open && snapshots.is_empty() && log_parts.is_empty(), "runaway jobs that are within their limit", "--queue", &[]),
+            (has_runs && is_unplanned, "jobs that lower ones passed, and expected starts: under a setting such as OverTimeLimit, ResvOverRun or bf_min_prio_reserve, Slurm promises no start", "", &["plan.kept", "plan.no-slip"]),
+            (snapshots.len() > 1 && self.deeds.iter().any(|deed| self.is_opaque(deed)), "expected starts across each change of a job, a partition or a reservation", "", &[]),
             (events.is_none(), "events left open", "--events", &[]),
             (events.is_some() && !has_nodes && log_parts.is_empty(), "events left open, as nothing shows a node's return", "--jobs or --log", &["accounting.events", "accounting.possible"]),
             (snapshots.len() < 2, "expected starts", "--queue", &["plan.no-slip"]),
@@ -60,10 +85,24 @@ impl Night {
             (ground.has_site && ground.has_other_nodes, "nodes that slurm.conf lacks, and the sum of an hour", "--site as it was then", if knows_a_node { &[] } else { &["alloc.capacity"] }),
             (self.version.is_none(), "which faults this release has", "--release", &[]),
         ];
-        Vec::from_iter(all.into_iter().filter(|own| own.0).map(|(_, what, option, voids)| Lack {
-            what,
-            option,
-            voids,
-        }))
+        let all = all.into_iter().filter(|own| own.0);
+        let all = all.map(|(_, what, option, voids)| Lack { what: what.into(), option, voids });
+        all.chain(too_large).chain(self.silent_death()).collect()
+    }
+
+    /// A signal, the kernel and a power cut all leave no line.
+    fn silent_death(&self) -> Option<Lack> {
+        let mut said_why = false;
+        let (time, _) = self.deeds.iter().find(|(time, deed)| {
+            said_why |= matches!(deed, Deed::Fatal { .. });
+            matches!(deed, Deed::Act(Action::Crash))
+                && !std::mem::take(&mut said_why)
+                && self.records.log_parts.iter().all(|part| part.start != *time)
+        })?;
+        let what = format!(
+            "why the controller started at {} without having stopped: it was killed, or crashed",
+            time.date()
+        );
+        Some(Lack { what, option: "", voids: &["target.alive"] })
     }
 }

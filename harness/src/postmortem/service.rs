@@ -113,6 +113,22 @@ impl Service {
                 outages.push(Outage { period: Period { start, end }, is_down });
             }
         }
+        for (&node, signs) in all.iter().filter(|_| records.events.is_none()) {
+            // One that came back was out before the log begins, or at most since a job last started there.
+            let back = signs.resumed.iter().chain(&signs.answered).copied().min();
+            if let Some(end) = back.filter(|&back| signs.taken_out.iter().all(|&(out, _)| out > back)) {
+                let start = signs
+                    .starts
+                    .iter()
+                    .rfind(|&&own| own < end)
+                    .map_or(Seconds::ZERO, |&own| own + Seconds(1));
+                service
+                    .outages
+                    .entry(node)
+                    .or_default()
+                    .push(Outage { period: Period { start, end }, is_down: false });
+            }
+        }
         service
     }
 

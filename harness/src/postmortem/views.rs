@@ -153,7 +153,7 @@ impl Night {
                 .sizes
                 .get(node)
                 .map(|own| [own.cpus, own.memory.0, own.gres.get(&self.gpu).copied().unwrap_or(0)]);
-            let [low, high] = has.map_or([[1 << 60; 3], [1 << 40; 3]], |own| [own; 2]);
+            let [low, high] = has.map_or([[1 << 16, 1 << 46, 1 << 16], [1 << 40; 3]], |own| [own; 2]);
             (0..3).for_each(|kind| {
                 (least[kind], most[kind]) = (least[kind].min(low[kind]), most[kind].max(high[kind]))
             });

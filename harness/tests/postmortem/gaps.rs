@@ -51,6 +51,13 @@ fn rows() -> Vec<(&'static str, bool, Case, Case)> {
             passed().edit("jobs", "ann", "bob"),
             passed().edit("jobs", "ann", "bob").with("site", SITE),
         ),
+        ("gap-no-snapshots", true, passed().with("site", &format!("Licenses=cad:1\n{SITE}")), passed()),
+        (
+            "gap-no-snapshots",
+            true,
+            passed().with("log", QUIET).logging("[@09:00] Processing Reconfiguration Request"),
+            passed().with("log", QUIET),
+        ),
         ("gap-no-snapshots", true, open, crowded()),
         ("gap-no-site", true, a_little.clone(), a_little.with("site", SITE)),
         (
@@ -207,6 +214,59 @@ fn without_priorities_no_order_has_passed() {
 }
 
 #[test]
+fn what_no_file_settles_is_told() {
+    let with =
+        |setting: &str| passed().with("site", &SITE.replace("linear=1", &format!("linear=1{setting}")));
+    let restarted = overrun().with("site", SITE).with("log", QUIET).edit("jobs", "01:00:00", "04:00:00");
+    for (case, told) in [
+        (with("\nOverTimeLimit=5"), "promises no start"),
+        (with(",bf_min_prio_reserve=10"), "promises no start"),
+        (passed().edit("jobs", "2|bob", "2_1|bob"), "j2_1 waited from"),
+        (
+            slipped().logging("[@00:55] sched: _release_job_rec: release hold on JobId=5 by uid 0"),
+            "across each change",
+        ),
+        (
+            restarted.clone().logging("[@05:00] slurmctld version 22.05.8 started on cluster a"),
+            "without having stopped",
+        ),
+        (restarted.edit("jobs", "|8|", "|16|"), "more than all of cn1"),
+    ] {
+        let judged = case.judge(&[]);
+        let is_told = |own: &serde_json::Value| own["what"].as_str().unwrap().contains(told);
+        let report = judged.report();
+        assert!(
+            report["postmortem"]["unjudged"].as_array().unwrap().iter().any(is_told),
+            "{told}: {}",
+            judged.text
+        );
+    }
+}
+
+#[test]
+fn what_bears_on_other_jobs_hides_nothing() {
+    let held = "Resources\n6|PENDING|0|batch|cyd|N/A|N/A|30:00|1||(null)|JobHeldUser\n";
+    let preempting = format!("PreemptType=preempt/qos\nPreemptMode=REQUEUE\n{SITE}");
+    for case in [
+        slipped()
+            .edit("queue", "Resources\n", held)
+            .logging("[@00:55] sched: _hold_job_rec: hold on JobId=6 by uid 0"),
+        slipped().logging("[@00:55] sched: _update_job: setting name to a for JobId=4"),
+        passed()
+            .edit("jobs", "|User|", "|QOS|User|")
+            .edit("jobs", "|ann|", "|normal|ann|")
+            .edit("jobs", "|bob|", "|normal|bob|")
+            .edit("jobs", "|cyd|", "|normal|cyd|")
+            .edit("jobs", "|dan|", "|normal|dan|")
+            .with("site", &preempting),
+        overrun().with("site", &format!("{SITE}PartitionName=debug Nodes=ALL OverTimeLimit=UNLIMITED\n")),
+    ] {
+        let judged = case.judge(&[]);
+        assert_eq!(judged.code, 1, "{}", judged.text);
+    }
+}
+
+#[test]
 fn a_rotated_part_that_is_missing_leaves_a_doubt() {
     let folder = tempfile::tempdir().unwrap();
     let part = |name: &str, from: &str, to: &str| {
@@ -245,6 +305,14 @@ fn what_the_records_explain_is_no_finding() {
             "@00:00 head slurmctld[7]: Running as primary controller\n@00:20 head sshd[9]: fatal: Timeout\n",
         ),
         merged_task(),
+        passed()
+            .edit("jobs", "|User|", "|Reservation|")
+            .edit("jobs", "|ann|", "||")
+            .edit("jobs", "|bob|", "||"),
+        passed()
+            .edit("jobs", "16|cn[3-4]", "8|cn3")
+            .with("log", QUIET)
+            .logging("[@11:59] node cn4 returned to service"),
     ] {
         let judged = case.judge(&[]);
         assert_eq!(judged.code, 0, "{}", judged.text);

@@ -140,6 +140,22 @@ fn overfull<'a>(text: &'a str, rest: &'a str) -> Option<Message<'a>> {
     Some(Message::Overfull { start: after(text, " from ")?, used, reported: first_word(rest)?.parse().ok()? })
 }
 
+/// A program may put its name before the level.
+fn is_level(start: &str) -> bool {
+    ["fatal: ", "slurmctld: fatal: ", "slurmdbd: fatal: "].contains(&start)
+}
+
+/// What follows these is as a person typed it.
+const QUOTING: [&str; 7] = [
+    " reason set to",
+    "nvalid partition specified",
+    "nvalid qos",
+    "nvalid account",
+    "setting name",
+    "comment to ",
+    "setting comment",
+];
+
 /// The first whose phrase is in a message reads it. The commonest come first.
 #[rustfmt::skip]
 const PHRASES: &[(&str, Read)] = &[
@@ -157,9 +173,8 @@ const PHRASES: &[(&str, Read)] = &[
     ("release hold on ", |text, _| updated(text, Update::Release)),
     (" hold on ", |text, _| updated(text, Update::Hold)),
     ("setting time_limit to ", |text, rest| updated(text, Update::Limit(Seconds::minutes(first_word(rest)?.parse::<u32>().ok()?.into())))),
-    // The first of these is part of a hold, and the second changes nothing that is judged.
+    // It is part of a hold.
     ("set priority to 0 ", |_, _| None),
-    ("setting comment", |_, _| None),
     ("update_job: set", |text, _| updated(text, Update::Other)),
     ("update_job: chang", |text, _| updated(text, Update::Other)),
     ("_suspend(suspend) for ", |_, rest| suspension(rest, Update::Suspend)),
@@ -189,7 +204,7 @@ const PHRASES: &[(&str, Read)] = &[
     ("Sending PersistInit msg", |_, _| Some(Message::DatabaseLost)),
     ("failed to open persistent connection", |_, _| Some(Message::DatabaseLost)),
     ("Sending DbdInit msg", |_, _| Some(Message::DatabaseLost)),
-    ("fatal: ", |_, rest| Some(Message::Fatal(rest))),
+    ("fatal: ", |text, rest| Some(Message::Fatal(rest)).filter(|_| is_level(&text[..text.len() - rest.len()]))),
     ("We have more time than is possible", overfull),
     ("We have more allocated time than is possible", |text, rest| {
         let (used, rest) = rest.trim_start_matches([' ', '(']).split_once(" > ").filter(|_| after(text, " tres ").is_none_or(|own| own == "1"))?;
@@ -213,6 +228,14 @@ impl Default for Messages {
 impl Messages {
     /// `text` is a line without its date.
     pub fn read<'a>(&self, text: &'a str) -> Option<Message<'a>> {
+        let message = self.read_any(text)?;
+        // The commonest quote nothing.
+        let is_plain = matches!(message, Message::Ended(_) | Message::Submitted { .. } | Message::Run { .. })
+            && !text.starts_with("update_");
+        (is_plain || !QUOTING.iter().any(|phrase| text.contains(phrase))).then_some(message)
+    }
+
+    fn read_any<'a>(&self, text: &'a str) -> Option<Message<'a>> {
         let bytes = text.as_bytes();
         if self.signs.iter().any(|sign| sign.find(bytes).is_some()) {
             return Some(Message::Complaint { job: job(text) });
@@ -254,6 +277,8 @@ mod tests {
                 Some(Out { nodes: "n[1-2]", is_down: true }),
             ),
             ("error: Nodes n[1-2] not responding", None),
+            ("update_node: node n1 reason set to: fatal: fan underflow", None),
+            ("error: non-fatal: retrying", None),
             ("debug2: f: job 7: grp_used_tres(cpu) underflow", Some(Complaint { job: Some("7") })),
             (
                 "error: We have more time than is possible (5+4+0)(9) > 8 for cluster a(1) from T - U tres 1",

@@ -31,7 +31,8 @@ pub fn promises(site: &Site, version: Option<&str>) -> Result<(Promises, Vec<&'s
     let mut promises =
         Config::new(&cluster, &Names::default(), &mut Registry::new(&cluster), dialect(version))?.promises;
     if site.overtime > Seconds::ZERO {
-        (promises.leeway.overtime, promises.planned) = (site.overtime, Planned::None);
+        let least = site.overtimes.values().copied().fold(site.overtime, Seconds::min);
+        (promises.leeway.overtime, promises.planned) = (least, Planned::None);
     }
     Ok((promises, dialect(version).quirks.concat()))
 }

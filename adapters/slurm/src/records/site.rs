@@ -23,6 +23,7 @@ pub struct Site {
     pub oversubscribed: NameSet,
     /// The most that any job may run past its limit.
     pub overtime: Seconds,
+    pub(super) overtimes: NameMap<Seconds>,
     /// The options of SchedulerParameters that give the site's own intervals.
     pub pace: String,
 }
@@ -56,15 +57,15 @@ impl Site {
             value.is_some_and(|value| words.iter().any(|word| value.contains(word)))
         };
         let minutes = |value: &str| forms::minutes(value).unwrap_or(Seconds::UNLIMITED);
-        let mut overtime = written.get("OverTimeLimit").map_or(Seconds::ZERO, |pair| minutes(&pair.value));
-        let mut oversubscribed = NameSet::default();
+        let usual = written.get("OverTimeLimit").map_or(Seconds::ZERO, |pair| minutes(&pair.value));
+        let (mut oversubscribed, mut overtimes) = (NameSet::default(), NameMap::default());
         for (partition, key) in cluster.partitions.iter_mut().zip(&key.partitions) {
             let rules = written.rules_of(partition.name);
             let rule =
                 |keys: &[&str]| rules.iter().find(|rule| keys.contains(&&*rule.key)).map(|rule| &*rule.value);
             (partition.name, partition.nodes) = (key.own_name().into(), partition.nodes.as_ref().map(named));
             partition.qos = rule(&["QOS"]).map(|qos| Name::new(&qos.to_ascii_lowercase()));
-            overtime = overtime.max(rule(&["OverTimeLimit"]).map_or(Seconds::ZERO, minutes));
+            overtimes.insert(partition.name, rule(&["OverTimeLimit"]).map_or(usual, minutes));
             let sharing = rule(&["OverSubscribe", "Shared"]).unwrap_or_default().to_ascii_lowercase();
             let has_only_memory =
                 mentions("SelectTypeParameters", &["cr_memory"]) && !mentions("SelectType", &["linear"]);
@@ -85,9 +86,14 @@ impl Site {
             enforces_limits: mentions("AccountingStorageEnforce", &["limits", "safe", "all"]),
             has_buffers: mentions("BurstBufferType", &["datawarp", "cray", "lua", "generic"]),
             oversubscribed,
-            overtime,
+            overtime: overtimes.values().copied().fold(usual, Seconds::max),
+            overtimes,
             pace: pace(&written),
         })
+    }
+
+    pub fn overtime_in(&self, partition: Name) -> Seconds {
+        self.overtimes.get(&partition).copied().unwrap_or(self.overtime)
     }
 
     /// One with Slurm's defaults, for want of its slurm.conf.
@@ -102,6 +108,7 @@ impl Site {
             has_buffers: false,
             oversubscribed,
             overtime: Seconds::ZERO,
+            overtimes: NameMap::default(),
             pace,
         }
     }

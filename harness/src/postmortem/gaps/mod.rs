@@ -100,7 +100,7 @@ impl Inquiry<'_> {
         let due = run.start
             + limit
             + job.row_of(attempt).map(|row| row.pause()).unwrap_or_default()
-            + ground.site.overtime;
+            + ground.site.overtime_in(job.asked(attempt, time).0.partition);
         // A job is ended only after its limit has been cut, and only by a controller that runs.
         let cut = job
             .updates()

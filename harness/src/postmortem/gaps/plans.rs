@@ -24,8 +24,15 @@ fn is_steady(earlier: &Sighting, later: &Sighting) -> bool {
 
 impl Inquiry<'_> {
     fn has_unknown_request(&self, job: &Job, attempt: &Attempt, time: Seconds) -> bool {
-        let preempts_by_qos = self.night.ground.cluster.preempt.is_some_and(|own| own.by == PreemptBy::Qos);
-        job.asked(attempt, time).1.has_licenses || job.is_of_array() || preempts_by_qos
+        let (night, (owner, size)) = (self.night, job.asked(attempt, time));
+        let has_other_qos = |other: &Job| {
+            other.attempt_at(time).is_some_and(|(_, its)| other.asked(its, time).0.qos != owner.qos)
+        };
+        // No file says which QOS may preempt, and so goes first.
+        let may_be_preempted = night.ground.cluster.preempt.is_some_and(|own| own.by == PreemptBy::Qos)
+            && (owner.qos == Name::default()
+                || self.live.iter().any(|&other| has_other_qos(&night.records.jobs[other])));
+        size.has_licenses || job.is_of_array() || may_be_preempted
     }
 
     /// Whether jobs of these partitions may be of different tiers, for all that slurm.conf says.
@@ -42,8 +49,13 @@ impl Inquiry<'_> {
     ) -> bool {
         let (own, others) =
             (job.asked(attempt, time).0, self.night.records.jobs[other].asked(its, Seconds::MAX).0);
+        let has_qos =
+            self.night.ground.cluster.find_partition(own.partition).is_some_and(|own| own.qos.is_some());
         self.night.ground.site.enforces_limits
-            && (own.user == others.user || own.account == others.account && own.account != Default::default())
+            && (own.user == others.user
+                || own.account == others.account && own.account != Name::default()
+                || own.qos == others.qos && !["", "normal"].contains(&own.qos.as_str())
+                || own.partition == others.partition && has_qos)
     }
 
     /// The runs that last to this time and began by the other.
@@ -201,11 +213,21 @@ impl Inquiry<'_> {
         };
         // Its files may have been staging in, which only its reason shows.
         let may_stage = night.ground.site.has_buffers && seen.first().is_none_or(|own| own.time > passed);
+        // sacct has licenses only where the database tracks them.
+        let may_need_license = !night.ground.cluster.licenses.is_empty() && !night.lists_licenses;
+        let is_in_unknown_reservation = |&(other, own, _): &(usize, &Attempt, Period)| {
+            let name = jobs[other].asked(own, Seconds::MAX).0.reservation;
+            name != Name::default() && self.world.reservations().all(|known| known.reservation != name)
+        };
         let is_unrecorded = passed < night.whole_from || time > night.cover.collected && after.is_none();
         let gap = first([
             (Gap::HoldUp, !in_turn && kept_until < time + LEAST_DELAY),
             (Gap::Edge, is_unrecorded),
-            (Gap::Request, self.has_unknown_request(job, attempt, time)),
+            (
+                Gap::Request,
+                self.has_unknown_request(job, attempt, time) || passers.iter().any(is_in_unknown_reservation),
+            ),
+            (Gap::NoSnapshots, is_changed && night.records.snapshots.is_empty()),
             (Gap::Change, is_changed),
             (
                 Gap::BetweenSnapshots,
@@ -213,7 +235,9 @@ impl Inquiry<'_> {
             ),
             (
                 Gap::NoSnapshots,
-                may_stage || !is_seen && (in_turn || may_be_limited || passers.iter().any(is_near)),
+                may_stage
+                    || !is_seen
+                        && (in_turn || may_be_limited || may_need_license || passers.iter().any(is_near)),
             ),
             (Gap::NoSite, passers.iter().any(is_elsewhere)),
             (Gap::NoLog, !night.is_logged(passed, time) && (in_turn || !nodes.is_subset(&taken))),
