@@ -66,7 +66,7 @@ impl Period {
 impl fmt::Display for Period {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.end {
-            Seconds::UNLIMITED => write!(f, "from {} on", self.start),
+            Seconds::UNLIMITED => write!(f, "from {} onwards", self.start),
             end => write!(f, "from {} to {end}", self.start),
         }
     }
