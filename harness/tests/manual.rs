@@ -103,8 +103,14 @@ fn every_link_leads_somewhere_and_the_readme_lists_every_page() {
         assert!(readme.contains(&format!("(docs/{name})")), "README.md does not list {name}");
     }
     pages.extend(
-        ["README.md", "examples/README.md", "fuzz/README.md", "harness/tests/invariants/tables/README.md"]
-            .map(in_project),
+        [
+            "README.md",
+            "CONTRIBUTING.md",
+            "examples/README.md",
+            "fuzz/README.md",
+            "harness/tests/invariants/tables/README.md",
+        ]
+        .map(in_project),
     );
     for page in pages {
         let text = fs::read_to_string(&page).unwrap();
