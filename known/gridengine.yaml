@@ -27,6 +27,27 @@ faults:
             - resume_node: n2
             - advance: 5m
 
+  - name: exclusive-job-voids-a-reservation
+    title: A parallel job loses its reservation when a short exclusive job is backfilled
+    severity: policy
+    releases: [gridengine-8.1]
+    about: The exclusive job ends long before the reserved start. One that is not exclusive has no such effect.
+    examples:
+      - steps: fill one of two nodes for 10h, submit a job for both, and then an exclusive job of a minute
+        right: the wide job stays reserved for 10h
+        gridengine: it has no reservation
+    symptoms:
+      - invariant: plan.no-slip
+        symptom: expected start vanished
+        with: [waiting]
+        scenario:
+          schema: 1
+          cluster: {nodes: [{names: "n[1-2]", cpus: 4}]}
+          steps:
+            - submit: {job: long, cpus: 4, limit: 10h}
+            - submit: {job: wide, nodes: 2}
+            - submit: {job: short, exclusive: true, limit: 1m}
+
   - name: parallel-job-passes-a-quota
     title: A parallel job starts beyond a quota on jobs
     severity: policy

@@ -85,10 +85,12 @@ pub fn global(template: &str) -> String {
             // Every host is silent during a jump of the clock.
             ("max_unheard", "999999999"),
             RESCHEDULING,
-            // The scheduler thread would be dropped as silent at each jump of the clock.
+            // The scheduler thread would be dropped as silent at each jump of the clock. A requeued task would
+            // send its whole array to the end of the queue.
             (
                 "qmaster_params",
-                "SCHEDULER_TIMEOUT=999999999,ENABLE_RESCHEDULE_SLAVE=true,FORBID_RESCHEDULE=true,FORBID_APPERROR=true",
+                "SCHEDULER_TIMEOUT=999999999,ENABLE_RESCHEDULE_SLAVE=true,FORBID_RESCHEDULE=true,FORBID_APPERROR=true,\
+                 OLD_RESCHEDULE_BEHAVIOR_ARRAY_JOB=true",
             ),
             (
                 "reporting_params",

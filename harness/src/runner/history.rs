@@ -9,7 +9,7 @@ use schedcheck_models::{
 };
 use schedcheck_reports::{Call, Exchange, FailedCall, History, Logs, Reading};
 
-use super::{Outcome, Rules, Stop, play_generated, play_steps, twin};
+use super::{Outcome, Rules, Stop, play_generated, play_steps, skip, twin};
 
 /// As [`play`](super::play), and the outcome has the history.
 pub fn record<'a>(
@@ -21,6 +21,11 @@ pub fn record<'a>(
     let rules @ Rules { declared: capabilities, .. } = rules.into();
     if let Some(refused) = rules.refuse(scenario) {
         return refused;
+    }
+    if let Err(lack) = skip::check_lacks(capabilities, |detail| scenario.needs.contains(&detail)) {
+        let mut declining = skip::Declining(lack);
+        let line = Line::for_twin(&mut declining, capabilities, None);
+        return play_steps(line, rules, &scenario.cluster, &[], stop);
     }
     let line = Line::for_twin(target, capabilities, scenario.twin);
     let mut outcome = play_steps(line, rules, &scenario.cluster, &scenario.steps, stop);

@@ -100,7 +100,7 @@ pub fn play<'a>(
     stop: Stop,
 ) -> Outcome {
     let rules = rules.into();
-    if scenario.twin.is_some() {
+    if scenario.twin.is_some() || !scenario.needs.is_empty() {
         return record(target, rules, scenario, stop);
     }
     let play = || play_steps(Line::direct(target), rules, &scenario.cluster, &scenario.steps, stop);

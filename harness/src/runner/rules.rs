@@ -21,10 +21,6 @@ impl<'a> From<&'a Capabilities> for Rules<'a> {
 impl Rules<'_> {
     /// The outcome of a scenario that is about a check which is not here, and so would pass for nothing.
     pub(crate) fn refuse(&self, scenario: &Scenario) -> Option<Outcome> {
-        if let Err(error) = super::skip::check_lacks(self.declared, |detail| scenario.needs.contains(&detail))
-        {
-            return Some(Outcome { error: Some(error), ..Outcome::default() });
-        }
         let id = self.checks.lacks(&scenario.checks)?;
         let why =
             format!("the scenario `{}` needs the check {id}; name its file with --check", scenario.name);

@@ -5,7 +5,8 @@
 
 use schedcheck_judge::World;
 use schedcheck_models::{
-    Action, Avoid, Capabilities, Cluster, Detail, JobState, Name, NameSet, Partition, Request, TargetError,
+    Action, Avoid, Capabilities, Cluster, Detail, JobState, Name, NameSet, Observation, Partition, Promises,
+    Reply, Request, Seconds, Target, TargetError,
 };
 
 pub(super) struct Skips {
@@ -108,6 +109,23 @@ pub(super) fn check_lacks(
 ) -> Result<(), TargetError> {
     let lacked = declared.lacks.iter().find(|&&detail| is_needed(detail));
     lacked.map_or(Ok(()), |detail| Err(TargetError::Unsupported(format!("it lacks {detail}"))))
+}
+
+/// Stands in for a target that lacks what a scenario `needs`, so that the case has a history as any declined one does.
+pub(super) struct Declining(pub TargetError);
+
+impl Target for Declining {
+    fn describe(&mut self) -> Result<Capabilities, TargetError> {
+        Err(self.0.clone())
+    }
+
+    fn start(&mut self, _: &Cluster) -> Result<(Promises, Observation), TargetError> {
+        Err(self.0.clone())
+    }
+
+    fn step(&mut self, _: Seconds, _: &[Action]) -> Result<(Vec<Reply>, Observation), TargetError> {
+        Err(self.0.clone())
+    }
 }
 
 fn nodes(action: &Action) -> impl Iterator<Item = Name> + '_ {

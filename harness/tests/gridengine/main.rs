@@ -72,3 +72,11 @@ fn a_reproducer_shows_the_fault_without_schedcheck() {
     let text = String::from_utf8_lossy(&output.stdout);
     assert!(text.contains("two jobs run"), "{text}{}", String::from_utf8_lossy(&output.stderr));
 }
+
+#[test]
+fn a_scenario_that_needs_what_it_lacks_is_unsupported() {
+    let folder = tempfile::tempdir().unwrap();
+    let scenario = "{schema: 1, needs: [paused-limits], cluster: {nodes: [{names: n1}]}, steps: [restart]}";
+    let report = run(folder.path(), scenario, &["--target", "gridengine"], 3);
+    assert_eq!(report["scenarios"][0]["why"], "it lacks paused-limits");
+}

@@ -59,7 +59,7 @@ fn with_every_view_known_only_copies_of_catalogued_faults_go_unreported() {
         ("gap-counts-as-down", "reservation-inflates-down-time"),
         ("job-fills-reservation", "job-fills-its-reservation"),
     ];
-    // Two of Grid Engine's faults have causes that no word of a context names, so their entries are wide.
+    // Several of Grid Engine's faults have causes that no word of a context names, so their entries are wide.
     let views = View::all().map(View::name).filter(|name| name.starts_with("slurm-"));
     let known = Known::load_all(&Vec::from_iter(views)).unwrap();
     for &fault in Fault::ALL {
