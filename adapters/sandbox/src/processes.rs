@@ -25,6 +25,7 @@ pub struct Processes {
 }
 
 /// How a child ended.
+#[derive(Clone, Copy)]
 pub struct Exit {
     pub pid: i32,
     pub signal: Option<Signal>,

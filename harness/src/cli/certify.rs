@@ -15,10 +15,11 @@ use schedcheck::drive::{NewTarget, Setup};
 use schedcheck::{InputError, interrupt};
 use schedcheck_reports::{CAVEAT, Statement, Verdict, printable};
 
+use super::adapters::slurm_adapter_with;
 use super::checks::CheckOptions;
 use super::foreign::Buffers;
 use super::settings::Settings;
-use super::target::{TargetSpec, slurm_adapter_with};
+use super::target::TargetSpec;
 use super::{complain, inconclusive, say};
 
 const MOST_LISTED: usize = 20;

@@ -12,7 +12,8 @@ use schedcheck::slurm::Location;
 use schedcheck::{InputError, OutDir};
 use schedcheck_reports::DiffReport;
 
-use super::target::{TargetSpec, slurm_adapter_with};
+use super::adapters::slurm_adapter_with;
+use super::target::TargetSpec;
 use super::{FuzzOptions, Shared};
 
 /// With the other stages, the check then ends within ten minutes.

@@ -7,7 +7,8 @@ use schedcheck::slurm::{CHECK_VARIABLE, Check};
 use schedcheck::{interrupt, runner, scenario};
 use schedcheck_models::{Capabilities, Feature, Scenario, Target, TargetError, Violation, printable};
 
-use super::target::{TargetSpec, slurm_adapter};
+use super::adapters::slurm_adapter;
+use super::target::TargetSpec;
 use super::{inconclusive, say};
 
 const TWO_NODES: &str = "nodes: [{names: 'n[1-2]'}]";

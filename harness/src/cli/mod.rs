@@ -1,5 +1,6 @@
 //! The command line: its words, and which code each calls.
 
+mod adapters;
 mod bisect;
 mod certify;
 mod checks;
@@ -12,6 +13,7 @@ mod diff;
 mod doctor;
 mod files;
 mod foreign;
+mod gate;
 mod inform;
 mod known;
 mod logging;
@@ -72,7 +74,7 @@ enum Command {
         #[command(flatten)]
         fuzz: FuzzOptions,
         #[command(flatten)]
-        night: nightly::NightOptions,
+        night: gate::NightOptions,
         #[command(flatten)]
         settings: settings::Settings,
         #[command(flatten)]

@@ -14,7 +14,7 @@ use schedcheck::scenario::Written;
 use schedcheck::{Earlier, InputError, Known, OutDir, deadline, interrupt, scenario};
 use schedcheck_reports::{Finding, Report, Run, Verdict, printable, terminal};
 
-use super::nightly::NightOptions;
+use super::gate::NightOptions;
 use super::settings::Settings;
 use super::target::TargetSpec;
 use super::{FuzzOptions, Shared, complain, inconclusive, say};

@@ -11,7 +11,8 @@ use schedcheck::{
 };
 use schedcheck_reports::{Finding, Status, printable};
 
-use super::target::{TargetSpec, gridengine_adapter, slurm_adapter};
+use super::adapters::{gridengine_adapter, slurm_adapter};
+use super::target::TargetSpec;
 use super::{complain, inconclusive, say};
 
 #[derive(Args)]

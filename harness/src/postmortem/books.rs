@@ -5,12 +5,9 @@ use std::collections::BTreeMap;
 use schedcheck_models::{JobRecord, JobState, NodeEvent, Period, Rollup, Seconds};
 
 use super::dates::SLACK;
-use super::hearing::Session;
 use super::night::Night;
 use super::records::Job;
-
-/// With more runs than this that have no record, and more than one in ten, sacct was asked for only some jobs.
-const FEW_UNRECORDED: usize = 3;
+use super::session::Session;
 
 impl Night {
     /// Whether sacct's output would list each of the job's runs.
@@ -22,20 +19,6 @@ impl Night {
             own.run().is_none_or(|run| self.lists_all_users && run.end >= start && run.start <= end)
         })
     }
-}
-
-pub(super) fn lists_all_users(jobs: &[Job], listed: Period) -> bool {
-    let is_due = |job: &&Job| {
-        job.attempts
-            .iter()
-            .filter_map(|own| own.run())
-            .any(|run| run.end >= listed.start && run.start <= listed.end)
-    };
-    let (due, unrecorded) = jobs
-        .iter()
-        .filter(is_due)
-        .fold((0, 0), |(all, own), job| (all + 1, own + usize::from(job.rows.is_empty())));
-    unrecorded <= FEW_UNRECORDED.max(due / 10)
 }
 
 /// The job's rows as they were at this time. A row that no other file bears on would only be compared with itself.

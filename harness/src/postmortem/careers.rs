@@ -4,7 +4,7 @@ use schedcheck_models::{Hostlist, JobState, Name, NameMap, Period, Seconds};
 use schedcheck_slurm::records::Update;
 
 use super::dates::SLACK;
-use super::records::{Job, Note, Records};
+use super::records::{Attempt, Job, Note, Records};
 use crate::trace::sacct::record::Record;
 
 /// The log and the database may date one start this far apart.
@@ -13,24 +13,6 @@ const SAME_START: Seconds = Seconds(5);
 const KEPT_FOR: Seconds = Seconds::minutes(5);
 /// An open record that is this far past its limit, and that no snapshot bears out, is of a job that has ended.
 const SURELY_ENDED: Seconds = Seconds::hours(1);
-
-/// A wait, and the run that may follow it.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Attempt {
-    pub queued: Seconds,
-    pub start: Option<Seconds>,
-    /// Absent if it lasts to the end of the records.
-    pub end: Option<Seconds>,
-    pub nodes: Hostlist,
-    /// As the log has it.
-    pub partition: Name,
-    /// Its place among the job's rows.
-    pub row: Option<u32>,
-    /// The log or a snapshot has the run.
-    pub is_confirmed: bool,
-    /// No file has its end, or anything after its start.
-    pub is_guessed: bool,
-}
 
 /// The time for which the files have every job.
 #[derive(Default)]

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use schedcheck_models::{Action, BookEntry, Name, Period, Seconds, Subject};
 
 use super::deeds::Deed;
-use super::hearing::Seen;
 use super::night::Night;
+use super::session::Seen;
 
 const MOST_JOBS: usize = 200;
 /// Where no file says which jobs are at fault, so many of the last to have changed are kept.

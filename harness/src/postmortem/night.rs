@@ -8,16 +8,18 @@ use schedcheck_models::{
 };
 use schedcheck_slurm::records::Site;
 
-use super::careers::{Attempt, Cover, first_after};
+use super::careers::{Cover, first_after};
 use super::dates::SLACK;
 use super::deeds::{self, Deed};
 use super::ground::Ground;
 use super::read::{Files, Progress};
-use super::records::{Job, Note, Records, Sighting};
+use super::records::{Attempt, Job, Note, Records, Sighting};
 use super::service::Service;
 
 /// With more jobs than this before its first end, sacct's output begins in the midst of things.
 const FEW_JOBS: usize = 20;
+/// With more runs than this that have no record, and more than one in ten, sacct was asked for only some jobs.
+const FEW_UNRECORDED: usize = 3;
 const LEAST_ZONE: Seconds = Seconds::minutes(14);
 
 /// The time of some records, which may be a month.
@@ -120,6 +122,20 @@ fn log_covers(parts: &[Period], starts: &[(Seconds, u32, u32)]) -> Vec<Period> {
     covers
 }
 
+fn lists_all_users(jobs: &[Job], listed: Period) -> bool {
+    let is_due = |job: &&Job| {
+        job.attempts
+            .iter()
+            .filter_map(|own| own.run())
+            .any(|run| run.end >= listed.start && run.start <= listed.end)
+    };
+    let (due, unrecorded) = jobs
+        .iter()
+        .filter(is_due)
+        .fold((0, 0), |(all, own), job| (all + 1, own + usize::from(job.rows.is_empty())));
+    unrecorded <= FEW_UNRECORDED.max(due / 10)
+}
+
 impl Night {
     /// `version` is Slurm's, if the files are not to say.
     pub fn load(files: &Files, version: Option<&str>, progress: Progress) -> Result<Night, InputError> {
@@ -173,7 +189,7 @@ impl Night {
                 || job.sightings.iter().any(|own| own.priority.is_some())
         });
         let lists_licenses = records.jobs.iter().flat_map(|job| &job.rows).any(|row| row.size.has_licenses);
-        let lists_all_users = super::books::lists_all_users(&records.jobs, cover.listed);
+        let lists_all_users = lists_all_users(&records.jobs, cover.listed);
         let gpu = super::ground::gpu();
         Ok(Night {
             records,

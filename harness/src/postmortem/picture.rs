@@ -74,7 +74,7 @@ pub(crate) fn lanes(night: &Night, focus: &Focus, named: usize) -> Vec<Lane> {
         lanes.extend(
             focus.waiting.filter(|&own| own == place).into_iter().flat_map(|_| plans(job, focus.time)),
         );
-        let is_wrong = |own: &super::careers::Attempt| {
+        let is_wrong = |own: &super::records::Attempt| {
             job.row_of(own)
                 .and_then(|row| row.run())
                 .filter(|run| Some(run.end) > own.end.or(Some(Seconds::UNLIMITED)) && !own.is_guessed)

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, HashMap};
 use schedcheck_models::{Complaint, Hostlist, JobState, Name, NameMap, Period, ReservationView, Seconds};
 use schedcheck_slurm::records::Update;
 
-use super::careers::Attempt;
 use crate::trace::sacct::record::{Owner, Record, Size};
 
 /// A job's row in a snapshot. It holds until the next one of that job.
@@ -74,6 +73,24 @@ pub(super) struct Event {
     pub end: Option<Seconds>,
     /// Or else drained. Absent if the file does not say.
     pub is_down: Option<bool>,
+}
+
+/// A wait, and the run that may follow it.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Attempt {
+    pub queued: Seconds,
+    pub start: Option<Seconds>,
+    /// Absent if it lasts to the end of the records.
+    pub end: Option<Seconds>,
+    pub nodes: Hostlist,
+    /// As the log has it.
+    pub partition: Name,
+    /// Its place among the job's rows.
+    pub row: Option<u32>,
+    /// The log or a snapshot has the run.
+    pub is_confirmed: bool,
+    /// No file has its end, or anything after its start.
+    pub is_guessed: bool,
 }
 
 #[derive(Default)]

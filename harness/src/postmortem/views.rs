@@ -8,10 +8,9 @@ use schedcheck_models::{
 };
 use schedcheck_slurm::records::Update;
 
-use super::careers::Attempt;
 use super::ground::partitions_in;
 use super::night::Night;
-use super::records::{Job, Note, Sighting};
+use super::records::{Attempt, Job, Note, Sighting};
 use crate::trace::sacct::record::{Owner, Size, unnamed_nodes};
 
 /// Of a job whose own is in no file. It may go before any other.

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use schedcheck_judge::Generator;
 use schedcheck_models::{
-    Action, Audit, Books, Capabilities, Cluster, Entrance, Holder, Logged, Observation, Offer, Promises,
-    Reply, Scenario, Seconds, Step, Target, TargetError, Twin,
+    Action, Audit, Books, Capabilities, Cluster, Entrance, Holder, Observation, Offer, Promises, Reply,
+    Scenario, Seconds, Step, Target, TargetError, Twin,
 };
 use schedcheck_reports::{Call, Exchange, FailedCall, History, Logs, Reading};
 
+use super::logs::with_logs;
 use super::{Outcome, Rules, Stop, play_generated, play_steps, skip, twin};
 
 /// As [`play`](super::play), and the outcome has the history.
@@ -52,20 +53,6 @@ pub fn record_generated<'a>(
 pub fn judge_again(history: &History, stop: Stop) -> Outcome {
     let playback = &mut Playback::new(history);
     play_steps(Line::recorded(playback), (&history.target).into(), &history.cluster, &history.steps, stop)
-}
-
-/// Asks what was logged during the call that got this answer. A death stands without its logs.
-pub(super) fn with_logs<T>(
-    target: &mut dyn Target,
-    answer: Result<T, TargetError>,
-    keep: impl FnOnce(Logged),
-) -> Result<T, TargetError> {
-    match &answer {
-        Ok(_) => keep(target.logs()?),
-        Err(TargetError::Died { .. }) => keep(target.logs().unwrap_or_default()),
-        Err(_) => {}
-    }
-    answer
 }
 
 /// The runner's way to its target.

@@ -5,6 +5,7 @@ mod answers;
 mod audit;
 mod expect;
 mod history;
+mod logs;
 mod rules;
 mod session;
 mod skip;

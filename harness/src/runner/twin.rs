@@ -9,7 +9,7 @@ use schedcheck_models::{
 };
 use schedcheck_reports::{Exchange, History, Logs};
 
-use super::history::with_logs;
+use super::logs::with_logs;
 use super::{Outcome, Stop};
 use crate::interrupt;
 

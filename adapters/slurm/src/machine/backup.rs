@@ -8,7 +8,11 @@ const SLEEPS_TO_STAND_BY: u32 = 7;
 
 impl Machine {
     fn wake_backup(&mut self, pid: i32) -> Outcome {
-        self.live_waits().iter().filter(|wait| wait.tid == pid).for_each(|wait| _ = self.clock.release(wait));
+        self.all
+            .live_waits()
+            .iter()
+            .filter(|wait| wait.tid == pid)
+            .for_each(|wait| _ = self.all.clock.release(wait));
         self.settle()
     }
 

@@ -1,14 +1,13 @@
 //! Runs Slurm's commands: one to its end, several at once, or one that is left running.
 
-use std::fs::{self, File};
-use std::io;
+use std::fs;
 use std::process::Command;
 
 use super::{Daemon, Machine};
 use crate::reproducer::journal;
 use crate::{Outcome, failed};
 use schedcheck_sandbox::cores;
-use schedcheck_sandbox::namespaces::path;
+use schedcheck_sandbox::processes::Processes;
 
 /// What a client printed.
 pub struct Printed {
@@ -39,7 +38,7 @@ impl Machine {
     pub fn run(&mut self, command: &mut Command, uid: Option<u32>, input: &str) -> Outcome<Printed> {
         journal::run(command, uid, input);
         let client = self.begin(command, uid, input)?;
-        self.trace.note(format_args!("{input}"));
+        self.all.trace.note(format_args!("{input}"));
         self.end(client)
     }
 
@@ -53,7 +52,7 @@ impl Machine {
                 !self.daemons.contains_key(pid)
                     && fs::read(format!("/proc/{pid}/comm")).is_ok_and(|name| name == b"slurmctld\n")
             };
-            let Some(new) = self.census.processes().find(is_new) else {
+            let Some(new) = self.all.census.processes().find(is_new) else {
                 return Err(self.died("slurmctld exited".into(), "slurmctld"));
             };
             self.daemons.remove(&old);
@@ -66,7 +65,7 @@ impl Machine {
     pub fn begin_beside(&mut self, command: &mut Command, uid: Option<u32>) -> Outcome<Client> {
         journal::launch(command, uid);
         // On one core, they would mostly take turns.
-        cores::spread(self.census.threads());
+        cores::spread(self.all.census.threads());
         self.begin(command, uid, "")
     }
 
@@ -80,20 +79,7 @@ impl Machine {
 
     fn begin(&mut self, command: &mut Command, uid: Option<u32>, input: &str) -> Outcome<Client> {
         let lane = self.awaited.len();
-        let files = || -> io::Result<_> {
-            let [stdin, stdout, stderr] =
-                ["stdin", "stdout", "stderr"].map(|name| path(format!("{name}{lane}")));
-            // One that was left running still has the old files.
-            [&stdout, &stderr].iter().for_each(|file| _ = fs::remove_file(file));
-            fs::write(&stdin, input)?;
-            Ok((File::open(stdin)?, File::create(stdout)?, File::create(stderr)?))
-        };
-        let (stdin, stdout, stderr) = files().map_err(failed("make a client's files"))?;
-        command
-            .stdin(stdin)
-            .stdout(stdout)
-            .stderr(stderr)
-            .envs(uid.map(|uid| ("SCHEDCHECK_UID", uid.to_string())));
+        Processes::prepare_client(command, lane, uid, input).map_err(failed("make a client's files"))?;
         let pid = self.spawn(command, true)?;
         self.awaited.insert(pid, None);
         let program = command.get_program().display().to_string();
@@ -107,12 +93,6 @@ impl Machine {
     }
 
     fn output(&mut self, lane: usize) -> Outcome<(String, String)> {
-        let read = |name| {
-            fs::read(path(format!("{name}{lane}"))).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
-        };
-        let (stdout, stderr) =
-            (read("stdout").map_err(failed("read output"))?, read("stderr").map_err(failed("read output"))?);
-        self.trace.note(format_args!("{stdout}{stderr}"));
-        Ok((stdout, stderr))
+        self.all.output(lane).map_err(failed("read output"))
     }
 }

@@ -31,7 +31,7 @@ impl Machine {
     /// The numbers of the jobs whose checks have begun and not ended. Absent on a cluster without checks.
     pub fn held_checks(&self) -> Option<BTreeSet<u32>> {
         let held = self.health.as_ref()?.held.iter();
-        Some(held.filter(|&(_, &tid)| self.census.lives(tid)).map(|(&job, _)| job).collect())
+        Some(held.filter(|&(_, &tid)| self.all.census.lives(tid)).map(|(&job, _)| job).collect())
     }
 
     pub fn end_check(&mut self, job: u32) -> Outcome {
@@ -58,11 +58,11 @@ impl Machine {
                 && !tried.contains(&wait.tid)
                 && checks.held.values().all(|&tid| tid != wait.tid)
         };
-        let Some(wait) = self.live_waits().into_iter().filter(is_next).min() else { return Ok(false) };
+        let Some(wait) = self.all.live_waits().into_iter().filter(is_next).min() else { return Ok(false) };
         tried.insert(wait.tid);
 
         let mark = self.logs[&Daemon::Controller].mark().map_err(failed("read a log"))?;
-        self.clock.release(&wait);
+        self.all.clock.release(&wait);
         self.await_rest()?;
         let log = self.logs[&Daemon::Controller].since(mark).map_err(failed("read a log"))?;
         if let Some(checks) = &mut self.health
@@ -78,8 +78,8 @@ impl Machine {
     }
 
     fn wake(&self, tid: i32) {
-        for wait in self.live_waits().iter().filter(|wait| wait.tid == tid) {
-            self.clock.release(wait);
+        for wait in self.all.live_waits().iter().filter(|wait| wait.tid == tid) {
+            self.all.clock.release(wait);
         }
     }
 }

@@ -20,7 +20,7 @@ impl Machine {
         let own = self.logs.iter_mut().filter(|(daemon, _)| daemon.program() == program);
         let text: String =
             own.map(|(_, log)| log.take()).collect::<Result<_, _>>().map_err(failed("read a log"))?;
-        self.trace.note(format_args!("{text}"));
+        self.all.trace.note(format_args!("{text}"));
         journal::note(|| Entry::Log { program: program.into(), text: text.clone() });
         Ok(text)
     }

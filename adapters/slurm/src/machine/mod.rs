@@ -11,29 +11,25 @@ mod trial;
 mod visit;
 
 use std::collections::{BTreeMap, HashMap};
-use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{fs, thread};
 
 use nix::sys::signal::{Signal, kill};
-use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::Pid;
 use schedcheck_models::TargetError;
 
 pub use self::clients::Printed;
 pub use self::health::HealthChecks;
 use super::dialect::Dialect;
-use super::files::{make_folder, write};
 use super::programs::Daemon;
 use super::reproducer::journal::{self, Entry};
 use super::{Outcome, coverage, failed, scripts};
-use schedcheck_sandbox::census::Census;
-use schedcheck_sandbox::clock::{Clock, SECOND_US, SHIM};
 use schedcheck_sandbox::cores;
 use schedcheck_sandbox::log::{Log, Trace};
-use schedcheck_sandbox::namespaces::{RUN, path};
-use schedcheck_sandbox::patience::{self, PATIENCE};
+use schedcheck_sandbox::namespaces::path;
+use schedcheck_sandbox::patience::PATIENCE;
+use schedcheck_sandbox::processes::{Exit, Processes, Spinner};
 use schedcheck_sandbox::stacks;
 
 /// The seconds that the clock may go on for a daemon that is to stop.
@@ -52,8 +48,7 @@ pub struct Machine {
     pub health: Option<HealthChecks>,
     /// Where it leaves what a production cluster would have recorded.
     pub records: Option<std::path::PathBuf>,
-    clock: Clock,
-    census: Census,
+    all: Processes,
     daemons: BTreeMap<i32, Daemon>,
     /// Children whose end is no surprise, and whether each succeeded once it has ended.
     awaited: HashMap<i32, Option<bool>>,
@@ -63,7 +58,6 @@ pub struct Machine {
     ticks: HashMap<i32, u32>,
     logs: BTreeMap<Daemon, Log>,
     pub logging: crate::logging::Logging,
-    trace: Trace,
     prompt: Option<prompt::Prompt>,
     last_served: (i32, Vec<schedcheck_sandbox::clock::Wait>),
 }
@@ -71,45 +65,38 @@ pub struct Machine {
 impl Machine {
     /// For the first process of the sandbox. `now` is in seconds since 1970, as all times here are.
     pub fn new(now: u64, dialect: &'static Dialect, trace: Trace) -> Outcome<Machine> {
-        make_folder("")?;
-        write("clock.so", SHIM)?;
         Ok(Machine {
             datawarp: None,
             health: None,
             records: None,
             dialect,
-            clock: Clock::create(&path("clock"), now as i64 * SECOND_US)
-                .map_err(failed("share the clock"))?,
-            census: Census::new().map_err(failed("read /proc"))?,
+            all: Processes::new(now, trace).map_err(failed("share the clock"))?,
             daemons: BTreeMap::new(),
             awaited: HashMap::new(),
             slept_us: HashMap::new(),
             ticks: HashMap::new(),
             logs: BTreeMap::new(),
             logging: Default::default(),
-            trace,
             prompt: None,
             last_served: Default::default(),
         })
     }
 
     pub fn now(&self) -> u64 {
-        (self.clock.now_us() / SECOND_US) as u64
+        self.all.now()
     }
 
     /// Moves the clock forward. What falls due still waits for [`Machine::round`].
     pub fn jump_to(&mut self, time: u64) {
         if time > self.now() {
             journal::note(|| Entry::Wait(time - self.now()));
-            self.clock.set_us(time as i64 * SECOND_US);
+            self.all.set_time(time);
             self.slept_us.clear();
-            self.ticks.retain(|&tid, _| self.census.lives(tid));
-            self.trace.note(format_args!("# the clock shows {time}"));
+            self.ticks.retain(|&tid, _| self.all.census.lives(tid));
         }
     }
 
     fn spawn(&mut self, command: &mut Command, shimmed: bool) -> Outcome<i32> {
-        command.env("PATH", "/usr/bin:/bin").env("TZ", "UTC").current_dir(RUN).process_group(0);
         if command.get_envs().all(|(name, _)| name != "SLURM_CONF") {
             command.env("SLURM_CONF", path("slurm.conf"));
         }
@@ -117,16 +104,9 @@ impl Machine {
             command.env("SLURM_TIME_FORMAT", "%s");
         }
         if shimmed {
-            command
-                .envs([stacks::SANITIZER_OPTIONS])
-                .envs(HARDWARE)
-                .envs(scripts::idle_epilog())
-                .env("LD_PRELOAD", path("clock.so"))
-                .env("SCHEDCHECK_CLOCK", path("clock"));
+            command.envs(HARDWARE).envs(scripts::idle_epilog());
         }
-        self.trace.command(command);
-        let child = command.spawn().map_err(failed(&format!("run {}", command.get_program().display())))?;
-        Ok(child.id() as i32)
+        self.all.spawn(command, shimmed).map_err(failed(&format!("run {}", command.get_program().display())))
     }
 
     /// Does not wait for the daemon, so that several can start at once.
@@ -145,7 +125,7 @@ impl Machine {
 
     fn use_every_core(&mut self) -> Outcome {
         self.await_rest()?;
-        cores::spread(self.census.threads());
+        cores::spread(self.all.census.threads());
         Ok(())
     }
 
@@ -157,7 +137,7 @@ impl Machine {
     pub fn stop(&mut self, daemon: &Daemon, signal: Signal) -> Outcome {
         let Some(pid) = self.pid_of(daemon) else { return Ok(()) };
         journal::stop(daemon, signal.as_str());
-        self.trace.note(format_args!("# {signal} to {daemon:?}"));
+        self.all.trace.note(format_args!("# {signal} to {daemon:?}"));
         self.awaited.insert(pid, None);
         kill(Pid::from_raw(pid), signal).map_err(failed("signal a daemon"))?;
         self.await_exit(pid, &format!("{} does not stop", daemon.program()), |machine| {
@@ -220,11 +200,12 @@ impl Machine {
 
     /// Waits until every thread is blocked, and notices daemons that have ended.
     fn await_rest(&mut self) -> Outcome {
-        self.clock.take_released().into_iter().for_each(|tid| self.census.expect(tid));
+        self.all.clock.take_released().into_iter().for_each(|tid| self.all.census.expect(tid));
         // A daemon that stops may watch the clock without a pause, until a few seconds have passed.
         let is_stopping = self.daemons.keys().any(|pid| self.awaited.get(pid) == Some(&None));
         for _ in (0..TICKS_TO_STOP).filter(|_| is_stopping) {
             match self
+                .all
                 .census
                 .await_rest(Instant::now() + Duration::from_secs(1))
                 .map_err(failed("wait for the cluster"))?
@@ -233,9 +214,9 @@ impl Machine {
                 None => break,
             }
         }
-        if let Some(tid) = patience::await_rest(&mut self.census).map_err(failed("wait for the cluster"))? {
-            let program = fs::read_link(format!("/proc/{tid}/exe")).unwrap_or_default();
-            let program = program.file_name().unwrap_or_default().to_string_lossy();
+        if let Some(Spinner { tid, program }) =
+            self.all.await_rest().map_err(failed("wait for the cluster"))?
+        {
             return Err(
                 match ["slurmctld", "slurmdbd", "slurmd"].into_iter().find(|name| program.starts_with(name)) {
                     Some(daemon) => self.hung(format!("{daemon} never comes to rest"), daemon, Some(tid)),
@@ -243,14 +224,9 @@ impl Machine {
                 },
             );
         }
-        loop {
-            let (pid, signal, succeeded) = match waitpid(None, Some(WaitPidFlag::WNOHANG)) {
-                Ok(WaitStatus::Exited(pid, code)) => (pid.as_raw(), None, code == 0),
-                Ok(WaitStatus::Signaled(pid, signal, _)) => (pid.as_raw(), Some(signal), false),
-                _ => return Ok(()),
-            };
+        while let Some(exit @ Exit { pid, signal, succeeded }) = self.all.reap() {
             let asked_for = self.awaited.get_mut(&pid).map(|end| *end = Some(succeeded)).is_some();
-            let crashed = signal.is_some_and(|signal| !matches!(signal, Signal::SIGKILL | Signal::SIGTERM));
+            let crashed = exit.is_crash();
             if let Some(signal) = signal.filter(|_| asked_for && !self.daemons.contains_key(&pid)) {
                 let kind = format!("a command got {signal}");
                 return Err(match crashed {
@@ -262,34 +238,23 @@ impl Machine {
             }
             if let Some(daemon) = self.daemons.get(&pid).filter(|_| crashed || !asked_for) {
                 let program = daemon.program();
-                let end = signal.map_or("exited".into(), |signal| format!("got {signal}"));
-                return Err(match (daemon.clone(), self.died(format!("{program} {end}"), program)) {
-                    // SIGKILL comes from outside, as when the machine runs out of memory.
-                    (daemon, death) if !daemon.is_slurm() || signal == Some(Signal::SIGKILL) => {
-                        TargetError::Adapter(death.to_string())
-                    }
-                    (_, death) => death,
-                });
+                return Err(
+                    match (daemon.clone(), self.died(format!("{program} {}", exit.manner()), program)) {
+                        // SIGKILL comes from outside, as when the machine runs out of memory.
+                        (daemon, death) if !daemon.is_slurm() || signal == Some(Signal::SIGKILL) => {
+                            TargetError::Adapter(death.to_string())
+                        }
+                        (_, death) => death,
+                    },
+                );
             }
         }
+        Ok(())
     }
 
     /// A daemon's configuration, with its log among the records if those are kept.
     pub fn with_log_file(&self, text: String, key: &str, name: &str) -> String {
         let Some(folder) = &self.records else { return text };
         text.replace(&format!("{key}=/dev/null"), &format!("{key}={}", folder.join(name).display()))
-    }
-}
-
-impl Drop for Machine {
-    /// Empties the sandbox, in which every process descends from one that this machine started.
-    fn drop(&mut self) {
-        while waitpid(None, Some(WaitPidFlag::WNOHANG)).is_ok() {
-            let _ = self.census.await_rest(Instant::now());
-            for pid in self.census.processes() {
-                let _ = kill(Pid::from_raw(pid), Signal::SIGKILL);
-            }
-        }
-        let _ = fs::remove_dir_all(RUN);
     }
 }

@@ -5,7 +5,6 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
-use std::path::Path;
 
 use super::{Daemon, MANY_DAEMONS, Machine};
 use crate::Outcome;
@@ -29,19 +28,19 @@ impl Machine {
         let mut timers_have_ticked = false;
         loop {
             self.await_rest()?;
-            self.clock.make_brisk(0, 0);
-            let (now, census) = (self.now(), &self.census);
+            self.all.clock.make_brisk(0, 0);
+            let (now, census) = (self.now(), &self.all.census);
             if let Some(datawarp) = &mut self.datawarp
                 && datawarp.serve(now, |pid| census.lives(pid))?
             {
                 continue;
             }
-            let mut waits = self.live_waits();
+            let mut waits = self.all.live_waits();
             if let Some(wait) = waits.iter().find(|wait| self.names_a_block(wait))
                 && names.next().is_some()
             {
-                self.clock.set_us(self.clock.now_us() + wait.length_us);
-                self.clock.release(wait);
+                self.all.clock.set_us(self.all.clock.now_us() + wait.length_us);
+                self.all.clock.release(wait);
                 continue;
             }
             waits.retain(|wait| releases.get(&wait.tid).is_none_or(|&count| count < MOST_RELEASES));
@@ -53,21 +52,21 @@ impl Machine {
                 let Some(next) = short.min_by_key(|wait| (wait.until_us(), *wait)) else {
                     // A step that ends may be waiting for its timer, so each ticks once when all else is done.
                     if !std::mem::replace(&mut timers_have_ticked, true) && !timers.is_empty() {
-                        timers.iter().for_each(|wait| _ = self.clock.release(wait));
+                        timers.iter().for_each(|wait| _ = self.all.clock.release(wait));
                         continue;
                     } else if self.try_next_check(&mut tried_checks)? {
                         continue;
                     }
                     return Ok(());
                 };
-                self.clock.set_us(next.until_us().max(self.clock.now_us()));
+                self.all.clock.set_us(next.until_us().max(self.all.clock.now_us()));
                 chosen.push(next);
             }
             timers_have_ticked = false;
             if let [wait] = chosen[..]
                 && self.is_throttled_among_many(&wait)
             {
-                self.clock.make_brisk(wait.pid, self.daemons.len() as i32);
+                self.all.clock.make_brisk(wait.pid, self.daemons.len() as i32);
             }
             for wait in chosen {
                 if self.is_second_of_step(&wait) {
@@ -75,7 +74,7 @@ impl Machine {
                 }
                 *releases.entry(wait.tid).or_default() += 1;
                 *self.slept_us.entry(wait.tid).or_default() += wait.length_us;
-                self.clock.release(&wait);
+                self.all.clock.release(&wait);
             }
         }
     }
@@ -83,12 +82,12 @@ impl Machine {
     /// Does all that is due: the daemons' chores, main passes until one changes nothing, and a backfill pass.
     pub fn round(&mut self) -> Outcome {
         self.chores()?;
-        let before = self.census.generation();
-        for wait in self.due_waits().into_iter().filter(|wait| self.is_backfill(wait)) {
-            self.clock.release(&wait);
+        let before = self.all.census.generation();
+        for wait in self.all.due_waits().into_iter().filter(|wait| self.is_backfill(wait)) {
+            self.all.clock.release(&wait);
         }
         self.settle()?;
-        if self.census.generation() != before { self.main_passes() } else { Ok(()) }
+        if self.all.census.generation() != before { self.main_passes() } else { Ok(()) }
     }
 
     /// A round without backfill.
@@ -101,23 +100,24 @@ impl Machine {
 
     /// Begins a main pass, and does not wait for it.
     pub fn release_main_pass(&mut self) {
-        for wait in self.live_waits().into_iter().filter(|wait| self.is_background_loop(wait)) {
-            self.clock.hurry(wait.tid, SECOND_US - wait.length_us);
-            self.clock.release(&wait);
+        for wait in self.all.live_waits().into_iter().filter(|wait| self.is_background_loop(wait)) {
+            self.all.clock.hurry(wait.tid, SECOND_US - wait.length_us);
+            self.all.clock.release(&wait);
         }
     }
 
     fn main_passes(&mut self) -> Outcome {
         for _ in 0..MOST_PASSES {
-            let Some(wait) = self.live_waits().into_iter().find(|wait| self.is_background_loop(wait)) else {
+            let Some(wait) = self.all.live_waits().into_iter().find(|wait| self.is_background_loop(wait))
+            else {
                 break;
             };
             // To start, end or ping anything, the controller creates a thread.
-            let before = self.census.generation();
-            self.clock.hurry(wait.tid, SECOND_US - wait.length_us);
-            self.clock.release(&wait);
+            let before = self.all.census.generation();
+            self.all.clock.hurry(wait.tid, SECOND_US - wait.length_us);
+            self.all.clock.release(&wait);
             self.settle()?;
-            if self.census.generation() == before {
+            if self.all.census.generation() == before {
                 break;
             }
         }
@@ -135,13 +135,15 @@ impl Machine {
                 && !self.is_backfill(wait)
                 && !self.may_be_check(wait)
         };
-        self.due_waits().into_iter().filter(is_chore).filter(|wait| self.clock.release(wait)).count() > 0
+        self.all.due_waits().into_iter().filter(is_chore).filter(|wait| self.all.clock.release(wait)).count()
+            > 0
     }
 
     /// Releases the main thread or, if that is joining others, those with the shortest timers. A longer
     /// timer must not fire early: the one that reports jobs to slurmdbd can crash a controller that is stopping.
     pub(super) fn hasten_exit(&self, pid: i32) {
         let waits: Vec<_> = self
+            .all
             .live_waits()
             .into_iter()
             .filter(|wait| wait.pid == pid && !self.may_be_check(wait))
@@ -149,36 +151,21 @@ impl Machine {
         let rank = |wait: &Wait| (wait.tid != pid, (wait.length_us + SECOND_US - 1) / SECOND_US);
         let first = waits.iter().map(rank).min();
         for wait in waits.iter().filter(|wait| Some(rank(wait)) == first) {
-            self.clock.release(wait);
+            self.all.clock.release(wait);
         }
     }
 
     /// Lets a periodic thread of the controller do its next round now.
     pub fn wake_controller_thread(&mut self, name: &'static str) -> Outcome {
-        for wait in self.live_waits().into_iter().filter(|wait| self.is_controller_thread(wait, name)) {
-            self.clock.release(&wait);
+        for wait in self.all.live_waits().into_iter().filter(|wait| self.is_controller_thread(wait, name)) {
+            self.all.clock.release(&wait);
         }
         self.settle()
     }
 
     /// Whether that thread of the controller waits for a time.
     pub fn has_timer(&self, name: &'static str) -> bool {
-        self.live_waits().iter().any(|wait| self.is_controller_thread(wait, name))
-    }
-
-    pub(super) fn live_waits(&self) -> Vec<Wait> {
-        let (live, stale): (Vec<_>, Vec<_>) =
-            self.clock.waits().partition(|wait| self.census.lives(wait.tid));
-        // A thread may have begun since the census, and would never be woken without its slot.
-        let is_gone = |wait: &&Wait| !Path::new(&format!("/proc/{}/task/{}", wait.pid, wait.tid)).exists();
-        stale.iter().filter(is_gone).for_each(|wait| self.clock.discard(wait));
-        live
-    }
-
-    fn due_waits(&self) -> Vec<Wait> {
-        let mut waits = self.live_waits();
-        waits.retain(|wait| wait.until_us() < self.second_us() + SECOND_US);
-        waits
+        self.all.live_waits().iter().any(|wait| self.is_controller_thread(wait, name))
     }
 
     fn second_us(&self) -> i64 {

@@ -49,10 +49,10 @@ impl Machine {
             Some(prompt) => prompt,
             None => self.open_prompt(scontrol, configuration)?,
         };
-        self.trace.note(format_args!("$ scontrol, at its prompt\n{script}"));
+        self.all.trace.note(format_args!("$ scontrol, at its prompt\n{script}"));
         // A client that has gone is noticed by its exit.
         _ = input.write_all(afresh(script).as_bytes());
-        self.census.expect(pid);
+        self.all.census.expect(pid);
         let (mut answer, mut complaint) = (Vec::new(), Vec::new());
         let exit = self.await_exit_or(pid, "scontrol gets no answer", |_| {
             drain(&mut stdout, &mut answer).is_ok() && answer.ends_with(END.as_bytes())
@@ -70,7 +70,7 @@ impl Machine {
         };
         let answer = answer.strip_suffix(&END.as_bytes()[1..]).unwrap_or(&answer);
         let [stdout, stderr] = [answer, &complaint].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
-        self.trace.note(format_args!("{stdout}{stderr}"));
+        self.all.trace.note(format_args!("{stdout}{stderr}"));
         Ok(Printed { succeeded, stdout, stderr })
     }
 

@@ -11,7 +11,7 @@ impl Machine {
     /// Each settling lets some timers tick, so there is none unless something has stirred since the last.
     pub fn serve_visitors(&mut self) -> Outcome {
         visitors::admit().map_err(failed("share the clock"))?;
-        let state = |machine: &Machine| (machine.census.generation(), machine.live_waits());
+        let state = |machine: &Machine| (machine.all.census.generation(), machine.all.live_waits());
         self.await_rest()?;
         if self.last_served != state(self) {
             self.settle()?;

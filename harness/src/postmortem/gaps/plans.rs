@@ -4,11 +4,10 @@ use schedcheck_judge::Gap;
 use schedcheck_models::{Action, JobState, Name, NameSet, Period, PreemptBy, Seconds};
 
 use super::{Answer, Inquiry, first};
-use crate::postmortem::careers::Attempt;
 use crate::postmortem::dates::SLACK;
 use crate::postmortem::deeds::Deed;
 use crate::postmortem::ground::partitions_in;
-use crate::postmortem::records::{Job, Sighting};
+use crate::postmortem::records::{Attempt, Job, Sighting};
 
 /// squeue prints this long after the date above it, at most.
 const SNAPSHOT_TAKES: Seconds = Seconds(10);
