@@ -16,7 +16,7 @@ faults:
     symptoms:
       - invariant: plan.earliest
         symptom: no expected start
-        with: [waiting]
+        with: [waiting, a node was out]
         scenario:
           schema: 1
           cluster: {nodes: [{names: "n[1-2]"}]}
@@ -39,7 +39,7 @@ faults:
     symptoms:
       - invariant: plan.no-slip
         symptom: expected start vanished
-        with: [waiting]
+        with: [waiting, an exclusive job]
         scenario:
           schema: 1
           cluster: {nodes: [{names: "n[1-2]", cpus: 4}]}
@@ -47,6 +47,9 @@ faults:
             - submit: {job: long, cpus: 4, limit: 10h}
             - submit: {job: wide, nodes: 2}
             - submit: {job: short, exclusive: true, limit: 1m}
+      - invariant: plan.earliest
+        symptom: no expected start
+        with: [waiting, an exclusive job]
 
   - name: parallel-job-passes-a-quota
     title: A parallel job starts beyond a quota on jobs
@@ -63,7 +66,7 @@ faults:
     symptoms:
       - invariant: limit.usage
         symptom: too many jobs
-        with: [a limit on jobs]
+        with: [a limit on jobs, a job of several nodes]
         scenario:
           schema: 1
           cluster: {nodes: [{names: "n[1-3]", cpus: 4}], accounts: [{name: lab, group: {jobs: 1}}]}
@@ -85,7 +88,7 @@ faults:
     symptoms:
       - invariant: reservation.owners
         symptom: reserved node given away
-        with: [reservations]
+        with: [reservations, was restarted]
         scenario:
           schema: 1
           cluster: {nodes: [{names: n1}]}
@@ -95,7 +98,7 @@ faults:
             - submit: {job: a}
       - invariant: reservation.nodes
         symptom: node reserved twice
-        with: [reservations]
+        with: [reservations, was restarted]
         scenario:
           schema: 1
           cluster: {nodes: [{names: n1}]}
@@ -116,7 +119,7 @@ faults:
     symptoms:
       - invariant: plan.progress
         symptom: waits beside free nodes
-        with: [required nodes, never seen accruing]
+        with: [required nodes, never seen accruing, a job of several nodes]
         scenario:
           schema: 1
           cluster: {nodes: [{names: "n[1-3]"}], accounts: [{name: lab}]}
@@ -125,7 +128,7 @@ faults:
             - advance: 5m
       - invariant: plan.progress
         symptom: waits beside free nodes
-        with: [excluded nodes, never seen accruing]
+        with: [excluded nodes, never seen accruing, a job of several nodes]
         scenario:
           schema: 1
           cluster: {nodes: [{names: "n[1-3]"}], accounts: [{name: lab}]}
@@ -170,7 +173,7 @@ faults:
       - invariant: plan.feasible
         symptom: planned node is not free by then
         also: [due but does not start]
-        with: [licenses]
+        with: [licenses, rebuild while pending]
         shown_by: controller-crash
 
   - name: shared-job-is-reserved-on-an-exclusive-host
@@ -189,5 +192,5 @@ faults:
       - invariant: plan.feasible
         symptom: planned node is not free by then
         also: [planned node is kept for another]
-        with: [waiting]
+        with: [waiting, an exclusive job]
         shown_by: exclusive-partition

@@ -3,7 +3,7 @@
 use schedcheck_models::{Cluster, JobUpdate, Measure, Name, Qos, Request, Select, TargetError};
 
 use crate::Outcome;
-use crate::config::{CPUS, EXCLUSIVE, JOBS, MEMORY, ROOM, mebibytes};
+use crate::config::{CPUS, EXCLUSIVE, JOBS, MEMORY, PLENTY, ROOM, mebibytes};
 use crate::names::{self, GRES, HOST, JOB, LICENSE, QOS, QUEUE};
 
 fn unsupported<T>(what: &str) -> Outcome<T> {
@@ -58,6 +58,14 @@ pub fn has_uncounted_cpus(cluster: &Cluster, request: &Request) -> bool {
 }
 
 pub fn check_quotas<'a>(cluster: &Cluster, mut requests: impl Iterator<Item = &'a Request>) -> Outcome {
+    let cpus: u64 = cluster.nodes.iter().map(|group| group.cpus * group.names.len() as u64).sum();
+    let mut amounts = cluster
+        .all_limits()
+        .flat_map(|limits| limits.values().copied())
+        .chain(cluster.has_accounts().then_some(cpus));
+    if amounts.any(|amount| amount >= PLENTY.into()) {
+        return unsupported("a quota of 999,999 or more, which here stands for no limit");
+    }
     let limits_cpus = cluster.all_limits().any(|limits| limits.contains_key(&Measure::Cpus));
     if limits_cpus && requests.any(|request| has_uncounted_cpus(cluster, request)) {
         return unsupported("that a quota counts all the CPUs of an exclusive job");

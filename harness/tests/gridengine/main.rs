@@ -74,6 +74,23 @@ fn a_reproducer_shows_the_fault_without_schedcheck() {
 }
 
 #[test]
+fn a_job_that_ends_within_its_first_step_is_shown() {
+    let scenario = "{schema: 1, cluster: {nodes: [{names: n1}]}, steps: [{submit: {job: a, limit: 1s}}, \
+        {together: [{submit: {job: b}}, {cancel: b}]}, {expect: {job: b, state: cancelled}}]}";
+    run(tempfile::tempdir().unwrap().path(), scenario, &["--target", "gridengine"], 0);
+}
+
+#[test]
+fn its_view_hides_no_planted_fault_of_plans_limits_or_reservations() {
+    for fault in ["plan-ignores-memory", "plans-overlap", "job-limit-off-by-one", "job-runs-into-reservation"]
+    {
+        let (mut command, folder) = (Command::new(BINARY), tempfile::tempdir().unwrap());
+        command.args(["run", "--known", "gridengine-8.1", "--target", &format!("reference:{fault}")]);
+        assert_eq!(command.current_dir(&folder).output().unwrap().status.code(), Some(1), "{fault}");
+    }
+}
+
+#[test]
 fn a_scenario_that_needs_what_it_lacks_is_unsupported() {
     let folder = tempfile::tempdir().unwrap();
     let scenario = "{schema: 1, needs: [paused-limits], cluster: {nodes: [{names: n1}]}, steps: [restart]}";

@@ -33,6 +33,7 @@ impl Live {
         if cluster.node_names().count() > MOST_NODES {
             return Err(TargetError::Unsupported(format!("it has more than {MOST_NODES} nodes")));
         }
+        crate::request::check_quotas(cluster, [].into_iter())?;
         let users = Vec::from_iter(cluster.users.iter().map(|&name| USER.spell(name)).zip(FIRST_UID..));
         journal.boot(&users);
         namespaces::set_users("admin", users.iter().map(|(name, uid)| (name.as_str(), *uid)))

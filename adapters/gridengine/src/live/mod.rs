@@ -73,7 +73,15 @@ impl Live {
             self.cell.journal.line(&format!("wait_until {}", at.0));
             self.cell.go_to(at.0 + EPOCH)?;
         }
-        let replies = actions.iter().map(|action| self.apply(action)).collect::<Outcome<_>>()?;
+        let mut replies = Vec::new();
+        for action in actions {
+            replies.push(self.apply(action)?);
+            let is_brief = |limit| limit < Seconds::minutes(1);
+            if matches!(action, Action::Submit(request) if actions.len() > 1 || request.limit.is_some_and(is_brief))
+            {
+                self.note_new_tasks()?;
+            }
+        }
         self.cell.journal.line("pause");
         self.cell.come_to_rest()?;
         if actions

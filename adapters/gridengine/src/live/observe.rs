@@ -146,6 +146,18 @@ impl Live {
         Ok(observation)
     }
 
+    /// For jobs that may end before the next observation, as Grid Engine then forgets what they asked for.
+    pub(super) fn note_new_tasks(&mut self) -> Outcome {
+        if self.tasks.values().any(|task| task.view.is_none()) {
+            let jobs = jobs::read(&self.read_xml(&jobs::COMMAND)?);
+            for (&job, task) in self.tasks.iter_mut().filter(|(_, task)| task.view.is_none()) {
+                let terms = jobs.get(&task.id.0).map(|own| Arc::new(own.terms.clone()));
+                task.view = terms.map(|terms| JobView { job, terms, ..JobView::default() });
+            }
+        }
+        Ok(())
+    }
+
     fn read_objects(&mut self) -> Outcome<(Vec<Object>, Vec<Object>)> {
         let mut words = vec!["qconf".to_string(), "-se".into(), "global".into()];
         words.extend(self.cluster.node_names().flat_map(|name| ["-se".into(), HOST.spell(name)]));
@@ -183,7 +195,7 @@ impl Live {
         for (&name, task) in &mut tasks {
             let last = task.view.take();
             let Some((listed, job)) = listing.tasks.get(&task.id).zip(self.jobs.get(&task.id.0)) else {
-                task.view = task.ended(last.unwrap_or(JobView { job: name, ..JobView::default() }), now);
+                task.view = last.and_then(|last| task.ended(last, now));
                 continue;
             };
             let (mut view, mut terms) = (JobView { job: name, ..JobView::default() }, job.terms.clone());

@@ -67,6 +67,7 @@ impl Scene<'_> {
             ]);
             context.extend(traits.map(String::from));
         }
+        context.extend(circumstances(self.world, id).map(String::from));
         Signature { symptom: symptom.to_string(), after, context }
     }
 
@@ -175,6 +176,23 @@ impl Scene<'_> {
         }
         context
     }
+}
+
+/// What holds of too many cases to tell faults apart, except under these invariants.
+fn circumstances(world: &World, id: Id) -> impl Iterator<Item = &'static str> + use<> {
+    let has = |test: fn(&Terms) -> bool| world.live.iter().any(|&job| test(world.jobs[job].terms()));
+    those([
+        ("a node was out", id == Id::Earliest && world.has_had_outage),
+        ("was restarted", matches!(id, Id::Owners | Id::ReservedNodes) && world.was_restarted),
+        (
+            "an exclusive job",
+            matches!(id, Id::NoSlip | Id::Earliest | Id::Feasible) && has(|terms| terms.exclusive),
+        ),
+        (
+            "a job of several nodes",
+            matches!(id, Id::UsageLimit | Id::Progress) && has(|terms| terms.nodes > 1),
+        ),
+    ])
 }
 
 /// What a refused command would have made, as the world has no record of that.

@@ -204,6 +204,10 @@ impl World {
         // A command cannot bring back a job that the target has forgotten.
         let named = named.filter(|&id| self.jobs[id].shown || self.jobs[id].touched == self.moment);
         let mut concerned: Vec<JobId> = Vec::new();
+        self.has_had_outage |=
+            accepted && matches!(action, Action::Down(_) | Action::Drain(_) | Action::RemoveNodes(_));
+        self.was_restarted |=
+            accepted && matches!(action, Action::Restart | Action::Crash | Action::Failover);
         match action {
             Action::Submit(request) if accepted => {
                 let request = Arc::new(Request::clone(request));

@@ -49,6 +49,9 @@ pub struct World {
     pub(crate) granted: Granted,
     pub now: Seconds,
     pub database_is_stopped: bool,
+    /// An action has taken a node out of service.
+    pub(crate) has_had_outage: bool,
+    pub(crate) was_restarted: bool,
     /// The history is made of a cluster's own records.
     pub(crate) has_gaps: bool,
     /// The expected starts that it shows are those of an earlier moment.
@@ -133,6 +136,8 @@ impl World {
             features: std::array::from_fn(|place| declared.features.contains(&Feature::ALL[place])),
             now: Seconds::ZERO,
             database_is_stopped: false,
+            has_had_outage: false,
+            was_restarted: false,
             has_gaps: false,
             plan_is_stale: false,
             jobs: Roster::default(),
