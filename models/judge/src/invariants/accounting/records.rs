@@ -141,14 +141,14 @@ fn is_found(record: &JobRecord, found: bool, node: Name, since: Seconds) -> Verd
     require!(
         found,
         Symptom::JobMissing,
-        ("a query for {node} from {since} on returns {}: {}", record.job, describe(record)),
+        ("a query for {node} from {since} onwards returns {}: {}", record.job, describe(record)),
         "it does not"
     );
     Ok(())
 }
 
 fn belongs(world: &World, record: &JobRecord, node: Name, since: Seconds) -> Verdict {
-    let expected = || format!("a query for {node} from {since} on returns only jobs that were there");
+    let expected = || format!("a query for {node} from {since} onwards returns only jobs that were there");
     let observed = || format!("it returns {}: {}", record.job, describe(record));
     require!(record.nodes.contains(&node), Symptom::JobOfAnotherNode, ("{}", expected()), ("{}", observed()));
     let end = run_of(record).end;
