@@ -13,9 +13,11 @@ pub type Logged = BTreeMap<String, String>;
 #[serde(default, deny_unknown_fields)]
 pub struct Entrance {
     /// The process that has made the namespaces, by its id outside them.
+    #[schemars(range(max = i32::MAX))]
     pub process: i32,
     /// The scheduler's own commands, each with the words that run it on the cluster's clock.
     pub commands: BTreeMap<String, Vec<String>>,
     /// The daemons that run, each with its id inside.
+    #[schemars(extend("additionalProperties" = {"type": "integer", "maximum": i32::MAX}))]
     pub daemons: BTreeMap<String, i32>,
 }
