@@ -151,6 +151,19 @@ faults:
     symptoms:
       - {invariant: target.alive, symptom: slurmctld got SIGSEGV, after: [restart, add_nodes, remove_nodes], with: [option slurmd-dies elsewhere, option heterogeneous-job]}
 
+  - name: shutdown-outruns-buffer-threads
+    title: The controller crashes as it stops while burst buffer scripts run
+    severity: crash
+    releases: [22.05]
+    about: By its source, the controller unloads the plugin once each script is killed, and does not wait for the threads that ran them.
+    cause: "`track_script_flush`, and then `bb_g_fini`, in `controller.c`"
+    examples:
+      - steps: on a busy machine, restart while a stage-in runs
+        right: it stops
+        slurm: seldom, SIGSEGV
+    symptoms:
+      - {invariant: target.alive, symptom: "slurmctld got SIGSEGV without a stack, as it ends its scripts", with: [buffer]}
+
   - name: far-end-spins-planner
     title: The controller hangs for good when it plans behind a job with a limit of decades
     severity: crash

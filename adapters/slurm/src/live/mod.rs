@@ -297,6 +297,12 @@ impl Live {
             return TargetError::Unavailable(format!("--debug-flags: Slurm {version} has no flag `{flag}`"));
         } else if let Some((_, fatal)) = detail.lines().find_map(|line| line.split_once("fatal: ")) {
             kind = format!("{kind}: {}", read::gist(fatal, &|word| self.is_name(word)));
+        } else if kind.ends_with("SIGSEGV")
+            && !detail.starts_with(TargetError::PLACE)
+            && detail.lines().any(ends_a_script)
+        {
+            // Code that has been unloaded leaves no stack, so only the log tells this crash from others.
+            kind += " without a stack, as it ends its scripts";
         }
         TargetError::Died { kind, detail }
     }
@@ -399,4 +405,8 @@ impl Live {
         let mut missing = devices.filter(|device| !device.exists());
         missing.try_for_each(|device| symlink("/dev/null", device)).map_err(failed("make a GPU's device"))
     }
+}
+
+fn ends_a_script(line: &str) -> bool {
+    line.contains("force ending") || line.ends_with("terminated by slurmctld")
 }
