@@ -115,7 +115,10 @@ impl<'a> Bench<'a> {
             let pairs = own.filter_map(|line| line.split_once('='));
             shown.extend(pairs.map(|(key, value)| (key.trim().to_owned(), value.trim().to_owned())));
             is_up = printed.succeeded;
-            log.extend((!is_up).then_some(printed.stderr));
+            if !is_up {
+                // It may have come to its trouble only while scontrol tried to reach it.
+                log += &(self.machine.read_log(daemon.program())? + &printed.stderr);
+            }
         }
         self.machine.stop(&daemon, Signal::SIGKILL)?;
         self.machine.read_log(daemon.program())?;
