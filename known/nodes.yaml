@@ -31,6 +31,7 @@ faults:
             - down: "n[1-2]"
             - resume_node: n1
             - advance: 5m
+      - {invariant: counter.matches-jobs, symptom: gres too high, with: [down while running, requeued, gpus a job]}
 
   - name: removed-node-lowers-typed-gres
     title: The count of a GPU type underflows after a node is removed
