@@ -175,6 +175,11 @@ faults:
         also: [due but does not start]
         with: [licenses, rebuild while pending]
         shown_by: controller-crash
+      - invariant: plan.feasible
+        symptom: due but does not start
+        also: [planned node is not free by then]
+        with: [licenses, "other job: rebuild while running"]
+        shown_by: license-returns-once
 
   - name: shared-job-is-reserved-on-an-exclusive-host
     title: A job's reservation ignores an exclusive job on its host
