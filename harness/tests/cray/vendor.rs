@@ -53,8 +53,8 @@ impl Vendor {
         fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
     }
 
-    #[track_caller]
-    fn exits(&self, code: i32, line: &str) -> (Value, String) {
+    fn play(&self, line: &str) -> (Option<i32>, Value, String) {
+        _ = fs::remove_dir_all(self.folder.path().join("out"));
         let mut command = Command::new(env!("CARGO_BIN_EXE_schedcheck"));
         command.args(line.split(' ')).args([
             "--target",
@@ -67,9 +67,22 @@ impl Vendor {
         ]);
         let output = command.arg(&self.file).current_dir(&self.folder).output().unwrap();
         let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        assert_eq!(output.status.code(), Some(code), "{text}");
         let report = fs::read(self.folder.path().join("out/report.json")).unwrap_or_default();
-        (serde_json::from_slice(&report).unwrap_or_default(), text)
+        (output.status.code(), serde_json::from_slice(&report).unwrap_or_default(), text)
+    }
+
+    /// On a busy machine, a race of Slurm's Lua plugin breaks a scenario's `expect`, which no known file can accept.
+    #[track_caller]
+    fn exits(&self, code: i32, line: &str) -> (Value, String) {
+        let mut play = self.play(line);
+        for _ in 0..3 {
+            if play.0 != Some(code) && play.2.contains("== lua-cancel-leaks-buffer") {
+                play = self.play(line);
+            }
+        }
+        let (given, report, text) = play;
+        assert_eq!(given, Some(code), "{text}");
+        (report, text)
     }
 
     #[track_caller]
