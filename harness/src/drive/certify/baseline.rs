@@ -38,7 +38,16 @@ impl<'a> Baseline<'a> {
     }
 
     fn play_again(&self, scenario: &Scenario, target: &mut dyn Target) -> (Scenario, Outcome) {
-        let rules = Rules { declared: &self.syllabus.capabilities, checks: &self.syllabus.checks };
+        self.play_as(&self.syllabus.capabilities, scenario, target)
+    }
+
+    fn play_as(
+        &self,
+        declared: &Capabilities,
+        scenario: &Scenario,
+        target: &mut dyn Target,
+    ) -> (Scenario, Outcome) {
+        let rules = Rules { declared, checks: &self.syllabus.checks };
         (scenario.clone(), runner::record(target, rules, scenario, &mut |_| false))
     }
 
@@ -60,8 +69,7 @@ impl<'a> Baseline<'a> {
     }
 
     fn play(&self, scenario: &Scenario, target: &mut dyn Target) -> (Scenario, Outcome) {
-        let rules = Rules { declared: &self.capabilities, checks: &self.syllabus.checks };
-        (scenario.clone(), runner::record(target, rules, scenario, &mut |_| false))
+        self.play_as(&self.capabilities, scenario, target)
     }
 
     /// Takes from `own` what this play has too. Returns whether that is anything.
